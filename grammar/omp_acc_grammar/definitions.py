@@ -1,0 +1,111 @@
+"""What a table says about one op or one attribute."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from omp_acc_grammar.elements import Syntax, from_json
+
+# These dialects are verified. The others in a table are only read.
+VERIFIED_DIALECTS = ("omp", "acc")
+
+
+class Group(NamedTuple):
+    """A named run of operands or results."""
+
+    name: str
+    arity: str = "one"  # or `optional`, or `variadic`
+    type: str = ""  # the only type that it can have, if there is one
+    constraint: str = ""  # otherwise a family of types, such as `integer`
+    clause: str = ""  # the keyword that introduces it in custom form
+
+
+class AttributeSlot(NamedTuple):
+    """An attribute that an op defines, or a parameter of a dialect's attribute."""
+
+    name: str
+    # One of: any, unit, bool, integer, string, symbol_name, flat_symbol, symbol, type, dense, dialect,
+    # keyword (an enum of a host dialect) and property.
+    kind: str = "any"
+    detail: str = ""  # the type of an integer or of a dense array's items; a dialect attribute's name
+    depth: int = 0  # how many arrays are around the `kind`
+    required: bool = False
+    default: str = ""
+    minimum: int | None = None
+    clause: str = ""
+
+
+class RegionSlot(NamedTuple):
+    name: str
+    min_blocks: int = 0
+    max_blocks: int | None = None
+    clause: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """An op, or an attribute of a dialect, whose parameters are then its `attributes`."""
+
+    name: str
+    syntax: Syntax | None = None  # None if the custom form is not known
+    operands: Mapping[str, Group] = field(default_factory=dict)
+    results: Mapping[str, Group] = field(default_factory=dict)
+    attributes: Mapping[str, AttributeSlot] = field(default_factory=dict)
+    regions: Mapping[str, RegionSlot] = field(default_factory=dict)
+    traits: frozenset[str] = frozenset()
+    parents: tuple[str, ...] = ()
+    implicit_terminator: str = ""
+    same_type: tuple[tuple[str, ...], ...] = ()  # sets of groups that share one type
+    argument_groups: tuple[str, ...] = ()  # the operand groups that define block arguments, in their order
+    cases: tuple[str, ...] = ()  # of an enum
+    separator: str = ""  # between the cases of an enum whose cases combine
+
+    @property
+    def is_verified(self) -> bool:
+        return self.name.partition(".")[0] in VERIFIED_DIALECTS
+
+    @property
+    def clauses(self) -> set[str]:
+        """The keywords that introduce an operand, an attribute or a region."""
+        parts = (self.operands, self.attributes, self.regions)
+        return {slot.clause for part in parts for slot in part.values()} - {""}
+
+    def group_sizes(self, total: int) -> list[int] | None:
+        """How `total` operands divide among the groups when no `operandSegmentSizes` says, if they do."""
+        open_ended = sum(group.arity != "one" for group in self.operands.values())
+        if open_ended > 1 and "SameVariadicOperandSize" not in self.traits:
+            return None
+        spare = total - (len(self.operands) - open_ended)
+        share, rest = divmod(spare, open_ended) if open_ended else (0, spare)
+        if rest or share < 0:
+            return None
+        return [1 if group.arity == "one" else share for group in self.operands.values()]
+
+    def grouped(self, sizes: Sequence[int]) -> dict[str, list[int]]:
+        """The indices of each group's operands."""
+        ends = accumulate(sizes)
+        return {name: list(range(end - size, end)) for name, size, end in zip(self.operands, sizes, ends, strict=True)}
+
+    @staticmethod
+    def from_row(name: str, row: Mapping[str, Any]) -> Definition:
+        def named(key: str, slot: Any) -> dict[str, Any]:
+            return {fields["name"]: slot(**fields) for fields in row.get(key, ())}
+
+        return Definition(
+            name,
+            syntax=from_json(row.get("syntax")),
+            operands=named("operands", Group),
+            results=named("results", Group),
+            attributes=named("attributes", AttributeSlot),
+            regions=named("regions", RegionSlot),
+            traits=frozenset(row.get("traits", ())),
+            parents=tuple(row.get("parents", ())),
+            implicit_terminator=row.get("implicit_terminator", ""),
+            same_type=from_json(row.get("same_type", [])),
+            argument_groups=tuple(row.get("argument_groups", ())),
+            cases=tuple(row.get("cases", ())),
+            separator=row.get("separator", ""),
+        )

@@ -1,0 +1,165 @@
+"""Reads the facts of ops, attributes and types out of `llvm-tblgen --dump-json`."""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from omp_acc_grammar.definitions import AttributeSlot, Group, RegionSlot
+
+Record = dict[str, Any]
+
+# The first name or superclass that a constraint has decides.
+_TYPE_FAMILIES = {
+    "AnyType": "",
+    "AnyInteger": "integer",
+    "IntLikeType": "integer_or_index",
+    "IntOrIndex": "integer_or_index",
+    "OpenMP_PointerLikeType": "omp_pointer",
+    "OpenACC_PointerLikeType": "acc_pointer",
+    "OpenACC_PointerLikeTypeInterface": "acc_pointer",
+    "OpenACC_AnyPointerOrMappableType": "acc_variable",
+}
+_ATTRIBUTE_KINDS = {
+    "UnitAttr": "unit",
+    "UnitProp": "unit",
+    "BoolAttr": "bool",
+    "SymbolNameAttr": "symbol_name",
+    "StrAttr": "string",
+    "FlatSymbolRefAttr": "flat_symbol",
+    "SymbolRefAttr": "symbol",
+    "TypeAttrBase": "type",
+    "AttrDef": "dialect",
+    "IntEnumAttr": "keyword",
+    "BitEnumAttr": "keyword",
+    "SignlessIntegerAttrBase": "integer",
+    "UnsignedIntegerAttrBase": "integer",
+    "DenseArrayAttrBase": "dense",
+    "Property": "property",
+}
+_PARAMETER_KINDS = {"bool": "bool", "BoolAttr": "bool", "uint32_t": "integer", "SymbolRefAttr": "symbol"}
+_DENSE_ITEM_TYPES = {"Bool": "i1", "I32": "i32", "I64": "i64"}
+
+
+class Records:
+    """The records of one ODS file and of all that it includes."""
+
+    def __init__(self, tblgen: Path, include: Path, file: str) -> None:
+        command = [str(tblgen), "--dump-json", "-I", str(include), str(include / file)]
+        self._all: Record = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    def __getitem__(self, reference: Record) -> Record:
+        record: Record = self._all[reference["def"]]
+        return record
+
+    def instances(self, kind: str, dialect: str) -> Iterator[Record]:
+        """The `Op`, `AttrDef` or `TypeDef` records of `dialect` that can be written in IR."""
+        for name in self._all["!instanceof"].get(kind, ()):
+            record = self._all[name]
+            if (record.get("opName") or record.get("mnemonic")) and self.name(record).startswith(f"{dialect}."):
+                yield record
+
+    def name(self, record: Record) -> str:
+        dialect = self[record.get("opDialect") or record["dialect"]]["name"]
+        return f"{dialect}.{record.get('opName') or record['mnemonic']}"
+
+    def op_named(self, class_name: str) -> str:
+        """The op behind a C++ class name in a trait, or nothing if it is of another dialect."""
+        wanted = class_name.strip().rpartition("::")[2]
+        ops = (self._all[name] for name in self._all["!instanceof"]["Op"])
+        return next((self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), "")
+
+    def traits(self, record: Record) -> Iterator[Record]:
+        for trait in map(self.__getitem__, record["traits"]):
+            yield from self.traits(trait) if is_a(trait, "TraitList") else [trait]
+
+    def fields(self, op: Record, key: str) -> Iterator[tuple[str, Record]]:
+        """The name and constraint of each of the op's `arguments`, `results`, `regions` or `successors`."""
+        for reference, name in op[key]["args"]:
+            record = self[reference]
+            yield name or "result", self[record["constraint"]] if is_a(record, "OpVariable") else record
+
+    def group(self, name: str, record: Record, *, is_verified: bool) -> Group:
+        arity = "variadic" if is_a(record, "Variadic") else "optional" if is_a(record, "Optional") else "one"
+        while record.get("baseType") and (is_a(record, "Variadic") or is_a(record, "Optional")):
+            record = self[record["baseType"]]
+        only_type = self._only_type(record)
+        # An unlisted constraint of a verified op must stop the extraction, so that someone lists it.
+        family = _TYPE_FAMILIES[record["!name"]] if is_verified and not only_type else ""
+        return Group(name, arity, only_type, family)
+
+    def _only_type(self, record: Record) -> str:
+        if is_a(record, "I"):
+            return f"i{record['bitwidth']}"
+        if is_a(record, "TypeDef") and record["mnemonic"] and not record["parameters"]["args"]:
+            return f"!{self.name(record)}"
+        return "index" if record["!name"] == "Index" else ""
+
+    def attribute(self, name: str, record: Record) -> AttributeSlot:
+        slot = AttributeSlot(name, required=not (record.get("isOptional") or record.get("defaultValue")))
+        if default := record.get("defaultValue"):
+            slot = slot._replace(default=default.rpartition("::")[2])
+        while inner := record.get("elementAttr") or self._wrapped(record):
+            if is_a(record, "ConfinedAttr"):
+                slot = slot._replace(minimum=self._minimum(record))
+            slot = slot._replace(depth=slot.depth + ("elementAttr" in record))
+            record = self[inner]
+        if record["!name"] == "ArrayAttr":
+            return slot._replace(depth=slot.depth + 1)
+        kind = next((kind for name, kind in _ATTRIBUTE_KINDS.items() if is_a(record, name)), "any")
+        return slot._replace(kind=kind, detail=self._detail(kind, record))
+
+    @staticmethod
+    def _wrapped(record: Record) -> Record | None:
+        wrappers = ("OptionalAttr", "DefaultValuedAttr", "DefaultValuedOptionalAttr", "ConfinedAttr")
+        return record["baseAttr"] if any(is_a(record, wrapper) for wrapper in wrappers) else None
+
+    def _minimum(self, confined: Record) -> int | None:
+        for constraint in map(self.__getitem__, confined["attrConstraints"]):
+            if constraint["!name"] == "IntPositive":
+                return 1
+            if is_a(constraint, "IntMinValue"):
+                return int(constraint["summary"].split()[-1])
+        return None
+
+    def _detail(self, kind: str, record: Record) -> str:
+        if kind == "dialect":
+            return self.name(record)
+        if kind == "integer":
+            width = self[record["valueType"]].get("bitwidth")
+            return f"{'u' * is_a(record, 'UnsignedIntegerAttrBase')}i{width}" if width else "index"
+        if kind == "dense":
+            return _DENSE_ITEM_TYPES.get(record["!name"].removeprefix("Dense").removesuffix("ArrayAttr"), "")
+        return ""
+
+    def parameters(self, attribute: Record) -> Iterator[AttributeSlot]:
+        """The parameters of a dialect's attribute. ODS gives only their C++ types."""
+        definitions = (self._all[name] for name in self._all["!instanceof"]["AttrDef"])
+        by_class = {record["cppClassName"]: record for record in definitions}
+        for parameter, name in attribute["parameters"]["args"]:
+            record = self[parameter] if isinstance(parameter, dict) else {"cppType": parameter}
+            class_name = re.findall(r"\w+", record["cppType"])[-1]
+            slot = AttributeSlot(name, required=not record.get("defaultValue"))
+            if "enum" in attribute:
+                yield slot._replace(kind="dialect", detail=self.name(attribute))
+            elif class_name in _PARAMETER_KINDS:
+                yield slot._replace(kind=_PARAMETER_KINDS[class_name], depth=int("ArrayRef" in record["cppType"]))
+            elif class_name.startswith("String"):
+                yield slot._replace(kind="string")
+            else:
+                yield slot._replace(kind="dialect", detail=self.name(by_class[class_name]))
+
+    @staticmethod
+    def region(name: str, record: Record) -> RegionSlot:
+        blocks = record.get("blocks")
+        if is_a(record, "SizedRegion"):
+            return RegionSlot(name, blocks or 1, blocks or 1)
+        return RegionSlot(name, 0, blocks or 1) if is_a(record, "MaxSizedRegion") else RegionSlot(name)
+
+
+def is_a(record: Record, name: str) -> bool:
+    return name == record["!name"] or name in record["!superclasses"]

@@ -1,0 +1,150 @@
+"""Builds the rows of a table: one for each op, attribute and type of a dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from omp_acc_grammar import elements as el
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition, RegionSlot
+from omp_acc_grammar.extract.formats import Formats, UnknownDirectiveError, argument_groups, clause_keywords
+from omp_acc_grammar.extract.records import Record, Records, is_a
+
+Row = dict[str, Any]
+
+# The traits and interfaces that something asks about.
+_KEPT_TRAITS = {
+    "AttrSizedOperandSegments",
+    "ComposableOpInterface",
+    "HasOnlyGraphRegion",
+    "IsIsolatedFromAbove",
+    "IsTerminator",
+    "LoopLikeOpInterface",
+    "LoopWrapperInterface",
+    "NoTerminator",
+    "SameVariadicOperandSize",
+    "SingleBlock",
+    "SymbolOpInterface",
+    "SymbolTable",
+}
+
+# How `TypesMatchWith` derives a type, by a piece of its C++.
+_DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee"}
+
+
+def op_row(records: Records, op: Record, formats: Formats) -> Row:
+    definition = _op_definition(records, op)
+    successors = [name for name, _ in records.fields(op, "successors")]
+    try:
+        syntax = formats.syntax(definition, op["assemblyFormat"], successors)
+    except UnknownDirectiveError:
+        if definition.is_verified:
+            raise
+        syntax = None
+    if syntax is None and definition.is_verified:
+        raise UnknownDirectiveError(f"{definition.name} has a parser in C++")
+    return _row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
+
+
+def attribute_row(records: Records, attribute: Record, formats: Formats) -> Row:
+    definition = Definition(records.name(attribute))
+    if not definition.is_verified:
+        return {}
+    definition = replace(definition, attributes={slot.name: slot for slot in records.parameters(attribute)})
+    if "enum" in attribute:
+        enum = records[attribute["enum"]]
+        cases = tuple(records[case]["str"] for case in enum["enumerants"])
+        definition = replace(definition, cases=cases, separator=enum.get("separator", "").strip())
+    text = attribute["assemblyFormat"]
+    for name, slot in definition.attributes.items():
+        # Unlike an op's attributes, an enum's parameter is a bare case, and an array has no brackets.
+        if definition.cases or slot.depth:
+            text = text.replace(f"${name}", f"case(${name})" if definition.cases else f"list(${name}[])")
+    return _row(replace(definition, syntax=formats.syntax(definition, text, [])))
+
+
+def form_rows(formats: Formats) -> dict[str, Row]:
+    """The generic form and the block label, as if they were ops."""
+    definitions = {
+        "generic": Definition(
+            "generic",
+            attributes={"properties": AttributeSlot("properties", "dialect")},
+            regions={"regions": RegionSlot("regions")},
+        ),
+        "label": Definition("label"),
+    }
+    return {
+        name: _row(replace(definition, syntax=formats.syntax(definition, None, [])))
+        for name, definition in definitions.items()
+    }
+
+
+def _op_definition(records: Records, op: Record) -> Definition:
+    name = records.name(op)
+    is_verified = name.partition(".")[0] in VERIFIED_DIALECTS
+    arguments = dict(records.fields(op, "arguments"))
+    operands = [key for key, record in arguments.items() if is_a(record, "TypeConstraint")]
+    results = dict(records.fields(op, "results"))
+    traits = list(records.traits(op))
+    trait_names = {
+        (trait.get("cppInterfaceName") or trait.get("trait") or "").removeprefix("::mlir::OpTrait::")
+        for trait in traits
+    }
+
+    def ops_named_by(trait: str) -> tuple[str, ...]:
+        found = (re.fullmatch(rf"{trait}<(.*)>::Impl", text, re.DOTALL) for text in sorted(trait_names))
+        return tuple(records.op_named(name) for match in found if match for name in match[1].split(","))
+
+    same_type = [tuple(trait["values"]) for trait in traits if is_a(trait, "AllTypesMatch")]
+    if "SameOperandsAndResultType" in trait_names:
+        same_type.append((*operands, *results))
+    if "SameTypeOperands" in trait_names:
+        same_type.append(tuple(operands))
+    return Definition(
+        name,
+        operands={key: records.group(key, arguments[key], is_verified=is_verified) for key in operands},
+        results={key: records.group(key, record, is_verified=is_verified) for key, record in results.items()},
+        attributes={key: records.attribute(key, record) for key, record in arguments.items() if key not in operands},
+        regions={key: records.region(key, record) for key, record in records.fields(op, "regions")},
+        traits=frozenset(trait_names & _KEPT_TRAITS),
+        parents=ops_named_by("HasParent") if is_verified else (),
+        implicit_terminator=next(iter(ops_named_by("SingleBlockImplicitTerminator")), ""),
+        same_type=tuple(same_type),
+    )
+
+
+def _derived_types(records: Records, op: Record) -> Iterator[el.InferredType]:
+    for trait in records.traits(op):
+        for code, derivation in _DERIVATIONS.items():
+            if code in trait.get("transformer", ""):
+                yield el.InferredType(trait["rhs"], derivation, trait["lhs"])
+
+
+def _row(definition: Definition) -> Row:
+    """The inverse of `Definition.from_row`, without the fields that have their default."""
+    keywords = clause_keywords(definition.syntax or ()) if definition.is_verified else {}
+
+    def slots(by_name: Mapping[str, Any]) -> list[Row]:
+        filled = (slot._replace(clause=keywords.get(name, "")) for name, slot in by_name.items())
+        return [
+            {key: value for key, value in slot._asdict().items() if value != slot._field_defaults.get(key, ...)}
+            for slot in filled
+        ]
+
+    row = {
+        "operands": slots(definition.operands),
+        "results": slots(definition.results),
+        "attributes": slots(definition.attributes),
+        "regions": slots(definition.regions),
+        "traits": sorted(definition.traits),
+        "parents": definition.parents,
+        "implicit_terminator": definition.implicit_terminator,
+        "same_type": definition.same_type,
+        "argument_groups": [name for name in argument_groups(definition.syntax or ()) if name in definition.operands],
+        "cases": definition.cases,
+        "separator": definition.separator,
+        "syntax": el.to_json(definition.syntax),
+    }
+    return {key: value for key, value in row.items() if value}

@@ -1,0 +1,4 @@
+"""A language server for MLIR's omp and acc dialects.
+
+The command line and the protocol are the public interface. Every module here is internal.
+"""

@@ -1,0 +1,5 @@
+import sys
+
+from omp_acc_lsp.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,39 @@
+"""`omp-acc-lsp lower`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from omp_acc_lsp.cli import inputs
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
+from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.cli.text_report import TextReport
+from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, passes_named, run_passes
+from omp_acc_lsp.lowering.registry import all_passes
+from omp_acc_lsp.rules.analysis import Analysis
+
+
+def list_passes() -> int:
+    width = max(map(len, all_passes()))
+    for name, pass_ in all_passes().items():
+        print(f"{name:{width}}  {pass_.summary}")
+    return SUCCESS
+
+
+def lower(name: str, release: int, pass_names: Sequence[str], *, as_diff: bool) -> int:
+    try:
+        passes = passes_named(pass_names)
+        mark, before = inputs.read(name)
+        after = run_passes(Analysis(before, release), passes)
+    except (UnknownPassError, inputs.UnreadableError) as error:
+        print(f"omp-acc-lsp: {error}", file=sys.stderr)
+        return BAD_USAGE
+    except RefusedError as refusal:
+        for line in TextReport(has_color=False).lines(CheckedFile(name, refusal.analysis.buffer, refusal.diagnostics)):
+            print(line, file=sys.stderr)
+        print(f"omp-acc-lsp: {refusal}", file=sys.stderr)
+        return FOUND_ERRORS
+    # As bytes, so that line endings stay as they are. LLVM's tools refuse a byte-order mark, but `patch` needs it.
+    sys.stdout.buffer.write((diff(mark + before, mark + after, name, passes) if as_diff else after).encode())
+    return SUCCESS

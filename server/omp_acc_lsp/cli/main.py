@@ -1,0 +1,93 @@
+"""Reads the command line and starts a command."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE
+
+
+class _VersionAction(argparse.Action):
+    """Looks the version up only when asked: that takes longer than checking a small file."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version
+
+        print(f"omp-acc-lsp {version('omp-acc-lsp')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="omp-acc-lsp",
+        description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
+    )
+    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
+    parser.add_argument("--stdio", action="store_true", help="serve LSP on standard input and output (the default)")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    release = argparse.ArgumentParser(add_help=False)
+    releases = ["auto", *map(str, RELEASES)]
+    release.add_argument("--llvm", choices=releases, default="auto", help="the LLVM release to agree with")
+
+    check = commands.add_parser(
+        "check",
+        parents=[release],
+        help="report what is wrong in files",
+        description="Exits with 1 if there is an error, and with 2 if a file cannot be read.",
+    )
+    check.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a file, a folder of .mlir files, or - for standard input"
+    )
+    check.add_argument("--format", choices=["text", "json"], default="text")
+    check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
+
+    lower = commands.add_parser("lower", parents=[release], help="print a module after bundled passes")
+    lower.add_argument("file", nargs="?", metavar="FILE", help="a file, or - for standard input")
+    lower.add_argument("--pass", dest="passes", action="append", metavar="NAME", help="a pass; repeat it for more")
+    lower.add_argument("--diff", action="store_true", help="print only what changes, as a unified diff")
+    lower.add_argument("--list", action="store_true", help="name the passes")
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if arguments.command is None:
+        from omp_acc_lsp.lsp.server import serve
+
+        return serve()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    release = LATEST_RELEASE if arguments.llvm == "auto" else int(arguments.llvm)
+    if arguments.command == "check":
+        from omp_acc_lsp.cli.check import check
+
+        return check(arguments.paths, release, arguments.format, arguments.color)
+    from omp_acc_lsp.cli.lower import list_passes, lower
+
+    return list_passes() if arguments.list else lower(arguments.file, release, arguments.passes, as_diff=arguments.diff)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.command == "lower" and not (arguments.list or (arguments.file and arguments.passes)):
+        parser.error("lower needs a FILE and a --pass, or --list")
+    # An analysis is a great many objects that all stay alive, and the default thresholds scan them again and again.
+    gc.set_threshold(200_000, 20, 20)
+    try:
+        status = _run(arguments)
+        if not sys.stdout.closed:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more at exit
+        return BAD_USAGE
+    return status

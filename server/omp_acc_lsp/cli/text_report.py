@@ -1,0 +1,76 @@
+"""The format of `check` that people read: as a compiler prints, with an excerpt under each message."""
+
+from __future__ import annotations
+
+import sys
+import unicodedata
+from collections.abc import Iterator, Mapping
+
+from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.rules.findings import Severity
+from omp_acc_lsp.text.phrases import counted, printable
+from omp_acc_lsp.text.spans import Span
+
+_STYLES = {
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;34",
+    "hint": "1;36",
+    "note": "36",
+    "bold": "1",
+    "dim": "2",
+}
+# Of a longer line, only the part around the finding is shown.
+_CONTEXT_BEFORE = 70
+_EXCERPT_WIDTH = 130
+
+
+class TextReport:
+    def __init__(self, has_color: bool) -> None:
+        self._has_color = has_color
+
+    def add(self, file: CheckedFile) -> None:
+        for line in self.lines(file):
+            print(line)
+
+    def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
+        found = ", ".join(counted(counts[severity], severity) for severity in Severity if counts.get(severity))
+        sys.stdout.flush()
+        print(f"{counted(files, 'file')} checked: {found or 'nothing found'}", file=sys.stderr)
+
+    def lines(self, file: CheckedFile) -> Iterator[str]:
+        for diagnostic in file.diagnostics:
+            message = f"{self._styled(diagnostic.message, 'bold')} {self._styled(f'[{diagnostic.code}]', 'dim')}"
+            yield from self._entry(file, diagnostic.span, diagnostic.severity, message)
+            for span, note in diagnostic.related:
+                yield from self._entry(file, span, "note", note)
+            yield ""
+
+    def _styled(self, text: str, style: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._has_color else text
+
+    def _entry(self, file: CheckedFile, span: Span, label: str, message: str) -> Iterator[str]:
+        line, column = file.position(span.start)
+        yield f"{printable(file.name)}:{line}:{column}: {self._styled(f'{label}:', label)} {message}"
+        whole = file.buffer.line_span(line - 1)
+        is_short = whole.end - whole.start <= _EXCERPT_WIDTH
+        start = whole.start if is_short else max(whole.start, span.start - _CONTEXT_BEFORE)
+        end = min(whole.end, start + _EXCERPT_WIDTH)
+        text, marked_end = file.buffer.text, min(span.end, end)
+        before = "…" * (start > whole.start) + _shown(text[start : span.start])
+        marked, after = (
+            _shown(text[span.start : marked_end]),
+            _shown(text[marked_end:end]) + "…" * (end < whole.end),
+        )
+        yield f"{self._styled(f'{line:>5} |', 'dim')} {before}{marked}{after}"
+        carets = self._styled("^" * max(_width(marked), 1), label)
+        yield f"{self._styled(' ' * max(len(str(line)), 5) + ' |', 'dim')} {' ' * _width(before)}{carets}"
+
+
+def _shown(source: str) -> str:
+    return printable(source.replace("\t", "    "))
+
+
+def _width(text: str) -> int:
+    """In the cells of a terminal."""
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

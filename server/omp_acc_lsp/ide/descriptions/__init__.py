@@ -1,0 +1,27 @@
+"""A sentence or two on each op and clause."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+
+
+@cache
+def _texts(dialect: str) -> dict[str, Any]:
+    if dialect not in VERIFIED_DIALECTS:
+        return {}
+    return tomllib.loads((Path(__file__).parent / f"{dialect}.toml").read_text(encoding="utf-8"))
+
+
+def describe_op(name: str) -> str:
+    return str(_texts(name.partition(".")[0]).get("ops", {}).get(name, ""))
+
+
+def describe_clause(op_name: str, keyword: str) -> str:
+    texts = _texts(op_name.partition(".")[0])
+    own = texts.get("clauses_of", {}).get(op_name, {})
+    return str(own.get(keyword) or texts.get("clauses", {}).get(keyword, ""))

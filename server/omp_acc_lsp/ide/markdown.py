@@ -1,0 +1,40 @@
+"""Builds Markdown in which the user's text stays text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from omp_acc_lsp.text.phrases import shortened
+
+_LONGEST_CODE = 200
+
+
+def _backticks_around(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(text: str) -> str:
+    text = shortened(text, _LONGEST_CODE)
+    fence = _backticks_around(text, 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def code_block(text: str) -> str:
+    text = shortened(text, _LONGEST_CODE)
+    fence = _backticks_around(text, 3)
+    return f"{fence}mlir\n{text}\n{fence}"
+
+
+def facts(pairs: Iterable[tuple[str, str]]) -> str:
+    """A list of the pairs that have a value."""
+    return "\n".join(f"- {name}: {value}" for name, value in pairs if value)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,52 @@
+"""Hover text on a symbol."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.ide import markdown as md
+from omp_acc_lsp.ide.descriptions import describe_op
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.declare_target import mark_of
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import symbol_token
+
+_TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
+
+
+def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
+    name = symbol_token(symbols.declared_name(declaration) or "")
+    type_, mark = symbol_type(declaration), mark_of(declaration)
+    function, operator = (declaration.attributes.get(key) for key in ("func_name", "reductionOperator"))
+    regions = [region.keyword or "body" for region in declaration.regions if region.blocks]
+    has_regions = (
+        declaration.definition and declaration.definition.regions and declaration.name not in symbols.MODULE.declared_by
+    )
+    pairs = [
+        ("Kind", symbol_kind(declaration)),
+        ("Type", type_ and md.code(type_)),
+        ("Function", md.code(function.text) if function else ""),
+        ("Operator", md.code(operator.text) if operator else ""),
+        ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),
+        ("Regions", ", ".join(map(md.code, regions)) or ("none" if has_regions else "")),
+        ("Uses", str(sum(1 for _ in snapshot.references_to(declaration)))),
+    ]
+    return md.paragraphs(md.code_block(f"{declaration.name} {name}"), md.facts(pairs), describe_op(declaration.name))
+
+
+def symbol_kind(declaration: Op) -> str:
+    kind = symbols.KIND_DECLARED_BY.get(declaration.name)
+    sharing = declaration.attributes.get("data_sharing_type") if kind is symbols.PRIVATIZER else None
+    return (kind.noun if kind else "symbol") + (f" ({sharing.text})" if sharing and sharing.kind == "enum" else "")
+
+
+def symbol_type(declaration: Op) -> str:
+    """What a declaration is for, or a function's signature. Empty if it is not known."""
+    if stated := next(filter(None, map(declaration.attributes.get, _TYPE_ATTRIBUTES)), None):
+        return stated.text
+    if declaration.name not in symbols.FUNCTION.declared_by or declaration.node.reading.is_opaque:
+        return ""
+    types, tokens = declaration.node.reading.types, declaration.node.tokens
+    inputs, results = (
+        [source(tokens) or "?" for source in types.get(group, ())] for group in ("parameters", "returned")
+    )
+    return f"({', '.join(inputs)}) -> " + (results[0] if len(results) == 1 else f"({', '.join(results)})")

@@ -1,0 +1,127 @@
+"""What the cursor is on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Block, Op, Place, Value
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME
+from omp_acc_lsp.syntax.tree import Alias, Node, Segment
+from omp_acc_lsp.text.spans import Span
+
+# The other alternatives pass over text in which an alias's name is no use of it.
+ALIAS_MENTION = re.compile(rf"{QUOTED}|//.*|%[\w$.-]+#[0-9]+|([!#][\w$-]++)(?![.<])")
+
+
+class Symbol(NamedTuple):
+    declaration: Op
+
+
+class AliasDefinition(NamedTuple):
+    chunk: Chunk
+    segment: Segment
+    alias: Alias
+
+
+class OpName(NamedTuple):
+    op: Op
+
+
+class ClauseKeyword(NamedTuple):
+    """A keyword in custom form, or in generic form the name of an attribute."""
+
+    op: Op
+    keyword: str
+
+
+Entity: TypeAlias = Value | Block | Symbol | AliasDefinition | OpName | ClauseKeyword
+
+
+class Target(NamedTuple):
+    entity: Entity
+    span: Span
+
+
+def target_at(snapshot: Snapshot, offset: int) -> Target | None:
+    """A cursor just after a name is on it, unless another one starts there."""
+    cursor = snapshot.place_at(offset)
+    if cursor is None:
+        return None
+    op, position = snapshot.op_at(offset), cursor.span.start
+    candidates = [*(_in_op(snapshot, op, position) if op else ()), *_aliases(snapshot, offset, cursor)]
+    touching = [(entity, place) for entity, place in candidates if place.span.touches(cursor.span)]
+    if not touching:
+        return None
+    entity, place = min(touching, key=lambda candidate: candidate[1].span.end == position)
+    return Target(entity, snapshot.span_of(place))
+
+
+def _in_op(snapshot: Snapshot, op: Op, position: int) -> Iterator[tuple[Entity, Place]]:
+    blocks = [block for region in op.regions for block in region.blocks]
+    for block in blocks:
+        if block.label and block.label.start <= position <= block.label.end:
+            yield block, block.place
+            yield from _defined_in(block.label, block.arguments, op, position)
+            return
+    yield from _defined_in(op.node, [*op.results, *(arg for block in blocks for arg in block.arguments)], op, position)
+    reading = op.node.reading
+    for index, place in _tokens_at(op.node, op, position):
+        token = op.node.tokens[index]
+        for operand, value in zip(reading.operands, op.operands, strict=True):
+            if operand.token == index and value is not None:
+                yield value, place
+        if index == reading.name_token:
+            yield OpName(op), place
+        elif index in reading.successors and op.block.region and (successor := op.block.region.block_named(token)):
+            yield successor, place
+        elif any(clause.tokens.first == index for clause in reading.clauses):
+            yield ClauseKeyword(op, token), place
+    yield from _symbols(snapshot, op)
+    if op.definition and op.definition.is_verified:
+        for key in op.fields.dictionary_of:
+            start = op.attribute_place(key).span.start
+            yield ClauseKeyword(op, key), Place(op.segment, Span(start, start + len(key)))
+
+
+def _tokens_at(node: Node, op: Op, position: int) -> Iterator[tuple[int, Place]]:
+    for index, span in enumerate(node.token_spans(op.segment.text)):
+        if span.start > position:
+            return
+        if position <= span.end:
+            yield index, Place(op.segment, span)
+
+
+def _defined_in(node: Node, values: list[Value], op: Op, position: int) -> Iterator[tuple[Entity, Place]]:
+    for index, place in _tokens_at(node, op, position):
+        yield from [(value, place) for value in values if value.node is node and value.token == index][:1]
+
+
+def _symbols(snapshot: Snapshot, op: Op) -> Iterator[tuple[Entity, Place]]:
+    if symbols.declared_name(op) is not None:
+        yield Symbol(op), symbols.declared_name_place(op)
+    for spelling, place in symbols.mentions_in(op):
+        # Each part of `@outer::@inner` names a symbol of its own.
+        for part in re.finditer(SYMBOL_NAME, spelling):
+            if declaration := snapshot.resolve(spelling[: part.end()], op):
+                yield Symbol(declaration), place._replace(span=Span(*part.span()).shifted(place.span.start))
+
+
+def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[Entity, Place]]:
+    text, position = cursor.segment.text, cursor.span.start
+    for match in ALIAS_MENTION.finditer(text, text.rfind("\n", 0, position) + 1):
+        if match.start() > position:
+            return
+        if match[1] and position <= match.end():
+            chunk = snapshot.chunk_at(offset)
+            for segment in chunk.segments:
+                for alias in (*segment.aliases, *segment.locations):
+                    if alias.name == match[1]:
+                        yield (
+                            AliasDefinition(chunk, segment, alias),
+                            cursor._replace(span=Span(*match.span())),
+                        )

@@ -1,0 +1,1 @@
+"""The bundled passes, one in each module."""

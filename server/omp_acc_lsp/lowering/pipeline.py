@@ -1,0 +1,77 @@
+"""Runs passes over a text, one after the other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import unified_diff
+
+from omp_acc_lsp.lowering.registry import Pass, all_passes
+from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class UnknownPassError(Exception):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"there is no pass named {quoted(name)}{did_you_mean(nearest(name, all_passes()))}")
+
+
+class RefusedError(Exception):
+    """The passes did not run, because of what `diagnostics` say about `analysis`."""
+
+    def __init__(self, reason: str, analysis: Analysis, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(reason)
+        self.analysis = analysis
+        self.diagnostics = diagnostics
+
+
+def passes_named(names: Sequence[str]) -> list[Pass]:
+    for name in names:
+        if name not in all_passes():
+            raise UnknownPassError(name)
+    return [all_passes()[name] for name in names]
+
+
+def edits_of(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> list[Edit]:
+    """Raises `UnsupportedError`."""
+    rewriter = Rewriter(snapshot)
+    for chunk in chunks:
+        for module in chunk.modules:
+            pass_.run(module, rewriter)
+    return rewriter.edits
+
+
+def run_passes(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> str:
+    """The text after the passes. With an offset `at`, only the chunk there counts. `analysis` is edited."""
+    number = None if at is None else analysis.snapshot.chunks.index(analysis.snapshot.chunk_at(at))
+    for pass_ in passes:
+        snapshot = analysis.snapshot
+        chunks = snapshot.chunks if number is None else [snapshot.chunks[number]]
+        errors = [
+            diagnostic
+            for diagnostic in analysis.diagnostics
+            if diagnostic.severity is Severity.ERROR and snapshot.chunk_at(diagnostic.span.start) in chunks
+        ]
+        if errors:
+            raise RefusedError(f"{pass_.name} needs a module without errors", analysis, errors)
+        try:
+            text = apply_edits(snapshot.text, edits_of(pass_, snapshot, chunks))
+        except UnsupportedError as error:
+            obstacle = Diagnostic(snapshot.span_of(error.op.place), Severity.ERROR, "unsupported", str(error))
+            raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
+        analysis.edit(Edit(Span(0, len(snapshot.text)), text))
+    return analysis.buffer.text
+
+
+def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:
+    """A unified diff that `patch` accepts."""
+    title = f"after {', '.join(pass_.name for pass_ in passes)}"
+    lines = unified_diff(_LINE.findall(before), _LINE.findall(after), name, name, "original", title)
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)

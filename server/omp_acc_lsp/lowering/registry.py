@@ -1,0 +1,45 @@
+"""Declares passes."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering import passes
+from omp_acc_lsp.lowering.rewriter import Rewriter
+from omp_acc_lsp.model.module import Module
+
+PassFunction = Callable[[Module, Rewriter], None]
+
+
+class Pass(NamedTuple):
+    """Receives a module without errors, and leaves one. It is run on each module, nested ones too."""
+
+    name: str
+    run: PassFunction
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.run) or "").partition("\n")[0]
+
+
+_PASSES: dict[str, Pass] = {}
+
+
+def module_pass(name: str) -> Callable[[PassFunction], PassFunction]:
+    def declare(run: PassFunction) -> PassFunction:
+        _PASSES[name] = Pass(name, run)
+        return run
+
+    return declare
+
+
+@cache
+def all_passes() -> Mapping[str, Pass]:
+    for module in iter_modules(passes.__path__, f"{passes.__name__}."):
+        import_module(module.name)
+    return dict(sorted(_PASSES.items()))

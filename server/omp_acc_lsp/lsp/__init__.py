@@ -1,0 +1,1 @@
+"""The protocol. Only this layer imports pygls and lsprotocol, and it only translates and schedules."""

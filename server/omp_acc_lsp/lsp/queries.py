@@ -1,0 +1,87 @@
+"""Hover, definition, references and the outline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.ide import navigation
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.outline import Item, outline
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.model import symbols
+
+_SYMBOL_KINDS = {
+    None: lsp.SymbolKind.Namespace,
+    symbols.MODULE: lsp.SymbolKind.Module,
+    symbols.FUNCTION: lsp.SymbolKind.Function,
+    symbols.GLOBAL: lsp.SymbolKind.Variable,
+    symbols.CRITICAL: lsp.SymbolKind.Constant,
+    symbols.ROUTINE: lsp.SymbolKind.Interface,
+}
+
+
+def _kind(item: Item) -> lsp.SymbolKind:
+    return _SYMBOL_KINDS.get(item.kind, lsp.SymbolKind.Class)
+
+
+def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbol]:
+    return [
+        lsp.DocumentSymbol(
+            name=item.name,
+            detail=item.detail or None,
+            kind=_kind(item),
+            range=document.range(item.span),
+            selection_range=document.range(item.name_span),
+            children=_nested(item.children, document),
+        )
+        for item in items
+    ]
+
+
+def _flat(items: Sequence[Item], document: Document, container: str | None) -> Iterator[lsp.SymbolInformation]:
+    for item in items:
+        location = document.location(item.span)
+        yield lsp.SymbolInformation(name=item.name, kind=_kind(item), location=location, container_name=container)
+        yield from _flat(item.children, document, item.name)
+
+
+def register(session: Session) -> None:
+    @session.feature(lsp.TEXT_DOCUMENT_HOVER)
+    def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
+        document = session.documents.get(params.text_document.uri)
+        found = hover(document.analysis.snapshot, document.offset(params.position)) if document else None
+        if document is None or found is None:
+            return None
+        formats = session.capability("text_document.hover.content_format") or [lsp.MarkupKind.Markdown]
+        kind = lsp.MarkupKind.Markdown if lsp.MarkupKind.Markdown in formats else lsp.MarkupKind.PlainText
+        return lsp.Hover(contents=lsp.MarkupContent(kind=kind, value=found.markdown), range=document.range(found.span))
+
+    @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
+    def on_definition(params: lsp.DefinitionParams) -> lsp.Location | None:
+        document = session.documents.get(params.text_document.uri)
+        span = document and navigation.definition(document.analysis.snapshot, document.offset(params.position))
+        return document.location(span) if document and span else None
+
+    @session.feature(lsp.TEXT_DOCUMENT_REFERENCES)
+    def on_references(params: lsp.ReferenceParams) -> list[lsp.Location]:
+        document = session.documents.get(params.text_document.uri)
+        if document is None:
+            return []
+        offset, with_definition = document.offset(params.position), params.context.include_declaration
+        spans = navigation.references(document.analysis.snapshot, offset, with_definition=with_definition)
+        return list(map(document.location, spans))
+
+    @session.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    def on_outline(
+        params: lsp.DocumentSymbolParams,
+    ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
+        document = session.documents.get(params.text_document.uri)
+        if document is None:
+            return []
+        items = outline(document.analysis.snapshot)
+        if session.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+            return _nested(items, document)
+        return list(_flat(items, document, None))

@@ -1,0 +1,26 @@
+"""Serves the protocol on standard input and output."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import sys
+
+from omp_acc_lsp.lsp import actions, diagnostics, previews, queries
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.rules.analysis import Analysis
+
+# Makes the tables, the rules and the attribute grammar load before the first document comes.
+_WARM_UP = "omp.critical.declare @a {b = 1}\n"
+
+
+def serve() -> int:
+    logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s")
+    protocol_output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray `print` must not reach the client
+    session = Session()
+    for feature in (diagnostics, queries, actions, previews):
+        feature.register(session)
+    _ = Analysis(_WARM_UP).diagnostics
+    gc.freeze()
+    session.start_io(sys.stdin.buffer, protocol_output)
+    return 0 if session.protocol._shutdown else 1

@@ -1,0 +1,85 @@
+"""Which clause of an omp op owns which entry block argument."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.syntax.attribute import Attribute
+
+
+class ClauseRange(NamedTuple):
+    """The consecutive block arguments of one clause: one for each of its operands."""
+
+    op: Op  # that has the clause
+    keyword: str
+    group: str
+    indices: range
+
+    def sibling(self, suffix: str) -> str:
+        """The attribute that goes with the operands, such as `private_syms`."""
+        return self.group.removesuffix("vars") + suffix
+
+    @property
+    def label(self) -> str:
+        first, last = self.indices[0], self.indices[-1]
+        return str(first) if first == last else f"{first}-{last}"
+
+
+class ClauseEntry(NamedTuple):
+    """One operand of such a clause, with what belongs to it."""
+
+    clause: ClauseRange
+    position: int  # within the clause
+
+    @property
+    def argument_index(self) -> int:
+        return self.clause.indices[self.position]
+
+    @property
+    def operand(self) -> Use:
+        return self.clause.op.group(self.clause.group)[self.position]
+
+    def item(self, suffix: str) -> Attribute | None:
+        items = self.clause.op.items(self.clause.sibling(suffix))
+        return items[self.position] if self.position < len(items) else None
+
+
+def clause_ranges(op: Op) -> list[ClauseRange]:
+    """The ranges of the clauses that `op` has, in order. An `omp.section` has those of its parent."""
+    if op.name == "omp.section" and op.parent and op.parent.name == "omp.sections":
+        op = op.parent
+    definition = op.definition
+    if definition is None or not definition.argument_groups:
+        return []
+    ranges = []
+    start = 0
+    for group in definition.argument_groups:
+        if size := len(op.fields.groups.get(group, ())):
+            ranges.append(ClauseRange(op, definition.operands[group].clause, group, range(start, start + size)))
+            start += size
+    return ranges
+
+
+def clause_entries(op: Op) -> list[ClauseEntry]:
+    """The entry for each clause-defined argument of `op`, by the argument's index."""
+    return [ClauseEntry(clause, position) for clause in clause_ranges(op) for position in range(len(clause.indices))]
+
+
+def entry_of(argument: Value) -> ClauseEntry | None:
+    region = argument.block.region
+    if argument.op is not None or region is None or argument.block is not region.blocks[0]:
+        return None
+    entries = clause_entries(region.op)
+    return entries[argument.index] if argument.index < len(entries) else None
+
+
+def arguments_of(op: Op, group: str) -> list[Value]:
+    """The block arguments that one clause defines, as far as the region has them."""
+    arguments = op.regions[0].arguments if op.regions else []
+    indices = next((clause.indices for clause in clause_ranges(op) if clause.group == group), range(0))
+    return arguments[indices.start : indices.stop]
+
+
+def ranges_in_words(op: Op) -> str:
+    return ", ".join(f"{clause.keyword} {clause.label}" for clause in clause_ranges(op))

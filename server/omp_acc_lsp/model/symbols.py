@@ -1,0 +1,210 @@
+"""Declarations of symbols, references to them, and the tables that join the two."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.model.ir import Op, Place
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.attribute import Attribute
+from omp_acc_lsp.syntax.scanner import MODULES
+from omp_acc_lsp.text.spans import Span
+
+
+class SymbolKind(NamedTuple):
+    noun: str
+    declared_by: tuple[str, ...]
+
+
+PRIVATIZER = SymbolKind("privatizer", ("omp.private",))
+MAPPER = SymbolKind("mapper", ("omp.declare_mapper",))
+REDUCTION = SymbolKind("reduction", ("omp.declare_reduction",))
+CRITICAL = SymbolKind("critical section", ("omp.critical.declare",))
+PRIVATE_RECIPE = SymbolKind("private recipe", ("acc.private.recipe",))
+FIRSTPRIVATE_RECIPE = SymbolKind("firstprivate recipe", ("acc.firstprivate.recipe",))
+REDUCTION_RECIPE = SymbolKind("reduction recipe", ("acc.reduction.recipe",))
+ROUTINE = SymbolKind("routine", ("acc.routine",))
+FUNCTION = SymbolKind("function", ("func.func", "llvm.func", "llvm.mlir.alias", "llvm.mlir.ifunc"))
+GLOBAL = SymbolKind("global", ("fir.global", "llvm.mlir.global", "memref.global"))
+MODULE = SymbolKind("module", MODULES)
+FUNCTION_OR_GLOBAL = SymbolKind("function or global", FUNCTION.declared_by + GLOBAL.declared_by)
+
+_RECIPES = (PRIVATE_RECIPE, FIRSTPRIVATE_RECIPE, REDUCTION_RECIPE)
+_KINDS = (PRIVATIZER, MAPPER, REDUCTION, CRITICAL, *_RECIPES, ROUTINE, FUNCTION, GLOBAL, MODULE)
+KIND_DECLARED_BY = {name: kind for kind in _KINDS for name in kind.declared_by}
+
+# What an attribute refers to, on any omp or acc op that has it.
+_KIND_BY_ATTRIBUTE = {
+    "private_syms": PRIVATIZER,
+    "reduction_syms": REDUCTION,
+    "in_reduction_syms": REDUCTION,
+    "task_reduction_syms": REDUCTION,
+    "copyprivate_syms": FUNCTION,
+    "mapper_id": MAPPER,
+}
+_KIND_BY_OP = {
+    "omp.critical": {"name": CRITICAL},
+    "acc.private": {"recipe": PRIVATE_RECIPE},
+    "acc.firstprivate": {"recipe": FIRSTPRIVATE_RECIPE},
+    "acc.firstprivate_map": {"recipe": FIRSTPRIVATE_RECIPE},
+    "acc.reduction": {"recipe": REDUCTION_RECIPE},
+    "acc.routine": {"func_name": FUNCTION},
+    "func.func": {"acc.routine_info": ROUTINE},
+    "llvm.func": {"acc.routine_info": ROUTINE},
+    "func.call": {"callee": FUNCTION},
+    "llvm.call": {"callee": FUNCTION},
+    "fir.call": {"callee": FUNCTION},
+    "func.constant": {"value": FUNCTION},
+    "fir.address_of": {"symbol": FUNCTION_OR_GLOBAL},
+    "llvm.mlir.addressof": {"global_name": FUNCTION_OR_GLOBAL},
+    "memref.get_global": {"name": GLOBAL},
+}
+
+_MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_NAME}(?:::{t.SYMBOL_NAME})*)")
+_NAME_ATTRIBUTE = re.compile(rf"\bsym_name\s*=\s*({t.QUOTED})")
+
+
+class Reference(NamedTuple):
+    """A symbol in an attribute that wants one kind of declaration."""
+
+    op: Op
+    attribute: str
+    item: int | None
+    spelling: str
+    kind: SymbolKind
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return t.symbol_path(self.spelling)
+
+    @property
+    def place(self) -> Place:
+        whole = self.op.attribute_place(self.attribute, self.item)
+        for match in _MENTION.finditer(whole.text):
+            if match[1] == self.spelling:
+                return whole._replace(span=Span(*match.span()).shifted(whole.span.start))
+        return whole
+
+
+def may_refer(definition: Definition) -> bool:
+    return definition.name in _KIND_BY_OP or (
+        definition.is_verified and not _KIND_BY_ATTRIBUTE.keys().isdisjoint(definition.attributes)
+    )
+
+
+def references_of(op: Op) -> Iterator[Reference]:
+    own = _KIND_BY_OP.get(op.name, {})
+    for name, attribute in op.attributes.items():
+        kind = own.get(name) or (_KIND_BY_ATTRIBUTE.get(name) if op.dialect in ("omp", "acc") else None)
+        if kind is None:
+            continue
+        if attribute.kind == "array":
+            items: Sequence[tuple[int | None, Attribute]] = list(enumerate(attribute.items))
+        else:
+            items = [(None, item) for member in attribute.items for item in member.items] or [(None, attribute)]
+        yield from (Reference(op, name, index, item.text, kind) for index, item in items if item.kind == "symbol")
+
+
+def mentions_in(op: Op) -> Iterator[tuple[str, Place]]:
+    """Every symbol in the op's own text, whatever it is for, but for the name that the op declares."""
+    declared = _name_token(op)
+    for index, token in enumerate(op.node.tokens):
+        if "@" in token and token[0] != '"' and (index != declared or token[0] != "@"):
+            for match in _MENTION.finditer(token):
+                if match[1]:
+                    yield match[1], op.place_within(index, Span(*match.span()))
+
+
+def _name_token(op: Op) -> int | None:
+    """The token that has the name of a declaration. It is found in an op with a slip too."""
+    reading, tokens, definition = op.node.reading, op.node.tokens, op.definition
+    if parts := reading.attributes.get("sym_name"):
+        return parts[0].tokens.first
+    if definition is not None and "sym_name" not in definition.attributes:
+        return None
+    if reading.is_generic:
+        found = (
+            i
+            for i, token in enumerate(tokens)
+            if _NAME_ATTRIBUTE.search(token) or tokens[i - 2 : i] == ("sym_name", "=")
+        )
+        return next(found, None)
+    parent = op.parent
+    if reading.is_opaque and (parent is None or parent.definition is None or parent.has_trait("SymbolTable")):
+        head = tokens[: tokens.index("(")] if "(" in tokens else tokens
+        return next((index for index, token in enumerate(head) if token[0] == "@" and len(token) > 1), None)
+    return None
+
+
+def declared_name(op: Op) -> str | None:
+    index = _name_token(op)
+    if index is None:
+        return None
+    token = op.node.tokens[index]
+    if token[0] == "@":
+        return t.symbol_path(token)[0]
+    match = _NAME_ATTRIBUTE.search(token)
+    return t.unquoted(match[1] if match else token)
+
+
+def declared_name_place(op: Op) -> Place:
+    index = _name_token(op)
+    if index is None:
+        return op.place
+    match = op.node.tokens[index][0] != "@" and _NAME_ATTRIBUTE.search(op.node.tokens[index])
+    return op.place_within(index, Span(*match.span(1))) if match else op.token_place(index)
+
+
+@dataclass(eq=False)
+class SymbolTable:
+    """The declarations directly inside a module. A reference is looked up in the nearest table only."""
+
+    symbols: dict[str, Op] = field(default_factory=dict)
+    nested: dict[Op, SymbolTable] = field(default_factory=dict)  # of the modules in it
+    duplicates: list[tuple[Op, Op]] = field(default_factory=list)  # the later one first
+
+    def add(self, name: str, op: Op) -> None:
+        if self.symbols.setdefault(name, op) is not op:
+            self.duplicates.append((op, self.symbols[name]))
+
+    def lookup(self, path: Sequence[str]) -> Op | None:
+        table, found = self, None
+        for name in path:
+            if found is not None:
+                table = table.nested.get(found) or table_inside(found)
+            if (found := table.symbols.get(name)) is None:
+                return None
+        return found
+
+    def names_of(self, kind: SymbolKind) -> list[str]:
+        return [name for name, op in self.symbols.items() if op.name in kind.declared_by]
+
+
+def table_inside(op: Op) -> SymbolTable:
+    table = SymbolTable()
+    for inner in (inner for region in op.regions for inner in region.ops):
+        if (name := declared_name(inner)) is not None:
+            table.add(name, inner)
+    return table
+
+
+def inner_tables(op: Op) -> Iterator[Op]:
+    """The ops around `op`, within its segment, that are or may be symbol tables, nearest first."""
+    for ancestor in op.ancestors():
+        if ancestor.has_trait("SymbolTable") or (
+            ancestor.definition is None and ancestor.dialect not in ("omp", "acc")
+        ):
+            yield ancestor
+
+
+def resolve(path: tuple[str, ...], op: Op, lookup_in_module: Callable[[tuple[str, ...]], Op | None]) -> Op | None:
+    """What a symbol in `op` refers to. An unknown op around it is a table only if it has the symbol."""
+    for ancestor in inner_tables(op):
+        found = table_inside(ancestor).lookup(path)
+        if found is not None or ancestor.definition is not None:
+            return found
+    return lookup_in_module(path)

@@ -1,0 +1,57 @@
+"""Aliases of types and attributes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Place
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
+from omp_acc_lsp.rules.remedies import respell
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+# With a dot or a body it would be a dialect's own type or attribute.
+_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
+
+
+@unit_rule("undefined-alias")
+def undefined_alias(scope: Scope) -> Iterator[Finding]:
+    """An omp or acc op uses a type alias that is not defined.
+
+    !pointer = !llvm.ptr
+    func.func @f(%x: !pointer) {
+    -  omp.flush(%x : !poniter)
+    +  omp.flush(%x : !pointer)
+      return
+    }
+    """
+    aliases = scope.unit.context.aliases
+    for op in scope.unit.verified_ops:
+        for index, token in enumerate(op.node.tokens):
+            if token[0] == "!" and token not in aliases and _ALIAS(token) and op.is_readable:
+                suggestion, place = nearest(token, aliases), op.token_place(index)
+                message = f"there is no alias named {quoted(token)}{did_you_mean(suggestion)}"
+                yield Finding(place, message, op.named_if_distant(place), respell(place, suggestion))
+
+
+@chunk_rule("redefined-alias")
+def redefined_alias(chunk: Chunk) -> Iterator[Finding]:
+    """Two aliases of a type or an attribute have one name.
+
+    !counter = i32
+    -!counter = i64
+    +!wide_counter = i64
+    """
+    first: dict[str, Place] = {}
+    for segment in chunk.segments if chunk.context.aliases else ():
+        for alias in segment.aliases:
+            place = Place(segment, alias.span)
+            if first.setdefault(alias.name, place) != place:
+                yield Finding(
+                    place,
+                    f"{quoted(alias.name)} is already defined",
+                    [(first[alias.name], "first defined here")],
+                )

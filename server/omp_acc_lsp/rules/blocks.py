@@ -1,0 +1,131 @@
+"""Blocks: their names, and how they end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import op_rule, unit_rule
+from omp_acc_lsp.rules.remedies import respell
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+
+@unit_rule("undefined-block")
+def undefined_block(scope: Scope) -> Iterator[Finding]:
+    """A branch names a block that its own region does not have. No branch leaves its region.
+
+    func.func @f() {
+    -  cf.br ^exti
+    +  cf.br ^exit
+    ^exit:
+      return
+    }
+    """
+    for op, token in scope.unit.faults.undefined_blocks:
+        blocks = op.block.region.blocks if op.block.region else []
+        name, place = op.node.tokens[token], op.token_place(token)
+        suggestion = nearest(name, [block.label.tokens[0] for block in blocks[1:200] if block.label])
+        message = f"this region has no block named {quoted(name)}{did_you_mean(suggestion)}"
+        yield Finding(place, message, remedies=respell(place, suggestion))
+
+
+@unit_rule("redefined-block")
+def redefined_block(scope: Scope) -> Iterator[Finding]:
+    """Two blocks of a region have one name.
+
+    func.func @f() {
+      cf.br ^next
+    ^next:
+      return
+    -^next:
+    +^other:
+      return
+    }
+    """
+    for block, earlier in scope.unit.faults.redefined_blocks:
+        yield Finding(
+            block.place,
+            f"{quoted(block.place.text)} is already defined",
+            [(earlier.place, "first defined here")],
+        )
+
+
+@unit_rule("entry-block")
+def entry_block(scope: Scope) -> Iterator[Finding]:
+    """A region's first block is branched to, or has a label though its op already names its arguments.
+
+    func.func @f(%n: i32) {
+      omp.target host_eval(%n -> %host_n : i32) {
+    -  ^entry:
+        omp.terminator
+      }
+      return
+    }
+    """
+    for op, token in scope.unit.faults.branches_to_entry:
+        yield Finding(op.token_place(token), "the first block of a region cannot be branched to")
+    for block in scope.unit.faults.labels_after_arguments:
+        assert block.parent is not None
+        message = f"{quoted(block.parent.name)} names this block's arguments, so the block takes no label"
+        yield Finding(block.place, message, [(block.parent.place, "the op")])
+
+
+def may_be_terminator(op: Op) -> bool:
+    return op.definition is None or op.has_trait("IsTerminator")
+
+
+def terminator_of(block: Block) -> Op | None:
+    """The block's last op, if that is known to be a terminator."""
+    return block.ops[-1] if block.ops and block.ops[-1].has_trait("IsTerminator") else None
+
+
+def _needs_terminators(definition: Definition) -> bool:
+    return definition.is_verified and bool(definition.regions) and "NoTerminator" not in definition.traits
+
+
+@op_rule("missing-terminator", _needs_terminators)
+def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A block of an omp or acc op does not end in a terminator.
+
+    func.func @f() {
+      omp.parallel {
+        omp.barrier
+    +    omp.terminator
+      }
+      return
+    }
+    """
+    if op.definition and op.definition.implicit_terminator and not op.is_generic:
+        return
+    for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):
+        if not any(map(may_be_terminator, block.ops[-1:])) and not any(
+            inner.has_trait("IsTerminator") for inner in block.ops
+        ):
+            place = block.ops[-1].place if block.ops else block.place
+            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator")
+
+
+@op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions)
+def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """More ops follow the terminator in a block of an omp or acc op.
+
+    func.func @f() {
+      omp.parallel {
+    +    omp.barrier
+        omp.terminator
+    -    omp.barrier
+      }
+      return
+    }
+    """
+    terminators = scope.unit.context.table.terminators
+    for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):
+        for inner, following in zip(block.ops, block.ops[1:], strict=False):
+            # What follows may be the debris of a slip, which has been reported.
+            if inner.name in terminators and not following.is_debris:
+                message = f"{quoted(inner.name)} ends its block, but more ops follow it"
+                yield Finding(inner.place, message, [(following.place, "this follows")])
+                break

@@ -1,0 +1,62 @@
+"""`omp.declare_mapper`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.blocks import may_be_terminator
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+
+@op_rule("mapper-body", "omp.declare_mapper")
+def mapper_body(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The region of a mapper is not one block that ends in `omp.declare_mapper.info`.
+
+    omp.declare_mapper @whole : i32 {
+    ^entry(%x: !llvm.ptr):
+      %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+    -  omp.terminator
+    +  omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+    }
+    """
+    if not op.regions or not op.regions[0].node.is_whole:
+        return
+    blocks = op.regions[0].blocks
+    if not blocks:
+        yield Finding(op.place, "a mapper needs a body that ends in `omp.declare_mapper.info`")
+    elif len(blocks) > 1:
+        yield Finding(blocks[1].place, "a mapper has only one block")
+    elif blocks[0].ops:
+        last = blocks[0].ops[-1]
+        # A block with no terminator at all is another rule's.
+        if last.name != "omp.declare_mapper.info" and may_be_terminator(last) and not last.is_debris:
+            yield Finding(last.place, f"a mapper ends in `omp.declare_mapper.info`, not {quoted(last.name)}")
+
+
+@op_rule("mapper-entry", "omp.declare_mapper.info", severity=Severity.WARNING)
+def mapper_entry(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A mapper lists something that is not the result of an `omp.map.info`.
+
+    LLVM rejects a block argument there. It accepts the result of any op, and then crashes in translation.
+
+        omp.declare_mapper @whole : i32 {
+        ^entry(%x: !llvm.ptr):
+        -  %map = llvm.mlir.zero : !llvm.ptr
+        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+          omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+        }
+    """
+    for use in op.group("map_vars"):
+        source = use.defining_op
+        if use.value is None or (source and (source.name == "omp.map.info" or source.is_debris)):
+            continue
+        message = f"{quoted(use.spelling)} is not the result of an `omp.map.info`"
+        related = [(use.value.place, "defined here")]
+        if source is None:
+            yield Finding(use.place, message, related, severity=Severity.ERROR)
+        else:
+            yield Finding(use.place, f"{message}; translation to LLVM IR crashes when the mapper is used", related)

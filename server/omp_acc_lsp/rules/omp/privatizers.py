@@ -1,0 +1,95 @@
+"""`omp.private`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.regions import argument_count, exits, region_place, region_title, yields_one
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_ARGUMENTS = {
+    "init_region": ("the original", "the private variable"),
+    "copy_region": ("the original", "the private variable"),
+    "dealloc_region": ("the private variable",),
+}
+
+
+def is_firstprivate(privatizer: Op) -> bool:
+    kind = privatizer.attributes.get("data_sharing_type")
+    return kind is not None and kind.text == "firstprivate"
+
+
+def _first_argument(op: Op) -> Value | None:
+    """Its type is the one that all the regions work with."""
+    return next((region.arguments[0] for region in op.regions if region.arguments), None)
+
+
+@op_rule("privatizer-copy-region", "omp.private")
+def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A `firstprivate` privatizer has no `copy` region, or a `private` one has one.
+
+    -omp.private {type = firstprivate} @counter : i32
+    +omp.private {type = private} @counter : i32
+    """
+    copy = op.region("copy_region")
+    if is_firstprivate(op) and copy is None:
+        message = "a `firstprivate` privatizer needs a `copy` region, which copies the original to the private variable"
+        yield Finding(op.attribute_place("data_sharing_type"), message)
+    elif copy and not is_firstprivate(op) and "data_sharing_type" in op.attributes:
+        related = [(op.attribute_place("data_sharing_type"), "this one is `private`")]
+        yield Finding(region_place(copy), "only a `firstprivate` privatizer has a `copy` region", related)
+
+
+@op_rule("privatizer-arguments", "omp.private")
+def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A region of a privatizer has the wrong number of arguments, or the arguments differ in type.
+
+    `init` and `copy` take the original and the private variable; `dealloc` takes the private variable.
+
+        omp.private {type = private} @counter : i32 dealloc {
+        -^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+        +^entry(%mine: !llvm.ptr):
+          omp.yield
+        }
+    """
+    first = _first_argument(op)
+    for region in op.regions:
+        if region.blocks and region.name in _ARGUMENTS:
+            yield from argument_count(region, _ARGUMENTS[region.name])
+        for argument in region.arguments:
+            if first and first.type and argument.type and scope.types.differ(argument.type, first.type):
+                message = (
+                    f"all the arguments of a privatizer have one type, but {quoted(argument.name)} is "
+                    f"{quoted(argument.type)} and the first is {quoted(first.type)}"
+                )
+                yield Finding(argument.place, message, [(first.place, "the first argument")])
+
+
+@op_rule("privatizer-yield", "omp.private")
+def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A region of a privatizer is not left through `omp.yield` with the right value.
+
+    `init` and `copy` yield the private variable, with the type of their arguments. `dealloc` yields nothing.
+
+        omp.private {type = private} @counter : i32 init {
+        ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+        -  omp.yield
+        +  omp.yield(%mine : !llvm.ptr)
+        }
+    """
+    first = _first_argument(op)
+    for region in op.regions:
+        for terminator in exits(region):
+            if terminator.name != "omp.yield":
+                yield Finding(
+                    terminator.place,
+                    f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}",
+                )
+            elif region.name != "dealloc_region":
+                yield from yields_one(terminator, first.type if first else None, scope)
+            elif terminator.operands:
+                yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")

@@ -1,0 +1,52 @@
+"""Checks of a declaration's regions, which privatizers, reductions and recipes share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from omp_acc_lsp.model.ir import Op, Place, Region
+from omp_acc_lsp.rules.blocks import terminator_of
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import counted, listed, quoted
+
+
+def region_title(region: Region) -> str:
+    return f"the `{region.keyword}` region" if region.keyword else "the region"
+
+
+def region_place(region: Region) -> Place:
+    """The keyword before the region, or else its brace."""
+    brace = region.place
+    clauses = (region.op.tokens_place(clause.tokens) for clause in region.op.node.reading.clauses)
+    before = [place for place in clauses if place.span.end <= brace.span.start]
+    return before[-1] if before and before[-1].text == region.keyword else brace
+
+
+def has_readable_arguments(region: Region) -> bool:
+    label = region.blocks[0].label if region.blocks else None
+    return region.node.is_whole and (label is None or label.reading.failure is None)
+
+
+def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]:
+    if len(region.arguments) != len(meanings) and has_readable_arguments(region):
+        wanted = f"{counted(len(meanings), 'argument')} ({listed(meanings, 'and')})"
+        yield Finding(region.blocks[0].place, f"{region_title(region)} takes {wanted}, but has {len(region.arguments)}")
+
+
+def exits(region: Region) -> Iterator[Op]:
+    """The terminators that leave the region."""
+    terminators = filter(None, map(terminator_of, region.blocks))
+    return (op for op in terminators if not op.node.reading.successors)
+
+
+def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+    assert terminator.block.region is not None
+    title = region_title(terminator.block.region)
+    if not terminator.is_readable:
+        return
+    if len(terminator.operands) != 1:
+        of_type = f", of type {quoted(wanted)}" if wanted else ""
+        yield Finding(terminator.place, f"{title} must yield one value{of_type}, but yields {len(terminator.operands)}")
+    elif wanted and (found := (use := terminator.uses[0]).type) and scope.types.differ(found, wanted):
+        yield Finding(use.place, f"{title} must yield {quoted(wanted)}, but this is {quoted(found)}")

@@ -1,0 +1,81 @@
+"""Declares rules.
+
+A rule's docstring is its documentation: a summary, an explanation, and an indented example in which lines
+with `-` are only in the wrong version and lines with `+` only in the right one.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.scope import Scope
+
+Selector = str | Callable[[Definition], object]
+
+OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
+UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
+ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
+
+
+class Rule(NamedTuple):
+    code: str  # stable: users' settings and scripts name it
+    severity: Severity
+    subject: str  # `op`, `unit` or `chunk`
+    check: Callable[..., Iterable[Finding]]
+    selectors: tuple[Selector, ...] = ()
+
+    def applies_to(self, definition: Definition) -> bool:
+        return any(
+            selector == definition.name if isinstance(selector, str) else selector(definition)
+            for selector in self.selectors
+        )
+
+    @property
+    def documentation(self) -> str:
+        return inspect.getdoc(self.check) or ""
+
+
+# A code may have several checks. The first has the documentation.
+RULES: list[Rule] = []
+
+
+def _declare(code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = ()) -> Any:
+    def declare(check: Any) -> Any:
+        RULES.append(Rule(code, severity, subject, check, selectors))
+        return check
+
+    return declare
+
+
+def op_rule(code: str, *on: Selector, severity: Severity = Severity.ERROR) -> Callable[[OpCheck], OpCheck]:
+    """Checks each readable op that is named in `on`, or whose definition a function in `on` accepts."""
+    declare: Callable[[OpCheck], OpCheck] = _declare(code, severity, "op", on)
+    return declare
+
+
+def unit_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[UnitCheck], UnitCheck]:
+    """Checks `scope.unit` as a whole."""
+    declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, "unit")
+    return declare
+
+
+def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:
+    """Checks a whole chunk. It runs at every keystroke, so it must not look inside the ops of a module."""
+    declare: Callable[[ChunkCheck], ChunkCheck] = _declare(code, severity, "chunk")
+    return declare
+
+
+def is_verified(definition: Definition) -> bool:
+    """Selects all omp and acc ops."""
+    return definition.is_verified
+
+
+def having(*fields: str) -> Selector:
+    """Selects the omp and acc ops that have one of these operand groups or attributes."""
+    return lambda op: op.is_verified and any(name in op.operands or name in op.attributes for name in fields)

@@ -1,0 +1,88 @@
+"""Text that LLVM's parser refuses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_lsp.model.ir import Op, Place
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
+from omp_acc_lsp.rules.remedies import respell
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+
+def _problems(chunk: Chunk, code: str) -> Iterator[Finding]:
+    for segment in [segment for segment in chunk.segments if segment.problems]:
+        for problem in segment.problems:
+            if problem.code == code:
+                place = Place(segment, problem.span)
+                related = [(Place(segment, span), message) for span, message in problem.related]
+                yield Finding(place, problem.message, related, respell(place, problem.replacement))
+
+
+@chunk_rule("syntax-error")
+def syntax_error(chunk: Chunk) -> Iterator[Finding]:
+    """The text does not follow MLIR's structure, or the syntax of an omp or acc op.
+
+    Ops of other dialects are held only to what all ops share: closed brackets and strings, and the generic form.
+
+        func.func @f(%n: i32) {
+        -  omp.parallel num_thread(%n : i32) {
+        +  omp.parallel num_threads(%n : i32) {
+            omp.terminator
+          }
+          return
+        }
+    """
+    yield from _problems(chunk, "syntax-error")
+    for end in chunk.stray_ends:
+        yield Finding(end.token_place(0), "this `}` closes nothing", remedies=respell(end.token_place(0), ""))
+    for module in chunk.modules:
+        if module.op and not module.end:
+            yield Finding(
+                module.op.token_place(len(module.op.node.tokens) - 1),
+                "this module is never closed; expected `}`",
+            )
+
+
+@unit_rule("syntax-error")
+def malformed_attribute(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.verified_ops:
+        for tokens, span, message in op.fields.malformed if not op.node.reading.is_opaque else ():
+            place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
+            yield Finding(place, message, op.named_if_distant(place))
+
+
+@chunk_rule("limit-exceeded")
+def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
+    """The input is past one of the limits in `docs/limits.md`, and a part of it was not read."""
+    yield from _problems(chunk, "limit-exceeded")
+
+
+@unit_rule("unknown-op")
+def unknown_op(scope: Scope) -> Iterator[Finding]:
+    """The omp or acc dialect has no op of this name, or the name lacks its dialect.
+
+    Ops of dialects that we do not know are never reported.
+
+        func.func @f() {
+        -  omp.barier
+        +  omp.barrier
+          return
+        }
+    """
+    for op in scope.unit.unknown_ops:
+        if op.node.reading.failure is None and (op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op)):
+            suggestion = nearest(op.name, [*scope.unit.context.table.ops, *BARE_OPS])
+            replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
+            message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
+            yield Finding(op.place, message, remedies=respell(op.place, replacement))
+
+
+def _lacks_dialect(op: Op) -> bool:
+    """An op that we do not know may let its own dialect's name be left out inside it."""
+    return "." not in op.name and not op.is_generic and (op.parent is None or op.parent.definition is not None)

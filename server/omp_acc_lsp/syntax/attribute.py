@@ -1,0 +1,41 @@
+"""The value of an attribute."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from omp_acc_lsp.text.spans import Span
+
+
+class Attribute(NamedTuple):
+    # One of: unit, bool, integer, float, string, symbol, type, array, dense, dictionary, other; alias; and
+    # dialect, which becomes enum or struct once its body has been read.
+    kind: str
+    # A number, symbol, type or alias as written; a string's content; a dialect attribute's body; or an
+    # enum's cases, with `|` between them.
+    text: str = ""
+    type: str = ""  # what follows the `:`; the type of a dense array's items; a dialect attribute's name
+    items: tuple[Attribute, ...] = ()
+    key: str = ""  # of an item of a dictionary or a struct
+    span: Span = Span(0, 0)  # in the text that was parsed; of an item with a key, from the key on
+
+    @property
+    def integer(self) -> int | None:
+        if self.kind != "integer" or len(self.text) > 100:
+            return None
+        return int(self.text, 16 if "x" in self.text else 10)
+
+    @property
+    def cases(self) -> frozenset[str]:
+        return frozenset(self.text.split("|") if self.kind == "enum" else ())
+
+    def get(self, key: str) -> Attribute | None:
+        return next((item for item in self.items if item.key == key), None)
+
+
+class MalformedAttributeError(Exception):
+    def __init__(self, message: str, span: Span, replacement: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.span = span
+        self.replacement = replacement

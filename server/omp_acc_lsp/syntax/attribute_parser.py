@@ -1,0 +1,183 @@
+"""Parses the text of an attribute with `attributes.lark`. Only the attributes that are asked for get here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+import omp_acc_grammar
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.brackets import whole_token_end
+from omp_acc_lsp.text.phrases import listed, quoted
+from omp_acc_lsp.text.spans import Span
+
+_MOST_NESTED = 64
+_PUNCTUATION = {
+    "[": "LBRACKET",
+    "]": "RBRACKET",
+    "{": "LBRACE",
+    "}": "RBRACE",
+    "(": "LPAREN",
+    ")": "RPAREN",
+    ",": "_COMMA",
+    ":": "_COLON",
+    "=": "_EQUALS",
+    "->": "_ARROW",
+}
+_TERMINALS = _PUNCTUATION | {
+    "true": "KEYWORD",
+    "false": "KEYWORD",
+    "unit": "KEYWORD",
+    "distinct": "DISTINCT",
+    t.STRING: "STRING",
+    t.SYMBOL: "SYMBOL",
+    t.LOCATION: "LOCATION",
+    t.ANGLES: "ANGLES",
+    t.DIALECT_ATTRIBUTE: "DIALECT_ATTRIBUTE",
+}
+_DENSE_ARRAY = re.compile(r"array *<\s*(\w+)\s*(?::(.*))?>", re.DOTALL)
+_DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<\s*({t.NAME})(.*)>|(\w+\.[\w.$-]*)(.*))", re.DOTALL)
+
+
+@lru_cache(4096)
+def parse_attribute(text: str) -> Attribute:
+    """Raises `MalformedAttributeError`."""
+    try:
+        attribute: Any = _parser().parse(text)
+    except UnexpectedToken as error:
+        expected = _in_words(error.accepts or error.expected)
+        if error.token.type == "$END":
+            raise MalformedAttributeError(f"expected {expected} after this", Span(len(text) - 1, len(text))) from None
+        raise MalformedAttributeError(f"expected {expected}, found {quoted(error.token)}", _span(error.token)) from None
+    assert isinstance(attribute, Attribute)
+    return attribute
+
+
+def _in_words(terminals: set[str]) -> str:
+    if "NUMBER" in terminals and "SYMBOL" in terminals:
+        return "an attribute"
+    nouns = [noun for name, noun in (("NAME", "a name"), ("TYPE", "a type")) if name in terminals][:1]
+    marks = [quoted(mark) for mark, name in _PUNCTUATION.items() if name in terminals]
+    return listed(nouns + marks) or "nothing more"
+
+
+@cache
+def _parser() -> Lark:
+    grammar = (Path(omp_acc_grammar.__file__).parent / "attributes.lark").read_text()
+    return Lark(
+        grammar,
+        start="attribute",
+        parser="lalr",
+        lexer=_Lexer,
+        transformer=_Builder(),
+        maybe_placeholders=False,
+    )
+
+
+class _Lexer(Lexer):
+    def __init__(self, configuration: object) -> None:
+        pass
+
+    def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]  # Lark adapts this simpler form
+        position = depth = 0
+        while (start := t.skip_trivia(text, position)) < len(text):
+            position = start + 1 if text[start] == "{" else whole_token_end(text, start)
+            token = text[start:position]
+            depth += (token in "[{(") - (token in "]})")
+            if depth > _MOST_NESTED:
+                raise MalformedAttributeError(f"attributes nest more than {_MOST_NESTED} deep", Span(start, position))
+            yield Token(_terminal(token), token, start_pos=start, end_pos=position)
+
+
+def _terminal(token: str) -> str:
+    kind = t.kind_of(token)
+    if kind in _TERMINALS:
+        return _TERMINALS[kind]
+    if t.is_type(kind):
+        return "TYPE"
+    if t.is_word(kind):
+        return "NAME"
+    return "NUMBER" if t.is_number(kind) else "ELEMENTS" if len(kind) > 2 and kind.endswith(">") else "OTHER"
+
+
+def _span(first: Any, last: Any = None) -> Span:
+    def own(part: Any) -> Span:
+        return part.span if isinstance(part, Attribute) else Span(part.start_pos, part.end_pos)
+
+    return Span(own(first).start, own(first if last is None else last).end)
+
+
+class _Builder(Transformer[Token, Attribute]):
+    def array(self, parts: list[Any]) -> Attribute:
+        return Attribute("array", items=tuple(parts[1:-1]), span=_span(parts[0], parts[-1]))
+
+    def dictionary(self, parts: list[Any]) -> Attribute:
+        seen = set()
+        for entry in parts[1:-1]:
+            if entry.key in seen:
+                raise MalformedAttributeError(f"the key {quoted(entry.key)} is given twice", entry.span)
+            seen.add(entry.key)
+        return self.array(parts)._replace(kind="dictionary")
+
+    def entry(self, parts: list[Any]) -> Attribute:
+        value: Attribute = parts[1] if len(parts) > 1 else Attribute("unit")
+        return value._replace(key=t.unquoted(str(parts[0])), span=_span(parts[0], parts[-1]))
+
+    def typed(self, parts: list[Any]) -> Attribute:
+        value = _leaf(str(parts[0]), _span(parts[0]))
+        has_own_type = len(parts) == 1 or value.kind in ("dense", "dialect")
+        return value._replace(type=value.type if has_own_type else parts[1].text, span=_span(parts[0], parts[-1]))
+
+    def single(self, parts: list[Any]) -> Attribute:
+        return _leaf(str(parts[0]), _span(parts[0]))
+
+    def distinct(self, parts: list[Any]) -> Attribute:
+        return Attribute("other", "".join(parts), span=_span(parts[0], parts[-1]))
+
+    def type_attribute(self, parts: list[Attribute]) -> Attribute:
+        return parts[0]
+
+    def type(self, parts: list[Any]) -> Attribute:
+        text = ""
+        for before, part in zip([None, *parts], parts, strict=False):
+            is_next_in_list = isinstance(before, Attribute) and isinstance(part, Attribute)
+            text += ", " * is_next_in_list + " -> " * (before == ")")
+            text += part.text if isinstance(part, Attribute) else part
+        return Attribute("type", text, span=_span(parts[0], parts[-1]))
+
+
+def _leaf(token: str, span: Span) -> Attribute:
+    if t.is_number(token):
+        return Attribute("float" if "." in token else "integer", token, span=span)
+    if token[0] == '"':
+        return Attribute("string", t.unquoted(token), span=span)
+    if token[0] == "#":
+        if match := _DIALECT_ATTRIBUTE.fullmatch(token):
+            name, body = (f"{match[1]}.{match[2]}", match[3]) if match[1] else (match[4], match[5])
+            return Attribute("dialect", body, name, span=span)
+        return Attribute("other" if "<" in token else "alias", token, span=span)
+    if match := _DENSE_ARRAY.fullmatch(token):
+        return Attribute("dense", type=match[1], items=_dense_items(match, span), span=span)
+    kind = "symbol" if token[0] == "@" else {"true": "bool", "false": "bool", "unit": "unit"}.get(token, "other")
+    return Attribute(kind, token, span=span)
+
+
+def _dense_items(array: re.Match[str], span: Span) -> tuple[Attribute, ...]:
+    items = []
+    position = span.start + array.start(2)
+    for piece in array[2].split(",") if array[2] is not None else ():
+        word = piece.strip()
+        place = Span(position + piece.find(word), position + piece.find(word) + len(word))
+        if not (word in ("true", "false") if array[1] == "i1" else t.is_number(word)):
+            wanted = "`true` or `false`" if array[1] == "i1" else "a number"
+            raise MalformedAttributeError(f"expected {wanted} in this array", place if word else span)
+        items.append(_leaf(word, place))
+        position += len(piece) + 1
+    return tuple(items)

@@ -1,0 +1,134 @@
+"""Reads the body of an omp or acc attribute, and the attributes that custom syntax spells in its own way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from operator import or_
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.complaints import expectation
+from omp_acc_lsp.syntax.cursor import END, MismatchError, joined
+from omp_acc_lsp.syntax.interpreter import Interpreter
+from omp_acc_lsp.syntax.reading import AttributePart, Reading
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Span
+
+_MOST_NESTED_ALIASES = 32
+_NOWHERE = Span(0, 0)
+
+
+class AttributeReader:
+    """Gives attributes in one form, whichever way they were written. Raises `MalformedAttributeError`."""
+
+    def __init__(self, release: int, alias: Callable[[str], str | None]) -> None:
+        self._release = release
+        self._alias = alias
+
+    def parse(self, text: str, depth: int = 0) -> Attribute:
+        # Importing Lark takes longer than checking a small file that has no attributes to parse.
+        from omp_acc_lsp.syntax.attribute_parser import parse_attribute
+
+        return self._resolved(parse_attribute(text), depth)
+
+    def _resolved(self, attribute: Attribute, depth: int) -> Attribute:
+        if attribute.kind in ("array", "dictionary"):
+            return attribute._replace(items=tuple(self._resolved(item, depth) for item in attribute.items))
+        try:
+            if attribute.kind == "alias":
+                value = self._aliased(attribute, depth)
+            elif attribute.kind == "dialect" and attribute.type.partition(".")[0] in VERIFIED_DIALECTS:
+                value = _decoded(self._release, attribute.type, attribute.text)
+            else:
+                return attribute
+        except MalformedAttributeError as error:
+            raise MalformedAttributeError(error.message, attribute.span) from None
+        return value._replace(key=attribute.key, span=attribute.span)
+
+    def _aliased(self, alias: Attribute, depth: int) -> Attribute:
+        text = self._alias(alias.text)
+        if text is None or depth > _MOST_NESTED_ALIASES:
+            return alias
+        value = self.parse(text, depth + 1)
+        return value._replace(items=tuple(item._replace(span=alias.span) for item in value.items))
+
+    def from_parts(self, slot: AttributeSlot, parts: Sequence[AttributePart], tokens: Sequence[str]) -> Attribute:
+        """The attribute that these pieces of an op's custom syntax stand for."""
+        values = [self._part(slot, part, tokens[slice(*part.tokens)]) for part in parts]
+        if not parts[0].is_item:
+            return values[-1]
+        if slot.depth or slot.kind in ("dense", "any"):
+            return Attribute(
+                "array" if slot.kind != "dense" else "dense",
+                "",
+                slot.detail * (not slot.depth),
+                tuple(values),
+            )
+        if slot.kind == "integer":
+            return Attribute("integer", str(reduce(or_, (value.integer or 0 for value in values))), slot.detail)
+        return _enum(load_table(self._release).attributes[slot.detail], [value.text for value in values])
+
+    def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
+        text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
+        is_leaf = part.spelling != "full" and slot.depth <= part.is_item
+        if text[:1] == "@":
+            is_name = slot.name == "sym_name"
+            return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
+        if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in VERIFIED_DIALECTS and text[0] != "#":
+            if part.spelling == "short":
+                return _decoded(self._release, slot.detail, text)
+            return _enum(load_table(self._release).attributes[slot.detail], re.findall(r"\w+", text))
+        if not is_leaf or slot.kind == "any" or text[:1] == "#":
+            return self.parse(text)
+        if slot.kind in ("integer", "dense", "bool"):
+            kind = "bool" if text in ("true", "false") else "float" if "." in text else "integer"
+            return Attribute(kind, text, slot.detail * (slot.kind == "integer"))
+        if slot.kind in ("unit", "string", "type"):
+            return Attribute(slot.kind, t.unquoted(text) if slot.kind == "string" else text)
+        return Attribute("other", text)
+
+
+def _enum(definition: Definition, cases: Sequence[str]) -> Attribute:
+    if definition.separator:
+        cases = [case for case in definition.cases if case in cases and case != "none"] or ["none"]
+    return Attribute("enum", "|".join(cases), definition.name)
+
+
+@lru_cache(1024)
+def _decoded(release: int, name: str, body: str) -> Attribute:
+    table = load_table(release)
+    definition = table.attributes.get(name)
+    if definition is None:
+        suggestion = nearest(name, table.attributes)
+        message = f"there is no attribute {quoted('#' + name)}{did_you_mean(suggestion and '#' + suggestion)}"
+        raise MalformedAttributeError(message, _NOWHERE)
+    tokens = _body_tokens(body)
+    reading = Reading()
+    try:
+        Interpreter(table, definition, t.kinds_of(tokens), reading, 0).read()
+    except MismatchError as mismatch:
+        index = mismatch.failure.tokens.first
+        expected = tuple("nothing more" if kind == END else kind for kind in mismatch.failure.expected)
+        message, _ = expectation(expected, tokens[index] if index < len(tokens) else None)
+        raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE) from None
+    reader = AttributeReader(release, lambda _: None)
+    items = []
+    for key, slot in definition.attributes.items():
+        parts = reading.attributes.get(key, [])
+        if (len(parts) > 1 and not parts[0].is_item) or (slot.required and not parts):
+            trouble = "is given twice" if parts else "is missing"
+            raise MalformedAttributeError(f"in {quoted('#' + name)}: {quoted(key)} {trouble}", _NOWHERE)
+        items += [reader.from_parts(slot, parts, tokens)._replace(key=key)] if parts else []
+    return items[0]._replace(key="") if definition.cases else Attribute("struct", "", name, tuple(items))
+
+
+def _body_tokens(body: str) -> list[str]:
+    """The outermost brackets of a body are syntax, though the tokenizer would take them for one token."""
+    body = body.strip()
+    if body[:1] + body[-1:] in ("<>", "{}"):
+        return [body[0], *_body_tokens(f"({body[1:-1]})")[1:-1], body[-1]]
+    return [token for token in t.TOKEN.findall(body) if token]

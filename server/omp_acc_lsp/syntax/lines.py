@@ -1,0 +1,57 @@
+"""Judgements about what a line starts with. Ops have no terminator, so these find where one ends.
+
+None looks past the end of its line. Reusing a segment after an edit relies on that.
+"""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.syntax.tokens import NAME, QUOTED, SUFFIX, TRIVIA
+
+# Ops that may be written without their dialect.
+BARE_OPS = {
+    "module": "builtin.module",
+    "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
+    "return": "func.return",
+    "call": "func.call",
+    "call_indirect": "func.call_indirect",
+    "constant": "func.constant",
+}
+
+_GAP = r"[^\S\n]*+"
+_RESULT = rf"%{SUFFIX}(?:{_GAP}:{_GAP}[0-9]++)?{_GAP}"
+_CUSTOM_NAME = rf"(?:[A-Za-z_][A-Za-z0-9_$]*+\.[A-Za-z0-9_$.]*+|(?:{'|'.join(BARE_OPS)})\b(?![$.]))"
+_GENERIC_NAME = rf"{QUOTED}{_GAP}\("
+_WITH_RESULTS = rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}(?:{_CUSTOM_NAME}|{_GENERIC_NAME}|//|$)"
+# A dotted name before `=` or `,` is a key in a dictionary.
+_OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{_GAP}[=,])|{_GENERIC_NAME}"
+
+RESULTS_AND_NAME = re.compile(_WITH_RESULTS, re.MULTILINE)
+OP_START = re.compile(_OP_START, re.MULTILINE)
+ALIAS_START = re.compile(rf"([!#]{SUFFIX}){_GAP}=")
+LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:")
+RESOURCES_START = "{-#"
+
+# Skips to the next token. Group 1 is there if that token surely is no part of the op before it.
+NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_OP_START}|\}}|\Z))?", re.MULTILINE)
+
+_KEY = re.compile(rf"(?:{NAME}|{QUOTED}){_GAP}(?:(?P<pair>[=,])|(?=\}}|//|$))", re.MULTILINE)
+_OP_NAME = re.compile(rf'"?({NAME})')
+
+
+def key_at(text: str, position: int) -> re.Match[str] | None:
+    """What may be a dictionary's key. It surely is one if the group `pair` matched."""
+    return _KEY.match(text, position)
+
+
+def op_name_at(text: str, position: int) -> str:
+    """The full name of the op without results that starts here, in either form."""
+    match = _OP_NAME.match(text, position)
+    return BARE_OPS.get(match[1], match[1]) if match else ""
+
+
+def indentation(text: str, previous_end: int, position: int) -> int | None:
+    """How far the token at `position` is indented, if it is the first of its line."""
+    line_break = text.rfind("\n", previous_end, position)
+    return None if line_break < 0 else position - line_break - 1

@@ -1,0 +1,88 @@
+"""What the tokens of one shape mean. A reading holds token indices, so ops of that shape share it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from omp_acc_grammar.definitions import Definition
+
+# Gives a type's text from the tokens of an op, or None if it cannot be known.
+TypeSource: TypeAlias = Callable[[Sequence[str]], str | None]
+
+
+class Tokens(NamedTuple):
+    """A run of tokens: `first` up to, and not with, `stop`."""
+
+    first: int
+    stop: int
+
+
+class ResultName(NamedTuple):
+    """`%name` or `%name:size`, before the `=`."""
+
+    token: int
+    size: int
+
+
+class Operand(NamedTuple):
+    token: int
+    type: TypeSource | None = None
+
+
+class Argument(NamedTuple):
+    token: int
+    region: int  # counted among the regions as they are written
+    group: str
+    type: TypeSource | None = None
+
+
+class AttributePart(NamedTuple):
+    """An attribute or one item of it. If the syntax implies it, `tokens` is what does."""
+
+    tokens: Tokens
+    spelling: str  # as in `AttributeValue`, or `implied`
+    is_item: bool
+    implied: str = ""
+
+
+class Clause(NamedTuple):
+    """A keyword outside all brackets, with the parentheses after it."""
+
+    keyword: str
+    tokens: Tokens
+
+
+class Failure(NamedTuple):
+    """Where reading stopped, and either what could have come there or what is wrong."""
+
+    tokens: Tokens
+    expected: tuple[str, ...] = ()
+    complaint: str = ""
+
+
+@dataclass(eq=False)
+class Reading:
+    name_token: int = 0
+    is_generic: bool = False
+    definition: Definition | None = None  # of an op in custom form
+    # An op is opaque if its syntax is unknown or was not followed. Each value in it is then listed as an
+    # operand, though it may really be a block argument.
+    is_opaque: bool = False
+    failure: Failure | None = None
+
+    result_names: list[ResultName] = field(default_factory=list)
+    result_types: list[TypeSource | None] | None = None  # None if not even their number is known
+    operands: list[Operand] = field(default_factory=list)
+    groups: dict[str, list[int]] = field(default_factory=dict)  # indices into `operands`
+    types: dict[str, list[TypeSource]] = field(default_factory=dict)  # by group
+    arguments: list[Argument] = field(default_factory=list)
+    attributes: dict[str, list[AttributePart]] = field(default_factory=dict)
+    dictionaries: list[int] = field(default_factory=list)
+    # The token before which the op's dictionary goes, and whether `attributes` leads it.
+    dictionary_gap: tuple[int, bool] | None = None
+    regions: list[str] = field(default_factory=list)  # the name of each pair of braces; empty for a dictionary
+    successors: list[int] = field(default_factory=list)
+    clauses: list[Clause] = field(default_factory=list)
+    ignored_words: list[int] = field(default_factory=list)

@@ -1,0 +1,323 @@
+"""Finds the ops, blocks and regions inside one op of a module, in one pass over its text."""
+
+from __future__ import annotations
+
+import re
+from sys import intern
+
+from omp_acc_lsp.syntax import lines
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError, opens_unbraced_body
+from omp_acc_lsp.syntax.brackets import CLOSERS, any_braces_end, group_end, takes_group
+from omp_acc_lsp.syntax.complaints import problem_of
+from omp_acc_lsp.syntax.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.statement import Statement, op_name
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, BlockNode, Node, Problem, RegionNode
+from omp_acc_lsp.text.spans import Span
+
+MOST_NESTED_REGIONS = 128
+# The ops of these are segments of their own.
+MODULES = ("builtin.module", "gpu.module")
+
+_OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
+# What these mean depends on more than the shape of their line.
+_NEED_CARE = frozenset(["{", "<", "loc"])
+
+
+class Scanner:
+    """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
+
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair) -> None:
+        self._shapes = shapes
+        self._text = text
+        self._base = base
+        self._repair = repair
+        self._depth = 0
+        self._outermost_indent = 0
+        self._problems: list[Problem] = []
+        self._unreadable: list[Node] = []
+        self.position = base
+        self.opened_module = False
+        self.gave_up_on_bracket = False
+
+    def outermost_op(self, start: int, indent: int) -> Node:
+        """Of a module, only the part up to its opening brace is scanned."""
+        self._outermost_indent = indent
+        return self._statement(Statement(self._shapes, self._text, start, indent), is_first_on_line=False)
+
+    def alias_value(self, start: int, indent: int) -> int:
+        """Passes over the type or attribute after the `=` that ends at `start`, and returns its end."""
+        text = self._text
+        statement = Statement(self._shapes, text, start - 1, indent)
+        statement.add("=", start)
+        while (position := t.skip_trivia(text, statement.end)) < len(text):
+            token = t.token_at(text, position)
+            wants_more = statement.open_brackets or statement.kinds[-1] in ("=", ":", "->", "distinct")
+            if statement.starts_something_else(position) or not (
+                wants_more or token in (":", "->", "[") or (token[0] == "<")
+            ):
+                break
+            if token == "{":
+                statement.add(text[position : (end := self._group_end(statement, position) or position + 1)], end)
+            else:
+                self._add_token(statement, token, position)
+        statement.give_up_brackets()
+        if len(statement.kinds) == 1:
+            self._report(Problem(Span(start - 1, start), "expected a type or an attribute after this"))
+        elif problem := statement.broken_token or statement.unmatched:
+            self._report(problem)
+        return statement.end
+
+    def problems(self, segment_text: str) -> list[Problem]:
+        failures = [problem_of(n.reading.failure, n, segment_text) for n in self._unreadable if n.reading.failure]
+        return self._problems + failures
+
+    def _report(self, problem: Problem) -> None:
+        related = tuple((span.shifted(-self._base), message) for span, message in problem.related)
+        self._problems.append(problem._replace(span=problem.span.shifted(-self._base), related=related))
+
+    # ---- Regions
+
+    def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
+        """Scans from `self.position`, after the brace at `start`, of an op that is indented by `indent`."""
+        text, base, blocks = self._text, self._base, []
+        ops: list[Node] | None = None
+        next_statement, plain_lines = lines.NEXT_STATEMENT.match, self._shapes.plain_lines
+        self._depth += 1
+        ahead = next_statement(text, self.position)
+        while ahead:
+            position = ahead.end()
+            line_indent = lines.indentation(text, self.position, position)
+            if line_indent is None or line_indent <= indent or text[position : position + 1] in ("}", ""):
+                if self._lacks_closer(position, line_indent, indent):
+                    self._report_unclosed(start)
+                    is_whole = False
+                    break
+                if text[position] == "}":
+                    is_stray = self._is_stray_closer(start, position, line_indent, indent)
+                    self.position = position + 1
+                    if not is_stray:
+                        break
+                    ahead = next_statement(text, self.position)
+                    continue
+            node = None
+            if line_indent is not None:
+                # Most lines are a whole op, of a shape that has been seen before.
+                end = text.find("\n", position)
+                line = text[position:end].rstrip() if end >= 0 else ""
+                tokens = t.TOKEN.findall(line)
+                reading = plain_lines.get(t.kinds_of(tokens))
+                if reading and not reading.failure and not self._repair.is_repairing:
+                    end = position + len(line)
+                    ahead = next_statement(text, end)
+                    if ahead and ahead.lastindex:
+                        interned = tuple(map(intern, tokens))
+                        node = Node(
+                            op_name(interned[reading.name_token]),
+                            position - base,
+                            end - base,
+                            interned,
+                            reading,
+                        )
+                        self.position = end
+            if node is None:
+                statement = Statement(self._shapes, text, position, indent + 1 if line_indent is None else line_indent)
+                node = self._statement(statement, is_first_on_line=line_indent is not None)
+                ahead = next_statement(text, self.position)
+                if statement.is_label:
+                    blocks.append(BlockNode(node, ops := []))
+                    continue
+            if ops is None:
+                blocks.append(BlockNode(None, ops := []))
+            ops.append(node)
+        self._depth -= 1
+        return RegionNode(Span(start - base, self.position - base), blocks, is_whole)
+
+    def _lacks_closer(self, position: int, line_indent: int | None, indent: int) -> bool:
+        """Whether the region should have been closed before `position`."""
+        text, repair = self._text, self._repair
+        at_end = position == len(text)
+        if at_end or (line_indent is not None and self._is_outside(position, line_indent) and repair.balance() > 0):
+            if not repair.is_repairing:
+                raise MissingBracesError(self._depth)
+            return True
+        if line_indent is None or text[position] == "^" or not repair.is_repairing:
+            return False
+        is_dedented = line_indent < indent if text[position] == "}" else line_indent <= indent
+        uses_indentation = indent > self._outermost_indent or self._is_indented_before(position, indent)
+        return is_dedented and uses_indentation and repair.spend_closer()
+
+    def _is_indented_before(self, position: int, indent: int) -> bool:
+        line_start = self._text.rfind("\n", 0, self.position) + 1
+        return t.skip_trivia(self._text, line_start) - line_start > indent
+
+    def _is_outside(self, position: int, line_indent: int) -> bool:
+        """Whether this line looks like a part of the module, and not of the op being scanned."""
+        if self._text[position] == "}":
+            return line_indent < self._outermost_indent
+        if line_indent > self._outermost_indent:
+            return False
+        definition = self._shapes.table.ops.get(lines.op_name_at(self._text, position))
+        return definition is not None and "sym_name" in definition.attributes
+
+    def _is_stray_closer(self, start: int, position: int, line_indent: int | None, indent: int) -> bool:
+        is_odd = self._text.find("\n", start, position) >= 0 if line_indent is None else line_indent > indent
+        self._repair.saw_odd_closer |= is_odd
+        if is_odd and self._repair.spend_surplus():
+            self._report(Problem(Span(position, position + 1), "this `}` closes nothing", replacement=""))
+            return True
+        return False
+
+    def _report_unclosed(self, start: int) -> None:
+        opener = Span(start, start + 1)
+        if self.position <= opener.end:
+            self._report(Problem(Span(self.position - 1, self.position), "this region is never closed; expected `}`"))
+        else:
+            last = Span(self.position - 1, self.position)
+            self._report(Problem(last, "expected `}` after this", ((opener, "to close this region"),)))
+
+    # ---- Statements
+
+    def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:
+        text = self._text
+        line_shape = self._take_plain_line(statement) if is_first_on_line else None
+        while (position := t.skip_trivia(text, statement.end)) < len(text):
+            token = t.token_at(text, position)
+            line_indent = lines.indentation(text, statement.end, position) if statement.tokens else None
+            if line_shape and (line_indent is not None or len(statement.kinds) == len(line_shape)):
+                self._note_if_plain(statement, line_shape)
+                line_shape = None
+            if line_indent is not None and self._lacks_opener(statement, position):
+                self._add_region(statement, None)
+            elif statement.tokens and statement.ends_before(token, position, line_indent):
+                break
+            else:
+                self._add_token(statement, token, position)
+                if self.opened_module:
+                    break
+        self.position = statement.end
+        return self._node(statement)
+
+    def _take_plain_line(self, statement: Statement) -> Shape | None:
+        """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
+        end = self._text.find("\n", statement.start)
+        line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
+        tokens = t.TOKEN.findall(line)
+        shape = t.kinds_of(tokens)
+        if shape not in self._shapes.plain_lines:
+            return shape
+        statement.tokens, statement.kinds = list(map(intern, tokens)), list(shape)
+        statement.end = statement.start + len(line)
+        return None
+
+    def _note_if_plain(self, statement: Statement, shape: Shape) -> None:
+        is_sound = not (statement.open_brackets or statement.unmatched or statement.broken_token)
+        if is_sound and not statement.is_label and tuple(statement.kinds) == shape and _NEED_CARE.isdisjoint(shape):
+            self._shapes.note_plain_line(shape)
+
+    def _add_token(self, statement: Statement, token: str, position: int) -> None:
+        text, end = self._text, position + len(token)
+        if token == "{":
+            return self._add_brace(statement, position)
+        if token == '"':
+            return self._add_unclosed_string(statement, position)
+        if token == "<" and statement.is_generic:
+            end = self._group_end(statement, position) or end
+        elif takes_group(token, text[end : end + 1]):
+            end = self._group_end(statement, end) or end
+        elif token in ("(", "["):
+            statement.open(token, position)
+        elif token in _OPENERS and statement.tokens:
+            statement.close(_OPENERS[token], position)
+        statement.add(text[position:end], end)
+        return None
+
+    def _group_end(self, statement: Statement, opener: int) -> int | None:
+        if statement.broken_token:
+            return None
+        end = group_end(self._text, opener)
+        if end is None:
+            self.gave_up_on_bracket = True
+            statement.broken_token = Problem(Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed")
+        return end
+
+    def _add_unclosed_string(self, statement: Statement, position: int) -> None:
+        end = self._text.find("\n", position)
+        # A brace at the end of the line most likely opens the op's region.
+        junk = self._text[position : end if end >= 0 else None].rstrip().removesuffix("{").rstrip()
+        statement.add(junk, position + len(junk), t.JUNK)
+        statement.broken_token = Problem(Span(position, statement.end), "this string is not closed on its line")
+        statement.open_brackets.clear()
+
+    def _add_brace(self, statement: Statement, position: int) -> None:
+        """A brace opens a region, a dictionary, or a list of values as in `num_gangs({...})`."""
+        text = self._text
+        inside = t.skip_trivia(text, position + 1)
+        key = lines.key_at(text, inside)
+        is_plain_bracket = bool(statement.open_brackets) and not statement.is_generic
+        if key and not self._is_lone_op(statement, key):
+            if not is_plain_bracket and not statement.broken_token and (end := group_end(text, position)):
+                return statement.add(text[position:end], end)
+            self.gave_up_on_bracket |= not is_plain_bracket
+            is_plain_bracket |= bool(key["pair"]) or inside == position + 1
+        elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
+            is_plain_bracket = False
+        if not is_plain_bracket:
+            return self._add_region(statement, position)
+        statement.open("{", position)
+        return statement.add("{", position + 1)
+
+    def _is_lone_op(self, statement: Statement, key: re.Match[str]) -> bool:
+        """Whether the one name in `{ name }` is an op."""
+        if key["pair"] or statement.kinds[-1:] == ["attributes"]:
+            return False
+        definition, is_custom = statement.definition, not statement.is_generic
+        if definition and not definition.regions and is_custom:
+            return False
+        if lines.op_name_at(self._text, key.start()) in self._shapes.table.ops:
+            return True
+        return bool(definition and is_custom and not statement.regions and "." in key[0])
+
+    def _lacks_opener(self, statement: Statement, position: int) -> bool:
+        if not self._repair.has_surplus or statement.is_label:
+            return False
+        return opens_unbraced_body(self._text, position, statement.indent) and self._repair.spend_surplus()
+
+    def _add_region(self, statement: Statement, brace: int | None) -> None:
+        if not statement.is_generic:
+            statement.give_up_brackets()
+        if brace is None:
+            statement.broken_token = Problem(Span(statement.end - 1, statement.end), "expected `{` after this")
+        start, self.position = (statement.end, statement.end) if brace is None else (brace, brace + 1)
+        span = Span(start - self._base, self.position - self._base)
+        if self._depth == 0 and statement.name in MODULES:
+            self.opened_module = True
+            region = RegionNode(span, [])
+        elif self._depth >= MOST_NESTED_REGIONS:
+            message = f"regions nest more than {MOST_NESTED_REGIONS} deep here; the inner ones are not read"
+            self._report(Problem(Span(start, start + 1), message, code="limit-exceeded"))
+            self.position = max(any_braces_end(self._text, start), self.position)
+            region = RegionNode(span._replace(end=self.position - self._base), [], is_whole=False)
+        else:
+            region = self._region(start, statement.indent, is_whole=brace is not None)
+        statement.regions.append(region)
+        is_empty = region.is_whole and not region.blocks and not self.opened_module
+        statement.add(REGION_TOKEN, self.position, t.EMPTY_BRACES if is_empty else t.REGION)
+
+    def _node(self, statement: Statement) -> Node:
+        shape, tokens = tuple(statement.kinds), tuple(statement.tokens)
+        reading = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
+        start, end = statement.start - self._base, statement.end - self._base
+        node = Node(op_name(tokens[reading.name_token]), start, end, tokens, reading, tuple(statement.regions))
+        if not self.opened_module:
+            statement.give_up_brackets()
+        # Of the ops in custom form, only omp's and acc's are held to their syntax.
+        is_host_op = reading.definition is not None and not reading.definition.is_verified
+        is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
+        if statement.broken_token:
+            self._report(statement.broken_token)
+        elif reading.failure and not is_host_op and not is_cut_short and shape[0] != "}":
+            self._unreadable.append(node)
+        elif statement.unmatched and not is_cut_short and shape[0] != "}":
+            self._report(statement.unmatched)
+        return node

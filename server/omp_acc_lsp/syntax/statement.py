@@ -1,0 +1,143 @@
+"""The tokens of one op or label while they are being gathered, and the choice of where they end."""
+
+from __future__ import annotations
+
+import sys
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.syntax import lines
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.shapes import Shapes
+from omp_acc_lsp.syntax.tree import Problem, RegionNode
+from omp_acc_lsp.text.spans import Span
+
+# Asking the grammar where an op ends costs a reading of it, so it is done only this often for one op.
+_MOST_QUESTIONS = 40
+_BEFORE_SUCCESSOR = (",", "[", "to", "unwind")
+
+
+class Statement:
+    def __init__(self, shapes: Shapes, text: str, start: int, indent: int) -> None:
+        self._shapes = shapes
+        self._text = text
+        self._questions = 0
+        self.start = start
+        self.end = start
+        self.indent = indent
+        self.is_label = text[start] == "^"
+        self.tokens: list[str] = []
+        self.kinds: list[str] = []
+        self.regions: list[RegionNode] = []
+        self.open_brackets: list[tuple[str, int]] = []
+        self.broken_token: Problem | None = None  # explains whatever else is wrong with the op
+        self.unmatched: Problem | None = None
+
+    def add(self, token: str, end: int, kind: str | None = None) -> None:
+        self.tokens.append(token if kind in (t.REGION, t.EMPTY_BRACES) else sys.intern(token))
+        self.kinds.append(kind or t.kind_of(token))
+        self.end = end
+
+    def open(self, bracket: str, position: int) -> None:
+        self.open_brackets.append((bracket, position))
+
+    def close(self, opener: str, position: int) -> None:
+        if not self.is_inside(opener):
+            closer = self._text[position]
+            self.unmatched = self.unmatched or Problem(Span(position, position + 1), f"this `{closer}` closes nothing")
+            return
+        while self.open_brackets[-1][0] != opener:
+            self._give_up_bracket()
+        self.open_brackets.pop()
+
+    def give_up_brackets(self) -> None:
+        while self.open_brackets:
+            self._give_up_bracket()
+
+    def _give_up_bracket(self) -> None:
+        bracket, position = self.open_brackets.pop()
+        self.unmatched = self.unmatched or Problem(Span(position, position + 1), f"this `{bracket}` is never closed")
+
+    def is_inside(self, opener: str) -> bool:
+        # Only the innermost few count, which keeps a long run of brackets linear.
+        return any(bracket == opener for bracket, _ in self.open_brackets[-4:])
+
+    @property
+    def name_index(self) -> int | None:
+        """Where the op's name is, once it has been gathered."""
+        if self.kinds[:1] != [t.VALUE]:
+            return 0 if self.kinds else None
+        head = self.kinds[:400]
+        return head.index("=") + 1 if "=" in head[:-1] else None
+
+    @property
+    def is_generic(self) -> bool:
+        index = self.name_index
+        return index is not None and self.kinds[index] == t.STRING
+
+    @property
+    def name(self) -> str:
+        index = self.name_index
+        return "" if index is None else op_name(self.tokens[index])
+
+    @property
+    def definition(self) -> Definition | None:
+        return self._shapes.table.ops.get(self.name)
+
+    def ends_before(self, token: str, position: int, indent: int | None) -> bool:
+        """Whether `token` starts something else. `indent` is None unless it is the first of its line."""
+        if self.is_label and self.kinds[-1] == ":" and not self.open_brackets:
+            return True
+        if token == "}":
+            return not self.is_inside("{") and (indent is not None or not self._has_stray_brace(position))
+        if token[0] == "^":
+            return self._is_label(position, indent)
+        if indent is None:
+            return not self.open_brackets and self._second_op_on_line(token, position)
+        if self.starts_something_else(position):
+            awaits_name = self.kinds[-1] == "=" and self.name_index is None and token[0] not in "%#!{"
+            return not awaits_name and not (self.is_inside("{") and lines.key_at(self._text, position))
+        if self.open_brackets or indent > self.indent:
+            return False
+        return (indent < self.indent and token == ")") or self._is_complete_without(token)
+
+    def starts_something_else(self, position: int) -> bool:
+        text = self._text
+        is_op_or_alias = lines.OP_START.match(text, position) or lines.ALIAS_START.match(text, position)
+        return bool(is_op_or_alias) or text.startswith(lines.RESOURCES_START, position)
+
+    def _has_stray_brace(self, position: int) -> bool:
+        """A `}` inside parentheses that close later on the line belongs to them, rightly or not."""
+        return bool(self.open_brackets) and ")" in self._text[position : position + 200].partition("\n")[0]
+
+    def _is_label(self, position: int, indent: int | None) -> bool:
+        if self.kinds[-1] in _BEFORE_SUCCESSOR:
+            return False
+        if lines.LABEL.match(self._text, position):
+            return True
+        return indent is not None and not self._is_incomplete()
+
+    def _second_op_on_line(self, token: str, position: int) -> bool:
+        if token[0] == "%":
+            match = self.kinds[-1] != "," and lines.RESULTS_AND_NAME.match(self._text, position)
+            return bool(match and not match[0].rstrip("/ \t").endswith("=") and self.name_index is not None)
+        if not lines.OP_START.match(self._text, position) or self.name_index is None:
+            return False
+        return token in self._shapes.table.ops or self._is_complete_without(token)
+
+    def _is_incomplete(self) -> bool:
+        failure = self._shapes.read_op(tuple(self.kinds)).failure
+        return not self.open_brackets and failure is not None and failure.tokens.first == len(self.kinds)
+
+    def _is_complete_without(self, token: str) -> bool:
+        """Whether the op's syntax is satisfied by what came before `token`, and has no place for it."""
+        self._questions += 1
+        if self._questions > _MOST_QUESTIONS or token in ("{", "loc") or self.is_label:
+            return False
+        if self._shapes.read_op(tuple(self.kinds)).is_opaque:
+            return False
+        failure = self._shapes.read_op((*self.kinds, t.kind_of(token))).failure
+        return failure is not None and failure.tokens.first == len(self.kinds)
+
+
+def op_name(token: str) -> str:
+    return sys.intern(t.unquoted(token)) if token[0] == '"' else lines.BARE_OPS.get(token, token)

@@ -1,0 +1,164 @@
+"""Tokens. A whole type, attribute dictionary or location is one token, and stays text until it is needed.
+
+A token's *kind* is its text, except where the text is the user's own: all values have one kind, and so on.
+Two ops whose tokens have the same kinds have the same *shape*, and are parsed only once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+# Each kind reads well after "expected", and can be no token's text.
+VALUE = "a value"
+SYMBOL = "a symbol"
+BLOCK = "a block name"
+STRING = "a string"
+DIALECT_TYPE = "a dialect's type"
+DIALECT_ATTRIBUTE = "a dialect's attribute"
+DICTIONARY = "an attribute dictionary"
+ANGLES = "`<...>`"
+LOCATION = "a location"
+REGION = "a region's `{`"
+EMPTY_BRACES = "`{}`"  # a region or a dictionary, whichever the op wants
+JUNK = "broken text"
+
+_KIND_BY_SIGIL = {
+    "%": VALUE,
+    "@": SYMBOL,
+    "^": BLOCK,
+    '"': STRING,
+    "!": DIALECT_TYPE,
+    "#": DIALECT_ATTRIBUTE,
+    "{": DICTIONARY,
+    "<": ANGLES,
+}
+
+NAME = r"[A-Za-z_][A-Za-z0-9_$.]*+"
+SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
+QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
+SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
+TRIVIA = r"(?>(?:\s++|//.*+)*)"
+NUMBER = r"-?(?:0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
+BUILTIN_WITH_ANGLES = (
+    "memref|tensor|vector|complex|tuple|array|dense_resource|dense|sparse|affine_map|affine_set|strided"
+)
+
+
+def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> str:
+    """Balanced brackets on one line, with no value inside. `brackets.py` takes over past `depth`."""
+    inner = ""
+    for _ in range(depth):
+        inner = rf'{opener}(?>(?:[^{special}"%/\n]++|{inner and inner + "|"}{other}{QUOTED}|/(?!/))*){closer}'
+    return inner
+
+
+_ANGLES = _nested("<(?!=)", ">", r"<>\-", r"->?|(?<=\s)[<>]=|>=(?=\s*[0-9])|", depth=24)
+_BRACES = _nested(r"\{", r"\}", "{}^", "", depth=6)
+_PARENTHESES = _nested(r"\(", r"\)", "()", "", depth=4)
+
+# `{ omp.terminator }` is a region, so a lone name makes a dictionary only if it is tight and ends no block.
+_NO_TERMINATOR = rf"{NAME}(?<!terminator)(?<!yield)(?<!return)"
+_DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO_TERMINATOR})\}}))"
+
+_TOKEN = "|".join(
+    [
+        rf"%{SUFFIX}(?:#[0-9]++)?",
+        r"[,:()=]|->|<-(?![0-9])",
+        rf"(?:[!#]{SUFFIX}|(?:{BUILTIN_WITH_ANGLES}) *+|(?=<)){_ANGLES}",
+        rf"loc{_PARENTHESES}",
+        NAME,
+        rf"[!#^]{SUFFIX}",
+        rf"{SYMBOL_NAME}(?:::{SYMBOL_NAME})*",
+        _DICTIONARY_START + _BRACES,
+        QUOTED,
+        NUMBER,
+        r'\.\.\.|[^\s"/]|/(?!/)',
+    ]
+)
+
+# A comment or an unclosed string takes the rest of its line, and `findall` gives an empty string for it.
+TOKEN = re.compile(rf'\s*+(?:({_TOKEN})|["/].*+)')
+SKIP_TRIVIA = re.compile(TRIVIA)
+
+_IS_NUMBER = re.compile(NUMBER).fullmatch
+_IS_WORD = re.compile(NAME).fullmatch
+_IS_BUILTIN_TYPE = re.compile(
+    r"[su]?i[0-9]+|index|none|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
+    r"|(?:memref|tensor|vector|complex|tuple) *<.*",
+    re.DOTALL,
+).fullmatch
+
+
+def kind_of(token: str) -> str:
+    if len(token) < 2 or token == "<-":
+        return token
+    return _KIND_BY_SIGIL.get(token[0]) or (LOCATION if token.startswith("loc(") else token)
+
+
+class _Kinds(dict[str, str]):
+    """Looking a short token up is several times faster than calling `kind_of`."""
+
+    def __missing__(self, token: str) -> str:
+        kind = kind_of(token)
+        if len(token) < 80 and len(self) < 20_000:
+            self[token] = kind
+        return kind
+
+
+_known_kind = _Kinds().__getitem__
+
+
+def kinds_of(tokens: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(_known_kind, tokens))
+
+
+def is_number(kind: str) -> bool:
+    return _IS_NUMBER(kind) is not None
+
+
+def is_word(kind: str) -> bool:
+    return _IS_WORD(kind) is not None
+
+
+def is_type(kind: str) -> bool:
+    """Whether one token is a whole type. A function type takes several."""
+    return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
+
+
+def skip_trivia(text: str, position: int) -> int:
+    match = SKIP_TRIVIA.match(text, position)
+    assert match is not None  # the pattern matches the empty string
+    return match.end()
+
+
+def token_at(text: str, position: int) -> str:
+    """The token that starts at `position`. An unclosed string is a lone quote."""
+    match = TOKEN.match(text, position)
+    return (match and match[1]) or '"'
+
+
+def unquoted(token: str) -> str:
+    """The text that a string stands for. A bare name stands for itself."""
+    if not token.startswith('"'):
+        return token
+
+    def unescaped(match: re.Match[bytes]) -> bytes:
+        return bytes.fromhex(match[1].decode()) if match[1] else {b"n": b"\n", b"t": b"\t"}.get(match[2], match[2])
+
+    content = token[1:-1].encode(errors="surrogatepass")
+    return re.sub(rb"\\(?:([0-9A-Fa-f]{2})|(.))", unescaped, content).decode(errors="backslashreplace")
+
+
+def symbol_path(token: str) -> tuple[str, ...]:
+    """The names in `@outer::@"inner name"`."""
+    if '"' not in token and ":" not in token:
+        return (token[1:],)
+    return tuple(unquoted(name[1:]) for name in re.findall(SYMBOL_NAME, token))
+
+
+def symbol_token(name: str) -> str:
+    """How to refer to the symbol `name`."""
+    if is_word(name):
+        return f"@{name}"
+    return '@"' + re.sub(r'["\\\x00-\x1f]', lambda match: f"\\{ord(match[0]):02X}", name) + '"'

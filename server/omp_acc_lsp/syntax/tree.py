@@ -1,0 +1,91 @@
+"""The syntax tree. Offsets count from the start of their segment, so an edit elsewhere changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from omp_acc_lsp.syntax.reading import Reading, Tokens
+from omp_acc_lsp.syntax.tokens import skip_trivia
+from omp_acc_lsp.text.spans import Span
+
+# Stands among an op's tokens for a whole region.
+REGION_TOKEN = "{…}"
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """An op, or the label of a block."""
+
+    name: str
+    start: int
+    end: int
+    tokens: tuple[str, ...]
+    reading: Reading
+    regions: Sequence[RegionNode] = ()
+
+    def token_spans(self, text: str) -> Iterator[Span]:
+        """Found again when asked for, since few ever are."""
+        regions = iter(self.regions)
+        position = self.start
+        for token in self.tokens:
+            if token is REGION_TOKEN:
+                span = next(regions).span
+            else:
+                start = skip_trivia(text, position)
+                span = Span(start, start + len(token))
+            position = span.end
+            yield span
+
+    def span_of(self, text: str, tokens: Tokens) -> Span:
+        """A run past the last token is that token. Of a region, only the opening brace counts."""
+        first, last = (min(index, len(self.tokens) - 1) for index in (tokens.first, max(tokens.stop - 1, tokens.first)))
+        spans = [span for _, span in zip(range(last + 1), self.token_spans(text), strict=False)]
+        is_region = self.tokens[last] is REGION_TOKEN
+        return Span(spans[first].start, min(spans[last].start + 1, spans[last].end) if is_region else spans[last].end)
+
+
+class BlockNode(NamedTuple):
+    label: Node | None
+    ops: list[Node]
+
+
+class RegionNode(NamedTuple):
+    span: Span
+    blocks: list[BlockNode]
+    is_whole: bool = True  # false if a brace is missing, or the inside was skipped
+
+
+class Problem(NamedTuple):
+    """A slip in the text."""
+
+    span: Span
+    message: str
+    related: tuple[tuple[Span, str], ...] = ()
+    replacement: str | None = None  # a guess at what `span` should be
+    code: str = "syntax-error"
+
+
+class Alias(NamedTuple):
+    name: str  # with its `#` or `!`
+    span: Span
+    value: str
+
+
+@dataclass(slots=True, eq=False)
+class Segment:
+    """The unit of reuse: one op of a module with all that is inside it, or a piece between such ops.
+
+    `kind` is `op`, `module` (up to its opening brace), `end` (of a module), `aliases` or `other`.
+    Its text starts with the blanks and comments before it.
+    """
+
+    kind: str
+    text: str
+    node: Node | None = None
+    aliases: Sequence[Alias] = ()
+    locations: Sequence[Alias] = ()  # aliases too, but there are very many and no rule looks into them
+    problems: Sequence[Problem] = ()
+    # The text after it that the parser looked at; None if it may have looked anywhere.
+    lookahead: str | None = field(default=None, repr=False)

@@ -1,0 +1,56 @@
+"""Pieces of messages: quoting, listing, counting and suggesting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from heapq import nlargest
+from os.path import commonprefix
+
+_LONGEST_QUOTE = 80
+_MOST_COMPARED = 20
+
+
+def shortened(text: str, limit: int = _LONGEST_QUOTE) -> str:
+    """`text` on one line, without its middle if it is long. Flang's types run to 20 KB."""
+    if len(text) > limit:
+        tail = limit // 4
+        text = f"{text[: limit - tail - 1]}…{text[-tail:]}"
+    return printable(re.sub(r"[ \t\r\n]+", " ", text))
+
+
+def printable(text: str) -> str:
+    """With escapes in place of the characters that a terminal would act on or hide."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str) -> str:
+    return f"`{shortened(text)}`"
+
+
+def listed(items: Sequence[str], conjunction: str = "or") -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def quoted_list(items: Iterable[str], conjunction: str = "or") -> str:
+    return listed([quoted(item) for item in items], conjunction)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def nearest(word: str, candidates: Iterable[str], *, cutoff: float = 0.6) -> str | None:
+    """The candidate that `word` is most likely a slip for."""
+
+    def shared_ends(candidate: str) -> int:
+        return len(commonprefix([word, candidate])) + len(commonprefix([word[::-1], candidate[::-1]]))
+
+    # difflib is slow on thousands of long, similar names, which is what flang's symbols are.
+    likely = nlargest(_MOST_COMPARED, candidates, key=shared_ends)
+    return next(iter(get_close_matches(word[:200], likely, n=1, cutoff=cutoff)), None)
+
+
+def did_you_mean(suggestion: str | None) -> str:
+    return f"; did you mean {quoted(suggestion)}?" if suggestion else ""
