@@ -22,12 +22,17 @@ def check(paths: Sequence[str], release: int, format_name: str, color: str) -> i
     )
     counts: Counter[Severity] = Counter()
     checked = unreadable = 0
-    for name in inputs.files_in(paths):
+
+    def complain(error: inputs.UnreadableError) -> None:
+        nonlocal unreadable
+        unreadable += 1
+        print(f"omp-acc-lsp: {error}", file=sys.stderr)
+
+    for name in inputs.files_in(paths, complain):
         try:
             analysis = Analysis(inputs.read(name).text, release)
         except inputs.UnreadableError as error:
-            print(f"omp-acc-lsp: {error}", file=sys.stderr)
-            unreadable += 1
+            complain(error)
             continue
         checked += 1
         counts.update(diagnostic.severity for diagnostic in analysis.diagnostics)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,16 +24,24 @@ class UnreadableError(Exception):
         super().__init__(f"{printable(name)}: {reason}")
 
 
-def files_in(paths: Sequence[str]) -> Iterator[str]:
-    """Each path once, with a folder standing for the `.mlir` files in it that no hidden folder holds."""
+def files_in(paths: Sequence[str], report: Callable[[UnreadableError], None]) -> Iterator[str]:
+    """Each path once, with a folder standing for its `.mlir` files. `report` gets folders that cannot be listed."""
     seen: set[str] = set()
     for path in paths:
-        names = [path]
-        if path != STANDARD_INPUT and Path(path).is_dir():
-            found = sorted(file for file in Path(path).rglob("*.mlir") if not file.is_dir())
-            names = [str(f) for f in found if not any(part.startswith(".") for part in f.relative_to(path).parts)]
+        # Unlike `Path.is_dir`, this never raises, so that `read` can say what is wrong with the path.
+        is_folder = path != STANDARD_INPUT and os.path.isdir(path)  # noqa: PTH112
+        names = [str(file) for file in sorted(_visible_files(path, report))] if is_folder else [path]
         yield from (name for name in names if name not in seen)
         seen.update(names)
+
+
+def _visible_files(top: str, report: Callable[[UnreadableError], None]) -> Iterator[Path]:
+    def on_error(error: OSError) -> None:
+        report(UnreadableError(error.filename, error.strerror or str(error)))
+
+    for folder, subfolders, files in os.walk(top, onerror=on_error):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        yield from (Path(folder, name) for name in files if name.endswith(".mlir") and not name.startswith("."))
 
 
 def read(name: str) -> Contents:
