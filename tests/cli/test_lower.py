@@ -1,0 +1,64 @@
+import subprocess
+
+import pytest
+
+from support.samples import OFFLOAD, OFFLOAD_DIFF, OFFLOAD_MARKED, PASS, UNDEFINED
+
+SPELLINGS = {
+    "LF": lambda text: text,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "byte-order mark": lambda text: f"\ufeff{text}",
+    "no final newline": lambda text: text.replace("\n  ", " ").rstrip(),
+}
+
+
+def test_the_module_is_printed_after_the_passes(run):
+    assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": OFFLOAD}) == (0, OFFLOAD_MARKED, "")
+    assert run("lower", "-", "--pass", PASS, "--pass", PASS, stdin=OFFLOAD) == (0, OFFLOAD_MARKED, "")
+
+
+def test_line_endings_are_kept(run):
+    crlf = SPELLINGS["CRLF"]
+    assert run("lower", "-", "--pass", PASS, stdin=crlf(OFFLOAD)) == (0, crlf(OFFLOAD_MARKED), "")
+
+
+def test_diff(run):
+    assert run("lower", "a.mlir", "--pass", PASS, "--diff", files={"a.mlir": OFFLOAD}) == (0, OFFLOAD_DIFF, "")
+    assert run("lower", "-", "--pass", PASS, "--diff", stdin=OFFLOAD_MARKED) == (0, "", "")
+
+
+@pytest.mark.parametrize("spelled", SPELLINGS.values(), ids=SPELLINGS)
+def test_git_applies_the_diff(run, tmp_path, spelled):
+    diff = run("lower", "a.mlir", "--pass", PASS, "--diff", files={"a.mlir": spelled(OFFLOAD)}).output
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    subprocess.run(["git", "-c", "core.autocrlf=false", "apply", "-p0"], input=diff.encode(), cwd=tmp_path, check=True)
+    assert (tmp_path / "a.mlir").read_bytes().decode() == spelled(OFFLOAD_MARKED)
+
+
+def test_list(run):
+    status, output, _ = run("lower", "--list")
+    summaries = dict(line.split(maxsplit=1) for line in output.splitlines())
+    assert (status, summaries[PASS]) == (
+        0,
+        "Mark as declare target the functions that device code calls, at any depth.",
+    )
+
+
+def test_an_unknown_pass(run):
+    complaint = f"omp-acc-lsp: there is no pass named `omp-mark-declare`; did you mean `{PASS}`?\n"
+    assert run("lower", "-", "--pass", "omp-mark-declare", stdin=OFFLOAD) == (2, "", complaint)
+
+
+def test_a_missing_file(run):
+    assert run("lower", "a.mlir", "--pass", PASS) == (2, "", "omp-acc-lsp: a.mlir: No such file or directory\n")
+
+
+def test_a_module_with_errors_is_refused(run):
+    complaint = f"""\
+a.mlir:2:10: error: `%x` is not defined [undefined-value]
+    2 |   return %x : i32
+      |          ^^
+
+omp-acc-lsp: {PASS} needs a module without errors
+"""
+    assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": UNDEFINED}) == (1, "", complaint)

@@ -1,0 +1,108 @@
+"""Synchronisation, positions and diagnostics."""
+
+import pytest
+from lsprotocol import types as lsp
+
+from support.client import URI, at, connected, on_line, replace
+from support.samples import PRIVATE, REDEFINED, UNDEFINED
+
+PULLS = {"textDocument": {"diagnostic": {}}}
+
+ALREADY_DECLARED = lsp.Diagnostic(
+    range=on_line(1, 10, 16),
+    severity=lsp.DiagnosticSeverity.Error,
+    code="redefined-symbol",
+    source="omp-acc-lsp",
+    message="`@twice` is already declared",
+    related_information=(
+        lsp.DiagnosticRelatedInformation(
+            location=lsp.Location(uri=URI, range=on_line(0, 10, 16)), message="first declared here"
+        ),
+    ),
+)
+
+
+async def findings(editor):
+    return [(diagnostic.range, diagnostic.message) for diagnostic in await editor.pulled()]
+
+
+async def test_diagnostics_are_pushed_with_their_version_and_cleared_on_close():
+    async with connected() as editor:
+        editor.open(REDEFINED)
+        pushed = await editor.pushed()
+        assert (pushed.uri, pushed.version, list(pushed.diagnostics)) == (URI, 1, [ALREADY_DECLARED])
+
+        editor.change(replace(on_line(1, 11, 16), "once"))
+        pushed = await editor.pushed()
+        assert (pushed.version, list(pushed.diagnostics)) == (2, [])
+
+        editor.change(replace(on_line(1, 11, 15), "twice"))
+        pushed = await editor.pushed()
+        assert (pushed.version, list(pushed.diagnostics)) == (3, [ALREADY_DECLARED])
+
+        editor.close()
+        pushed = await editor.pushed()
+        assert (pushed.uri, list(pushed.diagnostics)) == (URI, [])
+
+
+async def test_a_client_that_pulls_is_pushed_nothing():
+    async with connected(PULLS) as editor:
+        editor.open(REDEFINED)
+        assert await editor.pulled() == [ALREADY_DECLARED]
+        editor.change(replace(on_line(1, 11, 16), "once"))
+        assert await editor.pulled() == []
+        editor.close()
+        assert await editor.pulled() == []
+    assert editor.client.diagnostics == {}
+
+
+async def test_each_change_of_a_message_applies_to_the_result_of_the_one_before():
+    async with connected(PULLS) as editor:
+        assert editor.server_capabilities.text_document_sync.change == lsp.TextDocumentSyncKind.Incremental
+        editor.open(UNDEFINED)
+        editor.change(
+            replace(on_line(0, 0, 0), "// one\n// two\n"),
+            replace(on_line(3, 10, 11), "first"),
+            replace(lsp.Range(start=at(0, 6), end=at(1, 6)), ""),
+        )
+        assert await findings(editor) == [(on_line(2, 9, 15), "`%first` is not defined")]
+
+        editor.change(lsp.TextDocumentContentChangeWholeDocument(text=PRIVATE))
+        assert await findings(editor) == []
+
+        editor.change(lsp.TextDocumentContentChangeWholeDocument(text=UNDEFINED), replace(on_line(1, 10, 11), "y"))
+        assert await findings(editor) == [(on_line(1, 9, 11), "`%y` is not defined")]
+
+
+async def test_lines_end_where_the_editor_ends_them():
+    plain = f"// a comment\n{UNDEFINED}"
+    texts = {
+        "CRLF": plain.replace("\n", "\r\n"),
+        "CR": plain.replace("\n", "\r"),
+        "form feed": plain.replace("a comment", "a\fcomment"),
+        "line separator": plain.replace("a comment", "a\u2028comment"),
+        "byte-order mark": f"\ufeff{plain}",
+    }
+    async with connected(PULLS) as editor:
+        for name, text in texts.items():
+            editor.open(text)
+            # A position past the end of a line stands for that end.
+            editor.change(replace(on_line(2, 10, 999), "y : i32"))
+            assert await findings(editor) == [(on_line(2, 9, 11), "`%y` is not defined")], name
+            editor.close()
+
+
+@pytest.mark.parametrize(
+    ("offered", "chosen", "column"),
+    [(["utf-8", "utf-16"], "utf-8", 40), (None, "utf-16", 37), (["utf-32"], "utf-32", 36)],
+)
+async def test_columns_count_units_of_the_agreed_encoding(offered, chosen, column):
+    async with connected(PULLS | {"general": {"positionEncodings": offered}}) as editor:
+        assert editor.server_capabilities.position_encoding == chosen
+        editor.open('func.func @"é𝛑"(%a: i8)->i8{ return %a : i8 }\n')
+        use, definition = on_line(0, column, column + 2), on_line(0, column - 20, column - 18)
+        assert (await editor.hover(use.start)).range == use
+        assert (await editor.definition(use.start)).range == definition
+
+        editor.change(replace(use, "%other"))
+        assert await findings(editor) == [(on_line(0, column, column + 6), "`%other` is not defined")]
