@@ -25,6 +25,7 @@ _UNCHECKED = {
     **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("single", "sections", "teams", "loop")},
     ("omp.target", "in_reduction_syms"): _UNTRANSLATED,
     ("omp.simd", "reduction_syms"): _CRASHES,
+    ("acc.firstprivate_map", "recipe"): "the variable then has no recipe",
     ("acc.routine", "func_name"): "`--acc-implicit-routine` then crashes",
     ("func.func", "acc.routine_info"): "the function then has no routine information",
     ("llvm.func", "acc.routine_info"): "the function then has no routine information",

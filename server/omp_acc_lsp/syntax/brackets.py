@@ -29,7 +29,7 @@ def whole_token_end(text: str, start: int) -> int:
 def group_end(text: str, start: int) -> int | None:
     """Where the bracket at `start` is closed, unless a value or another op comes first."""
     expected: list[str] = []
-    position = start
+    position, follows_comment = start, False
     while match := _SIGNIFICANT.search(text, position):
         token, position = match[0], match.end()
         if token in CLOSERS:
@@ -41,17 +41,19 @@ def group_end(text: str, start: int) -> int | None:
         elif token in (")", "]", "}", "%", '"'):
             return None
         elif token == "\n":
+            # A key of a dictionary, or a named location, looks like an op.
+            awaits_item = (
+                text[max(match.start() - 200, start) : match.start()].rstrip()[-1:] in ",{([" or follows_comment
+            )
             position = skip_trivia(text, position)
-            if _is_surely_an_op(text, position, inside=expected[-1]):
+            if lines.OP_START.match(text, position) and not (awaits_item and _may_be_item(text, position)):
                 return None
+        follows_comment = token.startswith("//")
     return None
 
 
-def _is_surely_an_op(text: str, position: int, *, inside: str) -> bool:
-    if inside == "}" and lines.key_at(text, position):
-        return False
-    # A location may be a name before a parenthesis, just as a generic op is.
-    return lines.OP_START.match(text, position) is not None and not (inside == ")" and text[position] == '"')
+def _may_be_item(text: str, position: int) -> bool:
+    return text[position] == '"' or lines.key_at(text, position) is not None
 
 
 def any_braces_end(text: str, start: int) -> int:

@@ -99,7 +99,7 @@ class _SegmentParser:
         following = lines.indentation(self._text, scanner.position, position)
         if (following is not None and following > indent) or self._text[position] == "^":
             return True
-        return repair.saw_odd_closer and self._text[position] == "}"
+        return self._text[position] == "}" and (repair.saw_odd_closer or following is None)
 
     def _aliases(self, base: int, start: int) -> Segment:
         """A run of definitions. Debug locations come by the ten thousand, so a run ends at a name in `00`."""

@@ -88,7 +88,7 @@ class Scanner:
         while ahead:
             position = ahead.end()
             line_indent = lines.indentation(text, self.position, position)
-            if line_indent is None or line_indent <= indent or text[position : position + 1] in ("}", ""):
+            if line_indent is None or line_indent <= indent + 1 or text[position : position + 1] in ("}", ""):
                 if self._lacks_closer(position, line_indent, indent):
                     self._report_unclosed(start)
                     is_whole = False
@@ -98,6 +98,11 @@ class Scanner:
                     self.position = position + 1
                     if not is_stray:
                         break
+                    ahead = next_statement(text, self.position)
+                    continue
+                if text[position] == "{" and self._repair.spend_closer():
+                    self._report(Problem(Span(position, position + 1), "this `{` opens nothing", replacement=""))
+                    self.position = position + 1
                     ahead = next_statement(text, self.position)
                     continue
             node = None
@@ -143,13 +148,14 @@ class Scanner:
             return True
         if line_indent is None or text[position] == "^" or not repair.is_repairing:
             return False
-        is_dedented = line_indent < indent if text[position] == "}" else line_indent <= indent
-        uses_indentation = indent > self._outermost_indent or self._is_indented_before(position, indent)
+        line_start = text.rfind("\n", 0, self.position) + 1
+        previous_indent = t.skip_trivia(text, line_start) - line_start
+        # Without its brace, `} else {` is indented by one more.
+        is_dedented = (
+            line_indent < indent if text[position] == "}" else line_indent <= indent + (previous_indent > line_indent)
+        )
+        uses_indentation = indent > self._outermost_indent or previous_indent > indent
         return is_dedented and uses_indentation and repair.spend_closer()
-
-    def _is_indented_before(self, position: int, indent: int) -> bool:
-        line_start = self._text.rfind("\n", 0, self.position) + 1
-        return t.skip_trivia(self._text, line_start) - line_start > indent
 
     def _is_outside(self, position: int, line_indent: int) -> bool:
         """Whether this line looks like a part of the module, and not of the op being scanned."""
@@ -189,6 +195,11 @@ class Scanner:
                 line_shape = None
             if line_indent is not None and self._lacks_opener(statement, position):
                 self._add_region(statement, None)
+            elif token == "}" and line_indent is None and self._is_stray_inside(statement, position):
+                statement.broken_token = Problem(
+                    Span(position, position + 1), "this `}` closes nothing", replacement=""
+                )
+                statement.add(token, position + 1, t.JUNK)
             elif statement.tokens and statement.ends_before(token, position, line_indent):
                 break
             else:
@@ -197,6 +208,13 @@ class Scanner:
                     break
         self.position = statement.end
         return self._node(statement)
+
+    def _is_stray_inside(self, statement: Statement, position: int) -> bool:
+        """Whether a `}` in the middle of an op is one too many."""
+        if not self._repair.has_surplus or not statement.tokens or statement.is_inside("{"):
+            return False
+        line = self._text[self._text.rfind("\n", 0, statement.start) + 1 : statement.start]
+        return "{" not in line and self._repair.spend_surplus()
 
     def _take_plain_line(self, statement: Statement) -> Shape | None:
         """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
@@ -262,6 +280,9 @@ class Scanner:
             is_plain_bracket |= bool(key["pair"]) or inside == position + 1
         elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
             is_plain_bracket = False
+        elif inside == position + 1:
+            is_doubled = text.startswith("{", inside) and t.token_at(text, inside) != "{"
+            is_plain_bracket |= is_doubled or text.startswith("%", inside)
         if not is_plain_bracket:
             return self._add_region(statement, position)
         statement.open("{", position)
@@ -272,7 +293,8 @@ class Scanner:
         if key["pair"] or statement.kinds[-1:] == ["attributes"]:
             return False
         definition, is_custom = statement.definition, not statement.is_generic
-        if definition and not definition.regions and is_custom:
+        may_have_region = (definition is None or definition.regions) if is_custom else statement.open_brackets
+        if not may_have_region:
             return False
         if lines.op_name_at(self._text, key.start()) in self._shapes.table.ops:
             return True

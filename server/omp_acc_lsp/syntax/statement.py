@@ -85,9 +85,11 @@ class Statement:
 
     def ends_before(self, token: str, position: int, indent: int | None) -> bool:
         """Whether `token` starts something else. `indent` is None unless it is the first of its line."""
-        if self.is_label and self.kinds[-1] == ":" and not self.open_brackets:
+        if self.is_label and self.kinds[-2:] in ([t.BLOCK, ":"], [")", ":"]) and not self.open_brackets:
             return True
         if token == "}":
+            if indent is not None and indent < self.indent:
+                return True
             return not self.is_inside("{") and (indent is not None or not self._has_stray_brace(position))
         if token[0] == "^":
             return self._is_label(position, indent)
@@ -95,7 +97,7 @@ class Statement:
             return not self.open_brackets and self._second_op_on_line(token, position)
         if self.starts_something_else(position):
             awaits_name = self.kinds[-1] == "=" and self.name_index is None and token[0] not in "%#!{"
-            return not awaits_name and not (self.is_inside("{") and lines.key_at(self._text, position))
+            return not awaits_name
         if self.open_brackets or indent > self.indent:
             return False
         return (indent < self.indent and token == ")") or self._is_complete_without(token)

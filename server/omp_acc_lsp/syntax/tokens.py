@@ -65,7 +65,8 @@ _TOKEN = "|".join(
     [
         rf"%{SUFFIX}(?:#[0-9]++)?",
         r"[,:()=]|->|<-(?![0-9])",
-        rf"(?:[!#]{SUFFIX}|(?:{BUILTIN_WITH_ANGLES}) *+|(?=<)){_ANGLES}",
+        rf"(?:[!#]{SUFFIX}|(?:{BUILTIN_WITH_ANGLES}) *+|(?=<[^{{])){_ANGLES}",
+        rf"<{_BRACES}>",
         rf"loc{_PARENTHESES}",
         NAME,
         rf"[!#^]{SUFFIX}",
