@@ -5,7 +5,9 @@ from hypothesis import HealthCheck, settings
 
 from omp_acc_lsp.rules import verifier
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("support")
 

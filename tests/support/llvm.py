@@ -17,7 +17,7 @@ class Verdict(NamedTuple):
 
     @property
     def line(self):
-        found = re.search(r':(\d+):\d+\)?: error', self.complaint)
+        found = re.search(r":(\d+):\d+\)?: error", self.complaint)
         return int(found[1]) if found else 0
 
 

@@ -1,0 +1,125 @@
+import re
+from textwrap import dedent
+
+import pytest
+
+from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.navigation import definition, references
+from omp_acc_lsp.rules.analysis import Analysis
+from support import llvm
+from support.marks import marked
+from support.tools import ROOT
+
+OFFLOAD = (ROOT / "examples/valid/offload.mlir").read_text()
+RANGES = """\
+| Clause and range | Block arguments | Operands |
+| --- | --- | --- |
+| `host_eval 0-2` | `%first`, `%end`, `%stride` | `%zero`, `%count`, `%one` |
+| `map_entries 3-5` | `%device_data`, `%device_scale`, `%device_total` | `%data_map`, `%scale_map`, `%total_map` |
+| `private 6` | `%device_index` | `%index` |"""
+
+
+def hover_on(needle, text=OFFLOAD):
+    found = hover(Analysis(text).snapshot, text.rindex(needle) + 1)
+    return found and found.markdown
+
+
+def hover_at_cursor(source):
+    text, cursor, _ = marked(source)
+    return hover(Analysis(text).snapshot, cursor).markdown
+
+
+@pytest.mark.parametrize("needle", ["%device_data,", "%device_data["], ids=["definition", "use"])
+def test_a_mapped_argument(needle):
+    assert hover_on(needle) == dedent("""\
+        ```mlir
+        %device_data : !llvm.ptr
+        ```
+
+        Block argument 3 of `omp.target`, defined by its `map_entries` clause.
+
+        - Clause range: `map_entries 3-5`
+        - Operand: `%data_map`
+        - Variable: `%data` (`data`), of type `!samples`
+        - Map type: `to`
+        - Capture: `ByRef`
+        - Mapper: `@whole_samples`""")
+
+
+def test_a_private_and_a_reduction_argument():
+    assert hover_on("%my_scale").endswith(
+        "- Operand: `%device_scale`\n- Privatizer: `@scale_copy` (`firstprivate`, `f32`)"
+    )
+    assert hover_on("%my_total").endswith("- Operand: `%team_total`\n- Reduction: `@add_f32` (`f32`)")
+
+
+def test_the_generic_form_tells_the_same():
+    generic = llvm.generic_form(OFFLOAD)
+    label = re.search(r'"omp.target".*\n(.*)', generic)
+    snapshot = Analysis(generic).snapshot
+    told = [hover(snapshot, label.start(1) + name.start()).markdown for name in re.finditer("%", label[1])]
+    ranges = [re.search(r"argument (\d).*Clause range: `(.*?)`", text, re.DOTALL).groups() for text in told]
+    assert ranges == list(zip("0123456", ["host_eval 0-2"] * 3 + ["map_entries 3-5"] * 3 + ["private 6"], strict=True))
+    assert "- Map type: `to`\n- Capture: `ByRef`\n- Mapper: `@whole_samples`" in told[3]
+    assert "- Map type: `tofrom`" in told[5]
+    assert "- Privatizer: `@index_copy` (`private`, `i32`)" in told[6]
+    assert (
+        "| 5 | `host_eval_vars` | `%0`, `%arg4`, `%1` |"
+        in hover(snapshot, generic.index("operandSeg", label.start())).markdown
+    )
+
+
+def test_an_op_and_a_clause_keyword_show_every_range():
+    assert hover_on("omp.target host") == f"```mlir\nomp.target\n```\n\n{describe_op('omp.target')}\n\n{RANGES}"
+    assert (
+        hover_on("host_eval(")
+        == f"`host_eval` of `omp.target`\n\n{describe_clause('omp.target', 'host_eval')}\n\n{RANGES}"
+    )
+
+
+def test_a_section_has_the_arguments_of_its_parent():
+    assert "defined by the enclosing `omp.sections`'s `reduction` clause" in hover_at_cursor("""
+        omp.sections reduction(byref @gone %x -> %y : !llvm.ptr) {
+          omp.section {
+          ^entry(%‸z: !llvm.ptr):
+          }
+        }
+    """)
+
+
+def test_a_symbol():
+    assert "- Kind: privatizer (firstprivate)\n- Type: `f32`\n- Regions: `copy`\n- Uses: 1" in hover_on("@scale_copy")
+    assert "- Kind: reduction\n- Type: `f32`\n- Regions: `init`, `combiner`\n- Uses: 2" in hover_on("@add_f32")
+    assert "- Kind: function\n- Type: `(f32) -> f32`\n- Regions: `body`\n- Uses: 1" in hover_on("@weight(")
+
+
+def test_other_values():
+    assert hover_on("%sample)") == "```mlir\n%sample : f32\n```\n\nResult of `llvm.load`."
+    assert hover_on("%right").endswith("Block argument 1 of the `combiner` region of `omp.declare_reduction`.")
+
+
+def test_the_users_text_stays_text():
+    told = hover_at_cursor("""
+        %m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr {name = "`[a](b)`\\0A# c"}
+        omp.target map_entries(%m -> ‸%d : !llvm.ptr) {
+        }
+    """)
+    assert "(`` `[a](b)` # c ``)" in told
+
+
+def test_nothing_in_blanks_and_comments():
+    assert hover_on("// `omp-mark") is None
+    assert hover_on("   omp.yield") is None
+
+
+def test_every_offset_of_a_broken_file_can_be_asked_about():
+    text = (ROOT / "examples/broken/slips.mlir").read_text() + OFFLOAD[-900:-200] + '\n"a'
+    snapshot = Analysis(text).snapshot
+    answered = 0
+    for offset in range(len(text) + 1):
+        found, defined = hover(snapshot, offset), definition(snapshot, offset)
+        assert found is None or found.span.start <= offset <= found.span.end
+        assert defined is None or defined in references(snapshot, offset, with_definition=True)
+        answered += found is not None
+    assert answered > 200

@@ -1,0 +1,32 @@
+"""A snapshot as plain data, so that two can be compared."""
+
+from omp_acc_lsp.model import symbols
+
+
+def all_ops(snapshot):
+    return [op for chunk in snapshot.chunks for _, root, _ in chunk.homes.values() for op in root.walk()]
+
+
+def ops_in_text_order(snapshot):
+    return sorted(all_ops(snapshot), key=lambda op: snapshot.span_of(op.whole_place))
+
+
+def everything(analysis):
+    """All that a user can see of an analysis: structure, what each name resolves to, and diagnostics."""
+    snapshot = analysis.snapshot
+
+    def at(thing):
+        return thing and snapshot.span_of(thing.place)
+
+    def described(op):
+        return (
+            op.name,
+            snapshot.span_of(op.whole_place),
+            op.node.tokens,
+            op.is_readable,
+            [(at(value), value and value.type) for value in op.operands],
+            [[(at(block), [at(other) for other in block.successors]) for block in r.blocks] for r in op.regions],
+            [at(snapshot.resolve(spelling, op)) for spelling, _ in symbols.mentions_in(op)],
+        )
+
+    return [described(op) for op in ops_in_text_order(snapshot)], analysis.diagnostics

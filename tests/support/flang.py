@@ -1,0 +1,39 @@
+"""Real flang output, compiled from the programs in `tests/fortran`."""
+
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from support import llvm
+from support.tools import ROOT, llvm_tool
+
+_LANGUAGES = {"openmp": ["-fopenmp", "-fopenmp-version=52"], "openacc": ["-fopenacc"]}
+_FORTRAN = ROOT / "tests/fortran"
+
+
+def programs(language="*"):
+    """As parameters of a test. One worker gets all the tests of a program, and compiles it once."""
+    files = sorted(_FORTRAN.glob(f"{language}/*.f90"))
+    return [pytest.param(file, id=file.stem, marks=pytest.mark.xdist_group(file.stem)) for file in files]
+
+
+@cache
+def hlfir(program, *flags, release=22):
+    command = [llvm_tool("flang", release), "-fc1", "-emit-hlfir", *_LANGUAGES[program.parent.name], *flags]
+    with tempfile.TemporaryDirectory() as modules:
+        subprocess.run([*command, program, "-o", "out.mlir"], cwd=modules, capture_output=True, check=True)
+        return Path(modules, "out.mlir").read_text()
+
+
+@cache
+def generic(program):
+    return llvm.generic_form(hlfir(program))
+
+
+def final_mlir(program):
+    """In the llvm and omp dialects only."""
+    command = [llvm_tool("tco"), "--emit-final-mlir", "-o", "-"]
+    return subprocess.run(command, input=hlfir(program), capture_output=True, text=True, check=True).stdout
