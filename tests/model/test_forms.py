@@ -17,7 +17,7 @@ def plain(attribute, types):
     if attribute.items or attribute.kind in ("array", "dense"):
         return [plain(item, types) for item in attribute.items if attribute.kind != "struct" or item.text != "false"]
     return (
-        types.canonical(attribute.text) if attribute.kind == "type" else attribute.integer or attribute.text.strip("0")
+        types.canonical(attribute.text) if attribute.kind == "type" else attribute.integer or attribute.text.strip("@0")
     )
 
 

@@ -158,6 +158,8 @@ class Records:
         blocks = record.get("blocks")
         if is_a(record, "SizedRegion"):
             return RegionSlot(name, blocks or 1, blocks or 1)
+        if is_a(record, "MinSizedRegion"):
+            return RegionSlot(name, blocks or 1)
         return RegionSlot(name, 0, blocks or 1) if is_a(record, "MaxSizedRegion") else RegionSlot(name)
 
 

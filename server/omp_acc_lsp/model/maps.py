@@ -6,11 +6,27 @@ from omp_acc_lsp.model.ir import Op
 
 # Where custom form spells a flag otherwise than the enum does.
 _KEYWORDS = {"del": "delete", "priv": "private"}
+# Before 22 the map type is an integer of these.
+_BITS = {
+    "to": 0x1,
+    "from": 0x2,
+    "always": 0x4,
+    "delete": 0x8,
+    "return_param": 0x40,
+    "private": 0x80,
+    "literal": 0x100,
+    "implicit": 0x200,
+    "close": 0x400,
+    "present": 0x1000,
+    "ompx_hold": 0x2000,
+}
 
 
 def map_flags(map_info: Op) -> frozenset[str]:
     """By their keywords in custom form. `tofrom` is `to` and `from`."""
     attribute = map_info.attributes.get("map_type")
+    if attribute and (bits := attribute.integer) is not None:
+        return frozenset(flag for flag, bit in _BITS.items() if bits & bit)
     return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"}) if attribute else frozenset()
 
 

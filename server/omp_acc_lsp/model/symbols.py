@@ -45,6 +45,12 @@ _KIND_BY_ATTRIBUTE = {
     "task_reduction_syms": REDUCTION,
     "copyprivate_syms": FUNCTION,
     "mapper_id": MAPPER,
+    # Before 22, a recipe is named in the construct's clause.
+    "privatizationRecipes": PRIVATE_RECIPE,
+    "privatizations": PRIVATE_RECIPE,
+    "firstprivatizationRecipes": FIRSTPRIVATE_RECIPE,
+    "firstprivatizations": FIRSTPRIVATE_RECIPE,
+    "reductionRecipes": REDUCTION_RECIPE,
 }
 _KIND_BY_OP = {
     "omp.critical": {"name": CRITICAL},

@@ -12,6 +12,7 @@ from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 _ARGUMENTS = {
+    "alloc_region": ("the original",),  # in 20
     "init_region": ("the original", "the private variable"),
     "copy_region": ("the original", "the private variable"),
     "dealloc_region": ("the private variable",),
@@ -24,8 +25,14 @@ def is_firstprivate(privatizer: Op) -> bool:
 
 
 def _first_argument(op: Op) -> Value | None:
-    """Its type is the one that all the regions work with."""
     return next((region.arguments[0] for region in op.regions if region.arguments), None)
+
+
+def _yielded_type(op: Op, scope: Scope) -> str | None:
+    stated, first = op.attributes.get("type"), _first_argument(op)
+    if scope.release == 20:
+        return stated.text if stated else None
+    return first.type if first else None
 
 
 @op_rule("privatizer-copy-region", "omp.private")
@@ -61,7 +68,13 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
         if region.blocks and region.name in _ARGUMENTS:
             yield from argument_count(region, _ARGUMENTS[region.name])
         for argument in region.arguments:
-            if first and first.type and argument.type and scope.types.differ(argument.type, first.type):
+            if (
+                scope.release > 20
+                and first
+                and first.type
+                and argument.type
+                and scope.types.differ(argument.type, first.type)
+            ):
                 message = (
                     f"all the arguments of a privatizer have one type, but {quoted(argument.name)} is "
                     f"{quoted(argument.type)} and the first is {quoted(first.type)}"
@@ -81,7 +94,6 @@ def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
         +  omp.yield(%mine : !llvm.ptr)
         }
     """
-    first = _first_argument(op)
     for region in op.regions:
         for terminator in exits(region):
             if terminator.name != "omp.yield":
@@ -90,6 +102,6 @@ def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
                     f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}",
                 )
             elif region.name != "dealloc_region":
-                yield from yields_one(terminator, first.type if first else None, scope)
+                yield from yields_one(terminator, _yielded_type(op, scope), scope)
             elif terminator.operands:
                 yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")
