@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.rules.remedies import with_attribute
 from omp_acc_lsp.text.spans import Edit, Span
 
 
@@ -31,18 +32,7 @@ class Rewriter:
 
     def set_attribute(self, op: Op, name: str, value: str) -> None:
         """Gives `op` a discardable attribute, where LLVM would print it."""
-        reading, entry = op.node.reading, f"{name} = {value}"
-        if not op.is_readable or reading.dictionary_gap is None:
+        change = with_attribute(op, f"{name} = {value}")
+        if change is None:
             raise UnsupportedError(op, f"its syntax could not be read, so `{name}` cannot be added")
-        gap, has_keyword = reading.dictionary_gap
-        keys = [key for key, token in op.fields.dictionary_of.items() if token >= gap]
-        if name in op.fields.dictionary_of:
-            self.replace(op.attribute_place(name), entry)
-        elif later := [key for key in keys if key > name]:
-            self.insert_before(op.attribute_place(later[0]), f"{entry}, ")
-        elif keys:
-            self.insert_after(op.attribute_place(keys[-1]), f", {entry}")
-        elif empty := op.empty_dictionary_place():
-            self.replace(empty, f"{{{entry}}}")
-        else:
-            self.insert_after(op.token_end_place(gap - 1), f" {'attributes ' * has_keyword}{{{entry}}}")
+        self.replace(*change)
