@@ -70,6 +70,12 @@ def fresh_name(near: Op, stem: str) -> str:
     return next(fresh_names(near, stem))
 
 
+def unshadowed(beside: Op, lines: Sequence[str]) -> list[str]:
+    """New `lines` with other names where they would redefine a value of the module."""
+    taken = {result.name for op in top_level(beside).block.ops for result in op.results}
+    return [_VALUE_NAME.sub(lambda m: fresh_name(beside, m[0]) if m[0] in taken else m[0], line) for line in lines]
+
+
 # ---- Whole lines
 
 

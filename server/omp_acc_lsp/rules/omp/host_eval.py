@@ -39,12 +39,12 @@ def host_eval_use(op: Op, scope: Scope) -> Iterator[Finding]:
     for argument in arguments:
         users = {use.op: use for use in reversed(scope.unit.uses_of(argument))}
         for use in users.values():
-            if not use.op.is_debris and (reason := _why_illegal(use, kernel)):
+            if not use.op.is_debris and (reason := why_illegal(use, kernel)):
                 related = [(argument.place, "defined by `host_eval` here")]
                 yield Finding(use.place, f"{quoted(argument.name)} is evaluated on the host, so {reason}", related)
 
 
-def _why_illegal(use: Use, kernel: Kernel | None) -> str | None:
+def why_illegal(use: Use, kernel: Kernel | None) -> str | None:
     user = use.op
 
     def is_in(*groups: str) -> bool:

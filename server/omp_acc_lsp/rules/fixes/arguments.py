@@ -1,0 +1,139 @@
+"""Adds block arguments, and the clause entries that define them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from omp_acc_lsp.model.clauses import ClauseEntry
+from omp_acc_lsp.model.fields import SEGMENT_SIZES
+from omp_acc_lsp.model.ir import Op, Place, Region, Value
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.fixes.clauses import clause_ranks
+from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
+from omp_acc_lsp.rules.remedies import (
+    append,
+    fresh_names,
+    indented,
+    insert_inside,
+    prepend,
+    remove_clause,
+    with_attribute,
+)
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.reading import Tokens
+from omp_acc_lsp.syntax.tree import REGION_TOKEN
+from omp_acc_lsp.text.phrases import counted
+from omp_acc_lsp.text.spans import Span
+
+
+class NewEntry(NamedTuple):
+    operand: str
+    argument: str
+    type: str
+
+
+def insert_arguments(region: Region, new: Mapping[int, Sequence[str]]) -> list[Change]:
+    """Each `%name: type` of `new` comes after as many of the entry block's arguments as its key says."""
+    label = region.blocks[0].label if region.blocks else None
+    listed = f"({', '.join(text for texts in new.values() for text in texts)})"
+    if label is None:
+        name = "^entry"
+        while region.block_named(name):
+            name += "_"
+        lines = [f"{name}{listed}:", *[f"  {spelled_terminator(region)}"] * (not region.blocks)]
+        return [insert_inside(region.place, region.place, indented(region.place, lines))]
+    written = Written(region.op, label)
+    if written.tokens[1] != "(":
+        return [append(written.place(0), listed)]
+    return list(written.insert(written.inside(1), new))
+
+
+def remove_label(region: Region) -> Change:
+    label = region.blocks[0].label
+    assert label is not None
+    return remove_clause(Place(region.op.segment, Span(label.start, label.end)))
+
+
+def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], scope: Scope) -> list[Remedy]:
+    region = op.regions[0]
+    types = [entry.operand.type for entry in entries]
+    if not all(types):
+        return []
+    taken = _match(region.arguments, types, scope)
+    from_end = _match(region.arguments[::-1], types[::-1], scope)
+    is_certain = taken is not None and taken == [len(types) - 1 - index for index in reversed(from_end or ())]
+    present = set(range(len(region.arguments)) if taken is None else taken)
+    orphans = _undefined_inside(op, scope)
+    names = fresh_names(op, "arg")
+    new: dict[int, list[str]] = defaultdict(list)
+    position = 0
+    for index, type_ in enumerate(types):
+        if index in present:
+            position += 1
+            continue
+        # A name that the body uses and nothing defines is likely the lost argument.
+        name = next((name for name, used in orphans.items() if not scope.types.differ(used, type_)), None)
+        if name:
+            is_certain = False
+            del orphans[name]
+        new[position].append(f"{name or next(names)}: {type_}")
+    title = f"Add {counted(len(types) - len(present), 'block argument')}"
+    return [Remedy(title, insert_arguments(region, new), is_certain)]
+
+
+def _match(arguments: Sequence[Value], types: Sequence[str | None], scope: Scope) -> list[int] | None:
+    """The earliest entries that the arguments can stand for, in order."""
+    left = iter(enumerate(types))
+    found = [next((i for i, type_ in left if not scope.types.differ(type_, value.type)), -1) for value in arguments]
+    return None if -1 in found else found
+
+
+def _undefined_inside(op: Op, scope: Scope) -> dict[str, str | None]:
+    undefined = scope.unit.faults.undefined.items()
+    return {name: use.stated_type for name, (use, *_) in undefined if op in use.op.ancestors()}
+
+
+def add_entries(op: Op, group: str, entries: Sequence[NewEntry]) -> list[Change]:
+    """Appends to a clause whose entries are `%operand -> %argument`. Empty if the op is too broken for that."""
+    return list((_add_generic if op.is_generic else _add_custom)(op, group, entries))
+
+
+def _add_custom(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
+    assert op.definition is not None
+    written, keyword, clauses = Written(op), op.definition.operands[group].clause, op.node.reading.clauses
+    pairs = ", ".join(f"{entry.operand} -> {entry.argument}" for entry in entries)
+    types = ", ".join(entry.type for entry in entries)
+    if present := next((clause for clause in clauses if clause.keyword == keyword), None):
+        for half, text in zip(
+            written.halves(written.inside(present.tokens.first + 1)) or (), (pairs, types), strict=True
+        ):
+            yield append(written.place(*half), f", {text}")
+        return
+    ranks = clause_ranks(op.definition)
+    later = (clause.tokens.first for clause in clauses if ranks.get(clause.keyword, 0) > ranks[keyword])
+    yield prepend(written.place(next(later, written.tokens.index(REGION_TOKEN))), f"{keyword}({pairs} : {types}) ")
+
+
+def _add_generic(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
+    assert op.definition is not None
+    sizes = {name: len(op.group(name)) for name in op.definition.operands}
+
+    def end_among(groups: Sequence[str]) -> int:
+        return sum(sizes[name] for name in takewhile(group.__ne__, groups)) + sizes[group]
+
+    operand_position, argument_position = end_among(list(sizes)), end_among(op.definition.argument_groups)
+    sizes[group] += len(entries)
+    resized = with_attribute(op, f"{SEGMENT_SIZES} = array<i32: {', '.join(map(str, sizes.values()))}>")
+    if resized is None or len(op.regions[0].arguments) < argument_position:
+        return
+    written = Written(op)
+    signature = max(written.outermost(Tokens(0, len(written.tokens)), ":")) + 1
+    operands = written.inside(op.node.reading.name_token + 1)
+    yield resized
+    yield from written.insert(operands, {operand_position: [entry.operand for entry in entries]})
+    yield from written.insert(written.inside(signature), {operand_position: [entry.type for entry in entries]})
+    yield from insert_arguments(op.regions[0], {argument_position: [f"{e.argument}: {e.type}" for e in entries]})

@@ -1,0 +1,128 @@
+"""Reorders, merges and drops the clauses of an op that could not be read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from omp_acc_grammar import elements as el
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.remedies import append, remove_clause
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.reading import Clause, Tokens
+from omp_acc_lsp.syntax.shapes import shapes_of
+from omp_acc_lsp.syntax.tree import REGION_TOKEN
+from omp_acc_lsp.text.phrases import quoted
+
+# A candidate is a list of the op's own tokens, by their indices, and of new ones.
+Candidate = Sequence[int | str]
+
+
+def clause_remedies(op: Op) -> list[Remedy]:
+    """For an op whose reading stopped at the keyword of a clause."""
+    definition, failure = op.node.reading.definition, op.node.reading.failure
+    if definition is None or failure is None or not definition.is_verified:
+        return []
+    clauses = list(_with_regions(op, definition))
+    culprit = next((clause for clause in clauses if clause.tokens.first == failure.tokens.first), None)
+    if culprit is None:
+        return []
+    if twin := next((c for c in clauses[: clauses.index(culprit)] if c.keyword == culprit.keyword), None):
+        return list(_for_duplicate(op, twin, culprit))
+    if culprit.keyword in definition.clauses and (reordered := _reorder(op, definition, clauses)):
+        return [reordered]
+    title = f"Remove {quoted(culprit.keyword)}"
+    return [Remedy.guess(title, change) for change in _drop(op, culprit, may_leave_faults=True)]
+
+
+def _with_regions(op: Op, definition: Definition) -> Iterator[Clause]:
+    """A keyword such as `init` goes with the region after it."""
+    keywords = {slot.clause for slot in definition.regions.values()}
+    for keyword, (first, stop) in op.node.reading.clauses:
+        has_region = keyword in keywords and op.node.tokens[stop : stop + 1] == (REGION_TOKEN,)
+        yield Clause(keyword, Tokens(first, stop + has_region))
+
+
+def _stops_at(op: Op, candidate: Candidate) -> int | None:
+    """Where the reading of `candidate` fails, if it does."""
+    tokens = [op.node.tokens[item] if isinstance(item, int) else item for item in candidate]
+    shape = tuple(t.REGION if token is REGION_TOKEN else t.kind_of(token) for token in tokens)
+    failure = shapes_of(op.context.table.release).read_op(shape).failure
+    return None if failure is None else failure.tokens.first
+
+
+def _without(op: Op, clause: Clause) -> list[int | str]:
+    return [*range(clause.tokens.first), *range(clause.tokens.stop, len(op.node.tokens))]
+
+
+def _drop(op: Op, clause: Clause, *, may_leave_faults: bool = False) -> Iterator[Change]:
+    """If the op can then be read; with `may_leave_faults`, as far as some later clause."""
+    stop, (first, end) = _stops_at(op, _without(op, clause)), clause.tokens
+    later = {other.tokens.first - (end - first) for other in op.node.reading.clauses if other.tokens.first >= end}
+    if stop is None or (may_leave_faults and stop in later):
+        yield remove_clause(Written(op).place(first, end))
+
+
+def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Remedy]:
+    name = quoted(first.keyword)
+    one, other = (op.node.tokens[slice(*clause.tokens)] for clause in (first, second))
+    if one == other and REGION_TOKEN not in one:
+        for change in _drop(op, second, may_leave_faults=True):
+            yield Remedy(f"Remove the repeated {name}", [change], is_safe=_stops_at(op, _without(op, second)) is None)
+        return
+    if merged := _merge(op, first, second):
+        yield Remedy.guess(f"Merge the two {name} clauses", *merged)
+    for word, clause in (("second", second), ("first", first)):
+        yield from (Remedy.guess(f"Remove the {word} {name}", change) for change in _drop(op, clause))
+
+
+def _merge(op: Op, first: Clause, second: Clause) -> list[Change]:
+    written = Written(op)
+    if any(written.tokens[clause.tokens.stop - 1] != ")" for clause in (first, second)):
+        return []
+    ours, theirs = (written.inside(clause.tokens.first + 1) for clause in (first, second))
+    # A clause lists its entries whole, or else all its values and then all their types.
+    ways = [[(ours, theirs)], list(zip(written.halves(ours) or (), written.halves(theirs) or (), strict=False))]
+    for pairs in filter(None, ways):
+        candidate = _without(op, second)
+        for kept, moved in reversed(pairs):
+            candidate[kept.stop : kept.stop] = [",", *range(*moved)]
+        if _stops_at(op, candidate) is None:
+            additions = [append(written.place(*kept), f", {written.text(moved)}") for kept, moved in pairs]
+            return [*additions, remove_clause(written.place(*second.tokens))]
+    return []
+
+
+def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Remedy | None:
+    ranks = clause_ranks(definition)
+    slots = [clause for clause in clauses if clause.keyword in definition.clauses and clause.keyword in ranks]
+    moves = list(zip(slots, sorted(slots, key=lambda clause: ranks[clause.keyword]), strict=True))
+    candidate: list[int | str] = list(range(len(op.node.tokens)))
+    for slot, clause in reversed(moves):
+        candidate[slice(*slot.tokens)] = range(*clause.tokens)
+    if _stops_at(op, candidate) is not None:
+        return None
+    written = Written(op)
+    changes = (Change(written.place(*slot.tokens), written.text(new.tokens)) for slot, new in moves if slot != new)
+    return Remedy.safe("Put the clauses in order", *changes)
+
+
+@cache
+def clause_ranks(definition: Definition) -> dict[str, int]:
+    """Where each keyword comes in the op's syntax. Those that may come in any order have one rank."""
+    ranks: dict[str, int] = {}
+
+    def visit(syntax: el.Syntax, shared: int | None) -> None:
+        for element in syntax:
+            if isinstance(element, el.Literal):
+                ranks.setdefault(element.text, len(ranks) if shared is None else shared)
+            elif isinstance(element, el.Choice | el.AnyOrder):
+                rank = len(ranks) if shared is None and isinstance(element, el.AnyOrder) else shared
+                for alternative in element.alternatives:
+                    visit(alternative, rank)
+
+    visit(definition.syntax or (), None)
+    return ranks

@@ -1,0 +1,78 @@
+"""Makes a privatizer's kind and its `copy` region agree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op, Place, Region
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.fixes.declarations import copy_region
+from omp_acc_lsp.rules.fixes.variables import Variable, allocated_type, variable_behind
+from omp_acc_lsp.rules.remedies import append, indented, remove_clause, unshadowed
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.text.spans import Span
+
+_KIND = re.compile(r"\b(?:first)?private\b")
+
+
+def for_missing_copy(op: Op, scope: Scope) -> Iterator[Remedy]:
+    variable = _variable(op, scope)
+    if lines := variable and not variable.is_assumed and copy_region(variable):
+        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"]))])
+        title = "Add a `copy` region"
+        if empty := next((region for region in op.regions if region.name == "copy_region"), None):
+            yield Remedy.guess(title, Change(Place(op.segment, empty.node.span), braces))
+        elif not op.is_generic:
+            first = next((region for region in op.regions if region.name != "dealloc_region"), None)
+            before = Place(op.segment, first.node.span) if first else op.attribute_place("type")
+            yield Remedy.guess(title, append(before, f" copy {braces}"))
+    yield from _change_kind(op, "private")
+
+
+def for_surplus_copy(copy: Region) -> Iterator[Remedy]:
+    yield from _change_kind(copy.op, "firstprivate")
+    yield Remedy.guess("Remove the `copy` region", remove_region(copy))
+
+
+def remove_region(region: Region) -> Change:
+    """With its keyword. The generic form keeps the braces."""
+    op, span = region.op, region.node.span
+    if op.is_generic:
+        return Change(Place(op.segment, span), "{}")
+    spans = list(op.node.token_spans(op.segment.text))
+    return remove_clause(Place(op.segment, Span(spans[spans.index(span) - 1].start, span.end)))
+
+
+def _change_kind(op: Op, kind: str) -> Iterator[Remedy]:
+    place = op.attribute_place("data_sharing_type")
+    if word := _KIND.search(place.text):
+        span = Span(*word.span()).shifted(place.span.start)
+        yield Remedy.guess(f"Make it `{kind}`", Change(Place(op.segment, span), kind))
+
+
+def _variable(op: Op, scope: Scope) -> Variable | None:
+    if (stated := op.attributes.get("type")) is None:
+        return None
+    if scope.release == 20:
+        allocas = (inner for inner in op.walk() if inner.name == "llvm.alloca")
+        return variable_behind(stated.text, next(map(allocated_type, allocas), None), scope.types)
+    pointer = next((region.arguments[0].type for region in op.regions if region.arguments), None)
+    pointer = pointer or scope.ask(_privatized_types).get(declared_name(op) or "")
+    head = scope.types.head(stated.text)
+    usual = stated.text if head == "memref" else f"!fir.ref<{stated.text}>" if head.startswith("!fir.") else "!llvm.ptr"
+    return variable_behind(pointer or usual, stated.text, scope.types)
+
+
+def _privatized_types(module: Module) -> dict[str, str | None]:
+    """The type of an operand that each privatizer is used for."""
+    return {
+        symbol_path(symbol.text)[0]: use.type
+        for unit in module.units
+        for op in unit.verified_ops
+        for symbol, use in zip(op.items("private_syms"), op.group("private_vars"), strict=False)
+        if symbol.kind == "symbol"
+    }

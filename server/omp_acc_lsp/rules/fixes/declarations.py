@@ -1,0 +1,204 @@
+"""Writes the declaration that a clause names and the module lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.symbols import Reference, SymbolKind
+from omp_acc_lsp.rules.findings import Remedy
+from omp_acc_lsp.rules.fixes.operators import Arithmetic, arithmetic_for
+from omp_acc_lsp.rules.fixes.variables import Variable, variable_of
+from omp_acc_lsp.rules.remedies import insert_before, unshadowed
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+# Before 22 a recipe is named beside the construct's operand.
+_RECIPE_GROUPS = {
+    symbols.PRIVATE_RECIPE: "privateOperands",
+    symbols.FIRSTPRIVATE_RECIPE: "firstprivateOperands",
+    symbols.REDUCTION_RECIPE: "reductionOperands",
+}
+# LLVM refuses `memref.alloca` in an omp declaration, which is no allocation scope.
+_OMP_MEMREF = "memref.alloc"
+
+
+class _Wanted(NamedTuple):
+    symbol: str
+    variable: Variable
+    release: int
+    is_by_reference: bool
+    user: Op
+
+
+class _Draft(NamedTuple):
+    noun: str
+    lines: list[str]
+
+
+def create_declaration(reference: Reference, scope: Scope) -> list[Remedy]:
+    if len(reference.path) != 1:
+        return []
+    symbol, purpose = reference.spelling, ""
+    if reference.kind is symbols.CRITICAL:
+        drafts = [_Draft("critical section", [f"omp.critical.declare {symbol}"])]
+    elif reference.kind in _WRITERS and (variable := _variable(reference, scope)):
+        wanted = _Wanted(symbol, variable, scope.release, _is_by_reference(reference), reference.op)
+        drafts = list(_WRITERS[reference.kind](wanted))
+        held = variable.pointer if variable.dimensions else variable.held
+        purpose = f", assuming {quoted(held)}" if variable.is_assumed else f" for {quoted(held)}"
+    else:
+        return []
+    anchor = _in_symbol_table(reference.op)
+    return [
+        Remedy.guess(
+            f"Create the {noun} {quoted(symbol)}{purpose}", insert_before(anchor, unshadowed(anchor, [*lines, ""]))
+        )
+        for noun, lines in drafts
+    ]
+
+
+def _in_symbol_table(op: Op) -> Op:
+    return [op, *takewhile(lambda outer: not outer.has_trait("SymbolTable"), op.ancestors())][-1]
+
+
+def _variable(reference: Reference, scope: Scope) -> Variable | None:
+    op, index = reference.op, reference.item
+    if index is None:  # a data op or a map, whose result stands for its variable
+        return variable_of(op.results[0], scope) if op.results else None
+    group = _RECIPE_GROUPS.get(reference.kind) or reference.attribute.replace("_syms", "_vars")
+    value = next((use.value for use in op.group(group)[index : index + 1]), None)
+    return variable_of(value, scope, *arguments_of(op, group)[index : index + 1]) if value else None
+
+
+def _is_by_reference(reference: Reference) -> bool:
+    flags = reference.op.items(reference.attribute.replace("_syms", "_byref"))
+    return reference.item is not None and reference.item < len(flags) and flags[reference.item].text in ("true", "1")
+
+
+def region_lines(arguments: Sequence[str], type_: str, body: Sequence[str]) -> list[str]:
+    """What is between a region's braces."""
+    label = [f"^entry({', '.join(f'{name}: {type_}' for name in arguments)}):"] if arguments else []
+    return [*label, *(f"  {line}" for line in body)]
+
+
+def _declaration(head: str, **regions: Sequence[str]) -> list[str]:
+    lines = [head]
+    for keyword, inside in regions.items():
+        lines[-1] += f" {keyword} {{"
+        lines += [*inside, "}"]
+    return lines
+
+
+def _omp_region(arguments: Sequence[str], type_: str, body: Sequence[str], yielded: str) -> list[str]:
+    return region_lines(arguments, type_, [*body, f"omp.yield({yielded} : {type_})"])
+
+
+def _freeing(keyword: str, variable: Variable) -> dict[str, list[str]]:
+    body = [f"memref.dealloc %private : {variable.pointer}", "omp.yield"]
+    return {keyword: region_lines(["%private"], variable.pointer, body)} if variable.dialect == "memref" else {}
+
+
+def copy_region(variable: Variable) -> list[str] | None:
+    """Of a privatizer."""
+    copy = variable.copy("%original", "%private")
+    return copy and _omp_region(["%original", "%private"], variable.pointer, copy, "%private")
+
+
+def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
+    variable, regions = wanted.variable, {}
+    # Since 21 the variable is allocated for the privatizer, but the data of a memref is not.
+    allocates = wanted.release == 20 or variable.dialect == "memref"
+    type_ = variable.pointer if allocates else variable.held
+    if allocates:
+        if (allocation := variable.allocate("%new", "%original", _OMP_MEMREF)) is None:
+            return
+        keyword, arguments = ("alloc", ["%original"]) if wanted.release == 20 else ("init", ["%original", "%private"])
+        regions[keyword] = _omp_region(arguments, type_, allocation, "%new")
+    freeing = _freeing("dealloc", variable)
+    subject = f"{wanted.symbol} : {type_}"
+    drafts = [_Draft("privatizer", _declaration(f"omp.private {{type = private}} {subject}", **regions, **freeing))]
+    if wanted.user.name != "omp.simd" and (copy := copy_region(variable)):
+        lines = _declaration(f"omp.private {{type = firstprivate}} {subject}", **regions, copy=copy, **freeing)
+        drafts.insert(0 if "first" in wanted.symbol.lower() else 1, _Draft("`firstprivate` privatizer", lines))
+    yield from drafts
+
+
+def _combine_in_place(variable: Variable, arithmetic: Arithmetic) -> list[str]:
+    loads = [variable.load("%a", "%total"), variable.load("%b", "%part")]
+    return [*loads, arithmetic.combination, variable.store("%result", "%total")]
+
+
+def _reduction(wanted: _Wanted) -> Iterator[_Draft]:
+    variable = wanted.variable
+    if (arithmetic := arithmetic_for(wanted.symbol, variable)) is None:
+        return
+    type_ = variable.pointer if wanted.is_by_reference else variable.held
+    if not wanted.is_by_reference:
+        regions = {
+            "init": _omp_region(["%mold"], type_, [arithmetic.identity], "%identity"),
+            "combiner": _omp_region(["%a", "%b"], type_, [arithmetic.combination], "%result"),
+        }
+    elif allocation := variable.allocate("%private", "", _OMP_MEMREF):
+        start = [arithmetic.identity, variable.store("%identity", "%private")]
+        regions = {
+            "alloc": _omp_region([], type_, allocation, "%private"),
+            "init": _omp_region(["%mold", "%private"], type_, start, "%private"),
+            "combiner": _omp_region(["%total", "%part"], type_, _combine_in_place(variable, arithmetic), "%total"),
+            **_freeing("cleanup", variable),
+        }
+    else:
+        return
+    lines = _declaration(f"omp.declare_reduction {wanted.symbol} : {type_}", **regions)
+    yield _Draft(f"`{arithmetic.operator}` reduction", lines)
+
+
+def _mapper(wanted: _Wanted) -> Iterator[_Draft]:
+    variable = wanted.variable
+    body = [variable.map("%whole", "%variable"), f"omp.declare_mapper.info map_entries(%whole : {variable.pointer})"]
+    inside = region_lines(["%variable"], variable.pointer, body)
+    yield _Draft("mapper", [f"omp.declare_mapper {wanted.symbol} : {variable.held} {{", *inside, "}"])
+
+
+def _recipe(kind: str, wanted: _Wanted, start: Sequence[str] = (), clause: str = "", **more: list[str]) -> list[_Draft]:
+    pointer = wanted.variable.pointer
+    if (allocation := wanted.variable.allocate("%private", "%original")) is None:
+        return []
+    init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
+    head = f"acc.{kind}.recipe {wanted.symbol} : {pointer}{clause}"
+    return [_Draft(f"{kind} recipe", _declaration(head, init=init, **more))]
+
+
+def _private_recipe(wanted: _Wanted) -> Iterator[_Draft]:
+    yield from _recipe("private", wanted)
+
+
+def _firstprivate_recipe(wanted: _Wanted) -> Iterator[_Draft]:
+    if copy := wanted.variable.copy("%original", "%private"):
+        inside = region_lines(["%original", "%private"], wanted.variable.pointer, [*copy, "acc.terminator"])
+        yield from _recipe("firstprivate", wanted, copy=inside)
+
+
+def _reduction_recipe(wanted: _Wanted) -> Iterator[_Draft]:
+    variable = wanted.variable
+    if arithmetic := arithmetic_for(wanted.symbol, variable):
+        start = [arithmetic.identity, variable.store("%identity", "%private")]
+        body = [*_combine_in_place(variable, arithmetic), f"acc.yield %total : {variable.pointer}"]
+        combiner = region_lines(["%total", "%part"], variable.pointer, body)
+        yield from _recipe(
+            "reduction", wanted, start, f" reduction_operator <{arithmetic.operator}>", combiner=combiner
+        )
+
+
+_WRITERS: dict[SymbolKind, Callable[[_Wanted], Iterator[_Draft]]] = {
+    symbols.PRIVATIZER: _privatizers,
+    symbols.REDUCTION: _reduction,
+    symbols.MAPPER: _mapper,
+    symbols.PRIVATE_RECIPE: _private_recipe,
+    symbols.FIRSTPRIVATE_RECIPE: _firstprivate_recipe,
+    symbols.REDUCTION_RECIPE: _reduction_recipe,
+}

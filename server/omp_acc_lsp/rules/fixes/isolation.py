@@ -1,0 +1,104 @@
+"""Brings a value from outside into an op that is isolated from above."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from omp_acc_lsp.model.clauses import clause_entries
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
+from omp_acc_lsp.rules.fixes.budget import MOST_PER_UNIT
+from omp_acc_lsp.rules.fixes.variables import variable_of
+from omp_acc_lsp.rules.omp.host_eval import why_illegal
+from omp_acc_lsp.rules.omp.kernel import kernel_of
+from omp_acc_lsp.rules.remedies import fresh_name, fresh_names, insert_at_start, insert_before
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+
+_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
+
+
+def bring_inside(use: Use, boundary: Op, scope: Scope) -> list[Remedy]:
+    value = use.value
+    assert value is not None
+    remedies: list[Remedy] = []
+    if boundary.name == "omp.target" and boundary.is_readable and _is_just_outside(value, boundary):
+        kernel = kernel_of(boundary)
+        # A loop's bounds and steps are of use only together.
+        launching = [
+            other
+            for other in (use.op.uses if use.op.is_readable else ())
+            if other.value and _is_just_outside(other.value, boundary) and not why_illegal(other, kernel)
+        ]
+        remedies += _use_argument(use, boundary, is_launching=use in launching)
+        if use in launching and not remedies:
+            remedies += pass_through_host_eval(boundary, launching)
+        elif not remedies:
+            remedies += _map(use, value, boundary, scope)
+    return [*remedies, *_copy_constant(use, value, boundary)]
+
+
+def pass_through_host_eval(target: Op, uses: Sequence[Use]) -> list[Remedy]:
+    """`uses` are inside `target`, and their values are defined outside it."""
+    passed = {value: argument.name for value, argument, group in _passed(target) if group == "host_eval_vars"}
+    entries, changes = [], []
+    for use in uses:
+        if use.value is None or use.type is None:
+            return []
+        if use.value not in passed:
+            names = fresh_names(target, f"host_{use.value.name[1:]}")
+            passed[use.value] = next(name for name in names if name not in passed.values())
+            entries.append(NewEntry(use.spelling, passed[use.value], use.type))
+        changes.append(Change(use.place, passed[use.value]))
+    added = add_entries(target, "host_eval_vars", entries) if entries else []
+    title = f"Pass {quoted_list([entry.operand for entry in entries], 'and')} through `host_eval`"
+    return [Remedy.guess(title, *added, *changes)] if added else []
+
+
+def _is_just_outside(value: Value, boundary: Op) -> bool:
+    return value.block.isolated_by is boundary.block.isolated_by
+
+
+def _passed(target: Op) -> Iterator[tuple[Value | None, Value, str]]:
+    """What each argument of `target` stands for, the argument, and its clause's operand group."""
+    for entry, argument in zip(clause_entries(target), target.regions[0].arguments, strict=False):
+        yield entry.operand.value, argument, entry.clause.group
+        source = entry.operand.defining_op
+        if mapped := source and source.name == "omp.map.info" and source.operand("var_ptr"):
+            yield mapped.value, argument, entry.clause.group
+
+
+def _use_argument(use: Use, target: Op, *, is_launching: bool) -> Iterator[Remedy]:
+    for value, argument, group in _passed(target):
+        is_legal = is_launching or group != "host_eval_vars"
+        if value is use.value and is_legal and not target.context.types.differ(argument.type, use.type):
+            title = f"Use the block argument {quoted(argument.name)}"
+            yield Remedy(title, [Change(use.place, argument.name)], is_safe=group == "host_eval_vars")
+
+
+def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:
+    uses = [other for other in scope.unit.uses_of(value) if other.op.block.isolated_by is target]
+    if len(uses) > MOST_PER_UNIT and use != uses[0]:
+        return  # it changes every use, so offering it at each would be quadratic
+    variable = variable_of(value, scope)
+    if variable is None or variable.is_assumed:
+        return
+    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}") for role in ("map", "device"))
+    if added := add_entries(target, "map_vars", [NewEntry(info, argument, variable.pointer)]):
+        yield Remedy.guess(
+            f"Map {quoted(value.spelling)} to and from the device",
+            insert_before(target, [variable.map(info, value.spelling)]),
+            *added,
+            *(Change(other.place, argument) for other in uses),
+        )
+
+
+def _copy_constant(use: Use, value: Value, boundary: Op) -> Iterator[Remedy]:
+    if value.op is None or value.op.name not in _CONSTANTS:
+        return
+    outermost = next(op for op in (use.op, *use.op.ancestors()) if op.parent is boundary)
+    name = fresh_name(boundary, value.name)
+    line = name + value.op.whole_place.text.removeprefix(value.name)
+    copy = insert_at_start(outermost.block, [line])
+    yield Remedy.guess(f"Define the constant inside {quoted(boundary.name)}", copy, Change(use.place, name))

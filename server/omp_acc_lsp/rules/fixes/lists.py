@@ -1,0 +1,69 @@
+"""Runs of tokens and lists in parentheses, in an op that need not be readable, or in a label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from omp_acc_lsp.model.ir import Op, Place
+from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.rules.remedies import append, prepend
+from omp_acc_lsp.syntax.reading import Tokens
+from omp_acc_lsp.syntax.tree import Node
+from omp_acc_lsp.text.spans import Span
+
+_DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+
+
+class Written:
+    """The tokens of `op`, or of a `label` in it, with their places."""
+
+    def __init__(self, op: Op, label: Node | None = None) -> None:
+        self._segment = op.segment
+        self._node = label or op.node
+        self.tokens = self._node.tokens
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        return list(self._node.token_spans(self._segment.text))
+
+    def place(self, first: int, stop: int | None = None) -> Place:
+        """One token, or those up to `stop`. A region counts as a whole."""
+        last = first if stop is None else stop - 1
+        return Place(self._segment, Span(self._spans[first].start, self._spans[last].end))
+
+    def text(self, run: Tokens) -> str:
+        return self.place(*run).text
+
+    def outermost(self, run: Tokens, token: str) -> Iterator[int]:
+        """Where `token` stands in `run`, outside all brackets."""
+        depth = 0
+        for index in range(*run):
+            if depth == 0 and self.tokens[index] == token:
+                yield index
+            depth += _DEPTH.get(self.tokens[index], 0)
+
+    def inside(self, opener: int) -> Tokens:
+        """What is between a `(` and its `)`."""
+        rest = Tokens(opener + 1, len(self.tokens))
+        return Tokens(rest.first, next(self.outermost(rest, ")"), rest.stop))
+
+    def items(self, run: Tokens) -> list[Tokens]:
+        commas = list(self.outermost(run, ","))
+        starts = [run.first, *(comma + 1 for comma in commas)]
+        return list(map(Tokens, starts, [*commas, run.stop])) if run.first < run.stop else []
+
+    def halves(self, run: Tokens) -> tuple[Tokens, Tokens] | None:
+        """The two sides of `values : types`."""
+        colon = max(self.outermost(run, ":"), default=run.first)
+        is_between = run.first < colon < run.stop - 1
+        return (Tokens(run.first, colon), Tokens(colon + 1, run.stop)) if is_between else None
+
+    def insert(self, run: Tokens, new: Mapping[int, Sequence[str]]) -> Iterator[Change]:
+        """Adds to a list. The keys of `new` say how many of the present items come before each addition."""
+        items = self.items(run)
+        for position, texts in new.items():
+            if position < len(items):
+                yield prepend(self.place(items[position].first), f"{', '.join(texts)}, ")
+            else:
+                yield append(self.place(run.stop - 1), ", " * bool(items) + ", ".join(texts))

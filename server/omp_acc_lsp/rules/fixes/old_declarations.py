@@ -1,0 +1,153 @@
+"""Rewrites old and draft privatizers and mappers. Each function gives None unless the op is spelt that way."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.model.ir import Op, Place, Region
+from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.fixes.arguments import insert_arguments
+from omp_acc_lsp.rules.fixes.copy_regions import remove_region
+from omp_acc_lsp.rules.fixes.declarations import region_lines
+from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.variables import ALLOCAS, allocated_type
+from omp_acc_lsp.rules.remedies import (
+    fresh_name,
+    indented,
+    insert_before,
+    prepend,
+    remove_clause,
+    remove_op,
+    top_level,
+)
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.tree import REGION_TOKEN
+from omp_acc_lsp.text.spans import Edit, apply_edits
+
+# All that the `alloc` region of a plain variable has.
+_ONLY_ALLOCATING = (*ALLOCAS, "llvm.mlir.constant", "arith.constant", "fir.shape", "hlfir.declare", "omp.yield")
+_MOST_MOVED = 200
+
+
+def alloc_region(op: Op) -> list[Remedy] | None:
+    """`omp.private {type = private} @p : !llvm.ptr alloc { ... }`"""
+    written, region = Written(op), op.regions[0] if op.regions else None
+    if region is None or REGION_TOKEN not in written.tokens:
+        return None
+    keyword = written.tokens.index(REGION_TOKEN) - 1
+    if op.is_generic and len(region.arguments) == 1 and "type" in op.attributes:
+        stated, prefix = op.attribute_place("type"), "type = "
+    elif written.tokens[keyword] == "alloc" and t.is_type(t.kind_of(written.tokens[keyword - 1])):
+        stated, prefix = written.place(keyword - 1), ""
+    else:
+        return None
+    if not _is_one_block(region):
+        return []
+    alloca, held = _allocation(region)
+    retyped = [Change(stated, prefix + held)] if held else []
+    if held and _only_allocates(region):
+        return [Remedy.safe("State the allocated type in place of `alloc`", *retyped, remove_region(region))]
+    if op.is_generic and not held:
+        return None  # as likely an `init` region that lacks an argument
+    renamed = [] if op.is_generic else [Change(written.place(keyword), "init")]
+    return [Remedy.guess("Turn `alloc` into `init`", *retyped, *renamed, *_as_init(region, alloca))]
+
+
+def draft_privatizer(op: Op) -> list[Remedy] | None:
+    """`omp.private @p : (T) -> T { ... }`"""
+    written, tokens = Written(op), op.node.tokens
+    if len(tokens) < 9 or tokens[1][0] != "@" or (*tokens[2:4], *tokens[5:7]) != (":", "(", ")", "->"):
+        return None
+    if tokens[8] is not REGION_TOKEN or not op.regions or not _is_one_block(region := op.regions[0]):
+        return []
+    kind, signature = prepend(written.place(1), "{type = private} "), written.place(3, 8)
+    alloca, held = _allocation(region)
+    if op.context.table.release == 20:
+        changes = [Change(signature, f"{tokens[4]} alloc")]
+    elif held and _only_allocates(region):
+        changes = [Change(signature, held), remove_clause(written.place(8))]
+    else:
+        changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca)]
+    # The draft did not tell `private` from `firstprivate`, except by what its body did.
+    return [Remedy("Rewrite the privatizer", [kind, *changes], is_safe=bool(held) and _only_allocates(region))]
+
+
+def _is_one_block(region: Region) -> bool:
+    is_typed = len(region.arguments) == 1 and region.arguments[0].type is not None
+    return region.node.is_whole and len(region.blocks) == 1 and is_typed
+
+
+def _allocation(region: Region) -> tuple[Op | None, str | None]:
+    """The alloca whose result the region yields, and what it holds."""
+    ops = region.blocks[0].ops
+    source = ops[-1].uses[0].defining_op if ops and ops[-1].operands else None
+    if source and source.name == "hlfir.declare" and source.operands:
+        source = source.uses[0].defining_op
+    held = allocated_type(source) if source and source.name in ALLOCAS else None
+    return source if held else None, held
+
+
+def _only_allocates(region: Region) -> bool:
+    return all(op.name in _ONLY_ALLOCATING for op in region.ops)
+
+
+def _as_init(region: Region, alloca: Op | None) -> list[Change]:
+    """The variable is no longer allocated in the region, but handed to it."""
+    name = alloca.results[0].name if alloca else fresh_name(region.op, "private")
+    added = insert_arguments(region, {1: [f"{name}: {region.arguments[0].type}"]})
+    return [*added, remove_op(alloca)] if alloca else added
+
+
+def draft_mapper(op: Op, unit: Unit) -> list[Remedy] | None:
+    """`omp.declare_mapper @m : %var : T : U map_entries(...)`"""
+    tokens = op.node.tokens
+    if len(tokens) < 8 or (tokens[1][0], tokens[2], tokens[3][0], tokens[4], tokens[6]) != ("@", ":", "%", ":", ":"):
+        return None
+    symbol, variable, pointer, held = tokens[1:8:2]
+    entries = next((clause for clause in op.node.reading.clauses if clause.keyword == "map_entries"), None)
+    needed = _needed_by(op, variable)
+    if entries is None or needed is None:
+        return []
+    moved = {op}
+    for inner in reversed(needed):
+        if all(use.op in moved for result in inner.results for use in unit.uses_of(result)):
+            moved.add(inner)
+    # A name that stays outside may not be defined again inside.
+    kept = [result.name for inner in needed if inner not in moved for result in inner.results]
+    kept += [variable] * (op.operands[0] is not None or "#" in variable)
+    names = {name: fresh_name(op, f"mapper_{name[1:]}") for name in kept}
+    body = [_renamed(inner, inner.whole_place, names) for inner in needed]
+    body.append(f"omp.declare_mapper.info {_renamed(op, op.tokens_place(entries.tokens), names)}")
+    inside = region_lines([names.get(variable, variable)], pointer, body)
+    lines = [f"omp.declare_mapper {symbol} : {held} {{", *inside, "}"]
+    if op.parent is None:
+        changes = [Change(op.whole_place, "\n".join(indented(op.whole_place, lines)).lstrip())]
+    else:
+        changes = [insert_before(top_level(op), [*lines, ""]), remove_op(op)]
+    removals = (remove_op(inner) for inner in needed if inner in moved)
+    return [Remedy.guess("Move the maps into the mapper", *changes, *removals)]
+
+
+def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
+    """The ops that compute the maps from `variable`, each after those it uses. None if they need anything else."""
+    ordered: dict[Op, None] = {}
+    seen: set[Op] = set()
+
+    def visit(op: Op) -> bool:
+        seen.add(op)
+        for source in (use.defining_op for use in op.uses if use.spelling != variable):
+            if source is None or source.regions or len(seen) > _MOST_MOVED or not (source in seen or visit(source)):
+                return False
+            ordered[source] = None
+        return True
+
+    return list(ordered) if visit(mapper) and mapper not in ordered else None
+
+
+def _renamed(op: Op, place: Place, names: dict[str, str]) -> str:
+    """The text of `place`, which is a part of `op`."""
+    edits = []
+    for token, span in zip(op.node.tokens, op.node.token_spans(op.segment.text), strict=True):
+        name = token if token in names else token.partition("#")[0]
+        if name in names and place.span.start <= span.start < place.span.end:
+            edits.append(Edit(span.shifted(-place.span.start), names[name] + token.removeprefix(name)))
+    return apply_edits(place.text, edits)

@@ -1,0 +1,93 @@
+"""Spellings that older releases, or drafts that never landed, had."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy
+from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+
+class OldSpelling(NamedTuple):
+    note: str
+    remedies: Sequence[Remedy]  # none where the rewrite is not mechanical
+
+
+class _Row(NamedTuple):
+    ops: str | tuple[str, ...]  # how their names start
+    since: int  # the first supported release that refuses it
+    rewrite: Callable[[Op], list[Remedy] | None]
+    note: str
+
+
+_RENAMED = {
+    "omp.bounds": "omp.map.bounds",
+    "omp.cancellationpoint": "omp.cancellation_point",
+    "omp.map_info": "omp.map.info",
+    "omp.ordered_region": "omp.ordered.region",
+    "omp.reduction.declare": "omp.declare_reduction",
+    "omp.simdloop": "omp.simd",
+    "omp.target_update_data": "omp.target_update",
+}
+_REMOVED = {"omp.reduction": "load from the reduction's block argument, combine, and store to it"}
+
+_OLD, _DRAFT = "this is an old spelling", "this is a draft spelling that no release accepts"
+
+# What makes an op unreadable.
+_UNREADABLE = (
+    _Row("omp.", 20, old_clauses.types_by_entry, f"{_OLD}: since LLVM 20 the types come after all the entries"),
+    _Row("omp.", 20, old_clauses.reduction_without_argument, f"{_OLD}: since LLVM 20 an entry is `@r %x -> %arg`"),
+    _Row("omp.", 20, old_clauses.typed_condition, f"{_OLD}: since LLVM 20 a condition has no type"),
+    _Row(
+        "omp.target_data",
+        20,
+        old_clauses.device_use_without_argument,
+        f"{_OLD}: since LLVM 20 an entry is `%x -> %arg`",
+    ),
+    _Row(
+        ("omp.wsloop", "omp.simd", "omp.taskloop"),
+        20,
+        old_clauses.loop_in_wrapper,
+        f"{_OLD}: the loop is now an `omp.loop_nest` inside the construct",
+    ),
+    _Row("omp.private", 20, old_declarations.draft_privatizer, f"{_DRAFT}: write `{{type = private}} @name : type`"),
+    _Row("acc.", 22, old_clauses.recipe_on_construct, f"{_OLD}: since LLVM 22 the data op names the recipe"),
+)
+_ALLOC = _Row("omp.private", 21, old_declarations.alloc_region, f"{_OLD}: LLVM 21 replaced `alloc` with `init`")
+# What can be read, and is then refused.
+_READABLE = (
+    _Row("omp.map.info", 22, old_clauses.integer_map_type, f"{_OLD}: since LLVM 22 the map type is not an integer"),
+    _Row("omp.", 20, old_clauses.repeated_arguments, f"{_OLD}: since LLVM 20 no label repeats the arguments"),
+)
+
+
+def old_spelling(op: Op, scope: Scope) -> OldSpelling | None:
+    """For an op that a rule has found fault with."""
+    if op.name in _REMOVED:
+        return OldSpelling(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
+    if op.name == "omp.declare_mapper" and (remedies := old_declarations.draft_mapper(op, scope.unit)) is not None:
+        note = f"{_DRAFT}: a mapper has its variable and its maps in a region"
+        return OldSpelling(note, remedies if op.definition else ())
+    for row in (*(_UNREADABLE if op.node.reading.is_opaque else _READABLE), _ALLOC):
+        if op.name.startswith(row.ops) and scope.release >= row.since and (remedies := row.rewrite(op)) is not None:
+            return OldSpelling(row.note, remedies)
+    if name := _RENAMED.get(op.name):
+        change = Change(op.place, f'"{name}"' if op.is_generic else name)
+        # The operands of `omp.simdloop` included its loop's bounds.
+        remedy = Remedy(f"Change to {quoted(name)}", [change], is_safe=op.name != "omp.simdloop")
+        return OldSpelling(f"{_OLD} of {quoted(name)}", [remedy])
+    return None
+
+
+def with_old_spelling(finding: Finding, op: Op, scope: Scope) -> Finding:
+    """If `op` is spelt in an old way, that explains `finding` better than a guess at a slip does."""
+    old = old_spelling(op, scope)
+    if old is None:
+        return finding
+    return finding._replace(
+        message=f"{finding.message.partition('; did you mean')[0]}; {old.note}", remedies=old.remedies
+    )

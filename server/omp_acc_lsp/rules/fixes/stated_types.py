@@ -1,0 +1,33 @@
+"""Corrects the type that an op states for an operand."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.model.ir import Use
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+
+def restate_type(use: Use, scope: Scope) -> list[Remedy]:
+    """Nothing if the type is implied, or is shared with an operand that it fits."""
+    op, actual, stated = use.op, use.type, use.stated_type
+    operands = op.node.reading.operands
+    source = operands[use.position].type
+    if source is None or actual is None:
+        return []
+    tokens = list(op.node.tokens)
+    # Which token a type comes from shows only when that token is changed.
+    for index in (index for index, token in enumerate(op.node.tokens) if token == stated):
+        tokens[index] = actual
+        if source(tokens) == actual:
+            spoilt = (
+                value
+                and type_
+                and scope.types.differ(value.type, type_(tokens))
+                and type_(tokens) != type_(op.node.tokens)
+                for value, (_, type_) in zip(op.operands, operands, strict=True)
+            )
+            title = f"Change the type to {quoted(actual)}"
+            return [] if any(spoilt) else [Remedy.guess(title, Change(op.token_place(index), actual))]
+        tokens[index] = op.node.tokens[index]
+    return []

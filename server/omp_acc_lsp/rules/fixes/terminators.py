@@ -1,0 +1,121 @@
+"""The op that a block should end in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.remedies import insert_at_end, remove_op
+from omp_acc_lsp.text.phrases import quoted
+
+_MAPPER_INFO = "omp.declare_mapper.info"
+
+
+class _Ending(NamedTuple):
+    name: str
+    yields: bool = False  # one value: the latest of the declared type, or else an argument
+    argument: int | None = None  # the argument that it yields, whatever else there is
+
+
+# By op, or by op and region. Every other region ends in its dialect's `terminator`.
+_ENDINGS = {
+    "omp.loop_nest": _Ending("omp.yield"),
+    "omp.atomic.update": _Ending("omp.yield", yields=True),
+    "omp.declare_mapper": _Ending(_MAPPER_INFO),
+    "omp.private": _Ending("omp.yield", yields=True, argument=1),
+    "omp.private alloc_region": _Ending("omp.yield", yields=True),
+    "omp.private dealloc_region": _Ending("omp.yield"),
+    "omp.declare_reduction": _Ending("omp.yield", yields=True),
+    "omp.declare_reduction atomicReductionRegion": _Ending("omp.yield"),
+    "omp.declare_reduction cleanupRegion": _Ending("omp.yield"),
+    "acc.parallel": _Ending("acc.yield"),
+    "acc.serial": _Ending("acc.yield"),
+    "acc.loop": _Ending("acc.yield"),
+    "acc.atomic.update": _Ending("acc.yield", yields=True),
+    "acc.private.recipe initRegion": _Ending("acc.yield", yields=True),
+    "acc.firstprivate.recipe initRegion": _Ending("acc.yield", yields=True),
+    "acc.reduction.recipe initRegion": _Ending("acc.yield", yields=True),
+    "acc.reduction.recipe combinerRegion": _Ending("acc.yield", yields=True),
+}
+
+
+def _ending(region: Region) -> _Ending:
+    op = region.op
+    return _ENDINGS.get(f"{op.name} {region.name}") or _ENDINGS.get(op.name) or _Ending(f"{op.dialect}.terminator")
+
+
+def add_terminator(block: Block) -> list[Remedy]:
+    region = block.region
+    if region is None or (values := _yielded(block, region)) is None:
+        return []
+    line = spelled_terminator(region, values)
+    # An earlier block may lack a branch, and a value may be the wrong one.
+    is_safe = block is region.blocks[-1] and (not values or _ending(region).argument is not None)
+    return [Remedy(f"Add {_title(region, values)}", [insert_at_end(block, [line])], is_safe and not region.op.results)]
+
+
+def replace_terminator(terminator: Op) -> list[Remedy]:
+    """With the one that its region wants."""
+    region = terminator.block.region
+    if region is None or (values := _yielded(terminator.block, region)) is None:
+        return []
+    line = spelled_terminator(region, values)
+    if line == terminator.whole_place.text:
+        return []
+    return [Remedy.guess(f"Change to {_title(region, values)}", Change(terminator.whole_place, line))]
+
+
+def move_terminator(terminator: Op) -> list[Remedy]:
+    """For one that more ops follow."""
+    block, name = terminator.block, quoted(terminator.name)
+    if block.ops[-1].has_trait("IsTerminator"):
+        return [Remedy.guess(f"Remove this {name}", remove_op(terminator))]
+    moved = insert_at_end(block, [terminator.whole_place.text])
+    return [Remedy.guess(f"Move {name} to the end of the block", remove_op(terminator), moved)]
+
+
+def spelled_terminator(region: Region, values: Sequence[Value] = ()) -> str:
+    """In the form that the region's op is in."""
+    name = _ending(region).name
+    names, types = ", ".join(value.spelling for value in values), ", ".join(value.type or "" for value in values)
+    if region.op.is_generic:
+        return f'"{name}"({names}) : ({types}) -> ()'
+    if not values:
+        return name
+    pattern = {"omp.yield": "({} : {})", _MAPPER_INFO: " map_entries({} : {})"}.get(name, " {} : {}")
+    return name + pattern.format(names, types)
+
+
+def _title(region: Region, values: Sequence[Value]) -> str:
+    name = quoted(_ending(region).name)
+    return f"{name} of {quoted(', '.join(value.spelling for value in values))}" if values else name
+
+
+def _yielded(block: Block, region: Region) -> list[Value] | None:
+    """None if a value is needed and none suggests itself."""
+    ending, op = _ending(region), region.op
+    results = [result for inner in block.ops for result in inner.results if result.type]
+    if ending.name == _MAPPER_INFO:
+        return [result for result in results if result.owner.name == "omp.map.info"]
+    if op.results:
+        latest = (_latest(op, results, result.type) for result in op.results)
+        found = [value for value in latest if value]
+        return found if len(found) == len(op.results) else None
+    if not ending.yields:
+        return []
+    arguments = [argument for argument in region.arguments if argument.type]
+    if ending.argument is not None:
+        return arguments[ending.argument : ending.argument + 1] or None
+    declared = op.attributes.get("type")
+    wanted = declared.text if declared else arguments[0].type if arguments else None
+    # A combiner that works in place leaves its result in the first argument; `init` fills the last.
+    in_place = arguments if region.keyword == "init" else arguments[::-1]
+    value = _latest(op, [*in_place, *results], wanted)
+    return [value] if value else None
+
+
+def _latest(op: Op, values: Sequence[Value], type_: str | None) -> Value | None:
+    fitting = (value for value in reversed(values) if not op.context.types.differ(value.type, type_))
+    return next(fitting, None) if type_ else None
