@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
 from omp_acc_lsp.rules.registry import op_rule, unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
@@ -70,7 +73,7 @@ def entry_block(scope: Scope) -> Iterator[Finding]:
     for block in scope.unit.faults.labels_after_arguments:
         assert block.parent is not None
         message = f"{quoted(block.parent.name)} names this block's arguments, so the block takes no label"
-        yield Finding(block.place, message, [(block.parent.place, "the op")])
+        yield with_old_spelling(Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, scope)
 
 
 def may_be_terminator(op: Op) -> bool:
@@ -90,13 +93,15 @@ def _needs_terminators(definition: Definition) -> bool:
 def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """A block of an omp or acc op does not end in a terminator.
 
-    func.func @f() {
-      omp.parallel {
-        omp.barrier
-    +    omp.terminator
-      }
-      return
-    }
+    The fix adds the one that the region wants, with the value that it most likely yields.
+
+        func.func @f() {
+          omp.parallel {
+            omp.barrier
+        +    omp.terminator
+          }
+          return
+        }
     """
     if op.definition and op.definition.implicit_terminator and not op.is_generic:
         return
@@ -105,7 +110,8 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             inner.has_trait("IsTerminator") for inner in block.ops
         ):
             place = block.ops[-1].place if block.ops else block.place
-            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator")
+            remedies = add_terminator(block) if can_afford(scope) else []
+            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", remedies=remedies)
 
 
 @op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions)
@@ -127,5 +133,6 @@ def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             # What follows may be the debris of a slip, which has been reported.
             if inner.name in terminators and not following.is_debris:
                 message = f"{quoted(inner.name)} ends its block, but more ops follow it"
-                yield Finding(inner.place, message, [(following.place, "this follows")])
+                remedies = move_terminator(inner) if can_afford(scope) else []
+                yield Finding(inner.place, message, [(following.place, "this follows")], remedies)
                 break

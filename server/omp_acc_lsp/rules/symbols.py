@@ -10,6 +10,8 @@ from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
 from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.declarations import create_declaration
 from omp_acc_lsp.rules.registry import chunk_rule, op_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
@@ -45,11 +47,12 @@ class _Complaint(NamedTuple):
         suggestion = None if name is None else symbol_token(name)
         later = _UNCHECKED.get((reference.op.name, reference.attribute))
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
+        creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
         return Finding(
             reference.place,
             self.message + outcome + did_you_mean(suggestion),
             [(declared_name_place(found), "declared here")] if found else [],
-            respell(reference.place, suggestion),
+            [*respell(reference.place, suggestion), *creations],
             Severity.WARNING if later else Severity.ERROR,
         )
 
@@ -59,7 +62,8 @@ def unresolved_symbol(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause, a call or an address-of op names a symbol that the nearest module does not declare.
 
     It is an error where LLVM's verifier follows the reference. Where it does not, as for the privatizers of
-    `omp.wsloop`, it is a warning, and a later stage crashes or fails.
+    `omp.wsloop`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
+    declaration for the variable's type. A reduction's operator is guessed from its name.
 
         omp.private {type = private} @counter : i32
         func.func @f(%x: !llvm.ptr) {

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.clauses import clause_remedies
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
-def _problems(chunk: Chunk, code: str) -> Iterator[Finding]:
-    for segment in [segment for segment in chunk.segments if segment.problems]:
+def _problems(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
+    for segment in [segment for segment in segments if segment.problems]:
         for problem in segment.problems:
             if problem.code == code:
                 place = Place(segment, problem.span)
@@ -29,6 +33,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
     """The text does not follow MLIR's structure, or the syntax of an omp or acc op.
 
     Ops of other dialects are held only to what all ops share: closed brackets and strings, and the generic form.
+    The fixes respell a word, reorder, merge or drop clauses, and rewrite the spellings of older releases.
 
         func.func @f(%n: i32) {
         -  omp.parallel num_thread(%n : i32) {
@@ -38,7 +43,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
           return
         }
     """
-    yield from _problems(chunk, "syntax-error")
+    yield from _problems((s for s in chunk.segments if s.problems and s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
         yield Finding(end.token_place(0), "this `}` closes nothing", remedies=respell(end.token_place(0), ""))
     for module in chunk.modules:
@@ -50,17 +55,29 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
 
 
 @unit_rule("syntax-error")
+def slips_in_ops(scope: Scope) -> Iterator[Finding]:
+    findings = list(_problems((op.segment for op in scope.unit.roots), "syntax-error"))
+    ops = scope.unit.verified_ops if findings else ()
+    failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.reading.failure)}
+    for finding in findings:
+        if (op := failed.get(finding.place)) and can_afford(scope):
+            yield with_old_spelling(finding._replace(remedies=[*finding.remedies, *clause_remedies(op)]), op, scope)
+        else:
+            yield finding
+
+
+@unit_rule("syntax-error")
 def malformed_attribute(scope: Scope) -> Iterator[Finding]:
     for op in scope.unit.verified_ops:
-        for tokens, span, message in op.fields.malformed if not op.node.reading.is_opaque else ():
+        for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
-            yield Finding(place, message, op.named_if_distant(place))
+            yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))
 
 
 @chunk_rule("limit-exceeded")
 def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
     """The input is past one of the limits in `docs/limits.md`, and a part of it was not read."""
-    yield from _problems(chunk, "limit-exceeded")
+    yield from _problems(chunk.segments, "limit-exceeded")
 
 
 @unit_rule("unknown-op")
@@ -80,7 +97,8 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
             suggestion = nearest(op.name, [*scope.unit.context.table.ops, *BARE_OPS])
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
-            yield Finding(op.place, message, remedies=respell(op.place, replacement))
+            finding = Finding(op.place, message, remedies=respell(op.place, replacement))
+            yield with_old_spelling(finding, op, scope) if can_afford(scope) else finding
 
 
 def _lacks_dialect(op: Op) -> bool:

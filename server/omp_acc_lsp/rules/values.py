@@ -8,6 +8,9 @@ from itertools import islice
 from omp_acc_lsp.model.ir import Use, Value
 from omp_acc_lsp.model.unit import visible_values
 from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.isolation import bring_inside
+from omp_acc_lsp.rules.fixes.stated_types import restate_type
 from omp_acc_lsp.rules.registry import unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
@@ -95,6 +98,7 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
     """A value is used with another type than it has.
 
     Some ops imply the type: the condition of `if` is an `i1`, and a loop's bounds have the type of its counter.
+    The fix corrects a type that is stated.
 
         func.func @f(%n: i32) {
         -  omp.parallel num_threads(%n : i64) {
@@ -108,7 +112,8 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
         value, stated = use.value, use.stated_type
         if value and value.type and stated and scope.types.differ(value.type, stated):
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
-            yield Finding(use.place, message, [(value.place, "defined here"), *use.op.named_if_distant(use.place)])
+            related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
+            yield Finding(use.place, message, related, restate_type(use, scope) if can_afford(scope) else [])
 
 
 @unit_rule("value-not-available")
@@ -146,6 +151,7 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
     """A value from outside is used in an op that is isolated from above.
 
     Functions, `omp.target`, privatizers, reductions, mappers and recipes see only what their own regions define.
+    The fixes use the block argument that stands for the value, pass it through `host_eval`, map it, or copy a constant.
 
         func.func @f(%x: !llvm.ptr) {
           %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
@@ -165,6 +171,7 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
             use.place,
             message + _HOW_TO_PASS.get(boundary.name, ""),
             [*related, *use.op.named_if_distant(use.place)],
+            bring_inside(use, boundary, scope) if can_afford(scope) else [],
         )
 
 

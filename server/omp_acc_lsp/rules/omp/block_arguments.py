@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from omp_acc_lsp.model.clauses import clause_entries, ranges_in_words
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments
+from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.regions import has_readable_arguments
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
@@ -19,7 +21,7 @@ def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Each operand of `has_device_addr`, `host_eval`, `in_reduction`, `map_entries` (on `omp.target`), `private`,
     `reduction`, `task_reduction`, `use_device_addr` and `use_device_ptr` needs one, in that order.
-    An `omp.section` needs those of its `omp.sections`.
+    An `omp.section` needs those of its `omp.sections`. The fix adds them, with the types of the operands.
 
         omp.private {type = private} @counter : i32
         func.func @f(%x: !llvm.ptr) {
@@ -44,4 +46,6 @@ def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
             (entry.operand.place, f"argument {entry.argument_index}, of {quoted(entry.clause.keyword)}, is missing")
             for entry in entries[present : present + 10]
         ]
-        yield Finding(op.place, message, related)
+        yield Finding(
+            op.place, message, related, add_missing_arguments(op, entries, scope) if can_afford(scope) else []
+        )

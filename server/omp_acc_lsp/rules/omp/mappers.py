@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
@@ -34,7 +35,8 @@ def mapper_body(op: Op, scope: Scope) -> Iterator[Finding]:
         last = blocks[0].ops[-1]
         # A block with no terminator at all is another rule's.
         if last.name != "omp.declare_mapper.info" and may_be_terminator(last) and not last.is_debris:
-            yield Finding(last.place, f"a mapper ends in `omp.declare_mapper.info`, not {quoted(last.name)}")
+            message = f"a mapper ends in `omp.declare_mapper.info`, not {quoted(last.name)}"
+            yield Finding(last.place, message, remedies=replace_terminator(last))
 
 
 @op_rule("mapper-entry", "omp.declare_mapper.info", severity=Severity.WARNING)

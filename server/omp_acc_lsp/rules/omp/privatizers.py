@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.model.ir import Op, Region, Value
 from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_copy
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.regions import argument_count, exits, region_place, region_title, yields_one
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
@@ -39,16 +42,19 @@ def _yielded_type(op: Op, scope: Scope) -> str | None:
 def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
     """A `firstprivate` privatizer has no `copy` region, or a `private` one has one.
 
-    -omp.private {type = firstprivate} @counter : i32
-    +omp.private {type = private} @counter : i32
+    The fixes add a region that copies, remove the region, or change the kind.
+
+        -omp.private {type = firstprivate} @counter : i32
+        +omp.private {type = private} @counter : i32
     """
     copy = op.region("copy_region")
     if is_firstprivate(op) and copy is None:
         message = "a `firstprivate` privatizer needs a `copy` region, which copies the original to the private variable"
-        yield Finding(op.attribute_place("data_sharing_type"), message)
+        yield Finding(op.attribute_place("data_sharing_type"), message, remedies=list(for_missing_copy(op, scope)))
     elif copy and not is_firstprivate(op) and "data_sharing_type" in op.attributes:
         related = [(op.attribute_place("data_sharing_type"), "this one is `private`")]
-        yield Finding(region_place(copy), "only a `firstprivate` privatizer has a `copy` region", related)
+        message = "only a `firstprivate` privatizer has a `copy` region"
+        yield Finding(region_place(copy), message, related, list(for_surplus_copy(copy)))
 
 
 @op_rule("privatizer-arguments", "omp.private")
@@ -66,7 +72,8 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     first = _first_argument(op)
     for region in op.regions:
         if region.blocks and region.name in _ARGUMENTS:
-            yield from argument_count(region, _ARGUMENTS[region.name])
+            for finding in argument_count(region, _ARGUMENTS[region.name]):
+                yield with_old_spelling(finding, op, scope) if region is op.regions[0] else finding
         for argument in region.arguments:
             if (
                 scope.release > 20
@@ -96,12 +103,16 @@ def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for region in op.regions:
         for terminator in exits(region):
-            if terminator.name != "omp.yield":
-                yield Finding(
-                    terminator.place,
-                    f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}",
-                )
-            elif region.name != "dealloc_region":
-                yield from yields_one(terminator, _yielded_type(op, scope), scope)
-            elif terminator.operands:
-                yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")
+            for finding in _wrong_exit(terminator, region, scope):
+                yield finding._replace(remedies=replace_terminator(terminator))
+
+
+def _wrong_exit(terminator: Op, region: Region, scope: Scope) -> Iterator[Finding]:
+    if terminator.name != "omp.yield":
+        yield Finding(
+            terminator.place, f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}"
+        )
+    elif region.name != "dealloc_region":
+        yield from yields_one(terminator, _yielded_type(region.op, scope), scope)
+    elif terminator.operands:
+        yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")
