@@ -36,19 +36,25 @@ class Entry(NamedTuple):
         return "".join(f"{line.removeprefix(sign)}\n" for line in kept)
 
 
-def entries() -> list[Entry]:
+def entries(*, about_comments: bool = False) -> list[Entry]:
+    """Of the verifier's rules, or of those that only `reporting` applies."""
     found: dict[str, Entry] = {}
     for rule in all_rules():
-        if rule.documentation:
+        if rule.documentation and (rule.subject == "comment") == about_comments:
             prose, _, example = rule.documentation.partition("\n\n    ")
             found[rule.code] = Entry(rule.code, rule.severity, prose, dedent(f"    {example}").strip().splitlines())
     return sorted(found.values())
 
 
+def all_entries() -> list[Entry]:
+    return sorted([*entries(), *entries(about_comments=True)])
+
+
 def markdown() -> str:
-    index = "".join(f"| [`{e.code}`](#{e.code}) | {e.severity} | {e.prose.splitlines()[0]} |\n" for e in entries())
+    rules = all_entries()
+    index = "".join(f"| [`{e.code}`](#{e.code}) | {e.severity} | {e.prose.splitlines()[0]} |\n" for e in rules)
     sections = []
-    for entry in entries():
+    for entry in rules:
         diff = "\n".join(line if line[:1] in ("-", "+", "") else f" {line}" for line in entry.example)
         sections.append(f"## {entry.code}\n\n{entry.prose}\n" + f"\n```diff\n{diff}\n```\n" * bool(diff))
     return "\n".join([_INTRODUCTION, f"| Code | Severity | Finds |\n|---|---|---|\n{index}", *sections])

@@ -13,20 +13,21 @@ from typing import Any, NamedTuple, TypeVar
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, Severity
 from omp_acc_lsp.rules.scope import Scope
 
 Selector = str | Callable[[Definition], object]
 
 OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
 UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
+CommentCheck = TypeVar("CommentCheck", bound=Callable[..., Iterable[Diagnostic]])
 ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
 
 
 class Rule(NamedTuple):
     code: str  # stable: users' settings and scripts name it
     severity: Severity
-    subject: str  # `op`, `unit` or `chunk`
+    subject: str  # `op`, `unit`, `chunk` or `comment`
     check: Callable[..., Iterable[Finding]]
     selectors: tuple[Selector, ...] = ()
 
@@ -68,6 +69,12 @@ def unit_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[UnitC
 def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:
     """Checks a whole chunk. It runs at every keystroke, so it must not look inside the ops of a module."""
     declare: Callable[[ChunkCheck], ChunkCheck] = _declare(code, severity, "chunk")
+    return declare
+
+
+def comment_rule(code: str, severity: Severity) -> Callable[[CommentCheck], CommentCheck]:
+    """Checks comments, which the verifier never sees. `reporting` calls it."""
+    declare: Callable[[CommentCheck], CommentCheck] = _declare(code, severity, "comment")
     return declare
 
 

@@ -1,0 +1,28 @@
+"""The one way from the verifier's diagnostics to those that users see."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.rules.reporting import silencing
+from omp_acc_lsp.rules.reporting.expectations import sort_by_expectations
+from omp_acc_lsp.rules.reporting.lit import EXPECTED_ERROR
+from omp_acc_lsp.rules.reporting.settings import Settings
+
+
+def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
+    """In the order of the text. It runs at every keystroke, so a plain file costs two searches and no more."""
+    text, levels = analysis.buffer.text, settings.severities
+    has_expectations, has_requests = EXPECTED_ERROR in text, silencing.MARK in text
+    if not (has_expectations or has_requests or levels):
+        return analysis.diagnostics
+    standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
+    requests = list(silencing.requests_in(analysis.buffer)) if has_requests else []
+    found = [
+        diagnostic._replace(severity=severity)
+        for diagnostic in (*standing, *silencing.invalid_ignore(requests))
+        if (severity := levels.get(diagnostic.code, diagnostic.severity))
+    ]
+    # A setting can hide what a test expects, but cannot make it fail.
+    found += (diagnostic for diagnostic in excused if levels.get(diagnostic.code, diagnostic.severity))
+    return sorted(silencing.unsilenced(found, requests, analysis), key=lambda diagnostic: diagnostic[:4])
