@@ -2,7 +2,7 @@ import errno
 import json
 import os
 
-from omp_acc_lsp.cli.check import check
+from omp_acc_lsp.cli.check import Options, check
 from support.samples import PRIVATE, REDEFINED, UNDEFINED
 
 UNDEFINED_REPORT = """\
@@ -133,7 +133,7 @@ def test_a_folder_that_cannot_be_listed_does_not_pass_for_clean(tmp_path, monkey
     (tmp_path / "ir/a.mlir").write_text(PRIVATE)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "scandir", scandir)  # permissions would not stop root
-    assert check(["ir"], 22, "text", "never") == 2
+    assert check(["ir"], Options()) == 2
     assert capsys.readouterr().err == "omp-acc-lsp: ir/locked: Permission denied\n1 file checked: nothing found\n"
 
 

@@ -5,37 +5,91 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, redirect_stdout
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
-from omp_acc_lsp.cli.reports import CheckedFile, JsonReport, Report
+from omp_acc_lsp.cli.github_report import GithubReport
+from omp_acc_lsp.cli.jobs import Job, outcomes
+from omp_acc_lsp.cli.progress import with_progress
+from omp_acc_lsp.cli.reports import JsonReport, Report
+from omp_acc_lsp.cli.sarif_report import SarifReport
 from omp_acc_lsp.cli.text_report import TextReport
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Severity
+from omp_acc_lsp.rules.reporting.settings import Settings, SettingsError, settings_for
+from omp_acc_lsp.text.phrases import printable
+
+_PROGRAM_REPORTS: dict[str, type[Report]] = {"json": JsonReport, "github": GithubReport, "sarif": SarifReport}
 
 
-def check(paths: Sequence[str], release: int, format_name: str, color: str) -> int:
+class Options(NamedTuple):
+    release: str | None = None  # None leaves it to the settings
+    format_name: str = "text"
+    color: str = "auto"
+    is_strict: bool = False
+    fixes: bool = False
+    processes: int | None = None
+
+
+def check(paths: Sequence[str], options: Options) -> int:
+    output = sys.stdout
+    # The fixed text has standard output to itself.
+    with redirect_stdout(sys.stderr if options.fixes and inputs.STANDARD_INPUT in paths else output):
+        return _Run(options, output.buffer).check(paths)
+
+
+def _report(options: Options) -> Report:
+    if options.format_name in _PROGRAM_REPORTS:
+        return _PROGRAM_REPORTS[options.format_name]()
     is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    report: Report = (
-        JsonReport() if format_name == "json" else TextReport(color == "always" or (color == "auto" and is_terminal))
-    )
-    counts: Counter[Severity] = Counter()
-    checked = unreadable = 0
+    return TextReport(options.color == "always" or (options.color == "auto" and is_terminal))
 
-    def complain(error: inputs.UnreadableError) -> None:
-        nonlocal unreadable
-        unreadable += 1
-        print(f"omp-acc-lsp: {error}", file=sys.stderr)
 
-    for name in inputs.files_in(paths, complain):
-        try:
-            analysis = Analysis(inputs.read(name).text, release)
-        except inputs.UnreadableError as error:
-            complain(error)
-            continue
-        checked += 1
-        counts.update(diagnostic.severity for diagnostic in analysis.diagnostics)
-        report.add(CheckedFile(name, analysis.buffer, analysis.diagnostics))
-    report.finish(checked, counts)
-    return BAD_USAGE if unreadable else FOUND_ERRORS if counts[Severity.ERROR] else SUCCESS
+class _Run:
+    def __init__(self, options: Options, fixed_input: BinaryIO) -> None:
+        self._options = options
+        self._fixed_input = fixed_input
+        self._complaints: set[str] = set()
+
+    def check(self, paths: Sequence[str]) -> int:
+        report, jobs = _report(self._options), list(self._jobs(paths))
+        counts: Counter[Severity] = Counter()
+        checked = 0
+        with closing(outcomes(jobs, self._options.processes)) as results:
+            for outcome in with_progress(results, len(jobs)):
+                if outcome.complaint:
+                    self._complain(outcome.complaint)
+                self._fixed_input.write(outcome.output)
+                if file := outcome.file:
+                    if outcome.fixes and self._options.format_name == "text":
+                        print(f"{printable(file.name)}: {outcome.fixes} fixed", file=sys.stderr)
+                    checked += 1
+                    counts.update(diagnostic.severity for diagnostic in file.diagnostics)
+                    report.add(file)
+        report.finish(checked, counts)
+        has_failed = counts[Severity.ERROR] or (self._options.is_strict and counts[Severity.WARNING])
+        return BAD_USAGE if self._complaints else FOUND_ERRORS if has_failed else SUCCESS
+
+    def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
+        """A file whose settings are wrong is left out, since nobody knows what was meant to be checked."""
+
+        @cache
+        def settings_in(folder: Path) -> Settings | None:
+            try:
+                return settings_for(folder).with_release(self._options.release)
+            except SettingsError as error:
+                self._complain(error)
+                return None
+
+        for name in inputs.files_in(paths, self._complain):
+            if settings := settings_in(Path(name).parent):
+                yield Job(name, settings, self._options.fixes)
+
+    def _complain(self, reason: object) -> None:
+        if str(reason) not in self._complaints:
+            self._complaints.add(str(reason))
+            print(f"omp-acc-lsp: {reason}", file=sys.stderr)

@@ -1,10 +1,13 @@
-"""Finds and reads the files that a command is given."""
+"""Finds, reads and rewrites the files that a command is given."""
 
 from __future__ import annotations
 
+import errno
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +20,9 @@ _BYTECODE_MAGIC = b"ML\xefR"
 class Contents(NamedTuple):
     byte_order_mark: str  # editors hide it, so columns do not count it
     text: str  # with its own line endings
+
+    def encoded(self) -> bytes:
+        return (self.byte_order_mark + self.text).encode()
 
 
 class UnreadableError(Exception):
@@ -44,6 +50,11 @@ def _visible_files(top: str, report: Callable[[UnreadableError], None]) -> Itera
         yield from (Path(folder, name) for name in files if name.endswith(".mlir") and not name.startswith("."))
 
 
+def size_of(name: str) -> int:
+    """0 for all but a regular file."""
+    return Path(name).stat().st_size if name != STANDARD_INPUT and os.path.isfile(name) else 0  # noqa: PTH113
+
+
 def read(name: str) -> Contents:
     """Raises `UnreadableError`."""
     try:
@@ -58,3 +69,25 @@ def read(name: str) -> Contents:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnreadableError(name, f"line {line} is not UTF-8 text; save the file as UTF-8") from None
     return Contents("\ufeff", text[1:]) if text.startswith("\ufeff") else Contents("", text)
+
+
+def replace(name: str, contents: Contents) -> None:
+    """All at once or not at all, through links, and with the file's permissions and owner. Raises `OSError`."""
+    from tempfile import TemporaryDirectory
+
+    file = Path(name).resolve()
+    status = file.stat()
+    # Renaming asks only for the folder's permission, and would put a file in the place of a pipe.
+    if not (stat.S_ISREG(status.st_mode) and os.access(file, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is not a writable file")
+    with TemporaryDirectory(prefix=".omp-acc-lsp-", dir=file.parent) as folder:
+        draft = Path(folder, file.name)
+        with draft.open("wb") as stream:
+            stream.write(contents.encoded())
+            stream.flush()
+            os.fsync(stream.fileno())
+        if sys.platform != "win32":
+            with suppress(PermissionError):  # only root may give a file away
+                os.chown(draft, status.st_uid, status.st_gid)
+        draft.chmod(stat.S_IMODE(status.st_mode))
+        draft.replace(file)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
@@ -12,6 +13,7 @@ from omp_acc_lsp.cli.text_report import TextReport
 from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, passes_named, run_passes
 from omp_acc_lsp.lowering.registry import all_passes
 from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.reporting.settings import SettingsError, settings_for
 
 
 def list_passes() -> int:
@@ -21,12 +23,12 @@ def list_passes() -> int:
     return SUCCESS
 
 
-def lower(name: str, release: int, pass_names: Sequence[str], *, as_diff: bool) -> int:
+def lower(name: str, release: str | None, pass_names: Sequence[str], *, as_diff: bool) -> int:
     try:
         passes = passes_named(pass_names)
         mark, before = inputs.read(name)
-        after = run_passes(Analysis(before, release), passes)
-    except (UnknownPassError, inputs.UnreadableError) as error:
+        after = run_passes(Analysis(before, release or settings_for(Path(name).parent).release), passes)
+    except (UnknownPassError, SettingsError, inputs.UnreadableError) as error:
         print(f"omp-acc-lsp: {error}", file=sys.stderr)
         return BAD_USAGE
     except RefusedError as refusal:

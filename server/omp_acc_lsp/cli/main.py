@@ -9,8 +9,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE
+from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 
 
 class _VersionAction(argparse.Action):
@@ -23,30 +23,42 @@ class _VersionAction(argparse.Action):
         parser.exit()
 
 
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a number from 1, not {text!r}")
+    return int(text)
+
+
 def _parser() -> argparse.ArgumentParser:
+    # Without a default, which a command would put in the place of a flag that stands before its name.
+    release = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    release.add_argument(
+        "--llvm", choices=RELEASE_CHOICES, help="the LLVM release to agree with (default: the settings, or auto)"
+    )
+
     parser = argparse.ArgumentParser(
         prog="omp-acc-lsp",
+        parents=[release],
         description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
     )
     parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
     parser.add_argument("--stdio", action="store_true", help="serve LSP on standard input and output (the default)")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    release = argparse.ArgumentParser(add_help=False)
-    releases = ["auto", *map(str, RELEASES)]
-    release.add_argument("--llvm", choices=releases, default="auto", help="the LLVM release to agree with")
-
     check = commands.add_parser(
         "check",
         parents=[release],
         help="report what is wrong in files",
-        description="Exits with 1 if there is an error, and with 2 if a file cannot be read.",
+        description="Exits with 1 if there is an error, and with 2 if a file or its settings cannot be read.",
     )
     check.add_argument(
         "paths", nargs="+", metavar="PATH", help="a file, a folder of .mlir files, or - for standard input"
     )
-    check.add_argument("--format", choices=["text", "json"], default="text")
+    check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
     check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
+    check.add_argument("--strict", action="store_true", help="exit with 1 for a warning too")
+    check.add_argument("--fix", action="store_true", help="apply the safe fixes in place; for -, print the result")
+    check.add_argument("--jobs", type=_positive, metavar="N", help="the number of processes (default: as many as pay)")
 
     lower = commands.add_parser("lower", parents=[release], help="print a module after bundled passes")
     lower.add_argument("file", nargs="?", metavar="FILE", help="a file, or - for standard input")
@@ -57,18 +69,19 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    release = getattr(arguments, "llvm", None)
     if arguments.command is None:
         from omp_acc_lsp.lsp.server import serve
 
-        return serve()
+        return serve(release)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    release = LATEST_RELEASE if arguments.llvm == "auto" else int(arguments.llvm)
     if arguments.command == "check":
-        from omp_acc_lsp.cli.check import check
+        from omp_acc_lsp.cli.check import Options, check
 
-        return check(arguments.paths, release, arguments.format, arguments.color)
+        options = Options(release, arguments.format, arguments.color, arguments.strict, arguments.fix, arguments.jobs)
+        return check(arguments.paths, options)
     from omp_acc_lsp.cli.lower import list_passes, lower
 
     return list_passes() if arguments.list else lower(arguments.file, release, arguments.passes, as_diff=arguments.diff)

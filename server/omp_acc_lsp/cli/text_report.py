@@ -34,9 +34,7 @@ class TextReport:
             print(line)
 
     def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        found = ", ".join(counted(counts[severity], severity) for severity in Severity if counts.get(severity))
-        sys.stdout.flush()
-        print(f"{counted(files, 'file')} checked: {found or 'nothing found'}", file=sys.stderr)
+        print_summary(files, counts)
 
     def lines(self, file: CheckedFile) -> Iterator[str]:
         for diagnostic in file.diagnostics:
@@ -65,6 +63,12 @@ class TextReport:
         yield f"{self._styled(f'{line:>5} |', 'dim')} {before}{marked}{after}"
         carets = self._styled("^" * max(_width(marked), 1), label)
         yield f"{self._styled(' ' * max(len(str(line)), 5) + ' |', 'dim')} {' ' * _width(before)}{carets}"
+
+
+def print_summary(files: int, counts: Mapping[Severity, int]) -> None:
+    found = ", ".join(counted(counts[severity], severity) for severity in Severity if counts.get(severity))
+    sys.stdout.flush()
+    print(f"{counted(files, 'file')} checked: {found or 'nothing found'}", file=sys.stderr)
 
 
 def _shown(source: str) -> str:

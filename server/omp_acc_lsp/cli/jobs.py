@@ -1,0 +1,86 @@
+"""Checks and fixes one file, or many in several processes."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+from collections.abc import Generator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.cli import inputs
+from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.reporting.fixing import fix_all
+from omp_acc_lsp.rules.reporting.settings import Settings
+from omp_acc_lsp.rules.reporting.shown import shown
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.phrases import printable
+
+# Each process loads the tables and learns the shapes of lines anew, which takes as long as checking this much.
+_BYTES_WORTH_A_PROCESS = 500_000
+_MOST_PROCESSES = 32
+
+
+class Job(NamedTuple):
+    name: str
+    settings: Settings
+    fixes: bool
+
+
+class Outcome(NamedTuple):
+    file: CheckedFile | None  # None if it could not be read
+    complaint: str = ""
+    fixes: int = 0
+    output: bytes = b""  # standard input after its fixes
+
+
+def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, None, None]:
+    """In the order of `jobs`. Without a number of `processes`, as many are used as pay."""
+    # Only this process can read its standard input and the pipes that it was given.
+    sizes = {job.name: size for job in jobs if (size := inputs.size_of(job.name))}
+    wanted = processes or min(_usable_cores(), sum(sizes.values()) // _BYTES_WORTH_A_PROCESS)
+    if (count := min(wanted, len(sizes), _MOST_PROCESSES)) < 2:
+        yield from map(_run, jobs)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(gc.get_threshold(),))
+    try:
+        started = {job.name: pool.submit(_run, job) for job in jobs if job.name in sizes}
+        for job in jobs:
+            yield started.pop(job.name).result() if job.name in started else _run(job)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker(gc_threshold: tuple[int, int, int]) -> None:
+    gc.set_threshold(*gc_threshold)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+
+
+def _run(job: Job) -> Outcome:
+    try:
+        contents = inputs.read(job.name)
+    except inputs.UnreadableError as error:
+        return Outcome(None, str(error))
+    analysis = Analysis(contents.text, job.settings.release)
+    fixed = fix_all(analysis, job.settings) if job.fixes else None
+    complaint, output = "", b""
+    if fixed:
+        contents = contents._replace(text=fixed.analysis.buffer.text)
+    if job.fixes and job.name == inputs.STANDARD_INPUT:
+        output = contents.encoded()
+    elif fixed:
+        try:
+            inputs.replace(job.name, contents)
+        except OSError as error:
+            fixed, complaint = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
+    analysis = fixed.analysis if fixed else analysis
+    diagnostics = shown(analysis, job.settings)
+    buffer = analysis.buffer if diagnostics else Buffer("")  # it may have to be sent to another process
+    return Outcome(CheckedFile(job.name, buffer, diagnostics), complaint, fixed.fixes if fixed else 0, output)
