@@ -1,4 +1,4 @@
-"""Code actions: quick fixes and previews."""
+"""Code actions: quick fixes, all safe fixes at once, and previews."""
 
 from __future__ import annotations
 
@@ -10,34 +10,56 @@ from omp_acc_lsp.lsp import previews
 from omp_acc_lsp.lsp.diagnostics import to_protocol
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
+from omp_acc_lsp.rules.reporting.expectations import expect
+from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
 
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
+_FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
 
 
 def _quick_fixes(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
-    span = document.span(where)
-    for diagnostic in document.analysis.diagnostics:
-        for fix in diagnostic.fixes if diagnostic.span.touches(span) else ():
-            yield lsp.CodeAction(
-                title=fix.title,
-                kind=_QUICK_FIX,
-                diagnostics=[to_protocol(diagnostic, document)],
-                is_preferred=fix.is_safe,
-                edit=document.workspace_edit(fix.edits),
-            )
+    def action(fix: Fix, diagnostic: Diagnostic) -> lsp.CodeAction:
+        return lsp.CodeAction(
+            title=fix.title,
+            kind=_QUICK_FIX,
+            diagnostics=[to_protocol(diagnostic, document)],
+            is_preferred=fix.is_safe,
+            edit=document.workspace_edit(edits_of(fix, analysis.buffer)),
+        )
+
+    span, analysis = document.span(where), document.analysis
+    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)]
+    yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
+    # LLVM does not raise what only the settings have made an error.
+    raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}
+    expectations = {expect(diagnostic, analysis): diagnostic for diagnostic in here if diagnostic[:3] in raised}
+    yield from (action(fix, diagnostic) for fix, diagnostic in expectations.items())
 
 
-_SOURCES = {_QUICK_FIX: _quick_fixes, previews.KIND: previews.actions}
+def _fix_all(document: Document, _: lsp.Range) -> Iterator[lsp.CodeAction]:
+    if fixed := fix_all(document.analysis, document.settings):
+        yield lsp.CodeAction(title="Apply all safe fixes", kind=_FIX_ALL, edit=document.workspace_edit([fixed.edit]))
+
+
+_SOURCES = {_QUICK_FIX: _quick_fixes, _FIX_ALL: _fix_all, previews.KIND: previews.actions}
+
+
+def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
+    if context.only:
+        prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
+        return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
+    # Editors ask by themselves at each move of the cursor, which is too often to fix a whole file.
+    return kind != _FIX_ALL or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
 
 
 def register(session: Session) -> None:
     @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=list(_SOURCES)))
     def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         document = session.documents.get(params.text_document.uri)
-        wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
         return [
             action
             for kind, source in _SOURCES.items()
-            if document and any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in wanted)
+            if document and _is_wanted(kind, params.context)
             for action in source(document, params.range)
         ]

@@ -6,6 +6,7 @@ import asyncio
 
 from lsprotocol import types as lsp
 
+from omp_acc_lsp.lsp import configuration
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.rules.analysis import Analysis
@@ -13,6 +14,8 @@ from omp_acc_lsp.rules.findings import Diagnostic, Severity
 
 # Long enough for the next change of a burst to arrive, and too short to be felt.
 _QUIET_SECONDS = 0.002
+# More would only slow the editor down.
+_MOST_SHOWN = 2000
 
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error,
@@ -20,6 +23,7 @@ _SEVERITIES = {
     Severity.INFO: lsp.DiagnosticSeverity.Information,
     Severity.HINT: lsp.DiagnosticSeverity.Hint,
 }
+_TAGS = {"unused-declaration": [lsp.DiagnosticTag.Unnecessary]}
 
 
 def to_protocol(diagnostic: Diagnostic, document: Document) -> lsp.Diagnostic:
@@ -34,11 +38,15 @@ def to_protocol(diagnostic: Diagnostic, document: Document) -> lsp.Diagnostic:
         source=NAME,
         message=diagnostic.message,
         related_information=related or None,
+        tags=_TAGS.get(diagnostic.code),
     )
 
 
 def _all_of(document: Document) -> list[lsp.Diagnostic]:
-    return [to_protocol(diagnostic, document) for diagnostic in document.analysis.diagnostics]
+    found = document.diagnostics
+    if len(found) > _MOST_SHOWN:
+        found = sorted(found, key=lambda diagnostic: _SEVERITIES[diagnostic.severity])[:_MOST_SHOWN]
+    return [to_protocol(diagnostic, document) for diagnostic in found]
 
 
 class _Publisher:
@@ -55,6 +63,13 @@ class _Publisher:
             timer.cancel()
         self._timers[uri] = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._publish, uri)
 
+    def renew(self, documents: list[Document]) -> None:
+        """For a change that the client cannot know of, and so would not pull."""
+        for document in documents:
+            self.schedule(document.uri)
+        if self._session.capability("workspace.diagnostics.refresh_support"):
+            self._session.workspace_diagnostic_refresh(None)
+
     def _publish(self, uri: str) -> None:
         del self._timers[uri]
         document = self._session.documents.get(uri)
@@ -65,11 +80,14 @@ class _Publisher:
 
 def register(session: Session) -> None:
     publisher = _Publisher(session)
+    settings = configuration.Configuration(session, publisher.renew)
+    configuration.register(session, settings)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         session.documents[item.uri] = Document(item.uri, item.version, Analysis(item.text), session.position_encoding)
+        settings.reload(opened=session.documents[item.uri])
         publisher.schedule(item.uri)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)

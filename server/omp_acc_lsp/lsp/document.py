@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.rules.reporting.settings import Settings
+from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.text.spans import Edit, Span
 
 # For each position encoding, its codec and the bytes in one of its units.
@@ -18,10 +21,26 @@ class Document:
         self.uri = uri
         self.version = version
         self.analysis = analysis
+        self.settings = Settings()
         self._codec, self._unit = _CODECS[encoding]
+        self._diagnostics: list[Diagnostic] | None = None
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        if self._diagnostics is None:
+            self._diagnostics = shown(self.analysis, self.settings)
+        return self._diagnostics
+
+    def configure(self, settings: Settings) -> bool:
+        """Returns whether they differ from those before."""
+        if settings == self.settings:
+            return False
+        self.settings, self._diagnostics = settings, None
+        self.analysis.choose_release(settings.release)
+        return True
 
     def change(self, version: int, changes: Iterable[lsp.TextDocumentContentChangeEvent]) -> None:
-        self.version = version
+        self.version, self._diagnostics = version, None
         for change in changes:
             is_partial = isinstance(change, lsp.TextDocumentContentChangePartial)
             span = self.span(change.range) if is_partial else Span(0, len(self.analysis.buffer.text))  # type: ignore[union-attr]

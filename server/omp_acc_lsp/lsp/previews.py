@@ -66,7 +66,7 @@ class Previews:
         except UnknownPassError as error:
             raise JsonRpcInvalidParams(str(error)) from None
         # The thread gets an analysis of its own, so that editing goes on meanwhile.
-        before, release = document.analysis.buffer.text, document.analysis.snapshot.release
+        before, release = document.analysis.buffer.text, document.settings.release
         at = None if line is None else document.analysis.buffer.line_span(line).start
         try:
             after = await asyncio.to_thread(lambda: run_passes(Analysis(before, release), passes, at=at))

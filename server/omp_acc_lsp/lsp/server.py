@@ -14,13 +14,13 @@ from omp_acc_lsp.rules.analysis import Analysis
 _WARM_UP = "omp.critical.declare @a {b = 1}\n"
 
 
-def serve() -> int:
+def serve(release: str | None) -> int:
     logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s")
     protocol_output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray `print` must not reach the client
-    session = Session()
+    session = Session(release)
     for feature in (diagnostics, queries, actions, previews):
         feature.register(session)
-    _ = Analysis(_WARM_UP).diagnostics
+    _ = Analysis(_WARM_UP, release or "auto").diagnostics
     gc.freeze()
     session.start_io(sys.stdin.buffer, protocol_output)
     return 0 if session.protocol._shutdown else 1

@@ -42,8 +42,9 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Session(LanguageServer):
-    def __init__(self) -> None:
+    def __init__(self, release_flag: str | None) -> None:
         super().__init__(NAME, version(NAME), protocol_cls=_Protocol)
+        self.release_flag = release_flag  # beats the settings of every document
         self.documents: dict[str, Document] = {}
 
     def capability(self, path: str) -> Any:
