@@ -133,7 +133,6 @@ def test_recipes_move_to_the_data_ops():
     assert rewritten(check_valid(old, 21), safe=True) == new
 
 
-@pytest.mark.xfail(reason="`attribute-kind` does not ask for old spellings yet")
 def test_an_integer_map_type():
     text = function(MAP.replace("tofrom", "always, tofrom, implicit"))
     assert generic(rewritten(generic(text, 21), safe=True)) == generic(text)

@@ -29,9 +29,13 @@ def run(tool, text, *flags, release=22):
     return Verdict(outcome, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
 
+def uses_fir(text):
+    return _USES_FIR.search(text) is not None
+
+
 def verdict(text, *flags, release=22):
     """Of `fir-opt` if the text uses flang's dialects, else of `mlir-opt`."""
-    return run("fir-opt" if _USES_FIR.search(text) else "mlir-opt", text, *flags, release=release)
+    return run("fir-opt" if uses_fir(text) else "mlir-opt", text, *flags, release=release)
 
 
 def printed(text, *flags, release=22):

@@ -110,6 +110,26 @@ def test_a_finding_on_a_later_line_of_an_op_points_at_its_name():
     assert [text[slice(*related.span)] for related in diagnostic.related] == ["omp.parallel"]
 
 
+@pytest.mark.parametrize(
+    "half_typed",
+    [
+        "omp.parallel {\n    llvm.store , %n : i32, !llvm.ptr\n    omp.terminator\n  }",
+        "acc.parallel num_gangs({%n :\n    acc.yield\n  }",
+        "cf.cond_br %c, ^next,\n^next:",
+        "%n, %c : i32, i1",
+        "%sum =",
+        "omp.",
+        "omp.parallel private(@",
+    ],
+)
+def test_a_half_typed_op_spoils_nothing_after_it(half_typed):
+    text = f"func.func @f(%n: i32, %c: i1) {{\n  {half_typed}\n  omp.flush(%n, %typo : i32, i32)\n  return\n}}\n"
+    *at_slip, last = findings(text)
+    assert text[slice(*last.span)] == "%typo"
+    assert len(at_slip) <= 1
+    assert definition(Analysis(text).snapshot, text.rindex("%n")).start == text.index("%n")
+
+
 def test_regions_past_the_limit_are_refused_and_the_rest_is_read():
     text = "func.func @f() {\n" + "omp.parallel {\n" * 3000 + "omp.terminator\n}\n" * 3000 + "omp.barier\nreturn\n}"
     assert [diagnostic.code for diagnostic in findings(text)] == ["limit-exceeded", "unknown-op"]

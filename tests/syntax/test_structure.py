@@ -155,6 +155,36 @@ VALID = {
           return
         }
     """,
+    "other dialects' own ways with braces and names": """
+        gpu.module @kernels {
+          gpu.func @empty(%a: f32) kernel {
+            gpu.return
+          }
+        }
+        emitc.func private @declared(%a: i32) attributes {specifiers = ["extern"]}
+        emitc.func @bare(%a: i32) {
+          %one = emitc.add %a, %a : (i32, i32) -> i32
+          %two = add %one, %a : (i32, i32) -> i32
+          for %i = %a to %two step %a : i32 {
+            %3 = add %i, %a : (i32, i32) -> i32
+          }
+          for %i = %a to %a step %a : i32 {
+            %3 = add %i, %a : (i32, i32) -> i32
+          }
+          return
+        }
+        transform.sequence failures(propagate) {
+        ^bb0(%root: !transform.any_op):
+          %0 = transform.structured.match ops{["func.func"]} in %root : (!transform.any_op) -> !transform.any_op
+          transform.yield
+        }
+        func.func @wrapped() {
+          %a,
+          %b = "x.pair"() : () -> (i32, i32)
+          omp.flush(%a, %b : i32, i32)
+          return
+        }
+    """,
     "braces that look like a region and are attributes": """
         func.func @f() {
           omp.taskwait {
@@ -196,9 +226,15 @@ def test_valid_text_has_no_diagnostics(name):
 def test_we_find_the_ops_that_llvm_finds(name):
     def op_names(text):
         names = (op.name for op in ops_in_text_order(Analysis(text).snapshot))
-        return [name for name in names if name not in ("builtin.module", "}", "affine.yield")]
+        implied = ("builtin.module", "}", "affine.yield", "emitc.yield")
+        return [name.rpartition(".")[2] for name in names if name not in implied]
 
     assert op_names(VALID[name]) == op_names(llvm.generic_form(VALID[name]))
+
+
+def test_each_dump_after_a_pass_is_a_file_of_its_own():
+    dump = "// -----// IR Dump After CSE (cse) //----- //\nfunc.func private @f()\n"
+    assert findings(dump * 2) == []
 
 
 def test_chunks_are_files_of_their_own():

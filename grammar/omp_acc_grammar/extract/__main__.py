@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.records import Records
 from omp_acc_grammar.extract.rows import Row, attribute_row, form_rows, op_row
@@ -26,6 +27,7 @@ _HOST_SOURCES = [
     ("arith", "mlir/Dialect/Arith/IR/ArithOps.td"),
     ("math", "mlir/Dialect/Math/IR/MathOps.td"),
     ("llvm", "mlir/Dialect/LLVMIR/LLVMOps.td"),
+    ("llvm", "mlir/Dialect/LLVMIR/LLVMTypes.td"),
     ("memref", "mlir/Dialect/MemRef/IR/MemRefOps.td"),
     ("scf", "mlir/Dialect/SCF/IR/SCFOps.td"),
     ("cf", "mlir/Dialect/ControlFlow/IR/ControlFlowOps.td"),
@@ -40,7 +42,7 @@ def _extract(prefix: Path, sources: Sequence[tuple[str, str]], formats: Formats)
         records = Records(prefix / "bin/llvm-tblgen", prefix / "include", file)
         for op in records.instances("Op", dialect):
             sections["ops"][records.name(op)] = op_row(records, op, formats)
-        for attribute in records.instances("AttrDef", dialect):
+        for attribute in records.instances("AttrDef", dialect) if dialect in VERIFIED_DIALECTS else ():
             sections["attributes"][records.name(attribute)] = attribute_row(records, attribute, formats)
         for type_ in records.instances("TypeDef", dialect):
             sections["types"][records.name(type_)] = {}

@@ -15,6 +15,7 @@ from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span
 
 _DEEPEST_MODULE = 32
+_NO_CLAUSES = ("", "control", "to", "step", "range")  # what is not a clause, or only writes a loop's range
 
 
 class Item(NamedTuple):
@@ -61,7 +62,7 @@ def _item(op: Op, snapshot: Snapshot, children: Sequence[Item]) -> Item:
         )
         title, detail = (
             op.name.removeprefix("builtin."),
-            " ".join(filter(None, clauses)) * (op.name != "omp.loop_nest"),
+            " ".join(keyword for keyword in clauses if keyword not in _NO_CLAUSES),
         )
     else:
         title, detail = shortened(symbol_token(name), 200), symbol_kind(op) if kind else shortened(op.name)

@@ -69,7 +69,7 @@ class _Binder:
         if name in self._scope:
             if value := self._link(use, self._scope[name]):
                 self._check(use, value)
-        elif not (use.op.node.reading.is_opaque and use.op.node.regions):
+        elif not _may_define_operands(use.op):
             self._waiting.setdefault(name, []).append(use)
 
     def _link(self, use: Use, first: Value) -> Value | None:
@@ -124,7 +124,9 @@ class _Binder:
                 source = sources and sources[len(results)]
                 type_ = source(tokens) if source else None
                 results.append(Value(tokens[token], type_, block, op, len(results), node, token, size, number))
-            self._define(results[-size], defined)
+            # With no `=`, these may be operands of an op that has lost its name.
+            if not (node.reading.failure and "=" not in tokens and tokens[token] in self._scope):
+                self._define(results[-size], defined)
 
     def _add_argument(self, block: Block, node: Node, token: int, type_: str | None) -> Value:
         argument = Value(node.tokens[token], type_, block, None, len(block.arguments), node, token)
@@ -224,6 +226,14 @@ class _Binder:
         return self._faults
 
 
+def _may_define_operands(op: Op) -> bool:
+    """Whether the op's syntax is unknown, and it has a region or may be a function with no body."""
+    if not op.node.reading.is_opaque:
+        return False
+    is_in_module = op.parent is None or op.parent.definition is None
+    return bool(op.node.regions) or (is_in_module and any(token[0] == "@" for token in op.node.tokens))
+
+
 def _is_dominated(user: Op, value: Value, dominance: Dominance) -> bool:
     """`user` is in the same region as `value`, and is not simply after it in one block."""
     if user.block is not value.block:
@@ -242,4 +252,4 @@ def _may_shadow(value: Value, hidden: Value) -> bool:
             break
         if op.definition is None and not op.is_generic:
             return True
-    return hidden.node.reading.failure is not None and hidden.op is None
+    return hidden.node.reading.is_opaque and hidden.op is None

@@ -14,6 +14,7 @@ class Dominance:
         order = _postorder(region.blocks[0])
         self._rank = {block: rank for rank, block in enumerate(order)}
         predecessors: dict[Block, list[Block]] = defaultdict(list)
+        # Later blocks come first, so that finding what many predecessors have in common is one walk up.
         for block in order:
             for successor in block.successors:
                 predecessors[successor].append(block)
@@ -27,6 +28,16 @@ class Dominance:
                     first = self._common(first, other)
                 changed |= self._immediate.get(block) is not first
                 self._immediate[block] = first
+        # Numbered so that the blocks which one dominates have the numbers of its range.
+        sizes = dict.fromkeys(order, 1)
+        for block in order[:-1]:
+            sizes[self._immediate[block]] += sizes[block]
+        self._ranges = {order[-1]: range(len(order))}
+        unused = {order[-1]: 1}
+        for block in reversed(order[:-1]):
+            start = unused[self._immediate[block]]
+            self._ranges[block] = range(start, start + sizes[block])
+            unused[self._immediate[block]], unused[block] = start + sizes[block], start + 1
 
     def _common(self, one: Block, other: Block) -> Block:
         while one is not other:
@@ -43,7 +54,7 @@ class Dominance:
         """Every block dominates one that cannot be reached."""
         if not self.is_reachable(other):
             return True
-        return self.is_reachable(one) and self._common(one, other) is one
+        return self.is_reachable(one) and self._ranges[other].start in self._ranges[one]
 
 
 def reachable_from(block: Block) -> set[Block]:

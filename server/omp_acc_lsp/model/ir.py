@@ -188,11 +188,23 @@ class Op:
     def is_debris(self) -> bool:
         """Whether it is text with a slip that has been reported, which may have been meant as any op."""
         definition = self.definition
-        if definition is None and (self.dialect in VERIFIED_DIALECTS or "." not in self.name):
+        if definition is None and (self.dialect in VERIFIED_DIALECTS or "." not in self.name or self.misspells_dialect):
             return True
         return self.node.reading.failure is not None and (
             definition is None or definition.is_verified or self.is_generic
         )
+
+    @property
+    def misspells_dialect(self) -> bool:
+        """As in `opm.parallel`. In generic form LLVM would take that for an unregistered dialect."""
+        dialect, _, rest = self.name.partition(".")
+        if self.is_generic or len(dialect) > 4 or self.definition is not None:
+            return False
+        meant = [own for own in VERIFIED_DIALECTS if f"{own}.{rest}" in self.context.table.verified_ops]
+        is_near = any(set(dialect) <= set(own) and len(dialect) > 1 for own in meant)
+        # Another dialect may well have a `loop` or a `yield`.
+        parent = self.parent
+        return is_near and (rest not in ("loop", "yield") or (parent is not None and parent.dialect in meant))
 
     # ---- Where it is
 
@@ -221,6 +233,11 @@ class Op:
     @property
     def uses(self) -> list[Use]:
         return [Use(self, index) for index in range(len(self.operands))]
+
+    @property
+    def result_types(self) -> list[str | None]:
+        """Also of results that are given no name."""
+        return [source(self.node.tokens) if source else None for source in self.node.reading.result_types or ()]
 
     def group(self, name: str) -> list[Use]:
         return [Use(self, index) for index in self.fields.groups.get(name, ())]

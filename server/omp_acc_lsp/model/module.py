@@ -25,6 +25,7 @@ class Module:
     parent: Module | None = None
     units: list[Unit] = field(default_factory=list)
     children: list[Module] = field(default_factory=list)
+    last_op: Op | None = None
     table: SymbolTable = field(default_factory=SymbolTable)
 
     @property
@@ -119,6 +120,7 @@ class Assembler:
                 if segment.kind == "op":
                     module.units.append(unit)
             chunk.homes[segment] = module, op, unit
+            module.last_op = op
             if name is not None:
                 module.table.add(name, op)
 

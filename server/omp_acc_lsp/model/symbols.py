@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -172,6 +173,7 @@ class SymbolTable:
     symbols: dict[str, Op] = field(default_factory=dict)
     nested: dict[Op, SymbolTable] = field(default_factory=dict)  # of the modules in it
     duplicates: list[tuple[Op, Op]] = field(default_factory=list)  # the later one first
+    _sorted_names: dict[SymbolKind, tuple[list[str], list[str]]] = field(default_factory=dict)
 
     def add(self, name: str, op: Op) -> None:
         if self.symbols.setdefault(name, op) is not op:
@@ -186,8 +188,16 @@ class SymbolTable:
                 return None
         return found
 
-    def names_of(self, kind: SymbolKind) -> list[str]:
-        return [name for name, op in self.symbols.items() if op.name in kind.declared_by]
+    def names_near(self, name: str, kind: SymbolKind) -> list[str]:
+        """The few names of that kind which share the longest start or end with `name`. A slip spares one of the two."""
+        if kind not in self._sorted_names:
+            names = [name for name, op in self.symbols.items() if op.name in kind.declared_by]
+            self._sorted_names[kind] = sorted(names), sorted(name[::-1] for name in names)
+        found: list[str] = []
+        for names, step in zip(self._sorted_names[kind], (1, -1), strict=True):
+            index = bisect_left(names, name[::step])
+            found += (near[::step] for near in names[max(index - 3, 0) : index + 3])
+        return list(dict.fromkeys(found))
 
 
 def table_inside(op: Op) -> SymbolTable:

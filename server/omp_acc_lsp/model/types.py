@@ -21,6 +21,7 @@ _HEAD = re.compile(r"!?[\w.$]+|\(")
 _RESPELLINGS = [
     (re.compile(r"^!(\w+)<(\w.*)>$"), r"!\1.\2"),
     (re.compile(r"(?<!^)!llvm\."), ""),
+    (re.compile(r"(?<=[<x])0+(?=[0-9]+x)"), ""),
     (re.compile(r"\bptr<0>"), "ptr"),
     (re.compile(r"(!fir\.char<[0-9]+),1>"), r"\1>"),
     (re.compile(r"^(memref<.*),0>$"), r"\1>"),

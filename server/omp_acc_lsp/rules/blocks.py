@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
-from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules.fields import has_sure_parent
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
@@ -116,7 +119,7 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
 
 @op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions)
 def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
-    """More ops follow the terminator in a block of an omp or acc op.
+    """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
 
     func.func @f() {
       omp.parallel {
@@ -129,10 +132,27 @@ def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     terminators = scope.unit.context.table.terminators
     for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):
-        for inner, following in zip(block.ops, block.ops[1:], strict=False):
-            # What follows may be the debris of a slip, which has been reported.
-            if inner.name in terminators and not following.is_debris:
-                message = f"{quoted(inner.name)} ends its block, but more ops follow it"
-                remedies = move_terminator(inner) if can_afford(scope) else []
-                yield Finding(inner.place, message, [(following.place, "this follows")], remedies)
-                break
+        early = (pair for pair in pairwise(block.ops) if pair[0].name in terminators)
+        yield from (finding for pair in islice(early, 1) for finding in _followed(*pair, scope))
+
+
+@op_rule("misplaced-terminator", "omp.terminator", "acc.terminator")
+def terminator_among_host_ops(op: Op, scope: Scope) -> Iterator[Finding]:
+    region = op.block.region
+    if region is None:
+        if scope.ask(_last_op) is not op:
+            yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
+    elif op is not op.block.ops[-1] and region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
+        yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], scope)
+
+
+def _last_op(module: Module) -> Op | None:
+    return module.last_op
+
+
+def _followed(terminator: Op, following: Op, scope: Scope) -> Iterator[Finding]:
+    # What follows may be the debris of a slip, which has been reported.
+    if not following.is_debris and has_sure_parent(terminator):
+        message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
+        remedies = move_terminator(terminator) if can_afford(scope) else []
+        yield Finding(terminator.place, message, [(following.place, "this follows")], remedies)

@@ -50,3 +50,23 @@ def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Fin
         yield Finding(terminator.place, f"{title} must yield one value{of_type}, but yields {len(terminator.operands)}")
     elif wanted and (found := (use := terminator.uses[0]).type) and scope.types.differ(found, wanted):
         yield Finding(use.place, f"{title} must yield {quoted(wanted)}, but this is {quoted(found)}")
+
+
+def required_regions(op: Op, *names: str) -> Iterator[Finding]:
+    for region in op.regions:
+        if region.name in names and not region.blocks and region.node.is_whole:
+            yield Finding(region_place(region), f"{region_title(region)} cannot be empty")
+
+
+def arguments_of_type(region: Region, count: int | None, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+    """The first `count` arguments must have the type that the declaration is for."""
+    for argument in region.arguments[:count]:
+        if wanted and argument.type and scope.types.differ(argument.type, wanted):
+            message = f"this argument of {region_title(region)} must be {quoted(wanted)}, but is {quoted(argument.type)}"
+            yield Finding(argument.place, message, [(region.op.attribute_place("type"), "the declared type")])
+
+
+def yields_of_type(region: Region, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+    for op in region.ops:
+        if op.name == f"{region.op.dialect}.yield":
+            yield from yields_one(op, wanted, scope)

@@ -66,7 +66,7 @@ def _lookup(module: Module, path: tuple[str, ...]) -> Op | None:
 
 
 def _nearest_symbol(module: Module, name: str, kind: SymbolKind) -> str | None:
-    names = module.table.names_of(kind)
+    names = module.table.names_near(name, kind)
     # A module has few declarations of most kinds, so the only one is worth offering however it is spelt.
     is_only_choice = len(names) == 1 and kind.declared_by[0].startswith(("omp.", "acc."))
     return names[0] if is_only_choice else nearest(name, names, cutoff=0.5)

@@ -82,7 +82,7 @@ def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
 
 @unit_rule("unknown-op")
 def unknown_op(scope: Scope) -> Iterator[Finding]:
-    """The omp or acc dialect has no op of this name, or the name lacks its dialect.
+    """The omp or acc dialect has no op of this name, or the name lacks or misspells its dialect.
 
     Ops of dialects that we do not know are never reported.
 
@@ -93,7 +93,7 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
         }
     """
     for op in scope.unit.unknown_ops:
-        if op.node.reading.failure is None and (op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op)):
+        if op.node.reading.failure is None and (op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect):
             suggestion = nearest(op.name, [*scope.unit.context.table.ops, *BARE_OPS])
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"

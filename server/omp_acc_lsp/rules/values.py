@@ -108,11 +108,15 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
           return
         }
     """
+    # The slip may be in the definition, so the uses that agree with each other are reported as one.
+    agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
     for use in scope.unit.faults.respelled:
-        value, stated = use.value, use.stated_type
+        agreeing.setdefault((use.value, use.stated_type), []).append(use)
+    for (value, stated), (use, *others) in agreeing.items():
         if value and value.type and stated and scope.types.differ(value.type, stated):
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
             related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
+            related += [(other.place, "also used so here") for other in others[:_MOST_RELATED]]
             yield Finding(use.place, message, related, restate_type(use, scope) if can_afford(scope) else [])
 
 

@@ -76,7 +76,7 @@ class Verifier:
                     self._verdicts[unit] = verdict
                     reports += verdict.reports
         placed = (_placed(rule, finding, snapshot) for rule, finding in reports)
-        return sorted(dict.fromkeys(placed), key=lambda diagnostic: diagnostic[:4])
+        return list(dict.fromkeys(placed))
 
 
 def _verify(scope: Scope) -> _Verdict:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from omp_acc_lsp.text.spans import Span
@@ -34,8 +35,19 @@ class Attribute(NamedTuple):
 
 
 class MalformedAttributeError(Exception):
-    def __init__(self, message: str, span: Span, replacement: str | None = None) -> None:
+    """`replacement` is a guess at all of `span`. Where the span is not known yet, `correction` is one at a word."""
+
+    def __init__(
+        self, message: str, span: Span, replacement: str | None = None, correction: tuple[str, str] | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.span = span
         self.replacement = replacement
+        self.correction = correction
+
+    def corrected(self, written: str) -> str | None:
+        if self.correction is None:
+            return self.replacement
+        wrong, right = self.correction
+        return re.sub(rf"\b{re.escape(wrong)}\b", right, written, count=1)

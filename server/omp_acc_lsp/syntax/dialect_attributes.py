@@ -33,11 +33,15 @@ class AttributeReader:
         # Importing Lark takes longer than checking a small file that has no attributes to parse.
         from omp_acc_lsp.syntax.attribute_parser import parse_attribute
 
-        return self._resolved(parse_attribute(text), depth)
+        return self._resolved(parse_attribute(text), text, depth)
 
-    def _resolved(self, attribute: Attribute, depth: int) -> Attribute:
+    def parse_dictionary(self, token: str) -> Attribute:
+        # Blanks take the place of the angle brackets around properties, so that offsets stay right.
+        return self.parse(f" {token[1:-1]} " if token[0] == "<" else token)
+
+    def _resolved(self, attribute: Attribute, text: str, depth: int) -> Attribute:
         if attribute.kind in ("array", "dictionary"):
-            return attribute._replace(items=tuple(self._resolved(item, depth) for item in attribute.items))
+            return attribute._replace(items=tuple(self._resolved(item, text, depth) for item in attribute.items))
         try:
             if attribute.kind == "alias":
                 value = self._aliased(attribute, depth)
@@ -46,7 +50,9 @@ class AttributeReader:
             else:
                 return attribute
         except MalformedAttributeError as error:
-            raise MalformedAttributeError(error.message, attribute.span) from None
+            written = text[slice(*attribute.span)]
+            replacement = error.corrected(written)
+            raise MalformedAttributeError(error.message, attribute.span, replacement) from None
         return value._replace(key=attribute.key, span=attribute.span)
 
     def _aliased(self, alias: Attribute, depth: int) -> Attribute:
@@ -105,7 +111,8 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
     if definition is None:
         suggestion = nearest(name, table.attributes)
         message = f"there is no attribute {quoted('#' + name)}{did_you_mean(suggestion and '#' + suggestion)}"
-        raise MalformedAttributeError(message, _NOWHERE)
+        correction = (name.partition(".")[2], suggestion.partition(".")[2]) if suggestion else None
+        raise MalformedAttributeError(message, _NOWHERE, correction=correction)
     tokens = _body_tokens(body)
     reading = Reading()
     try:
@@ -113,8 +120,10 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
     except MismatchError as mismatch:
         index = mismatch.failure.tokens.first
         expected = tuple("nothing more" if kind == END else kind for kind in mismatch.failure.expected)
-        message, _ = expectation(expected, tokens[index] if index < len(tokens) else None)
-        raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE) from None
+        found = tokens[index] if index < len(tokens) else None
+        message, suggestion = expectation(expected, found)
+        correction = (found, suggestion) if found and suggestion else None
+        raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE, correction=correction) from None
     reader = AttributeReader(release, lambda _: None)
     items = []
     for key, slot in definition.attributes.items():

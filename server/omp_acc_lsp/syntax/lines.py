@@ -28,9 +28,10 @@ _WITH_RESULTS = rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}(?:{_CUSTOM_NAME}|{_GENE
 _OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{_GAP}[=,])|{_GENERIC_NAME}"
 
 RESULTS_AND_NAME = re.compile(_WITH_RESULTS, re.MULTILINE)
+RESULTS_AND_WORD = re.compile(rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}[A-Za-z_]")
 OP_START = re.compile(_OP_START, re.MULTILINE)
 ALIAS_START = re.compile(rf"([!#]{SUFFIX}){_GAP}=")
-LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:")
+LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:(?P<alone>{_GAP}(?://|$))?", re.MULTILINE)
 RESOURCES_START = "{-#"
 
 # Skips to the next token. Group 1 is there if that token surely is no part of the op before it.

@@ -17,7 +17,8 @@ from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
 from omp_acc_lsp.syntax.tree import Alias, Problem, Segment
 from omp_acc_lsp.text.spans import Span
 
-_SEPARATOR = re.compile(r"// -----[^\S\n]*$", re.MULTILINE)
+# The second form heads each dump of `--mlir-print-ir-after-all`.
+_SEPARATOR = re.compile(r"// -----(?:[^\S\n]*|// IR Dump .*)$", re.MULTILINE)
 _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 

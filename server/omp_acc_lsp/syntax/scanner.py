@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from sys import intern
 
 from omp_acc_lsp.syntax import lines
@@ -273,37 +272,29 @@ class Scanner:
         inside = t.skip_trivia(text, position + 1)
         key = lines.key_at(text, inside)
         is_plain_bracket = bool(statement.open_brackets) and not statement.is_generic
-        if key and not self._is_lone_op(statement, key):
+        if key and not statement.takes_for_lone_op(key):
             if not is_plain_bracket and not statement.broken_token and (end := group_end(text, position)):
                 return statement.add(text[position:end], end)
             self.gave_up_on_bracket |= not is_plain_bracket
-            is_plain_bracket |= bool(key["pair"]) or inside == position + 1
+            is_op_with_slip = lines.op_name_at(text, inside) in self._shapes.table.ops and key["pair"] == ","
+            is_plain_bracket |= inside == position + 1 or (bool(key["pair"]) and not is_op_with_slip)
         elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
             is_plain_bracket = False
-        elif inside == position + 1:
-            is_doubled = text.startswith("{", inside) and t.token_at(text, inside) != "{"
-            is_plain_bracket |= is_doubled or text.startswith("%", inside)
+        elif inside == position + 1 and not text.startswith("}", inside):
+            # Nobody sets a region's first op tight against the brace. A lone second brace is a slip, though.
+            is_plain_bracket |= t.token_at(text, inside) != "{" if inside < len(text) else False
         if not is_plain_bracket:
             return self._add_region(statement, position)
         statement.open("{", position)
         return statement.add("{", position + 1)
 
-    def _is_lone_op(self, statement: Statement, key: re.Match[str]) -> bool:
-        """Whether the one name in `{ name }` is an op."""
-        if key["pair"] or statement.kinds[-1:] == ["attributes"]:
-            return False
-        definition, is_custom = statement.definition, not statement.is_generic
-        may_have_region = (definition is None or definition.regions) if is_custom else statement.open_brackets
-        if not may_have_region:
-            return False
-        if lines.op_name_at(self._text, key.start()) in self._shapes.table.ops:
-            return True
-        return bool(definition and is_custom and not statement.regions and "." in key[0])
-
     def _lacks_opener(self, statement: Statement, position: int) -> bool:
-        if not self._repair.has_surplus or statement.is_label:
+        """Whether a region starts here without its `{`, for which an unclosed one in the op may stand."""
+        has_spare = any(bracket == "{" for bracket, _ in statement.open_brackets[:4])
+        if statement.is_label or not (has_spare or self._repair.has_surplus):
             return False
-        return opens_unbraced_body(self._text, position, statement.indent) and self._repair.spend_surplus()
+        self.gave_up_on_bracket |= has_spare and statement.starts_something_else(position)
+        return opens_unbraced_body(self._text, position, statement.indent) and (has_spare or self._repair.spend_surplus())
 
     def _add_region(self, statement: Statement, brace: int | None) -> None:
         if not statement.is_generic:

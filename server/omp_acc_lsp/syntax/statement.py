@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
-from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.syntax import lines
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.shapes import Shapes
@@ -83,6 +84,20 @@ class Statement:
     def definition(self) -> Definition | None:
         return self._shapes.table.ops.get(self.name)
 
+    def takes_for_lone_op(self, key: re.Match[str]) -> bool:
+        """Whether the one name in `{ name }` is an op, and not a key."""
+        if key["pair"] or self.kinds[-1:] == ["attributes"]:
+            return False
+        definition, name = self.definition, lines.op_name_at(self._text, key.start())
+        may_have_region = self.open_brackets if self.is_generic else definition is None or definition.regions
+        if not may_have_region:
+            return False
+        if name in self._shapes.table.ops:
+            return True
+        if definition is None:
+            return not self.open_brackets and name.partition(".")[0] not in VERIFIED_DIALECTS
+        return not self.is_generic and not self.regions and "." in name
+
     def ends_before(self, token: str, position: int, indent: int | None) -> bool:
         """Whether `token` starts something else. `indent` is None unless it is the first of its line."""
         if self.is_label and self.kinds[-2:] in ([t.BLOCK, ":"], [")", ":"]) and not self.open_brackets:
@@ -96,10 +111,14 @@ class Statement:
         if indent is None:
             return not self.open_brackets and self._second_op_on_line(token, position)
         if self.starts_something_else(position):
-            awaits_name = self.kinds[-1] == "=" and self.name_index is None and token[0] not in "%#!{"
-            return not awaits_name
+            awaited = {"=": token[0] not in "%#!{", ",": token[0] == "%"}
+            return not (awaited.get(self.kinds[-1]) and self.kinds[0] == t.VALUE and self.name_index is None)
         if self.open_brackets or indent > self.indent:
             return False
+        if self.definition is None and not self.is_generic and not self.is_label and self.kinds[-1] not in ",=":
+            # Some ops let the ops inside them go without their dialect's name.
+            is_bare = "." not in self.name and t.is_word(self.name)
+            return (is_bare and t.is_word(token)) or lines.RESULTS_AND_WORD.match(self._text, position) is not None
         return (indent < self.indent and token == ")") or self._is_complete_without(token)
 
     def starts_something_else(self, position: int) -> bool:
@@ -112,9 +131,10 @@ class Statement:
         return bool(self.open_brackets) and ")" in self._text[position : position + 200].partition("\n")[0]
 
     def _is_label(self, position: int, indent: int | None) -> bool:
+        label = lines.LABEL.match(self._text, position)
         if self.kinds[-1] in _BEFORE_SUCCESSOR:
-            return False
-        if lines.LABEL.match(self._text, position):
+            return label is not None and indent is not None and label["alone"] is not None
+        if label:
             return True
         return indent is not None and not self._is_incomplete()
 
@@ -124,7 +144,8 @@ class Statement:
             return bool(match and not match[0].rstrip("/ \t").endswith("=") and self.name_index is not None)
         if not lines.OP_START.match(self._text, position) or self.name_index is None:
             return False
-        return token in self._shapes.table.ops or self._is_complete_without(token)
+        is_key = "." in token and self._text.startswith("}", position + len(token)) and token not in self._shapes.table.ops
+        return token in self._shapes.table.ops or (not is_key and self._is_complete_without(token))
 
     def _is_incomplete(self) -> bool:
         failure = self._shapes.read_op(tuple(self.kinds)).failure

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
@@ -23,7 +23,6 @@ _UNREADABLE = {"syntax-error", "unknown-op"}
 _AT_TOKEN = _UNREADABLE | {"undefined-value"}
 # LLVM blames the op that is out of place for these, and not the one around it.
 _AT_INNER_OP = {"atomic-capture", "construct-nesting", "ordered-construct", "privatizer-yield", "wrong-parent"}
-_COMPOSABLE = "ComposableOpInterface"
 
 
 class Sorted(NamedTuple):
@@ -49,7 +48,7 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
         expected: set[Diagnostic] = set()
         for expectation in expectations[chunk]:
             line = expectation.target
-            meeting = errors[:1] if line is None else by_line.get(line) or _of_outer_leaf(line, by_line, analysis)
+            meeting = errors[:1] if line is None else by_line.get(line, [])
             expected.update(meeting)
             if not meeting:
                 unmet.append(expectation)
@@ -82,15 +81,6 @@ def _blamed_line(error: Diagnostic, analysis: Analysis) -> int:
     named = set() if error.code in _AT_INNER_OP else {related.span for related in error.related}
     around = (span for outer in op.ancestors() if (span := snapshot.span_of(outer.place)) in named)
     return buffer.line_of(next(around, snapshot.span_of(op.place)).start)
-
-
-def _of_outer_leaf(line: int, by_line: Mapping[int, list[Diagnostic]], analysis: Analysis) -> list[Diagnostic]:
-    """If the leaves of a composite construct do not fit together, LLVM may blame the inner one, and we the outer."""
-    op = op_on(line, analysis)
-    if not (op and op.parent and op.has_trait(_COMPOSABLE) and op.parent.has_trait(_COMPOSABLE)):
-        return []
-    outer = analysis.buffer.line_of(analysis.snapshot.span_of(op.parent.place).start)
-    return [error for error in by_line.get(outer, ()) if error.code == "composite-marker"]
 
 
 def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], result: Sorted) -> None:

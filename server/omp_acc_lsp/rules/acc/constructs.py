@@ -1,0 +1,81 @@
+"""Where the operands of a construct come from, and where a directive may stand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other, listed_twice, one_item_each
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+
+COMPUTE_CONSTRUCTS = ("acc.parallel", "acc.serial", "acc.kernels")
+
+_STRUCTURED = "attach copyin create deviceptr getdeviceptr nocreate present"
+_DECLARED = "copyin create deviceptr getdeviceptr present declare_device_resident declare_link"
+_DATA_SOURCES = {
+    **dict.fromkeys((*COMPUTE_CONSTRUCTS, "acc.data"), _STRUCTURED),
+    **dict.fromkeys(("acc.declare", "acc.declare_enter", "acc.declare_exit"), _DECLARED),
+    "acc.enter_data": "attach copyin create",
+    "acc.update": "update_device getdeviceptr",
+    "acc.host_data": "use_device",
+}
+# Each group's entry op, and before 22 the names of its list of recipes.
+_PRIVATIZING = {
+    "privateOperands": ("acc.private", ("privatizationRecipes", "privatizations")),
+    "firstprivateOperands": ("acc.firstprivate", ("firstprivatizationRecipes", "firstprivatizations")),
+    "reductionOperands": ("acc.reduction", ("reductionRecipes",)),
+}
+
+
+def _from_elsewhere(op: Op, group: str, sources: list[str]) -> Iterator[Finding]:
+    for use in op.group(group):
+        if use.value and is_known_to_be_other(use.defining_op, *sources):
+            message = f"{field_title(op, group)} takes the result of {quoted_list(sources)}, which {quoted(use.spelling)} is not"
+            yield Finding(use.place, message, [(use.value.place, "defined here")])
+
+
+@op_rule("not-a-data-op", *_DATA_SOURCES)
+def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An operand of an acc construct is not the result of a data op that the construct can have.
+
+    Given the variable itself as a block argument, LLVM's verifier crashes.
+
+        func.func @f(%a: memref<f32>) {
+        -  acc.enter_data dataOperands(%a : memref<f32>)
+        +  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
+        +  acc.enter_data dataOperands(%d : memref<f32>)
+          return
+        }
+    """
+    yield from _from_elsewhere(op, "dataClauseOperands", [f"acc.{name}" for name in _DATA_SOURCES[op.name].split()])
+
+
+@op_rule("not-a-data-op", "acc.parallel", "acc.serial", "acc.loop")
+def privatized_operands(op: Op, scope: Scope) -> Iterator[Finding]:
+    for group, (source, _) in _PRIVATIZING.items() if scope.release >= 22 else ():
+        yield from _from_elsewhere(op, group, [source])
+
+
+@op_rule("repeated-variable", "acc.parallel", "acc.serial", "acc.loop")
+def repeated_private(op: Op, scope: Scope) -> Iterator[Finding]:
+    for group in _PRIVATIZING:
+        yield from listed_twice(op, group)
+
+
+@op_rule("clause-lengths", "acc.parallel", "acc.serial", "acc.loop")
+def recipe_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    for group, (_, names) in _PRIVATIZING.items():
+        for name in op.definition.attributes.keys() & names:
+            yield from one_item_each(op, group, name)
+
+
+@op_rule("construct-nesting", "acc.init", "acc.shutdown", "acc.set")
+def device_management_in_compute(op: Op, scope: Scope) -> Iterator[Finding]:
+    forbidden = (*COMPUTE_CONSTRUCTS, "acc.loop") if scope.release >= 22 else ("acc.parallel", "acc.loop")
+    if around := next((ancestor for ancestor in op.ancestors() if ancestor.name in forbidden), None):
+        message = f"{quoted(op.name)} runs on the host, so it cannot stand inside {quoted(around.name)}"
+        yield Finding(op.place, message, [(around.place, "inside this")])

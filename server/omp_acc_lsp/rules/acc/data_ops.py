@@ -1,0 +1,115 @@
+"""The ops that a data clause becomes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.types import Sameness
+from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+
+# The clauses that each op can come from, besides the one that is its default.
+_OTHER_CLAUSES = {
+    "acc.copyin": "copyin_readonly copy reduction",
+    "acc.create": "create_zero copyout copyout_zero",
+    "acc.copyout": "copyout_zero copy reduction",
+    "acc.delete": "create create_zero copyin copyin_readonly present no_create declare_device_resident declare_link",
+    "acc.detach": "attach",
+    "acc.update_host": "update_self",
+    "acc.cache": "cache_readonly",
+}
+_ALWAYS = ("always", "alwaysin", "alwaysout", "capture")
+_MODIFIERS = {
+    "acc.copyin": ("readonly", *_ALWAYS),
+    "acc.create": ("zero", *_ALWAYS),
+    "acc.copyout": ("zero", *_ALWAYS),
+    "acc.delete": ("zero", "readonly", *_ALWAYS),
+    "acc.cache": ("readonly",),
+}
+_UNVERIFIED = "acc.getdeviceptr"
+_RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.reduction")
+# Where the result may have another type than the variable.
+_MAY_CHANGE_TYPE = (*_RECIPE_USERS, "acc.firstprivate_map")
+_PLAIN_POINTERS = ("memref", "!llvm.ptr", "!fir.llvm_ptr")
+
+
+@op_rule("data-clause", having("dataClause"))
+def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A data op names a clause that it cannot come from, or has a modifier that it cannot have.
+
+        func.func @f(%a: memref<f32>) {
+        -  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_create>}
+        +  %d = acc.create varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
+          acc.enter_data dataOperands(%d : memref<f32>)
+          return
+        }
+    """
+    assert op.definition is not None
+    if op.name == _UNVERIFIED:
+        return
+    clause, is_implicit_copy = op.attributes.get("dataClause"), op.name == "acc.copyin" and text_of(op, "implicit") == "true"
+    allowed = [op.definition.attributes["dataClause"].default, *(f"acc_{name}" for name in _OTHER_CLAUSES.get(op.name, "").split())]
+    if clause and clause.text not in allowed and not is_implicit_copy:
+        message = f"{quoted(op.name)} cannot come from `{clause.text}`, only from {quoted_list(allowed)}"
+        yield Finding(op.attribute_place("dataClause"), message)
+    modifiers = op.attributes.get("modifiers") if "modifiers" in op.definition.attributes else None
+    if modifiers and (wrong := modifiers.cases - {"none", *_MODIFIERS.get(op.name, ())}):
+        yield Finding(op.attribute_place("modifiers"), f"{quoted(op.name)} cannot have the modifier {quoted_list(sorted(wrong))}")
+
+
+@op_rule("data-op-types", having("varType"))
+def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The variable, its `varType` and its device copy do not go together.
+
+    `varType` is what the variable points to. An `!llvm.ptr` does not say that itself, and without `varType` LLVM's
+    parser crashes. The device copy has the variable's type.
+
+        func.func @f(%p: !llvm.ptr) {
+        -  %d = acc.copyin varPtr(%p : !llvm.ptr) -> !llvm.ptr {structured = false}
+        +  %d = acc.copyin varPtr(%p : !llvm.ptr) varType(f32) -> !llvm.ptr {structured = false}
+          acc.enter_data dataOperands(%d : !llvm.ptr)
+          return
+        }
+    """
+    variable, device = op.operand("var"), op.operand("accVar")
+    type_ = variable.stated_type if variable else None
+    if variable is None or type_ is None:
+        return
+    head, stated = scope.types.head(type_), text_of(op, "varType")
+    if stated is None and head == "!llvm.ptr" and not op.is_generic:
+        yield Finding(op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow")
+    if op.name == _UNVERIFIED:
+        return
+    if head in _PLAIN_POINTERS and stated and scope.types.compare(stated, type_) is Sameness.SAME:
+        yield Finding(op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type")
+    copy_type = device.stated_type if device else next(iter(op.result_types), None)
+    if copy_type and op.name not in _MAY_CHANGE_TYPE and scope.types.differ(type_, copy_type):
+        yield Finding(variable.place, f"the variable is {quoted(type_)}, but its device copy is {quoted(copy_type)}")
+
+
+@op_rule("missing-recipe", *_RECIPE_USERS)
+def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A private, firstprivate or reduction variable has no recipe. FIR's types can do without.
+
+        acc.private.recipe @cell : memref<f32> init {
+        ^entry(%original: memref<f32>):
+          %mine = memref.alloca() : memref<f32>
+          acc.yield %mine : memref<f32>
+        }
+        func.func @f(%a: memref<f32>) {
+        -  %mine = acc.private varPtr(%a : memref<f32>) -> memref<f32>
+        +  %mine = acc.private varPtr(%a : memref<f32>) recipe(@cell) -> memref<f32>
+          acc.parallel private(%mine : memref<f32>) {
+            acc.yield
+          }
+          return
+        }
+    """
+    variable = op.operand("var")
+    needs_one = scope.release >= 22 and variable and scope.types.head(variable.stated_type) in _PLAIN_POINTERS
+    if needs_one and "recipe" not in op.attributes:
+        yield Finding(op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct")

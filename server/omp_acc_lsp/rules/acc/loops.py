@@ -1,0 +1,64 @@
+"""The control and the body of `acc.loop`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.fields import one_item_each
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.regions import has_readable_arguments
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import counted
+
+_LOOP = "LoopLikeOpInterface"
+
+
+@op_rule("acc-loop-control", "acc.loop")
+def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The bounds, steps and body of an `acc.loop` do not describe the same loops.
+
+    A loop without `control` must hold as many nested loops as it collapses, unless it is `unstructured`. An
+    `unstructured` one has no counters.
+
+        func.func @f(%n: i32) {
+        -  acc.loop {
+        +  acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+            acc.yield
+          } attributes {seq = [#acc.device_type<none>]}
+          return
+        }
+    """
+    if len(op.regions) != 1 or not has_readable_arguments(op.regions[0]):
+        return
+    region, upper = op.regions[0], op.group("upperbound")
+    for group, noun in (("lowerbound", "lower bound"), ("step", "step")):
+        if len(op.group(group)) != len(upper) and scope.release >= 21:
+            message = f"the loop has {counted(len(upper), 'upper bound')} but {counted(len(op.group(group)), noun)}"
+            yield Finding(op.clause_place(group), message)
+    if upper:
+        yield from one_item_each(op, "upperbound", "inclusiveUpperbound", may_be_absent=True)
+    is_unstructured = scope.release >= 22 and "unstructured" in op.attributes
+    if not region.blocks:
+        yield Finding(region.place, "the body of `acc.loop` cannot be empty")
+    elif is_unstructured and op.group("lowerbound"):
+        yield Finding(op.attribute_place("unstructured"), "an `unstructured` loop has no `control`")
+    elif not is_unstructured and not op.group("lowerbound") and scope.release >= 21:
+        yield from _held_loops(op)
+
+
+def _held_loops(op: Op) -> Iterator[Finding]:
+    wanted = max([1, *(item.integer or 0 for item in op.items("collapse"))])
+    nest = [op]
+    for inner in op.walk():
+        if len(nest) > wanted or (inner.definition is None and (inner.regions or inner.is_debris)):
+            return  # an op that we do not know may be a loop
+        if inner is not op and inner.has_trait(_LOOP):
+            if next(outer for outer in inner.ancestors() if outer.has_trait(_LOOP)) is not nest[-1]:
+                yield Finding(inner.place, "the collapsed loops must be nested, but this one stands beside another")
+                return
+            nest.append(inner)
+    if len(nest) <= wanted:
+        message = f"an `acc.loop` without `control` must hold {counted(wanted, 'nested loop')}, but has {len(nest) - 1 or 'none'}"
+        yield Finding(op.place, message)

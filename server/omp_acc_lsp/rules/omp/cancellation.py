@@ -1,0 +1,56 @@
+"""`omp.cancel` and `omp.cancellation_point`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.omp.nesting import has_sure_ancestors
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+# For each kind: the construct that must be the nearest, or else the one around the nearest; and that in words.
+_CANCELLED = {
+    "parallel": ("omp.parallel", None, "directly in an `omp.parallel`"),
+    "loop": (None, "omp.wsloop", "in the loop of an `omp.wsloop`"),
+    "sections": (None, "omp.sections", "in a section of `omp.sections`"),
+    "taskgroup": ("omp.task", "omp.taskloop", "in an `omp.task`, or in the loop of an `omp.taskloop`"),
+}
+
+
+def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
+    # Before 21, not even an `scf.if` could be in between.
+    closest = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or scope.release == 20), None)
+    itself, its_parent, _ = _CANCELLED[kind]
+    if closest is None or closest.name == itself or (scope.release == 20 and closest.name == "omp.sections" == its_parent):
+        return closest
+    return closest.parent if closest.parent and closest.parent.name == its_parent else None
+
+
+@op_rule("cancellation", "omp.cancel", "omp.cancellation_point")
+def cancellation(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A cancellation is not closely nested in the construct that it names, or that one has `nowait` or `ordered`.
+
+        func.func @f() {
+          omp.parallel {
+        -    omp.cancel cancellation_construct_type(loop)
+        +    omp.cancel cancellation_construct_type(parallel)
+            omp.terminator
+          }
+          return
+        }
+    """
+    kind = text_of(op, "cancel_directive")
+    if kind not in _CANCELLED or not has_sure_ancestors(op) or (scope.release == 20 and kind == "taskgroup"):
+        return
+    construct = _cancelled_construct(op, kind, scope)
+    if construct is None:
+        yield Finding(op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {_CANCELLED[kind][2]}")
+    elif op.name == "omp.cancel" and kind in ("loop", "sections"):
+        for clause in ("nowait", "ordered") if kind == "loop" else ("nowait",):
+            if clause in construct.attributes:
+                related = [(construct.clause_place(clause), "the clause")]
+                yield Finding(op.place, f"an {quoted(construct.name)} with `{clause}` cannot be cancelled", related)

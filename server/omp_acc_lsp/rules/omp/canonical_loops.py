@@ -1,0 +1,113 @@
+"""Canonical loops, their handles, and the transformations that apply to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.regions import argument_count
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import counted, quoted
+
+_GENERATING = {"omp.canonical_loop": "cli", "omp.tile": "generatees"}
+_CONSUMING = {"omp.unroll_heuristic": "applyee", "omp.tile": "applyees"}
+
+
+def _uses_as(roles: dict[str, str], handle: Value, scope: Scope) -> list[Use]:
+    return [use for use in scope.unit.uses_of(handle) if use in use.op.group(roles.get(use.op.name, ""))]
+
+
+def _has_unsure_user(handle: Value, scope: Scope) -> bool:
+    return any(use.op.is_debris or (use.op.dialect == "omp" and not use.op.is_readable) for use in scope.unit.uses_of(handle))
+
+
+@op_rule("loop-handle", "omp.new_cli")
+def loop_handle(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The handle from `omp.new_cli` stands for two loops, is transformed twice, or stands for no loop.
+
+        func.func @f(%n: i32) {
+          %loop = omp.new_cli
+          omp.canonical_loop(%loop) %i : i32 in range(%n) {
+            omp.terminator
+          }
+          omp.unroll_heuristic(%loop)
+        -  omp.unroll_heuristic(%loop)
+          return
+        }
+    """
+    for handle in op.results:
+        name = quoted(handle.name)
+        generators, consumers = _uses_as(_GENERATING, handle, scope), _uses_as(_CONSUMING, handle, scope)
+        for uses, verb in ((generators, "already stands for a loop"), (consumers, "is already transformed")):
+            yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
+        if consumers and not generators and not _has_unsure_user(handle, scope):
+            yield Finding(consumers[0].place, f"{name} stands for no loop: no `omp.canonical_loop` or `omp.tile` defines one")
+        for use in scope.unit.uses_of(handle):
+            if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_debris:
+                yield Finding(use.place, f"only a loop or a loop transformation can use the handle {name}")
+
+
+@op_rule("canonical-loop", "omp.canonical_loop")
+def canonical_loop(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A canonical loop has not one counter of its trip count's type, or `omp.tile` does not fit its loops.
+
+    `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly
+    nested, and no trip count may be an outer counter.
+
+        func.func @f(%n: i32) {
+          %loop = omp.new_cli
+          omp.canonical_loop(%loop) %i : i32 in range(%n) {
+            omp.terminator
+          }
+        -  omp.tile <- (%loop) sizes(%n, %n : i32, i32)
+        +  omp.tile <- (%loop) sizes(%n : i32)
+          return
+        }
+    """
+    region, count = op.region("region"), op.operand("tripCount")
+    if region and count:
+        yield from argument_count(region, ["the counter"])
+        for counter in region.arguments[:1]:
+            if count.stated_type and scope.types.differ(counter.type, count.stated_type):
+                yield Finding(counter.place, f"the counter must have the type of the trip count, {quoted(count.stated_type)}")
+
+
+@op_rule("canonical-loop", "omp.tile")
+def tile(op: Op, scope: Scope) -> Iterator[Finding]:
+    applied, sizes, generated = (op.group(name) for name in ("applyees", "sizes", "generatees"))
+    loops = counted(len(applied), "loop")
+    if not applied:
+        yield Finding(op.place, "`omp.tile` needs at least one loop to apply to")
+    elif len(sizes) != len(applied):
+        yield Finding(op.clause_place("sizes"), f"`omp.tile` applies to {loops}, but has {counted(len(sizes), 'size')}")
+    if applied and len(generated) not in (0, 2 * len(applied)):
+        yield Finding(op.clause_place("generatees"), f"tiling {loops} makes {2 * len(applied)}, not {len(generated)}")
+    nest = []
+    for use in applied:
+        generators = _uses_as(_GENERATING, use.value, scope) if use.value else []
+        if use.value and use.defining_op is None:
+            yield Finding(use.place, f"{quoted(use.spelling)} does not come from `omp.new_cli`")
+        elif generators and generators[0].op.name != "omp.canonical_loop":
+            yield Finding(use.place, "`omp.tile` applies only to an `omp.canonical_loop`, not to a loop that was generated")
+        nest += [generator.op for generator in generators[:1] if generator.op.name == "omp.canonical_loop"]
+    if len(set(nest)) == len(applied):
+        yield from _unfit_nest(applied, nest)
+
+
+def _unfit_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
+    counters: list[Value] = []
+    for use, (outer, inner) in zip(applied[1:], pairwise(nest), strict=False):
+        body = [op for region in outer.regions for op in region.ops]
+        counters += [counter for region in outer.regions for counter in region.arguments]
+        count = inner.operand("tripCount")
+        if any(op.is_debris for op in body):
+            return
+        if [op.name for op in body] != [inner.name, "omp.terminator"] or body[0] is not inner:
+            message = "tiled loops must be perfectly nested, but this one is not the only op of the one before"
+            yield Finding(use.place, message, [(outer.place, "the loop before")])
+            return
+        if count and count.value in counters:
+            yield Finding(use.place, "tiled loops must be rectangular", [(count.place, "this trip count is an outer counter")])

@@ -1,0 +1,119 @@
+"""Clauses that list variables: each needs its own item in the attributes that go with it, and is listed once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.fields import listed_twice, one_item_each, repeats
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import counted, quoted
+
+REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")
+_UNCHECKED_REDUCTIONS = ("omp.simd", "omp.target")
+_CHECKS_ALLOCATE = ("omp.parallel", "omp.teams", "omp.sections", "omp.single", "omp.distribute", "omp.taskloop")
+
+
+def checked_reductions(op: Op) -> list[str]:
+    """The reduction groups of `op` that LLVM's verifier looks at."""
+    groups = op.definition.operands if op.definition and op.name not in _UNCHECKED_REDUCTIONS else ()
+    return [group for group in REDUCTION_GROUPS if group in groups]
+
+
+def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]:
+    """Without operands the attribute may not be there at all, not even empty."""
+    if attribute in op.attributes and not op.group(group) and not op.items(attribute):
+        yield Finding(op.attribute_place(attribute), f"{quoted(attribute)} is given, but {quoted(group)} has no operands")
+    yield from one_item_each(op, group, attribute)
+
+
+@op_rule("clause-lengths", having(*REDUCTION_GROUPS))
+def clause_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The operands of a clause, and the list that has an item for each, differ in length.
+
+    Custom form keeps most of these in step. It does not write `linear_var_types`, without which LLVM 22 aborts.
+
+        func.func @f(%x: !llvm.ptr, %n: i32) {
+          omp.simd linear(%x = %n : !llvm.ptr) {
+            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+              omp.yield
+            }
+        -  }
+        +  } {linear_var_types = [i32]}
+          return
+        }
+    """
+    for group in checked_reductions(op):
+        yield from _with_operands_only(op, group, group.replace("vars", "syms"))
+        if op.group(group):
+            yield from one_item_each(op, group, group.replace("vars", "byref"), may_be_absent=True)
+
+
+@op_rule("clause-lengths", "omp.parallel")
+def privatizer_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    yield from one_item_each(op, "private_vars", "private_syms")
+
+
+@op_rule("clause-lengths", "omp.target")
+def private_map_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    yield from one_item_each(op, "private_vars", "private_maps", may_be_absent=True)
+
+
+@op_rule("clause-lengths", "omp.single")
+def copy_function_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    yield from one_item_each(op, "copyprivate_vars", "copyprivate_syms")
+
+
+@op_rule("clause-lengths", having("depend_vars"))
+def dependence_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    if op.name != "omp.taskwait":
+        yield from one_item_each(op, "depend_vars", "depend_kinds")
+
+
+@op_rule("clause-lengths", having("linear_var_types"))
+def linear_type_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    if op.group("linear_vars"):
+        yield from one_item_each(op, "linear_vars", "linear_var_types")
+
+
+@op_rule("clause-lengths", *_CHECKS_ALLOCATE)
+def allocator_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    variables, allocators = len(op.group("allocate_vars")), len(op.group("allocator_vars"))
+    if variables != allocators:
+        message = f"`allocate` has {counted(variables, 'variable')} but {counted(allocators, 'allocator')}"
+        yield Finding(op.clause_place("allocate_vars" if variables else "allocator_vars"), message)
+
+
+@op_rule("clause-lengths", "omp.simd")
+def alignment_count(op: Op, scope: Scope) -> Iterator[Finding]:
+    yield from _with_operands_only(op, "aligned_vars", "alignments")
+
+
+@op_rule("attribute-range", "omp.simd")
+def alignment_range(op: Op, scope: Scope) -> Iterator[Finding]:
+    for index, alignment in enumerate(op.items("alignments")):
+        if alignment.integer is not None and alignment.integer < 1:
+            yield Finding(op.attribute_place("alignments", index), "an alignment must be at least 1")
+
+
+@op_rule("repeated-variable", having(*REDUCTION_GROUPS))
+def repeated_variable(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A clause lists one variable twice, or an `omp.taskloop` has it in both `reduction` and `in_reduction`.
+
+        func.func @f(%x: !llvm.ptr, %y: !llvm.ptr, %n: i32) {
+        -  omp.simd nontemporal(%x, %x : !llvm.ptr, !llvm.ptr) {
+        +  omp.simd nontemporal(%x, %y : !llvm.ptr, !llvm.ptr) {
+            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+              omp.yield
+            }
+          }
+          return
+        }
+    """
+    for group in ("aligned_vars", "nontemporal_vars") if op.name == "omp.simd" else checked_reductions(op):
+        yield from listed_twice(op, group)
+    for use, other in repeats(op.group("reduction_vars"), op.group("in_reduction_vars")):
+        message = f"{quoted(use.spelling)} cannot be in both `reduction` and `in_reduction`"
+        yield Finding(use.place, message, [(other.place, "also here")])

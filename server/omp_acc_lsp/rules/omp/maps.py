@@ -1,0 +1,83 @@
+"""The map entries of the target constructs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+
+_FORBIDDEN_FLAGS = {
+    "omp.target": {"delete"},
+    "omp.target_data": {"delete"},
+    "omp.target_enter_data": {"from", "delete"},
+    "omp.target_exit_data": {"to"},
+    "omp.target_update": {"delete", "always", "close", "implicit"},
+}
+# Besides `map_vars`, and since 21.
+_MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
+
+
+@op_rule("not-a-map", *_FORBIDDEN_FLAGS, "omp.map.info")
+def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A clause that takes the results of `omp.map.info` is given something else, such as the variable itself.
+
+        func.func @f(%x: !llvm.ptr) {
+        -  omp.target_enter_data map_entries(%x : !llvm.ptr)
+        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+        +  omp.target_enter_data map_entries(%map : !llvm.ptr)
+          return
+        }
+    """
+    for group in ("map_vars", *(_MAP_GROUPS if scope.release >= 21 else ())):
+        for use in op.group(group):
+            if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
+                message = f"{field_title(op, group)} takes the result of an `omp.map.info`, which {quoted(use.spelling)} is not"
+                yield Finding(use.place, message, [(use.value.place, "defined here")])
+
+
+def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
+    for use in op.group("map_vars"):
+        source = use.defining_op
+        if source and source.name == "omp.map.info" and source.is_readable:
+            yield use, source
+
+
+@op_rule("map-type", *_FORBIDDEN_FLAGS)
+def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A construct is given a map of a type that it does not allow.
+
+    Only `omp.target_exit_data` deletes. It has no `to`, and `omp.target_enter_data` no `from`. An
+    `omp.target_update` moves each variable one way, without `always`, `close` or `implicit`.
+
+        func.func @f(%x: !llvm.ptr) {
+        -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(from) capture(ByRef) -> !llvm.ptr
+        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+          omp.target_enter_data map_entries(%map : !llvm.ptr)
+          return
+        }
+    """
+    directions: dict[Value | None, frozenset[str]] = {}
+    for use, source in _maps(op):
+        flags, variable = map_flags(source), source.operand("var_ptr")
+        direction = flags & {"to", "from"}
+        if "map_type" not in source.attributes:
+            fault = "needs a map with `map_clauses`" if scope.release == 20 else None
+        elif scope.release == 20 and "map_capture_type" not in source.attributes:
+            fault = "needs a map with `capture`"
+        elif forbidden := flags & _FORBIDDEN_FLAGS[op.name]:
+            fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
+        elif op.name != "omp.target_update":
+            fault = None
+        elif len(direction) != 1:
+            fault = "needs a map that is either `to` or `from`"
+        else:
+            is_both_ways = variable and variable.value and directions.setdefault(variable.value, direction) != direction
+            fault = "cannot move one variable both ways" if is_both_ways else None
+        if fault:
+            yield Finding(use.place, f"{quoted(op.name)} {fault}", [(source.clause_place("map_type"), "the map's type")])

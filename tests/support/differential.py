@@ -1,0 +1,97 @@
+"""Compares our errors with the real verifier's. For a long run of mutants, from `tests/`:
+
+python -m support.differential RELEASE COUNT [SEED]
+"""
+
+import re
+import sys
+from dataclasses import dataclass, field
+
+from support import llvm
+from support.fixtures import chunks, fixture_chunks
+from support.marks import findings
+from support.mutants import Mutator
+
+_BATCH = 40
+_OUR_BUSINESS = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outside|prior uses|dominate")
+
+
+def refusals(texts, release):
+    """For each text, whether LLVM rejects it or crashes on it. Starting the tool is slow, so they go in batches."""
+    if len(texts) == 1 or len(texts) > _BATCH or any(map(llvm.uses_fir, texts)):
+        if len(texts) == 1:
+            return [llvm.verdict(texts[0], release=release).outcome != "accepts"]
+        size = _BATCH if len(texts) > _BATCH else 1
+        return [one for start in range(0, len(texts), size) for one in refusals(texts[start : start + size], release)]
+    result = llvm.verdict("\n// -----\n".join(texts), "--split-input-file", release=release)
+    printed = chunks(result.output)
+    if result.outcome == "crashes" or len(printed) != len(texts):
+        half = len(texts) // 2
+        return refusals(texts[:half], release) + refusals(texts[half:], release)
+    return [not part.strip() for part in printed]
+
+
+@dataclass
+class Tally:
+    accepted: int = 0
+    refused: int = 0
+    false_errors: list = field(default_factory=list)
+    misses: list = field(default_factory=list)
+
+    @property
+    def caught(self):
+        return 1 - len(self.misses) / self.refused if self.refused else 1
+
+    def __str__(self):
+        return (
+            f"false errors {len(self.false_errors)}/{self.accepted}, "
+            f"caught {self.refused - len(self.misses)}/{self.refused} ({self.caught:.1%})"
+        )
+
+
+def compare(labelled, release):
+    """`labelled` has a label for each text."""
+    tally = Tally()
+    for (text, label), is_refused in zip(labelled.items(), refusals(list(labelled), release), strict=True):
+        errors = [diagnostic for diagnostic in findings(text, release) if diagnostic.severity == "error"]
+        if not is_refused:
+            tally.accepted += 1
+            tally.false_errors += [(label, errors[0].message, text)] if errors else []
+        elif errors:
+            tally.refused += 1
+        elif is_ours(result := llvm.verdict(text, release=release), text):
+            tally.refused += 1
+            tally.misses.append((label, complaint(result), text))
+    return tally
+
+
+def is_ours(result, text):
+    """Whether LLVM crashes, or objects to a name or to an omp or acc op. Other dialects are not verified."""
+    line = "".join(text.split("\n")[result.line - 1 : result.line])
+    return result.outcome == "crashes" or _OUR_BUSINESS.search(f"{complaint(result)} {line}") is not None
+
+
+def complaint(result):
+    found = re.search(r"error: (.*)", result.complaint)
+    return found[1] if found and result.outcome == "rejects" else result.outcome
+
+
+def valid_modules(release):
+    """The fixtures that `release` accepts, in custom and in generic form."""
+    candidates = list(dict.fromkeys(fixture_chunks() + fixture_chunks(release)))
+    custom = [text for text, is_refused in zip(candidates, refusals(candidates, release), strict=True) if not is_refused]
+    generic = llvm.printed("\n// -----\n".join(custom), "--split-input-file", "--mlir-print-op-generic", release=release)
+    return custom * 2 + chunks(generic)
+
+
+def on_mutants(release, count, seed):
+    return compare(Mutator(valid_modules(release), seed).mutants(count), release)
+
+
+if __name__ == "__main__":
+    release, count, seed = (*map(int, sys.argv[1:]), 0)[:3]
+    result = on_mutants(release, count, seed)
+    for title, cases in (("false error", result.false_errors), ("missed", result.misses)):
+        for label, message, _ in cases:
+            print(f"{title}: {message[:130]}\n    {label[:230]}")
+    print(f"LLVM {release}: {result}")
