@@ -79,8 +79,12 @@ def complaint(result):
 def valid_modules(release):
     """The fixtures that `release` accepts, in custom and in generic form."""
     candidates = list(dict.fromkeys(fixture_chunks() + fixture_chunks(release)))
-    custom = [text for text, is_refused in zip(candidates, refusals(candidates, release), strict=True) if not is_refused]
-    generic = llvm.printed("\n// -----\n".join(custom), "--split-input-file", "--mlir-print-op-generic", release=release)
+    custom = [
+        text for text, is_refused in zip(candidates, refusals(candidates, release), strict=True) if not is_refused
+    ]
+    generic = llvm.printed(
+        "\n// -----\n".join(custom), "--split-input-file", "--mlir-print-op-generic", release=release
+    )
     return custom * 2 + chunks(generic)
 
 

@@ -49,7 +49,9 @@ def op_row(records: Records, op: Record, formats: Formats) -> Row:
 
 
 def attribute_row(records: Records, attribute: Record, formats: Formats) -> Row:
-    definition = Definition(records.name(attribute), attributes={slot.name: slot for slot in records.parameters(attribute)})
+    definition = Definition(
+        records.name(attribute), attributes={slot.name: slot for slot in records.parameters(attribute)}
+    )
     if "enum" in attribute:
         enum = records[attribute["enum"]]
         cases = tuple(records[case]["str"] for case in enum["enumerants"])

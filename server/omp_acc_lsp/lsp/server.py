@@ -5,8 +5,10 @@ from __future__ import annotations
 import gc
 import logging
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
-from omp_acc_lsp.lsp import actions, diagnostics, previews, queries
+from omp_acc_lsp.lsp import actions, diagnostics, features, previews
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.analysis import Analysis
 
@@ -18,7 +20,8 @@ def serve(release: str | None) -> int:
     logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s")
     protocol_output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray `print` must not reach the client
     session = Session(release)
-    for feature in (diagnostics, queries, actions, previews):
+    found = (import_module(module.name) for module in iter_modules(features.__path__, f"{features.__name__}."))
+    for feature in (diagnostics, actions, previews, *found):
         feature.register(session)
     _ = Analysis(_WARM_UP, release or "auto").diagnostics
     gc.freeze()

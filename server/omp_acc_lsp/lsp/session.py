@@ -46,6 +46,14 @@ class Session(LanguageServer):
         super().__init__(NAME, version(NAME), protocol_cls=_Protocol)
         self.release_flag = release_flag  # beats the settings of every document
         self.documents: dict[str, Document] = {}
+        self.editor_settings: dict[str, Any] = {}  # the client's section `omp-acc-lsp`
+
+    def is_enabled(self, path: str) -> bool:
+        """A switch among the editor's settings, such as `inlayHints.closingBraces`. Each is on unless turned off."""
+        value: Any = self.editor_settings
+        for name in path.split("."):
+            value = value.get(name) if isinstance(value, dict) else None
+        return value is not False
 
     def capability(self, path: str) -> Any:
         """A client capability such as `text_document.hover.content_format`, or None."""

@@ -70,7 +70,11 @@ def read_fields(node: Node, definition: Definition | None, context: Context) -> 
     for token in reading.dictionaries:
         _read_dictionary(node, token, fields, context)
     if definition is not None and not reading.is_opaque:
-        groups = _generic_groups(node, definition, fields) if reading.is_generic else _custom_groups(node, definition, fields)
+        groups = (
+            _generic_groups(node, definition, fields)
+            if reading.is_generic
+            else _custom_groups(node, definition, fields)
+        )
         fields.groups, fields.has_groups = groups or {}, groups is not None
         if definition.is_verified:
             _sort_out_misfits(node, definition, fields)
@@ -106,7 +110,11 @@ def _sort_out_misfits(node: Node, definition: Definition, fields: Fields) -> Non
 def _custom_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:
     written = node.reading.groups
     stated = fields.attributes.get(SEGMENT_SIZES)
-    if not stated or len(stated.items) != len(definition.operands) or "AttrSizedOperandSegments" not in definition.traits:
+    if (
+        not stated
+        or len(stated.items) != len(definition.operands)
+        or "AttrSizedOperandSegments" not in definition.traits
+    ):
         return written
     # For LLVM, the right number of sizes in the attribute dictionary overrules the clauses.
     order = [index for name in definition.operands for index in written.get(name, ())]

@@ -95,7 +95,9 @@ def _may_be_foreign(op: Op) -> bool:
     if definition is None or not op.is_readable:
         return True
     dropped = (name for name in op.fields.dictionary_of if name not in definition.attributes)
-    return op.is_generic and (len(op.regions) != len(definition.regions) or any(name != SEGMENT_SIZES and "." not in name for name in dropped))
+    return op.is_generic and (
+        len(op.regions) != len(definition.regions) or any(name != SEGMENT_SIZES and "." not in name for name in dropped)
+    )
 
 
 class Detector:

@@ -87,7 +87,8 @@ def operands_of_one_type(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     for names in op.definition.same_type:
         firsts = [use.stated_type for name in names if (use := op.operand(name))]
-        first, *others = [*firsts, *(op.result_types if names[-1] in op.definition.results else ()), None]
+        results = op.result_types if names[-1] in op.definition.results else []
+        first, *others = [*firsts, *results, None]
         if other := next((other for other in others if scope.types.differ(first, other)), None):
             yield Finding(op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}")
 

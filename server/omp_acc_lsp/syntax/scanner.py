@@ -294,7 +294,9 @@ class Scanner:
         if statement.is_label or not (has_spare or self._repair.has_surplus):
             return False
         self.gave_up_on_bracket |= has_spare and statement.starts_something_else(position)
-        return opens_unbraced_body(self._text, position, statement.indent) and (has_spare or self._repair.spend_surplus())
+        return opens_unbraced_body(self._text, position, statement.indent) and (
+            has_spare or self._repair.spend_surplus()
+        )
 
     def _add_region(self, statement: Statement, brace: int | None) -> None:
         if not statement.is_generic:

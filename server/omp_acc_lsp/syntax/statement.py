@@ -144,7 +144,9 @@ class Statement:
             return bool(match and not match[0].rstrip("/ \t").endswith("=") and self.name_index is not None)
         if not lines.OP_START.match(self._text, position) or self.name_index is None:
             return False
-        is_key = "." in token and self._text.startswith("}", position + len(token)) and token not in self._shapes.table.ops
+        is_key = (
+            "." in token and self._text.startswith("}", position + len(token)) and token not in self._shapes.table.ops
+        )
         return token in self._shapes.table.ops or (not is_key and self._is_complete_without(token))
 
     def _is_incomplete(self) -> bool:
