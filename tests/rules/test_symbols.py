@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.text.spans import apply_edits
-from support import llvm
+from support import differential, llvm
 from support.marks import check_diagnostics, findings
 
 BODY = "{\n omp.terminator\n}"
@@ -102,6 +102,18 @@ def test_the_severity_is_llvms(case, symbol, code):
     [diagnostic] = about_symbols(text)
     assert (diagnostic.code, text[slice(*diagnostic.span)]) == (code, f"@{symbol}")
     assert (diagnostic.severity == "error") == (llvm.verdict(text).outcome != "accepts")
+
+
+@pytest.mark.parametrize("release", RELEASES[:-1])
+def test_the_severity_is_that_of_earlier_releases_too(release):
+    known = [case for case in CASES if "fir" not in case.split()[0].split(".")]
+    refusing = differential.refusals([module(case, "right") for case in known], release)
+    cases = [case for case, is_refused in zip(known, refusing, strict=True) if not is_refused]
+    cases += [case for case in known if case.endswith(" private") and case not in cases]  # 20 writes privatizers otherwise
+    texts = {module(case, "gone").replace(PRIVATIZER, ""): case for case in cases}
+    tally = differential.compare(texts, release)
+    assert [case[:2] for case in tally.false_errors + tally.misses] == []
+    assert min(tally.accepted, tally.refused) > 10
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -6,6 +6,7 @@ python -m support.differential RELEASE COUNT [SEED]
 import re
 import sys
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from support import llvm
 from support.fixtures import chunks, fixture_chunks
@@ -18,11 +19,11 @@ _OUR_BUSINESS = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outs
 
 def refusals(texts, release):
     """For each text, whether LLVM rejects it or crashes on it. Starting the tool is slow, so they go in batches."""
-    if len(texts) == 1 or len(texts) > _BATCH or any(map(llvm.uses_fir, texts)):
-        if len(texts) == 1:
-            return [llvm.verdict(texts[0], release=release).outcome != "accepts"]
-        size = _BATCH if len(texts) > _BATCH else 1
-        return [one for start in range(0, len(texts), size) for one in refusals(texts[start : start + size], release)]
+    if len(texts) == 1:
+        return [llvm.verdict(texts[0], release=release).outcome != "accepts"]
+    if len(texts) > _BATCH or len(set(map(llvm.uses_fir, texts))) > 1:
+        runs = (list(run) for _, run in groupby(enumerate(texts), lambda pair: (pair[0] // _BATCH, llvm.uses_fir(pair[1]))))
+        return [one for run in runs for one in refusals([text for _, text in run], release)]
     result = llvm.verdict("\n// -----\n".join(texts), "--split-input-file", release=release)
     printed = chunks(result.output)
     if result.outcome == "crashes" or len(printed) != len(texts):
@@ -52,6 +53,8 @@ class Tally:
 def compare(labelled, release):
     """`labelled` has a label for each text."""
     tally = Tally()
+    # Only 22 comes with flang.
+    labelled = {text: label for text, label in labelled.items() if release == 22 or not llvm.uses_fir(text)}
     for (text, label), is_refused in zip(labelled.items(), refusals(list(labelled), release), strict=True):
         errors = [diagnostic for diagnostic in findings(text, release) if diagnostic.severity == "error"]
         if not is_refused:

@@ -22,7 +22,7 @@ def programs(language="*"):
 
 @cache
 def hlfir(program, *flags, release=22):
-    command = [llvm_tool("flang", release), "-fc1", "-emit-hlfir", *_LANGUAGES[program.parent.name], *flags]
+    command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *_LANGUAGES[program.parent.name], *flags]
     with tempfile.TemporaryDirectory() as modules:
         subprocess.run([*command, program, "-o", "out.mlir"], cwd=modules, capture_output=True, check=True)
         return Path(modules, "out.mlir").read_text()

@@ -49,7 +49,7 @@ class Formats:
         if written is None and ods_format is None:
             return None
         tree = written or _PARSER.parse(ods_format or "", start="sequence")
-        return _Compiler(self, definition, successors, {}).sequence(tree)
+        return _Compiler(self, definition, successors, {}, is_ods=written is None).sequence(tree)
 
 
 def _last_release(entry: Format) -> float:
@@ -61,12 +61,13 @@ class _Compiler:
     """Compiles a format of `definition`. Inside a directive, `names` maps its parameters to the op's."""
 
     def __init__(
-        self, formats: Formats, definition: Definition, successors: list[str], names: Mapping[str, str]
+        self, formats: Formats, definition: Definition, successors: list[str], names: Mapping[str, str], *, is_ods: bool = False
     ) -> None:
         self.formats = formats
         self.definition = definition
         self.successors = successors
         self.names = names
+        self.is_ods = is_ods
 
     def sequence(self, tree: Format) -> Syntax:
         found = [element for child in tree.children for element in self._elements(child)]
@@ -75,6 +76,12 @@ class _Compiler:
                 # A list of types is never empty, so neither are the values before it.
                 case el.Operands(group), [el.Literal(":"), el.Types(typed, required=True)] if group == typed:
                     found[index] = element._replace(required=True)
+        for index, child in enumerate(tree.children if self.is_ods and len(found) == len(tree.children) else ()):
+            # ODS lets an optional attribute be left out even between its parentheses, as in `simdlen()`.
+            is_enclosed = found[max(index - 1, 0) : index + 2 : 2] == [el.Literal("("), el.Literal(")")]
+            slot = self.definition.attributes.get(self._name(child.children[0])) if child.data == "variable" else None
+            if is_enclosed and slot and not slot.required and slot.kind in ("integer", "flat_symbol"):
+                found[index] = el.Choice(((found[index],), ()))
         return tuple(found)
 
     def _name(self, token: Token) -> str:

@@ -104,9 +104,10 @@ def may_refer(definition: Definition) -> bool:
 
 
 def references_of(op: Op) -> Iterator[Reference]:
-    own = _KIND_BY_OP.get(op.name, {})
+    own, definition = _KIND_BY_OP.get(op.name, {}), op.definition
+    defined = definition.attributes if definition and definition.is_verified else {}
     for name, attribute in op.attributes.items():
-        kind = own.get(name) or (_KIND_BY_ATTRIBUTE.get(name) if op.dialect in ("omp", "acc") else None)
+        kind = own.get(name) or (_KIND_BY_ATTRIBUTE.get(name) if name in defined else None)
         if kind is None:
             continue
         if attribute.kind == "array":

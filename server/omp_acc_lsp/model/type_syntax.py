@@ -25,7 +25,7 @@ _BODIES = {
         "complex": _TYPE,
         "tuple": _TYPES,
         "ptr": r"[0-9]+",
-        "array": rf"[0-9]+x{_TYPE}",
+        "array": rf"-?[0-9]+x{_TYPE}",
         "struct": rf'""|(?:"",)?(?:opaque|(?:packed)?\({_TYPES}\))',
         "!fir.ref !fir.ptr !fir.heap !fir.box !fir.class !fir.llvm_ptr": _FIR_WRAPPER,
         "!fir.array": rf"(?:\*:|(?:(?:[0-9]+|\?)x)+){_FIR_WRAPPER}",

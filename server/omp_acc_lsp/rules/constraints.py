@@ -54,7 +54,8 @@ def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None
     if family is None or type_ is None or not head:
         return None
     is_unranked = head == "memref" and scope.types.canonical(type_).startswith("memref<*")
-    return family.title if is_unranked or not family.heads.fullmatch(head) else None
+    may_be_unranked = group.constraint.startswith("acc") and scope.release >= 22
+    return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 
 @op_rule("operand-type", is_verified)
@@ -178,3 +179,11 @@ def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(op.attribute_place(name), f"{field_title(op, name)} must be at least {slot.minimum}")
         elif name == "align" and value & (value - 1):
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
+
+
+@op_rule("attribute-kind", is_verified)
+def needless_properties(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    properties = op.node.reading.attributes.get("properties") if op.is_generic else None
+    if properties and not op.definition.attributes and "AttrSizedOperandSegments" not in op.definition.traits:
+        yield Finding(op.tokens_place(properties[0].tokens), f"{quoted(op.name)} has no properties")

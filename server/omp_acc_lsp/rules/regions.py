@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.model.ir import Op, Place, Region
-from omp_acc_lsp.rules.blocks import terminator_of
+from omp_acc_lsp.rules.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, listed, quoted
@@ -36,8 +36,8 @@ def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]
 
 def exits(region: Region) -> Iterator[Op]:
     """The terminators that leave the region."""
-    terminators = filter(None, map(terminator_of, region.blocks))
-    return (op for op in terminators if not op.node.reading.successors)
+    lasts = (block.ops[-1] for block in region.blocks if block.ops)
+    return (op for op in lasts if may_be_terminator(op) and not op.is_debris and not op.node.reading.successors)
 
 
 def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:

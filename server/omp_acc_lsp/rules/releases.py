@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
@@ -20,6 +21,7 @@ _TIMELESS = (
     *("undefined-block", "redefined-block", "undefined-alias", "redefined-alias"),
     *("unresolved-symbol", "redefined-symbol"),
 )
+_OWN_ATTRIBUTE = re.compile(r"#(?:omp|acc)\b")
 _MOST_NAMED = 200
 
 
@@ -59,7 +61,7 @@ def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
     if diagnostic.code == "mistyped-value":
         return op.dialect in VERIFIED_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
     # Otherwise it is about brackets or strings.
-    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or snapshot.text.startswith("#", diagnostic.span.start)
+    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or bool(_OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span))
 
 
 def _whose_syntax(op: Op, release: Release) -> str:

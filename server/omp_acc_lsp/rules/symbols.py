@@ -34,6 +34,7 @@ _UNCHECKED = {
     ("fir.call", "callee"): "conversion to the llvm dialect then fails",
     ("fir.address_of", "symbol"): "conversion to the llvm dialect then fails",
 }
+_UNCHECKED_IN_20 = {("omp.simd", "private_syms"): _UNTRANSLATED}
 
 
 class _Complaint(NamedTuple):
@@ -45,7 +46,8 @@ class _Complaint(NamedTuple):
         is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
         name = scope.nearest_symbol(reference.path[0], reference.kind) if is_local else None
         suggestion = None if name is None else symbol_token(name)
-        later = _UNCHECKED.get((reference.op.name, reference.attribute))
+        key = reference.op.name, reference.attribute
+        later = _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if scope.release == 20 else None)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
         creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
         return Finding(

@@ -119,9 +119,10 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
         Interpreter(table, definition, t.kinds_of(tokens), reading, 0).read()
     except MismatchError as mismatch:
         index = mismatch.failure.tokens.first
-        expected = tuple("nothing more" if kind == END else kind for kind in mismatch.failure.expected)
+        if END in mismatch.failure.expected:  # LLVM reads no further than it must
+            return _decoded(release, name, " ".join(tokens[:index]))
         found = tokens[index] if index < len(tokens) else None
-        message, suggestion = expectation(expected, found)
+        message, suggestion = expectation(mismatch.failure.expected, found)
         correction = (found, suggestion) if found and suggestion else None
         raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE, correction=correction) from None
     reader = AttributeReader(release, lambda _: None)

@@ -13,6 +13,7 @@ from omp_acc_lsp.syntax.reading import Argument, AttributePart, Operand, Reading
 from omp_acc_lsp.syntax.stated_types import StatedTypes
 
 _ONE_TOKEN_ATTRIBUTES = (t.SYMBOL, t.DICTIONARY, t.LOCATION, t.EMPTY_BRACES, "true", "false", "unit")
+_NEXT_REGION = -1  # the number is not known yet: a `{}` before the region may turn out to be a dictionary
 _KIND_BY_OPENER = {"<": t.ANGLES, "{": t.DICTIONARY}
 
 
@@ -72,10 +73,14 @@ class Interpreter(Cursor):
             case el.Argument(group):
                 if not self.take(t.VALUE):
                     return False
-                reading.arguments.append(Argument(start, len(reading.regions), group))
+                reading.arguments.append(Argument(start, _NEXT_REGION, group))
             case el.Region(name):
                 if not self.take_if(self.next in (t.REGION, t.EMPTY_BRACES), t.REGION):
                     return False
+                reading.arguments = [
+                    argument._replace(region=len(reading.regions)) if argument.region == _NEXT_REGION else argument
+                    for argument in reading.arguments
+                ]
                 reading.regions.append(name)
             case el.FunctionType(inputs, results):
                 if (signature := self.function_type()) is None:

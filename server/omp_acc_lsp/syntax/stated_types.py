@@ -22,7 +22,7 @@ class StatedTypes:
         self.inferences: list[InferredType] = []
 
     def state(self, group: str, types: Sequence[TypeSource], place: Tokens) -> None:
-        if types or group in (ALL_OPERANDS, ALL_RESULTS):
+        if types or group in (ALL_OPERANDS, ALL_RESULTS) or group in self._reading.groups:
             self._types.setdefault(group, []).extend(types)
             self._places[group] = place
 

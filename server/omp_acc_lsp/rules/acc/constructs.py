@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other, listed_twice, one_item_each
+from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other, listed_twice, one_item_each, text_of
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
@@ -59,6 +59,21 @@ def privatized_operands(op: Op, scope: Scope) -> Iterator[Finding]:
         yield from _from_elsewhere(op, group, [source])
 
 
+@op_rule("data-clause", "acc.declare", "acc.declare_enter", "acc.declare_exit")
+def undeclared_variable(op: Op, scope: Scope) -> Iterator[Finding]:
+    # Only LLVM 20 wants the clause repeated on the op that makes the variable.
+    for entry in (use.defining_op for use in op.group("dataClauseOperands")) if scope.release == 20 else ():
+        variable = entry.operand("var") if entry else None
+        source = variable.defining_op if variable else None
+        if entry is None or variable is None or source is None or not source.is_readable:
+            continue
+        declared = source.attributes.get("acc.declare")
+        clause, wanted = declared.get("dataClause") if declared else None, text_of(entry, "dataClause")
+        if clause is None or clause.text != wanted:
+            message = f"LLVM 20 needs `acc.declare = #acc.declare<dataClause = {wanted}>` on the op that defines this"
+            yield Finding(variable.place, message, [(source.place, "defined here")])
+
+
 @op_rule("repeated-variable", "acc.parallel", "acc.serial", "acc.loop")
 def repeated_private(op: Op, scope: Scope) -> Iterator[Finding]:
     for group in _PRIVATIZING:
@@ -75,7 +90,7 @@ def recipe_count(op: Op, scope: Scope) -> Iterator[Finding]:
 
 @op_rule("construct-nesting", "acc.init", "acc.shutdown", "acc.set")
 def device_management_in_compute(op: Op, scope: Scope) -> Iterator[Finding]:
-    forbidden = (*COMPUTE_CONSTRUCTS, "acc.loop") if scope.release >= 22 else ("acc.parallel", "acc.loop")
+    forbidden = (*COMPUTE_CONSTRUCTS, "acc.loop")
     if around := next((ancestor for ancestor in op.ancestors() if ancestor.name in forbidden), None):
         message = f"{quoted(op.name)} runs on the host, so it cannot stand inside {quoted(around.name)}"
         yield Finding(op.place, message, [(around.place, "inside this")])

@@ -35,6 +35,7 @@ _RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.reduction")
 # Where the result may have another type than the variable.
 _MAY_CHANGE_TYPE = (*_RECIPE_USERS, "acc.firstprivate_map")
 _PLAIN_POINTERS = ("memref", "!llvm.ptr", "!fir.llvm_ptr")
+_POINTERS = (*_PLAIN_POINTERS, "!fir.ref", "!fir.ptr", "!fir.heap")
 
 
 @op_rule("data-clause", having("dataClause"))
@@ -53,6 +54,8 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     clause, is_implicit_copy = op.attributes.get("dataClause"), op.name == "acc.copyin" and text_of(op, "implicit") == "true"
     allowed = [op.definition.attributes["dataClause"].default, *(f"acc_{name}" for name in _OTHER_CLAUSES.get(op.name, "").split())]
+    if (op.name, scope.release) == ("acc.delete", 20):
+        allowed.remove("acc_no_create")
     if clause and clause.text not in allowed and not is_implicit_copy:
         message = f"{quoted(op.name)} cannot come from `{clause.text}`, only from {quoted_list(allowed)}"
         yield Finding(op.attribute_place("dataClause"), message)
@@ -84,7 +87,7 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow")
     if op.name == _UNVERIFIED:
         return
-    if head in _PLAIN_POINTERS and stated and scope.types.compare(stated, type_) is Sameness.SAME:
+    if head in _POINTERS and scope.release >= 21 and stated and scope.types.compare(stated, type_) is Sameness.SAME:
         yield Finding(op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type")
     copy_type = device.stated_type if device else next(iter(op.result_types), None)
     if copy_type and op.name not in _MAY_CHANGE_TYPE and scope.types.differ(type_, copy_type):

@@ -10,8 +10,9 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.regions import has_readable_arguments
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.text.phrases import counted
+from omp_acc_lsp.text.phrases import counted, quoted
 
+_WITH_RESULTS = ("acc.loop", "acc.parallel", "acc.serial")
 _LOOP = "LoopLikeOpInterface"
 
 
@@ -40,6 +41,8 @@ def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
     if upper:
         yield from one_item_each(op, "upperbound", "inclusiveUpperbound", may_be_absent=True)
     is_unstructured = scope.release >= 22 and "unstructured" in op.attributes
+    if op.result_types and scope.release >= 22 and not is_unstructured:
+        yield Finding(op.place, "only an `unstructured` loop has results: one that runs no iteration would have none to give")
     if not region.blocks:
         yield Finding(region.place, "the body of `acc.loop` cannot be empty")
     elif is_unstructured and op.group("lowerbound"):
@@ -62,3 +65,29 @@ def _held_loops(op: Op) -> Iterator[Finding]:
     if len(nest) <= wanted:
         message = f"an `acc.loop` without `control` must hold {counted(wanted, 'nested loop')}, but has {len(nest) - 1 or 'none'}"
         yield Finding(op.place, message)
+
+
+@op_rule("yielded-results", "acc.yield")
+def yielded_results(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An `acc.yield` does not give the results that its loop or compute construct has.
+
+    LLVM checks this since 22.
+
+        func.func @f(%n: i32) {
+          acc.parallel {
+        -    acc.yield %n : i32
+        +    acc.yield
+          }
+          return
+        }
+    """
+    parent = op.parent
+    if scope.release < 22 or not parent or parent.name not in _WITH_RESULTS or not parent.is_readable:
+        return
+    wanted, related = parent.result_types, [(parent.place, "the op that it leaves")]
+    if len(wanted) != len(op.operands):
+        message = f"{quoted(parent.name)} has {counted(len(wanted), 'result')}, but this yields {len(op.operands) or 'none'}"
+        yield Finding(op.place, message, related)
+    for use, type_ in zip(op.uses, wanted, strict=False):
+        if type_ and use.stated_type and scope.types.differ(use.stated_type, type_):
+            yield Finding(use.place, f"this result of {quoted(parent.name)} is {quoted(type_)}, not {quoted(use.stated_type)}", related)

@@ -25,6 +25,8 @@ def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
     # Before 21, not even an `scf.if` could be in between.
     closest = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or scope.release == 20), None)
     itself, its_parent, _ = _CANCELLED[kind]
+    if (op.name, kind, scope.release) == ("omp.cancellation_point", "taskgroup", 21):
+        its_parent = None
     if closest is None or closest.name == itself or (scope.release == 20 and closest.name == "omp.sections" == its_parent):
         return closest
     return closest.parent if closest.parent and closest.parent.name == its_parent else None

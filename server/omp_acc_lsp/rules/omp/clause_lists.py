@@ -68,7 +68,8 @@ def copy_function_count(op: Op, scope: Scope) -> Iterator[Finding]:
 
 @op_rule("clause-lengths", having("depend_vars"))
 def dependence_count(op: Op, scope: Scope) -> Iterator[Finding]:
-    if op.name != "omp.taskwait":
+    # The verifier overlooks `omp.taskwait`, and the printer then crashes if kinds are missing.
+    if op.name != "omp.taskwait" or len(op.items("depend_kinds")) < len(op.group("depend_vars")):
         yield from one_item_each(op, "depend_vars", "depend_kinds")
 
 

@@ -68,8 +68,6 @@ def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
             fault = "needs a map with `map_clauses`" if scope.release == 20 else None
-        elif scope.release == 20 and "map_capture_type" not in source.attributes:
-            fault = "needs a map with `capture`"
         elif forbidden := flags & _FORBIDDEN_FLAGS[op.name]:
             fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":

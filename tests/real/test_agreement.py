@@ -1,0 +1,37 @@
+"""Our errors against the real verifier's, on slips and on any folder of MLIR."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from support import differential
+from support.fixtures import chunks
+
+from omp_acc_grammar.table import RELEASES
+
+CORPUS = "OMP_ACC_LSP_CORPUS"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_on_mutants(release):
+    tally = differential.on_mutants(release, count=600, seed=release)
+    assert [case[:2] for case in tally.false_errors] == []
+    assert min(tally.accepted, tally.refused) > 50
+    assert tally.caught >= 0.97, [case[:2] for case in tally.misses]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_on_a_corpus(release):
+    if not os.environ.get(CORPUS):
+        pytest.skip(f"{CORPUS} names no folder of .mlir files")
+    labelled = {
+        re.sub(r"//.*expected-(?:error|warning|note|remark).*", "", chunk): f"{file}, chunk {number}"
+        for file in sorted(Path(os.environ[CORPUS]).rglob("*.mlir"))
+        for number, chunk in enumerate(chunks(file.read_text(encoding="utf-8")))
+    }
+    assert labelled
+    tally = differential.compare(labelled, release)
+    print(f"LLVM {release}: {tally}")
+    assert [case[:2] for case in tally.false_errors] == []
+    assert tally.caught >= (0.99 if release == RELEASES[-1] else 0.98), [case[:2] for case in tally.misses]
