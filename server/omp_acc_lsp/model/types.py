@@ -42,6 +42,7 @@ class Types:
     def __init__(self, aliases: Mapping[str, str]) -> None:
         self._aliases = aliases
         self.canonical = lru_cache(1024)(self._canonical)
+        self.head = lru_cache(1024)(self._known_head)
 
     def compare(self, one: str | None, other: str | None) -> Sameness:
         if one is None or other is None:
@@ -61,7 +62,7 @@ class Types:
     def differ(self, one: str | None, other: str | None) -> bool:
         return one != other and self.compare(one, other) is Sameness.DIFFERENT
 
-    def head(self, type_: str | None) -> str:
+    def _known_head(self, type_: str | None) -> str:
         """`!fir.ref` of `!fir.ref<i32>`. Empty if the type is unknown, or of a dialect that we do not know."""
         head = _head(self.canonical(type_)) if type_ else ""
         return head if _is_known(head) else ""

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from omp_acc_lsp.model.fields import Context
 from omp_acc_lsp.model.ir import Block, Op, Use, Value
+from omp_acc_lsp.syntax.tokens import is_type
 
 
 @dataclass(slots=True)
@@ -40,7 +41,15 @@ class Unit:
         names = self.context.table.verified_ops
         return [op for op in self.ops if op.name in names]
 
-    @property
+    @cached_property
+    def stated_types(self) -> set[str]:
+        """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
+        nodes = [op.node for op in self.verified_ops]
+        nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
+        tokens = set().union(*(node.tokens for node in nodes))
+        return {token for token in tokens if token[0] == "!" or (token[-1] == ">" and is_type(token))}
+
+    @cached_property
     def unknown_ops(self) -> Sequence[Op]:
         return [op for op in self.ops if op.node.reading.definition is None and op.definition is None]
 

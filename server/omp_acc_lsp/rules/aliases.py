@@ -29,9 +29,10 @@ def undefined_alias(scope: Scope) -> Iterator[Finding]:
     }
     """
     aliases = scope.unit.context.aliases
-    for op in scope.unit.verified_ops:
+    undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and _ALIAS(type_)}
+    for op in scope.unit.verified_ops if undefined else ():
         for index, token in enumerate(op.node.tokens):
-            if token[0] == "!" and token not in aliases and _ALIAS(token) and op.is_readable:
+            if token in undefined and op.is_readable:
                 suggestion, place = nearest(token, aliases), op.token_place(index)
                 message = f"there is no alias named {quoted(token)}{did_you_mean(suggestion)}"
                 yield Finding(place, message, op.named_if_distant(place), respell(place, suggestion))

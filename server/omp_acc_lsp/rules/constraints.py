@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.rules.fields import field_title
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
@@ -71,13 +71,17 @@ def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
         }
     """
     assert op.definition is not None
+    operands, tokens = op.node.reading.operands, op.node.tokens
     for name, members in op.fields.groups.items():
         group = op.definition.operands[name]
-        for use in op.group(name) if members and (group.type or group.constraint) else ():
-            # If the stated type is not the value's, that is the fault, and another rule's.
-            type_ = use.stated_type
-            if type_ and (wanted := _wanted_instead(type_, group, scope)) and not scope.types.differ(type_, use.type):
-                yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
+        for index in members if group.type or group.constraint else ():
+            source = operands[index].type
+            type_ = source(tokens) if source else None
+            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
+                use = Use(op, index)
+                # If the stated type is not the value's, that is the fault, and another rule's.
+                if not scope.types.differ(type_, use.type):
+                    yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
         if type_ and (wanted := _wanted_instead(type_, group, scope)):
             yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")

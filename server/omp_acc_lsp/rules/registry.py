@@ -29,13 +29,11 @@ class Rule(NamedTuple):
     severity: Severity
     subject: str  # `op`, `unit`, `chunk` or `comment`
     check: Callable[..., Iterable[Finding]]
-    selectors: tuple[Selector, ...] = ()
+    op_names: frozenset[str] = frozenset()
+    op_tests: tuple[Callable[[Definition], object], ...] = ()
 
     def applies_to(self, definition: Definition) -> bool:
-        return any(
-            selector == definition.name if isinstance(selector, str) else selector(definition)
-            for selector in self.selectors
-        )
+        return definition.name in self.op_names or bool(self.op_tests and any(test(definition) for test in self.op_tests))
 
     @property
     def documentation(self) -> str:
@@ -48,7 +46,8 @@ RULES: list[Rule] = []
 
 def _declare(code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = ()) -> Any:
     def declare(check: Any) -> Any:
-        RULES.append(Rule(code, severity, subject, check, selectors))
+        names = frozenset(selector for selector in selectors if isinstance(selector, str))
+        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors))))
         return check
 
     return declare

@@ -20,10 +20,6 @@ from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
 
 
-def _is_compound_type(token: str) -> bool:
-    return token[0] == "!" or (token[-1] == ">" and t.is_type(token))
-
-
 @unit_rule("malformed-type")
 def malformed_type(scope: Scope) -> Iterator[Finding]:
     """A builtin, llvm or FIR type on an omp or acc op has a slip inside.
@@ -32,11 +28,10 @@ def malformed_type(scope: Scope) -> Iterator[Finding]:
         +omp.private {type = private} @pair : !llvm.struct<(i32, f32)>
     """
     context = scope.unit.context
-    nodes = [(op, op.node) for op in scope.unit.verified_ops if op.is_readable]
-    nodes += [(op, b.label) for op, _ in nodes if op.regions for r in op.regions for b in r.blocks if b.label]
-    tokens = {token for _, node in nodes for token in node.tokens}
-    slips = {token: message for token in tokens if _is_compound_type(token) and (message := context.type_slip(token))}
-    for op, node in nodes if slips else ():
+    slips = {type_: slip for type_ in scope.unit.stated_types if (slip := context.type_slip(type_))}
+    nodes = [(op, op.node) for op in scope.unit.verified_ops if op.is_readable] if slips else []
+    nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
+    for op, node in nodes:
         for index in (index for index, token in enumerate(node.tokens) if token in slips):
             # Where a value has another type, that says more.
             if not any(use.op is op and use.stated_type == node.tokens[index] for use in scope.unit.faults.respelled):
@@ -59,8 +54,9 @@ def _type_finding(op: Op, node: Node, index: int, slip: str) -> Finding:
 
 def _own_attributes(op: Op) -> Iterator[Finding]:
     """On an op of another dialect, only the dictionaries that have attributes of omp or acc are checked."""
-    for index, token in enumerate(op.node.tokens):
-        if token.startswith(("{", "<{")) and ("omp" in token or "acc" in token) and _OWN_ATTRIBUTE.search(token):
+    for index in op.node.reading.dictionaries:
+        token = op.node.tokens[index]
+        if ("omp" in token or "acc" in token) and _OWN_ATTRIBUTE.search(token):
             try:
                 op.context.attribute_reader.parse_dictionary(token)
             except MalformedAttributeError as error:
@@ -71,7 +67,7 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
 @unit_rule("syntax-error")
 def attributes_of_host_ops(scope: Scope) -> Iterator[Finding]:
     verified = scope.unit.context.table.verified_ops
-    for op in [op for op in scope.unit.ops if op.node.reading.dictionaries or op.node.regions]:
+    for op in [op for op in scope.unit.ops if op.node.reading.dictionaries]:
         if op.name not in verified:
             yield from _own_attributes(op)
 

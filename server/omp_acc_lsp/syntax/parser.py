@@ -11,7 +11,7 @@ from omp_acc_lsp.syntax import lines
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.brackets import brace_balance
 from omp_acc_lsp.syntax.reuse import Reuse, lookahead_at
-from omp_acc_lsp.syntax.scanner import Scanner
+from omp_acc_lsp.syntax.scanner import Scanner, WholeOp
 from omp_acc_lsp.syntax.shapes import Shapes
 from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
 from omp_acc_lsp.syntax.tree import Alias, Problem, Segment
@@ -59,6 +59,10 @@ class _SegmentParser:
         self._text = text
         self._shapes = shapes
         self._balance = cache(partial(brace_balance, text))
+        self._known_lines: dict[str, WholeOp] = {}  # compilers repeat many lines to the letter
+
+    def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
+        return Scanner(self._shapes, self._text, base, repair, self._known_lines)
 
     def segment(self, base: int) -> Segment | None:
         text = self._text
@@ -74,14 +78,14 @@ class _SegmentParser:
     def _op(self, base: int, start: int) -> Segment:
         text = self._text
         indent = self._indentation(base, start)
-        scanner = Scanner(self._shapes, text, base, first := BraceRepair(self._balance))
+        scanner = self._scanner(base, first := BraceRepair(self._balance))
         try:
             node = scanner.outermost_op(start, indent)
             budget = min(first.balance(), 0) if self._seems_to_go_on(scanner, first, indent) else 0
         except MissingBracesError as missing:
             budget = missing.count
         if budget:
-            scanner = Scanner(self._shapes, text, base, BraceRepair(self._balance, budget))
+            scanner = self._scanner(base, BraceRepair(self._balance, budget))
             node = scanner.outermost_op(start, indent)
         kind = "module" if scanner.opened_module else {"}": "end", "^": "other"}.get(text[start], "op")
         own_text = text[base : scanner.position]
@@ -113,7 +117,7 @@ class _SegmentParser:
             if location := _PLAIN_LOCATION.match(text, value_start):
                 end = location.end()
             else:
-                scanner = Scanner(self._shapes, text, base, BraceRepair(self._balance))
+                scanner = self._scanner(base, BraceRepair(self._balance))
                 end = scanner.alias_value(head.end(), self._indentation(end, start))
                 problems += scanner.problems("")
                 looked_far |= scanner.gave_up_on_bracket

@@ -9,6 +9,7 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError, opens_unbraced_body
 from omp_acc_lsp.syntax.brackets import CLOSERS, any_braces_end, group_end, takes_group
 from omp_acc_lsp.syntax.complaints import problem_of
+from omp_acc_lsp.syntax.reading import Reading
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.statement import Statement, op_name
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, BlockNode, Node, Problem, RegionNode
@@ -22,11 +23,15 @@ _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<
 # What these mean depends on more than the shape of their line.
 _NEED_CARE = frozenset(["{", "<", "loc"])
 
+# The name, tokens and reading of a line that is one op.
+WholeOp = tuple[str, tuple[str, ...], Reading]
+
 
 class Scanner:
     """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
 
-    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair) -> None:
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, known_lines: dict[str, WholeOp]) -> None:
+        self._known_lines = known_lines
         self._shapes = shapes
         self._text = text
         self._base = base
@@ -81,7 +86,8 @@ class Scanner:
         """Scans from `self.position`, after the brace at `start`, of an op that is indented by `indent`."""
         text, base, blocks = self._text, self._base, []
         ops: list[Node] | None = None
-        next_statement, plain_lines = lines.NEXT_STATEMENT.match, self._shapes.plain_lines
+        next_statement, known_lines = lines.NEXT_STATEMENT.match, self._known_lines
+        may_take_lines = not self._repair.is_repairing
         self._depth += 1
         ahead = next_statement(text, self.position)
         while ahead:
@@ -105,24 +111,15 @@ class Scanner:
                     ahead = next_statement(text, self.position)
                     continue
             node = None
-            if line_indent is not None:
+            if line_indent is not None and may_take_lines:
                 # Most lines are a whole op, of a shape that has been seen before.
                 end = text.find("\n", position)
                 line = text[position:end].rstrip() if end >= 0 else ""
-                tokens = t.TOKEN.findall(line)
-                reading = plain_lines.get(t.kinds_of(tokens))
-                if reading and not reading.failure and not self._repair.is_repairing:
+                if whole_op := known_lines.get(line) or self._whole_op(line):
                     end = position + len(line)
                     ahead = next_statement(text, end)
                     if ahead and ahead.lastindex:
-                        interned = tuple(map(intern, tokens))
-                        node = Node(
-                            op_name(interned[reading.name_token]),
-                            position - base,
-                            end - base,
-                            interned,
-                            reading,
-                        )
+                        node = Node(whole_op[0], position - base, end - base, whole_op[1], whole_op[2])
                         self.position = end
             if node is None:
                 statement = Statement(self._shapes, text, position, indent + 1 if line_indent is None else line_indent)
@@ -136,6 +133,17 @@ class Scanner:
             ops.append(node)
         self._depth -= 1
         return RegionNode(Span(start - base, self.position - base), blocks, is_whole)
+
+    def _whole_op(self, line: str) -> WholeOp | None:
+        if line.endswith("{"):
+            return None
+        tokens = t.TOKEN.findall(line)
+        reading = self._shapes.plain_lines.get(t.kinds_of(tokens))
+        if reading is None or reading.failure:
+            return None
+        interned = tuple(map(intern, tokens))
+        found = self._known_lines[line] = op_name(interned[reading.name_token]), interned, reading
+        return found
 
     def _lacks_closer(self, position: int, line_indent: int | None, indent: int) -> bool:
         """Whether the region should have been closed before `position`."""
