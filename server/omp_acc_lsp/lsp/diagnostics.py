@@ -8,6 +8,7 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp import configuration
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.release_status import ReleaseStatus
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
@@ -50,15 +51,14 @@ def _all_of(document: Document) -> list[lsp.Diagnostic]:
 
 
 class _Publisher:
-    """Pushes diagnostics to a client that does not pull them."""
+    """Pushes diagnostics to a client that does not pull them, and the release to one that asks for it."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._releases = ReleaseStatus(session)
         self._timers: dict[str, asyncio.TimerHandle] = {}
 
     def schedule(self, uri: str) -> None:
-        if self._session.capability("text_document.diagnostic") is not None:
-            return
         if timer := self._timers.get(uri):
             timer.cancel()
         self._timers[uri] = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._publish, uri)
@@ -73,6 +73,10 @@ class _Publisher:
     def _publish(self, uri: str) -> None:
         del self._timers[uri]
         document = self._session.documents.get(uri)
+        if document:
+            self._releases.update(document)
+        if self._session.capability("text_document.diagnostic") is not None:
+            return
         found, version = (_all_of(document), document.version) if document else ([], None)
         params = lsp.PublishDiagnosticsParams(uri=uri, version=version, diagnostics=found)
         self._session.text_document_publish_diagnostics(params)

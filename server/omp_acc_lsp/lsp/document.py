@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Literal
 
 from lsprotocol import types as lsp
 
@@ -15,6 +16,8 @@ from omp_acc_lsp.text.spans import Edit, Span
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
+Chooser = Literal["flag", "editor", "file"]
+
 
 class Document:
     def __init__(self, uri: str, version: int, analysis: Analysis, encoding: str) -> None:
@@ -22,6 +25,7 @@ class Document:
         self.version = version
         self.analysis = analysis
         self.settings = Settings()
+        self.chooser: Chooser = "file"  # of `settings.release`
         self._codec, self._unit = _CODECS[encoding]
         self._diagnostics: list[Diagnostic] | None = None
 
@@ -31,11 +35,11 @@ class Document:
             self._diagnostics = shown(self.analysis, self.settings)
         return self._diagnostics
 
-    def configure(self, settings: Settings) -> bool:
+    def configure(self, settings: Settings, chooser: Chooser) -> bool:
         """Returns whether they differ from those before."""
-        if settings == self.settings:
+        if (settings, chooser) == (self.settings, self.chooser):
             return False
-        self.settings, self._diagnostics = settings, None
+        self.settings, self.chooser, self._diagnostics = settings, chooser, None
         self.analysis.choose_release(settings.release)
         return True
 

@@ -65,6 +65,9 @@ class Previews:
             passes = passes_named(names)
         except UnknownPassError as error:
             raise JsonRpcInvalidParams(str(error)) from None
+        # Such a client asks again at each edit, so it gets no messages either.
+        is_shown_by_client = self._session.asks_for("previews")
+        result: dict[str, Any] = {"passes": names, "backend": "bundled"}
         # The thread gets an analysis of its own, so that editing goes on meanwhile.
         before, release = document.analysis.buffer.text, document.settings.release
         at = None if line is None else document.analysis.buffer.line_span(line).start
@@ -73,15 +76,16 @@ class Previews:
         except RefusedError as refusal:
             first = refusal.diagnostics[0]
             number = refusal.analysis.buffer.line_of(first.span.start) + 1
-            self._session.tell(lsp.MessageType.Warning, f"{refusal}. Line {number}: {first.message}")
+            reason = f"{refusal}. Line {number}: {first.message}"
+            if is_shown_by_client:
+                return result | {"refusal": reason}
+            self._session.tell(lsp.MessageType.Warning, reason)
             return None
         name = PurePosixPath(unquote(urlsplit(document.uri).path)).name or "untitled.mlir"
         changes = await asyncio.to_thread(diff, before, after, name, passes)
-        if changes:
-            await self._show(changes, f"{name}.{'.'.join(names)}")
-        else:
-            self._session.tell(lsp.MessageType.Info, f"{', '.join(names)} changes nothing here.")
-        return {"passes": names, "backend": "bundled", "diff": changes, "text": after}
+        if not is_shown_by_client:
+            await self._show(changes, name, names)
+        return result | {"diff": changes, "text": after}
 
     def _request(self, arguments: tuple[Any, ...]) -> tuple[Document, list[str], int | None]:
         match arguments:
@@ -91,7 +95,11 @@ class Previews:
                     return self._session.documents[uri], [str(name) for name in names], line
         raise JsonRpcInvalidParams("expected one argument: {uri of an open document, passes, and optionally line}")
 
-    async def _show(self, changes: str, title: str) -> None:
+    async def _show(self, changes: str, name: str, passes: list[str]) -> None:
+        if not changes:
+            self._session.tell(lsp.MessageType.Info, f"{', '.join(passes)} changes nothing here.")
+            return
+        title = ".".join([name, *passes])
         file = Path(self._folder.name, str(next(self._numbers)), re.sub(r"[^\w.-]", "_", title)[-100:] + ".diff")
         file.parent.mkdir()
         file.write_bytes(changes.encode(errors="replace"))

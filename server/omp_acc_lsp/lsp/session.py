@@ -16,6 +16,13 @@ from omp_acc_lsp.lsp.document import Document
 NAME = "omp-acc-lsp"
 
 
+def _at(value: Any, *keys: str) -> Any:
+    """In JSON from the client, which may have any shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 class _Protocol(LanguageServerProtocol):
     """Keeps pygls from holding its own copy of each text, which is slow to edit and splits lines wrongly."""
 
@@ -50,10 +57,7 @@ class Session(LanguageServer):
 
     def is_enabled(self, path: str) -> bool:
         """A switch among the editor's settings, such as `inlayHints.closingBraces`. Each is on unless turned off."""
-        value: Any = self.editor_settings
-        for name in path.split("."):
-            value = value.get(name) if isinstance(value, dict) else None
-        return value is not False
+        return _at(self.editor_settings, *path.split(".")) is not False
 
     def capability(self, path: str) -> Any:
         """A client capability such as `text_document.hover.content_format`, or None."""
@@ -61,6 +65,10 @@ class Session(LanguageServer):
         for name in path.split("."):
             value = getattr(value, name, None)
         return value
+
+    def asks_for(self, extension: str) -> bool:
+        """Whether the client has set `experimental.omp-acc-lsp.<extension>` among its capabilities."""
+        return _at(self.capability("experimental"), NAME, extension) is True
 
     @property
     def position_encoding(self) -> str:

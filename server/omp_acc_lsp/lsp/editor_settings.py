@@ -1,0 +1,58 @@
+"""Takes the section `omp-acc-lsp` of the client's settings, in whichever way the client offers it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.lsp.session import NAME, Session
+
+
+class EditorSettings:
+    def __init__(self, session: Session, on_change: Callable[[], None]) -> None:
+        self._session = session
+        self._on_change = on_change
+        self._initial: dict[str, Any] = {}
+        self._news = 0  # counts pushes and pulls, so that a late answer does not undo a later change
+
+    def initialize(self, options: Any) -> None:
+        """`options` are the section, or hold it."""
+        section = options.get(NAME, options) if isinstance(options, dict) else None
+        self._session.editor_settings = self._initial = section if isinstance(section, dict) else {}
+
+    def adopt(self, section: Any) -> None:
+        """What the section leaves out is as it was at the start."""
+        self._news += 1
+        settings = self._initial | (section if isinstance(section, dict) else {})
+        if settings != self._session.editor_settings:
+            self._session.editor_settings = settings
+            self._on_change()
+
+    def pull(self) -> None:
+        if not self._session.capability("workspace.configuration"):
+            return
+        self._news = asked_at = self._news + 1
+
+        # Not a task, which would run only after the requests that came in together with the answer.
+        def take(answer: Future[Any]) -> None:
+            if asked_at == self._news and not answer.cancelled() and not answer.exception() and answer.result():
+                self.adopt(answer.result()[0])
+
+        params = lsp.ConfigurationParams(items=[lsp.ConfigurationItem(section=NAME)])
+        self._session.workspace_configuration(params).add_done_callback(take)
+
+
+def register(session: Session, settings: EditorSettings) -> None:
+    @session.feature(lsp.INITIALIZE)
+    def initialize(params: lsp.InitializeParams) -> None:
+        settings.initialize(params.initialization_options)
+
+    @session.feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def did_change_configuration(params: lsp.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and NAME in params.settings:
+            settings.adopt(params.settings[NAME])
+        else:
+            settings.pull()
