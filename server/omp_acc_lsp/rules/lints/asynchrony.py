@@ -1,0 +1,94 @@
+"""Data ops that are not on their construct's queue."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.lints.data_ops import ENTRY_OPS, users_of
+from omp_acc_lsp.rules.lints.flow import precedes
+from omp_acc_lsp.rules.lints.queues import Queue, are_queues_known, in_words, is_async, queues_of, spelt
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.remedies import append, remove_clause, with_attribute, without_attribute
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_WITHOUT_QUEUE = ("acc.declare", "acc.declare_enter", "acc.declare_exit", "acc.host_data")
+
+
+@op_rule("async-mismatch", *ENTRY_OPS, severity=Severity.WARNING)
+def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An entry or exit op is not on the async queue of its construct, and nothing waits between them.
+
+    It is an info if the earlier of the two is synchronous, since they then still run in order.
+
+        func.func @f(%x: memref<f32>, %queue: i32) {
+          %on_device = acc.create varPtr(%x : memref<f32>) async(%queue : i32) -> memref<f32>
+          acc.serial dataOperands(%on_device : memref<f32>) async(%queue : i32) {
+            acc.yield
+          }
+        -  acc.delete accPtr(%on_device : memref<f32>)
+        +  acc.delete accPtr(%on_device : memref<f32>) async(%queue : i32)
+          return
+        }
+    """
+    users = users_of(op, scope)
+    constructs = [other for other in users.constructs if other.name not in _WITHOUT_QUEUE]
+    if not constructs or not any(map(is_async, (op, *constructs, *users.exits))):
+        return
+    for data_op, construct in [(op, constructs[0]), *((other, constructs[-1]) for other in users.exits)]:
+        own, wanted = queues_of(data_op), queues_of(construct)
+        if {queue.identity for queue in own} == {queue.identity for queue in wanted}:
+            continue
+        first, second = (data_op, construct) if data_op is op else (construct, data_op)
+        is_repeated = any(len({queue.device_type for queue in queues}) < len(queues) for queues in (own, wanted))
+        if is_repeated or not (are_queues_known(data_op) and are_queues_known(construct)):
+            continue
+        if not precedes(first, second) or _may_wait_between(first, second, scope):
+            continue
+        if not queues_of(first):
+            outcome = "the host waits for it" if data_op is op else "the host goes on before it is done"
+        elif construct.regions:
+            outcome = (
+                f"it may run {'after the construct has begun' if data_op is op else 'before the construct is done'}"
+            )
+        else:
+            outcome = "the two are not ordered"
+        yield Finding(
+            data_op.place,
+            f"this is {in_words(own)}, but its {quoted(construct.name)} is {in_words(wanted)}, so {outcome}",
+            [(construct.place, "the construct")],
+            _move_to(wanted, data_op, scope),
+            None if queues_of(first) else Severity.INFO,
+        )
+
+
+def _may_wait_between(first: Op, second: Op, scope: Scope) -> bool:
+    if second.group("waitOperands") or not {"waitOnly", "wait"}.isdisjoint(second.attributes):
+        return True
+    waits = (op for op in scope.unit.verified_ops if op.name == "acc.wait")
+    return any(precedes(first, wait) and precedes(wait, second) for wait in waits)
+
+
+def _move_to(queues: list[Queue], data_op: Op, scope: Scope) -> list[Remedy]:
+    numbers = [queue.number.value for queue in queues if queue.number]
+    is_defined = all(value and value.type and (not value.op or precedes(value.op, data_op)) for value in numbers)
+    if data_op.is_generic or not is_defined:
+        return []
+    clause, bare = spelt(queues, scope.release)
+    clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.reading.clauses}
+    changes: list[Change | None] = []
+    if "async" in clauses:
+        changes.append(Change(clauses["async"], clause) if clause else remove_clause(clauses["async"]))
+    elif clause:
+        # An entry op takes its clauses in any order, an exit op has this one after its bounds.
+        before = clauses.get("bounds") or clauses.get("accPtr") or clauses.get("accVar") or list(clauses.values())[-1]
+        changes.append(append(before, f" {clause}"))
+    if bare:
+        changes.append(with_attribute(data_op, bare))
+    elif "asyncOnly" in data_op.fields.dictionary_of:
+        changes.append(without_attribute(data_op, "asyncOnly"))
+    title = "Use the construct's `async`" if queues else "Remove `async`"
+    is_safe = not queues_of(data_op)
+    return [] if None in changes else [Remedy(title, [change for change in changes if change], is_safe)]

@@ -1,0 +1,166 @@
+"""Programs that hang, and regions that are left the wrong way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from omp_acc_lsp.model.declare_target import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.model.dominance import reachable_from
+from omp_acc_lsp.model.ir import Block, Op, Value
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints.constants import CONVERSIONS, constant_op, number_of
+from omp_acc_lsp.rules.lints.memory import sources
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.text.phrases import quoted
+
+_WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare")
+_NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
+# Why not all the threads of a team are in such a region together.
+_APART = {
+    **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
+    **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
+    **dict.fromkeys(("omp.wsloop", "omp.taskloop"), "the threads run different iterations of"),
+}
+_HANGS = "the program hangs, or the threads meet at different barriers"
+
+
+@op_rule("partial-barrier", *_WAITING, severity=Severity.WARNING)
+def partial_barrier(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A barrier stands where not all the threads of its team come.
+
+    A worksharing construct without `nowait` ends in a barrier too. Under a test of `omp_get_thread_num` it is
+    an info.
+
+        llvm.func @f() {
+          omp.parallel {
+            omp.single {
+        -      omp.barrier
+              omp.terminator
+            }
+            omp.terminator
+          }
+          llvm.return
+        }
+    """
+    if not _waits(op):
+        return
+    subject = "this barrier" if op.name == "omp.barrier" else f"the barrier at the end of this {quoted(op.name)}"
+    inner = op
+    for outer in op.ancestors():
+        # One wrapper directly in another is a composite construct, or an error.
+        if outer.name in _APART and not (inner is op and outer.has_trait("LoopWrapperInterface")):
+            message = f"{_APART[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
+            yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
+            return
+        if test := _thread_test(inner):
+            message = f"only some threads come to {subject}, so {_HANGS}"
+            yield Finding(op.place, message, [(test.place, "this depends on the thread")], severity=Severity.INFO)
+            return
+        if outer.name in _NEW_TEAM or outer.definition is None:
+            return
+        inner = outer
+
+
+def _waits(op: Op) -> bool:
+    return op.name in _WAITING and "nowait" not in op.attributes
+
+
+def _may_wait(blocks: Iterable[Block]) -> bool:
+    return any(_waits(op) or op.name in CALLS for block in blocks for outer in block.ops for op in outer.walk())
+
+
+def _thread_test(op: Op) -> Op | None:
+    """The branch on the thread's number that leads to `op`, if its other way has no barrier."""
+    parent, region = op.parent, op.block.region
+    if parent is None or region is None:
+        return None
+    if parent.name in ("scf.if", "fir.if") and parent.operands and _depends_on_thread(parent.operands[0]):
+        others = [block for other in parent.regions if other is not region for block in other.blocks]
+        return None if _may_wait(others) else parent
+    for block in region.blocks:
+        branch = block.ops[-1] if len(block.successors) == 2 and op.block in block.successors else None
+        if branch and branch.operands and _depends_on_thread(branch.operands[0]):
+            ways = {other for other in block.successors if other is not op.block}
+            avoiding = ways.union(*map(reachable_from, ways))
+            if ways and op.block not in avoiding and not _may_wait(avoiding - reachable_from(op.block)):
+                return branch
+    return None
+
+
+def _depends_on_thread(condition: Value | None) -> bool:
+    comparison = condition.op if condition else None
+    if comparison is None or comparison.name not in ("arith.cmpi", "llvm.icmp"):
+        return False
+    sides = [sources(value, CONVERSIONS)[-1].op for value in comparison.operands if value and not constant_op(value)]
+    return len(sides) == 1 and sides[0] is not None and callee_of(sides[0]) == ("omp_get_thread_num",)
+
+
+@op_rule("nested-critical", "omp.critical", severity=Severity.WARNING)
+def nested_critical(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A critical section is entered again from inside itself, directly or through a call.
+
+    All the sections without a name share one lock.
+
+        omp.critical.declare @outer
+        omp.critical.declare @inner
+        llvm.func @f() {
+          omp.critical(@outer) {
+        -    omp.critical(@outer) {
+        +    omp.critical(@inner) {
+              omp.terminator
+            }
+            omp.terminator
+          }
+          llvm.return
+        }
+    """
+    lock = _lock_of(op)
+    name = op.attributes["name"].text if lock else ""
+    held = f"the lock {quoted(name)}" if lock else "the lock of the unnamed critical sections"
+    pending = [inner for region in op.regions for inner in region.ops]
+    while pending:
+        inner = pending.pop()
+        if _lock_of(inner) == lock:
+            yield Finding(inner.place, f"{held} is already held here, so the program hangs", [(op.place, "taken here")])
+        elif again := next((other for other in _run_by_call(inner, scope) if _lock_of(other) == lock), None):
+            message = f"this call takes {held}, which is already held, so the program hangs"
+            yield Finding(inner.place, message, [(op.place, "taken here"), (again.place, "and again here")])
+        elif inner.name not in ("omp.task", "omp.taskloop", "omp.target"):  # these may run later, or elsewhere
+            pending += (nested for region in inner.regions for nested in region.ops)
+
+
+def _lock_of(op: Op) -> tuple[str, ...] | None:
+    if op.name != "omp.critical" or not op.is_readable:
+        return None
+    name = op.attributes.get("name")
+    return symbol_path(name.text) if name and name.kind == "symbol" else ()
+
+
+def _run_by_call(call: Op, scope: Scope) -> list[Op]:
+    """The ops that the callee runs whatever its arguments are."""
+    path = callee_of(call)
+    callee = scope.lookup(path, call) if path else None
+    return callee.regions[0].blocks[0].ops if callee and callee.regions and callee.regions[0].blocks else []
+
+
+@op_rule("zero-step", "omp.loop_nest", "acc.loop", severity=Severity.WARNING)
+def zero_step(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The step of a loop is the constant zero.
+
+    llvm.func @f(%n: i32) {
+    -  %step = llvm.mlir.constant(0 : i32) : i32
+    +  %step = llvm.mlir.constant(1 : i32) : i32
+      omp.wsloop {
+        omp.loop_nest (%i) : i32 = (%n) to (%n) step (%step) {
+          omp.yield
+        }
+      }
+      llvm.return
+    }
+    """
+    for use in op.group("loop_steps") or op.group("step"):
+        if number_of(use.value) == 0 and (constant := constant_op(use.value)):
+            message = "the step is zero, so counting the loop's iterations divides by zero"
+            yield Finding(use.place, message, [(constant.place, "the constant")])

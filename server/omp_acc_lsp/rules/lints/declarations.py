@@ -1,0 +1,111 @@
+"""Regions of declarations that do not do their job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints import memory
+from omp_acc_lsp.rules.lints.stored_types import differ, is_pointer, type_attribute
+from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
+from omp_acc_lsp.rules.regions import has_readable_arguments, region_place
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_READING = memory.ADDRESSING | memory.LOADS
+_UNSET = "the private variable starts without the original's value"
+
+
+@op_rule("ineffective-copy", "omp.private", "acc.firstprivate.recipe", severity=Severity.WARNING)
+def ineffective_copy(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A `copy` region does not copy from the original, its first argument, to the private variable, its second.
+
+    omp.private {type = firstprivate} @counter : i32 copy {
+    ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+    -  %value = llvm.load %mine : !llvm.ptr -> i32
+    -  llvm.store %value, %original : i32, !llvm.ptr
+    +  %value = llvm.load %original : !llvm.ptr -> i32
+    +  llvm.store %value, %mine : i32, !llvm.ptr
+      omp.yield(%mine : !llvm.ptr)
+    }
+    """
+    region = op.region("copy_region") or op.region("copyRegion")
+    if region is None or not has_readable_arguments(region) or (op.dialect == "omp" and not is_firstprivate(op)):
+        return
+    # A recipe may take bounds after the two.
+    if len(region.arguments) < 2 or (op.dialect == "omp" and len(region.arguments) > 2):
+        return
+    original, private = region.arguments[:2]
+    inner_ops = [inner for outer in region.ops for inner in outer.walk()]
+    if any(inner.is_debris or None in inner.operands for inner in inner_ops):
+        return
+    if scope.types.differ(original.type, private.type) or not _is_in_memory(private, scope):
+        return
+    targets = (target for target in map(memory.target_of, inner_ops) if target)
+    backwards = next((target for target in targets if memory.owner_of(target.value) is original), None)
+    if backwards:
+        unset = "" if _may_be_written(private, scope) else f", and {_UNSET}"
+        message = f"this writes to the original, not to {quoted(private.name)}; each thread overwrites it{unset}"
+        yield Finding(backwards.place, message, [(original.place, "the first argument is the original")])
+    elif not _may_be_written(private, scope):
+        yield Finding(region_place(region), f"the `copy` region never writes {quoted(private.name)}, so {_UNSET}")
+    elif not _may_be_read(original, scope):
+        yield Finding(region_place(region), f"the `copy` region never reads {quoted(original.name)}, so {_UNSET}")
+
+
+def _is_in_memory(argument: Value, scope: Scope) -> bool:
+    return is_pointer(argument.type, scope.types) or scope.types.head(argument.type) in ("!fir.box", "!fir.boxchar")
+
+
+def _may_be_written(variable: Value, scope: Scope) -> bool:
+    """Any use that we do not know may be a write."""
+    for use in memory.final_uses(variable, scope.unit, _READING):
+        is_loaded_number = (
+            use.value and use.value.op and use.value.op.name in memory.LOADS and use.op.dialect == "arith"
+        )
+        if not (_is_exit(use.op) or is_loaded_number or _is_copied_to_argument(use.op, use.position)):
+            return True
+    return False
+
+
+def _is_exit(op: Op) -> bool:
+    return op.has_trait("IsTerminator") and not op.node.reading.successors
+
+
+def _is_copied_to_argument(op: Op, position: int) -> bool:
+    source, target = memory.source_of(op), memory.target_of(op)
+    owner = memory.owner_of(target.value) if source and target and source.position == position else None
+    return owner is not None and owner.op is None
+
+
+def _may_be_read(variable: Value, scope: Scope) -> bool:
+    return any(not _is_exit(use.op) for use in memory.final_uses(variable, scope.unit, _READING))
+
+
+@op_rule("mapper-argument", "omp.declare_mapper", severity=Severity.WARNING)
+def mapper_argument(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The region of a mapper does not take exactly one argument, the address of the variable to map.
+
+    omp.declare_mapper @whole : i32 {
+    -  %x = llvm.mlir.zero : !llvm.ptr
+    +^entry(%x: !llvm.ptr):
+      %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+      omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+    }
+    """
+    region = op.region("body")
+    if region is None or not has_readable_arguments(region):
+        return
+    arguments, types = region.arguments, scope.types
+    takes = "a mapper takes one argument, the address of the variable"
+    if not arguments:
+        yield Finding(op.place, f"{takes}, but this has none; translation to LLVM IR crashes when it is used")
+    elif len(arguments) > 1:
+        yield Finding(arguments[1].place, f"{takes}, so {quoted(arguments[1].name)} never gets a value")
+    elif (given := arguments[0].type) and (declared := type_attribute(op, "type")):
+        is_value = bool(types.head(given)) and not _is_in_memory(arguments[0], scope)
+        if is_value or (differ(types.pointee(given), declared, types) and differ(given, declared, types)):
+            message = f"the runtime passes the address of a {quoted(declared)}, but this is {quoted(given)}"
+            yield Finding(arguments[0].place, message, [(op.attribute_place("type"), "the mapper's type")])

@@ -1,0 +1,154 @@
+"""A reduction whose initial value changes the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.model.ir import Op, Region, Value
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints import memory
+from omp_acc_lsp.rules.lints.constants import constant_op, number_of
+from omp_acc_lsp.rules.lints.stored_types import scalar_bits
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_SPELLINGS = {
+    "sum": "arith.addi arith.addf llvm.add llvm.fadd",
+    "product": "arith.muli arith.mulf llvm.mul llvm.fmul",
+    "`and`": "arith.andi llvm.and",
+    "`or`": "arith.ori llvm.or",
+    "`xor`": "arith.xori llvm.xor",
+    "maximum": "arith.maxsi arith.maxnumf arith.maximumf llvm.intr.smax llvm.intr.maxnum llvm.intr.maximum",
+    "minimum": "arith.minsi arith.minnumf arith.minimumf llvm.intr.smin llvm.intr.minnum llvm.intr.minimum",
+    "unsigned maximum": "arith.maxui llvm.intr.umax",
+    "unsigned minimum": "arith.minui llvm.intr.umin",
+}
+_OPERATIONS = {name: operation for operation, names in _SPELLINGS.items() for name in names.split()}
+# In the order of the numbers that the generic form has for them.
+_INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+_FLOAT_PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule")
+_PREDICATES = {
+    **dict.fromkeys(("arith.cmpi", "llvm.icmp"), _INTEGER_PREDICATES),
+    **dict.fromkeys(("arith.cmpf", "llvm.fcmp"), _FLOAT_PREDICATES),
+}
+# A little under the largest finite value, which is printed rounded.
+_HUGE = {"f16": 6.5e4, "bf16": 3.3e38, "f32": 3.4e38, "f64": 1.79e308}
+_TINY = 1e-7
+_LOGICAL_CONVERSIONS = frozenset({"fir.convert"})
+
+
+class _Combination(NamedTuple):
+    operation: str
+    op: Op
+    type: str
+
+
+@op_rule("wrong-identity", "omp.declare_reduction", "acc.reduction.recipe", severity=Severity.WARNING)
+def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The value that `init` gives each private copy is not neutral for the `combiner`.
+
+    Sums, products, minima, maxima and bitwise operations are recognised, on values or in memory.
+
+        omp.declare_reduction @sum : i32 init {
+        ^entry(%mold: i32):
+        -  %start = arith.constant 1 : i32
+        +  %start = arith.constant 0 : i32
+          omp.yield(%start : i32)
+        } combiner {
+        ^entry(%a: i32, %b: i32):
+          %sum = arith.addi %a, %b : i32
+          omp.yield(%sum : i32)
+        }
+    """
+    init = op.region("initializerRegion") or op.region("initRegion")
+    combiner = op.region("reductionRegion") or op.region("combinerRegion")
+    combination = combiner and _combination(combiner)
+    start = _initial_value(init) if init and combination else None
+    number, constant = number_of(start), constant_op(start)
+    if combination and constant and number is not None and (neutral := _unless_neutral(number, combination, scope)):
+        message = (
+            f"the identity of this {combination.operation} is {neutral}, not {number}; "
+            "each private copy brings this value into the result"
+        )
+        # flang starts an OpenACC maximum at the negative float that is nearest to zero, not at the lowest.
+        severity = Severity.INFO if combination.operation == "maximum" and -_TINY < number < 0 else None
+        yield Finding(constant.results[0].place, message, [(combination.op.place, "the combiner")], (), severity)
+
+
+def _written_values(region: Region) -> list[Value | None]:
+    ops = (inner for op in region.ops for inner in op.walk())
+    return [op.operands[0] for op in ops if op.name in memory.STORES and op.operands and _is_content(op.operands[0])]
+
+
+def _is_content(value: Value | None) -> bool:
+    """Not a descriptor, which is stored to set up the copy."""
+    return value is None or not (value.type or "").startswith(("!fir.box", "!fir.class", "!llvm.ptr"))
+
+
+def _yielded(region: Region) -> Value | None:
+    ops = region.blocks[0].ops if len(region.blocks) == 1 else []
+    return ops[-1].operands[0] if ops and ops[-1].has_trait("IsTerminator") and ops[-1].operands else None
+
+
+def _initial_value(init: Region) -> Value | None:
+    yielded = _yielded(init)
+    if yielded is None or constant_op(yielded):
+        return yielded
+    written = _written_values(init)
+    return written[0] if len({number_of(value) for value in written}) == 1 else None
+
+
+def _combination(combiner: Region) -> _Combination | None:
+    """The one op that makes the result from the two arguments."""
+    written = _written_values(combiner)
+    result = _yielded(combiner) if not written else written[0] if len(written) == 1 else None
+    result = result and memory.sources(result, _LOGICAL_CONVERSIONS)[-1]
+    op = result.op if result else None
+    if result is None or op is None:
+        return None
+    operation = _selection(op) if op.name in ("arith.select", "llvm.select") else _OPERATIONS.get(op.name)
+    inputs = {memory.owner_of(operand) for operand in op.operands[-2:]}
+    is_of_both = len(inputs) == 2 and inputs == set(combiner.arguments[:2])
+    # The custom form of an intrinsic is not read, so its result has no type.
+    type_ = result.type or next((operand.type for operand in op.operands if operand), None)
+    return _Combination(operation, op, type_) if operation and type_ and is_of_both else None
+
+
+def _selection(select: Op) -> str | None:
+    """A minimum or maximum that is written as a comparison and a choice."""
+    condition = select.operands[0] if len(select.operands) == 3 else None
+    comparison = condition.op if condition else None
+    predicate = comparison.attributes.get("predicate") if comparison and comparison.name in _PREDICATES else None
+    if comparison is None or predicate is None:
+        return None
+    names = _PREDICATES[comparison.name]
+    name = dict(enumerate(names)).get(predicate.integer, "") if predicate.integer is not None else predicate.text
+    compared, chosen = list(comparison.operands), list(select.operands[1:])
+    if name[1:] not in ("gt", "ge", "lt", "le") or compared not in (chosen, chosen[::-1]):
+        return None
+    sign = "unsigned " if names is _INTEGER_PREDICATES and name[0] == "u" else ""
+    return sign + ("maximum" if (name[1] == "g") == (compared == chosen) else "minimum")
+
+
+def _unless_neutral(number: float, combination: _Combination, scope: Scope) -> str | None:
+    """The identity in words, if `number` is not it."""
+    operation, type_ = combination.operation, scope.types.canonical(combination.type)
+    bits = scalar_bits(type_, scope.types)
+    if operation in ("sum", "`or`", "`xor`", "unsigned maximum"):
+        return None if number == 0 else "0"
+    if operation == "product":
+        return None if number == 1 else "1"
+    if type_ in _HUGE:
+        is_maximum = operation == "maximum"
+        # A NaN passes too, which `maxnum` and `minnum` ignore.
+        is_wrong = number > -_HUGE[type_] if is_maximum else number < _HUGE[type_]
+        return f"the {'lowest' if is_maximum else 'highest'} {quoted(type_)}" if is_wrong else None
+    if bits is None or not 0 < bits <= 128 or not isinstance(number, int) or "f" in type_:
+        return None
+    half = 1 << (bits - 1)
+    signed = (number + half) % (2 * half) - half
+    # 1 suits an `and` of truth values, and Fortran's lowest integer is `-huge`.
+    fitting = {"`and`": (-1, 1), "unsigned minimum": (-1,), "maximum": (-half, 1 - half), "minimum": (half - 1,)}
+    return None if signed in fitting[operation] else "true" if bits == 1 else str(fitting[operation][0])

@@ -1,0 +1,194 @@
+"""What the host must know to launch an `omp.target`, and code that the launch makes run too often."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.declare_target import CALLS
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints import memory
+from omp_acc_lsp.rules.lints.constants import constant_op
+from omp_acc_lsp.rules.lints.devices import is_device_module
+from omp_acc_lsp.rules.lints.hoisting import pass_through_host_eval
+from omp_acc_lsp.rules.omp.host_eval import TEAM_SIZES
+from omp_acc_lsp.rules.omp.kernel import kernel_of
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+
+
+def _teams_in(target: Op) -> Op | None:
+    found = [op for region in target.regions for op in region.ops if op.name == "omp.teams"]
+    return found[0] if len(found) == 1 and found[0].is_readable else None
+
+
+def _ops_around(inner: Op, target: Op) -> Iterator[Op]:
+    """Those in `target` that are neither in `inner` nor have it inside."""
+    path = [inner, *inner.ancestors()]
+    for child, parent in pairwise(path[: path.index(target) + 1]):
+        siblings = (op for region in parent.regions for op in region.ops if op is not child)
+        yield from (op for sibling in siblings for op in sibling.walk())
+
+
+def _is_clause_argument(value: Value | None, target: Op, *groups: str) -> bool:
+    entry = entry_of(value) if value else None
+    return entry is not None and entry.clause.op is target and entry.clause.group in groups
+
+
+def _from_device(uses: list[Use], target: Op) -> list[Use]:
+    def is_computed_inside(value: Value) -> bool:
+        # What is made of a `host_eval` argument, or comes from outside, is an error.
+        inputs = value.op.operands if value.op else [value]
+        is_passed = any(_is_clause_argument(operand, target, "host_eval_vars") for operand in inputs)
+        return not is_passed and (target in value.owner.ancestors() or (value.owner is target and not value.op))
+
+    return [use for use in uses if use.value and is_computed_inside(use.value)]
+
+
+@op_rule("missing-host-eval", "omp.target", severity=Severity.WARNING)
+def missing_host_eval(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A value that the host needs to launch a kernel is computed inside the kernel.
+
+    These are `num_teams` and `thread_limit` of `omp.teams`, and every bound and step of a loop that the teams
+    share out. It is an info for a constant number of teams or threads, and for a loop with other work beside it.
+
+        llvm.func @f(%x: !llvm.ptr) {
+          %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+        -  omp.target map_entries(%map -> %y : !llvm.ptr) {
+        -    %teams = llvm.load %y : !llvm.ptr -> i32
+        +  %n = llvm.load %x : !llvm.ptr -> i32
+        +  omp.target host_eval(%n -> %teams : i32) map_entries(%map -> %y : !llvm.ptr) {
+            omp.teams num_teams(to %teams : i32) {
+              omp.terminator
+            }
+            omp.terminator
+          }
+          llvm.return
+        }
+    """
+    teams = _teams_in(op)
+    if teams is None or scope.ask(is_device_module):
+        return
+    if sizes := _from_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
+        is_constant = all(constant_op(use.value) for use in sizes)
+        yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, scope)
+    kernel = kernel_of(op)
+    # LLVM 20 cannot translate such a loop either way.
+    if scope.release == 20 or not kernel or not kernel.loop or not kernel.needs_trip_count:
+        return
+    if bounds := _from_device(kernel.loop.uses, op):
+        # flang leaves the bounds inside when the source has statements beside the loop.
+        has_more = any(other.name in CALLS or memory.target_of(other) for other in _ops_around(kernel.loop, op))
+        outcome = "the host cannot count the iterations, and translation to LLVM IR crashes"
+        yield _not_passed(bounds, op, outcome, has_more, scope)
+
+
+def _not_passed(uses: list[Use], target: Op, outcome: str, is_info: bool, scope: Scope) -> Finding:
+    names = list(dict.fromkeys(use.spelling for use in uses))
+    verb = "does" if len(names) == 1 else "do"
+    return Finding(
+        uses[0].place,
+        f"{quoted_list(names, 'and')} {verb} not come through `host_eval`, so {outcome}",
+        remedies=pass_through_host_eval(uses, target, scope),
+        severity=Severity.INFO if is_info else None,
+    )
+
+
+@op_rule("host-eval-on-device", "omp.target", severity=Severity.WARNING)
+def host_eval_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An `omp.target` in a device module has `host_eval`, which only the host's module may have.
+
+    -module attributes {omp.is_target_device = true} {
+    +module attributes {omp.is_target_device = false} {
+      llvm.func @f(%n: i32) {
+        omp.target host_eval(%n -> %teams : i32) {
+          omp.teams num_teams(to %teams : i32) {
+            omp.terminator
+          }
+          omp.terminator
+        }
+        llvm.return
+      }
+    }
+    """
+    if op.operand("host_eval_vars") is not None and scope.ask(is_device_module):
+        message = (
+            "in a device module, each `host_eval` value becomes a parameter of the kernel that the host does not "
+            "pass; compute it in the region, from `map_entries`"
+        )
+        yield Finding(op.clause_place("host_eval_vars"), message)
+
+
+def _effect(op: Op, target: Op) -> str | None:
+    """What `op` does that can be seen outside the kernel. A write to a temporary cannot."""
+    written = memory.target_of(op)
+    if written and _is_clause_argument(memory.owner_of(written.value), target, "map_vars", "has_device_addr_vars"):
+        return "write to mapped data"
+    # A function may be called for a bound or a clause.
+    return "call" if not op.results and memory.is_user_call(op) else None
+
+
+@op_rule("code-beside-teams", "omp.target", severity=Severity.WARNING)
+def code_beside_teams(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An `omp.target` has work beside its `omp.teams`, which every team then does.
+
+    llvm.func @finish()
+    llvm.func @f() {
+      omp.target {
+        omp.teams {
+          omp.terminator
+        }
+    -    llvm.call @finish() : () -> ()
+        omp.terminator
+      }
+      llvm.return
+    }
+    """
+    teams = _teams_in(op)
+    for other in _ops_around(teams, op) if teams else ():
+        is_construct = other.dialect == "omp" and other.regions and other.parent is op
+        if teams and (effect := _effect(other, op) or (quoted(other.name) if is_construct else None)):
+            message = (
+                f"this {effect} is outside `omp.teams`, but a device starts all the teams with the kernel, "
+                "so each runs it and none waits for the others"
+            )
+            yield Finding(other.place, message, [(teams.place, "the teams")])
+            return
+
+
+@op_rule("code-beside-kernel-loop", "omp.target", severity=Severity.INFO)
+def code_beside_kernel_loop(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A kernel that LLVM launches in SPMD mode has sequential work beside its loop, which every thread then does.
+
+    llvm.func @prepare()
+    llvm.func @f() {
+      omp.target {
+    -    llvm.call @prepare() : () -> ()
+        %n = llvm.mlir.constant(1 : i32) : i32
+        omp.parallel {
+          omp.wsloop {
+            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+              omp.yield
+            }
+          }
+          omp.terminator
+        }
+        omp.terminator
+      }
+      llvm.return
+    }
+    """
+    kernel = kernel_of(op)
+    if not kernel or not kernel.is_spmd or not kernel.loop or scope.release == 20:
+        return
+    teams = _teams_in(op)
+    # What is beside the teams is another rule's, and what is in a plain `omp.parallel` is meant for all threads.
+    inner = kernel.loop if teams else next(a for a in kernel.loop.ancestors() if a.name == "omp.parallel")
+    for other in _ops_around(inner, teams or op):
+        if effect := _effect(other, op):
+            message = f"LLVM takes this kernel for one parallel loop, so on a GPU every thread runs this {effect}"
+            yield Finding(other.place, message, [(kernel.loop.place, "the loop")])
+            return

@@ -1,0 +1,159 @@
+"""Maps that do not move what they were meant to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.declare_target import callee_of
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints import memory
+from omp_acc_lsp.rules.lints.flow import precedes
+from omp_acc_lsp.rules.lints.stored_types import fields_of, type_attribute
+from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.remedies import respell
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
+
+_MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present", "ompx_hold", "return_param")
+_MAP_TYPES_SINCE_22 = (
+    *("none", "storage", "private", "literal", "is_device_ptr", "ref_ptr", "ref_ptee", "ref_ptr_ptee"),
+    *("attach", "attach_always", "attach_none", "attach_auto"),
+)
+# These move no data in the source either, so LLVM's reading of them is what was meant.
+_WITHOUT_MOTION = ("alloc", "release", "storage", "none")
+
+
+@op_rule("unknown-map-type", "omp.map.info", severity=Severity.WARNING)
+def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A word in `map_clauses` is not a map type. LLVM silently reads it as `none`.
+
+    llvm.func @f(%x: !llvm.ptr) {
+    -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrm) capture(ByRef) -> !llvm.ptr
+    +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+      llvm.return
+    }
+    """
+    for token in op.node.reading.ignored_words:
+        word, place = op.node.tokens[token], op.token_place(token)
+        if word in _WITHOUT_MOTION:
+            meant: str | None = "storage" if scope.release >= 22 else "exit_release_or_enter_alloc"
+        else:
+            meant = nearest(word.lower(), _MAP_TYPES + _MAP_TYPES_SINCE_22 * (scope.release >= 22))
+        outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
+        message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
+        yield Finding(place, message, (), respell(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)
+
+
+@op_rule("member-indices", "omp.map.info", severity=Severity.WARNING)
+def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A map does not have one index path for each of its `members`, or a path leads to no field.
+
+    llvm.func @f(%pair: !llvm.ptr, %x: !llvm.ptr, %y: !llvm.ptr) {
+      %a = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+      %b = omp.map.info var_ptr(%y : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+      %both = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
+    -      members(%a, %b : [0] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr
+    +      members(%a, %b : [0], [1] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr
+      llvm.return
+    }
+    """
+    members, paths = op.group("members"), op.items("members_index")
+    if len(members) != len(paths):
+        message = (
+            f"the map has {counted(len(members), 'member')} but {counted(len(paths), 'index path')}; "
+            "translation finds the first and last member by their paths, so it may map the wrong range"
+        )
+        yield Finding(op.clause_place("members" if members else "members_index"), message)
+    elif paths and (mapped := type_attribute(op, "var_type")) and (fields := fields_of(mapped, scope.types)):
+        for member, path in zip(members, paths, strict=True):
+            index = path.items[0].integer if path.items else None
+            if index is not None and not 0 <= index < len(fields):
+                message = (
+                    f"{quoted(member.spelling)} is given as field {index} of a struct of {len(fields)}; "
+                    "translation orders the members by their paths, so it may map the wrong range"
+                )
+                yield Finding(member.place, message)
+
+
+@op_rule("mapper-on-partial-map", having("mapper_id"), severity=Severity.WARNING)
+def mapper_on_partial_map(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A map of only some members of a variable names a mapper, which describes the whole of it.
+
+    omp.declare_mapper @whole : !llvm.struct<(i32, i32)> {
+    ^entry(%x: !llvm.ptr):
+      %map = omp.map.info var_ptr(%x : !llvm.ptr, i64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+      omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+    }
+    llvm.func @f(%pair: !llvm.ptr) {
+      %first = omp.map.info var_ptr(%pair : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+      %map = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
+    -      mapper(@whole)
+          members(%first : [0] : !llvm.ptr) -> !llvm.ptr {partial_map = true}
+      llvm.return
+    }
+    """
+    partial = op.attributes.get("partial_map")
+    if partial and partial.text == "true" and op.group("members"):
+        for reference in scope.references(op):
+            message = f"{quoted(reference.spelling)} maps a whole variable, but this map is partial, so it is dropped"
+            yield Finding(reference.place, message, [(op.attribute_place("partial_map"), "the map is partial")])
+
+
+@op_rule("write-not-copied-back", "omp.target", severity=Severity.INFO)
+def write_not_copied_back(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A kernel writes a variable that is only mapped `to` the device, and the host then reads it.
+
+    llvm.func @f(%x: !llvm.ptr) -> i32 {
+    -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+    +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+      omp.target map_entries(%map -> %y : !llvm.ptr) {
+        %one = llvm.mlir.constant(1 : i32) : i32
+        llvm.store %one, %y : i32, !llvm.ptr
+        omp.terminator
+      }
+      %result = llvm.load %x : !llvm.ptr -> i32
+      llvm.return %result : i32
+    }
+    """
+    for entry, argument in zip(op.group("map_vars"), arguments_of(op, "map_vars"), strict=False):
+        map_info = entry.defining_op
+        variable = _copied_in_only(map_info) if map_info and map_info.name == "omp.map.info" else None
+        if map_info is None or variable is None:
+            continue
+        writes = [use for use in memory.final_uses(argument, scope.unit) if memory.is_write(use)]
+        if writes and (read := _stale_read(variable, op, scope)):
+            message = (
+                f"{quoted(argument.name)} is mapped `to` and not `from`, so the host reads its old value afterwards, "
+                "unless the kernel falls back to the host"
+            )
+            related = [(map_info.clause_place("map_type"), "the map"), (read.place, "the host reads it here")]
+            yield Finding(min(writes, key=lambda use: use.op.node.start).place, message, related)
+
+
+def _copied_in_only(map_info: Op) -> Value | None:
+    capture, variable = map_info.attributes.get("map_capture_type"), map_info.operand("var_ptr")
+    if variable is None or (capture and capture.text != "ByRef") or map_flags(map_info) & {"to", "from"} != {"to"}:
+        return None
+    # The members of a descriptor, and a mapper, have map types of their own.
+    is_plain = not map_info.group("members") and not map_info.operand("var_ptr_ptr")
+    return variable.value if is_plain and "mapper_id" not in map_info.attributes else None
+
+
+def _stale_read(variable: Value, target: Op, scope: Scope) -> Use | None:
+    """The host's first use of the variable after the kernel, if that is a read."""
+    everywhere = memory.final_uses(memory.base_of(variable) or variable, scope.unit)
+    if any(use.op.name == "omp.map.info" and _may_copy_back(use.op, target, scope) for use in everywhere):
+        return None
+    uses = memory.final_uses(memory.variable_of(variable) or variable, scope.unit)
+    later = (use for use in uses if use.op.name not in ("omp.map.info", "fir.box_dims") and precedes(target, use.op))
+    first = min(later, key=lambda use: use.op.node.start, default=None)
+    is_printed = first is not None and (callee_of(first.op) or [""])[-1].startswith("_FortranAioOutput")
+    return first if first and (memory.is_read(first) or is_printed) else None
+
+
+def _may_copy_back(map_info: Op, target: Op, scope: Scope) -> bool:
+    users = (use.op for result in map_info.results for use in scope.unit.uses_of(result))
+    return "from" in map_flags(map_info) and any(not precedes(user, target) for user in users)

@@ -1,0 +1,152 @@
+"""A region that uses a variable itself, where its clause has made a copy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.lints import memory
+from omp_acc_lsp.rules.lints.flow import is_conditional, is_inside, precedes
+from omp_acc_lsp.rules.lints.stored_types import is_in_bytes
+from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_GROUPS = ("private_vars", "reduction_vars", "in_reduction_vars")
+
+
+@op_rule("original-instead-of-copy", having(*_GROUPS), severity=Severity.WARNING)
+def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A region reads or writes the original of a private or reduction variable, which all threads share.
+
+    Copying between the original and the copy is left alone, since that is how `lastprivate` is written.
+    So are the variables of an `inscan` reduction.
+
+        omp.private {type = private} @counter : i32
+        llvm.func @f(%x: !llvm.ptr, %n: i32) {
+          omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
+        -    llvm.store %n, %x : i32, !llvm.ptr
+        +    llvm.store %n, %mine : i32, !llvm.ptr
+            omp.terminator
+          }
+          llvm.return
+        }
+    """
+    if not op.regions or not op.regions[0].arguments or op.has_trait("IsIsolatedFromAbove"):
+        return
+    modifier = op.attributes.get("reduction_mod")
+    for entry, copy in zip(clause_entries(op), op.regions[0].arguments, strict=False):
+        original = entry.operand.value
+        is_scan = entry.clause.group == "reduction_vars" and modifier is not None and modifier.text == "inscan"
+        if original is None or entry.clause.group not in _GROUPS or is_scan:
+            continue
+        names = _names_of(original, op, scope)
+        uses = [use for name in names for use in scope.unit.uses_of(name) if is_inside(use.op, op)]
+        if not uses or _first_entry_for(names, op) != entry or is_in_bytes(original, scope):
+            continue
+        uses = [use for use in uses if _innermost_owner(use, names) is op]
+        ends = {use: list(_ends_of(use, scope)) for use in uses}
+        if any(_may_copy_out(end, copy, op) for found in ends.values() for end in found):
+            continue
+        for use, found in ends.items():
+            if accesses := [end for end in found if _is_access(end, copy, op, scope)]:
+                yield _finding(use, accesses, entry, copy, scope)
+
+
+def _names_of(original: Value, construct: Op, scope: Scope) -> list[Value]:
+    """The views of a variable that exist outside the construct."""
+    chain = memory.sources(original, memory.VIEWS)
+    declares = [value.op for value in chain if value.op and value.op.name in memory.DECLARES]
+    names = list(dict.fromkeys([*chain, *(result for declare in declares[:1] for result in declare.results)]))
+    for name in names:
+        for use in scope.unit.uses_of(name):
+            view = use.op
+            # A second declaration is another name in the source, as from `associate`, and is not privatized.
+            if view.name in memory.VIEWS and not use.position and not (declares and view.name in memory.DECLARES):
+                names += (result for result in view.results if result not in names and not is_inside(view, construct))
+    return names
+
+
+def _first_entry_for(names: list[Value], op: Op) -> ClauseEntry | None:
+    entries = clause_entries(op) if op.dialect == "omp" and op.name != "omp.section" else ()
+    return next((e for e in entries if e.clause.group in _GROUPS and e.operand.value in names), None)
+
+
+def _innermost_owner(use: Use, names: list[Value]) -> Op | None:
+    return next((op for op in use.op.ancestors() if _first_entry_for(names, op)), None)
+
+
+def _ends_of(use: Use, scope: Scope) -> Iterator[Use]:
+    if use.position or use.op.name not in memory.ADDRESSING:
+        yield use
+    else:
+        yield from (end for result in use.op.results for end in memory.final_uses(result, scope.unit))
+
+
+def _is_from(value: Value | None, copy: Value) -> bool:
+    """Whether `value` is read from `copy`, or from a copy of it that an inner construct has."""
+    owner = memory.owner_of(value)
+    if owner is None or owner is copy or owner.op:
+        return owner is copy
+    construct = owner.owner
+    entries = clause_entries(construct) if is_inside(construct, copy.owner) else []
+    if construct.name == "omp.section":
+        return construct.parent is copy.owner and owner.index == copy.index
+    return owner.index < len(entries) and memory.owner_of(entries[owner.index].operand.value) is copy
+
+
+def _may_copy_out(end: Use, copy: Value, construct: Op) -> bool:
+    source = memory.source_of(end.op)
+    if memory.is_write(end) and source and _is_from(source.value, copy):
+        return True
+    # Once flang has lowered an assignment, all that is left of it is a copy of a descriptor or a call.
+    is_lowered = end.op.name in ("llvm.intr.memcpy", "llvm.intr.memmove") or memory.is_runtime_call(end.op)
+    return is_lowered and is_conditional(end.op, construct)
+
+
+def _is_access(end: Use, copy: Value, construct: Op, scope: Scope) -> bool:
+    user = end.op
+    if "omp.composite" in construct.attributes and not any(op.name == "omp.loop_nest" for op in user.ancestors()):
+        return False  # the bounds and clauses of a composite construct are those of the originals
+    if memory.is_read(end):
+        stores = [use.op for result in user.results for use in scope.unit.uses_of(result)] if user.results else [user]
+        targets = [memory.target_of(store) for store in stores]
+        return not (targets and all(target and _is_from(target.value, copy) for target in targets))
+    return memory.is_write(end) or memory.is_user_call(user) or (user.dialect == "omp" and _is_reduced(end))
+
+
+def _is_reduced(use: Use) -> bool:
+    return use in use.op.group("reduction_vars")
+
+
+def _finding(use: Use, accesses: list[Use], entry: ClauseEntry, copy: Value, scope: Scope) -> Finding:
+    if all(map(memory.is_read, accesses)):
+        outcome = "this does not see what the region has put in the copy"
+    elif entry.clause.group == "private_vars":
+        outcome = "this changes the variable that all threads share"
+    else:
+        outcome = "this bypasses the reduction, and races with the other threads"
+    stand_in = _stand_in(use, copy, scope)
+    message = (
+        f"{quoted(use.spelling)} is the original, and its {quoted(entry.clause.keyword)} copy is "
+        f"{quoted((stand_in or copy).spelling)}; {outcome}"
+    )
+    remedies = [
+        Remedy.guess(f"Use the private copy {quoted(value.spelling)}", Change(use.place, value.spelling))
+        for value in filter(None, [stand_in])
+    ]
+    return Finding(use.place, message, [(copy.place, "the copy")], remedies)
+
+
+def _stand_in(use: Use, copy: Value, scope: Scope) -> Value | None:
+    """The view of the copy that can take the place of the original: its declaration, if there is one."""
+    section = next((op for op in use.op.ancestors() if op.name == "omp.section" and op.parent is copy.owner), None)
+    if section and copy.index < len(section.regions[0].arguments):
+        copy = section.regions[0].arguments[copy.index]
+    around = {op.block for op in (use.op, *use.op.ancestors())}
+    declares = (other.op for other in scope.unit.uses_of(copy) if other.op.name in memory.DECLARES)
+    declared = [result for op in declares if op.block in around and precedes(op, use.op) for result in op.results]
+    fitting = (value for value in (*declared, copy) if value.type and not scope.types.differ(value.type, use.type))
+    return next(fitting, None)

@@ -1,0 +1,71 @@
+"""A terminator that LLVM lets end a region that it is not for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.declare_target import FUNCTIONS
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.regions import exits
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+_OMP_CONSTRUCTS = (
+    *("parallel", "teams", "target", "target_data", "task", "taskgroup", "single", "section", "master", "masked"),
+    *("critical", "ordered.region", "workshare", "canonical_loop"),
+)
+# Only the ops whose verifier does not ask.
+_TERMINATORS = {
+    **{f"omp.{name}": "omp.terminator" for name in _OMP_CONSTRUCTS},
+    **dict.fromkeys(("omp.loop_nest", "omp.declare_reduction"), "omp.yield"),
+    **dict.fromkeys(("acc.parallel", "acc.serial", "acc.loop"), "acc.yield"),
+    **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data", "acc.declare"), "acc.terminator"),
+    "func.func": "func.return",
+    "llvm.func": "llvm.return",
+}
+# The terminators that do not insist on their parent, and so can stray.
+_UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
+
+
+@op_rule("stray-terminator", *_TERMINATORS, severity=Severity.WARNING)
+def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A region is left through the terminator of another kind of region.
+
+    It is an info where a dialect's `terminator` stands for its `yield` and no value is due.
+
+        llvm.func @f() {
+          omp.parallel {
+        -    llvm.return
+        +    omp.terminator
+          }
+          llvm.return
+        }
+    """
+    wanted = _TERMINATORS[op.name]
+    for region in op.regions:
+        for last in exits(region):
+            if op.name == "omp.loop_nest" and last.name == wanted and last.operands:
+                message = "an `omp.loop_nest` has no result to yield to; translation to LLVM IR crashes"
+                yield Finding(last.uses[0].place, message)
+            if last.name == wanted or last.name not in _UNTIED or (op.name in FUNCTIONS and last.dialect == "llvm"):
+                continue
+            is_value_due = bool(op.results) or op.name in (*FUNCTIONS, "omp.declare_reduction")
+            is_harmless = last.dialect == op.dialect and not is_value_due
+            outcome = "passes that look for that will miss it" if is_harmless else _outcome(op, last)
+            change = Change(last.whole_place, wanted)
+            yield Finding(
+                last.place,
+                f"a region of {quoted(op.name)} ends in {quoted(wanted)}, not {quoted(last.name)}; {outcome}",
+                remedies=[] if is_value_due else [Remedy(f"Change to {quoted(wanted)}", [change], is_harmless)],
+                severity=Severity.INFO if is_harmless else None,
+            )
+
+
+def _outcome(op: Op, last: Op) -> str:
+    if last.name == "llvm.return":
+        return "a return cannot leave a construct, and skips what ends it"
+    if op.name in FUNCTIONS:
+        return "the block has no end in LLVM IR, and translation fails"
+    return "the passes that lower it do not expect that"
