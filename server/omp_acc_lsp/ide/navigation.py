@@ -1,20 +1,67 @@
-"""Definition and references."""
+"""Definition, declaration, references and highlights."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
-from omp_acc_lsp.model.ir import Block, Place, Value
+from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.ir import Block, Place, Use, Value
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbols import declared_name_place
 from omp_acc_lsp.text.spans import Span
+
+# The operand group that each of these ops stores through.
+_WRITTEN_GROUP = {
+    "fir.store": "memref",
+    "fir.copy": "destination",
+    "hlfir.assign": "lhs",
+    "llvm.store": "addr",
+    "memref.store": "memref",
+    "omp.atomic.read": "v",
+    "omp.atomic.write": "x",
+    "omp.atomic.update": "x",
+    "acc.atomic.read": "v",
+    "acc.atomic.write": "x",
+    "acc.atomic.update": "x",
+}
+
+
+class Highlight(NamedTuple):
+    span: Span
+    is_write: bool  # a definition, or an address that is stored to
 
 
 def definition(snapshot: Snapshot, offset: int) -> Span | None:
     target = target_at(snapshot, offset)
     place = target and _definition_of(target.entity)
     return place and snapshot.span_of(place)
+
+
+def clause_operand(snapshot: Snapshot, offset: int) -> Span | None:
+    """The operand that a clause-defined block argument stands for."""
+    target = target_at(snapshot, offset)
+    entry = entry_of(target.entity) if target and isinstance(target.entity, Value) else None
+    return snapshot.span_of(entry.operand.place) if entry else None
+
+
+def highlights(snapshot: Snapshot, offset: int) -> list[Highlight]:
+    target = target_at(snapshot, offset)
+    defined = target and _definition_of(target.entity)
+    if target is None or defined is None:
+        return []
+    if isinstance(target.entity, Value):
+        writes = {use.place: _is_stored_to(use) for use in _value_uses(target.entity, snapshot, offset)}
+    else:
+        writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset), False)
+    writes[defined] = True
+    return sorted(Highlight(snapshot.span_of(place), is_write) for place, is_write in writes.items())
+
+
+def _is_stored_to(use: Use) -> bool:
+    group = _WRITTEN_GROUP.get(use.op.name)
+    return group is not None and use in use.op.group(group)
 
 
 def references(snapshot: Snapshot, offset: int, *, with_definition: bool) -> list[Span]:
@@ -40,11 +87,7 @@ def _definition_of(entity: Entity) -> Place | None:
 def _uses_of(entity: Entity, snapshot: Snapshot, offset: int) -> Iterator[Place]:
     match entity:
         case Value():
-            # On the name that several results share, all of them are meant.
-            is_on_name = entity.op and snapshot.span_of(entity.place).touches(Span(offset, offset))
-            values = entity.op.results[entity.index :][: entity.size] if entity.op and is_on_name else [entity]
-            unit = snapshot.home_of(entity.owner).unit
-            yield from (use.place for value in values for use in unit.uses_of(value))
+            yield from (use.place for use in _value_uses(entity, snapshot, offset))
         case Block(region=region, label=label) if region and label:
             for op in region.ops:
                 branches = op.node.reading.successors
@@ -55,3 +98,11 @@ def _uses_of(entity: Entity, snapshot: Snapshot, offset: int) -> Iterator[Place]
             for segment in (segment for segment in chunk.segments if alias.name in segment.text):
                 mentions = ALIAS_MENTION.finditer(segment.text)
                 yield from (Place(segment, Span(*match.span())) for match in mentions if match[1] == alias.name)
+
+
+def _value_uses(value: Value, snapshot: Snapshot, offset: int) -> list[Use]:
+    # On the name that several results share, all of them are meant.
+    is_on_name = value.op and snapshot.span_of(value.place).touches(Span(offset, offset))
+    values = value.op.results[value.index :][: value.size] if value.op and is_on_name else [value]
+    unit = snapshot.home_of(value.owner).unit
+    return [use for each in values for use in unit.uses_of(each)]

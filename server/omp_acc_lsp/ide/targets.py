@@ -118,10 +118,12 @@ def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[E
             return
         if match[1] and position <= match.end():
             chunk = snapshot.chunk_at(offset)
-            for segment in chunk.segments:
-                for alias in (*segment.aliases, *segment.locations):
-                    if alias.name == match[1]:
-                        yield (
-                            AliasDefinition(chunk, segment, alias),
-                            cursor._replace(span=Span(*match.span())),
-                        )
+            place = cursor._replace(span=Span(*match.span()))
+            yield from ((definition, place) for definition in alias_definitions(chunk, match[1]))
+
+
+def alias_definitions(chunk: Chunk, name: str) -> Iterator[AliasDefinition]:
+    for segment in chunk.segments:
+        if segment.kind == "aliases" and name in segment.text:
+            aliases = (*segment.aliases, *segment.locations)
+            yield from (AliasDefinition(chunk, segment, alias) for alias in aliases if alias.name == name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -13,6 +13,7 @@ from lsprotocol import types as lsp
 from omp_acc_lsp.ide.colours.colourer import Stretch
 from omp_acc_lsp.ide.colours.roles import DECLARED, Role
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.widths import WIDTHS
 from omp_acc_lsp.text.spans import Span
 
 # The data of a document, in parts of which an edit leaves most as they are.
@@ -59,16 +60,11 @@ _CODES = {
     for role, style in _STYLES.items()
     for flag, modifiers in ((0, []), (DECLARED, ["declaration"]))
 }
-_WIDTHS: dict[str, Callable[[str], int]] = {
-    "utf-8": lambda text: len(text.encode("utf-8", "replace")),
-    "utf-16": lambda text: len(text.encode("utf-16-le", "replace")) // 2,
-    "utf-32": len,
-}
 
 
 class Encoder:
     def __init__(self, encoding: str) -> None:
-        self._width = _WIDTHS[encoding]
+        self._width = WIDTHS[encoding]
         self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
 
     def body(self, stretch: Stretch) -> array[int]:

@@ -11,6 +11,7 @@ from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.outline import Item, outline
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.lsp.source_files import definition_at
 from omp_acc_lsp.model import symbols
 
 _SYMBOL_KINDS = {
@@ -60,10 +61,9 @@ def register(session: Session) -> None:
         return lsp.Hover(contents=lsp.MarkupContent(kind=kind, value=found.markdown), range=document.range(found.span))
 
     @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
-    def on_definition(params: lsp.DefinitionParams) -> lsp.Location | None:
+    def on_definition(params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
         document = session.documents.get(params.text_document.uri)
-        span = document and navigation.definition(document.analysis.snapshot, document.offset(params.position))
-        return document.location(span) if document and span else None
+        return document and definition_at(document, document.offset(params.position), session.position_encoding)
 
     @session.feature(lsp.TEXT_DOCUMENT_REFERENCES)
     def on_references(params: lsp.ReferenceParams) -> list[lsp.Location]:

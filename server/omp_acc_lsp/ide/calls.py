@@ -1,0 +1,65 @@
+"""The call hierarchy. A privatizer, reduction, mapper or recipe is code too: it is called, and it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from omp_acc_lsp.ide.symbol_index import Declaration, Mention, declaration_of, symbols_of, uses_by_declaration
+from omp_acc_lsp.ide.targets import Symbol, target_at
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.text.spans import Span
+
+_NO_CODE = (symbols.GLOBAL, symbols.CRITICAL, symbols.ROUTINE, symbols.MODULE)
+
+
+class Call(NamedTuple):
+    other: Declaration  # the caller of an incoming call, the callee of an outgoing one
+    sites: list[Span]
+
+
+def hierarchy_item(snapshot: Snapshot, offset: int) -> Declaration | None:
+    """The symbol at the cursor, or on the name of a call op its callee."""
+    target = target_at(snapshot, offset)
+    if target is not None and isinstance(target.entity, Symbol):
+        return declaration_of(target.entity.declaration)
+    op = snapshot.op_at(offset)
+    if op is None or not snapshot.span_of(op.place).touches(Span(offset, offset)):
+        return None
+    callee = op.attributes.get("callee")
+    return declaration_of((snapshot.resolve(callee.text, op) if callee and callee.kind == "symbol" else None) or op)
+
+
+def incoming_calls(snapshot: Snapshot, callee: Op) -> list[Call]:
+    """Taking a function's address counts. For a symbol that is no code, such as a global, these are its users."""
+    mentions = uses_by_declaration(snapshot).get(callee, ())
+    return _grouped(snapshot, ((_caller_of(mention), mention) for mention in mentions))
+
+
+def outgoing_calls(snapshot: Snapshot, caller: Op) -> list[Call]:
+    _, module, unit = snapshot.home_of(caller)
+    own = (mention for mention in symbols_of(unit).mentions if _caller_of(mention) is caller)
+    pairs = ((mention.declaration(module), mention) for mention in own)
+    return _grouped(snapshot, ((callee, mention) for callee, mention in pairs if callee and _is_code(callee)))
+
+
+def _caller_of(mention: Mention) -> Op | None:
+    """A symbol in a declaration's own header, as in `acc.routine`, is not called."""
+    if symbols.declared_name(mention.op) is not None:
+        return None
+    return next((op for op in mention.op.ancestors() if symbols.declared_name(op) is not None), None)
+
+
+def _is_code(declaration: Op) -> bool:
+    kind = symbols.KIND_DECLARED_BY.get(declaration.name)
+    return kind not in _NO_CODE if kind else declaration.name.endswith(".func")
+
+
+def _grouped(snapshot: Snapshot, pairs: Iterable[tuple[Op | None, Mention]]) -> list[Call]:
+    sites: dict[Op, list[Span]] = {}
+    for op, mention in pairs:
+        if op is not None:
+            sites.setdefault(op, []).append(snapshot.span_of(mention.place))
+    return [Call(other, spans) for op, spans in sites.items() if (other := declaration_of(op))]

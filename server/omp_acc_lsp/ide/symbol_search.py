@@ -1,0 +1,81 @@
+"""Finds declarations by a part of their name, also in text that has not been parsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.ide import flang_names
+from omp_acc_lsp.ide.symbol_index import declarations
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path, unquoted
+from omp_acc_lsp.text.spans import Span
+
+_DECLARING_OP = "|".join(map(re.escape, symbols.KIND_DECLARED_BY))
+_DECLARATION = re.compile(
+    rf"(?:\A\ufeff?|\n)[ \t]*+(?:"
+    rf"(?P<op>{_DECLARING_OP})(?![\w.])(?:[\w \t]|\{{ *type[\w =]*+\}})*+(?P<symbol>{SYMBOL_NAME})"
+    rf'|"(?P<generic_op>{_DECLARING_OP})"\(\) *+<\{{.*?\bsym_name *= *(?P<string>{QUOTED}))'
+)
+
+
+class Entry(NamedTuple):
+    name: str
+    kind: symbols.SymbolKind | None
+    span: Span
+    source_name: str  # what a name of flang's stands for
+    description: str  # such as `procedure solve of module kernels`
+
+
+def _entry(name: str, kind: symbols.SymbolKind | None, span: Span) -> Entry:
+    variable = flang_names.privatized_variable(name) if kind is symbols.PRIVATIZER else None
+    if decoded := variable._replace(noun="privatizer of") if variable else flang_names.decode(name):
+        return Entry(name, kind, span, decoded.name, decoded.in_words())
+    return Entry(name, kind, span, "", kind.noun if kind else "")
+
+
+def entries_of(snapshot: Snapshot) -> list[Entry]:
+    return [_entry(each.name, each.kind, snapshot.span_of(each.place)) for each in declarations(snapshot)]
+
+
+def skimmed_entries(text: str) -> Iterator[Entry]:
+    """Many times faster than parsing. It finds the known kinds, where the name is on the op's first line."""
+    for match in _DECLARATION.finditer(text):
+        kind = symbols.KIND_DECLARED_BY[match["op"] or match["generic_op"]]
+        if match["op"]:
+            yield _entry(symbol_path(match["symbol"])[0], kind, Span(*match.span("symbol")))
+        else:
+            yield _entry(unquoted(match["string"]), kind, Span(*match.span("string")))
+
+
+class Query:
+    """Each word must be found, in any case, with its letters in order."""
+
+    def __init__(self, text: str) -> None:
+        self._words = re.findall(r'[^\s@":]+', text.lower())
+        self._whole = " ".join(self._words)
+
+    def rank(self, entry: Entry) -> tuple[int, int] | None:
+        """Lower is better, and None is no match."""
+        names = entry.name.lower(), entry.source_name.lower()
+        if self._whole and self._whole in names:
+            return 0, len(entry.name)
+        texts = (*names, entry.description.lower() if entry.source_name else "")
+        worst = 1
+        for word in self._words:
+            if any(each.startswith(word) for each in names):
+                continue
+            if any(word in text for text in texts):
+                worst = max(worst, 2)
+            elif _has_in_order(names[0], word):
+                worst = 3
+            else:
+                return None
+        return worst, len(entry.name)
+
+
+def _has_in_order(text: str, letters: str) -> bool:
+    rest = iter(text)
+    return all(letter in rest for letter in letters)
