@@ -167,3 +167,8 @@ def test_damaged_text_gives_well_formed_answers():
                 calls.outgoing_calls(snapshot, item.op)
             spans = [Span(offset, offset), *selection_spans(snapshot, offset)]
             assert all(b.start <= a.start and a.end <= b.end <= len(text) for a, b in pairwise(spans)), text
+
+
+def test_highlights_of_a_symbol():
+    found = navigation.highlights(Analysis(PROGRAM).snapshot, PROGRAM.index("@leaf"))
+    assert [is_write for _, is_write in found] == [False, False, True, False, False]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.ide.symbol_index import uses_by_declaration
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
 from omp_acc_lsp.model.clauses import entry_of
 from omp_acc_lsp.model.ir import Block, Place, Use, Value
@@ -53,6 +54,9 @@ def highlights(snapshot: Snapshot, offset: int) -> list[Highlight]:
         return []
     if isinstance(target.entity, Value):
         writes = {use.place: _is_stored_to(use) for use in _value_uses(target.entity, snapshot, offset)}
+    elif isinstance(target.entity, Symbol):
+        # This is asked at every move of the cursor, which the index makes cheap.
+        writes = {mention.place: False for mention in uses_by_declaration(snapshot).get(target.entity.declaration, ())}
     else:
         writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset), False)
     writes[defined] = True

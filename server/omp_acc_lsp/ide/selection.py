@@ -11,7 +11,8 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.spans import Span
 
-_ATOM = re.compile(rf"//.*|@?{t.QUOTED}|[%^!#@]{t.SUFFIX}|{t.NAME}|{t.NUMBER}|->|(?<=\s)[<>]=|\S")
+# An unclosed string takes the rest of its line, or each quote in it would be tried again.
+_ATOM = re.compile(rf"//.*|@?{t.QUOTED}|\".*|[%^!#@]{t.SUFFIX}|{t.NAME}|{t.NUMBER}|->|(?<=\s)[<>]=|\S")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _PUNCTUATION = frozenset(",:=()[]{}<>")
 

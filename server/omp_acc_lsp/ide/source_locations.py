@@ -20,7 +20,7 @@ _NUMBER = r"[0-9]{1,9}+(?![0-9])"
 _PART = re.compile(
     rf"(?P<file>{QUOTED})\s*:\s*(?P<line>{_NUMBER})"
     rf"(?:\s*:\s*(?P<column>{_NUMBER})(?:\s*to\s*(?P<end_line>{_NUMBER})?\s*:\s*(?P<end_column>{_NUMBER}))?)?"
-    rf"|(?P<alias>#{SUFFIX})|{QUOTED}|//.*"
+    rf"|(?P<alias>#{SUFFIX})|{QUOTED}|\".*|//.*"
 )
 
 
