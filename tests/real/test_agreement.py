@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
-from support import differential
-from support.fixtures import chunks
 
 from omp_acc_grammar.table import RELEASES
+from support import differential
+from support.fixtures import chunks
 
 CORPUS = "OMP_ACC_LSP_CORPUS"
 

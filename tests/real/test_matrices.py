@@ -3,9 +3,9 @@
 from itertools import product
 
 import pytest
-from support import differential
 
 from omp_acc_grammar.table import RELEASES, load_table
+from support import differential
 
 PARAMETERS = "%a: memref<i32>, %b: memref<i32>, %n: i32"
 SEQUENTIAL = "attributes {seq = [#acc.device_type<none>]}"
@@ -31,15 +31,22 @@ def data_clauses(release):
     entries = [f"dataClause = #acc<data_clause {case}>" for case in attributes["acc.data_clause"].cases]
     entries += [f"implicit = true, {entries[5]}"]
     if "acc.data_clause_modifier" in attributes:
-        entries += [f"modifiers = #acc<data_clause_modifier {case}>" for case in attributes["acc.data_clause_modifier"].cases]
+        entries += [
+            f"modifiers = #acc<data_clause_modifier {case}>" for case in attributes["acc.data_clause_modifier"].cases
+        ]
     return (function(op.replace("$", f"{{{entry}}}")) for op, entry in product(data_ops(release), entries))
 
 
 def data_operands(release):
-    users = [f"acc.{name} $ {{\nacc.terminator\n}}" for name in ("parallel", "serial", "kernels", "data", "host_data", "declare")]
+    users = [
+        f"acc.{name} $ {{\nacc.terminator\n}}"
+        for name in ("parallel", "serial", "kernels", "data", "host_data", "declare")
+    ]
     users += [f"acc.{name} $" for name in ("enter_data", "exit_data", "update", "declare_enter", "declare_exit")]
     users += ["acc.kernel_environment $ {\n}"] * (release >= 22)
-    entries = [op.replace("$", "") for op in data_ops(release) if op.startswith("%")] + ["%d = memref.alloca() : memref<i32>"]
+    entries = [op.replace("$", "") for op in data_ops(release) if op.startswith("%")] + [
+        "%d = memref.alloca() : memref<i32>"
+    ]
     for entry, user in product(entries, users):
         yield function(f"{entry}\n" + user.replace("$", "dataOperands(%d : memref<i32>)"))
 
@@ -48,7 +55,11 @@ def privatized_operands(release):
     recipes = "".join(
         f"acc.{kind}.recipe @{kind} : memref<i32> {operator} init {{\n^entry(%x: memref<i32>):\nacc.yield %x : memref<i32>\n}}"
         + f" {second} {{\n^entry(%x: memref<i32>, %y: memref<i32>):\nacc.yield %x : memref<i32>\n}}\n"
-        for kind, operator, second in (("private", "", "destroy"), ("firstprivate", "", "copy"), ("reduction", "reduction_operator <add>", "combiner"))
+        for kind, operator, second in (
+            ("private", "", "destroy"),
+            ("firstprivate", "", "copy"),
+            ("reduction", "reduction_operator <add>", "combiner"),
+        )
     )
     kinds = ("private", "firstprivate", "reduction")
     control = "control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32)"
@@ -62,14 +73,40 @@ def privatized_operands(release):
 
 def nests(release):
     """Each small op inside each construct, directly and inside an `scf.execute_region`."""
-    plain = ["parallel", "teams", "target", "task", "taskgroup", "single", "master", "critical", "workshare", "sections"]
+    plain = [
+        "parallel",
+        "teams",
+        "target",
+        "task",
+        "taskgroup",
+        "single",
+        "master",
+        "critical",
+        "workshare",
+        "sections",
+    ]
     constructs = [f"omp.{name} {{\n$\nomp.terminator\n}}" for name in plain]
-    wrappers = ["wsloop", "wsloop nowait", "wsloop ordered(0)", "wsloop ordered(1)", "simd", "taskloop", "distribute", "loop"]
+    wrappers = [
+        "wsloop",
+        "wsloop nowait",
+        "wsloop ordered(0)",
+        "wsloop ordered(1)",
+        "simd",
+        "taskloop",
+        "distribute",
+        "loop",
+    ]
     constructs += [f"omp.{name} {{\n{LOOP}\n}}" for name in (*wrappers, "workshare.loop_wrapper")]
-    constructs += [f"omp.sections {clause} {{\nomp.section {{\n$\nomp.terminator\n}}\nomp.terminator\n}}" for clause in ("", "nowait")]
+    constructs += [
+        f"omp.sections {clause} {{\nomp.section {{\n$\nomp.terminator\n}}\nomp.terminator\n}}"
+        for clause in ("", "nowait")
+    ]
     constructs += ["omp.teams {\nomp.workdistribute {\n$\nomp.terminator\n}\nomp.terminator\n}"] * (release >= 22)
     constructs += [f"acc.{name} {{\n$\nacc.terminator\n}}" for name in ("parallel", "serial", "kernels")]
-    constructs += [f"acc.loop control(%k@ : i32) = (%n : i32) to (%n : i32) step (%n : i32) {{\n$\nacc.yield\n}} {SEQUENTIAL}", "$"]
+    constructs += [
+        f"acc.loop control(%k@ : i32) = (%n : i32) to (%n : i32) step (%n : i32) {{\n$\nacc.yield\n}} {SEQUENTIAL}",
+        "$",
+    ]
     kinds = product(("cancel", "cancellation_point"), ("parallel", "loop", "sections", "taskgroup"))
     inner_ops = [f"omp.{name} cancellation_construct_type({kind})" for name, kind in kinds]
     inner_ops += ["omp.barrier", "acc.init", "omp.ordered.region {\nomp.terminator\n}", "omp.scan inclusive(%n : i32)"]
@@ -104,7 +141,18 @@ def maps(release):
 
 
 def types(release):
-    upstream = ["i1", "i32", "ui8", "index", "f32", "!llvm.ptr", "!llvm.ptr<1>", "memref<?xf32>", "memref<*xf32>", "tensor<2xf32>"]
+    upstream = [
+        "i1",
+        "i32",
+        "ui8",
+        "index",
+        "f32",
+        "!llvm.ptr",
+        "!llvm.ptr<1>",
+        "memref<?xf32>",
+        "memref<*xf32>",
+        "tensor<2xf32>",
+    ]
     fir = [f"!fir.{name}<i32>" for name in ("ref", "ptr", "heap", "llvm_ptr", "box")]
     fir += ["!fir.class<none>", "!fir.array<4xi32>", "!fir.boxchar<1>", "!fir.logical<4>", "!fir.boxproc<() -> ()>"]
     uses = [
@@ -125,7 +173,14 @@ def types(release):
 
 
 def yields(release):
-    for name, results in (("parallel", ""), ("serial", ""), ("kernels", ""), ("loop", ""), ("loop", "(i32)"), ("loop", "(i64)")):
+    for name, results in (
+        ("parallel", ""),
+        ("serial", ""),
+        ("kernels", ""),
+        ("loop", ""),
+        ("loop", "(i32)"),
+        ("loop", "(i64)"),
+    ):
         control = "control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32)" * (name == "loop")
         for end in ("acc.yield", "acc.yield %n : i32", "acc.terminator", "omp.terminator", "func.return"):
             yield function(f"acc.{name} {control} {{\n{end}\n}} {results} {SEQUENTIAL * (name == 'loop')}")
@@ -134,7 +189,9 @@ def yields(release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-@pytest.mark.parametrize("matrix", [data_clauses, data_operands, privatized_operands, nests, composites, maps, types, yields])
+@pytest.mark.parametrize(
+    "matrix", [data_clauses, data_operands, privatized_operands, nests, composites, maps, types, yields]
+)
 def test_we_agree_in_every_cell(matrix, release):
     tally = differential.compare({text: text.partition("func.func")[2] for text in matrix(release)}, release)
     assert [case[:2] for case in tally.false_errors + tally.misses] == []

@@ -8,7 +8,9 @@ from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from support import llvm
 
-EXAMPLES = [pytest.param(entry, id=entry.code) for entry in reference.entries(about_comments=True) if entry.example]
+EXAMPLES = [
+    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and not entry.is_verifiers
+]
 
 
 @pytest.mark.parametrize("entry", EXAMPLES)

@@ -9,11 +9,17 @@ from support import llvm
 from support.marks import findings
 from support.tools import ROOT
 
-EXAMPLES = [pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example]
+EXAMPLES = [pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and entry.is_verifiers]
 
 
 def test_the_page_is_up_to_date():
     assert (ROOT / "docs/rules.md").read_text() == reference.markdown()
+
+
+def test_every_rule_of_the_verifier_has_an_example():
+    assert [entry.code for entry in reference.entries() if entry.is_verifiers and not entry.example] == [
+        "limit-exceeded"
+    ]
 
 
 def test_every_code_is_documented_once():

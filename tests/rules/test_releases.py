@@ -1,16 +1,21 @@
 """Which release is in force, and what is said of another's syntax."""
 
 import pytest
-from support import flang
-from support.fixtures import fixture_chunks
 
 from omp_acc_lsp.ide.navigation import definition
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Edit, Span
+from support import flang
+from support.fixtures import fixture_chunks
 
 RECIPE = "acc.private.recipe @r : memref<f32> init {\n^entry(%x: memref<f32>):\n  acc.yield %x : memref<f32>\n}\n"
-BEFORE_22 = RECIPE + "func.func @f(%a: memref<f32>) {\n  acc.serial private(@r -> %a : memref<f32>) {\n    acc.yield\n  }\n  return\n}\n"
-ONLY_20 = "omp.private {type = private} @p : !llvm.ptr alloc {\n^entry(%x: !llvm.ptr):\n  omp.yield(%x : !llvm.ptr)\n}\n"
+BEFORE_22 = (
+    RECIPE
+    + "func.func @f(%a: memref<f32>) {\n  acc.serial private(@r -> %a : memref<f32>) {\n    acc.yield\n  }\n  return\n}\n"
+)
+ONLY_20 = (
+    "omp.private {type = private} @p : !llvm.ptr alloc {\n^entry(%x: !llvm.ptr):\n  omp.yield(%x : !llvm.ptr)\n}\n"
+)
 SINCE_22 = "func.func @g(%n: i32, %p: i64) {\n  omp.target_freemem %n, %p : i32, i64\n  return\n}\n"
 NEWER = "func.func @h(%n: index) {\n  %w = acc.par_width %n {par_dim = #gpu.thread<x>}\n  acc.wait(%w : index)\n  return\n}\n"
 # Every release reads it, and only 20 accepts it.
@@ -52,7 +57,9 @@ def test_auto_never_hides_a_verifier_error():
 def test_auto_finds_a_release_for_each_fixture(release):
     for chunk in fixture_chunks(release):
         analysis = Analysis(chunk)
-        assert [d.message for d in analysis.diagnostics if d.code in ("syntax-error", "unknown-op", "attribute-kind")] == []
+        assert [
+            d.message for d in analysis.diagnostics if d.code in ("syntax-error", "unknown-op", "attribute-kind")
+        ] == []
 
 
 def test_the_release_follows_edits():
@@ -80,7 +87,12 @@ def test_the_syntax_of_another_release_is_named(text, release, note):
 
 @pytest.mark.parametrize(
     ("text", "release"),
-    [(NEWER, "auto"), (NEWER.replace("par_width", "unheard_of"), "main"), (with_ident(23, NEWER), "auto"), (with_ident(19, NEWER), "auto")],
+    [
+        (NEWER, "auto"),
+        (NEWER.replace("par_width", "unheard_of"), "main"),
+        (with_ident(23, NEWER), "auto"),
+        (with_ident(19, NEWER), "auto"),
+    ],
 )
 def test_without_a_table_what_we_cannot_read_is_an_info_and_navigation_goes_on(text, release):
     assert [one for one in told(text, release) if one[0] != "hint"] == [("info", "unknown-op")]
@@ -92,7 +104,14 @@ def test_without_a_table_mlirs_own_rules_still_hold():
     assert ("error", "syntax-error") in told(NEWER.replace("  return\n}", "  return"), "main")
 
 
-OLD_PROGRAMS = ("atomics_and_critical", "privatization", "sections_and_single", "compute_constructs", "loops", "data_regions")
+OLD_PROGRAMS = (
+    "atomics_and_critical",
+    "privatization",
+    "sections_and_single",
+    "compute_constructs",
+    "loops",
+    "data_regions",
+)
 
 
 @pytest.mark.parametrize("program", [program for program in flang.programs() if program.id in OLD_PROGRAMS])

@@ -109,7 +109,9 @@ def test_the_severity_is_that_of_earlier_releases_too(release):
     known = [case for case in CASES if "fir" not in case.split()[0].split(".")]
     refusing = differential.refusals([module(case, "right") for case in known], release)
     cases = [case for case, is_refused in zip(known, refusing, strict=True) if not is_refused]
-    cases += [case for case in known if case.endswith(" private") and case not in cases]  # 20 writes privatizers otherwise
+    cases += [
+        case for case in known if case.endswith(" private") and case not in cases
+    ]  # 20 writes privatizers otherwise
     texts = {module(case, "gone").replace(PRIVATIZER, ""): case for case in cases}
     tally = differential.compare(texts, release)
     assert [case[:2] for case in tally.false_errors + tally.misses] == []

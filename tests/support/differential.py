@@ -22,7 +22,9 @@ def refusals(texts, release):
     if len(texts) == 1:
         return [llvm.verdict(texts[0], release=release).outcome != "accepts"]
     if len(texts) > _BATCH or len(set(map(llvm.uses_fir, texts))) > 1:
-        runs = (list(run) for _, run in groupby(enumerate(texts), lambda pair: (pair[0] // _BATCH, llvm.uses_fir(pair[1]))))
+        runs = (
+            list(run) for _, run in groupby(enumerate(texts), lambda pair: (pair[0] // _BATCH, llvm.uses_fir(pair[1])))
+        )
         return [one for run in runs for one in refusals([text for _, text in run], release)]
     result = llvm.verdict("\n// -----\n".join(texts), "--split-input-file", release=release)
     printed = chunks(result.output)

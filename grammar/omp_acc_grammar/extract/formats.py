@@ -61,7 +61,13 @@ class _Compiler:
     """Compiles a format of `definition`. Inside a directive, `names` maps its parameters to the op's."""
 
     def __init__(
-        self, formats: Formats, definition: Definition, successors: list[str], names: Mapping[str, str], *, is_ods: bool = False
+        self,
+        formats: Formats,
+        definition: Definition,
+        successors: list[str],
+        names: Mapping[str, str],
+        *,
+        is_ods: bool = False,
     ) -> None:
         self.formats = formats
         self.definition = definition

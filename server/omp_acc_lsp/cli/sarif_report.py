@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.reference import Entry, all_entries
+from omp_acc_lsp.rules.reference import Entry, entries
 from omp_acc_lsp.text.spans import Span
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -50,7 +50,7 @@ class SarifReport:
     def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
         from importlib.metadata import version
 
-        driver = {"name": "omp-acc-lsp", "version": version("omp-acc-lsp"), "rules": list(map(_rule, all_entries()))}
+        driver = {"name": "omp-acc-lsp", "version": version("omp-acc-lsp"), "rules": list(map(_rule, entries()))}
         run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": self._results}
         print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 

@@ -21,12 +21,14 @@ _ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 def undefined_alias(scope: Scope) -> Iterator[Finding]:
     """An omp or acc op uses a type alias that is not defined.
 
-    !pointer = !llvm.ptr
-    func.func @f(%x: !pointer) {
+    ```diff
+     !pointer = !llvm.ptr
+     func.func @f(%x: !pointer) {
     -  omp.flush(%x : !poniter)
     +  omp.flush(%x : !pointer)
-      return
-    }
+       return
+     }
+    ```
     """
     aliases = scope.unit.context.aliases
     undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and _ALIAS(type_)}
@@ -42,9 +44,11 @@ def undefined_alias(scope: Scope) -> Iterator[Finding]:
 def redefined_alias(chunk: Chunk) -> Iterator[Finding]:
     """Two aliases of a type or an attribute have one name.
 
-    !counter = i32
+    ```diff
+     !counter = i32
     -!counter = i64
     +!wide_counter = i64
+    ```
     """
     first: dict[str, Place] = {}
     for segment in chunk.segments if chunk.context.aliases else ():

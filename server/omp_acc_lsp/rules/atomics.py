@@ -29,11 +29,13 @@ def _both(kind: str) -> tuple[str, str]:
 def atomic_operands(op: Op, scope: Scope) -> Iterator[Finding]:
     """An atomic read goes to the place that it reads, or a write or an update has another type than the place.
 
-        func.func @f(%x: memref<i32>, %narrow: i32, %wide: i64) {
-        -  omp.atomic.write %x = %wide : memref<i32>, i64
-        +  omp.atomic.write %x = %narrow : memref<i32>, i32
-          return
-        }
+    ```diff
+     func.func @f(%x: memref<i32>, %narrow: i32, %wide: i64) {
+    -  omp.atomic.write %x = %wide : memref<i32>, i64
+    +  omp.atomic.write %x = %narrow : memref<i32>, i32
+       return
+     }
+    ```
     """
     source, destination = op.operand("x"), op.operand("v")
     if source and destination and source.value and source.value is destination.value:
@@ -58,21 +60,25 @@ def written_type(op: Op, scope: Scope) -> Iterator[Finding]:
 def atomic_update_region(op: Op, scope: Scope) -> Iterator[Finding]:
     """The region of an atomic update does not take the old value and yield the new one, of the same type.
 
-        func.func @f(%x: !llvm.ptr, %n: i32) {
-          omp.atomic.update %x : !llvm.ptr {
-          ^entry(%old: i32):
-            %new = llvm.add %old, %n : i32
-        -    omp.yield(%old, %new : i32, i32)
-        +    omp.yield(%new : i32)
-          }
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr, %n: i32) {
+       omp.atomic.update %x : !llvm.ptr {
+       ^entry(%old: i32):
+         %new = llvm.add %old, %n : i32
+    -    omp.yield(%old, %new : i32, i32)
+    +    omp.yield(%new : i32)
+       }
+       return
+     }
+    ```
     """
     if len(op.regions) != 1 or not has_readable_arguments(op.regions[0]):
         return
     region = op.regions[0]
     if not region.blocks:
-        yield from [] if op.is_generic else [Finding(region.place, "the region takes the old value and yields the new one")]
+        yield from (
+            [] if op.is_generic else [Finding(region.place, "the region takes the old value and yields the new one")]
+        )
         return
     yield from argument_count(region, ["the old value"])
     old = region.arguments[0] if len(region.arguments) == 1 else None
@@ -82,7 +88,9 @@ def atomic_update_region(op: Op, scope: Scope) -> Iterator[Finding]:
     if last and last.name == f"{op.dialect}.yield":
         yield from yields_one(last, old.type if old else None, scope)
     elif not op.is_generic and not any(inner.is_debris or inner.has_trait("IsTerminator") for inner in region.ops):
-        yield Finding(last.place if last else region.place, f"the region must end in `{op.dialect}.yield` of the new value")
+        yield Finding(
+            last.place if last else region.place, f"the region must end in `{op.dialect}.yield` of the new value"
+        )
 
 
 @op_rule("atomic-capture", *_both("capture"))
@@ -91,14 +99,16 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
 
     In omp, `hint` and `memory_order` go on the capture and not on the ops inside.
 
-        func.func @f(%x: !llvm.ptr, %v: !llvm.ptr, %n: i32) {
-          omp.atomic.capture {
-        +    omp.atomic.read %v = %x : !llvm.ptr, !llvm.ptr, i32
-            omp.atomic.write %x = %n : !llvm.ptr, i32
-        -    omp.atomic.read %v = %x : !llvm.ptr, !llvm.ptr, i32
-          }
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr, %v: !llvm.ptr, %n: i32) {
+       omp.atomic.capture {
+    +    omp.atomic.read %v = %x : !llvm.ptr, !llvm.ptr, i32
+         omp.atomic.write %x = %n : !llvm.ptr, i32
+    -    omp.atomic.read %v = %x : !llvm.ptr, !llvm.ptr, i32
+       }
+       return
+     }
+    ```
     """
     inner_ops = [inner for region in op.regions for inner in region.ops]
     if any(inner.is_debris for inner in inner_ops) or not all(region.node.is_whole for region in op.regions):
@@ -126,11 +136,13 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
 def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
     """An atomic read releases, or an atomic write or update acquires.
 
-        func.func @f(%x: !llvm.ptr, %n: i32) {
-        -  omp.atomic.write %x = %n memory_order(acquire) : !llvm.ptr, i32
-        +  omp.atomic.write %x = %n memory_order(release) : !llvm.ptr, i32
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr, %n: i32) {
+    -  omp.atomic.write %x = %n memory_order(acquire) : !llvm.ptr, i32
+    +  omp.atomic.write %x = %n memory_order(release) : !llvm.ptr, i32
+       return
+     }
+    ```
     """
     order, is_captured = text_of(op, "memory_order"), op.parent and op.parent.name == "omp.atomic.capture"
     if order in _FORBIDDEN_ORDERS[op.name] and not is_captured:
@@ -141,8 +153,10 @@ def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
 def contradictory_hints(op: Op, scope: Scope) -> Iterator[Finding]:
     """A synchronization hint has two flags that exclude each other.
 
-        -omp.critical.declare @lock hint(contended, uncontended)
-        +omp.critical.declare @lock hint(contended, speculative)
+    ```diff
+    -omp.critical.declare @lock hint(contended, uncontended)
+    +omp.critical.declare @lock hint(contended, speculative)
+    ```
     """
     hint = integer_of(op, "hint") or 0
     for bits, pair in _OPPOSITE_HINTS.items():

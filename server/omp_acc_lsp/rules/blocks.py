@@ -23,12 +23,14 @@ from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 def undefined_block(scope: Scope) -> Iterator[Finding]:
     """A branch names a block that its own region does not have. No branch leaves its region.
 
-    func.func @f() {
+    ```diff
+     func.func @f() {
     -  cf.br ^exti
     +  cf.br ^exit
-    ^exit:
-      return
-    }
+     ^exit:
+       return
+     }
+    ```
     """
     for op, token in scope.unit.faults.undefined_blocks:
         blocks = op.block.region.blocks if op.block.region else []
@@ -42,14 +44,16 @@ def undefined_block(scope: Scope) -> Iterator[Finding]:
 def redefined_block(scope: Scope) -> Iterator[Finding]:
     """Two blocks of a region have one name.
 
-    func.func @f() {
-      cf.br ^next
-    ^next:
-      return
+    ```diff
+     func.func @f() {
+       cf.br ^next
+     ^next:
+       return
     -^next:
     +^other:
-      return
-    }
+       return
+     }
+    ```
     """
     for block, earlier in scope.unit.faults.redefined_blocks:
         yield Finding(
@@ -63,13 +67,15 @@ def redefined_block(scope: Scope) -> Iterator[Finding]:
 def entry_block(scope: Scope) -> Iterator[Finding]:
     """A region's first block is branched to, or has a label though its op already names its arguments.
 
-    func.func @f(%n: i32) {
-      omp.target host_eval(%n -> %host_n : i32) {
+    ```diff
+     func.func @f(%n: i32) {
+       omp.target host_eval(%n -> %host_n : i32) {
     -  ^entry:
-        omp.terminator
-      }
-      return
-    }
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for op, token in scope.unit.faults.branches_to_entry:
         yield Finding(op.token_place(token), "the first block of a region cannot be branched to")
@@ -98,13 +104,15 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
 
     The fix adds the one that the region wants, with the value that it most likely yields.
 
-        func.func @f() {
-          omp.parallel {
-            omp.barrier
-        +    omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f() {
+       omp.parallel {
+         omp.barrier
+    +    omp.terminator
+       }
+       return
+     }
+    ```
     """
     if op.definition and op.definition.implicit_terminator and not op.is_generic:
         return
@@ -121,14 +129,16 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
 def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
 
-    func.func @f() {
-      omp.parallel {
+    ```diff
+     func.func @f() {
+       omp.parallel {
     +    omp.barrier
-        omp.terminator
+         omp.terminator
     -    omp.barrier
-      }
-      return
-    }
+       }
+       return
+     }
+    ```
     """
     terminators = scope.unit.context.table.terminators
     for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):

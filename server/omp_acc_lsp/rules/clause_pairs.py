@@ -49,21 +49,27 @@ def _has(op: Op, field: str) -> bool:
 def conflicting_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op has two clauses that exclude or contradict each other.
 
-        func.func @f(%n: i32) {
-        -  omp.taskloop grainsize(%n : i32) num_tasks(%n : i32) {
-        +  omp.taskloop grainsize(%n : i32) {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.taskloop grainsize(%n : i32) num_tasks(%n : i32) {
+    +  omp.taskloop grainsize(%n : i32) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
     """
     for one, other in _EXCLUSIVE[op.name]:
         if _has(op, one) and _has(op, other):
             first, second = field_title(op, one), field_title(op, other)
             pair = f"{first} and {second}" if first != second else f"a bare {first} and one with operands"
-            yield Finding(op.clause_place(other), f"{quoted(op.name)} cannot have both {pair}", [(op.clause_place(one), "the other one")])
+            yield Finding(
+                op.clause_place(other),
+                f"{quoted(op.name)} cannot have both {pair}",
+                [(op.clause_place(one), "the other one")],
+            )
 
 
 @op_rule("conflicting-clauses", "omp.simd")
@@ -71,14 +77,25 @@ def simd_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
     length, safe = integer_of(op, "simdlen"), integer_of(op, "safelen")
     if length is not None and safe is not None and length > safe > 0:
         related = [(op.clause_place("safelen"), "the longest that is safe")]
-        yield Finding(op.clause_place("simdlen"), f"`simdlen` is {length}, which is more than `safelen`, {safe}", related)
+        yield Finding(
+            op.clause_place("simdlen"), f"`simdlen` is {length}, which is more than `safelen`, {safe}", related
+        )
 
 
 @op_rule("conflicting-clauses", "omp.teams")
 def team_bounds(op: Op, scope: Scope) -> Iterator[Finding]:
     lower, upper = op.operand("num_teams_lower"), op.operand("num_teams_upper")
-    if lower and upper and lower.stated_type and upper.stated_type and scope.types.differ(lower.stated_type, upper.stated_type):
-        message = f"the bounds of `num_teams` need one type, but have {quoted(lower.stated_type)} and {quoted(upper.stated_type)}"
+    if (
+        lower
+        and upper
+        and lower.stated_type
+        and upper.stated_type
+        and scope.types.differ(lower.stated_type, upper.stated_type)
+    ):
+        message = (
+            "the bounds of `num_teams` need one type, "
+            f"but have {quoted(lower.stated_type)} and {quoted(upper.stated_type)}"
+        )
         yield Finding(op.clause_place("num_teams_upper"), message)
 
 
@@ -86,11 +103,13 @@ def team_bounds(op: Op, scope: Scope) -> Iterator[Finding]:
 def missing_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op lacks a clause that it must have, or that another of its clauses needs.
 
-        func.func @f(%n: index) {
-        -  %bounds = acc.bounds lowerbound(%n : index)
-        +  %bounds = acc.bounds lowerbound(%n : index) extent(%n : index)
-          return
-        }
+    ```diff
+     func.func @f(%n: index) {
+    -  %bounds = acc.bounds lowerbound(%n : index)
+    +  %bounds = acc.bounds lowerbound(%n : index) extent(%n : index)
+       return
+     }
+    ```
     """
     fields = _ONE_NEEDED[op.name]
     if not any(_has(op, field) for field in fields):
@@ -103,4 +122,7 @@ def dependent_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     clause, needed = _DEPENDENT[op.name]
     if _has(op, clause) and not _has(op, needed):
         what = field_title(op, needed) if needed != "waitOperands" else "the queues to wait for"
-        yield Finding(op.clause_place(clause), f"{field_title(op, clause)} needs {what if what != field_title(op, clause) else 'an upper bound'}")
+        yield Finding(
+            op.clause_place(clause),
+            f"{field_title(op, clause)} needs {what if what != field_title(op, clause) else 'an upper bound'}",
+        )

@@ -62,13 +62,15 @@ def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None
 def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
-        func.func @f(%n: f32, %m: i32) {
-        -  omp.parallel num_threads(%n : f32) {
-        +  omp.parallel num_threads(%m : i32) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: f32, %m: i32) {
+    -  omp.parallel num_threads(%n : f32) {
+    +  omp.parallel num_threads(%m : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     assert op.definition is not None
     operands, tokens = op.node.reading.operands, op.node.tokens
@@ -95,7 +97,9 @@ def operands_of_one_type(op: Op, scope: Scope) -> Iterator[Finding]:
         results = op.result_types if names[-1] in op.definition.results else []
         first, *others = [*firsts, *results, None]
         if other := next((other for other in others if scope.types.differ(first, other)), None):
-            yield Finding(op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}")
+            yield Finding(
+                op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}"
+            )
 
 
 @op_rule("operand-count", is_verified)
@@ -104,7 +108,9 @@ def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
     for name, group in op.definition.operands.items() if op.is_generic else ():
         size = len(op.fields.groups[name])
         if group.arity == "optional" and size > 1:
-            yield Finding(op.attribute_place(SEGMENT_SIZES), f"{quoted(name)} takes at most one operand, but has {size}")
+            yield Finding(
+                op.attribute_place(SEGMENT_SIZES), f"{quoted(name)} takes at most one operand, but has {size}"
+            )
 
 
 @op_rule("result-count", is_verified)
@@ -123,16 +129,18 @@ def _kind_title(slot: AttributeSlot) -> str:
 def attribute_kind(scope: Scope) -> Iterator[Finding]:
     """An attribute that the op defines has a value of another kind.
 
-        func.func @f() {
-        -  omp.critical {
-        -    omp.terminator
-        -  } {name = "lock"}
-        +  omp.critical(@lock) {
-        +    omp.terminator
-        +  }
-          return
-        }
-        omp.critical.declare @lock
+    ```diff
+     func.func @f() {
+    -  omp.critical {
+    -    omp.terminator
+    -  } {name = "lock"}
+    +  omp.critical(@lock) {
+    +    omp.terminator
+    +  }
+       return
+     }
+     omp.critical.declare @lock
+    ```
     """
     for op in scope.unit.verified_ops:
         for name in op.fields.misfits:
@@ -151,8 +159,10 @@ def _has_required_attributes(definition: Definition) -> bool:
 def missing_attribute(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op in generic form lacks an attribute that it must have.
 
-        -"omp.critical.declare"() : () -> ()
-        +"omp.critical.declare"() <{sym_name = "lock"}> : () -> ()
+    ```diff
+    -"omp.critical.declare"() : () -> ()
+    +"omp.critical.declare"() <{sym_name = "lock"}> : () -> ()
+    ```
     """
     assert op.definition is not None
     for name, slot in op.definition.attributes.items() if op.is_generic else ():
@@ -168,11 +178,13 @@ def _has_minimum(definition: Definition) -> bool:
 def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
     """A number is smaller than its clause allows, or an alignment is not a power of two.
 
-        func.func @f(%x: !llvm.ptr) {
-        -  omp.allocate_dir (%x : !llvm.ptr) align(0)
-        +  omp.allocate_dir (%x : !llvm.ptr) align(8)
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.allocate_dir (%x : !llvm.ptr) align(0)
+    +  omp.allocate_dir (%x : !llvm.ptr) align(8)
+       return
+     }
+    ```
     """
     assert op.definition is not None
     for name, attribute in op.attributes.items():

@@ -35,7 +35,9 @@ def one_item_each(op: Op, group: str, attribute: str, *, may_be_absent: bool = F
     if operands != items and not (may_be_absent and attribute not in op.attributes):
         has = f"has {counted(items, 'item')}" if attribute in op.attributes else "is missing"
         place = op.attribute_place(attribute) if attribute in op.attributes else op.clause_place(group)
-        yield Finding(place, f"{field_title(op, group)} has {counted(operands, 'operand')}, but {quoted(attribute)} {has}")
+        yield Finding(
+            place, f"{field_title(op, group)} has {counted(operands, 'operand')}, but {quoted(attribute)} {has}"
+        )
 
 
 def repeats(uses: Sequence[Use], others: Sequence[Use] | None = None) -> Iterator[tuple[Use, Use]]:
@@ -51,7 +53,9 @@ def is_known_to_be_other(op: Op | None, *names: str) -> bool:
 
 def listed_twice(op: Op, group: str) -> Iterator[Finding]:
     for use, first in repeats(op.group(group)):
-        yield Finding(use.place, f"{field_title(op, group)} lists {quoted(use.spelling)} twice", [(first.place, "first here")])
+        yield Finding(
+            use.place, f"{field_title(op, group)} lists {quoted(use.spelling)} twice", [(first.place, "first here")]
+        )
 
 
 def parent_title(op: Op) -> str:

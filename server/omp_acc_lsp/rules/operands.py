@@ -19,13 +19,15 @@ def operand_count(scope: Scope) -> Iterator[Finding]:
 
     `operandSegmentSizes` needs one size for each group, and the sizes must add up to the number of operands.
 
-        func.func @f(%n: i32) {
-        -  "omp.parallel"(%n) <{operandSegmentSizes = array<i32: 0, 0, 0, 1, 0>}> ({
-        +  "omp.parallel"(%n) <{operandSegmentSizes = array<i32: 0, 0, 0, 1, 0, 0>}> ({
-            omp.terminator
-          }) : (i32) -> ()
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  "omp.parallel"(%n) <{operandSegmentSizes = array<i32: 0, 0, 0, 1, 0>}> ({
+    +  "omp.parallel"(%n) <{operandSegmentSizes = array<i32: 0, 0, 0, 1, 0, 0>}> ({
+         omp.terminator
+       }) : (i32) -> ()
+       return
+     }
+    ```
     """
     for op in scope.unit.verified_ops:
         fields = op.fields

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from textwrap import dedent
 from typing import NamedTuple
 
 from omp_acc_lsp.rules.findings import Severity
@@ -28,35 +27,25 @@ class Entry(NamedTuple):
     code: str
     severity: Severity
     prose: str
-    example: list[str]
+    example: str  # a diff from the wrong version to the right one
+    is_verifiers: bool  # false for a rule about comments or releases
 
     def version(self, sign: str) -> str:
         """The example's wrong version for `-`, and its right one for `+`."""
-        kept = (line for line in self.example if line[:1] not in ("-", "+") or line[0] == sign)
-        return "".join(f"{line.removeprefix(sign)}\n" for line in kept)
+        return "".join(f"{line[1:]}\n" for line in self.example.splitlines() if line[:1] in (sign, " ", ""))
 
 
-def entries(*, about_comments: bool = False) -> list[Entry]:
-    """Of the verifier's rules, or of those that only `reporting` applies."""
-    found: dict[str, Entry] = {}
+def entries() -> list[Entry]:
+    found = []
     for rule in all_rules():
-        if rule.documentation and (rule.subject == "comment") == about_comments:
-            prose, _, example = rule.documentation.partition("\n\n    ")
-            found[rule.code] = Entry(rule.code, rule.severity, prose, dedent(f"    {example}").strip().splitlines())
-    return sorted(found.values())
-
-
-def all_entries() -> list[Entry]:
-    return sorted([*entries(), *entries(about_comments=True)])
+        prose, _, example = rule.documentation.removesuffix("```").partition("\n\n```diff\n")
+        found += [Entry(rule.code, rule.severity, prose, example, rule.subject != "text")] if prose else []
+    return sorted(found)
 
 
 def markdown() -> str:
-    rules = all_entries()
-    index = "".join(f"| [`{e.code}`](#{e.code}) | {e.severity} | {e.prose.splitlines()[0]} |\n" for e in rules)
-    sections = []
-    for entry in rules:
-        diff = "\n".join(line if line[:1] in ("-", "+", "") else f" {line}" for line in entry.example)
-        sections.append(f"## {entry.code}\n\n{entry.prose}\n" + f"\n```diff\n{diff}\n```\n" * bool(diff))
+    index = "".join(f"| [`{e.code}`](#{e.code}) | {e.severity} | {e.prose.splitlines()[0]} |\n" for e in entries())
+    sections = [f"## {e.code}\n\n{e.prose}\n" + f"\n```diff\n{e.example}```\n" * bool(e.example) for e in entries()]
     return "\n".join([_INTRODUCTION, f"| Code | Severity | Finds |\n|---|---|---|\n{index}", *sections])
 
 

@@ -62,7 +62,9 @@ def arguments_of_type(region: Region, count: int | None, wanted: str | None, sco
     """The first `count` arguments must have the type that the declaration is for."""
     for argument in region.arguments[:count]:
         if wanted and argument.type and scope.types.differ(argument.type, wanted):
-            message = f"this argument of {region_title(region)} must be {quoted(wanted)}, but is {quoted(argument.type)}"
+            message = (
+                f"this argument of {region_title(region)} must be {quoted(wanted)}, but is {quoted(argument.type)}"
+            )
             yield Finding(argument.place, message, [(region.op.attribute_place("type"), "the declared type")])
 
 

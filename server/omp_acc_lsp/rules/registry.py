@@ -1,7 +1,7 @@
 """Declares rules.
 
-A rule's docstring is its documentation: a summary, an explanation, and an indented example in which lines
-with `-` are only in the wrong version and lines with `+` only in the right one.
+A rule's docstring is its documentation: a summary, an explanation, and an example as a fenced diff from the wrong
+version to the right one.
 """
 
 from __future__ import annotations
@@ -20,20 +20,22 @@ Selector = str | Callable[[Definition], object]
 
 OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
 UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
-CommentCheck = TypeVar("CommentCheck", bound=Callable[..., Iterable[Diagnostic]])
+TextCheck = TypeVar("TextCheck", bound=Callable[..., Iterable[Diagnostic]])
 ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
 
 
 class Rule(NamedTuple):
     code: str  # stable: users' settings and scripts name it
     severity: Severity
-    subject: str  # `op`, `unit`, `chunk` or `comment`
+    subject: str  # `op`, `unit`, `chunk` or `text`
     check: Callable[..., Iterable[Finding]]
     op_names: frozenset[str] = frozenset()
     op_tests: tuple[Callable[[Definition], object], ...] = ()
 
     def applies_to(self, definition: Definition) -> bool:
-        return definition.name in self.op_names or bool(self.op_tests and any(test(definition) for test in self.op_tests))
+        return definition.name in self.op_names or bool(
+            self.op_tests and any(test(definition) for test in self.op_tests)
+        )
 
     @property
     def documentation(self) -> str:
@@ -71,9 +73,9 @@ def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[Chun
     return declare
 
 
-def comment_rule(code: str, severity: Severity) -> Callable[[CommentCheck], CommentCheck]:
-    """Checks comments, which the verifier never sees. `reporting` calls it."""
-    declare: Callable[[CommentCheck], CommentCheck] = _declare(code, severity, "comment")
+def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]:
+    """Checks what the verifier never sees, such as comments. Whoever has that calls it."""
+    declare: Callable[[TextCheck], TextCheck] = _declare(code, severity, "text")
     return declare
 
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.releases import Release, newer_name_in, releases_that_read
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.rules.registry import comment_rule
+from omp_acc_lsp.rules.registry import text_rule
 from omp_acc_lsp.text.phrases import listed
 
 _ABOUT_SYNTAX = ("syntax-error", "unknown-op", "attribute-kind", "operand-count", "region-shape")
@@ -25,7 +25,7 @@ _OWN_ATTRIBUTE = re.compile(r"#(?:omp|acc)\b")
 _MOST_NAMED = 200
 
 
-@comment_rule("inferred-release", Severity.HINT)
+@text_rule("inferred-release", Severity.HINT)
 def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
     """With `auto`, this op's syntax made another release than the latest the one in force.
 
@@ -61,11 +61,15 @@ def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
     if diagnostic.code == "mistyped-value":
         return op.dialect in VERIFIED_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
     # Otherwise it is about brackets or strings.
-    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or bool(_OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span))
+    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or bool(
+        _OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span)
+    )
 
 
 def _whose_syntax(op: Op, release: Release) -> str:
     able = releases_that_read(op) if op.dialect in VERIFIED_DIALECTS else []
     if able and release.number not in able:
-        return f" (this is the syntax of LLVM {listed([str(number) for number in able], 'and')}, not of {release.number})"
+        return (
+            f" (this is the syntax of LLVM {listed([str(number) for number in able], 'and')}, not of {release.number})"
+        )
     return f" (this is the syntax of an LLVM after {LATEST_RELEASE})" if not able and newer_name_in(op) else ""

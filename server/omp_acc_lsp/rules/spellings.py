@@ -11,7 +11,6 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
 from omp_acc_lsp.syntax.reading import Tokens
 from omp_acc_lsp.syntax.tree import Node
@@ -24,8 +23,10 @@ _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
 def malformed_type(scope: Scope) -> Iterator[Finding]:
     """A builtin, llvm or FIR type on an omp or acc op has a slip inside.
 
-        -omp.private {type = private} @pair : !llvm.struct<(i32, f23)>
-        +omp.private {type = private} @pair : !llvm.struct<(i32, f32)>
+    ```diff
+    -omp.private {type = private} @pair : !llvm.struct<(i32, f23)>
+    +omp.private {type = private} @pair : !llvm.struct<(i32, f32)>
+    ```
     """
     context = scope.unit.context
     slips = {type_: slip for type_ in scope.unit.stated_types if (slip := context.type_slip(type_))}
@@ -49,7 +50,9 @@ def _type_finding(op: Op, node: Node, index: int, slip: str) -> Finding:
         return Finding(place, f"{quoted(slip)} in this type is not well formed", op.named_if_distant(place))
     suggestion = nearest(slip, (f"!{name}" for name in op.context.table.types))
     remedies = respell(place, suggestion and place.text.replace(slip, suggestion))
-    return Finding(place, f"there is no type {quoted(slip)}{did_you_mean(suggestion)}", op.named_if_distant(place), remedies)
+    return Finding(
+        place, f"there is no type {quoted(slip)}{did_you_mean(suggestion)}", op.named_if_distant(place), remedies
+    )
 
 
 def _own_attributes(op: Op) -> Iterator[Finding]:

@@ -22,19 +22,23 @@ _OWN_BLOCK_RULES = ("omp.declare_mapper",)
 def wrong_parent(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op stands directly in an op that cannot hold it.
 
-        func.func @f() {
-          omp.parallel {
-        -    omp.yield
-        +    omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f() {
+       omp.parallel {
+    -    omp.yield
+    +    omp.terminator
+       }
+       return
+     }
+    ```
     """
     assert op.definition is not None
     if has_sure_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
         is_bare_yield = op.name.endswith(".yield") and op.node.tokens == (op.name,)
         remedies = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
-        message = f"{quoted(op.name)} belongs directly in {quoted_list(op.definition.parents)}, not in {parent_title(op)}"
+        message = (
+            f"{quoted(op.name)} belongs directly in {quoted_list(op.definition.parents)}, not in {parent_title(op)}"
+        )
         yield Finding(op.place, message, remedies=remedies)
 
 
@@ -42,25 +46,31 @@ def wrong_parent(op: Op, scope: Scope) -> Iterator[Finding]:
 def symbol_outside_module(op: Op, scope: Scope) -> Iterator[Finding]:
     parent = op.parent
     if parent and parent.definition and not parent.has_trait("SymbolTable") and has_sure_parent(op):
-        yield Finding(op.place, f"{quoted(op.name)} declares a symbol, so it belongs in a module, not in {parent_title(op)}")
+        yield Finding(
+            op.place, f"{quoted(op.name)} declares a symbol, so it belongs in a module, not in {parent_title(op)}"
+        )
 
 
 @op_rule("region-shape", is_verified)
 def region_shape(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op has the wrong number of regions, or a region the wrong number of blocks.
 
-        func.func @f() {
-        -  "omp.master"() : () -> ()
-        +  "omp.master"() ({
-        +    omp.terminator
-        +  }) : () -> ()
-          return
-        }
+    ```diff
+     func.func @f() {
+    -  "omp.master"() : () -> ()
+    +  "omp.master"() ({
+    +    omp.terminator
+    +  }) : () -> ()
+       return
+     }
+    ```
     """
     definition = op.definition
     assert definition is not None
     if op.is_generic and len(op.regions) != len(definition.regions):
-        yield Finding(op.place, f"{quoted(op.name)} has {counted(len(definition.regions), 'region')}, not {len(op.regions)}")
+        yield Finding(
+            op.place, f"{quoted(op.name)} has {counted(len(definition.regions), 'region')}, not {len(op.regions)}"
+        )
         return
     if op.node.reading.successors:
         yield Finding(op.token_place(op.node.reading.successors[0]), f"{quoted(op.name)} does not branch to any block")
@@ -82,18 +92,22 @@ def _has_implicit_terminator(definition: Definition) -> bool:
 def wrong_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """The region of an atomic op ends in another terminator than its own.
 
-        func.func @f(%x: !llvm.ptr) {
-          omp.atomic.update %x : !llvm.ptr {
-          ^entry(%old: i32):
-        -    omp.terminator
-        +    omp.yield(%old : i32)
-          }
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+       omp.atomic.update %x : !llvm.ptr {
+       ^entry(%old: i32):
+    -    omp.terminator
+    +    omp.yield(%old : i32)
+       }
+       return
+     }
+    ```
     """
     assert op.definition is not None
     wanted = op.definition.implicit_terminator
     for last in (block.ops[-1] for region in op.regions for block in region.blocks[:1] if block.ops):
         is_unknown_end = op.is_generic and last.definition is None and not last.is_debris
         if last.name != wanted and (last.has_trait("IsTerminator") or is_unknown_end):
-            yield Finding(last.place, f"the region of {quoted(op.name)} ends in {quoted(wanted)}, not in {quoted(last.name)}")
+            yield Finding(
+                last.place, f"the region of {quoted(op.name)} ends in {quoted(wanted)}, not in {quoted(last.name)}"
+            )

@@ -67,14 +67,16 @@ def unresolved_symbol(op: Op, scope: Scope) -> Iterator[Finding]:
     `omp.wsloop`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
     declaration for the variable's type. A reduction's operator is guessed from its name.
 
-        omp.private {type = private} @counter : i32
-        func.func @f(%x: !llvm.ptr) {
-        -  omp.parallel private(@countr %x -> %mine : !llvm.ptr) {
-        +  omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.parallel private(@countr %x -> %mine : !llvm.ptr) {
+    +  omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for reference in scope.references(op):
         if scope.lookup(reference.path, op) is None and not _may_be_declared_unseen(op):
@@ -90,15 +92,17 @@ def _may_be_declared_unseen(op: Op) -> bool:
 def wrong_symbol_kind(op: Op, scope: Scope) -> Iterator[Finding]:
     """A symbol is declared, but not as what its use needs. The severity is that of `unresolved-symbol`.
 
-    omp.critical.declare @lock
-    omp.private {type = private} @counter : i32
-    func.func @f(%x: !llvm.ptr) {
+    ```diff
+     omp.critical.declare @lock
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
     -  omp.parallel private(@lock %x -> %mine : !llvm.ptr) {
     +  omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
-        omp.terminator
-      }
-      return
-    }
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for reference in scope.references(op):
         found = scope.lookup(reference.path, op)
@@ -112,9 +116,11 @@ def wrong_symbol_kind(op: Op, scope: Scope) -> Iterator[Finding]:
 def redefined_symbol(chunk: Chunk) -> Iterator[Finding]:
     """Two declarations in a module have one name, whatever their kinds.
 
-    omp.private {type = private} @x : i32
+    ```diff
+     omp.private {type = private} @x : i32
     -omp.private {type = private} @x : f32
     +omp.private {type = private} @y : f32
+    ```
     """
     for module in chunk.modules:
         yield from _duplicates(module.table)

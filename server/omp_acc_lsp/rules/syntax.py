@@ -35,13 +35,15 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
     Ops of other dialects are held only to what all ops share: closed brackets and strings, and the generic form.
     The fixes respell a word, reorder, merge or drop clauses, and rewrite the spellings of older releases.
 
-        func.func @f(%n: i32) {
-        -  omp.parallel num_thread(%n : i32) {
-        +  omp.parallel num_threads(%n : i32) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.parallel num_thread(%n : i32) {
+    +  omp.parallel num_threads(%n : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     yield from _problems((s for s in chunk.segments if s.problems and s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
@@ -86,14 +88,18 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
 
     Ops of dialects that we do not know are never reported.
 
-        func.func @f() {
-        -  omp.barier
-        +  omp.barrier
-          return
-        }
+    ```diff
+     func.func @f() {
+    -  omp.barier
+    +  omp.barrier
+       return
+     }
+    ```
     """
     for op in scope.unit.unknown_ops:
-        if op.node.reading.failure is None and (op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect):
+        if op.node.reading.failure is None and (
+            op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect
+        ):
             suggestion = nearest(op.name, [*scope.unit.context.table.ops, *BARE_OPS])
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"

@@ -32,13 +32,15 @@ def undefined_value(scope: Scope) -> Iterator[Finding]:
 
     A value's scope ends with the region that defines it.
 
-        func.func @f(%count: i32) {
-        -  omp.parallel num_threads(%cuont : i32) {
-        +  omp.parallel num_threads(%count : i32) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%count: i32) {
+    -  omp.parallel num_threads(%cuont : i32) {
+    +  omp.parallel num_threads(%count : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for number, (name, (use, *others)) in enumerate(scope.unit.faults.undefined.items()):
         related = [(other.place, "also used here") for other in others[:_MOST_RELATED]]
@@ -81,13 +83,15 @@ def redefined_value(scope: Scope) -> Iterator[Finding]:
 
     An inner region may not reuse an outer name, not even in an op that is isolated from above.
 
-        func.func @f(%n: i32) {
-        -  omp.target host_eval(%n -> %n : i32) {
-        +  omp.target host_eval(%n -> %host_n : i32) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.target host_eval(%n -> %n : i32) {
+    +  omp.target host_eval(%n -> %host_n : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for value, earlier in scope.unit.faults.redefined:
         yield Finding(value.place, f"{quoted(value.name)} is already defined", [(earlier.place, "first defined here")])
@@ -100,13 +104,15 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
     Some ops imply the type: the condition of `if` is an `i1`, and a loop's bounds have the type of its counter.
     The fix corrects a type that is stated.
 
-        func.func @f(%n: i32) {
-        -  omp.parallel num_threads(%n : i64) {
-        +  omp.parallel num_threads(%n : i32) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.parallel num_threads(%n : i64) {
+    +  omp.parallel num_threads(%n : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     # The slip may be in the definition, so the uses that agree with each other are reported as one.
     agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
@@ -124,14 +130,16 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
 def value_not_available(scope: Scope) -> Iterator[Finding]:
     """A value is used where its definition may not have run: the definition does not dominate the use.
 
-    func.func @f() {
+    ```diff
+     func.func @f() {
     +  %n = arith.constant 4 : i32
-      omp.parallel num_threads(%n : i32) {
-        omp.terminator
-      }
+       omp.parallel num_threads(%n : i32) {
+         omp.terminator
+       }
     -  %n = arith.constant 4 : i32
-      return
-    }
+       return
+     }
+    ```
     """
     reported: set[Value] = set()
     for use in scope.unit.faults.not_dominated:
@@ -157,15 +165,17 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
     Functions, `omp.target`, privatizers, reductions, mappers and recipes see only what their own regions define.
     The fixes use the block argument that stands for the value, pass it through `host_eval`, map it, or copy a constant.
 
-        func.func @f(%x: !llvm.ptr) {
-          %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-          omp.target map_entries(%map -> %device_x : !llvm.ptr) {
-        -    %v = llvm.load %x : !llvm.ptr -> i32
-        +    %v = llvm.load %device_x : !llvm.ptr -> i32
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       omp.target map_entries(%map -> %device_x : !llvm.ptr) {
+    -    %v = llvm.load %x : !llvm.ptr -> i32
+    +    %v = llvm.load %device_x : !llvm.ptr -> i32
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for use, boundary in scope.unit.faults.across_isolation:
         assert use.value is not None
@@ -183,11 +193,13 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
 def result_count(scope: Scope) -> Iterator[Finding]:
     """An op has more or fewer results than there are names before its `=`.
 
-    func.func @f() {
+    ```diff
+     func.func @f() {
     -  %done = omp.barrier
     +  omp.barrier
-      return
-    }
+       return
+     }
+    ```
     """
     for op in scope.unit.faults.miscounted_results:
         reading = op.node.reading

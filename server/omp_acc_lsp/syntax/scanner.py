@@ -30,7 +30,9 @@ WholeOp = tuple[str, tuple[str, ...], Reading]
 class Scanner:
     """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
 
-    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, known_lines: dict[str, WholeOp]) -> None:
+    def __init__(
+        self, shapes: Shapes, text: str, base: int, repair: BraceRepair, known_lines: dict[str, WholeOp]
+    ) -> None:
         self._known_lines = known_lines
         self._shapes = shapes
         self._text = text

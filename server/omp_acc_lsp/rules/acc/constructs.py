@@ -33,7 +33,10 @@ _PRIVATIZING = {
 def _from_elsewhere(op: Op, group: str, sources: list[str]) -> Iterator[Finding]:
     for use in op.group(group):
         if use.value and is_known_to_be_other(use.defining_op, *sources):
-            message = f"{field_title(op, group)} takes the result of {quoted_list(sources)}, which {quoted(use.spelling)} is not"
+            message = (
+                f"{field_title(op, group)} takes the result of {quoted_list(sources)}, "
+                f"which {quoted(use.spelling)} is not"
+            )
             yield Finding(use.place, message, [(use.value.place, "defined here")])
 
 
@@ -43,12 +46,14 @@ def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Given the variable itself as a block argument, LLVM's verifier crashes.
 
-        func.func @f(%a: memref<f32>) {
-        -  acc.enter_data dataOperands(%a : memref<f32>)
-        +  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
-        +  acc.enter_data dataOperands(%d : memref<f32>)
-          return
-        }
+    ```diff
+     func.func @f(%a: memref<f32>) {
+    -  acc.enter_data dataOperands(%a : memref<f32>)
+    +  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
+    +  acc.enter_data dataOperands(%d : memref<f32>)
+       return
+     }
+    ```
     """
     yield from _from_elsewhere(op, "dataClauseOperands", [f"acc.{name}" for name in _DATA_SOURCES[op.name].split()])
 

@@ -42,18 +42,26 @@ _POINTERS = (*_PLAIN_POINTERS, "!fir.ref", "!fir.ptr", "!fir.heap")
 def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     """A data op names a clause that it cannot come from, or has a modifier that it cannot have.
 
-        func.func @f(%a: memref<f32>) {
-        -  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_create>}
-        +  %d = acc.create varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
-          acc.enter_data dataOperands(%d : memref<f32>)
-          return
-        }
+    ```diff
+     func.func @f(%a: memref<f32>) {
+    -  %d = acc.copyin varPtr(%a : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_create>}
+    +  %d = acc.create varPtr(%a : memref<f32>) -> memref<f32> {structured = false}
+       acc.enter_data dataOperands(%d : memref<f32>)
+       return
+     }
+    ```
     """
     assert op.definition is not None
     if op.name == _UNVERIFIED:
         return
-    clause, is_implicit_copy = op.attributes.get("dataClause"), op.name == "acc.copyin" and text_of(op, "implicit") == "true"
-    allowed = [op.definition.attributes["dataClause"].default, *(f"acc_{name}" for name in _OTHER_CLAUSES.get(op.name, "").split())]
+    clause, is_implicit_copy = (
+        op.attributes.get("dataClause"),
+        op.name == "acc.copyin" and text_of(op, "implicit") == "true",
+    )
+    allowed = [
+        op.definition.attributes["dataClause"].default,
+        *(f"acc_{name}" for name in _OTHER_CLAUSES.get(op.name, "").split()),
+    ]
     if (op.name, scope.release) == ("acc.delete", 20):
         allowed.remove("acc_no_create")
     if clause and clause.text not in allowed and not is_implicit_copy:
@@ -61,7 +69,9 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.attribute_place("dataClause"), message)
     modifiers = op.attributes.get("modifiers") if "modifiers" in op.definition.attributes else None
     if modifiers and (wrong := modifiers.cases - {"none", *_MODIFIERS.get(op.name, ())}):
-        yield Finding(op.attribute_place("modifiers"), f"{quoted(op.name)} cannot have the modifier {quoted_list(sorted(wrong))}")
+        yield Finding(
+            op.attribute_place("modifiers"), f"{quoted(op.name)} cannot have the modifier {quoted_list(sorted(wrong))}"
+        )
 
 
 @op_rule("data-op-types", having("varType"))
@@ -71,12 +81,14 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
     `varType` is what the variable points to. An `!llvm.ptr` does not say that itself, and without `varType` LLVM's
     parser crashes. The device copy has the variable's type.
 
-        func.func @f(%p: !llvm.ptr) {
-        -  %d = acc.copyin varPtr(%p : !llvm.ptr) -> !llvm.ptr {structured = false}
-        +  %d = acc.copyin varPtr(%p : !llvm.ptr) varType(f32) -> !llvm.ptr {structured = false}
-          acc.enter_data dataOperands(%d : !llvm.ptr)
-          return
-        }
+    ```diff
+     func.func @f(%p: !llvm.ptr) {
+    -  %d = acc.copyin varPtr(%p : !llvm.ptr) -> !llvm.ptr {structured = false}
+    +  %d = acc.copyin varPtr(%p : !llvm.ptr) varType(f32) -> !llvm.ptr {structured = false}
+       acc.enter_data dataOperands(%d : !llvm.ptr)
+       return
+     }
+    ```
     """
     variable, device = op.operand("var"), op.operand("accVar")
     type_ = variable.stated_type if variable else None
@@ -84,11 +96,15 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     head, stated = scope.types.head(type_), text_of(op, "varType")
     if stated is None and head == "!llvm.ptr" and not op.is_generic:
-        yield Finding(op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow")
+        yield Finding(
+            op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow"
+        )
     if op.name == _UNVERIFIED:
         return
     if head in _POINTERS and scope.release >= 21 and stated and scope.types.compare(stated, type_) is Sameness.SAME:
-        yield Finding(op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type")
+        yield Finding(
+            op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type"
+        )
     copy_type = device.stated_type if device else next(iter(op.result_types), None)
     if copy_type and op.name not in _MAY_CHANGE_TYPE and scope.types.differ(type_, copy_type):
         yield Finding(variable.place, f"the variable is {quoted(type_)}, but its device copy is {quoted(copy_type)}")
@@ -98,21 +114,25 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
 def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
     """A private, firstprivate or reduction variable has no recipe. FIR's types can do without.
 
-        acc.private.recipe @cell : memref<f32> init {
-        ^entry(%original: memref<f32>):
-          %mine = memref.alloca() : memref<f32>
-          acc.yield %mine : memref<f32>
-        }
-        func.func @f(%a: memref<f32>) {
-        -  %mine = acc.private varPtr(%a : memref<f32>) -> memref<f32>
-        +  %mine = acc.private varPtr(%a : memref<f32>) recipe(@cell) -> memref<f32>
-          acc.parallel private(%mine : memref<f32>) {
-            acc.yield
-          }
-          return
-        }
+    ```diff
+     acc.private.recipe @cell : memref<f32> init {
+     ^entry(%original: memref<f32>):
+       %mine = memref.alloca() : memref<f32>
+       acc.yield %mine : memref<f32>
+     }
+     func.func @f(%a: memref<f32>) {
+    -  %mine = acc.private varPtr(%a : memref<f32>) -> memref<f32>
+    +  %mine = acc.private varPtr(%a : memref<f32>) recipe(@cell) -> memref<f32>
+       acc.parallel private(%mine : memref<f32>) {
+         acc.yield
+       }
+       return
+     }
+    ```
     """
     variable = op.operand("var")
     needs_one = scope.release >= 22 and variable and scope.types.head(variable.stated_type) in _PLAIN_POINTERS
     if needs_one and "recipe" not in op.attributes:
-        yield Finding(op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct")
+        yield Finding(
+            op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct"
+        )

@@ -35,13 +35,15 @@ def device_type_lists(op: Op, scope: Scope) -> Iterator[Finding]:
     Custom form keeps these in step. Without the list of device types, LLVM's verifier crashes.
     `num_gangs` has at most three values for a device type.
 
-        func.func @f(%n: i32) {
-        -  acc.parallel num_gangs({%n : i32, %n : i32, %n : i32, %n : i32}) {
-        +  acc.parallel num_gangs({%n : i32, %n : i32, %n : i32}) {
-            acc.yield
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  acc.parallel num_gangs({%n : i32, %n : i32, %n : i32, %n : i32}) {
+    +  acc.parallel num_gangs({%n : i32, %n : i32, %n : i32}) {
+         acc.yield
+       }
+       return
+     }
+    ```
     """
     assert op.definition is not None
     for clause in tagged.TAGGED_CLAUSES:
@@ -55,7 +57,10 @@ def device_type_lists(op: Op, scope: Scope) -> Iterator[Finding]:
         yield from one_item_each(op, tagged.GANG.group, "gangOperandsArgType")
     values, devices = op.items("collapse"), op.items("collapseDeviceType")
     if "collapse" in op.attributes and (len(values) != len(devices) or "collapseDeviceType" not in op.attributes):
-        message = f"`collapse` has {counted(len(values), 'value')}, but `collapseDeviceType` has {counted(len(devices), 'item')}"
+        message = (
+            f"`collapse` has {counted(len(values), 'value')}, "
+            f"but `collapseDeviceType` has {counted(len(devices), 'item')}"
+        )
         yield Finding(op.attribute_place("collapse"), message)
 
 
@@ -65,10 +70,15 @@ def _segments(op: Op, clause: TaggedClause) -> Iterator[Finding]:
     if clause is tagged.NUM_GANGS and max(sizes, default=0) > _MOST_GANG_DIMENSIONS:
         yield Finding(op.clause_place(clause.group), "`num_gangs` has at most three values for a device type")
     elif sum(sizes) != operands:
-        message = f"`{clause.keyword}` has {counted(operands, 'operand')}, but `{clause.sizes}` accounts for {sum(sizes)}"
+        message = (
+            f"`{clause.keyword}` has {counted(operands, 'operand')}, but `{clause.sizes}` accounts for {sum(sizes)}"
+        )
         yield Finding(op.attribute_place(clause.sizes), message)
     elif devices != len(sizes) and (operands or clause.devices in op.attributes):
-        message = f"`{clause.sizes}` has {counted(len(sizes), 'group')}, but `{clause.devices}` has {counted(devices, 'item')}"
+        message = (
+            f"`{clause.sizes}` has {counted(len(sizes), 'group')}, "
+            f"but `{clause.devices}` has {counted(devices, 'item')}"
+        )
         yield Finding(op.attribute_place(clause.devices), message)
 
 
@@ -87,13 +97,15 @@ def bare_and_with_operands(op: Op, scope: Scope) -> Iterator[Finding]:
 def repeated_device_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """A loop has `collapse`, `gang`, `worker` or `vector` twice for one device type.
 
-        func.func @f(%n: i32) {
-        -  acc.loop vector(%n : i32, %n : i32) control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
-        +  acc.loop vector(%n : i32) control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
-            acc.yield
-          } attributes {independent = [#acc.device_type<none>]}
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  acc.loop vector(%n : i32, %n : i32) control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+    +  acc.loop vector(%n : i32) control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+         acc.yield
+       } attributes {independent = [#acc.device_type<none>]}
+       return
+     }
+    ```
     """
     lists = {"collapseDeviceType": ("collapse", device_types(op, "collapseDeviceType"))}
     for clause in (tagged.GANG, tagged.WORKER, tagged.VECTOR):

@@ -23,13 +23,15 @@ def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
     A loop without `control` must hold as many nested loops as it collapses, unless it is `unstructured`. An
     `unstructured` one has no counters.
 
-        func.func @f(%n: i32) {
-        -  acc.loop {
-        +  acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
-            acc.yield
-          } attributes {seq = [#acc.device_type<none>]}
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  acc.loop {
+    +  acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+         acc.yield
+       } attributes {seq = [#acc.device_type<none>]}
+       return
+     }
+    ```
     """
     if len(op.regions) != 1 or not has_readable_arguments(op.regions[0]):
         return
@@ -42,7 +44,9 @@ def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
         yield from one_item_each(op, "upperbound", "inclusiveUpperbound", may_be_absent=True)
     is_unstructured = scope.release >= 22 and "unstructured" in op.attributes
     if op.result_types and scope.release >= 22 and not is_unstructured:
-        yield Finding(op.place, "only an `unstructured` loop has results: one that runs no iteration would have none to give")
+        yield Finding(
+            op.place, "only an `unstructured` loop has results: one that runs no iteration would have none to give"
+        )
     if not region.blocks:
         yield Finding(region.place, "the body of `acc.loop` cannot be empty")
     elif is_unstructured and op.group("lowerbound"):
@@ -63,7 +67,10 @@ def _held_loops(op: Op) -> Iterator[Finding]:
                 return
             nest.append(inner)
     if len(nest) <= wanted:
-        message = f"an `acc.loop` without `control` must hold {counted(wanted, 'nested loop')}, but has {len(nest) - 1 or 'none'}"
+        message = (
+            f"an `acc.loop` without `control` must hold {counted(wanted, 'nested loop')}, "
+            f"but has {len(nest) - 1 or 'none'}"
+        )
         yield Finding(op.place, message)
 
 
@@ -73,21 +80,29 @@ def yielded_results(op: Op, scope: Scope) -> Iterator[Finding]:
 
     LLVM checks this since 22.
 
-        func.func @f(%n: i32) {
-          acc.parallel {
-        -    acc.yield %n : i32
-        +    acc.yield
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       acc.parallel {
+    -    acc.yield %n : i32
+    +    acc.yield
+       }
+       return
+     }
+    ```
     """
     parent = op.parent
     if scope.release < 22 or not parent or parent.name not in _WITH_RESULTS or not parent.is_readable:
         return
     wanted, related = parent.result_types, [(parent.place, "the op that it leaves")]
     if len(wanted) != len(op.operands):
-        message = f"{quoted(parent.name)} has {counted(len(wanted), 'result')}, but this yields {len(op.operands) or 'none'}"
+        message = (
+            f"{quoted(parent.name)} has {counted(len(wanted), 'result')}, but this yields {len(op.operands) or 'none'}"
+        )
         yield Finding(op.place, message, related)
     for use, type_ in zip(op.uses, wanted, strict=False):
         if type_ and use.stated_type and scope.types.differ(use.stated_type, type_):
-            yield Finding(use.place, f"this result of {quoted(parent.name)} is {quoted(type_)}, not {quoted(use.stated_type)}", related)
+            yield Finding(
+                use.place,
+                f"this result of {quoted(parent.name)} is {quoted(type_)}, not {quoted(use.stated_type)}",
+                related,
+            )

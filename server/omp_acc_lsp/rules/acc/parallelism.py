@@ -24,13 +24,15 @@ def loop_mode(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Since LLVM 21 it needs one for the device type `none`. The fixes add one.
 
-        func.func @f(%n: i32) {
-          acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
-            acc.yield
-        -  }
-        +  } attributes {independent = [#acc.device_type<none>]}
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+         acc.yield
+    -  }
+    +  } attributes {independent = [#acc.device_type<none>]}
+       return
+     }
+    ```
     """
     modes: dict[str, str] = {}
     for mode in _MODES:
@@ -48,7 +50,11 @@ def loop_mode(op: Op, scope: Scope) -> Iterator[Finding]:
         for level in _LEVELS:
             if device in (*bare_as_llvm_reads(op, level), *device_types(op, level.devices)):
                 place = op.clause_place(level.group if op.group(level.group) else level.bare[0])
-                yield Finding(place, f"a loop that is `seq` cannot have `{level.keyword}`{for_device(device)}", [(op.attribute_place("seq"), "it is `seq`")])
+                yield Finding(
+                    place,
+                    f"a loop that is `seq` cannot have `{level.keyword}`{for_device(device)}",
+                    [(op.attribute_place("seq"), "it is `seq`")],
+                )
 
 
 @op_rule("routine-level", "acc.routine")
@@ -57,12 +63,16 @@ def routine_level(op: Op, scope: Scope) -> Iterator[Finding]:
 
     One without a device type holds for all, so it excludes any that has one.
 
-        func.func private @work()
-        -acc.routine @work_routine func(@work) vector seq
-        +acc.routine @work_routine func(@work) seq
+    ```diff
+     func.func private @work()
+    -acc.routine @work_routine func(@work) vector seq
+    +acc.routine @work_routine func(@work) seq
+    ```
     """
     lists = {"gang": ("gang", "gangDimDeviceType"), "worker": ("worker",), "vector": ("vector",), "seq": ("seq",)}
-    given = {(device, level): name for level, names in lists.items() for name in names for device in device_types(op, name)}
+    given = {
+        (device, level): name for level, names in lists.items() for name in names for device in device_types(op, name)
+    }
     earlier: list[tuple[str, str]] = []
     for (device, level), name in given.items():
         if clash := next((other for other in earlier if device == other[0] or "none" in (device, other[0])), None):

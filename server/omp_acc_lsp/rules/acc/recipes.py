@@ -26,12 +26,14 @@ _ARGUMENTS = {"initRegion": (1, 1), "copyRegion": (2, 1), "combinerRegion": (2, 
 def recipe_regions(op: Op, scope: Scope) -> Iterator[Finding]:
     """A region of a recipe is empty, or does not take or yield the recipe's type.
 
-        acc.private.recipe @cell : memref<f32> init {
-        -^entry(%original: f32):
-        +^entry(%original: memref<f32>):
-          %mine = memref.alloca() : memref<f32>
-          acc.yield %mine : memref<f32>
-        }
+    ```diff
+     acc.private.recipe @cell : memref<f32> init {
+    -^entry(%original: f32):
+    +^entry(%original: memref<f32>):
+       %mine = memref.alloca() : memref<f32>
+       acc.yield %mine : memref<f32>
+     }
+    ```
     """
     type_ = text_of(op, "type")
     yield from required_regions(op, "initRegion", "copyRegion", "combinerRegion")
@@ -41,7 +43,10 @@ def recipe_regions(op: Op, scope: Scope) -> Iterator[Finding]:
             continue
         needed, typed = _ARGUMENTS[region.name]
         if len(region.arguments) < needed:
-            message = f"{region_title(region)} takes at least {counted(needed, 'argument')}, but has {len(region.arguments) or 'none'}"
+            message = (
+                f"{region_title(region)} takes at least {counted(needed, 'argument')}, "
+                f"but has {len(region.arguments) or 'none'}"
+            )
             yield Finding(region.blocks[0].place, message)
         yield from arguments_of_type(region, typed, type_, scope)
         if region.name == "combinerRegion":

@@ -48,15 +48,17 @@ def _entry_arguments(op: Op) -> list[Value]:
 def surplus_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     """A region has more entry block arguments than its op's clauses define, so nothing gives them a value.
 
-    omp.private {type = private} @counter : i32
-    func.func @f(%x: !llvm.ptr) {
-      "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+       "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
     -  ^entry(%mine: !llvm.ptr, %other: !llvm.ptr):
     +  ^entry(%mine: !llvm.ptr):
-        omp.terminator
-      }) : (!llvm.ptr) -> ()
-      return
-    }
+         omp.terminator
+       }) : (!llvm.ptr) -> ()
+       return
+     }
+    ```
     """
     arguments = _entry_arguments(op)
     defined = len(clause_entries(op)) if arguments else 0
@@ -77,15 +79,17 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
 
     The arguments follow the order of the clauses that `missing-block-arguments` lists, not that of the operands.
 
-        omp.private {type = private} @counter : i32
-        func.func @f(%x: !llvm.ptr) {
-          "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
-        -  ^entry(%mine: i32):
-        +  ^entry(%mine: !llvm.ptr):
-            omp.terminator
-          }) : (!llvm.ptr) -> ()
-          return
-        }
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+       "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
+    -  ^entry(%mine: i32):
+    +  ^entry(%mine: !llvm.ptr):
+         omp.terminator
+       }) : (!llvm.ptr) -> ()
+       return
+     }
+    ```
     """
     if not op.is_generic and op.name != "omp.section":
         return  # the custom form states one type for both
@@ -115,14 +119,16 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
 def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
     """One construct privatizes, reduces or maps a variable in two ways, which gives it two unrelated copies.
 
-    omp.private {type = private} @counter : i32
-    func.func @f(%x: !llvm.ptr, %y: !llvm.ptr) {
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr, %y: !llvm.ptr) {
     -  omp.parallel private(@counter %x -> %a, @counter %x -> %b : !llvm.ptr, !llvm.ptr) {
     +  omp.parallel private(@counter %x -> %a, @counter %y -> %b : !llvm.ptr, !llvm.ptr) {
-        omp.terminator
-      }
-      return
-    }
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     groups = {group: indices for group, indices in op.fields.groups.items() if group in _SHARING}
     if sum(map(len, groups.values())) < 2:
@@ -193,15 +199,17 @@ def _is_refused(first: Use, second: Use, keywords: set[str]) -> bool:
 def map_index(op: Op, scope: Scope) -> Iterator[Finding]:
     """The `map_idx` of a private variable is not the index of one of the `map_entries`.
 
-    omp.private {type = private} @counter : i32
-    llvm.func @f(%x: !llvm.ptr) {
-      %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+    ```diff
+     omp.private {type = private} @counter : i32
+     llvm.func @f(%x: !llvm.ptr) {
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
     -  omp.target map_entries(%map -> %y : !llvm.ptr) private(@counter %x -> %mine [map_idx=1] : !llvm.ptr) {
     +  omp.target map_entries(%map -> %y : !llvm.ptr) private(@counter %x -> %mine [map_idx=0] : !llvm.ptr) {
-        omp.terminator
-      }
-      llvm.return
-    }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     maps = len(op.group("map_vars"))
     for position, item in enumerate(op.items("private_maps")):

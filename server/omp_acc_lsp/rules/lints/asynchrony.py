@@ -23,15 +23,17 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is an info if the earlier of the two is synchronous, since they then still run in order.
 
-        func.func @f(%x: memref<f32>, %queue: i32) {
-          %on_device = acc.create varPtr(%x : memref<f32>) async(%queue : i32) -> memref<f32>
-          acc.serial dataOperands(%on_device : memref<f32>) async(%queue : i32) {
-            acc.yield
-          }
-        -  acc.delete accPtr(%on_device : memref<f32>)
-        +  acc.delete accPtr(%on_device : memref<f32>) async(%queue : i32)
-          return
-        }
+    ```diff
+     func.func @f(%x: memref<f32>, %queue: i32) {
+       %on_device = acc.create varPtr(%x : memref<f32>) async(%queue : i32) -> memref<f32>
+       acc.serial dataOperands(%on_device : memref<f32>) async(%queue : i32) {
+         acc.yield
+       }
+    -  acc.delete accPtr(%on_device : memref<f32>)
+    +  acc.delete accPtr(%on_device : memref<f32>) async(%queue : i32)
+       return
+     }
+    ```
     """
     users = users_of(op, scope)
     constructs = [other for other in users.constructs if other.name not in _WITHOUT_QUEUE]

@@ -24,13 +24,15 @@ _ONCE_FOR_A_DEVICE = (device_types.ASYNC, device_types.NUM_GANGS, device_types.N
 def clause_twice_for_device(op: Op, scope: Scope) -> Iterator[Finding]:
     """One device type has two values of `async`, `num_gangs`, `num_workers` or `vector_length`.
 
-    func.func @f(%first: i32, %second: i32) {
+    ```diff
+     func.func @f(%first: i32, %second: i32) {
     -  acc.serial async(%first : i32, %second : i32) {
     +  acc.serial async(%first : i32, %second : i32 [#acc.device_type<nvidia>]) {
-        acc.yield
-      }
-      return
-    }
+         acc.yield
+       }
+       return
+     }
+    ```
     """
     for clause in _ONCE_FOR_A_DEVICE:
         # A lone value can clash only with a bare clause.
@@ -53,16 +55,18 @@ def combined_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is an info if one half only lacks the mark.
 
-        func.func @f(%n: index) {
-          acc.serial combined(loop) {
-        -    acc.loop combined(kernels) control(%i : index) = (%n : index) to (%n : index) step (%n : index) {
-        +    acc.loop combined(serial) control(%i : index) = (%n : index) to (%n : index) step (%n : index) {
-              acc.yield
-            } attributes {seq = [#acc.device_type<none>]}
-            acc.yield
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: index) {
+       acc.serial combined(loop) {
+    -    acc.loop combined(kernels) control(%i : index) = (%n : index) to (%n : index) step (%n : index) {
+    +    acc.loop combined(serial) control(%i : index) = (%n : index) to (%n : index) step (%n : index) {
+           acc.yield
+         } attributes {seq = [#acc.device_type<none>]}
+         acc.yield
+       }
+       return
+     }
+    ```
     """
     mark = op.attributes.get("combined")
     if mark is None:
@@ -94,12 +98,14 @@ def _is_combined_loop(op: Op) -> bool:
 def empty_construct(op: Op, scope: Scope) -> Iterator[Finding]:
     """The region of a compute or data construct has no block, not even a terminator.
 
-    func.func @f() {
-      acc.parallel {
+    ```diff
+     func.func @f() {
+       acc.parallel {
     +    acc.yield
-      }
-      return
-    }
+       }
+       return
+     }
+    ```
     """
     for region in op.regions:
         if not region.blocks and region.node.is_whole:

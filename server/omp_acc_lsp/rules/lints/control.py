@@ -33,16 +33,18 @@ def partial_barrier(op: Op, scope: Scope) -> Iterator[Finding]:
     A worksharing construct without `nowait` ends in a barrier too. Under a test of `omp_get_thread_num` it is
     an info.
 
-        llvm.func @f() {
-          omp.parallel {
-            omp.single {
-        -      omp.barrier
-              omp.terminator
-            }
-            omp.terminator
-          }
-          llvm.return
-        }
+    ```diff
+     llvm.func @f() {
+       omp.parallel {
+         omp.single {
+    -      omp.barrier
+           omp.terminator
+         }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     if not _waits(op):
         return
@@ -103,18 +105,20 @@ def nested_critical(op: Op, scope: Scope) -> Iterator[Finding]:
 
     All the sections without a name share one lock.
 
-        omp.critical.declare @outer
-        omp.critical.declare @inner
-        llvm.func @f() {
-          omp.critical(@outer) {
-        -    omp.critical(@outer) {
-        +    omp.critical(@inner) {
-              omp.terminator
-            }
-            omp.terminator
-          }
-          llvm.return
-        }
+    ```diff
+     omp.critical.declare @outer
+     omp.critical.declare @inner
+     llvm.func @f() {
+       omp.critical(@outer) {
+    -    omp.critical(@outer) {
+    +    omp.critical(@inner) {
+           omp.terminator
+         }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     lock = _lock_of(op)
     name = op.attributes["name"].text if lock else ""
@@ -149,16 +153,18 @@ def _run_by_call(call: Op, scope: Scope) -> list[Op]:
 def zero_step(op: Op, scope: Scope) -> Iterator[Finding]:
     """The step of a loop is the constant zero.
 
-    llvm.func @f(%n: i32) {
+    ```diff
+     llvm.func @f(%n: i32) {
     -  %step = llvm.mlir.constant(0 : i32) : i32
     +  %step = llvm.mlir.constant(1 : i32) : i32
-      omp.wsloop {
-        omp.loop_nest (%i) : i32 = (%n) to (%n) step (%step) {
-          omp.yield
-        }
-      }
-      llvm.return
-    }
+       omp.wsloop {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%step) {
+           omp.yield
+         }
+       }
+       llvm.return
+     }
+    ```
     """
     for use in op.group("loop_steps") or op.group("step"):
         if number_of(use.value) == 0 and (constant := constant_op(use.value)):

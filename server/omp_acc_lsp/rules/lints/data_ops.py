@@ -87,14 +87,16 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is a warning if results are lost, and an info if memory is only kept or a pointer stays attached.
 
-        func.func @f(%x: memref<f32>) {
-          %on_device = acc.copyin varPtr(%x : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_copy>}
-          acc.serial dataOperands(%on_device : memref<f32>) {
-            acc.yield
-          }
-        +  acc.copyout accPtr(%on_device : memref<f32>) to varPtr(%x : memref<f32>)
-          return
-        }
+    ```diff
+     func.func @f(%x: memref<f32>) {
+       %on_device = acc.copyin varPtr(%x : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_copy>}
+       acc.serial dataOperands(%on_device : memref<f32>) {
+         acc.yield
+       }
+    +  acc.copyout accPtr(%on_device : memref<f32>) to varPtr(%x : memref<f32>)
+       return
+     }
+    ```
     """
     clause = _data_clause(op)
     wanted = _EXITS.get(clause)
@@ -180,15 +182,17 @@ def _has_branches(op: Op) -> bool:
 def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """An exit op runs before or inside the construct that uses its data.
 
-    func.func @f(%x: memref<f32>) {
-      %on_device = acc.create varPtr(%x : memref<f32>) -> memref<f32>
+    ```diff
+     func.func @f(%x: memref<f32>) {
+       %on_device = acc.create varPtr(%x : memref<f32>) -> memref<f32>
     -  acc.delete accPtr(%on_device : memref<f32>)
-      acc.serial dataOperands(%on_device : memref<f32>) {
-        acc.yield
-      }
+       acc.serial dataOperands(%on_device : memref<f32>) {
+         acc.yield
+       }
     +  acc.delete accPtr(%on_device : memref<f32>)
-      return
-    }
+       return
+     }
+    ```
     """
     entry = _entry_of(op)
     # Without branches, an exit op that is the last use, and beside its entry op, is in time.
@@ -226,15 +230,17 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
 def exit_op_variable(op: Op, scope: Scope) -> Iterator[Finding]:
     """An exit op copies the device's data to another variable than the one that it is the copy of.
 
-    func.func @f(%x: memref<f32>, %y: memref<f32>) {
-      %on_device = acc.create varPtr(%x : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_copyout>}
-      acc.serial dataOperands(%on_device : memref<f32>) {
-        acc.yield
-      }
+    ```diff
+     func.func @f(%x: memref<f32>, %y: memref<f32>) {
+       %on_device = acc.create varPtr(%x : memref<f32>) -> memref<f32> {dataClause = #acc<data_clause acc_copyout>}
+       acc.serial dataOperands(%on_device : memref<f32>) {
+         acc.yield
+       }
     -  acc.copyout accPtr(%on_device : memref<f32>) to varPtr(%y : memref<f32>)
     +  acc.copyout accPtr(%on_device : memref<f32>) to varPtr(%x : memref<f32>)
-      return
-    }
+       return
+     }
+    ```
     """
     entry, given = _entry_of(op), op.operand("var")
     original = entry and entry.operand("var")

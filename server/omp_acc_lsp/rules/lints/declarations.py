@@ -22,14 +22,16 @@ _UNSET = "the private variable starts without the original's value"
 def ineffective_copy(op: Op, scope: Scope) -> Iterator[Finding]:
     """A `copy` region does not copy from the original, its first argument, to the private variable, its second.
 
-    omp.private {type = firstprivate} @counter : i32 copy {
-    ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+    ```diff
+     omp.private {type = firstprivate} @counter : i32 copy {
+     ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
     -  %value = llvm.load %mine : !llvm.ptr -> i32
     -  llvm.store %value, %original : i32, !llvm.ptr
     +  %value = llvm.load %original : !llvm.ptr -> i32
     +  llvm.store %value, %mine : i32, !llvm.ptr
-      omp.yield(%mine : !llvm.ptr)
-    }
+       omp.yield(%mine : !llvm.ptr)
+     }
+    ```
     """
     region = op.region("copy_region") or op.region("copyRegion")
     if region is None or not has_readable_arguments(region) or (op.dialect == "omp" and not is_firstprivate(op)):
@@ -88,12 +90,14 @@ def _may_be_read(variable: Value, scope: Scope) -> bool:
 def mapper_argument(op: Op, scope: Scope) -> Iterator[Finding]:
     """The region of a mapper does not take exactly one argument, the address of the variable to map.
 
-    omp.declare_mapper @whole : i32 {
+    ```diff
+     omp.declare_mapper @whole : i32 {
     -  %x = llvm.mlir.zero : !llvm.ptr
     +^entry(%x: !llvm.ptr):
-      %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
-      omp.declare_mapper.info map_entries(%map : !llvm.ptr)
-    }
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+       omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+     }
+    ```
     """
     region = op.region("body")
     if region is None or not has_readable_arguments(region):

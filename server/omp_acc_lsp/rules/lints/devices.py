@@ -59,13 +59,15 @@ def data_directive_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is an info in a function for both sides, where only the host may be meant to reach it.
 
-        llvm.func @f(%x: !llvm.ptr) attributes {omp.declare_target = #omp.declaretarget<
-        -    device_type = (nohost), capture_clause = (to)>} {
-        +    device_type = (host), capture_clause = (to)>} {
-          %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-          omp.target_update map_entries(%map : !llvm.ptr)
-          llvm.return
-        }
+    ```diff
+     llvm.func @f(%x: !llvm.ptr) attributes {omp.declare_target = #omp.declaretarget<
+    -    device_type = (nohost), capture_clause = (to)>} {
+    +    device_type = (host), capture_clause = (to)>} {
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       omp.target_update map_entries(%map : !llvm.ptr)
+       llvm.return
+     }
+    ```
     """
     device_type = device_type_of(op)
     if device_type != "host":
@@ -77,16 +79,18 @@ def data_directive_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
 def host_only_callee(op: Op, scope: Scope) -> Iterator[Finding]:
     """Device code calls a function that is declared for the host only.
 
-    llvm.func @log() attributes {omp.declare_target = #omp.declaretarget<
+    ```diff
+     llvm.func @log() attributes {omp.declare_target = #omp.declaretarget<
     -    device_type = (host), capture_clause = (to)>}
     +    device_type = (any), capture_clause = (to)>}
-    llvm.func @f() {
-      omp.target {
-        llvm.call @log() : () -> ()
-        omp.terminator
-      }
-      llvm.return
-    }
+     llvm.func @f() {
+       omp.target {
+         llvm.call @log() : () -> ()
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     for call in _device_ops(op, CALLS):
         path = callee_of(call)
@@ -106,19 +110,21 @@ def unmarked_global(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Constants and the saved variables of Fortran procedures are left alone. Outside a device module it is an info.
 
-        module attributes {omp.is_target_device = true} {
-        -  llvm.mlir.global external @count() : i32
-        +  llvm.mlir.global external @count() {
-        +    omp.declare_target = #omp.declaretarget<device_type = (any), capture_clause = (to)>} : i32
-          llvm.func @f() {
-            omp.target {
-              %address = llvm.mlir.addressof @count : !llvm.ptr
-              %count = llvm.load %address : !llvm.ptr -> i32
-              omp.terminator
-            }
-            llvm.return
-          }
-        }
+    ```diff
+     module attributes {omp.is_target_device = true} {
+    -  llvm.mlir.global external @count() : i32
+    +  llvm.mlir.global external @count() {
+    +    omp.declare_target = #omp.declaretarget<device_type = (any), capture_clause = (to)>} : i32
+       llvm.func @f() {
+         omp.target {
+           %address = llvm.mlir.addressof @count : !llvm.ptr
+           %count = llvm.load %address : !llvm.ptr -> i32
+           omp.terminator
+         }
+         llvm.return
+       }
+     }
+    ```
     """
     for address in _device_ops(op, memory.GLOBAL_ADDRESSES):
         # flang takes the address of every variable of a module that is in scope.

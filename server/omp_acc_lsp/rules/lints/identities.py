@@ -51,16 +51,18 @@ def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Sums, products, minima, maxima and bitwise operations are recognised, on values or in memory.
 
-        omp.declare_reduction @sum : i32 init {
-        ^entry(%mold: i32):
-        -  %start = arith.constant 1 : i32
-        +  %start = arith.constant 0 : i32
-          omp.yield(%start : i32)
-        } combiner {
-        ^entry(%a: i32, %b: i32):
-          %sum = arith.addi %a, %b : i32
-          omp.yield(%sum : i32)
-        }
+    ```diff
+     omp.declare_reduction @sum : i32 init {
+     ^entry(%mold: i32):
+    -  %start = arith.constant 1 : i32
+    +  %start = arith.constant 0 : i32
+       omp.yield(%start : i32)
+     } combiner {
+     ^entry(%a: i32, %b: i32):
+       %sum = arith.addi %a, %b : i32
+       omp.yield(%sum : i32)
+     }
+    ```
     """
     init = op.region("initializerRegion") or op.region("initRegion")
     combiner = op.region("reductionRegion") or op.region("combinerRegion")

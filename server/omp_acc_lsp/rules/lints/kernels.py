@@ -55,19 +55,21 @@ def missing_host_eval(op: Op, scope: Scope) -> Iterator[Finding]:
     These are `num_teams` and `thread_limit` of `omp.teams`, and every bound and step of a loop that the teams
     share out. It is an info for a constant number of teams or threads, and for a loop with other work beside it.
 
-        llvm.func @f(%x: !llvm.ptr) {
-          %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-        -  omp.target map_entries(%map -> %y : !llvm.ptr) {
-        -    %teams = llvm.load %y : !llvm.ptr -> i32
-        +  %n = llvm.load %x : !llvm.ptr -> i32
-        +  omp.target host_eval(%n -> %teams : i32) map_entries(%map -> %y : !llvm.ptr) {
-            omp.teams num_teams(to %teams : i32) {
-              omp.terminator
-            }
-            omp.terminator
-          }
-          llvm.return
-        }
+    ```diff
+     llvm.func @f(%x: !llvm.ptr) {
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+    -  omp.target map_entries(%map -> %y : !llvm.ptr) {
+    -    %teams = llvm.load %y : !llvm.ptr -> i32
+    +  %n = llvm.load %x : !llvm.ptr -> i32
+    +  omp.target host_eval(%n -> %teams : i32) map_entries(%map -> %y : !llvm.ptr) {
+         omp.teams num_teams(to %teams : i32) {
+           omp.terminator
+         }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     teams = _teams_in(op)
     if teams is None or scope.ask(is_device_module):
@@ -101,18 +103,20 @@ def _not_passed(uses: list[Use], target: Op, outcome: str, is_info: bool, scope:
 def host_eval_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
     """An `omp.target` in a device module has `host_eval`, which only the host's module may have.
 
+    ```diff
     -module attributes {omp.is_target_device = true} {
     +module attributes {omp.is_target_device = false} {
-      llvm.func @f(%n: i32) {
-        omp.target host_eval(%n -> %teams : i32) {
-          omp.teams num_teams(to %teams : i32) {
-            omp.terminator
-          }
-          omp.terminator
-        }
-        llvm.return
-      }
-    }
+       llvm.func @f(%n: i32) {
+         omp.target host_eval(%n -> %teams : i32) {
+           omp.teams num_teams(to %teams : i32) {
+             omp.terminator
+           }
+           omp.terminator
+         }
+         llvm.return
+       }
+     }
+    ```
     """
     if op.operand("host_eval_vars") is not None and scope.ask(is_device_module):
         message = (
@@ -135,17 +139,19 @@ def _effect(op: Op, target: Op) -> str | None:
 def code_beside_teams(op: Op, scope: Scope) -> Iterator[Finding]:
     """An `omp.target` has work beside its `omp.teams`, which every team then does.
 
-    llvm.func @finish()
-    llvm.func @f() {
-      omp.target {
-        omp.teams {
-          omp.terminator
-        }
+    ```diff
+     llvm.func @finish()
+     llvm.func @f() {
+       omp.target {
+         omp.teams {
+           omp.terminator
+         }
     -    llvm.call @finish() : () -> ()
-        omp.terminator
-      }
-      llvm.return
-    }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     teams = _teams_in(op)
     for other in _ops_around(teams, op) if teams else ():
@@ -163,23 +169,25 @@ def code_beside_teams(op: Op, scope: Scope) -> Iterator[Finding]:
 def code_beside_kernel_loop(op: Op, scope: Scope) -> Iterator[Finding]:
     """A kernel that LLVM launches in SPMD mode has sequential work beside its loop, which every thread then does.
 
-    llvm.func @prepare()
-    llvm.func @f() {
-      omp.target {
+    ```diff
+     llvm.func @prepare()
+     llvm.func @f() {
+       omp.target {
     -    llvm.call @prepare() : () -> ()
-        %n = llvm.mlir.constant(1 : i32) : i32
-        omp.parallel {
-          omp.wsloop {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-          }
-          omp.terminator
-        }
-        omp.terminator
-      }
-      llvm.return
-    }
+         %n = llvm.mlir.constant(1 : i32) : i32
+         omp.parallel {
+           omp.wsloop {
+             omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+               omp.yield
+             }
+           }
+           omp.terminator
+         }
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     kernel = kernel_of(op)
     if not kernel or not kernel.is_spmd or not kernel.loop or scope.release == 20:

@@ -30,11 +30,13 @@ _WITHOUT_MOTION = ("alloc", "release", "storage", "none")
 def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """A word in `map_clauses` is not a map type. LLVM silently reads it as `none`.
 
-    llvm.func @f(%x: !llvm.ptr) {
+    ```diff
+     llvm.func @f(%x: !llvm.ptr) {
     -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrm) capture(ByRef) -> !llvm.ptr
     +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
-      llvm.return
-    }
+       llvm.return
+     }
+    ```
     """
     for token in op.node.reading.ignored_words:
         word, place = op.node.tokens[token], op.token_place(token)
@@ -51,14 +53,16 @@ def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
 def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
     """A map does not have one index path for each of its `members`, or a path leads to no field.
 
-    llvm.func @f(%pair: !llvm.ptr, %x: !llvm.ptr, %y: !llvm.ptr) {
-      %a = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-      %b = omp.map.info var_ptr(%y : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-      %both = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
+    ```diff
+     llvm.func @f(%pair: !llvm.ptr, %x: !llvm.ptr, %y: !llvm.ptr) {
+       %a = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       %b = omp.map.info var_ptr(%y : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       %both = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
     -      members(%a, %b : [0] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr
     +      members(%a, %b : [0], [1] : !llvm.ptr, !llvm.ptr) -> !llvm.ptr
-      llvm.return
-    }
+       llvm.return
+     }
+    ```
     """
     members, paths = op.group("members"), op.items("members_index")
     if len(members) != len(paths):
@@ -82,18 +86,20 @@ def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
 def mapper_on_partial_map(op: Op, scope: Scope) -> Iterator[Finding]:
     """A map of only some members of a variable names a mapper, which describes the whole of it.
 
-    omp.declare_mapper @whole : !llvm.struct<(i32, i32)> {
-    ^entry(%x: !llvm.ptr):
-      %map = omp.map.info var_ptr(%x : !llvm.ptr, i64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
-      omp.declare_mapper.info map_entries(%map : !llvm.ptr)
-    }
-    llvm.func @f(%pair: !llvm.ptr) {
-      %first = omp.map.info var_ptr(%pair : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-      %map = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
+    ```diff
+     omp.declare_mapper @whole : !llvm.struct<(i32, i32)> {
+     ^entry(%x: !llvm.ptr):
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i64) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+       omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+     }
+     llvm.func @f(%pair: !llvm.ptr) {
+       %first = omp.map.info var_ptr(%pair : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       %map = omp.map.info var_ptr(%pair : !llvm.ptr, !llvm.struct<(i32, i32)>) map_clauses(to) capture(ByRef)
     -      mapper(@whole)
-          members(%first : [0] : !llvm.ptr) -> !llvm.ptr {partial_map = true}
-      llvm.return
-    }
+           members(%first : [0] : !llvm.ptr) -> !llvm.ptr {partial_map = true}
+       llvm.return
+     }
+    ```
     """
     partial = op.attributes.get("partial_map")
     if partial and partial.text == "true" and op.group("members"):
@@ -106,17 +112,19 @@ def mapper_on_partial_map(op: Op, scope: Scope) -> Iterator[Finding]:
 def write_not_copied_back(op: Op, scope: Scope) -> Iterator[Finding]:
     """A kernel writes a variable that is only mapped `to` the device, and the host then reads it.
 
-    llvm.func @f(%x: !llvm.ptr) -> i32 {
+    ```diff
+     llvm.func @f(%x: !llvm.ptr) -> i32 {
     -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
     +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
-      omp.target map_entries(%map -> %y : !llvm.ptr) {
-        %one = llvm.mlir.constant(1 : i32) : i32
-        llvm.store %one, %y : i32, !llvm.ptr
-        omp.terminator
-      }
-      %result = llvm.load %x : !llvm.ptr -> i32
-      llvm.return %result : i32
-    }
+       omp.target map_entries(%map -> %y : !llvm.ptr) {
+         %one = llvm.mlir.constant(1 : i32) : i32
+         llvm.store %one, %y : i32, !llvm.ptr
+         omp.terminator
+       }
+       %result = llvm.load %x : !llvm.ptr -> i32
+       llvm.return %result : i32
+     }
+    ```
     """
     for entry, argument in zip(op.group("map_vars"), arguments_of(op, "map_vars"), strict=False):
         map_info = entry.defining_op

@@ -24,15 +24,17 @@ def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
     Copying between the original and the copy is left alone, since that is how `lastprivate` is written.
     So are the variables of an `inscan` reduction.
 
-        omp.private {type = private} @counter : i32
-        llvm.func @f(%x: !llvm.ptr, %n: i32) {
-          omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
-        -    llvm.store %n, %x : i32, !llvm.ptr
-        +    llvm.store %n, %mine : i32, !llvm.ptr
-            omp.terminator
-          }
-          llvm.return
-        }
+    ```diff
+     omp.private {type = private} @counter : i32
+     llvm.func @f(%x: !llvm.ptr, %n: i32) {
+       omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
+    -    llvm.store %n, %x : i32, !llvm.ptr
+    +    llvm.store %n, %mine : i32, !llvm.ptr
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     if not op.regions or not op.regions[0].arguments or op.has_trait("IsIsolatedFromAbove"):
         return

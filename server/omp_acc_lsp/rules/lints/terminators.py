@@ -35,13 +35,15 @@ def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is an info where a dialect's `terminator` stands for its `yield` and no value is due.
 
-        llvm.func @f() {
-          omp.parallel {
-        -    llvm.return
-        +    omp.terminator
-          }
-          llvm.return
-        }
+    ```diff
+     llvm.func @f() {
+       omp.parallel {
+    -    llvm.return
+    +    omp.terminator
+       }
+       llvm.return
+     }
+    ```
     """
     wanted = _TERMINATORS[op.name]
     for region in op.regions:

@@ -67,11 +67,13 @@ def untranslatable(op: Op, scope: Scope) -> Iterator[Finding]:
 
     It is reported only in code that is bound for LLVM IR: in an `llvm.func`, or in a module with a target triple.
 
-        llvm.func @f() {
-        -  omp.taskwait nowait
-        +  omp.taskwait
-          llvm.return
-        }
+    ```diff
+     llvm.func @f() {
+    -  omp.taskwait nowait
+    +  omp.taskwait
+       llvm.return
+     }
+    ```
     """
     for field, subject in _gaps_in(op, scope):
         is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())

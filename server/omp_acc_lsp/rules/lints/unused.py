@@ -36,13 +36,15 @@ _in_module: WeakKeyDictionary[Module, frozenset[str]] = WeakKeyDictionary()
 def unused_declaration(op: Op, scope: Scope) -> Iterator[Finding]:
     """Nothing refers to a privatizer, reduction, mapper, recipe or critical section.
 
+    ```diff
     -omp.critical.declare @lock
-    func.func @f() {
-      omp.critical {
-        omp.terminator
-      }
-      return
-    }
+     func.func @f() {
+       omp.critical {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     name = declared_name(op)
     if name is None or op.parent is not None or scope.ask(_is_mentioned, name):

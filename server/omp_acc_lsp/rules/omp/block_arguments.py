@@ -23,14 +23,16 @@ def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     `reduction`, `task_reduction`, `use_device_addr` and `use_device_ptr` needs one, in that order.
     An `omp.section` needs those of its `omp.sections`. The fix adds them, with the types of the operands.
 
-        omp.private {type = private} @counter : i32
-        func.func @f(%x: !llvm.ptr) {
-          "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
-        +  ^entry(%mine: !llvm.ptr):
-            omp.terminator
-          }) : (!llvm.ptr) -> ()
-          return
-        }
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+       "omp.parallel"(%x) <{private_syms = [@counter], operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>}> ({
+    +  ^entry(%mine: !llvm.ptr):
+         omp.terminator
+       }) : (!llvm.ptr) -> ()
+       return
+     }
+    ```
     """
     entries = clause_entries(op)
     if not entries or not op.regions or not has_readable_arguments(op.regions[0]):

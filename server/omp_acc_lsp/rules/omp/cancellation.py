@@ -27,7 +27,11 @@ def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
     itself, its_parent, _ = _CANCELLED[kind]
     if (op.name, kind, scope.release) == ("omp.cancellation_point", "taskgroup", 21):
         its_parent = None
-    if closest is None or closest.name == itself or (scope.release == 20 and closest.name == "omp.sections" == its_parent):
+    if (
+        closest is None
+        or closest.name == itself
+        or (scope.release == 20 and closest.name == "omp.sections" == its_parent)
+    ):
         return closest
     return closest.parent if closest.parent and closest.parent.name == its_parent else None
 
@@ -36,21 +40,25 @@ def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
 def cancellation(op: Op, scope: Scope) -> Iterator[Finding]:
     """A cancellation is not closely nested in the construct that it names, or that one has `nowait` or `ordered`.
 
-        func.func @f() {
-          omp.parallel {
-        -    omp.cancel cancellation_construct_type(loop)
-        +    omp.cancel cancellation_construct_type(parallel)
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f() {
+       omp.parallel {
+    -    omp.cancel cancellation_construct_type(loop)
+    +    omp.cancel cancellation_construct_type(parallel)
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     kind = text_of(op, "cancel_directive")
     if kind not in _CANCELLED or not has_sure_ancestors(op) or (scope.release == 20 and kind == "taskgroup"):
         return
     construct = _cancelled_construct(op, kind, scope)
     if construct is None:
-        yield Finding(op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {_CANCELLED[kind][2]}")
+        yield Finding(
+            op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {_CANCELLED[kind][2]}"
+        )
     elif op.name == "omp.cancel" and kind in ("loop", "sections"):
         for clause in ("nowait", "ordered") if kind == "loop" else ("nowait",):
             if clause in construct.attributes:

@@ -21,22 +21,26 @@ def _uses_as(roles: dict[str, str], handle: Value, scope: Scope) -> list[Use]:
 
 
 def _has_unsure_user(handle: Value, scope: Scope) -> bool:
-    return any(use.op.is_debris or (use.op.dialect == "omp" and not use.op.is_readable) for use in scope.unit.uses_of(handle))
+    return any(
+        use.op.is_debris or (use.op.dialect == "omp" and not use.op.is_readable) for use in scope.unit.uses_of(handle)
+    )
 
 
 @op_rule("loop-handle", "omp.new_cli")
 def loop_handle(op: Op, scope: Scope) -> Iterator[Finding]:
     """The handle from `omp.new_cli` stands for two loops, is transformed twice, or stands for no loop.
 
-        func.func @f(%n: i32) {
-          %loop = omp.new_cli
-          omp.canonical_loop(%loop) %i : i32 in range(%n) {
-            omp.terminator
-          }
-          omp.unroll_heuristic(%loop)
-        -  omp.unroll_heuristic(%loop)
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       %loop = omp.new_cli
+       omp.canonical_loop(%loop) %i : i32 in range(%n) {
+         omp.terminator
+       }
+       omp.unroll_heuristic(%loop)
+    -  omp.unroll_heuristic(%loop)
+       return
+     }
+    ```
     """
     for handle in op.results:
         name = quoted(handle.name)
@@ -44,7 +48,9 @@ def loop_handle(op: Op, scope: Scope) -> Iterator[Finding]:
         for uses, verb in ((generators, "already stands for a loop"), (consumers, "is already transformed")):
             yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
         if consumers and not generators and not _has_unsure_user(handle, scope):
-            yield Finding(consumers[0].place, f"{name} stands for no loop: no `omp.canonical_loop` or `omp.tile` defines one")
+            yield Finding(
+                consumers[0].place, f"{name} stands for no loop: no `omp.canonical_loop` or `omp.tile` defines one"
+            )
         for use in scope.unit.uses_of(handle):
             if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_debris:
                 yield Finding(use.place, f"only a loop or a loop transformation can use the handle {name}")
@@ -57,22 +63,26 @@ def canonical_loop(op: Op, scope: Scope) -> Iterator[Finding]:
     `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly
     nested, and no trip count may be an outer counter.
 
-        func.func @f(%n: i32) {
-          %loop = omp.new_cli
-          omp.canonical_loop(%loop) %i : i32 in range(%n) {
-            omp.terminator
-          }
-        -  omp.tile <- (%loop) sizes(%n, %n : i32, i32)
-        +  omp.tile <- (%loop) sizes(%n : i32)
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       %loop = omp.new_cli
+       omp.canonical_loop(%loop) %i : i32 in range(%n) {
+         omp.terminator
+       }
+    -  omp.tile <- (%loop) sizes(%n, %n : i32, i32)
+    +  omp.tile <- (%loop) sizes(%n : i32)
+       return
+     }
+    ```
     """
     region, count = op.region("region"), op.operand("tripCount")
     if region and count:
         yield from argument_count(region, ["the counter"])
         for counter in region.arguments[:1]:
             if count.stated_type and scope.types.differ(counter.type, count.stated_type):
-                yield Finding(counter.place, f"the counter must have the type of the trip count, {quoted(count.stated_type)}")
+                yield Finding(
+                    counter.place, f"the counter must have the type of the trip count, {quoted(count.stated_type)}"
+                )
 
 
 @op_rule("canonical-loop", "omp.tile")
@@ -91,7 +101,9 @@ def tile(op: Op, scope: Scope) -> Iterator[Finding]:
         if use.value and use.defining_op is None:
             yield Finding(use.place, f"{quoted(use.spelling)} does not come from `omp.new_cli`")
         elif generators and generators[0].op.name != "omp.canonical_loop":
-            yield Finding(use.place, "`omp.tile` applies only to an `omp.canonical_loop`, not to a loop that was generated")
+            yield Finding(
+                use.place, "`omp.tile` applies only to an `omp.canonical_loop`, not to a loop that was generated"
+            )
         nest += [generator.op for generator in generators[:1] if generator.op.name == "omp.canonical_loop"]
     if len(set(nest)) == len(applied):
         yield from _unfit_nest(applied, nest)
@@ -110,4 +122,6 @@ def _unfit_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
             yield Finding(use.place, message, [(outer.place, "the loop before")])
             return
         if count and count.value in counters:
-            yield Finding(use.place, "tiled loops must be rectangular", [(count.place, "this trip count is an outer counter")])
+            yield Finding(
+                use.place, "tiled loops must be rectangular", [(count.place, "this trip count is an outer counter")]
+            )

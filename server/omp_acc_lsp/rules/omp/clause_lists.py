@@ -25,7 +25,9 @@ def checked_reductions(op: Op) -> list[str]:
 def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]:
     """Without operands the attribute may not be there at all, not even empty."""
     if attribute in op.attributes and not op.group(group) and not op.items(attribute):
-        yield Finding(op.attribute_place(attribute), f"{quoted(attribute)} is given, but {quoted(group)} has no operands")
+        yield Finding(
+            op.attribute_place(attribute), f"{quoted(attribute)} is given, but {quoted(group)} has no operands"
+        )
     yield from one_item_each(op, group, attribute)
 
 
@@ -35,15 +37,17 @@ def clause_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
 
     Custom form keeps most of these in step. It does not write `linear_var_types`, without which LLVM 22 aborts.
 
-        func.func @f(%x: !llvm.ptr, %n: i32) {
-          omp.simd linear(%x = %n : !llvm.ptr) {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-        -  }
-        +  } {linear_var_types = [i32]}
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr, %n: i32) {
+       omp.simd linear(%x = %n : !llvm.ptr) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+    -  }
+    +  } {linear_var_types = [i32]}
+       return
+     }
+    ```
     """
     for group in checked_reductions(op):
         yield from _with_operands_only(op, group, group.replace("vars", "syms"))
@@ -103,15 +107,17 @@ def alignment_range(op: Op, scope: Scope) -> Iterator[Finding]:
 def repeated_variable(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause lists one variable twice, or an `omp.taskloop` has it in both `reduction` and `in_reduction`.
 
-        func.func @f(%x: !llvm.ptr, %y: !llvm.ptr, %n: i32) {
-        -  omp.simd nontemporal(%x, %x : !llvm.ptr, !llvm.ptr) {
-        +  omp.simd nontemporal(%x, %y : !llvm.ptr, !llvm.ptr) {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-          }
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr, %y: !llvm.ptr, %n: i32) {
+    -  omp.simd nontemporal(%x, %x : !llvm.ptr, !llvm.ptr) {
+    +  omp.simd nontemporal(%x, %y : !llvm.ptr, !llvm.ptr) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
     """
     for group in ("aligned_vars", "nontemporal_vars") if op.name == "omp.simd" else checked_reductions(op):
         yield from listed_twice(op, group)

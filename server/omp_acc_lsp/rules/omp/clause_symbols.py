@@ -26,8 +26,15 @@ def _declared(op: Op, group: str, scope: Scope) -> Iterator[tuple[Use, Reference
 
 
 def _mismatch(use: Use, reference: Reference, declaration: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:
-    if wanted and use.type and scope.types.differ(use.type, wanted) and not scope.types.differ(use.type, use.stated_type):
-        message = f"{quoted(reference.spelling)} works on {quoted(wanted)}, but {quoted(use.spelling)} is {quoted(use.type)}"
+    if (
+        wanted
+        and use.type
+        and scope.types.differ(use.type, wanted)
+        and not scope.types.differ(use.type, use.stated_type)
+    ):
+        message = (
+            f"{quoted(reference.spelling)} works on {quoted(wanted)}, but {quoted(use.spelling)} is {quoted(use.type)}"
+        )
         yield Finding(use.place, message, [(declared_name_place(declaration), "declared here")])
 
 
@@ -40,28 +47,34 @@ def _first_argument_type(op: Op, *regions: str) -> str | None:
 def variable_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """A variable has another type than the arguments of its privatizer, atomic reduction or copy function.
 
-        omp.private {type = private} @cell : i32 dealloc {
-        ^entry(%mine: !llvm.ptr):
-          omp.yield
-        }
-        func.func @f(%pointer: !llvm.ptr, %buffer: memref<i32>) {
-        -  omp.parallel private(@cell %buffer -> %mine : memref<i32>) {
-        +  omp.parallel private(@cell %pointer -> %mine : !llvm.ptr) {
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     omp.private {type = private} @cell : i32 dealloc {
+     ^entry(%mine: !llvm.ptr):
+       omp.yield
+     }
+     func.func @f(%pointer: !llvm.ptr, %buffer: memref<i32>) {
+    -  omp.parallel private(@cell %buffer -> %mine : memref<i32>) {
+    +  omp.parallel private(@cell %pointer -> %mine : !llvm.ptr) {
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     for use, reference, privatizer in _declared(op, "private_vars", scope):
         argument = _first_argument_type(privatizer, "init_region", "copy_region", "dealloc_region")
-        yield from _mismatch(use, reference, privatizer, text_of(privatizer, "type") if scope.release == 20 else argument, scope)
+        yield from _mismatch(
+            use, reference, privatizer, text_of(privatizer, "type") if scope.release == 20 else argument, scope
+        )
 
 
 @op_rule("variable-type", having(*REDUCTION_GROUPS))
 def accumulator_type(op: Op, scope: Scope) -> Iterator[Finding]:
     for group in checked_reductions(op):
         for use, reference, reduction in _declared(op, group, scope):
-            yield from _mismatch(use, reference, reduction, _first_argument_type(reduction, "atomicReductionRegion"), scope)
+            yield from _mismatch(
+                use, reference, reduction, _first_argument_type(reduction, "atomicReductionRegion"), scope
+            )
 
 
 @op_rule("variable-type", "omp.single")
@@ -71,7 +84,10 @@ def copy_function_type(op: Op, scope: Scope) -> Iterator[Finding]:
         if parameters is None:
             continue
         if len(parameters) != 2:
-            message = f"a copy function takes two variables, but {quoted(reference.spelling)} has {counted(len(parameters), 'parameter')}"
+            message = (
+                "a copy function takes two variables, "
+                f"but {quoted(reference.spelling)} has {counted(len(parameters), 'parameter')}"
+            )
             yield Finding(reference.place, message, [(declared_name_place(function), "declared here")])
         else:
             other = next((type_ for type_ in parameters if scope.types.differ(type_, use.type)), None)
@@ -82,21 +98,23 @@ def copy_function_type(op: Op, scope: Scope) -> Iterator[Finding]:
 def firstprivate_simd(op: Op, scope: Scope) -> Iterator[Finding]:
     """`omp.simd` has a `firstprivate` privatizer, which OpenMP does not allow on it.
 
-        -omp.private {type = firstprivate} @cell : i32 copy {
-        -^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
-        -  %value = llvm.load %original : !llvm.ptr -> i32
-        -  llvm.store %value, %mine : i32, !llvm.ptr
-        -  omp.yield(%mine : !llvm.ptr)
-        -}
-        +omp.private {type = private} @cell : i32
-        func.func @f(%x: !llvm.ptr, %n: i32) {
-          omp.simd private(@cell %x -> %mine : !llvm.ptr) {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-          }
-          return
-        }
+    ```diff
+    -omp.private {type = firstprivate} @cell : i32 copy {
+    -^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+    -  %value = llvm.load %original : !llvm.ptr -> i32
+    -  llvm.store %value, %mine : i32, !llvm.ptr
+    -  omp.yield(%mine : !llvm.ptr)
+    -}
+    +omp.private {type = private} @cell : i32
+     func.func @f(%x: !llvm.ptr, %n: i32) {
+       omp.simd private(@cell %x -> %mine : !llvm.ptr) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
     """
     for _, reference, privatizer in _declared(op, "private_vars", scope) if scope.release >= 21 else ():
         if is_firstprivate(privatizer):

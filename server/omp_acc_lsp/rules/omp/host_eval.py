@@ -22,17 +22,19 @@ def host_eval_use(op: Op, scope: Scope) -> Iterator[Finding]:
     It may be `num_teams` or `thread_limit` of `omp.teams`; `num_threads` of the `omp.parallel` of an SPMD kernel;
     or a bound or step of the loop that a kernel's teams share out. The device never has its value.
 
-        func.func @f(%n: i32) {
-          omp.target host_eval(%n -> %teams : i32) {
-        -    %more = llvm.add %teams, %teams : i32
-        -    omp.teams num_teams(to %more : i32) {
-        +    omp.teams num_teams(to %teams : i32) {
-              omp.terminator
-            }
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       omp.target host_eval(%n -> %teams : i32) {
+    -    %more = llvm.add %teams, %teams : i32
+    -    omp.teams num_teams(to %more : i32) {
+    +    omp.teams num_teams(to %teams : i32) {
+           omp.terminator
+         }
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     arguments = arguments_of(op, "host_eval_vars")
     kernel = kernel_of(op) if arguments else None

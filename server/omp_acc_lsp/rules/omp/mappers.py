@@ -17,12 +17,14 @@ from omp_acc_lsp.text.phrases import quoted
 def mapper_body(op: Op, scope: Scope) -> Iterator[Finding]:
     """The region of a mapper is not one block that ends in `omp.declare_mapper.info`.
 
-    omp.declare_mapper @whole : i32 {
-    ^entry(%x: !llvm.ptr):
-      %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+    ```diff
+     omp.declare_mapper @whole : i32 {
+     ^entry(%x: !llvm.ptr):
+       %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
     -  omp.terminator
     +  omp.declare_mapper.info map_entries(%map : !llvm.ptr)
-    }
+     }
+    ```
     """
     if not op.regions or not op.regions[0].node.is_whole:
         return
@@ -45,12 +47,14 @@ def mapper_entry(op: Op, scope: Scope) -> Iterator[Finding]:
 
     LLVM rejects a block argument there. It accepts the result of any op, and then crashes in translation.
 
-        omp.declare_mapper @whole : i32 {
-        ^entry(%x: !llvm.ptr):
-        -  %map = llvm.mlir.zero : !llvm.ptr
-        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
-          omp.declare_mapper.info map_entries(%map : !llvm.ptr)
-        }
+    ```diff
+     omp.declare_mapper @whole : i32 {
+     ^entry(%x: !llvm.ptr):
+    -  %map = llvm.mlir.zero : !llvm.ptr
+    +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr
+       omp.declare_mapper.info map_entries(%map : !llvm.ptr)
+     }
+    ```
     """
     for use in op.group("map_vars"):
         source = use.defining_op

@@ -27,17 +27,22 @@ _MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_v
 def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause that takes the results of `omp.map.info` is given something else, such as the variable itself.
 
-        func.func @f(%x: !llvm.ptr) {
-        -  omp.target_enter_data map_entries(%x : !llvm.ptr)
-        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-        +  omp.target_enter_data map_entries(%map : !llvm.ptr)
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.target_enter_data map_entries(%x : !llvm.ptr)
+    +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+    +  omp.target_enter_data map_entries(%map : !llvm.ptr)
+       return
+     }
+    ```
     """
     for group in ("map_vars", *(_MAP_GROUPS if scope.release >= 21 else ())):
         for use in op.group(group):
             if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
-                message = f"{field_title(op, group)} takes the result of an `omp.map.info`, which {quoted(use.spelling)} is not"
+                message = (
+                    f"{field_title(op, group)} takes the result of an `omp.map.info`, "
+                    f"which {quoted(use.spelling)} is not"
+                )
                 yield Finding(use.place, message, [(use.value.place, "defined here")])
 
 
@@ -55,12 +60,14 @@ def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
     Only `omp.target_exit_data` deletes. It has no `to`, and `omp.target_enter_data` no `from`. An
     `omp.target_update` moves each variable one way, without `always`, `close` or `implicit`.
 
-        func.func @f(%x: !llvm.ptr) {
-        -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(from) capture(ByRef) -> !llvm.ptr
-        +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-          omp.target_enter_data map_entries(%map : !llvm.ptr)
-          return
-        }
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+    -  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(from) capture(ByRef) -> !llvm.ptr
+    +  %map = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+       omp.target_enter_data map_entries(%map : !llvm.ptr)
+       return
+     }
+    ```
     """
     directions: dict[Value | None, frozenset[str]] = {}
     for use, source in _maps(op):
@@ -78,4 +85,6 @@ def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
             is_both_ways = variable and variable.value and directions.setdefault(variable.value, direction) != direction
             fault = "cannot move one variable both ways" if is_both_ways else None
         if fault:
-            yield Finding(use.place, f"{quoted(op.name)} {fault}", [(source.clause_place("map_type"), "the map's type")])
+            yield Finding(
+                use.place, f"{quoted(op.name)} {fault}", [(source.clause_place("map_type"), "the map's type")]
+            )

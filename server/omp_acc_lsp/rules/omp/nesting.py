@@ -19,9 +19,9 @@ def nearest(op: Op, name: str) -> Op | None:
 
 
 def has_sure_ancestors(op: Op) -> bool:
-    return all(has_sure_parent(inner) and (inner is op or not inner.is_debris) for inner in (op, *op.ancestors())) and all(
-        ancestor.is_readable for ancestor in op.ancestors() if ancestor.dialect == "omp"
-    )
+    return all(
+        has_sure_parent(inner) and (inner is op or not inner.is_debris) for inner in (op, *op.ancestors())
+    ) and all(ancestor.is_readable for ancestor in op.ancestors() if ancestor.dialect == "omp")
 
 
 @op_rule("construct-nesting", "omp.teams")
@@ -35,18 +35,18 @@ def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
     - `omp.workdistribute` is directly in `omp.teams`, has one `omp.terminator`, and no barrier, parallel or teams.
     - `acc.init`, `acc.shutdown` and `acc.set` are outside compute constructs and loops.
 
-    For example:
-
-        func.func @f() {
-        -  omp.parallel {
-        +  omp.target {
-            omp.teams {
-              omp.terminator
-            }
-            omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f() {
+    -  omp.parallel {
+    +  omp.target {
+         omp.teams {
+           omp.terminator
+         }
+         omp.terminator
+       }
+       return
+     }
+    ```
     """
     around = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp"), None)
     if around is None or not has_sure_ancestors(op):
@@ -62,16 +62,22 @@ def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
 @op_rule("construct-nesting", "omp.sections")
 def sections_contents(op: Op, scope: Scope) -> Iterator[Finding]:
     inner_ops = (inner for region in op.regions if region.node.is_whole for inner in region.ops)
-    stranger = next((inner for inner in inner_ops if is_known_to_be_other(inner, "omp.section", "omp.terminator")), None)
+    stranger = next(
+        (inner for inner in inner_ops if is_known_to_be_other(inner, "omp.section", "omp.terminator")), None
+    )
     if stranger and not stranger.name.endswith(".yield"):
-        yield Finding(stranger.place, f"`omp.sections` holds only `omp.section` and its terminator, not {quoted(stranger.name)}")
+        yield Finding(
+            stranger.place, f"`omp.sections` holds only `omp.section` and its terminator, not {quoted(stranger.name)}"
+        )
 
 
 @op_rule("construct-nesting", "omp.scan")
 def scan_outside_inscan(op: Op, scope: Scope) -> Iterator[Finding]:
     loops = filter(None, (nearest(op, "omp.wsloop"), nearest(op, "omp.simd")))
     if has_sure_ancestors(op) and not any(text_of(loop, "reduction_mod") == "inscan" for loop in loops):
-        yield Finding(op.place, "`omp.scan` belongs in an `omp.wsloop` or `omp.simd` with `reduction(mod: inscan, ...)`")
+        yield Finding(
+            op.place, "`omp.scan` belongs in an `omp.wsloop` or `omp.simd` with `reduction(mod: inscan, ...)`"
+        )
 
 
 @op_rule("construct-nesting", "omp.workshare.loop_wrapper")
@@ -103,18 +109,20 @@ def ordered_construct(op: Op, scope: Scope) -> Iterator[Finding]:
     `omp.ordered.region` needs `ordered(0)` on its `omp.wsloop`, or an `omp.simd`, or no loop. `omp.ordered` needs
     `ordered(n)`, where `n` is its `doacross_num_loops`.
 
-        func.func @f(%n: i32) {
-        -  omp.wsloop {
-        +  omp.wsloop ordered(0) {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.ordered.region {
-                omp.terminator
-              }
-              omp.yield
-            }
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.wsloop {
+    +  omp.wsloop ordered(0) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.ordered.region {
+             omp.terminator
+           }
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
     """
     if has_sure_ancestors(op) and (fault := _why_unordered(op)):
         wsloop = nearest(op, "omp.wsloop")
@@ -135,4 +143,8 @@ def _why_unordered(op: Op) -> str | None:
     depth = integer_of(wsloop, "ordered") if wsloop else None
     if depth is None or (depth == 0 and wsloop is wrapper):
         return "`omp.ordered` needs `ordered(n)`, with `n` above 0, on an `omp.wsloop` around it"
-    return None if loops == depth else f"the loop has `ordered({depth})`, so this needs `{{doacross_num_loops = {depth} : i64}}`"
+    return (
+        None
+        if loops == depth
+        else f"the loop has `ordered({depth})`, so this needs `{{doacross_num_loops = {depth} : i64}}`"
+    )

@@ -44,8 +44,10 @@ def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
 
     The fixes add a region that copies, remove the region, or change the kind.
 
-        -omp.private {type = firstprivate} @counter : i32
-        +omp.private {type = private} @counter : i32
+    ```diff
+    -omp.private {type = firstprivate} @counter : i32
+    +omp.private {type = private} @counter : i32
+    ```
     """
     copy = op.region("copy_region")
     if is_firstprivate(op) and copy is None:
@@ -63,11 +65,13 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
 
     `init` and `copy` take the original and the private variable; `dealloc` takes the private variable.
 
-        omp.private {type = private} @counter : i32 dealloc {
-        -^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
-        +^entry(%mine: !llvm.ptr):
-          omp.yield
-        }
+    ```diff
+     omp.private {type = private} @counter : i32 dealloc {
+    -^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+    +^entry(%mine: !llvm.ptr):
+       omp.yield
+     }
+    ```
     """
     first = _first_argument(op)
     for region in op.regions:
@@ -95,11 +99,13 @@ def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
 
     `init` and `copy` yield the private variable, with the type of their arguments. `dealloc` yields nothing.
 
-        omp.private {type = private} @counter : i32 init {
-        ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
-        -  omp.yield
-        +  omp.yield(%mine : !llvm.ptr)
-        }
+    ```diff
+     omp.private {type = private} @counter : i32 init {
+     ^entry(%original: !llvm.ptr, %mine: !llvm.ptr):
+    -  omp.yield
+    +  omp.yield(%mine : !llvm.ptr)
+     }
+    ```
     """
     for region in op.regions:
         for terminator in exits(region):

@@ -28,16 +28,18 @@ def reduction_regions(op: Op, scope: Scope) -> Iterator[Finding]:
     `init` takes one value, and the allocation too if there is an `alloc` region. `combiner` takes two values, and
     `atomic` two pointers to them. `alloc`, `init` and `combiner` yield one value.
 
-        omp.declare_reduction @sum : i32 init {
-        ^entry(%mold: i32):
-          %zero = llvm.mlir.constant(0 : i32) : i32
-          omp.yield(%zero : i32)
-        } combiner {
-        ^entry(%left: i32, %right: i32):
-          %sum = llvm.add %left, %right : i32
-        -  omp.yield
-        +  omp.yield(%sum : i32)
-        }
+    ```diff
+     omp.declare_reduction @sum : i32 init {
+     ^entry(%mold: i32):
+       %zero = llvm.mlir.constant(0 : i32) : i32
+       omp.yield(%zero : i32)
+     } combiner {
+     ^entry(%left: i32, %right: i32):
+       %sum = llvm.add %left, %right : i32
+    -  omp.yield
+    +  omp.yield(%sum : i32)
+     }
+    ```
     """
     type_ = text_of(op, "type")
     yield from required_regions(op, "initializerRegion", "reductionRegion")
@@ -46,7 +48,9 @@ def reduction_regions(op: Op, scope: Scope) -> Iterator[Finding]:
             is_allocated = region.name == "initializerRegion" and op.region("allocRegion") is not None
             yield from argument_count(region, [*_ARGUMENTS[region.name], *["the allocation"] * is_allocated])
             is_atomic = region.name == "atomicReductionRegion"
-            yield from _accumulators(region, type_, scope) if is_atomic else arguments_of_type(region, None, type_, scope)
+            yield from (
+                _accumulators(region, type_, scope) if is_atomic else arguments_of_type(region, None, type_, scope)
+            )
         if region.name in _YIELDING:
             yield from yields_of_type(region, type_, scope)
 

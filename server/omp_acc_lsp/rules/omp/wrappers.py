@@ -42,15 +42,17 @@ def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
     A wrapper has no terminator. `omp.distribute` may hold `omp.wsloop`, if it stands in an `omp.parallel`.
     It, `omp.wsloop` and `omp.taskloop` may hold `omp.simd`.
 
-        func.func @f(%n: i32) {
-          omp.wsloop {
-            omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-              omp.yield
-            }
-        -    omp.terminator
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       omp.wsloop {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+    -    omp.terminator
+       }
+       return
+     }
+    ```
     """
     contents = _sure_contents(op)
     if contents is None:
@@ -62,12 +64,16 @@ def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
         message = f"{quoted(op.name)} is a loop wrapper, and holds nothing but its {quoted(loop.name)}"
         is_terminator = len(extras) == 1 and extras[0].node.tokens == ("omp.terminator",)
         remedies = [Remedy.safe("Remove the terminator", remove_op(extras[0]))] if is_terminator else []
-        yield Finding(extras[0].place, message + "; since LLVM 20 it has no terminator" * is_terminator, remedies=remedies)
+        yield Finding(
+            extras[0].place, message + "; since LLVM 20 it has no terminator" * is_terminator, remedies=remedies
+        )
     elif loop.name != "omp.loop_nest" and loop.name not in _NESTABLE.get(op.name, ()):
         allowed = quoted_list(["omp.loop_nest", *_NESTABLE.get(op.name, ())])
         yield Finding(loop.place, f"{quoted(op.name)} can hold {allowed}, but not {quoted(loop.name)}")
     elif loop.name == "omp.wsloop" and has_sure_parent(op) and not (op.parent and op.parent.name == "omp.parallel"):
-        message = f"`omp.distribute` can hold `omp.wsloop` only directly in an `omp.parallel`, not in {parent_title(op)}"
+        message = (
+            f"`omp.distribute` can hold `omp.wsloop` only directly in an `omp.parallel`, not in {parent_title(op)}"
+        )
         yield Finding(op.place, message)
 
 
@@ -77,7 +83,9 @@ def composite_parallel_contents(op: Op, scope: Scope) -> Iterator[Finding]:
     distribute = next((inner for inner in contents if inner.name == "omp.distribute"), None)
     for inner in contents if distribute else ():
         if inner is not distribute and inner.dialect == "omp" and not inner.has_trait("IsTerminator"):
-            message = f"an `omp.parallel` with an `omp.distribute` is composite, and cannot also hold {quoted(inner.name)}"
+            message = (
+                f"an `omp.parallel` with an `omp.distribute` is composite, and cannot also hold {quoted(inner.name)}"
+            )
             yield Finding(inner.place, message)
 
 
@@ -102,17 +110,19 @@ def composite_marker(op: Op, scope: Scope) -> Iterator[Finding]:
 
     The fix adds or removes it.
 
-        func.func @f(%n: i32) {
-          omp.wsloop {
-            omp.simd {
-              omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
-                omp.yield
-              }
-            } {omp.composite}
-        -  }
-        +  } {omp.composite}
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       omp.wsloop {
+         omp.simd {
+           omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+             omp.yield
+           }
+         } {omp.composite}
+    -  }
+    +  } {omp.composite}
+       return
+     }
+    ```
     """
     wanted, is_marked = _should_be_composite(op), COMPOSITE in op.attributes
     if wanted and not is_marked:
@@ -122,29 +132,40 @@ def composite_marker(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.place, message, [(inner.place, "the next part") for inner in held[:1]], remedies)
     elif wanted is False and is_marked:
         # The other part may be what is missing.
-        remedies = [Remedy.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change]
-        yield Finding(op.attribute_place(COMPOSITE), f"this {quoted(op.name)} is no part of a composite construct", remedies=remedies)
+        remedies = [
+            Remedy.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change
+        ]
+        yield Finding(
+            op.attribute_place(COMPOSITE),
+            f"this {quoted(op.name)} is no part of a composite construct",
+            remedies=remedies,
+        )
 
 
 @op_rule("wrong-parent", "omp.loop_nest")
 def unwrapped_loop(op: Op, scope: Scope) -> Iterator[Finding]:
     if has_sure_parent(op) and not (op.parent and op.parent.has_trait(_WRAPPER)):
-        yield Finding(op.place, f"`omp.loop_nest` belongs directly in a loop wrapper such as `omp.wsloop`, not in {parent_title(op)}")
+        yield Finding(
+            op.place,
+            f"`omp.loop_nest` belongs directly in a loop wrapper such as `omp.wsloop`, not in {parent_title(op)}",
+        )
 
 
 @op_rule("loop-nest", "omp.loop_nest")
 def loop_nest(op: Op, scope: Scope) -> Iterator[Finding]:
     """The counters, bounds, steps, `collapse` and `tiles` of an `omp.loop_nest` do not describe the same loops.
 
-        func.func @f(%n: i32) {
-          omp.wsloop {
-        -    omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) collapse(2) {
-        +    omp.loop_nest (%i, %j) : i32 = (%n, %n) to (%n, %n) step (%n, %n) collapse(2) {
-              omp.yield
-            }
-          }
-          return
-        }
+    ```diff
+     func.func @f(%n: i32) {
+       omp.wsloop {
+    -    omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) collapse(2) {
+    +    omp.loop_nest (%i, %j) : i32 = (%n, %n) to (%n, %n) step (%n, %n) collapse(2) {
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
     """
     if not op.regions or not has_readable_arguments(op.regions[0]):
         return
@@ -152,14 +173,21 @@ def loop_nest(op: Op, scope: Scope) -> Iterator[Finding]:
     nouns = {"loop_lower_bounds": "lower bound", "loop_upper_bounds": "upper bound", "loop_steps": "step"}
     uneven = next((group for group in nouns if len(op.group(group)) != len(counters)), None)
     if uneven:
-        message = f"the loop has {counted(len(counters), 'counter')} but {counted(len(op.group(uneven)), nouns[uneven])}"
+        message = (
+            f"the loop has {counted(len(counters), 'counter')} but {counted(len(op.group(uneven)), nouns[uneven])}"
+        )
         yield Finding(op.clause_place(uneven), message)
     elif not counters:
         yield Finding(op.place, "`omp.loop_nest` needs at least one loop")
     for counter, bound in zip(counters, lower, strict=False):
         if counter.type and bound.stated_type and scope.types.differ(counter.type, bound.stated_type):
-            yield Finding(counter.place, f"this counter is {quoted(counter.type)}, but its bounds are {quoted(bound.stated_type)}")
-    depths = {"collapse_num_loops": integer_of(op, "collapse_num_loops") or 0, "tile_sizes": len(op.items("tile_sizes"))}
+            yield Finding(
+                counter.place, f"this counter is {quoted(counter.type)}, but its bounds are {quoted(bound.stated_type)}"
+            )
+    depths = {
+        "collapse_num_loops": integer_of(op, "collapse_num_loops") or 0,
+        "tile_sizes": len(op.items("tile_sizes")),
+    }
     for name, depth in depths.items():
         if depth > len(counters) and op.definition and name in op.definition.attributes and not uneven:
             yield Finding(op.clause_place(name), f"this covers {depth} loops, but the nest has {len(counters)}")

@@ -10,7 +10,7 @@ from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
-from omp_acc_lsp.rules.registry import comment_rule
+from omp_acc_lsp.rules.registry import text_rule
 from omp_acc_lsp.rules.reporting import lit
 from omp_acc_lsp.rules.reporting.lines import has_code, indentation, op_on
 from omp_acc_lsp.text.phrases import quoted
@@ -102,18 +102,20 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], result
             result.excused.append(found._replace(severity=Severity.INFO, message=message))
 
 
-@comment_rule(_UNMET, Severity.WARNING)
+@text_rule(_UNMET, Severity.WARNING)
 def unmet_expectation(unmet: Sequence[lit.Expectation], analysis: Analysis) -> Iterator[Diagnostic]:
     """An `expected-error` points at an omp or acc op that has no error, so the lit test fails.
 
     It is reported only if the `RUN` lines do nothing but verify, since a pass or a translation has errors of its own.
 
-        // RUN: mlir-opt --verify-diagnostics %s
-        func.func @f() {
-        -  // expected-error @below {{must be nested}}
-          omp.barrier
-          return
-        }
+    ```diff
+     // RUN: mlir-opt --verify-diagnostics %s
+     func.func @f() {
+    -  // expected-error @below {{must be nested}}
+       omp.barrier
+       return
+     }
+    ```
     """
     for span, line in unmet:
         op = op_on(line, analysis) if line is not None else None

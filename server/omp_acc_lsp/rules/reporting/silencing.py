@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
-from omp_acc_lsp.rules.registry import comment_rule
+from omp_acc_lsp.rules.registry import text_rule
 from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at, lines_with
 from omp_acc_lsp.rules.verifier import all_rules
 from omp_acc_lsp.syntax.tokens import QUOTED
@@ -67,15 +67,17 @@ def unsilenced(diagnostics: Sequence[Diagnostic], requests: Sequence[Request], a
     return [diagnostic for diagnostic in diagnostics if not is_silenced(diagnostic.code, diagnostic.span.start)]
 
 
-@comment_rule(_INVALID, Severity.WARNING)
+@text_rule(_INVALID, Severity.WARNING)
 def invalid_ignore(requests: Sequence[Request]) -> Iterator[Diagnostic]:
     """A comment that should silence a rule is misspelt, or names no rule that exists.
 
     `docs/settings.md` describes these comments.
 
-        -// omp-acc-lsp: ignore-file unresolved-symbols
-        +// omp-acc-lsp: ignore-file unresolved-symbol
-        func.func private @f()
+    ```diff
+    -// omp-acc-lsp: ignore-file unresolved-symbols
+    +// omp-acc-lsp: ignore-file unresolved-symbol
+     func.func private @f()
+    ```
     """
     known = {rule.code for rule in all_rules()}
     for verb, codes, _ in requests:

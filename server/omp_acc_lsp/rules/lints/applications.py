@@ -1,0 +1,101 @@
+"""A declaration as a clause applies it to one variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.model.clauses import ClauseEntry, clause_ranges
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.lints.stored_types import (
+    differ,
+    is_opaque,
+    scalar_bits,
+    stored_type,
+    type_attribute,
+)
+from omp_acc_lsp.rules.registry import having
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+
+REDUCTIONS = having("reduction_vars", "in_reduction_vars", "task_reduction_vars")
+
+
+class Application(NamedTuple):
+    """A declaration, applied to one operand of a clause."""
+
+    reference: Reference
+    declaration: Op
+    declared_type: str
+    entry: ClauseEntry
+
+    @property
+    def argument(self) -> Value | None:
+        regions = self.entry.clause.op.regions
+        arguments = regions[0].arguments if regions else []
+        return arguments[self.entry.argument_index] if self.entry.argument_index < len(arguments) else None
+
+    @property
+    def is_byref(self) -> bool:
+        flag = self.entry.item("byref")
+        return flag is not None and flag.text in ("true", "1")
+
+
+def applications(op: Op, kind: SymbolKind, scope: Scope) -> Iterator[Application]:
+    references = [reference for reference in scope.references(op) if reference.kind is kind]
+    clauses = {clause.sibling("syms"): clause for clause in clause_ranges(op)} if references else {}
+    for reference in references:
+        clause = clauses.get(reference.attribute)
+        # Lists of different lengths are an error, and do not say what goes with what.
+        if clause is None or len(op.items(reference.attribute)) != len(clause.indices):
+            continue
+        declaration = scope.declaration(reference)
+        if declaration and (declared := type_attribute(declaration, "type")):
+            yield Application(reference, declaration, declared, ClauseEntry(clause, reference.item or 0))
+
+
+def mismatch(reference: Reference, declaration: Op, declared: str, but: str, outcome: str) -> Finding:
+    message = f"{quoted(reference.spelling)} is a {reference.kind.noun} for {quoted(declared)}, but {but}; {outcome}"
+    return Finding(reference.place, message, [(declaration.attribute_place("type"), "declared here")])
+
+
+def other_content(application: Application, wanted: str, scope: Scope) -> tuple[str, str] | None:
+    """The variable's type, if it is not `wanted`, and how we know."""
+    variable = application.entry.operand
+    if found := stored_type(variable.value, scope):
+        is_other = differ(found, wanted, scope.types) and not _is_only_used_as(wanted, found, application, scope)
+        return (found, f"{quoted(variable.spelling)} holds {quoted(found)}") if is_other else None
+    argument, bits = application.argument, scalar_bits(wanted, scope.types)
+    if argument is None or bits is None or not is_opaque(argument.type, scope.types):
+        return None
+    for use in scope.unit.uses_of(argument):
+        found = _accessed_type(use)
+        # A narrower access may be meant for a part of the variable.
+        if found and (scalar_bits(found, scope.types) or 0) >= bits and scope.types.differ(found, wanted):
+            return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, scope)}"
+    return None
+
+
+def _is_only_used_as(wanted: str, allocated: str, application: Application, scope: Scope) -> bool:
+    """Memory has no type in LLVM, so an allocation of the right size will do."""
+    bits = scalar_bits(wanted, scope.types)
+    if bits is None or bits != scalar_bits(allocated, scope.types):
+        return False
+    names = filter(None, (application.entry.operand.value, application.argument))
+    return {_accessed_type(use) for name in names for use in scope.unit.uses_of(name)} - {None} == {wanted}
+
+
+def _accessed_type(use: Use) -> str | None:
+    if use.op.name == "llvm.load" and use.op.results:
+        return use.op.results[0].type
+    return Use(use.op, 0).type if use.op.name == "llvm.store" and use.position == 1 else None
+
+
+def swap_hint(application: Application, found: str, scope: Scope) -> str:
+    op = application.entry.clause.op
+    for other in (*applications(op, PRIVATIZER, scope), *applications(op, REDUCTION, scope)):
+        if op.is_generic and other.argument and other.declared_type == found:
+            return f" (is it swapped with {quoted(other.argument.name)}?)"
+    return ""

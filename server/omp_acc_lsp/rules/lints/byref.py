@@ -1,0 +1,86 @@
+"""Reductions that are passed otherwise than they are declared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.symbols import REDUCTION
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.lints.applications import (
+    REDUCTIONS,
+    Application,
+    applications,
+)
+from omp_acc_lsp.rules.lints.stored_types import (
+    is_opaque,
+    is_pointer,
+)
+from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.remedies import prepend
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Span
+
+
+def _wants_byref(application: Application, scope: Scope) -> bool | None:
+    """None if the declaration could be used either way."""
+    declared, types = application.declared_type, scope.types
+    if not is_pointer(declared, types):
+        return False if types.head(declared) and not application.declaration.region("allocRegion") else None
+    is_own_type = not is_opaque(declared, types) and not types.differ(declared, application.entry.operand.type)
+    return True if is_own_type or application.declaration.region("allocRegion") else None
+
+
+@op_rule("byref-mismatch", REDUCTIONS, severity=Severity.WARNING)
+def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A clause has `byref` for a reduction that combines values, or lacks it for one that combines in memory.
+
+    ```diff
+     omp.declare_reduction @sum : i32 init {
+     ^entry(%mold: i32):
+       %zero = llvm.mlir.constant(0 : i32) : i32
+       omp.yield(%zero : i32)
+     } combiner {
+     ^entry(%a: i32, %b: i32):
+       %sum = llvm.add %a, %b : i32
+       omp.yield(%sum : i32)
+     }
+     llvm.func @f(%total: !llvm.ptr) {
+    -  omp.parallel reduction(byref @sum %total -> %mine : !llvm.ptr) {
+    +  omp.parallel reduction(@sum %total -> %mine : !llvm.ptr) {
+         omp.terminator
+       }
+       llvm.return
+     }
+    ```
+    """
+    for application in applications(op, REDUCTION, scope):
+        reference, reduction, declared, entry = application
+        flags = op.items(entry.clause.sibling("byref"))
+        if _wants_byref(application, scope) in (None, application.is_byref):
+            continue
+        if flags and len(flags) != len(entry.clause.indices):
+            continue  # an error
+        message = (
+            f"combines values of {quoted(declared)}, but `byref` hands it addresses; translation to LLVM IR fails"
+            if application.is_byref
+            else "combines through addresses, but without `byref` it gets the variable's content as an address"
+        )
+        related = [(reduction.attribute_place("type"), "declared here")]
+        yield Finding(reference.place, f"{quoted(reference.spelling)} {message}", related, _flip_byref(application))
+
+
+def _flip_byref(application: Application) -> list[Remedy]:
+    clause, symbol = application.entry.clause, application.reference.place
+    title = "Remove `byref`" if application.is_byref else "Add `byref`"
+    if clause.sibling("byref") in clause.op.fields.dictionary_of:
+        flag = clause.op.attribute_place(clause.sibling("byref"), application.entry.position)
+        flipped = {"true": "false", "false": "true"}.get(flag.text)
+        return [Remedy.guess(title, Change(flag, flipped))] if flipped else []
+    if clause.op.is_generic:
+        return []
+    if not application.is_byref:
+        return [Remedy.guess(title, prepend(symbol, "byref "))]
+    keyword = Span(symbol.segment.text.rfind("byref", 0, symbol.span.start), symbol.span.start)
+    return [Remedy.guess(title, Change(symbol._replace(span=keyword), ""))]
