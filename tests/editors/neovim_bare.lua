@@ -1,5 +1,5 @@
--- Usage: nvim -l neovim.lua FILE LINE WORD SERVER...
--- Puts the cursor on WORD in LINE, and prints as JSON what a user then sees.
+-- Usage: nvim -l neovim_bare.lua FILE LINE WORD SERVER...
+-- Without the plugin, puts the cursor on WORD in LINE, and prints as JSON what a user then sees.
 local file, line, word = arg[1], tonumber(arg[2]), arg[3]
 
 local function wait_for(what, condition)

@@ -1,10 +1,13 @@
 import json
 import os
 import subprocess
+import sysconfig
 from pathlib import Path
 
-from support.samples import MINE_HOVER
-from support.tools import PRODUCT, neovim
+import pytest
+
+from support.samples import MINE_HOVER, OFFLOAD_MARKED, PASS
+from support.tools import PRODUCT, ROOT, neovim
 
 # Non-ASCII text comes before the finding, the cursor and the definition.
 SOURCE = """\
@@ -18,19 +21,63 @@ func.func @"é𝛑"(%n: !llvm.ptr) { omp.parallel private(@counter %n -> %mine :
 """
 
 
-def test_neovim_shows_a_diagnostic_a_hover_and_a_definition(tmp_path):
-    file, script = tmp_path / "a.mlir", Path(__file__).with_name("neovim.lua")
-    file.write_bytes(SOURCE.encode())
+def run(script, folder, *arguments, options=()):
+    """Returns what the script has seen."""
     done = subprocess.run(
-        [neovim(), "--clean", "--headless", "-n", "-l", script, file, "3", "%mine", *PRODUCT],
-        env=os.environ | {f"XDG_{kind}_HOME": str(tmp_path) for kind in ("CACHE", "DATA", "STATE")},
+        [neovim(), "--clean", "--headless", "-n", *options, "-l", Path(__file__).with_name(script), *arguments],
+        env=os.environ
+        | {f"XDG_{kind}_HOME": str(folder) for kind in ("CACHE", "DATA", "STATE")}
+        | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
-        timeout=240,
+        timeout=600,
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == {
+    assert "stack traceback" not in done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_the_plugin_needs_only_to_be_enabled(tmp_path, line_end):
+    file = tmp_path / "é 100%.mlir"
+    file.write_bytes(Path(__file__).with_name("session.mlir").read_bytes().replace(b"\n", line_end.encode()))
+    on_runtime_path = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
+    seen = run("neovim_plugin.lua", tmp_path, file, options=on_runtime_path)
+
+    assert "Block argument 0 of `omp.parallel`, defined by its `private` clause" in seen.pop("hover")
+    health = seen.pop("health")
+    assert "OK omp-acc-lsp 0." in health
+    assert "LLVM 21, because the editor's setting" in health
+    assert "ERROR" not in health
+    marked, refusal = OFFLOAD_MARKED.splitlines()[0], f"{PASS} needs a module without errors"
+    assert seen == {
+        "commentstring": "// %s",
+        "squiggle": "@countr",
+        "jump": "@whole : i32 {",
+        "refusal": f"{refusal}. Line 12: no privatizer named `@countr`; did you mean `@counter`?",
+        "fixed": '    "test.say"() {a = "é𝛑並"} : () -> () omp.parallel private(@counter %there -> %mine : !llvm.ptr) {',
+        "preview": {
+            "line": marked,
+            "is_diff": True,
+            "is_modifiable": False,
+            "has_as_many_lines": True,
+            "source_line": "func.func private @callee()",
+        },
+        "token": "keyword",
+        "is_construct_bold": True,
+        "refreshed": marked,
+        "notice": f"Out of date: {refusal}. Line 41: `%absent` is not defined",
+        "is_diff_after_closing": False,
+        "releases": ["LLVM 22", "LLVM 21"],
+        "use": "@counter",
+    }
+
+
+def test_without_the_plugin_there_are_diagnostics_hover_and_definitions(tmp_path):
+    file = tmp_path / "a.mlir"
+    file.write_bytes(SOURCE.encode())
+    assert run("neovim_bare.lua", tmp_path, file, "3", "%mine", *PRODUCT) == {
         "diagnostics": [
             {"line": 3, "text": "%absent", "code": "undefined-value", "message": "`%absent` is not defined"}
         ],

@@ -31,3 +31,25 @@ def neovim():
     if found is None:
         _missing("Neovim 0.11 or later", "install it or set NVIM_BIN")
     return found
+
+
+def code_server():
+    """The command. conda-forge's wrapper would start it with whichever Node is on `PATH`."""
+    found = shutil.which("code-server", path=os.environ.get("CODE_SERVER_BIN"))
+    if found is None:
+        _missing("code-server", "install it or set CODE_SERVER_BIN")
+    node, entry = Path(found).with_name("node"), Path(found).parents[1] / "share/code-server/out/node/entry.js"
+    return [node, entry] if node.exists() and entry.exists() else [found]
+
+
+def chromium():
+    found = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    if found is None:
+        _missing("Chromium", "install it or set CHROMIUM")
+    return found
+
+
+def node():
+    if shutil.which("node") is None or shutil.which("npm") is None:
+        _missing("Node 20 or later with npm", "install it")
+    return shutil.which("node")

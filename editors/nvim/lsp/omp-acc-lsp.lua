@@ -1,0 +1,22 @@
+local plugin = require("omp-acc-lsp")
+
+plugin.prepare()
+
+---@type vim.lsp.Config
+return {
+  cmd = { plugin.server() },
+  filetypes = { "mlir" },
+  -- One server does for all files: each finds its own `.omp-acc-lsp.toml`.
+  reuse_client = function(client, config)
+    return client.name == config.name and not client:is_stopped()
+  end,
+  root_markers = { ".omp-acc-lsp.toml", ".git" },
+  capabilities = { experimental = { [plugin.name] = { previews = true, releaseStatus = true } } },
+  handlers = { [plugin.name .. "/release"] = plugin.on_release },
+  commands = {
+    [plugin.name .. ".preview"] = function(command, context)
+      require("omp-acc-lsp.preview").show(context.client_id, command.arguments[1])
+    end,
+    [plugin.name .. ".showReferences"] = plugin.show_references,
+  },
+}

@@ -1,0 +1,67 @@
+// Connects the parts, and gives each command its action.
+
+import * as vscode from "vscode";
+import type { Location, Position } from "vscode-languageclient/node";
+import { Previews } from "./previews";
+import { NAME } from "./protocol";
+import { Server } from "./server";
+import { type ReleaseChoices, Status } from "./status";
+
+interface Manifest {
+  contributes: { configuration: { properties: Record<`${typeof NAME}.llvm`, ReleaseChoices> } };
+}
+
+let stop: (() => Promise<void>) | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const manifest = context.extension.packageJSON as Manifest;
+  const status = new Status(manifest.contributes.configuration.properties[`${NAME}.llvm`]);
+  const previews: Previews = new Previews(() => server.running);
+  const server = new Server(context.extensionPath, status, (request) => previews.show(request));
+  stop = () => server.stop();
+
+  async function restart(): Promise<void> {
+    await server.restart();
+    previews.refreshAll();
+  }
+
+  const commands = {
+    restart,
+    chooseRelease: () => status.chooseRelease(),
+    showLog: () => {
+      server.log.show(true);
+    },
+    showPreview: () => vscode.window.activeTextEditor && previews.choose(vscode.window.activeTextEditor),
+    showReferences: (uri: string, position: Position, locations: Location[]) => {
+      const convert = server.running?.protocol2CodeConverter;
+      return (
+        convert &&
+        vscode.commands.executeCommand(
+          "editor.action.showReferences",
+          convert.asUri(uri),
+          convert.asPosition(position),
+          locations.map((location) => convert.asLocation(location)),
+        )
+      );
+    },
+  };
+
+  context.subscriptions.push(
+    status,
+    previews,
+    ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
+    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(`${NAME}.server`)) {
+        void restart();
+      } else if (event.affectsConfiguration(NAME)) {
+        previews.refreshAll();
+      }
+    }),
+  );
+  void restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await stop?.();
+}

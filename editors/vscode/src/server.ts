@@ -1,0 +1,101 @@
+// Starts and stops the server.
+
+import * as vscode from "vscode";
+import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import { findServer, SetupError } from "./programs";
+import { extensions, NAME, PREVIEW_COMMAND, type PreviewRequest, releaseNotification } from "./protocol";
+import type { Status } from "./status";
+
+// Not `git` and the like: the old side of a diff would have its problems listed too.
+const SCHEMES = ["file", "untitled", "vscode-vfs"];
+const DOCUMENTS = SCHEMES.map((scheme) => ({ language: "mlir", scheme }));
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel(NAME, { log: true });
+  private client: LanguageClient | undefined;
+  private turn = Promise.resolve();
+
+  constructor(
+    private readonly extensionFolder: string,
+    private readonly status: Status,
+    private readonly showPreview: (request: PreviewRequest) => Promise<void>,
+  ) {}
+
+  get running(): LanguageClient | undefined {
+    return this.client?.isRunning() ? this.client : undefined;
+  }
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      await this.disconnect();
+      await this.connect();
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.disconnect());
+  }
+
+  /** Restarts can be asked for faster than they happen, and must not leave two servers. */
+  private inTurn(step: () => Promise<void>): Promise<void> {
+    return (this.turn = this.turn.then(step).catch((error: unknown) => void this.report(error)));
+  }
+
+  private async connect(): Promise<void> {
+    this.status.setState("starting");
+    const program = await findServer(this.extensionFolder);
+    this.log.info(`Starting ${[program.command, ...(program.args ?? [])].join(" ")}`);
+    const client = (this.client = new LanguageClient(NAME, NAME, program, this.options()));
+    client.registerFeature(extensions);
+    client.onNotification(releaseNotification, (release) => {
+      this.status.setRelease(release);
+    });
+    client.onDidChangeState(({ newState }) => {
+      if (client === this.client) {
+        this.status.setState(
+          newState === State.Running ? "running" : newState === State.Starting ? "starting" : "stopped",
+        );
+      }
+    });
+    await client.start();
+  }
+
+  private async disconnect(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // This fails for a server that is busy or dead, whose process the client ends anyway.
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(String(error));
+    });
+  }
+
+  private options(): LanguageClientOptions {
+    return {
+      documentSelector: DOCUMENTS,
+      outputChannel: this.log,
+      initializationOptions: () => vscode.workspace.getConfiguration().get(NAME),
+      middleware: {
+        executeCommand: (command, args, next) =>
+          command === PREVIEW_COMMAND ? this.showPreview(args[0] as PreviewRequest) : (next(command, args) as unknown),
+      },
+    };
+  }
+
+  private async report(error: unknown): Promise<void> {
+    const message = error instanceof SetupError ? error.message : `${NAME} could not start: ${String(error)}`;
+    this.log.error(message);
+    this.status.setState("stopped");
+    const remedy =
+      error instanceof SetupError
+        ? { title: "Open Settings", command: "workbench.action.openSettings", args: [error.setting] }
+        : { title: "Show Log", command: `${NAME}.showLog`, args: [] };
+    const chosen = await vscode.window.showErrorMessage(message, remedy, {
+      title: "Try Again",
+      command: `${NAME}.restart`,
+      args: [],
+    });
+    if (chosen) {
+      await vscode.commands.executeCommand(chosen.command, ...chosen.args);
+    }
+  }
+}

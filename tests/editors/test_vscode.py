@@ -1,0 +1,108 @@
+"""The built extension, in a real VS Code."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
+from support.code_server import serving
+from support.samples import PASS
+from support.tools import PRODUCT, ROOT, chromium, code_server, node
+
+pytestmark = pytest.mark.xdist_group("vscode")
+
+HERE = Path(__file__).parent
+CONTRIBUTED = json.loads((ROOT / "editors/vscode/package.json").read_text())["contributes"]
+
+
+@pytest.fixture(scope="module")
+def vsix(tmp_path_factory):
+    """`$VSIX`, or one that is built now."""
+    node(), code_server(), chromium()
+    if built := os.environ.get("VSIX"):
+        return Path(built)
+    folder = tmp_path_factory.mktemp("vsix")
+    subprocess.run([ROOT / "scripts/vsix", folder], check=True, stdin=subprocess.DEVNULL, timeout=900)
+    return folder / "omp-acc-lsp.vsix"
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def project_with_programs(folder, trace):
+    """Each of its programs and modules would leave `trace`, and its settings name them."""
+    (folder / ".vscode").mkdir(parents=True)
+    program = script(folder / "python3", f": > {shlex.quote(str(trace))}")
+    for module in ("omp_acc_lsp", "lark", "runpy", "sitecustomize"):
+        (folder / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
+    settings = {f"omp-acc-lsp.server.{key}": str(program) for key in ("path", "python")}
+    (folder / ".vscode/settings.json").write_text(json.dumps(settings))
+    return Path(shutil.copy(HERE / "session.mlir", folder))
+
+
+def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_path):
+    trace, programs, home = tmp_path / "trace", tmp_path / "bin", tmp_path / "home"
+    file = project_with_programs(tmp_path / "project", trace)
+    programs.mkdir()
+    old_python = script(programs / "python3", "echo 3.9")
+    (programs / "python3.99").symlink_to(Path(sys.executable).resolve())
+    for name in ("sh", "dirname", "readlink", "uname"):  # for code-server's own script
+        (programs / name).symlink_to(shutil.which(name))
+    server = script(tmp_path / "other-server", f"unset PYTHONPATH; exec {shlex.join(PRODUCT)} --llvm 20")
+    environment = {"PATH": f".::{file.parent}:{programs}", "PYTHONPATH": str(file.parent)}
+
+    with serving(vsix, file, home, environment) as address:
+        arguments = [chromium(), address, home / "data/Machine/settings.json", old_python, server, tmp_path / "end.png"]
+        done = subprocess.run(
+            [node(), HERE / "vscode.mjs", *arguments], capture_output=True, encoding="utf-8", timeout=1200
+        )
+    assert done.returncode == 0, done.stderr
+    assert not trace.exists()
+
+    seen = json.loads(done.stdout)
+    assert "no privatizer named `@countr`; did you mean `@counter`?" in seen.pop("finding")
+    assert "Block argument 0 of omp.parallel, defined by its private clause" in seen.pop("hover")
+    assert seen.pop("preview").startswith("func.func private @callee() attributes {omp.declare_target")
+    assert seen.pop("notice").startswith(f"// Out of date: {PASS} needs a module without errors. Line 1: ")
+    assert seen.pop("oldPython").startswith(f"omp-acc-lsp needs Python 3.11 or later, but {old_python} is Python 3.9. ")
+    assert seen == {
+        "trust": "Restricted Mode",
+        "jump": "Ln 2, Col 20",
+        "fixed": '"test.say"() {a = "é𝛑並"} : () -> () omp.parallel private(@counter %there -> %mine : !llvm.ptr) {',
+        "use": "@counter",
+        "releases": ["LLVM 22", "LLVM 21", "LLVM 20"],
+        "groups": 2,
+        "refreshed": "// %broken =",
+        "typing": "Cannot edit in read-only editor",
+        "missingPython": "The program that omp-acc-lsp.server.python names was not found. Correct or clear that setting.",
+    }
+
+
+def test_the_package_is_for_any_machine(vsix):
+    with ZipFile(vsix) as package:
+        names = package.namelist()
+        assert not [name for name in names if name.endswith((".so", ".pyd", ".pyc", ".node"))]
+        assert not [name for name in names if f"{ROOT}/".encode() in package.read(name)]
+        wheels = [package.read(name) for name in names if name.endswith(".dist-info/WHEEL")]
+    assert wheels
+    assert all(b"Tag: py3-none-any" in wheel for wheel in wheels)
+
+
+def test_no_name_can_clash_with_another_extension():
+    names = [*CONTRIBUTED["configuration"]["properties"], *(each["command"] for each in CONTRIBUTED["commands"])]
+    assert all(name.startswith("omp-acc-lsp.") for name in names)
+
+
+def test_the_editors_offer_the_releases_that_the_server_has():
+    assert tuple(CONTRIBUTED["configuration"]["properties"]["omp-acc-lsp.llvm"]["enum"]) == RELEASE_CHOICES
+    assert json.dumps(RELEASE_CHOICES)[1:-1] in (ROOT / "editors/nvim/lua/omp-acc-lsp/init.lua").read_text()

@@ -1,0 +1,116 @@
+// Usage: node vscode.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER SCREENSHOT, with session.mlir open there.
+// Does what a user would, and prints as JSON what the user sees. The screenshot is of a failure.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { Workbench } from "./workbench.mjs";
+
+const [browserPath, address, machineSettings, oldPython, server, screenshot] = process.argv.slice(2);
+const lines = readFileSync(new URL("session.mlir", import.meta.url), "utf8").split("\n");
+const code = await Workbench.open(browserPath, address);
+const { page, editor } = code;
+const seen = {};
+
+const goTo = (line, word) => code.goTo(line, lines[line - 1].indexOf(word) + 2);
+const lineWith = (parent, text) => parent.locator(".view-line", { hasText: text });
+const configure = (settings) => writeFileSync(machineSettings, JSON.stringify(settings));
+
+async function hover(line, word, text) {
+  return code.until(page.locator(".monaco-hover:visible", { hasText: text }), async () => {
+    await goTo(line, word);
+    await code.command("Show or Focus Hover");
+  });
+}
+
+async function takeAction(title, result) {
+  const action = page.locator(".action-widget .monaco-list-row", { hasText: title });
+  await code.until(action, () => page.keyboard.press("Control+."));
+  while (!(await action.first().getAttribute("class")).includes("focused")) {
+    await page.keyboard.press("ArrowDown");
+  }
+  await page.keyboard.press("Enter");
+  return code.textOf(result);
+}
+
+async function findingsAndNavigation() {
+  await editor.locator(".squiggly-error").waitFor();
+  seen.trust = await code.textOf(code.status("Restricted Mode"));
+  seen.finding = await hover(12, "@countr", "unresolved-symbol");
+  await page.keyboard.press("Escape");
+  seen.hover = await hover(13, "%mine", "Block argument");
+  await page.keyboard.press("Escape");
+  seen.jump = await code.until(code.status(/Ln 2,/), async () => {
+    await goTo(9, "@whole");
+    await page.keyboard.press("F12");
+  });
+  await goTo(12, "@countr");
+  seen.fixed = await takeAction("@counter", lineWith(editor, /private\(@counter/));
+  await editor.locator(".squiggly-error").waitFor({ state: "detached" });
+}
+
+async function lensesAndSettings() {
+  const lenses = editor.locator(".codelens-decoration a:visible", { hasText: "1 use" });
+  await lenses.nth(2).waitFor(); // the fix has given the privatizer its use
+  const lens = lenses.first();
+  await code.until(page.locator(".peekview-widget"), () => lens.click());
+  seen.use = await code.textOf(page.locator(".peekview-widget .referenceMatch .highlight"));
+  await page.keyboard.press("Escape");
+  configure({ "omp-acc-lsp.codeLens.uses": false });
+  await lens.waitFor({ state: "detached" });
+
+  seen.releases = [await code.textOf(code.status(/LLVM \d/))];
+  await code.until(code.row("LLVM 21"), () => code.status(/LLVM \d/).click());
+  await code.row("LLVM 21").click();
+  seen.releases.push(await code.textOf(code.status("LLVM 21")));
+}
+
+async function previews() {
+  const after = page.locator(".monaco-diff-editor .editor.modified");
+  await goTo(11, "func.call");
+  await code.command("OpenMP/OpenACC: Preview a Pass");
+  await code.row("omp-mark-declare-target").click();
+  seen.preview = await code.textOf(lineWith(after, "declare_target"));
+  await after.locator(".line-insert").first().waitFor({ state: "attached" });
+  seen.groups = await page.locator(".editor-group-container").count();
+
+  await code.goTo(1, 1);
+  await page.keyboard.insertText("%broken = \n");
+  seen.notice = await code.textOf(lineWith(after, /Out.of.date/));
+  await code.goTo(1, 1);
+  await page.keyboard.insertText("// ");
+  seen.refreshed = await code.textOf(lineWith(after, /^\/\/.%broken/));
+
+  await lineWith(after, /^\/\/.%broken/).click({ position: { x: 20, y: 5 } });
+  seen.typing = await code.until(page.locator(".monaco-editor-overlaymessage"), () => page.keyboard.type("x"));
+  await code.command("View: Close Editor");
+  await after.waitFor({ state: "detached" });
+
+  // The same from the menu of code actions.
+  await goTo(1, "omp");
+  await takeAction("Preview omp-mark-declare-target", lineWith(after, "declare_target"));
+}
+
+async function otherPrograms() {
+  configure({ "omp-acc-lsp.server.python": oldPython });
+  seen.oldPython = await code.textOf(code.notification("is Python 3.9"));
+  configure({ "omp-acc-lsp.server.python": "./python3" });
+  seen.missingPython = await code.textOf(code.notification("was not found"));
+  configure({ "omp-acc-lsp.server.path": server });
+  seen.releases.push(await code.textOf(code.status("LLVM 20")));
+  await code.command("OpenMP/OpenACC: Restart the Server");
+  await code.command("OpenMP/OpenACC: Show the Server's Log");
+  await lineWith(page.locator(".output-view"), "other-server").nth(1).waitFor();
+  await code.status("LLVM 20").waitFor();
+}
+
+try {
+  for (const step of [findingsAndNavigation, lensesAndSettings, previews, otherPrograms]) {
+    await step();
+  }
+  console.log(JSON.stringify(seen));
+} catch (error) {
+  await page.screenshot({ path: screenshot });
+  console.error(seen, `See ${screenshot}`);
+  throw error;
+} finally {
+  await code.browser.close();
+}
