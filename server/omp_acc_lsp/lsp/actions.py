@@ -1,4 +1,4 @@
-"""Code actions: quick fixes, all safe fixes at once, and previews."""
+"""Code actions: quick fixes, all safe fixes at once, conversion between forms, and previews."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
+from omp_acc_lsp.ide.conversion import conversion_at
 from omp_acc_lsp.lsp import previews
 from omp_acc_lsp.lsp.diagnostics import to_protocol
 from omp_acc_lsp.lsp.document import Document
@@ -16,6 +17,7 @@ from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
 
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
+_REWRITE = lsp.CodeActionKind.RefactorRewrite.value
 
 
 def _quick_fixes(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
@@ -42,7 +44,12 @@ def _fix_all(document: Document, _: lsp.Range) -> Iterator[lsp.CodeAction]:
         yield lsp.CodeAction(title="Apply all safe fixes", kind=_FIX_ALL, edit=document.workspace_edit([fixed.edit]))
 
 
-_SOURCES = {_QUICK_FIX: _quick_fixes, _FIX_ALL: _fix_all, previews.KIND: previews.actions}
+def _conversions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
+    if conversion := conversion_at(document.analysis.snapshot, document.span(where).start):
+        yield lsp.CodeAction(title=conversion.title, kind=_REWRITE, edit=document.workspace_edit(conversion.edits))
+
+
+_SOURCES = {_QUICK_FIX: _quick_fixes, _FIX_ALL: _fix_all, _REWRITE: _conversions, previews.KIND: previews.actions}
 
 
 def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:

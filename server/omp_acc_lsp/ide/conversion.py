@@ -1,0 +1,118 @@
+"""Converts an omp or acc op between custom and generic form. The ops in its regions stay as they are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+from omp_acc_lsp.model.ir import Op, Place, Region
+from omp_acc_lsp.model.printing.data import OpData, Printed, label
+from omp_acc_lsp.model.printing.extraction import data_of
+from omp_acc_lsp.model.printing.forms import custom_form, generic_form
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Edit, Span
+
+_INDENTATION = re.compile(r"[ \t]*")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_COMMENT = re.compile(rf"{t.QUOTED}|(//.*)")
+
+
+class Conversion(NamedTuple):
+    title: str
+    edits: list[Edit]
+
+
+def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
+    """For the op whose own text has the cursor, or starts after the blanks that have it."""
+    blanks = _INDENTATION.match(snapshot.text, offset)
+    offset = blanks.end() if blanks else offset
+    op = snapshot.op_at(offset)
+    if op is None:
+        return None
+    position = offset - snapshot.span_of(Place(op.segment, Span(0, 0))).start
+    for start, end in (region.span for region in op.node.regions):
+        if position < end - 1 and op.segment.text.find("\n", start, position) >= 0:
+            return None
+    return conversion_of(snapshot, op)
+
+
+def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
+    """None if the op has a slip, or the other form cannot say the same to LLVM."""
+    data = data_of(op) if all(region.is_whole for region in op.node.regions) else None
+    printed = data and (custom_form if op.is_generic else generic_form)(data, op.context)
+    regions = [region for region in op.regions if region.blocks]
+    if data is None or printed is None or printed.regions != tuple(region.name for region in regions):
+        return None
+    inside = _into_custom(op, regions, printed) if op.is_generic else _into_generic(op, regions, data)
+    changes = _around(op, regions, printed, list(inside))
+    line_break = _line_break_near(snapshot.text, snapshot.span_of(op.whole_place).start)
+    edits = [Edit(snapshot.span_of(place), text.replace("\n", line_break)) for place, text in changes]
+    title = f"Convert {quoted(op.name)} to {'custom' if op.is_generic else 'generic'} form"
+    return Conversion(title, sorted(edits, key=lambda edit: edit.span))
+
+
+def _line_break_near(text: str, offset: int) -> str:
+    found = _LINE_BREAK.search(text, offset) or _LINE_BREAK.search(text)
+    return found[0] if found else "\n"
+
+
+def _around(op: Op, regions: Sequence[Region], printed: Printed, inside: list[Change]) -> list[Change]:
+    """`inside`, with the changes between the regions. Comments from the text that goes are put above the op."""
+    node, text = op.node, op.segment.text
+    spans = list(node.token_spans(text))
+    name_start = spans[node.reading.name_token].start
+    end = spans[-2].end if t.kind_of(node.tokens[-1]) == t.LOCATION else node.end
+    bounds = [name_start, *(bound for region in regions for bound in region.node.span), end]
+    gaps = [Place(op.segment, Span(*pair)) for pair in zip(bounds[::2], bounds[1::2], strict=True)]
+    new_line = "\n" + remedies.indentation(op.whole_place)
+    lost = sorted([*gaps, *(change.place for change in inside)], key=lambda place: place.span)
+    comments = [found.rstrip() + new_line for place in lost for found in _COMMENT.findall(place.text) if found]
+    first, *others = (piece.replace("\n", new_line) for piece in printed.pieces)
+    head = "".join([*comments, text[node.start : name_start], first])
+    start = Change(Place(op.segment, Span(node.start, gaps[0].span.end)), head)
+    return [start, *map(Change, gaps[1:], others), *inside]
+
+
+def _into_generic(op: Op, regions: Sequence[Region], data: OpData) -> Iterator[Change]:
+    assert op.definition is not None
+    for region in regions:
+        if region.arguments and region.blocks[0].label is None:
+            name = next(name for number in count() if not region.block_named(name := f"^bb{number}"))
+            line = remedies.indentation(op.whole_place) + label(name, data.regions[region.name])
+            yield remedies.insert_inside(region.place, region.place, [line])
+        last = region.blocks[-1]
+        is_ended = bool(last.ops) and last.ops[-1].has_trait("IsTerminator")
+        if (terminator := op.definition.implicit_terminator) and not is_ended:
+            yield remedies.insert_at_end(last, [terminator])
+
+
+def _into_custom(op: Op, regions: Sequence[Region], printed: Printed) -> Iterator[Change]:
+    assert op.definition is not None
+    for region in regions:
+        entry, last = region.blocks[0], region.blocks[-1]
+        if printed.names_arguments and entry.label:
+            yield remedies.remove_op(replace(op, node=entry.label))  # a label leaves its line as an op does
+        if len(last.ops) > 1 and last.ops[-1].name == op.definition.implicit_terminator and _is_plain(last.ops[-1]):
+            yield remedies.remove_op(last.ops[-1])
+    yield from _qualified_names(op)
+
+
+def _is_plain(terminator: Op) -> bool:
+    return terminator.node.tokens[1:] in ((), ("(", ")", ":", "(", ")", "->", "(", ")"))
+
+
+def _qualified_names(op: Op) -> Iterator[Change]:
+    """In a function, `call` may go without its dialect inside a generic op, but not inside a custom one."""
+    for inner in (inner for region in op.regions for inner in region.ops):
+        if inner.is_generic:
+            yield from _qualified_names(inner)
+        elif inner.node.tokens[inner.node.reading.name_token] in BARE_OPS:
+            yield Change(inner.place, inner.name)

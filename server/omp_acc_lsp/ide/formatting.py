@@ -1,0 +1,175 @@
+"""Indents as LLVM does: ops by their depth, and a label level with the op whose region has it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.brackets import brace_balance, group_end
+from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
+from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.spans import Edit, Span
+
+_INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
+_DIALECT_BODY = re.compile(rf"{QUOTED}|//.*|[#!](\w+)[\w.$-]*<")
+_DEPTH_CHANGE = {"module": 1, "end": -1}
+_WIDEST_TAB = 64
+
+
+class Style(NamedTuple):
+    tab_size: int = 2
+    uses_spaces: bool = True
+
+    def indentation(self, level: int, extra: int = 0) -> str:
+        """Even among tabs, the `extra` columns that align a line are spaces."""
+        width = max(level * self.tab_size + extra, 0)
+        tabs = 0 if self.uses_spaces else min(level, width // self.tab_size)
+        return "\t" * tabs + " " * (width - tabs * self.tab_size)
+
+    def width(self, indentation: str) -> int:
+        return len(indentation.expandtabs(self.tab_size))
+
+
+class _Stretch(NamedTuple):
+    """Text of a segment up to the next stretch: the own text of an op or a label, or the comments between such."""
+
+    start: int
+    level: int
+    op_start: int | None = None  # None for comments
+
+
+class _Move(NamedTuple):
+    """What became of the indentation of a line."""
+
+    old_width: int
+    level: int
+    extra: int = 0
+
+
+def formatting_edits(snapshot: Snapshot, style: Style, within: Span | None = None) -> list[Edit]:
+    """Of the lines that `within` touches. The further lines of an op move with its first, wherever they are."""
+    style = style._replace(tab_size=min(max(style.tab_size, 1), _WIDEST_TAB))
+    within = within or Span(0, len(snapshot.text))
+    edits: list[Edit] = []
+    for chunk, (start, text) in zip(snapshot.chunks, chunks_of(snapshot.text), strict=True):
+        if within.touches(Span(start, start + len(text))) and _modules_are_closed(chunk):
+            indenter = _Indenter(text, style, _whole_lines(text, within.shifted(-start)), snapshot.release)
+            edits += (Edit(span.shifted(start), new) for span, new in indenter.edits(chunk))
+    return edits
+
+
+def _modules_are_closed(chunk: Chunk) -> bool:
+    """If not, the depth of no op is known."""
+    return not chunk.stray_ends and all(module.end for module in chunk.modules[1:])
+
+
+def _whole_lines(text: str, span: Span) -> Span:
+    """A selection that ends at the start of a line does not have that line."""
+    start = text.rfind("\n", 0, max(span.start, 0)) + 1
+    end = text.find("\n", max(span.end - 1, span.start, 0))
+    return Span(start, len(text) if end < 0 else end)
+
+
+class _Indenter:
+    """Offsets count from the start of the chunk, whose `text` this is."""
+
+    def __init__(self, text: str, style: Style, lines: Span, release: int) -> None:
+        self._text = text
+        self._style = style
+        self._lines = lines
+        self._release = release
+        self._moves: dict[int, _Move] = {}  # by the start of the line
+
+    def edits(self, chunk: Chunk) -> Iterator[Edit]:
+        base = depth = 0
+        for segment in chunk.segments:
+            span = Span(base, base + len(segment.text))
+            if span.touches(self._lines) and (stretches := _stretches(segment, depth)):
+                yield from self._indent(span, stretches)
+            base, depth = span.end, depth + _DEPTH_CHANGE.get(segment.kind, 0)
+        yield from self._indent(Span(base, len(self._text)), [_Stretch(0, 0)])
+
+    def _indent(self, span: Span, stretches: list[_Stretch]) -> Iterator[Edit]:
+        starts = [stretch.start + span.start for stretch in stretches]
+        verbatim: list[Span] | None = None
+        for line in _INDENTATION.finditer(self._text, *span):
+            index = bisect_right(starts, line.end()) - 1
+            stretch, width = stretches[index], self._style.width(line[0])
+            if stretch.op_start is None or starts[index] == line.end():
+                if not self._lines.start <= line.start() <= self._lines.end:
+                    continue
+                move = _Move(width, stretch.level)
+            else:
+                verbatim = list(self._verbatim(span)) if verbatim is None else verbatim
+                leader = self._leader(starts[index], stretch.op_start + span.start)
+                if leader is None or any(start < line.start() < end for start, end in verbatim):
+                    continue
+                move = _Move(width, leader.level, leader.extra + width - leader.old_width)
+            self._moves[line.start()] = move
+            if (wanted := self._style.indentation(move.level, move.extra)) != line[0]:
+                yield _difference(line.start(), line[0], wanted)
+
+    def _leader(self, stretch_start: int, op_start: int) -> _Move | None:
+        """The line that the further lines of a stretch move with: its closing brace's, or else the op's first."""
+        line_start = self._text.rfind("\n", 0, stretch_start) + 1
+        if self._text[line_start:stretch_start].strip():
+            line_start = self._text.rfind("\n", 0, op_start) + 1
+        return self._moves.get(line_start)
+
+    def _verbatim(self, span: Span) -> Iterator[Span]:
+        """LLVM keeps the body of an unregistered dialect's type or attribute as text, blanks and all."""
+        for match in _DIALECT_BODY.finditer(self._text, *span):
+            if match[1] and match[1] not in _known_dialects(self._release):
+                yield Span(match.end(), group_end(self._text, match.end() - 1) or match.end())
+
+
+@cache
+def _known_dialects(release: int) -> frozenset[str]:
+    return frozenset(name.partition(".")[0] for name in load_table(release).ops)
+
+
+def _difference(start: int, old: str, new: str) -> Edit:
+    shared = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    return Edit(Span(start + shared, start + len(old)), new[shared:])
+
+
+def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
+    """None for what is left alone: a section of resources, and an op whose braces do not balance."""
+    found = [_Stretch(0, depth)]
+    if segment.kind == "aliases":
+        for alias in sorted((*segment.aliases, *segment.locations), key=lambda alias: alias.span):
+            value = skip_trivia(segment.text, skip_trivia(segment.text, alias.span.end) + len("="))
+            found += _Stretch(alias.span.start, depth, alias.span.start), _Stretch(value + len(alias.value), depth)
+        return found
+    if segment.node is None or brace_balance(segment.text) != _DEPTH_CHANGE.get(segment.kind, 0):
+        return None
+    if segment.kind == "op":
+        return found if _add_op(segment.node, depth, found) else None
+    # The rest is a module's first line, its closing brace or its label.
+    level = depth if segment.kind == "module" else max(depth - 1, 0)
+    return [*found, _Stretch(segment.node.start, level, segment.node.start)]
+
+
+def _add_op(node: Node, level: int, found: list[_Stretch]) -> bool:
+    """Returns whether all its regions are whole."""
+    found.append(_Stretch(node.start, level, node.start))
+    for region in node.regions:
+        found.append(_Stretch(region.span.start + 1, level + 1))
+        for label, ops in region.blocks:
+            if label:
+                found[-1] = found[-1]._replace(level=level)  # the comments above a label are about it
+                found += _Stretch(label.start, level, label.start), _Stretch(label.end, level + 1)
+            if not all(_add_op(op, level + 1, found) for op in ops):
+                return False
+        if not region.is_whole:
+            return False
+        found.append(_Stretch(region.span.end - 1, level, node.start))
+    found.append(_Stretch(node.end, level))
+    return True

@@ -1,0 +1,236 @@
+"""Renames a value, a block, a symbol or an alias, unless a name would then stand for something else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Symbol, target_at
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Block, Op, Place, Value
+from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.model.printing.attributes import string
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.symbol_mentions import mentions_named
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Edit, Span
+
+_SIGILS = "%^@#!"
+_IS_SUFFIX = re.compile(t.SUFFIX).fullmatch
+_IS_STRING = re.compile(r'"(?:[^"\\]|\\["\\nt]|\\[0-9A-Fa-f]{2})+"').fullmatch
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class RenameError(Exception):
+    """Says why the new name is refused."""
+
+
+class OldName(NamedTuple):
+    span: Span
+    text: str  # with its sigil
+
+
+def name_at(snapshot: Snapshot, offset: int) -> OldName | None:
+    """What a rename at `offset` would change."""
+    target = target_at(snapshot, offset)
+    match target and target.entity:
+        case _ if target is None:
+            return None
+        case Value(name=name):
+            return OldName(Span(target.span.start, target.span.start + len(name)), name)
+        case Symbol(declaration):
+            return OldName(target.span, t.symbol_token(symbols.declared_name(declaration) or ""))
+        case Block() | AliasDefinition():
+            return OldName(target.span, snapshot.text[slice(*target.span)])
+    return None
+
+
+def rename(snapshot: Snapshot, offset: int, new_name: str) -> list[Edit]:
+    """`new_name` may go without its sigil. Raises `RenameError`."""
+    target, new_name = target_at(snapshot, offset), new_name.strip()
+    match target and target.entity:
+        case Value() as value:
+            edits = _value(snapshot, value, _with_sigil("%", new_name, "a value"))
+        case Block() as block:
+            edits = _block(snapshot, block, _with_sigil("^", new_name, "a block"))
+        case Symbol(declaration):
+            edits = _symbol(snapshot, declaration, _symbol_name(new_name))
+        case AliasDefinition(chunk, _, alias):
+            edits = _alias(snapshot, chunk, alias.name, _with_sigil(alias.name[0], new_name, "this alias"))
+        case _:
+            raise RenameError("Only a value, a block, a symbol or an alias that is defined can be renamed.")
+    return sorted({edit for edit in edits if snapshot.text[slice(*edit.span)] != edit.text})
+
+
+# ---- Legal names
+
+
+def _without_sigil(sigil: str, name: str, noun: str) -> str:
+    if not name.removeprefix(sigil):
+        raise RenameError("The new name is empty.")
+    if name[0] in _SIGILS and name[0] != sigil:
+        raise RenameError(f"The name of {noun} starts with {quoted(sigil)}, not with {quoted(name[0])}.")
+    return name.removeprefix(sigil)
+
+
+def _with_sigil(sigil: str, name: str, noun: str) -> str:
+    bare, is_alias = _without_sigil(sigil, name, noun), sigil in "#!"
+    # With a dot, an alias would be a dialect's own type or attribute.
+    if not _IS_SUFFIX(bare) or (is_alias and "." in bare):
+        raise RenameError(
+            f"{quoted(sigil + bare)} is not a legal name for {noun}. Use only digits, or letters, digits and "
+            f"{quoted('_$-' if is_alias else '_$-.')} with no digit first."
+        )
+    return sigil + bare
+
+
+def _symbol_name(name: str) -> str:
+    """Any text will do, and gets quotes where it needs them. What looks like a path must come with its own."""
+    bare = _without_sigil("@", name, "a symbol")
+    if bare.isprintable() and _IS_STRING(bare):
+        return t.unquoted(bare)
+    if not bare.isprintable() or re.search(r'["\\@]|::', bare):
+        raise RenameError(f'{quoted(name)} is not a legal name for a symbol. Write it as a string: `@"..."`.')
+    return bare
+
+
+def _line_of(snapshot: Snapshot, place: Place) -> int:
+    return len(_LINE_BREAK.findall(snapshot.text, 0, snapshot.span_of(place).start)) + 1
+
+
+def _collision(snapshot: Snapshot, name: str, other: Place) -> RenameError:
+    return RenameError(f"{quoted(name)} is already defined on line {_line_of(snapshot, other)}.")
+
+
+def _capture(snapshot: Snapshot, name: str, use: Place) -> RenameError:
+    line = _line_of(snapshot, use)
+    return RenameError(f"{quoted(name)} is used on line {line} without a definition, and would then refer to this one.")
+
+
+# ---- Values
+
+
+def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
+    if new == value.name:
+        return
+    scope, reach = _scope(snapshot, value), _reach(snapshot, value)
+    for op in _ops_near(snapshot, value, new):
+        arguments = (argument for region in op.regions for block in region.blocks for argument in block.arguments)
+        for other in (*op.results, *arguments):
+            if other.name == new and (its := _reach(snapshot, other)).start < reach.end and reach.start < its.end:
+                raise _collision(snapshot, new, other.place)
+        # A use of a name that is not in scope waits for the next definition.
+        for place in _unresolved(op, new):
+            if snapshot.span_of(place).start < scope.end and not (op.node.reading.is_opaque and op.regions):
+                raise _capture(snapshot, new, place)
+    unit = snapshot.home_of(value.owner).unit
+    spans = [snapshot.span_of(value.place), *_uses(snapshot, value)]
+    # Such as `%a#2` of two, or a second mention in the op of an unknown dialect that defines it.
+    loose = (snapshot.span_of(place) for op in unit.ops for place in _unresolved(op, value.name))
+    spans += (span for span in loose if scope.start <= span.start < scope.end)
+    yield from (Edit(Span(span.start, span.start + len(value.name)), new) for span in spans)
+
+
+def _ops_near(snapshot: Snapshot, value: Value, name: str) -> Iterator[Op]:
+    """The ops that may have `name` where `value` is in scope. Not even an isolated op may hide a name."""
+    home = snapshot.home_of(value.owner)
+    for segment, (_, root, unit) in home.chunk.homes.items():
+        is_shared = unit is home.unit or value.block.region is None
+        if (is_shared or root.results) and name in segment.text:
+            yield from root.walk() if is_shared else [root]
+
+
+def _unresolved(op: Op, name: str) -> Iterator[Place]:
+    if None in op.operands:
+        yield from (use.place for use in op.uses if use.value is None and use.spelling.partition("#")[0] == name)
+
+
+def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
+    """Of all the results that share its name."""
+    first = value.index - value.number
+    values = value.op.results[first : first + value.size] if value.op else [value]
+    unit = snapshot.home_of(value.owner).unit
+    return [snapshot.span_of(use.place) for each in values for use in unit.uses_of(each)]
+
+
+def _scope(snapshot: Snapshot, value: Value) -> Span:
+    """From the definition to the end of its region. A result is defined after the regions of its op."""
+    owner, region = value.owner, value.block.region
+    if region is None:
+        chunk, module, _ = snapshot.home_of(owner)
+        last = (
+            module.end.whole_place if module.end else Place(chunk.segments[-1], Span(0, len(chunk.segments[-1].text)))
+        )
+        return Span(snapshot.span_of(owner.whole_place).end, snapshot.span_of(last).end + 1)
+    if value.op:
+        span = Span(value.node.end, region.node.span.end + 1)
+    elif value.node is not owner.node:
+        span = Span(value.node.start, region.node.span.end)
+    else:
+        span = owner.whole_place.span if owner.node.reading.is_opaque else region.node.span
+    return snapshot.span_of(Place(owner.segment, span))
+
+
+def _reach(snapshot: Snapshot, value: Value) -> Span:
+    """The scope, and the text back to a use that comes before it. Two values of one name must not meet."""
+    scope = _scope(snapshot, value)
+    return Span(min([scope.start, *(use.start for use in _uses(snapshot, value))]), scope.end)
+
+
+# ---- Blocks, symbols and aliases
+
+
+def _block(snapshot: Snapshot, block: Block, new: str) -> Iterator[Edit]:
+    region, old = block.region, block.place.text
+    if region is None or new == old:
+        return
+    if other := region.block_named(new):
+        raise _collision(snapshot, new, other.place)
+    yield Edit(snapshot.span_of(block.place), new)
+    for op in region.ops:
+        for index in op.node.reading.successors:
+            if op.node.tokens[index] == new:
+                raise _capture(snapshot, new, op.token_place(index))
+            if op.node.tokens[index] == old and region.block_named(old) is block:
+                yield Edit(snapshot.span_of(op.token_place(index)), new)
+
+
+def _symbol(snapshot: Snapshot, declaration: Op, new: str) -> Iterator[Edit]:
+    old, token = symbols.declared_name(declaration), t.symbol_token(new)
+    if old is None or new == old:
+        return
+    chunk = snapshot.home_of(declaration).chunk
+    if other := snapshot.resolve(token, declaration):
+        raise _collision(snapshot, token, symbols.declared_name_place(other))
+    for mention in mentions_named(chunk, new):
+        if declaration in mention.declarations(old) and not any(mention.declarations(new)):
+            raise _capture(snapshot, token, mention.place)
+    places = [symbols.declared_name_place(declaration)]
+    for mention in mentions_named(chunk, old):
+        meant = set(mention.declarations(old)) - {None}
+        if declaration not in meant:
+            continue
+        if len(meant) > 1:
+            line = _line_of(snapshot, mention.place)
+            raise RenameError(f"The alias on line {line} is also used for another {quoted(t.symbol_token(old))}.")
+        if other := next(filter(None, mention.declarations(new)), None):
+            raise _collision(snapshot, token, symbols.declared_name_place(other))
+        places.append(mention.place)
+    yield from (Edit(snapshot.span_of(place), token if place.text[0] == "@" else string(new)) for place in places)
+
+
+def _alias(snapshot: Snapshot, chunk: Chunk, old: str, new: str) -> Iterator[Edit]:
+    if new == old:
+        return
+    for segment in chunk.segments:
+        for alias in (*segment.aliases, *segment.locations):
+            if alias.name == new:
+                raise _collision(snapshot, new, Place(segment, alias.span))
+    for segment in (segment for segment in chunk.segments if old in segment.text or new in segment.text):
+        for match in ALIAS_MENTION.finditer(segment.text):
+            if match[1] == new:
+                raise _capture(snapshot, new, Place(segment, Span(*match.span())))
+            if match[1] == old:
+                yield Edit(snapshot.span_of(Place(segment, Span(*match.span()))), new)
