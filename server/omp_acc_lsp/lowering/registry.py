@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from omp_acc_lsp.lowering import passes
 from omp_acc_lsp.lowering.rewriter import Rewriter
+from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 
 PassFunction = Callable[[Module, Rewriter], None]
+Concern = Callable[[Op, Module], bool]
 
 
 class Pass(NamedTuple):
@@ -21,6 +23,13 @@ class Pass(NamedTuple):
 
     name: str
     run: PassFunction
+    # Whether it changes this op, or something because of it. Asked at each move of the cursor, so it must be quick.
+    concerns: Concern
+
+    def applies_at(self, op: Op, module: Module) -> bool:
+        """At the op under the cursor, or one around it. On a function's own lines, anywhere inside it."""
+        candidates = op.walk() if op.parent is None else (op, *op.ancestors())
+        return any(self.concerns(candidate, module) for candidate in candidates)
 
     @property
     def summary(self) -> str:
@@ -30,9 +39,9 @@ class Pass(NamedTuple):
 _PASSES: dict[str, Pass] = {}
 
 
-def module_pass(name: str) -> Callable[[PassFunction], PassFunction]:
+def module_pass(name: str, concerns: Concern) -> Callable[[PassFunction], PassFunction]:
     def declare(run: PassFunction) -> PassFunction:
-        _PASSES[name] = Pass(name, run)
+        _PASSES[name] = Pass(name, run, concerns)
         return run
 
     return declare

@@ -23,7 +23,7 @@ from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 
-def _wants_byref(application: Application, scope: Scope) -> bool | None:
+def wants_byref(application: Application, scope: Scope) -> bool | None:
     """None if the declaration could be used either way."""
     declared, types = application.declared_type, scope.types
     if not is_pointer(declared, types):
@@ -58,7 +58,7 @@ def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
     for application in applications(op, REDUCTION, scope):
         reference, reduction, declared, entry = application
         flags = op.items(entry.clause.sibling("byref"))
-        if _wants_byref(application, scope) in (None, application.is_byref):
+        if wants_byref(application, scope) in (None, application.is_byref):
             continue
         if flags and len(flags) != len(entry.clause.indices):
             continue  # an error

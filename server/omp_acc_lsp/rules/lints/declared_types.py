@@ -8,6 +8,7 @@ from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
+from omp_acc_lsp.rules.lints.byref import wants_byref
     REDUCTIONS,
     applications,
     mismatch,
@@ -104,7 +105,7 @@ def mismatched_reduction(op: Op, scope: Scope) -> Iterator[Finding]:
         atomic = reduction.region("atomicReductionRegion")
         if atomic and atomic.arguments and types.differ(atomic.arguments[0].type, entry.operand.type):
             continue  # an error
-        if _wants_byref(application, scope) not in (None, application.is_byref):
+        if wants_byref(application, scope) not in (None, application.is_byref):
             continue
         wanted: str | None = declared
         if application.is_byref:

@@ -1,0 +1,120 @@
+"""Which functions end up on the device, and through which calls."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.declare_target import FUNCTIONS, Mark, callee_of, mark_of
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.unit import Unit
+
+_FROM_TARGET_REGION = Mark(device_type="nohost", capture_clause="to", automap=False)
+
+Path = tuple[str, ...]
+
+
+class _Summary(NamedTuple):
+    """Of one unit, by position in `unit.ops`: an op here would keep its unit alive."""
+
+    marks: dict[int, Mark]
+    targets: list[int]
+    reached: dict[int, list[Path]]  # from each root and each target region
+
+
+_summaries: WeakKeyDictionary[Unit, _Summary] = WeakKeyDictionary()
+_spreads: WeakKeyDictionary[Module, DeviceFunctions] = WeakKeyDictionary()
+
+
+class DeviceFunctions:
+    """A function takes the mark of the first root that reaches it: the declare-target functions in their order,
+    then the target regions. If another device type reaches it too, its own becomes `any`.
+    """
+
+    def __init__(self, module: Module) -> None:
+        self._table = module.table
+        self._reached: dict[Op, list[Path]] = {}
+        self.written: dict[Op, Mark] = {}
+        self.targets: list[Op] = []
+        for unit in module.units:
+            summary = _summary(unit)
+            self.written |= {unit.ops[index]: mark for index, mark in summary.marks.items()}
+            self.targets += (unit.ops[index] for index in summary.targets)
+            self._reached |= {unit.ops[index]: paths for index, paths in summary.reached.items()}
+        self.marks = dict(self.written)
+        self._callers: dict[tuple[Op, str], Op] = {}  # who first reached it with that device type
+        self.causes: set[Op] = set()  # the roots and the steps on the way to each mark that changes
+        for function in (op for op in module.ops if op in self.marks):
+            self._spread(function, self.marks[function])
+        for target in self.targets:
+            self._spread(target, _FROM_TARGET_REGION)
+
+    def _spread(self, root: Op, mark: Mark) -> None:
+        pending = deque([root])
+        while pending:
+            caller = pending.popleft()
+            for op in filter(None, map(self._table.lookup, self._reached.get(caller, ()))):
+                if op.name not in (*FUNCTIONS, *symbols.REDUCTION.declared_by):
+                    continue
+                if (op, mark.device_type) not in self._callers:
+                    self._callers[op, mark.device_type] = caller
+                    pending.append(op)
+                before = self.marks.get(op)
+                if op.name in FUNCTIONS and self.marks.setdefault(op, mark).device_type != mark.device_type:
+                    self.marks[op] = self.marks[op]._replace(device_type="any")
+                if self.marks.get(op) != before:
+                    self._note_causes(op, mark.device_type)
+
+    def _note_causes(self, op: Op | None, device_type: str) -> None:
+        if op is not None:
+            self.causes.add(op)
+            op = self._callers.get((op, device_type))
+        while op is not None and op not in self.causes:
+            self.causes.add(op)
+            op = self._callers.get((op, device_type))
+
+    def chain_to(self, function: Op) -> list[Op]:
+        """From a target region, or a function that is marked for the device, to `function`. Empty if there is none."""
+        device_type = next((kind for kind in ("nohost", "any") if (function, kind) in self._callers), "")
+        chain = {function: None}
+        caller = self._callers.get((function, device_type))
+        while caller is not None and caller not in chain:
+            chain[caller] = None
+            is_root = caller in self.written and self.written[caller].device_type != "host"
+            caller = None if is_root else self._callers.get((caller, device_type))
+        return list(reversed(chain)) if len(chain) > 1 else []
+
+
+def device_functions(module: Module) -> DeviceFunctions:
+    if module not in _spreads:
+        _spreads[module] = DeviceFunctions(module)
+    return _spreads[module]
+
+
+def _summary(unit: Unit) -> _Summary:
+    if unit not in _summaries:
+        summary = _summaries[unit] = _Summary({}, [], {})
+        for index, op in enumerate(unit.ops):
+            if op.name == "omp.target":
+                summary.targets.append(index)
+            elif op.parent is not None or not (op.name in FUNCTIONS or op.name in symbols.REDUCTION.declared_by):
+                continue
+            elif op.name in FUNCTIONS and (mark := mark_of(op)):
+                summary.marks[index] = mark
+            summary.reached[index] = list(dict.fromkeys(_reached_from(op)))
+    return _summaries[unit]
+
+
+def _reached_from(code: Op) -> Iterator[Path]:
+    """The functions that `code` calls and the reductions that it uses. As in LLVM, privatizers do not count."""
+    for op in code.walk():
+        if callee := callee_of(op):
+            yield callee
+        elif op.regions and op.dialect == "omp":
+            yield from (
+                reference.path for reference in symbols.references_of(op) if reference.kind is symbols.REDUCTION
+            )
