@@ -8,12 +8,12 @@ from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
-from omp_acc_lsp.rules.lints.byref import wants_byref
     REDUCTIONS,
     applications,
     mismatch,
     other_content,
 )
+from omp_acc_lsp.rules.lints.byref import wants_byref
 from omp_acc_lsp.rules.lints.stored_types import (
     allocated_type,
     differ,
