@@ -71,7 +71,9 @@ def test_the_generic_form_tells_the_same():
 
 
 def test_an_op_and_a_clause_keyword_show_every_range():
-    assert hover_on("omp.target host") == f"```mlir\nomp.target\n```\n\n{describe_op('omp.target')}\n\n{RANGES}"
+    told = hover_on("omp.target host")
+    assert told.startswith("```mlir\nomp.target\n```\n\n```fortran\n!$omp target teams distribute parallel do map(")
+    assert told.endswith(f"\n\n{describe_op('omp.target')}\n\n{RANGES}")
     assert (
         hover_on("host_eval(")
         == f"`host_eval` of `omp.target`\n\n{describe_clause('omp.target', 'host_eval')}\n\n{RANGES}"
@@ -90,7 +92,9 @@ def test_a_section_has_the_arguments_of_its_parent():
 
 def test_a_symbol():
     assert "- Kind: privatizer (firstprivate)\n- Type: `f32`\n- Regions: `copy`\n- Uses: 1" in hover_on("@scale_copy")
-    assert "- Kind: reduction\n- Type: `f32`\n- Regions: `init`, `combiner`\n- Uses: 2" in hover_on("@add_f32")
+    assert "- Kind: reduction\n- Type: `f32`\n- Operator: `+`\n- Regions: `init`, `combiner`\n- Uses: 2" in hover_on(
+        "@add_f32"
+    )
     assert "- Kind: function\n- Type: `(f32) -> f32`\n- Regions: `body`\n- Uses: 1" in hover_on("@weight(")
 
 
@@ -106,6 +110,83 @@ def test_the_users_text_stays_text():
         }
     """)
     assert "(`` `[a](b)` # c ``)" in told
+
+
+DATA = """
+    func.func @f(%a: memref<8xf32>, %q: i32) {
+      %c4 = arith.constant 4 : i32
+      %in = acc.copyin varPtr(%a : memref<8xf32>) -> memref<8xf32> {dataClause = #acc<data_clause acc_copy>, name = "a"}
+      acc.parallel dataOperands(%in : memref<8xf32>) async([#acc.device_type<host>]) num_workers(%q : i32, %c4 : i32 [#acc.device_type<nvidia>]) {
+        acc.yield
+      }
+      acc.copyout accPtr(%in : memref<8xf32>) to varPtr(%a : memref<8xf32>) {dataClause = #acc<data_clause acc_copy>}
+      return
+    }
+"""
+PARALLEL = "!$acc parallel copy(a) num_workers(%q) device_type(host) async device_type(nvidia) num_workers(4)"
+
+
+def test_a_data_op_shows_its_partner_and_its_construct():
+    assert (
+        f"- Clause: `copy(a)`\n- Exit: `acc.copyout`, 4 lines below\n- Construct: `{PARALLEL}` (`acc.parallel`, 1 line below)"
+        in hover_on("acc.copyin", DATA)
+    )
+    assert (
+        f"- Clause: `copy(a)`\n- Entry: `acc.copyin`, 4 lines above\n- Construct: `{PARALLEL}` (`acc.parallel`, 3 lines above)"
+        in hover_on("acc.copyout", DATA)
+    )
+    assert "- Exit: `acc.copyout`" in hover_on("%in", DATA)
+
+
+def test_a_map_shows_its_clause_and_its_construct():
+    assert "- Clause: `map(tofrom: %total)`\n- Construct: `!$omp target teams" in hover_on("%total_map")
+
+
+def test_clauses_with_device_types_are_a_table():
+    assert hover_on("acc.parallel", DATA).endswith(
+        dedent("""
+        | Clause | By default | `host` | `nvidia` |
+        | --- | --- | --- | --- |
+        | `async` |  | yes |  |
+        | `num_workers` | `%q` |  | `4` |""")
+    )
+    assert hover_on("num_workers", DATA).endswith(
+        "| Clause | By default | `nvidia` |\n| --- | --- | --- |\n| `num_workers` | `%q` | `4` |"
+    )
+
+
+def test_a_case_of_an_enum():
+    assert hover_on("tofrom)").startswith("`tofrom` of `#omp.clause_map_flags`\n\nCopies")
+    assert hover_on("nvidia", DATA).startswith("`nvidia` of `#acc.device_type`")
+    named = '%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr {name = "from"}'
+    assert hover_on("from", named) is None
+
+
+RECORD = f"!fir.ref<!fir.type<_QMgridTcell{{{','.join(f'part{n}:!fir.array<8xf32>' for n in range(500))}}}>>"
+SOLVE = f"""
+    func.func @_QMkernelsPsolve(%arg0: {RECORD}) {{
+      %0:2 = hlfir.declare %arg0 {{uniq_name = "_QMkernelsFsolveEx"}} : ({RECORD}) -> ({RECORD}, {RECORD})
+      fir.call @_QPabsent(%0#1) : ({RECORD}) -> () // _QPremark
+      return
+    }}
+"""
+
+
+def test_flangs_names_are_decoded():
+    assert hover_on("_QMkernelsFsolveEx", SOLVE).endswith("Variable `x` in `solve` of module `kernels`.")
+    assert "\n\nProcedure `solve` of module `kernels`.\n\n" in hover_on("@_QMkernelsPsolve", SOLVE)
+    assert hover_on("_QMgridTcell", SOLVE).endswith("Derived type `cell` of module `grid`.")
+    assert hover_on("_QPabsent", SOLVE).endswith("Procedure `absent`.")
+    assert hover_on("_QPremark", SOLVE) is None
+
+
+def test_a_name_of_several_results_shows_each_and_a_use_shows_one():
+    short, variable = "!fir.ref<!fir.type<cell{…}>>", "Variable `x` in `solve` of module `kernels`."
+    assert (
+        hover_on("%0:2", SOLVE)
+        == f"```mlir\n%0#0 : {short}\n%0#1 : {short}\n```\n\n{variable}\n\nResults 0-1 of `hlfir.declare`."
+    )
+    assert hover_on("%0#1", SOLVE) == f"```mlir\n%0#1 : {short}\n```\n\n{variable}\n\nResult 1 of `hlfir.declare`."
 
 
 def test_nothing_in_blanks_and_comments():

@@ -67,7 +67,8 @@ async def test_hover():
         title, _description, table = await paragraphs(CLAUSE)
         assert (title, table) == ("`private` of `omp.parallel`", RANGES)
 
-        title, _description, table = await paragraphs(OP_NAME)
+        title, directive, _description, table = await paragraphs(OP_NAME)
+        assert directive == "```fortran\n!$omp parallel private(%n)\n```"
         assert (title, table) == ("```mlir\nomp.parallel\n```", RANGES)
 
         title, facts, _description = await paragraphs(COUNTER_USE)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.ide import markdown as md
+from omp_acc_lsp.ide.short_types import abbreviated
+from omp_acc_lsp.ide.source_names import boxed_name, source_name
 from omp_acc_lsp.model.clauses import ClauseEntry, arguments_of, clause_ranges
 from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.model.maps import map_type_in_words
@@ -31,9 +33,9 @@ def describe_entry(entry: ClauseEntry, owner: Op, snapshot: Snapshot) -> str:
 
 def _with_source_name(use: Use) -> str:
     """The value, with the name that the frontend recorded for its variable."""
-    attributes = use.defining_op.attributes if use.defining_op and use.defining_op.dialect != "omp" else {}
-    name = attributes.get("bindc_name") or attributes.get("uniq_name")
-    return md.code(use.spelling) + (f" ({md.code(name.text)})" if name and name.text else "")
+    is_map = use.defining_op is not None and use.defining_op.name == "omp.map.info"  # which has a fact of its own
+    name = "" if is_map else source_name(use.value) or boxed_name(use)
+    return md.code(use.spelling) + (f" ({md.code(name)})" if name else "")
 
 
 def _declaration_facts(entry: ClauseEntry, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
@@ -42,7 +44,7 @@ def _declaration_facts(entry: ClauseEntry, snapshot: Snapshot) -> Iterator[tuple
         return
     declaration = snapshot.resolve(symbol.text, entry.clause.op) if symbol.kind == "symbol" else None
     attributes = declaration.attributes if declaration else {}
-    notes = [md.code(attributes[key].text) for key in ("data_sharing_type", "type") if key in attributes]
+    notes = [md.code(abbreviated(attributes[key].text)) for key in ("data_sharing_type", "type") if key in attributes]
     by_reference = entry.item("byref")
     notes += ["by reference"] * bool(by_reference and by_reference.text == "true") + ["not declared"] * (
         not declaration
@@ -58,11 +60,9 @@ def _map_facts(source: Op | None) -> Iterator[tuple[str, str]]:
     if source is None or source.name != "omp.map.info" or (variable := source.operand("var_ptr")) is None:
         return
     texts = {key: attribute.text for key, attribute in source.attributes.items()}
-    name = f" ({md.code(texts['name'])})" if texts.get("name") else ""
-    yield (
-        "Variable",
-        md.code(variable.spelling) + name + (f", of type {md.code(texts['var_type'])}" if "var_type" in texts else ""),
-    )
+    name = texts.get("name") or source_name(variable.value)
+    type_ = f", of type {md.code(abbreviated(texts['var_type']))}" if "var_type" in texts else ""
+    yield "Variable", md.code(variable.spelling) + (f" ({md.code(name)})" if name else "") + type_
     yield "Map type", md.code(map_type_in_words(source))
     yield from (
         (title, md.code(texts[key]))

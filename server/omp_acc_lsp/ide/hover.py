@@ -5,16 +5,23 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from omp_acc_lsp.ide import markdown as md
+from omp_acc_lsp.ide.case_hover import case_at
 from omp_acc_lsp.ide.clause_hover import describe_entry, ranges_table, segment_sizes_table
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
+from omp_acc_lsp.ide.directive_hover import data_op_facts, device_types_table, directive_block
+from omp_acc_lsp.ide.name_hover import describe_name, name_at
+from omp_acc_lsp.ide.short_types import abbreviated
+from omp_acc_lsp.ide.source_names import flang_name
 from omp_acc_lsp.ide.symbol_hover import describe_symbol
-from omp_acc_lsp.ide.targets import AliasDefinition, ClauseKeyword, Entity, OpName, Symbol, target_at
+from omp_acc_lsp.ide.targets import AliasDefinition, ClauseKeyword, OpName, Symbol, Target, target_at
 from omp_acc_lsp.model.clauses import clause_ranges, entry_of
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
 from omp_acc_lsp.model.ir import Block, Op, Value
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import counted
 from omp_acc_lsp.text.spans import Span
+
+_MOST_RESULTS = 12
 
 
 class Hover(NamedTuple):
@@ -24,26 +31,59 @@ class Hover(NamedTuple):
 
 def hover(snapshot: Snapshot, offset: int) -> Hover | None:
     target = target_at(snapshot, offset)
-    markdown = target and _describe(target.entity, snapshot)
-    return Hover(target.span, markdown) if target and markdown else None
+    if target and (markdown := _describe(target, snapshot)):
+        return Hover(target.span, markdown)
+    found = name_at(snapshot, offset) or case_at(snapshot, offset)
+    return Hover(*found) if found else None
 
 
-def _describe(entity: Entity, snapshot: Snapshot) -> str:
-    match entity:
+def _describe(target: Target, snapshot: Snapshot) -> str:
+    match entity := target.entity:
+        case Value() if entity.size > 1 and target.span == snapshot.span_of(entity.place):
+            return _describe_results(entity)
         case Value():
-            signature = f"{entity.spelling} : {entity.type}" if entity.type else entity.spelling
-            return md.paragraphs(md.code_block(signature), _origin(entity, snapshot))
+            return md.paragraphs(
+                md.code_block(_signature(entity)),
+                describe_name(flang_name(entity)),
+                _origin(entity, snapshot),
+                data_op_facts(entity.op, snapshot) if entity.op else "",
+            )
         case Block():
             return _describe_block(entity)
         case Symbol(declaration):
             return describe_symbol(declaration, snapshot)
         case AliasDefinition(alias=alias):
-            return md.code_block(f"{alias.name} = {alias.value}")
+            return md.code_block(f"{alias.name} = {abbreviated(alias.value)}")
         case OpName(op):
-            description = describe_op(op.name)
-            return description and md.paragraphs(md.code_block(op.name), description, ranges_table(op))
+            return _describe_op(op, snapshot)
         case ClauseKeyword(op, keyword):
             return _describe_keyword(op, keyword)
+
+
+def _signature(value: Value) -> str:
+    return f"{value.spelling} : {abbreviated(value.type)}" if value.type else value.spelling
+
+
+def _describe_results(first: Value) -> str:
+    """The results that share one name."""
+    results = first.owner.results[first.index : first.index + first.size]
+    lines = [*map(_signature, results[:_MOST_RESULTS]), *["…"] * (len(results) > _MOST_RESULTS)]
+    origin = f"Results {first.index}-{results[-1].index} of {md.code(first.owner.name)}."
+    return md.paragraphs(md.code_lines(lines), describe_name(flang_name(first)), origin)
+
+
+def _describe_op(op: Op, snapshot: Snapshot) -> str:
+    description, directive = describe_op(op.name), directive_block(op, snapshot)
+    if not description and not directive:
+        return ""
+    return md.paragraphs(
+        md.code_block(op.name),
+        directive,
+        data_op_facts(op, snapshot),
+        description,
+        ranges_table(op),
+        device_types_table(op),
+    )
 
 
 def _origin(value: Value, snapshot: Snapshot) -> str:
@@ -71,7 +111,7 @@ def _origin(value: Value, snapshot: Snapshot) -> str:
 
 
 def _describe_block(block: Block) -> str:
-    arguments = ", ".join(f"{argument.name}: {argument.type or '?'}" for argument in block.arguments)
+    arguments = ", ".join(f"{argument.name}: {abbreviated(argument.type or '?', 40)}" for argument in block.arguments)
     predecessors = sum(block in other.successors for other in block.region.blocks) if block.region else 0
     signature = f"{block.place.text}({arguments})" if arguments else block.place.text
     return md.paragraphs(md.code_block(signature), f"Block with {counted(predecessors, 'predecessor')}.")
@@ -83,4 +123,5 @@ def _describe_keyword(op: Op, keyword: str) -> str:
     if op.definition and keyword in op.fields.dictionary_of and keyword in op.definition.attributes:
         keyword = op.definition.attributes[keyword].clause or keyword
     description = describe_clause(op.name, keyword)
-    return description and md.paragraphs(f"{md.code(keyword)} of {md.code(op.name)}", description, ranges_table(op))
+    title = f"{md.code(keyword)} of {md.code(op.name)}"
+    return description and md.paragraphs(title, description, ranges_table(op), device_types_table(op, keyword))

@@ -21,9 +21,13 @@ def code(text: str) -> str:
 
 
 def code_block(text: str) -> str:
-    text = shortened(text, _LONGEST_CODE)
+    return code_lines([text])
+
+
+def code_lines(lines: Sequence[str], language: str = "mlir", longest: int = _LONGEST_CODE) -> str:
+    text = "\n".join(shortened(line, longest) for line in lines)
     fence = _backticks_around(text, 3)
-    return f"{fence}mlir\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> str:

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_op
+from omp_acc_lsp.ide.directive_hover import directive_block
+from omp_acc_lsp.ide.directives.reductions import operator_of
+from omp_acc_lsp.ide.flang_names import declared_by
+from omp_acc_lsp.ide.name_hover import describe_name
+from omp_acc_lsp.ide.short_types import abbreviated
+from omp_acc_lsp.ide.symbol_index import uses_by_declaration
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.declare_target import mark_of
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
 
+_LONGEST_TYPE = 200
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
 
 
@@ -17,20 +24,27 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
     name = symbol_token(symbols.declared_name(declaration) or "")
     type_, mark = symbol_type(declaration), mark_of(declaration)
     function, operator = (declaration.attributes.get(key) for key in ("func_name", "reductionOperator"))
+    combines = operator_of(declaration) if declaration.name == "omp.declare_reduction" else ""
     regions = [region.keyword or "body" for region in declaration.regions if region.blocks]
     has_regions = (
         declaration.definition and declaration.definition.regions and declaration.name not in symbols.MODULE.declared_by
     )
     pairs = [
         ("Kind", symbol_kind(declaration)),
-        ("Type", type_ and md.code(type_)),
+        ("Type", type_ and md.code(abbreviated(type_, _LONGEST_TYPE))),
         ("Function", md.code(function.text) if function else ""),
-        ("Operator", md.code(operator.text) if operator else ""),
+        ("Operator", md.code(operator.text) if operator else combines and md.code(combines)),
         ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),
         ("Regions", ", ".join(map(md.code, regions)) or ("none" if has_regions else "")),
-        ("Uses", str(sum(1 for _ in snapshot.references_to(declaration)))),
+        ("Uses", str(len(uses_by_declaration(snapshot).get(declaration, ())))),
     ]
-    return md.paragraphs(md.code_block(f"{declaration.name} {name}"), md.facts(pairs), describe_op(declaration.name))
+    return md.paragraphs(
+        md.code_block(f"{declaration.name} {name}"),
+        describe_name(declared_by(declaration)),
+        directive_block(declaration, snapshot),
+        md.facts(pairs),
+        describe_op(declaration.name),
+    )
 
 
 def symbol_kind(declaration: Op) -> str:

@@ -1,4 +1,4 @@
-"""A sentence or two on each op and clause."""
+"""A sentence or two on each op, clause and enum case."""
 
 from __future__ import annotations
 
@@ -25,3 +25,8 @@ def describe_clause(op_name: str, keyword: str) -> str:
     texts = _texts(op_name.partition(".")[0])
     own = texts.get("clauses_of", {}).get(op_name, {})
     return str(own.get(keyword) or texts.get("clauses", {}).get(keyword, ""))
+
+
+def describe_case(enum: str, case: str) -> str:
+    """`enum` is the name of a dialect's attribute, such as `omp.schedulekind`."""
+    return str(_texts(enum.partition(".")[0]).get("cases", {}).get(enum, {}).get(case, ""))

@@ -1,0 +1,19 @@
+"""Reads ops back as the OpenMP or OpenACC directive that they stand for, in Fortran's spelling."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.ide.directives.acc import acc_directive
+from omp_acc_lsp.ide.directives.declarations import declaration_directive
+from omp_acc_lsp.ide.directives.directive import Clause, Directive
+from omp_acc_lsp.ide.directives.omp import omp_directive
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+
+__all__ = ["Clause", "Directive", "directive_of"]
+
+
+def directive_of(op: Op, snapshot: Snapshot) -> Directive | None:
+    """Each op of a combined construct gives the whole directive. One that could not be read gives none."""
+    if op.dialect in ("omp", "acc") and not op.is_readable:
+        return None
+    return declaration_directive(op, snapshot) or omp_directive(op, snapshot) or acc_directive(op, snapshot)

@@ -1,0 +1,68 @@
+"""The clause that an acc data op stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.directives.expressions import data_item, spelled
+from omp_acc_lsp.ide.directives.reductions import reduction_identifier
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+
+# Where the keyword is not the name of the data clause or of the op.
+_KEYWORDS = {
+    "nocreate": "no_create",
+    "update_host": "host",
+    "update_self": "self",
+    "update_device": "device",
+    "declare_device_resident": "device_resident",
+    "declare_link": "link",
+    "firstprivate_map": "firstprivate",
+}
+_GROUPS = {
+    "dataClauseOperands": "",
+    "privateOperands": "private",
+    "firstprivateOperands": "firstprivate",
+    "reductionOperands": "reduction",
+}
+
+
+def is_data_op(op: Op) -> bool:
+    return op.dialect == "acc" and op.definition is not None and "dataClause" in op.definition.attributes
+
+
+def keyword_and_modifier(data_clause: str) -> tuple[str, str]:
+    """Of a case such as `acc_copyin_readonly`."""
+    name = data_clause.removeprefix("acc_")
+    stem, _, last = name.rpartition("_")
+    return (stem, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
+
+
+def data_clause(op: Op, snapshot: Snapshot) -> Clause:
+    keyword, modifier = keyword_and_modifier(attribute_text(op, "dataClause") or op.name.removeprefix("acc."))
+    stated = op.attributes.get("modifiers")
+    modifier = ", ".join(sorted({modifier, *(stated.cases if stated else ())} - {"", "none"}))
+    if keyword == "reduction" and op.name != "acc.reduction":
+        keyword = "copy"  # which a reduction implies
+    elif keyword == "reduction" and (recipe := attribute_text(op, "recipe")):
+        modifier = reduction_identifier(recipe, op, snapshot)
+    return Clause(keyword, (data_item(op),), modifier, is_implicit=attribute_text(op, "implicit") == "true")
+
+
+def clauses_by_data_op(construct: Op, snapshot: Snapshot) -> Iterator[tuple[Op | None, Clause]]:
+    """An operand that no data op defines has a clause only if its group tells which."""
+    for group, keyword in _GROUPS.items():
+        # Before 22, the construct names the recipes.
+        recipes = construct.items("reductionRecipes") if keyword == "reduction" else ()
+        for position, use in enumerate(construct.group(group)):
+            source = use.defining_op
+            if source and is_data_op(source) and source.is_readable:
+                clause = data_clause(source, snapshot)
+            elif keyword:
+                clause = Clause(keyword, (spelled(use),))
+            else:
+                continue
+            if position < len(recipes):
+                clause = clause._replace(modifier=reduction_identifier(recipes[position].text, construct, snapshot))
+            yield source, clause

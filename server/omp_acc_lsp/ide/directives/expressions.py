@@ -1,0 +1,158 @@
+"""Spells an operand as the source would: by name, by value, as a short expression, or else as the IR does."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
+from omp_acc_lsp.model.ir import Op, Use
+
+_DEEPEST = 8
+_LONGEST = 60
+_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
+_CASTS = ("fir.convert", "fir.load", "fir.embox", "hlfir.no_reassoc", "arith.index_cast", "llvm.sext", "llvm.trunc")
+_COMPARISONS = ("arith.cmpi", "llvm.icmp")
+_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")  # generic form has the index
+_RELATIONS = dict(zip(_PREDICATES, ("==", "/=", "<", "<=", ">", ">="), strict=True))
+_OPERATORS = {
+    **dict.fromkeys(("arith.addi", "llvm.add"), "+"),
+    **dict.fromkeys(("arith.subi", "llvm.sub"), "-"),
+    **dict.fromkeys(("arith.muli", "llvm.mul"), "*"),
+    **dict.fromkeys(("arith.divsi", "llvm.sdiv"), "/"),
+}
+_LOGICAL_OPERATORS = {"arith.andi": ".and.", "llvm.and": ".and.", "arith.ori": ".or.", "llvm.or": ".or."}
+_PRECEDENCE = {".or.": 1, ".and.": 2, **dict.fromkeys(_RELATIONS.values(), 3), "+": 4, "-": 4, "*": 5, "/": 5}
+_PRIMARY = 6
+_BOUNDS_GROUPS = {
+    "omp.map.bounds": ("lower_bound", "upper_bound", "extent", "start_idx"),
+    "acc.bounds": ("lowerbound", "upperbound", "extent", "startIdx"),
+}
+
+
+class _Term(NamedTuple):
+    text: str
+    precedence: int = _PRIMARY
+
+    def within(self, precedence: int) -> str:
+        return self.text if self.precedence >= precedence else f"({self.text})"
+
+
+def spelled(use: Use) -> str:
+    term = _term(use, _DEEPEST)
+    return term.text if term else boxed_name(use) or outermost(use).spelling
+
+
+def spelled_group(op: Op, group: str) -> tuple[str, ...]:
+    return tuple(map(spelled, op.group(group)))
+
+
+def operand_clauses(op: Op, keywords: dict[str, str]) -> list[Clause]:
+    """The clauses that only list operands, from the keyword of each group."""
+    return [Clause(keyword, spelled_group(op, group)) for group, keyword in keywords.items() if op.operand(group)]
+
+
+def data_item(data_op: Op) -> str:
+    """The variable or array section of an `omp.map.info` or an acc data op."""
+    if name := stated_name(data_op):
+        return name
+    variable = variable_operand(data_op) or data_op.operand("accVar")
+    if variable is None:
+        return "?"
+    if variable.defining_op and (name := stated_name(variable.defining_op)):
+        return name
+    sections = [_section(use.defining_op) for use in data_op.group("bounds")]
+    return spelled(variable) + (f"({', '.join(sections)})" if sections and all(sections) else "")
+
+
+def predicate(comparison: Op) -> str:
+    text = attribute_text(comparison, "predicate")
+    return dict(zip("012345", _PREDICATES, strict=True)).get(text, text)
+
+
+def _term(use: Use, depth: int) -> _Term | None:
+    """None unless each of its leaves has a name or a value."""
+    if name := source_name(use.value):
+        return _Term(name)
+    op = outermost(use).defining_op
+    if op is None or depth == 0:
+        return None
+    if op.name in _CONSTANTS:
+        return _constant(op)
+    if op.name in _CASTS and op.operands:
+        return _term(Use(op, 0), depth - 1)
+    if op.name == "hlfir.designate":
+        return _designator(op, depth - 1)
+    operator = _operator(op)
+    left = _term(Use(op, 0), depth - 1) if operator and len(op.operands) == 2 else None
+    right = left and _term(Use(op, 1), depth - 1)
+    if left is None or right is None or len(left.text + right.text) > _LONGEST:
+        return None
+    precedence = _PRECEDENCE[operator]
+    return _Term(f"{left.within(precedence)} {operator} {right.within(precedence + 1)}", precedence)
+
+
+def _operator(op: Op) -> str:
+    if op.name in _COMPARISONS:
+        return _RELATIONS.get(predicate(op), "")
+    is_logical = bool(op.results) and op.results[0].type == "i1"
+    return (_LOGICAL_OPERATORS if is_logical else _OPERATORS).get(op.name, "")
+
+
+def _constant(op: Op) -> _Term | None:
+    value = op.attributes.get("value")
+    if value is None or value.kind not in ("bool", "integer", "float"):
+        return None
+    if value.kind == "bool" or value.type == "i1":
+        return _Term(".false." if value.text in ("false", "0") else ".true.")
+    return _Term(value.text, _PRECEDENCE["-"] if value.text.startswith("-") else _PRIMARY)
+
+
+def _designator(op: Op, depth: int) -> _Term | None:
+    """A component, an element or a section."""
+    base, indices = op.operand("memref"), op.group("indices")
+    if base is None or op.group("substring") or {"real", "imag"} & set(op.node.tokens) or len(indices) > 9:
+        return None
+    terms = [_term(use, min(depth, 4)) for use in (base, *indices)]
+    texts = [term.text for term in terms if term]
+    if len(texts) < len(terms) or "complex_part" in op.attributes:
+        return None
+    written = re.search(r'\{ ?"([\w$]+)" ?\}', " ".join(op.node.tokens))
+    component = attribute_text(op, "component") or (written[1] if written else "")
+    text, rest, subscripts = texts[0] + (component and f"%{component}"), texts[1:], []
+    for is_triplet in _triplets(op, indices):
+        parts, rest = (rest[:3], rest[3:]) if is_triplet else (rest[:1], rest[1:])
+        subscripts.append(":".join(parts[:2] if parts[2:] == ["1"] else parts))
+    return _Term(text + (f"({', '.join(subscripts)})" if subscripts else ""))
+
+
+def _triplets(op: Op, indices: list[Use]) -> list[bool]:
+    """For each subscript, whether it takes three operands."""
+    if op.is_generic:
+        return [item.text == "true" for item in op.items("is_triplet")]
+    tokens, found, position = op.node.tokens, [], 0
+    while position < len(indices):
+        after = op.node.reading.operands[indices[position].position].token + 1
+        found.append(tokens[after : after + 1] == (":",))
+        position += 3 if found[-1] else 1
+    return found
+
+
+def _section(bounds: Op | None) -> str:
+    """Bounds count from zero. A section counts from the array's start index, which is 1 unless it is given."""
+    if bounds is None or bounds.name not in _BOUNDS_GROUPS or not bounds.is_readable:
+        return ""
+    lower, upper, extent, start = (spelled_group(bounds, group) for group in _BOUNDS_GROUPS[bounds.name])
+    first = (*lower, *(start or ("1",)))
+    last = (*upper, *(start or ("1",))) if upper else (*first, *extent, "-1") if extent else ()
+    return f"{_sum(first)}:{_sum(last) if last else ''}"
+
+
+def _sum(terms: tuple[str, ...]) -> str:
+    parts = [part for term in terms for part in re.sub(r" - ([0-9]+)$", r" + -\1", term).rsplit(" + ", 1)]
+    numbers = [part for part in parts if re.fullmatch("-?[0-9]{1,18}", part)]
+    total, rest = sum(map(int, numbers)), " + ".join(part for part in parts if part not in numbers)
+    if not rest:
+        return str(total)
+    return f"{rest} {'+' if total > 0 else '-'} {abs(total)}" if total else rest

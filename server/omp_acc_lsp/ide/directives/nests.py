@@ -1,0 +1,104 @@
+"""Finds the ops that together are one combined or composite construct."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.ide.source_names import source_name
+from omp_acc_lsp.model.ir import Op
+
+_LEAVES = {
+    "omp": "target teams distribute parallel simd loop taskloop sections workshare workdistribute masked master",
+    "acc": "parallel kernels serial loop",
+}
+LEAF_NAMES = {
+    "omp.wsloop": "do",
+    "omp.loop_nest": "",
+    **{f"{dialect}.{name}": name for dialect, names in _LEAVES.items() for name in names.split()},
+}
+# What may follow each leaf in a directive's name.
+_FOLLOWERS = {
+    f"omp.{outer}": {f"omp.{name}" for name in inner.split()}
+    for outer, inner in {
+        "target": "teams parallel simd",
+        "teams": "distribute parallel loop workdistribute",
+        "parallel": "distribute wsloop loop sections workshare masked master",
+        "masked": "taskloop",
+        "master": "taskloop",
+        "distribute": "wsloop simd loop_nest",
+        "wsloop": "simd loop_nest",
+        "taskloop": "simd loop_nest",
+        "simd": "loop_nest",
+        "loop": "loop_nest",
+    }.items()
+}
+_STORES = ("fir.store", "llvm.store", "memref.store")
+_ACTS_DESPITE_ITS_RESULT = re.compile("call|invoke|dispatch|atomic|cmpxchg|asm").search
+_COMPUTE = ("acc.parallel", "acc.kernels", "acc.serial")
+
+
+def nest_of(op: Op) -> list[Op]:
+    """The outermost first. OpenMP ops do not say that they were combined, so those that could have been are."""
+    while op.parent and _continuation(op.parent) is op:
+        op = op.parent
+    nest = [op]
+    while inner := _continuation(nest[-1]):
+        nest.append(inner)
+    return nest
+
+
+def nest_name(nest: list[Op]) -> str:
+    # The `omp.parallel` of `distribute parallel do` stands outside the `omp.distribute`.
+    name = " ".join(filter(None, (LEAF_NAMES.get(op.name) for op in nest)))
+    return name.replace("parallel distribute", "distribute parallel")
+
+
+def combined_name(op: Op) -> str:
+    """The name of the combined or composite directive of which `op` is the outermost op, if there is one."""
+    if op.name not in LEAF_NAMES:
+        return ""
+    nest = nest_of(op)
+    name = nest_name(nest)
+    return name if nest[0] is op and " " in name else ""
+
+
+def _continuation(outer: Op) -> Op | None:
+    if outer.name in _COMPUTE and outer.is_readable and "combined" in outer.attributes:
+        loops = (op for region in outer.regions for op in region.ops if op.name == "acc.loop")
+        return next((loop for loop in loops if "combined" in loop.attributes and loop.is_readable), None)
+    if outer.name not in _FOLLOWERS or not outer.is_readable:
+        return None
+    inner = _only_construct(outer)
+    if inner is None or inner.name not in _FOLLOWERS[outer.name] or not inner.is_readable:
+        return None
+    if outer.name == "omp.parallel" and "nowait" in inner.attributes:
+        return None  # a combined construct ends in the barrier of its `parallel`, and takes no `nowait`
+    if inner.name == "omp.parallel":
+        distributes = (leaf := _only_construct(inner)) is not None and leaf.name == "omp.distribute"
+        return inner if distributes == (outer.name == "omp.teams") else None
+    return inner
+
+
+def _only_construct(outer: Op) -> Op | None:
+    """The one op in `outer` that does something, if all others only prepare its operands."""
+    found = None
+    for op in (op for region in outer.regions for op in region.ops):
+        if not _is_preparation(op):
+            if found or op.name not in LEAF_NAMES:
+                return None
+            found = op
+    return found
+
+
+def _is_preparation(op: Op) -> bool:
+    if op.regions or op.definition is None or _ACTS_DESPITE_ITS_RESULT(op.name):
+        return False
+    if op.name in _STORES and len(op.operands) > 1 and (address := op.operands[1]):
+        # A temporary that was made for a clause.
+        return bool(address.op and address.op.name.endswith(".alloca")) and not source_name(address) and _is_box(op)
+    return bool(op.results) or op.name in ("omp.terminator", "cf.br", "llvm.br")
+
+
+def _is_box(store: Op) -> bool:
+    value = store.operands[0]
+    return bool(value and value.type and value.type.startswith(("!fir.box", "!fir.class")))

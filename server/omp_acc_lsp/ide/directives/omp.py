@@ -1,0 +1,166 @@
+"""OpenMP's executable directives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text, flags
+from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
+from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
+from omp_acc_lsp.ide.directives.omp_maps import map_clauses, mapped_item
+from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+
+_NAMED_AS_THEIR_OPS = """atomic.capture atomic.read atomic.update atomic.write barrier cancel cancellation_point
+    critical flush ordered scan section single target_data target_enter_data target_exit_data target_update task
+    taskgroup taskwait taskyield threadprivate tile"""
+_NAMES = {
+    "omp.allocate_dir": "allocate",
+    "omp.ordered.region": "ordered",
+    "omp.unroll_heuristic": "unroll",
+    **{f"omp.{name}": name.replace("_", " ").replace(".", " ") for name in _NAMED_AS_THEIR_OPS.split()},
+}
+_DEVICE_LISTS = {
+    "is_device_ptr_vars": "is_device_ptr",
+    "has_device_addr_vars": "has_device_addr",
+    "use_device_addr_vars": "use_device_addr",
+    "use_device_ptr_vars": "use_device_ptr",
+}
+_OPERANDS = {
+    "device": "device",
+    "thread_limit": "thread_limit",
+    "num_threads": "num_threads",
+    "final": "final",
+    "priority": "priority",
+    "event_handle": "detach",
+    "filtered_thread_id": "filter",
+    "copyprivate_vars": "copyprivate",
+    "nontemporal_vars": "nontemporal",
+    "inclusive_vars": "inclusive",
+    "exclusive_vars": "exclusive",
+    "sizes": "sizes",
+    "allocator": "allocator",
+}
+_ATTRIBUTES = {
+    "proc_bind_kind": "proc_bind",
+    "bind_kind": "bind",
+    "safelen": "safelen",
+    "simdlen": "simdlen",
+    "align": "align",
+    "allocator": "allocator",
+}
+_FLAGS = {
+    "bare": "ompx_bare",
+    "par_level_simd": "simd",
+    **{name: name for name in ("untied", "mergeable", "nogroup", "nowait")},
+}
+_HINTS = ("uncontended", "contended", "nonspeculative", "speculative")  # by their bits
+
+
+def omp_directive(op: Op, snapshot: Snapshot) -> Directive | None:
+    if op.dialect != "omp":
+        return None
+    if op.name.startswith("omp.atomic.") and op.parent and op.parent.name == "omp.atomic.capture":
+        op = op.parent
+    nest = nest_of(op)
+    name = _NAMES.get(op.name) or nest_name(nest)
+    if not name:
+        return None
+    if construct := attribute_text(op, "cancel_directive"):
+        name += " do" if construct == "loop" else f" {construct}"
+    clauses = [
+        *(clause for leaf in nest for clause in _data_clauses(leaf, snapshot)),
+        *sharing_clauses(nest, snapshot),
+        *_conditions(nest),
+        *(clause for leaf in nest for clause in _own_clauses(leaf)),
+    ]
+    argument = ", ".join(spelled_group(op, "varList") + spelled_group(op, "sym_addr"))
+    if op.name == "omp.critical" and (symbol := attribute_text(op, "name")):
+        argument, declaration = symbol.removeprefix("@"), snapshot.resolve(symbol, op)
+        clauses += hint_clause(declaration) if declaration else []
+    return assembled(name, nest, clauses, argument)
+
+
+def hint_clause(op: Op) -> list[Clause]:
+    hint = op.attributes.get("hint")
+    bits = (hint and hint.integer) or 0
+    names = [f"omp_sync_hint_{name}" for bit, name in enumerate(_HINTS) if bits >> bit & 1]
+    return [Clause("hint", (" + ".join(names) if 0 < bits < 16 else str(bits),))] if bits else []
+
+
+def _data_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
+    yield from map_clauses(op, snapshot)
+    pointers = {mapped_item(use) for use in op.group("is_device_ptr_vars")}
+    for group, keyword in _DEVICE_LISTS.items():
+        for item in map(mapped_item, op.group(group)):
+            # Flang passes a device pointer into the region by a second entry.
+            yield Clause(keyword, (item,), is_implicit=keyword == "has_device_addr" and item in pointers)
+
+
+def _conditions(nest: list[Op]) -> list[Clause]:
+    """An `if` names its leaf, unless all leaves that can have one have the same."""
+    leaves = [op for op in nest if op.definition and "if_expr" in op.definition.operands]
+    conditions = [spelled_group(op, "if_expr") for op in leaves]
+    is_shared = len(set(conditions)) == 1
+    return [
+        Clause("if", condition, "" if is_shared else LEAF_NAMES[op.name])
+        for op, condition in zip(leaves, conditions, strict=True)
+        if condition
+    ]
+
+
+def _own_clauses(op: Op) -> Iterator[Clause]:
+    if upper := spelled_group(op, "num_teams_upper"):
+        yield Clause("num_teams", upper, "".join(spelled_group(op, "num_teams_lower")))
+    yield from operand_clauses(op, _OPERANDS)
+    yield from (Clause(word, (text,)) for name, word in _ATTRIBUTES.items() if (text := attribute_text(op, name)))
+    yield from _loop_clauses(op)
+    yield from _list_clauses(op)
+    if order := attribute_text(op, "memory_order"):
+        yield Clause(order)
+    yield from hint_clause(op)
+    yield from flags(op, _FLAGS)
+
+
+def _loop_clauses(op: Op) -> Iterator[Clause]:
+    if kind := attribute_text(op, "schedule_kind"):
+        modifiers = (attribute_text(op, "schedule_mod"), "simd" * ("schedule_simd" in op.attributes))
+        modifier = ", ".join(dict.fromkeys(word for word in modifiers if word not in ("", "none")))
+        yield Clause("schedule", (kind, *spelled_group(op, "schedule_chunk")), modifier)
+    if "dist_schedule_static" in op.attributes:
+        yield Clause("dist_schedule", ("static", *spelled_group(op, "dist_schedule_chunk_size")))
+    for keyword in ("grainsize", "num_tasks"):
+        if amount := spelled_group(op, keyword):
+            yield Clause(keyword, amount, attribute_text(op, f"{keyword}_mod"))
+    if order := attribute_text(op, "order"):
+        yield Clause("order", (order,), attribute_text(op, "order_mod"))
+    if depth := attribute_text(op, "ordered"):
+        yield Clause("ordered", () if depth == "0" else (depth,))
+    if op.name == "omp.loop_nest":
+        # Before 22, a nest has only the loops that are collapsed.
+        has_count = op.definition and "collapse_num_loops" in op.definition.attributes
+        count = attribute_text(op, "collapse_num_loops") if has_count else str(len(op.group("loop_steps")))
+        if count not in ("", "0", "1"):
+            yield Clause("collapse", (count,))
+
+
+def _list_clauses(op: Op) -> Iterator[Clause]:
+    """Those in which each variable has something of its own."""
+    for use, kind in zip(op.group("depend_vars"), op.items("depend_kinds"), strict=False):
+        yield Clause("depend", (spelled(use),), kind.text.removeprefix("taskdepend"))
+    for use, allocator in zip(op.group("allocate_vars"), op.group("allocator_vars"), strict=False):
+        yield Clause("allocate", (spelled(use),), spelled(allocator))
+    for use, step in zip(op.group("linear_vars"), spelled_group(op, "linear_step_vars"), strict=False):
+        yield Clause("linear", (spelled(use),), tail="" if step == "1" else step)
+    aligned = spelled_group(op, "aligned_vars")
+    for name, alignment in zip_longest(aligned, op.items("alignments")[: len(aligned)]):
+        yield Clause("aligned", (name,), tail=alignment.text if alignment else "")
+    dependence = attribute_text(op, "doacross_depend_type")
+    if dependence == "dependsource":
+        yield Clause("depend", ("source",))
+    elif dependence:
+        vectors, loops = spelled_group(op, "doacross_depend_vars"), op.attributes.get("doacross_num_loops")
+        size = max((loops and loops.integer) or len(vectors), 1)
+        yield from (Clause("depend", vectors[start : start + size], "sink") for start in range(0, len(vectors), size))

@@ -1,0 +1,95 @@
+"""The `map` clauses, and the motion clauses of `target update`, that a list of `omp.map.info` stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from omp_acc_lsp.ide import flang_names
+from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.directives.expressions import data_item, spelled
+from omp_acc_lsp.ide.source_names import stated_name
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.model.snapshot import Snapshot
+
+_MODIFIERS = ("always", "close", "present", "ompx_hold")
+
+
+def map_info(use: Use) -> Op | None:
+    op = use.defining_op
+    return op if op and op.name == "omp.map.info" and op.is_readable else None
+
+
+def mapped_item(use: Use) -> str:
+    source = map_info(use)
+    return data_item(source) if source else spelled(use)
+
+
+def map_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
+    yield from (clause for _, clause in clauses_by_map(op, snapshot))
+    yield from (Clause("map", (spelled(use),)) for use in op.group("map_vars") if map_info(use) is None)
+
+
+def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Clause]]:
+    """Each item of a clause, with its ops. An allocatable has two: its descriptor's, and its data's."""
+    maps = _with_members(op.group("map_vars"))
+    data_of = {_variable(source): source for source in maps if source.operand("var_ptr_ptr")}
+    described = {_variable(source) for source in maps if not source.operand("var_ptr_ptr")}
+    privatized = {item.integer for item in op.items("private_maps")}
+    for_privates = {map_info(use) for index, use in enumerate(op.group("map_vars")) if index in privatized}
+    for source in maps:
+        variable = _variable(source)
+        is_data = variable is not None and source.operand("var_ptr_ptr") and variable in described
+        is_shell = attribute_text(source, "partial_map") == "true" and source.group("members")
+        is_temporary = "implicit" in map_flags(source) and "name" in source.attributes and not stated_name(source)
+        if not (is_data or is_shell or is_temporary):
+            data = data_of.get(variable, source) if variable else source
+            clause = _clause(op, source, data, snapshot)
+            yield [source, data], clause._replace(is_implicit=clause.is_implicit or source in for_privates)
+
+
+def descriptor_of(data: Op, uses: Sequence[Use]) -> Op | None:
+    """The map of the descriptor whose data `data` maps."""
+    variable = _variable(data) if data.operand("var_ptr_ptr") else None
+    maps = filter(None, map(map_info, uses)) if variable else ()
+    return next((other for other in maps if _variable(other) is variable and not other.operand("var_ptr_ptr")), None)
+
+
+def _variable(source: Op) -> Value | None:
+    use = source.operand("var_ptr")
+    return use.value if use else None
+
+
+def _with_members(uses: Sequence[Use]) -> list[Op]:
+    found: dict[Op, None] = {}
+    waiting = list(reversed(uses))
+    while waiting:
+        source = map_info(waiting.pop())
+        if source and source not in found:
+            found[source] = None
+            waiting += reversed(source.group("members"))
+    return list(found)
+
+
+def _clause(op: Op, source: Op, data: Op, snapshot: Snapshot) -> Clause:
+    flags, item = map_flags(data), (data_item(source),)
+    is_implicit = "implicit" in flags
+    direction = "".join(flag for flag in ("to", "from") if flag in flags)
+    mapper = _mapper(data, snapshot) or _mapper(source, snapshot)
+    if op.name == "omp.target_update" and direction in ("to", "from"):
+        return Clause(direction, item, ", ".join(filter(None, ("present" * ("present" in flags), mapper))))
+    if is_implicit and not direction and attribute_text(source, "map_capture_type") == "ByCopy":
+        return Clause("firstprivate", item, is_implicit=True)
+    no_motion = "release" if op.name == "omp.target_exit_data" else "alloc"
+    map_type = "delete" if "delete" in flags else direction or no_motion
+    modifier = ", ".join(filter(None, (*(flag for flag in _MODIFIERS if flag in flags), mapper, map_type)))
+    return Clause("map", item, modifier, is_implicit=is_implicit)
+
+
+def _mapper(source: Op, snapshot: Snapshot) -> str:
+    symbol = attribute_text(source, "mapper_id")
+    declaration = snapshot.resolve(symbol, source) if symbol.startswith("@") else None
+    name = declaration and flang_names.declared_by(declaration)
+    if name:
+        return f"mapper({name.name})" if name.noun == "mapper" else ""  # the default one is not written
+    return symbol and f"mapper({symbol.removeprefix('@') if declaration else symbol})"

@@ -1,0 +1,84 @@
+"""The operator of a reduction."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.ide import flang_names
+from omp_acc_lsp.ide.directives.directive import attribute_text
+from omp_acc_lsp.ide.directives.expressions import predicate
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.snapshot import Snapshot
+
+_BY_OP = {
+    name: operator
+    for operator, names in {
+        "+": "arith.addi arith.addf fir.addc complex.add llvm.add llvm.fadd",
+        "*": "arith.muli arith.mulf fir.mulc complex.mul llvm.mul llvm.fmul",
+        "max": "arith.maxsi arith.maxui arith.maxnumf arith.maximumf llvm.intr.smax llvm.intr.umax llvm.intr.maxnum",
+        "min": "arith.minsi arith.minui arith.minnumf arith.minimumf llvm.intr.smin llvm.intr.umin llvm.intr.minnum",
+        "iand": "arith.andi llvm.and",
+        "ior": "arith.ori llvm.or",
+        "ieor": "arith.xori llvm.xor",
+        "compare": "arith.cmpi llvm.icmp",
+    }.items()
+    for name in names.split()
+}
+_ON_LOGICALS = {"iand": ".and.", "ior": ".or.", "ieor": ".neqv.", "eq": ".eqv.", "ne": ".neqv."}
+# What a combiner does to get at its operands and to put its result away.
+_PLUMBING = re.compile(
+    r"\w+\.(?:alloca|array_coor|assign|box_addr|box_dims|(?:mlir\.)?constant|convert|declare|designate|do_loop|load"
+    r"|result|shape|shape_shift|store|yield)"
+)
+# Flang names its own reductions so, which still tells once a combiner has been lowered to many ops.
+_BY_PREFIX = {"add": "+", "multiply": "*", "and": ".and.", "or": ".or.", "eqv": ".eqv.", "neqv": ".neqv."}
+_OF_RECIPE = {
+    "add": "+",
+    "mul": "*",
+    "xor": "ieor",
+    "eqv": ".eqv.",
+    "neqv": ".neqv.",
+    "land": ".and.",
+    "lor": ".or.",
+    "none": "",
+}
+
+
+def reduction_identifier(symbol: str, user: Op, snapshot: Snapshot) -> str:
+    """The operator, else the name of a user's reduction; the symbol if it is not declared."""
+    declaration = snapshot.resolve(symbol, user) if symbol.startswith("@") else None
+    return (operator_of(declaration) or identifier_of(declaration)) if declaration else symbol
+
+
+def identifier_of(declaration: Op) -> str:
+    name = symbols.declared_name(declaration) or ""
+    decoded = flang_names.decode(name)
+    return (decoded and decoded.name) or name
+
+
+def operator_of(declaration: Op) -> str:
+    """Of an `omp.declare_reduction` or an acc recipe. Empty if it is none of Fortran's own."""
+    if stated := attribute_text(declaration, "reductionOperator"):
+        return _OF_RECIPE.get(stated, stated)
+    combiner = declaration.region("reductionRegion")
+    if combiner is None:
+        return ""
+    ops = [inner for op in combiner.ops for inner in op.walk()]
+    if any(op.name == "hlfir.declare" and attribute_text(op, "uniq_name") == "omp_in" for op in ops):
+        return ""  # the user wrote this combiner, and calls it by its name
+    working = [op for op in ops if not _PLUMBING.fullmatch(op.name)]
+    prefix, is_flangs, _ = (symbols.declared_name(declaration) or "").partition("_reduction_")
+    return (len(working) == 1 and _operator(working[0])) or (is_flangs and _BY_PREFIX.get(prefix)) or ""
+
+
+def _operator(op: Op) -> str:
+    left, right = op.operands if len(op.operands) == 2 else (None, None)
+    if left is None or right is None or left is right:
+        return ""
+    if any(value.op and value.op.name.endswith(".constant") for value in (left, right)):
+        return ""
+    operator = _BY_OP.get(op.name, "")
+    if operator == "compare":
+        return _ON_LOGICALS.get(predicate(op), "") if left.type == "i1" else ""
+    return _ON_LOGICALS.get(operator, operator) if left.type == "i1" else operator

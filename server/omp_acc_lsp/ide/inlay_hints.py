@@ -1,0 +1,136 @@
+"""Inlay hints: what the text leaves to be counted, or says far away."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.ide.directives.nests import combined_name
+from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
+from omp_acc_lsp.ide.flang_names import declared_by
+from omp_acc_lsp.ide.source_names import source_name
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.model.fields import SEGMENT_SIZES
+from omp_acc_lsp.model.ir import Op, Place, Use, Value
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import symbol_token
+from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.phrases import shortened
+from omp_acc_lsp.text.spans import Span
+
+_DISTANT_LINES = 20
+_LONGEST_LABEL = 60
+
+
+class Hint(NamedTuple):
+    offset: int
+    label: str
+    leads: bool  # whether it is about what follows it, or about what it follows
+
+
+def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[Hint]:
+    """The hints of some of `KINDS` that lie in `span`, in the order of the text."""
+    finders = [finder for kind, finder in KINDS.items() if kind in kinds]
+    hints = []
+    for start, root in _roots_touching(snapshot, span) if finders else ():
+        inside = span.shifted(-start)
+        hints += [
+            Hint(start + offset, shortened(label, _LONGEST_LABEL), leads)
+            for op in _ops_touching(root, inside)
+            for finder in finders
+            for offset, label, leads in finder(op)
+            if inside.start <= offset <= inside.end
+        ]
+    return sorted(hints)
+
+
+def _roots_touching(snapshot: Snapshot, span: Span) -> Iterator[tuple[int, Op]]:
+    """Each with the start of its segment."""
+
+    def start_of(segment: Segment) -> int:
+        return snapshot.span_of(Place(segment, Span(0, 0))).start
+
+    first = max(bisect_left(snapshot.segments, span.start, key=start_of) - 1, 0)
+    for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start_of)]:
+        if home := snapshot.chunk_at(start_of(segment)).homes.get(segment):
+            yield start_of(segment), home[1]
+
+
+def _ops_touching(root: Op, span: Span) -> Iterator[Op]:
+    waiting = [root]
+    while waiting:
+        op = waiting.pop()
+        yield op
+        for ops in (block.ops for region in op.regions for block in region.blocks) if op.regions else ():
+            first = bisect_left(ops, span.start, key=lambda inner: inner.node.end)
+            waiting += ops[first : bisect_right(ops, span.end, key=lambda inner: inner.node.start)]
+
+
+def _clause_arguments(op: Op) -> Iterator[tuple[Value, Span, ClauseEntry, Use]]:
+    if op.dialect != "omp" or not op.regions or not op.is_readable:
+        return
+    spans: dict[Node, list[Span]] = {}
+    for argument, entry in zip(op.regions[0].arguments, clause_entries(op), strict=False):
+        if argument.node not in spans:
+            spans[argument.node] = list(argument.node.token_spans(op.segment.text))
+        yield argument, spans[argument.node][argument.token], entry, entry.operand
+
+
+def _block_arguments(op: Op) -> Iterator[Hint]:
+    """Writes before an argument in a block's label what custom form has there."""
+    for argument, span, entry, operand in _clause_arguments(op):
+        if argument.node is not op.node:
+            yield Hint(span.start, f"{entry.clause.keyword} {operand.spelling} ->", leads=True)
+
+
+def _mapped_variables(op: Op) -> Iterator[Hint]:
+    for _, span, entry, operand in _clause_arguments(op):
+        if source := map_info(operand):
+            descriptor = descriptor_of(source, entry.clause.op.group(entry.clause.group))
+            if name := source_name(descriptor.results[0] if descriptor else operand.value):
+                yield Hint(span.end, f"data of {name}" if descriptor else name, leads=False)
+
+
+def _segment_sizes(op: Op) -> Iterator[Hint]:
+    """Only the groups that have operands are named, since most of a dozen have none."""
+    if not any(SEGMENT_SIZES in token for token in op.node.tokens) or op.definition is None:
+        return
+    sizes, token = op.items(SEGMENT_SIZES), op.fields.dictionary_of.get(SEGMENT_SIZES)
+    if token is None or len(sizes) != len(op.definition.operands):
+        return
+    start, dictionary = op.token_place(token).span.start, op.node.tokens[token]
+    for group, size in zip(op.definition.operands, sizes, strict=True):
+        # Sizes that an alias supplies are written elsewhere.
+        if size.integer and dictionary[slice(*size.span)] == size.text:
+            yield Hint(start + size.span.start, f"{group}:", leads=True)
+
+
+def _closing_braces(op: Op) -> Iterator[Hint]:
+    text = op.segment.text
+    for region in op.regions:
+        start, end = region.node.span
+        is_closed = region.node.is_whole and text.endswith("}", 0, end)
+        if is_closed and text.count("\n", start, end) >= _DISTANT_LINES and (label := _title(op)):
+            has_several = op.definition and len(op.definition.regions) > 1 and region.keyword
+            yield Hint(end, f"{region.keyword} of {label}" if has_several else label, leads=False)
+
+
+def _title(op: Op) -> str:
+    if (symbol := symbols.declared_name(op)) is not None:
+        name = declared_by(op)
+        return symbol_token(symbol) if name is None or name.is_generated else f"{name.noun} {name.name}".rstrip()
+    if op.definition is None or not op.definition.is_verified:
+        return ""
+    directive = combined_name(op)
+    return f"{op.name} ({directive})" if directive else op.name
+
+
+# By their names in the settings.
+KINDS: dict[str, Callable[[Op], Iterator[Hint]]] = {
+    "blockArguments": _block_arguments,
+    "segmentSizes": _segment_sizes,
+    "mappedVariables": _mapped_variables,
+    "closingBraces": _closing_braces,
+}
