@@ -10,7 +10,7 @@ from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.text_report import TextReport
-from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, passes_named, run_passes
+from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, lowered, passes_named
 from omp_acc_lsp.lowering.registry import all_passes
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.reporting.settings import SettingsError, settings_for
@@ -27,7 +27,7 @@ def lower(name: str, release: str | None, pass_names: Sequence[str], *, as_diff:
     try:
         passes = passes_named(pass_names)
         mark, before = inputs.read(name)
-        after = run_passes(Analysis(before, release or settings_for(Path(name).parent).release), passes)
+        after, notes = lowered(Analysis(before, release or settings_for(Path(name).parent).release), passes)
     except (UnknownPassError, SettingsError, inputs.UnreadableError) as error:
         print(f"omp-acc-lsp: {error}", file=sys.stderr)
         return BAD_USAGE
@@ -36,6 +36,9 @@ def lower(name: str, release: str | None, pass_names: Sequence[str], *, as_diff:
             print(line, file=sys.stderr)
         print(f"omp-acc-lsp: {refusal}", file=sys.stderr)
         return FOUND_ERRORS
+    for note in notes:
+        source = name if note.is_in_original else f"<input of {note.pass_name}>"
+        print(f"{source}:{note.line}:{note.column}: note: {note.message} [{note.pass_name}]", file=sys.stderr)
     # As bytes, so that line endings stay as they are. LLVM's tools refuse a byte-order mark, but `patch` needs it.
     sys.stdout.buffer.write((diff(mark + before, mark + after, name, passes) if as_diff else after).encode())
     return SUCCESS

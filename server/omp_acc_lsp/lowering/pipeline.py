@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from difflib import unified_diff
+from typing import NamedTuple
 
 from omp_acc_lsp.lowering.registry import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
@@ -32,6 +33,22 @@ class RefusedError(Exception):
         self.diagnostics = diagnostics
 
 
+class Note(NamedTuple):
+    """Why a pass left an op alone. It is placed in that pass's input, which for a later pass is not the file."""
+
+    pass_name: str
+    span: Span  # of the op's name
+    line: int  # from 1
+    column: int  # from 1
+    message: str
+    is_in_original: bool  # no earlier pass has changed the text
+
+
+class Lowered(NamedTuple):
+    text: str
+    notes: Sequence[Note] = ()
+
+
 def passes_named(names: Sequence[str]) -> list[Pass]:
     for name in names:
         if name not in all_passes():
@@ -41,15 +58,26 @@ def passes_named(names: Sequence[str]) -> list[Pass]:
 
 def edits_of(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> list[Edit]:
     """Raises `UnsupportedError`."""
+    return _rewritten(pass_, snapshot, chunks).edits
+
+
+def _rewritten(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> Rewriter:
     rewriter = Rewriter(snapshot)
     for chunk in chunks:
         for module in chunk.modules:
             pass_.run(module, rewriter)
-    return rewriter.edits
+    return rewriter
 
 
 def run_passes(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> str:
+    """`lowered`, without the notes."""
+    return lowered(analysis, passes, at=at).text
+
+
+def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> Lowered:
     """The text after the passes. With an offset `at`, only the chunk there counts. `analysis` is edited."""
+    original = analysis.buffer.text
+    notes: list[Note] = []
     number = None if at is None else analysis.snapshot.chunks.index(analysis.snapshot.chunk_at(at))
     for pass_ in passes:
         snapshot = analysis.snapshot
@@ -62,12 +90,16 @@ def run_passes(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = N
         if errors:
             raise RefusedError(f"{pass_.name} needs a module without errors", analysis, errors)
         try:
-            text = apply_edits(snapshot.text, edits_of(pass_, snapshot, chunks))
+            rewriter = _rewritten(pass_, snapshot, chunks)
         except UnsupportedError as error:
             obstacle = Diagnostic(snapshot.span_of(error.op.place), Severity.ERROR, "unsupported", str(error))
             raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
-        analysis.edit(Edit(Span(0, len(snapshot.text)), text))
-    return analysis.buffer.text
+        is_original = snapshot.text == original
+        for span, reason in sorted((snapshot.span_of(op.place), reason) for op, reason in rewriter.notes):
+            line, column = analysis.buffer.line_and_column(span.start)
+            notes.append(Note(pass_.name, span, line + 1, column + 1, reason, is_original))
+        analysis.edit(Edit(Span(0, len(snapshot.text)), apply_edits(snapshot.text, rewriter.edits)))
+    return Lowered(analysis.buffer.text, notes)
 
 
 def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:

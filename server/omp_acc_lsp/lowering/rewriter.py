@@ -18,11 +18,16 @@ class UnsupportedError(Exception):
 
 class Rewriter:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self.snapshot = snapshot
         self.edits: list[Edit] = []
+        self.notes: list[tuple[Op, str]] = []
+
+    def note(self, op: Op, reason: str) -> None:
+        """Says why the pass leaves `op` as it is. Unlike `UnsupportedError`, this lets the rest be changed."""
+        self.notes.append((op, reason))
 
     def replace(self, place: Place, text: str) -> None:
-        self.edits.append(Edit(self._snapshot.span_of(place), text))
+        self.edits.append(Edit(self.snapshot.span_of(place), text))
 
     def insert_before(self, place: Place, text: str) -> None:
         self.replace(place._replace(span=Span(place.span.start, place.span.start)), text)
