@@ -1,0 +1,192 @@
+"""The keys of an op's dictionary or properties, and attributes that are written in full."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from omp_acc_grammar import elements as el
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.keywords import keywords, speller_for
+from omp_acc_lsp.ide.completion.likely_types import types
+from omp_acc_lsp.ide.completion.names import aliases, symbols_of
+from omp_acc_lsp.ide.completion.offers import Blank, Kind, Offer, Template
+from omp_acc_lsp.ide.completion.site import Site
+from omp_acc_lsp.ide.completion.spelling import attribute_text, elements_in
+from omp_acc_lsp.ide.descriptions import describe_clause
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.fields import SEGMENT_SIZES
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.probe import ATTRIBUTE, probe
+
+
+def _named_alike(*names: str) -> tuple[AttributeSlot, ...]:
+    return tuple(AttributeSlot(name, "dialect", name) for name in names)
+
+
+_DECLARE_TARGET = AttributeSlot("omp.declare_target", "dialect", "omp.declaretarget")
+_ON_FUNCTIONS = (_DECLARE_TARGET, *_named_alike("acc.routine_info", "acc.specialized_routine"))
+_ON_GLOBALS = (_DECLARE_TARGET, *_named_alike("acc.declare"))
+_ON_OTHERS = _named_alike("acc.declare", "acc.declare_action", "acc.var_name")
+_ON_MODULES = (
+    AttributeSlot("omp.is_target_device", "bool"),
+    AttributeSlot("omp.is_gpu", "bool"),
+    AttributeSlot("omp.target_triples", "string", depth=1),
+    AttributeSlot("omp.requires", "dialect", "omp.clause_requires"),
+    AttributeSlot("omp.version", "dialect", "omp.version"),
+    AttributeSlot("omp.flags", "dialect", "omp.flags"),
+)
+# The attributes that the two dialects put on the ops of others.
+_GUESTS = {symbols.FUNCTION: _ON_FUNCTIONS, symbols.GLOBAL: _ON_GLOBALS, symbols.MODULE: _ON_MODULES}
+_COMPOSITE = AttributeSlot("omp.composite", "unit")
+_SYMBOLS_IN_BODIES = {"acc.routine_info": symbols.ROUTINE, "acc.declare_action": symbols.FUNCTION}
+_KEY = re.compile(rf"[{{,]\s*({t.NAME})(?=\s*[=,}}])")
+
+
+def in_body(site: Site) -> Iterator[Offer] | None:
+    """None unless the cursor is inside the angle brackets of an omp or acc attribute."""
+    for index in reversed(site.brackets):
+        name = (
+            site.before[index - 1].text[1:] if site.kinds[index - 1 : index + 1] == [t.DIALECT_ATTRIBUTE, "<"] else ""
+        )
+        if name in VERIFIED_DIALECTS and index + 1 == len(site.before):
+            return _mnemonics(site, name)
+        if name in VERIFIED_DIALECTS:
+            return _body(site, f"{name}.{site.before[index + 1].text}", index + 2)
+        if name.partition(".")[0] in VERIFIED_DIALECTS:
+            return _body(site, name, index)
+    return None
+
+
+def _mnemonics(site: Site, dialect: str) -> Iterator[Offer]:
+    """After `#omp<`."""
+    slot = _slot_of_value(site)
+    for name in [slot.detail] if slot and slot.kind == "dialect" else site.table.attributes:
+        if name.startswith(f"{dialect}.") and name in site.table.attributes:
+            yield Offer(name.partition(".")[2], Kind.ATTRIBUTE)
+
+
+def _body(site: Site, name: str, start: int) -> Iterator[Offer]:
+    definition = site.table.attributes.get(name)
+    if definition is None:
+        return
+    wants, slot = probe(site.table, definition, site.kinds, start).wants, _slot_of_value(site)
+    if slot and slot.detail == name and site.op and site.op.definition:
+        cases = speller_for(site, site.op.definition).cases(slot)
+        wants = [want for want in wants if want.kind in cases or want.kind not in definition.cases]
+    yield from keywords(site, wants)
+    for want in wants:
+        if want.kind == t.SYMBOL:
+            yield from symbols_of(site, _SYMBOLS_IN_BODIES.get(name))
+        elif want.kind == ATTRIBUTE and want.slot:
+            yield from attribute_values(site, want.definition, want.slot, is_short=True)
+
+
+def attribute_values(site: Site, owner: Definition, slot: AttributeSlot, *, is_short: bool = False) -> Iterator[Offer]:
+    """One item of the attribute, if it is an array. A short one is its body alone."""
+    inner = site.table.attributes.get(slot.detail) if slot.kind == "dialect" else None
+    if inner is not None and inner.is_verified:
+        speller = speller_for(site, owner)
+        for cases in [[case] for case in speller.cases(slot)] or [[]]:
+            body = speller.body(inner, cases)
+            offer = Offer("", Kind.CASE, body if is_short else attribute_text(inner, body))
+            # Without a sigil, what is typed is the case.
+            yield offer._replace(label=offer.plain_text(), filter_text="" if site.sigil else "".join(cases))
+        yield from () if is_short else aliases(site, "#", f"#{inner.name.partition('.')[0]}")
+    elif slot.kind in ("symbol", "flat_symbol"):
+        yield from symbols_of(site, legality.symbol_kind(owner.name, slot.name))
+    elif slot.kind == "bool":
+        yield from (Offer(word, Kind.CASE) for word in ("true", "false"))
+    elif slot.kind == "type":
+        yield from types(site, None)
+    elif site.sigil == "#":
+        yield from aliases(site, "#")
+
+
+def any_attributes(site: Site) -> Iterator[Offer]:
+    """After a `#` where nothing says which attribute is meant."""
+    yield from aliases(site, "#")
+    for name in site.table.attributes:
+        if (definition := site.table.attributes[name]).is_verified:
+            template = attribute_text(definition, speller_for(site, definition).body(definition, definition.cases))
+            yield Offer(str(template[0]).rstrip(), Kind.ATTRIBUTE, template)
+
+
+def in_dictionary(site: Site) -> Iterator[Offer] | None:
+    """None unless the cursor is at a key of the op's dictionary, or at the value of a key that is known."""
+    brace, owner = _own_brace(site), _owner(site)
+    if brace is None or owner is None:
+        return None
+    if site.brackets[-1] == brace and site.kinds[-1] in ("{", ","):
+        return _keys(site, owner)
+    slot, inner = _slot_of_value(site), [site.kinds[index] for index in site.brackets if index > brace]
+    if slot is None or set(inner) - {"["} or site.kinds[-1] not in ("=", "[", ","):
+        return None
+    if len(inner) < slot.depth:
+        template = speller_for(site, owner).value(slot, slot.depth - len(inner))
+        return iter([Offer("[…]", Kind.CASE, template)] if owner.is_verified and not site.typed else [])
+    return attribute_values(site, owner, slot)
+
+
+def _own_brace(site: Site) -> int | None:
+    # In generic form, properties have angle brackets around their braces.
+    opened = [site.kinds[index] for index in site.brackets[:2]]
+    return site.brackets[0] if opened[:1] == ["{"] else site.brackets[1] if opened == ["<", "{"] else None
+
+
+def _owner(site: Site) -> Definition | None:
+    if site.op is not None and site.op.segment.kind == "end":
+        return site.table.ops["builtin.module"]
+    return site.op.definition if site.op else None
+
+
+def _slots(site: Site, owner: Definition) -> Mapping[str, AttributeSlot]:
+    if site.kinds[site.brackets[0]] == "<":
+        return owner.attributes  # properties are only the op's own
+    if owner.is_verified:
+        guests: Sequence[AttributeSlot] = [_COMPOSITE] if "ComposableOpInterface" in owner.traits else []
+    else:
+        kind = symbols.KIND_DECLARED_BY.get(owner.name)
+        guests = _GUESTS.get(kind, ()) if kind else _ON_OTHERS
+    known = (slot for slot in guests if not slot.detail or slot.detail in site.table.attributes)
+    return {**owner.attributes, **{slot.name: slot for slot in known}}
+
+
+def _slot_of_value(site: Site) -> AttributeSlot | None:
+    """Of the entry whose value the cursor is in."""
+    brace, owner = _own_brace(site), _owner(site)
+    if brace is None or owner is None:
+        return None
+    end = next((index for index in site.brackets if index > brace), len(site.kinds))
+    equals = next((index for index in range(end - 1, brace, -1) if site.kinds[index] == "="), None)
+    return None if equals is None else _slots(site, owner).get(t.unquoted(site.before[equals - 1].text))
+
+
+def _keys(site: Site, owner: Definition) -> Iterator[Offer]:
+    is_generic = site.op is not None and site.op.is_generic
+    taken = set(_KEY.findall(" ".join(token.text for token in (*site.before, *site.after))))
+    taken |= set() if is_generic else set(_spelled_by(owner.syntax or ()))
+    speller = speller_for(site, owner)
+    for name, slot in sorted(_slots(site, owner).items(), key=lambda entry: not entry[1].required):
+        if name in taken or not (owner.is_verified or name not in owner.attributes):
+            continue
+        is_bare = slot.kind == "unit" or site.next == "="
+        template = () if is_bare else (f"{name} = ", *speller.value(slot, slot.depth))
+        detail = ", ".join(filter(None, ["required" * slot.required, slot.clause and f"{slot.clause} clause"]))
+        yield Offer(name, Kind.ATTRIBUTE, template, detail, describe_clause(owner.name, slot.clause or name))
+    if is_generic and "AttrSizedOperandSegments" in owner.traits and SEGMENT_SIZES not in taken:
+        template = () if site.next == "=" else _segment_sizes(owner)
+        yield Offer(SEGMENT_SIZES, Kind.ATTRIBUTE, template, ", ".join(owner.operands))
+
+
+def _segment_sizes(owner: Definition) -> Template:
+    sizes = [part for group in owner.operands.values() for part in (", ", Blank(str(int(group.arity == "one"))))]
+    return (f"{SEGMENT_SIZES} = array<i32: ", *sizes[1:], ">")
+
+
+def _spelled_by(syntax: el.Syntax) -> Iterator[str]:
+    """The attributes that custom form has its own words for."""
+    for element in elements_in(syntax):
+        if isinstance(element, el.AttributeValue | el.ImpliedAttribute | el.Counted):
+            yield element.name

@@ -1,0 +1,137 @@
+"""Finds the site of a cursor in a tree that the half-written word may have bent."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+
+from omp_acc_grammar import elements as el
+from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.words import Token, line_at, loose_tokens, word_at
+from omp_acc_lsp.model.ir import Op, Region
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, RegionNode, Segment
+from omp_acc_lsp.text.spans import Span
+
+
+def site_at(snapshot: Snapshot, offset: int) -> Site | None:
+    """None in a comment or a string."""
+    line = line_at(snapshot.text, offset)
+    span = word_at(snapshot.text, line, offset)
+    if span is None:
+        return None
+    chunk = snapshot.chunk_at(offset)
+    site = Site(snapshot, chunk, chunk.modules[0], span, snapshot.text[span.start : offset], line)
+    index = bisect_left(chunk.segments, span.start, key=lambda one: site.start_of(one) + t.skip_trivia(one.text, 0))
+    if index == 0:
+        return replace(site, gap=Position())
+    site.segment = segment = chunk.segments[index - 1]
+    base = site.start_of(segment)
+    if segment in chunk.homes:
+        site.module, root, _ = chunk.homes[segment]
+        return _entered(site, root, base)
+    if _is_first_on_line(site) and span.start >= base + len(segment.text):
+        return replace(site, gap=Position())
+    before, after = Span(line.start, span.start), Span(span.end, line.end)
+    return replace(site, before=loose_tokens(snapshot.text, before), after=loose_tokens(snapshot.text, after))
+
+
+def _is_first_on_line(site: Site) -> bool:
+    return site.span.start == site.line.start + len(site.line.indentation)
+
+
+def _is_indented_under(site: Site, start: int) -> bool:
+    return len(site.line.indentation) > len(line_at(site.snapshot.text, start).indentation)
+
+
+def _entered(site: Site, op: Op, base: int) -> Site:
+    """Goes down from an op of the module to the last statement that begins before the word."""
+    here = site.span.start - base
+    if op.segment.kind == "module" and here >= op.node.end:
+        return replace(site, module=next(module for module in site.module.children if module.op is op), gap=Position())
+    if op.segment.kind == "end":
+        site.module = site.module.parent or site.module
+    while region := _region_around(site, op, base):
+        passed = bisect_left(region.blocks, here, key=lambda block: block.label.start if block.label else 0)
+        if passed == 0:
+            return replace(site, gap=Position(region))
+        block = region.blocks[passed - 1]
+        if index := bisect_left(block.ops, here, key=lambda inner: inner.node.start):
+            op = block.ops[index - 1]
+            continue
+        label = block.label
+        if label and (here < label.end or (label.reading.failure and not _is_first_on_line(site))):
+            before, after = _split(site, label, op.segment, base)
+            return replace(site, node=label, before=before, after=after)
+        return replace(site, gap=Position(region, block))
+    return _continued(site, op, base)
+
+
+def _region_around(site: Site, op: Op, base: int) -> Region | None:
+    if op.definition is not None and not op.definition.regions:
+        return None  # its braces are meant as a dictionary
+    here = site.span.start - base
+    for region in op.regions:
+        start, end = region.node.span
+        is_on_later_line = site.line.start > base + start
+        if here <= start or not (op.segment.text.startswith("{", start) or is_on_later_line):
+            continue
+        is_unclosed = not region.node.is_whole and end == op.node.end
+        if here < end or (is_unclosed and (not is_on_later_line or _is_indented_under(site, base + op.node.start))):
+            return region
+    return None
+
+
+def _continued(site: Site, op: Op, base: int) -> Site:
+    """At the start of a line, the word may continue `op`, start the next op, or either."""
+    before, after = _split(site, op.node, op.segment, base)
+    inside, own = replace(site, op=op, node=op.node, before=before, after=after), Position.before(op)
+    if inside.kinds[-1:] == ["="] and inside.kinds[0] == t.VALUE and len(before) <= op.node.reading.name_token + 1:
+        return replace(site, gap=own, names_results=True)
+    if region := _region_taken_for_dictionary(inside, op):
+        return replace(site, gap=Position(region))
+    if not _is_first_on_line(site):
+        return inside
+    is_indented = _is_indented_under(site, base + op.node.start)
+    is_unfinished = bool(inside.trace.wants) and not inside.trace.is_complete
+    if is_indented and (is_unfinished or inside.brackets):
+        return inside
+    has_named_regions = op.definition is not None and len(op.definition.regions) > 1 and op.definition.is_verified
+    may_continue = is_indented or after or has_named_regions or (is_unfinished and not inside.brackets)
+    return replace(inside if may_continue else site, gap=own._replace(passed=own.passed + 1))
+
+
+def _region_taken_for_dictionary(site: Site, op: Op) -> Region | None:
+    """Braces around the first letters of an op look like a dictionary with one key."""
+    if site.kinds[-1:] != ["{"] or site.next != "}":
+        return None
+    wants = {want.kind: want.element for want in replace(site, before=site.before[:-1]).trace.wants}
+    region = wants.get(t.REGION)
+    if not isinstance(region, el.Region) or (t.DICTIONARY in wants and not _is_first_on_line(site)):
+        return None
+    braces = Span(site.before[-1].span.start, site.after[0].span.end).shifted(-site.start_of(op.segment))
+    return Region(op, RegionNode(braces, []), region.name)
+
+
+def _split(site: Site, node: Node, segment: Segment, base: int) -> tuple[list[Token], list[Token]]:
+    """The tokens before and after the word. One that holds the word, such as a dictionary, is taken apart."""
+    before: list[Token] = []
+    after: list[Token] = []
+    for token in _tokens(node, segment, base):
+        if token.span.end <= site.span.start:
+            before.append(token)
+        elif token.span.start >= site.span.end:
+            after.append(token)
+        else:
+            before += loose_tokens(site.snapshot.text, Span(token.span.start, site.span.start))
+            after += loose_tokens(site.snapshot.text, Span(site.span.end, token.span.end))
+    return before, after
+
+
+def _tokens(node: Node, segment: Segment, base: int) -> Iterator[Token]:
+    regions = iter(node.regions)
+    for text, span in zip(node.tokens, node.token_spans(segment.text), strict=True):
+        kind = (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if text is REGION_TOKEN else t.kind_of(text)
+        yield Token(text, kind, span.shifted(base))

@@ -1,0 +1,101 @@
+"""What completion gives, and its two spellings: as a snippet, and as plain text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import islice
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from omp_acc_lsp.text.spans import Edit, Span
+
+# Of the user's own names. With more, the list is cut and asked for again at each keystroke.
+MOST_NAMES = 200
+LONGEST_DETAIL = 80
+
+_T = TypeVar("_T")
+
+
+class Kind(Enum):
+    OP = auto()
+    CONSTRUCT = auto()
+    CLAUSE = auto()
+    KEYWORD = auto()
+    CASE = auto()
+    VALUE = auto()
+    TYPE = auto()
+    SYMBOL = auto()
+    BLOCK = auto()
+    ALIAS = auto()
+    ATTRIBUTE = auto()
+
+
+class Blank(NamedTuple):
+    """A part for the user to fill in. Blanks that have the same name are filled in together."""
+
+    default: str
+    choices: tuple[str, ...] = ()
+    name: str = ""
+
+
+# Where the cursor ends up.
+END = Blank("", name="the end")
+
+Template: TypeAlias = tuple[str | Blank, ...]
+
+
+class Offer(NamedTuple):
+    label: str
+    kind: Kind
+    template: Template = ()  # the label, if it is empty
+    detail: str = ""
+    documentation: str = ""  # in Markdown
+    filter_text: str = ""  # what the typed word is matched with, if not the label
+    other_edits: tuple[Edit, ...] = ()
+
+    @property
+    def has_blanks(self) -> bool:
+        return any(isinstance(part, Blank) for part in self.template)
+
+    def plain_text(self, line_break: str = "\n") -> str:
+        """With each blank's default. `line_break` has the indentation of the line where it goes."""
+        text = "".join(part if isinstance(part, str) else part.default for part in self.template) or self.label
+        return line_break.join(line for line in text.split("\n") if line.strip())
+
+    def snippet(self) -> str:
+        """In the syntax that TextMate and most editors since have. The editor indents it."""
+        numbers: dict[str | int, int] = {END.name: 0}
+        parts = []
+        for index, part in enumerate(self.template or (self.label,)):
+            if isinstance(part, str):
+                parts.append(_escaped(part, r"\\$"))  # outside a blank, `}` is only text
+                continue
+            number = numbers.setdefault(part.name or index, len(numbers))
+            if len(part.choices) > 1:
+                parts.append(f"${{{number}|" + ",".join(_escaped(one, r"\\,|") for one in part.choices) + "|}")
+            else:
+                parts.append(f"${{{number}:" + _escaped(part.default, r"\\$}") + "}" if part.default else f"${number}")
+        return "".join(parts)
+
+
+class Completions(NamedTuple):
+    span: Span  # that each offer replaces
+    offers: list[Offer]  # the most likely first
+    is_cut_short: bool = False
+    line_break: str = "\n"  # as the file has it, with the indentation of the cursor's line
+
+
+def _escaped(text: str, special: str) -> str:
+    return re.sub(f"[{special}]", r"\\\g<0>", text)
+
+
+def shortlist(named: Iterable[tuple[str, _T]], typed: str) -> list[tuple[str, _T]]:
+    """All, if they are few. Otherwise the first that have the typed characters, and one more if there are more."""
+    rest = iter(named)
+    found = list(islice(rest, MOST_NAMES + 1))
+    if len(found) <= MOST_NAMES:
+        return found
+    has_typed = re.compile("".join(f"[^{char}]*+{char}" for char in map(re.escape, typed)), re.IGNORECASE).match
+    matching = [pair for pair in found if has_typed(pair[0])]
+    return matching + list(islice((pair for pair in rest if has_typed(pair[0])), MOST_NAMES + 1 - len(matching)))

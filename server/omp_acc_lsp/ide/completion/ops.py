@@ -1,0 +1,100 @@
+"""Ops, each with the syntax that it cannot do without, and whole constructs."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress
+from operator import not_
+from pathlib import Path
+from typing import NamedTuple
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
+from omp_acc_lsp.ide.completion.placement import WRAPPER, legal_ops
+from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.spelling import Speller, joined
+from omp_acc_lsp.ide.descriptions import describe_op
+from omp_acc_lsp.syntax.lines import BARE_OPS
+
+_BLANK = re.compile(r"«([^»]*)»")
+_OUTERMOST_OP = re.compile(r"^(?:\S+ = )?([a-z]+\.[\w.]+)", re.MULTILINE)
+# A result, an argument of a block or a loop, an argument of a clause, and a symbol.
+_DEFINED = re.compile(
+    r"^ *«?(%\w+)»? = |(%\w+)»?(?:: |\) : \S+ = | : \S+\) = )|%\w+»? -> «?(%\w+)|^\S+ (?:\{.*\} )?«(@\w+)",
+    re.MULTILINE,
+)
+_NAME = re.compile(r"[%@]\w+")
+# As LLVM prints them.
+_SHORT_NAMES = {name: short for short, name in BARE_OPS.items() if short in ("module", "return")}
+
+
+class Construct(NamedTuple):
+    name: str
+    about: str
+    text: str
+    since: int = 0
+    until: int | None = None
+
+
+@cache
+def _constructs() -> list[Construct]:
+    rows = tomllib.loads((Path(__file__).parent / "constructs.toml").read_text(encoding="utf-8"))
+    return [Construct(**row) for row in rows["construct"]]
+
+
+def ops(site: Site, gap: Position) -> Iterator[Offer]:
+    names = legal_ops(site, gap)
+    definitions = [site.table.ops[name] for name in names]
+    if site.names_results:
+        definitions = [definition for definition in definitions if definition.results]
+    # The first is the block's terminator, if it lacks one.
+    is_early = [definition.is_verified or index == 0 for index, definition in enumerate(definitions)]
+    offers = [_op(site, gap, definition) for definition in definitions]
+    yield from compress(offers, is_early)
+    is_wrapped = gap.region is not None and gap.region.op.has_trait(WRAPPER)
+    if site.ends_line and not (site.names_results or site.sigil or is_wrapped):
+        yield from _whole_constructs(site, set(names))
+    yield from compress(offers, map(not_, is_early))
+
+
+def _op(site: Site, gap: Position, definition: Definition) -> Offer:
+    name, documentation = definition.name, describe_op(definition.name)
+    if site.sigil:
+        return Offer(f'"{name}"', Kind.OP, documentation=documentation)
+    if not definition.is_verified or not site.ends_line:
+        return Offer(_SHORT_NAMES.get(name, name), Kind.OP, documentation=documentation)
+    cancellable = legality.cancellable(gap.ancestors)
+    speller = Speller(
+        site.table, definition, site.fresh, lambda key, case: key != "cancel_directive" or case in cancellable
+    )
+    rest = joined(speller.spell(definition.syntax or ()))
+    has_result = not site.names_results and any(group.arity == "one" for group in definition.results.values())
+    result = (Blank(site.fresh("%" + name.split(".")[1])), " = ") if has_result else ()
+    return Offer(name, Kind.OP, (*result, name, *[" "] * bool(rest), *rest), documentation=documentation)
+
+
+def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Offer]:
+    release = site.table.release
+    for construct in _constructs():
+        is_of_release = construct.since <= release <= (construct.until or release)
+        if is_of_release and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
+            offer = Offer(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
+            # So that it is found by what is typed for an op.
+            filter_text = construct.name.replace(" ", ".", 1).replace(" ", "_")
+            yield offer._replace(documentation=f"```mlir\n{offer.plain_text()}\n```", filter_text=filter_text)
+
+
+def _template(site: Site, text: str) -> Template:
+    """The names that the text defines give way to those that the file has."""
+    fresh = {name: site.fresh(name) for names in _DEFINED.findall(text) for name in names if name}
+    parts: Sequence[str] = _BLANK.split(_NAME.sub(lambda name: fresh.get(name[0], name[0]), text.strip()))
+    return tuple(_blank(part) if index % 2 else part for index, part in enumerate(parts) if part or index % 2)
+
+
+def _blank(text: str) -> Blank:
+    default, *others = text.split("|")
+    return Blank(default, (default, *others) if others else (), text) if text else END

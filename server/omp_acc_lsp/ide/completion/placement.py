@@ -1,0 +1,155 @@
+"""Which ops may stand in a gap between others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Op, Region
+from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.rules.fields import integer_of, text_of
+
+WRAPPER = "LoopWrapperInterface"
+# By op, or else by dialect. The table does not know the parents of these.
+_HOST_TERMINATORS = {
+    "func.func": ("func.return",),
+    "llvm.func": ("llvm.return",),
+    "llvm.mlir.global": ("llvm.return",),
+    "fir.global": ("fir.has_value",),
+    "hlfir.elemental": ("hlfir.yield_element",),
+    "scf.while": ("scf.condition", "scf.yield"),
+    "scf.parallel": ("scf.reduce",),
+    "scf.reduce": ("scf.reduce.return",),
+    "scf.forall": ("scf.forall.in_parallel",),
+    "memref.alloca_scope": ("memref.alloca_scope.return",),
+    "scf": ("scf.yield",),
+    "fir": ("fir.result",),
+    "hlfir": ("hlfir.yield",),
+}
+_BRANCHES = ("cf.br", "cf.cond_br", "cf.switch", "llvm.br", "llvm.cond_br", "llvm.switch", "llvm.unreachable")
+_FLANG = ("fir.", "hlfir.")
+
+
+def _is_declaration(definition: Definition) -> bool:
+    return "sym_name" in definition.attributes
+
+
+@cache
+def _ordinary_ops(release: int) -> list[str]:
+    """Those that neither declare a symbol, nor end a block, nor need one parent. omp's and acc's come first."""
+    ops = load_table(release).ops
+    found = [one for one in ops.values() if not (_is_declaration(one) or "IsTerminator" in one.traits or one.parents)]
+    return [one.name for one in sorted(found, key=lambda one: (not one.is_verified, one.name))]
+
+
+@cache
+def _declarations(release: int) -> list[str]:
+    table = load_table(release)
+    own = sorted(name for name in table.verified_ops if _is_declaration(table.ops[name]))
+    return own + [name for name in symbols.KIND_DECLARED_BY if name in table.ops and name not in own]
+
+
+def legal_ops(site: Site, gap: Position) -> list[str]:
+    """The likeliest first. Flang's ops are left out unless there is a sign of them."""
+    has_flang = site.typed.lstrip('"').startswith(("fi", "hl")) or bool(site.segment and "fir." in site.segment.text)
+    names = dict.fromkeys(_candidates(site, gap))
+    return [name for name in names if name in site.table.ops and (has_flang or not name.startswith(_FLANG))]
+
+
+def _candidates(site: Site, gap: Position) -> Iterator[str]:
+    release, region = site.table.release, gap.region
+    if region is None or region.op.has_trait("SymbolTable"):
+        yield from _declarations(release)
+        # Lit tests put any op directly in the module.
+        if site.names_results or site.ops_sharing_values:
+            yield from _nested_well(site, [], [])
+        return
+    earlier, later = _neighbours(site, gap)
+    if earlier and earlier[-1].has_trait("IsTerminator"):
+        return
+    parent = region.op
+    if parent.has_trait(WRAPPER):
+        yield from () if earlier or later else _wrapped(parent)
+        return
+    yield from () if later else _terminators(site, region)
+    if parent.name == "omp.sections":
+        yield "omp.section"
+    elif parent.name.endswith(".atomic.capture"):
+        yield from _captured(parent, earlier, later)
+    else:
+        yield from _nested_well(site, gap.ancestors, [*earlier, *later])
+        yield from _BRANCHES if not later and _may_have_blocks(region) else ()
+
+
+def _neighbours(site: Site, gap: Position) -> tuple[list[Op], list[Op]]:
+    """The ops of the block before and after the one being written."""
+    ops = gap.block.ops if gap.block else []
+    later = ops[gap.passed :]
+    if later and site.start_of(later[0].segment) + later[0].node.start <= site.span.start:
+        later = later[1:]
+    return [op for op in ops[: gap.passed] if op.definition or not op.is_debris], later
+
+
+def _wrapped(wrapper: Op) -> Iterator[str]:
+    yield "omp.loop_nest"
+    is_in_parallel = wrapper.parent is not None and wrapper.parent.name == "omp.parallel"
+    yield from (name for name in legality.NESTABLE.get(wrapper.name, ()) if name != "omp.wsloop" or is_in_parallel)
+
+
+def _captured(capture: Op, earlier: Sequence[Op], later: Sequence[Op]) -> Iterator[str]:
+    before, after = ([op.name for op in ops if not op.has_trait("IsTerminator")] for ops in (earlier, later))
+    for kinds in legality.CAPTURES:
+        first, second = (f"{capture.dialect}.atomic.{kind}" for kind in kinds)
+        if not before and after in ([], [second]):
+            yield first
+        elif before == [first] and not after:
+            yield second
+
+
+def _terminators(site: Site, region: Region) -> Iterator[str]:
+    parent, definition, table = region.op, region.op.definition, site.table
+    if definition is None:
+        return
+    if definition.is_verified:
+        yield legality.terminator(parent.name, region.name)[0]
+        yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
+    else:
+        yield from _HOST_TERMINATORS.get(parent.name) or _HOST_TERMINATORS.get(parent.dialect, ())
+
+
+def _may_have_blocks(region: Region) -> bool:
+    definition = region.op.definition
+    slot = definition.regions.get(region.name) if definition else None
+    return not region.op.has_trait("SingleBlock") and (slot is None or slot.max_blocks != 1)
+
+
+def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) -> Iterator[str]:
+    around = {op.name: op for op in reversed(ancestors)}
+    parent = ancestors[0].name if ancestors else ""
+    beside = {op.name for op in siblings}
+    is_in_omp = any(name.startswith("omp.") for name in around)
+    loops = [around[name] for name in ("omp.wsloop", "omp.simd") if name in around]
+    ordered = integer_of(around["omp.wsloop"], "ordered") if "omp.wsloop" in around else None
+    is_on_host = around.keys().isdisjoint((*COMPUTE_CONSTRUCTS, "acc.loop"))
+    may_stand = {
+        "omp.loop_nest": False,
+        "omp.teams": not is_in_omp or (parent == "omp.target" and "omp.teams" not in beside),
+        "omp.workdistribute": parent == "omp.teams",
+        "omp.workshare.loop_wrapper": "omp.workshare" in around,
+        "omp.scan": any(text_of(loop, "reduction_mod") == "inscan" for loop in loops),
+        "omp.ordered": bool(ordered),
+        "omp.ordered.region": "omp.loop_nest" not in around or "omp.simd" in around or ordered == 0,
+        **dict.fromkeys(("omp.cancel", "omp.cancellation_point"), bool(legality.cancellable(ancestors))),
+        **dict.fromkeys(("acc.init", "acc.shutdown", "acc.set"), is_on_host),
+        **dict.fromkeys(legality.NOT_IN_WORKDISTRIBUTE if "omp.workdistribute" in around else (), False),
+    }
+    # A composite `omp.parallel` holds no omp op beside its `omp.distribute`.
+    is_composite = parent == "omp.parallel" and "omp.distribute" in beside
+    for name in _ordinary_ops(site.table.release):
+        if may_stand.get(name, True) and not (is_composite and name.startswith("omp.")):
+            yield name

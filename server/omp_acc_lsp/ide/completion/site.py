@@ -1,0 +1,129 @@
+"""Where the cursor is: the word being typed, the statement that it continues, and the block around both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.table import Table
+from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
+from omp_acc_lsp.model.ir import Block, Op, Place, Region
+from omp_acc_lsp.model.module import Chunk, Module
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.probe import Trace, probe
+from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.spans import Span
+
+
+class Position(NamedTuple):
+    """A gap between the ops of a block. In a module there is no region, and in an empty region no block."""
+
+    region: Region | None = None
+    block: Block | None = None
+    passed: int = 0  # how many ops of the block are before it
+
+    @staticmethod
+    def before(op: Op) -> Position:
+        return Position(op.block.region, op.block, op.block.ops.index(op)) if op.parent else Position()
+
+    @property
+    def ancestors(self) -> list[Op]:
+        return [self.region.op, *self.region.op.ancestors()] if self.region else []
+
+
+@dataclass
+class Site:
+    snapshot: Snapshot
+    chunk: Chunk
+    module: Module
+    span: Span  # of the word, which may be empty
+    typed: str  # as much of it as is before the cursor
+    line: Line
+    segment: Segment | None = None  # the last one that begins before the word
+    gap: Position | None = None  # where the word would start an op, if it can
+    names_results: bool = False  # whether `%name =` is written for that op
+    # The statement that the word continues, if it can: an op, a block's label or an alias.
+    op: Op | None = None
+    node: Node | None = None
+    before: list[Token] = field(default_factory=list)
+    after: list[Token] = field(default_factory=list)
+
+    @property
+    def table(self) -> Table:
+        return self.chunk.context.table
+
+    @property
+    def position(self) -> Position:
+        return Position.before(self.op) if self.op else self.gap or Position()
+
+    @property
+    def sigil(self) -> str:
+        return self.typed[0] if self.typed[:1] in tuple('%@^!#"') else ""
+
+    @property
+    def next(self) -> str:
+        """The kind of the token after the word."""
+        return self.after[0].kind if self.after else ""
+
+    @property
+    def ends_line(self) -> bool:
+        rest = self.snapshot.text[self.span.end : self.line.end].lstrip()
+        return not rest or rest.startswith(("//", "}"))
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return [token.kind for token in self.before]
+
+    @cached_property
+    def brackets(self) -> list[int]:
+        """The tokens that open the brackets around the word, outermost first."""
+        return open_brackets(self.kinds)
+
+    @property
+    def syntax(self) -> Definition | None:
+        """What the statement is read by."""
+        if self.node is None or self.node.tokens[0] == "}":
+            return None
+        if self.op is None:
+            return self.table.forms["label"]
+        definition = self.table.forms["generic"] if self.op.is_generic else self.op.definition
+        return definition if definition and definition.syntax is not None else None
+
+    @cached_property
+    def trace(self) -> Trace:
+        return self.trace_with([])
+
+    def trace_with(self, more: Sequence[str]) -> Trace:
+        """Of the tokens before the word, and then tokens of these kinds."""
+        start = self.op.node.reading.name_token + 1 if self.op else 0
+        if self.syntax is None or start > len(self.before):
+            return Trace()
+        return probe(self.table, self.syntax, [*self.kinds, *more], start)
+
+    @cached_property
+    def _names_nearby(self) -> set[str]:
+        is_local = self.segment is not None and self.position.region is not None
+        top_level = (value.name for op in self.ops_sharing_values for value in op.results)
+        return {*(re.findall(f"%{t.SUFFIX}", self.segment.text) if self.segment and is_local else ()), *top_level}
+
+    @property
+    def ops_sharing_values(self) -> Sequence[Op]:
+        """Those that define values directly in the module are all in its first unit."""
+        return [op for unit in self.module.units[:1] for op in unit.roots if op.results]
+
+    def fresh(self, name: str) -> str:
+        """A name like this one, of a value or a symbol, that is not taken."""
+        names = chain([name], (f"{name}_{number}" for number in count(1)))
+        if name[0] == "@":
+            return next(name for name in names if name[1:] not in self.module.table.symbols)
+        own = {token.text for token in (*self.before, *self.after)}
+        return next(name for name in names if name not in self._names_nearby and name not in own)
+
+    def start_of(self, segment: Segment) -> int:
+        return self.snapshot.span_of(Place(segment, Span(0, 0))).start

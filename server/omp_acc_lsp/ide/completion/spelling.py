@@ -1,0 +1,236 @@
+"""Spells a piece of syntax as the least that it needs, with a blank for each thing that is the user's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_grammar import elements as el
+from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_grammar.table import Table
+from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.offers import END, Blank, Template
+from omp_acc_lsp.syntax import tokens as t
+
+_POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
+# The groups without a constraint that are not variables, which pointers stand for.
+_NUMBERS = re.compile(r"expr|schedule_chunk|host_eval_vars|allocator_vars|doacross_depend_vars|counters?")
+# Of arrays whose items the table leaves open.
+_UNSTATED_KINDS = {"alignments": "integer", "linear_var_types": "type"}
+_SPACED_FROM_PARENTHESES = ("to", "step")
+_LABELS = ("mod", "dim", "devnum")
+
+
+class Piece(NamedTuple):
+    """One token."""
+
+    kind: str
+    template: Template
+
+
+def _literal(text: str) -> Piece:
+    return Piece(text, (text,))
+
+
+def _blank(kind: str, default: str) -> Piece:
+    return Piece(kind, (Blank(default),))
+
+
+def _one_of(words: Iterable[str]) -> Piece:
+    choices = tuple(dict.fromkeys(words))
+    return Piece(choices[0], (Blank(choices[0], choices),)) if len(choices) > 1 else _literal(choices[0])
+
+
+def _words(piece: Piece) -> tuple[str, ...]:
+    return piece.template[0].choices if isinstance(piece.template[0], Blank) else (piece.kind,)
+
+
+def joined(pieces: Sequence[Piece]) -> Template:
+    """Spaced much as LLVM prints them."""
+    parts: list[str | Blank] = []
+    previous = "("
+    for kind, template in pieces:
+        is_call = kind == "(" and t.is_word(previous) and previous not in _SPACED_FROM_PARENTHESES
+        is_tight = previous in tuple("([{<") or kind in tuple(")]}>,") or (kind == ":" and previous in _LABELS)
+        parts += template if is_call or is_tight else (" ", *template)
+        previous = kind
+    return tuple(parts)
+
+
+def shown(pieces: Sequence[Piece]) -> str:
+    """On one line, for a person to read."""
+    brief = [Piece(piece.kind, ("{…}",)) if piece.kind == t.REGION else piece for piece in pieces]
+    return "".join(part if isinstance(part, str) else _shown_blank(part) for part in joined(brief))
+
+
+def _shown_blank(blank: Blank) -> str:
+    return "|".join([*blank.choices[:4], *["…"] * (len(blank.choices) > 4)]) or blank.default
+
+
+def attribute_text(definition: Definition, body: Template) -> Template:
+    """A dialect's attribute in full, around its body."""
+    dialect, _, name = definition.name.partition(".")
+    opener = definition.syntax[0] if definition.syntax else None
+    if opener == el.Literal("<"):
+        return (f"#{definition.name}", *body)
+    return (f"#{dialect}<{name}" + " " * (opener != el.Literal("(")), *body, ">")
+
+
+class Speller:
+    """For one op or attribute. `fresh` gives a name that is not taken, and `fits` tells the cases that may be used."""
+
+    def __init__(
+        self,
+        table: Table,
+        definition: Definition,
+        fresh: Callable[[str], str] = str,
+        fits: Callable[[str, str], bool] = lambda attribute, case: True,
+    ) -> None:
+        self._table = table
+        self._definition = definition
+        self._fresh = fresh
+        self._fits = fits
+        self._pointer = _POINTERS.get(definition.name.partition(".")[0], "i32")
+        self._has_end = False
+
+    def spell(self, syntax: el.Syntax) -> list[Piece]:
+        pieces = []
+        for index, element in enumerate(syntax):
+            match syntax[max(index - 1, 0) : index + 2]:
+                # Parentheses that may be empty are not worth writing so.
+                case (el.Literal("("), el.Choice((inside, ())), el.Literal(")")):
+                    pieces += self.spell(inside)
+                case _:
+                    pieces += self._element(element)
+        return pieces
+
+    def with_arguments(self, clause: el.Syntax) -> list[Piece] | None:
+        """Of a clause such as `async`, which may go without its parentheses, the form that has them."""
+        match clause:
+            case (keyword, el.Choice(((el.Literal("("), *_) as arguments, bare))) if not self.spell(bare):
+                return self.spell((keyword, *arguments))
+        return None
+
+    def body(self, enum: Definition, cases: Sequence[str]) -> Template:
+        """Of an attribute, with a choice among `cases` if it is an enum."""
+        speller = Speller(self._table, enum, fits=lambda _, case: case in cases)
+        return joined(speller.spell(_with_first_parameter(enum.syntax or ())))
+
+    def cases(self, slot: AttributeSlot) -> list[str]:
+        cases = self._table.attributes[slot.detail].cases
+        return [case for case in cases if self._fits(slot.name, case)] or list(cases)
+
+    def value(self, slot: AttributeSlot, depth: int) -> Template:
+        """An attribute in full, inside `depth` arrays."""
+        if depth:
+            return ("[", *self.value(slot, depth - 1), "]")
+        slot = slot._replace(kind=_UNSTATED_KINDS.get(slot.name, slot.kind))
+        match slot.kind:
+            case "dialect":
+                inner = self._table.attributes[slot.detail]
+                return attribute_text(inner, self.body(inner, self.cases(slot)))
+            case "integer" if slot.detail not in ("", "i64"):
+                return (Blank(self._number(slot)), f" : {slot.detail}")
+            case "dense":
+                return (f"array<{slot.detail}: ", Blank("false" if slot.detail == "i1" else "1"), ">")
+            case "symbol_name" | "string" | "any":
+                return ('"', Blank("name"), '"')
+        return self._short(slot).template
+
+    def _element(self, element: el.Element) -> list[Piece]:
+        match element:
+            case el.Literal(text):
+                return [_literal(text)]
+            case el.Operands(group):
+                return [_blank(t.VALUE, f"%{_singular(group)}")]
+            case el.Argument(group):
+                return [_blank(t.VALUE, self._fresh("%i" if group.startswith("counter") else f"%{_stem(group)}_arg"))]
+            case el.Types(group):
+                return [_blank(t.DIALECT_TYPE, self._type(group))]
+            case el.AttributeValue(name, is_item, spelling):
+                return self._attribute(self._definition.attributes.get(name) or AttributeSlot(name), is_item, spelling)
+            case el.Repeat(body) | el.Counted(_, _, body):
+                return self.spell(body)
+            case el.Choice(alternatives):
+                return self._choice(alternatives)
+            case el.Region(name):
+                return [self._region(name)]
+        return []
+
+    def _choice(self, alternatives: Sequence[el.Syntax]) -> list[Piece]:
+        if () in alternatives:
+            return []
+        spelled = [self.spell(one) for one in alternatives if not isinstance(one[0], el.Word)]
+        if all(len(pieces) == 1 and t.is_word(pieces[0].kind) for pieces in spelled):
+            return [_one_of(word for (piece,) in spelled for word in _words(piece))]
+        # A list of device types is the rare form of a clause.
+        return min(spelled, key=lambda pieces: (bool(pieces) and pieces[0].kind == "[", len(pieces)))
+
+    def _type(self, name: str) -> str:
+        group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
+        is_number = group.constraint.startswith("integer") or _NUMBERS.fullmatch(name)
+        return group.type or ("i32" if is_number else self._pointer)
+
+    def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
+        if spelling == "full" or slot.depth > is_item:
+            # Of the kinds that stand for any attribute, this one is never followed by a type.
+            return [Piece(t.DICTIONARY, self.value(slot, max(slot.depth - is_item, 0)))]
+        if slot.kind != "dialect":
+            return [] if slot.kind == "unit" else [self._short(slot)]
+        if spelling == "case":
+            return [_one_of(self.cases(slot))]
+        inner, cases = self._table.attributes[slot.detail], self.cases(slot)
+        return Speller(self._table, inner, fits=lambda _, case: case in cases).spell(inner.syntax or ())
+
+    def _short(self, slot: AttributeSlot) -> Piece:
+        match slot.kind:
+            case "symbol_name":
+                return _blank(t.SYMBOL, self._fresh("@name"))
+            case "symbol" | "flat_symbol":
+                kind = legality.symbol_kind(self._definition.name, slot.name)
+                return _blank(t.SYMBOL, "@" + (kind.noun.replace(" ", "_") if kind else "name"))
+            case "string":
+                return Piece(t.STRING, ('"', Blank("name"), '"'))
+            case "bool":
+                return _one_of(["true", "false"])
+            case "type":
+                is_recipe = self._definition.name.endswith(".recipe")
+                return _blank(t.DIALECT_TYPE, self._pointer if is_recipe else "f32")
+        return _blank("1", self._number(slot))
+
+    def _number(self, slot: AttributeSlot) -> str:
+        return "8" if slot.name.startswith("align") else "0" if slot.name in ("ordered", "members_index") else "1"
+
+    def _region(self, name: str) -> Piece:
+        ending, yields = legality.terminator(self._definition.name, name)
+        needs_none = yields or "NoTerminator" in self._definition.traits or self._definition.implicit_terminator
+        inside, self._has_end = Blank("") if self._has_end else END, True
+        return Piece(t.REGION, ("{\n  ", inside, "\n}" if needs_none else f"\n  {ending}\n}}"))
+
+
+def _with_first_parameter(body: el.Syntax) -> el.Syntax:
+    """The syntax lets a struct be empty, but some of its parameters are required, and the first if any."""
+    match body:
+        case (opener, el.Choice(((el.Repeat((el.Choice((first, *_)),)),), ())), closer):
+            return (opener, *first, closer)
+    return body
+
+
+def _stem(group: str) -> str:
+    return re.sub(r"_vars$|(?<=.)(?:Clause)?Operands?$", "", group).lstrip("*")
+
+
+def _singular(group: str) -> str:
+    return re.sub(r"(?<=bound|_step)s$", "", _stem(group)).removeprefix("loop_")
+
+
+def elements_in(syntax: el.Syntax) -> Iterator[el.Element]:
+    """At any depth."""
+    for element in syntax:
+        yield element
+        match element:
+            case el.Choice(alternatives) | el.AnyOrder(alternatives):
+                yield from (inner for alternative in alternatives for inner in elements_in(alternative))
+            case el.Repeat(body) | el.Counted(_, _, body):
+                yield from elements_in(body)

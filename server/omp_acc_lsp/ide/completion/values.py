@@ -1,0 +1,181 @@
+"""The values that an operand can be, each with what its syntax wants after it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+
+from omp_acc_grammar import elements as el
+from omp_acc_grammar.definitions import Group
+from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Blank, Kind, Offer, Template, shortlist
+from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined
+from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.dominance import Dominance
+from omp_acc_lsp.model.ir import Block, Region, Value
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.probe import TypeList, Want
+from omp_acc_lsp.text.phrases import shortened
+from omp_acc_lsp.text.spans import Edit, Span
+
+_READS_NOTHING = (el.Location, el.ImpliedAttribute, el.InferredType, el.AttributeDictionary, el.AnyOrder)
+
+
+def visible_values(site: Site) -> Iterator[Value]:
+    """Those that dominate the cursor and are not behind an isolated op, nearest first."""
+    seen = set()
+    for value in _dominating(site):
+        if value.spelling not in seen:
+            seen.add(value.spelling)
+            yield value
+
+
+def _dominating(site: Site) -> Iterator[Value]:
+    region, block, passed = site.position
+    while region is not None:
+        for other in _dominators(region, block) if block else ():
+            for op in reversed(other.ops[:passed] if other is block else other.ops):
+                yield from op.results
+            yield from other.arguments
+        if region.op.has_trait("IsIsolatedFromAbove"):
+            return
+        region, block, passed = Position.before(region.op)
+    for op in reversed(site.ops_sharing_values):
+        if op.segment is not site.segment and site.start_of(op.segment) < site.span.start:
+            yield from op.results
+
+
+def _dominators(region: Region, block: Block) -> list[Block]:
+    entry = region.blocks[0]
+    if block is entry:
+        return [block]
+    dominance = Dominance(region)
+    if not dominance.is_reachable(block):
+        return [block, entry]  # the branch to it is still to be written
+    return [block, *(one for one in reversed(region.blocks) if one is not block and dominance.dominates(one, block))]
+
+
+def type_named(site: Site, spelling: str) -> str | None:
+    """The type of a value that is written in the op."""
+    for value in site.op.operands if site.op else ():
+        if value and value.spelling == spelling:
+            return value.type
+    return next((value.type for value in _dominating(site) if spelling in (value.spelling, value.name)), None)
+
+
+def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
+    """With no want, as in an op whose syntax is unknown, every visible value."""
+    operands = [_Operand(site, want) for want in wants] or [_Operand(site, None)]
+    fitting = (
+        (value.spelling, (value, operand))
+        for value in visible_values(site)
+        if (operand := next((operand for operand in operands if operand.takes(value)), None))
+    )
+    for spelling, (value, operand) in shortlist(fitting, site.typed):
+        template, edits = (spelling, *operand.suffix(value)), operand.type_edits(value)
+        detail = shortened(value.type or "", LONGEST_DETAIL)
+        yield Offer(spelling, Kind.VALUE, template, detail, _origin(value), other_edits=edits)
+
+
+def _origin(value: Value) -> str:
+    if value.owner.definition is None:
+        return ""
+    entry = entry_of(value) if value.op is None and value.owner.is_readable else None
+    role = "Result" if value.op else f"`{entry.clause.keyword}` argument" if entry else "Block argument"
+    return f"{role} of `{value.owner.name}`"
+
+
+class _Operand:
+    """The place of a value in an op."""
+
+    def __init__(self, site: Site, want: Want | None) -> None:
+        self._site = site
+        self._want = want
+        self._name = want.element.group if want and isinstance(want.element, el.Operands) else ""
+        self._group = self._group_of_op()
+        types = site.chunk.context.types
+        self._type_fits = cache(lambda type_: self._group is None or legality.type_fits(type_, self._group, types))
+
+    def _group_of_op(self) -> Group | None:
+        op = self._site.op
+        if op is None or op.definition is None or not op.definition.is_verified:
+            return None
+        if not op.is_generic:
+            return op.definition.operands.get(self._name)
+        index = len(self._site.trace.untyped.get(self._name, ()))
+        name = next((name for name, members in op.fields.groups.items() if index in members), "")
+        return op.definition.operands.get(name) if self._site.span.start < self._site.span.end else None
+
+    def takes(self, value: Value) -> bool:
+        op, group = self._site.op, self._group
+        return (
+            op is None or group is None or (self._type_fits(value.type) and legality.origin_fits(value, op, group.name))
+        )
+
+    @cached_property
+    def _way_to_types(self) -> tuple[el.Syntax, el.Types] | None:
+        """What must stand between the value and the `:` before its type, if that is in the same clause."""
+        between: list[el.Element] = []
+        for element in self._want.rest if self._want else ():
+            if isinstance(element, el.Types):
+                has_colon = el.Literal(":") in between and between.index(el.Literal(":")) == len(between) - 1
+                return (tuple(between[:-1]), element) if has_colon and element.group == self._name else None
+            if isinstance(element, el.Region) or element == el.Literal(")"):
+                break
+            if not isinstance(element, _READS_NOTHING):
+                between.append(element)
+        return None
+
+    @cached_property
+    def _item(self) -> list[Piece]:
+        """The rest of the value's item, such as `-> %arg`, unless it is written."""
+        site, way = self._site, self._way_to_types
+        if way is None or site.syntax is None or not site.syntax.is_verified or not site.brackets:
+            return []
+        pieces = Speller(site.table, site.syntax, site.fresh).spell(way[0])
+        return pieces if pieces and site.next != pieces[0].kind else []
+
+    @cached_property
+    def _type_list(self) -> TypeList | None:
+        """Where the types of the value's list are written, counted as if the value and its item were there."""
+        site = self._site
+        more = [t.VALUE, *(piece.kind for piece in self._item), *(token.kind for token in site.after)]
+        return next((one for one in site.trace_with(more).type_lists if len(site.before) in one.values), None)
+
+    @cached_property
+    def _earlier_types(self) -> list[str | None] | None:
+        """Of the values before it in its list, if the list's types are to be inserted with it."""
+        site, way = self._site, self._way_to_types
+        if way is None or self._type_list or site.next == ":" or (way[1].many and site.next == ","):
+            return None
+        if not self._item and site.next not in ("", ")", "}", ",", "[", "->", "to", t.REGION, t.EMPTY_BRACES):
+            return None
+        if way[0] and not self._item and (site.next == "->" or not all(isinstance(one, el.Choice) for one in way[0])):
+            return None
+        return [type_named(site, site.before[index].text) for index in site.trace.untyped.get(self._name, ())]
+
+    def suffix(self, value: Value) -> Template:
+        parts: list[str | Blank] = [" ", *joined(self._item)] if self._item else []
+        if self._earlier_types is not None:
+            for index, type_ in enumerate([*self._earlier_types, value.type]):
+                parts += [", " if index else " : ", type_ or Blank("type")]
+        return tuple(parts)
+
+    def type_edits(self, value: Value) -> tuple[Edit, ...]:
+        """Puts the value's type into a list of types that is already written."""
+        site, written = self._site, self._type_list if self._want else None
+        if written is None or value.type is None:
+            return ()
+        shift = len(site.before) + 1 + len(self._item)
+        tokens = site.after[written.tokens.first - shift : written.tokens.stop - shift]
+        if any(token.kind != "," for token in tokens[1::2]):
+            return ()
+        types, index = tokens[::2], written.values.index(len(site.before))
+        if len(types) == len(written.values):
+            differs = site.chunk.context.types.differ(types[index].text, value.type)
+            return (Edit(types[index].span, value.type),) if differs else ()
+        if len(types) != len(written.values) - 1:
+            return ()
+        at, text = (types[index - 1].span.end, f", {value.type}") if index else (types[0].span.start, f"{value.type}, ")
+        return (Edit(Span(at, at), text),)
