@@ -8,6 +8,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
@@ -29,16 +30,26 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _folder(text: str) -> Path:
+    if not (text and os.path.isdir(text)):  # noqa: PTH112 - unlike `Path.is_dir`, this never raises
+        raise argparse.ArgumentTypeError(f"expected a folder, not {text!r}")
+    return Path(text).absolute()
+
+
 def _parser() -> argparse.ArgumentParser:
     # Without a default, which a command would put in the place of a flag that stands before its name.
     release = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
     release.add_argument(
         "--llvm", choices=RELEASE_CHOICES, help="the LLVM release to agree with (default: the settings, or auto)"
     )
+    toolchain = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    toolchain.add_argument(
+        "--toolchain", type=_folder, metavar="DIR", help="where to look for mlir-opt and the other tools before PATH"
+    )
 
     parser = argparse.ArgumentParser(
         prog="omp-acc-lsp",
-        parents=[release],
+        parents=[release, toolchain],
         description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
     )
     parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
@@ -73,7 +84,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.command is None:
         from omp_acc_lsp.lsp.server import serve
 
-        return serve(release)
+        return serve(release, getattr(arguments, "toolchain", None))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -6,6 +6,7 @@ import gc
 import logging
 import sys
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 
 from omp_acc_lsp.lsp import actions, diagnostics, features, previews
@@ -16,10 +17,10 @@ from omp_acc_lsp.rules.analysis import Analysis
 _WARM_UP = "omp.critical.declare @a {b = 1}\n"
 
 
-def serve(release: str | None) -> int:
+def serve(release: str | None, toolchain: Path | None = None) -> int:
     logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s")
     protocol_output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray `print` must not reach the client
-    session = Session(release)
+    session = Session(release, toolchain)
     found = (import_module(module.name) for module in iter_modules(features.__path__, f"{features.__name__}."))
     for feature in (diagnostics, actions, previews, *found):
         feature.register(session)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -49,9 +50,10 @@ class _Protocol(LanguageServerProtocol):
 
 
 class Session(LanguageServer):
-    def __init__(self, release_flag: str | None) -> None:
+    def __init__(self, release_flag: str | None, toolchain_flag: Path | None = None) -> None:
         super().__init__(NAME, version(NAME), protocol_cls=_Protocol)
         self.release_flag = release_flag  # beats the settings of every document
+        self.toolchain_flag = toolchain_flag  # beats the editor's setting
         self.documents: dict[str, Document] = {}
         self.editor_settings: dict[str, Any] = {}  # the client's section `omp-acc-lsp`
 

@@ -1,0 +1,62 @@
+"""Reads what a tool writes to its standard error."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.text.phrases import shortened
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import Tool
+from omp_acc_lsp.toolchain.process import Finished, decoded
+
+STANDARD_INPUT = "<stdin>"
+
+_LONGEST = 300
+_KIND = "(?P<kind>error|warning|remark|note)"
+# The second is how tco, which has no handler for diagnostics, prints them.
+_FORMS = (
+    re.compile(rf"(?P<file>\S.*?):(?P<line>[0-9]{{1,9}})(?::(?P<column>[0-9]{{1,9}}))?: {_KIND}: (?P<text>.*)"),
+    re.compile(rf'loc\("(?P<file>[^"]*)":(?P<line>[0-9]{{1,9}}):(?P<column>[0-9]{{1,9}})\): {_KIND}: (?P<text>.*)'),
+    re.compile(rf"(?:loc\(.*?\): )?{_KIND}: (?P<text>.*)"),
+)
+_CAUSE_OF_CRASH = re.compile(r"^LLVM ERROR: .*|Assertion .* failed|^.*\n(?=UNREACHABLE executed)", re.MULTILINE)
+
+
+class Message(NamedTuple):
+    kind: str
+    text: str
+    file: str
+    line: int  # from 1, or 0 if there is none
+    column: int  # in bytes from 1, or 0
+
+    @property
+    def is_in_input(self) -> bool:
+        return self.file in (STANDARD_INPUT, "-") and self.line > 0
+
+
+def messages_in(errors: str) -> Iterator[Message]:
+    lines = errors.replace("\r\n", "\n").split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        # Above a caret stands a line of the input, which may say anything.
+        if following.strip(" \t~") == "^":
+            continue
+        if match := next(filter(None, (form.match(line[: 10 * _LONGEST]) for form in _FORMS)), None):
+            parts = match.groupdict()
+            place = int(parts.get("line") or 0), int(parts.get("column") or 0)
+            yield Message(match["kind"], shortened(match["text"], _LONGEST), parts.get("file", ""), *place)
+
+
+def failure(tool: Tool, finished: Finished, first_line: int = 0) -> ToolError:
+    """Why a tool did not succeed. Its input began at `first_line` of the document, counted from 0."""
+    errors = decoded(finished.errors)
+    if finished.crash:
+        cause = _CAUSE_OF_CRASH.search(errors)
+        detail = f": {shortened(cause[0].strip(), _LONGEST)}" if cause else ""
+        return ToolError(f"{tool} crashed ({finished.crash}){detail}")
+    if error := next((message for message in messages_in(errors) if message.kind == "error"), None):
+        where = f" at line {error.line + first_line}" if error.is_in_input else ""
+        return ToolError(f"{tool} failed{where}: {error.text}")
+    said = errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: ")
+    return ToolError(f"{tool} failed: {shortened(said, _LONGEST) or f'exit status {finished.status}'}")

@@ -1,0 +1,81 @@
+"""What the user's tools make of a module: after a pass or a pipeline, or as LLVM IR."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.toolchain.catalog import UNCONFINED_PASSES, passes_of
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import Tool, Toolchain, is_fir, missing
+from omp_acc_lsp.toolchain.messages import failure
+from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
+
+# Unknown is not wrong, here too.
+LENIENT = "--allow-unregistered-dialect"
+
+_LONE_PASS = re.compile(r"(?P<name>\w[\w-]*)(?:\{(?P<options>[^{}]*)\})?")
+_ROOT = "builtin.module("
+
+
+class Transformed(NamedTuple):
+    before: str  # the tool's own print of the input, so that its reformatting is no part of a diff
+    after: str
+    tool: Tool  # `str(tool)` names the backend
+
+
+async def run_pipeline(
+    toolchain: Toolchain, text: str, pipeline: str, *, first_line: int = 0, limits: Limits = LIMITS
+) -> Transformed:
+    """Runs `toolchain.optimizer_for(text)` on one module, which has no `// -----`. Raises `ToolError`.
+
+    `pipeline` is a pass, as in `cse` or `canonicalize{top-down=false}`, which runs on whichever ops it is meant for.
+    Or it is in the syntax of `--pass-pipeline`, where the outer `builtin.module(...)` may be left out.
+    `first_line` is where `text` starts in its document, counted from 0, for the line numbers in messages.
+    """
+    tool = toolchain.optimizer_for(text)
+    if tool is None:
+        raise missing("fir-opt" if is_fir(text) else "mlir-opt")
+    argument = _argument(pipeline.strip(), tool, await passes_of(tool))
+    before = await _output(tool, [LENIENT], text, first_line, limits)
+    return Transformed(before, await _output(tool, [LENIENT, argument], text, first_line, limits), tool)
+
+
+async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS) -> Transformed:
+    """As `run_pipeline`, with `toolchain.translator_for(text)`. `after` is LLVM IR.
+
+    mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
+    """
+    tool = toolchain.require("tco" if is_fir(text) else "mlir-translate")
+    after = await _output(tool, [] if tool.name == "tco" else [LENIENT, "--mlir-to-llvmir"], text, first_line, limits)
+    printer = toolchain.optimizer_for(text)
+    before = await _output(printer, [LENIENT], text, first_line, limits) if printer else text
+    return Transformed(before, after, tool)
+
+
+def refuse_unconfined(pipeline: str) -> None:
+    """It looks everywhere, since some passes take a pipeline as an option."""
+    if match := UNCONFINED_PASSES.search(pipeline):
+        raise ToolError(f"{quoted(match[0])} is not run, since it can start programs or use files outside the module")
+
+
+def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
+    """Always one argument, and either a flag that the tool lists as a pass or `--pass-pipeline`."""
+    refuse_unconfined(pipeline)
+    if not pipeline or pipeline.startswith("-"):
+        raise ToolError(f"expected passes without dashes, as in `canonicalize,cse`, not {quoted(pipeline)}")
+    if lone := _LONE_PASS.fullmatch(pipeline):
+        name = lone["name"]
+        if name not in passes:
+            raise ToolError(f"{tool} has no pass named {quoted(name)}{did_you_mean(nearest(name, passes))}")
+        return f"--{name}={lone['options']}" if lone["options"] else f"--{name}"
+    return f"--pass-pipeline={pipeline if pipeline.startswith(_ROOT) else f'{_ROOT}{pipeline})'}"
+
+
+async def _output(tool: Tool, flags: list[str], text: str, first_line: int, limits: Limits) -> str:
+    finished = await run(tool, [*flags, "-"], encoded(text), limits=limits)
+    if finished.status:
+        raise failure(tool, finished, first_line)
+    return decoded(finished.output).replace("\r\n", "\n").rstrip("\n") + "\n"
