@@ -76,6 +76,13 @@ def _parser() -> argparse.ArgumentParser:
     lower.add_argument("--pass", dest="passes", action="append", metavar="NAME", help="a pass; repeat it for more")
     lower.add_argument("--diff", action="store_true", help="print only what changes, as a unified diff")
     lower.add_argument("--list", action="store_true", help="name the passes")
+
+    commands.add_parser(
+        "doctor",
+        parents=[release, toolchain],
+        help="show the version, the settings in force and the LLVM tools found",
+        description="Shows the settings of the current folder. Exits with 2 if they cannot be read.",
+    )
     return parser
 
 
@@ -88,6 +95,10 @@ def _run(arguments: argparse.Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if arguments.command == "doctor":
+        from omp_acc_lsp.cli.doctor import doctor
+
+        return doctor(release, getattr(arguments, "toolchain", None))
     if arguments.command == "check":
         from omp_acc_lsp.cli.check import Options, check
 

@@ -11,6 +11,8 @@ from pygls.uris import to_fs_path
 from omp_acc_lsp.lsp import editor_settings
 from omp_acc_lsp.lsp.document import Chooser, Document
 from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.tool_checks import ToolChecks
+from omp_acc_lsp.lsp.tools import folder_fault
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
 from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
@@ -24,8 +26,9 @@ _REFRESHES = {
 
 
 class Configuration:
-    def __init__(self, session: Session, on_change: Callable[[list[Document]], None]) -> None:
+    def __init__(self, session: Session, checks: ToolChecks, on_change: Callable[[list[Document]], None]) -> None:
         self._session = session
+        self._checks = checks
         self._on_change = on_change
         self._told: set[str] = set()
 
@@ -53,6 +56,8 @@ class Configuration:
             settings = self._settings_of(document, faults).with_release(release)
             if document.configure(settings, chooser) and document is not opened:
                 changed.append(document)
+        self._checks.follow_settings()
+        faults.update(filter(None, [folder_fault(self._session)]))
         for fault in sorted(faults - self._told):
             self._session.tell(lsp.MessageType.Error, f"{fault} (the default settings apply until this is mended)")
         self._told = faults
@@ -99,9 +104,4 @@ def register(session: Session, configuration: Configuration) -> None:
 
     @session.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:
-        configuration.reload()
-
-    # Even a client that watches does so only inside its workspace.
-    @session.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
-    def did_save(_: lsp.DidSaveTextDocumentParams) -> None:
         configuration.reload()

@@ -6,20 +6,32 @@ import os
 from pathlib import Path
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.toolchain.finding import Toolchain
 
 
-def toolchain_folder(session: Session) -> Path | None:
-    """From `--toolchain`, or else the editor's `toolchain.path`. Never from the settings file of a folder."""
+def toolchain_setting(session: Session, key: str) -> object:
+    """The editor's `toolchain.<key>`. The settings file of a folder has no say in what runs."""
     section = session.editor_settings.get("toolchain")
-    setting = section.get("path") if isinstance(section, dict) else None
-    if session.toolchain_flag or not (setting and isinstance(setting, str)):
+    return section.get(key) if isinstance(section, dict) else None
+
+
+def toolchain_folder(session: Session) -> Path | None:
+    """From `--toolchain`, or else the editor's `toolchain.path`."""
+    setting = toolchain_setting(session, "path")
+    if session.toolchain_flag or not setting:
         return session.toolchain_flag
-    return Path(os.path.expanduser(setting))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
+    return Path(os.path.expanduser(str(setting)))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
+
+
+def folder_fault(session: Session) -> str | None:
+    folder = toolchain_folder(session)
+    if session.toolchain_flag or folder is None or (folder.is_absolute() and os.path.isdir(folder)):  # noqa: PTH112
+        return None
+    return f"`{NAME}.toolchain.path` must be the absolute path of a folder, not {quoted(str(folder))}"
 
 
 def toolchain_for(session: Session, document: Document) -> Toolchain:
     """It prefers the tools of the document's release. It runs nothing, and may have no tools at all."""
-    release = document.analysis.release
-    return Toolchain(toolchain_folder(session), str(release.stands_in_for or release.number))
+    return Toolchain.for_release(toolchain_folder(session), document.analysis.release)

@@ -6,14 +6,13 @@ import re
 from functools import lru_cache
 
 from omp_acc_lsp.text.phrases import shortened
-from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, decoded, run
 
 # These start programs, or read or write files, that their options or the module name. The last can run any pass.
 UNCONFINED_PASSES = re.compile(
-    r"gpu-module-to-binary|gpu-lower-to-\w+-pipeline|sparsifier|snapshot-op-locations"
+    r"gpu-module-to-binary|gpu-lower-to-\w+-pipeline|test-vulkan-runner-pipeline|sparsifier|snapshot-op-locations"
     r"|transform-preload-library|[\w-]{0,20}transform-(?:dialect-)?interpreter"
 )
 
@@ -26,10 +25,7 @@ _answers: dict[tuple[Tool, int, str], str] = {}
 
 
 async def _answer(tool: Tool, flag: str) -> str:
-    try:
-        key = tool, tool.path.stat().st_mtime_ns, flag
-    except OSError as error:
-        raise ToolError(f"{tool} could not be started: {error.strerror}") from None
+    key = tool, tool.changed_at, flag
     if key not in _answers:
         finished = await run(tool, [flag], limits=_LIMITS)
         if finished.status:

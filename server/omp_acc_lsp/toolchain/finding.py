@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from omp_acc_lsp.model.releases import Release
 from omp_acc_lsp.toolchain.errors import ToolError
 
 TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck")
@@ -16,8 +17,8 @@ TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck")
 _SUFFIX = ".exe" if os.name == "nt" else ""
 _PROGRAM = re.compile(rf"(?P<name>{'|'.join(TOOL_NAMES)})(?:-(?P<release>[0-9]{{1,3}}))?")
 _COMMENT = re.compile(r"//.*")
-# An op or a type. Attributes such as `fir.bindc_name` outlive the lowering to the llvm dialect.
-_FIR = re.compile(r'(?:!|= "?|\n[ \t]*"?)(?:fir|hlfir|cuf)\.\w++(?! =|[,}])')
+_FIR_OP = re.compile(r'(?:= |\n[ \t]*+)"?(?:fir|hlfir|cuf)\.\w++(?! =|[,}])')
+_FIR_TYPE = re.compile(r"!(?:hl)?fir\.")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Tool:
         """As the user knows it, such as `mlir-opt-22`."""
         return self.path.name
 
+    @property
+    def changed_at(self) -> int:
+        """What is remembered of a tool no longer holds once it is built again."""
+        try:
+            return self.path.stat().st_mtime_ns
+        except OSError:
+            return 0
+
 
 def named_by(word: str) -> tuple[str, str | None] | None:
     """The tool and the release in a name such as `mlir-opt-22`."""
@@ -37,7 +46,9 @@ def named_by(word: str) -> tuple[str, str | None] | None:
 
 
 def is_fir(text: str) -> bool:
-    return "fir." in text and bool(_FIR.search(f"\n{_COMMENT.sub('', text)}"))
+    """Attributes such as `in_type = !fir.array<3xf32>` outlive the lowering to the llvm dialect, and do not count."""
+    code = f"\n{_COMMENT.sub('', text)}" if "fir." in text else ""
+    return bool(_FIR_OP.search(code) or ("llvm.func" not in code and _FIR_TYPE.search(code)))
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,11 @@ class Toolchain:
     folder: Path | None = None
     release: str | None = None
 
+    @staticmethod
+    def for_release(folder: Path | None, release: Release) -> Toolchain:
+        number = release.stands_in_for.removeprefix("LLVM ") or str(release.number)
+        return Toolchain(folder, number if number.isdecimal() else None)
+
     def find(self, name: str) -> Tool | None:
         own = [self.folder, self.folder / "bin"] if self.folder else []
         for folders in (own, map(Path, os.environ.get("PATH", "").split(os.pathsep))):
@@ -63,11 +79,14 @@ class Toolchain:
         """Raises `ToolError` where `find` gives None."""
         if tool := self.find(name):
             return tool
-        raise missing(name)
+        raise ToolError(f"`{name}` was not found {f'in {self.folder} or ' if self.folder else ''}on PATH")
 
     def optimizer_for(self, text: str) -> Tool | None:
         """fir-opt for FIR, and otherwise mlir-opt, or in its absence fir-opt, which knows omp and acc too."""
         return (None if is_fir(text) else self.find("mlir-opt")) or self.find("fir-opt")
+
+    def require_optimizer(self, text: str) -> Tool:
+        return self.optimizer_for(text) or self.require("fir-opt" if is_fir(text) else "mlir-opt")
 
     def translator_for(self, text: str) -> Tool | None:
         """tco for FIR, and otherwise mlir-translate."""
@@ -76,10 +95,6 @@ class Toolchain:
     def _rank(self, path: Path) -> tuple[bool, bool, int]:
         release = path.name.removesuffix(_SUFFIX).rpartition("-")[2]
         return (release != self.release, True, -int(release)) if release.isdecimal() else (True, False, 0)
-
-
-def missing(name: str) -> ToolError:
-    return ToolError(f"`{name}` was found neither in the toolchain's folder nor on PATH")
 
 
 def _programs(folder: Path, name: str) -> Iterator[Path]:

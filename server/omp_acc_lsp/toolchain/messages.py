@@ -21,6 +21,7 @@ _FORMS = (
     re.compile(rf'loc\("(?P<file>[^"]*)":(?P<line>[0-9]{{1,9}}):(?P<column>[0-9]{{1,9}})\): {_KIND}: (?P<text>.*)'),
     re.compile(rf"(?:loc\(.*?\): )?{_KIND}: (?P<text>.*)"),
 )
+_PREAMBLE = re.compile(r"^MLIR Textual PassPipeline Parser:[0-9:]+ error: ")
 _CAUSE_OF_CRASH = re.compile(r"^LLVM ERROR: .*|Assertion .* failed|^.*\n(?=UNREACHABLE executed)", re.MULTILINE)
 
 
@@ -48,15 +49,19 @@ def messages_in(errors: str) -> Iterator[Message]:
             yield Message(match["kind"], shortened(match["text"], _LONGEST), parts.get("file", ""), *place)
 
 
-def failure(tool: Tool, finished: Finished, first_line: int = 0) -> ToolError:
-    """Why a tool did not succeed. Its input began at `first_line` of the document, counted from 0."""
+def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | None = None) -> ToolError:
+    """Why a tool did not succeed.
+
+    It read the document as `file`, or else on its standard input from `first_line` on, counted from 0.
+    """
     errors = decoded(finished.errors)
     if finished.crash:
         cause = _CAUSE_OF_CRASH.search(errors)
         detail = f": {shortened(cause[0].strip(), _LONGEST)}" if cause else ""
         return ToolError(f"{tool} crashed ({finished.crash}){detail}")
     if error := next((message for message in messages_in(errors) if message.kind == "error"), None):
-        where = f" at line {error.line + first_line}" if error.is_in_input else ""
+        is_in_document = error.file == file if file else error.is_in_input
+        where = f" at line {error.line + first_line}" if is_in_document and error.line else ""
         return ToolError(f"{tool} failed{where}: {error.text}")
-    said = errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: ")
+    said = _PREAMBLE.sub("", errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: "))
     return ToolError(f"{tool} failed: {shortened(said, _LONGEST) or f'exit status {finished.status}'}")

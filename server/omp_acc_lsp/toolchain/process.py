@@ -76,6 +76,19 @@ def abandon_all() -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def abandon_all_on_signals() -> None:
+    """Editors end a server with a signal, which skips `atexit` and does not reach the tools' own process groups."""
+
+    def end(number: int, _: object) -> None:
+        abandon_all()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, end)
+
+
 def _kill(group: int) -> None:
     if group not in _running:
         return

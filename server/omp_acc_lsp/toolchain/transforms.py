@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.toolchain.catalog import UNCONFINED_PASSES, passes_of
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool, Toolchain, is_fir, missing
+from omp_acc_lsp.toolchain.finding import Tool, Toolchain, is_fir
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
 
@@ -35,9 +35,7 @@ async def run_pipeline(
     Or it is in the syntax of `--pass-pipeline`, where the outer `builtin.module(...)` may be left out.
     `first_line` is where `text` starts in its document, counted from 0, for the line numbers in messages.
     """
-    tool = toolchain.optimizer_for(text)
-    if tool is None:
-        raise missing("fir-opt" if is_fir(text) else "mlir-opt")
+    tool = toolchain.require_optimizer(text)
     argument = _argument(pipeline.strip(), tool, await passes_of(tool))
     before = await _output(tool, [LENIENT], text, first_line, limits)
     return Transformed(before, await _output(tool, [LENIENT, argument], text, first_line, limits), tool)

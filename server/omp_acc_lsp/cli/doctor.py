@@ -1,0 +1,80 @@
+"""`omp-acc-lsp doctor`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from omp_acc_grammar.table import RELEASES
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
+from omp_acc_lsp.text.phrases import printable
+from omp_acc_lsp.toolchain.catalog import version_of
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Toolchain
+
+_Row = tuple[str, str]
+
+_USES = {
+    "mlir-opt": "its passes, and checks on save",
+    "fir-opt": "its passes, and checks of FIR on save",
+    "mlir-translate": "the translation to LLVM IR",
+    "tco": "the translation of FIR to LLVM IR",
+    "FileCheck": "the checks of RUN lines",
+}
+
+
+def doctor(release: str | None, folder: Path | None) -> int:
+    """A missing tool is no fault, since none is needed. Settings that cannot be read are one."""
+    here = Path.cwd()
+    try:
+        settings, fault = settings_for(here), None
+    except SettingsError as error:
+        settings, fault = Settings(), str(error)
+    toolchain = Toolchain.for_release(folder, Analysis("", settings.with_release(release).release).release)
+    sections = {
+        f"omp-acc-lsp {version('omp-acc-lsp')}": [
+            ("Python", f"{platform.python_version()} ({sys.executable})"),
+            ("LLVM releases", ", ".join(map(str, RELEASES))),
+        ],
+        f"Settings in {here}": list(_settings(here, settings, fault, release)),
+        "Toolchain (optional)": asyncio.run(_tools(toolchain)),
+    }
+    print("\n\n".join("\n".join(map(printable, _lines(title, rows))) for title, rows in sections.items()))
+    return BAD_USAGE if fault else SUCCESS
+
+
+def _lines(title: str, rows: list[_Row]) -> Iterator[str]:
+    width = max(len(label) for label, _ in rows)
+    yield title
+    yield from (f"  {label:{width}}  {value}" for label, value in rows)
+
+
+def _settings(here: Path, settings: Settings, fault: str | None, flag: str | None) -> Iterator[_Row]:
+    file = next(filter(os.path.isfile, (above / FILE_NAME for above in (here, *here.parents))), None)
+    yield "file", fault or str(file or f"none: no {FILE_NAME} here or above")
+    reason = "from --llvm" if flag else "as each file shows" if settings.release == "auto" else "from the file"
+    yield "llvm", f"{flag or settings.release} ({reason})"
+    for code, severity in sorted(settings.severities.items()):
+        yield f"rules.{code}", severity or "off"
+
+
+async def _tools(toolchain: Toolchain) -> list[_Row]:
+    async def row(name: str) -> _Row:
+        tool = toolchain.find(name)
+        if tool is None:
+            return name, f"not found (for {_USES[name]})"
+        try:
+            return name, f"{tool.path} ({await version_of(tool)})"
+        except ToolError as error:
+            return name, f"{tool.path} (does not run: {error})"
+
+    places = f"{toolchain.folder} (from --toolchain), then PATH" if toolchain.folder else "PATH"
+    preference = f", preferring LLVM {toolchain.release}" if toolchain.release else ""
+    return [("looked in", places + preference), *await asyncio.gather(*map(row, TOOL_NAMES))]

@@ -1,0 +1,94 @@
+"""A code lens on each `RUN` line of a lit test, and the command that runs it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.tools import toolchain_for
+from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.toolchain.finding import TOOL_NAMES
+from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
+from omp_acc_lsp.toolchain.process import encoded, scratch_folder
+from omp_acc_lsp.toolchain.run_lines import run_lines
+
+COMMAND = f"{NAME}.runTest"
+
+_PATIENCE_SECONDS = 5
+_MESSAGE_TYPES = {"passed": lsp.MessageType.Info, "failed": lsp.MessageType.Error, "refused": lsp.MessageType.Warning}
+
+
+def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
+    """None for a user without LLVM, who could run nothing."""
+
+    def lens(span: Span, title: str, **request: int) -> lsp.CodeLens:
+        command = lsp.Command(title=title, command=COMMAND, arguments=[{"uri": document.uri, **request}])
+        return lsp.CodeLens(range=document.range(span), command=command)
+
+    found = run_lines(document.analysis.buffer)
+    if found and any(map(toolchain_for(session, document).find, TOOL_NAMES)):
+        yield from (lens(run_line.span, "Run", line=run_line.lines.start) for run_line in found)
+        if len(found) > 1:
+            yield lens(found[0].span, f"Run all {len(found)}")
+
+
+class LitRuns:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._numbers = count(1)
+        self._kept = ExitStack()
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Removed when the server exits."""
+        return self._kept.enter_context(scratch_folder())
+
+    async def run(self, arguments: tuple[Any, ...]) -> dict[str, str]:
+        document, line = self._request(arguments)
+        name = PurePosixPath(unquote(urlsplit(document.uri).path)).name
+        outcome = await run_test(toolchain_for(self._session, document), document.analysis.buffer, name, line)
+        if not self._session.asks_for("testResults"):
+            await self._show(outcome)
+        return outcome._asdict()
+
+    def _request(self, arguments: tuple[Any, ...]) -> tuple[Document, int | None]:
+        match arguments:
+            case [{"uri": str(uri)} as request] if uri in self._session.documents:
+                line = request.get("line")
+                if line is None or (isinstance(line, int) and line >= 0):
+                    return self._session.documents[uri], line
+        raise JsonRpcInvalidParams("expected one argument: {uri of an open document, and optionally line}")
+
+    async def _show(self, outcome: Outcome) -> None:
+        session, report = self._session, f"// {outcome.summary}\n\n{outcome.output}"
+        session.tell(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
+        if not outcome.output:
+            return
+        if session.capability("window.show_document.support"):
+            with suppress(TimeoutError, JsonRpcException, OSError):
+                file = self._folder / f"run-{next(self._numbers)}.log"
+                file.write_bytes(encoded(report))
+                shown = session.window_show_document_async(lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
+                result = await asyncio.wait_for(shown, _PATIENCE_SECONDS)
+                if result is None or result.success:
+                    return
+        session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message=report))
+
+
+def register(session: Session) -> None:
+    runs = LitRuns(session)
+
+    @session.command(COMMAND)
+    async def run(*arguments: Any) -> dict[str, str]:
+        return await runs.run(arguments)

@@ -1,0 +1,131 @@
+"""The diagnostics of the user's optimizer, which verifies the host dialects too, less those that we have ourselves."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
+from omp_acc_lsp.rules.reporting import lit
+from omp_acc_lsp.rules.reporting.expectations import expect
+from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at
+from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.toolchain.finding import Tool
+from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
+from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
+from omp_acc_lsp.toolchain.transforms import LENIENT
+
+CODE = "toolchain"
+
+_FLAGS = (LENIENT, "--mlir-print-op-on-diagnostic=false", "-")
+_SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING}
+# Of an op or an argument. The tool would report there, in the Fortran source, and not in the text that it was given.
+_LOCATION = re.compile(r'(?<=[^=,\s] )loc\((?:#[\w.$-]++|"[^"\\\n]*+":[0-9]++:[0-9]++|unknown)\)')
+_TOKEN = re.compile(r'"[^"\n]*+"|[%@^#!]?[\w.$-]++|\S')
+
+
+class _Report(NamedTuple):
+    """Its spans count from the start of a chunk."""
+
+    diagnostic: Diagnostic
+    is_placed: bool  # or else it stands on the first line of the chunk for want of a better one
+
+
+class Checked(NamedTuple):
+    chunk: Span
+    reports: Sequence[_Report]
+
+
+class Checker:
+    """For one document. It runs the tool only on the chunks that changed since the last time."""
+
+    def __init__(self, limits: Limits = LIMITS) -> None:
+        self._limits = limits
+        self._known: dict[tuple[Tool, int, str], list[_Report]] = {}
+
+    async def check(self, tool: Tool, text: str) -> list[Checked]:
+        """Raises `ToolError` if the tool cannot start or passes a limit. A crash is a finding like any other."""
+        keys = {start: (tool, tool.changed_at, part) for start, part in chunks_of(text)}
+        self._known = {key: self._known[key] for key in keys.values() if key in self._known}
+        for key in keys.values():
+            if key not in self._known:
+                self._known[key] = await self._reports(tool, key[-1])
+        return [Checked(Span(start, start + len(key[-1])), self._known[key]) for start, key in keys.items()]
+
+    async def _reports(self, tool: Tool, text: str) -> list[_Report]:
+        buffer = Buffer(_LOCATION.sub(lambda match: " " * len(match[0]), text))
+        first = next((line for line in range(buffer.line_count) if has_code(buffer.line(line))), None)
+        if first is None:
+            return []
+        finished = await run(tool, _FLAGS, encoded(buffer.text), limits=self._limits)
+        start = _span(buffer, first + 1, 0)
+        reports = _placed(messages_in(decoded(finished.errors)), buffer, start)
+        if finished.crash:
+            reports.append(_Report(Diagnostic(start, Severity.WARNING, CODE, str(failure(tool, finished))), False))
+        elif finished.status and not reports:
+            raise failure(tool, finished)
+        return reports
+
+
+def _placed(messages: Iterator[Message], buffer: Buffer, fallback: Span) -> list[_Report]:
+    reports: list[_Report] = []
+    takes_notes = False
+    for message in messages:
+        span = _span(buffer, message.line, message.column) if message.is_in_input else fallback
+        if message.kind in _SEVERITIES:
+            elsewhere = f" (at {message.file}:{message.line})" if message.line and not message.is_in_input else ""
+            diagnostic = Diagnostic(span, _SEVERITIES[message.kind], CODE, message.text + elsewhere)
+            reports.append(_Report(diagnostic, message.is_in_input))
+        elif message.kind == "note" and takes_notes and message.is_in_input:
+            diagnostic, is_placed = reports.pop()
+            related = (*diagnostic.related, Related(span, message.text))
+            reports.append(_Report(diagnostic._replace(related=related), is_placed))
+        takes_notes = takes_notes if message.kind == "note" else message.kind in _SEVERITIES
+    return list(dict.fromkeys(reports))
+
+
+def _span(buffer: Buffer, line: int, column: int) -> Span:
+    """The token at a place as LLVM counts it, from 1 and in bytes, or the last character if the line ends there."""
+    start, text = buffer.line_span(line - 1).start, buffer.line(line - 1).rstrip()
+    token = _TOKEN.search(text, len(encoded(text)[: max(column - 1, 0)].decode(errors="ignore")))
+    return Span(*(token.span() if token else (max(len(text) - 1, 0), len(text)))).shifted(start)
+
+
+def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
+    """What is neither one of our errors in other words, nor expected by the test. `analysis` has the checked text."""
+    if not any(reports for _, reports in checked):
+        return []
+    buffer = analysis.buffer
+    ours = [diagnostic for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR]
+    expectations = list(lit.expected_errors(buffer))
+    settled = {line for error in ours for line in _lines_of(error, analysis)}
+    settled |= {target for _, target in expectations if target is not None}
+    known = [error.span for error in ours] + [span for span, _ in expectations]
+    found = []
+    for chunk, reports in checked:
+        # What has no place cannot be told apart from an error that is known.
+        has_error = not all(report.is_placed for report in reports) and any(map(chunk.touches, known))
+        for diagnostic, is_placed in reports:
+            span = diagnostic.span.shifted(chunk.start)
+            if not is_placed:
+                is_known = has_error
+            elif diagnostic.severity is Severity.ERROR:
+                is_known = buffer.line_of(span.start) in settled
+            else:
+                is_known = buffer.text.find("expected-warning", *chunk) >= 0
+            if not is_known:
+                related = tuple(Related(place.shifted(chunk.start), text) for place, text in diagnostic.related)
+                found.append(diagnostic._replace(span=span, related=related))
+    return found
+
+
+def _lines_of(error: Diagnostic, analysis: Analysis) -> Iterator[int]:
+    """Where LLVM may report the same. Its words are not ours, so only the place tells."""
+    blamed = expect(error, analysis).edits[0].span  # an expectation goes right above the most likely line
+    spans = (error.span, blamed, *(related.span for related in error.related))
+    yield from (analysis.buffer.line_of(span.start) for span in spans)
+    yield line_of_op_at(error.span.start, analysis)

@@ -1,0 +1,142 @@
+"""Decides whether a command of a `RUN` line may run. A test comes with whatever repository is opened.
+
+LLVM's tools have thousands of flags, among them many that load code or write files. So what is allowed is listed,
+and all else is refused.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+from omp_acc_lsp.toolchain.catalog import passes_of
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Tool, Toolchain, named_by
+from omp_acc_lsp.toolchain.run_lines import Command, Redirection
+from omp_acc_lsp.toolchain.transforms import refuse_unconfined
+
+NOWHERE = "/dev/null"
+
+# Without a folder, so it is in the scratch folder. Without `@`, which makes LLVM read flags from the file.
+_FILE = re.compile(r"\w[\w.+-]{0,200}", re.ASCII)
+_FLAG = re.compile(r"--?(?P<name>\w[\w-]*+)(?:=(?P<value>.*))?")
+_DEFINITION = re.compile(r"-D[#@$\w%].*=.*")
+
+_OF_MLIR = (
+    r"mlir-print-(?:debuginfo|local-scope|op-generic|op-on-diagnostic|assume-verified|skip-regions|unique-ssa-ids"
+    r"|value-users|elementsattrs-with-hex-if-larger|ir-(?:after|before)(?:-all|-change|-failure)?|ir-module-scope)"
+    r"|mlir-(?:disable-threading|pretty-debuginfo|use-nameloc-as-prefix|elide-[a-z-]+-if-larger|timing(?:-display)?"
+    r"|pass-statistics(?:-display)?|disable-diagnostic-notes|diagnostic-verbosity-level)"
+)
+_OF_DRIVERS = (
+    rf"{_OF_MLIR}|allow-unregistered-dialect|split-input-file|output-split-marker|verify-diagnostics|no-implicit-module"
+)
+_OF_OPTIMIZERS = (
+    rf"{_OF_DRIVERS}|verify-(?:each|roundtrip)|emit-bytecode(?:-version)?|dump-pass-pipeline"
+    r"|mlir-very-unsafe-disable-verifier-on-parsing|strict-fir-volatile-verifier"
+)
+_HARMLESS = {
+    "mlir-opt": _OF_OPTIMIZERS,
+    "fir-opt": _OF_OPTIMIZERS,
+    "mlir-translate": rf"{_OF_DRIVERS}|mlir-to-(?:llvmir|cpp)|import-llvm|test-(?:to|import)-llvmir",
+    "tco": rf"{_OF_MLIR}|emit-fir|emit-final-mlir|target(?:-cpu|-features)?|tune-cpu|enable-aa|test-gen|O[0-3]",
+    "FileCheck": (
+        r"(?:check|comment)-prefix(?:es)?|implicit-check-not|match-full-lines|strict-whitespace|ignore-case|vv?"
+        r"|allow-(?:empty|unused-prefixes|deprecated-dag-overlap)|enable-var-scope|dump-input(?:-context|-filter)?"
+    ),
+}
+_PIPELINE_FLAGS = ("pass-pipeline", "p")
+# Their value may be the next word.
+_TAKES_VALUE = re.compile(
+    r"o|p|pass-pipeline|input-file|(?:check|comment)-prefix(?:es)?|implicit-check-not|dump-input(?:-context|-filter)?"
+    r"|target(?:-cpu|-features)?|tune-cpu|mlir-print-ir-(?:after|before)|mlir-[a-z-]+-if-larger"
+)
+
+
+@dataclass
+class Step:
+    """A command that may run."""
+
+    tool: Tool
+    expects: str  # "success", or after lit's `not` "failure", or after `not --crash` "crash"
+    redirections: list[Redirection]
+    arguments: list[str] = field(default_factory=list)
+    reads: set[str] = field(default_factory=set)
+    writes: set[str] = field(default_factory=set)
+
+
+async def vetted(command: Command, toolchain: Toolchain) -> Step:
+    """Raises `ToolError`, which names what is refused. It runs no more than an optimizer's `--help`."""
+    expects, (program, *words) = _expectation(command.words)
+    named = named_by(program)
+    if named is None:
+        raise ToolError(f"{quoted(program)} is not run: only {quoted_list([*TOOL_NAMES, 'not'], 'and')} are")
+    name, release = named
+    step = Step(replace(toolchain, release=release or toolchain.release).require(name), expects, command.redirections)
+    for operator, file in command.redirections:
+        if file:
+            _note_file(file, step.reads if operator == "<" else step.writes)
+    for word in _with_values_joined(words):
+        step.arguments.append(await _argument(word, step))
+    return step
+
+
+def _expectation(words: list[str]) -> tuple[str, list[str]]:
+    match words:
+        case ["not", "--crash", _, *_]:
+            return "crash", words[2:]
+        case ["not", _, *_]:
+            return "failure", words[1:]
+    return "success", words
+
+
+def _with_values_joined(words: list[str]) -> Iterator[str]:
+    """So that no value can be taken for a flag or a file, by this module or by the tool."""
+    rest = iter(words)
+    for word in rest:
+        flag = _FLAG.fullmatch(word)
+        if word == "-D":
+            yield word + next(rest, "")
+        elif flag and flag["value"] is None and _TAKES_VALUE.fullmatch(flag["name"]):
+            yield f"{word}={next(rest, '')}"
+        else:
+            yield word
+
+
+async def _argument(word: str, step: Step) -> str:
+    tool = step.tool
+    if word == "-" or (tool.name == "FileCheck" and _DEFINITION.fullmatch(word)):
+        return word
+    if not word.startswith("-"):
+        return _note_file(word, step.reads)
+    flag = _FLAG.fullmatch(word)
+    name, value = (flag["name"], flag["value"] or "") if flag else ("", "")
+    if name == ("input-file" if tool.name == "FileCheck" else "o"):
+        file = value if value == "-" else _note_file(value, step.writes if name == "o" else step.reads)
+        return f"{word.partition('=')[0]}={file}"
+    if re.fullmatch(_HARMLESS[tool.name], name):
+        return word
+    is_optimizer = tool.name.endswith("-opt")
+    if is_optimizer:
+        refuse_unconfined(word)
+        if name in _PIPELINE_FLAGS or name in await passes_of(tool):
+            # Somebody's own pass may write to a file too.
+            if "/" in value or "\\" in value:
+                raise ToolError(f"{quoted(word)} is not passed on, since it seems to name a file")
+            return word
+    known = "a pass, nor a flag" if is_optimizer else "a flag"
+    raise ToolError(f"{quoted(word.partition('=')[0])} is not {known} of {tool} that is known to be harmless")
+
+
+def _note_file(file: str, among: set[str]) -> str:
+    if file == NOWHERE:
+        return os.devnull
+    if file.startswith("%"):
+        raise ToolError(f"{quoted(file)} is not substituted here: only `%s` and `%t` are")
+    if not _FILE.fullmatch(file):
+        raise ToolError(f"{quoted(file)} is not a file in the scratch folder, as `%s` and `%t` are")
+    among.add(file)
+    return file
