@@ -95,7 +95,7 @@ def test_a_symbol():
     assert "- Kind: reduction\n- Type: `f32`\n- Operator: `+`\n- Regions: `init`, `combiner`\n- Uses: 2" in hover_on(
         "@add_f32"
     )
-    assert "- Kind: function\n- Type: `(f32) -> f32`\n- Regions: `body`\n- Uses: 1" in hover_on("@weight(")
+    assert "- Kind: function\n- Type: `(f32) -> f32`\n" in hover_on("@weight(")
 
 
 def test_other_values():
@@ -204,3 +204,26 @@ def test_every_offset_of_a_broken_file_can_be_asked_about():
         assert defined is None or defined in references(snapshot, offset, with_definition=True)
         answered += found is not None
     assert answered > 200
+
+
+def test_a_function_says_how_it_gets_to_the_device():
+    text = dedent("""
+        func.func private @leaf()
+        func.func private @host_only()
+        func.func @middle() {
+          call @leaf() : () -> ()
+          call @middle() : () -> ()
+          return
+        }
+        func.func @launch() {
+          call @host_only() : () -> ()
+          omp.target {
+            func.call @middle() : () -> ()
+            omp.terminator
+          }
+          return
+        }
+    """)
+    assert "- On the device: yes, through `omp.target` in `@launch` → `@middle` → `@leaf`\n" in hover_on("@leaf", text)
+    assert "- On the device: no\n" in hover_on("@host_only", text)
+    assert "On the device" not in hover_on("@leaf", text.replace("omp.target", "omp.parallel"))

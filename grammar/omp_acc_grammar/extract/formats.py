@@ -82,7 +82,8 @@ class _Compiler:
                 # A list of types is never empty, so neither are the values before it.
                 case el.Operands(group), [el.Literal(":"), el.Types(typed, required=True)] if group == typed:
                     found[index] = element._replace(required=True)
-        for index, child in enumerate(tree.children if self.is_ods and len(found) == len(tree.children) else ()):
+        children: list[Any] = tree.children
+        for index, child in enumerate(children if self.is_ods and len(found) == len(tree.children) else ()):
             # ODS lets an optional attribute be left out even between its parentheses, as in `simdlen()`.
             is_enclosed = found[max(index - 1, 0) : index + 2 : 2] == [el.Literal("("), el.Literal(")")]
             slot = self.definition.attributes.get(self._name(child.children[0])) if child.data == "variable" else None

@@ -11,12 +11,14 @@ from omp_acc_lsp.ide.name_hover import describe_name
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ide.symbol_index import uses_by_declaration
 from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.declare_target import mark_of
+from omp_acc_lsp.model.declare_target import FUNCTIONS, mark_of
+from omp_acc_lsp.model.device_functions import device_functions
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
 
 _LONGEST_TYPE = 200
+_MOST_STEPS = 9
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
 
 
@@ -35,6 +37,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         ("Function", md.code(function.text) if function else ""),
         ("Operator", md.code(operator.text) if operator else combines and md.code(combines)),
         ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),
+        ("On the device", _why_on_device(declaration, snapshot)),
         ("Regions", ", ".join(map(md.code, regions)) or ("none" if has_regions else "")),
         ("Uses", str(len(uses_by_declaration(snapshot).get(declaration, ())))),
     ]
@@ -45,6 +48,27 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         md.facts(pairs),
         describe_op(declaration.name),
     )
+
+
+def _why_on_device(function: Op, snapshot: Snapshot) -> str:
+    """Said only in a module that has OpenMP device code."""
+    if function.name not in FUNCTIONS or function.parent is not None:
+        return ""
+    spread = device_functions(snapshot.home_of(function).module)
+    mark, steps = spread.marks.get(function), spread.chain_to(function)
+    if mark is None or mark.device_type == "host":
+        return "no" if spread.marks or spread.targets else ""
+    if not steps:
+        return "yes, it is declare target"
+    names = [_step(op) for op in steps]
+    return "yes, through " + " → ".join([*names[:4], "…", *names[-4:]] if len(names) > _MOST_STEPS else names)
+
+
+def _step(op: Op) -> str:
+    root = [op, *op.ancestors()][-1]
+    name = symbols.declared_name(root)
+    title = md.code(symbol_token(name)) if name is not None else "the module"
+    return title if op is root and name is not None else f"{md.code(op.name)} in {title}"
 
 
 def symbol_kind(declaration: Op) -> str:

@@ -39,7 +39,7 @@ _KINDS = (PRIVATIZER, MAPPER, REDUCTION, CRITICAL, *_RECIPES, ROUTINE, FUNCTION,
 KIND_DECLARED_BY = {name: kind for kind in _KINDS for name in kind.declared_by}
 
 # What an attribute refers to, on any omp or acc op that has it.
-_KIND_BY_ATTRIBUTE = {
+KIND_BY_ATTRIBUTE = {
     "private_syms": PRIVATIZER,
     "reduction_syms": REDUCTION,
     "in_reduction_syms": REDUCTION,
@@ -53,7 +53,7 @@ _KIND_BY_ATTRIBUTE = {
     "firstprivatizations": FIRSTPRIVATE_RECIPE,
     "reductionRecipes": REDUCTION_RECIPE,
 }
-_KIND_BY_OP = {
+KIND_BY_OP = {
     "omp.critical": {"name": CRITICAL},
     "acc.private": {"recipe": PRIVATE_RECIPE},
     "acc.firstprivate": {"recipe": FIRSTPRIVATE_RECIPE},
@@ -98,16 +98,16 @@ class Reference(NamedTuple):
 
 
 def may_refer(definition: Definition) -> bool:
-    return definition.name in _KIND_BY_OP or (
-        definition.is_verified and not _KIND_BY_ATTRIBUTE.keys().isdisjoint(definition.attributes)
+    return definition.name in KIND_BY_OP or (
+        definition.is_verified and not KIND_BY_ATTRIBUTE.keys().isdisjoint(definition.attributes)
     )
 
 
 def references_of(op: Op) -> Iterator[Reference]:
-    own, definition = _KIND_BY_OP.get(op.name, {}), op.definition
+    own, definition = KIND_BY_OP.get(op.name, {}), op.definition
     defined = definition.attributes if definition and definition.is_verified else {}
     for name, attribute in op.attributes.items():
-        kind = own.get(name) or (_KIND_BY_ATTRIBUTE.get(name) if name in defined else None)
+        kind = own.get(name) or (KIND_BY_ATTRIBUTE.get(name) if name in defined else None)
         if kind is None:
             continue
         if attribute.kind == "array":

@@ -12,8 +12,8 @@ from omp_acc_lsp.rules.registry import having, op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
-_CAPTURES = (("update", "read"), ("read", "update"), ("read", "write"))
-_FORBIDDEN_ORDERS = {
+CAPTURES = (("update", "read"), ("read", "update"), ("read", "write"))
+FORBIDDEN_ORDERS = {
     "omp.atomic.read": ("acq_rel", "release"),
     "omp.atomic.write": ("acq_rel", "acquire"),
     "omp.atomic.update": ("acq_rel", "acquire"),
@@ -118,7 +118,7 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.place, f"an atomic capture holds two atomic ops, but this one has {counted(len(steps), 'op')}")
         return
     first, second = steps
-    if tuple(step.name.removeprefix(f"{op.dialect}.atomic.") for step in steps) not in _CAPTURES:
+    if tuple(step.name.removeprefix(f"{op.dialect}.atomic.") for step in steps) not in CAPTURES:
         message = "a capture is an update and a read in either order, or a read and then a write"
         yield Finding(first.place, f"{message}, not {quoted(first.name)} and then {quoted(second.name)}")
         return
@@ -132,7 +132,7 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
                 yield Finding(step.clause_place(name), f"inside a capture, `{name}` goes on `omp.atomic.capture`")
 
 
-@op_rule("memory-order", *_FORBIDDEN_ORDERS)
+@op_rule("memory-order", *FORBIDDEN_ORDERS)
 def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
     """An atomic read releases, or an atomic write or update acquires.
 
@@ -145,7 +145,7 @@ def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     order, is_captured = text_of(op, "memory_order"), op.parent and op.parent.name == "omp.atomic.capture"
-    if order in _FORBIDDEN_ORDERS[op.name] and not is_captured:
+    if order in FORBIDDEN_ORDERS[op.name] and not is_captured:
         yield Finding(op.clause_place("memory_order"), f"the memory order of {quoted(op.name)} cannot be `{order}`")
 
 

@@ -24,7 +24,7 @@ class _Family(NamedTuple):
 
 _POINTERS = r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr)"
 _POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS))
-_FAMILIES = {
+TYPE_FAMILIES = {
     "integer": _Family("an integer", re.compile(r"[su]?i[0-9]+")),
     "integer_or_index": _Family("an integer or an index", re.compile(r"[su]?i[0-9]+|index")),
     "omp_pointer": _POINTER,
@@ -49,7 +49,7 @@ _KIND_TITLES = {
 def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None:
     if group.type:
         return quoted(group.type) if scope.types.differ(type_, group.type) else None
-    family = _FAMILIES.get(group.constraint)
+    family = TYPE_FAMILIES.get(group.constraint)
     head = scope.types.head(type_) if family else ""
     if family is None or type_ is None or not head:
         return None

@@ -7,22 +7,16 @@ from collections.abc import Sequence
 from omp_acc_grammar.definitions import Definition, Group
 from omp_acc_lsp.model.ir import Op, Value
 from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.model.symbols import _KIND_BY_ATTRIBUTE, _KIND_BY_OP, SymbolKind
+from omp_acc_lsp.model.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
 from omp_acc_lsp.model.types import Types
-from omp_acc_lsp.rules.acc.constructs import _DATA_SOURCES, _PRIVATIZING
-from omp_acc_lsp.rules.acc.data_ops import _MODIFIERS, _OTHER_CLAUSES, _UNVERIFIED
-from omp_acc_lsp.rules.atomics import _CAPTURES, _FORBIDDEN_ORDERS
-from omp_acc_lsp.rules.constraints import _FAMILIES
+from omp_acc_lsp.rules.acc.constructs import DATA_SOURCES, PRIVATIZING
+from omp_acc_lsp.rules.acc.data_ops import MODIFIERS, OTHER_CLAUSES, UNVERIFIED_DATA_OP
+from omp_acc_lsp.rules.atomics import FORBIDDEN_ORDERS
+from omp_acc_lsp.rules.constraints import TYPE_FAMILIES
 from omp_acc_lsp.rules.fields import is_known_to_be_other
-from omp_acc_lsp.rules.fixes.terminators import _ENDINGS
-from omp_acc_lsp.rules.omp.cancellation import _CANCELLED
-from omp_acc_lsp.rules.omp.maps import _FORBIDDEN_FLAGS, _MAP_GROUPS
-from omp_acc_lsp.rules.omp.nesting import _NOT_IN_WORKDISTRIBUTE
-from omp_acc_lsp.rules.omp.wrappers import _NESTABLE
-
-CAPTURES = _CAPTURES
-NESTABLE = _NESTABLE
-NOT_IN_WORKDISTRIBUTE = _NOT_IN_WORKDISTRIBUTE
+from omp_acc_lsp.rules.fixes.terminators import REGION_ENDINGS
+from omp_acc_lsp.rules.omp.cancellation import CANCELLED
+from omp_acc_lsp.rules.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS
 
 # Keywords of which an op has at most one.
 _RIVALS = {
@@ -40,29 +34,29 @@ def has_rival(op_name: str, keyword: str, written: set[str]) -> bool:
 
 def terminator(op_name: str, region: str) -> tuple[str, bool]:
     """What a region of an omp or acc op ends in, and whether that yields a value."""
-    ending = _ENDINGS.get(f"{op_name} {region}") or _ENDINGS.get(op_name)
+    ending = REGION_ENDINGS.get(f"{op_name} {region}") or REGION_ENDINGS.get(op_name)
     return (ending.name, ending.yields) if ending else (f"{op_name.partition('.')[0]}.terminator", False)
 
 
 def symbol_kind(owner: str, attribute: str) -> SymbolKind | None:
-    return _KIND_BY_OP.get(owner, {}).get(attribute) or _KIND_BY_ATTRIBUTE.get(attribute)
+    return KIND_BY_OP.get(owner, {}).get(attribute) or KIND_BY_ATTRIBUTE.get(attribute)
 
 
 def type_fits(type_: str | None, group: Group, types: Types) -> bool:
     if group.type:
         return not types.differ(type_, group.type)
-    family = _FAMILIES.get(group.constraint)
+    family = TYPE_FAMILIES.get(group.constraint)
     head = types.head(type_) if family else ""
     return not (family and head) or family.heads.fullmatch(head) is not None
 
 
 def _sources(op_name: str, group: str, release: int) -> list[str]:
     """The ops whose results a group takes. Empty if it takes any value."""
-    if group == "map_vars" or (group in _MAP_GROUPS and release >= 21):
+    if group == "map_vars" or (group in MAP_GROUPS and release >= 21):
         return ["omp.map.info"]
     if group == "dataClauseOperands":
-        return [f"acc.{name}" for name in _DATA_SOURCES.get(op_name, "").split()]
-    return [_PRIVATIZING[group][0]] if group in _PRIVATIZING and release >= 22 else []
+        return [f"acc.{name}" for name in DATA_SOURCES.get(op_name, "").split()]
+    return [PRIVATIZING[group][0]] if group in PRIVATIZING and release >= 22 else []
 
 
 def origin_fits(value: Value, op: Op, group: str) -> bool:
@@ -73,7 +67,7 @@ def origin_fits(value: Value, op: Op, group: str) -> bool:
         return True
     flags = map_flags(value.op)
     is_one_way = len(flags & {"to", "from"}) == 1
-    return not flags & _FORBIDDEN_FLAGS.get(op.name, set()) and (is_one_way or op.name != "omp.target_update")
+    return not flags & FORBIDDEN_FLAGS.get(op.name, set()) and (is_one_way or op.name != "omp.target_update")
 
 
 def cancellable(ancestors: Sequence[Op]) -> list[str]:
@@ -82,19 +76,19 @@ def cancellable(ancestors: Sequence[Op]) -> list[str]:
     if closest is None:
         return []
     around = closest.parent.name if closest.parent else ""
-    return [kind for kind, (itself, parent, _) in _CANCELLED.items() if closest.name == itself or around == parent]
+    return [kind for kind, (itself, parent, _) in CANCELLED.items() if closest.name == itself or around == parent]
 
 
 def case_fits(op: Op, definition: Definition, attribute: str, case: str) -> bool:
     """Whether an op can have this case of an enum."""
     match attribute:
         case "memory_order":
-            return case not in _FORBIDDEN_ORDERS.get(op.name, ())
+            return case not in FORBIDDEN_ORDERS.get(op.name, ())
         case "cancel_directive":
-            return case in (cancellable(list(op.ancestors())) or _CANCELLED)
-        case "dataClause" if op.name != _UNVERIFIED and attribute in definition.attributes:
-            others = _OTHER_CLAUSES.get(op.name, "").split()
+            return case in (cancellable(list(op.ancestors())) or CANCELLED)
+        case "dataClause" if op.name != UNVERIFIED_DATA_OP and attribute in definition.attributes:
+            others = OTHER_CLAUSES.get(op.name, "").split()
             return case == definition.attributes[attribute].default or case.removeprefix("acc_") in others
-        case "modifiers" if op.name != _UNVERIFIED:
-            return case in ("none", *_MODIFIERS.get(op.name, ()))
+        case "modifiers" if op.name != UNVERIFIED_DATA_OP:
+            return case in ("none", *MODIFIERS.get(op.name, ()))
     return True

@@ -12,7 +12,10 @@ from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op, Region
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.rules.atomics import CAPTURES
 from omp_acc_lsp.rules.fields import integer_of, text_of
+from omp_acc_lsp.rules.omp.nesting import NOT_IN_WORKDISTRIBUTE
+from omp_acc_lsp.rules.omp.wrappers import NESTABLE
 
 WRAPPER = "LoopWrapperInterface"
 # By op, or else by dialect. The table does not know the parents of these.
@@ -98,12 +101,12 @@ def _neighbours(site: Site, gap: Position) -> tuple[list[Op], list[Op]]:
 def _wrapped(wrapper: Op) -> Iterator[str]:
     yield "omp.loop_nest"
     is_in_parallel = wrapper.parent is not None and wrapper.parent.name == "omp.parallel"
-    yield from (name for name in legality.NESTABLE.get(wrapper.name, ()) if name != "omp.wsloop" or is_in_parallel)
+    yield from (name for name in NESTABLE.get(wrapper.name, ()) if name != "omp.wsloop" or is_in_parallel)
 
 
 def _captured(capture: Op, earlier: Sequence[Op], later: Sequence[Op]) -> Iterator[str]:
     before, after = ([op.name for op in ops if not op.has_trait("IsTerminator")] for ops in (earlier, later))
-    for kinds in legality.CAPTURES:
+    for kinds in CAPTURES:
         first, second = (f"{capture.dialect}.atomic.{kind}" for kind in kinds)
         if not before and after in ([], [second]):
             yield first
@@ -146,7 +149,7 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
         "omp.ordered.region": "omp.loop_nest" not in around or "omp.simd" in around or ordered == 0,
         **dict.fromkeys(("omp.cancel", "omp.cancellation_point"), bool(legality.cancellable(ancestors))),
         **dict.fromkeys(("acc.init", "acc.shutdown", "acc.set"), is_on_host),
-        **dict.fromkeys(legality.NOT_IN_WORKDISTRIBUTE if "omp.workdistribute" in around else (), False),
+        **dict.fromkeys(NOT_IN_WORKDISTRIBUTE if "omp.workdistribute" in around else (), False),
     }
     # A composite `omp.parallel` holds no omp op beside its `omp.distribute`.
     is_composite = parent == "omp.parallel" and "omp.distribute" in beside

@@ -63,7 +63,9 @@ def register(session: Session) -> None:
     @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
     def on_definition(params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
         document = session.documents.get(params.text_document.uri)
-        return document and definition_at(document, document.offset(params.position), session.position_encoding)
+        return (
+            definition_at(document, document.offset(params.position), session.position_encoding) if document else None
+        )
 
     @session.feature(lsp.TEXT_DOCUMENT_REFERENCES)
     def on_references(params: lsp.ReferenceParams) -> list[lsp.Location]:

@@ -38,8 +38,7 @@ def data_of(op: Op) -> OpData | None:
     data = OpData(op.name, operands, result_types, written, regions)
     if op.is_generic:
         return data
-    ignored = habits.IGNORED_KEYWORDS.get(op.context.table.release, frozenset())
-    if habits.forgets_device_types(data, reading.attributes) or not ignored.isdisjoint(op.node.tokens):
+    if habits.forgets_device_types(data, reading.attributes):
         return None
     implied = habits.filled_in(definition, reading.attributes, op.node.tokens)
     if habits.VAR_TYPE in definition.attributes and habits.VAR_TYPE not in written:

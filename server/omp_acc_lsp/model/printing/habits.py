@@ -29,8 +29,6 @@ _MAY_END_AFTER_LIST = {"acc.loop": ("gang",), "acc.routine": ("worker", "vector"
 _SETTING_ALL_LISTS = frozenset(["wait", "gang", "bind"])
 # An op that is written without these has their default value, but not the attribute.
 UNSET_BY_DEFAULT = ("hint", "collapse_num_loops")
-# By release, the map types that LLVM passes over as it does any unknown word.
-IGNORED_KEYWORDS = {20: frozenset(["return_param", "ompx_hold"])}
 
 
 def derived_var_type(op: OpData, types: Types) -> str | None:

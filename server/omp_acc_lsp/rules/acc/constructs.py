@@ -15,7 +15,7 @@ COMPUTE_CONSTRUCTS = ("acc.parallel", "acc.serial", "acc.kernels")
 
 _STRUCTURED = "attach copyin create deviceptr getdeviceptr nocreate present"
 _DECLARED = "copyin create deviceptr getdeviceptr present declare_device_resident declare_link"
-_DATA_SOURCES = {
+DATA_SOURCES = {
     **dict.fromkeys((*COMPUTE_CONSTRUCTS, "acc.data"), _STRUCTURED),
     **dict.fromkeys(("acc.declare", "acc.declare_enter", "acc.declare_exit"), _DECLARED),
     "acc.enter_data": "attach copyin create",
@@ -23,7 +23,7 @@ _DATA_SOURCES = {
     "acc.host_data": "use_device",
 }
 # Each group's entry op, and before 22 the names of its list of recipes.
-_PRIVATIZING = {
+PRIVATIZING = {
     "privateOperands": ("acc.private", ("privatizationRecipes", "privatizations")),
     "firstprivateOperands": ("acc.firstprivate", ("firstprivatizationRecipes", "firstprivatizations")),
     "reductionOperands": ("acc.reduction", ("reductionRecipes",)),
@@ -40,7 +40,7 @@ def _from_elsewhere(op: Op, group: str, sources: list[str]) -> Iterator[Finding]
             yield Finding(use.place, message, [(use.value.place, "defined here")])
 
 
-@op_rule("not-a-data-op", *_DATA_SOURCES)
+@op_rule("not-a-data-op", *DATA_SOURCES)
 def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """An operand of an acc construct is not the result of a data op that the construct can have.
 
@@ -55,12 +55,12 @@ def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    yield from _from_elsewhere(op, "dataClauseOperands", [f"acc.{name}" for name in _DATA_SOURCES[op.name].split()])
+    yield from _from_elsewhere(op, "dataClauseOperands", [f"acc.{name}" for name in DATA_SOURCES[op.name].split()])
 
 
 @op_rule("not-a-data-op", "acc.parallel", "acc.serial", "acc.loop")
 def privatized_operands(op: Op, scope: Scope) -> Iterator[Finding]:
-    for group, (source, _) in _PRIVATIZING.items() if scope.release >= 22 else ():
+    for group, (source, _) in PRIVATIZING.items() if scope.release >= 22 else ():
         yield from _from_elsewhere(op, group, [source])
 
 
@@ -81,14 +81,14 @@ def undeclared_variable(op: Op, scope: Scope) -> Iterator[Finding]:
 
 @op_rule("repeated-variable", "acc.parallel", "acc.serial", "acc.loop")
 def repeated_private(op: Op, scope: Scope) -> Iterator[Finding]:
-    for group in _PRIVATIZING:
+    for group in PRIVATIZING:
         yield from listed_twice(op, group)
 
 
 @op_rule("clause-lengths", "acc.parallel", "acc.serial", "acc.loop")
 def recipe_count(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
-    for group, (_, names) in _PRIVATIZING.items():
+    for group, (_, names) in PRIVATIZING.items():
         for name in op.definition.attributes.keys() & names:
             yield from one_item_each(op, group, name)
 

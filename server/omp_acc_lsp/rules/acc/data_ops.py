@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 # The clauses that each op can come from, besides the one that is its default.
-_OTHER_CLAUSES = {
+OTHER_CLAUSES = {
     "acc.copyin": "copyin_readonly copy reduction",
     "acc.create": "create_zero copyout copyout_zero",
     "acc.copyout": "copyout_zero copy reduction",
@@ -23,14 +23,14 @@ _OTHER_CLAUSES = {
     "acc.cache": "cache_readonly",
 }
 _ALWAYS = ("always", "alwaysin", "alwaysout", "capture")
-_MODIFIERS = {
+MODIFIERS = {
     "acc.copyin": ("readonly", *_ALWAYS),
     "acc.create": ("zero", *_ALWAYS),
     "acc.copyout": ("zero", *_ALWAYS),
     "acc.delete": ("zero", "readonly", *_ALWAYS),
     "acc.cache": ("readonly",),
 }
-_UNVERIFIED = "acc.getdeviceptr"
+UNVERIFIED_DATA_OP = "acc.getdeviceptr"
 _RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.reduction")
 # Where the result may have another type than the variable.
 _MAY_CHANGE_TYPE = (*_RECIPE_USERS, "acc.firstprivate_map")
@@ -52,7 +52,7 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
-    if op.name == _UNVERIFIED:
+    if op.name == UNVERIFIED_DATA_OP:
         return
     clause, is_implicit_copy = (
         op.attributes.get("dataClause"),
@@ -60,7 +60,7 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     )
     allowed = [
         op.definition.attributes["dataClause"].default,
-        *(f"acc_{name}" for name in _OTHER_CLAUSES.get(op.name, "").split()),
+        *(f"acc_{name}" for name in OTHER_CLAUSES.get(op.name, "").split()),
     ]
     if (op.name, scope.release) == ("acc.delete", 20):
         allowed.remove("acc_no_create")
@@ -68,7 +68,7 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
         message = f"{quoted(op.name)} cannot come from `{clause.text}`, only from {quoted_list(allowed)}"
         yield Finding(op.attribute_place("dataClause"), message)
     modifiers = op.attributes.get("modifiers") if "modifiers" in op.definition.attributes else None
-    if modifiers and (wrong := modifiers.cases - {"none", *_MODIFIERS.get(op.name, ())}):
+    if modifiers and (wrong := modifiers.cases - {"none", *MODIFIERS.get(op.name, ())}):
         yield Finding(
             op.attribute_place("modifiers"), f"{quoted(op.name)} cannot have the modifier {quoted_list(sorted(wrong))}"
         )
@@ -99,7 +99,7 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(
             op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow"
         )
-    if op.name == _UNVERIFIED:
+    if op.name == UNVERIFIED_DATA_OP:
         return
     if head in _POINTERS and scope.release >= 21 and stated and scope.types.compare(stated, type_) is Sameness.SAME:
         yield Finding(

@@ -9,12 +9,17 @@ from omp_acc_lsp.text.phrases import quoted
 
 
 def restate_type(use: Use, scope: Scope) -> list[Remedy]:
-    """Nothing if the type is implied, or is shared with an operand that it fits."""
-    op, actual, stated = use.op, use.type, use.stated_type
+    change = with_stated_type(use, use.type) if use.type else None
+    return [Remedy.guess(f"Change the type to {quoted(change.text)}", change)] if change else []
+
+
+def with_stated_type(use: Use, actual: str) -> Change | None:
+    """None if the type is implied, or is shared with an operand that it fits."""
+    op, stated = use.op, use.stated_type
     operands = op.node.reading.operands
     source = operands[use.position].type
-    if source is None or actual is None:
-        return []
+    if source is None:
+        return None
     tokens = list(op.node.tokens)
     # Which token a type comes from shows only when that token is changed.
     for index in (index for index, token in enumerate(op.node.tokens) if token == stated):
@@ -23,11 +28,10 @@ def restate_type(use: Use, scope: Scope) -> list[Remedy]:
             spoilt = (
                 value
                 and type_
-                and scope.types.differ(value.type, type_(tokens))
+                and op.context.types.differ(value.type, type_(tokens))
                 and type_(tokens) != type_(op.node.tokens)
                 for value, (_, type_) in zip(op.operands, operands, strict=True)
             )
-            title = f"Change the type to {quoted(actual)}"
-            return [] if any(spoilt) else [Remedy.guess(title, Change(op.token_place(index), actual))]
+            return None if any(spoilt) else Change(op.token_place(index), actual)
         tokens[index] = op.node.tokens[index]
-    return []
+    return None

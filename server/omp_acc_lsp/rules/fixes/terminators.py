@@ -20,7 +20,7 @@ class _Ending(NamedTuple):
 
 
 # By op, or by op and region. Every other region ends in its dialect's `terminator`.
-_ENDINGS = {
+REGION_ENDINGS = {
     "omp.loop_nest": _Ending("omp.yield"),
     "omp.atomic.update": _Ending("omp.yield", yields=True),
     "omp.declare_mapper": _Ending(_MAPPER_INFO),
@@ -43,7 +43,11 @@ _ENDINGS = {
 
 def _ending(region: Region) -> _Ending:
     op = region.op
-    return _ENDINGS.get(f"{op.name} {region.name}") or _ENDINGS.get(op.name) or _Ending(f"{op.dialect}.terminator")
+    return (
+        REGION_ENDINGS.get(f"{op.name} {region.name}")
+        or REGION_ENDINGS.get(op.name)
+        or _Ending(f"{op.dialect}.terminator")
+    )
 
 
 def add_terminator(block: Block) -> list[Remedy]:

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 # For each kind: the construct that must be the nearest, or else the one around the nearest; and that in words.
-_CANCELLED = {
+CANCELLED = {
     "parallel": ("omp.parallel", None, "directly in an `omp.parallel`"),
     "loop": (None, "omp.wsloop", "in the loop of an `omp.wsloop`"),
     "sections": (None, "omp.sections", "in a section of `omp.sections`"),
@@ -24,7 +24,7 @@ _CANCELLED = {
 def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
     # Before 21, not even an `scf.if` could be in between.
     closest = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or scope.release == 20), None)
-    itself, its_parent, _ = _CANCELLED[kind]
+    itself, its_parent, _ = CANCELLED[kind]
     if (op.name, kind, scope.release) == ("omp.cancellation_point", "taskgroup", 21):
         its_parent = None
     if (
@@ -52,12 +52,12 @@ def cancellation(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     kind = text_of(op, "cancel_directive")
-    if kind not in _CANCELLED or not has_sure_ancestors(op) or (scope.release == 20 and kind == "taskgroup"):
+    if kind not in CANCELLED or not has_sure_ancestors(op) or (scope.release == 20 and kind == "taskgroup"):
         return
     construct = _cancelled_construct(op, kind, scope)
     if construct is None:
         yield Finding(
-            op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {_CANCELLED[kind][2]}"
+            op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {CANCELLED[kind][2]}"
         )
     elif op.name == "omp.cancel" and kind in ("loop", "sections"):
         for clause in ("nowait", "ordered") if kind == "loop" else ("nowait",):

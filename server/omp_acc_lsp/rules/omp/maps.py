@@ -12,7 +12,7 @@ from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
-_FORBIDDEN_FLAGS = {
+FORBIDDEN_FLAGS = {
     "omp.target": {"delete"},
     "omp.target_data": {"delete"},
     "omp.target_enter_data": {"from", "delete"},
@@ -20,10 +20,10 @@ _FORBIDDEN_FLAGS = {
     "omp.target_update": {"delete", "always", "close", "implicit"},
 }
 # Besides `map_vars`, and since 21.
-_MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
+MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 
 
-@op_rule("not-a-map", *_FORBIDDEN_FLAGS, "omp.map.info")
+@op_rule("not-a-map", *FORBIDDEN_FLAGS, "omp.map.info")
 def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause that takes the results of `omp.map.info` is given something else, such as the variable itself.
 
@@ -36,7 +36,7 @@ def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("map_vars", *(_MAP_GROUPS if scope.release >= 21 else ())):
+    for group in ("map_vars", *(MAP_GROUPS if scope.release >= 21 else ())):
         for use in op.group(group):
             if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
                 message = (
@@ -53,7 +53,7 @@ def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
             yield use, source
 
 
-@op_rule("map-type", *_FORBIDDEN_FLAGS)
+@op_rule("map-type", *FORBIDDEN_FLAGS)
 def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """A construct is given a map of a type that it does not allow.
 
@@ -75,7 +75,7 @@ def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
             fault = "needs a map with `map_clauses`" if scope.release == 20 else None
-        elif forbidden := flags & _FORBIDDEN_FLAGS[op.name]:
+        elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
             fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":
             fault = None

@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
-_NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")
+NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")
 
 
 def nearest(op: Op, name: str) -> Op | None:
@@ -92,7 +92,7 @@ def workdistribute(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.place, f"`omp.workdistribute` belongs directly in `omp.teams`, not in {parent_title(op)}")
     for inner in op.walk():
         # An `omp.teams` in here breaks its own rule too.
-        if inner.name in _NOT_IN_WORKDISTRIBUTE and not (inner.name == "omp.teams" and inner.parent is op):
+        if inner.name in NOT_IN_WORKDISTRIBUTE and not (inner.name == "omp.teams" and inner.parent is op):
             yield Finding(inner.place, f"{quoted(inner.name)} cannot stand inside `omp.workdistribute`")
     for region in (region for region in op.regions if region.node.is_whole):
         ends = [block.ops[-1] for block in region.blocks if block.ops]

@@ -17,7 +17,7 @@ from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 COMPOSITE = "omp.composite"
 _WRAPPER = "LoopWrapperInterface"
 # The wrappers that each may hold in place of its loop.
-_NESTABLE = {"omp.distribute": ("omp.simd", "omp.wsloop"), "omp.wsloop": ("omp.simd",), "omp.taskloop": ("omp.simd",)}
+NESTABLE = {"omp.distribute": ("omp.simd", "omp.wsloop"), "omp.wsloop": ("omp.simd",), "omp.taskloop": ("omp.simd",)}
 
 
 def _is_wrapper(definition: Definition) -> bool:
@@ -67,8 +67,8 @@ def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(
             extras[0].place, message + "; since LLVM 20 it has no terminator" * is_terminator, remedies=remedies
         )
-    elif loop.name != "omp.loop_nest" and loop.name not in _NESTABLE.get(op.name, ()):
-        allowed = quoted_list(["omp.loop_nest", *_NESTABLE.get(op.name, ())])
+    elif loop.name != "omp.loop_nest" and loop.name not in NESTABLE.get(op.name, ()):
+        allowed = quoted_list(["omp.loop_nest", *NESTABLE.get(op.name, ())])
         yield Finding(loop.place, f"{quoted(op.name)} can hold {allowed}, but not {quoted(loop.name)}")
     elif loop.name == "omp.wsloop" and has_sure_parent(op) and not (op.parent and op.parent.name == "omp.parallel"):
         message = (
@@ -99,7 +99,7 @@ def _should_be_composite(op: Op) -> bool | None:
     outer = op.parent if op.parent and op.parent.has_trait(_WRAPPER) else None
     inner = next((inner for inner in contents if inner.has_trait(_WRAPPER)), None)
     for wrapper, held in ((outer, op), (op, inner)):
-        if wrapper and held and held.name not in _NESTABLE.get(wrapper.name, ()):
+        if wrapper and held and held.name not in NESTABLE.get(wrapper.name, ()):
             return None
     return bool(outer or inner)
 

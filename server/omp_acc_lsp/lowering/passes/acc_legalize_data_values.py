@@ -1,0 +1,130 @@
+"""`openacc-legalize-data-values`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from omp_acc_grammar.elements import ALL_OPERANDS
+from omp_acc_lsp.lowering.registry import module_pass
+from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
+from omp_acc_lsp.model.declare_target import FUNCTIONS
+from omp_acc_lsp.model.dominance import Dominance
+from omp_acc_lsp.model.ir import Block, Op, Use, Value
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.rules.fixes.stated_types import with_stated_type
+from omp_acc_lsp.text.phrases import quoted
+
+_COMPUTE = ("acc.parallel", "acc.serial", "acc.kernels")
+_DATA = ("dataClauseOperands",)
+_ALL_CLAUSES = (*_DATA, "reductionOperands", "privateOperands", "firstprivateOperands")
+# The clauses whose copies replace their variables, in the order in which they get the chance.
+_CLAUSES = {
+    **dict.fromkeys(("acc.parallel", "acc.serial"), _ALL_CLAUSES),
+    "acc.loop": ("reductionOperands", "privateOperands"),
+    **dict.fromkeys(("acc.kernels", "acc.data", "acc.declare", "acc.host_data", "acc.declare_enter"), _DATA),
+}
+# What these hold runs on the host, but for the compute constructs in it.
+_HOST_REGIONS = ("acc.data", "acc.declare", "acc.declare_enter")
+
+
+def _uses_a_host_value(op: Op, _: Module) -> bool:
+    if op.name not in _CLAUSES:
+        return False
+    function = [op, *op.ancestors()][-1]
+    return function.name in FUNCTIONS and any(op in causes for causes in _Substitution(function).causes.values())
+
+
+@module_pass("openacc-legalize-data-values", concerns=_uses_a_host_value)
+def legalize_data_values(module: Module, rewrite: Rewriter) -> None:
+    """In compute regions, use the results of the data clauses in place of the host's variables."""
+    for function in (op for op in module.ops if op.name in FUNCTIONS and "acc." in op.segment.text):
+        for use, value in _Substitution(function).values.items():
+            rewrite.replace(use.place, value.spelling)
+            if value.type and use.op.context.types.differ(use.type, value.type):
+                rewrite.replace(*_retyped(use, value.type, value.owner))
+
+
+def _retyped(use: Use, type_: str, data_op: Op) -> Change:
+    """The copy of an array section has a type of its own. An op whose signature lists its operands can take that."""
+    change = with_stated_type(use, type_) if ALL_OPERANDS in use.op.node.reading.types else None
+    if change is None:
+        reason = f"its result has another type than {quoted(use.spelling)}, which {quoted(use.op.name)} cannot take"
+        raise UnsupportedError(data_op, reason)
+    return change
+
+
+class _Substitution:
+    """Inner constructs go first, so a use gets the copy of the nearest clause that has its variable."""
+
+    def __init__(self, function: Op) -> None:
+        self.values: dict[Use, Value] = {}
+        self.causes: dict[Use, list[Op]] = defaultdict(list)  # the constructs that each use is replaced by or in
+        self._uses: dict[Value | None, list[Use]] = defaultdict(list)
+        self._dominance = cache(Dominance)
+        ops = list(function.walk())
+        for use in (use for op in ops for use in op.uses):
+            self._uses[use.value].append(use)
+        for construct in sorted((op for op in ops if op.name in _CLAUSES), key=lambda op: op.node.end):
+            covers = self._extent(construct)
+            for variable, copy in list(self._copies(construct)):
+                self._replace(variable, copy, construct, covers)
+
+    def _value(self, use: Use) -> Value | None:
+        return self.values.get(use, use.value)
+
+    def _copies(self, construct: Op) -> Iterator[tuple[Value, Value]]:
+        for use in (use for group in _CLAUSES[construct.name] for use in construct.group(group)):
+            copy = self._value(use)
+            source = copy.op.operand("var") if copy and copy.op else None
+            if copy and source and (variable := self._value(source)):
+                yield variable, copy
+
+    def _replace(self, variable: Value, copy: Value, construct: Op, covers: Callable[[Op], bool]) -> None:
+        kept = []
+        for use in self._uses[variable]:
+            computing = [op for op in use.op.ancestors() if op.name in _COMPUTE]
+            if covers(use.op) and (computing or construct.name not in _HOST_REGIONS):
+                self.values[use] = copy
+                self.causes[use] += [construct, *computing]
+                self._uses[copy].append(use)
+            else:
+                kept.append(use)
+        self._uses[variable] = kept
+
+    def _extent(self, construct: Op) -> Callable[[Op], bool]:
+        if construct.regions:
+            return lambda op: op is not construct and construct.node.start < op.node.start < construct.node.end
+        exits = [use.op for token in construct.results for use in self._uses[token]]
+        return lambda op: self._follows(op, construct) and any(_precedes(op, end) for end in exits)
+
+    def _follows(self, op: Op, first: Op) -> bool:
+        """Whether `first` has run whenever `op` runs."""
+        beside = _ancestor_beside(op, first)
+        if beside is None or first.block.region is None:
+            return False
+        if beside.block is first.block:
+            return first.node.start < beside.node.start
+        return self._dominance(first.block.region).dominates(first.block, beside.block)
+
+
+def _ancestor_beside(op: Op, other: Op) -> Op | None:
+    return next((outer for outer in (op, *op.ancestors()) if outer.block.region is other.block.region), None)
+
+
+def _precedes(op: Op, last: Op) -> bool:
+    """Whether every path from `op` to the end of the region passes `last`."""
+    beside = _ancestor_beside(op, last)
+    if beside is None or beside.block is last.block:
+        return beside is not None and beside.node.start < last.node.start
+    seen: set[Block] = {last.block}
+    pending = [beside.block]
+    while pending:
+        if (block := pending.pop()) not in seen:
+            if not block.successors:
+                return False
+            seen.add(block)
+            pending += block.successors
+    return True

@@ -1,0 +1,45 @@
+"""`convert-openacc-to-scf`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from omp_acc_lsp.lowering.registry import module_pass
+from omp_acc_lsp.lowering.reprinting import parts_of, reprinted
+from omp_acc_lsp.lowering.rewriter import Rewriter
+from omp_acc_lsp.model.ir import Op, Use
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules.remedies import indentation, remove_op
+
+_CONDITIONAL = ("acc.enter_data", "acc.exit_data", "acc.update")
+_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
+
+
+def _has_condition(op: Op, _: Module) -> bool:
+    return op.name in _CONDITIONAL and op.operand("ifCond") is not None
+
+
+@module_pass("convert-openacc-to-scf", concerns=_has_condition)
+def convert_to_scf(module: Module, rewrite: Rewriter) -> None:
+    """Turn the `if` clause of `acc.enter_data`, `acc.exit_data` and `acc.update` into an `scf.if` around the op."""
+    for op in (op for unit in module.units for op in unit.verified_ops if _has_condition(op, module)):
+        condition, data = op.group("ifCond")[0], parts_of(op)
+        known = _truth_of(condition)
+        if known is False:
+            rewrite.replace(*remove_op(op))
+            continue
+        [(place, plain)] = reprinted(op, replace(data, operands={**data.operands, "ifCond": []}))
+        if known:
+            rewrite.replace(place, plain)
+        else:
+            indent, location = indentation(op.whole_place), op.whole_place.text[len(place.text) :]
+            guarded = f"scf.if {condition.spelling} {{\n{indent}  {plain}{location}\n{indent}}}{location}"
+            rewrite.replace(op.whole_place, guarded)
+
+
+def _truth_of(condition: Use) -> bool | None:
+    source = condition.defining_op
+    value = source.attributes.get("value") if source and source.name in _CONSTANTS else None
+    if value is None or value.kind not in ("bool", "integer"):
+        return None
+    return value.text == "true" or bool(value.integer)
