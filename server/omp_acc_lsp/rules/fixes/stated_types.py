@@ -30,7 +30,8 @@ def with_stated_type(use: Use, actual: str) -> Change | None:
                 and type_
                 and op.context.types.differ(value.type, type_(tokens))
                 and type_(tokens) != type_(op.node.tokens)
-                for value, (_, type_) in zip(op.operands, operands, strict=True)
+                for position, (value, (_, type_)) in enumerate(zip(op.operands, operands, strict=True))
+                if position != use.position
             )
             return None if any(spoilt) else Change(op.token_place(index), actual)
         tokens[index] = op.node.tokens[index]
