@@ -77,6 +77,9 @@ def _parser() -> argparse.ArgumentParser:
     lower.add_argument("--diff", action="store_true", help="print only what changes, as a unified diff")
     lower.add_argument("--list", action="store_true", help="name the passes")
 
+    emit = commands.add_parser("emit", parents=[release], help="print a module for an OpenACC directive")
+    emit.add_argument("directive", metavar="DIRECTIVE", help="in C's or Fortran's spelling, such as 'data copy(a[:n])'")
+
     commands.add_parser(
         "doctor",
         parents=[release, toolchain],
@@ -99,6 +102,10 @@ def _run(arguments: argparse.Namespace) -> int:
         from omp_acc_lsp.cli.doctor import doctor
 
         return doctor(release, getattr(arguments, "toolchain", None))
+    if arguments.command == "emit":
+        from omp_acc_lsp.cli.emit import emit
+
+        return emit(arguments.directive, release)
     if arguments.command == "check":
         from omp_acc_lsp.cli.check import Options, check
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.conversion import conversion_at
-from omp_acc_lsp.lsp import previews
+from omp_acc_lsp.lsp import expansions, previews
 from omp_acc_lsp.lsp.diagnostics import to_protocol
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
@@ -61,12 +62,14 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=list(_SOURCES)))
+    sources = {**_SOURCES, expansions.KIND: partial(expansions.actions, session)}
+
+    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=list(sources)))
     def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         document = session.documents.get(params.text_document.uri)
         return [
             action
-            for kind, source in _SOURCES.items()
+            for kind, source in sources.items()
             if document and _is_wanted(kind, params.context)
             for action in source(document, params.range)
         ]

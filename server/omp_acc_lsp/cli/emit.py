@@ -1,0 +1,31 @@
+"""`omp-acc-lsp emit`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
+from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.cli.text_report import TextReport
+from omp_acc_lsp.lowering.emitter.directive import DirectiveError
+from omp_acc_lsp.lowering.emitter.whole_module import module_for
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.rules.reporting.settings import SettingsError, settings_for
+from omp_acc_lsp.text.buffer import Buffer
+
+
+def emit(directive: str, release: str | None) -> int:
+    try:
+        number = Analysis("", release or settings_for(Path.cwd()).release).release.number
+        sys.stdout.write(module_for(directive, number))
+    except SettingsError as error:
+        print(f"omp-acc-lsp: {error}", file=sys.stderr)
+        return BAD_USAGE
+    except DirectiveError as error:
+        diagnostic = Diagnostic(span=error.span, severity=Severity.ERROR, code="bad-directive", message=str(error))
+        for line in TextReport(has_color=False).lines(CheckedFile("<directive>", Buffer(directive), [diagnostic])):
+            print(line, file=sys.stderr)
+        return FOUND_ERRORS
+    return SUCCESS

@@ -1,0 +1,89 @@
+"""Collects the lines of new ops, and names their results."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, count
+
+from omp_acc_lsp.model.fields import Context
+from omp_acc_lsp.model.printing.data import OpData, Typed, label
+from omp_acc_lsp.model.printing.forms import custom_form, generic_form
+
+INDENT = "  "
+
+
+@dataclass
+class Draft:
+    """An acc op that is being put together."""
+
+    name: str
+    operands: dict[str, list[Typed]] = field(default_factory=lambda: defaultdict(list))
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """A name like this one, which is then taken too."""
+    found = next(one for one in chain([name], (f"{name}_{number}" for number in count(1))) if one not in taken)
+    taken.add(found)
+    return found
+
+
+class Builder:
+    """No op that it writes changes memory, so each is written once and its result used again."""
+
+    def __init__(self, context: Context, taken: Iterable[str]) -> None:
+        self.context = context
+        self.lines: list[str] = []
+        self._taken = set(taken)
+        self._defined: dict[str, str] = {}  # the name for each op's text
+
+    def fresh(self, stem: str) -> str:
+        stem = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_")[:40]
+        return unused(f"%{stem}" if stem[:1].isalpha() else f"%v{stem}", self._taken)
+
+    def define(self, stem: str, text: str, type_: str, results: int = 1) -> Typed:
+        """By an op of a host dialect."""
+        if text not in self._defined:
+            name = self._defined[text] = self.fresh(stem)
+            self.lines.append(f"{name}{f':{results}' * (results > 1)} = {text}")
+        return Typed(self._defined[text], type_)
+
+    def constant(self, value: int, type_: str) -> Typed:
+        if type_ == "i1":
+            word = "true" if value else "false"
+            return self.define(word, f"arith.constant {word}", type_)
+        stem = f"c{value}" if type_ == "index" else f"c{value}_{type_}"
+        return self.define(stem, f"arith.constant {value} : {type_}", type_)
+
+    @contextmanager
+    def inside(self) -> Iterator[list[str]]:
+        """What is written meanwhile goes, indented, to the list that this gives."""
+        outer, defined, inner = self.lines, dict(self._defined), list[str]()
+        self.lines = []
+        yield inner
+        inner += (INDENT + line for line in self.lines)
+        self.lines, self._defined = outer, defined
+
+    def knows(self, op: str, name: str) -> bool:
+        """Whether the op has this operand group or attribute in the release in force."""
+        definition = self.context.table.ops[op]
+        return name in definition.operands or name in definition.attributes
+
+    def result_of(self, draft: Draft, stem: str, type_: str) -> Typed:
+        name = self.fresh(stem)
+        self.lines.append(f"{name} = {self._text(OpData(draft.name, draft.operands, [type_], draft.attributes))}")
+        return Typed(name, type_)
+
+    def write(self, draft: Draft, body: Sequence[str] = (), arguments: Sequence[Typed] = ()) -> None:
+        op = OpData(draft.name, draft.operands, (), draft.attributes, {"region": arguments} if body else {})
+        self.lines += self._text(op, body).split("\n")
+
+    def _text(self, op: OpData, body: Sequence[str] = ()) -> str:
+        printed = custom_form(op, self.context) or generic_form(op, self.context)
+        arguments = () if printed.names_arguments else op.regions.get("region", ())
+        entry = [label("^entry", arguments)] if arguments else []
+        return printed.text({"region": "\n".join(["{", *entry, *body, "}"])})

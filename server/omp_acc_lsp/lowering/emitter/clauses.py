@@ -1,0 +1,106 @@
+"""The clauses that become operands and attributes of the construct itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.lowering.emitter.arguments import gang_role
+from omp_acc_lsp.lowering.emitter.builder import Draft
+from omp_acc_lsp.lowering.emitter.directive import Clause, Directive, Expression, word_of
+from omp_acc_lsp.lowering.emitter.evaluation import Evaluator
+from omp_acc_lsp.model import device_types as tagged
+from omp_acc_lsp.model.device_types import TaggedClause
+from omp_acc_lsp.model.printing.data import Typed
+
+_FLAGS = {"self": "selfAttr", "if_present": "ifPresent", "finalize": "finalize"}
+_CONDITIONS = {"if": "ifCond", "self": "selfCond"}
+# Each with its names in the releases, of which an op has one.
+_INTEGERS = {"default_async": ("defaultAsync",), "device_num": ("deviceNum", "deviceNumOperand")}
+
+
+def array(items: Iterable[str]) -> str:
+    return f"[{', '.join(items)}]"
+
+
+def device_list(devices: Iterable[str]) -> str:
+    return array(f"#acc.device_type<{device}>" for device in devices)
+
+
+def _device_number(clause: Clause) -> list[Expression]:
+    return [clause.arguments[0].labels[1]] if clause.modifier == "devnum" else []
+
+
+def _operands(clause: Clause, evaluator: Evaluator) -> Iterator[Typed]:
+    yield from map(evaluator.integer, _device_number(clause))
+    for argument in clause.arguments:
+        may_be_any = clause.keyword == "tile" or (clause.keyword == "gang" and gang_role(argument) == "static")
+        if may_be_any and word_of(argument.value) == "*":
+            yield evaluator.builder.constant(-1, "i32")
+        else:
+            yield evaluator.integer(argument.value)
+
+
+def add_tagged(draft: Draft, kind: TaggedClause, directive: Directive, evaluator: Evaluator) -> None:
+    """A clause that holds for each device type apart."""
+    by_device: dict[str, Clause] = {}
+    for clause in directive.having(kind.keyword):
+        for device in clause.devices:
+            earlier = by_device[device].arguments if device in by_device else ()
+            by_device[device] = clause._replace(arguments=(*earlier, *clause.arguments))
+    if bare := [device for device, clause in by_device.items() if not clause.arguments]:
+        name = next(name for name in kind.bare if evaluator.builder.knows(draft.name, name))
+        draft.attributes[name] = device_list(bare)
+    valued = {device: clause for device, clause in by_device.items() if clause.arguments}
+    if not valued:
+        return
+    groups = [list(_operands(clause, evaluator)) for clause in valued.values()]
+    draft.operands[kind.group] = [value for group in groups for value in group]
+    draft.attributes[kind.devices] = device_list(valued)
+    if kind.sizes:
+        draft.attributes[kind.sizes] = f"array<i32: {', '.join(str(len(group)) for group in groups)}>"
+    if kind in (tagged.WAIT, tagged.GANG):
+        draft.attributes.setdefault(kind.bare[0], "[]")  # as LLVM reads the custom form
+    if kind is tagged.WAIT:
+        draft.attributes["hasWaitDevnum"] = array(str(bool(_device_number(one))).lower() for one in valued.values())
+    elif kind is tagged.GANG:
+        roles = (gang_role(argument).title() for clause in valued.values() for argument in clause.arguments)
+        draft.attributes["gangOperandsArgType"] = array(f"#acc.gang_arg_type<{role}>" for role in roles)
+
+
+def _add_queues(draft: Draft, clauses: Sequence[Clause], evaluator: Evaluator) -> None:
+    """`async` and `wait` on the ops that know no device types."""
+    for clause in clauses:
+        if not clause.arguments:
+            draft.attributes[clause.keyword] = ""
+        draft.operands["waitDevnum"] += map(evaluator.integer, _device_number(clause))
+        group = "asyncOperand" if clause.keyword == "async" else "waitOperands"
+        draft.operands[group] += map(evaluator.integer, clause.values)
+
+
+def add_clauses(draft: Draft, directive: Directive, evaluator: Evaluator) -> None:
+    """All but those of a loop, and those that list variables."""
+    knows = evaluator.builder.knows
+    if knows(draft.name, "asyncOperand"):
+        _add_queues(draft, directive.having("async", "wait"), evaluator)
+    else:
+        for kind in (tagged.ASYNC, tagged.WAIT, tagged.NUM_GANGS, tagged.NUM_WORKERS, tagged.VECTOR_LENGTH):
+            add_tagged(draft, kind, directive, evaluator)
+    for clause in directive.clauses:
+        keyword = clause.keyword
+        if words.lists_variables(keyword, directive.name):
+            continue
+        if keyword in _CONDITIONS and clause.arguments:
+            draft.operands[_CONDITIONS[keyword]] = [evaluator.condition(clause.values[0])]
+        elif keyword in _FLAGS:
+            draft.attributes[_FLAGS[keyword]] = ""
+        elif keyword in _INTEGERS:
+            group = next(name for name in _INTEGERS[keyword] if knows(draft.name, name))
+            draft.operands[group] = [evaluator.integer(clause.values[0])]
+        elif keyword == "default":
+            draft.attributes["defaultAttr"] = f"#acc<defaultvalue {word_of(clause.values[0])}>"
+    devices = dict.fromkeys(device for clause in directive.having("device_type") for device in clause.devices)
+    if devices and directive.name == "set":
+        draft.attributes["device_type"] = f"#acc.device_type<{next(iter(devices))}>"
+    elif devices and directive.name in words.DEVICE_CONTROL:
+        draft.attributes["device_types"] = device_list(devices)

@@ -1,0 +1,86 @@
+"""The data ops before and after a construct."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
+from omp_acc_lsp.lowering.emitter.directive import Clause
+from omp_acc_lsp.lowering.emitter.evaluation import Datum
+from omp_acc_lsp.model.printing.attributes import string
+from omp_acc_lsp.model.printing.data import Typed
+
+
+class Movement(NamedTuple):
+    entry: str
+    exit: str  # empty if there is none
+    data_clause: str
+    is_structured: bool = True
+    is_implicit: bool = False
+
+
+# Each clause's entry and exit op.
+_STRUCTURED = {
+    "copy": ("copyin", "copyout"),
+    "copyin": ("copyin", "delete"),
+    "copyout": ("create", "copyout"),
+    "create": ("create", "delete"),
+    "present": ("present", "delete"),
+    "no_create": ("nocreate", "delete"),
+    "attach": ("attach", "detach"),
+}
+_UPDATES = {
+    "host": Movement("getdeviceptr", "update_host", "update_host", is_structured=False),
+    "self": Movement("getdeviceptr", "update_host", "update_self", is_structured=False),
+    "device": Movement("update_device", "", "update_device", is_structured=False),
+}
+# A reduction on a combined construct also copies its variable.
+REDUCTION_COPY = Movement("copyin", "copyout", "reduction", is_implicit=True)
+
+
+def movement_of(clause: Clause, directive: str) -> Movement:
+    keyword = clause.keyword
+    data_clause = f"{keyword}_{clause.modifier}" if clause.modifier and keyword != "reduction" else keyword
+    if directive == "update":
+        return _UPDATES[keyword]
+    if directive == "enter data":
+        return Movement(keyword, "", data_clause, is_structured=False)
+    if directive == "exit data":
+        return Movement("getdeviceptr", keyword, data_clause, is_structured=False)
+    return Movement(*_STRUCTURED.get(keyword, (keyword, "")), data_clause)
+
+
+def _draft(builder: Builder, op: str, movement: Movement, datum: Datum, queue: Draft) -> Draft:
+    draft, storage = Draft(f"acc.{op}"), datum.storage
+    draft.operands |= {**queue.operands, "bounds": datum.bounds}
+    draft.attributes = {
+        **queue.attributes,
+        "dataClause": f"#acc<data_clause acc_{movement.data_clause}>",
+        "name": string(datum.designator.text),
+        "structured": str(movement.is_structured).lower(),
+        "implicit": str(movement.is_implicit).lower(),
+    }
+    if builder.knows(draft.name, "var"):
+        draft.operands["var"] = [storage.value]
+        draft.attributes["varType"] = storage.held
+        if storage.value.type.startswith(("!fir.box<", "!fir.class<")):
+            draft.attributes["varType"] = storage.value.type
+        elif storage.dialect == "llvm" and storage.held == storage.value.type:
+            draft.attributes["varType"] = f"!llvm.array<1 x {storage.held}>"  # LLVM refuses the variable's own type
+    return draft
+
+
+def enter(builder: Builder, movement: Movement, datum: Datum, queue: Draft, recipe: str = "") -> Typed:
+    """`queue` holds the operands and attributes of `async`."""
+    draft = _draft(builder, movement.entry, movement, datum, queue)
+    if recipe and builder.knows(draft.name, "recipe"):
+        draft.attributes["recipe"] = recipe
+    stem = "_".join([*(part.name for part in datum.designator.parts), movement.entry])
+    return builder.result_of(draft, stem, datum.storage.value.type)
+
+
+def leave(builder: Builder, movement: Movement, datum: Datum, queue: Draft, on_device: Typed) -> None:
+    if movement.exit:
+        draft = _draft(builder, movement.exit, movement, datum, queue)
+        draft.operands["accVar"] = [on_device]
+        builder.write(draft)

@@ -1,0 +1,99 @@
+"""Expands a directive in a comment into its ops."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.comments import DirectiveComment, comment_at
+from omp_acc_lsp.lowering.emitter.constructs import Emitter
+from omp_acc_lsp.lowering.emitter.directive import Directive, DirectiveError
+from omp_acc_lsp.lowering.emitter.legality import read_directive
+from omp_acc_lsp.lowering.emitter.recipes import Recipes
+from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
+from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.rules.remedies import insert_before, top_level, unshadowed
+from omp_acc_lsp.rules.scope import Answers, Scope
+from omp_acc_lsp.syntax.tokens import SUFFIX
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.phrases import quoted, quoted_list
+from omp_acc_lsp.text.spans import Edit
+
+_TITLE = "Expand the OpenACC directive"
+_COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
+_IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
+
+
+class Expansion(NamedTuple):
+    title: str
+    edits: Sequence[Edit] = ()
+    obstacle: str = ""  # why there are no edits
+
+
+def expansion_at(snapshot: Snapshot, buffer: Buffer, offset: int) -> Expansion | None:
+    """None unless `offset` is in a comment with a directive."""
+    comment = comment_at(buffer, offset)
+    if comment is None:
+        return None
+    try:
+        return _expansion(snapshot, comment)
+    except DirectiveError as error:
+        culprit = comment.text[slice(*error.span)]
+        is_named = not culprit.strip() or quoted(culprit.lower()) in str(error).lower()
+        return Expansion(_TITLE, obstacle=str(error) if is_named else f"at {quoted(culprit)}: {error}")
+
+
+def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
+    directive = read_directive(comment.text)
+    owner, block, passed = _gap(snapshot, comment.span.start, directive)
+    around = [owner, *owner.ancestors()]
+    _check_nesting(directive, around)
+    home, root = snapshot.home_of(owner), top_level(owner)
+    shared = (result.name for op in home.module.units[0].roots for result in op.results)
+    builder = Builder(owner.context, [*re.findall(f"%{SUFFIX}", root.segment.text), *shared])
+    names = Surroundings(block, passed, Scope(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
+    recipes = Recipes(owner.context, home.module.table.symbols)
+    trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
+    if trips:
+        builder.lines.append(f"{trips.name} = arith.constant 1 : index // the loop's bound goes here")
+    compute = next((_COMPUTE_OPS[op.name] for op in around if op.name in _COMPUTE_OPS), "")
+    Emitter(directive, builder, names, recipes).emit(trips, compute)
+
+    line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
+    edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
+    if recipes.lines:
+        place, text = insert_before(root, unshadowed(root, recipes.lines))
+        edits.insert(0, Edit(snapshot.span_of(place), re.sub(r"\r?\n", line_break, text)))
+    if held := next(iter(names.assumed.values()), None):
+        return Expansion(f"{_TITLE}, assuming {quoted(held)} behind {quoted_list(names.assumed, 'and')}", edits)
+    return Expansion(_TITLE, edits)
+
+
+def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:
+    """The op and the block around `offset`, and how many of the block's ops are before it."""
+    owner, place = snapshot.op_at(offset), snapshot.place_at(offset)
+    here = place.span.start if place else 0
+    regions = owner.regions if owner and owner.segment.kind == "op" else ()
+    region = next((one for one in regions if one.node.span.start < here < one.node.span.end), None)
+    if owner is None or region is None:
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand between the ops of a function")
+    labelled = bisect_left(region.blocks, here, key=lambda block: block.label.start if block.label else 0)
+    if region.blocks and not labelled:
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand after the label of the block")
+    block = region.blocks[labelled - 1] if region.blocks else Block(region)
+    passed = bisect_left(block.ops, here, key=lambda op: op.node.start)
+    if passed and block.ops[passed - 1].has_trait("IsTerminator"):
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand before the block's terminator")
+    return owner, block, passed
+
+
+def _check_nesting(directive: Directive, around: Sequence[Op]) -> None:
+    on_device = next((op for op in around if op.name in _COMPUTE_OPS or op.name == "acc.loop"), None)
+    if on_device and directive.name not in _IN_COMPUTE:
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand inside {quoted(on_device.name)}")

@@ -1,0 +1,102 @@
+"""Arithmetic on integers and truth values, which is done at once where they are constant."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.model.printing.data import Typed
+
+Integer = int | Typed
+
+_INTEGER = re.compile(r"i([1-9][0-9]{0,2})|index")
+_LOGICAL = "!fir.logical<"
+
+
+def _quotient(left: int, right: int) -> int:
+    return abs(left) // abs(right) * (-1 if (left < 0) != (right < 0) else 1)
+
+
+class _Operator(NamedTuple):
+    stem: str
+    op: str
+    fold: Callable[[int, int], int]
+
+
+_ARITHMETIC = {
+    "+": _Operator("sum", "addi", operator.add),
+    "-": _Operator("difference", "subi", operator.sub),
+    "*": _Operator("product", "muli", operator.mul),
+    "/": _Operator("quotient", "divsi", _quotient),
+    "%": _Operator("remainder", "remsi", lambda left, right: left - right * _quotient(left, right)),
+    "<<": _Operator("shifted", "shli", lambda left, right: left << (right & 63)),
+    ">>": _Operator("shifted", "shrsi", lambda left, right: left >> (right & 63)),
+    "&": _Operator("bits", "andi", operator.and_),
+    "|": _Operator("bits", "ori", operator.or_),
+    "^": _Operator("bits", "xori", operator.xor),
+    "min": _Operator("least", "minsi", min),
+    "max": _Operator("greatest", "maxsi", max),
+}
+_RELATIONS = {
+    sign: _Operator("holds", f"cmpi {predicate},", getattr(operator, predicate.removeprefix("s")))
+    for sign, predicate in {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge"}.items()
+}
+CONNECTIVES = {
+    "&&": _Operator("both", "andi", operator.and_),
+    "||": _Operator("either", "ori", operator.or_),
+    ".eqv.": _Operator("same", "cmpi eq,", operator.eq),
+    ".neqv.": _Operator("differs", "xori", operator.xor),
+}
+
+
+def is_integer(type_: str) -> bool:
+    """Or a truth value."""
+    return bool(_INTEGER.fullmatch(type_)) or type_.startswith(_LOGICAL)
+
+
+def _bits(type_: str) -> int:
+    """`index` counts as the widest, so that it wins over the others."""
+    match = _INTEGER.fullmatch(type_)
+    return int(match[1] or 1000) if match else 1
+
+
+def natural_type(value: Integer) -> str:
+    if isinstance(value, int):
+        return "i32" if -(2**31) <= value < 2**31 else "i64"
+    return value.type if _bits(value.type) >= 32 else "i32"
+
+
+def converted(builder: Builder, value: Integer, type_: str) -> Typed:
+    """To `i1`, whether it is not zero."""
+    if isinstance(value, int):
+        if not type_.startswith(_LOGICAL):
+            return builder.constant(value, type_)
+        value = builder.constant(value, "i1")
+    name, own = value.name, value.type
+    if own == type_:
+        return value
+    stem = f"{name}_{'logical' if type_.startswith(_LOGICAL) else type_}"
+    if own.startswith(_LOGICAL) or type_.startswith(_LOGICAL):
+        return builder.define(stem, f"fir.convert {name} : ({own}) -> {type_}", type_)
+    if type_ == "i1":
+        return builder.define(stem, f"arith.cmpi ne, {name}, {builder.constant(0, own).name} : {own}", type_)
+    if "index" in (own, type_):
+        op = "index_castui" if own == "i1" else "index_cast"
+    else:
+        op = "extui" if own == "i1" else "extsi" if _bits(own) < _bits(type_) else "trunci"
+    return builder.define(stem, f"arith.{op} {name} : {own} to {type_}", type_)
+
+
+def combined(builder: Builder, sign: str, left: Integer, right: Integer) -> Integer:
+    stem, op, fold = CONNECTIVES.get(sign) or _RELATIONS.get(sign) or _ARITHMETIC[sign]
+    if isinstance(left, int) and isinstance(right, int):
+        folded = fold(bool(left), bool(right)) if sign in CONNECTIVES else fold(left, right)
+        return (folded + 2**63) % 2**64 - 2**63
+    if sign == "-" and right == 0:
+        return left
+    type_ = "i1" if sign in CONNECTIVES else max(natural_type(left), natural_type(right), key=_bits)
+    operands = ", ".join(converted(builder, value, type_).name for value in (left, right))
+    return builder.define(stem, f"arith.{op} {operands} : {type_}", "i1" if sign in _RELATIONS else type_)

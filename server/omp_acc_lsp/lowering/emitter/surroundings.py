@@ -1,0 +1,121 @@
+"""What the names in a directive stand for at a place in a function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from omp_acc_lsp.lowering.emitter.directive import DirectiveError, Part
+from omp_acc_lsp.lowering.emitter.integers import Integer
+from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
+from omp_acc_lsp.model.dominance import Dominance
+from omp_acc_lsp.model.ir import Block, Op, Value
+from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.rules.fixes.variables import variable_of
+from omp_acc_lsp.rules.lints.constants import number_of
+from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+_DECLARES = ("hlfir.declare", "fir.declare")
+# In flang's uniqued names, capitals mark the parts: `E` is before a variable's name, and `EC` before a constant's.
+_UNIQUED = re.compile(r"_Q\w*EC?([a-z_][a-z0-9_$]*)")
+
+
+def visible_at(block: Block, passed: int) -> Iterator[Value]:
+    """The values that may be used after the first `passed` ops of `block`, nearest first."""
+    while True:
+        region = block.region
+        earlier = [(block, block.ops[:passed])]
+        if region and len(region.blocks) > 1:
+            dominance = Dominance(region)
+            others = (other for other in reversed(region.blocks) if other is not block)
+            earlier += [(other, other.ops) for other in others if dominance.dominates(other, block)]
+        for one, ops in earlier:
+            yield from (result for op in reversed(ops) for result in op.results)
+            yield from one.arguments
+        if region is None or region.op.has_trait("IsIsolatedFromAbove"):
+            return
+        block, passed = region.op.block, region.op.block.ops.index(region.op)
+
+
+def _source_name(value: Value) -> str:
+    if value.op is None or value.index:
+        return ""
+    stated = value.op.attributes.get("uniq_name" if value.op.name in _DECLARES else "bindc_name")
+    if stated is None:
+        return ""
+    uniqued = _UNIQUED.fullmatch(stated.text)
+    return uniqued[1] if uniqued else stated.text
+
+
+class Surroundings:
+    def __init__(self, block: Block, passed: int, scope: Scope, *, is_fortran: bool) -> None:
+        self.assumed: dict[str, str] = {}  # what each opaque pointer is taken to hold, since nothing told
+        self._block, self._passed = block, passed
+        self._scope = scope
+        self._types = scope.types
+        self._is_fortran = is_fortran
+
+    @cached_property
+    def _values(self) -> dict[str, Value]:
+        """A source name beats an SSA name, which may be that of the variable before it is declared."""
+        values = list(visible_at(self._block, self._passed))[::-1]
+        found = {name: value for value in values if not value.number for name in (value.name, self._plain(value))}
+        found |= {value.spelling: value for value in values}
+        found |= {self._folded(name): value for value in values if (name := _source_name(value))}
+        return found
+
+    def _plain(self, value: Value) -> str:
+        return self._folded(value.name[1:])
+
+    def _folded(self, name: str) -> str:
+        return name.lower() if self._is_fortran else name
+
+    def fields(self, type_: str) -> dict[str, str]:
+        return record_fields(type_)
+
+    def variable(self, part: Part) -> Storage:
+        value = self._values.get(part.name)
+        if value is None:
+            suggestion = did_you_mean(nearest(part.name, self._values))
+            raise DirectiveError(part.span, f"no value or variable named {quoted(part.name)} is in scope{suggestion}")
+        if value.type is None:
+            raise DirectiveError(part.span, f"the type of {quoted(part.name)} is not known")
+        held = ""
+        if self._types.head(value.type) == "!llvm.ptr" and (variable := variable_of(value, self._scope)):
+            held = variable.held
+            if variable.is_assumed:
+                self.assumed[part.name] = held
+        storage = storage_of(Typed(value.spelling, value.type), self._types, held)
+        return _as_declared(storage, value.op) if value.op and value.op.name in _DECLARES else storage
+
+
+def _as_declared(storage: Storage, declaration: Op) -> Storage:
+    """With the extents and lower bounds of its shape."""
+    shape = next((value.op for value in declaration.operands[1:2] if value and value.op), None)
+    if shape is None or not all(shape.operands):
+        return storage
+    numbers = [_index(value) for value in shape.operands if value]
+    starts, extents = {
+        "fir.shape": ([], numbers),
+        "fir.shift": (numbers, []),
+        "fir.shape_shift": (numbers[::2], numbers[1::2]),
+    }.get(shape.name, ([], []))
+    if len(extents) == len(storage.extents):
+        pairs = zip(storage.extents, extents, strict=True)
+        # The last extent of an assumed-size array is a mark, and no size.
+        sizes = (None if _is_mark(stated) else stated if known is None else known for known, stated in pairs)
+        storage = storage._replace(extents=tuple(sizes))
+    return storage._replace(starts=tuple(starts))
+
+
+def _index(value: Value) -> Integer:
+    if value.op and value.op.name == "fir.assumed_size_extent":
+        return -1
+    number = number_of(value)
+    return number if isinstance(number, int) else Typed(value.spelling, value.type or "index")
+
+
+def _is_mark(extent: Integer) -> bool:
+    return isinstance(extent, int) and extent < 0

@@ -1,0 +1,110 @@
+"""A module for a directive alone. Its variables are a function's arguments, with types that follow from their use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
+from omp_acc_lsp.lowering.emitter.constructs import Emitter
+from omp_acc_lsp.lowering.emitter.directive import Clause, Designator, Directive, Expression, Operation, Part
+from omp_acc_lsp.lowering.emitter.integers import CONNECTIVES
+from omp_acc_lsp.lowering.emitter.legality import read_directive
+from omp_acc_lsp.lowering.emitter.recipes import Recipes
+from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
+from omp_acc_lsp.model.fields import Context
+from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.syntax.shapes import shapes_of
+
+_FIELD_EXTENT = 1024  # an array inside a struct must have a size
+# Where uses differ, the first of these serves them all.
+_ELEMENTS = ("i32", "i1", "f32")
+_POINTER_CLAUSES = ("attach", "detach", "deviceptr")
+_REDUCED = {**dict.fromkeys(("iand", "ior", "xor"), "i32"), **dict.fromkeys(words.LOGICAL_REDUCTIONS, "i1")}
+
+
+@dataclass
+class _Usage:
+    """All that a directive does with one variable or field."""
+
+    rank: int = 0
+    element: str = "f32"
+    needs_address: bool = False
+    is_pointer: bool = False
+    fields: dict[str, _Usage] = field(default_factory=dict)
+
+
+class _Arguments:
+    def __init__(self, directive: Directive, builder: Builder) -> None:
+        self._variables = _Usage()
+        self._records: dict[str, dict[str, str]] = {}
+        for clause in directive.clauses:
+            self._note_clause(clause, directive.name)
+        self.storage = {name: self._argument(name, usage, builder) for name, usage in self._variables.fields.items()}
+
+    def variable(self, part: Part) -> Storage:
+        return self.storage[part.name]
+
+    def fields(self, type_: str) -> dict[str, str]:
+        return self._records.get(type_, {})
+
+    def _note_clause(self, clause: Clause, directive: str) -> None:
+        if words.lists_variables(clause.keyword, directive):
+            for variable in clause.variables:
+                usage = self._note_variable(variable, _REDUCED.get(words.REDUCTIONS.get(clause.modifier, ""), "f32"))
+                usage.needs_address = True
+                usage.is_pointer |= clause.keyword in _POINTER_CLAUSES
+        elif clause.keyword not in ("device_type", "default"):
+            device_number = clause.arguments[0].labels[1:2] if clause.modifier == "devnum" else ()
+            for value in (*device_number, *clause.values):
+                self._note_value(value, "i1" if clause.keyword in ("if", "self") else "i32")
+
+    def _note_value(self, value: Expression | None, type_: str) -> None:
+        if isinstance(value, Designator):
+            self._note_variable(value, type_)
+        elif isinstance(value, Operation):
+            for operand in value.operands:
+                self._note_value(operand, "i1" if value.operator in (*CONNECTIVES, "!") else "i32")
+
+    def _note_variable(self, designator: Designator, element: str) -> _Usage:
+        usage = self._variables
+        for part in designator.parts:
+            usage = usage.fields.setdefault(part.name, _Usage())
+            usage.rank = max(usage.rank, len(part.subscripts))
+            for subscript in part.subscripts:
+                self._note_value(subscript.lower, "i32")
+                self._note_value(subscript.limit, "i32")
+        usage.element = min(usage.element, element, key=_ELEMENTS.index)
+        return usage
+
+    def _argument(self, name: str, usage: _Usage, builder: Builder) -> Storage:
+        type_, held = usage.element, ""
+        if usage.fields:
+            type_, held = "!llvm.ptr", self._laid_out(name.lstrip("%"), usage)
+        elif usage.rank or usage.needs_address:
+            type_ = f"memref<{'?x' * (usage.rank or usage.is_pointer)}{usage.element}>"
+        return storage_of(Typed(builder.fresh(name), type_), builder.context.types, held)
+
+    def _laid_out(self, path: str, usage: _Usage) -> str:
+        type_ = "!llvm.ptr" if usage.is_pointer and not usage.rank else usage.element
+        if usage.fields:
+            fields = {name: self._laid_out(f"{path}.{name}", inner) for name, inner in usage.fields.items()}
+            type_ = f'!llvm.struct<"{path}", ({", ".join(fields.values())})>'
+            self._records[type_] = fields
+        for _ in range(usage.rank):
+            type_ = f"!llvm.array<{_FIELD_EXTENT} x {type_}>"
+        return type_
+
+
+def module_for(text: str, release: int) -> str:
+    """Raises `DirectiveError`."""
+    directive, context = read_directive(text), Context(shapes_of(release).table, {})
+    builder, recipes = Builder(context, ()), Recipes(context, {})
+    names = _Arguments(directive, builder)
+    trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
+    Emitter(directive, builder, names, recipes).emit(trips)
+    arguments = [*(storage.value for storage in names.storage.values()), *filter(None, [trips])]
+    signature = ", ".join(f"{argument.name}: {argument.type}" for argument in arguments)
+    body = [INDENT + line for line in (*builder.lines, "return")]
+    inside = [*recipes.lines, f"func.func @{directive.name.replace(' ', '_')}({signature}) {{", *body, "}"]
+    return "\n".join(["module {", *(line and INDENT + line for line in inside), "}", ""])
