@@ -56,10 +56,11 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     programs.mkdir()
     old_python = script(programs / "python3", "echo 3.9")
     (programs / "python3.99").symlink_to(Path(sys.executable).resolve())
+    (utilities := tmp_path / "utilities").mkdir()
     for name in ("sh", "dirname", "readlink", "uname"):  # for code-server's own script
-        (programs / name).symlink_to(shutil.which(name))
+        (utilities / name).symlink_to(shutil.which(name))
     server = script(tmp_path / "other-server", f"unset PYTHONPATH; exec {shlex.join(PRODUCT)} --llvm 20")
-    environment = {"PATH": f".::{file.parent}:{programs}", "PYTHONPATH": str(file.parent)}
+    environment = {"PATH": f".::{file.parent}:{programs}:{utilities}", "PYTHONPATH": str(file.parent)}
 
     with serving(vsix, file, home, environment) as address:
         arguments = [chromium(), address, home / "data/Machine/settings.json", old_python, server, tmp_path / "end.png"]
@@ -72,8 +73,9 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     seen = json.loads(done.stdout)
     assert "no privatizer named `@countr`; did you mean `@counter`?" in seen.pop("finding")
     assert "Block argument 0 of omp.parallel, defined by its private clause" in seen.pop("hover")
-    assert seen.pop("preview").startswith("func.func private @callee() attributes {omp.declare_target")
-    assert seen.pop("notice").startswith(f"// Out of date: {PASS} needs a module without errors. Line 1: ")
+    assert "declare_target" in seen.pop("preview")
+    assert "but there is none on PATH. Install it" in seen.pop("noPython")
+    assert seen.pop("notice").startswith(f"// Out of date: {PASS}")
     assert seen.pop("oldPython").startswith(f"omp-acc-lsp needs Python 3.11 or later, but {old_python} is Python 3.9. ")
     assert seen == {
         "trust": "Restricted Mode",

@@ -1,7 +1,9 @@
 // Usage: node vscode.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER SCREENSHOT, with session.mlir open there.
+// OLD_PYTHON is in the folder of all Pythons on PATH, which gets removed.
 // Does what a user would, and prints as JSON what the user sees. The screenshot is of a failure.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { Workbench } from "./workbench.mjs";
 
 const [browserPath, address, machineSettings, oldPython, server, screenshot] = process.argv.slice(2);
@@ -75,6 +77,7 @@ async function previews() {
   await code.goTo(1, 1);
   await page.keyboard.insertText("%broken = \n");
   seen.notice = await code.textOf(lineWith(after, /Out.of.date/));
+  await page.locator(".tab [aria-label*='Out of date']").first().waitFor();
   await code.goTo(1, 1);
   await page.keyboard.insertText("// ");
   seen.refreshed = await code.textOf(lineWith(after, /^\/\/.%broken/));
@@ -90,10 +93,14 @@ async function previews() {
 }
 
 async function otherPrograms() {
+  await code.command("Notifications: Show Notifications"); // of messages in quick succession, some get no popup
   configure({ "omp-acc-lsp.server.python": oldPython });
   seen.oldPython = await code.textOf(code.notification("is Python 3.9"));
   configure({ "omp-acc-lsp.server.python": "./python3" });
   seen.missingPython = await code.textOf(code.notification("was not found"));
+  rmSync(dirname(oldPython), { recursive: true });
+  configure({});
+  seen.noPython = await code.textOf(code.notification("none on PATH"));
   configure({ "omp-acc-lsp.server.path": server });
   seen.releases.push(await code.textOf(code.status("LLVM 20")));
   await code.command("OpenMP/OpenACC: Restart the Server");

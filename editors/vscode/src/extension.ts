@@ -11,6 +11,10 @@ interface Manifest {
   contributes: { configuration: { properties: Record<`${typeof NAME}.llvm`, ReleaseChoices> } };
 }
 
+// The client is still telling the old server of the same change, and a path may be half typed.
+const SETTLE_MS = 300;
+
+let pendingRestart: NodeJS.Timeout | undefined;
 let stop: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -53,7 +57,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration(`${NAME}.server`)) {
-        void restart();
+        clearTimeout(pendingRestart);
+        pendingRestart = setTimeout(() => void restart(), SETTLE_MS);
       } else if (event.affectsConfiguration(NAME)) {
         previews.refreshAll();
       }
@@ -63,5 +68,6 @@ export function activate(context: vscode.ExtensionContext): void {
 }
 
 export async function deactivate(): Promise<void> {
+  clearTimeout(pendingRestart);
   await stop?.();
 }

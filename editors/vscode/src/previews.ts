@@ -37,13 +37,15 @@ function tabsOf(preview: Preview): vscode.Tab[] {
     .filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.toString() === uri);
 }
 
-export class Previews implements vscode.TextDocumentContentProvider, vscode.Disposable {
+export class Previews implements vscode.TextDocumentContentProvider, vscode.FileDecorationProvider, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changes.event;
+  readonly onDidChangeFileDecorations = this.changes.event;
   /** By the query of their URIs. A document has one for each list of passes. */
   private readonly open = new Map<string, Preview>();
   private readonly listeners = [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+    vscode.window.registerFileDecorationProvider(this),
     vscode.workspace.onDidChangeTextDocument((event) => {
       this.follow(event);
     }),
@@ -59,7 +61,14 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
     if (preview === undefined) {
       return "// This preview has ended. Ask for it again from the file.\n";
     }
-    return uri.authority === "before" ? preview.before : preview.notice + preview.after;
+    const notice = preview.notice && `// ${preview.notice}\n`;
+    return uri.authority === "before" ? preview.before : notice + preview.after;
+  }
+
+  /** Marks the tab too, since the first line of a long file is seldom in view. */
+  provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
+    const notice = uri.scheme === SCHEME ? this.open.get(uri.query)?.notice : undefined;
+    return notice ? new vscode.FileDecoration("!", notice, new vscode.ThemeColor("list.warningForeground")) : undefined;
   }
 
   /** Offers the passes that would change something at the cursor. */
@@ -144,11 +153,11 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
     const result = await this.run(preview.request);
     if (asked === preview.asked) {
       if ("refusal" in result) {
-        preview.notice = `// Out of date: ${result.refusal.replace(/\s+/g, " ")}\n`;
+        preview.notice = `Out of date: ${result.refusal.replace(/\s+/g, " ")}`;
       } else {
         preview.before = before;
         preview.after = result.text;
-        preview.notice = result.diff ? "" : "// Nothing changes.\n";
+        preview.notice = result.diff ? "" : "Nothing changes.";
       }
       this.changes.fire(preview.uris.before);
       this.changes.fire(preview.uris.after);

@@ -1,41 +1,41 @@
 -- Colours for the server's tokens. The constructs should stand out from the code around them in any colour scheme.
 local M = {}
 
-local links = {
-  ["typemod.keyword.defaultLibrary"] = "OmpAccConstruct",
-  ["type.keyword"] = "OmpAccClause",
-  ["type.method"] = "Function", -- an op of another dialect
-  ["type.modifier"] = "Operator", -- its keywords
-  ["type.decorator"] = "Constant", -- an attribute
-  ["type.enumMember"] = "Constant",
-  ["type.event"] = "Label", -- a block
-  ["type.class"] = "Special", -- a privatizer, reduction, mapper or recipe
-  ["type.interface"] = "Special",
-  ["type.struct"] = "Special",
-  ["typemod.variable.static"] = "Special", -- a global
-  ["typemod.property.readonly"] = "OmpAccClauseArgument",
-  ["typemod.macro.documentation"] = "SpecialComment", -- `CHECK:` and the like
+local tokens = {
+  ["type.keyword"] = { link = "OmpAccKeyword" }, -- omp and acc ops, and their clauses
+  ["typemod.keyword.defaultLibrary"] = { bold = true }, -- the ops alone
+  ["type.type"] = { link = "OmpAccType" },
+  ["type.method"] = { link = "Function" }, -- an op of another dialect
+  ["type.modifier"] = { link = "Operator" }, -- its keywords
+  ["type.decorator"] = { link = "Constant" }, -- an attribute
+  ["type.enumMember"] = { link = "Constant" },
+  ["type.event"] = { link = "Label" }, -- a block
+  ["type.class"] = { link = "Special" }, -- a privatizer, reduction, mapper or recipe
+  ["type.interface"] = { link = "Special" },
+  ["type.struct"] = { link = "Special" },
+  ["typemod.variable.static"] = { link = "Special" }, -- a global
+  ["typemod.property.readonly"] = { link = "Identifier" }, -- a block argument that a clause defines
+  ["typemod.macro.documentation"] = { link = "SpecialComment" }, -- `CHECK:` and the like
 }
 
-local function colour_of(group)
-  local found = vim.api.nvim_get_hl(0, { name = group, link = false })
-  return found.fg ~= vim.api.nvim_get_hl(0, { name = "Normal" }).fg and found.fg and found or nil
+-- Neovim's own scheme gives keywords and types the colour of plain text. The second group stands in then.
+local borrowed = {
+  OmpAccKeyword = { "Keyword", "WarningMsg" },
+  OmpAccType = { "Type", "Comment" },
+}
+
+local function has_colour(group)
+  local colour = vim.api.nvim_get_hl(0, { name = group, link = false }).fg
+  return colour ~= nil and colour ~= vim.api.nvim_get_hl(0, { name = "Normal" }).fg
 end
 
---- All are defaults, so what a user or a colour scheme defines stays.
+--- The tokens' groups are defaults, so what a user or a colour scheme defines for them stays.
 function M.link()
-  -- Neovim's own scheme gives keywords the colour of plain text.
-  local accent = colour_of("Keyword") or colour_of("WarningMsg") or {}
-  local own = {
-    OmpAccConstruct = { fg = accent.fg, ctermfg = accent.ctermfg, bold = true },
-    OmpAccClause = { fg = accent.fg, ctermfg = accent.ctermfg },
-    OmpAccClauseArgument = { link = "Identifier" },
-  }
-  for token, group in pairs(links) do
-    own[("@lsp.%s.mlir"):format(token)] = { link = group }
+  for name, groups in pairs(borrowed) do
+    vim.api.nvim_set_hl(0, name, { link = has_colour(groups[1]) and groups[1] or groups[2] })
   end
-  for name, definition in pairs(own) do
-    vim.api.nvim_set_hl(0, name, vim.tbl_extend("error", definition, { default = true }))
+  for token, definition in pairs(tokens) do
+    vim.api.nvim_set_hl(0, ("@lsp.%s.mlir"):format(token), vim.tbl_extend("error", definition, { default = true }))
   end
 end
 

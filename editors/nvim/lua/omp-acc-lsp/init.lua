@@ -34,7 +34,12 @@ end
 
 local function show_code_lenses(buffer)
   if vim.lsp.codelens.enable then
-    return vim.lsp.codelens.enable(true, { bufnr = buffer })
+    -- During `LspAttach`, Neovim 0.12 would ask twice, and never resolve the lenses of the second answer.
+    return vim.defer_fn(function()
+      if vim.api.nvim_buf_is_loaded(buffer) then
+        vim.lsp.codelens.enable(true, { bufnr = buffer })
+      end
+    end, 1)
   end
   -- Neovim 0.11 asks only when told to.
   local function refresh()
@@ -92,6 +97,7 @@ function M.prepare()
   local group, link = vim.api.nvim_create_augroup(M.name, {}), require("omp-acc-lsp.highlights").link
   vim.api.nvim_create_autocmd("LspAttach", { group = group, callback = on_attach })
   vim.api.nvim_create_autocmd("ColorScheme", { group = group, callback = link })
+  vim.api.nvim_create_autocmd("OptionSet", { group = group, pattern = "background", callback = link })
   link()
 end
 

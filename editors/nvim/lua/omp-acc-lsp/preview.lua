@@ -76,7 +76,27 @@ local function close(preview)
   end
 end
 
-local function follow(preview, source_window)
+--- Returns what undoes it.
+local function start_diff(window)
+  local buffer, lenses = vim.api.nvim_win_get_buf(window), vim.lsp.codelens
+  local wrapped, had_lenses = vim.wo[window].wrap, lenses.enable and lenses.is_enabled({ bufnr = buffer })
+  vim.fn.win_execute(window, "diffthis")
+  vim.wo[window][0].wrap = true -- most changes are far to the right
+  if had_lenses then -- their lines would put the two sides out of step
+    lenses.enable(false, { bufnr = buffer })
+  end
+  return function()
+    if vim.api.nvim_win_is_valid(window) then
+      vim.fn.win_execute(window, "diffoff")
+      vim.wo[window][0].wrap = wrapped
+    end
+    if had_lenses and vim.api.nvim_buf_is_loaded(buffer) then
+      lenses.enable(true, { bufnr = buffer })
+    end
+  end
+end
+
+local function follow(preview, end_diff)
   local function on_change()
     if open[preview.source] ~= preview then
       return true -- which detaches
@@ -94,9 +114,7 @@ local function follow(preview, source_window)
     buffer = preview.buffer,
     callback = function()
       open[preview.source] = nil
-      if vim.api.nvim_win_is_valid(source_window) then
-        vim.fn.win_execute(source_window, "diffoff")
-      end
+      end_diff()
     end,
   })
 end
@@ -105,18 +123,18 @@ local function split(preview, result, source_window)
   local buffer = vim.api.nvim_create_buf(false, true)
   preview.buffer, open[preview.source] = buffer, preview
   local passes = table.concat(preview.request.passes, ",")
-  vim.api.nvim_buf_set_name(buffer, ("%s://%d/%s"):format(name, preview.source, passes))
+  vim.api.nvim_buf_set_name(buffer, ("%s://%d/after-%s"):format(name, preview.source, passes))
   vim.b[buffer].omp_acc_lsp_preview = true
   vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels, vim.bo[buffer].filetype = "wipe", -1, "mlir"
   local window = vim.api.nvim_open_win(buffer, false, { split = "right", win = source_window })
   fill(preview, result)
   vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer, desc = "Close the preview" })
-  vim.fn.win_execute(source_window, "diffthis")
-  vim.fn.win_execute(window, "diffthis")
+  local end_diff = start_diff(source_window)
+  start_diff(window)
   -- The server gives the result its colours, hover and navigation. Its findings are those of the source.
   vim.diagnostic.enable(false, { bufnr = buffer })
   vim.lsp.buf_attach_client(buffer, preview.client_id)
-  follow(preview, source_window)
+  follow(preview, end_diff)
 end
 
 ---@param request { uri: string, passes: string[], line?: integer }
