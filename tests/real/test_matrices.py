@@ -6,6 +6,7 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES, load_table
 from support import differential
+from support.marks import findings
 
 PARAMETERS = "%a: memref<i32>, %b: memref<i32>, %n: i32"
 SEQUENTIAL = "attributes {seq = [#acc.device_type<none>]}"
@@ -197,3 +198,26 @@ def test_we_agree_in_every_cell(matrix, release):
     assert [case[:2] for case in tally.false_errors + tally.misses] == []
     assert tally.accepted
     assert tally.refused
+
+
+@pytest.mark.parametrize("release", [21, 22])
+def test_clauses_that_llvm_prints_and_may_not_read(release):
+    host = "[#acc.device_type<host>]"
+    control = "control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32)"
+    loop_clauses = [f"{name}({host})" for name in ("gang", "worker", "vector")]
+    loop_clauses += [f"gang({{num=%n : i32}} {host}, {{{comma}dim=%n : i32}})" for comma in ("", ", ")]
+    ops = [
+        f"acc.loop {clause} {control} {{\nacc.yield\n}} {SEQUENTIAL.replace('seq', 'auto_')}" for clause in loop_clauses
+    ]
+    ops += [
+        f"acc.serial {name}({host}{rest}) {{\nacc.yield\n}}"
+        for name, rest in (("async", ""), ("wait", ""), ("async", ", %n : i32"))
+    ]
+    texts = [
+        *map(function, ops),
+        *(f"func.func private @g()\nacc.routine @r func(@g) {name}({host})" for name in ("gang", "seq")),
+    ]
+    tally = differential.compare({text: text for text in texts}, release)
+    assert ([case[:2] for case in tally.false_errors + tally.misses], tally.refused) == ([], 6)
+    dumped = f'module attributes {{llvm.ident = "flang version {release}.1.0"}} {{\n{function(ops[1])}\n}}'
+    assert [(d.severity, d.code) for d in findings(dumped, "auto")] == [("info", "unreadable-clause")]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.table import load_table
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Finding
@@ -100,11 +102,16 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
         if op.node.reading.failure is None and (
             op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect
         ):
-            suggestion = nearest(op.name, [*scope.unit.context.table.ops, *BARE_OPS])
+            suggestion = _nearest_op(op.name, scope.release)
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
             finding = Finding(op.place, message, remedies=respell(op.place, replacement))
             yield with_old_spelling(finding, op, scope) if can_afford(scope) else finding
+
+
+@lru_cache(256)
+def _nearest_op(name: str, release: int) -> str | None:
+    return nearest(name, [*load_table(release).ops, *BARE_OPS])
 
 
 def _lacks_dialect(op: Op) -> bool:

@@ -18,7 +18,7 @@ from omp_acc_lsp.syntax.reading import AttributePart, Reading
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_NESTED_ALIASES = 32
+_MOST_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
 _NOWHERE = Span(0, 0)
 
 

@@ -1,0 +1,50 @@
+"""Clauses that LLVM prints and cannot read back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.scope import Scope
+
+_NEED_AN_OPERAND = ("async", "wait", "worker", "vector")
+
+
+def _is_compiler_output(module: Module) -> bool:
+    return module.attribute("llvm.ident") is not None
+
+
+def _why_unreadable(op: Op, keyword: str, tokens: tuple[str, ...]) -> str | None:
+    needs_operand = keyword == "gang" if op.name == "acc.routine" else keyword in _NEED_AN_OPERAND
+    if needs_operand and tokens[1:3] == ("(", "[") and tokens.index("]") == len(tokens) - 2:
+        return f"`{keyword}` with device types and no operand"
+    later_groups = [index for index, token in enumerate(tokens) if token == "{"][1:] if keyword == "gang" else []
+    if any(tokens[index + 1] not in (",", "}") for index in later_groups):
+        return "a second group of `gang` values unless it starts with a comma, as in `{, num=...}`"
+    return None
+
+
+@op_rule("unreadable-clause", having("asyncOperands", "gang"))
+def unreadable_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A clause is written as LLVM prints it, but LLVM's parser refuses it.
+
+    In a module with `llvm.ident` a compiler printed it, and this is only an info. The generic form can say it.
+
+    ```diff
+     func.func @f() {
+    -  acc.serial async([#acc.device_type<radeon>]) {
+    +  acc.serial {
+         acc.yield
+    -  }
+    +  } attributes {asyncOnly = [#acc.device_type<radeon>]}
+       return
+     }
+    ```
+    """
+    for keyword, place in op.node.reading.clauses:
+        if place.stop - place.first > 4 and (what := _why_unreadable(op, keyword, op.node.tokens[slice(*place)])):
+            severity = Severity.INFO if scope.ask(_is_compiler_output) else Severity.ERROR
+            yield Finding(op.tokens_place(place), f"LLVM prints but cannot read {what}", severity=severity)
