@@ -13,7 +13,7 @@ from omp_acc_lsp.toolchain.process import LIMITS, decoded, run
 # These start programs, or read or write files, that their options or the module name. The last can run any pass.
 UNCONFINED_PASSES = re.compile(
     r"gpu-module-to-binary|gpu-lower-to-\w+-pipeline|test-vulkan-runner-pipeline|sparsifier|snapshot-op-locations"
-    r"|transform-preload-library|[\w-]{0,20}transform-(?:dialect-)?interpreter"
+    r"|transform-preload-library|transform-(?:dialect-)?interpreter"
 )
 
 _LIMITS = LIMITS._replace(seconds=10)

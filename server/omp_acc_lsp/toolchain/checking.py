@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import os
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,11 +19,12 @@ from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
-from omp_acc_lsp.toolchain.transforms import LENIENT
+from omp_acc_lsp.toolchain.transforms import LENIENT, without_expectations
 
 CODE = "toolchain"
 
 _FLAGS = (LENIENT, "--mlir-print-op-on-diagnostic=false", "-")
+_AT_ONCE = min(os.cpu_count() or 1, 4)
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING}
 # Of an op or an argument. The tool would report there, in the Fortran source, and not in the text that it was given.
 _LOCATION = re.compile(r'(?<=[^=,\s] )loc\((?:#[\w.$-]++|"[^"\\\n]*+":[0-9]++:[0-9]++|unknown)\)')
@@ -51,13 +54,23 @@ class Checker:
         """Raises `ToolError` if the tool cannot start or passes a limit. A crash is a finding like any other."""
         keys = {start: (tool, tool.changed_at, part) for start, part in chunks_of(text)}
         self._known = {key: self._known[key] for key in keys.values() if key in self._known}
-        for key in keys.values():
-            if key not in self._known:
+        waiting = iter([key for key in dict.fromkeys(keys.values()) if key not in self._known])
+
+        async def work() -> None:
+            for key in waiting:
                 self._known[key] = await self._reports(tool, key[-1])
+
+        # A process for each chunk, since with `--split-input-file` one crash would hide all that follows it.
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(_AT_ONCE):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
         return [Checked(Span(start, start + len(key[-1])), self._known[key]) for start, key in keys.items()]
 
     async def _reports(self, tool: Tool, text: str) -> list[_Report]:
-        buffer = Buffer(_LOCATION.sub(lambda match: " " * len(match[0]), text))
+        buffer = Buffer(_LOCATION.sub(lambda match: " " * len(match[0]), without_expectations(text)))
         first = next((line for line in range(buffer.line_count) if has_code(buffer.line(line))), None)
         if first is None:
             return []

@@ -21,7 +21,8 @@ _FORMS = (
     re.compile(rf'loc\("(?P<file>[^"]*)":(?P<line>[0-9]{{1,9}}):(?P<column>[0-9]{{1,9}})\): {_KIND}: (?P<text>.*)'),
     re.compile(rf"(?:loc\(.*?\): )?{_KIND}: (?P<text>.*)"),
 )
-_PREAMBLE = re.compile(r"^MLIR Textual PassPipeline Parser:[0-9:]+ error: ")
+_SPLIT = re.compile(r"within split at (?P<file>.*):(?P<line>[0-9]{1,9}) offset ")
+_PREAMBLE = re.compile(r"MLIR Textual PassPipeline Parser:[0-9:]+ error: ")
 _CAUSE_OF_CRASH = re.compile(r"^LLVM ERROR: .*|Assertion .* failed|^.*\n(?=UNREACHABLE executed)", re.MULTILINE)
 
 
@@ -45,8 +46,10 @@ def messages_in(errors: str) -> Iterator[Message]:
             continue
         if match := next(filter(None, (form.match(line[: 10 * _LONGEST]) for form in _FORMS)), None):
             parts = match.groupdict()
-            place = int(parts.get("line") or 0), int(parts.get("column") or 0)
-            yield Message(match["kind"], shortened(match["text"], _LONGEST), parts.get("file", ""), *place)
+            file, number, column = parts.get("file", ""), int(parts.get("line") or 0), int(parts.get("column") or 0)
+            if split := _SPLIT.fullmatch(file):
+                file, number = split["file"], number + int(split["line"]) - 1
+            yield Message(match["kind"], shortened(match["text"], _LONGEST), file, number, column)
 
 
 def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | None = None) -> ToolError:
@@ -59,9 +62,10 @@ def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | 
         cause = _CAUSE_OF_CRASH.search(errors)
         detail = f": {shortened(cause[0].strip(), _LONGEST)}" if cause else ""
         return ToolError(f"{tool} crashed ({finished.crash}){detail}")
+    errors = _PREAMBLE.sub("", errors)
     if error := next((message for message in messages_in(errors) if message.kind == "error"), None):
         is_in_document = error.file == file if file else error.is_in_input
         where = f" at line {error.line + first_line}" if is_in_document and error.line else ""
         return ToolError(f"{tool} failed{where}: {error.text}")
-    said = _PREAMBLE.sub("", errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: "))
+    said = errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: ")
     return ToolError(f"{tool} failed: {shortened(said, _LONGEST) or f'exit status {finished.status}'}")

@@ -17,6 +17,7 @@ from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
 LENIENT = "--allow-unregistered-dialect"
 
 _LONE_PASS = re.compile(r"(?P<name>\w[\w-]*)(?:\{(?P<options>[^{}]*)\})?")
+_EXPECTATION = re.compile(r'^((?:[^"/\n]|"(?:[^"\\\n]|\\.)*+")*+//.*?expected)-', re.MULTILINE)
 _ROOT = "builtin.module("
 
 
@@ -53,6 +54,11 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, lim
     return Transformed(before, after, tool)
 
 
+def without_expectations(text: str) -> str:
+    """Of the same length. LLVM 22 complains of an `expected-error` comment even without `--verify-diagnostics`."""
+    return _EXPECTATION.sub(r"\1_", text) if "expected-" in text else text
+
+
 def refuse_unconfined(pipeline: str) -> None:
     """It looks everywhere, since some passes take a pipeline as an option."""
     if match := UNCONFINED_PASSES.search(pipeline):
@@ -73,7 +79,7 @@ def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
 
 
 async def _output(tool: Tool, flags: list[str], text: str, first_line: int, limits: Limits) -> str:
-    finished = await run(tool, [*flags, "-"], encoded(text), limits=limits)
+    finished = await run(tool, [*flags, "-"], encoded(without_expectations(text)), limits=limits)
     if finished.status:
         raise failure(tool, finished, first_line)
     return decoded(finished.output).replace("\r\n", "\n").rstrip("\n") + "\n"
