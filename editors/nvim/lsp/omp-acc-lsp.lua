@@ -11,11 +11,14 @@ return {
     return client.name == config.name and not client:is_stopped()
   end,
   root_markers = { ".omp-acc-lsp.toml", ".git" },
-  capabilities = { experimental = { [plugin.name] = { previews = true, releaseStatus = true } } },
+  capabilities = { experimental = { [plugin.name] = { previews = true, releaseStatus = true, testResults = true } } },
   handlers = { [plugin.name .. "/release"] = plugin.on_release },
   commands = {
     [plugin.name .. ".preview"] = function(command, context)
       require("omp-acc-lsp.preview").show(context.client_id, command.arguments[1])
+    end,
+    [plugin.name .. ".runTest"] = function(command, context)
+      require("omp-acc-lsp.run").run(command, context)
     end,
     [plugin.name .. ".showReferences"] = plugin.show_references,
   },

@@ -53,6 +53,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     status,
     previews,
+    server.runs,
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration((event) => {

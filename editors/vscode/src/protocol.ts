@@ -16,6 +16,14 @@ export type PreviewResult = { passes: string[]; backend: string } & (
   { diff: string; text: string } | { refusal: string }
 );
 
+export const RUN_TEST_COMMAND = `${NAME}.runTest`;
+
+export interface RunResult {
+  verdict: "passed" | "failed" | "refused";
+  summary: string;
+  output: string;
+}
+
 export interface ReleaseStatus {
   uri: string;
   release: number;
@@ -28,7 +36,7 @@ export const releaseNotification = new NotificationType<ReleaseStatus>(`${NAME}/
 
 export const extensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { [NAME]: { previews: true, releaseStatus: true } };
+    capabilities.experimental = { [NAME]: { previews: true, releaseStatus: true, testResults: true } };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),

@@ -3,7 +3,15 @@
 import * as vscode from "vscode";
 import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
 import { findServer, SetupError } from "./programs";
-import { extensions, NAME, PREVIEW_COMMAND, type PreviewRequest, releaseNotification } from "./protocol";
+import {
+  extensions,
+  NAME,
+  PREVIEW_COMMAND,
+  type PreviewRequest,
+  releaseNotification,
+  RUN_TEST_COMMAND,
+} from "./protocol";
+import { Runs } from "./runs";
 import type { Status } from "./status";
 
 // Not `git` and the like: the old side of a diff would have its problems listed too.
@@ -12,6 +20,7 @@ const DOCUMENTS = SCHEMES.map((scheme) => ({ language: "mlir", scheme }));
 
 export class Server {
   readonly log = vscode.window.createOutputChannel(NAME, { log: true });
+  readonly runs = new Runs();
   private client: LanguageClient | undefined;
   private turn = Promise.resolve();
 
@@ -75,8 +84,14 @@ export class Server {
       outputChannel: this.log,
       initializationOptions: () => vscode.workspace.getConfiguration().get(NAME),
       middleware: {
-        executeCommand: (command, args, next) =>
-          command === PREVIEW_COMMAND ? this.showPreview(args[0] as PreviewRequest) : (next(command, args) as unknown),
+        executeCommand: (command, args, next) => {
+          if (command === RUN_TEST_COMMAND && this.running) {
+            return this.runs.run(this.running, args[0]);
+          }
+          return command === PREVIEW_COMMAND
+            ? this.showPreview(args[0] as PreviewRequest)
+            : (next(command, args) as unknown);
+        },
       },
     };
   }
