@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
+from omp_acc_lsp.lowering.inlining import Label
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.rules.remedies import with_attribute
+from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.text.spans import Edit, Span
 
 
@@ -16,11 +20,16 @@ class UnsupportedError(Exception):
         self.op = op
 
 
+class ObstacleError(Exception):
+    """Why one op must stay as it is. The pass catches it, and makes a note of it."""
+
+
 class Rewriter:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.edits: list[Edit] = []
         self.notes: list[tuple[Op, str]] = []
+        self._line_end = "\r\n" if "\r\n" in snapshot.text else "\n"
 
     def note(self, op: Op, reason: str) -> None:
         """Says why the pass leaves `op` as it is. Unlike `UnsupportedError`, this lets the rest be changed."""
@@ -35,9 +44,34 @@ class Rewriter:
     def insert_after(self, place: Place, text: str) -> None:
         self.replace(place._replace(span=Span(place.span.end, place.span.end)), text)
 
+    def lines_before(self, op: Op, lines: Sequence[str]) -> None:
+        """Indented as `op` is, and with the file's line ends. Lines for one place keep the order of the calls."""
+        if lines:
+            self._add_lines(remedies.insert_before(op, lines), op, lines)
+
+    def lines_after(self, op: Op, lines: Sequence[str]) -> None:
+        if lines:
+            self._add_lines(remedies.insert_after(op, lines), op, lines)
+
+    def _add_lines(self, change: Change, beside: Op, lines: Sequence[str]) -> None:
+        text, indent = f"\n{change.text}", remedies.indentation(beside.whole_place)
+        outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
+        for line in lines:
+            if isinstance(line, Label):
+                text = text.replace(f"\n{indent}{line}", f"\n{outdent}{line}")
+        self.replace(change.place, text[1:].replace("\n", self._line_end))
+
+    def erase(self, ops: Iterable[Op]) -> None:
+        """Each with its line, unless there is more on it."""
+        erased = 0
+        for start, end in sorted(self.snapshot.span_of(remedies.remove_op(op).place) for op in ops):
+            # Two ops on one line both claim the blanks between them.
+            self.edits.append(Edit(Span(max(start, erased), end), ""))
+            erased = end
+
     def set_attribute(self, op: Op, name: str, value: str) -> None:
         """Gives `op` a discardable attribute, where LLVM would print it."""
-        change = with_attribute(op, f"{name} = {value}")
+        change = remedies.with_attribute(op, f"{name} = {value}")
         if change is None:
             raise UnsupportedError(op, f"its syntax could not be read, so `{name}` cannot be added")
         self.replace(*change)

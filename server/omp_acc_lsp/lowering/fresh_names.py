@@ -1,0 +1,46 @@
+"""Names for new values and blocks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.syntax.tokens import SUFFIX
+
+_LOCAL_NAME = re.compile(rf"[%^]{SUFFIX}")
+
+
+class Names:
+    """Hands out each name once."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+        self._next: dict[str, int] = {}
+
+    def value(self, stem: str) -> str:
+        return self._fresh("%", stem)
+
+    def block(self, stem: str) -> str:
+        return self._fresh("^", stem)
+
+    def _fresh(self, sigil: str, stem: str) -> str:
+        # A name that starts with a digit has only digits.
+        name = first = f"{sigil}{'v' * stem[0].isdigit()}{stem}"
+        while name in self._taken:
+            self._next[first] = self._next.get(first, 0) + 1
+            name = f"{first}_{self._next[first]}"
+        self._taken.add(name)
+        return name
+
+
+def module_values(module: Module) -> list[str]:
+    """No function may define these again, though it cannot use them."""
+    names = [result.name for op in module.ops for result in op.results]
+    return names + module_values(module.parent) if module.parent else names
+
+
+def names_in(root: Op) -> list[str]:
+    """Of the values and blocks in an op of a module."""
+    return _LOCAL_NAME.findall(root.segment.text)

@@ -1,0 +1,118 @@
+"""Copies the ops of a region that is isolated from above to another place, under new names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
+from omp_acc_lsp.syntax.tree import Node
+
+_NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
+_FUNCTIONS = ("func.func", "llvm.func")
+_EXIT = "omp.yield"
+
+
+class Label(str):
+    """A line that starts a block, and so stands further left than the ops."""
+
+    __slots__ = ()
+
+
+class Inlined(NamedTuple):
+    lines: list[str]
+    result: str | None  # what the region yields
+
+
+class RegionCopy:
+    """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
+
+    def __init__(self, region: Region, arguments: Sequence[str], names: Names, stem: str) -> None:
+        self._text = region.op.segment.text
+        self._names = names
+        self._stem = stem
+        self._arguments = {value.name: given for value, given in zip(region.arguments, arguments, strict=True)}
+        self._renamed: dict[str, str] = {}
+
+    def spelling(self, written: str) -> str:
+        """What stands in the copy for a text of the region."""
+        return _NAME_OR_TEXT.sub(self._respell, written)
+
+    def lines(self, node: Node) -> list[str]:
+        """An op or a label, without the indentation that it has in the region."""
+        before = self._text[self._text.rfind("\n", 0, node.start) + 1 : node.start]
+        indent = before[: len(before) - len(before.lstrip())]
+        return [
+            line.removeprefix(indent).rstrip() for line in self.spelling(self._text[node.start : node.end]).split("\n")
+        ]
+
+    def _respell(self, match: re.Match[str]) -> str:
+        name = match[1]
+        if name is None:
+            return match[0]
+        if name in self._arguments:
+            return self._arguments[name]
+        if name not in self._renamed:
+            fresh = self._names.value if name[0] == "%" else self._names.block
+            self._renamed[name] = fresh(f"{self._stem}.{name[1:]}")
+        return self._renamed[name] + (match[2] or "")
+
+
+def exits_of(region: Region) -> list[Op]:
+    return [block.ops[-1] for block in region.blocks if block.ops and block.ops[-1].name == _EXIT]
+
+
+def is_used(argument: Value) -> bool:
+    region = argument.block.region
+    assert region is not None
+    return any(argument in op.operands for outer in region.ops for op in outer.walk())
+
+
+def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, stem: str) -> Inlined:
+    """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
+    copy = RegionCopy(region, arguments, names, stem)
+    exits = exits_of(region)
+    is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
+    if not is_wrapped and exits == region.blocks[-1].ops[-1:]:
+        lines = _blocks(region, copy, {exits[0]: []})
+        return Inlined(lines, next((copy.spelling(use.spelling) for use in exits[0].uses), None))
+
+    type_ = next((use.type for exit_ in exits for use in exit_.uses), None)
+    result = names.value(stem) if type_ else None
+    yielded = {op: f"{copy.spelling(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
+    if is_wrapped:
+        body = _blocks(region, copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()})
+        opening = f"{result} = scf.execute_region -> {type_} {{" if type_ else "scf.execute_region {"
+        return Inlined(
+            [opening, *(str(line) if isinstance(line, Label) else f"  {line}" for line in body), "}"], result
+        )
+
+    done = names.block(f"{stem}.done")
+    is_llvm = any(block.ops[-1].dialect == "llvm" for block in region.blocks)
+    branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"
+    lines = _blocks(region, copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()})
+    return Inlined([*lines, Label(f"{done}({result}: {type_}):" if type_ else f"{done}:")], result)
+
+
+def _blocks(region: Region, copy: RegionCopy, in_place_of: dict[Op, list[str]]) -> list[str]:
+    """Nothing branches to an entry block, so it needs no label."""
+    lines: list[str] = []
+    for block in region.blocks:
+        if block.label and block is not region.blocks[0]:
+            first, *rest = copy.lines(block.label)
+            lines += [Label(first), *rest]
+        for op in block.ops:
+            lines += in_place_of[op] if op in in_place_of else copy.lines(op.node)
+    return lines
+
+
+def _may_branch(block: Block) -> bool:
+    """Whether its region is known to take several blocks."""
+    if block.region is None:
+        return False
+    owner = block.region.op
+    is_open = owner.name in _FUNCTIONS or (owner.dialect == "omp" and not owner.has_trait("SingleBlock"))
+    return is_open or len(block.region.blocks) > 1

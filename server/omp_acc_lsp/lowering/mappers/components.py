@@ -1,0 +1,164 @@
+"""Computes, for one element, the pieces of memory that a mapper's entries stand for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.inlining import RegionCopy
+from omp_acc_lsp.lowering.llvm_text import Body
+from omp_acc_lsp.lowering.mappers.entries import Entry
+from omp_acc_lsp.lowering.runtime import PTR, MapType
+from omp_acc_lsp.model.ir import Op
+
+# What the entry for a whole record keeps of its map type, if another mapper is to see it.
+_INHERITED = (
+    MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD | MapType.IMPLICIT
+)
+
+
+class Component(NamedTuple):
+    """What the runtime, or another mapper, is told in one call."""
+
+    entry: Entry
+    what: str
+    base: str
+    begin: str
+    size: str
+    flags: MapType
+    member_of: int = 0  # the number of its parent among the element's components, from 1
+    mapper: Op | None = None
+
+
+def stem_of(entry: Entry) -> str:
+    """For the names of its values."""
+    return ".".join(re.findall(r"[A-Za-z]\w*", entry.name, re.ASCII)[:4]) or "map"
+
+
+class Components:
+    """The code for each component is written just before the component is yielded."""
+
+    def __init__(self, body: Body, copy: RegionCopy, release: int) -> None:
+        self._body = body
+        self._copy = copy
+        self._release = release
+        self._begins: dict[Op, str] = {}
+
+    def of(self, entries: Sequence[Entry]) -> Iterator[Component]:
+        count = 0
+        for entry in entries:
+            for component in self._of_entry(entry, count + 1):
+                count += 1
+                yield component
+
+    def _of_entry(self, entry: Entry, number: int) -> Iterator[Component]:
+        if not entry.members:
+            yield self._alone(entry, self._address(entry))
+        elif entry.is_partial and len(entry.members) == 1:
+            yield self._alone(entry.members[0][1], self._address(entry))
+        else:
+            yield from (
+                part._replace(member_of=number if index else 0) for index, part in enumerate(self._record(entry))
+            )
+
+    def _alone(self, entry: Entry, base: str) -> Component:
+        flags = entry.flags | (MapType.PTR_AND_OBJ if entry.is_pointer else 0)
+        return Component(entry, "", base, self._begin(entry), self._size(entry), flags, mapper=entry.mapper)
+
+    # ---- A record with members
+
+    def _record(self, entry: Entry) -> Iterator[Component]:
+        """First the room for all that is mapped of it, of which the rest are members."""
+        base, stem = self._address(entry), stem_of(entry)
+        ordered = _outermost_members(entry)
+        first, last = (ordered[0], ordered[-1]) if entry.is_partial else (entry, entry)
+        begin = self._begin(first)
+        end = self._body.element(f"{stem}.end", self._begin(last), ["1"], last.type)
+        size = self._body.distance(f"{stem}.bytes", begin, end)
+        flags = entry.flags & _INHERITED if entry.mapper and self._release >= 22 else MapType(0)
+        yield Component(entry, "room for", base, begin, size, flags, mapper=None if entry.is_partial else entry.mapper)
+        if not entry.is_partial and (MapType.CLOSE in entry.flags or self._release < 22):
+            yield Component(entry, "all of", base, begin, self._size(entry), entry.flags)
+        elif not entry.is_partial:
+            yield from self._gaps(entry, ordered, end)
+        for _, member in entry.members:
+            yield from self._member(member, base)
+
+    def _gaps(self, entry: Entry, members: Sequence[Entry], end: str) -> Iterator[Component]:
+        """The record's own map type is for what lies between its members."""
+        base, low, stem = self._address(entry), self._begin(entry), f"{stem_of(entry)}.gap"
+        for member in members:
+            size = self._body.distance(f"{stem}.bytes", low, self._address(member))
+            yield Component(entry, "the bytes before a member of", base, low, size, entry.flags)
+            low = self._body.element(stem, self._address(member), ["1"], PTR if member.is_pointer else member.type)
+        size = self._body.distance(f"{stem}.bytes", low, end)
+        yield Component(entry, "the bytes after the members of", base, low, size, entry.flags)
+
+    def _member(self, member: Entry, parent: str) -> Iterator[Component]:
+        if not member.is_pointer:
+            yield self._alone(member, parent)
+            return
+        body, pointer, stem = self._body, self._address(member), stem_of(member)
+        yield Component(member, "the pointer to", parent, pointer, body.size_of("pointer", PTR), member.flags)
+        data = self._alone(member, pointer)
+        is_null = body.compare(f"{stem}.is_null", "eq", data.begin, body.null(), PTR)
+        size = body.value(f"{stem}.bytes", f"llvm.select {is_null}, {body.constant(0)}, {data.size} : i1, i64")
+        yield data._replace(size=size)
+
+    # ---- One entry
+
+    def _address(self, entry: Entry) -> str:
+        return self._copy.spelling(entry.address.spelling)
+
+    def _bound(self, bounds: Op, group: str) -> str | None:
+        use = bounds.operand(group)
+        return self._copy.spelling(use.spelling) if use else None
+
+    def _begin(self, entry: Entry) -> str:
+        """The first byte that is mapped."""
+        if entry.op not in self._begins:
+            begin, stem = self._address(entry), stem_of(entry)
+            if entry.is_pointer:
+                begin = self._body.value(f"{stem}.data", f"llvm.load {begin} : {PTR} -> {PTR}")
+            if entry.bounds:
+                begin = self._body.element(f"{stem}.begin", begin, self._first_indices(entry), entry.type)
+            self._begins[entry.op] = begin
+        return self._begins[entry.op]
+
+    def _first_indices(self, entry: Entry) -> list[str]:
+        body, stem, outermost_first = self._body, f"{stem_of(entry)}.offset", entry.bounds[::-1]
+        lower = [self._bound(bounds, "lower_bound") or body.constant(0) for bounds in outermost_first]
+        if entry.array_shape[0]:
+            return ["0", *lower]
+        offset = lower[0]
+        for bounds, index in zip(outermost_first[1:], lower[1:], strict=True):
+            rows = body.arithmetic(stem, "mul", offset, self._bound(bounds, "extent") or "")
+            offset = body.arithmetic(stem, "add", rows, index)
+        return [offset]
+
+    def _size(self, entry: Entry) -> str:
+        body, stem = self._body, stem_of(entry)
+        if not entry.bounds:
+            return body.size_of(stem, entry.type)
+        size = body.size_of(f"{stem}.item", entry.array_shape[1])
+        for bounds in entry.bounds:
+            size = body.arithmetic(f"{stem}.bytes", "mul", size, self._length(bounds, f"{stem}.length"))
+        return size
+
+    def _length(self, bounds: Op, stem: str) -> str:
+        """Both bounds are included."""
+        lower, upper = self._bound(bounds, "lower_bound"), self._bound(bounds, "upper_bound")
+        if upper is None:
+            return self._bound(bounds, "extent") or ""  # the verifier wants one of the two
+        last = self._body.arithmetic(f"{stem}.less_1", "sub", upper, lower) if lower else upper
+        return self._body.arithmetic(stem, "add", last, self._body.constant(1))
+
+
+def _outermost_members(entry: Entry) -> list[Entry]:
+    """In the order of memory, without those that lie inside another."""
+    kept: list[tuple[tuple[int, ...], Entry]] = []
+    for position, member in sorted(entry.members, key=lambda pair: pair[0]):
+        if not kept or position[: len(kept[-1][0])] != kept[-1][0]:
+            kept.append((position, member))
+    return [member for _, member in kept]

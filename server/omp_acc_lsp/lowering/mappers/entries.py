@@ -1,0 +1,150 @@
+"""Reads the map entries of a mapper, and finds what keeps one from being lowered."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.llvm_text import is_llvm_type
+from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function, MapType
+from omp_acc_lsp.model.ir import Op, Use
+from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
+from omp_acc_lsp.text.phrases import quoted
+
+DESCRIPTIONS = ("omp.map.info", "omp.map.bounds", "omp.declare_mapper.info")
+
+_ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>\s*", re.DOTALL)
+_SHORT_TYPE = re.compile(r"ptr|struct|vec\b|ppc_fp128|target")
+# LLVM 22 reads these, and hands none of them to the runtime.
+_WITHOUT_EFFECT = {"storage", "ref_ptr", "ref_ptee", "ref_ptr_ptee", "attach_always", "attach_none", "attach_auto"}
+
+
+class Entry(NamedTuple):
+    """An `omp.map.info`."""
+
+    op: Op
+    flags: MapType
+    mapper: Op | None
+    members: list[tuple[tuple[int, ...], Entry]]  # each after its position in the parent
+
+    @property
+    def name(self) -> str:
+        return self.op.attributes["name"].text if "name" in self.op.attributes else ""
+
+    @property
+    def type(self) -> str:
+        return self.op.attributes["var_type"].text
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether the data is behind a pointer, which is to be attached to it on the device."""
+        return self.op.operand("var_ptr_ptr") is not None
+
+    @property
+    def address(self) -> Use:
+        return (self.op.group("var_ptr_ptr") or self.op.group("var_ptr"))[0]
+
+    @property
+    def bounds(self) -> list[Op]:
+        """The innermost dimension first."""
+        return [use.defining_op for use in self.op.group("bounds") if use.defining_op]
+
+    @property
+    def is_partial(self) -> bool:
+        return "partial_map" in self.op.attributes and self.op.attributes["partial_map"].text == "true"
+
+    @property
+    def array_shape(self) -> tuple[int, str]:
+        """The number of dimensions of its type, and the type of an element."""
+        rank, type_ = 0, self.op.context.types.expanded(self.type)
+        while inner := _ARRAY.fullmatch(type_):
+            rank, type_ = rank + 1, inner[1].strip()
+        return rank, f"!llvm.{type_}" if _SHORT_TYPE.match(type_) else type_
+
+
+def function_of(mapper: Op) -> Function:
+    """Under the name that LLVM's translation looks for, so that it hands this function to the runtime."""
+    return Function(symbol_token(f".omp_mapper.{declared_name(mapper)}"), MAPPER_PARAMETERS)
+
+
+def entries_of(mapper: Op, module: Module) -> list[Entry]:
+    """Those that are members of no other. Raises `ObstacleError`."""
+    types, body = mapper.context.types, mapper.region("body")
+    if body is None or not mapper.is_readable or body.blocks[0].ops[-1].name != "omp.declare_mapper.info":
+        raise ObstacleError("it does not end in `omp.declare_mapper.info`")
+    is_llvm = is_llvm_type(mapper.attributes["type"].text, types)
+    if not is_llvm or any(types.differ(argument.type, PTR) for argument in body.arguments):
+        raise ObstacleError("it must be in the llvm dialect, to which `tco --emit-final-mlir` converts FIR")
+    if len(body.arguments) != 1:
+        raise ObstacleError("its region must have one argument, the address of the variable")
+    for op in (inner for outer in body.blocks[0].ops if outer.name not in DESCRIPTIONS for inner in outer.walk()):
+        if any(use.defining_op and use.defining_op.name in DESCRIPTIONS for use in op.uses):
+            raise ObstacleError(f"{quoted(op.name)} uses a map or its bounds as a value")
+    listed = [_entry(use, module, 0) for use in body.blocks[0].ops[-1].group("map_vars")]
+    members = {member.op for entry in listed for _, member in entry.members}
+    return [entry for entry in listed if entry.op not in members]
+
+
+def _entry(use: Use, module: Module, depth: int) -> Entry:
+    op = use.defining_op
+    if op is None or op.name != "omp.map.info" or not op.is_readable:
+        raise ObstacleError(f"{quoted(use.spelling)} is not an `omp.map.info`")
+    # LLVM looks no deeper than the members of a listed map. flang lists all levels there.
+    members = [] if depth else [_entry(member, module, depth + 1) for member in op.group("members")]
+    positions = [tuple(index.integer or 0 for index in item.items) for item in op.items("members_index")]
+    if len(positions) < len(members):
+        raise ObstacleError(f"{quoted(use.spelling)} does not say where each of its members lies")
+    entry = Entry(op, _flags(op), _nested_mapper(op, module), list(zip(positions, members, strict=False)))
+    types = op.context.types
+    if types.differ(entry.address.type, PTR) or not is_llvm_type(entry.type, types):
+        raise ObstacleError(f"{quoted(use.spelling)} must map a type of the llvm dialect through a plain `{PTR}`")
+    capture = op.attributes.get("map_capture_type")
+    if capture and capture.cases != {"ByRef"}:
+        raise ObstacleError(f"{quoted(use.spelling)} is not captured `ByRef`, so it has no address to hand over")
+    if _is_declare_target(entry, module):
+        raise ObstacleError(f"{quoted(use.spelling)} maps a declare-target global, which has a reference of its own")
+    _check_bounds(entry, use.spelling)
+    return entry
+
+
+def _flags(op: Op) -> MapType:
+    flags = MapType(0)
+    for keyword in map_flags(op) - _WITHOUT_EFFECT:
+        if keyword.upper() not in MapType.__members__:
+            raise ObstacleError(f"{quoted(keyword)} has no meaning in a mapper")
+        flags |= MapType[keyword.upper()]
+    return flags
+
+
+def _nested_mapper(op: Op, module: Module) -> Op | None:
+    symbol = op.attributes.get("mapper_id")
+    mapper = symbol and module.table.lookup(symbol_path(symbol.text))
+    if symbol and (not mapper or mapper.name != "omp.declare_mapper"):
+        raise ObstacleError(f"{quoted(symbol.text)} is not a mapper of this module")
+    return mapper or None
+
+
+def _is_declare_target(entry: Entry, module: Module) -> bool:
+    source = entry.address.defining_op
+    symbol = source.attributes.get("global_name") if source and source.name == "llvm.mlir.addressof" else None
+    variable = module.table.lookup(symbol_path(symbol.text)) if symbol else None
+    return variable is not None and "omp.declare_target" in variable.attributes
+
+
+def _check_bounds(entry: Entry, name: str) -> None:
+    bounds, rank = entry.bounds, entry.array_shape[0]
+    if len(bounds) != len(entry.op.group("bounds")) or any(op.name != "omp.map.bounds" for op in bounds):
+        raise ObstacleError(f"the bounds of {quoted(name)} do not come from `omp.map.bounds`")
+    if 0 < rank < len(bounds):
+        raise ObstacleError(f"{quoted(name)} has more bounds than its type has dimensions")
+    for dimension, op in enumerate(bounds):
+        if any(op.context.types.differ(use.type, "i64") for use in op.uses):
+            raise ObstacleError(f"the bounds of {quoted(name)} must be of type `i64`")
+        if not rank and dimension < len(bounds) - 1 and not op.group("extent"):
+            raise ObstacleError(
+                f"the inner bounds of {quoted(name)} need an `extent`, to find where its section starts"
+            )

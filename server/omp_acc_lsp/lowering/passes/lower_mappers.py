@@ -1,0 +1,104 @@
+"""`omp-lower-mappers`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+
+from omp_acc_lsp.lowering.fresh_names import Names, module_values
+from omp_acc_lsp.lowering.llvm_text import string_global
+from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of
+from omp_acc_lsp.lowering.mappers.function import MapperFunction
+from omp_acc_lsp.lowering.registry import module_pass
+from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
+from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT, Function
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
+from omp_acc_lsp.text.phrases import quoted
+
+_RUNTIME = (MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT)
+
+
+def _declaration(function: Function, module: Module) -> Op | None:
+    return module.table.lookup(symbol_path(function.symbol))
+
+
+def _entries(mapper: Op, module: Module) -> list[Entry]:
+    """Raises `ObstacleError`, also for a mapper that this one would call, at any depth."""
+    entries = entries_of(mapper, module)
+    seen, waiting = {mapper}, list(_nested(entries))
+    while waiting:
+        if (other := waiting.pop()) not in seen and not _declaration(function_of(other), module):
+            seen.add(other)
+            try:
+                waiting += _nested(entries_of(other, module))
+            except ObstacleError:
+                raise ObstacleError(f"it needs that of {_title(other)}, which gets none") from None
+    for function in (*_RUNTIME, *map(function_of, _nested(entries))):
+        if (declared := _declaration(function, module)) and declared.name != "llvm.func":
+            raise ObstacleError(f"{quoted(function.symbol)} is taken, and is no `llvm.func`")
+    return entries
+
+
+def _nested(entries: list[Entry]) -> Iterator[Op]:
+    for entry in entries:
+        yield from (each.mapper for each in (entry, *(member for _, member in entry.members)) if each.mapper)
+
+
+def _title(mapper: Op) -> str:
+    return quoted(symbol_token(declared_name(mapper) or ""))
+
+
+def _gets_a_function(op: Op, module: Module) -> bool:
+    """Of a mapper, or of a map that names one."""
+    symbol = op.attributes.get("mapper_id") if op.name == "omp.map.info" else None
+    mapper = module.table.lookup(symbol_path(symbol.text)) if symbol else op
+    if mapper is None or mapper.name != "omp.declare_mapper" or _declaration(function_of(mapper), module):
+        return False
+    try:
+        _entries(mapper, module)
+    except ObstacleError:
+        return False
+    return True
+
+
+class _MapNames:
+    """The strings by which the runtime calls maps in its messages."""
+
+    def __init__(self, module: Module) -> None:
+        self._free = (f"@omp_map_name.{n}" for n in count() if not module.table.lookup((f"omp_map_name.{n}",)))
+        self._symbols: dict[str, str] = {}
+        self._unwritten: list[str] = []
+
+    def symbol(self, name: str) -> str:
+        if name not in self._symbols:
+            self._symbols[name] = next(self._free)
+            # The name, the file, the line and the column.
+            self._unwritten.append(string_global(self._symbols[name], f";{name or 'unknown'};unknown;0;0;;"))
+        return self._symbols[name]
+
+    def new_globals(self) -> list[str]:
+        lines, self._unwritten = self._unwritten, []
+        return lines
+
+
+@module_pass("omp-lower-mappers", concerns=_gets_a_function)
+def lower_mappers(module: Module, rewrite: Rewriter) -> None:
+    """Give each `omp.declare_mapper` the function that the offload runtime calls (llvm dialect only).
+
+    The declaration stays, since maps name it.
+    """
+    map_names, taken = _MapNames(module), module_values(module)
+    undeclared = [function.declaration for function in _RUNTIME if not _declaration(function, module)]
+    for mapper in module.ops:
+        if mapper.name != "omp.declare_mapper" or _declaration(function_of(mapper), module):
+            continue
+        try:
+            function = MapperFunction(mapper, _entries(mapper, module), Names(taken), map_names.symbol)
+        except ObstacleError as obstacle:
+            rewrite.note(mapper, f"{_title(mapper)} gets no function: {obstacle}")
+            continue
+        rewrite.lines_after(mapper, [*undeclared, *map_names.new_globals(), *function.lines])
+        undeclared = []

@@ -1,0 +1,139 @@
+"""Decides where the code for a `private` clause goes, or why it can go nowhere."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.op_editing import argument_holders, can_lose_clause
+from omp_acc_lsp.lowering.privatizers.variables import (
+    ATTRIBUTES,
+    GROUP,
+    NEEDS_BARRIER,
+    Variable,
+    variables_of,
+)
+from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.text.phrases import quoted
+
+_NEVER = {
+    "omp.task": "a task may be deferred, and its variables are set up when it is created, not when it runs",
+    "omp.taskloop": "each task of the loop needs its own variables, set up when it is created",
+    "omp.target": "the region runs on a device, which reaches the original variables only through maps",
+}
+# The thread that meets one of these runs its regions, so they can use that thread's stack.
+_SAME_THREAD = frozenset(
+    [f"omp.{name}" for name in ("wsloop", "simd", "distribute", "sections", "section", "single", "critical")]
+    + [f"omp.{name}" for name in ("master", "masked", "ordered.region", "taskgroup", "loop_nest")]
+    + ["fir.if", "fir.do_loop", "fir.iterate_while", "scf.if", "scf.for", "scf.while", "scf.execute_region"]
+)
+
+
+class Plan(NamedTuple):
+    op: Op
+    variables: list[Variable]
+    around: Op | None  # the op that the code goes around; None if it goes inside the region
+    has_barrier: bool
+
+    @property
+    def block(self) -> Block:
+        """Where the variables are set up."""
+        return self.around.block if self.around else self.op.regions[0].blocks[0]
+
+
+def has_private_clause(op: Op) -> bool:
+    return op.dialect == "omp" and bool(op.fields.groups.get(GROUP))
+
+
+def plan_for(op: Op, module: Module) -> Plan:
+    """Raises `ObstacleError`."""
+    stack = [op, *takewhile(_is_wrapper, op.ancestors())] if _is_wrapper(op) else [op]
+    around = stack[-1] if _holds_no_code(op) else None
+    for member in stack:
+        if member.name in _NEVER:
+            raise ObstacleError(_NEVER[member.name])
+    if op.group("allocate_vars"):
+        raise ObstacleError("the `allocate` clause asks for memory from an allocator, not from the stack")
+    if op.name == "omp.loop" and _binds_to_teams(op):
+        raise ObstacleError("a loop that binds to teams may be shared among threads that do not exist yet")
+    if around and around.parent is None:
+        raise ObstacleError("the construct is not in a function")
+    if any(outer.name == "omp.private" for outer in op.ancestors()):
+        raise ObstacleError("the construct is itself part of a privatizer")
+    if not can_lose_clause(op, ATTRIBUTES):
+        raise ObstacleError("the op cannot be written again without it")
+    variables = variables_of(op, module)
+    if any(len(arguments_of(holder, GROUP)) != len(variables) for holder in argument_holders(op)):
+        raise ObstacleError("a section does not have the arguments that it defines")
+    for variable in variables:
+        _check_is_in_reach(variable, stack, module)
+    if op.name == "omp.parallel" and any(variable.dealloc for variable in variables) and _may_be_cancelled(op):
+        raise ObstacleError("a cancelled thread leaves the region early, and would skip the inlined `dealloc`")
+    return Plan(op, variables, around, _has_barrier(op, stack[-1], variables))
+
+
+def stack_block(block: Block) -> Block:
+    """Where allocations for `block` go: the entry of its function or outlined region, so that no loop repeats them."""
+    while (owner := block.parent) and owner.parent:
+        owners = [owner, *takewhile(_holds_no_code, owner.ancestors())]
+        if owners[-1].parent is None or any(op.name not in _SAME_THREAD for op in owners):
+            break
+        block = owners[-1].block
+    return block.region.blocks[0] if block.region else block
+
+
+def _is_wrapper(op: Op) -> bool:
+    return op.has_trait("LoopWrapperInterface")
+
+
+def _holds_no_code(op: Op) -> bool:
+    return _is_wrapper(op) or op.name == "omp.sections"
+
+
+def _binds_to_teams(loop: Op) -> bool:
+    if bind := loop.attributes.get("bind_kind"):
+        return "teams" in bind.cases
+    return next((op.name for op in loop.ancestors() if op.dialect == "omp"), "") == "omp.teams"
+
+
+def _check_is_in_reach(variable: Variable, stack: list[Op], module: Module) -> None:
+    """Before a composite construct, only those arguments of its wrappers exist that are materialized there too."""
+    value = variable.original.value
+    if value is None or value.owner not in stack:
+        return
+    try:
+        if value in (outer.argument for outer in plan_for(value.owner, module).variables):
+            return
+    except ObstacleError:
+        pass
+    raise ObstacleError(f"{quoted(value.name)} exists only inside {quoted(value.owner.name)}, where no code can go")
+
+
+def _may_be_cancelled(parallel: Op) -> bool:
+    return any(
+        op.name in ("omp.cancel", "omp.cancellation_point")
+        and any("parallel" in attribute.cases for attribute in op.attributes.values())
+        and next(outer for outer in op.ancestors() if outer.name == "omp.parallel") is parallel
+        for op in parallel.walk()
+    )
+
+
+def _has_barrier(op: Op, outermost: Op, variables: list[Variable]) -> bool:
+    """The barrier keeps a thread from writing an original that another has yet to read."""
+    if NEEDS_BARRIER not in op.attributes or outermost.name == "omp.simd":
+        return False
+    bind = outermost.attributes.get("bind_kind")
+    is_team_wide = outermost.name in ("omp.parallel", "omp.wsloop", "omp.sections") or (
+        bind is not None and "parallel" in bind.cases
+    )
+    is_composite_parallel = outermost.name == "omp.parallel" and "omp.composite" in outermost.attributes
+    # A kernel whose values are evaluated on the host may have no other omp op beside its loop.
+    is_in_kernel = any(outer.name == "omp.target" and outer.group("host_eval_vars") for outer in op.ancestors())
+    if is_team_wide and not is_composite_parallel and not is_in_kernel:
+        return True
+    if any(variable.copy for variable in variables):
+        raise ObstacleError("it needs a barrier after its copies, and `omp.barrier` cannot stand there")
+    return False  # LLVM too has none unless there is a copy

@@ -1,0 +1,127 @@
+"""The entries of a `private` clause, and the storage that each needs."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.lowering.inlining import exits_of, is_used
+from omp_acc_lsp.lowering.llvm_text import is_llvm_type
+from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.ir import Op, Region, Use, Value
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
+from omp_acc_lsp.text.phrases import quoted
+
+GROUP = "private_vars"
+NEEDS_BARRIER = "private_needs_barrier"
+ATTRIBUTES = ("private_syms", NEEDS_BARRIER)
+
+_FLANG_NAME = re.compile(r"@_Q\w*E([a-z]\w*?)_(?:first)?private_")
+_ALLOCA_SPACE = re.compile(r'alloca_memory_space"?\s*[=,]\s*([1-9][0-9]*)')
+_FIR_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
+# The lengths of what a descriptor or a record holds are no part of its own size.
+_FIR_DYNAMIC = re.compile(r"!fir\.(?:array<[0-9x]*[?*]|(?:array<[0-9x]*!fir\.)?(?:char<[0-9]+,\?|type<[\w.]+\())")
+
+
+class Variable(NamedTuple):
+    original: Use
+    argument: Value
+    privatizer: Op
+
+    @property
+    def symbol(self) -> str:
+        return symbol_token(declared_name(self.privatizer) or "")
+
+    @property
+    def stem(self) -> str:
+        """For the names of new values: the Fortran variable, if flang named the privatizer."""
+        found = _FLANG_NAME.match(self.symbol)
+        return found[1] if found else self.argument.name[1:]
+
+    @property
+    def setup(self) -> Region | None:
+        """`init`, or the `alloc` of release 20, which makes the storage itself."""
+        return self.privatizer.region("init_region") or self.privatizer.region("alloc_region")
+
+    @property
+    def copy(self) -> Region | None:
+        return self.privatizer.region("copy_region")
+
+    @property
+    def dealloc(self) -> Region | None:
+        return self.privatizer.region("dealloc_region")
+
+    @property
+    def needs_storage(self) -> bool:
+        return self.setup is None or any(map(is_used, self.setup.arguments[1:]))
+
+    @property
+    def is_its_storage(self) -> bool:
+        """Whether the construct works on the allocation itself, and not on something that `init` makes."""
+        if self.setup is None:
+            return True
+        return [op.operands[:1] for op in exits_of(self.setup)] == [self.setup.arguments[1:]]
+
+
+def variables_of(op: Op, module: Module) -> list[Variable]:
+    """Raises `ObstacleError`."""
+    originals, arguments, symbols = op.group(GROUP), arguments_of(op, GROUP), op.items("private_syms")
+    if not len(originals) == len(arguments) == len(symbols):
+        raise ObstacleError("its variables, privatizers and block arguments do not pair up")
+    variables = []
+    for original, argument, symbol in zip(originals, arguments, symbols, strict=True):
+        path = symbol_path(symbol.text)
+        privatizer = module.table.lookup(path) if len(path) == 1 else None
+        if privatizer is None or privatizer.name != "omp.private" or not privatizer.is_readable:
+            raise ObstacleError(f"{quoted(symbol.text)} is not a privatizer of this module")
+        types = [argument.type, *(value.type for region in privatizer.regions for value in region.arguments)]
+        if any(op.context.types.differ(original.type, type_) for type_ in types):
+            raise ObstacleError(f"{quoted(symbol.text)} is for another type than that of {quoted(original.spelling)}")
+        variables.append(Variable(original, argument, privatizer))
+        if variables[-1].needs_storage:
+            allocation(variables[-1], "%trial", Names(), module)
+    return variables
+
+
+def allocation(variable: Variable, name: str, names: Names, module: Module) -> list[str]:
+    """The lines that define `name` as room on the stack. Raises `ObstacleError`."""
+    types = variable.privatizer.context.types
+    pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
+    head = types.head(pointer)
+    if head == "!llvm.ptr" and is_llvm_type(held, types):
+        one = names.value(f"{variable.stem}.count")
+        lines = [f"{one} = llvm.mlir.constant(1 : i64) : i64"]
+        space = _alloca_space(module)
+        stack = f"!llvm.ptr<{space}>" if space else "!llvm.ptr"
+        if not types.differ(stack, pointer):
+            return [*lines, f"{name} = llvm.alloca {one} x {held} : (i64) -> {pointer}"]
+        slot = names.value(f"{variable.stem}.slot")
+        lines.append(f"{slot} = llvm.alloca {one} x {held} : (i64) -> {stack}")
+        return [*lines, f"{name} = llvm.addrspacecast {slot} : {stack} to {pointer}"]
+    if (
+        head in _FIR_POINTERS
+        and types.head(held) not in _FIR_POINTERS
+        and not _FIR_DYNAMIC.match(types.canonical(held))
+    ):
+        # Unless it is pinned, flang may move an allocation out of the construct, where threads would share it.
+        reference = f"!fir.ref<{held}>"
+        if types.canonical(reference) == types.canonical(pointer):
+            return [f"{name} = fir.alloca {held} {{pinned}}"]
+        slot = names.value(f"{variable.stem}.slot")
+        convert = "fir.volatile_cast" if types.canonical(pointer).endswith(",volatile>") else "fir.convert"
+        return [f"{slot} = fir.alloca {held} {{pinned}}", f"{name} = {convert} {slot} : ({reference}) -> {pointer}"]
+    if head == "memref" and not re.search(r"[?*]|affine_map", types.canonical(pointer)):
+        return [f"{name} = memref.alloca() : {pointer}"]
+    raise ObstacleError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
+
+
+def _alloca_space(module: Module) -> str | None:
+    """The address space of the stack, if the data layout moves it, as AMD's GPUs do."""
+    for op in (module.op, module.end):
+        if op and (found := _ALLOCA_SPACE.search(" ".join(op.node.tokens))):
+            return found[1]
+    return _alloca_space(module.parent) if module.parent else None
