@@ -1,13 +1,17 @@
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
 
 import pytest
 
+from support.fake_tools import real_folder
 from support.samples import MINE_HOVER, OFFLOAD_MARKED, PASS
-from support.tools import PRODUCT, ROOT, neovim
+from support.tools import PRODUCT, ROOT, llvm_tool, neovim
+
+ON_RUNTIME_PATH = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
 
 # Non-ASCII text comes before the finding, the cursor and the definition.
 SOURCE = """\
@@ -42,8 +46,7 @@ def run(script, folder, *arguments, options=()):
 def test_the_plugin_needs_only_to_be_enabled(tmp_path, line_end):
     file = tmp_path / "é 100%.mlir"
     file.write_bytes(Path(__file__).with_name("session.mlir").read_bytes().replace(b"\n", line_end.encode()))
-    on_runtime_path = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
-    seen = run("neovim_plugin.lua", tmp_path, file, options=on_runtime_path)
+    seen = run("neovim_plugin.lua", tmp_path, file, options=ON_RUNTIME_PATH)
 
     assert "Block argument 0 of `omp.parallel`, defined by its `private` clause" in seen.pop("hover")
     health = seen.pop("health")
@@ -71,6 +74,39 @@ def test_the_plugin_needs_only_to_be_enabled(tmp_path, line_end):
         "is_diff_after_closing": False,
         "releases": ["LLVM 22", "LLVM 21"],
         "use": "@counter",
+    }
+
+
+def test_a_run_line_and_the_check_on_save(tmp_path):
+    file = tmp_path / "a.mlir"
+    file.write_text("// RUN: mlir-opt %s | FileCheck %s\n// CHECK: @a\nomp.critical.declare @a\n")
+    seen = run("neovim_runs.lua", tmp_path, file, real_folder(), options=ON_RUNTIME_PATH)
+
+    passed = seen.pop("passed")
+    assert (passed[0], passed[-2]) == ("// Passed: FileCheck's checks hold", "  omp.critical.declare @a")
+    assert seen.pop("failed").startswith("// Failed: mlir-opt failed at line 3: 'func.return' op")
+    assert seen == {"windows": 2, "saved": 3}
+
+
+def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tmp_path):
+    settings = f"{{ ['omp-acc-lsp'] = {{ toolchain = {{ path = [[{llvm_tool('mlir-opt').parent}]] }} }} }}"
+    options = [*ON_RUNTIME_PATH, "--cmd", f"lua vim.lsp.config('omp-acc-lsp', {{ settings = {settings} }})"]
+    file = shutil.copy(Path(__file__).with_name("previews.mlir"), tmp_path)
+    seen = run("neovim_previews.lua", tmp_path, file, options=options)
+
+    of_tools = ["Pick a pass (mlir-opt)", "Type a pipeline (mlir-opt)", "Translate to LLVM IR (mlir-translate)"]
+    further = [f"{PASS} (elsewhere in the module)", *of_tools]
+    assert seen == {
+        "offers": [["omp-materialize-privatizers", *further], further],
+        "narrowed": {"before": "llvm.func @team", "after": "llvm.func @team"},
+        "remark": "There are changes outside `@team`, which applying makes too",
+        "is_applied": True,
+        "is_undone": True,
+        "pass_removes": True,
+        "notice": "Out of date: write the buffer or use :OmpAccPreviewRefresh to run the tool again",
+        "refusal": "The document has changed since this preview was made. Preview it again.",
+        "has_run_on_edit": False,
+        "language": "llvm",
     }
 
 

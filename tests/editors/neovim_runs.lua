@@ -1,0 +1,50 @@
+-- Usage: nvim -l neovim_runs.lua FILE TOOLS, with the plugin on the runtime path and FILE a lit test.
+-- Runs its RUN line from the lens, saves it, and prints as JSON what the user sees.
+local seen = {}
+
+local function wait_for(what, condition)
+  assert(vim.wait(90000, condition, 10), "there was no " .. what)
+  return condition()
+end
+
+local function of_tool()
+  return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)
+    return diagnostic.source == "mlir-opt"
+  end)
+end
+
+vim.lsp.config("omp-acc-lsp", { settings = { ["omp-acc-lsp"] = { toolchain = { path = arg[2], checkOnSave = true } } } })
+vim.lsp.enable("omp-acc-lsp")
+vim.cmd.edit(vim.fn.fnameescape(arg[1]))
+local source = vim.api.nvim_get_current_buf()
+local client = wait_for("client", function()
+  return vim.lsp.get_clients({ bufnr = source })[1]
+end)
+
+local function run()
+  local told
+  vim.notify = function(message)
+    told = message
+  end
+  local params = { textDocument = vim.lsp.util.make_text_document_params(source) }
+  local lens = client:request_sync("textDocument/codeLens", params, 90000, source).result[1]
+  client:exec_cmd(lens.command, { bufnr = source })
+  wait_for("verdict", function()
+    return told
+  end)
+  return vim.api.nvim_buf_get_lines(vim.fn.bufnr("omp-acc-lsp://run"), 0, -1, true)
+end
+
+seen.passed = run()
+vim.api.nvim_buf_set_lines(source, -2, -1, true, { "func.func @f() -> i32 { return }" })
+seen.failed = run()[1]
+seen.windows = #vim.api.nvim_tabpage_list_wins(0)
+
+vim.cmd("silent write")
+seen.saved = wait_for("diagnostic of the tool", of_tool).lnum + 1
+vim.api.nvim_buf_set_lines(source, 0, 0, true, { "" })
+wait_for("end to the diagnostic", function()
+  return not of_tool()
+end)
+
+io.write(vim.json.encode(seen))
