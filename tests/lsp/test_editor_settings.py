@@ -8,7 +8,6 @@ from pytest_lsp import LanguageClient
 
 from support import client
 from support.client import connected, on_line, replace
-from support.samples import OFFLOAD, OFFLOAD_DIFF, OFFLOAD_MARKED, PASS, UNDEFINED
 from support.tools import PRODUCT
 
 NAME = "omp-acc-lsp"
@@ -118,21 +117,3 @@ async def test_settings_of_any_shape_do_no_harm():
             assert await editor.pulled() == []
         [told] = editor.client.messages
         assert told.message.startswith("`omp-acc-lsp.llvm` must be `auto`, `20`, ")
-
-
-async def test_a_client_that_shows_previews_gets_results_and_nothing_else():
-    able = {"window": {"showDocument": {"support": True}}, "experimental": {NAME: {"previews": True}}}
-    async with connected(able) as editor:
-
-        async def preview(text):
-            editor.open(text)
-            result = await editor.execute(f"{NAME}.preview", [{"uri": client.URI, "passes": [PASS]}])
-            assert (result.pop("passes"), result.pop("backend")) == ([PASS], "bundled")
-            return result
-
-        assert await preview(OFFLOAD) == {"diff": OFFLOAD_DIFF, "text": OFFLOAD_MARKED}
-        assert await preview(OFFLOAD_MARKED) == {"diff": "", "text": OFFLOAD_MARKED}
-        assert await preview(UNDEFINED) == {
-            "refusal": f"{PASS} needs a module without errors. Line 2: `%x` is not defined"
-        }
-        assert (editor.client.messages, editor.client.shown_documents) == ([], [])

@@ -1,0 +1,84 @@
+"""Keeps the latest previews of each document, and makes one of them its text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.previews.chain import RefusalError
+from omp_acc_lsp.lsp.previews.jobs import in_background
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.text.differences import edits_between
+
+_MOST_KEPT = 16
+_STALE = "The document has changed since this preview was made. Preview it again."
+
+
+class Kept(NamedTuple):
+    id: int
+    title: str
+    passes: Sequence[object]
+    version: int
+    original: str
+    text: str
+    obstacle: str | None  # to applying it
+    is_translation: bool
+    is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
+
+    def is_current(self, document: Document) -> bool:
+        return (self.version, self.original) == (document.version, document.analysis.buffer.text)
+
+
+ids = count(1)
+_kept: WeakKeyDictionary[Document, list[Kept]] = WeakKeyDictionary()
+
+
+def keep(document: Document, preview: Kept) -> None:
+    _kept[document] = [*current_previews(document), preview][-_MOST_KEPT:]
+
+
+def current_previews(document: Document) -> list[Kept]:
+    """The latest last."""
+    return [preview for preview in _kept.get(document, ()) if preview.is_current(document)]
+
+
+def kept_preview(document: Document, id_: int | None) -> Kept | None:
+    """Without an id, the latest."""
+    return next((each for each in reversed(current_previews(document)) if id_ in (None, each.id)), None)
+
+
+def obstacle_to_applying(session: Session, *, is_translation: bool, has_changes: bool) -> str | None:
+    if is_translation:
+        return "LLVM IR cannot take the place of an MLIR module."
+    if not has_changes:
+        return "This preview changes nothing."
+    return None if session.capability("workspace.apply_edit") else "The editor does not take edits from the server."
+
+
+async def apply(session: Session, document: Document, id_: int | None) -> None:
+    """As one edit, which one undo takes back. Raises `RefusalError`."""
+    preview = kept_preview(document, id_)
+    if preview is None or preview.obstacle:
+        raise RefusalError(preview.obstacle if preview else _STALE)
+    edits = await in_background(edits_between, preview.original, preview.text)
+    if session.documents.get(document.uri) is not document or not preview.is_current(document):
+        raise RefusalError(_STALE)
+
+    edit = document.workspace_edit(edits)
+    if edit.changes and session.capability("workspace.workspace_edit.document_changes"):
+        versioned = lsp.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=preview.version)
+        change = lsp.TextDocumentEdit(text_document=versioned, edits=edit.changes[document.uri])
+        edit = lsp.WorkspaceEdit(document_changes=[change])
+    params = lsp.ApplyWorkspaceEditParams(label=f"Apply {preview.title}", edit=edit)
+    try:
+        answer = await session.workspace_apply_edit_async(params)
+    except JsonRpcException as error:
+        answer = lsp.ApplyWorkspaceEditResult(applied=False, failure_reason=error.message)
+    if not answer.applied:
+        raise RefusalError(f"The editor did not take the edit: {answer.failure_reason or 'it gave no reason'}")

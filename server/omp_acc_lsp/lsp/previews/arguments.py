@@ -1,0 +1,101 @@
+"""The commands, and what a client may ask of them. docs/previews.md describes both."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from pygls.exceptions import JsonRpcInvalidParams
+
+from omp_acc_lsp.lowering.pipeline import UnknownPassError, passes_named
+from omp_acc_lsp.lowering.registry import Pass
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.text.phrases import shortened
+
+PREVIEW = f"{NAME}.preview"
+APPLY = f"{NAME}.applyPreview"
+LIST_PASSES = f"{NAME}.listPasses"
+
+_KINDS: Mapping[type, str] = {int: "a number from 0", bool: "true or false", str: "a string"}
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """For the user's mlir-opt or fir-opt."""
+
+    text: str
+
+    @property
+    def name(self) -> str:
+        return shortened(self.text.strip())
+
+
+@dataclass(frozen=True)
+class Translation:
+    """By the user's mlir-translate or tco."""
+
+    name: str = "translation to LLVM IR"
+
+
+Step = Pass | Pipeline | Translation
+
+
+class Request(NamedTuple):
+    document: Document
+    passes: Sequence[Any]  # as the client has spelt the steps
+    steps: tuple[Step, ...]
+    line: int | None
+    scope: str
+
+    @property
+    def title(self) -> str:
+        return ", ".join(step.name for step in self.steps)
+
+    @property
+    def is_translation(self) -> bool:
+        return isinstance(self.steps[-1], Translation)
+
+
+def document_and_fields(session: Session, arguments: Sequence[Any]) -> tuple[Document, Mapping[str, Any]]:
+    match arguments:
+        case [{"uri": str(uri)} as fields] if uri in session.documents:
+            return session.documents[uri], fields
+    raise JsonRpcInvalidParams("expected one argument: an object with the `uri` of an open document")
+
+
+def optional(fields: Mapping[str, Any], name: str, kind: type[Value]) -> Value | None:
+    value = fields.get(name)
+    if value is not None and (type(value) is not kind or (isinstance(value, int) and value < 0)):
+        raise JsonRpcInvalidParams(f"`{name}` must be {_KINDS[kind]}")
+    return value
+
+
+def preview_request(session: Session, arguments: Sequence[Any]) -> Request:
+    document, fields = document_and_fields(session, arguments)
+    passes, line, scope = fields.get("passes"), optional(fields, "line", int), optional(fields, "scope", str) or "file"
+    if not passes or not isinstance(passes, list):
+        raise JsonRpcInvalidParams("`passes` must list at least one pass")
+    if scope != "file" and (scope != "function" or line is None):
+        raise JsonRpcInvalidParams("`scope` must be `file`, or with a `line` it may be `function`")
+    steps = tuple(map(_step, passes))
+    if any(isinstance(step, Translation) for step in steps[:-1]):
+        raise JsonRpcInvalidParams("nothing can follow the translation to LLVM IR")
+    return Request(document, passes, steps, line, scope)
+
+
+def _step(spelling: object) -> Step:
+    match spelling:
+        case str(name):
+            try:
+                return passes_named([name])[0]
+            except UnknownPassError as error:
+                raise JsonRpcInvalidParams(str(error)) from None
+        case {"pipeline": str(text)}:
+            return Pipeline(text)
+        case {"translate": "llvm-ir"}:
+            return Translation()
+    raise JsonRpcInvalidParams('each of `passes` must be a name, {"pipeline": text} or {"translate": "llvm-ir"}')

@@ -1,0 +1,143 @@
+"""Takes a document through bundled passes and the user's tools, a step at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
+from omp_acc_lsp.lowering.registry import Pass
+from omp_acc_lsp.lsp.previews.arguments import Pipeline, Request, Step
+from omp_acc_lsp.lsp.previews.jobs import in_background
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.rules.forks import forked
+from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
+from omp_acc_lsp.toolchain.transforms import run_pipeline, translate
+
+BUNDLED = "bundled"
+
+_NO_PASSES = "builtin.module()"
+
+
+class RefusalError(Exception):
+    """Why there is no preview, in words for the user."""
+
+
+def module_span(text: str, chunk: int) -> Span:
+    """A chunk without the blanks around it."""
+    start, source = list(chunks_of(text))[chunk]
+    end = start + len(source.rstrip())
+    return Span(min(start + len(source) - len(source.lstrip()), end), end)
+
+
+def lack_of_tool(module: str, *, to_translate: bool) -> str:
+    for_fir, for_others = ("tco", "mlir-translate") if to_translate else ("fir-opt", "mlir-opt")
+    return (
+        f"This needs `{for_fir if is_fir(module) else for_others}`, which was not found. "
+        "Put it on PATH, or name its folder in the setting `omp-acc-lsp.toolchain.path` or with `--toolchain`."
+    )
+
+
+class Chain:
+    """Has its own fork of the analysis, so that editing goes on meanwhile."""
+
+    def __init__(self, request: Request, toolchain: Toolchain) -> None:
+        document = request.document
+        self._analysis = forked(document.analysis)
+        self._toolchain = toolchain
+        self._shown = document.diagnostics
+        self.snapshot = self._analysis.snapshot
+        self.at = None if request.line is None else self._analysis.buffer.line_span(request.line).start
+        self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))
+
+        self.text = self.snapshot.text  # after the steps so far
+        self.baseline = self.text  # what that is to be compared with
+        self.backends: list[str] = []
+        self.notes: list[Note] = []
+
+    @property
+    def uses_tools(self) -> bool:
+        return any(backend != BUNDLED for backend in self.backends)
+
+    async def take(self, step: Step) -> None:
+        """Raises `RefusalError`."""
+        if isinstance(step, Pass):
+            await in_background(self._lower, step)
+            backend = BUNDLED
+        else:
+            self._check_for_tool(step)
+            with self._blaming_tool():
+                backend = await (self._optimize(step) if isinstance(step, Pipeline) else self._translate())
+        self.backends.append(backend)
+
+    @property
+    def _is_untouched(self) -> bool:
+        return self.text == self.snapshot.text
+
+    def _lower(self, pass_: Pass) -> None:
+        at = None if self._chunk is None else self._analysis.snapshot.chunks[self._chunk].start
+        try:
+            result = lowered(self._analysis, [pass_], at=at)
+        except RefusedError as refusal:
+            raise self._refusal(str(refusal), refusal.diagnostics[0]) from None
+        self.notes += (note._replace(is_in_original=self._is_untouched) for note in result.notes)
+        self.text = result.text
+
+    def _refusal(self, reason: str, obstacle: Diagnostic) -> RefusalError:
+        line = self._analysis.buffer.line_of(obstacle.span.start) + 1
+        where = "" if self._is_untouched else " of its input"
+        return RefusalError(f"{reason}. Line {line}{where}: {obstacle.message}")
+
+    def _check_for_tool(self, step: Step) -> None:
+        if self._chunk is None and len(self.snapshot.chunks) > 1:
+            raise RefusalError("A tool takes one chunk of a lit file, and no `line` says which.")
+        if not self._is_untouched:
+            return
+        # An error that the user has silenced is left to the tool, which may be of a release that accepts it.
+        shown = {diagnostic.span for diagnostic in self._shown if diagnostic.severity is Severity.ERROR}
+        chunk = self.snapshot.chunks[self._chunk or 0]
+        for diagnostic in self._analysis.diagnostics:
+            is_error = diagnostic.severity is Severity.ERROR and diagnostic.span in shown
+            if is_error and self.snapshot.chunk_at(diagnostic.span.start) is chunk:
+                raise self._refusal(f"{step.name} needs a module without errors", diagnostic)
+
+    @contextmanager
+    def _blaming_tool(self) -> Iterator[None]:
+        try:
+            yield
+        except ToolError as error:
+            where = "" if self._is_untouched else " (its input was the result of the passes before it)"
+            raise RefusalError(f"{error}{where}") from None
+
+    def _module_in(self, text: str) -> tuple[str, int]:
+        """With the line that it starts on."""
+        start, end = module_span(text, self._chunk or 0)
+        return f"{text[start:end]}\n", text.count("\n", 0, start)
+
+    def _replacing_module(self, text: str, printed: str) -> Edit:
+        line_end = "\r\n" if "\r\n" in self.snapshot.text else "\n"
+        return Edit(module_span(text, self._chunk or 0), printed.rstrip("\n").replace("\n", line_end))
+
+    async def _optimize(self, pipeline: Pipeline) -> str:
+        module, line = self._module_in(self.text)
+        if self._toolchain.optimizer_for(module) is None:
+            raise RefusalError(lack_of_tool(module, to_translate=False))
+        printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
+        if not self.uses_tools:
+            original = self.snapshot.text
+            if not self._is_untouched:  # the diff is to show what the bundled passes did too
+                printed = (await run_pipeline(self._toolchain, self._module_in(original)[0], _NO_PASSES)).before
+            self.baseline = apply_edits(original, [self._replacing_module(original, printed)])
+        self._analysis.edit(self._replacing_module(self.text, after))
+        self.text = self._analysis.buffer.text
+        return str(tool)
+
+    async def _translate(self) -> str:
+        module, line = self._module_in(self.text)
+        if self._toolchain.translator_for(module) is None:
+            raise RefusalError(lack_of_tool(module, to_translate=True))
+        self.baseline, self.text, tool = await translate(self._toolchain, module, first_line=line)
+        return str(tool)

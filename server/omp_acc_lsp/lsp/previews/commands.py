@@ -1,0 +1,134 @@
+"""The commands that make a preview, apply one, and list the passes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.lsp.previews import applying, offers
+from omp_acc_lsp.lsp.previews.arguments import (
+    APPLY,
+    LIST_PASSES,
+    PREVIEW,
+    Request,
+    document_and_fields,
+    optional,
+    preview_request,
+)
+from omp_acc_lsp.lsp.previews.chain import BUNDLED, Chain, RefusalError
+from omp_acc_lsp.lsp.previews.files import Files
+from omp_acc_lsp.lsp.previews.jobs import Jobs, Report, in_background
+from omp_acc_lsp.lsp.previews.views import View, view_of
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.lsp.tools import toolchain_for
+
+
+class _Commands:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._jobs = Jobs(session)
+        self._files = Files(session)
+
+    @property
+    def _is_shown_by_client(self) -> bool:
+        """Such a client asks again at each edit, so it gets no messages either."""
+        return self._session.asks_for("previews")
+
+    async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
+        request = preview_request(self._session, arguments)
+        # A client that shows previews may have several of one document.
+        key = request.document.uri, request.steps if self._is_shown_by_client else None
+        async with self._jobs.job("Preview", key) as report:
+            try:
+                result, view = await self._made(request, report)
+            except RefusalError as refusal:
+                if not self._is_shown_by_client:
+                    self._session.tell(lsp.MessageType.Warning, str(refusal))
+                    return None
+                backend = BUNDLED if all(isinstance(step, str) for step in request.passes) else "toolchain"
+                return {"passes": request.passes, "backend": backend, "refusal": str(refusal)}
+        if not self._is_shown_by_client:
+            await self._files.show(request, view, result["backend"])
+        return result
+
+    async def _made(self, request: Request, report: Report) -> tuple[dict[str, Any], View]:
+        document, version = request.document, request.document.version
+        chain = Chain(request, toolchain_for(self._session, document))
+        for done, step in enumerate(request.steps):
+            report(step.name, 100 * done // len(request.steps))
+            await chain.take(step)
+            if document.uri not in self._session.documents:
+                raise RefusalError("The document was closed before its preview was made.")
+        view = await in_background(view_of, request, chain)
+
+        has_changes = chain.text != chain.baseline
+        kept = applying.Kept(
+            id=next(applying.ids),
+            title=request.title,
+            passes=request.passes,
+            version=version,
+            original=chain.snapshot.text,
+            text=chain.text,
+            obstacle=applying.obstacle_to_applying(
+                self._session, is_translation=request.is_translation, has_changes=has_changes
+            ),
+            is_translation=request.is_translation,
+            is_in_file=not self._is_shown_by_client,
+        )
+        applying.keep(document, kept)
+        result = {
+            "passes": request.passes,
+            "backend": ", ".join(dict.fromkeys(chain.backends)),
+            "diff": view.diff,
+            "text": chain.text,
+            "id": kept.id,
+            "title": request.title,
+            "language": "llvm" if request.is_translation else "mlir",
+            "function": view.function,
+            "notes": view.notes,
+            "canApply": kept.obstacle is None,
+        }
+        # Each may be megabytes, so it is sent only if the client does not have it.
+        result |= {"before": view.before} if view.before != kept.original else {}
+        result |= {"after": view.after} if view.after != kept.text else {}
+        return result, view
+
+    async def apply(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
+        document, fields = document_and_fields(self._session, arguments)
+        try:
+            await applying.apply(self._session, document, optional(fields, "id", int))
+        except RefusalError as refusal:
+            if not self._is_shown_by_client:
+                self._session.tell(lsp.MessageType.Warning, str(refusal))
+            return {"applied": False, "refusal": str(refusal)}
+        return {"applied": True}
+
+    async def list_passes(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
+        document, fields = document_and_fields(self._session, arguments)
+        line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
+        async with self._jobs.job("Passes", object()):
+            earlier = None if id_ is None else applying.kept_preview(document, id_)
+            return await offers.available(
+                document.analysis.snapshot,
+                None if line is None else document.analysis.buffer.line_span(line).start,
+                earlier.text if earlier and not earlier.is_translation else None,
+                toolchain_for(self._session, document),
+                asks_tools=bool(tools),
+            )
+
+
+def register(session: Session) -> None:
+    commands = _Commands(session)
+
+    @session.command(PREVIEW)
+    async def preview(*arguments: Any) -> dict[str, Any] | None:
+        return await commands.preview(arguments)
+
+    @session.command(APPLY)
+    async def apply(*arguments: Any) -> dict[str, Any]:
+        return await commands.apply(arguments)
+
+    @session.command(LIST_PASSES)
+    async def list_passes(*arguments: Any) -> dict[str, Any]:
+        return await commands.list_passes(arguments)

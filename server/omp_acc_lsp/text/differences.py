@@ -1,0 +1,139 @@
+"""Compares two texts by line. `difflib` alone takes seconds on IR, where most lines come many times."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
+from os.path import commonprefix
+from typing import NamedTuple
+
+from omp_acc_lsp.text.spans import Edit, Span
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CONTEXT = 3
+# Old lines times new lines. A larger stretch without a line that is unique to both is replaced as a whole.
+_MOST_PAIRS = 250_000
+
+
+class Change(NamedTuple):
+    """Lines, from 0. Either range may be empty."""
+
+    old: range
+    new: range
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends."""
+    return _LINE.findall(text)
+
+
+def changes_between(old: Sequence[str], new: Sequence[str], within: Change | None = None) -> list[Change]:
+    """In order, with an unchanged line between any two."""
+    found: list[Change] = []
+    pending = [within or Change(range(len(old)), range(len(new)))]
+    while pending:
+        stretch = _trimmed(old, new, pending.pop())
+        if not stretch.old and not stretch.new:
+            continue
+        if anchors := _anchors(old, new, stretch):
+            starts = [(stretch.old.start, stretch.new.start), *((i + 1, j + 1) for i, j in anchors)]
+            stops = [*anchors, (stretch.old.stop, stretch.new.stop)]
+            gaps = zip(reversed(starts), reversed(stops), strict=True)
+            pending += (Change(range(i, k), range(j, m)) for (i, j), (k, m) in gaps if i < k or j < m)
+        else:
+            found += _matched(old, new, stretch)
+    return found
+
+
+def _trimmed(old: Sequence[str], new: Sequence[str], stretch: Change) -> Change:
+    i, k, j, m = stretch.old.start, stretch.old.stop, stretch.new.start, stretch.new.stop
+    while i < k and j < m and old[i] == new[j]:
+        i, j = i + 1, j + 1
+    while i < k and j < m and old[k - 1] == new[m - 1]:
+        k, m = k - 1, m - 1
+    return Change(range(i, k), range(j, m))
+
+
+def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
+    counts = Counter(lines[where.start : where.stop])
+    return {lines[index]: index for index in where if counts[lines[index]] == 1}
+
+
+def _anchors(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[tuple[int, int]]:
+    """The longest run, in order on both sides, of lines that each side has once."""
+    in_new = _unique(new, stretch.new)
+    pairs = [(index, in_new[line]) for line, index in _unique(old, stretch.old).items() if line in in_new]
+    ends: list[int] = []  # the lowest new line that ends a run of each length
+    lengths = []
+    for _, line in pairs:
+        lengths.append(length := bisect_left(ends, line))
+        ends[length : length + 1] = [line]
+    run: list[tuple[int, int]] = []
+    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
+        if length == len(ends) - len(run) - 1:
+            run.append(pair)
+    return run[::-1]
+
+
+def _matched(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[Change]:
+    if not 1 < len(stretch.old) * len(stretch.new) <= _MOST_PAIRS:
+        return [stretch]
+    matcher = SequenceMatcher(None, [old[i] for i in stretch.old], [new[j] for j in stretch.new], autojunk=False)
+    return [Change(stretch.old[i:k], stretch.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"]
+
+
+def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[Change], within: Change) -> str:
+    """The body of a unified diff. Its context stays `within` the lines that were compared."""
+    groups: list[list[Change]] = []
+    for change in changes:
+        if not groups or change.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(change)
+    lines = (line for group in groups for line in _hunk(old, new, group, within))
+    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+
+
+def _hunk(old: Sequence[str], new: Sequence[str], changes: Sequence[Change], within: Change) -> Iterator[str]:
+    def extent(first: range, last: range) -> str:
+        start, length = first.start - above, last.stop + below - first.start + above
+        return f"{start + 1}" if length == 1 else f"{start + bool(length)},{length}"
+
+    first, last = changes[0], changes[-1]
+    above = min(_CONTEXT, first.old.start - within.old.start)
+    below = min(_CONTEXT, within.old.stop - last.old.stop)
+    yield f"@@ -{extent(first.old, last.old)} +{extent(first.new, last.new)} @@\n"
+    position = first.old.start - above
+    for change in changes:
+        yield from (f" {line}" for line in old[position : change.old.start])
+        yield from (f"-{old[index]}" for index in change.old)
+        yield from (f"+{new[index]}" for index in change.new)
+        position = change.old.stop
+    yield from (f" {line}" for line in old[position : position + below])
+
+
+def edits_between(before: str, after: str) -> list[Edit]:
+    """They leave alone the lines that stay, and the ends of a changed line that stay."""
+    old, new = lines_of(before), lines_of(after)
+    starts = [0, *accumulate(map(len, old))]
+    edits = []
+    for change in changes_between(old, new):
+        is_line_for_line = len(change.old) == len(change.new)
+        parts = [Change(range(i, i + 1), range(j, j + 1)) for i, j in zip(*change, strict=False)]
+        for part in parts if is_line_for_line else [change]:
+            span = Span(starts[part.old.start], starts[part.old.stop])
+            edits.append(_narrowed(before, span, "".join(new[part.new.start : part.new.stop])))
+    return [edit for edit in edits if edit.text or edit.span.start < edit.span.end]
+
+
+def _narrowed(before: str, span: Span, text: str) -> Edit:
+    """No position of an editor lies between a CR and its LF."""
+    removed = before[span.start : span.end]
+    head = len(commonprefix([removed, text]).removesuffix("\r"))
+    tail = len(commonprefix([removed[head:][::-1], text[head:][::-1]]))
+    if tail and before.startswith("\r\n", span.end - tail - 1):
+        tail -= 1
+    return Edit(Span(span.start + head, span.end - tail), text[head : len(text) - tail])
