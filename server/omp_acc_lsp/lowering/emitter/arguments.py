@@ -22,7 +22,11 @@ _ANY = 1 << 30
 _COUNTS = {
     **dict.fromkeys((*words.MODES, "if_present", "finalize"), (0, 0)),
     **dict.fromkeys(("async", "self", "worker", "vector"), (0, 1)),
-    **{"wait": (0, _ANY), "gang": (0, 3), "num_gangs": (1, 3), "tile": (1, _MOST_LOOPS), "device_type": (1, _ANY)},
+    "wait": (0, _ANY),
+    "gang": (0, 3),
+    "num_gangs": (1, 3),
+    "tile": (1, _MOST_LOOPS),
+    "device_type": (1, _ANY),
 }
 _MODIFIERS: dict[str, Collection[str]] = {
     "copyin": ["readonly"],

@@ -75,9 +75,8 @@ class Emitter:
             if words.lists_variables(clause.keyword, name) and clause.keyword not in words.SHARING
             for variable in clause.variables
         }
-        moved = {text for _, text in found}
         for clause in directive.having("reduction") if name != directive.name else ():
-            found |= {(REDUCTION_COPY, one.text): one for one in clause.variables if one.text not in moved}
+            found |= {(REDUCTION_COPY, one.text): one for one in clause.variables}
         return [(how, self._evaluator.datum(variable)) for (how, _), variable in found.items()]
 
     def _write_loop(self, loop: Draft, indices: list[Typed]) -> None:

@@ -62,11 +62,7 @@ def _draft(builder: Builder, op: str, movement: Movement, datum: Datum, queue: D
     }
     if builder.knows(draft.name, "var"):
         draft.operands["var"] = [storage.value]
-        draft.attributes["varType"] = storage.held
-        if storage.value.type.startswith(("!fir.box<", "!fir.class<")):
-            draft.attributes["varType"] = storage.value.type
-        elif storage.dialect == "llvm" and storage.held == storage.value.type:
-            draft.attributes["varType"] = f"!llvm.array<1 x {storage.held}>"  # LLVM refuses the variable's own type
+        draft.attributes["varType"] = storage.value.type if storage.is_descriptor else storage.held
     return draft
 
 
@@ -80,6 +76,8 @@ def enter(builder: Builder, movement: Movement, datum: Datum, queue: Draft, reci
 
 
 def leave(builder: Builder, movement: Movement, datum: Datum, queue: Draft, on_device: Typed) -> None:
+    if movement.data_clause == "no_create" and builder.context.table.release == 20:
+        movement = movement._replace(data_clause="delete")  # its `acc.delete` cannot come from `no_create`
     if movement.exit:
         draft = _draft(builder, movement.exit, movement, datum, queue)
         draft.operands["accVar"] = [on_device]

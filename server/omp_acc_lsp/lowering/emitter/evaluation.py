@@ -68,6 +68,9 @@ class Evaluator:
         if part.subscripts and (storage.dialect != "llvm" or storage.extents):
             _check_rank(storage, part)
         bounds = [self._bounds(storage, part, number) for number in range(len(part.subscripts))]
+        if storage.dialect == "llvm" and storage.held == storage.value.type:
+            # LLVM refuses a `varType` that is the pointer's own type.
+            storage = storage._replace(held=f"!llvm.array<1 x {storage.held}>")
         return Datum(designator, storage, bounds)
 
     def _value(self, expression: Expression) -> Integer:
@@ -81,12 +84,29 @@ class Evaluator:
                 found = "an array" if scalar.extents else f"of type {quoted(scalar.element)}"
                 raise DirectiveError(expression.span, f"expected an integer, but {quoted(expression.text)} is {found}")
             return load(self.builder, scalar)
+        if expression.operator == "size":
+            return self._size(*expression.operands)
         sign, values = expression.operator, [self._value(operand) for operand in expression.operands]
         if sign == "!":
             return combined(self.builder, ".neqv.", values[0], 1)
         if sign in ("/", "%") and values[1] == 0:
             raise DirectiveError(expression.span, "division by zero")
         return reduce(partial(combined, self.builder, sign), [0, *values] if len(values) == 1 else values)
+
+    def _size(self, array: Expression, dimension: Expression | None = None) -> Integer:
+        storage = self._whole(array) if isinstance(array, Designator) and not array.parts[-1].subscripts else None
+        if storage is None or not storage.extents:
+            raise DirectiveError(array.span, "`size` takes a whole array")
+        numbers = range(len(storage.extents))
+        if dimension is not None:
+            if not isinstance(dimension, Number) or dimension.value - 1 not in numbers:
+                raise DirectiveError(dimension.span, f"expected the number of a dimension, from 1 to {len(numbers)}")
+            numbers = numbers[dimension.value - 1 : dimension.value]
+        extents = [dimension_of(self.builder, storage, number, 1, wants_extent=True).extent for number in numbers]
+        known = [extent for extent in extents if extent is not None]
+        if len(known) < len(extents):
+            raise DirectiveError(array.span, "the size of the array is not known")
+        return reduce(partial(combined, self.builder, "*"), known)
 
     def _whole(self, designator: Designator) -> Storage:
         """Before the subscripts of its last part."""
@@ -140,10 +160,23 @@ class Evaluator:
         else:
             sizes = {"extent": self._index(limit)}
         draft = Draft("acc.bounds", attributes={"strideInBytes": "true"} if stride else {})
-        for group, value in {"lowerbound": first, **sizes, "stride": stride or 1, "startIdx": start}.items():
+        for group, value in {
+            "lowerbound": first,
+            **sizes,
+            "stride": stride or self._stride(storage, number),
+            "startIdx": start,
+        }.items():
             if value is not None:
                 draft.operands[group].append(converted(builder, value, "index"))
         return builder.result_of(draft, f"{part.name}_bounds", "!acc.data_bounds_ty")
+
+    def _stride(self, storage: Storage, number: int) -> Integer:
+        """In elements. Flang's is the size of the inner dimensions, and C's is always 1."""
+        stride: Integer = 1
+        for inner in range(number if self._is_fortran else 0):
+            extent = dimension_of(self.builder, storage, inner, 1, wants_extent=True).extent or 1
+            stride = extent if stride == 1 else combined(self.builder, "*", stride, extent)
+        return stride
 
 
 def _check_rank(storage: Storage, part: Part) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.emitter import vocabulary as words
-from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.builder import Builder, unused
 from omp_acc_lsp.lowering.emitter.comments import DirectiveComment, comment_at
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
 from omp_acc_lsp.lowering.emitter.directive import Directive, DirectiveError
@@ -18,7 +18,7 @@ from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.rules.remedies import insert_before, top_level, unshadowed
+from omp_acc_lsp.rules.remedies import insert_before, top_level
 from omp_acc_lsp.rules.scope import Answers, Scope
 from omp_acc_lsp.syntax.tokens import SUFFIX
 from omp_acc_lsp.text.buffer import Buffer
@@ -26,6 +26,7 @@ from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
 
 _TITLE = "Expand the OpenACC directive"
+_VALUE = re.compile(f"%{SUFFIX}")
 _COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
 _IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
 
@@ -55,8 +56,8 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
     home, root = snapshot.home_of(owner), top_level(owner)
-    shared = (result.name for op in home.module.units[0].roots for result in op.results)
-    builder = Builder(owner.context, [*re.findall(f"%{SUFFIX}", root.segment.text), *shared])
+    shared = {result.name for op in home.module.units[0].roots for result in op.results}
+    builder = Builder(owner.context, [*_VALUE.findall(root.segment.text), *shared])
     names = Surroundings(block, passed, Scope(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
     recipes = Recipes(owner.context, home.module.table.symbols)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
@@ -68,11 +69,18 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
     edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
     if recipes.lines:
-        place, text = insert_before(root, unshadowed(root, recipes.lines))
+        place, text = insert_before(root, _renamed(recipes.lines, shared))
         edits.insert(0, Edit(snapshot.span_of(place), re.sub(r"\r?\n", line_break, text)))
     if held := next(iter(names.assumed.values()), None):
         return Expansion(f"{_TITLE}, assuming {quoted(held)} behind {quoted_list(names.assumed, 'and')}", edits)
     return Expansion(_TITLE, edits)
+
+
+def _renamed(lines: Sequence[str], shared: set[str]) -> list[str]:
+    """With other names in place of those that the module itself defines."""
+    own = set(_VALUE.findall("\n".join(lines)))
+    names = {name: unused(name, own | shared) for name in own & shared}
+    return [_VALUE.sub(lambda match: names.get(match[0], match[0]), line) for line in lines]
 
 
 def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:

@@ -28,13 +28,22 @@ from omp_acc_lsp.text.spans import Span
 
 _MOST_NESTED = 100
 _AS_IN_C = {
-    **{".and.": "&&", ".or.": "||", ".not.": "!", "/=": "!="},
-    **{".eq.": "==", ".ne.": "!=", ".lt.": "<", ".le.": "<=", ".gt.": ">", ".ge.": ">="},
+    ".and.": "&&",
+    ".or.": "||",
+    ".not.": "!",
+    "/=": "!=",
+    ".eq.": "==",
+    ".ne.": "!=",
+    ".lt.": "<",
+    ".le.": "<=",
+    ".gt.": ">",
+    ".ge.": ">=",
 }
 _NAMED_NUMBERS = {"true": 1, "false": 0, "acc_async_noval": -1, "acc_async_sync": -2}
-_FUNCTIONS = ("min", "max", "mod")
+# Each with its numbers of arguments.
+_FUNCTIONS = {"min": range(2, 100), "max": range(2, 100), "mod": range(2, 3), "size": range(1, 3)}
 # These would otherwise be taken for elements of arrays.
-_OTHER_FUNCTIONS = ("size", "sizeof", "lbound", "ubound", "len", "present", "allocated", "associated", "int", "abs")
+_OTHER_FUNCTIONS = ("sizeof", "lbound", "ubound", "len", "present", "allocated", "associated", "int", "abs")
 
 
 @cache
@@ -55,7 +64,7 @@ def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
         start = error.pos_in_stream or 0
         raise DirectiveError(Span(start, start + 1), f"unexpected {quoted(text[start])}") from None
     except UnexpectedToken as error:
-        end = len(text.rstrip())
+        end = len(text.rstrip() or text)
         span = Span(end, end) if error.token.type == "$END" else _span(error.token)
         found = f", not {quoted(error.token)}" if error.token else ""
         raise DirectiveError(span, f"expected {_wanted(parser.accepts(), text[: span.start])}{found}") from None
@@ -128,7 +137,7 @@ class _Reader:
             return Number(span, _NAMED_NUMBERS[name])
         inside = suffixes[0].children[:-1] if len(suffixes) == 1 and suffixes[0].data == "fortran_subscripts" else []
         if inside and all(one.data == "element" for one in inside):
-            if name in _FUNCTIONS and (len(inside) == 2 or (len(inside) > 2 and name != "mod")):
+            if len(inside) in _FUNCTIONS.get(name, ()):
                 operands = tuple(self._expression(one.children[0], depth) for one in inside)
                 return Operation(span, "%" if name == "mod" else name, operands)
             if name in _OTHER_FUNCTIONS:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from omp_acc_lsp.lowering.emitter.builder import Builder, unused
+from omp_acc_lsp.lowering.emitter.descriptors import allocate_like, copy_elements
 from omp_acc_lsp.lowering.emitter.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.evaluation import Datum
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer
@@ -63,14 +64,12 @@ class Recipes:
         pointer = storage.value.type
         # Without what a declaration told: a recipe cannot use the values around the directive.
         storage = storage_of(storage.value, self._context.types, storage.held)
-        allocation = storage.variable.allocate("%private", "%original")
-        has_layout = storage.dialect == "memref" and re.search(r"strided|affine_map|#map|\*x", pointer)
-        if allocation is None or storage.has_descriptor or has_layout:
+        if (allocation := self._allocation(storage)) is None:
             message = f"the module has no {kind} recipe for {quoted(pointer)}, and none can be written for that type"
             raise DirectiveError(span, message)
         clause, start, second = "", list[str](), list[str]()
         if kind == "firstprivate":
-            copy = [*(storage.variable.copy("%original", "%private") or ()), "acc.terminator"]
+            copy = [*self._copy(storage), "acc.terminator"]
             second = ["} copy {", *region_lines(["%original", "%private"], pointer, copy)]
         elif kind == "reduction":
             if not _applies(operator, storage.element):
@@ -85,6 +84,20 @@ class Recipes:
         init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
         self.lines += [f"acc.{kind}.recipe @{name} : {pointer}{clause} init {{", *init, *second, "}", ""]
         return name
+
+    def _allocation(self, storage: Storage) -> list[str] | None:
+        if storage.has_descriptor:
+            builder = Builder(self._context, _FIXED_NAMES)
+            return builder.lines if allocate_like(builder, _named(storage, "%original")) else None
+        has_layout = storage.dialect == "memref" and re.search(r"strided|affine_map|#map|\*x", storage.value.type)
+        return None if has_layout else storage.variable.allocate("%private", "%original")
+
+    def _copy(self, storage: Storage) -> list[str]:
+        if not storage.has_descriptor:
+            return storage.variable.copy("%original", "%private") or []
+        builder = Builder(self._context, _FIXED_NAMES)
+        copy_elements(builder, _named(storage, "%original"), _named(storage, "%private"))
+        return builder.lines
 
     def _start(self, operator: str, storage: Storage, allocation: Sequence[str]) -> list[str]:
         builder = Builder(self._context, [*_FIXED_NAMES, *re.findall(r"%\w+", " ".join(allocation))])

@@ -31,8 +31,12 @@ class Storage(NamedTuple):
     starts: tuple[Integer, ...] = ()  # the first index of each dimension, where a declaration tells
 
     @property
+    def is_descriptor(self) -> bool:
+        return self.value.type.startswith(_DESCRIPTORS)
+
+    @property
     def has_descriptor(self) -> bool:
-        return self.value.type.startswith(_DESCRIPTORS) or self.held.startswith(_DESCRIPTORS)
+        return self.is_descriptor or self.held.startswith(_DESCRIPTORS)
 
     @property
     def variable(self) -> Variable:
@@ -90,7 +94,7 @@ def record_fields(type_: str) -> dict[str, str]:
     return {name.strip(): field_type.strip() for name, _, field_type in pairs}
 
 
-def _descriptor(builder: Builder, storage: Storage) -> Typed:
+def descriptor_of(builder: Builder, storage: Storage) -> Typed:
     """Or the address itself, if there is no descriptor to load."""
     name, type_ = storage.value[:2]
     if not storage.held.startswith(_DESCRIPTORS):
@@ -102,9 +106,9 @@ def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *,
     """`start` is the language's first index."""
     name, type_ = storage.value[:2]
     extent = storage.extents[number] if number < len(storage.extents) else None
-    first = storage.starts[number] if number < len(storage.starts) else start
+    first = storage.starts[number] if start and number < len(storage.starts) else start
     if storage.has_descriptor:
-        box, axis = _descriptor(builder, storage), builder.constant(number, "index")
+        box, axis = descriptor_of(builder, storage), builder.constant(number, "index")
         text = f"fir.box_dims {box.name}, {axis.name} : ({box.type}, index) -> (index, index, index)"
         dims = builder.define(f"{name}_dims", text, "index", results=3).name
         lower, size, stride = (Typed(f"{dims}#{result}", "index") for result in range(3))
@@ -118,7 +122,7 @@ def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *,
 
 
 def _coordinate(builder: Builder, storage: Storage, stem: str, steps: Sequence[Typed], held: str) -> Storage:
-    operands, result = [_descriptor(builder, storage), *steps], f"!fir.ref<{held}>"
+    operands, result = [descriptor_of(builder, storage), *steps], f"!fir.ref<{held}>"
     names, types = (", ".join(operand[part] for operand in operands) for part in (0, 1))
     address = builder.define(stem, f"fir.coordinate_of {names} : ({types}) -> {result}", result)
     return storage_of(address, builder.context.types)
@@ -163,7 +167,7 @@ def load(builder: Builder, scalar: Storage) -> Typed:
         return scalar.value
     stem = f"{scalar.value.name}_value"
     if scalar.has_descriptor:
-        box = _descriptor(builder, scalar)
+        box = descriptor_of(builder, scalar)
         inside = box.type.partition("<")[2][:-1]
         type_ = inside if _FIR_WRAPPER.fullmatch(inside) else f"!fir.ref<{inside}>"
         address = builder.define(f"{box.name}_address", f"fir.box_addr {box.name} : ({box.type}) -> {type_}", type_)

@@ -54,9 +54,22 @@ DEVICE_TYPES = {
 }
 # The operators of both languages, each with the dialect's name for it.
 REDUCTIONS = {
-    **{"+": "add", "*": "mul", "max": "max", "min": "min", "&": "iand", "|": "ior", "^": "xor"},
-    **{"&&": "land", "||": "lor", "iand": "iand", "ior": "ior", "ieor": "xor"},
-    **{".and.": "land", ".or.": "lor", ".eqv.": "eqv", ".neqv.": "neqv"},
+    "+": "add",
+    "*": "mul",
+    "max": "max",
+    "min": "min",
+    "&": "iand",
+    "|": "ior",
+    "^": "xor",
+    "&&": "land",
+    "||": "lor",
+    "iand": "iand",
+    "ior": "ior",
+    "ieor": "xor",
+    ".and.": "land",
+    ".or.": "lor",
+    ".eqv.": "eqv",
+    ".neqv.": "neqv",
 }
 LOGICAL_REDUCTIONS = ("land", "lor", "eqv", "neqv")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from omp_acc_lsp.lowering.emitter import vocabulary as words
 from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
-from omp_acc_lsp.lowering.emitter.directive import Clause, Designator, Directive, Expression, Operation, Part
+from omp_acc_lsp.lowering.emitter.directive import Clause, Designator, Directive, Expression, Number, Operation, Part
 from omp_acc_lsp.lowering.emitter.integers import CONNECTIVES
 from omp_acc_lsp.lowering.emitter.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
@@ -17,6 +17,7 @@ from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.syntax.shapes import shapes_of
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
+_MOST_RANK = 15
 # Where uses differ, the first of these serves them all.
 _ELEMENTS = ("i32", "i1", "f32")
 _POINTER_CLAUSES = ("attach", "detach", "deviceptr")
@@ -62,6 +63,11 @@ class _Arguments:
     def _note_value(self, value: Expression | None, type_: str) -> None:
         if isinstance(value, Designator):
             self._note_variable(value, type_)
+        elif isinstance(value, Operation) and value.operator == "size":
+            array, dimension = value.operands[0], value.operands[-1]
+            if isinstance(array, Designator):
+                usage = self._note_variable(array, "f32")
+                usage.rank = max(usage.rank, min(dimension.value, _MOST_RANK) if isinstance(dimension, Number) else 1)
         elif isinstance(value, Operation):
             for operand in value.operands:
                 self._note_value(operand, "i1" if value.operator in (*CONNECTIVES, "!") else "i32")

@@ -1,0 +1,43 @@
+"""Private copies of the Fortran arrays that have a descriptor: assumed-shape ones, allocatables and pointers."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.integers import converted
+from omp_acc_lsp.lowering.emitter.storage import Storage, descriptor_of, dimension_of
+
+_ARRAY = re.compile(r"!fir\.box<(?:(!fir\.(?:heap|ptr))<)?(!fir\.array<.*>)(?(1)>)>", re.DOTALL)
+
+
+def allocate_like(builder: Builder, original: Storage) -> bool:
+    """Defines `%private`, unless the size of an element is known only at run time, or needs more than a copy."""
+    box = descriptor_of(builder, original).type
+    match = _ARRAY.fullmatch(box)
+    if match is None or not original.extents or "?" in original.element or "!fir.box<" in original.element:
+        return False
+    owner, array = match.groups()
+    dimensions = [dimension_of(builder, original, n, 1, wants_extent=True) for n in range(len(original.extents))]
+    pairs = [[converted(builder, value or 0, "index").name for value in one[:2]] for one in dimensions]
+    sizes = "".join(f", {extent}" for (_, extent), known in zip(pairs, original.extents, strict=True) if known is None)
+    data = builder.define("data", f"fir.alloca {array}{sizes}", f"!fir.ref<{array}>")
+    if owner:
+        data = builder.define(
+            "data", f"fir.convert {data.name} : ({data.type}) -> {owner}<{array}>", f"{owner}<{array}>"
+        )
+    bounds, type_ = [name for pair in pairs for name in pair], f"!fir.shapeshift<{len(pairs)}>"
+    signature = f"({', '.join(['index'] * len(bounds))}) -> {type_}"
+    shape = builder.define("shape", f"fir.shape_shift {', '.join(bounds)} : {signature}", type_)
+    embox = f"fir.embox {data.name}({shape.name}) : ({data.type}, {shape.type}) -> {box}"
+    if original.is_descriptor:
+        builder.lines.append(f"%private = {embox}")
+    else:
+        filled = builder.define("box", embox, box)
+        builder.lines += [f"%private = fir.alloca {box}", original.variable.store(filled.name, "%private")]
+    return True
+
+
+def copy_elements(builder: Builder, source: Storage, destination: Storage) -> None:
+    one, other = descriptor_of(builder, source), descriptor_of(builder, destination)
+    builder.lines.append(f"hlfir.assign {one.name} to {other.name} : {one.type}, {other.type}")
