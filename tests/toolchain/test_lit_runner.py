@@ -96,7 +96,7 @@ async def test_a_line_runs_after_those_whose_files_it_reads_and_no_others():
     scripts = ["mlir-opt %s -o %t", "not mlir-opt %s", "echo", "mlir-opt %t > %t.2", "FileCheck %s < %t.2"]
     assert (await outcome(*scripts, line=4)).summary == "Passed: 3 RUN lines"
     assert (await outcome(*scripts[:2])).verdict == "failed"
-    assert (await outcome(*scripts, line=5)).summary == "Not run: there is no `RUN` line on line 6"
+    assert (await outcome(*scripts, line=5)).summary == "Refused: there is no `RUN` line on line 6"
 
 
 @pytest.mark.parametrize(

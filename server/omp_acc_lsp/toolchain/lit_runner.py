@@ -54,7 +54,7 @@ async def run_test(
     try:
         scripts = await _plan(run_lines(buffer), line, source, toolchain)
     except ToolError as error:
-        return Outcome("refused", f"Not run: {error}", "")
+        return Outcome("refused", f"Refused: {error}", "")
     log: list[str] = []
     try:
         with scratch_folder() as folder:
