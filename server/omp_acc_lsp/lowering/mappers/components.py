@@ -58,9 +58,9 @@ class Components:
         elif entry.is_partial and len(entry.members) == 1:
             yield self._alone(entry.members[0][1], self._address(entry))
         else:
-            yield from (
-                part._replace(member_of=number if index else 0) for index, part in enumerate(self._record(entry))
-            )
+            parts = self._record(entry)
+            yield next(parts)
+            yield from (part._replace(member_of=_parent_number(part, entry, number)) for part in parts)
 
     def _alone(self, entry: Entry, base: str) -> Component:
         flags = entry.flags | (MapType.PTR_AND_OBJ if entry.is_pointer else 0)
@@ -77,9 +77,10 @@ class Components:
         end = self._body.element(f"{stem}.end", self._begin(last), ["1"], last.type)
         size = self._body.distance(f"{stem}.bytes", begin, end)
         flags = entry.flags & _INHERITED if entry.mapper and self._release >= 22 else MapType(0)
-        yield Component(entry, "room for", base, begin, size, flags, mapper=None if entry.is_partial else entry.mapper)
+        yield Component(entry, "room for", base, begin, size, flags, mapper=entry.mapper)
         if not entry.is_partial and (MapType.CLOSE in entry.flags or self._release < 22):
-            yield Component(entry, "all of", base, begin, self._size(entry), entry.flags)
+            whole = entry.mapper if self._release >= 22 else None
+            yield Component(entry, "all of", base, begin, self._size(entry), entry.flags, mapper=whole)
         elif not entry.is_partial:
             yield from self._gaps(entry, ordered, end)
         for _, member in entry.members:
@@ -90,10 +91,10 @@ class Components:
         base, low, stem = self._address(entry), self._begin(entry), f"{stem_of(entry)}.gap"
         for member in members:
             size = self._body.distance(f"{stem}.bytes", low, self._address(member))
-            yield Component(entry, "the bytes before a member of", base, low, size, entry.flags)
+            yield Component(entry, "the bytes before a member of", base, low, size, entry.flags, mapper=entry.mapper)
             low = self._body.element(stem, self._address(member), ["1"], PTR if member.is_pointer else member.type)
         size = self._body.distance(f"{stem}.bytes", low, end)
-        yield Component(entry, "the bytes after the members of", base, low, size, entry.flags)
+        yield Component(entry, "the bytes after the members of", base, low, size, entry.flags, mapper=entry.mapper)
 
     def _member(self, member: Entry, parent: str) -> Iterator[Component]:
         if not member.is_pointer:
@@ -153,6 +154,13 @@ class Components:
             return self._bound(bounds, "extent") or ""  # the verifier wants one of the two
         last = self._body.arithmetic(f"{stem}.less_1", "sub", upper, lower) if lower else upper
         return self._body.arithmetic(stem, "add", last, self._body.constant(1))
+
+
+def _parent_number(part: Component, record: Entry, number: int) -> int:
+    """What only attaches a pointer belongs to no parent. On a member, LLVM marks that with all bits set."""
+    if MapType.ATTACH not in part.flags:
+        return number
+    return 0 if part.entry is record else 0xFFFF
 
 
 def _outermost_members(entry: Entry) -> list[Entry]:

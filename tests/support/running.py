@@ -1,0 +1,43 @@
+"""Builds and runs modules with the real LLVM and its OpenMP runtime."""
+
+import os
+import subprocess
+
+from support import llvm
+from support.tools import llvm_tool
+
+
+def _run(command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def final_mlir(hlfir):
+    return _run([llvm_tool("tco"), "--emit-final-mlir", "-o", "-"], input=hlfir)
+
+
+def llvm_ir(module, release=22):
+    result = llvm.run("mlir-translate", module, "--mlir-to-llvmir", release=release)
+    assert result.outcome == "accepts", result.complaint[:1000]
+    return result.output
+
+
+def executable(module, path, *others, release=22):
+    """From a module in FIR or in the llvm dialect, linked with the object files `others`."""
+    source = path.with_suffix(".ll")
+    source.write_text(llvm_ir(final_mlir(module) if llvm.uses_fir(module) else module, release))
+    _run([llvm_tool("flang-new"), "-fopenmp", source, *others, "-o", path])
+    return path
+
+
+def c_object(source, path):
+    """With the C compiler that flang needs anyway, for its start-up files."""
+    _run(["cc", "-c", "-fPIC", source, "-o", path])
+    return path
+
+
+def output(program, threads=1):
+    libraries = llvm_tool("flang-new").parents[1] / "lib"
+    environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive", "LD_LIBRARY_PATH": str(libraries)}
+    return _run([program], env=os.environ | environment)
