@@ -178,8 +178,10 @@ def test_a_loop_in_a_task_allocates_in_that_task():
     assert ops_in(result, "omp.task", "alloca") == ["omp.task", "alloca"]
 
 
-def test_the_stack_may_be_in_another_address_space():
-    layout = 'dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 : ui32>'
+@pytest.mark.parametrize(
+    "layout", ['dlti.dl_spec = #dlti.dl_spec<"dlti.alloca_memory_space" = 5 : ui32>', 'llvm.data_layout = "e-S32-A5"']
+)
+def test_the_stack_may_be_in_another_address_space(layout):
     result = materialized(f"module attributes {{{layout}}} {{\n{module(PLAIN, f'omp.parallel {CLAUSE} {BODY}')}}}")
     assert "%a = llvm.addrspacecast %a.slot : !llvm.ptr<5> to !llvm.ptr" in result
 

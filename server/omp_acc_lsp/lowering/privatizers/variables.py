@@ -21,7 +21,7 @@ NEEDS_BARRIER = "private_needs_barrier"
 ATTRIBUTES = ("private_syms", NEEDS_BARRIER)
 
 _FLANG_NAME = re.compile(r"@_Q\w*E([a-z]\w*?)_(?:first)?private_")
-_ALLOCA_SPACE = re.compile(r'alloca_memory_space"?\s*[=,]\s*([1-9][0-9]*)')
+_ALLOCA_SPACE = re.compile(r'(?:alloca_memory_space"?\s*[=,]\s*|data_layout\s*=\s*"(?:[^"]*-)?A)([1-9][0-9]*)')
 _FIR_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
 # The lengths of what a descriptor or a record holds are no part of its own size.
 _FIR_DYNAMIC = re.compile(r"!fir\.(?:array<[0-9x]*[?*]|(?:array<[0-9x]*!fir\.)?(?:char<[0-9]+,\?|type<[\w.]+\())")
