@@ -14,7 +14,7 @@ from support.tools import ROOT
 OFFLOAD = (ROOT / "examples/valid/offload.mlir").read_text()
 RANGES = """\
 | Clause and range | Block arguments | Operands |
-| --- | --- | --- |
+| :-- | :-- | :-- |
 | `host_eval 0-2` | `%first`, `%end`, `%stride` | `%zero`, `%count`, `%one` |
 | `map_entries 3-5` | `%device_data`, `%device_scale`, `%device_total` | `%data_map`, `%scale_map`, `%total_map` |
 | `private 6` | `%device_index` | `%index` |"""
@@ -146,12 +146,12 @@ def test_clauses_with_device_types_are_a_table():
     assert hover_on("acc.parallel", DATA).endswith(
         dedent("""
         | Clause | By default | `host` | `nvidia` |
-        | --- | --- | --- | --- |
+        | :-- | :-- | :-- | :-- |
         | `async` |  | yes |  |
         | `num_workers` | `%q` |  | `4` |""")
     )
     assert hover_on("num_workers", DATA).endswith(
-        "| Clause | By default | `nvidia` |\n| --- | --- | --- |\n| `num_workers` | `%q` | `4` |"
+        "| Clause | By default | `nvidia` |\n| :-- | :-- | :-- |\n| `num_workers` | `%q` | `4` |"
     )
 
 

@@ -25,7 +25,7 @@ GENERIC = """\
 func.func @f(%x: !llvm.ptr, %n: i32) {
   %m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr {name = "größe"}
   "omp.target"(%n, %m) <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, «host_eval_vars:»1, 0, 0, 0, «map_vars:»1, 0, 0>}> ({
-  ^bb0(«host_eval %n ->»%a: i32, «map_entries %m ->»%b«größe»: !llvm.ptr, %spare: i32):
+  ^bb0(«host_eval %n ->»%a: i32, «map_entries %m ->»%b«(größe)»: !llvm.ptr, %spare: i32):
     omp.terminator
   }) : (i32, !llvm.ptr) -> ()
   return
@@ -51,7 +51,7 @@ def test_custom_form_lacks_only_the_variable():
         %x = fir.alloca i32 {uniq_name = "_QFEcount"}
         %m = omp.map.info var_ptr(%x : !fir.ref<i32>, i32) map_clauses(to) capture(ByRef) -> !fir.ref<i32>
         %nameless = omp.map.info var_ptr(%y : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr
-        omp.target map_entries(%m -> %a«count», %nameless -> %b : !fir.ref<i32>, !llvm.ptr) {
+        omp.target map_entries(%m -> %a«(count)», %nameless -> %b : !fir.ref<i32>, !llvm.ptr) {
         }
     """)
 
@@ -98,9 +98,9 @@ async def test_through_the_protocol():
         assert [(hint.position, hint.label, hint.padding_left) for hint in hints] == [
             (at(3, 7), "host_eval %n ->", False),
             (at(3, 16), "map_entries %m ->", False),
-            (at(3, 18), "größe", True),
+            (at(3, 18), "(größe)", True),
         ]
 
         settings = {"omp-acc-lsp": {"inlayHints": {"blockArguments": False}}}
         editor.client.workspace_did_change_configuration(lsp.DidChangeConfigurationParams(settings=settings))
-        assert [hint.label for hint in await editor.client.text_document_inlay_hint_async(params)] == ["größe"]
+        assert [hint.label for hint in await editor.client.text_document_inlay_hint_async(params)] == ["(größe)"]

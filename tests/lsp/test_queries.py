@@ -12,7 +12,7 @@ FUNCTION, REGION = lsp.Range(start=at(1, 0), end=at(7, 1)), lsp.Range(start=at(2
 
 RANGES = """\
 | Clause and range | Block arguments | Operands |
-| --- | --- | --- |
+| :-- | :-- | :-- |
 | `private 0` | `%mine` | `%n` |"""
 
 

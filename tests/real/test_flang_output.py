@@ -2,8 +2,11 @@
 
 import pytest
 
-from support import flang
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.rules.analysis import Analysis
+from support import flang, llvm
 from support.marks import findings
+from support.tools import ROOT
 
 
 def assert_clean(text):
@@ -34,3 +37,12 @@ def test_device_module(program):
 @pytest.mark.parametrize("program", flang.programs("openmp"))
 def test_final_mlir(program):
     assert_clean(flang.final_mlir(program))
+
+
+@pytest.mark.parametrize("flags", [(), ("-mmlir", "--mlir-print-op-generic")], ids=["custom", "generic"])
+def test_a_dump_that_llvm_cannot_read_back(flags):
+    text = flang.hlfir(ROOT / "tests/fortran/unreadable/openmp/descriptors.f90", *flags)
+    assert llvm.verdict(text).outcome == ("accepts" if flags else "rejects")
+    assert_clean(text)
+    shown = hover(Analysis(text).snapshot, text.index("omp.target_data") + 1).markdown
+    assert "use_device_addr(a)\n" in shown

@@ -155,7 +155,14 @@ def types(release):
         "tensor<2xf32>",
     ]
     fir = [f"!fir.{name}<i32>" for name in ("ref", "ptr", "heap", "llvm_ptr", "box")]
-    fir += ["!fir.class<none>", "!fir.array<4xi32>", "!fir.boxchar<1>", "!fir.logical<4>", "!fir.boxproc<() -> ()>"]
+    fir += [
+        "!fir.ref<i32, volatile>",
+        "!fir.class<none>",
+        "!fir.array<4xi32>",
+        "!fir.boxchar<1>",
+        "!fir.logical<4>",
+        "!fir.boxproc<() -> ()>",
+    ]
     uses = [
         "omp.masked filter(%v : $) {\nomp.terminator\n}",
         "omp.task priority(%v : $) {\nomp.terminator\n}",
@@ -167,6 +174,9 @@ def types(release):
         "%r = acc.copyin var(%v : $) varType($) -> $",
         "%r = acc.copyin var(%v : $) varType(i32) -> memref<i64>",
         "%r = acc.private var(%v : $) varType(i32) -> $",
+        "%r = acc.reduction var(%v : $) varType(i32) -> $",
+        *[f"%r = acc.{name} var(%v : $) varType(i32) recipe(@gone) -> $" for name in ("firstprivate", "reduction")],
+        "omp.atomic.write %v = %n : $, i32",
         "%r = acc.private var(%v : $) varType(i32) -> memref<i64>",
     ]
     for type_, use in product(upstream + fir * (release == 22), uses):

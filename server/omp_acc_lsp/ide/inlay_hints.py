@@ -90,7 +90,7 @@ def _mapped_variables(op: Op) -> Iterator[Hint]:
         if source := map_info(operand):
             descriptor = descriptor_of(source, entry.clause.op.group(entry.clause.group))
             if name := source_name(descriptor.results[0] if descriptor else operand.value):
-                yield Hint(span.end, f"data of {name}" if descriptor else name, leads=False)
+                yield Hint(span.end, f"(data of {name})" if descriptor else f"({name})", leads=False)
 
 
 def _segment_sizes(op: Op) -> Iterator[Hint]:

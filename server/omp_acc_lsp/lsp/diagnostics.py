@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from lsprotocol import types as lsp
 
@@ -51,6 +54,16 @@ def _our_own(document: Document) -> list[lsp.Diagnostic]:
     return [to_protocol(diagnostic, document) for diagnostic in found]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """What an analysis allocates stays alive, so collecting garbage can wait until the client has its answer."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 class _Publisher:
     """Pushes diagnostics to a client that does not pull them, and the release to one that asks for it."""
 
@@ -84,6 +97,7 @@ class _Publisher:
         if self._can_refresh:
             self._session.workspace_diagnostic_refresh(None)
 
+    @_without_collection()
     def _publish(self, uri: str) -> None:
         del self._timers[uri]
         document = self._session.documents.get(uri)

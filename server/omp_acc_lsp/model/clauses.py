@@ -74,6 +74,13 @@ def entry_of(argument: Value) -> ClauseEntry | None:
     return entries[argument.index] if argument.index < len(entries) else None
 
 
+def stands_for_a_descriptor(entry: ClauseEntry) -> bool:
+    """Whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
+    source = entry.operand.defining_op
+    held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None
+    return held is not None and held.text.startswith(("!fir.box<", "!fir.class<"))
+
+
 def arguments_of(op: Op, group: str) -> list[Value]:
     """The block arguments that one clause defines, as far as the region has them."""
     arguments = op.regions[0].arguments if op.regions else []

@@ -57,8 +57,16 @@ class Scope:
         found = self.lookup(reference.path, reference.op)
         return found if found and found.name in reference.kind.declared_by and found.is_readable else None
 
+    @property
+    def is_compiler_output(self) -> bool:
+        return self.ask(_names_its_compiler)
+
     def nearest_symbol(self, name: str, kind: SymbolKind) -> str | None:
         return self.ask(_nearest_symbol, name, kind)
+
+
+def _names_its_compiler(module: Module) -> bool:
+    return module.attribute("llvm.ident") is not None
 
 
 def _lookup(module: Module, path: tuple[str, ...]) -> Op | None:

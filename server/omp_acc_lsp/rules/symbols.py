@@ -9,6 +9,7 @@ from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
+from omp_acc_lsp.rules.acc.data_ops import needs_recipe
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
@@ -20,6 +21,7 @@ from omp_acc_lsp.text.phrases import did_you_mean, quoted
 
 _CRASHES = "translation to LLVM IR then crashes"
 _UNTRANSLATED = "translation to LLVM IR then fails"
+_NO_RECIPE = "the variable then has no recipe"
 
 # The references that LLVM's verifier does not follow, by op and attribute, with what happens later.
 _UNCHECKED = {
@@ -27,7 +29,7 @@ _UNCHECKED = {
     **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("single", "sections", "teams", "loop")},
     ("omp.target", "in_reduction_syms"): _UNTRANSLATED,
     ("omp.simd", "reduction_syms"): _CRASHES,
-    ("acc.firstprivate_map", "recipe"): "the variable then has no recipe",
+    ("acc.firstprivate_map", "recipe"): _NO_RECIPE,
     ("acc.routine", "func_name"): "`--acc-implicit-routine` then crashes",
     ("func.func", "acc.routine_info"): "the function then has no routine information",
     ("llvm.func", "acc.routine_info"): "the function then has no routine information",
@@ -35,6 +37,15 @@ _UNCHECKED = {
     ("fir.address_of", "symbol"): "conversion to the llvm dialect then fails",
 }
 _UNCHECKED_IN_20 = {("omp.simd", "private_syms"): _UNTRANSLATED}
+
+
+def _later_outcome(reference: Reference, scope: Scope) -> str | None:
+    """What happens later, if LLVM's verifier does not follow the reference."""
+    op = reference.op
+    if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, scope):
+        return _NO_RECIPE
+    key = op.name, reference.attribute
+    return _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if scope.release == 20 else None)
 
 
 class _Complaint(NamedTuple):
@@ -46,8 +57,7 @@ class _Complaint(NamedTuple):
         is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
         name = scope.nearest_symbol(reference.path[0], reference.kind) if is_local else None
         suggestion = None if name is None else symbol_token(name)
-        key = reference.op.name, reference.attribute
-        later = _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if scope.release == 20 else None)
+        later = _later_outcome(reference, scope)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
         creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
         return Finding(

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from omp_acc_lsp.model.clauses import entry_of, stands_for_a_descriptor
 from omp_acc_lsp.model.ir import Use, Value
 from omp_acc_lsp.model.unit import visible_values
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type
@@ -102,6 +103,7 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
     """A value is used with another type than it has.
 
     Some ops imply the type: the condition of `if` is an `i1`, and a loop's bounds have the type of its counter.
+    Where LLVM itself has printed flang's mapped descriptor with the wrong type, this is an info.
     The fix corrects a type that is stated.
 
     ```diff
@@ -123,6 +125,10 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
             related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
             related += [(other.place, "also used so here") for other in others[:_MOST_RELATED]]
+            if (entry := entry_of(value)) and stands_for_a_descriptor(entry) and scope.is_compiler_output:
+                message += "; custom form cannot show that flang gave it this type, so LLVM cannot read the dump back"
+                yield Finding(use.place, message, related, severity=Severity.INFO)
+                continue
             yield Finding(use.place, message, related, restate_type(use, scope) if can_afford(scope) else [])
 
 

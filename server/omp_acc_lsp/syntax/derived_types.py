@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-_FIR_POINTER = re.compile(r"!fir\.(?:ref|ptr|heap|llvm_ptr)<(.*)>", re.DOTALL)
+_FIR_POINTER = re.compile(r"!fir\.(?:ref|ptr|heap|llvm_ptr)<(.*?)(?:,\s*volatile\s*)?>", re.DOTALL)
 # With a layout or a memory space, the item type is left unknown.
 _MEMREF = re.compile(r"memref<(?:[0-9?*]+x)*([^,]*)>")
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text, flags
 from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
-from omp_acc_lsp.ide.directives.omp_maps import map_clauses, mapped_item
+from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.snapshot import Snapshot
@@ -94,7 +94,10 @@ def _data_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
     yield from map_clauses(op, snapshot)
     pointers = {mapped_item(use) for use in op.group("is_device_ptr_vars")}
     for group, keyword in _DEVICE_LISTS.items():
-        for item in map(mapped_item, op.group(group)):
+        uses = op.group(group)
+        # The data of an allocatable has a map of its own, beside its descriptor's.
+        named = (use for use in uses if not ((source := map_info(use)) and descriptor_of(source, uses)))
+        for item in map(mapped_item, named):
             # Flang passes a device pointer into the region by a second entry.
             yield Clause(keyword, (item,), is_implicit=keyword == "has_device_addr" and item in pointers)
 

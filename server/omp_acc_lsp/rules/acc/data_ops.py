@@ -110,9 +110,16 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(variable.place, f"the variable is {quoted(type_)}, but its device copy is {quoted(copy_type)}")
 
 
+def needs_recipe(op: Op, scope: Scope) -> bool:
+    """FIR's types know how to privatize themselves, so LLVM does not look at their recipe."""
+    variable = op.operand("var")
+    is_plain = variable is not None and scope.types.head(variable.stated_type) in _PLAIN_POINTERS
+    return is_plain or op.name == "acc.reduction"
+
+
 @op_rule("missing-recipe", *_RECIPE_USERS)
 def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
-    """A private, firstprivate or reduction variable has no recipe. FIR's types can do without.
+    """A private, firstprivate or reduction variable has no recipe. FIR's types need one only for a reduction.
 
     ```diff
      acc.private.recipe @cell : memref<f32> init {
@@ -130,9 +137,7 @@ def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    variable = op.operand("var")
-    needs_one = scope.release >= 22 and variable and scope.types.head(variable.stated_type) in _PLAIN_POINTERS
-    if needs_one and "recipe" not in op.attributes:
+    if scope.release >= 22 and needs_recipe(op, scope) and "recipe" not in op.attributes:
         yield Finding(
             op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct"
         )

@@ -5,16 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.registry import having, op_rule
 from omp_acc_lsp.rules.scope import Scope
 
 _NEED_AN_OPERAND = ("async", "wait", "worker", "vector")
-
-
-def _is_compiler_output(module: Module) -> bool:
-    return module.attribute("llvm.ident") is not None
 
 
 def _why_unreadable(op: Op, keyword: str, tokens: tuple[str, ...]) -> str | None:
@@ -46,5 +41,5 @@ def unreadable_clause(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for keyword, place in op.node.reading.clauses:
         if place.stop - place.first > 4 and (what := _why_unreadable(op, keyword, op.node.tokens[slice(*place)])):
-            severity = Severity.INFO if scope.ask(_is_compiler_output) else Severity.ERROR
+            severity = Severity.INFO if scope.is_compiler_output else Severity.ERROR
             yield Finding(op.tokens_place(place), f"LLVM prints but cannot read {what}", severity=severity)

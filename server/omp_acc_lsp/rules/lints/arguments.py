@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_lsp.model.clauses import arguments_of, clause_entries, ranges_in_words
+from omp_acc_lsp.model.clauses import arguments_of, clause_entries, ranges_in_words, stands_for_a_descriptor
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.maps import map_flags
 from omp_acc_lsp.rules.findings import Finding, Severity
@@ -98,6 +98,11 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
         return  # then they are out of step, which is reported once
     types = scope.types
     wrong = [(a, e) for a, e in zip(arguments, entries, strict=True) if types.differ(a.type, e.operand.type)]
+    wrong = [
+        (a, e)
+        for a, e in wrong
+        if not (stands_for_a_descriptor(e) and types.head(a.type) in ("!fir.box", "!fir.class"))
+    ]
     given = Counter(types.canonical(argument.type or "") for argument, _ in wrong)
     is_swapped = given == Counter(types.canonical(entry.operand.type or "") for _, entry in wrong)
     for argument, entry in wrong[:1] if is_swapped else wrong:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.maps import map_flags
 from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted, quoted_list
@@ -43,7 +43,9 @@ def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
                     f"{field_title(op, group)} takes the result of an `omp.map.info`, "
                     f"which {quoted(use.spelling)} is not"
                 )
-                yield Finding(use.place, message, [(use.value.place, "defined here")])
+                # 20 complains of the result of another op, and then goes on.
+                severity = Severity.WARNING if scope.release == 20 and use.defining_op else None
+                yield Finding(use.place, message, [(use.value.place, "defined here")], severity=severity)
 
 
 def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
