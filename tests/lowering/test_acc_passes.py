@@ -171,3 +171,13 @@ def test_a_pass_applies_to_a_function_exactly_if_it_changes_it(name):
         snapshot = Analysis(text, 22).snapshot
         roots = [op for op in all_ops(snapshot) if op.parent is None]
         assert any(pass_.applies_at(op, snapshot.home_of(op).module) for op in roots) == (lowered(text, name) != text)
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_new_lines_end_as_the_others_do(name):
+    texts = [random_function(seed) for seed in range(10)]
+    results = [lowered(text, name) for text in texts]
+    assert results != texts
+    assert [lowered(text.replace("\n", "\r\n"), name) for text in texts] == [
+        result.replace("\n", "\r\n") for result in results
+    ]

@@ -1,12 +1,11 @@
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.forks import forked
 from omp_acc_lsp.text.spans import Edit, Span
 from support.samples import OFFLOAD, REDEFINED, UNDEFINED
 
 
 def test_a_fork_shares_the_work_done_and_no_edits():
     analysis = Analysis(OFFLOAD)
-    fork, snapshot = forked(analysis), analysis.snapshot
+    fork, snapshot = analysis.fork(), analysis.snapshot
     assert fork.snapshot is snapshot
 
     fork.edit(Edit(Span(0, 0), UNDEFINED))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from omp_acc_lsp.lowering.inlining import Label
@@ -36,7 +37,8 @@ class Rewriter:
         self.notes.append((op, reason))
 
     def replace(self, place: Place, text: str) -> None:
-        self.edits.append(Edit(self.snapshot.span_of(place), text))
+        """The lines of `text` get the file's line ends."""
+        self.edits.append(Edit(self.snapshot.span_of(place), re.sub(r"\r?\n", self._line_end, text)))
 
     def insert_before(self, place: Place, text: str) -> None:
         self.replace(place._replace(span=Span(place.span.start, place.span.start)), text)
@@ -45,7 +47,7 @@ class Rewriter:
         self.replace(place._replace(span=Span(place.span.end, place.span.end)), text)
 
     def lines_before(self, op: Op, lines: Sequence[str]) -> None:
-        """Indented as `op` is, and with the file's line ends. Lines for one place keep the order of the calls."""
+        """Indented as `op` is. Lines for one place keep the order of the calls."""
         if lines:
             self._add_lines(remedies.insert_before(op, lines), op, lines)
 
@@ -59,7 +61,7 @@ class Rewriter:
         for line in lines:
             if isinstance(line, Label):
                 text = text.replace(f"\n{indent}{line}", f"\n{outdent}{line}")
-        self.replace(change.place, text[1:].replace("\n", self._line_end))
+        self.replace(change.place, text[1:])
 
     def erase(self, ops: Iterable[Op]) -> None:
         """Each with its line, unless there is more on it."""

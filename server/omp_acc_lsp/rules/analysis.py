@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from omp_acc_grammar.table import LATEST_RELEASE
 from omp_acc_lsp.model import releases
 from omp_acc_lsp.model.releases import RELEASE_CHOICES, Release
@@ -27,6 +29,17 @@ class Analysis:
         self._release: Release | None = None
         self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
         self._diagnostics: list[Diagnostic] | None = None
+
+    def fork(self) -> Analysis:
+        """A second line of edits, which starts with all the work done so far, and may run on another thread.
+
+        The two share segments, units and verdicts, which never change once they are made.
+        """
+        _ = self.diagnostics
+        fork = copy(self)
+        fork._snapshots = dict(self._snapshots)
+        fork._verifier = copy(self._verifier)  # which replaces its verdicts, and never edits them
+        return fork
 
     def edit(self, edit: Edit) -> None:
         self.buffer = self.buffer.edited(edit)

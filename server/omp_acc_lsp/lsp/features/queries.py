@@ -12,20 +12,7 @@ from omp_acc_lsp.ide.outline import Item, outline
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.source_files import definition_at
-from omp_acc_lsp.model import symbols
-
-_SYMBOL_KINDS = {
-    None: lsp.SymbolKind.Namespace,
-    symbols.MODULE: lsp.SymbolKind.Module,
-    symbols.FUNCTION: lsp.SymbolKind.Function,
-    symbols.GLOBAL: lsp.SymbolKind.Variable,
-    symbols.CRITICAL: lsp.SymbolKind.Constant,
-    symbols.ROUTINE: lsp.SymbolKind.Interface,
-}
-
-
-def _kind(item: Item) -> lsp.SymbolKind:
-    return _SYMBOL_KINDS.get(item.kind, lsp.SymbolKind.Class)
+from omp_acc_lsp.lsp.symbol_kinds import protocol_kind
 
 
 def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbol]:
@@ -33,7 +20,7 @@ def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbo
         lsp.DocumentSymbol(
             name=item.name,
             detail=item.detail or None,
-            kind=_kind(item),
+            kind=protocol_kind(item.kind),
             range=document.range(item.span),
             selection_range=document.range(item.name_span),
             children=_nested(item.children, document),
@@ -45,7 +32,9 @@ def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbo
 def _flat(items: Sequence[Item], document: Document, container: str | None) -> Iterator[lsp.SymbolInformation]:
     for item in items:
         location = document.location(item.span)
-        yield lsp.SymbolInformation(name=item.name, kind=_kind(item), location=location, container_name=container)
+        yield lsp.SymbolInformation(
+            name=item.name, kind=protocol_kind(item.kind), location=location, container_name=container
+        )
         yield from _flat(item.children, document, item.name)
 
 

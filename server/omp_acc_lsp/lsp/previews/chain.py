@@ -10,7 +10,6 @@ from omp_acc_lsp.lowering.registry import Pass
 from omp_acc_lsp.lsp.previews.arguments import Pipeline, Request, Step
 from omp_acc_lsp.lsp.previews.jobs import in_background
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.rules.forks import forked
 from omp_acc_lsp.syntax.parser import chunks_of
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from omp_acc_lsp.toolchain.errors import ToolError
@@ -46,7 +45,7 @@ class Chain:
 
     def __init__(self, request: Request, toolchain: Toolchain) -> None:
         document = request.document
-        self._analysis = forked(document.analysis)
+        self._analysis = document.analysis.fork()
         self._toolchain = toolchain
         self._shown = document.diagnostics
         self.snapshot = self._analysis.snapshot
