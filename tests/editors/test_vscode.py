@@ -14,7 +14,7 @@ import pytest
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 from support.code_server import serving
 from support.samples import PASS
-from support.tools import PRODUCT, ROOT, chromium, code_server, node
+from support.tools import PRODUCT, ROOT, chromium, code_server, llvm_tool, node
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
@@ -63,7 +63,8 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     environment = {"PATH": f".::{file.parent}:{programs}:{utilities}", "PYTHONPATH": str(file.parent)}
 
     with serving(vsix, file, home, environment) as address:
-        arguments = [chromium(), address, home / "data/Machine/settings.json", old_python, server, tmp_path / "end.png"]
+        arguments = [chromium(), address, home / "data/Machine/settings.json", old_python, server]
+        arguments += [llvm_tool("mlir-opt").parent, tmp_path / "end.png"]
         done = subprocess.run(
             [node(), HERE / "vscode.mjs", *arguments], capture_output=True, encoding="utf-8", timeout=1200
         )
@@ -77,7 +78,12 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     assert "but there is none on PATH. Install it" in seen.pop("noPython")
     assert seen.pop("notice").startswith(f"// Out of date: {PASS}")
     assert seen.pop("oldPython").startswith(f"omp-acc-lsp needs Python 3.11 or later, but {old_python} is Python 3.9. ")
+    assert seen.pop("applied").startswith("func.func private @callee() attributes {omp.declare_target")
+    assert seen.pop("noTool").startswith("This needs `mlir-translate`, which was not found.")
+    assert seen.pop("toolNotice").startswith("// Out of date: save the file or refresh the preview")
     assert seen == {
+        "narrowed": "// There are changes outside `@kernel`, which applying makes too",
+        "chained": f"session.mlir after {PASS}, func.func(cse) (bundled, mlir-opt)",
         "trust": "Restricted Mode",
         "jump": "Ln 2, Col 20",
         "fixed": '"test.say"() {a = "é𝛑並"} : () -> () omp.parallel private(@counter %there -> %mine : !llvm.ptr) {',

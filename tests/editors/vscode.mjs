@@ -1,12 +1,12 @@
-// Usage: node vscode.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER SCREENSHOT, with session.mlir open there.
-// OLD_PYTHON is in the folder of all Pythons on PATH, which gets removed.
+// Usage: node vscode.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER TOOLCHAIN SCREENSHOT
+// session.mlir is open there. OLD_PYTHON is in the folder of all Pythons on PATH, which gets removed.
 // Does what a user would, and prints as JSON what the user sees. The screenshot is of a failure.
 
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Workbench } from "./workbench.mjs";
 
-const [browserPath, address, machineSettings, oldPython, server, screenshot] = process.argv.slice(2);
+const [browserPath, address, machineSettings, oldPython, server, toolchain, screenshot] = process.argv.slice(2);
 const lines = readFileSync(new URL("session.mlir", import.meta.url), "utf8").split("\n");
 const code = await Workbench.open(browserPath, address);
 const { page, editor } = code;
@@ -82,14 +82,58 @@ async function previews() {
   await page.keyboard.insertText("// ");
   seen.refreshed = await code.textOf(lineWith(after, /^\/\/.%broken/));
 
-  await lineWith(after, /^\/\/.%broken/).click({ position: { x: 20, y: 5 } });
-  seen.typing = await code.until(page.locator(".monaco-editor-overlaymessage"), () => page.keyboard.type("x"));
+  seen.typing = await code.until(page.locator(".monaco-editor-overlaymessage"), async () => {
+    await code.until(after.locator(".monaco-editor.focused"), () => code.command("Focus Right Editor Group"));
+    await page.keyboard.type("x");
+  });
   await code.command("View: Close Editor");
   await after.waitFor({ state: "detached" });
 
   // The same from the menu of code actions.
-  await goTo(1, "omp");
+  await code.goTo(12, 6);
   await takeAction("Preview omp-mark-declare-target", lineWith(after, "declare_target"));
+}
+
+async function chainingAndApplying() {
+  const after = page.locator(".monaco-diff-editor .editor.modified");
+  const tab = (text) => page.locator(".tab", { hasText: text });
+  const gone = (lines) => lines.first().waitFor({ state: "detached" });
+  const marked = lineWith(editor, "declare_target");
+  await code.command("OpenMP/OpenACC: Switch the Preview Between Function and File");
+  seen.narrowed = await code.textOf(lineWith(after, /changes.outside/));
+  await code.command("OpenMP/OpenACC: Switch the Preview Between Function and File");
+  await gone(lineWith(after, /changes.outside/));
+  await tab("(bundled)").click(); // only the active group shows its buttons
+  await page.locator(".editor-actions [aria-label^='Apply the Preview']").click();
+  seen.applied = await code.textOf(marked);
+  await after.waitFor({ state: "detached" });
+  await editor.click();
+  await page.keyboard.press("Control+z");
+  await gone(marked);
+
+  await code.command("OpenMP/OpenACC: Preview a Pass");
+  await code.row("Translate to LLVM IR").click();
+  seen.noTool = await code.textOf(code.notification("This needs"));
+
+  configure({ "omp-acc-lsp.toolchain.path": toolchain });
+  await code.until(code.row("mlir-opt"), () => code.command("OpenMP/OpenACC: Preview a Pass"));
+  await code.row("omp-mark-declare-target").click();
+  await tab("(bundled)").waitFor();
+  await code.command("OpenMP/OpenACC: Add a Pass to the Preview");
+  await code.row("Type a pipeline").click();
+  await page.locator(".quick-input-title", { hasText: "Preview a pipeline" }).waitFor();
+  await code.input.fill("func.func(cse)");
+  await page.keyboard.press("Enter");
+  seen.chained = await code.textOf(tab("mlir-opt"));
+  await tab("(bundled)").waitFor({ state: "detached" });
+
+  await page.locator(".editor-group-container.active:not(:has(.monaco-diff-editor))").waitFor();
+  await code.goTo(1, 1);
+  await page.keyboard.insertText("func.func private @added()\n");
+  seen.toolNotice = await code.textOf(lineWith(after, /Out.of.date/));
+  await page.keyboard.press("Control+s");
+  await gone(lineWith(after, /Out.of.date/));
+  configure({});
 }
 
 async function otherPrograms() {
@@ -110,7 +154,7 @@ async function otherPrograms() {
 }
 
 try {
-  for (const step of [findingsAndNavigation, lensesAndSettings, previews, otherPrograms]) {
+  for (const step of [findingsAndNavigation, lensesAndSettings, previews, chainingAndApplying, otherPrograms]) {
     await step();
   }
   console.log(JSON.stringify(seen));

@@ -14,8 +14,8 @@ return {
   capabilities = { experimental = { [plugin.name] = { previews = true, releaseStatus = true, testResults = true } } },
   handlers = { [plugin.name .. "/release"] = plugin.on_release },
   commands = {
-    [plugin.name .. ".preview"] = function(command, context)
-      require("omp-acc-lsp.preview").show(context.client_id, command.arguments[1])
+    [plugin.name .. ".preview"] = function(command)
+      require("omp-acc-lsp.preview").show(command.arguments[1])
     end,
     [plugin.name .. ".runTest"] = function(command, context)
       require("omp-acc-lsp.run").run(command, context)

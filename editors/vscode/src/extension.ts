@@ -36,6 +36,10 @@ export function activate(context: vscode.ExtensionContext): void {
       server.log.show(true);
     },
     showPreview: () => vscode.window.activeTextEditor && previews.choose(vscode.window.activeTextEditor),
+    chainPreview: previews.command("chain"),
+    togglePreviewScope: previews.command("toggleScope"),
+    refreshPreview: previews.command("refreshOnRequest"),
+    acceptPreview: previews.command("apply"),
     showReferences: (uri: string, position: Position, locations: Location[]) => {
       const convert = server.running?.protocol2CodeConverter;
       return (

@@ -1,56 +1,43 @@
 // Shows what passes would make of a document as a read-only diff beside it, and keeps that up to date.
 
-import * as path from "node:path";
 import * as vscode from "vscode";
-import { CodeActionRequest, ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
-import { NAME, PREVIEW_COMMAND, PREVIEW_KIND, type PreviewRequest, type PreviewResult } from "./protocol";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { pickStep } from "./passes";
+import { keyOf, Preview, SCHEME } from "./preview";
+import { APPLY_COMMAND, NAME, type PreviewRequest, type Refusal } from "./protocol";
 
-const SCHEME = `${NAME}-preview`;
 const QUIET_MS = 200;
-
-/** Both sides are copies, so that they belong together even while the document is ahead of them. */
-interface Preview {
-  readonly source: vscode.TextDocument;
-  readonly uris: { before: vscode.Uri; after: vscode.Uri };
-  request: PreviewRequest;
-  before: string;
-  after: string;
-  notice: string;
-  /** Counts requests, so that a late answer does not replace a newer one. */
-  asked: number;
-  timer?: NodeJS.Timeout;
-}
-
-/** Where `line` is after the change. */
-function moved(line: number, { range, text }: vscode.TextDocumentContentChangeEvent): number {
-  const added = text.split("\n").length - 1;
-  if (range.end.isBeforeOrEqual(new vscode.Position(line, 0))) {
-    return line + added - (range.end.line - range.start.line);
-  }
-  return Math.min(line, range.start.line + added);
-}
-
-function tabsOf(preview: Preview): vscode.Tab[] {
-  const uri = preview.uris.after.toString();
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.toString() === uri);
-}
+const UNNOTICED_MS = 1000;
 
 export class Previews implements vscode.TextDocumentContentProvider, vscode.FileDecorationProvider, vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changes.event;
   readonly onDidChangeFileDecorations = this.changes.event;
-  /** By the query of their URIs. A document has one for each list of passes. */
+  /** By `keyOf`, with the latest last. */
   private readonly open = new Map<string, Preview>();
+  private readonly isSavedByHand = new WeakMap<vscode.TextDocument, boolean>();
   private readonly listeners = [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
     vscode.window.registerFileDecorationProvider(this),
-    vscode.workspace.onDidChangeTextDocument((event) => {
-      this.follow(event);
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      for (const preview of contentChanges.length > 0 ? this.of(document) : []) {
+        preview.follow(contentChanges);
+        this.outdate(preview);
+      }
+    }),
+    // Auto Save would run a tool at each pause in typing.
+    vscode.workspace.onWillSaveTextDocument(({ document, reason }) => {
+      this.isSavedByHand.set(document, reason === vscode.TextDocumentSaveReason.Manual);
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      for (const preview of this.of(document).filter(
+        ({ usesTools }) => usesTools && this.isSavedByHand.get(document),
+      )) {
+        this.schedule(preview);
+      }
     }),
     vscode.workspace.onDidCloseTextDocument((document) => {
-      this.forget(document);
+      this.of(document).forEach((preview) => void this.close(preview));
     }),
   ];
 
@@ -61,73 +48,130 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     if (preview === undefined) {
       return "// This preview has ended. Ask for it again from the file.\n";
     }
-    const notice = preview.notice && `// ${preview.notice}\n`;
-    return uri.authority === "before" ? preview.before : notice + preview.after;
+    return uri.authority === "before" ? preview.before : preview.after;
   }
 
   /** Marks the tab too, since the first line of a long file is seldom in view. */
   provideFileDecoration(uri: vscode.Uri): vscode.FileDecoration | undefined {
-    const notice = uri.scheme === SCHEME ? this.open.get(uri.query)?.notice : undefined;
+    const notice = uri.scheme === SCHEME ? this.open.get(uri.query)?.notices[0] : undefined;
     return notice ? new vscode.FileDecoration("!", notice, new vscode.ThemeColor("list.warningForeground")) : undefined;
   }
 
-  /** Offers the passes that would change something at the cursor. */
   async choose({ document, selection }: vscode.TextEditor): Promise<void> {
-    const client = this.connected();
-    const actions = await client.sendRequest(CodeActionRequest.type, {
-      textDocument: { uri: document.uri.toString() },
-      range: client.code2ProtocolConverter.asRange(selection),
-      context: { diagnostics: [], only: [PREVIEW_KIND] },
-    });
-    const items = (actions ?? []).flatMap(({ title, command }) =>
-      typeof command === "object" ? [{ label: title, request: command.arguments?.[0] as PreviewRequest }] : [],
-    );
-    if (items.length === 0) {
-      void vscode.window.showInformationMessage("No pass would change this module.");
-      return;
-    }
-    const chosen = await vscode.window.showQuickPick(items, { title: "Preview a pass" });
-    if (chosen) {
-      await this.show(chosen.request);
+    const place = { uri: document.uri.toString(), line: selection.start.line };
+    const step = await pickStep(this.connected(), place);
+    if (step !== undefined) {
+      await this.show({ ...place, passes: [step] });
     }
   }
 
-  async show(request: PreviewRequest): Promise<void> {
+  /** In the place of `replaced`, if there is one. */
+  async show(request: PreviewRequest, replaced?: Preview): Promise<void> {
+    const key = keyOf(request);
     const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
-    const name = path.posix.basename(source.uri.path);
-    const query = JSON.stringify([request.uri, ...request.passes]);
-    const side = (authority: string) => vscode.Uri.from({ scheme: SCHEME, authority, path: `/${name}`, query });
-    const uris = { before: side("before"), after: side("after") };
-    const preview = this.open.get(query) ?? { source, uris, request, before: "", after: "", notice: "", asked: 0 };
-    preview.request = { ...request };
-
-    const refusal = await this.refresh(preview);
-    if (refusal !== undefined) {
-      void vscode.window.showWarningMessage(refusal);
+    const preview = this.open.get(key) ?? new Preview(source, request);
+    preview.request = request;
+    if (!(await this.refreshOnRequest(preview)) || preview.result === undefined) {
       return;
     }
-    this.open.set(query, preview);
-    for (const uri of Object.values(uris)) {
-      await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(uri), "mlir");
+    this.open.delete(key);
+    this.open.set(key, preview);
+    this.redraw(preview);
+
+    const { title, backend, language } = preview.result;
+    const known = await vscode.languages.getLanguages();
+    const languages = { before: "mlir", after: known.includes(language) ? language : "plaintext" };
+    for (const side of ["before", "after"] as const) {
+      const document = await vscode.workspace.openTextDocument(preview.uris[side]);
+      await vscode.languages.setTextDocumentLanguage(document, languages[side]);
     }
-    const viewColumn = tabsOf(preview)[0]?.group.viewColumn ?? vscode.ViewColumn.Beside;
-    const title = `${name} after ${request.passes.join(", ")}`;
+    const viewColumn = (preview.tabs[0] ?? replaced?.tabs[0])?.group.viewColumn ?? vscode.ViewColumn.Beside;
     const options = { viewColumn, preserveFocus: true, preview: false };
-    await vscode.commands.executeCommand("vscode.diff", uris.before, uris.after, title, options);
+    const label = `${preview.fileName} after ${title} (${backend})`;
+    const active = vscode.window.activeTextEditor;
+    await vscode.commands.executeCommand("vscode.diff", preview.uris.before, preview.uris.after, label, options);
+    await this.close(replaced);
+    // In spite of `preserveFocus`, a group that was there before has become the one that commands act on.
+    if (active?.document === source && viewColumn !== vscode.ViewColumn.Beside) {
+      await vscode.window.showTextDocument(source, active.viewColumn);
+    }
+  }
+
+  /** A command's action: on the preview whose button was pressed, or else the active one or the latest. */
+  command(action: "chain" | "toggleScope" | "refreshOnRequest" | "apply"): (uri?: vscode.Uri) => unknown {
+    return (uri) => {
+      const shown = [...this.open.values()].filter(({ tabs }) => tabs.length > 0).reverse();
+      const preview =
+        shown.find(({ uris }) => uris.after.query === uri?.query) ??
+        shown.find(({ tabs }) => tabs.some((tab) => tab.isActive && tab.group.isActive)) ??
+        shown.find(({ source }) => source === vscode.window.activeTextEditor?.document);
+      return preview ? this[action](preview) : void vscode.window.showInformationMessage("This file has no preview.");
+    };
   }
 
   /** For a change of the server or of its settings. */
   refreshAll(): void {
     this.open.forEach((preview) => {
-      this.schedule(preview);
+      this.outdate(preview);
     });
   }
 
   dispose(): void {
-    this.open.forEach(({ timer }) => {
-      clearTimeout(timer);
+    this.open.forEach((preview) => {
+      preview.cancel();
     });
     vscode.Disposable.from(this.changes, ...this.listeners).dispose();
+  }
+
+  private async chain(preview: Preview): Promise<void> {
+    if (preview.result?.language === "llvm") {
+      void vscode.window.showInformationMessage("Nothing can follow the translation to LLVM IR.");
+      return;
+    }
+    const { uri, line } = preview.request;
+    const step = await pickStep(this.connected(), { uri, line, id: preview.result?.id });
+    if (step !== undefined) {
+      await this.show({ ...preview.request, passes: [...preview.request.passes, step] }, preview);
+    }
+  }
+
+  private async toggleScope(preview: Preview): Promise<void> {
+    const editor = vscode.window.visibleTextEditors.find(({ document }) => document === preview.source);
+    const line = editor?.selection.start.line ?? preview.request.line ?? 0;
+    const isNarrow = preview.request.scope === "function";
+    preview.request = { ...preview.request, ...(isNarrow ? { scope: "file" } : { scope: "function", line }) };
+    await this.refreshOnRequest(preview);
+  }
+
+  private async apply(preview: Preview): Promise<void> {
+    const params = { command: APPLY_COMMAND, arguments: [{ uri: preview.request.uri, id: preview.result?.id }] };
+    const answer = (await this.connected().sendRequest(ExecuteCommandRequest.type, params)) as Partial<Refusal>;
+    if (answer.refusal === undefined) {
+      await this.close(preview);
+    } else {
+      void vscode.window.showWarningMessage(answer.refusal);
+    }
+  }
+
+  /** Returns whether there is a new result. A slow one can be cancelled, and a refusal is told. */
+  private async refreshOnRequest(preview: Preview): Promise<boolean> {
+    const answered = preview.refresh(this.client());
+    const options = { location: vscode.ProgressLocation.Notification, title: "Preview", cancellable: true };
+    const slow = setTimeout(() => {
+      void vscode.window.withProgress(options, (_, token) => {
+        token.onCancellationRequested(() => {
+          preview.cancel();
+        });
+        return answered;
+      });
+    }, UNNOTICED_MS);
+    const isAnswered = await answered;
+    clearTimeout(slow);
+    this.redraw(preview);
+    if (isAnswered && preview.staleness !== undefined) {
+      void vscode.window.showWarningMessage(preview.staleness);
+    }
+    return isAnswered && preview.staleness === undefined;
   }
 
   private connected(): LanguageClient {
@@ -138,59 +182,42 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     return client;
   }
 
-  private async run(request: PreviewRequest): Promise<PreviewResult | { refusal: string }> {
-    try {
-      const params = { command: PREVIEW_COMMAND, arguments: [request] };
-      return (await this.connected().sendRequest(ExecuteCommandRequest.type, params)) as PreviewResult;
-    } catch (error) {
-      return { refusal: error instanceof Error ? error.message : String(error) };
-    }
+  private of(document: vscode.TextDocument): Preview[] {
+    return [...this.open.values()].filter(({ source }) => source === document);
   }
 
-  /** Returns why the passes did not run, if they did not. The last result then stays, and says so. */
-  private async refresh(preview: Preview): Promise<string | undefined> {
-    const [asked, before] = [++preview.asked, preview.source.getText()];
-    const result = await this.run(preview.request);
-    if (asked === preview.asked) {
-      if ("refusal" in result) {
-        preview.notice = `Out of date: ${result.refusal.replace(/\s+/g, " ")}`;
-      } else {
-        preview.before = before;
-        preview.after = result.text;
-        preview.notice = result.diff ? "" : "Nothing changes.";
-      }
-      this.changes.fire(preview.uris.before);
-      this.changes.fire(preview.uris.after);
+  private redraw({ uris }: Preview): void {
+    this.changes.fire(uris.before);
+    this.changes.fire(uris.after);
+  }
+
+  /** A tool does not run at each edit. */
+  private outdate(preview: Preview): void {
+    preview.cancel();
+    if (preview.usesTools) {
+      preview.staleness = "save the file or refresh the preview to run the tool again.";
+      this.redraw(preview);
+    } else {
+      this.schedule(preview);
     }
-    return "refusal" in result ? result.refusal : undefined;
   }
 
   private schedule(preview: Preview): void {
     clearTimeout(preview.timer);
     preview.timer = setTimeout(() => {
-      if (tabsOf(preview).length > 0) {
-        void this.refresh(preview);
+      if (preview.tabs.length > 0) {
+        void preview.refresh(this.client()).then(() => {
+          this.redraw(preview);
+        });
       }
     }, QUIET_MS);
   }
 
-  private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    for (const preview of this.open.values()) {
-      if (preview.source === document && contentChanges.length > 0) {
-        const { request } = preview;
-        request.line = request.line === undefined ? undefined : contentChanges.reduce(moved, request.line);
-        this.schedule(preview);
-      }
-    }
-  }
-
-  private forget(closed: vscode.TextDocument): void {
-    for (const [query, preview] of this.open) {
-      if (preview.source === closed) {
-        clearTimeout(preview.timer);
-        this.open.delete(query);
-        void vscode.window.tabGroups.close(tabsOf(preview));
-      }
+  private async close(preview: Preview | undefined): Promise<void> {
+    if (preview !== undefined) {
+      preview.cancel();
+      this.open.delete(keyOf(preview.request));
+      await vscode.window.tabGroups.close(preview.tabs, true);
     }
   }
 }

@@ -1,20 +1,51 @@
-// What the server offers beyond the Language Server Protocol. docs/editors.md describes it.
+// What the server offers beyond the Language Server Protocol. docs/editors.md and previews.md describe it.
 
 import { NotificationType, type StaticFeature } from "vscode-languageclient/node";
 
 export const NAME = "omp-acc-lsp";
 export const PREVIEW_COMMAND = `${NAME}.preview`;
-export const PREVIEW_KIND = "refactor.rewrite.preview";
+export const APPLY_COMMAND = `${NAME}.applyPreview`;
+export const LIST_PASSES_COMMAND = `${NAME}.listPasses`;
+
+export type Step = string | { pipeline: string } | { translate: "llvm-ir" };
 
 export interface PreviewRequest {
   uri: string;
-  passes: string[];
+  passes: Step[];
   line?: number;
+  scope?: "file" | "function";
 }
 
-export type PreviewResult = { passes: string[]; backend: string } & (
-  { diff: string; text: string } | { refusal: string }
-);
+export interface Refusal {
+  refusal: string;
+}
+
+export interface PreviewResult {
+  id: number;
+  title: string;
+  backend: string;
+  language: "mlir" | "llvm";
+  diff: string;
+  text: string;
+  before?: string;
+  after?: string;
+  notes: { text: string }[];
+}
+
+export interface ListingRequest {
+  uri: string;
+  line?: number;
+  id?: number;
+  tools?: boolean;
+}
+
+export type Tool = { name: string } | Refusal;
+
+export interface Listing {
+  passes: { name: string; summary: string; backend: string; applies?: boolean; atCursor?: boolean }[];
+  optimizer: Tool;
+  translator: Tool;
+}
 
 export const RUN_TEST_COMMAND = `${NAME}.runTest`;
 

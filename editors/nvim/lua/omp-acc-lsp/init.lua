@@ -52,15 +52,31 @@ local function show_code_lenses(buffer)
   refresh()
 end
 
-local function add_commands(client, buffer)
-  vim.api.nvim_buf_create_user_command(buffer, "OmpAccPreview", function(call)
-    local preview = require("omp-acc-lsp.preview")
-    if #call.fargs == 0 then
-      return preview.choose()
-    end
-    preview.show(client.id, { uri = vim.uri_from_bufnr(buffer), passes = call.fargs, line = vim.fn.line(".") - 1 })
-  end, { nargs = "*", desc = "Show what passes would make of this module" })
+local function add_preview_commands(buffer)
+  local preview = require("omp-acc-lsp.preview")
+  local function add(command, nargs, desc, action)
+    vim.api.nvim_buf_create_user_command(buffer, "OmpAcc" .. command, action, { nargs = nargs, desc = desc })
+  end
+  add("Preview", "*", "Show what passes would make of this module", function(call)
+    preview.choose(call.fargs)
+  end)
+  add("PreviewPipeline", 1, "Show what a pipeline of your mlir-opt or fir-opt would make of it", function(call)
+    preview.choose({ { pipeline = call.args } })
+  end)
+  add("PreviewLlvmIr", 0, "Show this module as LLVM IR", function()
+    preview.choose({ { translate = "llvm-ir" } })
+  end)
+  add("PreviewThen", "*", "Add further passes to the preview", function(call)
+    preview.chain(buffer, call.fargs)
+  end)
+  local keys = preview.keys(buffer)
+  for command, key in pairs({ Scope = keys.s, Refresh = keys.r, Apply = keys.a, Close = keys.q }) do
+    add("Preview" .. command, 0, key.desc, key.callback)
+  end
+end
 
+local function add_commands(client, buffer)
+  add_preview_commands(buffer)
   vim.api.nvim_buf_create_user_command(buffer, "OmpAccRelease", function(call)
     if call.args == "" then
       local status = vim.b[buffer].omp_acc_lsp_release

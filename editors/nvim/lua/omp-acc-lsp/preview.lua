@@ -1,5 +1,7 @@
--- Shows what passes would make of a buffer in a read-only diff split, and keeps that up to date.
+-- Asks what passes would make of a buffer, and keeps the answer that is shown up to date.
 local name = require("omp-acc-lsp").name
+local passes = require("omp-acc-lsp.passes")
+local views = require("omp-acc-lsp.preview_view")
 
 local M = {}
 
@@ -7,168 +9,212 @@ local QUIET_MS = 200
 local marks = vim.api.nvim_create_namespace(name .. ".preview")
 
 ---@class OmpAccPreview
----@field client_id integer
 ---@field source integer
 ---@field request table the argument of the server's command
 ---@field mark? integer follows `request.line` through edits
----@field buffer? integer
----@field edits integer counts what made it out of date, so that only the latest answer is shown
+---@field result? table the one that is shown
+---@field view? OmpAccView
+---@field turn integer counts what made it out of date, so that only the latest answer is shown
+---@field cancel? function stops the request that is under way
 
----@type table<integer, OmpAccPreview> by source buffer, which has one at a time
-local open = {}
+---@type table<integer, OmpAccPreview>, table<integer, OmpAccPreview> by source buffer, which has one of each at a time
+local open, awaited = {}, {}
 
---- Calls `done(result)`, or `done(nil, reason)`.
-local function run(preview, done)
-  -- A restart leaves the buffer with another client.
-  local client = vim.lsp.get_clients({ name = name, bufnr = preview.source })[1]
-  if not client then
-    return done(nil, name .. " is not running")
-  end
-  if preview.mark then
-    preview.request.line = vim.api.nvim_buf_get_extmark_by_id(preview.source, marks, preview.mark, {})[1]
-  end
-  local params = { command = name .. ".preview", arguments = { preview.request } }
-  client:request("workspace/executeCommand", params, function(failure, result)
-    local reason = failure and failure.message or result.refusal
-    done(not reason and result or nil, reason)
-  end, preview.source)
+local function warn(reason)
+  vim.notify(reason, vim.log.levels.WARN)
 end
 
-local function set_notice(preview, notice)
-  for _, window in ipairs(vim.fn.win_findbuf(preview.buffer)) do
-    vim.wo[window][0].winbar = notice and "%#WarningMsg#%<" .. notice:gsub("%c", " "):gsub("%%", "%%%%") or ""
-  end
+local function uses_tools(preview)
+  return vim.iter(preview.request.passes):any(function(step)
+    return type(step) ~= "string"
+  end)
 end
 
-local function fill(preview, result)
-  local lines = vim.split(result.text:gsub("\r?\n$", ""), "\r?\n")
-  local options = vim.bo[preview.buffer]
-  options.modifiable, options.readonly = true, false
-  vim.api.nvim_buf_set_lines(preview.buffer, 0, -1, true, lines)
-  options.modifiable, options.readonly = false, true
-  set_notice(preview, result.diff == "" and "Nothing changes" or nil)
+local function line_of(preview)
+  local position = preview.mark and vim.api.nvim_buf_get_extmark_by_id(preview.source, marks, preview.mark, {})
+  return position and position[1] or preview.request.line
 end
 
-local function schedule(preview)
-  preview.edits = preview.edits + 1
-  local edits = preview.edits
-  local function is_latest()
-    return open[preview.source] == preview and preview.edits == edits
-  end
-  local function update(result, reason)
-    if is_latest() and result then
-      fill(preview, result)
-      vim.api.nvim_buf_call(preview.buffer, vim.cmd.diffupdate)
-    elseif is_latest() then
-      set_notice(preview, "Out of date: " .. reason)
+local function cancel(preview)
+  if preview then
+    preview.turn = preview.turn + 1
+    if preview.cancel then
+      preview.cancel()
     end
   end
+end
+
+--- Calls `done(result)` or `done(nil, reason)`, unless it is cancelled first.
+local function run(preview, done)
+  cancel(preview)
+  local turn, lines = preview.turn, vim.api.nvim_buf_get_lines(preview.source, 0, -1, true)
+  preview.request.line = line_of(preview)
+  preview.cancel = passes.execute(preview.source, "preview", preview.request, function(result, reason)
+    if preview.turn ~= turn then
+      return
+    end
+    -- Where the other side of the diff is not the buffer itself.
+    if result and (uses_tools(preview) or preview.request.scope == "function") then
+      result.before = result.before or table.concat(lines, "\n")
+    elseif result then
+      result.before = nil
+    end
+    done(result, reason)
+  end)
+end
+
+local function refresh(preview)
+  run(preview, function(result, reason)
+    preview.result = result or preview.result
+    views.fill(preview.view, preview.result, reason)
+  end)
+end
+
+--- A tool does not run at each edit.
+local function outdate(preview)
+  cancel(preview)
+  local turn = preview.turn
   vim.defer_fn(function()
-    if is_latest() then
-      run(preview, update)
+    if preview.turn == turn and uses_tools(preview) then
+      views.fill(preview.view, preview.result, "write the buffer or use :OmpAccPreviewRefresh to run the tool again")
+    elseif preview.turn == turn then
+      refresh(preview)
     end
   end, QUIET_MS)
 end
 
-local function close(preview)
-  if preview and vim.api.nvim_buf_is_valid(preview.buffer) then
-    vim.api.nvim_buf_delete(preview.buffer, { force = true })
-  end
-end
-
---- Returns what undoes it.
-local function start_diff(window)
-  local buffer, lenses = vim.api.nvim_win_get_buf(window), vim.lsp.codelens
-  local wrapped, had_lenses = vim.wo[window].wrap, lenses.enable and lenses.is_enabled({ bufnr = buffer })
-  vim.fn.win_execute(window, "diffthis")
-  vim.wo[window][0].wrap = true -- most changes are far to the right
-  if had_lenses then -- their lines would put the two sides out of step
-    lenses.enable(false, { bufnr = buffer })
-  end
-  return function()
-    if vim.api.nvim_win_is_valid(window) then
-      vim.fn.win_execute(window, "diffoff")
-      vim.wo[window][0].wrap = wrapped
+local function follow(preview)
+  local function while_open(action)
+    return function()
+      if open[preview.source] ~= preview then
+        return true -- which detaches
+      end
+      action(preview)
     end
-    if had_lenses and vim.api.nvim_buf_is_loaded(buffer) then
-      lenses.enable(true, { bufnr = buffer })
-    end
-  end
-end
-
-local function follow(preview, end_diff)
-  local function on_change()
-    if open[preview.source] ~= preview then
-      return true -- which detaches
-    end
-    schedule(preview)
   end
   vim.api.nvim_buf_attach(preview.source, false, {
-    on_lines = on_change,
-    on_reload = on_change,
+    on_lines = while_open(outdate),
+    on_reload = while_open(outdate),
     on_detach = vim.schedule_wrap(function()
-      close(preview)
+      cancel(preview)
+      views.close(preview.view)
     end),
   })
-  vim.api.nvim_create_autocmd("BufWipeout", {
-    buffer = preview.buffer,
-    callback = function()
-      open[preview.source] = nil
-      end_diff()
-    end,
-  })
+  if uses_tools(preview) then
+    vim.api.nvim_create_autocmd("BufWritePost", { buffer = preview.source, callback = while_open(refresh) })
+  end
 end
 
-local function split(preview, result, source_window)
-  local buffer = vim.api.nvim_create_buf(false, true)
-  preview.buffer, open[preview.source] = buffer, preview
-  local passes = table.concat(preview.request.passes, ",")
-  vim.api.nvim_buf_set_name(buffer, ("%s://%d/after-%s"):format(name, preview.source, passes))
-  vim.b[buffer].omp_acc_lsp_preview = true
-  vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels, vim.bo[buffer].filetype = "wipe", -1, "mlir"
-  local window = vim.api.nvim_open_win(buffer, false, { split = "right", win = source_window })
-  fill(preview, result)
-  vim.keymap.set("n", "q", "<Cmd>close<CR>", { buffer = buffer, desc = "Close the preview" })
-  local end_diff = start_diff(source_window)
-  start_diff(window)
-  -- The server gives the result its colours, hover and navigation. Its findings are those of the source.
-  vim.diagnostic.enable(false, { bufnr = buffer })
-  vim.lsp.buf_attach_client(buffer, preview.client_id)
-  follow(preview, end_diff)
+local function close(source)
+  cancel(awaited[source])
+  if open[source] then
+    views.close(open[source].view)
+  end
 end
 
----@param request { uri: string, passes: string[], line?: integer }
-function M.show(client_id, request)
+---@param request { uri: string, passes: (string|table)[], line?: integer, scope?: string }
+function M.show(request)
   local source = vim.uri_to_bufnr(request.uri)
-  local preview = { client_id = client_id, source = source, request = vim.deepcopy(request), edits = 0 }
-  local tick = vim.b[source].changedtick
+  local preview, tick = { source = source, request = vim.deepcopy(request), turn = 0 }, vim.b[source].changedtick
+  cancel(awaited[source])
+  awaited[source] = preview
   run(preview, function(result, reason)
+    awaited[source] = nil
     if not result then
-      return vim.notify(reason, vim.log.levels.WARN)
+      return warn(reason)
     end
     local window = vim.api.nvim_get_current_buf() == source and vim.fn.win_getid() or vim.fn.bufwinid(source)
     if window == -1 then
       return
     end
-    close(open[source])
+    close(source)
     vim.api.nvim_buf_clear_namespace(source, marks, 0, -1)
     preview.mark = request.line and vim.api.nvim_buf_set_extmark(source, marks, request.line, 0, { strict = false })
-    split(preview, result, window)
+    preview.result, open[source] = result, preview
+    preview.view = views.open(window, result, M.keys(source), function()
+      cancel(preview)
+      open[source] = nil
+    end)
+    follow(preview)
     if vim.b[source].changedtick ~= tick then
-      schedule(preview)
+      outdate(preview)
     end
   end)
 end
 
---- Offers the passes that would change something at the cursor.
-function M.choose()
-  vim.lsp.buf.code_action({ context = { only = { "refactor.rewrite.preview" }, diagnostics = {} }, apply = true })
+--- Previews `steps` at the cursor, or without any those that the user picks.
+---@param steps? (string|table)[]
+function M.choose(steps)
+  local place = { uri = vim.uri_from_bufnr(0), line = vim.fn.line(".") - 1 }
+  passes.given_or_picked(steps, place, function(chosen)
+    M.show({ uri = place.uri, line = place.line, passes = chosen })
+  end)
+end
+
+local function show_changed(preview, changes)
+  M.show(vim.tbl_extend("force", preview.request, { line = line_of(preview) }, changes))
+end
+
+local function on_preview(action)
+  return function(source, ...)
+    if not open[source] then
+      return warn("This buffer has no preview")
+    end
+    action(open[source], ...)
+  end
+end
+
+--- Each takes the source buffer.
+M.close = close
+
+M.chain = on_preview(function(preview, steps)
+  local place = { uri = preview.request.uri, line = line_of(preview), id = preview.result.id }
+  passes.given_or_picked(steps, place, function(chosen)
+    show_changed(preview, { passes = vim.list_extend(vim.deepcopy(preview.request.passes), chosen) })
+  end)
+end)
+
+M.toggle_scope = on_preview(function(preview)
+  local is_narrow = preview.request.scope == "function"
+  local line = vim.fn.line(".", preview.view.source_window) - 1
+  show_changed(preview, is_narrow and { scope = "file" } or { scope = "function", line = math.max(line, 0) })
+end)
+
+M.refresh = on_preview(refresh)
+
+M.apply = on_preview(function(preview)
+  local request = { uri = preview.request.uri, id = preview.result.id }
+  passes.execute(preview.source, "applyPreview", request, function(result, reason)
+    if not result then
+      return warn(reason)
+    end
+    views.close(preview.view)
+  end)
+end)
+
+--- For the buffers of a preview.
+function M.keys(source)
+  local function key(action, desc)
+    return {
+      desc = desc,
+      callback = function()
+        action(source)
+      end,
+    }
+  end
+  return {
+    q = key(M.close, "Close the preview"),
+    a = key(M.apply, "Apply the preview"),
+    p = key(M.chain, "Add a further pass"),
+    s = key(M.toggle_scope, "Show the function or the file"),
+    r = key(M.refresh, "Refresh the preview"),
+  }
 end
 
 --- For a change of the settings.
 function M.refresh_all()
   for _, preview in pairs(open) do
-    schedule(preview)
+    outdate(preview)
   end
 end
 

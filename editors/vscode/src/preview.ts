@@ -1,0 +1,109 @@
+// One preview: what it asks the server, and the latest answer.
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { NAME, PREVIEW_COMMAND, type PreviewRequest, type PreviewResult, type Refusal } from "./protocol";
+
+export const SCHEME = `${NAME}-preview`;
+
+/** Where `line` is after the change. */
+function moved(line: number, { range, text }: vscode.TextDocumentContentChangeEvent): number {
+  const added = text.split("\n").length - 1;
+  if (range.end.isBeforeOrEqual(new vscode.Position(line, 0))) {
+    return line + added - (range.end.line - range.start.line);
+  }
+  return Math.min(line, range.start.line + added);
+}
+
+/** The query of a preview's URIs. A document has one preview for each list of passes. */
+export function keyOf({ uri, passes }: PreviewRequest): string {
+  return JSON.stringify([uri, ...passes]);
+}
+
+export class Preview {
+  readonly uris: { before: vscode.Uri; after: vscode.Uri };
+  result?: PreviewResult;
+  timer?: NodeJS.Timeout;
+  /** Why `result` is not of the document as it is. */
+  staleness?: string;
+  /** A copy, so that both sides belong together even while the document is ahead of them. */
+  before = "";
+  private asking?: vscode.CancellationTokenSource;
+
+  constructor(
+    readonly source: vscode.TextDocument,
+    public request: PreviewRequest,
+  ) {
+    const side = (authority: string) =>
+      vscode.Uri.from({ scheme: SCHEME, authority, path: `/${this.fileName}`, query: keyOf(request) });
+    this.uris = { before: side("before"), after: side("after") };
+  }
+
+  get fileName(): string {
+    return path.posix.basename(this.source.uri.path);
+  }
+
+  get usesTools(): boolean {
+    return this.request.passes.some((step) => typeof step !== "string");
+  }
+
+  get notices(): string[] {
+    const notices = [
+      ...(this.staleness === undefined ? [] : [`Out of date: ${this.staleness}`]),
+      ...(this.result?.diff === "" ? ["Nothing changes."] : []),
+      ...(this.result?.notes.map(({ text }) => text) ?? []),
+    ];
+    return notices.map((notice) => notice.replace(/\s+/g, " "));
+  }
+
+  get after(): string {
+    const comment = this.result?.language === "llvm" ? ";" : "//";
+    const notices = this.notices.map((notice) => `${comment} ${notice}\n`);
+    return notices.join("") + (this.result?.after ?? this.result?.text ?? "");
+  }
+
+  get tabs(): vscode.Tab[] {
+    const uri = this.uris.after.toString();
+    return vscode.window.tabGroups.all
+      .flatMap((group) => group.tabs)
+      .filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.toString() === uri);
+  }
+
+  follow(changes: readonly vscode.TextDocumentContentChangeEvent[]): void {
+    const { line } = this.request;
+    this.request = { ...this.request, line: line === undefined ? undefined : changes.reduce(moved, line) };
+  }
+
+  cancel(): void {
+    clearTimeout(this.timer);
+    this.asking?.cancel();
+  }
+
+  /** Returns whether the server has answered. After a refusal the last result stays, and `staleness` says why. */
+  async refresh(client: LanguageClient | undefined): Promise<boolean> {
+    this.cancel();
+    const { token } = (this.asking = new vscode.CancellationTokenSource());
+    const before = this.source.getText();
+    const answer = await this.ask(client, token);
+    if (token.isCancellationRequested) {
+      return false;
+    }
+    if ("refusal" in answer) {
+      this.staleness = answer.refusal;
+    } else {
+      [this.result, this.before, this.staleness] = [answer, answer.before ?? before, undefined];
+    }
+    return true;
+  }
+
+  private async ask(client: LanguageClient | undefined, token: vscode.CancellationToken) {
+    try {
+      const params = { command: PREVIEW_COMMAND, arguments: [this.request] };
+      const answer: unknown = await client?.sendRequest(ExecuteCommandRequest.type, params, token);
+      return (answer ?? { refusal: `${NAME} is not running` }) as PreviewResult | Refusal;
+    } catch (error) {
+      return { refusal: error instanceof Error ? error.message : String(error) };
+    }
+  }
+}
