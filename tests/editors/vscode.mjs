@@ -141,7 +141,7 @@ async function otherPrograms() {
   configure({ "omp-acc-lsp.server.python": oldPython });
   seen.oldPython = await code.textOf(code.notification("is Python 3.9"));
   configure({ "omp-acc-lsp.server.python": "./python3" });
-  seen.missingPython = await code.textOf(code.notification("was not found"));
+  seen.missingPython = await code.textOf(code.notification("names was not found"));
   rmSync(dirname(oldPython), { recursive: true });
   configure({});
   seen.noPython = await code.textOf(code.notification("none on PATH"));
