@@ -97,7 +97,7 @@ def device_functions(module: Module) -> DeviceFunctions:
 
 def _summary(unit: Unit) -> _Summary:
     if unit not in _summaries:
-        summary = _summaries[unit] = _Summary({}, [], {})
+        summary = _Summary({}, [], {})
         for index, op in enumerate(unit.ops):
             if op.name == "omp.target":
                 summary.targets.append(index)
@@ -106,6 +106,7 @@ def _summary(unit: Unit) -> _Summary:
             elif op.name in FUNCTIONS and (mark := mark_of(op)):
                 summary.marks[index] = mark
             summary.reached[index] = list(dict.fromkeys(_reached_from(op)))
+        _summaries[unit] = summary  # only once it is whole, since a preview's thread reads it too
     return _summaries[unit]
 
 
