@@ -23,9 +23,12 @@ async function hover(line, word, text) {
   });
 }
 
-async function takeAction(title, result) {
+async function takeAction(goThere, title, result) {
   const action = page.locator(".action-widget .monaco-list-row", { hasText: title });
-  await code.until(action, () => page.keyboard.press("Control+."));
+  await code.until(action, async () => {
+    await goThere();
+    await page.keyboard.press("Control+.");
+  });
   while (!(await action.first().getAttribute("class")).includes("focused")) {
     await page.keyboard.press("ArrowDown");
   }
@@ -44,8 +47,7 @@ async function findingsAndNavigation() {
     await goTo(9, "@whole");
     await page.keyboard.press("F12");
   });
-  await goTo(12, "@countr");
-  seen.fixed = await takeAction("@counter", lineWith(editor, /private\(@counter/));
+  seen.fixed = await takeAction(() => goTo(12, "@countr"), "@counter", lineWith(editor, /private\(@counter/));
   await editor.locator(".squiggly-error").waitFor({ state: "detached" });
 }
 
@@ -90,8 +92,7 @@ async function previews() {
   await after.waitFor({ state: "detached" });
 
   // The same from the menu of code actions.
-  await code.goTo(12, 6);
-  await takeAction("Preview omp-mark-declare-target", lineWith(after, "declare_target"));
+  await takeAction(() => code.goTo(12, 6), "Preview omp-mark-declare-target", lineWith(after, "declare_target"));
 }
 
 async function chainingAndApplying() {
