@@ -148,10 +148,11 @@ async function otherPrograms() {
   seen.noPython = await code.textOf(code.notification("none on PATH"));
   configure({ "omp-acc-lsp.server.path": server });
   seen.releases.push(await code.textOf(code.status("LLVM 20")));
+  writeFileSync(server, readFileSync(server, "utf8").replace("--llvm 20", "--llvm 22"));
   await code.command("OpenMP/OpenACC: Restart the Server");
+  await code.status("LLVM 22").waitFor();
   await code.command("OpenMP/OpenACC: Show the Server's Log");
-  await lineWith(page.locator(".output-view"), "other-server").nth(1).waitFor();
-  await code.status("LLVM 20").waitFor();
+  await lineWith(page.locator(".output-view"), "other-server").first().waitFor();
 }
 
 try {
