@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from lsprotocol import types as lsp
@@ -50,9 +50,6 @@ def _conversions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeActio
         yield lsp.CodeAction(title=conversion.title, kind=_REWRITE, edit=document.workspace_edit(conversion.edits))
 
 
-_SOURCES = {_QUICK_FIX: _quick_fixes, _FIX_ALL: _fix_all, _REWRITE: _conversions, previews.KIND: previews.actions}
-
-
 def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
     if context.only:
         prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
@@ -62,7 +59,13 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
 
 
 def register(session: Session) -> None:
-    sources = {**_SOURCES, expansions.KIND: partial(expansions.actions, session)}
+    sources: dict[str, Callable[[Document, lsp.Range], Iterable[lsp.CodeAction]]] = {
+        _QUICK_FIX: _quick_fixes,
+        _FIX_ALL: _fix_all,
+        _REWRITE: _conversions,
+        previews.KIND: previews.actions,
+        expansions.KIND: partial(expansions.actions, session),
+    }
 
     @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=list(sources)))
     def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:

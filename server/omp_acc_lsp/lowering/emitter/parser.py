@@ -59,7 +59,7 @@ def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
         for token in parser.iter_parse():
             if is_fortran and token.type == "PERCENT":
                 token.type = "MEMBER"
-        tree = parser.feed_eof()
+        tree = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedCharacters as error:
         start = error.pos_in_stream or 0
         raise DirectiveError(Span(start, start + 1), f"unexpected {quoted(text[start])}") from None
@@ -67,7 +67,8 @@ def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
         end = len(text.rstrip() or text)
         span = Span(end, end) if error.token.type == "$END" else _span(error.token)
         found = f", not {quoted(error.token)}" if error.token else ""
-        raise DirectiveError(span, f"expected {_wanted(parser.accepts(), text[: span.start])}{found}") from None
+        wanted = _wanted(parser.accepts(), text[: span.start])  # type: ignore[no-untyped-call]
+        raise DirectiveError(span, f"expected {wanted}{found}") from None
     return [_Reader(text, is_fortran).clause(clause) for clause in tree.children]
 
 
