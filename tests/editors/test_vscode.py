@@ -106,6 +106,11 @@ def test_the_package_is_for_any_machine(vsix):
     assert all(b"Tag: py3-none-any" in wheel for wheel in wheels)
 
 
+@pytest.mark.parametrize("setting", ["server.path", "server.python", "toolchain.path"])
+def test_not_even_a_trusted_folder_can_name_a_program(setting):
+    assert CONTRIBUTED["configuration"]["properties"][f"omp-acc-lsp.{setting}"]["scope"] == "machine"
+
+
 def test_no_name_can_clash_with_another_extension():
     names = [*CONTRIBUTED["configuration"]["properties"], *(each["command"] for each in CONTRIBUTED["commands"])]
     assert all(name.startswith("omp-acc-lsp.") for name in names)

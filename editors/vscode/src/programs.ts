@@ -103,7 +103,7 @@ async function findPython(chosen: string, cwd: string): Promise<string> {
   throw new SetupError(`${NAME} needs ${NEEDED}, but ${firstFault ?? "there is none on PATH"}. ${remedy}`, setting);
 }
 
-/** Throws `SetupError`. The manifest has VS Code withhold an untrusted workspace's values of these settings. */
+/** Throws `SetupError`. The manifest has VS Code ignore a workspace's values of these settings. */
 export async function findServer(extensionFolder: string): Promise<Executable> {
   const setting = (key: string) => {
     const value = vscode.workspace.getConfiguration(`${NAME}.server`).get(key);
