@@ -12,6 +12,7 @@ from omp_acc_lsp.model.ir import Op, Place, Region
 from omp_acc_lsp.model.printing.data import OpData, Printed, label
 from omp_acc_lsp.model.printing.extraction import data_of
 from omp_acc_lsp.model.printing.forms import custom_form, generic_form
+from omp_acc_lsp.model.printing.gaps import gaps_around_regions
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules import remedies
 from omp_acc_lsp.rules.findings import Change
@@ -52,7 +53,7 @@ def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
     if data is None or printed is None or printed.regions != tuple(region.name for region in regions):
         return None
     inside = _into_custom(op, regions, printed) if op.is_generic else _into_generic(op, regions, data)
-    changes = _around(op, regions, printed, list(inside))
+    changes = _around(op, printed, list(inside))
     line_break = _line_break_near(snapshot.text, snapshot.span_of(op.whole_place).start)
     edits = [Edit(snapshot.span_of(place), text.replace("\n", line_break)) for place, text in changes]
     title = f"Convert {quoted(op.name)} to {'custom' if op.is_generic else 'generic'} form"
@@ -64,19 +65,15 @@ def _line_break_near(text: str, offset: int) -> str:
     return found[0] if found else "\n"
 
 
-def _around(op: Op, regions: Sequence[Region], printed: Printed, inside: list[Change]) -> list[Change]:
+def _around(op: Op, printed: Printed, inside: list[Change]) -> list[Change]:
     """`inside`, with the changes between the regions. Comments from the text that goes are put above the op."""
     node, text = op.node, op.segment.text
-    spans = list(node.token_spans(text))
-    name_start = spans[node.reading.name_token].start
-    end = spans[-2].end if t.kind_of(node.tokens[-1]) == t.LOCATION else node.end
-    bounds = [name_start, *(bound for region in regions for bound in region.node.span), end]
-    gaps = [Place(op.segment, Span(*pair)) for pair in zip(bounds[::2], bounds[1::2], strict=True)]
+    gaps = gaps_around_regions(op)
     new_line = "\n" + remedies.indentation(op.whole_place)
     lost = sorted([*gaps, *(change.place for change in inside)], key=lambda place: place.span)
     comments = [found.rstrip() + new_line for place in lost for found in _COMMENT.findall(place.text) if found]
     first, *others = (piece.replace("\n", new_line) for piece in printed.pieces)
-    head = "".join([*comments, text[node.start : name_start], first])
+    head = "".join([*comments, text[node.start : gaps[0].span.start], first])
     start = Change(Place(op.segment, Span(node.start, gaps[0].span.end)), head)
     return [start, *map(Change, gaps[1:], others), *inside]
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.model.ir import Op, Place
+from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.printing.data import OpData
 from omp_acc_lsp.model.printing.extraction import data_of
 from omp_acc_lsp.model.printing.forms import custom_form, generic_form
+from omp_acc_lsp.model.printing.gaps import gaps_around_regions
 from omp_acc_lsp.rules.findings import Change
-from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.text.spans import Span
 
 
 def parts_of(op: Op) -> OpData:
@@ -22,11 +21,7 @@ def parts_of(op: Op) -> OpData:
 def reprinted(op: Op, data: OpData) -> list[Change]:
     """One change for the text before each region, and one for the rest. Result names and the location stay."""
     printed = (None if op.is_generic else custom_form(data, op.context)) or generic_form(data, op.context)
-    spans = list(op.node.token_spans(op.segment.text))
-    end = spans[-2].end if t.kind_of(op.node.tokens[-1]) == t.LOCATION else op.node.end
-    inner_bounds = [bound for region in op.regions if region.blocks for bound in region.node.span]
-    bounds = [spans[op.node.reading.name_token].start, *inner_bounds, end]
-    gaps = (Place(op.segment, Span(*pair)) for pair in zip(bounds[::2], bounds[1::2], strict=True))
+    gaps = gaps_around_regions(op)
     empty = dict.fromkeys(printed.regions, "{\n}")
-    pieces = printed.pieces if inner_bounds else [printed.text(empty)]
+    pieces = printed.pieces if len(gaps) > 1 else [printed.text(empty)]
     return [Change(gap, piece) for gap, piece in zip(gaps, pieces, strict=True)]
