@@ -6,10 +6,20 @@ import argparse
 import os
 import platform
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from benchmarks.inputs import BenchmarkError, inputs
-from benchmarks.measures import MEASURES, Row
+from benchmarks.editing import awkward, editing, growth
+from benchmarks.endurance import bad, memory
+from benchmarks.inputs import BenchmarkError
+from benchmarks.measuring import USUAL_LINES, Effort, Row
+from benchmarks.previews import previews
+from benchmarks.requests import requests
+from benchmarks.responsiveness import beside, burst, launch
+
+_TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
+    table.__name__: table
+    for table in (editing, awkward, requests, launch, burst, beside, memory, growth, bad, previews)
+}
 
 
 def _positive(text: str) -> int:
@@ -27,27 +37,29 @@ def _print_table(rows: Iterable[Row]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times the server on flang's output.")
-    parser.add_argument("--lines", type=_positive, default=10_000, help="the size of each input (default: 10000)")
-    parser.add_argument("--runs", type=_positive, default=5, help="fresh servers for each figure (default: 5)")
-    parser.add_argument("--only", choices=MEASURES, help="one of the tables")
+    parser.add_argument(
+        "--lines",
+        type=_positive,
+        default=USUAL_LINES,
+        help="the size of the usual input, which all other sizes follow (default: %(default)s)",
+    )
+    parser.add_argument("--runs", type=_positive, default=3, help="fresh servers for a median (default: %(default)s)")
+    parser.add_argument("--only", choices=_TABLES, action="append", help="one of the tables; may be repeated")
     options = parser.parse_args()
     if sys.platform != "linux":
         parser.error("peak memory is read from /proc, which needs Linux")
 
     python = f"{platform.python_implementation()} {platform.python_version()}"
     print(f"{python}, {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
-    try:
-        modules = inputs(options.lines)
-        for name in [options.only] if options.only else MEASURES:
-            _print_table(
-                {"Input": module.name, "Lines": f"{module.lines:,}", "MB": f"{len(module.text) / 2**20:.1f}"} | row
-                for module in modules
-                for row in MEASURES[name](module, options.runs)
-            )
-    except BenchmarkError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    return 0
+    status = 0
+    for name in options.only or _TABLES:
+        print(f"\n### {name.capitalize()}")
+        try:
+            _print_table(_TABLES[name](Effort(options.lines, options.runs)))
+        except BenchmarkError as error:
+            print(f"error: {name}: {error}", file=sys.stderr)
+            status = 1
+    return status
 
 
 if __name__ == "__main__":

@@ -1,42 +1,59 @@
-"""The least of an editor: one server process with one document, and blocking calls."""
+"""The least of an editor: one server process, its open documents, and blocking calls."""
 
 from __future__ import annotations
 
 import json
 import re
+import resource
 import subprocess
+import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
+from queue import SimpleQueue
+from typing import IO, Any, NamedTuple
 
 from benchmarks.inputs import BenchmarkError
 
-URI = "file:///benchmark/kernels.mlir"
-_PATIENCE_SECONDS = 600
+SERVER = (sys.executable, "-m", "omp_acc_lsp")
 _ERROR = 1
 _INCREMENTAL = 2
 # Diagnostics are pushed to a client that cannot pull them, and previews are only returned.
-_CAPABILITIES = {"experimental": {"omp-acc-lsp": {"previews": True}}}
+_CAPABILITIES = {"experimental": {"omp-acc-lsp": {"previews": True}}, "window": {"workDoneProgress": True}}
 
 Message = dict[str, Any]
 
 
+class Change(NamedTuple):
+    """In ASCII text, where a column is the same in each of the protocol's encodings."""
+
+    line: int
+    column: int
+    removed: str = ""
+    inserted: str = ""
+
+    @property
+    def undone(self) -> Change:
+        return self._replace(removed=self.inserted, inserted=self.removed)
+
+
 class Client:
-    def __init__(self, process_id: int, to_server: IO[bytes], from_server: IO[bytes]) -> None:
+    def __init__(self, process_id: int, to_server: IO[bytes]) -> None:
         self._process_id = process_id
         self._to_server = to_server
-        self._from_server = from_server
+        self._inbox: SimpleQueue[Message | None] = SimpleQueue()
         self._ids = count(1)
-        self._version = 0
-        self._lines: list[str] = []
-        self._takes_ranges = False
+        self.takes_ranges = False
+        self.published: dict[str, list[int | None]] = defaultdict(list)  # for each document, the versions in turn
+        self.diagnostics: dict[str, list[Message]] = {}
+        self.has_shown_progress = False
 
     def initialize(self) -> None:
         result = self.request("initialize", {"processId": None, "rootUri": None, "capabilities": _CAPABILITIES})
-        self._takes_ranges = result["capabilities"]["textDocumentSync"]["change"] == _INCREMENTAL
+        self.takes_ranges = result["capabilities"]["textDocumentSync"]["change"] == _INCREMENTAL
         self.notify("initialized", {})
 
     def notify(self, method: str, params: object) -> None:
@@ -45,76 +62,127 @@ class Client:
     def request(self, method: str, params: object) -> Any:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params})
-        answer = self._first(lambda message: message.get("id") == number and "method" not in message)
+        while (answer := self._next()).get("id") != number or "method" in answer:
+            pass
         if "error" in answer:
             raise BenchmarkError(f"{method} failed: {answer['error']['message']}")
         return answer["result"]
 
-    def execute(self, command: str, **argument: object) -> Any:
-        return self.request("workspace/executeCommand", {"command": command, "arguments": [{"uri": URI, **argument}]})
+    def wait_until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._next()
 
-    def open(self, text: str) -> None:
-        """Returns when the diagnostics have come."""
-        self._lines = text.split("\n")
-        document = {"uri": URI, "languageId": "mlir", "version": self._version, "text": text}
-        self.notify("textDocument/didOpen", {"textDocument": document})
-        self._await_diagnostics()
-
-    def type(self, line: int, text: str) -> None:
-        """At the start of the line. Returns when the diagnostics have come."""
-        self._version += 1
-        position = {"line": line, "character": 0}
-        self._lines[line] = text + self._lines[line]
-        in_place = {"range": {"start": position, "end": position}, "text": text}
-        change = in_place if self._takes_ranges else {"text": "\n".join(self._lines)}
-        document = {"uri": URI, "version": self._version}
-        self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
-        self._await_diagnostics()
-
-    def peak_megabytes(self) -> float:
-        """Resident. `getrusage` would count the memory of this process, from before the `exec`."""
+    def megabytes(self, field: str = "VmHWM") -> float:
+        """Resident: the peak, or `VmRSS` for now. `getrusage` would count this process, from before the `exec`."""
         status = Path(f"/proc/{self._process_id}/status").read_text()
-        return int(re.findall(r"VmHWM:\s*(\d+) kB", status)[0]) / 1024
+        return int(re.findall(rf"{field}:\s*(\d+) kB", status)[0]) / 1024
 
-    def _await_diagnostics(self) -> None:
-        def is_current(message: Message) -> bool:
-            is_push = message.get("method") == "textDocument/publishDiagnostics"
-            return is_push and message["params"].get("version") == self._version
-
-        # A server that stops at an error would look faster than it is.
-        for diagnostic in self._first(is_current)["params"]["diagnostics"]:
-            if diagnostic.get("severity") == _ERROR:
-                raise BenchmarkError(f"line {diagnostic['range']['start']['line'] + 1}: {diagnostic['message']}")
+    def listen(self, from_server: IO[bytes]) -> None:
+        """On a thread of its own, or a server with much to say would block one that has much to send."""
+        length = 0
+        while header := from_server.readline():
+            if header.lower().startswith(b"content-length:"):
+                length = int(header.partition(b":")[2])
+            elif not header.strip() and len(body := from_server.read(length)) == length:
+                self._inbox.put(json.loads(body))
+        self._inbox.put(None)
 
     def _send(self, message: Message) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self._to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self._to_server.flush()
+        with suppress(BrokenPipeError):  # waiting for the answer reports it
+            self._to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self._to_server.flush()
 
-    def _first(self, is_wanted: Callable[[Message], bool]) -> Message:
-        length = 0
-        while header := self._from_server.readline():
-            if header.lower().startswith(b"content-length:"):
-                length = int(header.partition(b":")[2])
-            elif not header.strip():
-                message: Message = json.loads(self._from_server.read(length))
-                if is_wanted(message):
-                    return message
-        raise BenchmarkError("the server ended without an answer")
+    def _next(self) -> Message:
+        if (message := self._inbox.get()) is None:
+            raise BenchmarkError("the server ended without an answer")
+        match message:
+            case {"method": "textDocument/publishDiagnostics", "params": params}:
+                self.published[params["uri"]].append(params.get("version"))
+                self.diagnostics[params["uri"]] = params["diagnostics"]
+            case {"method": "$/progress"}:
+                self.has_shown_progress = True
+            case {"method": _, "id": number}:
+                self._send({"id": number, "result": None})
+        return message
+
+
+class Document:
+    def __init__(self, client: Client, text: str, name: str = "kernels") -> None:
+        self._client = client
+        self._text = text
+        self._version = 0
+        self.uri = f"file:///benchmark/{name}.mlir"
+
+    @property
+    def is_diagnosed(self) -> bool:
+        return self._client.published[self.uri][-1:] == [self._version]
+
+    def diagnostics(self) -> list[Message]:
+        """Waits for those of the latest text."""
+        self._client.wait_until(lambda: self.is_diagnosed)
+        return self._client.diagnostics[self.uri]
+
+    def send(self) -> None:
+        document = {"uri": self.uri, "languageId": "mlir", "version": self._version, "text": self._text}
+        self._client.notify("textDocument/didOpen", {"textDocument": document})
+
+    def open(self) -> list[Message]:
+        """Of valid text only: a server that stops at an error would look faster than it is."""
+        self.send()
+        for diagnostic in self.diagnostics():
+            if diagnostic.get("severity") == _ERROR:
+                raise BenchmarkError(f"line {diagnostic['range']['start']['line'] + 1}: {diagnostic['message']}")
+        return self.diagnostics()
+
+    def change(self, change: Change) -> None:
+        self._version += 1
+        line, column, removed, inserted = change
+        if self._client.takes_ranges:
+            *whole_lines, rest = removed.split("\n")
+            end = {"line": line + len(whole_lines), "character": len(rest) + (0 if whole_lines else column)}
+            event = {"range": {"start": {"line": line, "character": column}, "end": end}, "text": inserted}
+        else:
+            start = len(self._text) - len(self._text.split("\n", line)[-1]) + column
+            self._text = self._text[:start] + inserted + self._text[start + len(removed) :]
+            event = {"text": self._text}
+        document = {"uri": self.uri, "version": self._version}
+        self._client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [event]})
+
+    def type(self, change: Change) -> list[Message]:
+        self.change(change)
+        return self.diagnostics()
+
+    def ask(self, method: str, line: int, column: int) -> Any:
+        position = {"line": line, "character": column}
+        return self._client.request(f"textDocument/{method}", {"textDocument": {"uri": self.uri}, "position": position})
+
+    def execute(self, command: str, **argument: object) -> Any:
+        params = {"command": command, "arguments": [{"uri": self.uri, **argument}]}
+        return self._client.request("workspace/executeCommand", params)
+
+    def close(self) -> None:
+        self._client.notify("textDocument/didClose", {"textDocument": {"uri": self.uri}})
 
 
 @contextmanager
-def started(command: Sequence[str]) -> Iterator[Client]:
-    """A fresh server that has done all its starting."""
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin is not None
-        assert process.stdout is not None
-        watchdog = threading.Timer(_PATIENCE_SECONDS, process.kill)
+def started(command: Sequence[str], *, seconds: float = 600, gigabytes: int = 12) -> Iterator[Client]:
+    """A fresh server that has done all its starting. It lives for so many seconds, in so much address space."""
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert process.stdin is not None
+    resource.prlimit(process.pid, resource.RLIMIT_AS, (gigabytes << 30, gigabytes << 30))
+    client = Client(process.pid, process.stdin)
+    listener = threading.Thread(target=client.listen, args=[process.stdout])
+    watchdog = threading.Timer(seconds, process.kill)
+    with process:
+        listener.start()
         watchdog.start()
         try:
-            client = Client(process.pid, process.stdin, process.stdout)
             client.initialize()
             yield client
         finally:
             watchdog.cancel()
             process.kill()
+            listener.join()
+            with suppress(BrokenPipeError):  # closing flushes what a dead server never read
+                process.stdin.close()

@@ -7,12 +7,17 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.fortran import OPENACC, OPENMP, OPENMP_WITH_MAPPERS, Language
 
+OPENMP_HLFIR = "OpenMP, HLFIR"
+
 _RELEASE = 22
+_MOST_COMPILED = 20_000  # lines
+_MODULE_LEVEL = re.compile(r"^(?=  [a-z])", re.MULTILINE)
 # fir-lsp-server does not load the dlti dialect, and would stop at the module's first line.
 _DATA_LAYOUT = re.compile(r"dlti\.dl_spec = #dlti\.dl_spec<.*?>, (?=fir\.)")
 # flang has run omp-mark-declare-target already, which would leave ours nothing to do.
@@ -30,6 +35,10 @@ class Input(NamedTuple):
     @property
     def lines(self) -> int:
         return self.text.count("\n")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {"Input": self.name, "Lines": f"{self.lines:,}", "MB": f"{len(self.text) / 2**20:.1f}"}
 
 
 def llvm_tool(name: str) -> str:
@@ -58,18 +67,24 @@ def _llvm_dialect(routines: int) -> str:
     return _output_of("tco", "--emit-final-mlir", text=_hlfir(OPENMP_WITH_MAPPERS, routines))
 
 
-_KINDS: dict[str, Callable[[int], str]] = {
-    "OpenMP, HLFIR": lambda routines: _hlfir(OPENMP, routines),
+KINDS: dict[str, Callable[[int], str]] = {
+    OPENMP_HLFIR: lambda routines: _hlfir(OPENMP, routines),
     "OpenMP, llvm dialect": _llvm_dialect,
     "OpenACC, HLFIR": lambda routines: _hlfir(OPENACC, routines),
 }
 
 
-def _sized(compiled: Callable[[int], str], lines: int) -> str:
-    one, two = (compiled(routines).count("\n") for routines in (1, 2))
-    return compiled(max(1, 1 + round((lines - one) / (two - one))))
+@cache
+def compiled(kind: str, lines: int) -> Input:
+    one, two = (KINDS[kind](routines).count("\n") for routines in (1, 2))
+    text = KINDS[kind](max(1, 1 + round((lines - one) / (two - one))))
+    return Input(kind, _MARKS.sub("", _DATA_LAYOUT.sub("", text, count=1)))
 
 
-def inputs(lines: int) -> list[Input]:
-    texts = {name: _sized(compiled, lines) for name, compiled in _KINDS.items()}
-    return [Input(name, _MARKS.sub("", _DATA_LAYOUT.sub("", text, count=1))) for name, text in texts.items()]
+def openmp(lines: int) -> Input:
+    """Of any size: a large module is copies of a smaller one, each as if from a Fortran module of another name."""
+    copies = -(-lines // _MOST_COMPILED)
+    head, *ops = _MODULE_LEVEL.split(compiled(OPENMP_HLFIR, lines // copies).text.rstrip().removesuffix("}"))
+    renamed = (op.replace("_QMkernels", f"_QMkernels{copy or ''}") for copy in range(copies) for op in ops)
+    # What the copies share, such as a reduction, is kept once.
+    return Input(OPENMP_HLFIR, head + "".join(dict.fromkeys(renamed)) + "}\n")
