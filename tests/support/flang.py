@@ -22,7 +22,9 @@ def programs(language="*"):
 
 @cache
 def hlfir(program, *flags, release=22):
-    command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *_LANGUAGES[program.parent.name], *flags]
+    """With OpenMP, unless the program lies in a folder named `openacc`."""
+    language = _LANGUAGES.get(program.parent.name, _LANGUAGES["openmp"])
+    command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *language, *flags]
     with tempfile.TemporaryDirectory() as modules:
         subprocess.run([*command, program, "-o", "out.mlir"], cwd=modules, capture_output=True, check=True)
         return Path(modules, "out.mlir").read_text()
@@ -33,7 +35,7 @@ def generic(program):
     return llvm.generic_form(hlfir(program))
 
 
-def final_mlir(program):
+def final_mlir(program, *flags):
     """In the llvm and omp dialects only."""
     command = [llvm_tool("tco"), "--emit-final-mlir", "-o", "-"]
-    return subprocess.run(command, input=hlfir(program), capture_output=True, text=True, check=True).stdout
+    return subprocess.run(command, input=hlfir(program, *flags), capture_output=True, text=True, check=True).stdout

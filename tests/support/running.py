@@ -1,6 +1,7 @@
 """Builds and runs modules with the real LLVM and its OpenMP runtime."""
 
 import os
+import re
 import subprocess
 
 from support import llvm
@@ -37,7 +38,17 @@ def c_object(source, path):
     return path
 
 
-def output(program, threads=1):
-    libraries = llvm_tool("flang-new").parents[1] / "lib"
-    environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive", "LD_LIBRARY_PATH": str(libraries)}
-    return _run([program], env=os.environ | environment)
+def output(program, threads=1, **settings):
+    """The runtime's limits are set, so that a league's size does not depend on the machine's cores."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "KMP_"))} | {
+        "OMP_NUM_THREADS": str(threads),
+        "OMP_WAIT_POLICY": "passive",
+        "KMP_TEAMS_THREAD_LIMIT": "16",
+        "LD_LIBRARY_PATH": str(llvm_tool("flang-new").parents[1] / "lib"),
+    }
+    return _run([program], env=environment | settings)
+
+
+def omp_ops(module):
+    """The names of those that a text has, in either form. Attributes such as `omp.version = ...` do not count."""
+    return set(re.findall(r'(?m)^\s*(?:%[^=\n]*= *)?"?(omp\.[\w.]+)(?![\w.]| *=)', module))

@@ -1,0 +1,41 @@
+"""Programs print the same through `omp-to-runtime` as through LLVM's translation, against the real libomp.
+
+Comments in a program may give flang's `Flags:`, its `Environment:`, and what it `Prints:` where LLVM is wrong.
+"""
+
+import re
+
+import pytest
+
+from omp_acc_lsp.lowering.pipeline import lowered, passes_named
+from omp_acc_lsp.rules.analysis import Analysis
+from support import flang, running
+from support.tools import ROOT
+
+PROGRAMS = sorted((ROOT / "tests/lowering/programs/runtime").glob("*.f90"))
+THREADS = (1, 2, 4)
+
+
+def setting(program, name):
+    return [word for line in re.findall(rf"(?m)^! {name}: (.*)", program.read_text()) for word in line.split()]
+
+
+def outputs(module, program, path):
+    environment = dict(word.split("=") for word in setting(program, "Environment"))
+    executable = running.executable(module, path)
+    return [running.output(executable, threads, **environment) for threads in THREADS]
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
+def test_a_program_prints_what_it_does_through_llvms_translation(program, tmp_path):
+    module = flang.final_mlir(program, *setting(program, "Flags"))
+    result = lowered(Analysis(module), passes_named(["omp-to-runtime"]))
+    assert running.omp_ops(module)
+    assert not running.omp_ops(result.text)
+    ours = outputs(result.text, program, tmp_path / "ours")
+    if expected := setting(program, "Prints"):
+        assert [output.split() for output in ours] == [expected] * len(THREADS)
+        return
+    theirs = outputs(module, program, tmp_path / "theirs")
+    assert theirs[0] != theirs[-1], "the program would not notice if it ran on one thread"
+    assert ours == theirs
