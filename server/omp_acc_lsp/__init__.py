@@ -2,3 +2,5 @@
 
 The command line and the protocol are the public interface. Every module here is internal.
 """
+
+__version__ = "0.1.0"

@@ -7,10 +7,10 @@ import os
 import platform
 import sys
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 from omp_acc_grammar.table import RELEASES
+from omp_acc_lsp import __version__
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
@@ -39,7 +39,7 @@ def doctor(release: str | None, folder: Path | None) -> int:
         settings, fault = Settings(), str(error)
     toolchain = Toolchain.for_release(folder, Analysis("", settings.with_release(release).release).release)
     sections = {
-        f"omp-acc-lsp {version('omp-acc-lsp')}": [
+        f"omp-acc-lsp {__version__}": [
             ("Python", f"{platform.python_version()} ({sys.executable})"),
             ("LLVM releases", ", ".join(map(str, RELEASES))),
         ],

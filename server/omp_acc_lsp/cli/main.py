@@ -10,18 +10,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from omp_acc_lsp import __version__
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
-
-
-class _VersionAction(argparse.Action):
-    """Looks the version up only when asked: that takes longer than checking a small file."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
-        from importlib.metadata import version
-
-        print(f"omp-acc-lsp {version('omp-acc-lsp')}")
-        parser.exit()
 
 
 def _positive(text: str) -> int:
@@ -52,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         parents=[release, toolchain],
         description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
     )
-    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"omp-acc-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="serve LSP on standard input and output (the default)")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from omp_acc_lsp import __version__
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.rules.reference import Entry, entries
@@ -48,9 +49,7 @@ class SarifReport:
         )
 
     def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        from importlib.metadata import version
-
-        driver = {"name": "omp-acc-lsp", "version": version("omp-acc-lsp"), "rules": list(map(_rule, entries()))}
+        driver = {"name": "omp-acc-lsp", "version": __version__, "rules": list(map(_rule, entries()))}
         run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": self._results}
         print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import copy
 
 from omp_acc_grammar.table import LATEST_RELEASE
@@ -29,6 +30,8 @@ class Analysis:
         self._release: Release | None = None
         self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
         self._diagnostics: list[Diagnostic] | None = None
+        # Told now and then which share of the work is done. If it raises, the next question starts the work again.
+        self.on_progress: Callable[[float], None] | None = None
 
     def fork(self) -> Analysis:
         """A second line of edits, which starts with all the work done so far, and may run on another thread.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 
@@ -32,3 +32,34 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position:start], replacement]
         position = end
     return "".join([*pieces, text[position:]])
+
+
+class Unchanged(NamedTuple):
+    """How many characters at the start, and at the end, one version of a text has kept of another."""
+
+    head: int = 0
+    tail: int = 0
+
+    def after(self, edit: Edit, length: int) -> Unchanged:
+        """`length` is that of the text which `edit` changes."""
+        return Unchanged(min(self.head, edit.span.start), min(self.tail, length - edit.span.end))
+
+
+def trimmed(edit: Edit, text: str) -> Edit:
+    """Without the ends that it leaves as they are. Some clients send the whole text for each keystroke."""
+    old, new = text[slice(*edit.span)], edit.text
+    head = _longest(min(len(old), len(new)), lambda low, high: old[low:high] == new[low:high])
+    old, new = old[head:], new[head:]
+    tail = _longest(
+        min(len(old), len(new)),
+        lambda low, high: old[len(old) - high : len(old) - low] == new[len(new) - high : len(new) - low],
+    )
+    return Edit(Span(edit.span.start + head, edit.span.end - tail), new[: len(new) - tail])
+
+
+def _longest(limit: int, agree_between: Callable[[int, int], bool]) -> int:
+    low, high = 0, limit
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if agree_between(low, middle) else (low, middle - 1)
+    return low

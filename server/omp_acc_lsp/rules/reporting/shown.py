@@ -11,13 +11,13 @@ from omp_acc_lsp.rules.reporting.settings import Settings
 
 
 def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
-    """In the order of the text. It runs at every keystroke, so a plain file costs two searches and no more."""
-    text, levels = analysis.buffer.text, settings.severities
-    has_expectations, has_requests = EXPECTED_ERROR in text, silencing.MARK in text
+    """In the order of the text."""
+    buffer, levels = analysis.buffer, settings.severities
+    has_expectations, has_requests = buffer.has(EXPECTED_ERROR), buffer.has(silencing.MARK)
     if not (has_expectations or has_requests or levels):
         return analysis.diagnostics
     standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
-    requests = list(silencing.requests_in(analysis.buffer)) if has_requests else []
+    requests = list(silencing.requests_in(buffer)) if has_requests else []
     found = [
         diagnostic._replace(severity=severity)
         for diagnostic in (*standing, *silencing.invalid_ignore(requests))
