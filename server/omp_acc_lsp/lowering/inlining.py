@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.fresh_names import Names
@@ -11,7 +11,7 @@ from omp_acc_lsp.model.ir import Block, Op, Region, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import Node
 
-_NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
+NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
 _FUNCTIONS = ("func.func", "llvm.func")
 _EXIT = "omp.yield"
 
@@ -31,23 +31,24 @@ class RegionCopy:
     """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
 
     def __init__(self, region: Region, arguments: Sequence[str], names: Names, stem: str) -> None:
+        self.region = region
         self._text = region.op.segment.text
-        self._names = names
-        self._stem = stem
+        self.names = names
+        self.stem = stem
         self._arguments = {value.name: given for value, given in zip(region.arguments, arguments, strict=True)}
         self._renamed: dict[str, str] = {}
 
     def spelling(self, written: str) -> str:
         """What stands in the copy for a text of the region."""
-        return _NAME_OR_TEXT.sub(self._respell, written)
+        return NAME_OR_TEXT.sub(self._respell, written)
 
     def lines(self, node: Node) -> list[str]:
         """An op or a label, without the indentation that it has in the region."""
-        before = self._text[self._text.rfind("\n", 0, node.start) + 1 : node.start]
-        indent = before[: len(before) - len(before.lstrip())]
-        return [
-            line.removeprefix(indent).rstrip() for line in self.spelling(self._text[node.start : node.end]).split("\n")
-        ]
+        return unindented(self.spelling(self._text[node.start : node.end]), node, self._text)
+
+    def substitute(self, value: Value, name: str) -> None:
+        """`name` stands for a value whose definition is left out of the copy."""
+        self._arguments[value.name] = name
 
     def _respell(self, match: re.Match[str]) -> str:
         name = match[1]
@@ -56,9 +57,18 @@ class RegionCopy:
         if name in self._arguments:
             return self._arguments[name]
         if name not in self._renamed:
-            fresh = self._names.value if name[0] == "%" else self._names.block
-            self._renamed[name] = fresh(f"{self._stem}.{name[1:]}")
+            fresh = self.names.value if name[0] == "%" else self.names.block
+            self._renamed[name] = fresh(f"{self.stem}.{name[1:]}")
         return self._renamed[name] + (match[2] or "")
+
+
+def unindented(written: str, node: Node, text: str) -> list[str]:
+    """The lines of what is `written` for a node of `text`, without the indentation of the node's first line."""
+    if "\n" not in written:
+        return [written]
+    before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
+    indent = before[: len(before) - len(before.lstrip())]
+    return [line.removeprefix(indent).rstrip() for line in written.split("\n")]
 
 
 def exits_of(region: Region) -> list[Op]:
@@ -73,18 +83,22 @@ def is_used(argument: Value) -> bool:
 
 def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, stem: str) -> Inlined:
     """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
-    copy = RegionCopy(region, arguments, names, stem)
-    exits = exits_of(region)
     is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
+    return inline_copy(RegionCopy(region, arguments, names, stem), is_wrapped=is_wrapped)
+
+
+def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collection[Op] = ()) -> Inlined:
+    region, names, stem = copy.region, copy.names, copy.stem
+    exits = exits_of(region)
     if not is_wrapped and exits == region.blocks[-1].ops[-1:]:
-        lines = _blocks(region, copy, {exits[0]: []})
+        lines = _blocks(copy, {exits[0]: []}, omitted)
         return Inlined(lines, next((copy.spelling(use.spelling) for use in exits[0].uses), None))
 
     type_ = next((use.type for exit_ in exits for use in exit_.uses), None)
     result = names.value(stem) if type_ else None
     yielded = {op: f"{copy.spelling(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
     if is_wrapped:
-        body = _blocks(region, copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()})
+        body = _blocks(copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()}, omitted)
         opening = f"{result} = scf.execute_region -> {type_} {{" if type_ else "scf.execute_region {"
         return Inlined(
             [opening, *(str(line) if isinstance(line, Label) else f"  {line}" for line in body), "}"], result
@@ -93,19 +107,20 @@ def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, 
     done = names.block(f"{stem}.done")
     is_llvm = any(block.ops[-1].dialect == "llvm" for block in region.blocks)
     branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"
-    lines = _blocks(region, copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()})
+    lines = _blocks(copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()}, omitted)
     return Inlined([*lines, Label(f"{done}({result}: {type_}):" if type_ else f"{done}:")], result)
 
 
-def _blocks(region: Region, copy: RegionCopy, in_place_of: dict[Op, list[str]]) -> list[str]:
+def _blocks(copy: RegionCopy, in_place_of: dict[Op, list[str]], omitted: Collection[Op]) -> list[str]:
     """Nothing branches to an entry block, so it needs no label."""
     lines: list[str] = []
-    for block in region.blocks:
-        if block.label and block is not region.blocks[0]:
+    for block in copy.region.blocks:
+        if block.label and block is not copy.region.blocks[0]:
             first, *rest = copy.lines(block.label)
             lines += [Label(first), *rest]
         for op in block.ops:
-            lines += in_place_of[op] if op in in_place_of else copy.lines(op.node)
+            if op not in omitted:
+                lines += in_place_of[op] if op in in_place_of else copy.lines(op.node)
     return lines
 
 

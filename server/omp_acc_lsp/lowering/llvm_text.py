@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from omp_acc_lsp.lowering.fresh_names import Names
-from omp_acc_lsp.lowering.runtime import I64, PTR, Function
+from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
 from omp_acc_lsp.model.types import Types
 
 _LLVM_TYPE = re.compile(r"!llvm\.|vector<|(?:i[0-9]+|b?f[0-9]+)$")
@@ -56,6 +57,14 @@ class Body:
         spelling = f"0x{number:X}" if number > 9 and stem else str(number)
         return self.invariant(stem or f"c{number}", f"llvm.mlir.constant({spelling} : i64) : i64")
 
+    def integer(self, number: int, type_: str = I32) -> str:
+        if type_ == I64:
+            return self.constant(number)
+        return self.invariant(f"c{number}_{type_}", f"llvm.mlir.constant({number} : {type_}) : {type_}")
+
+    def address_of(self, stem: str, symbol: str) -> str:
+        return self.invariant(stem, f"llvm.mlir.addressof {symbol} : {PTR}")
+
     def null(self) -> str:
         return self.invariant("null", f"llvm.mlir.zero : {PTR}")
 
@@ -64,7 +73,32 @@ class Body:
         second = self.invariant(f"{stem}.stride", _element(self.null(), ["1"], type_))
         return self.invariant(f"{stem}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
+    def at_start(self, *lines: str) -> None:
+        self._start += [f"  {line}" for line in lines]
+
+    def slot(self, stem: str, type_: str) -> str:
+        """New room on the stack, which no loop allocates again."""
+        one, name = self.constant(1), self.names.value(stem)
+        self.at_start(f"{name} = llvm.alloca {one} x {type_} : (i64) -> {PTR}")
+        return name
+
     # ---- In place
+
+    def load(self, stem: str, address: str, type_: str) -> str:
+        return self.value(stem, f"llvm.load {address} : {PTR} -> {type_}")
+
+    def store(self, value: str, address: str, type_: str) -> None:
+        self.add(f"llvm.store {value}, {address} : {type_}, {PTR}")
+
+    def select(self, stem: str, condition: str, if_true: str, if_false: str, type_: str = I64) -> str:
+        return self.value(stem, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
+
+    def resized(self, stem: str, value: str, type_: str, wanted: str) -> str:
+        """A signed integer in another width."""
+        if type_ == wanted:
+            return value
+        op = "trunc" if int(wanted[1:]) < int(type_[1:]) else "zext" if type_ == "i1" else "sext"
+        return self.value(stem, f"llvm.{op} {value} : {type_} to {wanted}")
 
     def arithmetic(self, stem: str, op: str, left: str, right: str, type_: str = I64) -> str:
         return self.value(stem, f"llvm.{op} {left}, {right} : {type_}")
@@ -84,12 +118,53 @@ class Body:
 
     def call(self, function: Function, arguments: Sequence[str], stem: str = "result") -> str:
         """The result is empty if the function has none."""
-        signature = f"({', '.join(function.parameters)}) -> {function.result or '()'}"
-        op = f"llvm.call {function.symbol}({', '.join(arguments)}) : {signature}"
+        op = call_of(function, arguments)
         if function.result:
             return self.value(stem, op)
         self.add(op)
         return ""
+
+    # ---- Control flow
+
+    @contextmanager
+    def when(self, condition: str, stem: str) -> Iterator[None]:
+        """What is written inside the `with` runs only if `condition` holds."""
+        then, done = self.names.block(stem), self.names.block(f"{stem}.done")
+        self.add(f"llvm.cond_br {condition}, {then}, {done}")
+        self.label(then)
+        yield
+        self.add(f"llvm.br {done}")
+        self.label(done)
+
+    def either(self, condition: str, stem: str, **branches: Callable[[], object]) -> None:
+        """Two branches, each under its keyword: the first runs if `condition` holds, and the second if not."""
+        *blocks, done = (self.names.block(f"{stem}.{name}") for name in (*branches, "done"))
+        self.add(f"llvm.cond_br {condition}, {', '.join(blocks)}")
+        for block, write in zip(blocks, branches.values(), strict=True):
+            self.label(block)
+            write()
+            self.add(f"llvm.br {done}")
+        self.label(done)
+
+    @contextmanager
+    def counting(self, stem: str, first: str, last: str, step: str | None = None) -> Iterator[str]:
+        """A loop over `i64` values up to and with `last`."""
+        head, body, done = (self.names.block(f"{stem}.{part}") for part in ("head", "body", "done"))
+        counter = self.names.value(stem)
+        self.add(f"llvm.br {head}({first} : i64)")
+        self.label(head, (counter, I64))
+        self.add(f"llvm.cond_br {self.compare(f'{stem}.in_range', 'sle', counter, last)}, {body}, {done}")
+        self.label(body)
+        yield counter
+        self.add(f"llvm.br {head}({self.arithmetic(f'{stem}.next', 'add', counter, step or self.constant(1))} : i64)")
+        self.label(done)
+
+
+def call_of(function: Function, arguments: Sequence[str]) -> str:
+    types = [*function.parameters, *[PTR] * (len(arguments) - len(function.parameters))]
+    signature = f"({', '.join(types)}) -> {function.result or '()'}"
+    variadic = f" vararg(!llvm.func<{function.result or 'void'} ({function.parameter_list})>)" * function.is_variadic
+    return f"llvm.call {function.symbol}({', '.join(arguments)}){variadic} : {signature}"
 
 
 def _element(address: str, indices: Sequence[str], type_: str) -> str:

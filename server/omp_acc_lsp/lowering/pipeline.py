@@ -92,7 +92,7 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
         try:
             rewriter = _rewritten(pass_, snapshot, chunks)
         except UnsupportedError as error:
-            obstacle = Diagnostic(snapshot.span_of(error.op.place), Severity.ERROR, "unsupported", str(error))
+            obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
             raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
         is_original = snapshot.text == original
         for span, reason in sorted((snapshot.span_of(op.place), reason) for op, reason in rewriter.notes):

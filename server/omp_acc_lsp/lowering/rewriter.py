@@ -16,9 +16,10 @@ from omp_acc_lsp.text.spans import Edit, Span
 class UnsupportedError(Exception):
     """A pass met an op that it cannot handle. It never guesses."""
 
-    def __init__(self, op: Op, reason: str) -> None:
+    def __init__(self, op: Op, reason: str, place: Place | None = None) -> None:
         super().__init__(reason)
         self.op = op
+        self.place = place or op.place
 
 
 class ObstacleError(Exception):

@@ -95,7 +95,7 @@ def allocation(variable: Variable, name: str, names: Names, module: Module) -> l
     if head == "!llvm.ptr" and is_llvm_type(held, types):
         one = names.value(f"{variable.stem}.count")
         lines = [f"{one} = llvm.mlir.constant(1 : i64) : i64"]
-        space = _alloca_space(module)
+        space = alloca_space(module)
         stack = f"!llvm.ptr<{space}>" if space else "!llvm.ptr"
         if not types.differ(stack, pointer):
             return [*lines, f"{name} = llvm.alloca {one} x {held} : (i64) -> {pointer}"]
@@ -119,9 +119,9 @@ def allocation(variable: Variable, name: str, names: Names, module: Module) -> l
     raise ObstacleError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
 
 
-def _alloca_space(module: Module) -> str | None:
+def alloca_space(module: Module) -> str | None:
     """The address space of the stack, if the data layout moves it, as AMD's GPUs do."""
     for op in (module.op, module.end):
         if op and (found := _ALLOCA_SPACE.search(" ".join(op.node.tokens))):
             return found[1]
-    return _alloca_space(module.parent) if module.parent else None
+    return alloca_space(module.parent) if module.parent else None

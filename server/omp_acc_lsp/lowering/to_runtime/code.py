@@ -1,0 +1,225 @@
+"""A function that is being written, and what the values of the input are called in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.fresh_names import Names, module_values
+from omp_acc_lsp.lowering.inlining import Label, RegionCopy, inline_copy
+from omp_acc_lsp.lowering.llvm_text import Body, call_of, is_llvm_type
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.lowering.runtime import GLOBAL_THREAD_NUM, PTR, Function, Ident
+from omp_acc_lsp.lowering.to_runtime.output import Output
+from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
+from omp_acc_lsp.lowering.to_runtime.table import is_description
+from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
+from omp_acc_lsp.model.ir import Op, Region, Use, Value
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.text.phrases import quoted
+
+# Gives room that outlives the stack frame, for a stem and a type.
+Storage = Callable[[str, str], str]
+
+_INHERITED = ("target_cpu", "tune_cpu", "target_features", "frame_pointer")
+
+
+class Capture(NamedTuple):
+    """A value that an outlined function takes from the one around it."""
+
+    outer: str
+    inner: str
+    type: str
+
+
+class Code(Body):
+    """`function` is the input's function that this is, or is outlined from; `reserved` has the names in it."""
+
+    def __init__(self, output: Output, function: Op, reserved: Collection[str], taken: Collection[str]) -> None:
+        super().__init__(Names([*taken, *module_values(output.module)], reserved))
+        self.output = output
+        self.function = function
+        self._reserved = reserved
+        self._bound: dict[Value, str] = {}
+        self._diverted: set[Value] = set()
+        self.find_thread: Callable[[], str] = self._ask_for_thread  # to be replaced where a parameter has it
+
+    def take_lines(self) -> list[str]:
+        """What has been written in place since the last call."""
+        lines, self._lines = self._lines, []
+        return lines
+
+    def append_to_line(self, comment: str) -> None:
+        self._lines[-1] += f"  {comment}"
+
+    # ---- Values of the input
+
+    def bind(self, value: Value, name: str) -> None:
+        self._bound[value] = name
+
+    def name_of(self, value: Value) -> str:
+        return self._bound.get(value) or value.spelling
+
+    def use(self, use: Use) -> str:
+        assert use.value is not None  # the module has no errors
+        return self.name_of(use.value)
+
+    def operand(self, op: Op, group: str) -> str | None:
+        use = op.operand(group)
+        return use and self.use(use)
+
+    def use_as(self, use: Use, wanted: str, stem: str) -> str:
+        """An integer operand in another width."""
+        type_, number = self.type_of(use), integer_of(use.value)
+        if not re.fullmatch(r"i[0-9]+", type_):
+            raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not an integer", use.place)
+        if number is not None and type_ != wanted and abs(number) < 1 << int(wanted[1:]) - 1:
+            return self.integer(number, wanted)
+        return self.resized(stem, self.use(use), type_, wanted)
+
+    def pointer(self, use: Use) -> str:
+        """An address, in the address space that the runtime takes."""
+        type_ = self.type_of(use)
+        if type_ == PTR:
+            return self.use(use)
+        if use.op.context.types.head(type_) != PTR:
+            raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not a pointer", use.place)
+        return self.value("generic", f"llvm.addrspacecast {self.use(use)} : {type_} to {PTR}")
+
+    def type_of(self, source: Use | Value) -> str:
+        """Raises `UnsupportedError` unless it is a type of the llvm dialect."""
+        value = source if isinstance(source, Value) else source.value
+        assert value is not None
+        types = self.function.context.types
+        type_ = source.type or type_of(value)
+        if type_ is None:
+            uses = self.output.rewrite.snapshot.home_of(self.function).unit.uses_of(value)
+            type_ = next(filter(None, (use.stated_type for use in uses)), None)
+        if type_ is None or not is_llvm_type(type_, types):
+            what = f"is {quoted(type_)}, which the llvm dialect lacks" if type_ else "has a type that could not be read"
+            raise UnsupportedError(value.owner, f"{quoted(value.spelling)} {what}", value.place)
+        plain = types.canonical(type_)
+        return plain if plain == PTR or "<" not in plain else type_
+
+    @contextmanager
+    def diverting(self, value: Value, name: str) -> Iterator[None]:
+        """For a while `name` stands for a value that has a name already."""
+        before, was_diverted = self.name_of(value), value in self._diverted
+        self._diverted.add(value)
+        self.bind(value, name)
+        yield
+        self.bind(value, before)
+        if not was_diverted:
+            self._diverted.remove(value)
+
+    def is_diverted(self, value: Value) -> bool:
+        return value in self._diverted
+
+    # ---- The runtime
+
+    def call(self, function: Function, arguments: Sequence[str], stem: str = "result") -> str:
+        self.output.declare(function)
+        return super().call(function, arguments, stem)
+
+    def ident(self, flags: Ident = Ident.KMPC) -> str:
+        symbol = self.output.ident(flags)
+        return self.address_of(symbol.removeprefix("@kmp."), symbol)
+
+    @cached_property
+    def thread(self) -> str:
+        """The runtime's global number of the thread that runs this function."""
+        return self.find_thread()
+
+    def kmpc(self, function: Function, *arguments: str, stem: str = "result", flags: Ident = Ident.KMPC) -> str:
+        """Calls a function of libomp that starts with the call site and the thread."""
+        return self.call(function, [self.ident(flags), self.thread, *arguments], stem)
+
+    def kmpc_as(self, name: str, function: Function, *arguments: str) -> None:
+        """The same, for a result that has its name already."""
+        self.output.declare(function)
+        self.add(f"{name} = {call_of(function, [self.ident(), self.thread, *arguments])}")
+
+    def _ask_for_thread(self) -> str:
+        self.output.declare(GLOBAL_THREAD_NUM)
+        return self.invariant("thread", call_of(GLOBAL_THREAD_NUM, [self.ident()]))
+
+    # ---- Regions
+
+    def region(self, region: Region, stem: str) -> list[str]:
+        """Writes it here, with the arguments that have been bound. The result is what a single exit yields."""
+        return write_region(self, region, stem)
+
+    def inline(self, region: Region, arguments: Sequence[str], stem: str, storage: Storage | None = None) -> str | None:
+        """Writes a copy of a declaration's region, and gives what it yields.
+
+        Its allocations go to the entry block, lest a loop repeat them, or else into `storage`.
+        """
+        for op in (inner for outer in region.ops for inner in outer.walk()):
+            if op.dialect == "omp" and op.name != "omp.yield":
+                raise UnsupportedError(op, f"{quoted(op.name)} is not lowered inside {quoted(region.op.name)}")
+        copy = RegionCopy(region, arguments, self.names, stem)
+        moved = [op for op in region.blocks[0].ops if is_static_allocation(op)]
+        sizes = list(dict.fromkeys(op.operands[0].op for op in moved if op.operands[0] and op.operands[0].op))
+        for op in moved if storage else [*sizes, *moved]:
+            if storage:
+                held = f"!llvm.array<{integer_of(op.operands[0])} x {allocated_type(op)}>"
+                copy.substitute(op.results[0], storage(stem, held))
+            else:
+                self.at_start(*copy.lines(op.node))
+        inlined = inline_copy(copy, omitted={*moved, *(() if storage else sizes)})
+        self._lines += [str(line) if isinstance(line, Label) else f"  {line}" for line in inlined.lines]
+        return inlined.result
+
+    def outline(self, op: Op, kind: str) -> Outlined:
+        return Outlined(self, op, kind)
+
+
+class Outlined(Code):
+    """A new function for a part of `op`. Once it is written, its `captures` are complete."""
+
+    def __init__(self, outer: Code, op: Op, kind: str) -> None:
+        super().__init__(outer.output, outer.function, outer._reserved, ())
+        self.outer = outer
+        self.op = op
+        self.title = f"{declared_name(self.function)}.{kind}"
+        self.symbol = self.output.symbol(self.title)
+        self._captures: dict[str, Capture] = {}
+        self._text: list[str] = []
+        self.output.functions.append(self._text)
+
+    @property
+    def captures(self) -> list[Capture]:
+        return list(self._captures.values())
+
+    def capture(self, outer: str, type_: str) -> str:
+        """The name here of a value that is called `outer` in the function around this one."""
+        if outer not in self._captures:
+            self._captures[outer] = Capture(outer, self.names.keep(outer.replace("#", "_")), type_)
+        return self._captures[outer].inner
+
+    def name_of(self, value: Value) -> str:
+        if value not in self._bound:
+            if value.op and value.op.name in CONSTANTS and not self.outer.is_diverted(value):
+                self.bind(value, self.names.keep(value.name))
+                self.at_start(*copied(self, value.op))
+            elif value.op and is_description(value.op):
+                raise UnsupportedError(value.op, f"it is outside the {quoted(self.op.name)} whose ops use it")
+            else:
+                self.bind(value, self.capture(self.outer.name_of(value), self.type_of(value)))
+        return self._bound[value]
+
+    def is_diverted(self, value: Value) -> bool:
+        return super().is_diverted(value) or self.outer.is_diverted(value)
+
+    def finish(self, about: str, parameters: Sequence[tuple[str, str]], result: str | None = None) -> Function:
+        """Adds the function to the module, under the comment `about`. It returns nothing, or 0 of type `result`."""
+        self.add(f"llvm.return {self.integer(0, result)} : {result}" if result else "llvm.return")
+        attributes = self.function.fields.dictionary_of
+        inherited = ", ".join(self.function.attribute_place(name).text for name in _INHERITED if name in attributes)
+        declared = ", ".join(f"{name}: {type_}" for name, type_ in parameters)
+        rest = (f" -> {result}" if result else "") + (f" attributes {{{inherited}}}" if inherited else "")
+        self._text += [f"// {about}", f"llvm.func internal {self.symbol}({declared}){rest} {{", *self.lines, "}"]
+        return Function(self.symbol, tuple(type_ for _, type_ in parameters), result)

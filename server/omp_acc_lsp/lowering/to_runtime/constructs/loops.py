@@ -1,0 +1,132 @@
+"""`omp.distribute`, `omp.wsloop` and `omp.simd`, alone or one inside the other, around an `omp.loop_nest`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from omp_acc_lsp.lowering import runtime
+from omp_acc_lsp.lowering.runtime import I64, Ident
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
+from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
+from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
+from omp_acc_lsp.lowering.to_runtime.linear import LINEAR, Linear, linear_iteration, linear_variables
+from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
+from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.schedules import (
+    Range,
+    Schedule,
+    dispatched,
+    shared_by_team_number,
+    shared_statically,
+)
+from omp_acc_lsp.lowering.to_runtime.table import construct, part, refusal
+from omp_acc_lsp.model.ir import Op
+
+# These permit or promise something, and a plain loop is right without making use of it.
+_ORDER = ("order", "order_mod")
+_SIMD_HINTS = ("aligned_vars", "alignments", "if_expr", "nontemporal_vars", "safelen", "simdlen")
+
+_SCHEDULE = ("schedule_kind", "schedule_chunk", "schedule_mod", "schedule_simd")
+_KINDS = {schedule.name.lower(): schedule for schedule in Schedule if schedule < Schedule.DISTRIBUTE_CHUNKED}
+
+part("omp.loop_nest", *BOUNDS, "loop_inclusive", "collapse_num_loops")
+
+
+@construct("omp.distribute", "dist_schedule_static", "dist_schedule_chunk_size", *_ORDER, *PRIVATE)
+@construct("omp.wsloop", "nowait", "ordered", *_SCHEDULE, *_ORDER, *LINEAR, *PRIVATE, *REDUCTION)
+@construct("omp.simd", *_SIMD_HINTS, *_ORDER, *LINEAR, *PRIVATE, *REDUCTION)
+def loop(op: Op, code: Code) -> None:
+    wrappers: dict[str, Op] = {}
+    nest = op
+    while nest.name != "omp.loop_nest":
+        wrappers[nest.name], nest = nest, nest.regions[0].blocks[0].ops[0]
+    distribute, wsloop = wrappers.get("omp.distribute"), wrappers.get("omp.wsloop")
+
+    with ExitStack() as ends:
+        linear = [
+            variable
+            for wrapper in wrappers.values()
+            for variable in ends.enter_context(_variables(wrapper, code, is_for_team=wsloop is not None))
+        ]
+        iterations = Iterations(nest, code)
+        own = iterations.range
+        if distribute:
+            own = ends.enter_context(_among_teams(distribute, code, own, is_in_parallel=wsloop is not None))
+        if wsloop:
+            own = ends.enter_context(_among_threads(wsloop, code, own, iterations))
+        if "omp.simd" in wrappers:
+            code.comment("omp.simd: a plain loop, which LLVM may vectorize as it would any other")
+        with code.counting("iteration", *own) as number:
+            with iterations.numbered(number), linear_iteration(linear, code, number, iterations.range.last):
+                code.region(nest.regions[0], "loop_nest")
+            if wsloop and _takes_turns(wsloop):
+                code.comment("omp.wsloop: ordered; the turn passes to the next iteration")
+                code.kmpc(runtime.DISPATCH_FINI)
+
+
+@contextmanager
+def _variables(wrapper: Op, code: Code, *, is_for_team: bool) -> Iterator[list[Linear]]:
+    """Those of its data-sharing clauses, which last for the whole of a composite loop."""
+    privates, reductions = Privates(wrapper, code), Reductions(wrapper, code)
+    linear = list(linear_variables(wrapper, code))
+    if is_for_team and linear:
+        code.comment("linear: no thread hands a value back before all have read the first")
+        code.kmpc(runtime.BARRIER, flags=Ident.IMPLICIT_BARRIER)
+    elif is_for_team:
+        privates.wait_for_team()
+    yield linear
+    if wrapper.name == "omp.simd":
+        reductions.combine_alone(is_shared=is_for_team)
+    else:
+        reductions.combine_across_threads()
+    privates.release(code)
+    if wrapper.name == "omp.wsloop":
+        end_with_barrier(wrapper, code)
+
+
+@contextmanager
+def _among_teams(op: Op, code: Code, whole: Range, *, is_in_parallel: bool) -> Iterator[Range]:
+    stated = op.operand("dist_schedule_chunk_size")
+    chunk = stated and code.use_as(stated, I64, "distribute.chunk_size")
+    schedule = Schedule.DISTRIBUTE_CHUNKED if chunk else Schedule.DISTRIBUTE
+    # Outside `omp.teams` the runtime's schedule would look for a league that may not exist.
+    is_in_league = not is_in_parallel and op.parent is not None and op.parent.name == "omp.teams"
+    with (
+        shared_statically(op, code, whole, schedule, chunk)
+        if is_in_league
+        else shared_by_team_number(code, whole, chunk)
+    ) as own:
+        yield own
+
+
+@contextmanager
+def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> Iterator[Range]:
+    kind, modifier = (
+        stated.text if (stated := op.attributes.get(name)) else default
+        for name, default in (("schedule_kind", "static"), ("schedule_mod", "none"))
+    )
+    if kind not in _KINDS:
+        raise refusal(op, "schedule_kind", f"schedule({kind})")
+    size = op.operand("schedule_chunk")
+    chunk = size and code.use_as(size, I64, "wsloop.chunk_size")
+    schedule = Schedule.STATIC_CHUNKED if chunk and kind == "static" else _KINDS[kind]
+    has_dependences = "ordered" in op.attributes and is_doacross(op)
+    if has_dependences:
+        begin_doacross(op, iterations, code)
+    if _takes_turns(op):
+        sharing = dispatched(op, code, whole, schedule, chunk, "ordered")
+    elif kind == "static":
+        sharing = shared_statically(op, code, whole, schedule, chunk)
+    else:
+        is_monotonic = modifier == "monotonic" or has_dependences
+        sharing = dispatched(op, code, whole, schedule, chunk, "monotonic" if is_monotonic else "nonmonotonic")
+    with sharing as own:
+        yield own
+    if has_dependences:
+        code.kmpc(runtime.DOACROSS_FINI)
+
+
+def _takes_turns(wsloop: Op) -> bool:
+    return "ordered" in wsloop.attributes and not is_doacross(wsloop)

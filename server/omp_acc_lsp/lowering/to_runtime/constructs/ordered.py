@@ -1,0 +1,68 @@
+"""`omp.ordered.region`, and the dependences between iterations that `omp.ordered` states."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.lowering import runtime
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.iterations import Iterations
+from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
+from omp_acc_lsp.model.ir import Op
+
+_DIMENSION = "!llvm.array<3 x i64>"  # a loop's first and last value, and its step
+
+
+def is_doacross(wsloop: Op) -> bool:
+    return any(op.name == "omp.ordered" and _loop_of(op) is wsloop for op in wsloop.walk())
+
+
+def begin_doacross(wsloop: Op, iterations: Iterations, code: Code) -> None:
+    depth = wsloop.attributes["ordered"].integer or 0
+    if depth > len(iterations.loops):
+        raise refusal(wsloop, "ordered", f"ordered({depth})", "its `omp.loop_nest` has the bounds of fewer loops")
+    code.comment(f"{wsloop.name}: ordered({depth}); the first value, last value and step of each loop")
+    dimensions, one = code.slot("doacross.loops", f"!llvm.array<{depth} x {_DIMENSION}>"), code.constant(1)
+    for index, loop in enumerate(iterations.loops[:depth]):
+        first, step = code.use_as(loop.lower, I64, "doacross.first"), code.use_as(loop.step, I64, "doacross.step")
+        # The runtime cannot take an empty loop.
+        count = code.value("doacross.count", f"llvm.intr.smax({loop.trips}, {one}) : (i64, i64) -> i64")
+        reach = code.arithmetic("doacross.reach", "mul", code.arithmetic("doacross.steps", "sub", count, one), step)
+        for field, value in enumerate((first, code.arithmetic("doacross.last", "add", first, reach), step)):
+            code.store(value, code.element("doacross.field", dimensions, [str(index), str(field)], _DIMENSION), I64)
+    code.kmpc(runtime.DOACROSS_INIT, code.integer(depth), dimensions)
+
+
+@construct("omp.ordered", "doacross_depend_type", "doacross_num_loops", "doacross_depend_vars")
+def ordered(op: Op, code: Code) -> None:
+    kind, stated = op.attributes.get("doacross_depend_type"), op.attributes.get("doacross_num_loops")
+    depth, uses, loop = stated and stated.integer, op.uses, _loop_of(op)
+    if kind is None or not depth or not uses or len(uses) % depth or loop is None or "ordered" not in loop.attributes:
+        raise UnsupportedError(op, "it does not name whole iterations of an `omp.wsloop` with `ordered`")
+    is_source = kind.text == "dependsource"
+    vector = code.slot("doacross.iteration", f"!llvm.array<{depth} x i64>")
+    for start in range(0, len(uses), depth):
+        code.comment(f"omp.ordered: {'this iteration has come this far' if is_source else 'wait for that iteration'}")
+        for index, use in enumerate(uses[start : start + depth]):
+            value = code.use_as(use, I64, "doacross.index")
+            code.store(value, code.element("doacross.entry", vector, [str(index)], I64), I64)
+        code.kmpc(runtime.DOACROSS_POST if is_source else runtime.DOACROSS_WAIT, vector)
+
+
+@construct("omp.ordered.region", "par_level_simd")
+def ordered_region(op: Op, code: Code) -> None:
+    loop = _loop_of(op)
+    if "par_level_simd" in op.attributes and not (loop and "ordered" in loop.attributes):
+        code.comment("omp.ordered.region: for simd lanes, which run in order anyway")
+        code.region(op.regions[0], "ordered")
+        return
+    code.comment("omp.ordered.region: wait for the turn of this iteration")
+    code.kmpc(runtime.ORDERED)
+    code.region(op.regions[0], "ordered")
+    code.comment("end of omp.ordered.region")
+    code.kmpc(runtime.END_ORDERED)
+
+
+def _loop_of(op: Op) -> Op | None:
+    found = next((outer for outer in op.ancestors() if outer.name in ("omp.wsloop", "omp.parallel")), None)
+    return found if found and found.name == "omp.wsloop" else None

@@ -1,0 +1,37 @@
+"""`omp.sections`: a loop that the team shares, with one iteration for each section."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
+from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
+from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.schedules import Range, Schedule, shared_statically
+from omp_acc_lsp.lowering.to_runtime.table import construct, part
+from omp_acc_lsp.model.ir import Op
+
+part("omp.section")
+
+
+@construct("omp.sections", "nowait", *PRIVATE, *REDUCTION)
+def sections(op: Op, code: Code) -> None:
+    privates, reductions = Privates(op, code), Reductions(op, code)
+    privates.wait_for_team()
+    members = [inner for inner in op.regions[0].ops if inner.name == "omp.section"]
+    numbers = Range(code.constant(0), code.constant(len(members) - 1))
+    with shared_statically(op, code, numbers, Schedule.STATIC) as own, code.counting("section", *own) as number:
+        blocks, done = [code.names.block(f"section.{n}") for n in range(len(members))], code.names.block("section.end")
+        code.add(f"llvm.switch {number} : {I64}, {done} [")
+        code.add(*(f"  {n}: {block}{',' * (block != blocks[-1])}" for n, block in enumerate(blocks)), "]")
+        for section, block in zip(members, blocks, strict=True):
+            code.label(block)
+            code.comment("omp.section")
+            for argument, outer in zip(section.regions[0].arguments, op.regions[0].arguments, strict=False):
+                code.bind(argument, code.name_of(outer))
+            code.region(section.regions[0], block[1:])
+            code.add(f"llvm.br {done}")
+        code.label(done)
+    reductions.combine_across_threads()
+    privates.release(code)
+    end_with_barrier(op, code)

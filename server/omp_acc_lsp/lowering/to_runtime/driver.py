@@ -1,0 +1,121 @@
+"""Replaces constructs by what they are lowered to, and adds to the module what that needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from omp_acc_lsp.lowering.fresh_names import names_in
+from omp_acc_lsp.lowering.privatizers.placement import stack_block
+from omp_acc_lsp.lowering.privatizers.variables import alloca_space
+from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedError
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.output import Output
+from omp_acc_lsp.lowering.to_runtime.regions import defined_inside, lower
+from omp_acc_lsp.lowering.to_runtime.table import EXITS, check, foreign_attributes
+from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.text.phrases import quoted
+
+FUNCTIONS = ("llvm.func", "func.func")
+
+_NARROW_POINTERS = re.compile(r"(?:^|-)p0?:(?:16|32):")
+_MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")
+
+
+def check_module(module: Module, op: Op) -> None:
+    """Raises `UnsupportedError` at `op` unless the module is for a 64-bit host, and past FIR."""
+    if any(other.dialect in ("fir", "hlfir") for unit in module.units for other in unit.ops):
+        raise UnsupportedError(op, "the module is in FIR; `tco --emit-final-mlir` turns it into the llvm dialect")
+    outer: Module | None = module
+    while outer:
+        for name in ("omp.is_target_device", "omp.is_gpu"):
+            if (flag := outer.attribute(name)) and flag.text == "true":
+                raise UnsupportedError(op, f"the module has {quoted(name)}, and device code is not generated")
+        if (layout := outer.attribute("llvm.data_layout")) and _NARROW_POINTERS.search(layout.text):
+            raise UnsupportedError(op, "the module's pointers are not 64 bits wide")
+        outer = outer.parent
+    if space := alloca_space(module):
+        raise UnsupportedError(
+            op, f"the stack is in address space {space}, as on a device, whose code is not generated"
+        )
+
+
+def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], module: Module, rewrite: Rewriter) -> None:
+    """`outermost` is in the order of the text. `lowers` is true of them, and of the omp ops inside that go too."""
+    for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and op.name not in EXITS):
+        if lowers(op):
+            _check(op, rewrite)
+    output, function = Output(module, rewrite, lowers), None
+    for function, ops in groupby(outermost, _function_of):
+        _lower_in(function, list(ops), output)
+        rewrite.lines_after(function, [line for lines in output.functions for line in lines])
+        output.functions.clear()
+        if module.op is None:
+            rewrite.lines_before(function, output.aliases)
+            output.aliases.clear()
+    if function:
+        rewrite.lines_after(function, [*output.globals, *filter(None, output.declarations.values())])
+    while module.parent and module.parent.op:
+        module = module.parent
+    if module.op:
+        rewrite.lines_before(module.op, output.aliases)
+
+
+def _check(op: Op, rewrite: Rewriter) -> None:
+    check(op)
+    *around, function = [op, *op.ancestors()]
+    if function.name not in FUNCTIONS:
+        raise UnsupportedError(op, f"{quoted(op.name)} is not in a function of its module")
+    if foreign := next((outer for outer in around if outer.dialect != "omp"), None):
+        raise UnsupportedError(op, f"it is inside {quoted(foreign.name)}, which must become the llvm dialect first")
+    for name in foreign_attributes(op):
+        rewrite.note(op, f"{quoted(name)} is no attribute of {quoted(op.name)}, and goes with it")
+
+
+def _function_of(op: Op) -> Op:
+    return [op, *op.ancestors()][-1]
+
+
+def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
+    reserved, taken = set(names_in(function)), _staying_names(function, outermost)
+    frames: dict[Block, Code] = {}
+    replacements = []
+    for op in outermost:
+        entry = stack_block(op.block)
+        if entry not in frames:
+            frames[entry] = Code(output, function, reserved, taken)
+            # The frames of one function share its scope for names.
+            frames[entry].names = next(iter(frames.values())).names
+        try:
+            lower(op, frames[entry])
+        except ObstacleError as obstacle:
+            raise UnsupportedError(op, str(obstacle)) from None
+        replacements.append((op, frames[entry].take_lines()))
+    for entry, code in frames.items():
+        output.rewrite.lines_before(entry.ops[0], [line[2:] for line in code.lines])
+    output.rewrite.erase(op for op, lines in replacements if not lines)
+    for op, lines in replacements:
+        if lines:
+            output.rewrite.replace(op.whole_place, _in_place_of(op, lines))
+
+
+def _staying_names(function: Op, replaced: Sequence[Op]) -> set[str]:
+    names: set[str] = set()
+    waiting, skipped = [function], set(replaced)
+    while waiting:
+        op = waiting.pop()
+        names.update(value.name for value in defined_inside(op))
+        names.update(block.label.tokens[0] for region in op.regions for block in region.blocks if block.label)
+        waiting += (inner for region in op.regions for inner in region.ops if inner.regions and inner not in skipped)
+    return names
+
+
+def _in_place_of(op: Op, lines: Sequence[str]) -> str:
+    indent = remedies.indentation(op.whole_place)
+    outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
+    text = "\n".join(indent + line[2:] if line[0] == " " else outdent + line for line in lines).lstrip()
+    hides_the_rest = "//" in lines[-1] and _MORE_ON_LINE.match(op.segment.text, op.node.end)
+    return f"{text}\n{indent}" if hides_the_rest else text

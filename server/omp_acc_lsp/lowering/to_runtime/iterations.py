@@ -1,0 +1,103 @@
+"""Numbers the iterations of an `omp.loop_nest` from 0, in 64 bits, whatever its bounds, steps and types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import reduce
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.schedules import Range
+from omp_acc_lsp.lowering.to_runtime.values import integer_of
+from omp_acc_lsp.model.ir import Op, Use, Value
+
+BOUNDS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
+
+
+class Loop(NamedTuple):
+    variable: Value
+    lower: Use
+    step: Use
+    trips: str
+
+
+class Iterations:
+    """Counts them in `code`."""
+
+    def __init__(self, nest: Op, code: Code) -> None:
+        self._code = code
+        self._is_inclusive = "loop_inclusive" in nest.attributes
+        self.loops = [
+            Loop(variable, lower, step, self._count(variable.name[1:], lower, upper, step))
+            for variable, lower, upper, step in zip(nest.regions[0].arguments, *map(nest.group, BOUNDS), strict=True)
+        ]
+        # Before release 22 all loops are collapsed. Since then, those past `collapse` run in sequence.
+        stated = nest.attributes.get("collapse_num_loops")
+        is_stated = nest.definition is not None and "collapse_num_loops" in nest.definition.attributes
+        self._collapsed = ((stated and stated.integer) or 1) if is_stated else len(self.loops)
+        counts = (loop.trips for loop in self.loops[: self._collapsed])
+        count = reduce(lambda product, factor: code.arithmetic("collapsed.count", "mul", product, factor), counts)
+        self.range = Range(code.constant(0), code.arithmetic("iteration.last", "sub", count, code.constant(1)))
+
+    @contextmanager
+    def numbered(self, number: str) -> Iterator[None]:
+        """Binds the loops' variables to their values in that iteration."""
+        code = self._code
+        for loop in reversed(self.loops[1 : self._collapsed]):
+            self._bind(loop, code.arithmetic(f"{loop.variable.name[1:]}.number", "urem", number, loop.trips))
+            number = code.arithmetic("iteration.outer", "udiv", number, loop.trips)
+        self._bind(self.loops[0], number)
+        with ExitStack() as inner_loops:
+            for loop in self.loops[self._collapsed :]:
+                stem = loop.variable.name[1:]
+                last = code.arithmetic(f"{stem}.last", "sub", loop.trips, code.constant(1))
+                self._bind(loop, inner_loops.enter_context(code.counting(f"{stem}.number", code.constant(0), last)))
+            yield
+
+    def _bind(self, loop: Loop, number: str) -> None:
+        """The arithmetic may wrap around, and still ends on the right value."""
+        code, stem, type_ = self._code, loop.variable.name[1:], self._code.type_of(loop.lower)
+        offset = code.resized(f"{stem}.steps", number, I64, type_)
+        if integer_of(loop.step.value) != 1:
+            offset = code.arithmetic(f"{stem}.offset", "mul", offset, code.use(loop.step), type_)
+        lower, name = code.use(loop.lower), code.names.keep(loop.variable.name)
+        code.add(f"{name} = llvm.add {lower}, {offset} : {type_}")
+        code.bind(loop.variable, name)
+
+    def _count(self, stem: str, *bounds: Use) -> str:
+        code = self._code
+        known = [number for use in bounds if (number := integer_of(use.value)) is not None]
+        if len(known) == len(bounds) and known[2]:
+            start, stop, stride = known
+            stop += (1 if stride > 0 else -1) * self._is_inclusive
+            if (count := max(-((start - stop) // stride), 0)) < 1 << 63:
+                return code.constant(count)
+
+        code.comment(f"omp.loop_nest: how many values %{stem} takes")
+        type_ = code.type_of(bounds[0])
+        wide = type_ if type_[1:].isdigit() and int(type_[1:]) > 64 else I64
+        low, high, step = (
+            code.use_as(use, wide, f"{stem}.{name}") for use, name in zip(bounds, ("from", "to", "step"), strict=True)
+        )
+        zero, one, stride_ = code.integer(0, wide), code.integer(1, wide), integer_of(bounds[2].value)
+        if stride_ is None:
+            is_down = code.compare(f"{stem}.is_down", "slt", step, zero, wide)
+            negated = code.arithmetic(f"{stem}.negated", "sub", zero, step, wide)
+            step = code.select(f"{stem}.stride", is_down, negated, step, wide)
+            low, high = (
+                code.select(f"{stem}.low", is_down, high, low, wide),
+                code.select(f"{stem}.high", is_down, low, high, wide),
+            )
+        elif stride_ < 0:
+            low, high, step = high, low, code.arithmetic(f"{stem}.stride", "sub", zero, step, wide)
+        # Taken as unsigned, the distance between two signed numbers cannot overflow.
+        steps = code.arithmetic(f"{stem}.distance", "sub", high, low, wide)
+        if not self._is_inclusive:
+            steps = code.arithmetic(f"{stem}.inside", "sub", steps, one, wide)
+        if stride_ not in (1, -1):
+            steps = code.arithmetic(f"{stem}.strides", "udiv", steps, step, wide)
+        values = code.arithmetic(f"{stem}.values", "add", steps, one, wide)
+        is_empty = code.compare(f"{stem}.is_empty", "slt" if self._is_inclusive else "sle", high, low, wide)
+        return code.resized(f"{stem}.count", code.select(f"{stem}.count", is_empty, zero, values, wide), wide, I64)

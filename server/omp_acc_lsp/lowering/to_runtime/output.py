@@ -1,0 +1,128 @@
+"""What a module gains: functions, globals, declarations of the runtime, and type aliases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable
+from itertools import count
+
+from omp_acc_lsp.lowering.llvm_text import string_global
+from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
+from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.signatures import parameter_types
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
+from omp_acc_lsp.text.phrases import quoted
+
+_IDENT = "!llvm.struct<(i32, i32, i32, i32, ptr)>"
+_NO_SOURCE = ";unknown;unknown;0;0;;"
+_GENERIC_RESULT = re.compile(r"!llvm\.func<\s*(?:!llvm\.)?(\w+)")
+
+
+class Output:
+    def __init__(self, module: Module, rewrite: Rewriter, lowers: Callable[[Op], bool]) -> None:
+        self.module = module
+        self.rewrite = rewrite
+        self.lowers = lowers  # false of an omp op that is to stay
+        self.functions: list[list[str]] = []  # that go after the function at hand
+        self.aliases: list[str] = []  # that go before it, or before its module
+        self.globals: list[str] = []
+        self.declarations: dict[Function, str | None] = {}
+        self._symbols: dict[Hashable, str] = {}
+        self._taken: set[str] = set()
+        self._numbers: dict[str, Iterable[int]] = {}
+
+    def symbol(self, stem: str) -> str:
+        """A free one, with its `@`."""
+        return symbol_token(self._free(stem, lambda name: name in self.module.table.symbols))
+
+    def alias(self, stem: str, op: Op) -> str:
+        """A free name for a type, with its `!`. Its definition is to be added to `aliases`."""
+        # The modules of a chunk share their aliases.
+        number = self.rewrite.snapshot.home_of(op).chunk.modules.index(self.module)
+        name = re.sub(r"\W", "_", stem, flags=re.ASCII) + f"_in_{number}" * (number > 1)
+        return self._free(f"!{'t' * name[0].isdigit()}{name}", op.context.aliases.__contains__)
+
+    def once(self, key: Hashable, stem: str, define: Callable[[str], Iterable[str]]) -> str:
+        """The symbol of the global for `key`. The first time, `define` gets a free symbol and gives its lines."""
+        if key not in self._symbols:
+            self._symbols[key] = self.symbol(stem)
+            lines = list(define(self._symbols[key]))
+            self.globals += lines
+        return self._symbols[key]
+
+    def zeroed(self, name: str, type_: str, linkage: str = "common") -> str:
+        """A variable that starts as zeros. Other object files share a common one, so its name is part of the ABI."""
+        if (existing := self.module.table.symbols.get(name)) and _is_common(existing):
+            return symbol_token(name)
+        return self.once(
+            name,
+            name,
+            lambda symbol: [
+                f"llvm.mlir.global {linkage} {symbol}() {{addr_space = 0 : i32, alignment = 8 : i64}} : {type_} {{",
+                f"  %zero = llvm.mlir.zero : {type_}",
+                f"  llvm.return %zero : {type_}",
+                "}",
+            ],
+        )
+
+    def lock(self, name: str) -> str:
+        return self.zeroed(f".gomp_critical_user_{name}.var", "!llvm.array<8 x i32>")
+
+    def ident(self, flags: Ident) -> str:
+        """An `ident_t`: the runtime reads its flags, and shows its source location in messages."""
+        stem = ".".join(["ident", *(str(flag.name).lower() for flag in flags & ~Ident.KMPC)])
+        return self.once(("ident", flags), f"kmp.{stem}", lambda symbol: self._ident(symbol, flags | Ident.KMPC))
+
+    def declare(self, function: Function) -> None:
+        """Of the runtime. Raises `UnsupportedError` if the module has given its name to something else."""
+        name = symbol_path(function.symbol)[0]
+        if function in self.declarations or name in self._taken:
+            return
+        existing = self.module.table.symbols.get(name)
+        if existing and not _has_signature(existing, function):
+            raise UnsupportedError(existing, f"the lowered code needs this name for {quoted(function.declaration)}")
+        self.declarations[function] = None if existing else function.declaration
+
+    def _free(self, stem: str, is_used: Callable[[str], bool]) -> str:
+        name, numbers = stem, iter(self._numbers.setdefault(stem, count(1)))
+        while name in self._taken or is_used(name):
+            name = f"{stem}_{next(numbers)}"
+        self._taken.add(name)
+        return name
+
+    def _ident(self, symbol: str, flags: Ident) -> list[str]:
+        source = self.once("source", "kmp.source", lambda symbol: [string_global(symbol, _NO_SOURCE)])
+        in_words = " | ".join(str(flag.name).lower() for flag in flags)
+        return [
+            f"llvm.mlir.global private unnamed_addr constant {symbol}() {{addr_space = 0 : i32}} : {_IDENT} {{",
+            f"  %ident.flags = llvm.mlir.constant({int(flags)} : i32) : i32  // {in_words}",
+            f"  %ident.source = llvm.mlir.addressof {source} : {PTR}",
+            f"  %ident.zero = llvm.mlir.zero : {_IDENT}",
+            f"  %ident.flagged = llvm.insertvalue %ident.flags, %ident.zero[1] : {_IDENT}",
+            f"  %ident.whole = llvm.insertvalue %ident.source, %ident.flagged[4] : {_IDENT}",
+            f"  llvm.return %ident.whole : {_IDENT}",
+            "}",
+        ]
+
+
+def _is_common(op: Op) -> bool:
+    return op.name == "llvm.mlir.global" and any(re.search(r"^common$|<common>", token) for token in op.node.tokens)
+
+
+def _has_signature(declared: Op, function: Function) -> bool:
+    parameters = parameter_types(declared) if declared.name == "llvm.func" and declared_name(declared) else None
+    if parameters is None or len(parameters) != len(function.parameters):
+        return False
+    tokens = declared.node.tokens
+    if declared.is_generic:
+        stated = declared.attributes["function_type"].text
+        found = _GENERIC_RESULT.match(stated)
+        result, is_variadic = {"void": None, "ptr": PTR}.get(found[1], found[1]) if found else None, "..." in stated
+    else:
+        after = [token for token in tokens[tokens.index("->") + 1 :] if token != "("] if "->" in tokens else []
+        result, is_variadic = next(iter(after), None), "..." in "".join(tokens[: tokens.index(")")])
+    pairs = zip([*parameters, result or "none"], [*function.parameters, function.result or "none"], strict=True)
+    return is_variadic == function.is_variadic and not any(declared.context.types.differ(*pair) for pair in pairs)

@@ -1,0 +1,122 @@
+"""Writes the region of a construct into a function: its blocks join the function's, and its ops keep their text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from omp_acc_lsp.lowering.inlining import NAME_OR_TEXT, unindented
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.lowering.to_runtime.table import EXITS, constructs
+from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.text.phrases import quoted
+
+if TYPE_CHECKING:
+    from omp_acc_lsp.lowering.to_runtime.code import Code
+
+_COMMENT = re.compile(r"//[^\r\n]*")
+# What MLIR's printer says of a block is no longer true once blocks are split.
+_PREDECESSORS = re.compile(r"// (?:pred: |[0-9]+ preds: |no predecessors)")
+_RETURNS = ("llvm.return", "func.return")
+
+
+def lower(op: Op, code: Code) -> None:
+    if write := constructs()[op.name].lower:
+        write(op, code)
+
+
+def write_region(code: Code, region: Region, stem: str) -> list[str]:
+    # A use may come before its definition in the text, so all names are settled first.
+    labels = {_label(block): code.names.keep(_label(block)) for block in region.blocks[1:]}
+    _name(code, [value for block in region.blocks for value in _defined_in(block)])
+    exits = [block.ops[-1] for block in region.blocks if block.ops and block.ops[-1].name in EXITS]
+    falls_through = exits == [op for block in region.blocks[-1:] for op in block.ops[-1:]]
+    done = None if falls_through else code.names.block(f"{stem}.done")
+
+    text, position, is_after_copy = region.op.segment.text, region.node.span.start, False
+    for block in region.blocks:
+        if block.label:
+            _comments(code, text[position : block.label.start], is_after_copy)
+            position, is_after_copy = block.label.end, False
+        if block is not region.blocks[0]:
+            code.label(
+                labels[_label(block)], *((code.name_of(value), code.type_of(value)) for value in block.arguments)
+            )
+        for op in block.ops:
+            _comments(code, text[position : op.node.start], is_after_copy)
+            position, is_after_copy = op.node.end, op not in exits and _write(code, op, labels)
+            if done and op in exits:
+                code.add(f"llvm.br {done}")
+    _comments(code, text[position : region.node.span.end], is_after_copy)
+    if done:
+        code.label(done)
+    return [code.use(use) for use in exits[0].uses] if len(exits) == 1 else []
+
+
+def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[str]:
+    """The text of an op that stays, with the names that its values have in `code`."""
+    names = {} if op.regions else dict(labels or {}) if op.node.reading.successors or op.node.reading.is_opaque else {}
+    inner = [value for each in op.walk() for value in defined_inside(each)] if op.regions else []
+    renamed = {name: code.names.keep(name) for name in dict.fromkeys(value.name for value in inner)}
+    renamed |= {value.name: code.name_of(value).partition("#")[0] for value in op.results}
+    own = set(inner)
+    for each in op.walk() if op.regions else (op,):
+        for value, operand in zip(each.operands, each.node.reading.operands, strict=True):
+            if value is not None and value not in own:
+                names[each.node.tokens[operand.token]] = code.name_of(value)
+
+    def respell(match: re.Match[str]) -> str:
+        return names.get(match[0]) or (renamed[match[1]] + (match[2] or "") if match[1] in renamed else match[0])
+
+    written = op.segment.text[op.node.start : op.node.end]
+    if any(old != new for table in (names, renamed) for old, new in table.items()):
+        written = NAME_OR_TEXT.sub(respell, written)
+    return unindented(written, op.node, op.segment.text)
+
+
+def defined_inside(op: Op) -> Iterator[Value]:
+    """Directly in its regions."""
+    for region in op.regions:
+        yield from region.arguments
+        for block in region.blocks:
+            yield from _defined_in(block)
+
+
+def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
+    """Whether the op was copied."""
+    if op.dialect == "omp" and code.output.lowers(op):
+        lower(op, code)
+        return False
+    if op.name in _RETURNS:
+        raise UnsupportedError(op, f"{quoted(op.name)} leaves a construct other than by its end")
+    if op.name.startswith("llvm.intr.dbg.") and hasattr(code, "outer"):
+        code.comment(f"{op.name} is left out: what it describes is in the scope of another function")
+        return False
+    code.add(*copied(code, op, labels))
+    return True
+
+
+def _defined_in(block: Block) -> list[Value]:
+    """But for the arguments of an entry block, which the construct binds."""
+    is_entry = block.region is not None and block is block.region.blocks[0]
+    return [*(() if is_entry else block.arguments), *(result for op in block.ops for result in op.results)]
+
+
+def _name(code: Code, values: list[Value]) -> None:
+    names = {name: code.names.keep(name) for name in dict.fromkeys(value.name for value in values)}
+    for value in values:
+        code.bind(value, names[value.name] + value.spelling.removeprefix(value.name))
+
+
+def _label(block: Block) -> str:
+    assert block.label is not None  # only an entry block has none
+    return block.label.tokens[0]
+
+
+def _comments(code: Code, gap: str, is_after_copy: bool) -> None:
+    for match in _COMMENT.finditer(gap) if "//" in gap else ():
+        if is_after_copy and "\n" not in gap[: match.start()]:
+            code.append_to_line(match[0].rstrip())
+        elif not _PREDECESSORS.match(match[0]):
+            code.add(match[0].rstrip())

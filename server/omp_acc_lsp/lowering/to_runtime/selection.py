@@ -1,0 +1,102 @@
+"""Finds the construct at a place, and what must be lowered with it for the rest to stay valid and mean the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.lowering.to_runtime.table import COMPOSITE, DECLARATIONS, EXITS, is_description
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.text.phrases import quoted
+
+_CANCELLATION = ("omp.cancel", "omp.cancellation_point")
+# They are valid only inside the construct that they belong to.
+_DEPENDENT = (*_CANCELLATION, "omp.ordered", "omp.ordered.region", "omp.scan", "omp.distribute")
+
+
+class Selection(NamedTuple):
+    outermost: list[Op]  # in the order of the text
+    ops: set[Op]
+
+
+def construct_at(op: Op) -> Op | None:
+    """The innermost construct that is or has `op`: the whole of a composite one, and `omp.sections` for a section."""
+    around = [op, *op.ancestors()]
+    return None if around[-1].name in DECLARATIONS else next(filter(_is_construct, around), None)
+
+
+def chosen_at(op: Op) -> list[Op]:
+    """Its construct, or failing that all constructs of its function."""
+    if construct := construct_at(op):
+        return [construct]
+    root = [op, *op.ancestors()][-1]
+    return [] if root.name in DECLARATIONS else list(filter(_is_construct, root.walk()))
+
+
+def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> Selection:
+    """Raises `UnsupportedError` if one of them cannot be lowered while the ops around it stay."""
+    everything = [op for unit in module.units for op in unit.verified_ops if op.dialect == "omp"]
+    ops = {op for construct in chosen for op in _going_along(construct)}
+    # LLVM's translation would give the critical sections that stay a lock of their own.
+    while others := _sharing_a_lock(ops, everything):
+        ops.update(op for critical in others for op in _going_along(critical))
+    # Users come after what they use, so one pass from the end settles chains of descriptions.
+    for op in filter(is_description, reversed(everything)):
+        users = [use.op for result in op.results for use in snapshot.home_of(op).unit.uses_of(result)]
+        if users and ops.issuperset(users):
+            ops.add(op)
+    # An op that stays inside one that goes is copied whole, so it has to go if something in it does.
+    for op in list(ops):
+        around = list(op.ancestors())
+        while around and around[-1] not in ops:
+            around.pop()
+        ops.update(inner for outer in around if outer not in ops for inner in _going_along(outer))
+    outermost = [op for op in everything if op in ops and ops.isdisjoint(op.ancestors())]
+    for op in outermost:
+        _check_surroundings(op)
+    return Selection(outermost, ops)
+
+
+def _is_construct(op: Op) -> bool:
+    is_code = op.dialect == "omp" and op.name not in EXITS and not is_description(op)
+    return is_code and op.parent is not None and not _is_part(op)
+
+
+def _is_part(op: Op) -> bool:
+    parent = op.parent
+    return parent is not None and (
+        parent.has_trait("LoopWrapperInterface")
+        or parent.name in ("omp.sections", "omp.atomic.capture")
+        or (COMPOSITE in op.attributes and parent.name == "omp.parallel" and COMPOSITE in parent.attributes)
+    )
+
+
+def _going_along(op: Op) -> Iterator[Op]:
+    yield op
+    for inner in (inner for region in op.regions for inner in region.ops):
+        if inner.dialect == "omp" and (_is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk())):
+            yield from _going_along(inner)
+
+
+def _sharing_a_lock(ops: set[Op], everything: list[Op]) -> list[Op]:
+    locks = {_lock(op) for op in ops if op.name == "omp.critical"}
+    return [op for op in everything if op.name == "omp.critical" and op not in ops and _lock(op) in locks]
+
+
+def _lock(critical: Op) -> tuple[str, ...]:
+    return symbol_path(critical.attributes["name"].text) if "name" in critical.attributes else ()
+
+
+def _check_surroundings(op: Op) -> None:
+    for outer in op.ancestors():
+        if outer.name == "omp.target":
+            raise UnsupportedError(op, "it is inside `omp.target`, which may run on a device; lower that first")
+    if op.name == "omp.ordered":
+        raise UnsupportedError(op, "its loop must set up the dependences; lower the loop")
+    team = next((outer for outer in op.ancestors() if outer.name == "omp.parallel"), None)
+    if team and (cancel := next((inner for inner in team.walk() if inner.name in _CANCELLATION), None)):
+        raise UnsupportedError(op, f"its team has {quoted(cancel.name)}, and cancellation is not lowered")

@@ -1,0 +1,112 @@
+"""Which ops are lowered, by what, and with which clauses. The rest is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from pkgutil import walk_packages
+from typing import TYPE_CHECKING, NamedTuple
+
+from omp_acc_lsp.lowering import to_runtime
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.model.fields import SEGMENT_SIZES
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.text.phrases import quoted
+
+if TYPE_CHECKING:
+    from omp_acc_lsp.lowering.to_runtime.code import Code
+
+Lowering = Callable[[Op, "Code"], None]
+
+# They are read where they are named, and removed once the whole module is lowered.
+DECLARATIONS = ("omp.private", "omp.declare_reduction", "omp.critical.declare", "omp.declare_mapper")
+EXITS = ("omp.terminator", "omp.yield")
+COMPOSITE = "omp.composite"
+
+_FAMILIES = {
+    "cancellation": ("omp.cancel", "omp.cancellation_point"),
+    "a scan": ("omp.scan",),
+    "a loop of tasks": ("omp.taskloop",),
+    "a loop transformation": ("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.unroll_heuristic"),
+    "a construct that flang's passes turn into others": (
+        "omp.loop",
+        "omp.workshare",
+        "omp.workshare.loop_wrapper",
+        "omp.workdistribute",
+    ),
+}
+# For the fields that are not written under a keyword of their own.
+_KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
+
+
+class Construct(NamedTuple):
+    lower: Lowering | None  # None for an op that only describes something to the ops that use its result
+    handles: frozenset[str]  # its operand groups and attributes
+
+
+_CONSTRUCTS: dict[str, Construct] = {}
+
+
+def construct(name: str, *handles: str) -> Callable[[Lowering], Lowering]:
+    def declare(lower: Lowering) -> Lowering:
+        _CONSTRUCTS[name] = Construct(lower, frozenset(handles))
+        return lower
+
+    return declare
+
+
+def description(name: str, *handles: str) -> None:
+    """Declares an op that becomes no code of its own, such as a map: the constructs that use it read it."""
+    _CONSTRUCTS[name] = Construct(None, frozenset(handles))
+
+
+def part(name: str, *handles: str) -> None:
+    """Declares an op that the construct around it writes."""
+
+    @construct(name, *handles)
+    def stray(op: Op, _: Code) -> None:
+        raise UnsupportedError(op, f"{quoted(op.name)} is lowered only as a part of its construct")
+
+
+@cache
+def constructs() -> Mapping[str, Construct]:
+    for module in walk_packages(to_runtime.__path__, f"{to_runtime.__name__}."):
+        import_module(module.name)
+    return _CONSTRUCTS
+
+
+def is_description(op: Op) -> bool:
+    return op.name in constructs() and constructs()[op.name].lower is None
+
+
+def check(op: Op) -> None:
+    """Raises `UnsupportedError` unless the op and all its clauses are handled."""
+    known = constructs().get(op.name)
+    if known is None:
+        family = next((f", which is {family}," for family, names in _FAMILIES.items() if op.name in names), "")
+        raise UnsupportedError(op, f"{quoted(op.name)}{family} is not lowered to runtime calls")
+    if not op.is_readable or op.definition is None:
+        raise UnsupportedError(op, f"the clauses of {quoted(op.name)} could not be read")
+    keywords = {name: slot.clause for name, slot in op.definition.attributes.items()}
+    keywords |= {name: slot.clause for name, slot in op.definition.operands.items()}
+    for name in (*(group for group, members in op.fields.groups.items() if members), *op.attributes):
+        if name in keywords and name not in known.handles and not _is_empty(op, name):
+            raise refusal(op, name, _KEYWORDS.get(name) or keywords[name] or name)
+
+
+def refusal(op: Op, field: str, clause: str, why: str = "") -> UnsupportedError:
+    """Of a clause, at the operand group or attribute `field`."""
+    reason = f"{quoted(clause)} on {quoted(op.name)} is not lowered to runtime calls{why and f': {why}'}"
+    return UnsupportedError(op, reason, op.clause_place(field))
+
+
+def foreign_attributes(op: Op) -> Iterator[str]:
+    """Those that are no part of the op, and so have no meaning for OpenMP."""
+    own = op.definition.attributes if op.definition else {}
+    return (name for name in op.attributes if name not in own and name not in (SEGMENT_SIZES, COMPOSITE))
+
+
+def _is_empty(op: Op, name: str) -> bool:
+    attribute = op.attributes.get(name)
+    return attribute is not None and attribute.kind in ("array", "dense") and not attribute.items

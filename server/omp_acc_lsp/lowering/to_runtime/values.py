@@ -1,0 +1,86 @@
+"""What is known of a value of the input: its type, and whether it is a constant."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tree import REGION_TOKEN
+
+# They depend on nothing, so an outlined function repeats them.
+CONSTANTS = frozenset(f"llvm.mlir.{name}" for name in ("constant", "addressof", "undef", "poison", "zero"))
+
+_PIECE = re.compile(rf"{QUOTED}|[<(]|[>)]|,|[^<>(),\"]+")
+_ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>", re.DOTALL)
+_STRUCT = re.compile(rf"(?:!llvm\.)?struct<\s*(?:{QUOTED}\s*,\s*)?(?:packed\s*)?\((.*)\)\s*>", re.DOTALL)
+_CHARACTER = re.compile(rb"\\[0-9A-Fa-f]{2}|\\?.")
+_BARE = re.compile(r"(?:ptr|struct|array|ppc_fp128)\b")
+
+
+def integer_of(value: Value | None) -> int | None:
+    """As a signed number, if it is a constant."""
+    op = value and value.op
+    stated = op.attributes.get("value") if op and op.name == "llvm.mlir.constant" else None
+    width = re.fullmatch(r"i([0-9]+)", value.type or "") if value else None
+    if stated is None or stated.integer is None or width is None or stated.type not in ("", "index", width[0]):
+        return None
+    half = 1 << int(width[1]) - 1
+    return (stated.integer + half) % (2 * half) - half if half > 1 else stated.integer
+
+
+def is_static_allocation(op: Op) -> bool:
+    return op.name == "llvm.alloca" and integer_of(op.operands[0]) is not None
+
+
+def allocated_type(alloca: Op) -> str:
+    tokens = alloca.node.tokens
+    return alloca.attributes["elem_type"].text if alloca.is_generic else tokens[tokens.index("x") + 1]
+
+
+def global_type(op: Op) -> str | None:
+    if op.name != "llvm.mlir.global":
+        return None
+    if op.is_generic:
+        return op.attributes["global_type"].text
+    tokens = [token for token in op.node.tokens if token is not REGION_TOKEN and not token.startswith("loc(")]
+    if tokens[-2] == ":":
+        return tokens[-1]
+    # A string gives its own type.
+    text = next((token for token in tokens if token[0] == '"'), None)
+    return text and f"!llvm.array<{len(_CHARACTER.findall(text[1:-1].encode()))} x i8>"
+
+
+def type_of(value: Value) -> str | None:
+    """Also for the llvm ops whose result type the model leaves open."""
+    op = value.op
+    if value.type or op is None or op.dialect != "llvm" or len(op.results) > 1:
+        return value.type
+    tokens = [token for token in op.node.tokens if not token.startswith("loc(")]
+    if op.name == "llvm.extractvalue":
+        return _member(op.context.types.expanded(tokens[-1]), tokens[tokens.index("[") + 1 : tokens.index("]") : 2])
+    if tokens[-2] == "->" or op.name == "llvm.intr.stacksave":
+        return tokens[-1]
+    return None
+
+
+def _member(aggregate: str, indices: list[str]) -> str | None:
+    for index in indices:
+        if array := _ARRAY.fullmatch(aggregate):
+            aggregate = array[1].strip()
+        elif (struct := _STRUCT.fullmatch(aggregate)) and int(index) < len(members := _members(struct[1])):
+            aggregate = members[int(index)]
+        else:
+            return None
+    return f"!llvm.{aggregate}" if _BARE.match(aggregate) else aggregate
+
+
+def _members(body: str) -> list[str]:
+    members, depth = [""], 0
+    for piece in _PIECE.findall(body):
+        depth += (piece in "<(") - (piece in ">)")
+        if piece == "," and not depth:
+            members.append("")
+        else:
+            members[-1] += piece
+    return [member.strip() for member in members]
