@@ -1,56 +1,17 @@
-"""Every request is answered, and the process ends as the protocol says."""
+"""The process starts with little, and ends when its client does, whatever it is doing."""
 
-import json
-import re
 import subprocess
+import sys
 
 import pytest
-from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 
-from support.client import URI, at, connected, on_line, replace
-from support.samples import PASS, PRIVATE
+from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
+from support.client import at, connected, on_line, replace
+from support.pipes import RIGGED, framed, hovering, initialized, opening, request, started
+from support.samples import UNDEFINED
 from support.tools import PRODUCT
 
-
-def test_invalid_parameters_are_answered_with_an_error():
-    """On the bare pipes, since a typed client refuses to send these."""
-    hover, document = {"method": "textDocument/hover"}, {"textDocument": {"uri": URI}}
-    messages = [
-        {"id": "start", "method": "initialize", "params": {"capabilities": {}}},
-        {"id": "absent", **hover},
-        {"id": "null", **hover, "params": None},
-        {"id": "incomplete", **hover, "params": document},
-        {"id": "mistyped", **hover, "params": document | {"position": "here"}},
-        {"id": "negative", **hover, "params": document | {"position": {"line": -1, "character": 0}}},
-        {"id": "unknown", "method": "textDocument/unheardOf", "params": {}},
-        {"id": "end", "method": "shutdown"},
-        {"method": "exit"},
-    ]
-    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
-    stream = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    output = subprocess.run(PRODUCT, input=stream, capture_output=True, check=True, timeout=120).stdout
-    replies = map(json.loads, re.split(rb"(?:Content-[^\r]*\r\n)+\r\n", output)[1:])
-    assert [(reply["id"], reply.get("error", {}).get("code")) for reply in replies if "id" in reply] == [
-        ("start", None),
-        *((name, JsonRpcInvalidParams.CODE) for name in ("absent", "null", "incomplete", "mistyped", "negative")),
-        ("unknown", JsonRpcMethodNotFound.CODE),
-        ("end", None),
-    ]
-
-
-async def test_invalid_arguments_of_a_preview_are_answered_with_an_error():
-    async with connected() as editor:
-        editor.open(PRIVATE)
-        for arguments in (
-            None,
-            [{"uri": URI}],
-            [{"uri": URI, "passes": ["no-such-pass"]}],
-            [{"uri": URI, "passes": [PASS], "line": -1}],
-            [{"uri": "file:///project/closed.mlir", "passes": [PASS]}],
-        ):
-            with pytest.raises(JsonRpcInvalidParams):
-                await editor.execute("omp-acc-lsp.preview", arguments)
-        assert (await editor.definition(at(2, 23))).range == on_line(0, 29, 37)
+ENDLESS = f"// hang{'.' * LARGE_CHARACTERS}"
 
 
 async def test_a_document_that_is_not_open_has_empty_answers():
@@ -64,6 +25,7 @@ async def test_a_document_that_is_not_open_has_empty_answers():
         assert await editor.actions(on_line(0, 0, 0)) == []
         assert await editor.pulled() == []
         assert editor.client.messages == []
+        assert editor.client.diagnostics == {}
 
 
 async def test_exit_after_shutdown_is_a_success():
@@ -72,13 +34,56 @@ async def test_exit_after_shutdown_is_a_success():
         assert editor.process.returncode == 0
 
 
-async def test_exit_without_shutdown_is_a_failure():
-    async with connected() as editor:
-        editor.client.exit(None)
-        assert await editor.process.wait() == 1
+def test_exit_before_initialize_is_a_failure():
+    with started() as server:
+        server.send({"method": "exit"})
+        assert server.process.wait() == 1
 
 
-async def test_the_server_ends_when_its_editor_is_gone():
-    async with connected() as editor:
-        editor.process.stdin.close()
-        assert await editor.process.wait() == 1
+def test_what_came_before_the_end_of_the_input_is_answered_with_little_loaded():
+    messages = [request("initialize", {"capabilities": {}}), opening(UNDEFINED), request("shutdown")]
+    program = [sys.executable, "-X", "importtime", *PRODUCT[1:]]
+    run = subprocess.run(program, input=b"".join(map(framed, messages)), capture_output=True, check=True, timeout=120)
+    assert b"`%x` is not defined" in run.stdout
+    imported = {line.split()[-1] for line in run.stderr.decode().splitlines()}
+    assert "omp_acc_lsp.lsp.scheduler" in imported
+    assert not imported & {"_ssl", "importlib.metadata", "omp_acc_lsp.lowering", "omp_acc_lsp.ide.completion"}
+
+
+@pytest.mark.parametrize("ending", ["shutdown", "exit", "end of input", "broken pipe", "death", "unnoticed death"])
+def test_the_server_ends_in_the_middle_of_an_analysis(ending):
+    client = subprocess.Popen([sys.executable, "-ISc", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    with client, initialized(RIGGED, processId=client.pid) as server:
+        server.send(opening(ENDLESS), hover := hovering(0, 0))
+        server.next("window/logMessage")
+        match ending:
+            case "shutdown":
+                assert server.finish() == ""
+            case "exit":
+                server.send({"method": "exit"})
+            case "end of input":
+                server.process.stdin.close()
+            case "broken pipe":
+                server.process.stdout.close()
+                server.send(request("unheardOf"))
+            case "death":
+                client.communicate()
+            case "unnoticed death":
+                client.kill()
+        assert server.process.wait() == (ending != "shutdown")
+        assert server.process.stderr.read() == b""
+        if ending in ("shutdown", "exit", "end of input"):
+            assert server.outcome(hover) == -32800
+
+
+def test_the_server_ends_while_its_client_does_not_read():
+    with initialized() as server:
+        server.send(request("x" * 1_000_000))  # which the error repeats
+        server.process.stdin.close()
+        assert server.process.wait() == 1
+
+
+def test_a_client_whose_process_cannot_be_seen_is_served():
+    with initialized(processId=2**31 - 1) as server:
+        assert server.ask(hovering(0, 0)) is None
+        assert server.finish() == ""

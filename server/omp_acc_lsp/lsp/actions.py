@@ -58,8 +58,9 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
     return kind != _FIX_ALL or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
 
 
-def register(session: Session) -> None:
-    sources: dict[str, Callable[[Document, lsp.Range], Iterable[lsp.CodeAction]]] = {
+def sources(session: Session) -> dict[str, Callable[[Document, lsp.Range], Iterable[lsp.CodeAction]]]:
+    """By the kind of their actions."""
+    return {
         _QUICK_FIX: _quick_fixes,
         _FIX_ALL: _fix_all,
         _REWRITE: _conversions,
@@ -67,12 +68,14 @@ def register(session: Session) -> None:
         expansions.KIND: partial(expansions.actions, session),
     }
 
-    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(code_action_kinds=list(sources)))
+
+def register(session: Session) -> None:
+    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
     def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         document = session.documents.get(params.text_document.uri)
         return [
             action
-            for kind, source in sources.items()
+            for kind, source in sources(session).items()
             if document and _is_wanted(kind, params.context)
             for action in source(document, params.range)
         ]

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from omp_acc_lsp.lsp import editor_settings
 from omp_acc_lsp.lsp.document import Chooser, Document
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.tool_checks import ToolChecks
 from omp_acc_lsp.lsp.tools import folder_fault
+from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
 from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
@@ -73,9 +72,9 @@ class Configuration:
         return None if choice == "auto" else choice
 
     def _settings_of(self, document: Document, faults: set[str]) -> Settings:
-        path, settings = to_fs_path(document.uri), Settings()
+        path, settings = path_of(document.uri), Settings()
         try:
-            settings = settings_for(Path(path).parent) if path else settings
+            settings = settings_for(path.parent) if path else settings
         except SettingsError as error:
             faults.add(str(error))
         return settings

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any, cast
 
 from lsprotocol import types as lsp
 
@@ -14,11 +11,9 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.release_status import ReleaseStatus
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.tool_checks import ToolChecks
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.spans import Span
 
-# Long enough for the next change of a burst to arrive, and too short to be felt.
-_QUIET_SECONDS = 0.002
 # More would only slow the editor down.
 _MOST_SHOWN = 2000
 
@@ -31,20 +26,28 @@ _SEVERITIES = {
 _TAGS = {"unused-declaration": [lsp.DiagnosticTag.Unnecessary]}
 
 
+def _range(span: Span, document: Document) -> dict[str, Any]:
+    (line, character), (end_line, end_character) = map(document.line_and_character, span)
+    return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
+
+
 def to_protocol(diagnostic: Diagnostic, document: Document, source: str = NAME) -> lsp.Diagnostic:
-    related = [
-        lsp.DiagnosticRelatedInformation(location=document.location(span), message=message)
-        for span, message in diagnostic.related
-    ]
-    return lsp.Diagnostic(
-        range=document.range(diagnostic.span),
-        severity=_SEVERITIES[diagnostic.severity],
-        code=diagnostic.code,
-        source=source,
-        message=diagnostic.message,
-        related_information=related or None,
-        tags=_TAGS.get(diagnostic.code),
-    )
+    """Already as JSON: thousands may be sent at each keystroke, and lsprotocol's classes take several times as long."""
+    fields: dict[str, Any] = {
+        "range": _range(diagnostic.span, document),
+        "severity": _SEVERITIES[diagnostic.severity],
+        "code": diagnostic.code,
+        "source": source,
+        "message": diagnostic.message,
+    }
+    if diagnostic.related:
+        fields["relatedInformation"] = [
+            {"location": {"uri": document.uri, "range": _range(span, document)}, "message": message}
+            for span, message in diagnostic.related
+        ]
+    if tags := _TAGS.get(diagnostic.code):
+        fields["tags"] = tags
+    return cast(lsp.Diagnostic, fields)
 
 
 def _our_own(document: Document) -> list[lsp.Diagnostic]:
@@ -54,23 +57,12 @@ def _our_own(document: Document) -> list[lsp.Diagnostic]:
     return [to_protocol(diagnostic, document) for diagnostic in found]
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """What an analysis allocates stays alive, so collecting garbage can wait until the client has its answer."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
 class _Publisher:
     """Pushes diagnostics to a client that does not pull them, and the release to one that asks for it."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._releases = ReleaseStatus(session)
-        self._timers: dict[str, asyncio.TimerHandle] = {}
         self._pushed_aside: set[str] = set()  # the documents of a pulling client that have the tool's diagnostics
         self.checks = ToolChecks(session, self.renew)
 
@@ -85,23 +77,16 @@ class _Publisher:
         found = self.checks.found_in(document)[:_MOST_SHOWN]
         return [to_protocol(diagnostic, document, str(tool)) for tool, diagnostic in found]
 
-    def schedule(self, uri: str) -> None:
-        if timer := self._timers.get(uri):
-            timer.cancel()
-        self._timers[uri] = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self._publish, uri)
-
     def renew(self, documents: list[Document]) -> None:
         """For a change that the client cannot know of, and so would not pull."""
         for document in documents:
-            self.schedule(document.uri)
+            self._session.scheduler.renew(document.uri)
         if self._can_refresh:
             self._session.workspace_diagnostic_refresh(None)
 
-    @_without_collection()
-    def _publish(self, uri: str) -> None:
-        del self._timers[uri]
+    def publish(self, uri: str) -> None:
         document = self._session.documents.get(uri)
-        if document:
+        if document and not document.has_fault:
             self._releases.update(document)
         found, version = (self._of_tool(document), document.version) if document else ([], None)
         if self._session.capability("text_document.diagnostic") is None:
@@ -119,6 +104,7 @@ class _Publisher:
 
 def register(session: Session) -> None:
     publisher = _Publisher(session)
+    session.scheduler.publish = publisher.publish
     settings = configuration.Configuration(session, publisher.checks, publisher.renew)
     configuration.register(session, settings)
 
@@ -126,16 +112,14 @@ def register(session: Session) -> None:
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         publisher.checks.drop(item.uri)
-        session.documents[item.uri] = Document(item.uri, item.version, Analysis(item.text), session.position_encoding)
+        session.documents[item.uri] = Document(item.uri, item.version, item.text, session.position_encoding)
         settings.reload(opened=session.documents[item.uri])
-        publisher.schedule(item.uri)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
         if document := session.documents.get(params.text_document.uri):
             document.change(params.text_document.version, params.content_changes)
             publisher.checks.drop(document.uri)
-            publisher.schedule(document.uri)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
@@ -147,7 +131,6 @@ def register(session: Session) -> None:
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         if session.documents.pop(params.text_document.uri, None):
             publisher.checks.drop(params.text_document.uri)
-            publisher.schedule(params.text_document.uri)
 
     options = lsp.DiagnosticOptions(identifier=NAME, inter_file_dependencies=False, workspace_diagnostics=False)
 

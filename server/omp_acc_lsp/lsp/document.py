@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal
+import logging
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from threading import current_thread, main_thread
+from typing import Literal, NamedTuple
 
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
+from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span
+
+_log = logging.getLogger(__name__)
+
+# A smaller document is analysed, even from scratch, before the others would feel a delay.
+LARGE_CHARACTERS = 100_000
+
+_NOT_CHECKED = Diagnostic(
+    Span(0, 0), Severity.WARNING, "internal-error", "this text was not checked, because of a fault in the server"
+)
 
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -19,40 +32,103 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 Chooser = Literal["flag", "editor", "file"]
 
 
+class _Findings(NamedTuple):
+    settings: Settings  # the main thread may set others while a worker analyses
+    diagnostics: list[Diagnostic]
+    has_fault: bool = False
+
+
+def _go_on() -> None:
+    """The checkpoint of work on the main thread, during which no message can come."""
+
+
 class Document:
-    def __init__(self, uri: str, version: int, analysis: Analysis, encoding: str) -> None:
+    def __init__(self, uri: str, version: int, text: str, encoding: str) -> None:
         self.uri = uri
         self.version = version
-        self.analysis = analysis
         self.settings = Settings()
         self.chooser: Chooser = "file"  # of `settings.release`
+        self.job: Future[None] | None = None  # of the worker that has the document
+        self.checkpoint: Callable[[], None] = _go_on  # long work calls it now and then; it raises to abandon that
+        self.fraction_analysed = 0.0
+        self._analysis = Analysis(text)
         self._codec, self._unit = _CODECS[encoding]
-        self._diagnostics: list[Diagnostic] | None = None
+        self._findings: _Findings | None = None
+
+    @property
+    def buffer(self) -> Buffer:
+        return self._analysis.buffer
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.buffer.text) >= LARGE_CHARACTERS
+
+    @property
+    def analysis(self) -> Analysis:
+        """Handlers find it done. A coroutine that comes back to it later may have to wait for a worker."""
+        if self.job and current_thread() is main_thread():
+            wait([self.job])
+        return self._analysis
+
+    def take_back(self) -> None:
+        self.job, self.checkpoint = None, _go_on
+
+    @property
+    def is_analysed(self) -> bool:
+        return self._findings is not None and self._findings.settings is self.settings
+
+    @property
+    def has_fault(self) -> bool:
+        """Whether the analysis of this text failed."""
+        return self._found().has_fault
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        if self._diagnostics is None:
-            self._diagnostics = shown(self.analysis, self.settings)
-        return self._diagnostics
+        return self._found().diagnostics
+
+    def analyse(self) -> None:
+        self._found()
+
+    def _found(self) -> _Findings:
+        analysis, settings, findings = self.analysis, self.settings, self._findings
+        if findings is None or findings.settings is not settings:
+            self._progress(0.0)
+            analysis.on_progress = self._progress
+            try:
+                analysis.choose_release(settings.release)
+                findings = _Findings(settings, shown(analysis, settings))
+            except Exception:
+                _log.exception("the analysis failed")
+                self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
+                findings = _Findings(settings, [_NOT_CHECKED], has_fault=True)
+            finally:
+                analysis.on_progress = None  # or a fork would take it along
+            self._findings = findings
+        return findings
+
+    def _progress(self, fraction: float) -> None:
+        self.fraction_analysed = fraction
+        self.checkpoint()
 
     def configure(self, settings: Settings, chooser: Chooser) -> bool:
         """Returns whether they differ from those before."""
         if (settings, chooser) == (self.settings, self.chooser):
             return False
-        self.settings, self.chooser, self._diagnostics = settings, chooser, None
-        self.analysis.choose_release(settings.release)
+        self.settings, self.chooser = settings, chooser
+        if not self.job:
+            self._analysis.choose_release(settings.release)
         return True
 
     def change(self, version: int, changes: Iterable[lsp.TextDocumentContentChangeEvent]) -> None:
-        self.version, self._diagnostics = version, None
+        self.version, self._findings = version, None
         for change in changes:
             is_partial = isinstance(change, lsp.TextDocumentContentChangePartial)
-            span = self.span(change.range) if is_partial else Span(0, len(self.analysis.buffer.text))  # type: ignore[union-attr]
-            self.analysis.edit(Edit(span, change.text))
+            span = self.span(change.range) if is_partial else Span(0, len(self.buffer.text))  # type: ignore[union-attr]
+            self._analysis.edit(Edit(span, change.text))
 
     def offset(self, position: lsp.Position) -> int:
         """A position past the end of its line is at that end, and one inside a character is before it."""
-        buffer = self.analysis.buffer
+        buffer = self.buffer
         start, line = buffer.line_span(position.line).start, buffer.line(position.line)
         if line.isascii():
             return start + min(position.character, len(line))
@@ -60,11 +136,14 @@ class Document:
         return start + len(before.decode(self._codec, "ignore"))
 
     def position(self, offset: int) -> lsp.Position:
-        buffer = self.analysis.buffer
+        return lsp.Position(*self.line_and_character(offset))
+
+    def line_and_character(self, offset: int) -> tuple[int, int]:
+        buffer = self.buffer
         line, column = buffer.line_and_column(offset)
-        if not buffer.text.isascii():
+        if not buffer.text.isascii():  # which Python knows without looking
             column = len(buffer.text[offset - column : offset].encode(self._codec, "replace")) // self._unit
-        return lsp.Position(line=line, character=column)
+        return line, column
 
     def span(self, range_: lsp.Range) -> Span:
         return Span(*sorted((self.offset(range_.start), self.offset(range_.end))))

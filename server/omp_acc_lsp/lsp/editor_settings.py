@@ -15,18 +15,12 @@ class EditorSettings:
     def __init__(self, session: Session, on_change: Callable[[], None]) -> None:
         self._session = session
         self._on_change = on_change
-        self._initial: dict[str, Any] = {}
         self._news = 0  # counts pushes and pulls, so that a late answer does not undo a later change
-
-    def initialize(self, options: Any) -> None:
-        """`options` are the section, or hold it."""
-        section = options.get(NAME, options) if isinstance(options, dict) else None
-        self._session.editor_settings = self._initial = section if isinstance(section, dict) else {}
 
     def adopt(self, section: Any) -> None:
         """What the section leaves out is as it was at the start."""
         self._news += 1
-        settings = self._initial | (section if isinstance(section, dict) else {})
+        settings = self._session.initial_settings | (section if isinstance(section, dict) else {})
         if settings != self._session.editor_settings:
             self._session.editor_settings = settings
             self._on_change()
@@ -46,10 +40,6 @@ class EditorSettings:
 
 
 def register(session: Session, settings: EditorSettings) -> None:
-    @session.feature(lsp.INITIALIZE)
-    def initialize(params: lsp.InitializeParams) -> None:
-        settings.initialize(params.initialization_options)
-
     @session.feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def did_change_configuration(params: lsp.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and NAME in params.settings:

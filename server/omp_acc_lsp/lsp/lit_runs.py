@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -17,6 +16,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.tools import toolchain_for
+from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES
 from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
@@ -56,7 +56,7 @@ class LitRuns:
 
     async def run(self, arguments: tuple[Any, ...]) -> dict[str, str]:
         document, line = self._request(arguments)
-        name = PurePosixPath(unquote(urlsplit(document.uri).path)).name
+        name = name_of(document.uri)
         outcome = await run_test(toolchain_for(self._session, document), document.analysis.buffer, name, line)
         if not self._session.asks_for("testResults"):
             await self._show(outcome)

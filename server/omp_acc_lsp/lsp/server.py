@@ -1,34 +1,24 @@
-"""Serves the protocol on standard input and output."""
+"""Starts the server, in as little time and memory as it can."""
 
 from __future__ import annotations
 
 import gc
-import logging
 import sys
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
+from typing import NoReturn
 
-from omp_acc_lsp.lsp import actions, diagnostics, features, previews
-from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.toolchain.process import abandon_all_on_signals
+from omp_acc_lsp.lsp.deferred_types import import_lsprotocol
 
-# Makes the tables, the rules and the attribute grammar load before the first document comes.
-_WARM_UP = "omp.critical.declare @a {b = 1}\n"
+# The main thread waits this long for a busy worker, several times for each message.
+_SWITCH_SECONDS = 0.0005
 
 
-def serve(release: str | None, toolchain: Path | None = None) -> int:
-    logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s")
-    # Editors often cancel a request that is already answered, which is no fault.
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(lambda record: "Cancel notification" not in str(record.msg))
-    protocol_output, sys.stdout = sys.stdout.buffer, sys.stderr  # a stray `print` must not reach the client
-    session = Session(release, toolchain)
-    found = (import_module(module.name) for module in iter_modules(features.__path__, f"{features.__name__}."))
-    for feature in (diagnostics, actions, previews, *found):
-        feature.register(session)
-    _ = Analysis(_WARM_UP, release or "auto").diagnostics
-    gc.freeze()
-    abandon_all_on_signals()
-    session.start_io(sys.stdin.buffer, protocol_output)
-    return 0 if session.protocol._shutdown else 1
+def serve(release: str | None, toolchain: Path | None = None) -> NoReturn:
+    gc.disable()  # `garbage` takes over
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]  # asyncio does without it, and it takes 5 MB
+    import_lsprotocol()
+
+    from omp_acc_lsp.lsp.connection import run
+
+    run(release, toolchain)

@@ -6,11 +6,11 @@ import os
 from pathlib import Path
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from omp_acc_lsp.ide import navigation
 from omp_acc_lsp.ide.source_locations import SourceLocation, source_locations
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.lsp.widths import WIDTHS
 
 _MOST_BYTES_READ = 16 << 20
@@ -27,11 +27,11 @@ def definition_at(document: Document, offset: int, encoding: str) -> lsp.Locatio
 
 
 def _on_disk(source: SourceLocation, document_uri: str, encoding: str) -> lsp.Location | None:
-    path, own_path = Path(source.file), to_fs_path(document_uri)
+    path, own_path = Path(source.file), path_of(document_uri)
     # Merely asking Windows about `\\host\share` would contact that host.
     if path.drive.startswith("\\\\") or not (own_path or path.is_absolute()):
         return None
-    path = Path(own_path).parent / path if own_path else path
+    path = own_path.parent / path if own_path else path
     try:
         if not path.is_file():
             return None

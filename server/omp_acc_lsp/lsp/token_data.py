@@ -5,16 +5,18 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.ide.colours.colourer import Stretch
 from omp_acc_lsp.ide.colours.roles import DECLARED, Role
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.widths import WIDTHS
 from omp_acc_lsp.text.spans import Span
+
+if TYPE_CHECKING:  # the legend is needed at launch, and the colourer is not
+    from omp_acc_lsp.ide.colours.colourer import Stretch
 
 # The data of a document, in parts of which an edit leaves most as they are.
 Parts: TypeAlias = list["array[int]"]
@@ -67,7 +69,7 @@ class Encoder:
         self._width = WIDTHS[encoding]
         self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
 
-    def body(self, stretch: Stretch) -> array[int]:
+    def _body(self, stretch: Stretch) -> array[int]:
         """All but the first token's position, which alone depends on where the stretch is."""
         if stretch not in self._known:
             self._known[stretch] = self._encoded(stretch.text, stretch.pieces)
@@ -75,19 +77,19 @@ class Encoder:
 
     def parts(self, document: Document, stretches: Iterable[tuple[int, Stretch]], within: Span) -> Parts:
         parts: Parts = []
-        last = lsp.Position(line=0, character=0)
+        last_line = last_character = 0
         for offset, stretch in stretches:
+            document.checkpoint()
             pieces = stretch.pieces
             if offset < within.start or within.end < offset + len(stretch.text):
                 first = bisect_right(pieces[1::3], within.start - offset)
                 pieces = pieces[3 * first : 3 * bisect_left(pieces[::3], within.end - offset)]
             if not pieces:
                 continue
-            start = document.position(offset + pieces[0])
-            lines = start.line - last.line
-            parts.append(array("I", (lines, start.character - (0 if lines else last.character))))
-            parts.append(self.body(stretch) if pieces is stretch.pieces else self._encoded(stretch.text, pieces))
-            last = document.position(offset + pieces[-3])
+            line, character = document.line_and_character(offset + pieces[0])
+            parts.append(array("I", (line - last_line, character - (last_character if line == last_line else 0))))
+            parts.append(self._body(stretch) if pieces is stretch.pieces else self._encoded(stretch.text, pieces))
+            last_line, last_character = document.line_and_character(offset + pieces[-3])
         return parts
 
     def _encoded(self, text: str, pieces: Sequence[int]) -> array[int]:

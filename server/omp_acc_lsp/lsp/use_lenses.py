@@ -22,6 +22,7 @@ def _command(uri: str, position: lsp.Position, count: int, locations: list[lsp.L
 
 def lenses(_: Session, document: Document) -> Iterator[lsp.CodeLens]:
     for span, count in use_counts(document.analysis.snapshot):
+        document.checkpoint()
         lens = lsp.CodeLens(range=document.range(span))
         # An editor resolves only a lens that has no command.
         if count:

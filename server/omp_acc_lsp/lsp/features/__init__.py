@@ -1,1 +1,1 @@
-"""The requests that only read a document. Each module here has a `register(session)`, and is found by itself."""
+"""The requests that only read a document. Each module here has a `register(session)`, and a line in `catalog`."""

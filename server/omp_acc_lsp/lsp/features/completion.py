@@ -88,7 +88,7 @@ def _help(found: Signature, session: Session) -> lsp.SignatureHelp:
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=list("%@^#!.(<[")))
+    @session.feature(lsp.TEXT_DOCUMENT_COMPLETION)
     def on_completion(params: lsp.CompletionParams) -> lsp.CompletionList | None:
         document = session.documents.get(params.text_document.uri)
         if document is None:
@@ -96,9 +96,7 @@ def register(session: Session) -> None:
         found = complete(document.analysis.snapshot, document.offset(params.position))
         return lsp.CompletionList(is_incomplete=found.is_cut_short, items=_items(found, document, session))
 
-    options = lsp.SignatureHelpOptions(trigger_characters=["(", ","], retrigger_characters=[" ", ")"])
-
-    @session.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, options)
+    @session.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
     def on_signature_help(params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
         document = session.documents.get(params.text_document.uri)
         found = signature(document.analysis.snapshot, document.offset(params.position)) if document else None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import logging
-
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
@@ -19,10 +17,6 @@ class _RefusalError(JsonRpcException):
     CODE = lsp.LSPErrorCodes.RequestFailed.value
 
 
-def _is_worth_logging(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and isinstance(record.exc_info[1], _RefusalError))
-
-
 def _formatted(
     document: Document | None, options: lsp.FormattingOptions, where: lsp.Range | None
 ) -> list[lsp.TextEdit]:
@@ -34,8 +28,6 @@ def _formatted(
 
 
 def register(session: Session) -> None:
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
-
     @session.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
     def on_prepare_rename(params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
         document = session.documents.get(params.text_document.uri)

@@ -16,6 +16,7 @@ from omp_acc_lsp.lsp.symbol_kinds import protocol_kind
 
 
 def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbol]:
+    document.checkpoint()
     return [
         lsp.DocumentSymbol(
             name=item.name,
@@ -30,6 +31,7 @@ def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbo
 
 
 def _flat(items: Sequence[Item], document: Document, container: str | None) -> Iterator[lsp.SymbolInformation]:
+    document.checkpoint()
     for item in items:
         location = document.location(item.span)
         yield lsp.SymbolInformation(

@@ -19,6 +19,7 @@ _MOST_SELECTIONS = 60
 
 
 def _folding_range(fold: Fold, document: Document, *, by_lines: bool) -> lsp.FoldingRange | None:
+    document.checkpoint()
     start, end = map(document.position, fold.span)
     # The line of a closing brace stays in view, since it may open the next region.
     last = end.line - (by_lines and fold.kind == "braces")

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from lsprotocol import types as lsp
-from pygls.uris import to_fs_path
 
 from omp_acc_lsp.ide.symbol_search import Entry, Query, entries_of
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.symbol_kinds import protocol_kind
+from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.lsp.workspace_files import Located, WorkspaceFiles
 from omp_acc_lsp.syntax.tokens import symbol_token
 
@@ -30,7 +30,7 @@ def _best(query: Query, found: Iterable[tuple[Entry, _Where]]) -> list[tuple[Ent
 
 
 def _paths(uris: Iterable[str | None]) -> list[Path]:
-    return [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
+    return [path for uri in uris if uri and (path := path_of(uri))]
 
 
 def _location(path: Path, located: Located) -> lsp.Location:
@@ -58,6 +58,7 @@ def register(session: Session) -> None:
         folders = _paths(workspace.folders) or _paths([workspace.root_uri])
         async with reading:
             closed = await asyncio.to_thread(on_disk, query, folders, set(_paths(session.documents)))
+        await session.scheduler.settled.wait()
         found = ((entry, each) for each in session.documents.values() for entry in entries_of(each.analysis.snapshot))
         opened = [(entry, document.location(entry.span)) for entry, document in _best(query, found)]
         return [_information(*each) for each in _best(query, [*opened, *closed])]

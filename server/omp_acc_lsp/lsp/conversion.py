@@ -1,0 +1,78 @@
+"""Between JSON and lsprotocol's classes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import attrs
+from cattrs import Converter
+from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
+from lsprotocol.validators import UINTEGER_MAX_VALUE
+
+
+@cache
+def _key(name: str) -> str:
+    first, *others = name.removesuffix("_").split("_")
+    return first + "".join(map(str.title, others))
+
+
+class Capabilities(dict[str, Any]):
+    """A client's, read like lsprotocol's classes but straight from the JSON.
+
+    Converting an editor's would build a hundred classes, and one value that is new to lsprotocol would fail them all.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        value = self.get(_key(name))
+        return Capabilities(value) if isinstance(value, dict) else value
+
+
+def _string(value: Any, type_: type[str]) -> str:
+    """cattrs would make a text `None` of a null."""
+    if not isinstance(value, str):
+        raise TypeError("expected a string")
+    return type_(value)  # which may be an enum
+
+
+def _position(value: Any, _: type) -> lsp.Position:
+    """Clients say "the end" with the largest number that they have."""
+    line, character = (min(int(value[key]), UINTEGER_MAX_VALUE) for key in ("line", "character"))
+    return lsp.Position(line=line, character=character)
+
+
+def new_converter() -> Converter:
+    """For what comes in."""
+    converter = get_converter(Converter(detailed_validation=False))
+    converter.register_structure_hook(str, _string)
+    converter.register_structure_hook(lsp.Position, _position)
+    converter.register_structure_hook(lsp.ClientCapabilities, lambda value, _: Capabilities(value))
+    return converter
+
+
+@cache
+def _fields(cls: type) -> Sequence[tuple[str, str, bool]]:
+    """Each with its key, and whether it is written even as a null."""
+    return [
+        (field.name, _key(field.name), field.default is attrs.NOTHING or lsp.is_special_property(cls, field.name))
+        for field in attrs.fields(cls)
+    ]
+
+
+def plain(instance: object) -> dict[str, Any]:
+    """One level of an instance as JSON. cattrs would first generate code for each class that it might hold."""
+    cls: type = type(instance)
+    return {
+        key: value for name, key, is_kept in _fields(cls) if (value := getattr(instance, name)) is not None or is_kept
+    }
+
+
+_encoder = json.JSONEncoder(default=plain, separators=(",", ":"), check_circular=False, allow_nan=False)
+
+
+def encoded(message: object) -> bytes:
+    """In ASCII, which can also carry a lone surrogate back."""
+    return _encoder.encode(message).encode()

@@ -1,0 +1,60 @@
+"""A message from the client, and what its scheduling depends on. Its JSON may have any shape."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from lsprotocol import types as lsp
+
+# Editors ask for these after each edit, so the answer for an earlier text is of no use.
+ASKED_AGAIN = {
+    lsp.TEXT_DOCUMENT_CODE_LENS,
+    lsp.TEXT_DOCUMENT_DIAGNOSTIC,
+    lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL,
+    lsp.TEXT_DOCUMENT_FOLDING_RANGE,
+    lsp.TEXT_DOCUMENT_INLAY_HINT,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE,
+}
+_EDITS = {lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE}
+
+
+@dataclass(eq=False, slots=True)
+class Message:
+    number: int  # counts from 1, in the order of arrival
+    method: str | None  # a response has none
+    id: int | str | None  # a notification has none
+    body: dict[str, Any]
+    is_answered: bool = False
+
+    @property
+    def is_request(self) -> bool:
+        return self.method is not None and self.id is not None
+
+    @property
+    def params(self) -> Any:
+        return self.body.get("params")
+
+    @property
+    def uri(self) -> str | None:
+        """Of the document that it is about."""
+        match self.params:
+            case {"textDocument": {"uri": str(uri)}} | {"item": {"uri": str(uri)}} | {"data": {"uri": str(uri)}}:
+                return uri
+            case {"arguments": [{"uri": str(uri)}]}:
+                return uri
+        return None
+
+    @property
+    def is_edit(self) -> bool:
+        """Opening and closing count too."""
+        return self.method in _EDITS and self.id is None
+
+    @property
+    def discards_text(self) -> bool:
+        match self.params:
+            case {"contentChanges": list(changes)} if self.is_edit:
+                return any(isinstance(change, dict) and "range" not in change for change in changes)
+        return self.is_edit

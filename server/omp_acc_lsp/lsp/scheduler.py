@@ -1,0 +1,202 @@
+"""Decides what is done next, and on which thread.
+
+- Messages are taken in order. Those about a document that is with a worker wait for it, and others pass them.
+- A document is analysed when no edit to it is waiting, or when a request needs that. So a burst is analysed once,
+  and no timer delays a single edit.
+- What has become pointless is not begun, and is abandoned at its next checkpoint.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.garbage import Collector
+from omp_acc_lsp.lsp.messages import ASKED_AGAIN, Message
+from omp_acc_lsp.lsp.progress import AnalysisProgress
+from omp_acc_lsp.lsp.protocol import Protocol
+
+_log = logging.getLogger(__name__)
+
+# They share one interpreter, so more would only slow the main thread.
+_MOST_WORKERS = 8
+
+
+class _Abandoned(BaseException):
+    """No `Exception`, so that nothing on its way takes it for a fault."""
+
+
+@dataclass
+class _Lane:
+    """What there is to do about one document. The numbers are those of messages."""
+
+    uri: str
+    waiting: deque[Message] = field(default_factory=deque)  # those whose turn has come
+    last: int = 0  # to have arrived
+    last_edit: int = 0
+    last_discard: int = 0
+    taken: int = 0
+    is_due: bool = False  # its diagnostics are to be published
+    is_busy: bool = False
+
+    def expect(self, message: Message) -> None:
+        self.last = message.number
+        if message.is_edit:
+            self.last_edit = message.number
+        if message.discards_text:
+            self.last_discard = message.number
+
+    def take(self) -> Message:
+        self.taken = self.waiting[0].number
+        return self.waiting.popleft()
+
+    @property
+    def is_edited(self) -> bool:
+        return self.last_edit > self.taken
+
+    @property
+    def is_discarded(self) -> bool:
+        return self.last_discard > self.taken
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.is_busy and (bool(self.waiting) or (self.is_due and not self.is_edited))
+
+
+class Scheduler:
+    def __init__(self, protocol: Protocol, documents: Mapping[str, Document]) -> None:
+        self.publish: Callable[[str], None] = lambda uri: None  # of a document that is analysed, or closed
+        self.settled = asyncio.Event()  # set while there is nothing to do
+        self.steps = 0
+        self.is_stopped = False
+        self._protocol = protocol
+        self._documents = documents
+        self._queue: deque[Message] = deque()
+        self._lanes: dict[str, _Lane] = {}
+        self._workers = ThreadPoolExecutor(_MOST_WORKERS, "documents")
+        self._collector = Collector()
+        self._is_awake = False
+
+    def admit(self, bodies: list[Any]) -> None:
+        """Empties the list, which its reader holds until the next message comes."""
+        for message in filter(None, map(self._protocol.accept, bodies)):
+            self._queue.append(message)
+            if (uri := message.uri) is not None:
+                self._lane(uri).expect(message)
+        bodies.clear()
+        self._wake()
+
+    def renew(self, uri: str) -> None:
+        """Has a document's diagnostics published, though it was not edited."""
+        self._lane(uri).is_due = True
+        self._wake()
+
+    def _lane(self, uri: str) -> _Lane:
+        return self._lanes.get(uri) or self._lanes.setdefault(uri, _Lane(uri))
+
+    def _wake(self) -> None:
+        """One step for each turn of the loop, so that arrivals are seen, and a coroutine starts before the next."""
+        if not self._is_awake:
+            self._is_awake = True
+            self.settled.clear()
+            asyncio.get_running_loop().call_soon(self._step)
+
+    def _step(self) -> None:
+        self._is_awake = False
+        lane = next((lane for lane in self._lanes.values() if lane.is_ready), None)
+        if self.is_stopped or not (lane or self._queue):
+            if not self._lanes:
+                self.settled.set()
+            return
+        self.steps += 1
+        self._wake()
+        if lane:
+            self._advance(lane)
+        elif (uri := (message := self._queue.popleft()).uri) is not None:
+            self._lanes[uri].waiting.append(message)
+        else:
+            self._protocol.handle(message)
+            self._tidy()
+
+    def _advance(self, lane: _Lane) -> None:
+        document = self._documents.get(lane.uri)
+        if lane.is_due and not lane.is_edited:
+            lane.is_due = False
+            self._run(lane, document, None, partial(self._analyse_and_publish, lane, document))
+        elif lane.waiting[0].is_edit:
+            self._protocol.handle(lane.take())
+            lane.is_due |= bool(document) or lane.uri in self._documents
+            self._release(lane)
+        elif document and self._is_pointless(lane, document, lane.waiting[0]):
+            self._protocol.drop(lane.take())
+            self._release(lane)
+        elif document and not document.is_analysed:
+            self._run(lane, document, None, document.analyse)
+        else:
+            message = lane.take()
+            # Commands and notifications start coroutines, which only the main thread can.
+            only_reads = message.is_request and message.method != lsp.WORKSPACE_EXECUTE_COMMAND
+            self._run(lane, document if only_reads else None, message, partial(self._protocol.handle, message))
+
+    def _analyse_and_publish(self, lane: _Lane, document: Document | None) -> None:
+        if document:
+            document.analyse()
+        if not (lane.is_edited or self._protocol.is_shut_down):
+            self.publish(lane.uri)
+
+    def _is_pointless(self, lane: _Lane, document: Document, message: Message | None) -> bool:
+        """Without a message: whether the analysis is."""
+        if message and (message.is_answered or (message.method in ASKED_AGAIN and lane.last_edit > message.number)):
+            return True
+        return self._protocol.is_shut_down or (lane.is_discarded and document.is_large)
+
+    def _run(self, lane: _Lane, document: Document | None, request: Message | None, work: Callable[[], None]) -> None:
+        if not (document and document.is_large):
+            self._attempt(work, request)
+            self._release(lane)
+            self._tidy()
+            return
+        loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
+
+        def checkpoint() -> None:
+            if self._is_pointless(lane, document, request):
+                raise _Abandoned
+
+        def finish() -> None:
+            progress.end()
+            document.take_back()
+            lane.is_busy = False
+            self._release(lane)
+            self._tidy()
+            self._wake()
+
+        lane.is_busy = True
+        document.checkpoint = checkpoint
+        document.job = self._workers.submit(self._attempt, work, request)
+        document.job.add_done_callback(lambda _: loop.call_soon_threadsafe(finish))
+
+    def _attempt(self, work: Callable[[], None], request: Message | None) -> None:
+        try:
+            work()
+        except _Abandoned:
+            if request:
+                self._protocol.drop(request)
+        except Exception:
+            _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own faults
+
+    def _release(self, lane: _Lane) -> None:
+        if lane.taken == lane.last and not lane.is_due:
+            del self._lanes[lane.uri]
+
+    def _tidy(self) -> None:
+        if not self._protocol.is_shut_down:
+            self._collector.tidy(sum(len(document.buffer.text) for document in self._documents.values()))

@@ -1,0 +1,48 @@
+"""Memory is flat while a document is edited, is given back when it is closed, and is not scanned again and again."""
+
+from support.pipes import RIGGED, asking, changing, closing, command, hovering, initialized, opening, request, span
+from support.samples import PRIVATE
+
+FUNCTION = PRIVATE.partition("\n")[2]
+TRACING = {"method": "$/setTrace", "params": {"value": "off"}}
+
+
+def module(functions):
+    return PRIVATE + "".join(FUNCTION.replace("@f", f"@f{number}") for number in range(functions))
+
+
+def type_in(server, keystrokes, asking_after_each=list):
+    for version in range(2, keystrokes + 2):
+        server.send(changing(version, span(2, 24, 25), "cx"[version % 2]), TRACING)
+        assert bool(server.pushed()[1]) == version % 2
+        for asked in asking_after_each():
+            server.ask(asked)
+
+
+def of_each_kind():
+    return [hovering(2, 39), asking("semanticTokens/full"), request("unheardOf"), command("release")]
+
+
+def test_edits_and_requests_leave_nothing_behind():
+    with initialized(RIGGED) as server:
+        server.send(opening(PRIVATE))
+        server.pushed()
+        type_in(server, 100, of_each_kind)
+        before = server.ask(command("census"))
+        type_in(server, 600, of_each_kind)
+        after = server.ask(command("census"))
+        assert after["blocks"] - before["blocks"] < 15_000
+        assert after["ops"] < 500
+
+
+def test_typing_never_has_the_whole_document_scanned_and_closing_frees_it():
+    with initialized(RIGGED) as server:
+        server.send(opening(module(1500)))
+        server.pushed()
+        assert server.ask(command("census"))["ops"] > 7500
+        server.ask(command("count", "most scanned"))
+        type_in(server, 200)
+        assert 0 < server.ask(command("count", "most scanned")) < 45_000
+        server.send(closing())
+        server.pushed()
+        assert server.ask(command("census"))["ops"] < 10

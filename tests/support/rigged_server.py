@@ -1,0 +1,92 @@
+"""The server, with faults and delays that a test can call for, and commands that look inside it.
+
+| In the text | Effect |
+|---|---|
+| `// hold` | The analysis logs `held` and stays at 50% until the command `release`, or until it is abandoned |
+| `// hang` | The same, but it never ends, and heeds nothing |
+| `// break` | The analysis fails |
+| `omp.flush` | A rule fails |
+"""
+
+import gc
+import sys
+from collections import Counter
+from threading import Event
+
+from omp_acc_lsp.lsp.deferred_types import import_lsprotocol
+
+import_lsprotocol()
+
+from lsprotocol import types as lsp  # noqa: E402
+
+from omp_acc_lsp.cli.main import main  # noqa: E402
+from omp_acc_lsp.lsp import diagnostics, document  # noqa: E402
+from omp_acc_lsp.model.ir import Op  # noqa: E402
+from omp_acc_lsp.rules.registry import op_rule  # noqa: E402
+
+_shown, _register = document.shown, diagnostics.register
+
+
+@op_rule("rigged", "omp.flush")
+def rigged(op, scope):
+    raise ZeroDivisionError
+
+
+def register(session):
+    _register(session)
+    released, counts = Event(), Counter()
+
+    def shown(analysis, settings):
+        text = analysis.buffer.text
+        if "// break" in text:
+            raise OverflowError
+        if "// hang" in text or ("// hold" in text and not released.is_set()):
+            analysis.on_progress(0.5)
+            session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message="held"))
+            while "// hang" in text:
+                pass
+            while not released.wait(0.001):
+                analysis.on_progress(0.5)
+        counts["analyses"] += 1
+        return _shown(analysis, settings)
+
+    document.shown = shown
+
+    @gc.callbacks.append
+    def on_collection(phase, _):
+        counts["most scanned"] = max(counts["most scanned"], len(gc.get_objects()))
+
+    @session.command("release")
+    def release():
+        released.set()
+
+    @session.command("count")
+    def count(name: str):
+        """Since it was last asked for."""
+        return counts.pop(name, 0)
+
+    @session.command("census")
+    def census():
+        """Garbage counts too."""
+        gc.unfreeze()
+        objects = gc.get_objects()
+        found = {"blocks": sys.getallocatedblocks(), "ops": sum(type(each) is Op for each in objects)}
+        del objects
+        gc.freeze()
+        return found
+
+    @session.command("unserialisable")
+    async def unserialisable():
+        return {"a set": {1}}
+
+    @session.feature(lsp.TEXT_DOCUMENT_MONIKER)
+    def failing_request(_):
+        raise KeyError
+
+    @session.feature(lsp.TEXT_DOCUMENT_WILL_SAVE)
+    def failing_notification(_):
+        raise IndexError
+
+
+diagnostics.register = register
+sys.exit(main([]))
