@@ -27,6 +27,9 @@ class Definitions(Mapping[str, Definition]):
             self._built[name] = Definition.from_row(name, self._rows[name])
         return self._built[name]
 
+    def get(self, name: str) -> Definition | None:  # type: ignore[override]  # several times faster than `Mapping`'s
+        return self._built.get(name) or (self[name] if name in self._rows else None)
+
     def __contains__(self, name: object) -> bool:
         return name in self._rows
 

@@ -1,13 +1,10 @@
-import tomllib
+from importlib.metadata import version
 
 import pytest
 
-from support.tools import ROOT
-
 
 def test_version(run):
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert run("--version") == (0, f"omp-acc-lsp {version}\n", "")
+    assert run("--version") == (0, f"omp-acc-lsp {version('omp-acc-lsp')}\n", "")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omp_acc_lsp.rules import verifier
+from omp_acc_lsp.rules import verdicts, verifier
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.syntax import scanner
 from omp_acc_lsp.syntax.shapes import shapes_of
@@ -85,9 +85,9 @@ def test_an_edit_costs_the_op_that_it_touched_and_the_users_of_its_symbol(monkey
     analysis = Analysis(locks + "".join(user.format(n, (n % 25 == 0 and 1) or 0) for n in range(50)))
     assert analysis.diagnostics == []
     parsed, verified = [], []
-    parse, verify = scanner.Scanner.outermost_op, verifier._verify
+    parse, verify = scanner.Scanner.outermost_op, verdicts.verify
     monkeypatch.setattr(scanner.Scanner, "outermost_op", lambda *args: parsed.append(parse(*args)) or parsed[-1])
-    monkeypatch.setattr(verifier, "_verify", lambda scope: verified.append(scope.unit.roots[0]) or verify(scope))
+    monkeypatch.setattr(verifier, "verify", lambda unit, answers: verified.append(unit) or verify(unit, answers))
 
     def cost(old, new):
         parsed.clear()
@@ -99,4 +99,4 @@ def test_an_edit_costs_the_op_that_it_touched_and_the_users_of_its_symbol(monkey
 
     assert cost("  return", "  omp.barrier\n  return") == (["@f0"], 1)
     # The op before an edited line is read again too, since that line might continue it.
-    assert cost("declare @lock1", "declare @lock1 hint(none)") == (["private", "@lock1"], 2 + 2)
+    assert cost("declare @lock1", "declare @lock1 hint(none)") == (["private", "@lock1"], 2)

@@ -4,7 +4,7 @@ import pytest
 
 from omp_acc_lsp.rules import reference
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.verifier import all_rules
+from omp_acc_lsp.rules.catalog import all_rules
 from support import llvm
 from support.marks import findings
 from support.tools import ROOT

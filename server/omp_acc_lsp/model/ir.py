@@ -96,6 +96,7 @@ class Block:
     ops: list[Op] = field(default_factory=list)
     successors: list[Block] = field(default_factory=list)
     isolated_by: Op | None = None  # the nearest op around it that is isolated from above
+    is_in_inner_table: bool = False  # whether an op around it may be a symbol table
 
     @property
     def parent(self) -> Op | None:
@@ -147,6 +148,7 @@ class Op:
     segment: Segment
     context: Context
     block: Block
+    definition: Definition | None
     operands: Sequence[Value | None] = ()  # as they are written; None where a name is undefined
     results: Sequence[Value] = ()
     regions: Sequence[Region] = ()  # those that are written
@@ -158,16 +160,17 @@ class Op:
     # ---- What it is
 
     @property
-    def definition(self) -> Definition | None:
-        return self.node.reading.definition or self.context.table.ops.get(self.name)
-
-    @property
     def dialect(self) -> str:
         return self.name.partition(".")[0]
 
     def has_trait(self, trait: str) -> bool:
         definition = self.definition
         return definition is not None and trait in definition.traits
+
+    @property
+    def may_be_symbol_table(self) -> bool:
+        definition = self.definition
+        return "SymbolTable" in definition.traits if definition else self.dialect not in VERIFIED_DIALECTS
 
     @property
     def is_generic(self) -> bool:
@@ -182,7 +185,7 @@ class Op:
     @property
     def is_readable(self) -> bool:
         """Whether its operand groups and attributes are known. If not, nothing may be concluded from them."""
-        return self.fields.is_complete
+        return (self._fields or self.fields).is_complete
 
     @property
     def is_debris(self) -> bool:
@@ -211,13 +214,14 @@ class Op:
     @property
     def parent(self) -> Op | None:
         """None for an op that stands directly in a module."""
-        return self.block.parent
+        region = self.block.region
+        return region.op if region else None
 
     def ancestors(self) -> Iterator[Op]:
-        op = self.parent
-        while op is not None:
-            yield op
-            op = op.parent
+        region = self.block.region
+        while region:
+            yield region.op
+            region = region.op.block.region
 
     def walk(self) -> Iterator[Op]:
         """The op and all inside it, in the order of the text."""
@@ -240,18 +244,19 @@ class Op:
         return [source(self.node.tokens) if source else None for source in self.node.reading.result_types or ()]
 
     def group(self, name: str) -> list[Use]:
-        return [Use(self, index) for index in self.fields.groups.get(name, ())]
+        indices = (self._fields or self.fields).groups.get(name)
+        return [Use(self, index) for index in indices] if indices else []
 
     def operand(self, group: str) -> Use | None:
-        indices = self.fields.groups.get(group)
+        indices = (self._fields or self.fields).groups.get(group)
         return Use(self, indices[0]) if indices else None
 
     @property
     def attributes(self) -> Mapping[str, Attribute]:
-        return self.fields.attributes
+        return (self._fields or self.fields).attributes
 
     def items(self, attribute: str) -> tuple[Attribute, ...]:
-        found = self.fields.attributes.get(attribute)
+        found = (self._fields or self.fields).attributes.get(attribute)
         return found.items if found else ()
 
     def region(self, name: str) -> Region | None:

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
+from typing import NamedTuple
+from weakref import ref
 
 from omp_acc_grammar.table import Table
-from omp_acc_lsp.model.binder import bind
+from omp_acc_lsp.model.binder import bind, rebind
 from omp_acc_lsp.model.fields import Context
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.symbols import SymbolTable, declared_name
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.syntax.attribute import Attribute
+from omp_acc_lsp.syntax.grafting import Graft
 from omp_acc_lsp.syntax.tree import Segment
+
+_VALUES = re.compile(r"%(?:[0-9]+|[\w$.-]+)").findall
 
 
 @dataclass(eq=False)
@@ -22,11 +28,16 @@ class Module:
 
     op: Op | None = None  # its text up to the opening brace
     end: Op | None = None  # from the closing brace on, where the generic form has its attributes
-    parent: Module | None = None
     units: list[Unit] = field(default_factory=list)
     children: list[Module] = field(default_factory=list)
     last_op: Op | None = None
     table: SymbolTable = field(default_factory=SymbolTable)
+    # Weak, so that what each keystroke replaces is freed at once, with no collection of cycles.
+    _parent: ref[Module] | None = None
+
+    @property
+    def parent(self) -> Module | None:
+        return self._parent() if self._parent else None
 
     @property
     def ops(self) -> Iterator[Op]:
@@ -37,13 +48,10 @@ class Module:
         return next((op.attributes[name] for op in (self.op, self.end) if op and name in op.attributes), None)
 
 
-@dataclass
-class Bindings:
-    """What one snapshot has bound, for the next to reuse."""
-
-    contexts: dict[tuple[tuple[str, str], ...], Context] = field(default_factory=dict)  # by their aliases
-    # For each segment that was bound alone, its unit and the symbol that it declares.
-    units: dict[Segment, tuple[Unit, str | None]] = field(default_factory=dict)
+class _Bound(NamedTuple):
+    root: Op
+    unit: Unit
+    name: str | None  # of the symbol that it declares
 
 
 @dataclass(eq=False)
@@ -51,78 +59,99 @@ class Chunk:
     start: int
     segments: Sequence[Segment]
     context: Context
+    alias_segments: Sequence[Segment]
     modules: list[Module] = field(default_factory=list)  # the top level first
     homes: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
     stray_ends: list[Op] = field(default_factory=list)
+    bound_alone: dict[Segment, _Bound] = field(default_factory=dict)  # for the next snapshot to reuse
 
 
 class Assembler:
-    """Builds the chunks of one snapshot from what the snapshot before it has bound."""
+    """Builds the chunks that an edit touched from what they were before it."""
 
-    def __init__(self, table: Table, earlier: Bindings) -> None:
+    def __init__(self, table: Table, earlier: Sequence[Chunk], on_binding: Callable[[Segment], None]) -> None:
         self._table = table
         self._earlier = earlier
-        self.bindings = Bindings()
+        self._on_binding = on_binding
+        self._contexts = {tuple(chunk.alias_segments): chunk.context for chunk in earlier}
+        self._bound: dict[Context, dict[Segment, _Bound]] = {}
+        for chunk in earlier:
+            self._bound.setdefault(chunk.context, {}).update(chunk.bound_alone)
 
-    def chunk(self, start: int, segments: Sequence[Segment]) -> Chunk:
-        aliases = tuple((alias.name, alias.value) for segment in segments for alias in segment.aliases)
-        context = self.bindings.contexts.get(aliases) or self._earlier.contexts.get(aliases)
-        context = self.bindings.contexts[aliases] = context or Context(self._table, dict(aliases))
-        chunk = Chunk(start, segments, context)
-        for module, members in self._nest(chunk).items():
+    def chunk(self, start: int, segments: Sequence[Segment], grafts: Mapping[Segment, Graft]) -> Chunk:
+        others = [(index, segment) for index, segment in enumerate(segments) if segment.kind != "op"]
+        alias_segments = tuple(segment for _, segment in others if segment.aliases)
+        chunk = Chunk(start, segments, self._context_of(alias_segments), alias_segments)
+        known = self._bound.setdefault(chunk.context, {})
+        for segment, graft in grafts.items():
+            if (earlier := known.pop(graft.earlier, None)) and not earlier.root.results:
+                known[segment] = _bound(rebind(earlier.unit, segment, graft))
+        for module, members in self._nest(chunk, others).items():
             self._fill(chunk, module, members)
         return chunk
 
-    def _alone(self, segment: Segment, context: Context) -> tuple[Unit, str | None]:
-        found = self._earlier.units.get(segment)
-        if found is None or found[0].context is not context:
-            unit = bind([segment], context)
-            found = unit, declared_name(unit.roots[0])
-        self.bindings.units[segment] = found
+    def _context_of(self, segments: tuple[Segment, ...]) -> Context:
+        if segments not in self._contexts:
+            aliases = {alias.name: alias.value for segment in segments for alias in segment.aliases}
+            same = (chunk.context for chunk in self._earlier[:4] if chunk.context.aliases == aliases)
+            self._contexts[segments] = next(same, None) or Context(self._table, aliases)
+        return self._contexts[segments]
+
+    def _alone(self, chunk: Chunk, segments: Sequence[Segment]) -> list[_Bound]:
+        known = self._bound[chunk.context].get
+        found = [known(segment) or self._bind(segment, chunk.context) for segment in segments]
+        chunk.bound_alone.update(zip(segments, found, strict=True))
         return found
 
-    def _nest(self, chunk: Chunk) -> Mapping[Module, list[Segment]]:
-        module = Module()
-        chunk.modules.append(module)
+    def _bind(self, segment: Segment, context: Context) -> _Bound:
+        self._on_binding(segment)
+        return _bound(bind([segment], context))
+
+    def _nest(self, chunk: Chunk, others: Sequence[tuple[int, Segment]]) -> Mapping[Module, list[Segment]]:
+        """`others` are the segments that are no op, with their places."""
+        module, position = Module(), 0
         members: dict[Module, list[Segment]] = {module: []}
-        for segment in chunk.segments:
-            if segment.kind in ("op", "module"):
-                members[module].append(segment)
+        for index, segment in others:
+            members[module] += chunk.segments[position : index + (segment.kind == "module")]
+            position = index + 1
             if segment.kind not in ("module", "end"):
                 continue
-            unit = self._alone(segment, chunk.context)[0]
-            chunk.homes[segment] = module, unit.roots[0], unit
+            ((root, unit, _),) = self._alone(chunk, [segment])
+            self._bound[chunk.context][segment] = chunk.bound_alone[segment]
+            chunk.homes[segment] = module, root, unit
             if segment.kind == "module":
-                module = Module(unit.roots[0], parent=module)
-                chunk.modules.append(module)
-                members[module] = []
+                inner = Module(root, _parent=ref(module))
+                module.children.append(inner)
+                module.table.nested[root], members[inner], module = inner.table, [], inner
             elif module.parent is None:
-                chunk.stray_ends.append(unit.roots[0])
+                chunk.stray_ends.append(root)
             else:
-                module.end, module = unit.roots[0], module.parent
-        for module in chunk.modules:
-            if module.parent and module.op:
-                module.parent.children.append(module)
-                module.parent.table.nested[module.op] = module.table
+                module.end, module = root, module.parent
+        members[module] += chunk.segments[position:]
+        chunk.modules += members
         return members
 
     def _fill(self, chunk: Chunk, module: Module, members: Sequence[Segment]) -> None:
-        shared = bind(sharing, chunk.context) if (sharing := _sharing_values(members)) else None
-        shared_roots = {op.segment: op for op in shared.roots} if shared else {}
-        module.units += [shared] if shared else []
-        for segment in members:
-            if shared and segment in shared_roots:
-                unit, op = shared, shared_roots[segment]
-                name = declared_name(op)
-            else:
-                unit, name = self.bindings.units.get(segment) or self._alone(segment, chunk.context)
-                op = unit.roots[0]
-                if segment.kind == "op":
-                    module.units.append(unit)
-            chunk.homes[segment] = module, op, unit
-            module.last_op = op
-            if name is not None:
-                module.table.add(name, op)
+        if not members:
+            return
+        if sharing := _sharing_values(members):
+            unit = bind(sharing, chunk.context)
+            shared = {op.segment: _Bound(op, unit, declared_name(op)) for op in unit.roots}
+            bound = [shared.get(segment) or self._alone(chunk, [segment])[0] for segment in members]
+            module.units = [unit, *(one.unit for one in bound if one.unit is not unit)]
+        else:
+            bound = self._alone(chunk, members)
+            module.units = [one.unit for one in bound]
+        if module.table.nested:
+            module.units = [unit for unit in module.units if unit.roots[0] not in module.table.nested]
+        roots, units, names = zip(*bound, strict=True)
+        chunk.homes.update(zip(members, zip(repeat(module), roots, units), strict=True))
+        module.last_op = roots[-1]
+        module.table.fill(names, roots)
+
+
+def _bound(unit: Unit) -> _Bound:
+    return _Bound(unit.roots[0], unit, declared_name(unit.roots[0]))
 
 
 def _sharing_values(members: Sequence[Segment]) -> list[Segment]:
@@ -131,5 +160,4 @@ def _sharing_values(members: Sequence[Segment]) -> list[Segment]:
     if not nodes:
         return []
     names = {node.tokens[result.token] for node in nodes for result in node.reading.result_names}
-    values = re.compile(r"%(?:[0-9]+|[\w$.-]+)").findall
-    return [segment for segment in members if segment.kind == "op" and not names.isdisjoint(values(segment.text))]
+    return [segment for segment in members if segment.kind == "op" and not names.isdisjoint(_VALUES(segment.text))]

@@ -19,6 +19,9 @@ from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 
 RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
 
+# A text that states its release has one of these.
+SIGNS_OF_PRODUCER = ("llvm.ident", "fir.defaultkind")
+
 _IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b')
 # Names that LLVM has added since the latest release that has a table.
 _NEWER = re.compile(

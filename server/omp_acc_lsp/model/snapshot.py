@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.module import Assembler, Bindings, Chunk, Module
+from omp_acc_lsp.model.module import Assembler, Chunk, Module
 from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.syntax.parser import chunks_of, parse
+from omp_acc_lsp.syntax.chunks import Code, Source
+from omp_acc_lsp.syntax.parser import Parser
 from omp_acc_lsp.syntax.reuse import Reuse
-from omp_acc_lsp.syntax.shapes import shapes_of
+from omp_acc_lsp.syntax.shapes import Shapes, shapes_of
 from omp_acc_lsp.syntax.tokens import symbol_path
-from omp_acc_lsp.syntax.tree import Segment
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.syntax.tree import Problem, Segment
+from omp_acc_lsp.text.spans import Span, Unchanged
 
 
 class Home(NamedTuple):
@@ -31,24 +34,40 @@ class Home(NamedTuple):
 class Snapshot:
     """Shares with `earlier` all that the change left alone, and equals one that was built without it."""
 
-    def __init__(self, text: str, release: int, earlier: Snapshot | None = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        release: int,
+        earlier: Snapshot | None = None,
+        unchanged: Unchanged | None = None,
+        on_progress: Callable[[float], None] | None = None,
+    ) -> None:
+        """With `unchanged`, `earlier` must not be read again: a long op that was edited is changed in place."""
         self.text = text
         self.release = release
-        shapes = shapes_of(release)
-        earlier = earlier if earlier and earlier.release == release else None
-        reuse = Reuse(earlier.segments if earlier else ())
-        assembler = Assembler(shapes.table, earlier._bindings if earlier else Bindings())
-        self.chunks = [assembler.chunk(start, parse(part, shapes, reuse)) for start, part in chunks_of(text)]
-        self._bindings: Bindings = assembler.bindings
-        self.segments: Sequence[Segment] = [segment for chunk in self.chunks for segment in chunk.segments]
+        earlier = earlier if earlier and earlier.release == release and earlier.is_read else None
+        self._code: Code | None = Code(text, earlier._code if earlier else None, unchanged)
+        self.chunks = _chunks(self._code, shapes_of(release), earlier, on_progress or (lambda _: None))
+
+    @classmethod
+    def unread(cls, text: str, release: int, reason: Problem) -> Snapshot:
+        snapshot = cls("", release)
+        assembler = Assembler(shapes_of(release).table, (), lambda _: None)
+        snapshot.text, snapshot._code = text, None
+        snapshot.chunks = [assembler.chunk(0, [Segment("other", text, problems=[reason])], {})]
+        return snapshot
+
+    @property
+    def is_read(self) -> bool:
+        return self._code is not None
+
+    @cached_property
+    def segments(self) -> Sequence[Segment]:
+        return list(chain.from_iterable(chunk.segments for chunk in self.chunks))
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [
-            start
-            for chunk in self.chunks
-            for start in list(accumulate((len(segment.text) for segment in chunk.segments), initial=chunk.start))[:-1]
-        ]
+        return _starts_in(self.chunks)
 
     @cached_property
     def _start_of(self) -> dict[Segment, int]:
@@ -107,3 +126,35 @@ class Snapshot:
                     prefixes = (path[: index + 1] for index, part in enumerate(path) if part == name)
                     if any(symbols.resolve(prefix, op, module.table.lookup) is declaration for prefix in prefixes):
                         yield place
+
+
+def _starts_in(chunks: Sequence[Chunk]) -> list[int]:
+    lengths = (map(len, map(attrgetter("text"), chunk.segments[:-1])) for chunk in chunks if chunk.segments)
+    starts = (chunk.start for chunk in chunks if chunk.segments)
+    return [*chain.from_iterable(accumulate(own, initial=start) for own, start in zip(lengths, starts, strict=True))]
+
+
+def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: Callable[[float], None]) -> list[Chunk]:
+    spans, edited, old = code.chunk_spans, code.edited_lines, earlier.chunks if earlier else []
+    before = sum(span.end < edited.start for span in spans)
+    after = sum(span.start > edited.new_end for span in spans)
+    touched = old[before : len(old) - after]
+    starts = earlier._starts if earlier and len(touched) == len(old) else _starts_in(touched)
+    reuse = Reuse([*chain.from_iterable(chunk.segments for chunk in touched)], starts, edited)
+    parsed = bound = 0
+
+    def on_reaching(offset: int) -> None:
+        nonlocal parsed
+        parsed = offset
+        on_progress((parsed + bound) / (2 * len(code.text) + 1))
+
+    def on_binding(segment: Segment) -> None:
+        nonlocal bound
+        bound += len(segment.text)
+        on_reaching(parsed)
+
+    assembler, chunks = Assembler(shapes.table, touched, on_binding), old[:before]
+    for start, end in spans[before : len(spans) - after]:
+        parser = Parser(Source(start, code.text[start:end]), shapes)
+        chunks.append(assembler.chunk(start, parser.segments(reuse, code.difference, on_reaching), parser.grafts))
+    return chunks + [replace(chunk, start=chunk.start + edited.growth) for chunk in old[len(old) - after :]]

@@ -72,6 +72,8 @@ KIND_BY_OP = {
 }
 
 _MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_NAME}(?:::{t.SYMBOL_NAME})*)")
+_SYMBOL = re.compile(t.SYMBOL_NAME)
+_SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
 _NAME_ATTRIBUTE = re.compile(rf"\bsym_name\s*=\s*({t.QUOTED})")
 
 
@@ -82,11 +84,8 @@ class Reference(NamedTuple):
     attribute: str
     item: int | None
     spelling: str
+    path: tuple[str, ...]
     kind: SymbolKind
-
-    @property
-    def path(self) -> tuple[str, ...]:
-        return t.symbol_path(self.spelling)
 
     @property
     def place(self) -> Place:
@@ -103,7 +102,8 @@ def may_refer(definition: Definition) -> bool:
     )
 
 
-def references_of(op: Op) -> Iterator[Reference]:
+def references_of(op: Op) -> list[Reference]:
+    found: list[Reference] = []
     own, definition = KIND_BY_OP.get(op.name, {}), op.definition
     defined = definition.attributes if definition and definition.is_verified else {}
     for name, attribute in op.attributes.items():
@@ -114,7 +114,12 @@ def references_of(op: Op) -> Iterator[Reference]:
             items: Sequence[tuple[int | None, Attribute]] = list(enumerate(attribute.items))
         else:
             items = [(None, item) for member in attribute.items for item in member.items] or [(None, attribute)]
-        yield from (Reference(op, name, index, item.text, kind) for index, item in items if item.kind == "symbol")
+        found += [
+            Reference(op, name, index, item.text, t.symbol_path(item.text), kind)
+            for index, item in items
+            if item.kind == "symbol"
+        ]
+    return found
 
 
 def mentions_in(op: Op) -> Iterator[tuple[str, Place]]:
@@ -125,6 +130,12 @@ def mentions_in(op: Op) -> Iterator[tuple[str, Place]]:
             for match in _MENTION.finditer(token):
                 if match[1]:
                     yield match[1], op.place_within(index, Span(*match.span()))
+
+
+def symbols_in(text: str) -> set[str]:
+    """By the text, so that a symbol counts in an op that we cannot read as well."""
+    spellings = (_SYMBOL_OUTSIDE_COMMENTS if "//" in text else _SYMBOL).findall(text)
+    return {name for spelling in set(spellings) if spelling for name in t.symbol_path(spelling)}
 
 
 def _name_token(op: Op) -> int | None:
@@ -176,9 +187,14 @@ class SymbolTable:
     duplicates: list[tuple[Op, Op]] = field(default_factory=list)  # the later one first
     _sorted_names: dict[SymbolKind, tuple[list[str], list[str]]] = field(default_factory=dict)
 
-    def add(self, name: str, op: Op) -> None:
-        if self.symbols.setdefault(name, op) is not op:
-            self.duplicates.append((op, self.symbols[name]))
+    def fill(self, names: Sequence[str | None], ops: Sequence[Op]) -> None:
+        """With ops, and the name that each declares."""
+        self.symbols = {name: op for name, op in zip(names, ops, strict=True) if name is not None}
+        if len(self.symbols) + names.count(None) < len(names):
+            self.symbols = {}
+            for name, op in zip(names, ops, strict=True):
+                if name is not None and self.symbols.setdefault(name, op) is not op:
+                    self.duplicates.append((op, self.symbols[name]))
 
     def lookup(self, path: Sequence[str]) -> Op | None:
         table, found = self, None
@@ -202,20 +218,14 @@ class SymbolTable:
 
 
 def table_inside(op: Op) -> SymbolTable:
-    table = SymbolTable()
-    for inner in (inner for region in op.regions for inner in region.ops):
-        if (name := declared_name(inner)) is not None:
-            table.add(name, inner)
+    table, ops = SymbolTable(), [inner for region in op.regions for inner in region.ops]
+    table.fill(list(map(declared_name, ops)), ops)
     return table
 
 
 def inner_tables(op: Op) -> Iterator[Op]:
     """The ops around `op`, within its segment, that are or may be symbol tables, nearest first."""
-    for ancestor in op.ancestors():
-        if ancestor.has_trait("SymbolTable") or (
-            ancestor.definition is None and ancestor.dialect not in ("omp", "acc")
-        ):
-            yield ancestor
+    return filter(lambda outer: outer.may_be_symbol_table, op.ancestors() if op.block.is_in_inner_table else ())
 
 
 def resolve(path: tuple[str, ...], op: Op, lookup_in_module: Callable[[tuple[str, ...]], Op | None]) -> Op | None:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
+from weakref import ref
 
 from omp_acc_lsp.model.fields import Context
 from omp_acc_lsp.model.ir import Block, Op, Use, Value
-from omp_acc_lsp.syntax.tokens import is_type
+from omp_acc_lsp.model.symbols import declared_name, symbols_in
 
 
 @dataclass(slots=True)
@@ -25,6 +28,26 @@ class ScopeFaults:
     redefined_blocks: list[tuple[Block, Block]] = field(default_factory=list)
     branches_to_entry: list[tuple[Op, int]] = field(default_factory=list)
     labels_after_arguments: list[Block] = field(default_factory=list)
+    # Those that use a name that was not in scope, or define one that was, whether or not that is a fault.
+    loose_ends: list[Op] = field(default_factory=list)
+
+    def ops(self) -> Iterator[Op]:
+        """Each op that has to be linked again for its part of these to be found again."""
+        yield from (*self.loose_ends, *self.miscounted_results)
+        yield from (
+            use.op for use in (*self.not_dominated, *self.respelled, *(use for use, _ in self.across_isolation))
+        )
+        yield from (op for op, _ in (*self.undefined_blocks, *self.branches_to_entry))
+        blocks = (*self.labels_after_arguments, *(block for block, _ in self.redefined_blocks))
+        yield from filter(None, (block.parent for block in blocks))
+
+
+class Revision(NamedTuple):
+    """How a unit differs from the one whose ops it has taken over."""
+
+    earlier: ref[Unit]
+    changed: Sequence[Op]  # new, or with other operands
+    bereft: Sequence[Op]  # has lost an op from its region, or a use of its result
 
 
 @dataclass(eq=False)
@@ -35,6 +58,7 @@ class Unit:
     roots: Sequence[Op]
     ops: Sequence[Op]  # at any depth, in the order of the text
     faults: ScopeFaults
+    revisions: Sequence[Revision] = ()  # the latest first
 
     @cached_property
     def verified_ops(self) -> Sequence[Op]:
@@ -42,27 +66,57 @@ class Unit:
         return [op for op in self.ops if op.name in names]
 
     @cached_property
+    def unreadable_ops(self) -> Sequence[Op]:
+        """Among the omp and acc ops."""
+        return [op for op in self.verified_ops if not op.is_readable]
+
+    @cached_property
     def stated_types(self) -> set[str]:
         """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
         nodes = [op.node for op in self.verified_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
-        tokens = set().union(*(node.tokens for node in nodes))
-        return {token for token in tokens if token[0] == "!" or (token[-1] == ">" and is_type(token))}
+        return {node.tokens[index] for node in nodes for index in node.reading.spelt_types}
 
     @cached_property
     def unknown_ops(self) -> Sequence[Op]:
-        return [op for op in self.ops if op.node.reading.definition is None and op.definition is None]
+        return [op for op in self.ops if op.definition is None]
 
     @cached_property
-    def _uses(self) -> dict[Value | None, list[Use]]:
-        uses: dict[Value | None, list[Use]] = defaultdict(list)
+    def declared_names(self) -> frozenset[str]:
+        return frozenset(filter(None, map(declared_name, self.roots)))
+
+    @cached_property
+    def mentioned_symbols(self) -> frozenset[str]:
+        """A mapper that only refers to itself is not mentioned."""
+        return frozenset().union(*(symbols_in(root.segment.text) - {declared_name(root)} for root in self.roots))
+
+    @cached_property
+    def _users(self) -> dict[Value | None, list[Op]]:
+        users: dict[Value | None, list[Op]] = defaultdict(list)
         for op in self.ops:
-            for position, value in enumerate(op.operands):
-                uses[value].append(Use(op, position))
+            for value in op.operands:
+                users[value].append(op)
+        return users
+
+    def users_of(self, value: Value) -> Sequence[Op]:
+        """In the order of the text, and once for each use."""
+        return self._users.get(value, ())
+
+    def uses_of(self, value: Value, inside: Op | None = None) -> Sequence[Use]:
+        users = self.users_of(value)
+        if inside and len(self.roots) == 1:
+            start = bisect_right(users, inside.node.start, key=_start_of)
+            users = users[start : bisect_left(users, inside.node.end, start, key=_start_of)]
+        elif inside:
+            users = [op for op in users if inside in op.ancestors()]
+        uses: list[Use] = []
+        for op in users:
+            uses.append(Use(op, op.operands.index(value, uses[-1].position + 1 if uses and uses[-1].op is op else 0)))
         return uses
 
-    def uses_of(self, value: Value) -> Sequence[Use]:
-        return self._uses.get(value, ())
+
+def _start_of(op: Op) -> int:
+    return op.node.start
 
 
 def visible_values(op: Op) -> Iterator[Value]:

@@ -12,14 +12,21 @@ from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.rules.releases import in_view_of, inferred_release
 from omp_acc_lsp.rules.verifier import Verifier
+from omp_acc_lsp.syntax.limits import refusal
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.spans import Edit
+from omp_acc_lsp.text.spans import Edit, Unchanged, trimmed
 
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
+# Of the time that a whole analysis takes, the share before verification.
+_READING = 0.6
+
 
 class Analysis:
-    """Edits are cheap and do no analysis, so a burst of them is analysed once."""
+    """Edits are cheap and do no analysis, so a burst of them is analysed once.
+
+    A snapshot must not be read once a later one has been asked for, unless the analysis was forked in between.
+    """
 
     def __init__(self, text: str, release: int | str = "auto") -> None:
         """`release` is a number, or one of `RELEASE_CHOICES`."""
@@ -29,6 +36,7 @@ class Analysis:
         self._detector = releases.Detector()
         self._release: Release | None = None
         self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
+        self._unchanged: dict[int, Unchanged] = {}  # since each snapshot that is out of date
         self._diagnostics: list[Diagnostic] | None = None
         # Told now and then which share of the work is done. If it raises, the next question starts the work again.
         self.on_progress: Callable[[float], None] | None = None
@@ -36,15 +44,21 @@ class Analysis:
     def fork(self) -> Analysis:
         """A second line of edits, which starts with all the work done so far, and may run on another thread.
 
-        The two share segments, units and verdicts, which never change once they are made.
+        The two share segments, units and verdicts, which from here on neither changes.
         """
         _ = self.diagnostics
+        for snapshot in self._snapshots.values():
+            for segment in snapshot.segments:
+                segment.is_shared = True
         fork = copy(self)
-        fork._snapshots = dict(self._snapshots)
+        fork._snapshots, fork._unchanged, fork.on_progress = dict(self._snapshots), dict(self._unchanged), None
         fork._verifier = copy(self._verifier)  # which replaces its verdicts, and never edits them
         return fork
 
     def edit(self, edit: Edit) -> None:
+        edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
+        for release in self._snapshots:
+            self._unchanged[release] = self._unchanged.get(release, Unchanged(length, length)).after(edit, length)
         self.buffer = self.buffer.edited(edit)
         self._release = self._diagnostics = None
 
@@ -56,11 +70,14 @@ class Analysis:
     @property
     def release(self) -> Release:
         if self._release is None:
-            given = releases.stated_in(self.buffer.text) if self._choice == "auto" else releases.chosen(self._choice)
+            given = self._stated_release() if self._choice == "auto" else releases.chosen(self._choice)
             self._release = given or self._detector.release_of(self._read_by(LATEST_RELEASE))
             wanted = {self._release.number, *([] if given else [LATEST_RELEASE])}
             self._snapshots = {number: kept for number, kept in self._snapshots.items() if number in wanted}
         return self._release
+
+    def _stated_release(self) -> Release | None:
+        return releases.stated_in(self.buffer.text) if any(map(self.buffer.has, releases.SIGNS_OF_PRODUCER)) else None
 
     @property
     def snapshot(self) -> Snapshot:
@@ -68,15 +85,24 @@ class Analysis:
 
     def _read_by(self, release: int) -> Snapshot:
         earlier = self._snapshots.get(release)
-        if earlier is None or earlier.text is not self.buffer.text:
-            self._snapshots[release] = Snapshot(self.buffer.text, release, earlier)
+        if earlier is None or release in self._unchanged:
+            text, unchanged = self.buffer.text, self._unchanged.get(release)
+            if reason := refusal(self.buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
+                self._snapshots[release] = Snapshot.unread(text, release, reason)
+            else:
+                self._snapshots[release] = Snapshot(text, release, earlier, unchanged, self._progress(0, _READING))
+            self._unchanged.pop(release, None)
         return self._snapshots[release]
+
+    def _progress(self, start: float, end: float) -> Callable[[float], None]:
+        tell = self.on_progress
+        return (lambda share: tell(start + share * (end - start))) if tell else lambda _: None
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         if self._diagnostics is None:
             release, snapshot = self.release, self.snapshot
-            found = [*in_view_of(release, self._verifier.diagnostics(snapshot), snapshot)]
+            found = [*in_view_of(release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot)]
             found += inferred_release(release, self._read_by(LATEST_RELEASE)) if release.evidence else ()
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics

@@ -152,8 +152,10 @@ def terminator_among_host_ops(op: Op, scope: Scope) -> Iterator[Finding]:
     if region is None:
         if scope.ask(_last_op) is not op:
             yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
-    elif op is not op.block.ops[-1] and region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
-        yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], scope)
+    elif region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
+        scope.look_afar()
+        if op is not op.block.ops[-1]:
+            yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], scope)
 
 
 def _last_op(module: Module) -> Op | None:

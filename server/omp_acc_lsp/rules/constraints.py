@@ -142,7 +142,7 @@ def attribute_kind(scope: Scope) -> Iterator[Finding]:
      omp.critical.declare @lock
     ```
     """
-    for op in scope.unit.verified_ops:
+    for op in scope.unit.unreadable_ops:
         for name in op.fields.misfits:
             assert op.definition is not None
             place = op.attribute_place(name)

@@ -29,7 +29,7 @@ def operand_count(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op in scope.unit.verified_ops:
+    for op in scope.unit.unreadable_ops:
         fields = op.fields
         if op.definition and not (fields.has_groups or fields.malformed or op.node.reading.is_opaque):
             place = op.attribute_place(SEGMENT_SIZES)

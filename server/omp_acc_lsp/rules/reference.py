@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.verifier import all_rules
 
 _INTRODUCTION = """\
 # Rules

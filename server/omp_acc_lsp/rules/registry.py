@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, Severity
 from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.reading import Reading
 
 Selector = str | Callable[[Definition], object]
+Condition = Callable[[Reading], object]
 
 OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
 UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
@@ -24,13 +27,19 @@ TextCheck = TypeVar("TextCheck", bound=Callable[..., Iterable[Diagnostic]])
 ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
 
 
-class Rule(NamedTuple):
+def _always(_: Reading) -> bool:
+    return True
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rule:
     code: str  # stable: users' settings and scripts name it
     severity: Severity
     subject: str  # `op`, `unit`, `chunk` or `text`
     check: Callable[..., Iterable[Finding]]
     op_names: frozenset[str] = frozenset()
     op_tests: tuple[Callable[[Definition], object], ...] = ()
+    only_if: Condition = _always
 
     def applies_to(self, definition: Definition) -> bool:
         return definition.name in self.op_names or bool(
@@ -46,18 +55,25 @@ class Rule(NamedTuple):
 RULES: list[Rule] = []
 
 
-def _declare(code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = ()) -> Any:
+def _declare(
+    code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = (), only_if: Condition = _always
+) -> Any:
     def declare(check: Any) -> Any:
         names = frozenset(selector for selector in selectors if isinstance(selector, str))
-        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors))))
+        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors)), only_if))
         return check
 
     return declare
 
 
-def op_rule(code: str, *on: Selector, severity: Severity = Severity.ERROR) -> Callable[[OpCheck], OpCheck]:
-    """Checks each readable op that is named in `on`, or whose definition a function in `on` accepts."""
-    declare: Callable[[OpCheck], OpCheck] = _declare(code, severity, "op", on)
+def op_rule(
+    code: str, *on: Selector, severity: Severity = Severity.ERROR, only_if: Condition = _always
+) -> Callable[[OpCheck], OpCheck]:
+    """Checks each readable op that is named in `on`, or whose definition a function in `on` accepts.
+
+    `only_if` saves time: it rules out, once for each shape, the ops in which the check can find nothing.
+    """
+    declare: Callable[[OpCheck], OpCheck] = _declare(code, severity, "op", on, only_if)
     return declare
 
 
@@ -87,3 +103,16 @@ def is_verified(definition: Definition) -> bool:
 def having(*fields: str) -> Selector:
     """Selects the omp and acc ops that have one of these operand groups or attributes."""
     return lambda op: op.is_verified and any(name in op.operands or name in op.attributes for name in fields)
+
+
+def is_generic(reading: Reading) -> bool:
+    return reading.is_generic
+
+
+def written(*fields: str) -> Condition:
+    """Whether the op may have been given one of these operand groups or attributes."""
+    return lambda reading: (
+        reading.is_generic
+        or reading.dictionaries
+        or any(reading.groups.get(name) or name in reading.attributes for name in fields)
+    )

@@ -37,8 +37,8 @@ def malformed_type(scope: Scope) -> Iterator[Finding]:
             # Where a value has another type, that says more.
             if not any(use.op is op and use.stated_type == node.tokens[index] for use in scope.unit.faults.respelled):
                 yield _type_finding(op, node, index, slips[node.tokens[index]])
-    for op in scope.unit.verified_ops:
-        for name in op.fields.dictionary_of if op.is_generic and op.is_readable else ():
+    for op in [op for op in scope.unit.verified_ops if op.node.reading.is_generic]:
+        for name in op.fields.dictionary_of if op.is_readable else ():
             attribute = op.attributes[name]
             if attribute.kind == "type" and (slip := context.type_slip(attribute.text)):
                 yield Finding(op.attribute_place(name), f"{quoted(slip)} in this type is not well formed")
@@ -70,9 +70,12 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
 @unit_rule("syntax-error")
 def attributes_of_host_ops(scope: Scope) -> Iterator[Finding]:
     verified = scope.unit.context.table.verified_ops
-    for op in [op for op in scope.unit.ops if op.node.reading.dictionaries]:
-        if op.name not in verified:
-            yield from _own_attributes(op)
+    for op in scope.unit.ops:
+        for index in op.node.reading.dictionaries:
+            token = op.node.tokens[index]
+            if ("omp" in token or "acc" in token) and op.name not in verified:
+                yield from _own_attributes(op)
+                break
 
 
 @chunk_rule("syntax-error")

@@ -72,7 +72,7 @@ def slips_in_ops(scope: Scope) -> Iterator[Finding]:
 
 @unit_rule("syntax-error")
 def malformed_attribute(scope: Scope) -> Iterator[Finding]:
-    for op in scope.unit.verified_ops:
+    for op in scope.unit.unreadable_ops:
         for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
             yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))

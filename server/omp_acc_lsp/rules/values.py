@@ -210,7 +210,10 @@ def result_count(scope: Scope) -> Iterator[Finding]:
     for op in scope.unit.faults.miscounted_results:
         reading = op.node.reading
         if op.is_generic or (op.definition and op.definition.is_verified):
-            has, named = counted(len(reading.result_types or ()), "result"), counted(len(op.results), "name")
+            has, named = (
+                counted(len(reading.result_types or ()), "result"),
+                counted(sum(name.size for name in reading.result_names), "name"),
+            )
             yield Finding(
                 op.tokens_place(Tokens(0, reading.name_token - 1)),
                 f"{quoted(op.name)} has {has}, but {named}",

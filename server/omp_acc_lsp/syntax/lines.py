@@ -41,6 +41,12 @@ _KEY = re.compile(rf"(?:{NAME}|{QUOTED}){_GAP}(?:(?P<pair>[=,])|(?=\}}|//|$))", 
 _OP_NAME = re.compile(rf'"?({NAME})')
 
 
+def starts_statement(text: str, position: int) -> bool:
+    """Whether the next token from `position` on surely is no part of the op before it."""
+    ahead = NEXT_STATEMENT.match(text, position)
+    return ahead is not None and ahead.lastindex is not None
+
+
 def key_at(text: str, position: int) -> re.Match[str] | None:
     """What may be a dictionary's key. It surely is one if the group `pair` matched."""
     return _KEY.match(text, position)

@@ -1,70 +1,94 @@
-"""Cuts a text into chunks, and a chunk into segments."""
+"""Cuts a chunk into segments."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
 
-from omp_acc_lsp.syntax import lines
+from omp_acc_lsp.syntax import grafting, lines
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.brackets import brace_balance
+from omp_acc_lsp.syntax.chunks import Difference, Source
+from omp_acc_lsp.syntax.chunks import chunks_of as chunks_of
+from omp_acc_lsp.syntax.grafting import Graft, Grafter
+from omp_acc_lsp.syntax.limits import MOST_SLIPS, past_limit
 from omp_acc_lsp.syntax.reuse import Reuse, lookahead_at
-from omp_acc_lsp.syntax.scanner import Scanner, WholeOp
+from omp_acc_lsp.syntax.scanner import Scanner
 from omp_acc_lsp.syntax.shapes import Shapes
 from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
 from omp_acc_lsp.syntax.tree import Alias, Problem, Segment
+from omp_acc_lsp.syntax.whole_lines import WholeLines
 from omp_acc_lsp.text.spans import Span
 
-# The second form heads each dump of `--mlir-print-ir-after-all`.
-_SEPARATOR = re.compile(r"// -----(?:[^\S\n]*|// IR Dump .*)$", re.MULTILINE)
+_UNMATCHED_BRACES = {"end": 1, "module": -1}
 _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 
-class Source(NamedTuple):
-    """The text between two `// -----` lines, which LLVM's tools read as a file of its own."""
-
-    start: int
-    text: str
-
-
-def chunks_of(text: str) -> Iterator[Source]:
-    # Neither of these moves any other character.
-    text = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
-    text = f"\n{text[1:]}" if text.startswith("\ufeff") else text
-    start = position = 0
-    while (position := text.find("// -----", position)) >= 0:
-        separator = _SEPARATOR.match(text, position)
-        if separator and not text[text.rfind("\n", 0, position) + 1 : position].strip():
-            yield Source(start, text[start:position])
-            start = separator.end()
-        position += 1
-    yield Source(start, text[start:])
-
-
-def parse(text: str, shapes: Shapes, reuse: Reuse) -> list[Segment]:
+def parse(text: str, shapes: Shapes) -> list[Segment]:
     """The segments of one chunk, which follow each other from its start."""
-    parser = _SegmentParser(text, shapes)
-    segments: list[Segment] = []
-    position = 0
-    while segment := reuse.take(text, position) or parser.segment(position):
-        segments.append(segment)
-        position += len(segment.text)
-    return segments
+    return Parser(Source(0, text), shapes).segments(Reuse(()))
 
 
-class _SegmentParser:
-    def __init__(self, text: str, shapes: Shapes) -> None:
-        self._text = text
+class Parser:
+    """Of one chunk."""
+
+    def __init__(self, source: Source, shapes: Shapes) -> None:
+        self._start, self._text = source
         self._shapes = shapes
-        self._balance = cache(partial(brace_balance, text))
-        self._known_lines: dict[str, WholeOp] = {}  # compilers repeat many lines to the letter
+        self._balance = cache(partial(brace_balance, source.text))
+        self._whole_lines = WholeLines(shapes, source.text)
+        self.grafts: dict[Segment, Graft] = {}
+
+    def segments(
+        self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
+    ) -> list[Segment]:
+        """With `edit`, the op that has it may be changed in place."""
+        segments: list[Segment] = []
+        position = slips = 0
+        while True:
+            found = reuse.take(self._text, position, self._start)
+            if not found:
+                if on_reaching:
+                    on_reaching(self._start + position)
+                if not (segment := (edit and self._grafted(position, reuse, edit)) or self._segment(position)):
+                    return segments
+                found = [segment]
+            for index in [index for index, one in enumerate(found) if one.problems or one.kind != "op"]:
+                slips += len(found[index].problems) + _UNMATCHED_BRACES.get(found[index].kind, 0)
+                if slips >= MOST_SLIPS:
+                    segments += found[: index + 1]
+                    return [*segments, self._unread(sum(len(one.text) for one in segments))]
+            segments += found
+            position += sum(len(one.text) for one in found)
+
+    def _unread(self, base: int) -> Segment:
+        start = min(skip_trivia(self._text, base), len(self._text)) - base
+        message = f"there are {MOST_SLIPS:,} syntax errors up to here, so the rest is not read"
+        rest = self._text[base:]
+        return Segment("other", rest, problems=[past_limit(Span(start, min(start + 1, len(rest))), message)])
+
+    def _grafted(self, base: int, reuse: Reuse, edit: Difference) -> Segment | None:
+        earlier = reuse.edited_at(self._start + base)
+        if (
+            earlier is None
+            or earlier.kind != "op"
+            or earlier.is_shared
+            or len(earlier.text) < grafting.SHORTEST_GRAFTED
+        ):
+            return None
+        end = base + len(earlier.text) + edit.growth
+        if earlier.lookahead is None or end > len(self._text) or earlier.lookahead != lookahead_at(self._text, end):
+            return None
+        grafter = Grafter(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
+        found = grafter.grafted(self._indentation(base, skip_trivia(self._text, base)), self._balance)
+        self.grafts.update([found] if found else [])
+        return found[0] if found else None
 
     def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
-        return Scanner(self._shapes, self._text, base, repair, self._known_lines)
+        return Scanner(self._shapes, self._text, base, repair, self._whole_lines)
 
-    def segment(self, base: int) -> Segment | None:
+    def _segment(self, base: int) -> Segment | None:
         text = self._text
         start = skip_trivia(text, base)
         if start == len(text):

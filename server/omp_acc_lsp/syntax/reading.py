@@ -26,6 +26,14 @@ class ResultName(NamedTuple):
     size: int
 
 
+class Result(NamedTuple):
+    position: int  # among all the op's results
+    token: int
+    type: TypeSource | None
+    size: int  # how many share the name
+    number: int  # which of them it is
+
+
 class Operand(NamedTuple):
     token: int
     type: TypeSource | None = None
@@ -62,7 +70,7 @@ class Failure(NamedTuple):
     complaint: str = ""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Reading:
     name_token: int = 0
     is_generic: bool = False
@@ -86,3 +94,8 @@ class Reading:
     successors: list[int] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     ignored_words: list[int] = field(default_factory=list)
+
+    # What follows from the above, worked out once for all the ops of the shape.
+    results: Sequence[Result] = ()
+    miscounts_results: bool = False  # it names another number of results than it has types for
+    spelt_types: Sequence[int] = ()  # the tokens that are a type with a sigil or a body

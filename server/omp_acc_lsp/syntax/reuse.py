@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from functools import cached_property
 
+from omp_acc_lsp.syntax.chunks import Difference
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.syntax.tree import Segment
 
 # An ordinary edit spoils fewer segments in a row than this, so the search by content is seldom needed.
 _WINDOW = 4
+# Each of the many ops on one long line would keep all the rest of it.
+_LONGEST_REST_OF_LINE = 1000
 
 
-def lookahead_at(text: str, end: int) -> str:
+def lookahead_at(text: str, end: int) -> str | None:
     """All that the parser may look at past a segment: up to the end of the next line that has a token."""
-    line_end = text.find("\n", skip_trivia(text, end))
-    return f"{text[end:]}\0" if line_end < 0 else text[end : line_end + 1]
+    token = skip_trivia(text, end)
+    limit = len(text) if text.find("\n", end, token) >= 0 else token + _LONGEST_REST_OF_LINE
+    if (line_end := text.find("\n", token, limit)) >= 0:
+        return text[end : line_end + 1]
+    return f"{text[end:]}\0" if limit >= len(text) else None
 
 
 class Reuse:
@@ -25,44 +32,86 @@ class Reuse:
     Parsing depends on nothing else, so the result is what a fresh parse would give.
     """
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
+    def __init__(self, segments: Sequence[Segment], starts: Sequence[int] = (), edited: Difference | None = None):
+        """With the segments' `starts` in the earlier text, those away from the `edited` lines need no comparing."""
         self._segments = segments
-        self._taken: set[int] = set()
+        self._starts = starts
+        self._edited = edited
+        self._is_taken = bytearray(len(segments))
+        self._far_lookers = [index for index, segment in enumerate(segments) if segment.lookahead is None]
         self._next = 0
         self._misses = 0
 
-    def take(self, text: str, position: int) -> Segment | None:
+    def take(self, text: str, position: int, chunk_start: int) -> Sequence[Segment]:
+        """Those that follow each other from `position` in `text`, which is a chunk."""
+        if run := self._untouched(chunk_start + position, chunk_start + len(text)):
+            return self._take(run)
         for index in range(self._next, min(self._next + _WINDOW, len(self._segments))):
             if self._fits(index, text, position):
-                return self._take(index)
+                return self._take(range(index, index + 1))
         self._misses += 1
         if self._misses < _WINDOW or not self._segments:
-            return None
+            return ()
         candidates = self._by_first_line.get(_first_line(text, position), deque())
-        while candidates and candidates[0] in self._taken:
+        while candidates and self._is_taken[candidates[0]]:
             candidates.popleft()
-        return self._take(candidates[0]) if candidates and self._fits(candidates[0], text, position) else None
+        is_found = candidates and self._fits(candidates[0], text, position)
+        return self._take(range(candidates[0], candidates[0] + 1)) if is_found else ()
+
+    def edited_at(self, offset: int) -> Segment | None:
+        """The segment that starts here, if all of the edited lines are inside it."""
+        index = self._starting_at(offset)
+        if index is None or self._edited is None or self._is_taken[index]:
+            return None
+        segment = self._segments[index]
+        return segment if offset < self._edited.start and self._edited.old_end < offset + len(segment.text) else None
+
+    def _starting_at(self, offset: int) -> int | None:
+        index = bisect_left(self._starts, offset)
+        return index if index < len(self._starts) and self._starts[index] == offset else None
+
+    def _untouched(self, start: int, end: int) -> range:
+        """The segments from `start`, and before `end`, that the edit can only have moved."""
+        if self._edited is None:
+            return range(0)
+        is_later = start > self._edited.new_end
+        distance = self._edited.growth if is_later else 0
+        first = self._starting_at(start - distance)
+        if first is None:
+            return range(0)
+        stop = bisect_left(self._starts, end - distance if is_later else min(end, self._edited.start))
+        barrier = bisect_left(self._far_lookers, first)
+        stop = min([stop, *self._far_lookers[barrier : barrier + 1]])
+        while not is_later and stop > first and self._reach(stop - 1) > self._edited.start:
+            stop -= 1
+        taken = self._is_taken.find(1, first, stop)
+        return range(first, stop if taken < 0 else taken)
+
+    def _reach(self, index: int) -> int:
+        segment = self._segments[index]
+        return self._starts[index] + len(segment.text) + len(segment.lookahead or "")
 
     @cached_property
     def _by_first_line(self) -> dict[str, deque[int]]:
         indices: dict[str, deque[int]] = defaultdict(deque)
         for index, segment in enumerate(self._segments):
-            indices[_first_line(segment.text, 0)].append(index)
+            if not self._is_taken[index]:
+                indices[_first_line(segment.text, 0)].append(index)
         return indices
 
     def _fits(self, index: int, text: str, position: int) -> bool:
         segment = self._segments[index]
-        if segment.lookahead is None or index in self._taken or not text.startswith(segment.text, position):
+        if segment.lookahead is None or self._is_taken[index] or not text.startswith(segment.text, position):
             return False
         end = position + len(segment.text)
         if segment.lookahead[-1] == "\n":
             return text.startswith(segment.lookahead, end)
         return segment.lookahead == lookahead_at(text, end)
 
-    def _take(self, index: int) -> Segment:
-        self._taken.add(index)
-        self._next, self._misses = index + 1, 0
-        return self._segments[index]
+    def _take(self, run: range) -> Sequence[Segment]:
+        self._is_taken[run.start : run.stop] = b"\1" * len(run)
+        self._next, self._misses = run.stop, 0
+        return self._segments[run.start : run.stop]
 
 
 def _first_line(text: str, position: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from sys import intern
 
 from omp_acc_lsp.syntax import lines
@@ -9,13 +10,13 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError, opens_unbraced_body
 from omp_acc_lsp.syntax.brackets import CLOSERS, any_braces_end, group_end, takes_group
 from omp_acc_lsp.syntax.complaints import problem_of
-from omp_acc_lsp.syntax.reading import Reading
+from omp_acc_lsp.syntax.limits import MOST_NESTED_REGIONS, MOST_SLIPS, past_limit
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.statement import Statement, op_name
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, BlockNode, Node, Problem, RegionNode
+from omp_acc_lsp.syntax.whole_lines import WholeLines
 from omp_acc_lsp.text.spans import Span
 
-MOST_NESTED_REGIONS = 128
 # The ops of these are segments of their own.
 MODULES = ("builtin.module", "gpu.module")
 
@@ -23,17 +24,12 @@ _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<
 # What these mean depends on more than the shape of their line.
 _NEED_CARE = frozenset(["{", "<", "loc"])
 
-# The name, tokens and reading of a line that is one op.
-WholeOp = tuple[str, tuple[str, ...], Reading]
-
 
 class Scanner:
     """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
 
-    def __init__(
-        self, shapes: Shapes, text: str, base: int, repair: BraceRepair, known_lines: dict[str, WholeOp]
-    ) -> None:
-        self._known_lines = known_lines
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, whole_lines: WholeLines) -> None:
+        self._whole_lines = whole_lines
         self._shapes = shapes
         self._text = text
         self._base = base
@@ -49,7 +45,16 @@ class Scanner:
     def outermost_op(self, start: int, indent: int) -> Node:
         """Of a module, only the part up to its opening brace is scanned."""
         self._outermost_indent = indent
-        return self._statement(Statement(self._shapes, self._text, start, indent), is_first_on_line=False)
+        is_first_on_line = lines.indentation(self._text, self._base, start) is not None
+        return self._statement(Statement(self._shapes, self._text, start, indent), is_first_on_line=is_first_on_line)
+
+    def ops_between(self, span: Span, brace: int, indents: Sequence[int]) -> list[Node] | None:
+        """Those of the region that `brace` opens, in ops with these `indents`. None if `span` is not just ops."""
+        self._outermost_indent, self._depth, self.position = indents[0], len(indents), span.start
+        blocks, is_closed = self._blocks(brace, indents[-1], span.end)
+        if is_closed is not None or self.position != span.end or any(block.label for block in blocks):
+            return None
+        return blocks[0].ops if blocks else []
 
     def alias_value(self, start: int, indent: int) -> int:
         """Passes over the type or attribute after the `=` that ends at `start`, and returns its end."""
@@ -76,7 +81,7 @@ class Scanner:
 
     def problems(self, segment_text: str) -> list[Problem]:
         failures = [problem_of(n.reading.failure, n, segment_text) for n in self._unreadable if n.reading.failure]
-        return self._problems + failures
+        return sorted(self._problems + failures, key=lambda problem: problem.span)
 
     def _report(self, problem: Problem) -> None:
         related = tuple((span.shifted(-self._base), message) for span, message in problem.related)
@@ -86,66 +91,45 @@ class Scanner:
 
     def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
         """Scans from `self.position`, after the brace at `start`, of an op that is indented by `indent`."""
-        text, base, blocks = self._text, self._base, []
-        ops: list[Node] | None = None
-        next_statement, known_lines = lines.NEXT_STATEMENT.match, self._known_lines
-        may_take_lines = not self._repair.is_repairing
         self._depth += 1
-        ahead = next_statement(text, self.position)
-        while ahead:
-            position = ahead.end()
+        blocks, is_closed = self._blocks(start, indent, len(self._text) + 1)
+        self._depth -= 1
+        return RegionNode(Span(start - self._base, self.position - self._base), blocks, is_whole and bool(is_closed))
+
+    def _blocks(self, start: int, indent: int, stop: int) -> tuple[list[BlockNode], bool | None]:
+        """Also whether the region has its closing brace, which is None if an op reached `stop` before its end."""
+        text, repair = self._text, self._repair
+        blocks: list[BlockNode] = []
+        while self.position < stop and len(self._problems) + len(self._unreadable) < MOST_SLIPS:
+            position = t.skip_trivia(text, self.position)
             line_indent = lines.indentation(text, self.position, position)
             if line_indent is None or line_indent <= indent + 1 or text[position : position + 1] in ("}", ""):
                 if self._lacks_closer(position, line_indent, indent):
                     self._report_unclosed(start)
-                    is_whole = False
-                    break
+                    return blocks, False
                 if text[position] == "}":
                     is_stray = self._is_stray_closer(start, position, line_indent, indent)
                     self.position = position + 1
                     if not is_stray:
-                        break
-                    ahead = next_statement(text, self.position)
+                        return blocks, True
                     continue
-                if text[position] == "{" and self._repair.spend_closer():
+                if text[position] == "{" and repair.spend_closer():
                     self._report(Problem(Span(position, position + 1), "this `{` opens nothing", replacement=""))
                     self.position = position + 1
-                    ahead = next_statement(text, self.position)
                     continue
-            node = None
-            if line_indent is not None and may_take_lines:
-                # Most lines are a whole op, of a shape that has been seen before.
-                end = text.find("\n", position)
-                line = text[position:end].rstrip() if end >= 0 else ""
-                if whole_op := known_lines.get(line) or self._whole_op(line):
-                    end = position + len(line)
-                    ahead = next_statement(text, end)
-                    if ahead and ahead.lastindex:
-                        node = Node(whole_op[0], position - base, end - base, whole_op[1], whole_op[2])
-                        self.position = end
-            if node is None:
+            may_take_lines = line_indent is not None and not repair.has_surplus
+            if may_take_lines and (nodes := self._whole_lines.take(position, stop, self._base, indent + 2)):
+                self.position = self._base + nodes[-1].end
+            else:
                 statement = Statement(self._shapes, text, position, indent + 1 if line_indent is None else line_indent)
-                node = self._statement(statement, is_first_on_line=line_indent is not None)
-                ahead = next_statement(text, self.position)
+                nodes = [self._statement(statement, is_first_on_line=line_indent is not None)]
                 if statement.is_label:
-                    blocks.append(BlockNode(node, ops := []))
+                    blocks.append(BlockNode(nodes[0], []))
                     continue
-            if ops is None:
-                blocks.append(BlockNode(None, ops := []))
-            ops.append(node)
-        self._depth -= 1
-        return RegionNode(Span(start - base, self.position - base), blocks, is_whole)
-
-    def _whole_op(self, line: str) -> WholeOp | None:
-        if line.endswith("{"):
-            return None
-        tokens = t.TOKEN.findall(line)
-        reading = self._shapes.plain_lines.get(t.kinds_of(tokens))
-        if reading is None or reading.failure:
-            return None
-        interned = tuple(map(intern, tokens))
-        found = self._known_lines[line] = op_name(interned[reading.name_token]), interned, reading
-        return found
+            if not blocks:
+                blocks.append(BlockNode(None, []))
+            blocks[-1].ops.extend(nodes)
+        return blocks, None
 
     def _lacks_closer(self, position: int, line_indent: int | None, indent: int) -> bool:
         """Whether the region should have been closed before `position`."""
@@ -239,7 +223,7 @@ class Scanner:
 
     def _note_if_plain(self, statement: Statement, shape: Shape) -> None:
         is_sound = not (statement.open_brackets or statement.unmatched or statement.broken_token)
-        if is_sound and not statement.is_label and tuple(statement.kinds) == shape and _NEED_CARE.isdisjoint(shape):
+        if is_sound and tuple(statement.kinds) == shape and _NEED_CARE.isdisjoint(shape):
             self._shapes.note_plain_line(shape)
 
     def _add_token(self, statement: Statement, token: str, position: int) -> None:
@@ -320,7 +304,7 @@ class Scanner:
             region = RegionNode(span, [])
         elif self._depth >= MOST_NESTED_REGIONS:
             message = f"regions nest more than {MOST_NESTED_REGIONS} deep here; the inner ones are not read"
-            self._report(Problem(Span(start, start + 1), message, code="limit-exceeded"))
+            self._report(past_limit(Span(start, start + 1), message))
             self.position = max(any_braces_end(self._text, start), self.position)
             region = RegionNode(span._replace(end=self.position - self._base), [], is_whole=False)
         else:

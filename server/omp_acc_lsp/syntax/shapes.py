@@ -11,11 +11,12 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.interpreter import Interpreter
 from omp_acc_lsp.syntax.lines import BARE_OPS
-from omp_acc_lsp.syntax.reading import Clause, Failure, Operand, Reading, ResultName, Tokens
+from omp_acc_lsp.syntax.reading import Clause, Failure, Operand, Reading, Result, ResultName, Tokens
 
 Shape = tuple[str, ...]
 
 MOST_RESULTS = 100_000
+_LEAST_RESULTS_MODELLED = 32
 _MOST_SHAPES = 20_000
 
 
@@ -24,8 +25,8 @@ class Shapes:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.read_op = lru_cache(_MOST_SHAPES)(self._read_op)
-        self.read_label = lru_cache(_MOST_SHAPES)(self._read_label)
+        self.read_op = lru_cache(_MOST_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
+        self.read_label = lru_cache(_MOST_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
         # The shapes of lines that the scanner has seen to be sound and to hold no second op.
         self.plain_lines: dict[Shape, Reading] = {}
 
@@ -69,6 +70,23 @@ class Shapes:
 @cache
 def shapes_of(release: int) -> Shapes:
     return Shapes(load_table(release))
+
+
+def _completed(reading: Reading, shape: Shape) -> Reading:
+    names, types = reading.result_names, reading.result_types
+    if names and types is not None and len(types) != sum(name.size for name in names):
+        reading.miscounts_results, types = True, None
+    # `%a:100000` is a few bytes. Results beyond what the op has tokens for are not modelled, and so are unknown.
+    most = max(len(shape), _LEAST_RESULTS_MODELLED) // (len(names) or 1) if types is None else MOST_RESULTS
+    numbered = [(token, size, number) for token, size in names for number in range(min(size, most))]
+    reading.results = [
+        Result(index, token, types[index] if types else None, size, number)
+        for index, (token, size, number) in enumerate(numbered)
+    ]
+    reading.spelt_types = [
+        i for i, kind in enumerate(shape) if kind == t.DIALECT_TYPE or (kind[-1] == ">" and t.is_type(kind))
+    ]
+    return reading
 
 
 def _read_result_names(cursor: Cursor, reading: Reading) -> None:

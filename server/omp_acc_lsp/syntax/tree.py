@@ -51,7 +51,8 @@ class BlockNode(NamedTuple):
     ops: list[Node]
 
 
-class RegionNode(NamedTuple):
+@dataclass(slots=True, eq=False)
+class RegionNode:
     span: Span
     blocks: list[BlockNode]
     is_whole: bool = True  # false if a brace is missing, or the inside was skipped
@@ -89,3 +90,4 @@ class Segment:
     problems: Sequence[Problem] = ()
     # The text after it that the parser looked at; None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
+    is_shared: bool = False  # between two lines of edits, so that neither may change its nodes

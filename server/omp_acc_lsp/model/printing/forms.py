@@ -13,7 +13,6 @@ from omp_acc_lsp.model.printing.spacing import spaced
 from omp_acc_lsp.model.types import Sameness
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.parser import parse
-from omp_acc_lsp.syntax.reuse import Reuse
 from omp_acc_lsp.syntax.shapes import shapes_of
 
 
@@ -104,7 +103,7 @@ def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], cont
     """The search takes no notice of what the syntax infers, such as the type of an argument from its operand."""
     labels = {name: "" if printed.names_arguments else label("^entry", found) for name, found in op.regions.items()}
     text = printed.text({name: f"{{\n{labels[name]}\n  omp.terminator\n}}" for name in op.regions})
-    segments = parse(text, shapes_of(context.table.release), Reuse(()))
+    segments = parse(text, shapes_of(context.table.release))
     if len(segments) != 1 or segments[0].node is None or segments[0].problems:
         return False
     read = data_of(bind(segments, context).roots[0])

@@ -83,6 +83,7 @@ def _is_only_used_as(wanted: str, allocated: str, application: Application, scop
     bits = scalar_bits(wanted, scope.types)
     if bits is None or bits != scalar_bits(allocated, scope.types):
         return False
+    scope.look_afar()
     names = filter(None, (application.entry.operand.value, application.argument))
     return {_accessed_type(use) for name in names for use in scope.unit.uses_of(name)} - {None} == {wanted}
 

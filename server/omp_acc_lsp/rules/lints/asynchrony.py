@@ -69,6 +69,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
 def _may_wait_between(first: Op, second: Op, scope: Scope) -> bool:
     if second.group("waitOperands") or not {"waitOnly", "wait"}.isdisjoint(second.attributes):
         return True
+    scope.look_afar()
     waits = (op for op in scope.unit.verified_ops if op.name == "acc.wait")
     return any(precedes(first, wait) and precedes(wait, second) for wait in waits)
 

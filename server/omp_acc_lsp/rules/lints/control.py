@@ -56,7 +56,7 @@ def partial_barrier(op: Op, scope: Scope) -> Iterator[Finding]:
             message = f"{_APART[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
-        if test := _thread_test(inner):
+        if test := _thread_test(inner, scope):
             message = f"only some threads come to {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(test.place, "this depends on the thread")], severity=Severity.INFO)
             return
@@ -73,11 +73,13 @@ def _may_wait(blocks: Iterable[Block]) -> bool:
     return any(_waits(op) or op.name in CALLS for block in blocks for outer in block.ops for op in outer.walk())
 
 
-def _thread_test(op: Op) -> Op | None:
+def _thread_test(op: Op, scope: Scope) -> Op | None:
     """The branch on the thread's number that leads to `op`, if its other way has no barrier."""
     parent, region = op.parent, op.block.region
     if parent is None or region is None:
         return None
+    if len(region.blocks) > 1 or len(parent.regions) > 1:
+        scope.look_afar()
     if parent.name in ("scf.if", "fir.if") and parent.operands and _depends_on_thread(parent.operands[0]):
         others = [block for other in parent.regions if other is not region for block in other.blocks]
         return None if _may_wait(others) else parent
@@ -146,6 +148,8 @@ def _run_by_call(call: Op, scope: Scope) -> list[Op]:
     """The ops that the callee runs whatever its arguments are."""
     path = callee_of(call)
     callee = scope.lookup(path, call) if path else None
+    if callee:
+        scope.look_afar()
     return callee.regions[0].blocks[0].ops if callee and callee.regions and callee.regions[0].blocks else []
 
 

@@ -100,7 +100,7 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     clause = _data_clause(op)
     wanted = _EXITS.get(clause)
-    if wanted is None or not op.results or any(use.op.name == wanted.name for use in scope.unit.uses_of(op.results[0])):
+    if wanted is None or not op.results or any(user.name == wanted.name for user in scope.unit.users_of(op.results[0])):
         return
     users = users_of(op, scope)
     closing = [construct for construct in users.constructs if construct.name in _CLOSING]
@@ -120,6 +120,7 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
 
 def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, scope: Scope) -> bool:
     """Whether an exit op that names the variable by another value follows, or text that may have been one."""
+    scope.look_afar()
     variable = entry.operand("var")
     following = (
         construct.block.ops[construct.block.ops.index(construct) + 1 :] if construct in construct.block.ops else []
@@ -196,12 +197,7 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     entry = _entry_of(op)
     # Without branches, an exit op that is the last use, and beside its entry op, is in time.
-    if (
-        entry
-        and entry.block is op.block
-        and scope.unit.uses_of(entry.results[0])[-1].op is op
-        and not _has_branches(op)
-    ):
+    if entry and entry.block is op.block and scope.unit.users_of(entry.results[0])[-1] is op and not _has_branches(op):
         return
     constructs = users_of(entry, scope).constructs if entry else []
     late = [other for other in constructs if other.regions and (is_inside(op, other) or precedes(op, other))]

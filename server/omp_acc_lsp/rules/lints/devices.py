@@ -26,12 +26,14 @@ def is_device_module(module: Module) -> bool:
     return flag is not None and flag.text == "true"
 
 
-def device_type_of(op: Op) -> str:
+def device_type_of(op: Op, scope: Scope) -> str:
     """`nohost` within a kernel; else that of the function around `op`, which is `host` if it has no mark."""
     for ancestor in op.ancestors():
         if ancestor.name == "omp.target":
             return "nohost"
         if ancestor.name in FUNCTIONS:
+            if mark_of(ancestor):
+                scope.look_afar()
             return _device_type_of_function(ancestor)
     return "host"
 
@@ -69,7 +71,7 @@ def data_directive_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    device_type = device_type_of(op)
+    device_type = device_type_of(op, scope)
     if device_type != "host":
         message = f"{quoted(op.name)} is in device code, where it moves no data: only the host can do that"
         yield Finding(op.place, message, severity=Severity.INFO if device_type == "any" else None)

@@ -152,6 +152,7 @@ def _copied_in_only(map_info: Op) -> Value | None:
 
 def _stale_read(variable: Value, target: Op, scope: Scope) -> Use | None:
     """The host's first use of the variable after the kernel, if that is a read."""
+    scope.look_afar()
     everywhere = memory.final_uses(memory.base_of(variable) or variable, scope.unit)
     if any(use.op.name == "omp.map.info" and _may_copy_back(use.op, target, scope) for use in everywhere):
         return None

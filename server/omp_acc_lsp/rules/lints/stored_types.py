@@ -123,6 +123,7 @@ def _field_type(address: Op, types: Types) -> str | None:
 
 def allocated_type(declaration: Op, region_name: str, scope: Scope) -> str | None:
     """Of the variable that a region of a declaration allocates and yields."""
+    scope.look_afar()
     region = declaration.region(region_name)
     last = region.blocks[0].ops[-1] if region and len(region.blocks) == 1 and region.blocks[0].ops else None
     made = variable_of(last.operands[0]) if last and last.operands else None

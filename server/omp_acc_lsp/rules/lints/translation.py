@@ -80,7 +80,7 @@ def untranslatable(op: Op, scope: Scope) -> Iterator[Finding]:
         if not is_llvm and (op.name in _LOWERED_EARLIER or not scope.ask(_has_target_triple)):
             return
         # Of host code, a device module translates only the kernels.
-        if op.name != "omp.target" and scope.ask(is_device_module) and device_type_of(op) == "host":
+        if op.name != "omp.target" and scope.ask(is_device_module) and device_type_of(op, scope) == "host":
             return
         message = f"`mlir-translate` of LLVM {scope.release} stops at {subject}, which is not yet implemented"
         yield Finding(op.clause_place(field) if field else op.place, message)

@@ -51,6 +51,7 @@ def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
     around = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp"), None)
     if around is None or not has_sure_ancestors(op):
         return
+    scope.look_afar()
     if op.parent is not around or around.name != "omp.target":
         message = f"`omp.teams` belongs directly in an `omp.target`, or in no omp op; this one is in {parent_title(op)}"
         yield Finding(op.place, message, [(around.place, "the nearest omp op around it")])

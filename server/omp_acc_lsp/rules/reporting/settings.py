@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
+from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.verifier import all_rules
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, printable, quoted, quoted_list
 
 FILE_NAME = ".omp-acc-lsp.toml"

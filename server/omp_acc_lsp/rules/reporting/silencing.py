@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
 from omp_acc_lsp.rules.registry import text_rule
 from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at, lines_with
-from omp_acc_lsp.rules.verifier import all_rules
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted, quoted_list

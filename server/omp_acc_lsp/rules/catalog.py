@@ -1,0 +1,36 @@
+"""Finds all the rules, and those that apply to an op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+from pkgutil import walk_packages
+
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp import rules
+from omp_acc_lsp.rules.registry import RULES, Rule
+from omp_acc_lsp.syntax.reading import Reading
+
+
+@cache
+def all_rules() -> Sequence[Rule]:
+    for module in walk_packages(rules.__path__, f"{rules.__name__}."):
+        import_module(module.name)
+    return tuple(RULES)
+
+
+@cache
+def rules_of(subject: str) -> Sequence[Rule]:
+    return [rule for rule in all_rules() if rule.subject == subject]
+
+
+@lru_cache(20_000)
+def rules_for(name: str, reading: Reading, release: int) -> Sequence[Rule]:
+    return [rule for rule in _rules_by_name(name, release) if rule.only_if(reading)]
+
+
+@lru_cache(2_000)
+def _rules_by_name(name: str, release: int) -> Sequence[Rule]:
+    definition = load_table(release).ops.get(name)
+    return [rule for rule in rules_of("op") if rule.applies_to(definition)] if definition else ()

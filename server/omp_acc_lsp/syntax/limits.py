@@ -1,0 +1,45 @@
+"""How much is read. `docs/limits.md` states these."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from omp_acc_lsp.syntax.tokens import TOKEN
+from omp_acc_lsp.syntax.tree import Problem
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Span, Unchanged
+
+MOST_CHARACTERS = 200_000_000
+MOST_LINES = 3_000_000
+MOST_TOKENS_ON_LINE = 300_000
+MOST_NESTED_REGIONS = 128
+MOST_SLIPS = 5_000  # in one chunk; what has more is hardly MLIR
+
+# The magic number of bytecode, as editors decode it.
+_BYTECODE_STARTS = ("ML\ufffdR", "ML\xefR", "ML\udcefR", "ML?R")
+BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
+
+
+def past_limit(span: Span, message: str) -> Problem:
+    return Problem(span, message, code="limit-exceeded")
+
+
+def refusal(buffer: Buffer, known_good: Unchanged) -> Problem | None:
+    """Why nothing of the text is read, if that is so."""
+    text, first = buffer.text, Span(0, 1)
+    if text.startswith(_BYTECODE_STARTS):
+        return Problem(Span(0, len(_BYTECODE_STARTS[0])), BYTECODE)
+    if len(text) > MOST_CHARACTERS:
+        return past_limit(first, f"the file has more than {MOST_CHARACTERS:,} characters, so it is not checked")
+    if len(text) > MOST_LINES and buffer.line_count > MOST_LINES:
+        return past_limit(first, f"the file has more than {MOST_LINES:,} lines, so it is not checked")
+    # A line with that many tokens is longer than this step.
+    offsets = [*range(known_good.head, len(text) - known_good.tail, MOST_TOKENS_ON_LINE), len(text) - known_good.tail]
+    for line in sorted(set(map(buffer.line_of, offsets))) if len(text) > MOST_TOKENS_ON_LINE else ():
+        start, end = buffer.line_span(line)
+        if end - start > MOST_TOKENS_ON_LINE and any(
+            islice(TOKEN.finditer(text, start, end), MOST_TOKENS_ON_LINE, None)
+        ):
+            message = f"this line has more than {MOST_TOKENS_ON_LINE:,} tokens, so the file is not checked"
+            return past_limit(Span(start, start + 1), message)
+    return None

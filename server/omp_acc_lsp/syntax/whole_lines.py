@@ -1,0 +1,74 @@
+"""The short cut that most of a compiler's output takes: a line that is one whole op, of a shape seen before."""
+
+from __future__ import annotations
+
+from sys import intern
+
+from omp_acc_lsp.syntax import lines
+from omp_acc_lsp.syntax.reading import Reading
+from omp_acc_lsp.syntax.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.statement import op_name
+from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of
+from omp_acc_lsp.syntax.tree import Node
+
+# The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
+_WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
+
+_MOST_KEPT = 50_000
+
+
+class WholeLines:
+    """Of one text. Compilers repeat many lines to the letter, and the types at the end of a line more often still."""
+
+    def __init__(self, shapes: Shapes, text: str) -> None:
+        self._plain_lines = shapes.plain_lines
+        self._text = text
+        self._known: dict[str, _WholeOp] = {}
+        self._endings: dict[str, tuple[tuple[str, ...], Shape]] = {}
+
+    def take(self, start: int, stop: int, base: int, least_indent: int) -> list[Node]:
+        """The op at `start` and those on the next lines, while they are indented enough and start before `stop`."""
+        text, known = self._text, self._known.get
+        find, nodes = text.find, []
+        line_end = find("\n", start)
+        line = text[start:line_end] if line_end >= 0 else ""
+        whole = known(line) or self._read(line)
+        while whole:
+            name, tokens, reading, length, _ = whole
+            start = line_end - len(line) - base
+            nodes.append(Node(name, start, start + length, tokens, reading))
+            line_start = line_end + 1
+            line_end = find("\n", line_start, stop)
+            line = text[line_start:line_end].lstrip() if line_end >= 0 else ""
+            whole = known(line) or self._read(line)
+            if not (whole and whole[4]) or line_end - len(line) - line_start < least_indent:
+                # The next line may go on with the op.
+                if not lines.starts_statement(text, base + start + length):
+                    nodes.pop()
+                break
+        return nodes
+
+    def _read(self, line: str) -> _WholeOp | None:
+        code = line.rstrip()
+        if not code or code[-1] == "{" or code[0] in "}^":
+            return None
+        # Where this cuts a token in two, the first half has a bracket or a quote open, which no plain shape has.
+        head, _, ending = code.rpartition(" : ")
+        if not (found := self._endings.get(ending)):
+            ending_tokens = (*([":"] if head else []), *map(intern, TOKEN.findall(ending)))
+            found = ending_tokens, kinds_of(ending_tokens)
+            if head:
+                self._endings[ending] = found
+        head_tokens = TOKEN.findall(head)
+        reading = self._plain_lines.get(kinds_of(head_tokens) + found[1])
+        if reading is None and head:
+            head_tokens, found = TOKEN.findall(code), ((), ())
+            reading = self._plain_lines.get(kinds_of(head_tokens))
+        if reading is None or reading.failure:
+            return None
+        if len(self._known) >= _MOST_KEPT:
+            self._known.clear()
+        tokens = (*map(intern, head_tokens), *found[0])
+        name = op_name(tokens[reading.name_token])
+        whole = self._known[line] = name, tokens, reading, len(code), lines.OP_START.match(code) is not None
+        return whole
