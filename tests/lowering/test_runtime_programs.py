@@ -3,8 +3,6 @@
 Comments in a program may give flang's `Flags:`, its `Environment:`, and what it `Prints:` where LLVM is wrong.
 """
 
-import re
-
 import pytest
 
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
@@ -16,24 +14,20 @@ PROGRAMS = sorted((ROOT / "tests/lowering/programs/runtime").glob("*.f90"))
 THREADS = (1, 2, 4)
 
 
-def setting(program, name):
-    return [word for line in re.findall(rf"(?m)^! {name}: (.*)", program.read_text()) for word in line.split()]
-
-
 def outputs(module, program, path):
-    environment = dict(word.split("=") for word in setting(program, "Environment"))
+    environment = dict(word.split("=") for word in flang.setting(program, "Environment"))
     executable = running.executable(module, path)
     return [running.output(executable, threads, **environment) for threads in THREADS]
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
 def test_a_program_prints_what_it_does_through_llvms_translation(program, tmp_path):
-    module = flang.final_mlir(program, *setting(program, "Flags"))
+    module = flang.final_mlir(program)
     result = lowered(Analysis(module), passes_named(["omp-to-runtime"]))
     assert running.omp_ops(module)
     assert not running.omp_ops(result.text)
     ours = outputs(result.text, program, tmp_path / "ours")
-    if expected := setting(program, "Prints"):
+    if expected := flang.setting(program, "Prints"):
         assert [output.split() for output in ours] == [expected] * len(THREADS)
         return
     theirs = outputs(module, program, tmp_path / "theirs")

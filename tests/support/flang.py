@@ -1,5 +1,6 @@
 """Real flang output, compiled from the programs in `tests/fortran`."""
 
+import re
 import subprocess
 import tempfile
 from functools import cache
@@ -20,11 +21,17 @@ def programs(language="*"):
     return [pytest.param(file, id=file.stem, marks=pytest.mark.xdist_group(file.stem)) for file in files]
 
 
+def setting(program, name):
+    """The words of its comments that start with `name` and a colon."""
+    return [word for line in re.findall(rf"(?m)^! {name}: (.*)", program.read_text()) for word in line.split()]
+
+
 @cache
 def hlfir(program, *flags, release=22):
     """With OpenMP, unless the program lies in a folder named `openacc`."""
     language = _LANGUAGES.get(program.parent.name, _LANGUAGES["openmp"])
     command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *language, *flags]
+    command += setting(program, "Flags")
     with tempfile.TemporaryDirectory() as modules:
         subprocess.run([*command, program, "-o", "out.mlir"], cwd=modules, capture_output=True, check=True)
         return Path(modules, "out.mlir").read_text()

@@ -3,9 +3,10 @@
 import os
 import re
 import subprocess
+from itertools import zip_longest
 
 from support import llvm
-from support.tools import llvm_tool
+from support.tools import ROOT, llvm_tool
 
 
 def _run(command, **options):
@@ -32,10 +33,15 @@ def executable(module, path, *others, release=22):
     return path
 
 
-def c_object(source, path):
-    """With the C compiler that flang needs anyway, for its start-up files."""
-    _run(["cc", "-c", "-fPIC", source, "-o", path])
-    return path
+def recording_runtime(folder):
+    """An object file, from the C compiler that flang needs anyway for its start-up files."""
+    _run(["cc", "-c", "-fPIC", ROOT / "tests/lowering/programs/recording_runtime.c", "-o", folder / "runtime.o"])
+    return folder / "runtime.o"
+
+
+def first_difference(ours, theirs):
+    """With its line's number. pytest would take minutes to compare the whole."""
+    return next((pair for pair in enumerate(zip_longest(ours, theirs), 1) if pair[1][0] != pair[1][1]), None)
 
 
 def output(program, threads=1, **settings):

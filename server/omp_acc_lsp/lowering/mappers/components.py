@@ -1,21 +1,18 @@
-"""Computes, for one element, the pieces of memory that a mapper's entries stand for."""
+"""Computes the pieces of memory that map entries stand for."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.inlining import RegionCopy
 from omp_acc_lsp.lowering.llvm_text import Body
 from omp_acc_lsp.lowering.mappers.entries import Entry
-from omp_acc_lsp.lowering.runtime import PTR, MapType
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.lowering.runtime import MEMBER_OF_SHIFT, PTR, MapType
+from omp_acc_lsp.model.ir import Op, Use
 
 # What the entry for a whole record keeps of its map type, if another mapper is to see it.
-_INHERITED = (
-    MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD | MapType.IMPLICIT
-)
+_INHERITED = MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD
 
 
 class Component(NamedTuple):
@@ -30,6 +27,16 @@ class Component(NamedTuple):
     member_of: int = 0  # the number of its parent among the element's components, from 1
     mapper: Op | None = None
 
+    @property
+    def map_type(self) -> int:
+        return int(self.flags) | self.member_of << MEMBER_OF_SHIFT
+
+    @property
+    def in_words(self) -> str:
+        title = ascii(self.entry.name)[1:-1] or ("its data" if self.entry.is_pointer else "an unnamed map")
+        parent = f", member of component {self.member_of}" if self.member_of else ""
+        return f"{self.what} {title}: {self.flags.in_words}{parent}".lstrip()
+
 
 def stem_of(entry: Entry) -> str:
     """For the names of its values."""
@@ -37,12 +44,16 @@ def stem_of(entry: Entry) -> str:
 
 
 class Components:
-    """The code for each component is written just before the component is yielded."""
+    """The code for each component is written just before the component is yielded.
 
-    def __init__(self, body: Body, copy: RegionCopy, release: int) -> None:
+    `spell` gives an operand's name in `body`. `construct` names the op that the maps are for, if that is known.
+    """
+
+    def __init__(self, body: Body, spell: Callable[[Use], str], release: int, construct: str = "") -> None:
         self._body = body
-        self._copy = copy
+        self._spell = spell
         self._release = release
+        self._construct = construct
         self._begins: dict[Op, str] = {}
 
     def of(self, entries: Sequence[Entry]) -> Iterator[Component]:
@@ -54,23 +65,30 @@ class Components:
 
     def _of_entry(self, entry: Entry, number: int) -> Iterator[Component]:
         if not entry.members:
-            yield self._alone(entry, self._address(entry))
-        elif entry.is_partial and len(entry.members) == 1:
-            yield self._alone(entry.members[0][1], self._address(entry))
+            yield self._as_parameter(self._alone(entry, self._base(entry)))
+        elif entry.stands_for_its_member:
+            yield self._as_parameter(self._alone(entry.members[0][1], self._base(entry)))
         else:
             parts = self._record(entry)
-            yield next(parts)
+            yield self._as_parameter(next(parts))
             yield from (part._replace(member_of=_parent_number(part, entry, number)) for part in parts)
 
     def _alone(self, entry: Entry, base: str) -> Component:
-        flags = entry.flags | (MapType.PTR_AND_OBJ if entry.is_pointer else 0)
+        flags = entry.flags | (MapType.PTR_AND_OBJ if entry.is_attached else 0)
+        flags |= MapType.LITERAL if entry.capture == "ByCopy" and not entry.is_attached else 0
         return Component(entry, "", base, self._begin(entry), self._size(entry), flags, mapper=entry.mapper)
+
+    def _as_parameter(self, first: Component) -> Component:
+        """A kernel takes each variable that the device does not have as a global."""
+        if self._construct != "omp.target" or (first.entry.device_global and (self._release >= 22 or not first.what)):
+            return first
+        return first._replace(flags=first.flags | MapType.TARGET_PARAM)
 
     # ---- A record with members
 
     def _record(self, entry: Entry) -> Iterator[Component]:
         """First the room for all that is mapped of it, of which the rest are members."""
-        base, stem = self._address(entry), stem_of(entry)
+        base, stem = self._base(entry), stem_of(entry)
         ordered = _outermost_members(entry)
         first, last = (ordered[0], ordered[-1]) if entry.is_partial else (entry, entry)
         begin = self._begin(first)
@@ -78,17 +96,18 @@ class Components:
         size = self._body.distance(f"{stem}.bytes", begin, end)
         flags = entry.flags & _INHERITED if entry.mapper and self._release >= 22 else MapType(0)
         yield Component(entry, "room for", base, begin, size, flags, mapper=entry.mapper)
-        if not entry.is_partial and (MapType.CLOSE in entry.flags or self._release < 22):
+        is_whole = MapType.CLOSE in entry.flags or self._construct == "omp.target_update" or self._release < 22
+        if not entry.is_partial and is_whole:
             whole = entry.mapper if self._release >= 22 else None
             yield Component(entry, "all of", base, begin, self._size(entry), entry.flags, mapper=whole)
         elif not entry.is_partial:
             yield from self._gaps(entry, ordered, end)
         for _, member in entry.members:
-            yield from self._member(member, base)
+            yield from self._member(member._replace(flags=member.flags & ~MapType.TARGET_PARAM), entry)
 
     def _gaps(self, entry: Entry, members: Sequence[Entry], end: str) -> Iterator[Component]:
         """The record's own map type is for what lies between its members."""
-        base, low, stem = self._address(entry), self._begin(entry), f"{stem_of(entry)}.gap"
+        base, low, stem = self._base(entry), self._begin(entry), f"{stem_of(entry)}.gap"
         for member in members:
             size = self._body.distance(f"{stem}.bytes", low, self._address(member))
             yield Component(entry, "the bytes before a member of", base, low, size, entry.flags, mapper=entry.mapper)
@@ -96,7 +115,8 @@ class Components:
         size = self._body.distance(f"{stem}.bytes", low, end)
         yield Component(entry, "the bytes after the members of", base, low, size, entry.flags, mapper=entry.mapper)
 
-    def _member(self, member: Entry, parent: str) -> Iterator[Component]:
+    def _member(self, member: Entry, record: Entry) -> Iterator[Component]:
+        parent = self._base(record)
         if not member.is_pointer:
             yield self._alone(member, parent)
             return
@@ -105,16 +125,26 @@ class Components:
         data = self._alone(member, pointer)
         is_null = body.compare(f"{stem}.is_null", "eq", data.begin, body.null(), PTR)
         size = body.value(f"{stem}.bytes", f"llvm.select {is_null}, {body.constant(0)}, {data.size} : i1, i64")
-        yield data._replace(size=size)
+        yield data._replace(size=size, flags=data.flags if self._attaches_in(record) else member.flags)
+
+    def _attaches_in(self, record: Entry) -> bool:
+        """A global that the device has a copy of keeps its pointers through an update and a data region."""
+        is_resident = record.device_global is not None and not record.device_global.is_linked
+        return not (is_resident and self._release >= 22 and self._construct in ("omp.target_update", "omp.target_data"))
 
     # ---- One entry
 
     def _address(self, entry: Entry) -> str:
-        return self._copy.spelling(entry.address.spelling)
+        return self._spell(entry.address)
+
+    def _base(self, entry: Entry) -> str:
+        if entry.device_global and entry.device_global.reference:
+            return self._body.address_of(f"{stem_of(entry)}.reference", entry.device_global.reference)
+        return self._begin(entry) if entry.is_literal else self._address(entry)
 
     def _bound(self, bounds: Op, group: str) -> str | None:
         use = bounds.operand(group)
-        return self._copy.spelling(use.spelling) if use else None
+        return self._spell(use) if use else None
 
     def _begin(self, entry: Entry) -> str:
         """The first byte that is mapped."""
@@ -122,10 +152,29 @@ class Components:
             begin, stem = self._address(entry), stem_of(entry)
             if entry.is_pointer:
                 begin = self._body.value(f"{stem}.data", f"llvm.load {begin} : {PTR} -> {PTR}")
-            if entry.bounds:
+            if entry.is_literal:
+                begin = self._literal(entry)
+            elif entry.bounds:
                 begin = self._body.element(f"{stem}.begin", begin, self._first_indices(entry), entry.type)
             self._begins[entry.op] = begin
         return self._begins[entry.op]
+
+    def _literal(self, entry: Entry) -> str:
+        """The bytes of the value, in those of a pointer."""
+        body, stem = self._body, stem_of(entry)
+        room = body.slot(f"{stem}.bits", PTR)
+        body.store(body.null(), room, PTR)
+        if entry.bounds:  # a short string, whose type is that of one character
+            size = body.value(
+                f"{stem}.bytes", f"llvm.intr.umin({self._size(entry)}, {body.constant(8)}) : (i64, i64) -> i64"
+            )
+            first = body.element(f"{stem}.begin", self._address(entry), self._first_indices(entry), entry.type)
+            body.add(
+                f'"llvm.intr.memcpy"({room}, {first}, {size}) <{{isVolatile = false}}> : ({PTR}, {PTR}, i64) -> ()'
+            )
+        else:
+            body.store(body.load(f"{stem}.value", self._address(entry), entry.type), room, entry.type)
+        return body.load(f"{stem}.literal", room, PTR)
 
     def _first_indices(self, entry: Entry) -> list[str]:
         body, stem, outermost_first = self._body, f"{stem_of(entry)}.offset", entry.bounds[::-1]
@@ -140,7 +189,9 @@ class Components:
 
     def _size(self, entry: Entry) -> str:
         body, stem = self._body, stem_of(entry)
-        if not entry.bounds:
+        if entry.extent == "nothing":
+            return body.constant(0)
+        if entry.extent == "type" or not entry.bounds:
             return body.size_of(stem, entry.type)
         size = body.size_of(f"{stem}.item", entry.array_shape[1])
         for bounds in entry.bounds:

@@ -1,13 +1,15 @@
-"""Reads the map entries of a mapper, and finds what keeps one from being lowered."""
+"""Reads map entries, and finds what keeps one from being lowered."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
 from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function, MapType
+from omp_acc_lsp.model.declare_target import mark_of
 from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.model.maps import map_flags
 from omp_acc_lsp.model.module import Module
@@ -21,6 +23,15 @@ _ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>\s*", re.DOTALL)
 _SHORT_TYPE = re.compile(r"ptr|struct|vec\b|ppc_fp128|target")
 # LLVM 22 reads these, and hands none of them to the runtime.
 _WITHOUT_EFFECT = {"storage", "ref_ptr", "ref_ptee", "ref_ptr_ptee", "attach_always", "attach_none", "attach_auto"}
+_DEVICE_POINTER = "is_device_ptr"
+
+
+class DeviceGlobal(NamedTuple):
+    """A declare-target variable, which the device has already."""
+
+    variable: Op
+    is_linked: bool  # the device has only a pointer to it
+    reference: str | None  # the symbol of the host's pointer, which the runtime pairs with the device's
 
 
 class Entry(NamedTuple):
@@ -30,6 +41,9 @@ class Entry(NamedTuple):
     flags: MapType
     mapper: Op | None
     members: list[tuple[tuple[int, ...], Entry]]  # each after its position in the parent
+    device_global: DeviceGlobal | None = None
+    # What its size is of. Where only a device address is handed over or asked for, its bounds do not count.
+    extent: Literal["section", "type", "nothing"] = "section"
 
     @property
     def name(self) -> str:
@@ -45,6 +59,25 @@ class Entry(NamedTuple):
         return self.op.operand("var_ptr_ptr") is not None
 
     @property
+    def is_attached(self) -> bool:
+        """Whether the device reaches the data through a pointer, which the runtime is to set."""
+        return self.is_pointer or (self.device_global is not None and self.device_global.is_linked)
+
+    @property
+    def capture(self) -> str:
+        stated = self.op.attributes.get("map_capture_type")
+        return stated.text if stated else "ByRef"
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether its value is handed over in the place of an address."""
+        return self.capture == "ByCopy" and self.device_global is None
+
+    @property
+    def with_members(self) -> list[Entry]:
+        return [self, *(member for _, member in self.members)]
+
+    @property
     def address(self) -> Use:
         return (self.op.group("var_ptr_ptr") or self.op.group("var_ptr"))[0]
 
@@ -56,6 +89,11 @@ class Entry(NamedTuple):
     @property
     def is_partial(self) -> bool:
         return "partial_map" in self.op.attributes and self.op.attributes["partial_map"].text == "true"
+
+    @property
+    def stands_for_its_member(self) -> bool:
+        """If only one member of a record is mapped, nothing needs holding together."""
+        return self.is_partial and len(self.members) == 1
 
     @property
     def array_shape(self) -> tuple[int, str]:
@@ -84,17 +122,37 @@ def entries_of(mapper: Op, module: Module) -> list[Entry]:
     for op in (inner for outer in body.blocks[0].ops if outer.name not in DESCRIPTIONS for inner in outer.walk()):
         if any(use.defining_op and use.defining_op.name in DESCRIPTIONS for use in op.uses):
             raise ObstacleError(f"{quoted(op.name)} uses a map or its bounds as a value")
-    listed = [_entry(use, module, 0) for use in body.blocks[0].ops[-1].group("map_vars")]
+        if op.dialect == "omp":
+            raise ObstacleError(f"it has {quoted(op.name)} among its ops")
+    listed = [entry_of(use, module) for use in body.blocks[0].ops[-1].group("map_vars")]
+    for entry in (each for outer in listed for each in outer.with_members):
+        name = quoted(entry.op.results[0].spelling)
+        if entry.capture != "ByRef":
+            raise ObstacleError(f"{name} is not captured `ByRef`, so it has no address to hand over")
+        if entry.device_global:
+            raise ObstacleError(f"{name} maps a declare-target global, which has a reference of its own")
+        if _DEVICE_POINTER in map_flags(entry.op):
+            raise ObstacleError(f"{quoted(_DEVICE_POINTER)} has no meaning in a mapper")
+    return outermost(listed)
+
+
+def mappers_in(entries: Sequence[Entry]) -> Iterator[Op]:
+    return (each.mapper for entry in entries for each in entry.with_members if each.mapper)
+
+
+def outermost(listed: Sequence[Entry]) -> list[Entry]:
+    """Those that are members of no other."""
     members = {member.op for entry in listed for _, member in entry.members}
     return [entry for entry in listed if entry.op not in members]
 
 
-def _entry(use: Use, module: Module, depth: int) -> Entry:
+def entry_of(use: Use, module: Module, depth: int = 0) -> Entry:
+    """Raises `ObstacleError`."""
     op = use.defining_op
     if op is None or op.name != "omp.map.info" or not op.is_readable:
         raise ObstacleError(f"{quoted(use.spelling)} is not an `omp.map.info`")
     # LLVM looks no deeper than the members of a listed map. flang lists all levels there.
-    members = [] if depth else [_entry(member, module, depth + 1) for member in op.group("members")]
+    members = [] if depth else [entry_of(member, module, depth + 1) for member in op.group("members")]
     positions = [tuple(index.integer or 0 for index in item.items) for item in op.items("members_index")]
     if len(positions) < len(members):
         raise ObstacleError(f"{quoted(use.spelling)} does not say where each of its members lies")
@@ -102,20 +160,17 @@ def _entry(use: Use, module: Module, depth: int) -> Entry:
     types = op.context.types
     if types.differ(entry.address.type, PTR) or not is_llvm_type(entry.type, types):
         raise ObstacleError(f"{quoted(use.spelling)} must map a type of the llvm dialect through a plain `{PTR}`")
-    capture = op.attributes.get("map_capture_type")
-    if capture and capture.cases != {"ByRef"}:
-        raise ObstacleError(f"{quoted(use.spelling)} is not captured `ByRef`, so it has no address to hand over")
-    if _is_declare_target(entry, module):
-        raise ObstacleError(f"{quoted(use.spelling)} maps a declare-target global, which has a reference of its own")
     _check_bounds(entry, use.spelling)
-    return entry
+    return entry._replace(device_global=_device_global(entry.address, module))
 
 
 def _flags(op: Op) -> MapType:
-    flags = MapType(0)
-    for keyword in map_flags(op) - _WITHOUT_EFFECT:
+    flags, keywords = MapType(0), map_flags(op)
+    if _DEVICE_POINTER in keywords:
+        flags = MapType.TARGET_PARAM | (MapType.LITERAL if len(keywords) == 1 else 0)
+    for keyword in keywords - _WITHOUT_EFFECT - {_DEVICE_POINTER}:
         if keyword.upper() not in MapType.__members__:
-            raise ObstacleError(f"{quoted(keyword)} has no meaning in a mapper")
+            raise ObstacleError(f"the runtime has no bit for the map type {quoted(keyword)}")
         flags |= MapType[keyword.upper()]
     return flags
 
@@ -128,11 +183,24 @@ def _nested_mapper(op: Op, module: Module) -> Op | None:
     return mapper or None
 
 
-def _is_declare_target(entry: Entry, module: Module) -> bool:
-    source = entry.address.defining_op
+def global_at(address: Use, module: Module) -> Op | None:
+    source = address.defining_op
     symbol = source.attributes.get("global_name") if source and source.name == "llvm.mlir.addressof" else None
-    variable = module.table.lookup(symbol_path(symbol.text)) if symbol else None
-    return variable is not None and "omp.declare_target" in variable.attributes
+    return module.table.lookup(symbol_path(symbol.text)) if symbol else None
+
+
+def _device_global(address: Use, module: Module) -> DeviceGlobal | None:
+    variable = global_at(address, module)
+    mark = mark_of(variable) if variable else None
+    if variable is None or mark is None:
+        return None
+    requires = module.attribute("omp.requires")
+    shares_memory = requires is not None and "unified_shared_memory" in requires.text
+    if mark.capture_clause == "link" or (mark.capture_clause == "to" and shares_memory):
+        reference = symbol_token(f"{declared_name(variable)}_decl_tgt_ref_ptr")
+        return DeviceGlobal(variable, mark.capture_clause == "link", reference)
+    # Before 22 it is handed to a kernel like any other variable.
+    return DeviceGlobal(variable, False, None) if variable.context.table.release >= 22 else None
 
 
 def _check_bounds(entry: Entry, name: str) -> None:

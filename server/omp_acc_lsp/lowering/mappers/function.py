@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.lowering.inlining import RegionCopy
-from omp_acc_lsp.lowering.llvm_text import Body
+from omp_acc_lsp.lowering.llvm_text import Body, string_global
 from omp_acc_lsp.lowering.mappers.components import Component, Components, stem_of
 from omp_acc_lsp.lowering.mappers.entries import DESCRIPTIONS, Entry, function_of
 from omp_acc_lsp.lowering.runtime import (
@@ -24,10 +24,17 @@ _MOTION = MapType.TO | MapType.FROM
 
 
 class MapperFunction:
-    """`name_symbol` gives the global that holds an entry's name for the runtime's messages."""
+    """`name_symbol` gives the global that holds an entry's name for the runtime's messages.
 
-    def __init__(self, mapper: Op, entries: Sequence[Entry], names: Names, name_symbol: Callable[[str], str]) -> None:
+    `construct` names the op that it is first needed for, if that is known. From 22 on, LLVM goes by that op's rules.
+    """
+
+    def __init__(
+        self, mapper: Op, entries: Sequence[Entry], names: Names, name_symbol: Callable[[str], str], construct: str = ""
+    ) -> None:
         self._mapper = mapper
+        self._release = mapper.context.table.release
+        self._construct = construct if self._release >= 22 else ""
         self._name_symbol = name_symbol
         self._element_type = mapper.attributes["type"].text
         self._body = Body(names)
@@ -111,15 +118,15 @@ class MapperFunction:
         body.comment(f"The bits from {MEMBER_OF_SHIFT} on, member-of, count on from the components pushed so far.")
         earlier = body.call(MAPPER_NUM_COMPONENTS, [self._handle], "earlier")
         shifted = body.arithmetic("member_of", "shl", earlier, body.constant(MEMBER_OF_SHIFT))
-        for component in Components(body, copy, self._mapper.context.table.release).of(entries):
+        components = Components(body, lambda use: copy.spelling(use.spelling), self._release, self._construct)
+        for component in components.of(entries):
             self._push(component, shifted, decay)
         if stack:
             body.add(f"llvm.intr.stackrestore {stack} : {PTR}")
 
     def _push(self, component: Component, member_of: str, decay: str) -> None:
         body, entry, stem = self._body, component.entry, stem_of(component.entry)
-        title = ascii(entry.name)[1:-1] or "an unnamed map"
-        body.comment(f"{component.what} {title}: {_in_words(component.flags, component.member_of)}".lstrip())
+        body.comment(component.in_words)
         type_ = body.arithmetic(f"{stem}.type", "add", self._flags(component.flags, component.member_of), member_of)
         if component.flags & _MOTION:
             type_ = body.arithmetic(f"{stem}.decayed", "and", type_, decay)
@@ -141,5 +148,6 @@ class MapperFunction:
         return self._body.compare(stem, "ne", bit, self._body.constant(0))
 
 
-def _in_words(flags: MapType, member_of: int) -> str:
-    return flags.in_words + (f", member of component {member_of}" if member_of else "")
+def name_global(symbol: str, name: str) -> str:
+    """The string by which the runtime calls a map in its messages: the name, the file, the line and the column."""
+    return string_global(symbol, f";{name or 'unknown'};unknown;0;0;;")

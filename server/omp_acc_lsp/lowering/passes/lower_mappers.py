@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import count
 
 from omp_acc_lsp.lowering.fresh_names import Names, module_values
-from omp_acc_lsp.lowering.llvm_text import string_global
-from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of
-from omp_acc_lsp.lowering.mappers.function import MapperFunction
+from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of, mappers_in
+from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
 from omp_acc_lsp.lowering.registry import module_pass
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT, Function
@@ -28,23 +26,18 @@ def _declaration(function: Function, module: Module) -> Op | None:
 def _entries(mapper: Op, module: Module) -> list[Entry]:
     """Raises `ObstacleError`, also for a mapper that this one would call, at any depth."""
     entries = entries_of(mapper, module)
-    seen, waiting = {mapper}, list(_nested(entries))
+    seen, waiting = {mapper}, list(mappers_in(entries))
     while waiting:
         if (other := waiting.pop()) not in seen and not _declaration(function_of(other), module):
             seen.add(other)
             try:
-                waiting += _nested(entries_of(other, module))
+                waiting += mappers_in(entries_of(other, module))
             except ObstacleError:
                 raise ObstacleError(f"it needs that of {_title(other)}, which gets none") from None
-    for function in (*_RUNTIME, *map(function_of, _nested(entries))):
+    for function in (*_RUNTIME, *map(function_of, mappers_in(entries))):
         if (declared := _declaration(function, module)) and declared.name != "llvm.func":
             raise ObstacleError(f"{quoted(function.symbol)} is taken, and is no `llvm.func`")
     return entries
-
-
-def _nested(entries: list[Entry]) -> Iterator[Op]:
-    for entry in entries:
-        yield from (each.mapper for each in (entry, *(member for _, member in entry.members)) if each.mapper)
 
 
 def _title(mapper: Op) -> str:
@@ -75,8 +68,7 @@ class _MapNames:
     def symbol(self, name: str) -> str:
         if name not in self._symbols:
             self._symbols[name] = next(self._free)
-            # The name, the file, the line and the column.
-            self._unwritten.append(string_global(self._symbols[name], f";{name or 'unknown'};unknown;0;0;;"))
+            self._unwritten.append(name_global(self._symbols[name], name))
         return self._symbols[name]
 
     def new_globals(self) -> list[str]:

@@ -1,0 +1,125 @@
+"""Reads the maps of a construct, as its clauses change them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from math import prod
+
+from omp_acc_lsp.lowering.mappers.entries import Entry, entry_of, global_at, outermost
+from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
+from omp_acc_lsp.lowering.runtime import MapType
+from omp_acc_lsp.lowering.to_runtime.table import description
+from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.text.phrases import quoted
+
+MAPS = "map_vars"
+USE_DEVICE = ("use_device_addr_vars", "use_device_ptr_vars")
+HAS_DEVICE = "has_device_addr_vars"
+
+_SCALAR = re.compile(r"\b(?:(?:i|b?f|ppc_fp)([0-9]+)|ptr)\b")
+_LENGTH = re.compile(r"([0-9]+)\s*x")
+
+# A section is moved as one run of bytes, so its strides and first index say nothing to the runtime.
+description("omp.map.bounds", "lower_bound", "upper_bound", "extent", "stride", "stride_in_bytes", "start_idx")
+description(
+    "omp.map.info",
+    *("var_ptr", "var_type", "var_ptr_ptr", "bounds", "name"),
+    *("map_type", "map_capture_type", "mapper_id", "members", "members_index", "partial_map"),
+)
+
+
+def has_devices(module: Module) -> bool:
+    """If not, the program is not linked with the offload runtime, and must not call it."""
+    triples = module.attribute("omp.target_triples")
+    return triples is not None and bool(triples.items)
+
+
+def variable_of(map_: Use) -> Use:
+    """What a block argument for this map stands for on the host."""
+    source = map_.defining_op
+    variable = source.operand("var_ptr") if source and source.name == "omp.map.info" else None
+    if variable is None:
+        raise UnsupportedError(map_.op, f"{quoted(map_.spelling)} is not an `omp.map.info`", map_.place)
+    return variable
+
+
+def maps_of(op: Op, module: Module) -> list[Entry]:
+    """In the order in which the runtime gets them, without those that are members of another."""
+
+    def read(group: str) -> list[Entry]:
+        return [_checked(use, module) for use in op.group(group)]
+
+    asked = [read(group) for group in USE_DEVICE]
+    wanted = {identity(entry, module) for entries in asked for entry in entries}
+    mapped = read(MAPS)
+    known = {identity(entry, module) for entry in mapped}
+
+    def answering(entry: Entry) -> Entry:
+        is_asked_for = identity(entry, module) in wanted
+        return entry._replace(flags=entry.flags | MapType.RETURN_PARAM) if is_asked_for else entry
+
+    unmapped = [entry for entries in asked for entry in outermost(entries) if identity(entry, module) not in known]
+    return [
+        *_changed(outermost(mapped), answering),
+        *_changed(unmapped, _only_asked_for),
+        *_changed(outermost(read(HAS_DEVICE)), _already_there),
+    ]
+
+
+def identity(entry: Entry, module: Module) -> Op | Value | None:
+    """The same for two maps of one variable."""
+    return global_at(entry.address, module) or entry.address.value
+
+
+def _changed(entries: Sequence[Entry], change: Callable[[Entry], Entry]) -> list[Entry]:
+    """A member keeps its own map type, unless it is handed over in its record's place."""
+
+    def of_member(member: Entry, record: Entry) -> Entry:
+        return change(member) if record.stands_for_its_member else change(member)._replace(flags=member.flags)
+
+    return [
+        change(entry)._replace(members=[(position, of_member(member, entry)) for position, member in entry.members])
+        for entry in entries
+    ]
+
+
+def _only_asked_for(entry: Entry) -> Entry:
+    return entry._replace(flags=MapType.RETURN_PARAM, mapper=None, device_global=None, extent="nothing")
+
+
+def _already_there(entry: Entry) -> Entry:
+    """Its address is the device's. A descriptor, which is marked `always`, is on the host all the same."""
+    entry = entry._replace(device_global=None, extent="type")
+    if MapType.ALWAYS in entry.flags:
+        return entry
+    return entry._replace(flags=entry.flags if MapType.TARGET_PARAM in entry.flags else MapType.LITERAL, mapper=None)
+
+
+def _checked(use: Use, module: Module) -> Entry:
+    try:
+        entry = entry_of(use, module)
+        for each in entry.with_members:
+            _check_capture(each, is_in_record=bool(entry.members))
+    except ObstacleError as obstacle:
+        raise UnsupportedError(use.op, str(obstacle), use.place) from None
+    return entry
+
+
+def _check_capture(entry: Entry, *, is_in_record: bool) -> None:
+    name = quoted(entry.op.results[0].spelling)
+    if entry.capture not in ("ByRef", "ByCopy"):
+        raise ObstacleError(f"{name} is captured as {quoted(entry.capture)}, which is not lowered to runtime calls")
+    if entry.is_literal and (is_in_record or entry.is_pointer):
+        raise ObstacleError(f"{name} is captured `ByCopy`, so it can neither be behind a pointer nor have a record")
+    if entry.is_literal and _most_bits(entry.op.context.types.expanded(entry.type)) > 64:
+        raise ObstacleError(f"{name} is captured `ByCopy`, but {quoted(entry.type)} may not fit in a pointer")
+
+
+def _most_bits(type_: str) -> int:
+    """However it is padded."""
+    layout = re.sub(r"(?<=[0-9])x", " x ", re.sub(QUOTED, "", type_))
+    widths = [max(int(bits or 64), 8) for bits in _SCALAR.findall(layout)]
+    return len(widths) * max(widths, default=0) * prod(map(int, _LENGTH.findall(layout)))

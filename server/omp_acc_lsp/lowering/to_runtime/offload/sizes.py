@@ -1,0 +1,79 @@
+"""How many teams and threads a kernel is launched with, and how many iterations they will share."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import NamedTuple
+
+from omp_acc_lsp.lowering.runtime import I32
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
+from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.dominance import Dominance, reachable_from
+from omp_acc_lsp.model.ir import Op, Use
+from omp_acc_lsp.rules.omp.kernel import kernel_of
+
+HOST_EVAL = "host_eval_vars"
+
+
+class Sizes(NamedTuple):
+    """Each is a number or a value."""
+
+    teams: str | int  # an `i32`: 0 leaves it to the runtime, and -1 says that the kernel has no teams
+    threads: str | int  # an `i32`: 0 leaves it to the runtime
+    iterations: str | int  # an `i64`: 0 if it is not known
+
+
+def sizes_of(target: Op, code: Code) -> Sizes:
+    """The arguments of `host_eval` must be bound in `code`."""
+    evaluated = set(arguments_of(target, HOST_EVAL))
+
+    def clauses(name: str, group: str) -> list[Use]:
+        return [use for op in target.walk() if op.name == name for use in op.group(group) if use.value in evaluated]
+
+    def least(left: str, right: str) -> str:
+        return code.select("threads", code.compare("is_tighter", "ult", left, right, I32), left, right, I32)
+
+    teams = [code.use_as(use, I32, "teams") for use in clauses("omp.teams", "num_teams_upper")]
+    limits = [*clauses("omp.teams", "thread_limit"), *target.group("thread_limit")]
+    limits += clauses("omp.parallel", "num_threads")
+    threads = [code.use_as(use, I32, "threads") for use in limits]
+    if len(threads) > 1:
+        code.comment("omp.target: the least of `thread_limit` and `num_threads`")
+    return Sizes(
+        teams[0] if teams else _default_teams(target),
+        reduce(least, threads) if threads else 0,
+        _iterations(target, code),
+    )
+
+
+def _default_teams(target: Op) -> int:
+    names = [op.name for op in _nest_of(target)]
+    if "omp.teams" in names:
+        return 0
+    return 1 if {"omp.parallel", "omp.simd"} & set(names[-2:]) else -1
+
+
+def _nest_of(target: Op) -> list[Op]:
+    nest = [target]
+    while nest[-1].name != "omp.loop_nest":
+        inner = [op for op in nest[-1].regions[0].ops if op.dialect == "omp" and not op.has_trait("IsTerminator")]
+        if len(inner) != 1 or not inner[0].regions or not _runs_exactly_once(inner[0]):
+            break
+        nest += inner
+    return nest[1:]
+
+
+def _runs_exactly_once(op: Op) -> bool:
+    assert op.block.region is not None
+    dominance, exits = Dominance(op.block.region), [block for block in op.block.region.blocks if not block.successors]
+    return op.block not in reachable_from(op.block) and all(dominance.dominates(op.block, last) for last in exits)
+
+
+def _iterations(target: Op, code: Code) -> str | int:
+    kernel, evaluated = kernel_of(target), set(arguments_of(target, HOST_EVAL))
+    loop = kernel.loop if kernel and kernel.needs_trip_count else None
+    if loop is None or any(use.value not in evaluated for group in BOUNDS for use in loop.group(group)):
+        return 0
+    code.comment("omp.target: count the iterations, by which the runtime may choose the number of teams")
+    return code.arithmetic("iterations", "add", Iterations(loop, code).range.last, code.constant(1))

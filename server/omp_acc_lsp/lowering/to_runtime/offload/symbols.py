@@ -1,0 +1,119 @@
+"""The globals and functions that offloading adds to a module."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from omp_acc_lsp.lowering.fresh_names import Names, module_values
+from omp_acc_lsp.lowering.llvm_text import Body, string_global
+from omp_acc_lsp.lowering.mappers.entries import DeviceGlobal, entries_of, function_of, mappers_in
+from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
+from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
+from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PTR, PUSH_MAPPER_COMPONENT
+from omp_acc_lsp.lowering.to_runtime.output import Output
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
+from omp_acc_lsp.text.phrases import quoted
+
+# Nothing, the layout's version, the language, flags, the address, the name, a size, and two words for other languages.
+_ENTRY = "!llvm.struct<(i64, i16, i16, i32, ptr, ptr, i64, i64, ptr)>"
+
+
+def aggregate(body: Body, stem: str, type_: str, fields: Mapping[str, str]) -> str:
+    """A value of zeros, but for `fields`, each by its position."""
+    whole = body.value(stem, f"llvm.mlir.zero : {type_}")
+    for position, value in fields.items():
+        whole = body.value(stem, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
+    return whole
+
+
+def _initialized(head: str, type_: str, body: Body, value: str, attributes: str = "") -> list[str]:
+    body.add(f"llvm.return {value} : {type_}")
+    return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.lines, "}"]
+
+
+def _new_body(output: Output) -> Body:
+    return Body(Names(module_values(output.module)))
+
+
+def address_table(output: Output, stem: str, symbols: Sequence[str | None]) -> str:
+    def define(symbol: str) -> list[str]:
+        body, type_ = _new_body(output), f"!llvm.array<{len(symbols)} x ptr>"
+        items = {str(index): body.address_of("item", each) for index, each in enumerate(symbols) if each}
+        return _initialized(f"private constant {symbol}", type_, body, aggregate(body, "table", type_, items))
+
+    return output.once(("addresses", *symbols), stem, define)
+
+
+def type_table(output: Output, stem: str, types: Sequence[int]) -> str:
+    values = f"dense<[{', '.join(f'0x{type_:X}' for type_ in types)}]> : tensor<{len(types)}xi64>"
+    rest = f"({values}) {{addr_space = 0 : i32}} : !llvm.array<{len(types)} x i64>"
+    return output.once(values, stem, lambda symbol: [f"llvm.mlir.global private unnamed_addr constant {symbol}{rest}"])
+
+
+def map_name(output: Output, name: str) -> str:
+    return output.once(("map name", name), "offload.name", lambda symbol: [name_global(symbol, name)])
+
+
+def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
+    """The one that `omp-lower-mappers` writes, unless that has run."""
+    function = function_of(mapper)
+    name = symbol_path(function.symbol)[0]
+    if name in output.module.table.symbols:
+        output.declare(function)
+        return function.symbol
+
+    def define(_: str) -> list[str]:
+        try:
+            entries = entries_of(mapper, output.module)
+        except ObstacleError as obstacle:
+            raise UnsupportedError(mapper, f"this mapper gets no function: {obstacle}") from None
+        for inner in mappers_in(entries):
+            mapper_function(output, inner, construct)
+        output.declare(MAPPER_NUM_COMPONENTS)
+        output.declare(PUSH_MAPPER_COMPONENT)
+        names = Names(module_values(output.module))
+        return MapperFunction(mapper, entries, names, lambda name: map_name(output, name), construct.name).lines
+
+    return output.once(mapper, name, define)
+
+
+def add_reference(output: Output, device_global: DeviceGlobal) -> None:
+    """The pointer by which a variable is mapped. Its mark makes LLVM's translation register the pointer."""
+    variable, _, reference = device_global
+    if reference is None or (name := symbol_path(reference)[0]) in output.module.table.symbols:
+        return
+    if (visibility := variable.attributes.get("sym_visibility")) and visibility.text == "private":
+        raise UnsupportedError(variable, f"it is private, so {quoted(name)} would need the source file's identity")
+
+    def define(symbol: str) -> list[str]:
+        body = _new_body(output)
+        address = body.address_of("variable", symbol_token(declared_name(variable) or ""))
+        return _initialized(f"weak {symbol}", PTR, body, address)
+
+    output.once(("reference", variable), name, define)
+
+
+def region_id(output: Output, fallback: str, release: int) -> str:
+    """A byte whose address stands for a target region, and the entry that pairs it with the name of a kernel."""
+    name = symbol_path(fallback)[0]
+    byte = output.once(
+        ("region", name),
+        f"{name}.region_id",
+        lambda symbol: [f"llvm.mlir.global internal constant {symbol}(0 : i8) {{addr_space = 0 : i32}} : i8"],
+    )
+    kernel = output.once(("kernel", name), f"{name}.kernel_name", lambda symbol: [string_global(symbol, name)])
+
+    def define(symbol: str) -> list[str]:
+        body = _new_body(output)
+        one = body.integer(1, "i16")
+        fields = {"1": one, "2": one, "4": body.address_of("region_id", byte), "5": body.address_of("name", kernel)}
+        section = f', alignment = 8 : i64, section = "{"llvm_offload" if release > 20 else "omp_offloading"}_entries"'
+        return [
+            "// The linker gathers these, and the runtime looks for a kernel of that name in each device's image.",
+            *_initialized(f"weak constant {symbol}", _ENTRY, body, aggregate(body, "entry", _ENTRY, fields), section),
+        ]
+
+    output.once(("entry", name), f"{name}.offload_entry", define)
+    return byte
