@@ -2,45 +2,9 @@
 -- Chains, narrows and applies previews, and prints as JSON what the user sees.
 local seen = {}
 
-local function wait_for(what, condition)
-  assert(vim.wait(30000, condition, 10), "there was no " .. what)
-  return condition()
-end
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local wait_for, text_of, side, shown, menus = user.wait_for, user.text_of, user.side, user.shown, user.menus
 
-local function text_of(buffer)
-  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\n")
-end
-
---- The window of a side whose name ends with `title`.
-local function side(title)
-  return vim.iter(vim.api.nvim_list_wins()):find(function(window)
-    return vim.endswith(vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(window)), title)
-  end)
-end
-
-local function shown(title, word)
-  return wait_for(title .. " with " .. word, function()
-    local text = side(title) and text_of(vim.api.nvim_win_get_buf(side(title)))
-    return text and text:find(word, 1, true) and text
-  end)
-end
-
-local function wait_until_closed()
-  wait_for("closing", function()
-    return #vim.api.nvim_list_wins() == 1
-  end)
-end
-
-local picks, offers = {}, {}
-vim.ui.select = function(items, options, done)
-  local labels, wanted = vim.tbl_map(options.format_item, items), table.remove(picks, 1)
-  table.insert(offers, labels)
-  for index, label in ipairs(labels) do
-    if vim.startswith(label, wanted) then
-      return done(items[index])
-    end
-  end
-end
 vim.ui.input = function(_, done)
   done("llvm.func(cse)")
 end
@@ -58,13 +22,13 @@ end)
 
 local first = "after omp-materialize-privatizers (bundled)"
 local both = "after omp-materialize-privatizers, omp-mark-declare-target (bundled)"
-picks = { "omp-materialize-privatizers", "omp-mark-declare-target" }
+menus.picks = { "omp-materialize-privatizers", "omp-mark-declare-target" }
 vim.cmd("11")
 vim.cmd.OmpAccPreview()
 shown(first, "llvm.alloca")
 vim.cmd.OmpAccPreviewThen()
 local whole = shown(both, "declare_target")
-seen.offers = vim.deepcopy(offers)
+seen.offers = vim.deepcopy(menus.offers)
 
 vim.cmd.OmpAccPreviewScope()
 seen.narrowed = { before = shown("before", "@team"):match("[^(]*"), after = shown(both, "@team"):match("[^(]*") }
@@ -73,17 +37,17 @@ vim.cmd.OmpAccPreviewScope()
 shown(both, "declare_target")
 
 vim.fn.win_execute(side(both), "normal a")
-wait_until_closed()
+user.closed()
 seen.is_applied = text_of(source) == whole
 vim.cmd("silent undo")
 seen.is_undone = text_of(source) == original
 
-picks = { "Pick a pass", "cse:" }
+menus.picks = { "Pick a pass", "cse:" }
 vim.cmd.OmpAccPreview()
 seen.pass_removes = shown("before", "llvm.add") and not shown("after cse (mlir-opt)", "@team"):find("llvm.add")
 
 local typed = "after llvm.func(cse) (mlir-opt)"
-picks = { "Type a pipeline" }
+menus.picks = { "Type a pipeline" }
 vim.cmd.OmpAccPreview()
 shown(typed, "@team")
 vim.api.nvim_buf_set_lines(source, -1, -1, true, { "llvm.func @added()" })
@@ -103,6 +67,6 @@ local translated = "after translation to LLVM IR (mlir-translate)"
 shown(translated, "define void @team(")
 seen.language = vim.bo[vim.api.nvim_win_get_buf(side(translated))].filetype
 vim.cmd.OmpAccPreviewClose()
-wait_until_closed()
+user.closed()
 
 io.stdout:write(vim.json.encode(seen))

@@ -9,7 +9,7 @@ import pytest
 
 from support.fake_tools import real_folder
 from support.samples import MINE_HOVER, OFFLOAD_MARKED, PASS
-from support.tools import PRODUCT, ROOT, llvm_tool, neovim
+from support.tools import PRODUCT, ROOT, neovim
 
 ON_RUNTIME_PATH = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
 
@@ -88,16 +88,20 @@ def test_a_run_line_and_the_check_on_save(tmp_path):
     assert seen == {"windows": 2, "saved": 3}
 
 
+def with_real_tools():
+    settings = f"{{ ['omp-acc-lsp'] = {{ toolchain = {{ path = [[{real_folder()}]] }} }} }}"
+    return [*ON_RUNTIME_PATH, "--cmd", f"lua vim.lsp.config('omp-acc-lsp', {{ settings = {settings} }})"]
+
+
 def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tmp_path):
-    settings = f"{{ ['omp-acc-lsp'] = {{ toolchain = {{ path = [[{llvm_tool('mlir-opt').parent}]] }} }} }}"
-    options = [*ON_RUNTIME_PATH, "--cmd", f"lua vim.lsp.config('omp-acc-lsp', {{ settings = {settings} }})"]
     file = shutil.copy(Path(__file__).with_name("previews.mlir"), tmp_path)
-    seen = run("neovim_previews.lua", tmp_path, file, options=options)
+    seen = run("neovim_previews.lua", tmp_path, file, options=with_real_tools())
 
     of_tools = ["Pick a pass (mlir-opt)", "Type a pipeline (mlir-opt)", "Translate to LLVM IR (mlir-translate)"]
-    further = [f"{PASS} (elsewhere in the module)", *of_tools]
+    further = ["omp-to-runtime", f"{PASS} (elsewhere in the module)"]
+    one_construct = "omp-to-runtime for this omp.parallel"
     assert seen == {
-        "offers": [["omp-materialize-privatizers", *further], further],
+        "offers": [["omp-materialize-privatizers", *further, one_construct, *of_tools], [*further, *of_tools]],
         "narrowed": {"before": "llvm.func @team", "after": "llvm.func @team"},
         "remark": "There are changes outside `@team`, which applying makes too",
         "is_applied": True,
@@ -108,6 +112,20 @@ def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tm
         "has_run_on_edit": False,
         "language": "llvm",
     }
+
+
+def test_one_construct_is_lowered_to_runtime_calls_and_fir_goes_through_tco(tmp_path):
+    files = [shutil.copy(Path(__file__).with_name(name), tmp_path) for name in ("previews.mlir", "fir.mlir")]
+    seen = run("neovim_runtime.lua", tmp_path, *files, options=with_real_tools())
+    assert seen == {"keeps_target": True, "is_narrowed_to": "@team", "hides_fir": True, "waits_for_tco": True}
+
+
+def test_without_tco_another_pass_can_be_picked(tmp_path):
+    no_tools = f"lua vim.env.PATH = [[{sysconfig.get_path('scripts')}]]"
+    file = shutil.copy(Path(__file__).with_name("fir.mlir"), tmp_path)
+    seen = run("neovim_runtime.lua", tmp_path, file, options=[*ON_RUNTIME_PATH, "--cmd", no_tools])
+    assert seen["refusal"].startswith("This needs `tco`, which was not found.")
+    assert seen["instead"] == ["omp-materialize-privatizers"]
 
 
 def test_without_the_plugin_there_are_diagnostics_hover_and_definitions(tmp_path):

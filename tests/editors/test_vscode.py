@@ -47,6 +47,7 @@ def project_with_programs(folder, trace):
         (folder / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
     settings = {f"omp-acc-lsp.server.{key}": str(program) for key in ("path", "python")}
     (folder / ".vscode/settings.json").write_text(json.dumps(settings))
+    shutil.copy(HERE / "fir.mlir", folder)
     return Path(shutil.copy(HERE / "session.mlir", folder))
 
 
@@ -81,7 +82,10 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     assert seen.pop("applied").startswith("func.func private @callee() attributes {omp.declare_target")
     assert seen.pop("noTool").startswith("This needs `mlir-translate`, which was not found.")
     assert seen.pop("toolNotice").startswith("// Out of date: save the file or refresh the preview")
+    assert seen.pop("noTco").startswith("This needs `tco`, which was not found.")
+    assert seen.pop("instead").endswith("= fir.alloca i32 {pinned}")
     assert seen == {
+        "lowered": "fir.mlir after conversion to the llvm dialect, omp-to-runtime of one construct (tco, bundled)",
         "narrowed": "// There are changes outside `@kernel`, which applying makes too",
         "chained": f"session.mlir after {PASS}, func.func(cse) (bundled, mlir-opt)",
         "trust": "Restricted Mode",

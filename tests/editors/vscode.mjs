@@ -137,6 +137,24 @@ async function chainingAndApplying() {
   configure({});
 }
 
+async function runtimeCalls() {
+  const after = page.locator(".monaco-diff-editor .editor.modified");
+  await code.command("View: Close All Editors");
+  await code.ask("fir.mlir", "fir.mlir");
+  await lineWith(editor, "_QPteam").waitFor();
+  const action = "Preview omp-to-runtime for this omp.parallel, after tco";
+  seen.noTco = await takeAction(() => code.goTo(4, 6), action, code.notification("This needs `tco`"));
+  await page.locator(".notification-list-item .monaco-button", { hasText: "omp-materialize-privatizers" }).click();
+  seen.instead = await code.textOf(lineWith(after, "fir.alloca"));
+
+  configure({ "omp-acc-lsp.toolchain.path": toolchain });
+  await code.until(code.row("fir-opt"), () => code.command("OpenMP/OpenACC: Preview a Pass"));
+  await code.row("omp-to-runtime for this omp.parallel, after tco").click();
+  seen.lowered = await code.textOf(page.locator(".tab", { hasText: "(tco, bundled)" }));
+  await lineWith(after, "__kmpc_fork_call").first().waitFor();
+  configure({});
+}
+
 async function otherPrograms() {
   await code.command("Notifications: Show Notifications"); // of messages in quick succession, some get no popup
   configure({ "omp-acc-lsp.server.python": oldPython });
@@ -156,7 +174,14 @@ async function otherPrograms() {
 }
 
 try {
-  for (const step of [findingsAndNavigation, lensesAndSettings, previews, chainingAndApplying, otherPrograms]) {
+  for (const step of [
+    findingsAndNavigation,
+    lensesAndSettings,
+    previews,
+    chainingAndApplying,
+    runtimeCalls,
+    otherPrograms,
+  ]) {
     await step();
   }
   console.log(JSON.stringify(seen));

@@ -27,6 +27,8 @@ export class Preview {
   timer?: NodeJS.Timeout;
   /** Why `result` is not of the document as it is. */
   staleness?: string;
+  /** What the server offers in the place of a refused request. */
+  instead: string[] = [];
   /** A copy, so that both sides belong together even while the document is ahead of them. */
   before = "";
   private asking?: vscode.CancellationTokenSource;
@@ -45,7 +47,12 @@ export class Preview {
   }
 
   get usesTools(): boolean {
-    return this.request.passes.some((step) => typeof step !== "string");
+    return this.request.passes.some((step) => typeof step !== "string" && !("construct" in step));
+  }
+
+  /** If so, `request.line` says which, and must not follow the cursor. */
+  get isOfOneConstruct(): boolean {
+    return this.request.passes.some((step) => typeof step !== "string" && "construct" in step);
   }
 
   get notices(): string[] {
@@ -90,7 +97,7 @@ export class Preview {
       return false;
     }
     if ("refusal" in answer) {
-      this.staleness = answer.refusal;
+      [this.staleness, this.instead] = [answer.refusal, answer.instead ?? []];
     } else {
       [this.result, this.before, this.staleness] = [answer, answer.before ?? before, undefined];
     }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
-import { pickStep } from "./passes";
+import { pickSteps } from "./passes";
 import { keyOf, Preview, SCHEME } from "./preview";
 import { APPLY_COMMAND, NAME, type PreviewRequest, type Refusal } from "./protocol";
 
@@ -59,9 +59,9 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
 
   async choose({ document, selection }: vscode.TextEditor): Promise<void> {
     const place = { uri: document.uri.toString(), line: selection.start.line };
-    const step = await pickStep(this.connected(), place);
-    if (step !== undefined) {
-      await this.show({ ...place, passes: [step] });
+    const passes = await pickSteps(this.connected(), place);
+    if (passes !== undefined) {
+      await this.show({ ...place, passes });
     }
   }
 
@@ -129,15 +129,15 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
       return;
     }
     const { uri, line } = preview.request;
-    const step = await pickStep(this.connected(), { uri, line, id: preview.result?.id });
-    if (step !== undefined) {
-      await this.show({ ...preview.request, passes: [...preview.request.passes, step] }, preview);
+    const steps = await pickSteps(this.connected(), { uri, line, id: preview.result?.id });
+    if (steps !== undefined) {
+      await this.show({ ...preview.request, passes: [...preview.request.passes, ...steps] }, preview);
     }
   }
 
   private async toggleScope(preview: Preview): Promise<void> {
     const editor = vscode.window.visibleTextEditors.find(({ document }) => document === preview.source);
-    const line = editor?.selection.start.line ?? preview.request.line ?? 0;
+    const line = (preview.isOfOneConstruct ? undefined : editor?.selection.start.line) ?? preview.request.line ?? 0;
     const isNarrow = preview.request.scope === "function";
     preview.request = { ...preview.request, ...(isNarrow ? { scope: "file" } : { scope: "function", line }) };
     await this.refreshOnRequest(preview);
@@ -169,7 +169,10 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     clearTimeout(slow);
     this.redraw(preview);
     if (isAnswered && preview.staleness !== undefined) {
-      void vscode.window.showWarningMessage(preview.staleness);
+      const { uri, line } = preview.request;
+      void vscode.window
+        .showWarningMessage(preview.staleness, ...preview.instead)
+        .then((pass) => (pass === undefined ? undefined : this.show({ uri, line, passes: [pass] })));
     }
     return isAnswered && preview.staleness === undefined;
   }

@@ -7,7 +7,7 @@ export const PREVIEW_COMMAND = `${NAME}.preview`;
 export const APPLY_COMMAND = `${NAME}.applyPreview`;
 export const LIST_PASSES_COMMAND = `${NAME}.listPasses`;
 
-export type Step = string | { pipeline: string } | { translate: "llvm-ir" };
+export type Step = string | { construct: string } | { pipeline: string } | { translate: "llvm-dialect" | "llvm-ir" };
 
 export interface PreviewRequest {
   uri: string;
@@ -18,6 +18,8 @@ export interface PreviewRequest {
 
 export interface Refusal {
   refusal: string;
+  /** Bundled passes that would work. */
+  instead?: string[];
 }
 
 export interface PreviewResult {
@@ -43,6 +45,7 @@ export type Tool = { name: string } | Refusal;
 
 export interface Listing {
   passes: { name: string; summary: string; backend: string; applies?: boolean; atCursor?: boolean }[];
+  lowerings: { title: string; passes: Step[] }[];
   optimizer: Tool;
   translator: Tool;
 }

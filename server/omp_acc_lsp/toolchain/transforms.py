@@ -54,6 +54,14 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, lim
     return Transformed(before, after, tool)
 
 
+async def to_llvm_dialect(
+    toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS
+) -> Transformed:
+    """As `run_pipeline`, with tco, which stops before LLVM IR and so keeps the omp ops. `before` is `text`."""
+    tool = toolchain.require("tco")
+    return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line, limits), tool)
+
+
 def without_expectations(text: str) -> str:
     """Of the same length. LLVM 22 complains of an `expected-error` comment even without `--verify-diagnostics`."""
     return _EXPECTATION.sub(r"\1_", text) if "expected-" in text else text

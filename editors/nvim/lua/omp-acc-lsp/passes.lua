@@ -5,7 +5,7 @@ local M = {}
 
 local last_pipeline = ""
 
---- Runs a command of the server, and calls `done(result)` or `done(nil, reason)`. Returns what cancels it.
+--- Runs a command of the server, and calls `done(result)` or `done(nil, reason, instead)`. Returns what cancels it.
 function M.execute(buffer, command, argument, done)
   -- A restart leaves the buffer with another client.
   local client = vim.lsp.get_clients({ name = name, bufnr = buffer })[1]
@@ -16,7 +16,7 @@ function M.execute(buffer, command, argument, done)
   local _, id = client:request("workspace/executeCommand", params, function(failure, result)
     is_over = true
     local reason = failure and failure.message or result.refusal
-    done(not reason and result or nil, reason)
+    done(not reason and result or nil, reason, result and result.instead)
   end, buffer)
   return function()
     if id and not is_over then
@@ -86,6 +86,17 @@ local function needing(tool, label, ...)
   return tool.name and choice(label, ...) or choice(label, warn, tool.refusal)
 end
 
+--- Says why a preview was refused, and calls `done` with the steps if the user picks one of the passes `instead`.
+function M.refused(reason, instead, done)
+  warn(reason)
+  if instead then
+    local function of_pass(pass)
+      return choice(pass, done, { pass })
+    end
+    offer("Preview another pass", vim.tbl_map(of_pass, instead))
+  end
+end
+
 --- Calls `done` with `steps`, or if there are none with the one that the user picks.
 ---@param place { uri: string, line?: integer, id?: integer }
 function M.given_or_picked(steps, place, done)
@@ -101,6 +112,9 @@ function M.given_or_picked(steps, place, done)
           table.insert(choices, choice(label, done, { pass.name }))
         end
       end
+    end
+    for _, lowering in ipairs(listing.lowerings) do
+      table.insert(choices, choice(lowering.title, done, lowering.passes))
     end
     vim.list_extend(choices, {
       needing(listing.optimizer, "Pick a pass", pick_of_tool, place, done),

@@ -26,7 +26,14 @@ end
 
 local function uses_tools(preview)
   return vim.iter(preview.request.passes):any(function(step)
-    return type(step) ~= "string"
+    return type(step) ~= "string" and not step.construct
+  end)
+end
+
+--- If so, its line says which, and must not follow the cursor.
+local function is_of_one_construct(preview)
+  return vim.iter(preview.request.passes):any(function(step)
+    return type(step) ~= "string" and step.construct ~= nil
   end)
 end
 
@@ -44,12 +51,12 @@ local function cancel(preview)
   end
 end
 
---- Calls `done(result)` or `done(nil, reason)`, unless it is cancelled first.
+--- Calls `done(result)` or `done(nil, reason, instead)`, unless it is cancelled first.
 local function run(preview, done)
   cancel(preview)
   local turn, lines = preview.turn, vim.api.nvim_buf_get_lines(preview.source, 0, -1, true)
   preview.request.line = line_of(preview)
-  preview.cancel = passes.execute(preview.source, "preview", preview.request, function(result, reason)
+  preview.cancel = passes.execute(preview.source, "preview", preview.request, function(result, reason, instead)
     if preview.turn ~= turn then
       return
     end
@@ -59,7 +66,7 @@ local function run(preview, done)
     elseif result then
       result.before = nil
     end
-    done(result, reason)
+    done(result, reason, instead)
   end)
 end
 
@@ -118,10 +125,12 @@ function M.show(request)
   local preview, tick = { source = source, request = vim.deepcopy(request), turn = 0 }, vim.b[source].changedtick
   cancel(awaited[source])
   awaited[source] = preview
-  run(preview, function(result, reason)
+  run(preview, function(result, reason, instead)
     awaited[source] = nil
     if not result then
-      return warn(reason)
+      return passes.refused(reason, instead, function(chosen)
+        M.show({ uri = request.uri, line = request.line, passes = chosen })
+      end)
     end
     local window = vim.api.nvim_get_current_buf() == source and vim.fn.win_getid() or vim.fn.bufwinid(source)
     if window == -1 then
@@ -176,7 +185,7 @@ end)
 
 M.toggle_scope = on_preview(function(preview)
   local is_narrow = preview.request.scope == "function"
-  local line = vim.fn.line(".", preview.view.source_window) - 1
+  local line = is_of_one_construct(preview) and line_of(preview) or vim.fn.line(".", preview.view.source_window) - 1
   show_changed(preview, is_narrow and { scope = "file" } or { scope = "function", line = math.max(line, 0) })
 end)
 

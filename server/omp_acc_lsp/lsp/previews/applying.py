@@ -65,7 +65,7 @@ async def apply(session: Session, document: Document, id_: int | None) -> None:
     """As one edit, which one undo takes back. Raises `RefusalError`."""
     preview = kept_preview(document, id_)
     if preview is None or preview.obstacle:
-        raise RefusalError(preview.obstacle if preview else _STALE)
+        raise RefusalError((preview.obstacle if preview else None) or _STALE)
     edits = await in_background(edits_between, preview.original, preview.text)
     if session.documents.get(document.uri) is not document or not preview.is_current(document):
         raise RefusalError(_STALE)

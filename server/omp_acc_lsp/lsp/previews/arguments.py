@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pygls.exceptions import JsonRpcInvalidParams
 
+from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.pipeline import UnknownPassError, passes_named
 from omp_acc_lsp.lowering.registry import Pass
 from omp_acc_lsp.lsp.document import Document
@@ -41,7 +42,21 @@ class Translation:
     name: str = "translation to LLVM IR"
 
 
-Step = Pass | Pipeline | Translation
+@dataclass(frozen=True)
+class Conversion:
+    """Of FIR to the llvm and omp dialects, by the user's tco."""
+
+    name: str = "conversion to the llvm dialect"
+
+
+@dataclass(frozen=True)
+class ConstructLowering:
+    """Of the construct at the request's line alone."""
+
+    name: str = f"{TO_RUNTIME} of one construct"
+
+
+Step = Pass | ConstructLowering | Pipeline | Conversion | Translation
 
 
 class Request(NamedTuple):
@@ -54,6 +69,10 @@ class Request(NamedTuple):
     @property
     def title(self) -> str:
         return ", ".join(step.name for step in self.steps)
+
+    @property
+    def needs_tools(self) -> bool:
+        return not all(isinstance(step, Pass | ConstructLowering) for step in self.steps)
 
     @property
     def is_translation(self) -> bool:
@@ -84,6 +103,8 @@ def preview_request(session: Session, arguments: Sequence[Any]) -> Request:
     steps = tuple(map(_step, passes))
     if any(isinstance(step, Translation) for step in steps[:-1]):
         raise JsonRpcInvalidParams("nothing can follow the translation to LLVM IR")
+    if line is None and ConstructLowering() in steps:
+        raise JsonRpcInvalidParams("a `line` must say which construct is to be lowered")
     return Request(document, passes, steps, line, scope)
 
 
@@ -98,4 +119,11 @@ def _step(spelling: object) -> Step:
             return Pipeline(text)
         case {"translate": "llvm-ir"}:
             return Translation()
-    raise JsonRpcInvalidParams('each of `passes` must be a name, {"pipeline": text} or {"translate": "llvm-ir"}')
+        case {"translate": "llvm-dialect"}:
+            return Conversion()
+        case {"construct": str(name)} if name == TO_RUNTIME:
+            return ConstructLowering()
+    raise JsonRpcInvalidParams(
+        f'each of `passes` must be a name, {{"construct": "{TO_RUNTIME}"}}, {{"pipeline": text}}, '
+        '{"translate": "llvm-dialect"} or {"translate": "llvm-ir"}'
+    )

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
+from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
-from omp_acc_lsp.lowering.registry import Pass
-from omp_acc_lsp.lsp.previews.arguments import Pipeline, Request, Step
+from omp_acc_lsp.lowering.registry import Pass, all_passes
+from omp_acc_lsp.lsp.previews.arguments import ConstructLowering, Conversion, Pipeline, Request, Step
+from omp_acc_lsp.lsp.previews.constructs import construct_on_line, counterpart
 from omp_acc_lsp.lsp.previews.jobs import in_background
+from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
-from omp_acc_lsp.toolchain.transforms import run_pipeline, translate
+from omp_acc_lsp.toolchain.transforms import run_pipeline, to_llvm_dialect, translate
 
 BUNDLED = "bundled"
 
@@ -22,7 +27,17 @@ _NO_PASSES = "builtin.module()"
 
 
 class RefusalError(Exception):
-    """Why there is no preview, in words for the user."""
+    """Why there is no preview, in words for the user. `instead` names bundled passes that would work."""
+
+    def __init__(self, reason: str, instead: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.instead = instead
+
+
+def passes_in(chunks: Sequence[Chunk]) -> list[str]:
+    """Those that would change something there."""
+    ops = [(op, module) for chunk in chunks for module in chunk.modules for unit in module.units for op in unit.ops]
+    return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
 
 
 def module_span(text: str, chunk: int) -> Span:
@@ -47,8 +62,10 @@ class Chain:
         document = request.document
         self._analysis = document.analysis.fork()
         self._toolchain = toolchain
+        self._line = request.line or 0
+        self._last_step = request.steps[-1]
         self._shown = document.diagnostics
-        self.snapshot = self._analysis.snapshot
+        self.snapshot = self._analysis.fork().snapshot  # which the steps leave as it is
         self.at = None if request.line is None else self._analysis.buffer.line_span(request.line).start
         self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))
 
@@ -56,6 +73,7 @@ class Chain:
         self.baseline = self.text  # what that is to be compared with
         self.backends: list[str] = []
         self.notes: list[Note] = []
+        self.remarks: list[str] = []
 
     @property
     def uses_tools(self) -> bool:
@@ -65,12 +83,14 @@ class Chain:
         """Raises `RefusalError`."""
         if isinstance(step, Pass):
             await in_background(self._lower, step)
-            backend = BUNDLED
+            self.backends.append(BUNDLED)
+        elif isinstance(step, ConstructLowering):
+            await in_background(self._lower_construct)
+            self.backends.append(BUNDLED)
         else:
             self._check_for_tool(step)
             with self._blaming_tool():
-                backend = await (self._optimize(step) if isinstance(step, Pipeline) else self._translate())
-        self.backends.append(backend)
+                self.backends.append(await self._run_tool(step))
 
     @property
     def _is_untouched(self) -> bool:
@@ -84,6 +104,15 @@ class Chain:
             raise self._refusal(str(refusal), refusal.diagnostics[0]) from None
         self.notes += (note._replace(is_in_original=self._is_untouched) for note in result.notes)
         self.text = result.text
+
+    def _lower_construct(self) -> None:
+        construct = construct_on_line(self.snapshot, self.at or 0)
+        if construct is None:
+            raise RefusalError(f"There is no OpenMP construct on line {self._line + 1}.")
+        current = self._analysis.snapshot
+        found = counterpart(construct, self.snapshot, current)
+        self.remarks += [found.remark] if found.remark else []
+        self._lower(pass_for([current.span_of(found.op.place).start]) if found.op else all_passes()[TO_RUNTIME])
 
     def _refusal(self, reason: str, obstacle: Diagnostic) -> RefusalError:
         line = self._analysis.buffer.line_of(obstacle.span.start) + 1
@@ -120,6 +149,12 @@ class Chain:
         line_end = "\r\n" if "\r\n" in self.snapshot.text else "\n"
         return Edit(module_span(text, self._chunk or 0), printed.rstrip("\n").replace("\n", line_end))
 
+    async def _run_tool(self, step: Step) -> str:
+        """Returns the tool's name."""
+        if isinstance(step, Pipeline):
+            return await self._optimize(step)
+        return await (self._convert(step) if isinstance(step, Conversion) else self._translate())
+
     async def _optimize(self, pipeline: Pipeline) -> str:
         module, line = self._module_in(self.text)
         if self._toolchain.optimizer_for(module) is None:
@@ -133,6 +168,24 @@ class Chain:
         self._analysis.edit(self._replacing_module(self.text, after))
         self.text = self._analysis.buffer.text
         return str(tool)
+
+    async def _convert(self, step: Conversion) -> str:
+        module, line = self._module_in(self.text)
+        if not is_fir(module):
+            raise RefusalError("The module has no FIR to convert.")
+        if self._toolchain.translator_for(module) is None:
+            raise await in_background(self._lack_of_tco, module)
+        _, after, tool = await to_llvm_dialect(self._toolchain, module, first_line=line)
+        self._analysis.edit(self._replacing_module(self.text, after))
+        self.text = self._analysis.buffer.text
+        if step is not self._last_step:  # it changes every line, which would hide what the next steps do
+            self.baseline = self.text
+        return str(tool)
+
+    def _lack_of_tco(self, module: str) -> RefusalError:
+        instead = passes_in([self.snapshot.chunks[self._chunk or 0]])
+        offer = f" These passes work on the FIR as it is: {', '.join(map(quoted, instead))}." if instead else ""
+        return RefusalError(lack_of_tool(module, to_translate=True) + offer, instead)
 
     async def _translate(self) -> str:
         module, line = self._module_in(self.text)

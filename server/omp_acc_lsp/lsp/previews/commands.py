@@ -46,8 +46,9 @@ class _Commands:
                 if not self._is_shown_by_client:
                     self._session.tell(lsp.MessageType.Warning, str(refusal))
                     return None
-                backend = BUNDLED if all(isinstance(step, str) for step in request.passes) else "toolchain"
-                return {"passes": request.passes, "backend": backend, "refusal": str(refusal)}
+                backend = "toolchain" if request.needs_tools else BUNDLED
+                instead = {"instead": refusal.instead} if refusal.instead else {}
+                return {"passes": request.passes, "backend": backend, "refusal": str(refusal)} | instead
         if not self._is_shown_by_client:
             await self._files.show(request, view, result["backend"])
         return result
@@ -110,7 +111,7 @@ class _Commands:
         async with self._jobs.job("Passes", object()):
             earlier = None if id_ is None else applying.kept_preview(document, id_)
             return await offers.available(
-                document.analysis.snapshot,
+                document.analysis.fork().snapshot,
                 None if line is None else document.analysis.buffer.line_span(line).start,
                 earlier.text if earlier and not earlier.is_translation else None,
                 toolchain_for(self._session, document),

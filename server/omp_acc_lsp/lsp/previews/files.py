@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -15,8 +14,9 @@ from pygls.exceptions import JsonRpcException
 
 from omp_acc_lsp.lsp.previews.arguments import Request
 from omp_acc_lsp.lsp.previews.views import View, file_name
-from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.text.phrases import printable
+from omp_acc_lsp.toolchain.process import scratch_folder
 
 _PATIENCE_SECONDS = 5
 
@@ -25,11 +25,12 @@ class Files:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._numbers = count(1)
+        self._kept = ExitStack()
 
     @cached_property
-    def _folder(self) -> tempfile.TemporaryDirectory[str]:
+    def _folder(self) -> Path:
         """Removed when the server exits."""
-        return tempfile.TemporaryDirectory(prefix=f"{NAME}-")
+        return self._kept.enter_context(scratch_folder())
 
     async def show(self, request: Request, view: View, backend: str) -> None:
         notes = [printable(note["text"]) for note in view.notes]
@@ -42,7 +43,7 @@ class Files:
         preamble = "".join(f"# {line}\n" for line in (f"Backend: {backend}", *notes))
         title = ".".join([file_name(request.document.uri), *(step.name for step in request.steps)])
         name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
-        file = Path(self._folder.name, str(next(self._numbers)), f"{name}.diff")
+        file = Path(self._folder, str(next(self._numbers)), f"{name}.diff")
         file.parent.mkdir()
         file.write_bytes((preamble + view.diff).encode(errors="replace"))
         file.chmod(0o444)

@@ -40,11 +40,15 @@ def function_at(snapshot: Snapshot, offset: int) -> Function | None:
     return Function(name, _names(module), snapshot.chunks.index(chunk), _lines(snapshot, root)) if name else None
 
 
-def lines_in_mlir(function: Function, snapshot: Snapshot) -> range:
-    """Empty if it is not there."""
+def function_in(function: Function, snapshot: Snapshot) -> Op | None:
     chunk = snapshot.chunks[min(function.chunk, len(snapshot.chunks) - 1)]
     homes = (module for module in chunk.modules if _names(module) == function.modules)
-    found = next(filter(None, (module.table.symbols.get(function.name) for module in homes)), None)
+    return next(filter(None, (module.table.symbols.get(function.name) for module in homes)), None)
+
+
+def lines_in_mlir(function: Function, snapshot: Snapshot) -> range:
+    """Empty if it is not there."""
+    found = function_in(function, snapshot)
     return _lines(snapshot, found) if found else range(0)
 
 

@@ -81,16 +81,9 @@ class Jobs:
         protocol = self._session.protocol
         execute, futures = protocol.fm.builtin_features[lsp.WORKSPACE_EXECUTE_COMMAND], protocol._request_futures
 
-        def drop_finished(_: object) -> None:
-            """pygls would keep the task of each command for ever, and with it the whole preview."""
-            for key in [key for key, task in futures.items() if isinstance(task, asyncio.Task) and task.done()]:
-                del futures[key]
-
         def execute_exposed(params: lsp.ExecuteCommandParams) -> Generator[Any, Any, Any]:
             assert protocol.msg_id is not None
-            answer = futures[protocol.msg_id]
-            answer.add_done_callback(drop_finished)
-            _call.set(_Call(answer, params.work_done_token))
+            _call.set(_Call(futures[protocol.msg_id], params.work_done_token))
             return (yield from execute(params))
 
         protocol.fm.builtin_features[lsp.WORKSPACE_EXECUTE_COMMAND] = execute_exposed

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
 
 from omp_acc_lsp.lowering.pipeline import Note
 from omp_acc_lsp.lsp.previews.arguments import Request
 from omp_acc_lsp.lsp.previews.chain import Chain
 from omp_acc_lsp.lsp.previews.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
+from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import printable, quoted
@@ -25,7 +24,7 @@ class View(NamedTuple):
 
 
 def file_name(uri: str) -> str:
-    return printable(PurePosixPath(unquote(urlsplit(uri).path)).name) or "untitled.mlir"
+    return printable(name_of(uri)) or "untitled.mlir"
 
 
 def view_of(request: Request, chain: Chain) -> View:
@@ -42,7 +41,7 @@ def view_of(request: Request, chain: Chain) -> View:
             remark = f"There are changes outside {quoted(f'@{function.name}')}, which applying makes too"
 
     notes = [_note(note) for note in chain.notes if function is None or _may_be_in(note, function)]
-    notes += [{"pass": None, "line": None, "message": remark, "text": remark}] if remark else []
+    notes += [{"pass": None, "line": None, "message": each, "text": each} for each in (*chain.remarks, remark) if each]
     name = file_name(request.document.uri)
     header = f"--- {name}\toriginal\n+++ {name}\tafter {request.title}\n"
     return View(
