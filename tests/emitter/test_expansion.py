@@ -105,6 +105,31 @@ def test_a_loop_takes_its_mode_from_the_construct_around_it():
     assert expansion(source.replace("loop", "init"))[1].obstacle == "`init` cannot stand inside `acc.kernels`"
 
 
+def test_a_region_that_was_empty_gets_its_terminator():
+    source = "func.func @f() {\n  acc.serial {\n    // ‸#pragma acc loop\n  }\n  return\n}\n"
+    assert expanded(source).endswith("    acc.yield\n  }\n  return\n}\n")
+
+
+def test_nothing_comes_between_loops_that_are_tiled_together():
+    source = """
+        func.func @f(%n: i32) {
+          %outer = omp.new_cli
+          %inner = omp.new_cli
+          omp.canonical_loop(%outer) %i : i32 in range(%n) {
+            // ‸#pragma acc wait
+            omp.canonical_loop(%inner) %j : i32 in range(%n) {
+              omp.terminator
+            }
+            omp.terminator
+          }
+          omp.tile <- (%outer, %inner) sizes(%n, %n : i32, i32)
+          return
+        }
+    """
+    assert expansion(source)[1].obstacle == "`wait` cannot stand directly in `omp.canonical_loop`"
+    expanded(source.replace("(%outer, %inner) sizes(%n, %n : i32, i32)", "(%inner) sizes(%n : i32)"))
+
+
 def test_crlf_tabs_and_generic_form():
     source = '"func.func"() <{sym_name = "é😀", function_type = (memref<i32>) -> ()}> ({\r\n^bb0(%X: memref<i32>):\r\n\t// ‸!$ACC SERIAL &\r\n\t// !$ACC PRIVATE(x)\r\n\t"func.return"() : () -> ()\r\n}) : () -> ()\r\n'
     result = expanded(source)
@@ -146,6 +171,7 @@ def test_only_values_that_dominate_are_in_scope():
         ("// ‸#pragma acc wait\nfunc.func @f() {\n  return\n}\n", "`wait` must stand between the ops of a function"),
         ("module {\n  // ‸#pragma acc wait\n}\n", "`wait` must stand between the ops of a function"),
         ("func.func @f() {\n  return\n  // ‸#pragma acc wait\n}\n", "`wait` must stand before the block's terminator"),
+        *((f"func.func @f() {{\n  {name} {{\n    // ‸#pragma acc wait\n  }}\n}}\n", f"`wait` cannot stand directly in `{name}`") for name in ("omp.wsloop", "omp.sections", "acc.atomic.capture")),
     ],
 )  # fmt: skip
 def test_obstacles(source, obstacle):

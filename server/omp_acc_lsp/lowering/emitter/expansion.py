@@ -18,6 +18,8 @@ from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
 from omp_acc_lsp.rules.remedies import insert_before, top_level
 from omp_acc_lsp.rules.scope import Answers, Scope
 from omp_acc_lsp.syntax.tokens import SUFFIX
@@ -28,6 +30,7 @@ from omp_acc_lsp.text.spans import Edit
 _TITLE = "Expand the OpenACC directive"
 _VALUE = re.compile(f"%{SUFFIX}")
 _COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
+_OF_FIXED_PARTS = ("omp.sections", "omp.atomic.capture", "acc.atomic.capture")
 _IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
 
 
@@ -56,6 +59,8 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
     home, root = snapshot.home_of(owner), top_level(owner)
+    if _holds_only_its_parts(owner, block, home.unit):
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = {result.name for op in home.module.units[0].roots for result in op.results}
     builder = Builder(owner.context, [*_VALUE.findall(root.segment.text), *shared])
     names = Surroundings(block, passed, Scope(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
@@ -65,6 +70,8 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
         builder.lines.append(f"{trips.name} = arith.constant 1 : index // the loop's bound goes here")
     compute = next((_COMPUTE_OPS[op.name] for op in around if op.name in _COMPUTE_OPS), "")
     Emitter(directive, builder, names, recipes).emit(trips, compute)
+    if block.region and not block.ops and _needs_terminator(owner):
+        builder.lines.append(spelled_terminator(block.region))
 
     line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
     edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
@@ -99,6 +106,24 @@ def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Blo
     if passed and block.ops[passed - 1].has_trait("IsTerminator"):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand before the block's terminator")
     return owner, block, passed
+
+
+def _holds_only_its_parts(owner: Op, block: Block, unit: Unit) -> bool:
+    if owner.name in _OF_FIXED_PARTS or owner.has_trait("LoopWrapperInterface"):
+        return True
+
+    def tilings(loop: Op) -> set[Op]:
+        handle = loop.operand("cli") if loop.name == "omp.canonical_loop" else None
+        uses = unit.uses_of(handle.value) if handle and handle.value else ()
+        return {use.op for use in uses if use.op.name == "omp.tile"}
+
+    # Loops that are tiled together must be perfectly nested.
+    return bool(outer := tilings(owner)) and any(outer & tilings(inner) for inner in block.ops)
+
+
+def _needs_terminator(owner: Op) -> bool:
+    definition = owner.definition
+    return definition is not None and definition.is_verified and not owner.has_trait("NoTerminator")
 
 
 def _check_nesting(directive: Directive, around: Sequence[Op]) -> None:
