@@ -1,5 +1,9 @@
+from random import Random
+
 import pytest
 
+from fuzz.texts import any_text, edit_of
+from omp_acc_lsp.ide.colours import runs
 from omp_acc_lsp.ide.colours.colourer import Colourer
 from omp_acc_lsp.ide.colours.roles import DECLARED, Role
 from omp_acc_lsp.rules.analysis import Analysis
@@ -117,3 +121,53 @@ def test_only_punctuation_is_left_plain(release):
             plain.update(text[position:start])
             position = end
         assert plain | set(text[position:]) <= set(" \n,:=()[]{}<>-+*|"), file
+
+
+def test_a_terminator_is_not_coloured_as_a_construct():
+    check_colours("omp.parallel {\n  omp.terminator\n}", "omp.parallel op | omp.terminator clause")
+
+
+def test_a_line_is_coloured_no_further_than_editors_show():
+    found = colours("#a = [" + "1, " * 100_000 + "2]\n#b = 3")
+    assert len(found) < 10_000
+    assert found[-1] == "3 number"
+
+
+LARGE = "func.func @f(%x: i32) {\n" + "".join(f"  %v{n} = arith.addi %x, %x : i32\n" for n in range(3000)) + "}\n"
+
+
+def test_an_edit_in_a_large_function_paints_little_of_it():
+    analysis, colourer = Analysis(LARGE), Colourer()
+    before = {stretch for _, stretch in stretches(analysis, colourer)}
+    middle = LARGE.index("  %v1500")
+    analysis.edit(Edit(Span(middle, middle), "  omp.barrier\n"))
+    painted = [stretch.text for _, stretch in stretches(analysis, colourer) if stretch not in before]
+    assert sum(map(len, painted)) < len(LARGE) / 4
+    assert pieces(analysis, colourer) == pieces(Analysis(analysis.buffer.text))
+
+
+def test_a_range_of_a_large_function_paints_little_of_it():
+    middle = len(LARGE) // 2
+    [(offset, stretch), *others] = Colourer().stretches(Analysis(LARGE).snapshot, Span(middle, middle))
+    assert offset <= middle <= offset + len(stretch.text) < offset + len(LARGE) / 4
+    assert len(others) <= 1
+
+
+def test_a_large_function_follows_its_arguments():
+    analysis, colourer = Analysis(LARGE), Colourer()
+    pieces(analysis, colourer)
+    analysis.edit(Edit(Span(LARGE.index("%x"), LARGE.index("{") + 1), ") {\n  %x = arith.constant 1 : i32"))
+    assert Role.PARAMETER not in {role for _, _, role in pieces(analysis, colourer)}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cutting_an_op_into_runs_changes_no_colour(seed, monkeypatch):
+    random, colourer = Random(seed), Colourer()
+    analysis = Analysis(any_text(random))
+    for _ in range(4):
+        whole = pieces(analysis)
+        with monkeypatch.context() as patch:
+            patch.setattr(runs, "_LARGE", 200)
+            patch.setattr(runs, "_SHORTEST_RUN", 20)
+            assert pieces(analysis, colourer) == whole
+        analysis.edit(edit_of(analysis.buffer.text, random))

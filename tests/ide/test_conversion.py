@@ -221,3 +221,7 @@ def test_a_truncated_file_raises_nothing():
             for offset in range(0, 701, 50):
                 if conversion := conversion_at(snapshot, offset):
                     apply_edits(snapshot.text, conversion.edits)
+
+
+def test_empty_braces_that_stand_for_a_block_are_not_converted():
+    assert converted("func.func @f() {\n  ‸acc.kernel_environment {\n  }\n  return\n}\n") is None

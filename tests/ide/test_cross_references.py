@@ -125,7 +125,33 @@ def test_calls(on, incoming, outgoing):
 def test_uses_are_counted_in_their_own_table():
     text = f"{PROGRAM}module @m {{\n  func.func private @leaf()\n}}\n// -----\nfunc.func private @leaf()"
     counts = [f"{text[slice(*span)]} {uses}" for span, uses in symbol_index.use_counts(Analysis(text).snapshot)]
-    assert counts == ["@sum 1", "@r 0", "@g 1", "@leaf 4", "@main 0", "@leaf 0", "@leaf 0"]
+    assert counts == ["@sum 1", "@r 0", "@g 1", "@leaf 4", "@leaf 0", "@leaf 0"]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "is_counted"),
+    [
+        ("func.func @f() {\n  return\n}", False),
+        ("func.func @private() {\n  return\n}", False),
+        ("llvm.func weak @f() {\n  llvm.return\n}", False),
+        ("fir.global @g : i32", False),
+        ("func.func private @f() {\n  return\n}", True),
+        ("llvm.func @f()", True),
+        ("llvm.func internal @f() {\n  llvm.return\n}", True),
+        ("func.func @f() attributes {llvm.linkage = #llvm.linkage<internal>} {\n  return\n}", True),
+        ('memref.global "private" @g : memref<i32>', True),
+        ('"fir.global"() <{linkName = "internal", sym_name = "g", symref = @h, type = i32}> ({\n}) : () -> ()', True),
+    ],
+)
+def test_what_other_modules_can_use_is_not_called_unused(declaration, is_counted):
+    assert [uses for _, uses in symbol_index.use_counts(Analysis(declaration).snapshot)] == [0] * is_counted
+
+
+def test_a_use_is_found_however_it_is_spelled():
+    uses = ["@f", '@"f"', '@"\\66"']
+    lines = [f'"a.b"() {{c = {each}}} : () -> () // @f' for each in (*uses, "@f.g", "@ff", '"@f"', "@m::@f")]
+    text = "\n".join(["func.func private @f()", *lines, "// -----", lines[0]])
+    assert [text[slice(*span)] for span in symbol_index.uses_at(Analysis(text).snapshot, 0)] == uses
 
 
 @pytest.mark.parametrize("release", [20, 21, 22])

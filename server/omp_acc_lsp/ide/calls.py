@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.symbol_index import Declaration, Mention, declaration_of, symbols_of, uses_by_declaration
+from omp_acc_lsp.ide.symbol_index import Declaration, declaration_of
+from omp_acc_lsp.ide.symbol_uses import Mention, mentions_in, spans_of, uses_of
 from omp_acc_lsp.ide.targets import Symbol, target_at
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
@@ -34,13 +35,12 @@ def hierarchy_item(snapshot: Snapshot, offset: int) -> Declaration | None:
 
 def incoming_calls(snapshot: Snapshot, callee: Op) -> list[Call]:
     """Taking a function's address counts. For a symbol that is no code, such as a global, these are its users."""
-    mentions = uses_by_declaration(snapshot).get(callee, ())
-    return _grouped(snapshot, ((_caller_of(mention), mention) for mention in mentions))
+    return _grouped(snapshot, ((_caller_of(mention), mention) for mention in uses_of(snapshot, callee)))
 
 
 def outgoing_calls(snapshot: Snapshot, caller: Op) -> list[Call]:
-    _, module, unit = snapshot.home_of(caller)
-    own = (mention for mention in symbols_of(unit).mentions if _caller_of(mention) is caller)
+    module = snapshot.home_of(caller).module
+    own = (mention for op in caller.walk() for mention in mentions_in(op) if _caller_of(mention) is caller)
     pairs = ((mention.declaration(module), mention) for mention in own)
     return _grouped(snapshot, ((callee, mention) for callee, mention in pairs if callee and _is_code(callee)))
 
@@ -58,8 +58,8 @@ def _is_code(declaration: Op) -> bool:
 
 
 def _grouped(snapshot: Snapshot, pairs: Iterable[tuple[Op | None, Mention]]) -> list[Call]:
-    sites: dict[Op, list[Span]] = {}
+    sites: dict[Op, list[Mention]] = {}
     for op, mention in pairs:
         if op is not None:
-            sites.setdefault(op, []).append(snapshot.span_of(mention.place))
-    return [Call(other, spans) for op, spans in sites.items() if (other := declaration_of(op))]
+            sites.setdefault(op, []).append(mention)
+    return [Call(other, spans_of(snapshot, own)) for op, own in sites.items() if (other := declaration_of(op))]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.model.ir import Op, Place, Region
 from omp_acc_lsp.model.printing.data import OpData, Printed, label
 from omp_acc_lsp.model.printing.extraction import data_of
@@ -38,7 +39,7 @@ def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
     op = snapshot.op_at(offset)
     if op is None:
         return None
-    position = offset - snapshot.span_of(Place(op.segment, Span(0, 0))).start
+    position = offset - start_of(snapshot, op.segment)
     for start, end in (region.span for region in op.node.regions):
         if position < end - 1 and op.segment.text.find("\n", start, position) >= 0:
             return None
@@ -47,6 +48,9 @@ def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
 
 def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
     """None if the op has a slip, or the other form cannot say the same to LLVM."""
+    # Empty braces have a block in the custom form of such an op, and none in the generic form.
+    if op.has_trait("SingleBlock") and not all(region.blocks for region in op.regions):
+        return None
     data = data_of(op) if all(region.is_whole for region in op.node.regions) else None
     printed = data and (custom_form if op.is_generic else generic_form)(data, op.context)
     regions = [region for region in op.regions if region.blocks]

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.directives.nests import combined_name
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
 from omp_acc_lsp.ide.flang_names import declared_by
+from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ide.source_names import source_name
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.ir import Op, Place, Use, Value
+from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
-from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span
 
@@ -48,14 +50,11 @@ def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[
 
 def _roots_touching(snapshot: Snapshot, span: Span) -> Iterator[tuple[int, Op]]:
     """Each with the start of its segment."""
-
-    def start_of(segment: Segment) -> int:
-        return snapshot.span_of(Place(segment, Span(0, 0))).start
-
-    first = max(bisect_left(snapshot.segments, span.start, key=start_of) - 1, 0)
-    for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start_of)]:
-        if home := snapshot.chunk_at(start_of(segment)).homes.get(segment):
-            yield start_of(segment), home[1]
+    start = partial(start_of, snapshot)
+    first = max(bisect_left(snapshot.segments, span.start, key=start) - 1, 0)
+    for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start)]:
+        if home := snapshot.chunk_at(start(segment)).homes.get(segment):
+            yield start(segment), home[1]
 
 
 def _ops_touching(root: Op, span: Span) -> Iterator[Op]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.symbol_index import uses_by_declaration
+from omp_acc_lsp.ide.places import spans_of_tokens, spans_of_uses
+from omp_acc_lsp.ide.symbol_uses import spans_of, uses_of
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
 from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.ir import Block, Place, Use, Value
+from omp_acc_lsp.model.ir import Block, Place, Region, Use, Value
+from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbols import declared_name_place
 from omp_acc_lsp.text.spans import Span
@@ -53,14 +55,12 @@ def highlights(snapshot: Snapshot, offset: int) -> list[Highlight]:
     if target is None or defined is None:
         return []
     if isinstance(target.entity, Value):
-        writes = {use.place: _is_stored_to(use) for use in _value_uses(target.entity, snapshot, offset)}
-    elif isinstance(target.entity, Symbol):
-        # This is asked at every move of the cursor, which the index makes cheap.
-        writes = {mention.place: False for mention in uses_by_declaration(snapshot).get(target.entity.declaration, ())}
+        uses = _value_uses(target.entity, snapshot, offset)
+        writes = dict(zip(spans_of_uses(snapshot, uses), map(_is_stored_to, uses), strict=True))
     else:
-        writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset), False)
-    writes[defined] = True
-    return sorted(Highlight(snapshot.span_of(place), is_write) for place, is_write in writes.items())
+        writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset, whole_paths=False), False)
+    writes[snapshot.span_of(defined)] = True
+    return sorted(Highlight(*each) for each in writes.items())
 
 
 def _is_stored_to(use: Use) -> bool:
@@ -73,8 +73,9 @@ def references(snapshot: Snapshot, offset: int, *, with_definition: bool) -> lis
     defined = target and _definition_of(target.entity)
     if target is None or defined is None:
         return []
-    uses = [place for place in _uses_of(target.entity, snapshot, offset) if place != defined]
-    return sorted(map(snapshot.span_of, [defined, *uses] if with_definition else uses))
+    own = snapshot.span_of(defined)
+    uses = [span for span in _uses_of(target.entity, snapshot, offset, whole_paths=True) if span != own]
+    return sorted([own, *uses] if with_definition else uses)
 
 
 def _definition_of(entity: Entity) -> Place | None:
@@ -88,20 +89,29 @@ def _definition_of(entity: Entity) -> Place | None:
     return None
 
 
-def _uses_of(entity: Entity, snapshot: Snapshot, offset: int) -> Iterator[Place]:
+def _uses_of(entity: Entity, snapshot: Snapshot, offset: int, *, whole_paths: bool) -> Iterable[Span]:
     match entity:
         case Value():
-            yield from (use.place for use in _value_uses(entity, snapshot, offset))
+            return spans_of_uses(snapshot, _value_uses(entity, snapshot, offset))
         case Block(region=region, label=label) if region and label:
-            for op in region.ops:
-                branches = op.node.reading.successors
-                yield from (op.token_place(index) for index in branches if op.node.tokens[index] == label.tokens[0])
+            return branches_to(snapshot, region, label.tokens[0])
         case Symbol(declaration):
-            yield from snapshot.references_to(declaration)
+            return spans_of(snapshot, uses_of(snapshot, declaration), whole=whole_paths)
         case AliasDefinition(chunk, _, alias):
-            for segment in (segment for segment in chunk.segments if alias.name in segment.text):
-                mentions = ALIAS_MENTION.finditer(segment.text)
-                yield from (Place(segment, Span(*match.span())) for match in mentions if match[1] == alias.name)
+            return mentions_of_alias(snapshot, chunk, alias.name)
+    return ()
+
+
+def branches_to(snapshot: Snapshot, region: Region, name: str) -> Iterator[Span]:
+    tokens = ((op, index) for op in region.ops for index in op.node.reading.successors if op.node.tokens[index] == name)
+    return spans_of_tokens(snapshot, tokens)
+
+
+def mentions_of_alias(snapshot: Snapshot, chunk: Chunk, name: str) -> Iterator[Span]:
+    """With its definitions."""
+    for segment in (segment for segment in chunk.segments if name in segment.text):
+        mentions = (match for match in ALIAS_MENTION.finditer(segment.text) if match[1] == name)
+        yield from (snapshot.span_of(Place(segment, Span(*match.span()))) for match in mentions)
 
 
 def _value_uses(value: Value, snapshot: Snapshot, offset: int) -> list[Use]:

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Symbol, target_at
+from omp_acc_lsp.ide.navigation import branches_to, mentions_of_alias
+from omp_acc_lsp.ide.places import spans_of_uses
+from omp_acc_lsp.ide.targets import AliasDefinition, Symbol, target_at
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Block, Op, Place, Value
 from omp_acc_lsp.model.module import Chunk
@@ -96,15 +98,16 @@ def _symbol_name(name: str) -> str:
     return bare
 
 
-def _line_of(snapshot: Snapshot, place: Place) -> int:
-    return len(_LINE_BREAK.findall(snapshot.text, 0, snapshot.span_of(place).start)) + 1
+def _line_of(snapshot: Snapshot, where: Place | Span) -> int:
+    span = where if isinstance(where, Span) else snapshot.span_of(where)
+    return len(_LINE_BREAK.findall(snapshot.text, 0, span.start)) + 1
 
 
 def _collision(snapshot: Snapshot, name: str, other: Place) -> RenameError:
     return RenameError(f"{quoted(name)} is already defined on line {_line_of(snapshot, other)}.")
 
 
-def _capture(snapshot: Snapshot, name: str, use: Place) -> RenameError:
+def _capture(snapshot: Snapshot, name: str, use: Place | Span) -> RenameError:
     line = _line_of(snapshot, use)
     return RenameError(f"{quoted(name)} is used on line {line} without a definition, and would then refer to this one.")
 
@@ -152,7 +155,7 @@ def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
     first = value.index - value.number
     values = value.op.results[first : first + value.size] if value.op else [value]
     unit = snapshot.home_of(value.owner).unit
-    return [snapshot.span_of(use.place) for each in values for use in unit.uses_of(each)]
+    return list(spans_of_uses(snapshot, (use for each in values for use in unit.uses_of(each))))
 
 
 def _scope(snapshot: Snapshot, value: Value) -> Span:
@@ -189,12 +192,10 @@ def _block(snapshot: Snapshot, block: Block, new: str) -> Iterator[Edit]:
     if other := region.block_named(new):
         raise _collision(snapshot, new, other.place)
     yield Edit(snapshot.span_of(block.place), new)
-    for op in region.ops:
-        for index in op.node.reading.successors:
-            if op.node.tokens[index] == new:
-                raise _capture(snapshot, new, op.token_place(index))
-            if op.node.tokens[index] == old and region.block_named(old) is block:
-                yield Edit(snapshot.span_of(op.token_place(index)), new)
+    if captured := next(branches_to(snapshot, region, new), None):
+        raise _capture(snapshot, new, captured)
+    if region.block_named(old) is block:
+        yield from (Edit(span, new) for span in branches_to(snapshot, region, old))
 
 
 def _symbol(snapshot: Snapshot, declaration: Op, new: str) -> Iterator[Edit]:
@@ -228,9 +229,6 @@ def _alias(snapshot: Snapshot, chunk: Chunk, old: str, new: str) -> Iterator[Edi
         for alias in (*segment.aliases, *segment.locations):
             if alias.name == new:
                 raise _collision(snapshot, new, Place(segment, alias.span))
-    for segment in (segment for segment in chunk.segments if old in segment.text or new in segment.text):
-        for match in ALIAS_MENTION.finditer(segment.text):
-            if match[1] == new:
-                raise _capture(snapshot, new, Place(segment, Span(*match.span())))
-            if match[1] == old:
-                yield Edit(snapshot.span_of(Place(segment, Span(*match.span()))), new)
+    if captured := next(mentions_of_alias(snapshot, chunk, new), None):
+        raise _capture(snapshot, new, captured)
+    yield from (Edit(span, new) for span in mentions_of_alias(snapshot, chunk, old))

@@ -9,7 +9,7 @@ from omp_acc_lsp.ide.directives.reductions import operator_of
 from omp_acc_lsp.ide.flang_names import declared_by
 from omp_acc_lsp.ide.name_hover import describe_name
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.ide.symbol_index import uses_by_declaration
+from omp_acc_lsp.ide.symbol_uses import uses_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.declare_target import FUNCTIONS, mark_of
 from omp_acc_lsp.model.device_functions import device_functions
@@ -39,7 +39,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),
         ("On the device", _why_on_device(declaration, snapshot)),
         ("Regions", ", ".join(map(md.code, regions)) or ("none" if has_regions else "")),
-        ("Uses", str(len(uses_by_declaration(snapshot).get(declaration, ())))),
+        ("Uses", str(len(uses_of(snapshot, declaration)))),
     ]
     return md.paragraphs(
         md.code_block(f"{declaration.name} {name}"),

@@ -1,19 +1,23 @@
-"""Every declaration of a document with its uses. An edit costs only the units that it touched, and a merge."""
+"""Every declaration of a document with its number of uses. An edit costs only the units that it touched."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from omp_acc_lsp.ide.symbol_uses import mentions_in, spans_of, uses_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.syntax.tokens import SYMBOL_NAME, symbol_path
 from omp_acc_lsp.text.spans import Span
+
+# A visibility or a linkage, as a keyword or as an attribute.
+_IS_HIDDEN = re.compile(r'(?:^\S+ "?|sym_visibility = "|linkName = "|linkage<)(?:private|nested|internal)\b').search
 
 
 class Declaration(NamedTuple):
@@ -26,22 +30,10 @@ class Declaration(NamedTuple):
         return symbols.KIND_DECLARED_BY.get(self.op.name)
 
 
-class Mention(NamedTuple):
-    """One name of a reference: `@outer::@inner` has two."""
-
-    op: Op
-    place: Place
-    path: tuple[str, ...]
-    local: Op | None  # its declaration, if that is in a table inside the unit
-    is_outward: bool  # whether it is looked up in the module around the unit
-
-    def declaration(self, module: Module) -> Op | None:
-        return module.table.lookup(self.path) if self.is_outward else self.local
-
-
-class UnitSymbols(NamedTuple):
+class _UnitSymbols(NamedTuple):
     declarations: Sequence[Declaration]
-    mentions: Sequence[Mention]
+    inner_uses: Sequence[Op]  # for each use of a symbol in a table inside the unit, its declaration
+    outer_uses: Sequence[tuple[str, ...]]  # the paths that are looked up in the module around it
 
 
 class UseCount(NamedTuple):
@@ -49,8 +41,7 @@ class UseCount(NamedTuple):
     uses: int
 
 
-_of_unit: WeakKeyDictionary[Unit, UnitSymbols] = WeakKeyDictionary()
-_of_snapshot: WeakKeyDictionary[Snapshot, dict[Op, list[Mention]]] = WeakKeyDictionary()
+_of_unit: WeakKeyDictionary[Unit, _UnitSymbols] = WeakKeyDictionary()
 
 
 def declaration_of(op: Op) -> Declaration | None:
@@ -58,22 +49,14 @@ def declaration_of(op: Op) -> Declaration | None:
     return None if name is None else Declaration(op, name, symbols.declared_name_place(op))
 
 
-def symbols_of(unit: Unit) -> UnitSymbols:
-    if unit not in _of_unit:
+def _symbols_of(unit: Unit) -> _UnitSymbols:
+    if (found := _of_unit.get(unit)) is None:
         ops = [op for op in unit.ops if "@" in (text := "".join(op.node.tokens)) or "sym_name" in text]
-        mentions = [mention for op in ops for mention in _mentions_in(op)]
-        _of_unit[unit] = UnitSymbols(list(filter(None, map(declaration_of, ops))), mentions)
-    return _of_unit[unit]
-
-
-def _mentions_in(op: Op) -> Iterator[Mention]:
-    asked: list[tuple[str, ...]] = []
-    for spelling, (segment, span) in symbols.mentions_in(op):
-        for part in re.finditer(SYMBOL_NAME, spelling):
-            asked.clear()
-            path = symbol_path(spelling[: part.end()])
-            local = symbols.resolve(path, op, asked.append)
-            yield Mention(op, Place(segment, Span(*part.span()).shifted(span.start)), path, local, bool(asked))
+        outer: list[tuple[str, ...]] = []
+        inner = [symbols.resolve(each.name.path, op, outer.append) for op in ops for each in mentions_in(op)]
+        found = _UnitSymbols([*filter(None, map(declaration_of, ops))], [*filter(None, inner)], outer)
+        _of_unit[unit] = found
+    return found
 
 
 def units_of(snapshot: Snapshot) -> Iterator[tuple[Unit, Module]]:
@@ -83,33 +66,38 @@ def units_of(snapshot: Snapshot) -> Iterator[tuple[Unit, Module]]:
 
 
 def declarations(snapshot: Snapshot) -> list[Declaration]:
-    found = (declaration for unit, _ in units_of(snapshot) for declaration in symbols_of(unit).declarations)
+    found = (declaration for unit, _ in units_of(snapshot) for declaration in _symbols_of(unit).declarations)
     return sorted(found, key=lambda declaration: snapshot.span_of(declaration.place))
 
 
-def uses_by_declaration(snapshot: Snapshot) -> Mapping[Op, Sequence[Mention]]:
-    if snapshot not in _of_snapshot:
-        uses: dict[Op, list[Mention]] = {}
-        for unit, module in units_of(snapshot):
-            for mention in symbols_of(unit).mentions:
-                if declaration := mention.declaration(module):
-                    uses.setdefault(declaration, []).append(mention)
-        _of_snapshot[snapshot] = uses
-    return _of_snapshot[snapshot]
-
-
 def use_counts(snapshot: Snapshot) -> list[UseCount]:
-    """Of the kinds of symbol that we know. Others, such as `fir.type_info`, may be used without being named."""
-    uses = uses_by_declaration(snapshot)
+    """Of the kinds of symbol that we know. Others, such as `fir.type_info`, may be used without being named.
+
+    What other modules can use has no count unless this one uses it, since to have none is no fault of it.
+    """
+    used: list[Op | None] = []
+    for unit, module in units_of(snapshot):
+        found = _symbols_of(unit)
+        used += *found.inner_uses, *map(module.table.lookup, found.outer_uses)
+    uses = Counter(used)
     return [
-        UseCount(snapshot.span_of(declaration.place), len(uses.get(declaration.op, ())))
+        UseCount(snapshot.span_of(declaration.place), uses[declaration.op])
         for declaration in declarations(snapshot)
-        if declaration.kind not in (None, symbols.MODULE)
+        if declaration.kind not in (None, symbols.MODULE) and (uses[declaration.op] or not _is_exported(declaration))
     ]
+
+
+def _is_exported(declaration: Declaration) -> bool:
+    """A definition of a function or a global that the linker sees."""
+    op = declaration.op
+    if declaration.kind not in (symbols.FUNCTION, symbols.GLOBAL):
+        return False
+    header = " ".join(token for token in op.node.tokens if token[0] not in "@%!")
+    is_defined = declaration.kind is symbols.GLOBAL or any(region.blocks for region in op.regions)
+    return is_defined and not _IS_HIDDEN(header)
 
 
 def uses_at(snapshot: Snapshot, offset: int) -> list[Span]:
     """The uses of the declaration whose name is at `offset`."""
     op = snapshot.op_at(offset)
-    mentions = uses_by_declaration(snapshot).get(op, ()) if op else ()
-    return sorted(snapshot.span_of(mention.place) for mention in mentions)
+    return sorted(spans_of(snapshot, uses_of(snapshot, op))) if op else []

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
+from omp_acc_lsp.ide.symbol_uses import mentions_in
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Block, Op, Place, Value
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME
+from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Alias, Node, Segment
 from omp_acc_lsp.text.spans import Span
 
@@ -66,11 +68,11 @@ def _in_op(snapshot: Snapshot, op: Op, position: int) -> Iterator[tuple[Entity, 
     for block in blocks:
         if block.label and block.label.start <= position <= block.label.end:
             yield block, block.place
-            yield from _defined_in(block.label, block.arguments, op, position)
+            yield from _defined_in(block.label, block.arguments, _tokens_at(block.label, op, position))
             return
-    yield from _defined_in(op.node, [*op.results, *(arg for block in blocks for arg in block.arguments)], op, position)
-    reading = op.node.reading
-    for index, place in _tokens_at(op.node, op, position):
+    touched, reading = _tokens_at(op.node, op, position), op.node.reading
+    yield from _defined_in(op.node, [*op.results, *(arg for block in blocks for arg in block.arguments)], touched)
+    for index, place in touched.items():
         token = op.node.tokens[index]
         for operand, value in zip(reading.operands, op.operands, strict=True):
             if operand.token == index and value is not None:
@@ -81,34 +83,31 @@ def _in_op(snapshot: Snapshot, op: Op, position: int) -> Iterator[tuple[Entity, 
             yield successor, place
         elif any(clause.tokens.first == index for clause in reading.clauses):
             yield ClauseKeyword(op, token), place
-    yield from _symbols(snapshot, op)
+    yield from _symbols(snapshot, op, touched, position)
     if op.definition and op.definition.is_verified:
-        for key in op.fields.dictionary_of:
-            start = op.attribute_place(key).span.start
-            yield ClauseKeyword(op, key), Place(op.segment, Span(start, start + len(key)))
+        for key, index in op.fields.dictionary_of.items():
+            if index in touched and key in op.attributes:
+                start = touched[index].span.start + op.attributes[key].span.start
+                yield ClauseKeyword(op, key), Place(op.segment, Span(start, start + len(key)))
 
 
-def _tokens_at(node: Node, op: Op, position: int) -> Iterator[tuple[int, Place]]:
-    for index, span in enumerate(node.token_spans(op.segment.text)):
-        if span.start > position:
-            return
-        if position <= span.end:
-            yield index, Place(op.segment, span)
+def _tokens_at(node: Node, op: Op, position: int) -> dict[int, Place]:
+    spans = takewhile(lambda span: span.start <= position, node.token_spans(op.segment.text))
+    return {index: Place(op.segment, span) for index, span in enumerate(spans) if position <= span.end}
 
 
-def _defined_in(node: Node, values: list[Value], op: Op, position: int) -> Iterator[tuple[Entity, Place]]:
-    for index, place in _tokens_at(node, op, position):
+def _defined_in(node: Node, values: list[Value], touched: dict[int, Place]) -> Iterator[tuple[Entity, Place]]:
+    for index, place in touched.items():
         yield from [(value, place) for value in values if value.node is node and value.token == index][:1]
 
 
-def _symbols(snapshot: Snapshot, op: Op) -> Iterator[tuple[Entity, Place]]:
+def _symbols(snapshot: Snapshot, op: Op, touched: dict[int, Place], position: int) -> Iterator[tuple[Entity, Place]]:
     if symbols.declared_name(op) is not None:
         yield Symbol(op), symbols.declared_name_place(op)
-    for spelling, place in symbols.mentions_in(op):
-        # Each part of `@outer::@inner` names a symbol of its own.
-        for part in re.finditer(SYMBOL_NAME, spelling):
-            if declaration := snapshot.resolve(spelling[: part.end()], op):
-                yield Symbol(declaration), place._replace(span=Span(*part.span()).shifted(place.span.start))
+    for mention in (mention for mention in mentions_in(op) if mention.token in touched):
+        span = mention.name.span.shifted(touched[mention.token].span.start)
+        if span.start <= position <= span.end and (declaration := mention.declaration(snapshot.home_of(op).module)):
+            yield Symbol(declaration), Place(op.segment, span)
 
 
 def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[Entity, Place]]:

@@ -14,6 +14,9 @@ Piece: TypeAlias = tuple[int, int, int]
 
 # Flang writes derived types of 20 KB, again on every line. Their thousands of pieces would stall an editor.
 _LONGEST_DETAILED_TYPE = 500
+# Editors stop colouring a line about here.
+_WIDEST = 20_000
+_HEAD_OF_LINE = re.compile(rf"([^\n]{{1,{_WIDEST}}}+)[^\n]*+")
 
 _ATOM = re.compile(
     r"(?P<comment>//[^\r\n]*+)"
@@ -57,10 +60,16 @@ def pieces_of(text: str) -> list[Piece]:
     return pieces
 
 
+def _matches(text: str) -> Iterator[re.Match[str]]:
+    if len(text) <= _WIDEST:
+        return _ATOM.finditer(text)
+    return (match for line in _HEAD_OF_LINE.finditer(text) for match in _ATOM.finditer(text, *line.span(1)))
+
+
 def _atoms(text: str) -> Iterator[Piece]:
     brackets = [("", False)]  # those that are open, each with whether it holds the parameters of a type
     role, previous = 0, ""
-    for match in _ATOM.finditer(text):
+    for match in _matches(text):
         kind, atom, (start, end) = match.lastgroup, match[0], match.span()
         bracket, in_type = brackets[-1]
         if kind == "comment":

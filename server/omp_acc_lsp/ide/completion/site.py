@@ -12,7 +12,8 @@ from typing import NamedTuple
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
-from omp_acc_lsp.model.ir import Block, Op, Place, Region
+from omp_acc_lsp.ide.places import start_of
+from omp_acc_lsp.model.ir import Block, Op, Region
 from omp_acc_lsp.model.module import Chunk, Module
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
@@ -126,4 +127,4 @@ class Site:
         return next(name for name in names if name not in self._names_nearby and name not in own)
 
     def start_of(self, segment: Segment) -> int:
-        return self.snapshot.span_of(Place(segment, Span(0, 0))).start
+        return start_of(self.snapshot, segment)

@@ -1,0 +1,89 @@
+"""The references to symbols in an op, and those to one declaration in a whole document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from omp_acc_lsp.ide.places import op_finder, spans_of_tokens
+from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, is_word, symbol_path
+from omp_acc_lsp.text.spans import Span
+
+_PATH = re.compile(rf"{QUOTED}|({SYMBOL_NAME}(?:::{SYMBOL_NAME})*+)")
+_NAME = re.compile(SYMBOL_NAME)
+_MOST_NAMES = 64  # of one path. Each is looked up from the first, so a longer one would cost its square
+
+
+class Name(NamedTuple):
+    """One name of a reference: `@outer::@inner` has two. The spans are within its token."""
+
+    path: tuple[str, ...]  # up to and with it
+    span: Span
+    whole: Span
+
+
+class Mention(NamedTuple):
+    op: Op
+    token: int
+    name: Name
+
+    def declaration(self, module: Module) -> Op | None:
+        return symbols.resolve(self.name.path, self.op, module.table.lookup)
+
+
+@lru_cache(maxsize=1024)
+def _names_in(token: str) -> Sequence[Name]:
+    names = []
+    for reference in (match for match in _PATH.finditer(token) if match[1]):
+        path: tuple[str, ...] = ()
+        for part in list(_NAME.finditer(token, *reference.span()))[:_MOST_NAMES]:
+            path += symbol_path(part[0])
+            names.append(Name(path, Span(*part.span()), Span(*reference.span())))
+    return names
+
+
+def mentions_in(op: Op) -> list[Mention]:
+    """But for the name that the op declares."""
+    tokens = op.node.tokens
+    indices = [index for index, token in enumerate(tokens) if "@" in token and token[0] != '"']
+    if indices and symbols.declared_name(op) is not None:
+        declared, spans = symbols.declared_name_place(op).span, list(op.node.token_spans(op.segment.text))
+        indices = [index for index in indices if spans[index] != declared]
+    return [Mention(op, index, name) for index in indices for name in _names_in(tokens[index])]
+
+
+def spans_of(snapshot: Snapshot, mentions: Sequence[Mention], *, whole: bool = False) -> list[Span]:
+    tokens = spans_of_tokens(snapshot, ((mention.op, mention.token) for mention in mentions))
+    names = (mention.name.whole if whole else mention.name.span for mention in mentions)
+    return [name.shifted(token.start) for name, token in zip(names, tokens, strict=True)]
+
+
+def uses_of(snapshot: Snapshot, declaration: Op) -> list[Mention]:
+    """A search of the text says which ops to look at, so there is no index for an edit to spoil."""
+    name = symbols.declared_name(declaration)
+    if name is None:
+        return []
+    chunk = snapshot.home_of(declaration).chunk
+    return [
+        mention
+        for op in dict.fromkeys(_ops_at(snapshot, _offsets_of(name, snapshot.text)))
+        if (home := chunk.homes.get(op.segment))
+        for mention in mentions_in(op)
+        if mention.name.path[-1] == name and mention.declaration(home[0]) is declaration
+    ]
+
+
+def _offsets_of(name: str, text: str) -> Iterator[int]:
+    """In quotes, any name can be spelled with escapes."""
+    bare = rf"{re.escape(name)}(?![A-Za-z0-9_])|" if is_word(name) else ""
+    return (match.start() for match in re.finditer(f'@(?:{bare}")', text))
+
+
+def _ops_at(snapshot: Snapshot, offsets: Iterable[int]) -> Iterator[Op]:
+    return filter(None, map(op_finder(snapshot), offsets))

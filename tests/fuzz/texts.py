@@ -1,0 +1,86 @@
+"""Modules that have been cut short, mistyped and spliced."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from support.fixtures import chunks, fixture_files
+from support.mutants import Mutator
+from support.tools import ROOT
+
+_LONGEST = 30_000
+_TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
+_SNIPPETS = [
+    *'{}()<>[]":,=%@^#!\\?*-|. x0\n\r\t\f\x00\ufeff\u2028é😀²٣',
+    *["\r\n", "//", "\n// -----\n", "module {\n", "module @m {\n", "\n}\n", "{}", "()", "<>", "[]", '""', '@""', "::@"],
+    *["^bb1:\n", "^bb0(%a: i32):\n", "%a:2 = ", "%a:0 = ", "#1", "-1", "0x", "1e999", "9" * 30, "9" * 5000, " -> "],
+    *["{-#", "#-}", " attributes {a}", ' loc("a":1:1)', " loc(#a)", "\n#a = [#a]\n", "\n!a = !a\n", "!a", "#a"],
+    *["omp.terminator\n", "\nomp.parallel {\n", '\n"a.b"() ({\n', "}) : () -> ()\n", "<{", "}>", '{sym_name = "a"}'],
+    *["\n// expected-error @below {{}}\n", "// omp-acc-lsp: ignore ", "\n// RUN: mlir-opt %s\n", "@_QMaFbEc", "`"],
+    *["\n// #pragma acc parallel loop copy(%0[0:%1])\n", "\n// !$acc data copy(a(1:n)) &\n"],
+]
+
+
+@cache
+def modules():
+    """The fixtures, the examples, and whatever is in the folder of `OMP_ACC_LSP_CORPUS`."""
+    folders = [ROOT / "examples", *filter(None, [os.environ.get("OMP_ACC_LSP_CORPUS")])]
+    files = [file for release in (20, 21, 22) for file in fixture_files(release)]
+    files += (file for folder in folders for file in sorted(Path(folder).rglob("*.mlir")))
+    return [chunk for file in files for chunk in chunks(file.read_text(errors="replace")) if len(chunk) < _LONGEST]
+
+
+@cache
+def _mutator():
+    return Mutator([module for module in modules() if re.search(r"(?m)^\s*(?:omp|acc)\.", module)], 0)
+
+
+def offset_in(text, random):
+    """Mostly at an edge of a token, where cursors and slips are."""
+    offset = random.randint(0, len(text))
+    token = _TOKEN.search(text, offset)
+    return random.choice([offset, *token.span(), token.start() + 1]) if token else offset
+
+
+def edit_of(text, random):
+    def token_in(source):
+        found = _TOKEN.search(source, random.randint(0, len(source)))
+        return Span(*found.span()) if found else Span(0, 0)
+
+    def lines_in(source):
+        start = source.rfind("\n", 0, random.randint(0, len(source))) + 1
+        return Span(start, source.find("\n", start + random.choice([0, 0, 100, 400])) + 1 or len(source))
+
+    other, here = random.choice([text, random.choice(modules())]), offset_in(text, random)
+    if random.random() < 0.3:
+        lines = lines_in(text)
+        span = random.choice([lines, Span(lines.start, lines.start)])
+        return Edit(span, random.choice(["", other[slice(*lines_in(other))]]))
+    span = random.choice([Span(here, here), token_in(text), Span(here, min(here + random.randint(1, 20), len(text)))])
+    return Edit(span, random.choice(["", random.choice(_SNIPPETS), other[slice(*token_in(other))]]))
+
+
+def damaged(text, random):
+    for _ in range(random.choice([1, 1, 2, 4, 12])):
+        text = apply_edits(text, [edit_of(text, random)])
+    if random.random() < 0.15:
+        text = text[: offset_in(text, random)]
+    return text.replace("\n", random.choice(["\r\n", "\r", " "])) if random.random() < 0.1 else text
+
+
+def slipped(random):
+    """One slip on an omp or acc line, which often leaves the module valid and unusual."""
+    _mutator().random.seed(random.random())
+    [text] = _mutator().mutants(1)
+    return text
+
+
+def any_text(random):
+    return damaged(random.choice([random.choice(modules()), slipped(random)]), random)
+
+
+def nearly_valid_text(random):
+    text = random.choice(modules())
+    return random.choice([slipped(random), slipped(random), apply_edits(text, [edit_of(text, random)])])
