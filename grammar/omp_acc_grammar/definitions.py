@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -63,7 +64,7 @@ class Definition:
     cases: tuple[str, ...] = ()  # of an enum
     separator: str = ""  # between the cases of an enum whose cases combine
 
-    @property
+    @cached_property
     def is_verified(self) -> bool:
         return self.name.partition(".")[0] in VERIFIED_DIALECTS
 

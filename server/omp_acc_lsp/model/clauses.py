@@ -38,7 +38,7 @@ class ClauseEntry(NamedTuple):
 
     @property
     def operand(self) -> Use:
-        return self.clause.op.group(self.clause.group)[self.position]
+        return Use(self.clause.op, self.clause.op.fields.groups[self.clause.group][self.position])
 
     def item(self, suffix: str) -> Attribute | None:
         items = self.clause.op.items(self.clause.sibling(suffix))
@@ -52,10 +52,9 @@ def clause_ranges(op: Op) -> list[ClauseRange]:
     definition = op.definition
     if definition is None or not definition.argument_groups:
         return []
-    ranges = []
-    start = 0
+    ranges, start, groups = [], 0, op.fields.groups
     for group in definition.argument_groups:
-        if size := len(op.fields.groups.get(group, ())):
+        if group in groups and (size := len(groups[group])):
             ranges.append(ClauseRange(op, definition.operands[group].clause, group, range(start, start + size)))
             start += size
     return ranges
@@ -66,12 +65,18 @@ def clause_entries(op: Op) -> list[ClauseEntry]:
     return [ClauseEntry(clause, position) for clause in clause_ranges(op) for position in range(len(clause.indices))]
 
 
+def argument_count(op: Op) -> int:
+    """How many entry block arguments the op's clauses define."""
+    ranges = clause_ranges(op)
+    return ranges[-1].indices.stop if ranges else 0
+
+
 def entry_of(argument: Value) -> ClauseEntry | None:
     region = argument.block.region
     if argument.op is not None or region is None or argument.block is not region.blocks[0]:
         return None
-    entries = clause_entries(region.op)
-    return entries[argument.index] if argument.index < len(entries) else None
+    clause = next((one for one in clause_ranges(region.op) if argument.index in one.indices), None)
+    return ClauseEntry(clause, argument.index - clause.indices.start) if clause else None
 
 
 def stands_for_a_descriptor(entry: ClauseEntry) -> bool:

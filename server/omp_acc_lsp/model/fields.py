@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition
@@ -15,12 +15,13 @@ from omp_acc_lsp.model.types import Types
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.cursor import joined
 from omp_acc_lsp.syntax.dialect_attributes import AttributeReader
-from omp_acc_lsp.syntax.reading import Tokens
+from omp_acc_lsp.syntax.reading import Reading, Tokens
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.spans import Span
 
 SEGMENT_SIZES = "operandSegmentSizes"
 _OLD_SEGMENT_SIZES = "operand_segment_sizes"
+_MOST_KEPT = 4096
 
 
 class Context:
@@ -31,7 +32,9 @@ class Context:
         self.aliases = aliases
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(table.release, aliases.get)
-        self.type_slip = lru_cache(4096)(lambda type_: slip_in(self.types.canonical(type_), table.types))
+        self.type_slip = lru_cache(_MOST_KEPT)(lambda type_: slip_in(self.types.canonical(type_), table.types))
+        self.clause_attribute = lru_cache(_MOST_KEPT)(partial(_clause_attribute, self.attribute_reader))
+        self.dictionary = lru_cache(_MOST_KEPT)(partial(_dictionary, self.attribute_reader))
 
 
 class Malformed(NamedTuple):
@@ -55,46 +58,64 @@ class Fields:
 
 
 def read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
-    reading, fields = node.reading, Fields()
+    reading, tokens = node.reading, node.tokens
+    fields = Fields({}, {}, {})
+    attributes, may_misfit = fields.attributes, False
     for name, parts in reading.attributes.items():
         if reading.is_generic:
-            _read_dictionary(node, parts[0].tokens.first, fields, context)
+            may_misfit |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
             continue
-        slot = (definition and definition.attributes.get(name)) or AttributeSlot(name)
+        first, stop = parts[0].tokens.first, parts[-1].tokens.stop
         try:
-            fields.attributes[name] = context.attribute_reader.from_parts(slot, parts, node.tokens)
+            # Between the items of a list there are values and types, and each of these lists is another.
+            read = context.clause_attribute if len(parts) == 1 else context.clause_attribute.__wrapped__
+            attributes[name], does_fit = read(reading, name, tokens[first:stop])
+            may_misfit |= not does_fit
         except MalformedAttributeError as error:
-            tokens = Tokens(parts[0].tokens.first, parts[-1].tokens.stop)
-            replacement = error.corrected(joined(node.tokens[slice(*tokens)])) if len(parts) == 1 else None
-            fields.malformed += (Malformed(tokens, None, error.message, replacement),)
+            replacement = error.corrected(joined(tokens[first:stop])) if len(parts) == 1 else None
+            fields.malformed += (Malformed(Tokens(first, stop), None, error.message, replacement),)
     for token in reading.dictionaries:
-        _read_dictionary(node, token, fields, context)
+        may_misfit |= _read_dictionary(node, token, definition, fields, context)
     if definition is not None and not reading.is_opaque:
-        groups = (
-            _generic_groups(node, definition, fields)
-            if reading.is_generic
-            else _custom_groups(node, definition, fields)
-        )
-        fields.groups, fields.has_groups = groups or {}, groups is not None
-        if definition.is_verified:
+        groups = (_generic_groups if reading.is_generic else _custom_groups)(node, definition, fields)
+        fields.groups, fields.has_groups = groups or fields.groups, groups is not None
+        if may_misfit and definition.is_verified:
             _sort_out_misfits(node, definition, fields)
         fields.is_complete = fields.has_groups and not fields.malformed and not fields.misfits
     return fields
 
 
-def _read_dictionary(node: Node, token: int, fields: Fields, context: Context) -> None:
-    text, here = node.tokens[token], Tokens(token, token + 1)
+def _clause_attribute(
+    reader: AttributeReader, reading: Reading, name: str, tokens: Sequence[str]
+) -> tuple[Attribute, bool]:
+    """Also whether it fits its slot. `tokens` run from its first part to its last."""
+    parts = reading.attributes[name]
+    slot = (reading.definition and reading.definition.attributes.get(name)) or AttributeSlot(name)
+    attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
+    return attribute, fits(attribute, slot)
+
+
+def _dictionary(reader: AttributeReader, text: str, definition: Definition | None) -> tuple[Attribute, bool]:
+    """Also whether each item fits its slot."""
+    dictionary, slots = reader.parse_dictionary(text), definition.attributes if definition else {}
+    return dictionary, all(fits(item, slots[item.key]) for item in dictionary.items if item.key in slots)
+
+
+def _read_dictionary(node: Node, token: int, definition: Definition | None, fields: Fields, context: Context) -> bool:
+    """Returns whether an item is not of the kind that its slot wants."""
     try:
-        dictionary = context.attribute_reader.parse_dictionary(text)
+        dictionary, does_fit = context.dictionary(node.tokens[token], definition)
     except MalformedAttributeError as error:
-        fields.malformed += (Malformed(here, error.span, error.message, error.replacement),)
-        return
+        fields.malformed += (Malformed(Tokens(token, token + 1), error.span, error.message, error.replacement),)
+        return False
     if dictionary.kind not in ("dictionary", "alias"):
-        fields.malformed += (Malformed(here, None, "expected a dictionary of properties, as in `<{...}>`"),)
+        message = "expected a dictionary of properties, as in `<{...}>`"
+        fields.malformed += (Malformed(Tokens(token, token + 1), None, message),)
     for item in dictionary.items:
         key = SEGMENT_SIZES if item.key == _OLD_SEGMENT_SIZES else item.key
         fields.attributes[key] = item
         fields.dictionary_of[key] = token
+    return not does_fit
 
 
 def _sort_out_misfits(node: Node, definition: Definition, fields: Fields) -> None:

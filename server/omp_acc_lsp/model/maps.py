@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.syntax.attribute import Attribute
 
 # Where custom form spells a flag otherwise than the enum does.
 _KEYWORDS = {"del": "delete", "priv": "private"}
@@ -25,9 +28,14 @@ _BITS = {
 def map_flags(map_info: Op) -> frozenset[str]:
     """By their keywords in custom form. `tofrom` is `to` and `from`."""
     attribute = map_info.attributes.get("map_type")
-    if attribute and (bits := attribute.integer) is not None:
+    return _flags(attribute) if attribute else frozenset()
+
+
+@lru_cache(256)
+def _flags(attribute: Attribute) -> frozenset[str]:
+    if (bits := attribute.integer) is not None:
         return frozenset(flag for flag, bit in _BITS.items() if bits & bit)
-    return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"}) if attribute else frozenset()
+    return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
 
 
 def map_type_in_words(map_info: Op) -> str:

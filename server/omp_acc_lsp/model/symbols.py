@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import Definition
@@ -97,18 +98,21 @@ class Reference(NamedTuple):
 
 
 def may_refer(definition: Definition) -> bool:
-    return definition.name in KIND_BY_OP or (
-        definition.is_verified and not KIND_BY_ATTRIBUTE.keys().isdisjoint(definition.attributes)
-    )
+    return bool(_kinds_by_attribute(definition))
+
+
+@cache
+def _kinds_by_attribute(definition: Definition) -> dict[str, SymbolKind]:
+    defined = definition.attributes if definition.is_verified else {}
+    shared = {name: kind for name, kind in KIND_BY_ATTRIBUTE.items() if name in defined}
+    return shared | KIND_BY_OP.get(definition.name, {})
 
 
 def references_of(op: Op) -> list[Reference]:
     found: list[Reference] = []
-    own, definition = KIND_BY_OP.get(op.name, {}), op.definition
-    defined = definition.attributes if definition and definition.is_verified else {}
+    kinds = _kinds_by_attribute(op.definition) if op.definition else KIND_BY_OP.get(op.name, {})
     for name, attribute in op.attributes.items():
-        kind = own.get(name) or (KIND_BY_ATTRIBUTE.get(name) if name in defined else None)
-        if kind is None:
+        if (kind := kinds.get(name)) is None:
             continue
         if attribute.kind == "array":
             items: Sequence[tuple[int | None, Attribute]] = list(enumerate(attribute.items))

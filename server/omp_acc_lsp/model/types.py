@@ -11,12 +11,15 @@ from omp_acc_lsp.syntax import derived_types
 from omp_acc_lsp.syntax.tokens import QUOTED
 
 _LONGEST_EXPANSION = 200_000
+_MOST_KEPT = 8192
 _KNOWN_DIALECTS = ("llvm", "fir", "hlfir", "omp", "acc")
 
 _ALIAS = re.compile(rf"{QUOTED}|![\w$-]++(?![.<])")
 _BLANKS = re.compile(rf"({QUOTED})|\s+|//.*")
 _RECORD_BODY = re.compile(r"\{[^{}]*\}")
 _HEAD = re.compile(r"!?[\w.$]+|\(")
+# Most of flang's types, which have only one spelling.
+_PLAIN = re.compile(r"(?:!fir\.(?:ref|box|heap|ptr|array)<|[1-9][0-9]*+x|\?x)*+[if][0-9]++>*+").fullmatch
 # Applied in order, to a type without blanks.
 _RESPELLINGS = [
     (re.compile(r"^!(\w+)<(\w.*)>$"), r"!\1.\2"),
@@ -41,8 +44,8 @@ class Types:
 
     def __init__(self, aliases: Mapping[str, str]) -> None:
         self._aliases = aliases
-        self.canonical = lru_cache(1024)(self._canonical)
-        self.head = lru_cache(1024)(self._known_head)
+        self.canonical = lru_cache(_MOST_KEPT)(self._canonical)
+        self.head = lru_cache(_MOST_KEPT)(self._known_head)
 
     def compare(self, one: str | None, other: str | None) -> Sameness:
         if one is None or other is None:
@@ -72,7 +75,7 @@ class Types:
 
     def expanded(self, type_: str) -> str:
         """With aliases replaced. Cycles and explosions are cut short, which leaves the type unknown."""
-        for _ in range(32):
+        for _ in range(32 if self._aliases else 0):
             budget = _LONGEST_EXPANSION
 
             def value_of(match: re.Match[str]) -> str:
@@ -81,13 +84,16 @@ class Types:
                 budget -= len(value)
                 return value if budget > 0 else match[0]
 
-            previous, type_ = type_, _ALIAS.sub(value_of, type_) if self._aliases else type_
+            previous, type_ = type_, _ALIAS.sub(value_of, type_)
             if type_ == previous or len(type_) > _LONGEST_EXPANSION:
                 break
         return type_
 
     def _canonical(self, type_: str) -> str:
-        type_ = _BLANKS.sub(r"\1", self.expanded(type_))
+        type_ = self.expanded(type_)
+        if _PLAIN(type_):
+            return type_
+        type_ = _BLANKS.sub(r"\1", type_)
         # A FIR record is identified by its name alone.
         for _ in range(64):
             type_, removed = _RECORD_BODY.subn("", type_) if "!fir.type<" in type_ else (type_, 0)

@@ -12,7 +12,7 @@ from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.rules.fields import field_title
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.registry import is_verified, op_rule, unit_rule
+from omp_acc_lsp.rules.registry import is_generic, is_verified, op_rule, unit_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -58,7 +58,7 @@ def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None
     return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 
-@op_rule("operand-type", is_verified)
+@op_rule("operand-type", is_verified, only_if=lambda reading: reading.operands or reading.result_types)
 def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
@@ -102,7 +102,7 @@ def operands_of_one_type(op: Op, scope: Scope) -> Iterator[Finding]:
             )
 
 
-@op_rule("operand-count", is_verified)
+@op_rule("operand-count", is_verified, only_if=is_generic)
 def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     for name, group in op.definition.operands.items() if op.is_generic else ():
@@ -113,7 +113,7 @@ def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
             )
 
 
-@op_rule("result-count", is_verified)
+@op_rule("result-count", is_verified, only_if=is_generic)
 def generic_results(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     groups, stated = op.definition.results.values(), len(op.node.reading.result_types or ())
@@ -155,7 +155,7 @@ def _has_required_attributes(definition: Definition) -> bool:
     return definition.is_verified and any(slot.required for slot in definition.attributes.values())
 
 
-@op_rule("missing-attribute", _has_required_attributes)
+@op_rule("missing-attribute", _has_required_attributes, only_if=is_generic)
 def missing_attribute(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op in generic form lacks an attribute that it must have.
 
@@ -197,7 +197,7 @@ def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
 
 
-@op_rule("attribute-kind", is_verified)
+@op_rule("attribute-kind", is_verified, only_if=is_generic)
 def needless_properties(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     properties = op.node.reading.attributes.get("properties") if op.is_generic else None

@@ -54,6 +54,7 @@ class Scope:
         self.far_checks: set[Check] = set()
         self.remedies_built = 0
         self._answers = answers
+        self._derived: dict[Callable[[Unit], Any], Any] = {}
         self._references: dict[Op, list[Reference]] = {}
 
     def ask(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer:
@@ -76,6 +77,13 @@ class Scope:
     def look_afar(self) -> None:
         """Makes this check run again after any change to its unit, or to a declaration that the unit looks up."""
         self.far_checks.add((self.op, self.rule))
+
+    def derived(self, function: Callable[[Unit], Answer]) -> Answer:
+        """`function(unit)`, worked out once for all the checks."""
+        if function not in self._derived:
+            self._derived[function] = function(self.unit)
+        answer: Answer = self._derived[function]
+        return answer
 
     def references(self, op: Op) -> list[Reference]:
         if (found := self._references.get(op)) is None:

@@ -12,6 +12,7 @@ from omp_acc_lsp.rules.regions import region_title
 from omp_acc_lsp.rules.registry import is_verified, op_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.syntax.reading import Reading
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 # These have rules of their own, which say more.
@@ -51,7 +52,11 @@ def symbol_outside_module(op: Op, scope: Scope) -> Iterator[Finding]:
         )
 
 
-@op_rule("region-shape", is_verified)
+def _may_have_regions_or_branch(reading: Reading) -> object:
+    return reading.is_generic or reading.regions or reading.successors
+
+
+@op_rule("region-shape", is_verified, only_if=_may_have_regions_or_branch)
 def region_shape(op: Op, scope: Scope) -> Iterator[Finding]:
     """An op has the wrong number of regions, or a region the wrong number of blocks.
 

@@ -62,9 +62,11 @@ class AttributeReader:
         value = self.parse(text, depth + 1)
         return value._replace(items=tuple(item._replace(span=alias.span) for item in value.items))
 
-    def from_parts(self, slot: AttributeSlot, parts: Sequence[AttributePart], tokens: Sequence[str]) -> Attribute:
-        """The attribute that these pieces of an op's custom syntax stand for."""
-        values = [self._part(slot, part, tokens[slice(*part.tokens)]) for part in parts]
+    def from_parts(
+        self, slot: AttributeSlot, parts: Sequence[AttributePart], tokens: Sequence[str], first: int = 0
+    ) -> Attribute:
+        """The attribute that these pieces of custom syntax stand for. `tokens` are those from number `first` on."""
+        values = [self._part(slot, one, tokens[one.tokens.first - first : one.tokens.stop - first]) for one in parts]
         if not parts[0].is_item:
             return values[-1]
         if slot.depth or slot.kind in ("dense", "any"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, InferredType
@@ -87,11 +88,10 @@ def _constant(type_: str) -> TypeSource:
 
 
 def _derived(derivation: str, source: TypeSource) -> TypeSource:
-    derive = DERIVATIONS[derivation]
+    return lambda tokens: _derive(derivation, source(tokens))
 
-    def derived(tokens: Sequence[str]) -> str | None:
-        original = source(tokens)
-        result = original and derive(original)
-        return result and sys.intern(result)
 
-    return derived
+@lru_cache(1024)
+def _derive(derivation: str, original: str | None) -> str | None:
+    result = original and DERIVATIONS[derivation](original)
+    return result and sys.intern(result)

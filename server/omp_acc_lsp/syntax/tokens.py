@@ -22,6 +22,7 @@ LOCATION = "a location"
 REGION = "a region's `{`"
 EMPTY_BRACES = "`{}`"  # a region or a dictionary, whichever the op wants
 JUNK = "broken text"
+LONG_NUMBER = "0.0"  # of three characters or more; no syntax but a count of results depends on which
 
 _KIND_BY_SIGIL = {
     "%": VALUE,
@@ -94,7 +95,11 @@ _IS_BUILTIN_TYPE = re.compile(
 def kind_of(token: str) -> str:
     if len(token) < 2 or token == "<-":
         return token
-    return _KIND_BY_SIGIL.get(token[0]) or (LOCATION if token.startswith("loc(") else token)
+    if kind := _KIND_BY_SIGIL.get(token[0]):
+        return kind
+    if token[-1] == ">" and (opener := token.find("<")) > 0:
+        return f"{token[:opener]}<>"
+    return LOCATION if token.startswith("loc(") else LONG_NUMBER if len(token) > 2 and is_number(token) else token
 
 
 class _Kinds(dict[str, str]):
@@ -102,7 +107,9 @@ class _Kinds(dict[str, str]):
 
     def __missing__(self, token: str) -> str:
         kind = kind_of(token)
-        if len(token) < 80 and len(self) < 20_000:
+        if len(token) < 400:
+            if len(self) > 20_000:
+                self.clear()
             self[token] = kind
         return kind
 

@@ -16,11 +16,13 @@ from omp_acc_lsp.rules.lints.stored_types import (
     stored_type,
     type_attribute,
 )
-from omp_acc_lsp.rules.registry import having
+from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS
+from omp_acc_lsp.rules.registry import having, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
-REDUCTIONS = having("reduction_vars", "in_reduction_vars", "task_reduction_vars")
+REDUCTIONS = having(*REDUCTION_GROUPS)
+WITH_REDUCTIONS = written(*REDUCTION_GROUPS)
 
 
 class Application(NamedTuple):

@@ -6,14 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_lsp.model.clauses import arguments_of, clause_entries, ranges_in_words, stands_for_a_descriptor
+from omp_acc_lsp.model.clauses import (
+    argument_count,
+    arguments_of,
+    clause_entries,
+    ranges_in_words,
+    stands_for_a_descriptor,
+)
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.maps import map_flags
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.constants import CONVERSIONS
 from omp_acc_lsp.rules.lints.memory import final_uses, is_write, source_of, sources, variable_of
 from omp_acc_lsp.rules.regions import has_readable_arguments
-from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.registry import having, op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -61,7 +67,7 @@ def surplus_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     arguments = _entry_arguments(op)
-    defined = len(clause_entries(op)) if arguments else 0
+    defined = argument_count(op) if arguments else 0
     if surplus := arguments[defined:]:
         first = next((argument for argument in surplus if scope.unit.uses_of(argument)), surplus[0])
         ranges = f" ({ranges_in_words(op)})" if defined else ""
@@ -120,7 +126,7 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(argument.place, message, [(operand.place, "the operand"), *others])
 
 
-@op_rule("variable-in-two-clauses", having(*_SHARING), severity=Severity.WARNING)
+@op_rule("variable-in-two-clauses", having(*_SHARING), severity=Severity.WARNING, only_if=written(*_SHARING))
 def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
     """One construct privatizes, reduces or maps a variable in two ways, which gives it two unrelated copies.
 
@@ -140,7 +146,7 @@ def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     seen: dict[Value, tuple[Use, str]] = {}
     for group, keyword in _SHARING.items():
-        for use in op.group(group):
+        for use in op.group(group) if group in groups else ():
             variable = _shared_variable(use)
             if variable is None:
                 continue

@@ -9,6 +9,7 @@ from omp_acc_lsp.model.symbols import REDUCTION
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
+    WITH_REDUCTIONS,
     Application,
     applications,
 )
@@ -32,7 +33,7 @@ def wants_byref(application: Application, scope: Scope) -> bool | None:
     return True if is_own_type or application.declaration.region("allocRegion") else None
 
 
-@op_rule("byref-mismatch", REDUCTIONS, severity=Severity.WARNING)
+@op_rule("byref-mismatch", REDUCTIONS, severity=Severity.WARNING, only_if=WITH_REDUCTIONS)
 def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause has `byref` for a reduction that combines values, or lacks it for one that combines in memory.
 

@@ -9,6 +9,7 @@ from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
+    WITH_REDUCTIONS,
     applications,
     mismatch,
     other_content,
@@ -22,12 +23,12 @@ from omp_acc_lsp.rules.lints.stored_types import (
     scalar_bits,
     type_attribute,
 )
-from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.registry import having, op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 
-@op_rule("mismatched-privatizer", having("private_vars"), severity=Severity.WARNING)
+@op_rule("mismatched-privatizer", having("private_vars"), severity=Severity.WARNING, only_if=written("private_vars"))
 def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
     """A variable is given a privatizer for another type.
 
@@ -76,7 +77,7 @@ def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
             yield mismatch(reference, privatizer, wanted, other[1], outcome)
 
 
-@op_rule("mismatched-reduction", REDUCTIONS, severity=Severity.WARNING)
+@op_rule("mismatched-reduction", REDUCTIONS, severity=Severity.WARNING, only_if=WITH_REDUCTIONS)
 def mismatched_reduction(op: Op, scope: Scope) -> Iterator[Finding]:
     """A variable is given a reduction for another type, which combines its bits as if they were of that type.
 

@@ -26,7 +26,7 @@ _MAP_TYPES_SINCE_22 = (
 _WITHOUT_MOTION = ("alloc", "release", "storage", "none")
 
 
-@op_rule("unknown-map-type", "omp.map.info", severity=Severity.WARNING)
+@op_rule("unknown-map-type", "omp.map.info", severity=Severity.WARNING, only_if=lambda reading: reading.ignored_words)
 def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """A word in `map_clauses` is not a map type. LLVM silently reads it as `none`.
 

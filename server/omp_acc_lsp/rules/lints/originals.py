@@ -6,18 +6,19 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
 from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.flow import is_conditional, is_inside, precedes
 from omp_acc_lsp.rules.lints.stored_types import is_in_bytes
-from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.registry import having, op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 _GROUPS = ("private_vars", "reduction_vars", "in_reduction_vars")
 
 
-@op_rule("original-instead-of-copy", having(*_GROUPS), severity=Severity.WARNING)
+@op_rule("original-instead-of-copy", having(*_GROUPS), severity=Severity.WARNING, only_if=written(*_GROUPS))
 def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
     """A region reads or writes the original of a private or reduction variable, which all threads share.
 
@@ -45,7 +46,7 @@ def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
         if original is None or entry.clause.group not in _GROUPS or is_scan:
             continue
         names = _names_of(original, op, scope)
-        uses = [use for name in names for use in scope.unit.uses_of(name) if is_inside(use.op, op)]
+        uses = [use for name in names for use in scope.unit.uses_of(name, inside=op)]
         if not uses or _first_entry_for(names, op) != entry or is_in_bytes(original, scope):
             continue
         uses = [use for use in uses if _innermost_owner(use, names) is op]
@@ -63,12 +64,18 @@ def _names_of(original: Value, construct: Op, scope: Scope) -> list[Value]:
     declares = [value.op for value in chain if value.op and value.op.name in memory.DECLARES]
     names = list(dict.fromkeys([*chain, *(result for declare in declares[:1] for result in declare.results)]))
     for name in names:
-        for use in scope.unit.uses_of(name):
-            view = use.op
+        for view in scope.derived(_views_by_value).get(name, ()):
             # A second declaration is another name in the source, as from `associate`, and is not privatized.
-            if view.name in memory.VIEWS and not use.position and not (declares and view.name in memory.DECLARES):
+            if not (declares and view.name in memory.DECLARES):
                 names += (result for result in view.results if result not in names and not is_inside(view, construct))
     return names
+
+
+def _views_by_value(unit: Unit) -> dict[Value | None, list[Op]]:
+    views: dict[Value | None, list[Op]] = {}
+    for op in [op for op in unit.ops if op.name in memory.VIEWS and op.operands]:
+        views.setdefault(op.operands[0], []).append(op)
+    return views
 
 
 def _first_entry_for(names: list[Value], op: Op) -> ClauseEntry | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.clauses import clause_entries, ranges_in_words
+from omp_acc_lsp.model.clauses import argument_count, clause_entries, ranges_in_words
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments
@@ -34,11 +34,11 @@ def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    entries = clause_entries(op)
-    if not entries or not op.regions or not has_readable_arguments(op.regions[0]):
+    if not op.regions or not has_readable_arguments(op.regions[0]):
         return
     present = len(op.regions[0].arguments)
-    if present < len(entries):
+    if present < argument_count(op):
+        entries = clause_entries(op)
         owner = "the clauses" if entries[0].clause.op is op else "the clauses of `omp.sections`"
         message = (
             f"{owner} define {counted(len(entries), 'block argument')} ({ranges_in_words(op)}), "

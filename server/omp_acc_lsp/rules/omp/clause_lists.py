@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.fields import listed_twice, one_item_each, repeats
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.registry import having, op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -31,7 +31,7 @@ def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]
     yield from one_item_each(op, group, attribute)
 
 
-@op_rule("clause-lengths", having(*REDUCTION_GROUPS))
+@op_rule("clause-lengths", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
 def clause_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
     """The operands of a clause, and the list that has an item for each, differ in length.
 
@@ -70,7 +70,7 @@ def copy_function_count(op: Op, scope: Scope) -> Iterator[Finding]:
     yield from one_item_each(op, "copyprivate_vars", "copyprivate_syms")
 
 
-@op_rule("clause-lengths", having("depend_vars"))
+@op_rule("clause-lengths", having("depend_vars"), only_if=written("depend_vars", "depend_kinds"))
 def dependence_count(op: Op, scope: Scope) -> Iterator[Finding]:
     # The verifier overlooks `omp.taskwait`, and the printer then crashes if kinds are missing.
     if op.name != "omp.taskwait" or len(op.items("depend_kinds")) < len(op.group("depend_vars")):
@@ -83,7 +83,7 @@ def linear_type_count(op: Op, scope: Scope) -> Iterator[Finding]:
         yield from one_item_each(op, "linear_vars", "linear_var_types")
 
 
-@op_rule("clause-lengths", *_CHECKS_ALLOCATE)
+@op_rule("clause-lengths", *_CHECKS_ALLOCATE, only_if=written("allocate_vars", "allocator_vars"))
 def allocator_count(op: Op, scope: Scope) -> Iterator[Finding]:
     variables, allocators = len(op.group("allocate_vars")), len(op.group("allocator_vars"))
     if variables != allocators:
@@ -103,7 +103,11 @@ def alignment_range(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(op.attribute_place("alignments", index), "an alignment must be at least 1")
 
 
-@op_rule("repeated-variable", having(*REDUCTION_GROUPS))
+@op_rule(
+    "repeated-variable",
+    having(*REDUCTION_GROUPS),
+    only_if=written(*REDUCTION_GROUPS, "aligned_vars", "nontemporal_vars"),
+)
 def repeated_variable(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause lists one variable twice, or an `omp.taskloop` has it in both `reduction` and `in_reduction`.
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.fields import text_of
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS, checked_reductions
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
-from omp_acc_lsp.rules.registry import having, op_rule
+from omp_acc_lsp.rules.registry import having, op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -68,7 +68,7 @@ def variable_type(op: Op, scope: Scope) -> Iterator[Finding]:
         )
 
 
-@op_rule("variable-type", having(*REDUCTION_GROUPS))
+@op_rule("variable-type", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
 def accumulator_type(op: Op, scope: Scope) -> Iterator[Finding]:
     for group in checked_reductions(op):
         for use, reference, reduction in _declared(op, group, scope):

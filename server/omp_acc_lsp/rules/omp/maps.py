@@ -8,7 +8,7 @@ from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.maps import map_flags
 from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.registry import op_rule, written
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
@@ -23,7 +23,7 @@ FORBIDDEN_FLAGS = {
 MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 
 
-@op_rule("not-a-map", *FORBIDDEN_FLAGS, "omp.map.info")
+@op_rule("not-a-map", *FORBIDDEN_FLAGS, "omp.map.info", only_if=written("map_vars", *MAP_GROUPS))
 def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
     """A clause that takes the results of `omp.map.info` is given something else, such as the variable itself.
 
