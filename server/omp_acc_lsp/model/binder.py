@@ -58,7 +58,7 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
     relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names)
     unit = Unit(earlier.context, root.block.ops, ops, relinker.link(root.block))
     if has_same_branches:
-        changed = {op: before for op, before in relinker.operands_before.items() if before != op.operands}
+        changed = {op: before for op, before in relinker.operands_before.items() if [*before] != [*op.operands]}
         left = [value for operands in (*changed.values(), *(op.operands for op in gone)) for value in operands if value]
         revision = Revision(ref(earlier), [*builder.ops, *changed], [path[-1], *(v.op for v in left if v.op)])
         unit.revisions = (revision, *earlier.revisions[: _MOST_REVISIONS - 1])

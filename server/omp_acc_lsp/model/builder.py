@@ -23,11 +23,11 @@ class Builder:
             note(op)
             if results := node.reading.results:
                 tokens = node.tokens
-                op.results = values = []
-                for index, token, source, size, number in results:
-                    values.append(
-                        Value(tokens[token], source and source(tokens), block, op, index, node, token, size, number)
-                    )
+                if len(results) == 1:
+                    _, token, source, size, _ = results[0]
+                    op.results = (Value(tokens[token], source and source(tokens), block, op, 0, node, token, size),)
+                else:
+                    op.results = _results_of(op)
             if node.regions:
                 self._add_regions(op)
         return built
@@ -55,6 +55,16 @@ class Builder:
                 block.ops = self.ops_of(nodes, op.segment, block)
             if entry.arguments and not region.blocks:
                 region.blocks.append(entry)
+
+
+def _results_of(op: Op) -> tuple[Value, ...]:
+    node, tokens = op.node, op.node.tokens
+    return tuple(
+        [
+            Value(tokens[token], source and source(tokens), op.block, op, index, node, token, size, number)
+            for index, token, source, size, number in node.reading.results
+        ]
+    )
 
 
 def _add_label(block: Block, label: Node) -> None:

@@ -22,6 +22,7 @@ from omp_acc_lsp.text.spans import Span
 SEGMENT_SIZES = "operandSegmentSizes"
 _OLD_SEGMENT_SIZES = "operand_segment_sizes"
 _MOST_KEPT = 4096
+_NO_GROUPS: Mapping[str, list[int]] = {}
 
 
 class Context:
@@ -59,7 +60,7 @@ class Fields:
 
 def read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
     reading, tokens = node.reading, node.tokens
-    fields = Fields({}, {}, {})
+    fields = Fields(_NO_GROUPS, {}, {})
     attributes, may_misfit = fields.attributes, False
     for name, parts in reading.attributes.items():
         if reading.is_generic:

@@ -15,6 +15,8 @@ from omp_acc_lsp.model.dominance import Dominance
 from omp_acc_lsp.model.ir import Block, Op, Region, Use, Value
 from omp_acc_lsp.model.unit import ScopeFaults
 
+_NO_FAULTS = ScopeFaults()
+
 
 class Linker:
     def __init__(self) -> None:
@@ -48,6 +50,8 @@ class Linker:
                         and (home not in open_blocks or home.isolated_by is not isolated_by)
                     ):
                         self._check(Use(op, len(operands) - 1), value)
+                if not waiting:
+                    op.operands = tuple(operands)  # which takes less memory; a list still has a gap to fill
             if op.regions:
                 self._link_regions(op)
             for value in op.results:
@@ -179,7 +183,7 @@ class Linker:
     # ---- Dominance
 
     def _finish(self) -> ScopeFaults:
-        dominance = cache(Dominance)
+        dominance = cache(Dominance) if self._unordered else Dominance
         for use in self._unordered:
             value = use.value
             assert value is not None
@@ -194,7 +198,7 @@ class Linker:
             # What looks like a use in an op with a slip may have been meant as a definition.
             if any(use.op.is_debris for use in uses):
                 del self._waiting[name]
-        return self._faults
+        return self._faults or _NO_FAULTS
 
 
 @lru_cache(4096)

@@ -93,13 +93,13 @@ def _dialect_ops(unit: Unit) -> Iterator[Op]:
     yield from (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
 
 
-def _may_be_foreign(op: Op) -> bool:
+def _has_foreign_parts(op: Op) -> bool:
+    """Of an op in generic form."""
     definition = op.definition
-    if definition is None or not op.is_readable:
-        return True
+    assert definition is not None
     dropped = (name for name in op.fields.dictionary_of if name not in definition.attributes)
-    return op.is_generic and (
-        len(op.regions) != len(definition.regions) or any(name != SEGMENT_SIZES and "." not in name for name in dropped)
+    return len(op.regions) != len(definition.regions) or any(
+        name != SEGMENT_SIZES and "." not in name for name in dropped
     )
 
 
@@ -125,7 +125,9 @@ class Detector:
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
         """The ops that the latest release cannot read, each with the releases that can."""
         if (found := self._foreign.get(unit)) is None:
-            judged = {op: releases_that_read(op) for op in _dialect_ops(unit) if _may_be_foreign(op)}
+            generic = (op for op in unit.verified_ops if op.node.reading.is_generic and _has_foreign_parts(op))
+            unknown = (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
+            judged = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
             foreign = {op: able for op, able in judged.items() if LATEST_RELEASE not in able}
             found = {index: foreign[op] for index, op in enumerate(unit.ops) if op in foreign} if foreign else {}
             self._foreign[unit] = found

@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 from weakref import ref
 
@@ -31,6 +32,9 @@ class ScopeFaults:
     # Those that use a name that was not in scope, or define one that was, whether or not that is a fault.
     loose_ends: list[Op] = field(default_factory=list)
 
+    def __bool__(self) -> bool:
+        return any(_all_faults(self))
+
     def ops(self) -> Iterator[Op]:
         """Each op that has to be linked again for its part of these to be found again."""
         yield from (*self.loose_ends, *self.miscounted_results)
@@ -40,6 +44,9 @@ class ScopeFaults:
         yield from (op for op, _ in (*self.undefined_blocks, *self.branches_to_entry))
         blocks = (*self.labels_after_arguments, *(block for block, _ in self.redefined_blocks))
         yield from filter(None, (block.parent for block in blocks))
+
+
+_all_faults = attrgetter(*(one.name for one in fields(ScopeFaults)))
 
 
 class Revision(NamedTuple):
@@ -97,6 +104,10 @@ class Unit:
             for value in op.operands:
                 users[value].append(op)
         return users
+
+    def forget_users(self) -> None:
+        """The index takes a tenth of a unit's memory, and is soon built again."""
+        vars(self).pop("_users", None)
 
     def users_of(self, value: Value) -> Sequence[Op]:
         """In the order of the text, and once for each use."""

@@ -13,13 +13,13 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
-from omp_acc_lsp.rules.registry import op_rule, unit_rule
+from omp_acc_lsp.rules.registry import fault_rule, op_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
-@unit_rule("undefined-block")
+@fault_rule("undefined-block")
 def undefined_block(scope: Scope) -> Iterator[Finding]:
     """A branch names a block that its own region does not have. No branch leaves its region.
 
@@ -40,7 +40,7 @@ def undefined_block(scope: Scope) -> Iterator[Finding]:
         yield Finding(place, message, remedies=respell(place, suggestion))
 
 
-@unit_rule("redefined-block")
+@fault_rule("redefined-block")
 def redefined_block(scope: Scope) -> Iterator[Finding]:
     """Two blocks of a region have one name.
 
@@ -63,7 +63,7 @@ def redefined_block(scope: Scope) -> Iterator[Finding]:
         )
 
 
-@unit_rule("entry-block")
+@fault_rule("entry-block")
 def entry_block(scope: Scope) -> Iterator[Finding]:
     """A region's first block is branched to, or has a label though its op already names its arguments.
 

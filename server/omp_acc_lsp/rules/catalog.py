@@ -21,8 +21,8 @@ def all_rules() -> Sequence[Rule]:
 
 
 @cache
-def rules_of(subject: str) -> Sequence[Rule]:
-    return [rule for rule in all_rules() if rule.subject == subject]
+def rules_of(*subjects: str) -> Sequence[Rule]:
+    return [rule for rule in all_rules() if rule.subject in subjects]
 
 
 @lru_cache(20_000)

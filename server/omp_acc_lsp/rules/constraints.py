@@ -12,7 +12,7 @@ from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.rules.fields import field_title
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.registry import is_generic, is_verified, op_rule, unit_rule
+from omp_acc_lsp.rules.registry import fault_rule, is_generic, is_verified, op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -20,16 +20,21 @@ from omp_acc_lsp.text.phrases import counted, quoted
 class _Family(NamedTuple):
     title: str
     heads: re.Pattern[str]
+    usual: tuple[str, ...] = ()  # a type that starts so is of the family
 
 
 _POINTERS = r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr)"
-_POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS))
+_POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS), ("!fir.ref<",))
 TYPE_FAMILIES = {
     "integer": _Family("an integer", re.compile(r"[su]?i[0-9]+")),
     "integer_or_index": _Family("an integer or an index", re.compile(r"[su]?i[0-9]+|index")),
     "omp_pointer": _POINTER,
     "acc_pointer": _POINTER,
-    "acc_variable": _Family("a pointer, a ranked memref or a FIR box", re.compile(rf"{_POINTERS}|!fir\.(?:box|class)")),
+    "acc_variable": _Family(
+        "a pointer, a ranked memref or a FIR box",
+        re.compile(rf"{_POINTERS}|!fir\.(?:box|class)"),
+        ("!fir.ref<", "!fir.box<"),
+    ),
 }
 _KIND_TITLES = {
     "unit": "a name with no value",
@@ -50,8 +55,7 @@ def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None
     if group.type:
         return quoted(group.type) if scope.types.differ(type_, group.type) else None
     family = TYPE_FAMILIES.get(group.constraint)
-    head = scope.types.head(type_) if family else ""
-    if family is None or type_ is None or not head:
+    if family is None or type_ is None or type_.startswith(family.usual) or not (head := scope.types.head(type_)):
         return None
     is_unranked = head == "memref" and scope.types.canonical(type_).startswith("memref<*")
     may_be_unranked = group.constraint.startswith("acc") and scope.release >= 22
@@ -125,7 +129,7 @@ def _kind_title(slot: AttributeSlot) -> str:
     return "an array, each item " * slot.depth + _KIND_TITLES[slot.kind].format(slot.detail)
 
 
-@unit_rule("attribute-kind")
+@fault_rule("attribute-kind")
 def attribute_kind(scope: Scope) -> Iterator[Finding]:
     """An attribute that the op defines has a value of another kind.
 

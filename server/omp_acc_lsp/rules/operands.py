@@ -8,12 +8,12 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import unit_rule
+from omp_acc_lsp.rules.registry import fault_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 
-@unit_rule("operand-count")
+@fault_rule("operand-count")
 def operand_count(scope: Scope) -> Iterator[Finding]:
     """The operands of an op in generic form do not divide into the groups that it has.
 

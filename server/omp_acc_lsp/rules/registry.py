@@ -35,7 +35,7 @@ def _always(_: Reading) -> bool:
 class Rule:
     code: str  # stable: users' settings and scripts name it
     severity: Severity
-    subject: str  # `op`, `unit`, `chunk` or `text`
+    subject: str  # `op`, `unit`, `faults`, `chunk` or `text`
     check: Callable[..., Iterable[Finding]]
     op_names: frozenset[str] = frozenset()
     op_tests: tuple[Callable[[Definition], object], ...] = ()
@@ -77,10 +77,17 @@ def op_rule(
     return declare
 
 
-def unit_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[UnitCheck], UnitCheck]:
+def unit_rule(
+    code: str, severity: Severity = Severity.ERROR, subject: str = "unit"
+) -> Callable[[UnitCheck], UnitCheck]:
     """Checks `scope.unit` as a whole."""
-    declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, "unit")
+    declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, subject)
     return declare
+
+
+def fault_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
+    """A unit rule that reports only the unit's `faults`, its `unreadable_ops` or its `unknown_ops`."""
+    return unit_rule(code, subject="faults")
 
 
 def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:

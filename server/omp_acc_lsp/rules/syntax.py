@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.clauses import clause_remedies
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
+from omp_acc_lsp.rules.registry import chunk_rule, fault_rule, unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.lines import BARE_OPS
@@ -70,7 +70,7 @@ def slips_in_ops(scope: Scope) -> Iterator[Finding]:
             yield finding
 
 
-@unit_rule("syntax-error")
+@fault_rule("syntax-error")
 def malformed_attribute(scope: Scope) -> Iterator[Finding]:
     for op in scope.unit.unreadable_ops:
         for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
@@ -84,7 +84,7 @@ def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
     yield from _problems(chunk.segments, "limit-exceeded")
 
 
-@unit_rule("unknown-op")
+@fault_rule("unknown-op")
 def unknown_op(scope: Scope) -> Iterator[Finding]:
     """The omp or acc dialect has no op of this name, or the name lacks or misspells its dialect.
 

@@ -12,7 +12,7 @@ from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type
-from omp_acc_lsp.rules.registry import unit_rule
+from omp_acc_lsp.rules.registry import fault_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.reading import Tokens
@@ -27,7 +27,7 @@ _HOW_TO_PASS = {
 }
 
 
-@unit_rule("undefined-value")
+@fault_rule("undefined-value")
 def undefined_value(scope: Scope) -> Iterator[Finding]:
     """No value of this name is in scope, or its op has not that many results.
 
@@ -78,7 +78,7 @@ def _nearest_value(name: str, use: Use, scope: Scope) -> str | None:
     return suggestion and f"%{suggestion}"
 
 
-@unit_rule("redefined-value")
+@fault_rule("redefined-value")
 def redefined_value(scope: Scope) -> Iterator[Finding]:
     """A value has the name of another that is in scope.
 
@@ -98,7 +98,7 @@ def redefined_value(scope: Scope) -> Iterator[Finding]:
         yield Finding(value.place, f"{quoted(value.name)} is already defined", [(earlier.place, "first defined here")])
 
 
-@unit_rule("mistyped-value")
+@fault_rule("mistyped-value")
 def mistyped_value(scope: Scope) -> Iterator[Finding]:
     """A value is used with another type than it has.
 
@@ -132,7 +132,7 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
             yield Finding(use.place, message, related, restate_type(use, scope) if can_afford(scope) else [])
 
 
-@unit_rule("value-not-available")
+@fault_rule("value-not-available")
 def value_not_available(scope: Scope) -> Iterator[Finding]:
     """A value is used where its definition may not have run: the definition does not dominate the use.
 
@@ -164,7 +164,7 @@ def value_not_available(scope: Scope) -> Iterator[Finding]:
         yield Finding(use.place, f"{quoted(use.spelling)} {reason}", related)
 
 
-@unit_rule("isolated-value")
+@fault_rule("isolated-value")
 def isolated_value(scope: Scope) -> Iterator[Finding]:
     """A value from outside is used in an op that is isolated from above.
 
@@ -195,7 +195,7 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
         )
 
 
-@unit_rule("result-count")
+@fault_rule("result-count")
 def result_count(scope: Scope) -> Iterator[Finding]:
     """An op has more or fewer results than there are names before its `=`.
 

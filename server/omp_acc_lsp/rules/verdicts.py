@@ -17,6 +17,7 @@ from omp_acc_lsp.rules.scope import Answers, Asked, Check, Question, Scope
 # More than are ever shown, so that some may be expected or silenced.
 MOST_FINDINGS_OF_RULE = 3_000
 
+_FEW_OPS = 1_000
 _log = logging.getLogger(__name__)
 _failed_rules: set[str] = set()
 
@@ -52,7 +53,7 @@ def _note_failure(rule: Rule) -> None:
 
 def verify(unit: Unit, answers: Answers) -> Verdict:
     run, release = _Run(unit, answers), unit.context.table.release
-    run.check_unit(rules_of("unit"))
+    run.check_unit(_unit_rules(unit))
     for op in unit.ops:
         if applicable := rules_for(op.name, op.node.reading, release):
             run.check_op(op, applicable)
@@ -71,7 +72,7 @@ def verify_again(unit: Unit, answers: Answers, earlier: Verdict, reached: set[Op
     for subject, rule in checks:
         due[subject].add(rule)
     run, whole, release = _Run(unit, answers), reached or (), unit.context.table.release
-    run.check_unit([rule for rule in rules_of("unit") if reached is not None or rule in due[None]])
+    run.check_unit([rule for rule in _unit_rules(unit) if reached is not None or rule in due[None]])
     for op in [op for op in unit.ops if op in due or op in whole]:
         applicable = rules_for(op.name, op.node.reading, release)
         run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in due[op]])
@@ -87,6 +88,11 @@ def verify_again(unit: Unit, answers: Answers, earlier: Verdict, reached: set[Op
 
     standing = ((question, [*filter(still_asks, asked.by)]) for question, asked in earlier.asked.items())
     return run.verdict({question: Asked(answers[question], by) for question, by in standing if by})
+
+
+def _unit_rules(unit: Unit) -> Sequence[Rule]:
+    has_faults = unit.faults or unit.unreadable_ops or unit.unknown_ops
+    return rules_of("unit", "faults") if has_faults else rules_of("unit")
 
 
 class _Run:
@@ -131,6 +137,8 @@ class _Run:
         return rule not in self._exhausted
 
     def verdict(self, standing: dict[Question, Asked]) -> Verdict:
+        if len(self._scope.unit.ops) < _FEW_OPS:
+            self._scope.unit.forget_users()
         asked = self._scope.asked
         for question, earlier in standing.items():
             asked.setdefault(question, Asked(earlier.answer, [])).by.extend(earlier.by)

@@ -114,11 +114,11 @@ class _Kinds(dict[str, str]):
         return kind
 
 
-_known_kind = _Kinds().__getitem__
+known_kind = _Kinds().__getitem__
 
 
 def kinds_of(tokens: Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(_known_kind, tokens))
+    return tuple(map(known_kind, tokens))
 
 
 def is_number(kind: str) -> bool:

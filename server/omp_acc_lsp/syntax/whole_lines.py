@@ -8,13 +8,14 @@ from omp_acc_lsp.syntax import lines
 from omp_acc_lsp.syntax.reading import Reading
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.statement import op_name
-from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of
+from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of, known_kind
 from omp_acc_lsp.syntax.tree import Node
 
 # The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
 _WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
 
-_MOST_KEPT = 50_000
+_MOST_KEPT = 20_000
+_tokens_in = TOKEN.findall
 
 
 class WholeLines:
@@ -54,21 +55,26 @@ class WholeLines:
             return None
         # Where this cuts a token in two, the first half has a bracket or a quote open, which no plain shape has.
         head, _, ending = code.rpartition(" : ")
-        if not (found := self._endings.get(ending)):
-            ending_tokens = (*([":"] if head else []), *map(intern, TOKEN.findall(ending)))
-            found = ending_tokens, kinds_of(ending_tokens)
-            if head:
-                self._endings[ending] = found
-        head_tokens = TOKEN.findall(head)
-        reading = self._plain_lines.get(kinds_of(head_tokens) + found[1])
+        last, last_kinds = self._endings.get(ending) or self._ending(ending) if head else ((), ())
+        first = _tokens_in(head or code)
+        reading = self._plain_lines.get((*map(known_kind, first), *last_kinds))
         if reading is None and head:
-            head_tokens, found = TOKEN.findall(code), ((), ())
-            reading = self._plain_lines.get(kinds_of(head_tokens))
+            first, last = _tokens_in(code), ()
+            reading = self._plain_lines.get(kinds_of(first))
         if reading is None or reading.failure:
             return None
         if len(self._known) >= _MOST_KEPT:
             self._known.clear()
-        tokens = (*map(intern, head_tokens), *found[0])
-        name = op_name(tokens[reading.name_token])
-        whole = self._known[line] = name, tokens, reading, len(code), lines.OP_START.match(code) is not None
+            self._endings.clear()
+        tokens = (*map(intern, first), *last)
+        if reading.definition and len(reading.result_names) < 2 and "#" not in tokens[0]:
+            whole = reading.definition.name, tokens, reading, len(code), True
+        else:
+            whole = op_name(tokens[reading.name_token]), tokens, reading, len(code), bool(lines.OP_START.match(code))
+        self._known[line] = whole
         return whole
+
+    def _ending(self, types: str) -> tuple[tuple[str, ...], Shape]:
+        tokens = (":", *map(intern, _tokens_in(types)))
+        found = self._endings[types] = tokens, kinds_of(tokens)
+        return found
