@@ -11,6 +11,7 @@ from pathlib import Path
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_grammar.extract.formats import Formats
+from omp_acc_grammar.extract.parse_table import parse_table
 from omp_acc_grammar.extract.records import Records
 from omp_acc_grammar.extract.rows import Row, attribute_row, form_rows, op_row
 from omp_acc_grammar.table import TABLES
@@ -63,7 +64,9 @@ def _write(file: Path, sections: Sections) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m omp_acc_grammar.extract", description=__doc__)
     parser.add_argument("prefix", type=Path, help="the folder that has bin/llvm-tblgen and include/mlir")
-    parser.add_argument("--host", action="store_true", help="also write host.json, which needs include/flang")
+    parser.add_argument(
+        "--host", action="store_true", help="also write what all releases share, which needs include/flang"
+    )
     parser.add_argument("--output", type=Path, default=TABLES, help="the folder to write to")
     arguments = parser.parse_args()
 
@@ -74,6 +77,7 @@ def main() -> None:
     if arguments.host:
         host = _extract(arguments.prefix, _HOST_SOURCES, formats)
         _write(arguments.output / "host.json", host | {"forms": form_rows(formats)})
+        (arguments.output / "attributes.json").write_text(parse_table())
 
 
 if __name__ == "__main__":

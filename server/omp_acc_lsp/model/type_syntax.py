@@ -18,7 +18,7 @@ _SHAPED = rf"(?:\*x|(?:(?:[0-9]+|\?)x)*){_TYPE}(?:,.+)?"
 _FIR_WRAPPER = rf"{_TYPE}(?:,.+)?"
 
 _BODIES = {
-    name: re.compile(body)
+    name: body
     for names, body in {
         "memref tensor": _SHAPED,
         "vector": rf"(?:(?:[0-9]+|\[[0-9]+\])x)*{_TYPE}",
@@ -52,7 +52,7 @@ def slip_in(canonical: str, known_types: Container[str]) -> str | None:
     text = text.removeprefix("!llvm.")
     while match := _INNERMOST.search(text):
         head, body = match.groups()
-        is_right = _BODIES[head].fullmatch(body) if head in _BODIES else head[0] in "!#" or head in _OTHER_HEADS
+        is_right = re.fullmatch(_BODIES[head], body) if head in _BODIES else head[0] in "!#" or head in _OTHER_HEADS
         if not is_right:
             return head
         text = f"{text[: match.start()]}{_DONE}{text[match.end() :]}"

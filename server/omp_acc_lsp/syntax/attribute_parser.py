@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedToken
-from lark.lexer import Lexer
-
-import omp_acc_grammar
+from omp_acc_grammar.lalr import Parser, UnexpectedTokenError
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.brackets import whole_token_end
@@ -50,12 +47,14 @@ _DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<\s*({t.NAME})(.*)>|(\w+\.[\w.$-]*)(
 def parse_attribute(text: str) -> Attribute:
     """Raises `MalformedAttributeError`."""
     try:
-        attribute: Any = _parser().parse(text)
-    except UnexpectedToken as error:
-        expected = _in_words(error.accepts or error.expected)
-        if error.token.type == "$END":
+        attribute: Any = _parser().parse(_tokens(text))
+    except UnexpectedTokenError as error:
+        expected = _in_words(error.accepted)
+        if error.token is None:
             raise MalformedAttributeError(f"expected {expected} after this", Span(len(text) - 1, len(text))) from None
-        raise MalformedAttributeError(f"expected {expected}, found {quoted(error.token)}", _span(error.token)) from None
+        raise MalformedAttributeError(
+            f"expected {expected}, found {quoted(error.token.text)}", error.token.span
+        ) from None
     assert isinstance(attribute, Attribute)
     return attribute
 
@@ -69,31 +68,25 @@ def _in_words(terminals: set[str]) -> str:
 
 
 @cache
-def _parser() -> Lark:
-    grammar = (Path(omp_acc_grammar.__file__).parent / "attributes.lark").read_text()
-    return Lark(
-        grammar,
-        start="attribute",
-        parser="lalr",
-        lexer=_Lexer,
-        transformer=_Builder(),
-        maybe_placeholders=False,
-    )
+def _parser() -> Parser:
+    rules = (_array, _dictionary, _entry, _typed, _single, _distinct, _type_attribute, _type)
+    return Parser("attributes", {rule.__name__[1:]: rule for rule in rules})
 
 
-class _Lexer(Lexer):
-    def __init__(self, configuration: object) -> None:
-        pass
+class _Token(NamedTuple):
+    text: str
+    span: Span
 
-    def lex(self, text: str) -> Iterator[Token]:  # type: ignore[override]  # Lark adapts this simpler form
-        position = depth = 0
-        while (start := t.skip_trivia(text, position)) < len(text):
-            position = start + 1 if text[start] == "{" else whole_token_end(text, start)
-            token = text[start:position]
-            depth += (token in "[{(") - (token in "]})")
-            if depth > _MOST_NESTED:
-                raise MalformedAttributeError(f"attributes nest more than {_MOST_NESTED} deep", Span(start, position))
-            yield Token(_terminal(token), token, start_pos=start, end_pos=position)
+
+def _tokens(text: str) -> Iterator[tuple[str, _Token]]:
+    position = depth = 0
+    while (start := t.skip_trivia(text, position)) < len(text):
+        position = start + 1 if text[start] in "{}[],=" else whole_token_end(text, start)
+        token = _Token(text[start:position], Span(start, position))
+        depth += (token.text in "[{(") - (token.text in "]})")
+        if depth > _MOST_NESTED:
+            raise MalformedAttributeError(f"attributes nest more than {_MOST_NESTED} deep", token.span)
+        yield _TERMINALS.get(token.text) or _terminal(token.text), token
 
 
 def _terminal(token: str) -> str:
@@ -107,50 +100,56 @@ def _terminal(token: str) -> str:
     return "NUMBER" if t.is_number(kind) else "ELEMENTS" if len(kind) > 2 and kind.endswith(">") else "OTHER"
 
 
-def _span(first: Any, last: Any = None) -> Span:
-    def own(part: Any) -> Span:
-        return part.span if isinstance(part, Attribute) else Span(part.start_pos, part.end_pos)
-
-    return Span(own(first).start, own(first if last is None else last).end)
+# ---- One builder for each rule of the grammar. Its parts are tokens and attributes, which both have a text and a span.
 
 
-class _Builder(Transformer[Token, Attribute]):
-    def array(self, parts: list[Any]) -> Attribute:
-        return Attribute("array", items=tuple(parts[1:-1]), span=_span(parts[0], parts[-1]))
+def _span(parts: list[Any]) -> Span:
+    return Span(parts[0].span.start, parts[-1].span.end)
 
-    def dictionary(self, parts: list[Any]) -> Attribute:
-        seen = set()
-        for entry in parts[1:-1]:
-            if entry.key in seen:
-                raise MalformedAttributeError(f"the key {quoted(entry.key)} is given twice", entry.span)
-            seen.add(entry.key)
-        return self.array(parts)._replace(kind="dictionary")
 
-    def entry(self, parts: list[Any]) -> Attribute:
-        value: Attribute = parts[1] if len(parts) > 1 else Attribute("unit")
-        return value._replace(key=t.unquoted(str(parts[0])), span=_span(parts[0], parts[-1]))
+def _array(parts: list[Any]) -> Attribute:
+    return Attribute("array", items=tuple(parts[1:-1]), span=_span(parts))
 
-    def typed(self, parts: list[Any]) -> Attribute:
-        value = _leaf(str(parts[0]), _span(parts[0]))
-        has_own_type = len(parts) == 1 or value.kind in ("dense", "dialect")
-        return value._replace(type=value.type if has_own_type else parts[1].text, span=_span(parts[0], parts[-1]))
 
-    def single(self, parts: list[Any]) -> Attribute:
-        return _leaf(str(parts[0]), _span(parts[0]))
+def _dictionary(parts: list[Any]) -> Attribute:
+    seen = set()
+    for entry in parts[1:-1]:
+        if entry.key in seen:
+            raise MalformedAttributeError(f"the key {quoted(entry.key)} is given twice", entry.span)
+        seen.add(entry.key)
+    return Attribute("dictionary", items=tuple(parts[1:-1]), span=_span(parts))
 
-    def distinct(self, parts: list[Any]) -> Attribute:
-        return Attribute("other", "".join(parts), span=_span(parts[0], parts[-1]))
 
-    def type_attribute(self, parts: list[Attribute]) -> Attribute:
-        return parts[0]
+def _entry(parts: list[Any]) -> Attribute:
+    value: Attribute = parts[1] if len(parts) > 1 else Attribute("unit")
+    return Attribute(value.kind, value.text, value.type, value.items, t.unquoted(parts[0].text), _span(parts))
 
-    def type(self, parts: list[Any]) -> Attribute:
-        text = ""
-        for before, part in zip([None, *parts], parts, strict=False):
-            is_next_in_list = isinstance(before, Attribute) and isinstance(part, Attribute)
-            text += ", " * is_next_in_list + " -> " * (before == ")")
-            text += part.text if isinstance(part, Attribute) else part
-        return Attribute("type", text, span=_span(parts[0], parts[-1]))
+
+def _typed(parts: list[Any]) -> Attribute:
+    value = _leaf(*parts[0])
+    if len(parts) == 1:
+        return value
+    return value._replace(type=value.type if value.kind in ("dense", "dialect") else parts[1].text, span=_span(parts))
+
+
+def _single(parts: list[Any]) -> Attribute:
+    return _leaf(*parts[0])
+
+
+def _distinct(parts: list[Any]) -> Attribute:
+    return Attribute("other", "".join(part.text for part in parts), span=_span(parts))
+
+
+def _type_attribute(parts: list[Attribute]) -> Attribute:
+    return parts[0]
+
+
+def _type(parts: list[Any]) -> Attribute:
+    pieces = [parts[0].text]
+    for before, part in pairwise(parts):
+        is_next_in_list = isinstance(before, Attribute) and isinstance(part, Attribute)
+        pieces += [", " * is_next_in_list, " -> " * (before.text == ")"), part.text]
+    return Attribute("type", "".join(pieces), span=_span(parts))
 
 
 def _leaf(token: str, span: Span) -> Attribute:

@@ -11,6 +11,7 @@ from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Defini
 from omp_acc_grammar.table import load_table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.attribute_parser import parse_attribute
 from omp_acc_lsp.syntax.complaints import expectation
 from omp_acc_lsp.syntax.cursor import END, MismatchError, joined
 from omp_acc_lsp.syntax.interpreter import Interpreter
@@ -30,9 +31,6 @@ class AttributeReader:
         self._alias = alias
 
     def parse(self, text: str, depth: int = 0) -> Attribute:
-        # Importing Lark takes longer than checking a small file that has no attributes to parse.
-        from omp_acc_lsp.syntax.attribute_parser import parse_attribute
-
         return self._resolved(parse_attribute(text), text, depth)
 
     def parse_dictionary(self, token: str) -> Attribute:

@@ -3,15 +3,33 @@
 from __future__ import annotations
 
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.rules.reporting import silencing
 from omp_acc_lsp.rules.reporting.expectations import sort_by_expectations
 from omp_acc_lsp.rules.reporting.lit import EXPECTED_ERROR
 from omp_acc_lsp.rules.reporting.settings import Settings
 
+MOST_SHOWN = 2000  # more would only slow an editor down
+
+_LIMIT = "limit-exceeded"
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
 
 def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     """In the order of the text."""
+    found = _standing(analysis, settings)
+    return found if len(found) <= MOST_SHOWN else _gravest(found)
+
+
+def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
+    """With a note at the first that is left out."""
+    ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
+    message = f"only {MOST_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
+    note = Diagnostic(ranked[MOST_SHOWN - 1].span, Severity.INFO, _LIMIT, message)
+    return sorted([*ranked[: MOST_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
+
+
+def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
     has_expectations, has_requests = buffer.has(EXPECTED_ERROR), buffer.has(silencing.MARK)
     if not (has_expectations or has_requests or levels):
