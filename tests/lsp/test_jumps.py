@@ -16,7 +16,7 @@ def open_file(editor, path, text):
 async def test_declaration_highlights_lenses_and_calls():
     async with connected() as editor:
         client, on_mine = editor.client, {"text_document": DOCUMENT, "position": at(3, 22)}
-        editor.open(PRIVATE)
+        editor.open(PRIVATE.replace("func.func", "func.func private"))
         assert (await client.text_document_declaration_async(lsp.DeclarationParams(**on_mine))).range == on_line(
             2, 32, 34
         )

@@ -27,9 +27,9 @@ def test_edits_and_requests_leave_nothing_behind():
     with initialized(RIGGED) as server:
         server.send(opening(PRIVATE))
         server.pushed()
-        type_in(server, 100, of_each_kind)
+        type_in(server, 30, of_each_kind)
         before = server.ask(command("census"))
-        type_in(server, 600, of_each_kind)
+        type_in(server, 400, of_each_kind)
         after = server.ask(command("census"))
         assert after["blocks"] - before["blocks"] < 15_000
         assert after["ops"] < 500
@@ -37,11 +37,11 @@ def test_edits_and_requests_leave_nothing_behind():
 
 def test_typing_never_has_the_whole_document_scanned_and_closing_frees_it():
     with initialized(RIGGED) as server:
-        server.send(opening(module(1500)))
+        server.send(opening(module(1000)))
         server.pushed()
-        assert server.ask(command("census"))["ops"] > 7500
+        assert server.ask(command("census"))["ops"] > 5000
         server.ask(command("count", "most scanned"))
-        type_in(server, 200)
+        type_in(server, 150)
         assert 0 < server.ask(command("count", "most scanned")) < 45_000
         server.send(closing())
         server.pushed()

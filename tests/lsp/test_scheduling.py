@@ -106,6 +106,19 @@ def test_while_a_large_document_is_analysed_others_are_served_and_its_own_messag
         assert server.finish() == ""
 
 
+def test_a_request_in_the_background_gives_way_to_a_hover_and_is_abandoned_for_an_edit():
+    with initialized(RIGGED) as server:
+        stale, current = asking("foldingRange"), asking("foldingRange")
+        hold(server, opening(f"{LARGE}// slow folds"), stale)
+        assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)
+        server.send(changing(2, NAME, "y"), current)
+        assert server.outcome(stale) == MODIFIED
+        assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)
+        server.send(command("release"))
+        assert [fold["startLine"] for fold in server.outcome(current)] == [0, 3]
+        assert server.finish() == ""
+
+
 def test_closing_or_replacing_a_large_document_abandons_its_analysis():
     with initialized(RIGGED) as server:
         analyses(server)

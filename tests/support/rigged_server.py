@@ -4,6 +4,7 @@
 |---|---|
 | `// hold` | The analysis logs `held` and stays at 50% until the command `release`, or until it is abandoned |
 | `// hang` | The same, but it never ends, and heeds nothing |
+| `// slow folds` | Folding the first document is held in the same way, and logs that the first time |
 | `// break` | The analysis fails |
 | `omp.flush` | A rule fails |
 """
@@ -21,10 +22,11 @@ from lsprotocol import types as lsp  # noqa: E402
 
 from omp_acc_lsp.cli.main import main  # noqa: E402
 from omp_acc_lsp.lsp import diagnostics, document  # noqa: E402
+from omp_acc_lsp.lsp.features import structure  # noqa: E402
 from omp_acc_lsp.model.ir import Op  # noqa: E402
 from omp_acc_lsp.rules.registry import op_rule  # noqa: E402
 
-_shown, _register = document.shown, diagnostics.register
+_shown, _register, _folds = document.shown, diagnostics.register, structure.folds
 
 
 @op_rule("rigged", "omp.flush")
@@ -55,6 +57,16 @@ def register(session):
     @gc.callbacks.append
     def on_collection(phase, _):
         counts["most scanned"] = max(counts["most scanned"], len(gc.get_objects()))
+
+    def slow_folds(snapshot):
+        while "// slow folds" in snapshot.text and not released.wait(0.001):
+            if not counts["folding"]:
+                counts["folding"] = 1
+                session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message="held"))
+            next(iter(session.documents.values())).checkpoint()
+        return _folds(snapshot)
+
+    structure.folds = slow_folds
 
     @session.command("release")
     def release():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -15,6 +16,8 @@ from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
 from omp_acc_lsp.rules.reporting.expectations import expect
 from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
+
+_log = logging.getLogger(__name__)
 
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
@@ -73,9 +76,10 @@ def register(session: Session) -> None:
     @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
     def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         document = session.documents.get(params.text_document.uri)
-        return [
-            action
-            for kind, source in sources(session).items()
-            if document and _is_wanted(kind, params.context)
-            for action in source(document, params.range)
-        ]
+        found: list[lsp.CodeAction] = []
+        for kind, source in sources(session).items():
+            try:
+                found += source(document, params.range) if document and _is_wanted(kind, params.context) else ()
+            except Exception:
+                _log.exception("the code actions of the kind %s failed", kind)  # which leaves the user the others
+        return found

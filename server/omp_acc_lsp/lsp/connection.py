@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import sys
 from pathlib import Path
 from threading import Thread
@@ -20,6 +21,7 @@ from omp_acc_lsp.toolchain.process import abandon_all_on_signals
 # Makes the tables, the rules and the attribute grammar load before the first document comes.
 _WARM_UP = "omp.critical.declare @a {b = 1}\n"
 _PAUSE_SECONDS = 0.2
+_SECONDS_FOR_LAST_MESSAGES = 5  # each
 
 
 def run(release: str | None, toolchain: Path | None) -> NoReturn:
@@ -39,6 +41,10 @@ async def _serve(session: Session) -> NoReturn:
         ending.follow(params.process_id)
         session.take_options(params.initialization_options)
         Document("", 0, _WARM_UP, "utf-16").analyse()
+        session.protocol.prepare_for(
+            lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE
+        )
+        gc.freeze()  # all of this lives as long as the process
 
     @session.feature(lsp.EXIT)
     def exit_(_: None) -> None:
@@ -49,7 +55,7 @@ async def _serve(session: Session) -> NoReturn:
             loop.call_soon_threadsafe(session.scheduler.admit, batch)
         # In its turn, so that what came before is answered.
         loop.call_soon_threadsafe(session.scheduler.admit, [{"method": lsp.EXIT}])
-        ending.force_if_stuck()
+        ending.force_if_stuck(_SECONDS_FOR_LAST_MESSAGES)
 
     Thread(target=read, daemon=True).start()
     _loading = asyncio.create_task(_load_in_pauses(session))  # noqa: RUF006
@@ -63,4 +69,5 @@ async def _load_in_pauses(session: Session) -> None:
         steps = scheduler.steps
         await asyncio.sleep(_PAUSE_SECONDS)
         if steps == scheduler.steps:
-            session.protocol.handlers.load(modules.pop(0))
+            session.protocol.handlers.load(module := modules.pop(0))
+            session.protocol.prepare_for(*catalog.HANDLED_BY[module])

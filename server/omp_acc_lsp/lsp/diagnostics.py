@@ -88,7 +88,7 @@ class _Publisher:
         document = self._session.documents.get(uri)
         if document and not document.has_fault:
             self._releases.update(document)
-        found, version = (self._of_tool(document), document.version) if document else ([], None)
+        found = self._of_tool(document) if document else []
         if self._session.capability("text_document.diagnostic") is None:
             found = (_our_own(document) if document else []) + found
         elif self._can_refresh or not (found or uri in self._pushed_aside):
@@ -98,8 +98,8 @@ class _Publisher:
             self._pushed_aside.add(uri)
         else:
             self._pushed_aside.remove(uri)
-        params = lsp.PublishDiagnosticsParams(uri=uri, version=version, diagnostics=found)
-        self._session.text_document_publish_diagnostics(params)
+        params = {"uri": uri, "diagnostics": found} | ({"version": document.version} if document else {})
+        self._session.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
 def register(session: Session) -> None:

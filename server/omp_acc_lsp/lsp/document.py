@@ -102,7 +102,7 @@ class Document:
                 self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
                 findings = _Findings(settings, [_NOT_CHECKED], has_fault=True)
             finally:
-                analysis.on_progress = None  # or a fork would take it along
+                analysis.on_progress = None
             self._findings = findings
         return findings
 

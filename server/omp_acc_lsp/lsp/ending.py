@@ -43,11 +43,11 @@ class Ending:
             self._loop.call_soon_threadsafe(self._is_due.set)
             Thread(target=self.force_if_stuck, daemon=True).start()
 
-    def force_if_stuck(self) -> NoReturn:
+    def force_if_stuck(self, seconds: float = _PATIENCE_SECONDS) -> NoReturn:
         """For a thread that has nothing else to do. The main one may be writing to a client that does not read."""
         steps = None
         while steps != (steps := self._session.scheduler.steps):
-            time.sleep(_PATIENCE_SECONDS)
+            time.sleep(seconds)
         self._exit()
 
     def follow(self, process: int | None) -> None:

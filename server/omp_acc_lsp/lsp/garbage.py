@@ -1,53 +1,93 @@
 """When garbage is collected. Python's own collector is off, since its pauses grow with the open text.
 
-The model has cycles, so what an edit replaces needs collecting. That is done between two pieces of work, and looks
-only at recent objects: whenever many are alive, they are frozen. Those are looked at again only in a *sweep*, when
-a good part of the text has been closed, or when there are about twice as many as the text accounts for.
+The model has cycles, so what an edit replaces needs collecting. That is done after a piece of work, and looks only
+at recent objects: those that stay alive are frozen. So it takes time in proportion to that work.
+
+Only a *sweep* looks at frozen objects. It is due when much text has been closed or replaced, and waits for a pause.
 """
 
 from __future__ import annotations
 
+import asyncio
 import gc
+import sys
+from contextlib import suppress
+from functools import _lru_cache_wrapper
 
-# Numbers of objects. A collection takes about a millisecond for 5,000.
-_WORTH_COLLECTING = 5_000
-_MOST_RECENT = 20_000
-_LEAST_SWEPT = 300_000
-# Compilers' output has about half as many.
-_OBJECTS_PER_CHARACTER = 0.5
-_LEAST_CHARACTERS_CLOSED = 50_000
+# Numbers of objects. A collection takes about a millisecond for 2,000.
+_FEW = 4_000
+_MANY = 50_000
+_OBJECTS_PER_CHARACTER = 1 / 7  # in compilers' output
+
+_FEW_CHARACTERS = 50_000
+_PAUSE_SECONDS = 2
 
 
 class Collector:
     def __init__(self) -> None:
-        self._recent = 0  # that survived the last collection
-        self._frozen = 0  # at most: it is not known how many have died
-        self._alive = 0  # at the last sweep
-        self._most_characters = 0  # since then
+        self._timer: asyncio.TimerHandle | None = None
+        self._characters = 0
+        # Since the last sweep:
+        self._first_characters = self._most_characters = 0
+        self._frozen = 0
 
     def tidy(self, characters: int) -> None:
         """`characters` are those of all open documents."""
-        new = gc.get_count()[0]
-        self._most_characters = max(self._most_characters, characters)
-        is_much_closed = self._most_characters - characters > max(characters // 4, _LEAST_CHARACTERS_CLOSED)
-        if is_much_closed or self._frozen > max(2 * self._alive, characters * _OBJECTS_PER_CHARACTER, _LEAST_SWEPT):
-            self._sweep(characters)
-        elif new > _MOST_RECENT:  # as after an opening, of which nearly all is alive
-            self._freeze(self._recent + new)
-        elif new > _WORTH_COLLECTING:
+        self._characters, self._most_characters = characters, max(self._most_characters, characters)
+        if self._timer:
+            self._timer.cancel()
+        if (new := gc.get_count()[0]) > _MANY:  # as after an opening, of which nearly all is alive
+            self._freeze(new)
+        elif new > _FEW:
             gc.collect()
-            self._recent = len(gc.get_objects())
-            if self._recent > _MOST_RECENT:
-                self._freeze(self._recent)
+            if (alive := len(gc.get_objects())) > 4 * new:
+                self._freeze(alive)
+        if self._is_much_closed and not characters:
+            self._sweep()
+        elif self._is_much_closed or self._is_replaced(0.5):
+            self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._sweep)
+
+    @property
+    def _is_much_closed(self) -> bool:
+        return self._most_characters - self._characters > max(self._characters // 4, _FEW_CHARACTERS)
+
+    def _is_replaced(self, share: float) -> bool:
+        """Of the model. What was frozen, and is not accounted for by more text, has taken the place of something."""
+        replaced = self._frozen - max(self._characters - self._first_characters, 0) * _OBJECTS_PER_CHARACTER
+        return replaced > share * self._characters * _OBJECTS_PER_CHARACTER + _MANY
 
     def _freeze(self, objects: int) -> None:
-        gc.freeze()
-        self._frozen += objects
-        self._recent = 0
+        if self._is_replaced(1):  # memory is bounded even if no pause comes
+            self._sweep()
+        else:
+            gc.freeze()
+            self._frozen += objects
 
-    def _sweep(self, characters: int) -> None:
+    def _sweep(self) -> None:
         gc.unfreeze()
         gc.collect()
+        is_mostly_closed = self._most_characters > 2 * self._characters
+        if is_mostly_closed:
+            _clear_caches()
+        gc.collect()  # again, for the values of weak dictionaries whose keys the first has freed
+        if is_mostly_closed:
+            _trim_heap()
         gc.freeze()
-        self._frozen = self._alive = gc.get_freeze_count()
-        self._recent, self._most_characters = 0, characters
+        self._first_characters = self._most_characters = self._characters
+        self._frozen = 0
+
+
+def _clear_caches() -> None:
+    """Python returns memory only by the megabyte, and their entries are strewn over all of it."""
+    for each in gc.get_objects():
+        if type(each) is _lru_cache_wrapper and each.cache_info().maxsize:  # one without a bound may be a registry
+            each.cache_clear()
+
+
+def _trim_heap() -> None:
+    """glibc keeps what is freed until it is asked."""
+    if sys.platform == "linux":
+        with suppress(ImportError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).malloc_trim(0)

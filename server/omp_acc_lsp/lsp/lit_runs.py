@@ -36,7 +36,7 @@ def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
         command = lsp.Command(title=title, command=COMMAND, arguments=[{"uri": document.uri, **request}])
         return lsp.CodeLens(range=document.range(span), command=command)
 
-    found = run_lines(document.analysis.buffer)
+    found = run_lines(document.buffer)
     if found and any(map(toolchain_for(session, document).find, TOOL_NAMES)):
         yield from (lens(run_line.span, "Run", line=run_line.lines.start) for run_line in found)
         if len(found) > 1:
@@ -57,7 +57,7 @@ class LitRuns:
     async def run(self, arguments: tuple[Any, ...]) -> dict[str, str]:
         document, line = self._request(arguments)
         name = name_of(document.uri)
-        outcome = await run_test(toolchain_for(self._session, document), document.analysis.buffer, name, line)
+        outcome = await run_test(toolchain_for(self._session, document), document.buffer, name, line)
         if not self._session.asks_for("testResults"):
             await self._show(outcome)
         return outcome._asdict()

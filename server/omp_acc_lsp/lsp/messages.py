@@ -7,10 +7,8 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-# Editors ask for these after each edit, so the answer for an earlier text is of no use.
-ASKED_AGAIN = {
+_IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_CODE_LENS,
-    lsp.TEXT_DOCUMENT_DIAGNOSTIC,
     lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL,
     lsp.TEXT_DOCUMENT_FOLDING_RANGE,
     lsp.TEXT_DOCUMENT_INLAY_HINT,
@@ -51,6 +49,20 @@ class Message:
     def is_edit(self) -> bool:
         """Opening and closing count too."""
         return self.method in _EDITS and self.id is None
+
+    @property
+    def is_in_background(self) -> bool:
+        """A request about much of a document, for which no user waits."""
+        return self.method in _IN_BACKGROUND and self.is_request
+
+    @property
+    def is_asked_again(self) -> bool:
+        """After each edit, so that the answer for an earlier text is of no use."""
+        return self.is_in_background or self.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
+
+    @property
+    def is_ending(self) -> bool:
+        return self.method in (lsp.SHUTDOWN, lsp.EXIT)
 
     @property
     def discards_text(self) -> bool:

@@ -11,7 +11,6 @@ from itertools import count
 from threading import Lock
 from typing import Any, TypeGuard
 
-import attrs
 from cattrs import Converter
 from lsprotocol import types as lsp
 from pygls import exceptions as errors
@@ -66,6 +65,11 @@ class Protocol(LanguageServerProtocol):
         self.server_capabilities = result.capabilities = catalog.capabilities(self, result.capabilities)
         self._is_initialized = True
         return result
+
+    def prepare_for(self, *methods: str) -> None:
+        """Generates the code that converts their parameters, which would otherwise delay the first of each."""
+        for method in methods:
+            self._converter.get_structure_hook(lsp.METHOD_TO_TYPES[method][2])
 
     def accept(self, body: Any) -> Message | None:
         """As soon as it arrives. Returns it if it is to be handled in its turn."""
@@ -141,14 +145,14 @@ class Protocol(LanguageServerProtocol):
                 self._fail(message, error)
 
     def _call(self, method: str, message: Message) -> None:
-        if method in (lsp.SHUTDOWN, lsp.EXIT) and (self._is_initialized or method == lsp.EXIT):
-            self._cancel_before(message)
         if method != lsp.EXIT:
             self._check_turn(method)
         self.handlers.load_for(message)
         handler = self._get_handler(method)
-        if message.is_request != ("id" in attrs.fields_dict(lsp.METHOD_TO_TYPES[method][0])):
+        if message.is_request != (self.get_result_type(method) is not None):
             raise errors.JsonRpcInvalidRequest(f"{method} is not a request")
+        if message.is_ending:
+            self._cancel_before(message)
         self._ctx_msg_id.set(message.id)
         key = f"notification {message.number}" if message.id is None else message.id
         self._execute_handler(key, handler, partial(self._finish, message), (self._params(method, message),))

@@ -3,6 +3,7 @@
 - Messages are taken in order. Those about a document that is with a worker wait for it, and others pass them.
 - A document is analysed when no edit to it is waiting, or when a request needs that. So a burst is analysed once,
   and no timer delays a single edit.
+- Tokens, lenses and the like give way to any other message about their document, and start again after it.
 - What has become pointless is not begun, and is abandoned at its next checkpoint.
 """
 
@@ -13,7 +14,6 @@ import logging
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -21,7 +21,8 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.garbage import Collector
-from omp_acc_lsp.lsp.messages import ASKED_AGAIN, Message
+from omp_acc_lsp.lsp.lanes import Lane
+from omp_acc_lsp.lsp.messages import Message
 from omp_acc_lsp.lsp.progress import AnalysisProgress
 from omp_acc_lsp.lsp.protocol import Protocol
 
@@ -35,43 +36,6 @@ class _Abandoned(BaseException):
     """No `Exception`, so that nothing on its way takes it for a fault."""
 
 
-@dataclass
-class _Lane:
-    """What there is to do about one document. The numbers are those of messages."""
-
-    uri: str
-    waiting: deque[Message] = field(default_factory=deque)  # those whose turn has come
-    last: int = 0  # to have arrived
-    last_edit: int = 0
-    last_discard: int = 0
-    taken: int = 0
-    is_due: bool = False  # its diagnostics are to be published
-    is_busy: bool = False
-
-    def expect(self, message: Message) -> None:
-        self.last = message.number
-        if message.is_edit:
-            self.last_edit = message.number
-        if message.discards_text:
-            self.last_discard = message.number
-
-    def take(self) -> Message:
-        self.taken = self.waiting[0].number
-        return self.waiting.popleft()
-
-    @property
-    def is_edited(self) -> bool:
-        return self.last_edit > self.taken
-
-    @property
-    def is_discarded(self) -> bool:
-        return self.last_discard > self.taken
-
-    @property
-    def is_ready(self) -> bool:
-        return not self.is_busy and (bool(self.waiting) or (self.is_due and not self.is_edited))
-
-
 class Scheduler:
     def __init__(self, protocol: Protocol, documents: Mapping[str, Document]) -> None:
         self.publish: Callable[[str], None] = lambda uri: None  # of a document that is analysed, or closed
@@ -81,7 +45,7 @@ class Scheduler:
         self._protocol = protocol
         self._documents = documents
         self._queue: deque[Message] = deque()
-        self._lanes: dict[str, _Lane] = {}
+        self._lanes: dict[str, Lane] = {}
         self._workers = ThreadPoolExecutor(_MOST_WORKERS, "documents")
         self._collector = Collector()
         self._is_awake = False
@@ -100,8 +64,8 @@ class Scheduler:
         self._lane(uri).is_due = True
         self._wake()
 
-    def _lane(self, uri: str) -> _Lane:
-        return self._lanes.get(uri) or self._lanes.setdefault(uri, _Lane(uri))
+    def _lane(self, uri: str) -> Lane:
+        return self._lanes.get(uri) or self._lanes.setdefault(uri, Lane(uri))
 
     def _wake(self) -> None:
         """One step for each turn of the loop, so that arrivals are seen, and a coroutine starts before the next."""
@@ -122,44 +86,53 @@ class Scheduler:
         if lane:
             self._advance(lane)
         elif (uri := (message := self._queue.popleft()).uri) is not None:
-            self._lanes[uri].waiting.append(message)
+            lane = self._lanes[uri]
+            lane.waiting.append(message)
+            if not lane.is_busy:
+                self._advance(lane)
         else:
             self._protocol.handle(message)
             self._tidy()
 
-    def _advance(self, lane: _Lane) -> None:
+    def _advance(self, lane: Lane) -> None:
         document = self._documents.get(lane.uri)
-        if lane.is_due and not lane.is_edited:
+        if lane.is_to_publish:
             lane.is_due = False
             self._run(lane, document, None, partial(self._analyse_and_publish, lane, document))
-        elif lane.waiting[0].is_edit:
+            return
+        message = (lane.waiting or lane.background)[0]
+        if message.is_edit:
             self._protocol.handle(lane.take())
             lane.is_due |= bool(document) or lane.uri in self._documents
-            self._release(lane)
-        elif document and self._is_pointless(lane, document, lane.waiting[0]):
-            self._protocol.drop(lane.take())
-            self._release(lane)
+        elif self._is_pointless(lane, document, message):
+            self._protocol.drop(lane.take() if lane.waiting else lane.background.popleft())
+        elif lane.waiting and message.is_in_background:
+            lane.background.append(lane.take())
         elif document and not document.is_analysed:
             self._run(lane, document, None, document.analyse)
+            return
         else:
-            message = lane.take()
+            if lane.waiting:  # one in the background stays until it is answered, since it may have to start again
+                lane.take()
             # Commands and notifications start coroutines, which only the main thread can.
             only_reads = message.is_request and message.method != lsp.WORKSPACE_EXECUTE_COMMAND
             self._run(lane, document if only_reads else None, message, partial(self._protocol.handle, message))
+            return
+        self._release(lane)
 
-    def _analyse_and_publish(self, lane: _Lane, document: Document | None) -> None:
+    def _analyse_and_publish(self, lane: Lane, document: Document | None) -> None:
         if document:
             document.analyse()
-        if not (lane.is_edited or self._protocol.is_shut_down):
+        if not (lane.expects_edit or self._protocol.is_shut_down):
             self.publish(lane.uri)
 
-    def _is_pointless(self, lane: _Lane, document: Document, message: Message | None) -> bool:
+    def _is_pointless(self, lane: Lane, document: Document | None, message: Message | None) -> bool:
         """Without a message: whether the analysis is."""
-        if message and (message.is_answered or (message.method in ASKED_AGAIN and lane.last_edit > message.number)):
+        if message and (message.is_answered or lane.is_stale(message)):
             return True
-        return self._protocol.is_shut_down or (lane.is_discarded and document.is_large)
+        return self._protocol.is_shut_down or bool(document and document.is_large and lane.expects_discard)
 
-    def _run(self, lane: _Lane, document: Document | None, request: Message | None, work: Callable[[], None]) -> None:
+    def _run(self, lane: Lane, document: Document | None, request: Message | None, work: Callable[[], None]) -> None:
         if not (document and document.is_large):
             self._attempt(work, request)
             self._release(lane)
@@ -168,7 +141,8 @@ class Scheduler:
         loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
 
         def checkpoint() -> None:
-            if self._is_pointless(lane, document, request):
+            gives_way = request and request.is_in_background and lane.expects_urgent
+            if gives_way or self._is_pointless(lane, document, request):
                 raise _Abandoned
 
         def finish() -> None:
@@ -188,15 +162,16 @@ class Scheduler:
         try:
             work()
         except _Abandoned:
-            if request:
+            if request and not request.is_in_background:
                 self._protocol.drop(request)
         except Exception:
             _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own faults
 
-    def _release(self, lane: _Lane) -> None:
-        if lane.taken == lane.last and not lane.is_due:
+    def _release(self, lane: Lane) -> None:
+        if lane.is_empty:
             del self._lanes[lane.uri]
 
     def _tidy(self) -> None:
-        if not self._protocol.is_shut_down:
+        # An editor that quits closes its documents first, and should not wait for them to be freed.
+        if not (self._protocol.is_shut_down or (self._queue and self._queue[-1].is_ending)):
             self._collector.tidy(sum(len(document.buffer.text) for document in self._documents.values()))

@@ -71,7 +71,7 @@ class ToolChecks:
         return toolchain_setting(self._session, "checkOnSave") is True
 
     async def _run(self, check: _Check, document: Document) -> None:
-        text, before, complaint = document.analysis.buffer.text, check.found, ""
+        text, before, complaint = document.buffer.text, check.found, ""
         try:
             tool = check.toolchain.require_optimizer(text)
             checked = await self._checkers.setdefault(document, Checker()).check(tool, text)

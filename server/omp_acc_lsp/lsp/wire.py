@@ -15,7 +15,7 @@ _LENGTH = rb"content-length:[ \t]*(\d{1,9})[ \t]*\r?\n"
 _OTHER_FIELD = rb"(?!content-length)[\w-]{1,50}:[^\r\n]{0,200}\r?\n"
 _HEADER = re.compile(rb"%b(?:%b){0,6}\r?\n" % (_LENGTH, _OTHER_FIELD), re.IGNORECASE)
 _LONGEST_HEADER = 2048
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 16
 
 
 class Unreadable(str):

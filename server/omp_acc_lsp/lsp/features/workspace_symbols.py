@@ -59,6 +59,7 @@ def register(session: Session) -> None:
         async with reading:
             closed = await asyncio.to_thread(on_disk, query, folders, set(_paths(session.documents)))
         await session.scheduler.settled.wait()
-        found = ((entry, each) for each in session.documents.values() for entry in entries_of(each.analysis.snapshot))
+        documents = [each for each in session.documents.values() if not each.has_fault]
+        found = ((entry, each) for each in documents for entry in entries_of(each.analysis.snapshot))
         opened = [(entry, document.location(entry.span)) for entry, document in _best(query, found)]
         return [_information(*each) for each in _best(query, [*opened, *closed])]
