@@ -5,7 +5,7 @@ import pytest
 
 from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named, run_passes
 from omp_acc_lsp.rules.analysis import Analysis
-from support import flang, llvm
+from support import flang, llvm, samples
 from support.marks import marked
 
 PASS = "omp-mark-declare-target"
@@ -88,3 +88,8 @@ def test_only_the_chunk_at_the_cursor_counts():
     with pytest.raises(RefusedError) as refusal:
         lowered(text)
     assert [diagnostic.code for diagnostic in refusal.value.diagnostics] == ["unknown-op"]
+
+
+def test_release_21_gets_a_mark_that_it_can_read():
+    marked = run_passes(Analysis(samples.OFFLOAD, 21), passes_named(["omp-mark-declare-target"]))
+    assert "device_type = (nohost)" in llvm.printed(marked, release=21)

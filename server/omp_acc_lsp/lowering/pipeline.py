@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from difflib import unified_diff
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.registry import Pass, all_passes
@@ -13,10 +11,9 @@ from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
-
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class UnknownPassError(Exception):
@@ -69,6 +66,33 @@ def _rewritten(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> Rewr
     return rewriter
 
 
+def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:
+    snapshot, unfit = analysis.snapshot, f"{pass_.name} needs a module without errors"
+    if errors := _errors_in(analysis, chunks):
+        raise RefusedError(unfit, analysis, errors)
+    try:
+        return _rewritten(pass_, snapshot, chunks)
+    except UnsupportedError as error:
+        obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
+        raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
+    except Exception:
+        # For a release without a table, errors are withheld. A pass that trips over one has met no fault of its own.
+        strict = analysis.fork()
+        strict.choose_release(analysis.release.number)
+        if errors := _errors_in(strict, chunks):
+            raise RefusedError(unfit, strict, errors) from None
+        raise
+
+
+def _errors_in(analysis: Analysis, chunks: Sequence[Chunk]) -> list[Diagnostic]:
+    starts = {chunk.start for chunk in chunks}
+    return [
+        diagnostic
+        for diagnostic in analysis.diagnostics
+        if diagnostic.severity is Severity.ERROR and analysis.snapshot.chunk_at(diagnostic.span.start).start in starts
+    ]
+
+
 def run_passes(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> str:
     """`lowered`, without the notes."""
     return lowered(analysis, passes, at=at).text
@@ -82,18 +106,7 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
     for pass_ in passes:
         snapshot = analysis.snapshot
         chunks = snapshot.chunks if number is None else [snapshot.chunks[number]]
-        errors = [
-            diagnostic
-            for diagnostic in analysis.diagnostics
-            if diagnostic.severity is Severity.ERROR and snapshot.chunk_at(diagnostic.span.start) in chunks
-        ]
-        if errors:
-            raise RefusedError(f"{pass_.name} needs a module without errors", analysis, errors)
-        try:
-            rewriter = _rewritten(pass_, snapshot, chunks)
-        except UnsupportedError as error:
-            obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
-            raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
+        rewriter = _rewritten_or_refused(pass_, analysis, chunks)
         is_original = snapshot.text == original
         for span, reason in sorted((snapshot.span_of(op.place), reason) for op, reason in rewriter.notes):
             line, column = analysis.buffer.line_and_column(span.start)
@@ -105,5 +118,6 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
 def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:
     """A unified diff that `patch` accepts."""
     title = f"after {', '.join(pass_.name for pass_ in passes)}"
-    lines = unified_diff(_LINE.findall(before), _LINE.findall(after), name, name, "original", title)
-    return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+    old, new = lines_of(before), lines_of(after)
+    body = hunks(old, new, changes_between(old, new), Change(range(len(old)), range(len(new))))
+    return body and f"--- {name}\toriginal\n+++ {name}\t{title}\n{body}"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.fresh_names import Names, module_values
+from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.lowering.inlining import Label, RegionCopy, inline_copy
 from omp_acc_lsp.lowering.llvm_text import Body, call_of, is_llvm_type
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
@@ -24,7 +24,7 @@ from omp_acc_lsp.text.phrases import quoted
 # Gives room that outlives the stack frame, for a stem and a type.
 Storage = Callable[[str, str], str]
 
-_INHERITED = ("target_cpu", "tune_cpu", "target_features", "frame_pointer")
+_INHERITED = ("target_cpu", "tune_cpu", "target_features", "frame_pointer", "personality")
 
 
 class Capture(NamedTuple):
@@ -38,8 +38,10 @@ class Capture(NamedTuple):
 class Code(Body):
     """`function` is the input's function that this is, or is outlined from; `reserved` has the names in it."""
 
+    is_outlined = False
+
     def __init__(self, output: Output, function: Op, reserved: Collection[str], taken: Collection[str]) -> None:
-        super().__init__(Names([*taken, *module_values(output.module)], reserved))
+        super().__init__(Names([*taken, *output.module_values], reserved))
         self.output = output
         self.function = function
         self._reserved = reserved
@@ -180,6 +182,8 @@ class Code(Body):
 class Outlined(Code):
     """A new function for a part of `op`. Once it is written, its `captures` are complete."""
 
+    is_outlined = True
+
     def __init__(self, outer: Code, op: Op, kind: str) -> None:
         super().__init__(outer.output, outer.function, outer._reserved, ())
         self.outer = outer
@@ -197,7 +201,8 @@ class Outlined(Code):
     def capture(self, outer: str, type_: str) -> str:
         """The name here of a value that is called `outer` in the function around this one."""
         if outer not in self._captures:
-            self._captures[outer] = Capture(outer, self.names.keep(outer.replace("#", "_")), type_)
+            inner = self.names.value(outer[1:].replace("#", "_")) if "#" in outer else self.names.keep(outer)
+            self._captures[outer] = Capture(outer, inner, type_)
         return self._captures[outer].inner
 
     def name_of(self, value: Value) -> str:

@@ -93,6 +93,8 @@ def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
             lower(op, frames[entry])
         except ObstacleError as obstacle:
             raise UnsupportedError(op, str(obstacle)) from None
+        except RecursionError:
+            raise UnsupportedError(op, "the constructs in it nest too deeply") from None
         replacements.append((op, frames[entry].take_lines()))
     for entry, code in frames.items():
         output.rewrite.lines_before(entry.ops[0], [line[2:] for line in code.lines])

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
+from omp_acc_lsp.lowering.fresh_names import module_values
 from omp_acc_lsp.lowering.llvm_text import string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.signatures import parameter_types
-from omp_acc_lsp.model.symbols import declared_name
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -24,6 +24,7 @@ _GENERIC_RESULT = re.compile(r"!llvm\.func<\s*(?:!llvm\.)?(\w+)")
 class Output:
     def __init__(self, module: Module, rewrite: Rewriter, lowers: Callable[[Op], bool]) -> None:
         self.module = module
+        self.module_values = module_values(module)
         self.rewrite = rewrite
         self.lowers = lowers  # false of an omp op that is to stay
         self.functions: list[list[str]] = []  # that go after the function at hand
@@ -32,7 +33,7 @@ class Output:
         self.declarations: dict[Function, str | None] = {}
         self._symbols: dict[Hashable, str] = {}
         self._taken: set[str] = set()
-        self._numbers: dict[str, Iterable[int]] = {}
+        self._numbers: dict[str, Iterator[int]] = {}
 
     def symbol(self, stem: str) -> str:
         """A free one, with its `@`."""
@@ -41,8 +42,9 @@ class Output:
     def alias(self, stem: str, op: Op) -> str:
         """A free name for a type, with its `!`. Its definition is to be added to `aliases`."""
         # The modules of a chunk share their aliases.
-        number = self.rewrite.snapshot.home_of(op).chunk.modules.index(self.module)
-        name = re.sub(r"\W", "_", stem, flags=re.ASCII) + f"_in_{number}" * (number > 1)
+        modules = [module for module in self.rewrite.snapshot.home_of(op).chunk.modules if module.units]
+        number = modules.index(self.module)
+        name = re.sub(r"\W", "_", stem, flags=re.ASCII) + f"_in_{number}" * (number > 0)
         return self._free(f"!{'t' * name[0].isdigit()}{name}", op.context.aliases.__contains__)
 
     def once(self, key: Hashable, stem: str, define: Callable[[str], Iterable[str]]) -> str:
@@ -87,7 +89,7 @@ class Output:
         self.declarations[function] = None if existing else function.declaration
 
     def _free(self, stem: str, is_used: Callable[[str], bool]) -> str:
-        name, numbers = stem, iter(self._numbers.setdefault(stem, count(1)))
+        name, numbers = stem, self._numbers.setdefault(stem, count(1))
         while name in self._taken or is_used(name):
             name = f"{stem}_{next(numbers)}"
         self._taken.add(name)
@@ -113,7 +115,7 @@ def _is_common(op: Op) -> bool:
 
 
 def _has_signature(declared: Op, function: Function) -> bool:
-    parameters = parameter_types(declared) if declared.name == "llvm.func" and declared_name(declared) else None
+    parameters = parameter_types(declared) if declared.name == "llvm.func" else None
     if parameters is None or len(parameters) != len(function.parameters):
         return False
     tokens = declared.node.tokens

@@ -58,9 +58,9 @@ class Privates:
 
     def _inline(self, variable: Variable, region: Region, private: str) -> str | None:
         code, kind = self._code, region.name.removesuffix("_region")
-        # In release 20 the region allocates the variable itself.
-        storage = self._storage if kind == "alloc" else None
-        for op in region.ops if storage else ():
+        # The variable may be, or point to, what the region allocates. In release 20 it always is.
+        storage = self._storage if region is variable.setup else None
+        for op in region.ops if storage and not variable.is_its_storage else ():
             if op.name == "llvm.alloca" and not (is_static_allocation(op) and op.block is region.blocks[0]):
                 raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack that a task would outlive")
         original = "%unused"

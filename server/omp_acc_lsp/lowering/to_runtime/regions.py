@@ -56,7 +56,8 @@ def write_region(code: Code, region: Region, stem: str) -> list[str]:
 
 def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[str]:
     """The text of an op that stays, with the names that its values have in `code`."""
-    names = {} if op.regions else dict(labels or {}) if op.node.reading.successors or op.node.reading.is_opaque else {}
+    # The labels inside an op's own regions are in a scope of their own.
+    names = {} if op.regions or not labels else {token: labels[token] for token in op.node.tokens if token in labels}
     inner = [value for each in op.walk() for value in defined_inside(each)] if op.regions else []
     renamed = {name: code.names.keep(name) for name in dict.fromkeys(value.name for value in inner)}
     renamed |= {value.name: code.name_of(value).partition("#")[0] for value in op.results}
@@ -90,7 +91,7 @@ def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
         return False
     if op.name in _RETURNS:
         raise UnsupportedError(op, f"{quoted(op.name)} leaves a construct other than by its end")
-    if op.name.startswith("llvm.intr.dbg.") and hasattr(code, "outer"):
+    if op.name.startswith("llvm.intr.dbg.") and code.is_outlined:
         code.comment(f"{op.name} is left out: what it describes is in the scope of another function")
         return False
     code.add(*copied(code, op, labels))

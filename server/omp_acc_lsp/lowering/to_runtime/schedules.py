@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64
-from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.model.ir import Op
 
 
@@ -101,15 +101,15 @@ def dispatched(
 
 @contextmanager
 def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterator[Range]:
-    """The shares of the `distribute` schedules, for a range from 0, as any thread of a team can work them out.
-
-    Asked from inside a parallel region, the runtime's own schedules take a serialized one for team 0.
-    """
+    """The shares of the `distribute` schedules, for a range from 0, as any thread of a team can work them out."""
+    # Inside a serialized parallel region the runtime has lost sight of the league, so it is asked before the fork.
+    asker = code.outer if isinstance(code, Outlined) and code.op.name == "omp.parallel" else code
+    asker.comment("omp.distribute: which team this is, and of how many")
+    team = asker.resized("team", asker.call(runtime.GET_TEAM_NUM, [], "team.i32"), I32, I64)
+    teams = asker.resized("teams", asker.call(runtime.GET_NUM_TEAMS, [], "teams.i32"), I32, I64)
+    if isinstance(code, Outlined) and asker is not code:
+        team, teams = code.capture(team, I64), code.capture(teams, I64)
     code.comment(f"omp.distribute: the teams take {'the chunks in turn' if chunk else 'one even share each'}")
-    team, teams = (
-        code.resized(stem, code.call(function, [], f"{stem}.i32"), I32, I64)
-        for stem, function in (("team", runtime.GET_TEAM_NUM), ("teams", runtime.GET_NUM_TEAMS))
-    )
     one = code.constant(1)
     count = code.arithmetic("distribute.count", "add", whole.last, one)
     if chunk:

@@ -78,7 +78,7 @@ def _is_part(op: Op) -> bool:
 def _going_along(op: Op) -> Iterator[Op]:
     yield op
     for inner in (inner for region in op.regions for inner in region.ops):
-        if inner.dialect == "omp" and (_is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk())):
+        if _is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk()):
             yield from _going_along(inner)
 
 

@@ -8,9 +8,9 @@ from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.iterations import Iterations
 from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.ir import Op, Use
 
-_DIMENSION = "!llvm.array<3 x i64>"  # a loop's first and last value, and its step
+_DIMENSION = "!llvm.array<3 x i64>"  # the first and last number of a loop's iterations, and the step
 
 
 def is_doacross(wsloop: Op) -> bool:
@@ -21,14 +21,12 @@ def begin_doacross(wsloop: Op, iterations: Iterations, code: Code) -> None:
     depth = wsloop.attributes["ordered"].integer or 0
     if depth > len(iterations.loops):
         raise refusal(wsloop, "ordered", f"ordered({depth})", "its `omp.loop_nest` has the bounds of fewer loops")
-    code.comment(f"{wsloop.name}: ordered({depth}); the first value, last value and step of each loop")
+    code.comment(f"{wsloop.name}: ordered({depth}); the iterations of each loop, numbered from 0")
     dimensions, one = code.slot("doacross.loops", f"!llvm.array<{depth} x {_DIMENSION}>"), code.constant(1)
     for index, loop in enumerate(iterations.loops[:depth]):
-        first, step = code.use_as(loop.lower, I64, "doacross.first"), code.use_as(loop.step, I64, "doacross.step")
         # The runtime cannot take an empty loop.
         count = code.value("doacross.count", f"llvm.intr.smax({loop.trips}, {one}) : (i64, i64) -> i64")
-        reach = code.arithmetic("doacross.reach", "mul", code.arithmetic("doacross.steps", "sub", count, one), step)
-        for field, value in enumerate((first, code.arithmetic("doacross.last", "add", first, reach), step)):
+        for field, value in enumerate((code.constant(0), code.arithmetic("doacross.last", "sub", count, one), one)):
             code.store(value, code.element("doacross.field", dimensions, [str(index), str(field)], _DIMENSION), I64)
     code.kmpc(runtime.DOACROSS_INIT, code.integer(depth), dimensions)
 
@@ -37,16 +35,31 @@ def begin_doacross(wsloop: Op, iterations: Iterations, code: Code) -> None:
 def ordered(op: Op, code: Code) -> None:
     kind, stated = op.attributes.get("doacross_depend_type"), op.attributes.get("doacross_num_loops")
     depth, uses, loop = stated and stated.integer, op.uses, _loop_of(op)
-    if kind is None or not depth or not uses or len(uses) % depth or loop is None or "ordered" not in loop.attributes:
+    nest = next((outer for outer in op.ancestors() if outer.name == "omp.loop_nest"), None)
+    declared = loop.attributes.get("ordered") if loop else None
+    if not (kind and depth and uses and nest and declared) or len(uses) % depth or declared.integer != depth:
         raise UnsupportedError(op, "it does not name whole iterations of an `omp.wsloop` with `ordered`")
     is_source = kind.text == "dependsource"
     vector = code.slot("doacross.iteration", f"!llvm.array<{depth} x i64>")
     for start in range(0, len(uses), depth):
         code.comment(f"omp.ordered: {'this iteration has come this far' if is_source else 'wait for that iteration'}")
         for index, use in enumerate(uses[start : start + depth]):
-            value = code.use_as(use, I64, "doacross.index")
-            code.store(value, code.element("doacross.entry", vector, [str(index)], I64), I64)
+            number = _iteration_number(use, nest, index, code)
+            code.store(number, code.element("doacross.entry", vector, [str(index)], I64), I64)
         code.kmpc(runtime.DOACROSS_POST if is_source else runtime.DOACROSS_WAIT, vector)
+
+
+def _iteration_number(value: Use, nest: Op, index: int, code: Code) -> str:
+    """-1, which the runtime does not wait for, if the loop steps over the value."""
+    own, lower, step = (
+        code.use_as(use, I64, "doacross.wide")
+        for use in (value, nest.group("loop_lower_bounds")[index], nest.group("loop_steps")[index])
+    )
+    distance = code.arithmetic("doacross.distance", "sub", own, lower)
+    rest = code.arithmetic("doacross.rest", "srem", distance, step)
+    is_taken = code.compare("doacross.is_taken", "eq", rest, code.constant(0))
+    steps = code.arithmetic("doacross.steps", "sdiv", distance, step)
+    return code.select("doacross.number", is_taken, steps, code.constant(-1))
 
 
 @construct("omp.ordered.region", "par_level_simd")

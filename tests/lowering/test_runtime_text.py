@@ -1,0 +1,211 @@
+"""What `omp-to-runtime` writes, what it leaves alone and what it refuses, for a module and for one construct."""
+
+import re
+from textwrap import dedent
+
+import pytest
+
+from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
+from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Severity
+from support import flang, llvm, running
+from support.tools import ROOT
+
+PROGRAMS = ROOT / "tests/lowering/programs/runtime"
+
+
+def function(body, before=""):
+    lines = "".join(f"  {line}\n" for line in dedent(body).strip().split("\n"))
+    return f"{before}llvm.func @f(%x: !llvm.ptr, %n: i32, %c: i1) {{\n{lines}  llvm.return\n}}\n"
+
+
+def loop(wrapper, body=""):
+    return f"{wrapper} {{\n  omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {{\n    {body}\n    omp.yield\n  }}\n}}"
+
+
+def region(header, body=""):
+    return f"{header} {{\n{body}\n  omp.terminator\n}}"
+
+
+def lower(source, release="auto"):
+    """Just the construct at the cursor, if there is one."""
+    passes = [pass_for([source.index("‸")])] if "‸" in source else passes_named(["omp-to-runtime"])
+    return lowered(Analysis(source.replace("‸", ""), release), passes)
+
+
+def valid(source):
+    text = lower(source).text
+    assert not [found.message for found in Analysis(text).diagnostics if found.severity is Severity.ERROR]
+    running.llvm_ir(text)
+    return text
+
+
+def refusal(source):
+    """The text that it points at, and what it says."""
+    with pytest.raises(RefusedError) as refused:
+        lower(source)
+    [obstacle] = refused.value.diagnostics
+    return source.replace("‸", "")[slice(*obstacle.span)], obstacle.message
+
+
+READABLE = function("""
+    // before
+    llvm.store   %n, %x : i32, !llvm.ptr  // as written
+    omp.parallel {
+      // inside é
+      llvm.store   %n, %x : i32, !llvm.ptr  // beside
+      omp.task {
+        omp.terminator
+      }
+      omp.terminator
+    }
+""")
+
+
+def test_ops_keep_their_text_and_comments():
+    host, outlined = valid(READABLE).split("llvm.func internal @f.parallel(")
+    assert "  // before\n  llvm.store   %n, %x : i32, !llvm.ptr  // as written\n" in host
+    assert "  // omp.parallel: a new team runs @f.parallel, and is waited for\n  llvm.call @__kmpc_fork_call(" in host
+    assert "  // inside é\n  llvm.store   %n, %x : i32, !llvm.ptr  // beside\n" in outlined
+
+
+def test_line_ends_and_a_byte_order_mark_change_nothing_else():
+    for source in (READABLE, f"module {{\n{READABLE}}}\n"):
+        clean = lower(source).text
+        assert lower(source.replace("\n", "\r\n")).text == clean.replace("\n", "\r\n")
+        assert lower(f"\ufeff{source}").text == f"\ufeff{clean}"
+        assert lower(source.rstrip()).text.rstrip() == clean.rstrip()
+        assert lower(source.replace("  ", "\t")).text.split() == clean.split()
+
+
+def test_a_module_on_one_line():
+    body = region("omp.parallel", region("omp.task", "omp.barrier")) + "\nomp.flush omp.taskwait"
+    assert not re.search(r"(?m)^[^/\n]*omp\.", valid(" ".join(f"module {{ {function(body)} }}".split())))
+
+
+@pytest.mark.parametrize(
+    ("source", "comment"),
+    [
+        (loop("omp.wsloop schedule(dynamic)"), "schedule 35 (dynamic) + 0x40000000 (nonmonotonic)"),
+        (loop("omp.wsloop schedule(guided, monotonic)"), "schedule 36 (guided) + 0x20000000 (monotonic)"),
+        (loop("omp.wsloop schedule(auto) ordered(0)"), "schedule 38 (auto) + 0x20 (ordered)"),
+        (loop("omp.wsloop schedule(static = %n : i32)"), "schedule 33 (static, chunked)"),
+        (region("omp.parallel proc_bind(spread)"), "proc_bind(spread) is 4"),
+        (region("omp.task priority(%n : i32) final(%c)"), "flags 33 (tied | priority), plus 2 if it is final"),
+        ("omp.taskwait depend(taskdependmutexinoutset -> %x : !llvm.ptr)", "depend(mutexinoutset: %x) is kind 4"),
+    ],
+)
+def test_comments_decode_constants(source, comment):
+    assert comment in valid(function(source))
+
+
+def test_new_names_avoid_the_users():
+    before = (
+        "!f_task = i8\nllvm.func @f.parallel()\nllvm.func @kmp.ident()\nllvm.func @__kmpc_barrier(!llvm.ptr, i32)\n"
+    )
+    branching = "%0 = llvm.add %n, %thread : i32\nllvm.br ^bb1(%0 : i32)\n^bb1(%1: i32):\nomp.barrier"
+    inner = [region(header, branching) for header in ("omp.master", "omp.critical", "omp.task", "omp.parallel")]
+    text = valid(function("\n".join(["%thread = llvm.add %n, %n : i32", *inner, branching]), before))
+    assert "llvm.func internal @f.parallel_1(" in text
+    assert text.count("llvm.func @__kmpc_barrier(") == 1
+
+
+def test_a_region_need_not_end():
+    endless = "llvm.br ^again\n^again:\nllvm.cond_br %c, ^again, ^never\n^never:\nllvm.unreachable"
+    text = valid(function("\n".join(f"omp.{name} {{\n{endless}\n}}" for name in ("parallel", "single", "task"))))
+    assert text.count("llvm.unreachable") == 3
+
+
+def test_a_module_without_constructs_stays_as_it_is():
+    assert lower(function("llvm.store %n, %x : i32, !llvm.ptr")).text == function("llvm.store %n, %x : i32, !llvm.ptr")
+
+
+def test_a_foreign_attribute_is_not_dropped_in_silence():
+    [note] = lower(function("omp.barrier {my.mark}")).notes
+    assert "`my.mark`" in note.message
+
+
+CANCEL = "omp.cancel cancellation_construct_type(parallel)"
+BARRIER = function("omp.barrier")
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "words"),
+    [
+        (function(region("omp.parallel", CANCEL)), "omp.cancel", "cancellation"),
+        (function(loop("omp.taskloop")), "omp.taskloop", "`omp.taskloop`"),
+        (function("omp.taskwait nowait"), "nowait", "`nowait` on `omp.taskwait`"),
+        (
+            function(region("omp.parallel allocate(%n : i32 -> %x : !llvm.ptr)")),
+            "allocate(%n : i32 -> %x : !llvm.ptr)",
+            "`allocate` on `omp.parallel`",
+        ),
+        (function("omp.master {\nllvm.return\n}"), "llvm.return", "leaves a construct"),
+        (function("scf.if %c {\nomp.barrier\n}"), "omp.barrier", "inside `scf.if`"),
+        (function("%0 = fir.alloca i32\nomp.barrier"), "omp.barrier", "`tco --emit-final-mlir`"),
+        (f"module attributes {{omp.is_target_device = true}} {{\n{BARRIER}}}", "omp.barrier", "device code"),
+        (f'module attributes {{llvm.data_layout = "e-p:32:32"}} {{\n{BARRIER}}}', "omp.barrier", "64 bits"),
+        (f"llvm.func @__kmpc_barrier(i32)\n{BARRIER}", "llvm.func", "needs this name"),
+        (f"llvm.func @__kmpc_barrier(!llvm.ptr, i32) -> i32\n{BARRIER}", "llvm.func", "needs this name"),
+        ("omp.barrier\n", "omp.barrier", "not in a function"),
+        (function("%0 = omp.threadprivate %x : !llvm.ptr -> !llvm.ptr"), "omp.threadprivate", "address of a global"),
+        (function(region("omp.target", "‸omp.barrier")), "omp.barrier", "inside `omp.target`"),
+        (function(region("omp.parallel", f"‸omp.barrier\n{CANCEL}")), "omp.barrier", "`omp.cancel`"),
+        (function(region("‸omp.parallel", f"scf.if %c {{\n{CANCEL}\n}}")), "omp.cancel", "cancellation"),
+    ],
+)
+def test_a_refusal_names_its_place_and_reason(source, place, words):
+    found, message = refusal(source)
+    assert found == place
+    assert words in message
+
+
+# ---- One construct
+
+SECTIONS = region("omp.sections", region("omp.section", "llvm.store %n, %x : i32, !llvm.ptr"))
+COMPOSITE = region(
+    "omp.parallel", f"omp.wsloop {{\n{loop('omp.simd', 'omp.flush')} {{omp.composite}}\n}} {{omp.composite}}"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "staying"),
+    [
+        (region("omp.parallel", "‸omp.barrier\nomp.taskwait"), "parallel taskwait"),
+        (region("‸omp.parallel", loop("omp.wsloop")) + "\nomp.barrier", "wsloop loop_nest barrier"),
+        (region("omp.parallel", SECTIONS.replace("llvm.store", "‸llvm.store")), "parallel"),
+        (COMPOSITE.replace("omp.loop_nest", "‸omp.loop_nest"), "parallel flush"),
+        (loop("‸omp.wsloop ordered(0)", region("omp.ordered.region", "omp.flush")), "flush"),
+        # Left to LLVM's translation, the second would get another lock.
+        ("\n".join([region("‸omp.critical"), region("omp.single", region("omp.critical"))]), "single"),
+    ],
+)
+def test_one_construct_takes_along_only_what_it_must(body, staying):
+    left = running.omp_ops(valid(function(body))) - {"omp.terminator", "omp.yield"}
+    assert left == {f"omp.{name}" for name in staying.split()}
+
+
+def test_outside_any_construct_a_whole_function_is_lowered():
+    other = BARRIER.replace("@f", "@g")
+    text = valid("‸" + function(region("omp.parallel", "omp.barrier")) + other)
+    assert text.endswith(other)
+    assert not running.omp_ops(text.removesuffix(other))
+
+
+@pytest.mark.parametrize("name", ["critical_names", "sections_reduction", "task_depend"])
+def test_a_program_prints_the_same_with_every_other_construct_lowered(name, tmp_path):
+    module = flang.final_mlir(PROGRAMS / f"{name}.f90")
+    expected = running.output(running.executable(module, tmp_path / "theirs"), 4)
+    starts = [found.start(1) for found in re.finditer(r"(?m)^    +(omp\.(?!terminator|yield))", module)]
+    for offsets in (starts[::2], starts[1::2]):
+        text = lowered(Analysis(module), [pass_for(offsets)]).text
+        assert "@__kmpc_" in text
+        assert running.output(running.executable(text, tmp_path / "ours"), 4) == expected
+
+
+def test_generic_form_with_locations_gives_the_same_program(tmp_path):
+    module = flang.final_mlir(PROGRAMS / "private_allocatables.f90")
+    generic = llvm.run("fir-opt", module, "--mlir-print-op-generic", "--mlir-print-debuginfo").output
+    ours, theirs = running.executable(lower(generic).text, tmp_path / "a"), running.executable(module, tmp_path / "b")
+    assert running.output(ours, 4) == running.output(theirs, 4)
