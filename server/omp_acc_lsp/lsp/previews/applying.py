@@ -32,7 +32,7 @@ class Kept(NamedTuple):
     is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
 
     def is_current(self, document: Document) -> bool:
-        return (self.version, self.original) == (document.version, document.analysis.buffer.text)
+        return (self.version, self.original) == (document.version, document.buffer.text)
 
 
 ids = count(1)
