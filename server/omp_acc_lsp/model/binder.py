@@ -60,8 +60,12 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
     if has_same_branches:
         changed = {op: before for op, before in relinker.operands_before.items() if [*before] != [*op.operands]}
         left = [value for operands in (*changed.values(), *(op.operands for op in gone)) for value in operands if value]
-        revision = Revision(ref(earlier), [*builder.ops, *changed], [path[-1], *(v.op for v in left if v.op)])
-        unit.revisions = (revision, *earlier.revisions[: _MOST_REVISIONS - 1])
+        latest = Revision(ref(earlier), [*builder.ops, *changed], [path[-1], *(v.op for v in left if v.op)])
+        # An op that an edit has removed is still in its old segment.
+        unit.revisions = [
+            Revision(before, *([op for op in own if op.segment is segment] for own in lists))
+            for before, *lists in (latest, *earlier.revisions[: _MOST_REVISIONS - 1])
+        ]
     return unit
 
 

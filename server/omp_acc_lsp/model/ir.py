@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.model.fields import Context, Fields, read_fields
@@ -14,6 +14,9 @@ from omp_acc_lsp.syntax.reading import Tokens
 from omp_acc_lsp.syntax.tree import Node, RegionNode, Segment
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
+
+if TYPE_CHECKING:
+    from omp_acc_lsp.model.symbols import SymbolTable
 
 
 class Place(NamedTuple):
@@ -117,6 +120,8 @@ class Region:
     node: RegionNode
     name: str
     blocks: list[Block] = field(default_factory=list)
+    # For `symbols.table_inside`, which knows by the segment whether it is up to date.
+    symbols: tuple[Segment, SymbolTable] | None = None
 
     @property
     def keyword(self) -> str:

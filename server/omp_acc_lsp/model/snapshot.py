@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain
@@ -111,21 +111,6 @@ class Snapshot:
     def resolve(self, spelling: str, op: Op) -> Op | None:
         """The declaration of a symbol that stands in `op`."""
         return symbols.resolve(symbol_path(spelling), op, self.home_of(op).module.table.lookup)
-
-    def references_to(self, declaration: Op) -> Iterator[Place]:
-        name = symbols.declared_name(declaration)
-        if name is None:
-            return
-        needle = name if name.isascii() and name.isprintable() and not {'"', "\\"} & set(name) else '@"'
-        for segment, (module, root, _) in self.home_of(declaration).chunk.homes.items():
-            for op in root.walk() if needle in segment.text else ():
-                if not any(needle in token for token in op.node.tokens):
-                    continue
-                for spelling, place in symbols.mentions_in(op):
-                    path = symbol_path(spelling)
-                    prefixes = (path[: index + 1] for index, part in enumerate(path) if part == name)
-                    if any(symbols.resolve(prefix, op, module.table.lookup) is declaration for prefix in prefixes):
-                        yield place
 
 
 def _starts_in(chunks: Sequence[Chunk]) -> list[int]:

@@ -37,6 +37,7 @@ class Analysis:
         self._release: Release | None = None
         self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
         self._unchanged: dict[int, Unchanged] = {}  # since each snapshot that is out of date
+        self._changes_in_place = True
         self._diagnostics: list[Diagnostic] | None = None
         # Told now and then which share of the work is done. If it raises, the next question starts the work again.
         self.on_progress: Callable[[float], None] | None = None
@@ -50,10 +51,18 @@ class Analysis:
         for snapshot in self._snapshots.values():
             for segment in snapshot.segments:
                 segment.is_shared = True
-        fork = copy(self)
-        fork._snapshots, fork._unchanged, fork.on_progress = dict(self._snapshots), dict(self._unchanged), None
-        fork._verifier = copy(self._verifier)  # which replaces its verdicts, and never edits them
-        return fork
+        return self._copy(changes_in_place=True)
+
+    def trial(self) -> Analysis:
+        """As `fork`, for edits that are done with before this analysis goes on, and so need not slow it down."""
+        return self._copy(changes_in_place=False)
+
+    def _copy(self, *, changes_in_place: bool) -> Analysis:
+        other = copy(self)
+        other._snapshots, other._unchanged, other.on_progress = dict(self._snapshots), dict(self._unchanged), None
+        other._verifier = copy(self._verifier)  # which replaces its verdicts, and never edits them
+        other._changes_in_place = changes_in_place
+        return other
 
     def edit(self, edit: Edit) -> None:
         edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
@@ -90,6 +99,7 @@ class Analysis:
             if reason := refusal(self.buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
                 self._snapshots[release] = Snapshot.unread(text, release, reason)
             else:
+                unchanged = unchanged if self._changes_in_place else None
                 self._snapshots[release] = Snapshot(text, release, earlier, unchanged, self._progress(0, _READING))
             self._unchanged.pop(release, None)
         return self._snapshots[release]

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.unit import Revision, Unit
 
 
-def reached_by(revisions: Iterable[Revision], unit: Unit) -> set[Op]:
-    segment, verified = unit.roots[0].segment, unit.context.table.verified_ops
-    changed: list[Op] = []
-    touched: list[Op] = []
-    for revision in revisions:
-        # An op that a later edit has removed is still in its old segment.
-        changed += (op for op in revision.changed if op.segment is segment)
-        touched += (op for op in revision.bereft if op.segment is segment)
+def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
+    verified = unit.context.table.verified_ops
+    changed = [op for revision in revisions for op in revision.changed]
+    touched = [op for revision in revisions for op in revision.bereft]
 
     # All that is made from a changed op, or is inside such a thing.
     made: set[Op] = set()

@@ -94,9 +94,10 @@ class _Earlier:
         return verdicts
 
     def _verify_revised(self, unit: Unit, answers: Answers) -> Verdict | None:
-        for count, revision in enumerate(unit.revisions, 1):
+        revisions, unit.revisions = unit.revisions, ()
+        for count, revision in enumerate(revisions, 1):
             if (earlier := revision.earlier()) in self._verdicts:
-                return verify_again(unit, answers, self._verdicts[earlier], reached_by(unit.revisions[:count], unit))
+                return verify_again(unit, answers, self._verdicts[earlier], reached_by(revisions[:count], unit))
         return None
 
     def _changed_symbols(self, module: Module) -> set[str] | None:

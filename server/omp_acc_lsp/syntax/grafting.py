@@ -180,14 +180,15 @@ def _starts_op(text: str, position: int, is_after_brace: bool) -> bool:
 def _shift(nodes: Iterable[Node], offset: int, distance: int) -> None:
     """Moves all that is after `offset`."""
     for node in nodes:
+        node.end += distance
         if node.start >= offset:
             node.start += distance
-        node.end += distance
         for region in node.regions:
+            node.known_spans = ()
             start, end = region.span
             if end > offset:
                 region.span = Span(start + distance * (start >= offset), end + distance)
                 for label, ops in region.blocks:
                     if label and label.start >= offset:
                         _shift([label], offset, distance)
-                    _shift(ops[bisect_right(ops, offset, key=_end_of) :], offset, distance)
+                    _shift(ops if start >= offset else ops[bisect_right(ops, offset, key=_end_of) :], offset, distance)

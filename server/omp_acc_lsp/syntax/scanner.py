@@ -14,7 +14,7 @@ from omp_acc_lsp.syntax.limits import MOST_NESTED_REGIONS, MOST_SLIPS, past_limi
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.statement import Statement, op_name
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, BlockNode, Node, Problem, RegionNode
-from omp_acc_lsp.syntax.whole_lines import WholeLines
+from omp_acc_lsp.syntax.whole_lines import LONGEST_PLAIN_LINE, WholeLines
 from omp_acc_lsp.text.spans import Span
 
 # The ops of these are segments of their own.
@@ -212,6 +212,8 @@ class Scanner:
     def _take_plain_line(self, statement: Statement) -> Shape | None:
         """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
         end = self._text.find("\n", statement.start)
+        if end - statement.start > LONGEST_PLAIN_LINE:
+            return None
         line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
         tokens = t.TOKEN.findall(line)
         shape = t.kinds_of(tokens)

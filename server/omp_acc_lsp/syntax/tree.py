@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax.reading import Reading, Tokens
@@ -12,6 +13,7 @@ from omp_acc_lsp.text.spans import Span
 
 # Stands among an op's tokens for a whole region.
 REGION_TOKEN = "{…}"
+_FEW_TOKENS = 50
 
 
 @dataclass(slots=True, eq=False)
@@ -24,6 +26,7 @@ class Node:
     tokens: tuple[str, ...]
     reading: Reading
     regions: Sequence[RegionNode] = ()
+    known_spans: Sequence[Span] = ()  # of its tokens, from its start; kept only if it has very many
 
     def token_spans(self, text: str) -> Iterator[Span]:
         """Found again when asked for, since few ever are."""
@@ -41,9 +44,14 @@ class Node:
     def span_of(self, text: str, tokens: Tokens) -> Span:
         """A run past the last token is that token. Of a region, only the opening brace counts."""
         first, last = (min(index, len(self.tokens) - 1) for index in (tokens.first, max(tokens.stop - 1, tokens.first)))
-        spans = [span for _, span in zip(range(last + 1), self.token_spans(text), strict=False)]
-        is_region = self.tokens[last] is REGION_TOKEN
-        return Span(spans[first].start, min(spans[last].start + 1, spans[last].end) if is_region else spans[last].end)
+        if last < _FEW_TOKENS:
+            spans: Sequence[Span] = [*islice(self.token_spans(text), last + 1)]
+            origin = 0
+        else:
+            self.known_spans = self.known_spans or [span.shifted(-self.start) for span in self.token_spans(text)]
+            spans, origin = self.known_spans, self.start
+        end = min(spans[last].start + 1, spans[last].end) if self.tokens[last] is REGION_TOKEN else spans[last].end
+        return Span(origin + spans[first].start, origin + end)
 
 
 class BlockNode(NamedTuple):

@@ -14,6 +14,8 @@ from omp_acc_lsp.syntax.tree import Node
 # The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
 _WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
 
+# A longer one is hardly of a known shape, and if it has a slip, cutting it all into tokens at once is slow.
+LONGEST_PLAIN_LINE = 200_000
 _MOST_KEPT = 20_000
 _tokens_in = TOKEN.findall
 
@@ -51,7 +53,7 @@ class WholeLines:
 
     def _read(self, line: str) -> _WholeOp | None:
         code = line.rstrip()
-        if not code or code[-1] == "{" or code[0] in "}^":
+        if not code or code[-1] == "{" or code[0] in "}^" or len(code) > LONGEST_PLAIN_LINE:
             return None
         # Where this cuts a token in two, the first half has a bracket or a quote open, which no plain shape has.
         head, _, ending = code.rpartition(" : ")

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from heapq import nlargest
 from os.path import commonprefix
 
 _LONGEST_QUOTE = 80
 _MOST_COMPARED = 20
+_LONGEST_COMPARED = 200
 
 
 def shortened(text: str, limit: int = _LONGEST_QUOTE) -> str:
@@ -48,8 +50,12 @@ def nearest(word: str, candidates: Iterable[str], *, cutoff: float = 0.6) -> str
         return len(commonprefix([word, candidate])) + len(commonprefix([word[::-1], candidate[::-1]]))
 
     # difflib is slow on thousands of long, similar names, which is what flang's symbols are.
-    likely = nlargest(_MOST_COMPARED, candidates, key=shared_ends)
-    return next(iter(get_close_matches(word[:200], likely, n=1, cutoff=cutoff)), None)
+    return _closest(word[:_LONGEST_COMPARED], tuple(nlargest(_MOST_COMPARED, candidates, key=shared_ends)), cutoff)
+
+
+@lru_cache(4096)
+def _closest(word: str, candidates: tuple[str, ...], cutoff: float) -> str | None:
+    return next(iter(get_close_matches(word, candidates, n=1, cutoff=cutoff)), None)
 
 
 def did_you_mean(suggestion: str | None) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Op, Value
 from omp_acc_lsp.model.symbols import references_of
+from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
 from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.flow import is_inside, precedes
@@ -122,21 +123,24 @@ def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, scope: Scope) 
     """Whether an exit op that names the variable by another value follows, or text that may have been one."""
     scope.look_afar()
     variable = entry.operand("var")
-    following = (
-        construct.block.ops[construct.block.ops.index(construct) + 1 :] if construct in construct.block.ops else []
-    )
-    for op in following:
+    for op in construct.block.ops[construct.block.ops.index(construct) + 1 :]:
         if op.is_debris or (op.name in EXIT_OPS and None in op.operands):
             return True
         if op.name in _CLOSING:
             break
     origin = memory.variable_of(variable.value) if variable else None
-    for use in memory.final_uses(origin, scope.unit) if origin else ():
-        is_lookup = use.op.name == "acc.getdeviceptr" and use.op is not entry
-        exits = users_of(use.op, scope).exits if is_lookup else []
-        if any(op.name == wanted.name and precedes(construct, op) for op in exits):
-            return True
-    return False
+    lookups = [op for op in scope.derived(_lookups_by_variable).get(origin, ()) if origin and op is not entry]
+    exits = (op for lookup in lookups for op in users_of(lookup, scope).exits)
+    return any(op.name == wanted.name and precedes(construct, op) for op in exits)
+
+
+def _lookups_by_variable(unit: Unit) -> dict[Value | None, list[Op]]:
+    lookups: dict[Value | None, list[Op]] = {}
+    for op in unit.verified_ops:
+        for value in op.operands if op.name == "acc.getdeviceptr" else ():
+            for source in memory.sources(value, memory.ADDRESSING) if value else ():
+                lookups.setdefault(source, []).append(op)
+    return lookups
 
 
 def _add_exit(entry: Op, wanted: _Exit, construct: Op, users: Users) -> list[Remedy]:

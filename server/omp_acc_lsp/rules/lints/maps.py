@@ -17,7 +17,8 @@ from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
-_MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present", "ompx_hold", "return_param")
+_MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present")
+_MAP_TYPES_SINCE_21 = ("ompx_hold", "return_param")
 _MAP_TYPES_SINCE_22 = (
     *("none", "storage", "private", "literal", "is_device_ptr", "ref_ptr", "ref_ptee", "ref_ptr_ptee"),
     *("attach", "attach_always", "attach_none", "attach_auto"),
@@ -43,7 +44,8 @@ def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
         if word in _WITHOUT_MOTION:
             meant: str | None = "storage" if scope.release >= 22 else "exit_release_or_enter_alloc"
         else:
-            meant = nearest(word.lower(), _MAP_TYPES + _MAP_TYPES_SINCE_22 * (scope.release >= 22))
+            later = _MAP_TYPES_SINCE_21 * (scope.release >= 21) + _MAP_TYPES_SINCE_22 * (scope.release >= 22)
+            meant = nearest(word.lower(), _MAP_TYPES + later)
         outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
         yield Finding(place, message, (), respell(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)

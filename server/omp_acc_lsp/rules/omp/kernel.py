@@ -25,6 +25,17 @@ _SHAPES = {
 
 def kernel_of(target: Op) -> Kernel | None:
     """None if a slip inside leaves it open."""
+    if (nest := nest_of(target)) is None:
+        return None
+    if not nest or nest[-1].name != "omp.loop_nest":
+        return Kernel()
+    names = [op.name for op in nest]
+    shape = _SHAPES.get(tuple(names[:-2] if names[-2:-1] == ["omp.simd"] else names[:-1]))
+    return shape._replace(loop=nest[-1]) if shape else Kernel()
+
+
+def nest_of(target: Op) -> list[Op] | None:
+    """Each construct that is the only one in the one before, down to a loop. None if a slip leaves it open."""
     nest = []
     op = target
     while op.name != "omp.loop_nest":
@@ -33,12 +44,9 @@ def kernel_of(target: Op) -> Kernel | None:
             return None
         constructs = [inner for inner in inner_ops if inner.dialect == "omp" and not inner.has_trait("IsTerminator")]
         if len(constructs) != 1 or not constructs[0].regions or not _runs_exactly_once(constructs[0]):
-            return Kernel()
-        op = constructs[0]
-        nest.append(op.name)
-    around = nest[:-2] if nest[-2:-1] == ["omp.simd"] else nest[:-1]
-    shape = _SHAPES.get(tuple(around))
-    return shape._replace(loop=op) if shape else Kernel()
+            break
+        nest.append(op := constructs[0])
+    return nest
 
 
 def _runs_exactly_once(op: Op) -> bool:

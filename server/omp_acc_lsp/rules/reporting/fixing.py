@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, insort
 from collections.abc import Sequence
-from copy import copy
 from typing import NamedTuple
 
 from omp_acc_lsp.rules.analysis import Analysis
@@ -54,7 +53,7 @@ def fix_all(analysis: Analysis, settings: Settings) -> Fixed | None:
         fixes += len(chosen)
         head = min(head, *(span.start for span, _ in edits))
         tail = min(tail, *(len(text) - span.end for span, _ in edits))
-        analysis = copy(analysis)  # shares what has been parsed and verified
+        analysis = analysis.trial()
         analysis.edit(Edit(Span(0, len(text)), apply_edits(text, edits)))
     text = analysis.buffer.text
     return Fixed(analysis, fixes, Edit(Span(head, original - tail), text[head : len(text) - tail])) if fixes else None
