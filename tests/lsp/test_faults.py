@@ -19,8 +19,9 @@ def test_faults_of_handlers_and_rules():
     saving = {"method": "textDocument/willSave", "params": {"textDocument": {"uri": URI}, "reason": 1}}
     with initialized(RIGGED) as server:
         for _ in range(2):
-            server.send(opening(f"{UNDEFINED}omp.flush\n"), saving)
+            server.send(opening(f"{UNDEFINED}omp.flush\n"))
             assert server.pushed() == (1, FOUND)
+            server.send(saving)
             assert server.ask(asking("moniker", position=position(0, 0))) == INTERNAL_ERROR
             assert server.ask(command("unserialisable")) == INTERNAL_ERROR
             assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)

@@ -54,8 +54,9 @@ def test_what_came_before_the_end_of_the_input_is_answered_with_little_loaded():
 def test_the_server_ends_in_the_middle_of_an_analysis(ending):
     client = subprocess.Popen([sys.executable, "-ISc", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
     with client, initialized(RIGGED, processId=client.pid) as server:
-        server.send(opening(ENDLESS), hover := hovering(0, 0))
+        server.send(opening(ENDLESS))
         server.next("window/logMessage")
+        server.send(hover := hovering(0, 0))
         match ending:
             case "shutdown":
                 assert server.finish() == ""

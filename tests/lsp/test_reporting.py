@@ -106,7 +106,7 @@ async def test_all_safe_fixes_are_one_edit():
 async def test_of_too_many_diagnostics_the_errors_are_kept():
     async with connected(PULLS) as editor:
         editor.open("// omp-acc-lsp: ignore\n" * 2100 + UNDEFINED)
-        assert await severities(editor) == ["Error"] + ["Warning"] * 1999
+        assert await severities(editor) == ["Warning"] * 1998 + ["Information", "Error"]
 
 
 async def test_an_unused_declaration_is_faded():

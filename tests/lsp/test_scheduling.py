@@ -49,6 +49,7 @@ def test_a_burst_is_analysed_and_published_once(text):
         hover = hovering(0, 11)
         server.send(*(changing(version, NAME, name) for version, name in enumerate("abcdefghij", 2)), hover)
         assert server.outcome(hover)["range"] == span(0, 10, 12)
+        assert len(server.params_of(PUBLISH)) == 1  # the hover has not waited for the rules
         assert server.pushed() == (11, undefined("j"))
         assert (analyses(server), len(server.params_of(PUBLISH))) == (1, 2)
 
@@ -123,8 +124,8 @@ def test_closing_or_replacing_a_large_document_abandons_its_analysis():
     with initialized(RIGGED) as server:
         analyses(server)
         hover = hovering(0, 11)
-        hold(server, opening(HELD), hover)
-        server.send(closing())
+        hold(server, opening(HELD))
+        server.send(hover, closing())
         assert (server.outcome(hover), server.pushed(), analyses(server)) == (MODIFIED, (None, []), 0)
 
         hold(server, opening(HELD))
@@ -138,10 +139,10 @@ def test_closing_or_replacing_a_large_document_abandons_its_analysis():
         assert server.finish() == ""
 
 
-def test_settings_that_change_during_an_analysis_apply_to_what_is_published_last():
+def test_settings_that_change_during_an_analysis_apply_to_what_is_published():
     with initialized(RIGGED, {"experimental": {"omp-acc-lsp": {"releaseStatus": True}}}) as server:
         hold(server, opening(HELD))
         params = {"settings": {"omp-acc-lsp": {"llvm": "20"}}}
         server.send({"method": "workspace/didChangeConfiguration", "params": params}, command("release"))
-        server.ask(hovering(0, 11))
-        assert server.params_of("omp-acc-lsp/release")[-1]["release"] == 20
+        status = server.next("omp-acc-lsp/release")["params"]
+        assert (status["release"], status["source"]) == (20, "editor")

@@ -12,10 +12,8 @@ from omp_acc_lsp.lsp.release_status import ReleaseStatus
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.tool_checks import ToolChecks
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.rules.reporting.shown import MOST_SHOWN
 from omp_acc_lsp.text.spans import Span
-
-# More would only slow the editor down.
-_MOST_SHOWN = 2000
 
 _SEVERITIES = {
     Severity.ERROR: lsp.DiagnosticSeverity.Error,
@@ -51,10 +49,7 @@ def to_protocol(diagnostic: Diagnostic, document: Document, source: str = NAME) 
 
 
 def _our_own(document: Document) -> list[lsp.Diagnostic]:
-    found = document.diagnostics
-    if len(found) > _MOST_SHOWN:
-        found = sorted(found, key=lambda diagnostic: _SEVERITIES[diagnostic.severity])[:_MOST_SHOWN]
-    return [to_protocol(diagnostic, document) for diagnostic in found]
+    return [to_protocol(diagnostic, document) for diagnostic in document.diagnostics]
 
 
 class _Publisher:
@@ -74,7 +69,7 @@ class _Publisher:
         return bool(self._session.capability("workspace.diagnostics.refresh_support"))
 
     def _of_tool(self, document: Document) -> list[lsp.Diagnostic]:
-        found = self.checks.found_in(document)[:_MOST_SHOWN]
+        found = self.checks.found_in(document)[:MOST_SHOWN]
         return [to_protocol(diagnostic, document, str(tool)) for tool, diagnostic in found]
 
     def renew(self, documents: list[Document]) -> None:

@@ -22,9 +22,8 @@ _log = logging.getLogger(__name__)
 # A smaller document is analysed, even from scratch, before the others would feel a delay.
 LARGE_CHARACTERS = 100_000
 
-_NOT_CHECKED = Diagnostic(
-    Span(0, 0), Severity.WARNING, "internal-error", "this text was not checked, because of a fault in the server"
-)
+_FAULT = "this text was not checked, because of a fault in the server"
+_NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _FAULT)]
 
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -34,8 +33,7 @@ Chooser = Literal["flag", "editor", "file"]
 
 class _Findings(NamedTuple):
     settings: Settings  # the main thread may set others while a worker analyses
-    diagnostics: list[Diagnostic]
-    has_fault: bool = False
+    diagnostics: list[Diagnostic] | None
 
 
 def _go_on() -> None:
@@ -73,38 +71,37 @@ class Document:
     def take_back(self) -> None:
         self.job, self.checkpoint = None, _go_on
 
+    def is_analysed(self, *, to_the_end: bool = True) -> bool:
+        """Short of the end, it has a snapshot but no diagnostics."""
+        found = self._findings
+        return found is not None and found.settings is self.settings and not (to_the_end and found.diagnostics is None)
+
+    def analyse(self, *, to_the_end: bool = True) -> None:
+        analysis, settings = self.analysis, self.settings
+        if self.is_analysed(to_the_end=to_the_end):
+            return
+        self._progress(0.0)
+        analysis.on_progress = self._progress
+        try:
+            analysis.choose_release(settings.release)
+            _ = analysis.snapshot
+            self._findings = _Findings(settings, shown(analysis, settings) if to_the_end else None)
+        except Exception:
+            _log.exception("the analysis failed")
+            self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
+            self._findings = _Findings(settings, _NOT_CHECKED)
+        finally:
+            analysis.on_progress = None
+
     @property
-    def is_analysed(self) -> bool:
-        return self._findings is not None and self._findings.settings is self.settings
+    def diagnostics(self) -> list[Diagnostic]:
+        self.analyse()
+        return (self._findings and self._findings.diagnostics) or []
 
     @property
     def has_fault(self) -> bool:
         """Whether the analysis of this text failed."""
-        return self._found().has_fault
-
-    @property
-    def diagnostics(self) -> list[Diagnostic]:
-        return self._found().diagnostics
-
-    def analyse(self) -> None:
-        self._found()
-
-    def _found(self) -> _Findings:
-        analysis, settings, findings = self.analysis, self.settings, self._findings
-        if findings is None or findings.settings is not settings:
-            self._progress(0.0)
-            analysis.on_progress = self._progress
-            try:
-                analysis.choose_release(settings.release)
-                findings = _Findings(settings, shown(analysis, settings))
-            except Exception:
-                _log.exception("the analysis failed")
-                self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
-                findings = _Findings(settings, [_NOT_CHECKED], has_fault=True)
-            finally:
-                analysis.on_progress = None
-            self._findings = findings
-        return findings
+        return self.diagnostics is _NOT_CHECKED
 
     def _progress(self, fraction: float) -> None:
         self.fraction_analysed = fraction

@@ -23,6 +23,7 @@ class Lane:
     _last_edit: int = 0
     _last_discard: int = 0
     _taken: int = 0
+    _due_after: int = 0
 
     def expect(self, message: Message) -> None:
         self._last = message.number
@@ -36,6 +37,10 @@ class Lane:
     def take(self) -> Message:
         self._taken = self.waiting[0].number
         return self.waiting.popleft()
+
+    def make_due(self) -> None:
+        """What has arrived by now goes first. What comes later cannot keep the diagnostics back, unless it edits."""
+        self.is_due, self._due_after = True, self._last_urgent
 
     def is_stale(self, message: Message) -> bool:
         return message.is_asked_again and self._last_edit > message.number
@@ -54,7 +59,7 @@ class Lane:
 
     @property
     def is_to_publish(self) -> bool:
-        return self.is_due and not self.expects_edit
+        return self.is_due and self._taken >= self._due_after and not self.expects_edit
 
     @property
     def is_ready(self) -> bool:

@@ -16,6 +16,7 @@ _IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA,
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE,
 }
+_OF_DIAGNOSTICS = {lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.TEXT_DOCUMENT_DIAGNOSTIC, lsp.WORKSPACE_EXECUTE_COMMAND}
 _EDITS = {lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE}
 
 
@@ -59,6 +60,11 @@ class Message:
     def is_asked_again(self) -> bool:
         """After each edit, so that the answer for an earlier text is of no use."""
         return self.is_in_background or self.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
+
+    @property
+    def needs_diagnostics(self) -> bool:
+        """The others read only the snapshot."""
+        return self.method in _OF_DIAGNOSTICS
 
     @property
     def is_ending(self) -> bool:

@@ -24,12 +24,14 @@ class AnalysisProgress:
     """On the main thread, which looks now and then how far the worker is."""
 
     def __init__(self, protocol: Protocol, document: Document) -> None:
-        self._bars, self._document = protocol.progress, document
+        self._protocol, self._bars, self._document = protocol, protocol.progress, document
         self._pending: asyncio.TimerHandle | asyncio.Task[None] | None = None
-        if not document.is_analysed and protocol.capability("window.work_done_progress"):
-            self._pending = asyncio.get_running_loop().call_later(_UNNOTICED_SECONDS, self._start)
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        if self._protocol.capability("window.work_done_progress"):
+            self._pending = asyncio.get_running_loop().call_later(_UNNOTICED_SECONDS, self._notice)
+
+    def _notice(self) -> None:
         self._pending = asyncio.create_task(self._show(f"omp-acc-lsp/analysis/{next(_numbers)}"))
 
     async def _show(self, token: str) -> None:

@@ -2,7 +2,7 @@
 
 - Messages are taken in order. Those about a document that is with a worker wait for it, and others pass them.
 - A document is analysed when no edit to it is waiting, or when a request needs that. So a burst is analysed once,
-  and no timer delays a single edit.
+  and no timer delays a single edit. A hover that came with the burst is answered before the rules run.
 - Tokens, lenses and the like give way to any other message about their document, and start again after it.
 - What has become pointless is not begun, and is abandoned at its next checkpoint.
 """
@@ -61,7 +61,7 @@ class Scheduler:
 
     def renew(self, uri: str) -> None:
         """Has a document's diagnostics published, though it was not edited."""
-        self._lane(uri).is_due = True
+        self._lane(uri).make_due()
         self._wake()
 
     def _lane(self, uri: str) -> Lane:
@@ -103,13 +103,14 @@ class Scheduler:
         message = (lane.waiting or lane.background)[0]
         if message.is_edit:
             self._protocol.handle(lane.take())
-            lane.is_due |= bool(document) or lane.uri in self._documents
+            if document or lane.uri in self._documents:
+                lane.make_due()
         elif self._is_pointless(lane, document, message):
             self._protocol.drop(lane.take() if lane.waiting else lane.background.popleft())
         elif lane.waiting and message.is_in_background:
             lane.background.append(lane.take())
-        elif document and not document.is_analysed:
-            self._run(lane, document, None, document.analyse)
+        elif document and not document.is_analysed(to_the_end=message.needs_diagnostics):
+            self._run(lane, document, None, partial(document.analyse, to_the_end=message.needs_diagnostics))
             return
         else:
             if lane.waiting:  # one in the background stays until it is answered, since it may have to start again
@@ -139,6 +140,8 @@ class Scheduler:
             self._tidy()
             return
         loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
+        if not (request or document.is_analysed()):
+            progress.start()
 
         def checkpoint() -> None:
             gives_way = request and request.is_in_background and lane.expects_urgent
