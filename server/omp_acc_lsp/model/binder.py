@@ -14,6 +14,7 @@ from omp_acc_lsp.model.linker import Linker
 from omp_acc_lsp.model.unit import Revision, Unit
 from omp_acc_lsp.syntax.grafting import Graft
 from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.spans import Span
 
 # Looking for more names than this takes longer than linking every op again.
 _MOST_WATCHED = 20
@@ -40,6 +41,7 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
         for block, written in zip(region.blocks, region.node.blocks, strict=False)
         if written is graft.block
     )
+    assert block.region is not None
     builder = Builder(earlier.context)
     removed = block.ops[graft.first : graft.first + graft.removed]
     added = builder.ops_of(graft.block.ops[graft.first : graft.first + graft.added], segment, block)
@@ -55,7 +57,7 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
     faulty = [op for op in earlier.faults.ops() if op.segment is segment]
     due = {*path, *builder.ops, *faulty, *(outer for op in faulty for outer in op.ancestors())}
     names = {result.name for op in (*removed, *added) for result in op.results}
-    relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names)
+    relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names, block.region.node.span)
     unit = Unit(earlier.context, root.block.ops, ops, relinker.link(root.block))
     if has_same_branches:
         changed = {op: before for op, before in relinker.operands_before.items() if [*before] != [*op.operands]}
@@ -80,16 +82,18 @@ def _branches(ops: Iterable[Op]) -> list[str]:
 class _Relinker(Linker):
     """Passes over each op that linked without a fault, unless its text has a name that may now mean another value."""
 
-    def __init__(self, text: str, due: set[Op], names: set[str]) -> None:
+    def __init__(self, text: str, due: set[Op], redefined: set[str], reach: Span) -> None:
+        """The definitions of `redefined` have changed, and are in scope no further than `reach`."""
         super().__init__()
         self._text = text
         self._due = due
-        self._names = names
+        self._redefined = redefined
+        self._reach = reach
         self.operands_before: dict[Op, Sequence[Value | None]] = {}
 
     def _link_ops(self, ops: Sequence[Op], block: Block) -> None:
-        scope, waiting, due = self._scope, self._waiting, self._due
-        mention, watched = self._next_mention(block, ops[0].node.start) if ops else 0, len(self._names)
+        scope, due = self._scope, self._due
+        mention = self._next_mention(block, ops[0].node.start) if ops else 0
         for op in ops:
             if op.node.end <= mention and op not in due:
                 for value in op.results:
@@ -98,17 +102,17 @@ class _Relinker(Linker):
                 continue
             if op.regions and op.node.reading.is_opaque:
                 due.update(op.walk())  # its arguments are guessed anew
-            self.operands_before[op] = op.operands
+            self.operands_before[op], loose_ends = op.operands, len(self._faults.loose_ends)
             super()._link_ops([op], block)
-            if mention < op.node.end or len(self._names) != watched or not self._names.issuperset(waiting):
-                mention, watched = self._next_mention(block, op.node.end), len(self._names)
+            if mention < op.node.end or len(self._faults.loose_ends) > loose_ends:
+                mention = self._next_mention(block, op.node.end)
 
     def _next_mention(self, block: Block, start: int) -> int:
-        if len(self._names) <= _MOST_WATCHED:
-            self._names.update(self._waiting)
-        if len(self._names) > _MOST_WATCHED:
-            return 0
+        """Of a name that is awaited or redefined."""
         end = block.ops[-1].node.end
-        pattern = rf"(?:{'|'.join(map(re.escape, self._names))})(?![0-9])" if self._names else None
-        match = pattern and re.compile(pattern).search(self._text, start, end)
+        redefined = self._redefined if self._reach.start <= start and end <= self._reach.end else ()
+        if len(self._waiting) + len(redefined) > _MOST_WATCHED:
+            return start
+        names = "|".join(map(re.escape, sorted({*self._waiting, *redefined})))
+        match = re.compile(rf"(?:{names})(?![0-9])").search(self._text, start, end) if names else None
         return match.start() if match else end

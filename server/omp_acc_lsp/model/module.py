@@ -17,7 +17,7 @@ from omp_acc_lsp.model.symbols import SymbolTable, declared_name
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.grafting import Graft
-from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.syntax.tree import Segment, Segments
 
 _VALUES = re.compile(r"%(?:[0-9]+|[\w$.-]+)").findall
 
@@ -57,13 +57,21 @@ class _Bound(NamedTuple):
 @dataclass(eq=False)
 class Chunk:
     start: int
-    segments: Sequence[Segment]
+    parsed: Segments
     context: Context
     alias_segments: Sequence[Segment]
     modules: list[Module] = field(default_factory=list)  # the top level first
     homes: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
     stray_ends: list[Op] = field(default_factory=list)
     bound_alone: dict[Segment, _Bound] = field(default_factory=dict)  # for the next snapshot to reuse
+
+    @property
+    def segments(self) -> Sequence[Segment]:
+        return self.parsed.items
+
+    @property
+    def unusual_segments(self) -> Sequence[Segment]:
+        return [self.parsed.items[index] for index in self.parsed.unusual]
 
 
 class Assembler:
@@ -78,16 +86,17 @@ class Assembler:
         for chunk in earlier:
             self._bound.setdefault(chunk.context, {}).update(chunk.bound_alone)
 
-    def chunk(self, start: int, segments: Sequence[Segment], grafts: Mapping[Segment, Graft]) -> Chunk:
-        others = [(index, segment) for index, segment in enumerate(segments) if segment.kind != "op"]
+    def chunk(self, start: int, parsed: Segments, grafts: Mapping[Segment, Graft]) -> Chunk:
+        others = [(index, parsed.items[index]) for index in parsed.unusual if parsed.items[index].kind != "op"]
         alias_segments = tuple(segment for _, segment in others if segment.aliases)
-        chunk = Chunk(start, segments, self._context_of(alias_segments), alias_segments)
+        chunk = Chunk(start, parsed, self._context_of(alias_segments), alias_segments)
         known = self._bound.setdefault(chunk.context, {})
         for segment, graft in grafts.items():
             if (earlier := known.pop(graft.earlier, None)) and not earlier.root.results:
                 known[segment] = _bound(rebind(earlier.unit, segment, graft))
+        has_values = any(one.node and one.node.reading.result_names for one in chunk.unusual_segments)
         for module, members in self._nest(chunk, others).items():
-            self._fill(chunk, module, members)
+            self._fill(chunk, module, members, _sharing_values(members) if has_values else [])
         return chunk
 
     def _context_of(self, segments: tuple[Segment, ...]) -> Context:
@@ -131,20 +140,19 @@ class Assembler:
         chunk.modules += members
         return members
 
-    def _fill(self, chunk: Chunk, module: Module, members: Sequence[Segment]) -> None:
+    def _fill(self, chunk: Chunk, module: Module, members: Sequence[Segment], sharing: Sequence[Segment]) -> None:
         if not members:
             return
-        if sharing := _sharing_values(members):
+        if sharing:
             unit = bind(sharing, chunk.context)
             shared = {op.segment: _Bound(op, unit, declared_name(op)) for op in unit.roots}
             bound = [shared.get(segment) or self._alone(chunk, [segment])[0] for segment in members]
-            module.units = [unit, *(one.unit for one in bound if one.unit is not unit)]
         else:
             bound = self._alone(chunk, members)
-            module.units = [one.unit for one in bound]
+        roots, units, names = zip(*bound, strict=True)
+        module.units = [unit, *(other for other in units if other is not unit)] if sharing else list(units)
         if module.table.nested:
             module.units = [unit for unit in module.units if unit.roots[0] not in module.table.nested]
-        roots, units, names = zip(*bound, strict=True)
         chunk.homes.update(zip(members, zip(repeat(module), roots, units), strict=True))
         module.last_op = roots[-1]
         module.table.fill(names, roots)

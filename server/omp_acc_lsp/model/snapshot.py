@@ -6,8 +6,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain
-from operator import attrgetter
 from typing import NamedTuple
 
 from omp_acc_lsp.model import symbols
@@ -19,7 +17,7 @@ from omp_acc_lsp.syntax.parser import Parser
 from omp_acc_lsp.syntax.reuse import Reuse
 from omp_acc_lsp.syntax.shapes import Shapes, shapes_of
 from omp_acc_lsp.syntax.tokens import symbol_path
-from omp_acc_lsp.syntax.tree import Problem, Segment
+from omp_acc_lsp.syntax.tree import Problem, Segment, Segments
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
@@ -54,7 +52,7 @@ class Snapshot:
         snapshot = cls("", release)
         assembler = Assembler(shapes_of(release).table, (), lambda _: None)
         snapshot.text, snapshot._code = text, None
-        snapshot.chunks = [assembler.chunk(0, [Segment("other", text, problems=[reason])], {})]
+        snapshot.chunks = [assembler.chunk(0, Segments([Segment("other", text, problems=[reason])], [0], [0]), {})]
         return snapshot
 
     @property
@@ -62,16 +60,16 @@ class Snapshot:
         return self._code is not None
 
     @cached_property
-    def segments(self) -> Sequence[Segment]:
-        return list(chain.from_iterable(chunk.segments for chunk in self.chunks))
+    def _row(self) -> Segments:
+        return _in_a_row(self.chunks)
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        return _starts_in(self.chunks)
+    @property
+    def segments(self) -> Sequence[Segment]:
+        return self._row.items
 
     @cached_property
     def _start_of(self) -> dict[Segment, int]:
-        return dict(zip(self.segments, self._starts, strict=True))
+        return dict(zip(self._row.items, self._row.starts, strict=True))
 
     def span_of(self, place: Place) -> Span:
         return place.span.shifted(self._start_of[place.segment])
@@ -81,11 +79,11 @@ class Snapshot:
 
     def place_at(self, offset: int) -> Place | None:
         """An empty place at `offset`, unless that is in the blanks at the end of a chunk."""
-        index = bisect_right(self._starts, offset) - 1
+        index = bisect_right(self._row.starts, offset) - 1
         # The end of one segment is the start of the next, which begins with blanks.
-        if index > 0 and self._starts[index] == offset and self.text[offset : offset + 1].isspace():
+        if index > 0 and self._row.starts[index] == offset and self.text[offset : offset + 1].isspace():
             index -= 1
-        if index < 0 or not 0 <= (inside := offset - self._starts[index]) <= len(self.segments[index].text):
+        if index < 0 or not 0 <= (inside := offset - self._row.starts[index]) <= len(self.segments[index].text):
             return None
         return Place(self.segments[index], Span(inside, inside))
 
@@ -113,10 +111,14 @@ class Snapshot:
         return symbols.resolve(symbol_path(spelling), op, self.home_of(op).module.table.lookup)
 
 
-def _starts_in(chunks: Sequence[Chunk]) -> list[int]:
-    lengths = (map(len, map(attrgetter("text"), chunk.segments[:-1])) for chunk in chunks if chunk.segments)
-    starts = (chunk.start for chunk in chunks if chunk.segments)
-    return [*chain.from_iterable(accumulate(own, initial=start) for own, start in zip(lengths, starts, strict=True))]
+def _in_a_row(chunks: Sequence[Chunk]) -> Segments:
+    """With starts that count from the start of the text."""
+    if len(chunks) == 1 and chunks[0].start == 0:
+        return chunks[0].parsed
+    row = Segments()
+    for chunk in chunks:
+        row.extend(chunk.parsed, range(len(chunk.segments)), chunk.start)
+    return row
 
 
 def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: Callable[[float], None]) -> list[Chunk]:
@@ -124,8 +126,7 @@ def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: C
     before = sum(span.end < edited.start for span in spans)
     after = sum(span.start > edited.new_end for span in spans)
     touched = old[before : len(old) - after]
-    starts = earlier._starts if earlier and len(touched) == len(old) else _starts_in(touched)
-    reuse = Reuse([*chain.from_iterable(chunk.segments for chunk in touched)], starts, edited)
+    reuse = Reuse(_in_a_row(touched), edited)
     parsed = bound = 0
 
     def on_reaching(offset: int) -> None:

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Op, Place
@@ -193,8 +193,10 @@ class SymbolTable:
 
     def fill(self, names: Sequence[str | None], ops: Sequence[Op]) -> None:
         """With ops, and the name that each declares."""
-        self.symbols = {name: op for name, op in zip(names, ops, strict=True) if name is not None}
-        if len(self.symbols) + names.count(None) < len(names):
+        named: dict[Any, Op] = dict(zip(names, ops, strict=True))
+        unnamed = names.count(None) if named.pop(None, None) else 0
+        self.symbols = named
+        if len(named) + unnamed < len(names):
             self.symbols = {}
             for name, op in zip(names, ops, strict=True):
                 if name is not None and self.symbols.setdefault(name, op) is not op:

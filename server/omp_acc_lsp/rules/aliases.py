@@ -51,7 +51,8 @@ def redefined_alias(chunk: Chunk) -> Iterator[Finding]:
     ```
     """
     first: dict[str, Place] = {}
-    for segment in chunk.segments if chunk.context.aliases else ():
+    has_repeats = sum(len(segment.aliases) for segment in chunk.alias_segments) > len(chunk.context.aliases)
+    for segment in chunk.alias_segments if has_repeats else ():
         for alias in segment.aliases:
             place = Place(segment, alias.span)
             if first.setdefault(alias.name, place) != place:

@@ -47,7 +47,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
      }
     ```
     """
-    yield from _problems((s for s in chunk.segments if s.problems and s.kind != "op"), "syntax-error")
+    yield from _problems((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
         yield Finding(end.token_place(0), "this `}` closes nothing", remedies=respell(end.token_place(0), ""))
     for module in chunk.modules:
@@ -81,7 +81,7 @@ def malformed_attribute(scope: Scope) -> Iterator[Finding]:
 @chunk_rule("limit-exceeded")
 def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
     """The input is past one of the limits in `docs/limits.md`, and a part of it was not read."""
-    yield from _problems(chunk.segments, "limit-exceeded")
+    yield from _problems(chunk.unusual_segments, "limit-exceeded")
 
 
 @fault_rule("unknown-op")

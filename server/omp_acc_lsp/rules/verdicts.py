@@ -22,13 +22,14 @@ _log = logging.getLogger(__name__)
 _failed_rules: set[str] = set()
 
 Report = tuple[Rule, Finding]
+Answered = Sequence[tuple[Question, object]]
 
 
 class Verdict(NamedTuple):
     reports: Sequence[Report]
     asked: Mapping[Question, Asked]
     symbols: frozenset[str]  # that questions were about
-    other_questions: Sequence[Question]
+    other_answers: Answered
     unsettled: Collection[Check] | None  # that have found something or looked afar; None if some were not run
 
 
@@ -143,7 +144,7 @@ class _Run:
         for question, earlier in standing.items():
             asked.setdefault(question, Asked(earlier.answer, [])).by.extend(earlier.by)
         symbols = frozenset([name for name, _, _ in asked if name is not None])
-        others = [question for question in asked if question[0] is None]
+        others = [(question, one.answer) for question, one in asked.items() if question[0] is None]
         unsettled = None if self._exhausted else tuple(self._scope.far_checks)
         return Verdict(self._reports, asked, symbols, others, unsettled)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from omp_acc_lsp.model.module import Chunk, Module
@@ -16,15 +17,54 @@ from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related
 from omp_acc_lsp.rules.reach import reached_by
 from omp_acc_lsp.rules.registry import Rule
 from omp_acc_lsp.rules.scope import Answers
-from omp_acc_lsp.rules.verdicts import MOST_FINDINGS_OF_RULE, Report, Verdict, findings_of, verify, verify_again
+from omp_acc_lsp.rules.verdicts import (
+    MOST_FINDINGS_OF_RULE,
+    Answered,
+    Report,
+    Verdict,
+    findings_of,
+    verify,
+    verify_again,
+)
 from omp_acc_lsp.text.spans import Edit
+
+
+class _Verdicts:
+    """On the units of one version of a module, arranged so that the next version need not go through them all."""
+
+    def __init__(self, earlier: _Verdicts | None = None) -> None:
+        self.of: dict[Unit, Verdict] = dict(earlier.of) if earlier else {}
+        self.symbols: dict[Unit, frozenset[str]] = dict(earlier.symbols) if earlier else {}
+        self.other_answers: dict[Unit, Answered] = dict(earlier.other_answers) if earlier else {}
+        self.with_reports: set[Unit] = set(earlier.with_reports) if earlier else set()
+
+    def add(self, unit: Unit, verdict: Verdict) -> None:
+        self.remove(unit)
+        self.of[unit] = verdict
+        if verdict.symbols:
+            self.symbols[unit] = verdict.symbols
+        if verdict.other_answers:
+            self.other_answers[unit] = verdict.other_answers
+        if verdict.reports:
+            self.with_reports.add(unit)
+
+    def remove(self, unit: Unit) -> None:
+        if self.of.pop(unit, None):
+            self.symbols.pop(unit, None)
+            self.other_answers.pop(unit, None)
+            self.with_reports.discard(unit)
+
+    def concerned_by(self, symbols: set[str], answers: Answers) -> set[Unit]:
+        """Those that have asked about one of these symbols, or something else that now has another answer."""
+        found = {unit for unit, own in self.symbols.items() if not symbols.isdisjoint(own)} if symbols else set()
+        return found | {unit for unit, own in self.other_answers.items() if any(answers[q] != old for q, old in own)}
 
 
 class _Verified(NamedTuple):
     """One version of a chunk."""
 
     reports: Sequence[Report]
-    verdicts: Mapping[Module, Mapping[Unit, Verdict]]
+    verdicts: Mapping[Module, _Verdicts]
 
 
 class Verifier:
@@ -61,59 +101,56 @@ class _Earlier:
     def __init__(self, chunks: Iterable[_Verified]) -> None:
         self._modules = {module: verdicts for chunk in chunks for module, verdicts in chunk.verdicts.items()}
         self._by_braces = {(module.op, module.end): module for module in self._modules}
-        self._verdicts: dict[Unit, Verdict] = {}
-        for verdicts in self._modules.values():
-            self._verdicts.update(verdicts)
 
     def verify(self, chunk: Chunk, on_verifying: Callable[[Unit], None]) -> _Verified:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
         verdicts = {module: self._verify_module(module, on_verifying) for module in chunk.modules}
-        reports += [
-            report for own in verdicts.values() for one in own.values() if one.reports for report in one.reports
-        ]
+        for module, own in verdicts.items():
+            units = filter(own.with_reports.__contains__, module.units) if own.with_reports else ()
+            reports += (report for unit in units for report in own.of[unit].reports)
         return _Verified(reports, verdicts)
 
-    def _verify_module(self, module: Module, on_verifying: Callable[[Unit], None]) -> dict[Unit, Verdict]:
-        answers, known, changed = Answers(module), self._verdicts.get, self._changed_symbols(module)
-        verdicts = {}
-        for unit in module.units:
-            verdict = known(unit)
-            if verdict is None:
-                on_verifying(unit)
-                verdict = self._verify_revised(unit, answers) or verify(unit, answers)
-            elif (
-                changed is None
-                or not changed.isdisjoint(verdict.symbols)
-                or (
-                    verdict.other_questions
-                    and any(answers[q] != verdict.asked[q].answer for q in verdict.other_questions)
-                )
-            ):
-                verdict = verify_again(unit, answers, verdict)
-            verdicts[unit] = verdict
+    def _verify_module(self, module: Module, on_verifying: Callable[[Unit], None]) -> _Verdicts:
+        answers, before = Answers(module), self._by_braces.get((module.op, module.end))
+        if before is None or before.table.nested.keys() != module.table.nested.keys():
+            verdicts, due = _Verdicts(), module.units
+        else:
+            verdicts, units = _Verdicts(self._modules[before]), set(module.units)
+            removed, added = verdicts.of.keys() - units, units.difference(verdicts.of)
+            for unit in removed:
+                verdicts.remove(unit)
+            concerned = added | verdicts.concerned_by(_changed_symbols(before, module, removed, added), answers)
+            due = list(filter(concerned.__contains__, module.units))
+        for unit in due:
+            on_verifying(unit)
+            verdicts.add(unit, self._verify_unit(unit, answers))
         return verdicts
 
-    def _verify_revised(self, unit: Unit, answers: Answers) -> Verdict | None:
+    def _verify_unit(self, unit: Unit, answers: Answers) -> Verdict:
+        if verdict := self._verdict_on(unit):
+            return verify_again(unit, answers, verdict)
         revisions, unit.revisions = unit.revisions, ()
         for count, revision in enumerate(revisions, 1):
-            if (earlier := revision.earlier()) in self._verdicts:
-                return verify_again(unit, answers, self._verdicts[earlier], reached_by(revisions[:count], unit))
-        return None
+            if verdict := self._verdict_on(revision.earlier()):
+                return verify_again(unit, answers, verdict, reached_by(revisions[:count], unit))
+        return verify(unit, answers)
 
-    def _changed_symbols(self, module: Module) -> set[str] | None:
-        """Those that are declared anew, or no longer, or that an edit may have made mentioned or not. None for any."""
-        before = self._by_braces.get((module.op, module.end))
-        if before is None:
-            return None
-        old, new = self._modules[before].keys(), set(module.units)
-        removed, added = old - new, new.difference(old)
-        # Of two declarations of a name, the first counts, and the order of the ops may have changed.
-        duplicated = (op for one in (before, module) for op, _ in one.table.duplicates)
-        if not self._verdicts.keys().isdisjoint(added) or before.table.nested.keys() != module.table.nested.keys():
-            return None
-        mentioned = [set().union(*(unit.mentioned_symbols for unit in units)) for units in (removed, added)]
-        declared = set().union(*(unit.declared_names for unit in (*removed, *added)))
-        return declared | (mentioned[0] ^ mentioned[1]) | set(filter(None, map(declared_name, duplicated)))
+    def _verdict_on(self, unit: Unit | None) -> Verdict | None:
+        return self._all_verdicts.get(unit) if unit else None
+
+    @cached_property
+    def _all_verdicts(self) -> Mapping[Unit, Verdict]:
+        tables = [own.of for own in self._modules.values() if own.of]
+        return tables[0] if len(tables) == 1 else {unit: one for table in tables for unit, one in table.items()}
+
+
+def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: set[Unit]) -> set[str]:
+    """Those that are declared anew or no longer, or that may have come to be mentioned or ceased to be."""
+    mentioned = [set().union(*(unit.mentioned_symbols for unit in units)) for units in (removed, added)]
+    declared = set().union(*(unit.declared_names for unit in (*removed, *added)))
+    # Of two declarations of a name the first counts, and the order of the ops may have changed.
+    duplicated = (declared_name(op) for one in (before, module) for op, _ in one.table.duplicates)
+    return declared | (mentioned[0] ^ mentioned[1]) | set(filter(None, duplicated))
 
 
 def _placed(rule: Rule, finding: Finding, snapshot: Snapshot) -> Diagnostic:

@@ -17,7 +17,7 @@ from omp_acc_lsp.syntax.reuse import Reuse, lookahead_at
 from omp_acc_lsp.syntax.scanner import Scanner
 from omp_acc_lsp.syntax.shapes import Shapes
 from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
-from omp_acc_lsp.syntax.tree import Alias, Problem, Segment
+from omp_acc_lsp.syntax.tree import Alias, Problem, Segment, Segments
 from omp_acc_lsp.syntax.whole_lines import WholeLines
 from omp_acc_lsp.text.spans import Span
 
@@ -27,7 +27,7 @@ _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 def parse(text: str, shapes: Shapes) -> list[Segment]:
     """The segments of one chunk, which follow each other from its start."""
-    return Parser(Source(0, text), shapes).segments(Reuse(()))
+    return Parser(Source(0, text), shapes).segments(Reuse(Segments())).items
 
 
 class Parser:
@@ -42,25 +42,26 @@ class Parser:
 
     def segments(
         self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
-    ) -> list[Segment]:
+    ) -> Segments:
         """With `edit`, the op that has it may be changed in place."""
-        segments: list[Segment] = []
-        position = slips = 0
+        found, slips = Segments(), 0
         while True:
-            found = reuse.take(self._text, position, self._start)
-            if not found:
+            position, counted = found.end, len(found.unusual)
+            if run := reuse.take(self._text, position, self._start):
+                found.extend(reuse.earlier, run, position)
+            elif segment := (edit and self._grafted(position, reuse, edit)) or self._segment(position):
+                found.append(segment)
                 if on_reaching:
                     on_reaching(self._start + position)
-                if not (segment := (edit and self._grafted(position, reuse, edit)) or self._segment(position)):
-                    return segments
-                found = [segment]
-            for index in [index for index, one in enumerate(found) if one.problems or one.kind != "op"]:
-                slips += len(found[index].problems) + _UNMATCHED_BRACES.get(found[index].kind, 0)
+            else:
+                return found
+            for index in found.unusual[counted:]:
+                slips += len(found.items[index].problems) + _UNMATCHED_BRACES.get(found.items[index].kind, 0)
                 if slips >= MOST_SLIPS:
-                    segments += found[: index + 1]
-                    return [*segments, self._unread(sum(len(one.text) for one in segments))]
-            segments += found
-            position += sum(len(one.text) for one in found)
+                    read = Segments()
+                    read.extend(found, range(index + 1), 0)
+                    read.append(self._unread(read.end))
+                    return read
 
     def _unread(self, base: int) -> Segment:
         start = min(skip_trivia(self._text, base), len(self._text)) - base

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict, deque
-from collections.abc import Sequence
 from functools import cached_property
 
 from omp_acc_lsp.syntax.chunks import Difference
 from omp_acc_lsp.syntax.tokens import skip_trivia
-from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.syntax.tree import Segment, Segments
 
 # An ordinary edit spoils fewer segments in a row than this, so the search by content is seldom needed.
 _WINDOW = 4
@@ -32,31 +31,38 @@ class Reuse:
     Parsing depends on nothing else, so the result is what a fresh parse would give.
     """
 
-    def __init__(self, segments: Sequence[Segment], starts: Sequence[int] = (), edited: Difference | None = None):
-        """With the segments' `starts` in the earlier text, those away from the `edited` lines need no comparing."""
-        self._segments = segments
-        self._starts = starts
+    def __init__(self, earlier: Segments, edited: Difference | None = None) -> None:
+        """Those away from the `edited` lines need no comparing."""
+        self.earlier = earlier
+        self._segments, self._starts = earlier.items, earlier.starts
         self._edited = edited
-        self._is_taken = bytearray(len(segments))
-        self._far_lookers = [index for index, segment in enumerate(segments) if segment.lookahead is None]
+        self._is_taken = bytearray(len(earlier.items))
+        self._far_lookers = [index for index in earlier.unusual if earlier.items[index].lookahead is None]
         self._next = 0
         self._misses = 0
 
-    def take(self, text: str, position: int, chunk_start: int) -> Sequence[Segment]:
-        """Those that follow each other from `position` in `text`, which is a chunk."""
-        if run := self._untouched(chunk_start + position, chunk_start + len(text)):
-            return self._take(run)
+    def take(self, text: str, position: int, chunk_start: int) -> range:
+        """The indices of those that follow each other from `position` in `text`, which is a chunk."""
+        if not self._segments:
+            return range(0)
+        run = self._untouched(chunk_start + position, chunk_start + len(text)) or self._same_text(text, position)
+        if run:
+            self._is_taken[run.start : run.stop] = b"\1" * len(run)
+            self._next, self._misses = run.stop, 0
+        return run
+
+    def _same_text(self, text: str, position: int) -> range:
         for index in range(self._next, min(self._next + _WINDOW, len(self._segments))):
             if self._fits(index, text, position):
-                return self._take(range(index, index + 1))
+                return range(index, index + 1)
         self._misses += 1
-        if self._misses < _WINDOW or not self._segments:
-            return ()
+        if self._misses < _WINDOW:
+            return range(0)
         candidates = self._by_first_line.get(_first_line(text, position), deque())
         while candidates and self._is_taken[candidates[0]]:
             candidates.popleft()
         is_found = candidates and self._fits(candidates[0], text, position)
-        return self._take(range(candidates[0], candidates[0] + 1)) if is_found else ()
+        return range(candidates[0], candidates[0] + 1) if is_found else range(0)
 
     def edited_at(self, offset: int) -> Segment | None:
         """The segment that starts here, if all of the edited lines are inside it."""
@@ -107,11 +113,6 @@ class Reuse:
         if segment.lookahead[-1] == "\n":
             return text.startswith(segment.lookahead, end)
         return segment.lookahead == lookahead_at(text, end)
-
-    def _take(self, run: range) -> Sequence[Segment]:
-        self._is_taken[run.start : run.stop] = b"\1" * len(run)
-        self._next, self._misses = run.stop, 0
-        return self._segments[run.start : run.stop]
 
 
 def _first_line(text: str, position: int) -> str:

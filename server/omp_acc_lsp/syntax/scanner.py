@@ -252,6 +252,8 @@ class Scanner:
         if end is None:
             self.gave_up_on_bracket = True
             statement.broken_token = Problem(Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed")
+            line_end = self._text.find("\n", opener) % (len(self._text) + 1)
+            return line_end if line_end - opener > LONGEST_PLAIN_LINE else None
         return end
 
     def _add_unclosed_string(self, statement: Statement, position: int) -> None:

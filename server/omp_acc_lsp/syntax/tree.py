@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -99,3 +100,36 @@ class Segment:
     # The text after it that the parser looked at; None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
     is_shared: bool = False  # between two lines of edits, so that neither may change its nodes
+
+    @property
+    def is_ordinary(self) -> bool:
+        """An op without a slip or a result, which nothing about its chunk as a whole depends on."""
+        is_sound_op = self.kind == "op" and not self.problems and self.lookahead is not None
+        return is_sound_op and not (self.node and self.node.reading.result_names)
+
+
+@dataclass
+class Segments:
+    """In a row. Going through them all takes longer than all the rest of an edit, so what is needed is kept beside."""
+
+    items: list[Segment] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    unusual: list[int] = field(default_factory=list)  # the indices of those that are not ordinary
+
+    @property
+    def end(self) -> int:
+        return self.starts[-1] + len(self.items[-1].text) if self.items else 0
+
+    def append(self, segment: Segment) -> None:
+        self.unusual += [] if segment.is_ordinary else [len(self.items)]
+        self.starts.append(self.end)
+        self.items.append(segment)
+
+    def extend(self, other: Segments, run: range, start: int) -> None:
+        """By a run of `other`, which then begins at `start`."""
+        if not run:
+            return
+        unusual = other.unusual[bisect_left(other.unusual, run.start) : bisect_left(other.unusual, run.stop)]
+        self.unusual += map((len(self.items) - run.start).__add__, unusual)
+        self.starts += map((start - other.starts[run.start]).__add__, other.starts[run.start : run.stop])
+        self.items += other.items[run.start : run.stop]

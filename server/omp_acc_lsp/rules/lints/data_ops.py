@@ -10,6 +10,7 @@ from omp_acc_lsp.model.ir import Op, Value
 from omp_acc_lsp.model.symbols import references_of
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.flow import is_inside, precedes
 from omp_acc_lsp.rules.lints.queues import queues_of, spelt
@@ -116,7 +117,8 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     message = f"this `{clause.removeprefix('acc_')}` has no {quoted(wanted.name)} after its construct, so {wanted.loss}"
     related = [(closing[-1].place, "the construct"), *((other.place, "this is not one") for other in users.exits)]
-    yield Finding(op.place, message, related, _add_exit(op, wanted, closing[-1], users), wanted.severity)
+    remedies = _add_exit(op, wanted, closing[-1], users) if can_afford(scope) else []
+    yield Finding(op.place, message, related, remedies, wanted.severity)
 
 
 def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, scope: Scope) -> bool:
