@@ -167,3 +167,8 @@ def test_broken_text_keeps_all_but_its_indentation():
             result = formatted(text, Style(3))
             assert [line.lstrip() for line in result.split("\n")] == [line.lstrip() for line in text.split("\n")]
             assert formatted(result, Style(3)) == result, text
+
+
+def test_the_edits_of_deeply_nested_modules_stay_small():
+    text = "module {\n" * 2000 + "}\n" * 2000
+    assert sum(len(edit.text) for edit in formatting_edits(Snapshot(text, 22), Style())) < len(text)

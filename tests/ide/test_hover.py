@@ -227,3 +227,12 @@ def test_a_function_says_how_it_gets_to_the_device():
     assert "- On the device: yes, through `omp.target` in `@launch` → `@middle` → `@leaf`\n" in hover_on("@leaf", text)
     assert "- On the device: no\n" in hover_on("@host_only", text)
     assert "On the device" not in hover_on("@leaf", text.replace("omp.target", "omp.parallel"))
+
+
+def test_uses_are_counted_up_to_a_hundred():
+    def uses(count):
+        text = "omp.critical.declare @lock\n" + '"a.b"() {c = @lock} : () -> ()\n' * count
+        return hover(Analysis(text).snapshot, text.index("lock")).markdown
+
+    assert "- Uses: 100\n" in uses(100)
+    assert "- Uses: more than 100\n" in uses(101)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from omp_acc_lsp.model.ir import Op, Place, Use
 from omp_acc_lsp.model.snapshot import Snapshot
@@ -44,11 +45,13 @@ def op_finder(snapshot: Snapshot) -> Callable[[int], Op | None]:
 
 
 def spans_of_tokens(snapshot: Snapshot, tokens: Iterable[tuple[Op, int]]) -> Iterator[Span]:
-    known: dict[Op, list[Span]] = {}
+    """Quickest with the tokens of an op together."""
+    latest = None
     for op, index in tokens:
-        if op not in known:
-            known[op] = list(op.node.token_spans(op.segment.text))
-        yield snapshot.span_of(Place(op.segment, known[op][index]))
+        if op is not latest:
+            latest, passed, rest = op, list[Span](), op.node.token_spans(op.segment.text)
+        passed += islice(rest, max(index + 1 - len(passed), 0))
+        yield snapshot.span_of(Place(op.segment, passed[index]))
 
 
 def spans_of_uses(snapshot: Snapshot, uses: Iterable[Use]) -> Iterator[Span]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ide.directive_hover import directive_block
@@ -19,6 +21,7 @@ from omp_acc_lsp.syntax.tokens import symbol_token
 
 _LONGEST_TYPE = 200
 _MOST_STEPS = 9
+_MOST_COUNTED = 100  # the lens has the whole count
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
 
 
@@ -39,7 +42,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),
         ("On the device", _why_on_device(declaration, snapshot)),
         ("Regions", ", ".join(map(md.code, regions)) or ("none" if has_regions else "")),
-        ("Uses", str(len(uses_of(snapshot, declaration)))),
+        ("Uses", _use_count(declaration, snapshot)),
     ]
     return md.paragraphs(
         md.code_block(f"{declaration.name} {name}"),
@@ -48,6 +51,11 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         md.facts(pairs),
         describe_op(declaration.name),
     )
+
+
+def _use_count(declaration: Op, snapshot: Snapshot) -> str:
+    count = len(list(islice(uses_of(snapshot, declaration), _MOST_COUNTED + 1)))
+    return str(count) if count <= _MOST_COUNTED else f"more than {_MOST_COUNTED}"
 
 
 def _why_on_device(function: Op, snapshot: Snapshot) -> str:

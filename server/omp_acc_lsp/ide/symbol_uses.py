@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from heapq import merge
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.places import op_finder, spans_of_tokens
@@ -12,11 +13,12 @@ from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, is_word, symbol_path
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path
 from omp_acc_lsp.text.spans import Span
 
 _PATH = re.compile(rf"{QUOTED}|({SYMBOL_NAME}(?:::{SYMBOL_NAME})*+)")
 _NAME = re.compile(SYMBOL_NAME)
+_GOES_ON = re.compile(r"[A-Za-z0-9_]").match
 _MOST_NAMES = 64  # of one path. Each is looked up from the first, so a longer one would cost its square
 
 
@@ -58,32 +60,35 @@ def mentions_in(op: Op) -> list[Mention]:
     return [Mention(op, index, name) for index in indices for name in _names_in(tokens[index])]
 
 
-def spans_of(snapshot: Snapshot, mentions: Sequence[Mention], *, whole: bool = False) -> list[Span]:
+def spans_of(snapshot: Snapshot, mentions: Iterable[Mention], *, whole: bool = False) -> list[Span]:
+    mentions = list(mentions)
     tokens = spans_of_tokens(snapshot, ((mention.op, mention.token) for mention in mentions))
     names = (mention.name.whole if whole else mention.name.span for mention in mentions)
     return [name.shifted(token.start) for name, token in zip(names, tokens, strict=True)]
 
 
-def uses_of(snapshot: Snapshot, declaration: Op) -> list[Mention]:
+def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
     """A search of the text says which ops to look at, so there is no index for an edit to spoil."""
     name = symbols.declared_name(declaration)
     if name is None:
-        return []
-    chunk = snapshot.home_of(declaration).chunk
-    return [
-        mention
-        for op in dict.fromkeys(_ops_at(snapshot, _offsets_of(name, snapshot.text)))
-        if (home := chunk.homes.get(op.segment))
-        for mention in mentions_in(op)
-        if mention.name.path[-1] == name and mention.declaration(home[0]) is declaration
-    ]
+        return
+    homes, seen = snapshot.home_of(declaration).chunk.homes, set()
+    for op in map(op_finder(snapshot), _offsets_of(name, snapshot.text)):
+        if op is not None and op not in seen and (home := homes.get(op.segment)):
+            seen.add(op)
+            named = (mention for mention in mentions_in(op) if mention.name.path[-1] == name)
+            yield from (mention for mention in named if mention.declaration(home[0]) is declaration)
 
 
 def _offsets_of(name: str, text: str) -> Iterator[int]:
-    """In quotes, any name can be spelled with escapes."""
-    bare = rf"{re.escape(name)}(?![A-Za-z0-9_])|" if is_word(name) else ""
-    return (match.start() for match in re.finditer(f'@(?:{bare}")', text))
+    """Where it may be: bare, in quotes, or in quotes with an escape."""
+    bare = (at for at in _found(f"@{name}", text) if not _GOES_ON(text, at + 1 + len(name)))
+    escaped = (at for at in _found("\\", text) if text.find('@"', max(at - len(name) - 2, 0), at) >= 0)
+    return merge(bare, _found(f'@"{name}"', text), escaped)
 
 
-def _ops_at(snapshot: Snapshot, offsets: Iterable[int]) -> Iterator[Op]:
-    return filter(None, map(op_finder(snapshot), offsets))
+def _found(needle: str, text: str) -> Iterator[int]:
+    """Several times faster than `re`, which does not skip ahead."""
+    offset = -1
+    while (offset := text.find(needle, offset + 1)) >= 0:
+        yield offset
