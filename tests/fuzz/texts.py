@@ -12,6 +12,7 @@ from support.tools import ROOT
 
 _LONGEST = 30_000
 _TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
+_WHOLE_LINE = r"(?m)^ +[^/{}\n]*(?:\{[^{}\n]*\}[^{}\n]*)*\n"
 _SNIPPETS = [
     *'{}()<>[]":,=%@^#!\\?*-|. x0\n\r\t\f\x00\ufeff\u2028é😀²٣',
     *["\r\n", "//", "\n// -----\n", "module {\n", "module @m {\n", "\n}\n", "{}", "()", "<>", "[]", '""', '@""', "::@"],
@@ -62,6 +63,19 @@ def edit_of(text, random):
     return Edit(span, random.choice(["", random.choice(_SNIPPETS), other[slice(*token_in(other))]]))
 
 
+def likely_edit_of(text, random):
+    """One that keeps the braces, as most edits do: a name for another of its kind, or a line more or less."""
+    pattern = random.choice([r"%[\w$]+", r"%[\w$]+", r"@[\w$]+", r"\^\w+", r"\b[if]\d+\b", _WHOLE_LINE, _WHOLE_LINE])
+    matches = list(re.finditer(pattern, text))
+    if not matches:
+        return edit_of(text, random)
+    index = random.randrange(len(matches))
+    span, other = Span(*matches[index].span()), random.choice(matches[max(index - 10, 0) : index + 10])[0]
+    if pattern != _WHOLE_LINE:
+        return Edit(span, random.choice([other, other, f"{other}0"]))
+    return random.choice([Edit(span, ""), Edit(span, other), Edit(Span(span.start, span.start), other)])
+
+
 def damaged(text, random):
     for _ in range(random.choice([1, 1, 2, 4, 12])):
         text = apply_edits(text, [edit_of(text, random)])
@@ -75,6 +89,10 @@ def slipped(random):
     _mutator().random.seed(random.random())
     [text] = _mutator().mutants(1)
     return text
+
+
+def valid_text(random):
+    return random.choice(modules())
 
 
 def any_text(random):
