@@ -44,7 +44,7 @@ class Collector:
                 self._freeze(alive)
         if self._is_much_closed and not characters:
             self._sweep()
-        elif self._is_much_closed or self._is_replaced(0.5):
+        elif self._is_much_closed or self._is_replaced(0.25):
             self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._sweep)
 
     @property
@@ -54,10 +54,10 @@ class Collector:
     def _is_replaced(self, share: float) -> bool:
         """Of the model. What was frozen, and is not accounted for by more text, has taken the place of something."""
         replaced = self._frozen - max(self._characters - self._first_characters, 0) * _OBJECTS_PER_CHARACTER
-        return replaced > share * self._characters * _OBJECTS_PER_CHARACTER + _MANY
+        return replaced > share * (self._characters * _OBJECTS_PER_CHARACTER + _MANY)
 
     def _freeze(self, objects: int) -> None:
-        if self._is_replaced(1):  # memory is bounded even if no pause comes
+        if self._is_replaced(0.5):  # memory is bounded even if no pause comes
             self._sweep()
         else:
             gc.freeze()
