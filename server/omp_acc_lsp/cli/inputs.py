@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_lsp.syntax.limits import BYTECODE, MOST_CHARACTERS
 from omp_acc_lsp.text.phrases import printable
 
 STANDARD_INPUT = "-"
@@ -57,12 +58,14 @@ def size_of(name: str) -> int:
 
 def read(name: str) -> Contents:
     """Raises `UnreadableError`."""
+    if size_of(name) > MOST_CHARACTERS:
+        raise UnreadableError(name, f"it is larger than {MOST_CHARACTERS // 10**6} MB, which is the most that is read")
     try:
         data = sys.stdin.buffer.read() if name == STANDARD_INPUT else Path(name).read_bytes()
     except OSError as error:
         raise UnreadableError(name, error.strerror or str(error)) from None
     if data.startswith(_BYTECODE_MAGIC):
-        raise UnreadableError(name, "this is MLIR bytecode; `mlir-opt` prints it as text")
+        raise UnreadableError(name, BYTECODE)
     try:
         text = data.decode()
     except UnicodeDecodeError as error:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.declare_target import FUNCTIONS, Mark, callee_of, mark_of
+from omp_acc_lsp.model.declare_target import CALLS, FUNCTIONS, Mark, callee_of, mark_of
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.unit import Unit
 
 _FROM_TARGET_REGION = Mark(device_type="nohost", capture_clause="to", automap=False)
+_CODE = frozenset({"omp.target", *FUNCTIONS, *symbols.REDUCTION.declared_by})
 
 Path = tuple[str, ...]
 
@@ -26,6 +26,7 @@ class _Summary(NamedTuple):
     reached: dict[int, list[Path]]  # from each root and each target region
 
 
+_NOTHING = _Summary({}, [], {})
 _summaries: WeakKeyDictionary[Unit, _Summary] = WeakKeyDictionary()
 _spreads: WeakKeyDictionary[Module, DeviceFunctions] = WeakKeyDictionary()
 
@@ -41,16 +42,18 @@ class DeviceFunctions:
         self.written: dict[Op, Mark] = {}
         self.targets: list[Op] = []
         for unit in module.units:
-            summary = _summary(unit)
-            self.written |= {unit.ops[index]: mark for index, mark in summary.marks.items()}
-            self.targets += (unit.ops[index] for index in summary.targets)
-            self._reached |= {unit.ops[index]: paths for index, paths in summary.reached.items()}
+            if (summary := _summary(unit)) is not _NOTHING:
+                for index, mark in summary.marks.items():
+                    self.written[unit.ops[index]] = mark
+                for index, paths in summary.reached.items():
+                    self._reached[unit.ops[index]] = paths
+                self.targets += map(unit.ops.__getitem__, summary.targets)
         self.marks = dict(self.written)
         self._callers: dict[tuple[Op, str], Op] = {}  # who first reached it with that device type
         self.causes: set[Op] = set()  # the roots and the steps on the way to each mark that changes
-        for function in (op for op in module.ops if op in self.marks):
+        for function in self.written:
             self._spread(function, self.marks[function])
-        for target in self.targets:
+        for target in filter(self._reached.__contains__, self.targets):
             self._spread(target, _FROM_TARGET_REGION)
 
     def _spread(self, root: Op, mark: Mark) -> None:
@@ -96,26 +99,27 @@ def device_functions(module: Module) -> DeviceFunctions:
 
 
 def _summary(unit: Unit) -> _Summary:
-    if unit not in _summaries:
+    if (summary := _summaries.get(unit)) is None:
         summary = _Summary({}, [], {})
-        for index, op in enumerate(unit.ops):
+        paths = {op: found for op in unit.ops if (op.regions or op.name in CALLS) and (found := _reached_by(op))}
+        for index, op in [(index, op) for index, op in enumerate(unit.ops) if op.name in _CODE]:
             if op.name == "omp.target":
                 summary.targets.append(index)
-            elif op.parent is not None or not (op.name in FUNCTIONS or op.name in symbols.REDUCTION.declared_by):
+            elif op.parent is not None:
                 continue
             elif op.name in FUNCTIONS and (mark := mark_of(op)):
                 summary.marks[index] = mark
-            summary.reached[index] = list(dict.fromkeys(_reached_from(op)))
-        _summaries[unit] = summary  # only once it is whole, since a preview's thread reads it too
-    return _summaries[unit]
+            inside = paths if len(unit.roots) == 1 and op.parent is None else filter(paths.__contains__, op.walk())
+            if reached := list(dict.fromkeys(path for inner in inside for path in paths[inner])):
+                summary.reached[index] = reached
+        # Only once it is whole, since a preview's thread reads it too.
+        summary = _summaries[unit] = summary if any(summary) else _NOTHING
+    return summary
 
 
-def _reached_from(code: Op) -> Iterator[Path]:
-    """The functions that `code` calls and the reductions that it uses. As in LLVM, privatizers do not count."""
-    for op in code.walk():
-        if callee := callee_of(op):
-            yield callee
-        elif op.regions and op.dialect == "omp":
-            yield from (
-                reference.path for reference in symbols.references_of(op) if reference.kind is symbols.REDUCTION
-            )
+def _reached_by(op: Op) -> list[Path]:
+    """The function that `op` calls, or the reductions that it uses. As in LLVM, privatizers do not count."""
+    if callee := callee_of(op):
+        return [callee]
+    references = symbols.references_of(op) if op.dialect == "omp" else []
+    return [reference.path for reference in references if reference.kind is symbols.REDUCTION]

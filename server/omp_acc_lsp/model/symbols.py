@@ -91,7 +91,7 @@ class Reference(NamedTuple):
     @property
     def place(self) -> Place:
         whole = self.op.attribute_place(self.attribute, self.item)
-        for match in _MENTION.finditer(whole.text):
+        for match in _MENTION.finditer(whole.text) if whole.text != self.spelling else ():
             if match[1] == self.spelling:
                 return whole._replace(span=Span(*match.span()).shifted(whole.span.start))
         return whole

@@ -60,11 +60,12 @@ class _Complaint(NamedTuple):
         later = _later_outcome(reference, scope)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
         creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
+        place = reference.place
         return Finding(
-            reference.place,
+            place,
             self.message + outcome + did_you_mean(suggestion),
             [(declared_name_place(found), "declared here")] if found else [],
-            [*respell(reference.place, suggestion), *creations],
+            [*respell(place, suggestion), *creations],
             Severity.WARNING if later else Severity.ERROR,
         )
 

@@ -80,7 +80,7 @@ def malformed_attribute(scope: Scope) -> Iterator[Finding]:
 
 @chunk_rule("limit-exceeded")
 def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
-    """The input is past one of the limits in `docs/limits.md`, and a part of it was not read."""
+    """The input is past one of the limits in `docs/limits.md`, and all or a part of it is not checked."""
     yield from _problems(chunk.unusual_segments, "limit-exceeded")
 
 

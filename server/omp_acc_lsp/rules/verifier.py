@@ -101,6 +101,7 @@ class _Earlier:
     def __init__(self, chunks: Iterable[_Verified]) -> None:
         self._modules = {module: verdicts for chunk in chunks for module, verdicts in chunk.verdicts.items()}
         self._by_braces = {(module.op, module.end): module for module in self._modules}
+        self._by_tokens = {_tokens_of(module): module for module in self._modules}
 
     def verify(self, chunk: Chunk, on_verifying: Callable[[Unit], None]) -> _Verified:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
@@ -111,7 +112,8 @@ class _Earlier:
         return _Verified(reports, verdicts)
 
     def _verify_module(self, module: Module, on_verifying: Callable[[Unit], None]) -> _Verdicts:
-        answers, before = Answers(module), self._by_braces.get((module.op, module.end))
+        answers = Answers(module)
+        before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
         if before is None or before.table.nested.keys() != module.table.nested.keys():
             verdicts, due = _Verdicts(), module.units
         else:
@@ -142,6 +144,10 @@ class _Earlier:
     def _all_verdicts(self) -> Mapping[Unit, Verdict]:
         tables = [own.of for own in self._modules.values() if own.of]
         return tables[0] if len(tables) == 1 else {unit: one for table in tables for unit, one in table.items()}
+
+
+def _tokens_of(module: Module) -> tuple[tuple[str, ...], ...]:
+    return tuple(op.node.tokens if op else () for op in (module.op, module.end))
 
 
 def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: set[Unit]) -> set[str]:

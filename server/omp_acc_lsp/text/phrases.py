@@ -19,7 +19,7 @@ def shortened(text: str, limit: int = _LONGEST_QUOTE) -> str:
     if len(text) > limit:
         tail = limit // 4
         text = f"{text[: limit - tail - 1]}…{text[-tail:]}"
-    return printable(re.sub(r"[ \t\r\n]+", " ", text))
+    return text if " " not in text and text.isprintable() else printable(re.sub(r"[ \t\r\n]+", " ", text))
 
 
 def printable(text: str) -> str:

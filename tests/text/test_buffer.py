@@ -1,0 +1,47 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from omp_acc_lsp.syntax.chunks import Code
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits, trimmed
+
+TEXTS = st.lists(st.sampled_from(["a", "b", "\n", "\r", " ", "\ufeff", "// -----", "\n// -----\n"]), max_size=12).map(
+    "".join
+)
+
+
+@st.composite
+def edits(draw, text):
+    return Edit(Span(*sorted(draw(st.integers(0, len(text))) for _ in "12")), draw(TEXTS))
+
+
+def seen(buffer):
+    lines = [buffer.line_span(line) for line in range(buffer.line_count + 1)]
+    return lines, [buffer.line_and_column(offset) for offset in range(len(buffer.text) + 1)], buffer.has("ab")
+
+
+@given(TEXTS, st.data())
+def test_an_edited_buffer_is_as_a_new_one(text, data):
+    buffer = Buffer(text)
+    for _ in range(4):
+        assert seen(buffer) == seen(Buffer(buffer.text))
+        buffer = buffer.edited(data.draw(edits(buffer.text)))
+
+
+@given(TEXTS, st.data())
+def test_edited_code_is_as_new_code(text, data):
+    code = Code(text)
+    for _ in range(4):
+        edit = data.draw(edits(text))
+        unchanged, text = Unchanged(len(text), len(text)).after(edit, len(text)), apply_edits(text, [edit])
+        code = Code(text, code, unchanged)
+        assert (code.text, code.chunk_spans) == (Code(text).text, Code(text).chunk_spans)
+
+
+@given(TEXTS, st.data())
+def test_a_trimmed_edit_does_the_same_and_no_more(text, data):
+    edit = data.draw(edits(text))
+    least = trimmed(edit, text)
+    assert apply_edits(text, [least]) == apply_edits(text, [edit])
+    old = text[slice(*least.span)]
+    assert not (old and least.text) or (old[0] != least.text[0] and old[-1] != least.text[-1])
