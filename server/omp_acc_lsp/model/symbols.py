@@ -13,7 +13,7 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute
-from omp_acc_lsp.syntax.scanner import MODULES
+from omp_acc_lsp.syntax.gatherer import MODULES
 from omp_acc_lsp.text.spans import Span
 
 
