@@ -31,7 +31,7 @@ def test_edits_and_requests_leave_nothing_behind():
         before = server.ask(command("census"))
         type_in(server, 400, of_each_kind)
         after = server.ask(command("census"))
-        assert after["blocks"] - before["blocks"] < 15_000
+        assert after["blocks"] - before["blocks"] < 4000  # one future kept for each keystroke would take more
         assert after["ops"] < 500
 
 

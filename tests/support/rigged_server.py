@@ -21,7 +21,7 @@ import_lsprotocol()
 from lsprotocol import types as lsp  # noqa: E402
 
 from omp_acc_lsp.cli.main import main  # noqa: E402
-from omp_acc_lsp.lsp import diagnostics, document  # noqa: E402
+from omp_acc_lsp.lsp import catalog, diagnostics, document  # noqa: E402
 from omp_acc_lsp.lsp.features import structure  # noqa: E402
 from omp_acc_lsp.model.ir import Op  # noqa: E402
 from omp_acc_lsp.rules.registry import op_rule  # noqa: E402
@@ -79,13 +79,13 @@ def register(session):
 
     @session.command("census")
     def census():
-        """Garbage counts too."""
+        """The ops that there are, garbage included, and the blocks of memory that are in use."""
         gc.unfreeze()
-        objects = gc.get_objects()
-        found = {"blocks": sys.getallocatedblocks(), "ops": sum(type(each) is Op for each in objects)}
-        del objects
+        ops = sum(type(each) is Op for each in gc.get_objects())
+        while gc.collect():
+            pass
         gc.freeze()
-        return found
+        return {"ops": ops, "blocks": sys.getallocatedblocks()}
 
     @session.command("unserialisable")
     async def unserialisable():
@@ -101,4 +101,5 @@ def register(session):
 
 
 diagnostics.register = register
+catalog.AWAITED.clear()  # so that what is loaded does not depend on pauses
 sys.exit(main([]))
