@@ -132,7 +132,8 @@ async function chainingAndApplying() {
   await code.goTo(1, 1);
   await page.keyboard.insertText("func.func private @added()\n");
   seen.toolNotice = await code.textOf(lineWith(after, /Out.of.date/));
-  await page.keyboard.press("Control+s");
+  // A save by hand that meets Auto Save is taken for that.
+  await code.until(lineWith(after, "@added"), () => page.keyboard.press("Control+s"));
   await gone(lineWith(after, /Out.of.date/));
   configure({});
 }

@@ -250,3 +250,12 @@ def test_what_is_not_handled_is_refused_by_name_and_place(body, place, message):
     [diagnostic] = refusal.value.diagnostics
     assert text[slice(*diagnostic.span)] == place
     assert diagnostic.message.startswith(message)
+
+
+def test_a_private_link_variable_is_refused_since_its_pointer_cannot_be_named():
+    mark = "omp.declare_target = #omp.declaretarget<device_type = (any), capture_clause = (link)>"
+    variable = f'llvm.mlir.global internal @g(0 : i64) {{sym_visibility = "private", {mark}}} : i64'
+    body = f"%g = llvm.mlir.addressof @g : {PTR}\n" + mapping("%m", "%g") + TARGET
+    with pytest.raises(RefusedError) as refusal:
+        lower(entering(body, variable))
+    assert refusal.value.diagnostics[0].message.startswith("it is private, so `g_decl_tgt_ref_ptr` would need")

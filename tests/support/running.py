@@ -28,7 +28,8 @@ def llvm_ir(module, release=22):
 def executable(module, path, *others, release=22):
     """From a module in FIR or in the llvm dialect, linked with the object files `others`."""
     source = path.with_suffix(".ll")
-    source.write_text(llvm_ir(final_mlir(module) if llvm.uses_fir(module) else module, release))
+    is_fir = "func.func" in module and llvm.uses_fir(module)  # tco's own output keeps some of FIR's attributes
+    source.write_text(llvm_ir(final_mlir(module) if is_fir else module, release))
     _run([llvm_tool("flang-new"), "-fopenmp", source, *others, "-o", path])
     return path
 

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
 from omp_acc_lsp.rules.reporting import lit
 from omp_acc_lsp.rules.reporting.expectations import expect
 from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at
-from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import Tool

@@ -14,7 +14,7 @@ from omp_acc_lsp.lsp.previews.constructs import construct_on_line, counterpart
 from omp_acc_lsp.lsp.previews.jobs import in_background
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from omp_acc_lsp.toolchain.errors import ToolError

@@ -11,5 +11,16 @@ program privates
   total = scratch + size(shaped)
   heap(1) = 0
   !$omp end target
+  call later
   print *, scratch, total, heap
+contains
+  subroutine later
+    integer, allocatable :: own(:)
+    own = [11, 12]
+    !$omp target firstprivate(own) private(scratch) map(tofrom: total) nowait
+    scratch = own(1)
+    total = total + 100 * scratch
+    !$omp end target
+    !$omp taskwait
+  end subroutine
 end program

@@ -9,9 +9,8 @@ from omp_acc_lsp.lowering.runtime import I32
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
 from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.dominance import Dominance, reachable_from
 from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.rules.omp.kernel import kernel_of
+from omp_acc_lsp.rules.omp.kernel import kernel_of, nest_of
 
 HOST_EVAL = "host_eval_vars"
 
@@ -48,26 +47,10 @@ def sizes_of(target: Op, code: Code) -> Sizes:
 
 
 def _default_teams(target: Op) -> int:
-    names = [op.name for op in _nest_of(target)]
+    names = [op.name for op in nest_of(target) or ()]
     if "omp.teams" in names:
         return 0
     return 1 if {"omp.parallel", "omp.simd"} & set(names[-2:]) else -1
-
-
-def _nest_of(target: Op) -> list[Op]:
-    nest = [target]
-    while nest[-1].name != "omp.loop_nest":
-        inner = [op for op in nest[-1].regions[0].ops if op.dialect == "omp" and not op.has_trait("IsTerminator")]
-        if len(inner) != 1 or not inner[0].regions or not _runs_exactly_once(inner[0]):
-            break
-        nest += inner
-    return nest[1:]
-
-
-def _runs_exactly_once(op: Op) -> bool:
-    assert op.block.region is not None
-    dominance, exits = Dominance(op.block.region), [block for block in op.block.region.blocks if not block.successors]
-    return op.block not in reachable_from(op.block) and all(dominance.dominates(op.block, last) for last in exits)
 
 
 def _iterations(target: Op, code: Code) -> str | int:
