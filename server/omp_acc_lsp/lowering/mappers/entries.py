@@ -112,7 +112,8 @@ def function_of(mapper: Op) -> Function:
 def entries_of(mapper: Op, module: Module) -> list[Entry]:
     """Those that are members of no other. Raises `ObstacleError`."""
     types, body = mapper.context.types, mapper.region("body")
-    if body is None or not mapper.is_readable or body.blocks[0].ops[-1].name != "omp.declare_mapper.info":
+    last = [op.name for op in body.blocks[0].ops[-1:]] if body else []
+    if body is None or not mapper.is_readable or last != ["omp.declare_mapper.info"]:
         raise ObstacleError("it does not end in `omp.declare_mapper.info`")
     is_llvm = is_llvm_type(mapper.attributes["type"].text, types)
     if not is_llvm or any(types.differ(argument.type, PTR) for argument in body.arguments):
