@@ -307,3 +307,11 @@ def test_broken_and_truncated_files():
                 assert span.start <= offset <= span.end
                 assert "\n" not in text[slice(*span)]
                 signature(snapshot, offset)
+
+
+@pytest.mark.parametrize(("typed", "has_host_ops"), [("om", True), ("arith.", True), ("omp.", False)])
+def test_host_ops_are_left_out_once_the_dialect_is_ours(typed, has_host_ops):
+    before = f"func.func @f() {{\n  {typed}"
+    found = complete(Snapshot(f"{before}\n  return\n}}\n", 22), len(before))
+    labels = {offer.label for offer in found.offers}
+    assert ("omp.barrier" in labels, "arith.addi" in labels) == (True, has_host_ops)

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from omp_acc_lsp.text.spans import Edit, Span
 
 # Of the user's own names. With more, the list is cut and asked for again at each keystroke.
-MOST_NAMES = 200
+MOST_NAMES = 100
 LONGEST_DETAIL = 80
 
 _T = TypeVar("_T")

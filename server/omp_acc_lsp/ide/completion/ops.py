@@ -11,7 +11,7 @@ from operator import not_
 from pathlib import Path
 from typing import NamedTuple
 
-from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.placement import WRAPPER, legal_ops
@@ -53,12 +53,14 @@ def ops(site: Site, gap: Position) -> Iterator[Offer]:
         definitions = [definition for definition in definitions if definition.results]
     # The first is the block's terminator, if it lacks one.
     is_early = [definition.is_verified or index == 0 for index, definition in enumerate(definitions)]
-    offers = [_op(site, gap, definition) for definition in definitions]
-    yield from compress(offers, is_early)
+    yield from (_op(site, gap, definition) for definition in compress(definitions, is_early))
     is_wrapped = gap.region is not None and gap.region.op.has_trait(WRAPPER)
     if site.ends_line and not (site.names_results or site.sigil or is_wrapped):
         yield from _whole_constructs(site, set(names))
-    yield from compress(offers, map(not_, is_early))
+    # There are hundreds of the others, and none is meant once `omp.` or `acc.` is typed.
+    dialect, dot, _ = site.typed.lstrip('"').partition(".")
+    if not (dot and dialect in VERIFIED_DIALECTS):
+        yield from (_op(site, gap, definition) for definition in compress(definitions, map(not_, is_early)))
 
 
 def _op(site: Site, gap: Position, definition: Definition) -> Offer:
