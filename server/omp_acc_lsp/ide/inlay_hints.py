@@ -13,7 +13,7 @@ from omp_acc_lsp.ide.flang_names import declared_by
 from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ide.source_names import source_name
 from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries, clause_ranges
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.model.snapshot import Snapshot
@@ -85,9 +85,10 @@ def _block_arguments(op: Op) -> Iterator[Hint]:
 
 
 def _mapped_variables(op: Op) -> Iterator[Hint]:
+    groups = {clause.group: clause.op.group(clause.group) for clause in clause_ranges(op)}
     for _, span, entry, operand in _clause_arguments(op):
         if source := map_info(operand):
-            descriptor = descriptor_of(source, entry.clause.op.group(entry.clause.group))
+            descriptor = descriptor_of(source, groups[entry.clause.group])
             if name := source_name(descriptor.results[0] if descriptor else operand.value):
                 yield Hint(span.end, f"(data of {name})" if descriptor else f"({name})", leads=False)
 
