@@ -70,6 +70,44 @@ def test_ops_keep_their_text_and_comments():
     assert "  // inside é\n  llvm.store   %n, %x : i32, !llvm.ptr  // beside\n" in outlined
 
 
+def test_comments_in_and_between_the_parts_of_a_construct_are_kept_in_order():
+    text = valid(
+        function("""
+        omp.wsloop  // 1
+            nowait {  // 2
+          omp.simd {
+            // 3
+            omp.loop_nest (%i) : i32 = (%n)  // 4
+                to (%n) step (%n) {
+              omp.yield  // 5
+            }
+          } {omp.composite}
+        } {omp.composite, my.link = "a://b"}
+        omp.sections {
+          // 6
+          omp.section {
+            omp.terminator  // 7
+          }
+          // 8
+          omp.section {
+            omp.terminator  // 9
+          }
+          omp.terminator  // 10
+        }
+        omp.atomic.capture {
+          omp.atomic.read %y = %x : !llvm.ptr, !llvm.ptr, i32  // 11
+          omp.atomic.update %x : !llvm.ptr {
+          ^bb0(%old: i32):
+            %new = llvm.add %old, %n : i32  // 12
+            omp.yield(%new : i32)
+          }
+        }
+        """).replace("%c: i1", "%y: !llvm.ptr")
+    )
+    assert re.findall(r"(?m)// ([0-9]+)$", text) == [str(n) for n in range(1, 13)]
+    assert "//b" not in text
+
+
 def test_line_ends_and_a_byte_order_mark_change_nothing_else():
     for source in (READABLE, f"module {{\n{READABLE}}}\n"):
         clean = lower(source).text
@@ -128,6 +166,25 @@ def test_a_foreign_attribute_is_not_dropped_in_silence():
 
 CANCEL = "omp.cancel cancellation_construct_type(parallel)"
 BARRIER = function("omp.barrier")
+MAP = "%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr\n"
+ENDLESS = "llvm.br ^again\n^again:\nllvm.br ^again"
+PRIVATIZED = region("omp.parallel private(@p %x -> %mine : !llvm.ptr)", "llvm.store %n, %mine : i32, !llvm.ptr")
+
+
+def privatizer(init):
+    return f"omp.private {{type = private}} @p : i32 init {{\n^bb0(%a: !llvm.ptr, %b: !llvm.ptr):\n{init}\n}}\n"
+
+
+def test_a_privatizer_may_end_in_several_places():
+    valid(function(PRIVATIZED, privatizer("omp.yield(%b : !llvm.ptr)\n^other:\nomp.yield(%b : !llvm.ptr)")))
+
+
+def test_a_spare_block_argument_that_nothing_uses_does_no_harm():
+    assert "%spare" not in valid(function(region("omp.master", "^bb0(%spare: i32):")))
+
+
+def test_release_20_has_no_arguments_for_has_device_addr():
+    assert not running.omp_ops(lower(function(region("omp.target has_device_addr(%x : !llvm.ptr)")), 20).text)
 
 
 @pytest.mark.parametrize(
@@ -149,6 +206,13 @@ BARRIER = function("omp.barrier")
         (f"llvm.func @__kmpc_barrier(i32)\n{BARRIER}", "llvm.func", "needs this name"),
         (f"llvm.func @__kmpc_barrier(!llvm.ptr, i32) -> i32\n{BARRIER}", "llvm.func", "needs this name"),
         ("omp.barrier\n", "omp.barrier", "not in a function"),
+        (function(region("my.op")), "omp.terminator", "inside `my.op`"),
+        (function(region("omp.single", region("my.op"))), "omp.terminator", "inside `my.op`"),
+        (function(region("omp.master", "^bb0(%a: i32):\nllvm.store %a, %x : i32, !llvm.ptr")), "%a", "no clause"),
+        (function(region("omp.target", "^bb0(%a: i32):\n%0 = llvm.add %a, %a : i32")), "%a", "no clause"),
+        (function(f"{MAP}llvm.store %n, %m : i32, !llvm.ptr"), "%m", "describes a map"),
+        (function(f"{MAP}omp.atomic.write %m = %n : !llvm.ptr, i32"), "%m", "describes a map"),
+        (function(PRIVATIZED, privatizer(ENDLESS)), "private(@p %x -> %mine : !llvm.ptr)", "never yields"),
         (function("%0 = omp.threadprivate %x : !llvm.ptr -> !llvm.ptr"), "omp.threadprivate", "address of a global"),
         (function(region("omp.target", "‸omp.barrier")), "omp.barrier", "inside `omp.target`"),
         (function(region("omp.parallel", f"‸omp.barrier\n{CANCEL}")), "omp.barrier", "`omp.cancel`"),
@@ -184,6 +248,11 @@ COMPOSITE = region(
 def test_one_construct_takes_along_only_what_it_must(body, staying):
     left = running.omp_ops(valid(function(body))) - {"omp.terminator", "omp.yield"}
     assert left == {f"omp.{name}" for name in staying.split()}
+
+
+def test_the_stack_slots_of_one_construct_stay_out_of_loops():
+    text = valid(function(MAP + region("omp.target_data map_entries(%m : !llvm.ptr)", loop("‸omp.wsloop"))))
+    assert text.rindex("llvm.alloca") < text.index("omp.target_data")
 
 
 def test_outside_any_construct_a_whole_function_is_lowered():

@@ -105,7 +105,8 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
         )
 
     done = names.block(f"{stem}.done")
-    is_llvm = any(block.ops[-1].dialect == "llvm" for block in region.blocks)
+    branching = {block.ops[-1].dialect for block in region.blocks} - {"omp"}
+    is_llvm = "llvm" in branching or not branching
     branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"
     lines = _blocks(copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()}, omitted)
     return Inlined([*lines, Label(f"{done}({result}: {type_}):" if type_ else f"{done}:")], result)

@@ -42,7 +42,6 @@ END_SERIALIZED_PARALLEL = Function("@__kmpc_end_serialized_parallel", _SITE)
 
 FORK_TEAMS = Function("@__kmpc_fork_teams", (PTR, I32, PTR), is_variadic=True)
 PUSH_NUM_TEAMS = Function("@__kmpc_push_num_teams_51", (*_SITE, I32, I32, I32))  # at least, at most, thread limit
-SET_THREAD_LIMIT = Function("@__kmpc_set_thread_limit", (*_SITE, I32))
 GET_TEAM_NUM = Function("@omp_get_team_num", (), I32)
 GET_NUM_TEAMS = Function("@omp_get_num_teams", (), I32)
 

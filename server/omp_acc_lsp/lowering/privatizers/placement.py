@@ -27,7 +27,7 @@ _NEVER = {
 # The thread that meets one of these runs its regions, so they can use that thread's stack.
 _SAME_THREAD = frozenset(
     [f"omp.{name}" for name in ("wsloop", "simd", "distribute", "sections", "section", "single", "critical")]
-    + [f"omp.{name}" for name in ("master", "masked", "ordered.region", "taskgroup", "loop_nest")]
+    + [f"omp.{name}" for name in ("master", "masked", "ordered.region", "taskgroup", "target_data", "loop_nest")]
     + ["fir.if", "fir.do_loop", "fir.iterate_while", "scf.if", "scf.for", "scf.while", "scf.execute_region"]
 )
 

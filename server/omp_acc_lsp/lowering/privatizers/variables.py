@@ -82,6 +82,8 @@ def variables_of(op: Op, module: Module) -> list[Variable]:
         if any(op.context.types.differ(original.type, type_) for type_ in types):
             raise ObstacleError(f"{quoted(symbol.text)} is for another type than that of {quoted(original.spelling)}")
         variables.append(Variable(original, argument, privatizer))
+        if (setup := variables[-1].setup) and not exits_of(setup):
+            raise ObstacleError(f"{quoted(symbol.text)} never yields a variable")
         if variables[-1].needs_storage:
             allocation(variables[-1], "%trial", Names(), module)
     return variables

@@ -18,6 +18,7 @@ before a line is written; a construct refuses what only it can see by raising `U
   site and the thread.
 - `code.output` (`output.py`) holds what the module gains: globals, functions and type aliases, under free names.
 
-`privates.py`, `reductions.py`, `forking.py` and `tasking.py` hold what several constructs share. `selection.py`
-decides what goes along when only one construct is lowered, and `driver.py` turns all this into edits.
+`privates.py`, `reductions.py`, `forking.py` and `tasking.py` hold what several constructs share. A construct that
+does not write its region as it stands walks it with `parts_of` (`comments.py`). `selection.py` decides what goes along
+when only one construct is lowered, and `driver.py` turns all this into edits.
 """

@@ -13,7 +13,13 @@ from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedEr
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import defined_inside, lower
-from omp_acc_lsp.lowering.to_runtime.table import EXITS, check, foreign_attributes
+from omp_acc_lsp.lowering.to_runtime.table import (
+    EXITS,
+    check,
+    check_use_of_description,
+    foreign_attributes,
+    is_description,
+)
 from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules import remedies
@@ -45,9 +51,8 @@ def check_module(module: Module, op: Op) -> None:
 
 def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], module: Module, rewrite: Rewriter) -> None:
     """`outermost` is in the order of the text. `lowers` is true of them, and of the omp ops inside that go too."""
-    for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and op.name not in EXITS):
-        if lowers(op):
-            _check(op, rewrite)
+    for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and lowers(op)):
+        _check(op, rewrite)
     output, function = Output(module, rewrite, lowers), None
     for function, ops in groupby(outermost, _function_of):
         _lower_in(function, list(ops), output)
@@ -65,12 +70,17 @@ def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], modu
 
 
 def _check(op: Op, rewrite: Rewriter) -> None:
-    check(op)
+    if op.name not in EXITS:
+        check(op)
     *around, function = [op, *op.ancestors()]
     if function.name not in FUNCTIONS:
         raise UnsupportedError(op, f"{quoted(op.name)} is not in a function of its module")
     if foreign := next((outer for outer in around if outer.dialect != "omp"), None):
         raise UnsupportedError(op, f"it is inside {quoted(foreign.name)}, which must become the llvm dialect first")
+    if is_description(op):
+        unit = rewrite.snapshot.home_of(op).unit
+        for use in (use for result in op.results for use in unit.uses_of(result)):
+            check_use_of_description(use)
     for name in foreign_attributes(op):
         rewrite.note(op, f"{quoted(name)} is no attribute of {quoted(op.name)}, and goes with it")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from omp_acc_lsp.lowering.inlining import NAME_OR_TEXT, unindented
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.lowering.to_runtime.comments import keep_clause_comments, keep_comments
 from omp_acc_lsp.lowering.to_runtime.table import EXITS, constructs
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
 from omp_acc_lsp.text.phrases import quoted
@@ -15,13 +16,11 @@ from omp_acc_lsp.text.phrases import quoted
 if TYPE_CHECKING:
     from omp_acc_lsp.lowering.to_runtime.code import Code
 
-_COMMENT = re.compile(r"//[^\r\n]*")
-# What MLIR's printer says of a block is no longer true once blocks are split.
-_PREDECESSORS = re.compile(r"// (?:pred: |[0-9]+ preds: |no predecessors)")
 _RETURNS = ("llvm.return", "func.return")
 
 
 def lower(op: Op, code: Code) -> None:
+    keep_clause_comments(code, op)
     if write := constructs()[op.name].lower:
         write(op, code)
 
@@ -37,18 +36,18 @@ def write_region(code: Code, region: Region, stem: str) -> list[str]:
     text, position, is_after_copy = region.op.segment.text, region.node.span.start, False
     for block in region.blocks:
         if block.label:
-            _comments(code, text[position : block.label.start], is_after_copy)
+            keep_comments(code, text[position : block.label.start], is_after_copy=is_after_copy)
             position, is_after_copy = block.label.end, False
         if block is not region.blocks[0]:
             code.label(
                 labels[_label(block)], *((code.name_of(value), code.type_of(value)) for value in block.arguments)
             )
         for op in block.ops:
-            _comments(code, text[position : op.node.start], is_after_copy)
+            keep_comments(code, text[position : op.node.start], is_after_copy=is_after_copy)
             position, is_after_copy = op.node.end, op not in exits and _write(code, op, labels)
             if done and op in exits:
                 code.add(f"llvm.br {done}")
-    _comments(code, text[position : region.node.span.end], is_after_copy)
+    keep_comments(code, text[position : region.node.span.end], is_after_copy=is_after_copy)
     if done:
         code.label(done)
     return [code.use(use) for use in exits[0].uses] if len(exits) == 1 else []
@@ -113,11 +112,3 @@ def _name(code: Code, values: list[Value]) -> None:
 def _label(block: Block) -> str:
     assert block.label is not None  # only an entry block has none
     return block.label.tokens[0]
-
-
-def _comments(code: Code, gap: str, is_after_copy: bool) -> None:
-    for match in _COMMENT.finditer(gap) if "//" in gap else ():
-        if is_after_copy and "\n" not in gap[: match.start()]:
-            code.append_to_line(match[0].rstrip())
-        elif not _PREDECESSORS.match(match[0]):
-            code.add(match[0].rstrip())

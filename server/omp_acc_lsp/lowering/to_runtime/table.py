@@ -9,9 +9,11 @@ from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_lsp.lowering import to_runtime
+from omp_acc_lsp.lowering.inlining import is_used
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
+from omp_acc_lsp.model.clauses import argument_count
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.text.phrases import quoted
 
 if TYPE_CHECKING:
@@ -38,6 +40,13 @@ _FAMILIES = {
 }
 # For the fields that are not written under a keyword of their own.
 _KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
+# The block arguments of these are their own, and no clause's.
+_WITH_OWN_ARGUMENTS = ("omp.loop_nest", "omp.atomic.update")
+# The operand groups that take a description. Any other would need its value, and it has none.
+_DESCRIBED = (
+    *("bounds", "members", "map_vars"),
+    *("has_device_addr_vars", "is_device_ptr_vars", "use_device_addr_vars", "use_device_ptr_vars"),
+)
 
 
 class Construct(NamedTuple):
@@ -93,6 +102,18 @@ def check(op: Op) -> None:
     for name in (*(group for group, members in op.fields.groups.items() if members), *op.attributes):
         if name in keywords and name not in known.handles and not _is_empty(op, name):
             raise refusal(op, name, _KEYWORDS.get(name) or keywords[name] or name)
+    if op.regions and op.name not in _WITH_OWN_ARGUMENTS:
+        for argument in filter(is_used, op.regions[0].arguments[argument_count(op) :]):
+            reason = f"no clause of {quoted(op.name)} gives {quoted(argument.spelling)} a value"
+            raise UnsupportedError(op, reason, argument.place)
+
+
+def check_use_of_description(use: Use) -> None:
+    """Raises `UnsupportedError` unless a clause reads it."""
+    groups = use.op.fields.groups if use.op.dialect == "omp" else {}
+    if not any(use.position in groups.get(group, ()) for group in _DESCRIBED):
+        reason = f"{quoted(use.spelling)} describes a map, and has no value for {quoted(use.op.name)} to use"
+        raise UnsupportedError(use.op, reason, use.place)
 
 
 def refusal(op: Op, field: str, clause: str, why: str = "") -> UnsupportedError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.atomic_access import access_to
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.comments import parts_of
 from omp_acc_lsp.lowering.to_runtime.table import construct
 from omp_acc_lsp.model.ir import Op, Use
 
@@ -40,7 +41,7 @@ def update(op: Op, code: Code) -> None:
 
 @construct("omp.atomic.capture", *_CLAUSES)
 def capture(op: Op, code: Code) -> None:
-    first, second = list(op.regions[0].ops)[:2]
+    first, second, *_ = parts_of(op, code)
     reader, writer = (first, second) if first.name == "omp.atomic.read" else (second, first)
     value = writer.operand("expr")
     type_ = code.type_of(value or writer.regions[0].arguments[0])
@@ -63,6 +64,8 @@ def _update(construct: Op, op: Op, code: Code, *, wants_new: bool) -> str:
         return code.region(region, "atomic")[0]
 
     if access.is_native and (instruction := _instruction(op)):
+        if not wants_new:
+            list(parts_of(op, code))  # nothing but its comments is left of the region
         old = access.apply(instruction[0], code.use(instruction[1]))
         return compute(old) if wants_new else old
     old, new = access.replace(compute)

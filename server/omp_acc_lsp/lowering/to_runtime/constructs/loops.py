@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I64, Ident
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.comments import parts_of
 from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
 from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
@@ -41,7 +42,8 @@ def loop(op: Op, code: Code) -> None:
     wrappers: dict[str, Op] = {}
     nest = op
     while nest.name != "omp.loop_nest":
-        wrappers[nest.name], nest = nest, nest.regions[0].blocks[0].ops[0]
+        wrappers[nest.name] = nest
+        [nest] = parts_of(nest, code)
     distribute, wsloop = wrappers.get("omp.distribute"), wrappers.get("omp.wsloop")
 
     with ExitStack() as ends:

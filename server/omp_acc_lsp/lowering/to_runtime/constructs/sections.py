@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.comments import parts_of
 from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION, Reductions
@@ -18,12 +19,13 @@ part("omp.section")
 def sections(op: Op, code: Code) -> None:
     privates, reductions = Privates(op, code), Reductions(op, code)
     privates.wait_for_team()
-    members = [inner for inner in op.regions[0].ops if inner.name == "omp.section"]
-    numbers = Range(code.constant(0), code.constant(len(members) - 1))
+    count = sum(inner.name == "omp.section" for inner in op.regions[0].ops)
+    numbers = Range(code.constant(0), code.constant(count - 1))
     with shared_statically(op, code, numbers, Schedule.STATIC) as own, code.counting("section", *own) as number:
-        blocks, done = [code.names.block(f"section.{n}") for n in range(len(members))], code.names.block("section.end")
+        blocks, done = [code.names.block(f"section.{n}") for n in range(count)], code.names.block("section.end")
         code.add(f"llvm.switch {number} : {I64}, {done} [")
         code.add(*(f"  {n}: {block}{',' * (block != blocks[-1])}" for n, block in enumerate(blocks)), "]")
+        members = (inner for inner in parts_of(op, code) if inner.name == "omp.section")
         for section, block in zip(members, blocks, strict=True):
             code.label(block)
             code.comment("omp.section")

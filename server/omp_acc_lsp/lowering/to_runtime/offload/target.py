@@ -65,7 +65,8 @@ def _bind_arguments(op: Op, action: Action) -> None:
     entries = maps_of(op, code.output.module) if action.is_deferred else []
     copied = {entry.op: entry for entry in entries if entry.is_literal}
     for group in (MAPS, HAS_DEVICE):
-        for use, argument in zip(op.group(group), arguments_of(op, group), strict=True):
+        # In release 20 `has_device_addr` defines no arguments.
+        for use, argument in zip(op.group(group), arguments_of(op, group), strict=False):
             address = code.use(variable_of(use))
             if use.defining_op in copied and is_used(argument):
                 entry, address = copied[use.defining_op], action.room("by_copy", PTR)
