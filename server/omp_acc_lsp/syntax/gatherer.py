@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from sys import intern
 
 from omp_acc_lsp.syntax import lines
@@ -23,6 +24,15 @@ MODULES = ("builtin.module", "gpu.module")
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
 # What these mean depends on more than the shape of their line.
 _NEED_CARE = frozenset(["{", "<", "loc"])
+
+
+_LONGEST_REPEATED = 200
+
+
+@lru_cache(1024)
+def _tokens_and_kinds(line: str) -> tuple[tuple[str, ...], Shape]:
+    tokens = tuple(map(intern, t.TOKEN.findall(line)))
+    return tokens, t.kinds_of(tokens)
 
 
 class Gatherer(ABC):
@@ -78,7 +88,8 @@ class Gatherer(ABC):
     def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:
         text = self._text
         line_shape = self._take_plain_line(statement) if is_first_on_line else None
-        while (position := t.skip_trivia(text, statement.end)) < len(text):
+        is_over = bool(statement.tokens) and self._take_usual_sequels(statement)
+        while not is_over and (position := t.skip_trivia(text, statement.end)) < len(text):
             token = t.token_at(text, position)
             line_indent = lines.indentation(text, statement.end, position) if statement.tokens else None
             if line_shape and (line_indent is not None or len(statement.kinds) == len(line_shape)):
@@ -100,6 +111,20 @@ class Gatherer(ABC):
         self.position = statement.end
         return self._node(statement)
 
+    def _take_usual_sequels(self, statement: Statement) -> bool:
+        """A short cut after a plain line. Returns whether the statement is known to be over."""
+        if statement.kinds[-1] in ("=", ",") or self._repair.has_surplus:
+            return False
+        while sequel := lines.USUAL_SEQUEL.match(self._text, statement.end):
+            if not sequel[1]:
+                return True
+            if statement.is_label:
+                break
+            self._add_region(statement, sequel.start(1))
+            if self.opened_module:
+                return True
+        return False
+
     def _is_stray_inside(self, statement: Statement, position: int) -> bool:
         """Whether a `}` in the middle of an op is one too many."""
         if not self._repair.has_surplus or not statement.tokens or statement.is_inside("{"):
@@ -113,11 +138,12 @@ class Gatherer(ABC):
         if end - statement.start > LONGEST_PLAIN_LINE:
             return None
         line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
-        tokens = t.TOKEN.findall(line)
-        shape = t.kinds_of(tokens)
+        tokens, shape = (
+            _tokens_and_kinds(line) if len(line) < _LONGEST_REPEATED else _tokens_and_kinds.__wrapped__(line)
+        )
         if shape not in self._shapes.plain_lines:
             return shape
-        statement.tokens, statement.kinds = list(map(intern, tokens)), list(shape)
+        statement.tokens, statement.kinds = list(tokens), list(shape)
         statement.end = statement.start + len(line)
         return None
 
@@ -195,7 +221,7 @@ class Gatherer(ABC):
         )
 
     def _add_region(self, statement: Statement, brace: int | None) -> None:
-        if not statement.is_generic:
+        if statement.open_brackets and not statement.is_generic:
             statement.give_up_brackets()
         if brace is None:
             statement.broken_token = Problem(Span(statement.end - 1, statement.end), "expected `{` after this")
@@ -222,6 +248,8 @@ class Gatherer(ABC):
         node = Node(op_name(tokens[reading.name_token]), start, end, tokens, reading, tuple(statement.regions))
         if not self.opened_module:
             statement.give_up_brackets()
+        if not (statement.broken_token or reading.failure or statement.unmatched):
+            return node
         # Of the ops in custom form, only omp's and acc's are held to their syntax.
         is_host_op = reading.definition is not None and not reading.definition.is_verified
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)

@@ -37,6 +37,9 @@ RESOURCES_START = "{-#"
 # Skips to the next token. Group 1 is there if that token surely is no part of the op before it.
 NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_OP_START}|\}}|\Z))?", re.MULTILINE)
 
+# What nearly always follows an op's first line or its region: a region, in group 1, or the next op.
+USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_OP_START})", re.MULTILINE)
+
 _KEY = re.compile(rf"(?:{NAME}|{QUOTED}){_GAP}(?:(?P<pair>[=,])|(?=\}}|//|$))", re.MULTILINE)
 _OP_NAME = re.compile(rf'"?({NAME})')
 

@@ -67,7 +67,7 @@ class Statement:
     @property
     def name_index(self) -> int | None:
         """Where the op's name is, once it has been gathered."""
-        if self.kinds[:1] != [t.VALUE]:
+        if not self.kinds or self.kinds[0] != t.VALUE:
             return 0 if self.kinds else None
         head = self.kinds[:400]
         return head.index("=") + 1 if "=" in head[:-1] else None

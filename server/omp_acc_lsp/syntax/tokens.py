@@ -55,6 +55,7 @@ def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> s
 
 
 _ANGLES = _nested("<(?!=)", ">", r"<>\-", r"->?|(?<=\s)[<>]=|>=(?=\s*[0-9])|", depth=24)
+_CHAIN = "<[a-z0-9.!?]*+(?:" * 4 + "<[a-z0-9.!?]*+>" + ")?>" * 4 + "(?!=)"
 _BRACES = _nested(r"\{", r"\}", "{}^", "", depth=6)
 _PARENTHESES = _nested(r"\(", r"\)", "()", "", depth=4)
 
@@ -65,7 +66,11 @@ _DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO
 _TOKEN = "|".join(
     [
         rf"%{SUFFIX}(?:#[0-9]++)?",
-        r"[,:()=]|->|<-(?![0-9])",
+        r"[,:()=]|->",
+        # These two are only short cuts: most names, and a type that has one other in it, and so on.
+        rf"{NAME}(?! *+<)(?:(?!\()|(?<!loc))",
+        rf"![a-z][a-z._]*+{_CHAIN}",
+        r"<-(?![0-9])",
         rf"(?:[!#]{SUFFIX}|(?:{BUILTIN_WITH_ANGLES}) *+|(?=<[^{{])){_ANGLES}",
         rf"<{_BRACES}>",
         rf"loc{_PARENTHESES}",
