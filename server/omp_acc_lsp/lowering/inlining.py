@@ -12,7 +12,7 @@ from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import Node
 
 NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
-_FUNCTIONS = ("func.func", "llvm.func")
+FUNCTIONS = ("func.func", "llvm.func")
 _EXIT = "omp.yield"
 
 
@@ -130,5 +130,5 @@ def _may_branch(block: Block) -> bool:
     if block.region is None:
         return False
     owner = block.region.op
-    is_open = owner.name in _FUNCTIONS or (owner.dialect == "omp" and not owner.has_trait("SingleBlock"))
+    is_open = owner.name in FUNCTIONS or (owner.dialect == "omp" and not owner.has_trait("SingleBlock"))
     return is_open or len(block.region.blocks) > 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from omp_acc_lsp.lowering.fresh_names import Names
@@ -110,6 +110,13 @@ class Body:
         """Each index is a number or an `i64` value."""
         return self.value(stem, _element(address, indices, type_))
 
+    def aggregate(self, stem: str, type_: str, fields: Mapping[int, str]) -> str:
+        """A value of zeros, but for `fields`, each by its position."""
+        whole = self.value(stem, f"llvm.mlir.zero : {type_}")
+        for position, value in fields.items():
+            whole = self.value(stem, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
+        return whole
+
     def distance(self, stem: str, low: str, high: str) -> str:
         """In bytes."""
         start = self.value(f"{stem}.from", f"llvm.ptrtoint {low} : {PTR} to i64")
@@ -170,6 +177,12 @@ def call_of(function: Function, arguments: Sequence[str]) -> str:
 def _element(address: str, indices: Sequence[str], type_: str) -> str:
     operands = [PTR, *(I64 for index in indices if index.startswith("%"))]
     return f"llvm.getelementptr {address}[{', '.join(indices)}] : ({', '.join(operands)}) -> {PTR}, {type_}"
+
+
+def initialized_global(head: str, type_: str, body: Body, value: str, attributes: str = "") -> list[str]:
+    """`head` ends with its symbol, and `body` has made `value`."""
+    body.add(f"llvm.return {value} : {type_}")
+    return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.lines, "}"]
 
 
 def string_global(symbol: str, text: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from omp_acc_lsp.lowering.fresh_names import names_in
+from omp_acc_lsp.lowering.inlining import FUNCTIONS
 from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedError
@@ -24,8 +25,6 @@ from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules import remedies
 from omp_acc_lsp.text.phrases import quoted
-
-FUNCTIONS = ("llvm.func", "func.func")
 
 _NARROW_POINTERS = re.compile(r"(?:^|-)p0?:(?:16|32):")
 _MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
-from omp_acc_lsp.lowering.fresh_names import module_values
-from omp_acc_lsp.lowering.llvm_text import string_global
+from omp_acc_lsp.lowering.fresh_names import Names, module_values
+from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
 from omp_acc_lsp.model.ir import Op
@@ -47,6 +47,17 @@ class Output:
         name = re.sub(r"\W", "_", stem, flags=re.ASCII) + f"_in_{number}" * (number > 0)
         return self._free(f"!{'t' * name[0].isdigit()}{name}", op.context.aliases.__contains__)
 
+    def shared_alias(self, stem: str, op: Op, type_: str, about: str) -> str:
+        """For a type that is the same wherever it is used. It is defined once, under the comment `about`."""
+        if type_ not in self._symbols:
+            self._symbols[type_] = self.alias(stem, op)
+            self.aliases += [f"// {about}", f"{self._symbols[type_]} = {type_}"]
+        return self._symbols[type_]
+
+    def new_body(self) -> Body:
+        """For the initializer of a global."""
+        return Body(Names(self.module_values))
+
     def once(self, key: Hashable, stem: str, define: Callable[[str], Iterable[str]]) -> str:
         """The symbol of the global for `key`. The first time, `define` gets a free symbol and gives its lines."""
         if key not in self._symbols:
@@ -59,16 +70,13 @@ class Output:
         """A variable that starts as zeros. Other object files share a common one, so its name is part of the ABI."""
         if (existing := self.module.table.symbols.get(name)) and _is_common(existing):
             return symbol_token(name)
-        return self.once(
-            name,
-            name,
-            lambda symbol: [
-                f"llvm.mlir.global {linkage} {symbol}() {{addr_space = 0 : i32, alignment = 8 : i64}} : {type_} {{",
-                f"  %zero = llvm.mlir.zero : {type_}",
-                f"  llvm.return %zero : {type_}",
-                "}",
-            ],
-        )
+
+        def define(symbol: str) -> list[str]:
+            body = self.new_body()
+            zero = body.aggregate("zero", type_, {})
+            return initialized_global(f"{linkage} {symbol}", type_, body, zero, ", alignment = 8 : i64")
+
+        return self.once(name, name, define)
 
     def lock(self, name: str) -> str:
         return self.zeroed(f".gomp_critical_user_{name}.var", "!llvm.array<8 x i32>")
@@ -97,17 +105,10 @@ class Output:
 
     def _ident(self, symbol: str, flags: Ident) -> list[str]:
         source = self.once("source", "kmp.source", lambda symbol: [string_global(symbol, _NO_SOURCE)])
-        in_words = " | ".join(str(flag.name).lower() for flag in flags)
-        return [
-            f"llvm.mlir.global private unnamed_addr constant {symbol}() {{addr_space = 0 : i32}} : {_IDENT} {{",
-            f"  %ident.flags = llvm.mlir.constant({int(flags)} : i32) : i32  // {in_words}",
-            f"  %ident.source = llvm.mlir.addressof {source} : {PTR}",
-            f"  %ident.zero = llvm.mlir.zero : {_IDENT}",
-            f"  %ident.flagged = llvm.insertvalue %ident.flags, %ident.zero[1] : {_IDENT}",
-            f"  %ident.whole = llvm.insertvalue %ident.source, %ident.flagged[4] : {_IDENT}",
-            f"  llvm.return %ident.whole : {_IDENT}",
-            "}",
-        ]
+        body = self.new_body()
+        body.comment(f"flags {int(flags)} ({' | '.join(str(flag.name).lower() for flag in flags)})")
+        ident = body.aggregate("ident", _IDENT, {1: body.integer(int(flags)), 4: body.address_of("source", source)})
+        return initialized_global(f"private unnamed_addr constant {symbol}", _IDENT, body, ident)
 
 
 def _is_common(op: Op) -> bool:

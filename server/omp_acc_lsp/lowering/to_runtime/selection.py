@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.lowering.to_runtime.table import COMPOSITE, DECLARATIONS, EXITS, is_description
+from omp_acc_lsp.lowering.to_runtime.table import CANCELLATION, COMPOSITE, DECLARATIONS, EXITS, is_description
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
-_CANCELLATION = ("omp.cancel", "omp.cancellation_point")
 # They are valid only inside the construct that they belong to.
-_DEPENDENT = (*_CANCELLATION, "omp.ordered", "omp.ordered.region", "omp.scan", "omp.distribute")
+_DEPENDENT = (*CANCELLATION, "omp.ordered", "omp.ordered.region", "omp.scan", "omp.distribute")
 
 
 class Selection(NamedTuple):
@@ -98,5 +97,5 @@ def _check_surroundings(op: Op) -> None:
     if op.name == "omp.ordered":
         raise UnsupportedError(op, "its loop must set up the dependences; lower the loop")
     team = next((outer for outer in op.ancestors() if outer.name == "omp.parallel"), None)
-    if team and (cancel := next((inner for inner in team.walk() if inner.name in _CANCELLATION), None)):
+    if team and (cancel := next((inner for inner in team.walk() if inner.name in CANCELLATION), None)):
         raise UnsupportedError(op, f"its team has {quoted(cancel.name)}, and cancellation is not lowered")

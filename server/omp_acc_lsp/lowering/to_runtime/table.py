@@ -24,10 +24,11 @@ Lowering = Callable[[Op, "Code"], None]
 # They are read where they are named, and removed once the whole module is lowered.
 DECLARATIONS = ("omp.private", "omp.declare_reduction", "omp.critical.declare", "omp.declare_mapper")
 EXITS = ("omp.terminator", "omp.yield")
+CANCELLATION = ("omp.cancel", "omp.cancellation_point")
 COMPOSITE = "omp.composite"
 
 _FAMILIES = {
-    "cancellation": ("omp.cancel", "omp.cancellation_point"),
+    "cancellation": CANCELLATION,
     "a scan": ("omp.scan",),
     "a loop of tasks": ("omp.taskloop",),
     "a loop transformation": ("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.unroll_heuristic"),

@@ -34,11 +34,8 @@ def launch(op: Op, action: Action, arrays: Arrays, sizes: Sizes, region_id: str)
     values = [code.integer(_VERSION), *arrays.arguments(), action.take(sizes.iterations, I64)]
     values += [code.constant(int(action.is_deferred)), teams, threads]
 
-    type_ = code.output.alias("kernel_arguments", op)
-    code.output.aliases += [
-        f"// Version {_VERSION} of a kernel's arguments: {', '.join(_FIELDS)}",
-        f"{type_} = {_ARGUMENTS}",
-    ]
+    about = f"Version {_VERSION} of a kernel's arguments: {', '.join(_FIELDS)}"
+    type_ = code.output.shared_alias("kernel_arguments", op, _ARGUMENTS, about)
     code.comment("omp.target: gather the kernel's arguments")
     arguments = code.value("kernel.empty", f"llvm.mlir.zero : {type_}")
     for (name, position), value in zip(_FIELDS.items(), values, strict=True):

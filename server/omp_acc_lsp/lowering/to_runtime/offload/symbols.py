@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names, module_values
-from omp_acc_lsp.lowering.llvm_text import Body, string_global
+from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.lowering.llvm_text import initialized_global, string_global
 from omp_acc_lsp.lowering.mappers.entries import DeviceGlobal, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
 from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
@@ -20,28 +20,11 @@ from omp_acc_lsp.text.phrases import quoted
 _ENTRY = "!llvm.struct<(i64, i16, i16, i32, ptr, ptr, i64, i64, ptr)>"
 
 
-def aggregate(body: Body, stem: str, type_: str, fields: Mapping[str, str]) -> str:
-    """A value of zeros, but for `fields`, each by its position."""
-    whole = body.value(stem, f"llvm.mlir.zero : {type_}")
-    for position, value in fields.items():
-        whole = body.value(stem, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
-    return whole
-
-
-def _initialized(head: str, type_: str, body: Body, value: str, attributes: str = "") -> list[str]:
-    body.add(f"llvm.return {value} : {type_}")
-    return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.lines, "}"]
-
-
-def _new_body(output: Output) -> Body:
-    return Body(Names(module_values(output.module)))
-
-
 def address_table(output: Output, stem: str, symbols: Sequence[str | None]) -> str:
     def define(symbol: str) -> list[str]:
-        body, type_ = _new_body(output), f"!llvm.array<{len(symbols)} x ptr>"
-        items = {str(index): body.address_of("item", each) for index, each in enumerate(symbols) if each}
-        return _initialized(f"private constant {symbol}", type_, body, aggregate(body, "table", type_, items))
+        body, type_ = output.new_body(), f"!llvm.array<{len(symbols)} x ptr>"
+        items = {index: body.address_of("item", each) for index, each in enumerate(symbols) if each}
+        return initialized_global(f"private constant {symbol}", type_, body, body.aggregate("table", type_, items))
 
     return output.once(("addresses", *symbols), stem, define)
 
@@ -73,7 +56,7 @@ def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
             mapper_function(output, inner, construct)
         output.declare(MAPPER_NUM_COMPONENTS)
         output.declare(PUSH_MAPPER_COMPONENT)
-        names = Names(module_values(output.module))
+        names = Names(output.module_values)
         return MapperFunction(mapper, entries, names, lambda name: map_name(output, name), construct.name).lines
 
     return output.once(mapper, name, define)
@@ -88,9 +71,9 @@ def add_reference(output: Output, device_global: DeviceGlobal) -> None:
         raise UnsupportedError(variable, f"it is private, so {quoted(name)} would need the source file's identity")
 
     def define(symbol: str) -> list[str]:
-        body = _new_body(output)
+        body = output.new_body()
         address = body.address_of("variable", symbol_token(declared_name(variable) or ""))
-        return _initialized(f"weak {symbol}", PTR, body, address)
+        return initialized_global(f"weak {symbol}", PTR, body, address)
 
     output.once(("reference", variable), name, define)
 
@@ -106,13 +89,15 @@ def region_id(output: Output, fallback: str, release: int) -> str:
     kernel = output.once(("kernel", name), f"{name}.kernel_name", lambda symbol: [string_global(symbol, name)])
 
     def define(symbol: str) -> list[str]:
-        body = _new_body(output)
+        body = output.new_body()
         one = body.integer(1, "i16")
-        fields = {"1": one, "2": one, "4": body.address_of("region_id", byte), "5": body.address_of("name", kernel)}
+        fields = {1: one, 2: one, 4: body.address_of("region_id", byte), 5: body.address_of("name", kernel)}
         section = f', alignment = 8 : i64, section = "{"llvm_offload" if release > 20 else "omp_offloading"}_entries"'
         return [
             "// The linker gathers these, and the runtime looks for a kernel of that name in each device's image.",
-            *_initialized(f"weak constant {symbol}", _ENTRY, body, aggregate(body, "entry", _ENTRY, fields), section),
+            *initialized_global(
+                f"weak constant {symbol}", _ENTRY, body, body.aggregate("entry", _ENTRY, fields), section
+            ),
         ]
 
     output.once(("entry", name), f"{name}.offload_entry", define)
