@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -34,6 +34,7 @@ class Context:
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(table.release, aliases.get)
         self.type_slip = lru_cache(_MOST_KEPT)(lambda type_: slip_in(self.types.canonical(type_), table.types))
+        self.known_fields: dict[tuple[Reading, Hashable], Fields] = {}
         self.clause_attribute = lru_cache(_MOST_KEPT)(partial(_clause_attribute, self.attribute_reader))
         self.dictionary = lru_cache(_MOST_KEPT)(partial(_dictionary, self.attribute_reader))
 
@@ -59,6 +60,16 @@ class Fields:
 
 
 def read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
+    """Ops that differ only in their values and types share the result."""
+    key = node.reading, node.reading.attribute_tokens(node.tokens)
+    if (fields := context.known_fields.get(key)) is None:
+        if len(context.known_fields) >= _MOST_KEPT:
+            context.known_fields.clear()
+        fields = context.known_fields[key] = _read_fields(node, definition, context)
+    return fields
+
+
+def _read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
     reading, tokens = node.reading, node.tokens
     fields = Fields(_NO_GROUPS, {}, {})
     attributes, may_misfit = fields.attributes, False

@@ -135,7 +135,8 @@ class Region:
 
     @property
     def ops(self) -> Iterator[Op]:
-        return (op for block in self.blocks for op in block.ops)
+        blocks = self.blocks
+        return iter(blocks[0].ops) if len(blocks) == 1 else (op for block in blocks for op in block.ops)
 
     @property
     def place(self) -> Place:
@@ -235,7 +236,7 @@ class Op:
             op = stack.pop()
             yield op
             if op.regions:
-                stack += reversed([inner for region in op.regions for inner in region.ops])
+                stack += [inner for region in op.regions for block in region.blocks for inner in block.ops][::-1]
 
     # ---- Its parts
 

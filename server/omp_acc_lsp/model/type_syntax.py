@@ -34,6 +34,9 @@ _BODIES = {
     }.items()
     for name in names.split()
 }
+_USUAL = re.compile(
+    r"(?:!fir\.(?:ref|box|heap|ptr)<)*+(?:!fir\.array<(?:[0-9?]x|[0-9]++x)++)?[if](?:32|64)>++"
+).fullmatch
 _OTHER_HEADS = ("func", "vec", "target", "strided", "affine_map")
 _INNERMOST = re.compile(r"([!#][\w.$-]+|[a-wyzA-Z_]\w*)<([^<>]*)>")
 _DIALECT_TYPE = re.compile(r"!((?:omp|acc|llvm|fir|hlfir)\.[\w.$]*)")
@@ -41,9 +44,14 @@ _DIALECT_TYPE = re.compile(r"!((?:omp|acc|llvm|fir|hlfir)\.[\w.$]*)")
 _UNLISTED = {*(f"llvm.{name}" for name in _LLVM_WITHOUT_BODY), "llvm.vec", "fir.real", "fir.complex"}
 
 
+def _is_usual(type_: str) -> bool:
+    """A number or an array of them, behind any of FIR's pointers: most of flang's types."""
+    return _USUAL(type_) is not None and type_.count("<") == type_.count(">")
+
+
 def slip_in(canonical: str, known_types: Container[str]) -> str | None:
     """The name of the part of a canonical type that is wrong, if one surely is."""
-    if "->" in canonical or len(canonical) > 2000:
+    if _is_usual(canonical) or "->" in canonical or len(canonical) > 2000:
         return None
     text = re.sub(QUOTED, '""', canonical)
     for name in _DIALECT_TYPE.findall(text):

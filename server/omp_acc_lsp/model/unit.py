@@ -67,10 +67,20 @@ class Unit:
     faults: ScopeFaults
     revisions: Sequence[Revision] = ()  # the latest first
 
-    @cached_property
-    def verified_ops(self) -> Sequence[Op]:
-        names = self.context.table.verified_ops
-        return [op for op in self.ops if op.name in names]
+    def __post_init__(self) -> None:
+        self.verified_ops: list[Op] = []
+        self.unknown_ops: list[Op] = []
+        self.marked_host_ops: list[Op] = []  # that may have an attribute of omp or acc
+        for op in self.ops:
+            if op.definition is None:
+                self.unknown_ops.append(op)
+            elif op.definition.is_verified:
+                self.verified_ops.append(op)
+                continue
+            for index in op.node.reading.dictionaries:
+                if "omp" in (token := op.node.tokens[index]) or "acc" in token:
+                    self.marked_host_ops.append(op)
+                    break
 
     @cached_property
     def unreadable_ops(self) -> Sequence[Op]:
@@ -85,17 +95,13 @@ class Unit:
         return {node.tokens[index] for node in nodes for index in node.reading.spelt_types}
 
     @cached_property
-    def unknown_ops(self) -> Sequence[Op]:
-        return [op for op in self.ops if op.definition is None]
-
-    @cached_property
     def declared_names(self) -> frozenset[str]:
         return frozenset(filter(None, map(declared_name, self.roots)))
 
     @cached_property
     def mentioned_symbols(self) -> frozenset[str]:
         """A mapper that only refers to itself is not mentioned."""
-        return frozenset().union(*(symbols_in(root.segment.text) - {declared_name(root)} for root in self.roots))
+        return frozenset().union(*[symbols_in(root.segment.text) - {declared_name(root)} for root in self.roots])
 
     @cached_property
     def _users(self) -> dict[Value | None, list[Op]]:

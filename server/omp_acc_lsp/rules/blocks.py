@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.model.ir import Block, Op
@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
-from omp_acc_lsp.rules.registry import fault_rule, op_rule
+from omp_acc_lsp.rules.registry import fault_rule, has_regions, op_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -94,11 +94,15 @@ def terminator_of(block: Block) -> Op | None:
     return block.ops[-1] if block.ops and block.ops[-1].has_trait("IsTerminator") else None
 
 
+def _whole_blocks(op: Op) -> list[Block]:
+    return [block for region in op.regions if region.node.is_whole for block in region.blocks]
+
+
 def _needs_terminators(definition: Definition) -> bool:
     return definition.is_verified and bool(definition.regions) and "NoTerminator" not in definition.traits
 
 
-@op_rule("missing-terminator", _needs_terminators)
+@op_rule("missing-terminator", _needs_terminators, only_if=has_regions)
 def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """A block of an omp or acc op does not end in a terminator.
 
@@ -116,16 +120,16 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     if op.definition and op.definition.implicit_terminator and not op.is_generic:
         return
-    for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):
-        if not any(map(may_be_terminator, block.ops[-1:])) and not any(
-            inner.has_trait("IsTerminator") for inner in block.ops
-        ):
+    for block in _whole_blocks(op):
+        if block.ops and may_be_terminator(block.ops[-1]):
+            continue
+        if not any(inner.has_trait("IsTerminator") for inner in block.ops):
             place = block.ops[-1].place if block.ops else block.place
             remedies = add_terminator(block) if can_afford(scope) else []
             yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", remedies=remedies)
 
 
-@op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions)
+@op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions, only_if=has_regions)
 def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
 
@@ -141,9 +145,11 @@ def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     terminators = scope.unit.context.table.terminators
-    for block in (block for region in op.regions if region.node.is_whole for block in region.blocks):
-        early = (pair for pair in pairwise(block.ops) if pair[0].name in terminators)
-        yield from (finding for pair in islice(early, 1) for finding in _followed(*pair, scope))
+    for block in _whole_blocks(op):
+        for inner, following in pairwise(block.ops):
+            if inner.name in terminators:
+                yield from _followed(inner, following, scope)
+                break
 
 
 @op_rule("misplaced-terminator", "omp.terminator", "acc.terminator")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
@@ -77,20 +78,28 @@ def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
-    operands, tokens = op.node.reading.operands, op.node.tokens
-    for name, members in op.fields.groups.items():
-        group = op.definition.operands[name]
-        for index in members if group.type or group.constraint else ():
-            source = operands[index].type
+    reading, tokens, groups = op.node.reading, op.node.tokens, op.fields.groups
+    for name, group in _constrained(op.definition):
+        for index in groups.get(name, ()):
+            source = reading.operands[index].type
             type_ = source(tokens) if source else None
             if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
                 use = Use(op, index)
                 # If the stated type is not the value's, that is the fault, and another rule's.
                 if not scope.types.differ(type_, use.type):
                     yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
-    for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
-        if type_ and (wanted := _wanted_instead(type_, group, scope)):
-            yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+    if reading.result_types:
+        for group, source in zip(op.definition.results.values(), reading.result_types, strict=False):
+            type_ = source(tokens) if source else None
+            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
+                yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+
+
+@cache
+def _constrained(definition: Definition) -> list[tuple[str, Group]]:
+    return [
+        (name, group) for name, group in definition.operands.items() if group.type or group.constraint in TYPE_FAMILIES
+    ]
 
 
 @op_rule("operand-type", lambda definition: definition.is_verified and definition.same_type)

@@ -36,8 +36,9 @@ def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]
 
 def exits(region: Region) -> Iterator[Op]:
     """The terminators that leave the region."""
-    lasts = (block.ops[-1] for block in region.blocks if block.ops)
-    return (op for op in lasts if may_be_terminator(op) and not op.is_debris and not op.node.reading.successors)
+    for block in region.blocks:
+        if block.ops and may_be_terminator(op := block.ops[-1]) and not (op.node.reading.successors or op.is_debris):
+            yield op
 
 
 def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:

@@ -116,6 +116,10 @@ def is_generic(reading: Reading) -> bool:
     return reading.is_generic
 
 
+def has_regions(reading: Reading) -> bool:
+    return bool(reading.regions)
+
+
 def written(*fields: str) -> Condition:
     """Whether the op may have been given one of these operand groups or attributes."""
     return lambda reading: (

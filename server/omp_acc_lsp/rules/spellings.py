@@ -59,7 +59,7 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
     """On an op of another dialect, only the dictionaries that have attributes of omp or acc are checked."""
     for index in op.node.reading.dictionaries:
         token = op.node.tokens[index]
-        if ("omp" in token or "acc" in token) and _OWN_ATTRIBUTE.search(token):
+        if _OWN_ATTRIBUTE.search(token):
             try:
                 op.context.attribute_reader.parse_dictionary(token)
             except MalformedAttributeError as error:
@@ -69,13 +69,8 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
 
 @unit_rule("syntax-error")
 def attributes_of_host_ops(scope: Scope) -> Iterator[Finding]:
-    verified = scope.unit.context.table.verified_ops
-    for op in scope.unit.ops:
-        for index in op.node.reading.dictionaries:
-            token = op.node.tokens[index]
-            if ("omp" in token or "acc" in token) and op.name not in verified:
-                yield from _own_attributes(op)
-                break
+    for op in scope.unit.marked_host_ops:
+        yield from _own_attributes(op)
 
 
 @chunk_rule("syntax-error")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -99,3 +99,4 @@ class Reading:
     results: Sequence[Result] = ()
     miscounts_results: bool = False  # it names another number of results than it has types for
     spelt_types: Sequence[int] = ()  # the tokens that are a type with a sigil or a body
+    attribute_tokens: Callable[[Sequence[str]], Hashable] = len  # gives all that its attributes are read from

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
+from operator import itemgetter
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import Table, load_table
@@ -86,6 +88,8 @@ def _completed(reading: Reading, shape: Shape) -> Reading:
     reading.spelt_types = [
         i for i, kind in enumerate(shape) if kind == t.DIALECT_TYPE or (kind[-1] == ">" and t.is_type(kind))
     ]
+    runs = [range(*part.tokens) for parts in reading.attributes.values() for part in parts]
+    reading.attribute_tokens = itemgetter(reading.name_token, *reading.dictionaries, *chain(*runs)) if shape else len
     return reading
 
 

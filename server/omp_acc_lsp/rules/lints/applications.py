@@ -47,7 +47,9 @@ class Application(NamedTuple):
 
 def applications(op: Op, kind: SymbolKind, scope: Scope) -> Iterator[Application]:
     references = [reference for reference in scope.references(op) if reference.kind is kind]
-    clauses = {clause.sibling("syms"): clause for clause in clause_ranges(op)} if references else {}
+    if not references:
+        return
+    clauses = {clause.sibling("syms"): clause for clause in clause_ranges(op)}
     for reference in references:
         clause = clauses.get(reference.attribute)
         # Lists of different lengths are an error, and do not say what goes with what.

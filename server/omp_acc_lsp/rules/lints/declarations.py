@@ -10,7 +10,7 @@ from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.stored_types import differ, is_pointer, type_attribute
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
 from omp_acc_lsp.rules.regions import has_readable_arguments, region_place
-from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.registry import has_regions, op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
@@ -18,7 +18,7 @@ _READING = memory.ADDRESSING | memory.LOADS
 _UNSET = "the private variable starts without the original's value"
 
 
-@op_rule("ineffective-copy", "omp.private", "acc.firstprivate.recipe", severity=Severity.WARNING)
+@op_rule("ineffective-copy", "omp.private", "acc.firstprivate.recipe", severity=Severity.WARNING, only_if=has_regions)
 def ineffective_copy(op: Op, scope: Scope) -> Iterator[Finding]:
     """A `copy` region does not copy from the original, its first argument, to the private variable, its second.
 

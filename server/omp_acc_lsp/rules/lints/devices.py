@@ -51,7 +51,7 @@ def _device_ops(holder: Op, names: frozenset[str] | tuple[str, ...]) -> list[Op]
     """Those directly in the device code of a kernel or function. A kernel inside it is a holder of its own."""
     if holder.name != "omp.target" and _device_type_of_function(holder) == "host":
         return []
-    found = (op for op in holder.walk() if op.name in names)
+    found = [op for op in holder.walk() if op.name in names]
     return [op for op in found if next(a for a in op.ancestors() if a is holder or a.name == "omp.target") is holder]
 
 

@@ -10,7 +10,7 @@ from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_c
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.regions import argument_count, exits, region_place, region_title, yields_one
-from omp_acc_lsp.rules.registry import op_rule
+from omp_acc_lsp.rules.registry import has_regions, op_rule
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
@@ -59,7 +59,7 @@ def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(region_place(copy), message, related, list(for_surplus_copy(copy)))
 
 
-@op_rule("privatizer-arguments", "omp.private")
+@op_rule("privatizer-arguments", "omp.private", only_if=has_regions)
 def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     """A region of a privatizer has the wrong number of arguments, or the arguments differ in type.
 
@@ -93,7 +93,7 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
                 yield Finding(argument.place, message, [(first.place, "the first argument")])
 
 
-@op_rule("privatizer-yield", "omp.private")
+@op_rule("privatizer-yield", "omp.private", only_if=has_regions)
 def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
     """A region of a privatizer is not left through `omp.yield` with the right value.
 
