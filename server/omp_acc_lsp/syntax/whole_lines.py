@@ -16,7 +16,7 @@ _WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
 
 # A longer one is hardly of a known shape, and if it has a slip, cutting it all into tokens at once is slow.
 LONGEST_PLAIN_LINE = 200_000
-_MOST_KEPT = 20_000
+_MOST_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
 _tokens_in = TOKEN.findall
 
 
