@@ -149,6 +149,25 @@ def test_new_names_avoid_the_users():
     assert text.count("llvm.func @__kmpc_barrier(") == 1
 
 
+def test_numbered_captures_and_reduction_copies_are_named_after_their_variables(tmp_path):
+    program = tmp_path / "names.f90"
+    program.write_text("""
+        subroutine add(total)
+          integer :: total, weight
+          integer, save :: table(9)
+          weight = 2
+          !$omp parallel do reduction(+:total)
+          do i = 1, 9
+            total = total + table(i) * weight
+          end do
+        end subroutine
+    """)
+    outlined = valid(flang.final_mlir(program)).split("llvm.func internal @_QPadd.parallel(")[1]
+    assert "%weight: !llvm.ptr, %total: !llvm.ptr) {" in outlined
+    assert "%table = llvm.mlir.addressof @_QFaddEtable" in outlined
+    assert "%total.partial = llvm.alloca" in outlined
+
+
 def test_a_region_need_not_end():
     endless = "llvm.br ^again\n^again:\nllvm.cond_br %c, ^again, ^never\n^never:\nllvm.unreachable"
     text = valid(function("\n".join(f"omp.{name} {{\n{endless}\n}}" for name in ("parallel", "single", "task"))))
@@ -206,6 +225,7 @@ def test_release_20_has_no_arguments_for_has_device_addr():
         (f"llvm.func @__kmpc_barrier(i32)\n{BARRIER}", "llvm.func", "needs this name"),
         (f"llvm.func @__kmpc_barrier(!llvm.ptr, i32) -> i32\n{BARRIER}", "llvm.func", "needs this name"),
         ("omp.barrier\n", "omp.barrier", "not in a function"),
+        (function("omp.terminator\n^next:"), "omp.terminator", "ends no construct"),
         (function(region("my.op")), "omp.terminator", "inside `my.op`"),
         (function(region("omp.single", region("my.op"))), "omp.terminator", "inside `my.op`"),
         (function(region("omp.master", "^bb0(%a: i32):\nllvm.store %a, %x : i32, !llvm.ptr")), "%a", "no clause"),

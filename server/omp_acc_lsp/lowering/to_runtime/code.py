@@ -15,6 +15,7 @@ from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import GLOBAL_THREAD_NUM, PTR, Function, Ident
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
+from omp_acc_lsp.lowering.to_runtime.stems import is_numbered, source_stem
 from omp_acc_lsp.lowering.to_runtime.table import is_description
 from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
 from omp_acc_lsp.model.ir import Op, Region, Use, Value
@@ -198,23 +199,27 @@ class Outlined(Code):
     def captures(self) -> list[Capture]:
         return list(self._captures.values())
 
-    def capture(self, outer: str, type_: str) -> str:
+    def capture(self, outer: str, type_: str, stem: str | None = None) -> str:
         """The name here of a value that is called `outer` in the function around this one."""
         if outer not in self._captures:
-            inner = self.names.value(outer[1:].replace("#", "_")) if "#" in outer else self.names.keep(outer)
-            self._captures[outer] = Capture(outer, inner, type_)
+            self._captures[outer] = Capture(outer, self._name_for(outer, stem), type_)
         return self._captures[outer].inner
 
     def name_of(self, value: Value) -> str:
         if value not in self._bound:
             if value.op and value.op.name in CONSTANTS and not self.outer.is_diverted(value):
-                self.bind(value, self.names.keep(value.name))
+                self.bind(value, self._name_for(value.name, source_stem(value)))
                 self.at_start(*copied(self, value.op))
             elif value.op and is_description(value.op):
                 raise UnsupportedError(value.op, f"it is outside the {quoted(self.op.name)} whose ops use it")
             else:
-                self.bind(value, self.capture(self.outer.name_of(value), self.type_of(value)))
+                self.bind(value, self.capture(self.outer.name_of(value), self.type_of(value), source_stem(value)))
         return self._bound[value]
+
+    def _name_for(self, outer: str, stem: str | None) -> str:
+        if stem and is_numbered(outer):
+            return self.names.value(stem)
+        return self.names.value(outer[1:].replace("#", "_")) if "#" in outer else self.names.keep(outer)
 
     def is_diverted(self, value: Value) -> bool:
         return super().is_diverted(value) or self.outer.is_diverted(value)

@@ -76,6 +76,8 @@ def _check(op: Op, rewrite: Rewriter) -> None:
         raise UnsupportedError(op, f"{quoted(op.name)} is not in a function of its module")
     if foreign := next((outer for outer in around if outer.dialect != "omp"), None):
         raise UnsupportedError(op, f"it is inside {quoted(foreign.name)}, which must become the llvm dialect first")
+    if op.name in EXITS and op.parent is function:
+        raise UnsupportedError(op, f"{quoted(op.name)} ends no construct")
     if is_description(op):
         unit = rewrite.snapshot.home_of(op).unit
         for use in (use for result in op.results for use in unit.uses_of(result)):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.lowering.runtime import I64, PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.stems import stem_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 from omp_acc_lsp.lowering.to_runtime.values import allocated_type
 from omp_acc_lsp.model.ir import Op, Value
@@ -37,7 +38,7 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
         type_ = op.context.types.canonical(types[index] if index < len(types) else allocated)
         if use.value is None or code.type_of(use) != PTR or not re.fullmatch(r"i[0-9]+", type_):
             raise refusal(op, _GROUP, "linear", f"{quoted(use.spelling)} is not known to be the address of an integer")
-        stem, original = f"{use.value.name[1:]}.linear", code.use(use)
+        stem, original = f"{stem_for(use.value)}.linear", code.use(use)
         code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")
         start = code.load(f"{stem}.start", original, type_)
         yield Linear(

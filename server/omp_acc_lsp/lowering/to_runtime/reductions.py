@@ -7,6 +7,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lowering.inlining import is_used
 from omp_acc_lsp.lowering.runtime import END_REDUCE_NOWAIT, I32, PTR, REDUCE_NOWAIT, Ident
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.stems import stem_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 from omp_acc_lsp.model.clauses import arguments_of
 from omp_acc_lsp.model.ir import Op, Region, Use, Value
@@ -30,7 +31,7 @@ class _Reduction(NamedTuple):
 
     @property
     def stem(self) -> str:
-        return self.argument.name[1:]
+        return stem_for(self.argument)
 
     def region(self, name: str) -> Region | None:
         return self.declaration.region(f"{name}Region")
