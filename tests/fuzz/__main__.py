@@ -103,7 +103,7 @@ def main():
     with atheris.instrument_imports(include=["omp_acc_lsp"]) if options.atheris else nullcontext():
         from fuzz.targets import TARGETS
         from omp_acc_lsp.lowering.registry import all_passes
-        from omp_acc_lsp.rules.verifier import all_rules
+        from omp_acc_lsp.rules.catalog import all_rules
 
         all_rules(), all_passes()  # which import their modules
     target = TARGETS[options.target]

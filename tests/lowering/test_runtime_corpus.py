@@ -9,7 +9,7 @@ import pytest
 
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.syntax.chunks import chunks_of
 from support import llvm, running
 
 FOLDER = re.compile(r"llvm-([0-9]+)-target-llvmir")

@@ -1,3 +1,5 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,10 +23,12 @@ def seen(buffer):
 
 
 @given(TEXTS, st.data())
-def test_an_edited_buffer_is_as_a_new_one(text, data):
+def test_an_edited_buffer_is_as_a_new_one(monkeypatch, text, data):
+    monkeypatch.setattr("omp_acc_lsp.text.buffer._LINES_IN_BLOCK", 2)
     buffer = Buffer(text)
-    for _ in range(4):
+    for _ in range(6):
         assert seen(buffer) == seen(Buffer(buffer.text))
+        assert list(map(buffer.line, range(buffer.line_count))) == re.split(r"\r\n?|\n", buffer.text)
         buffer = buffer.edited(data.draw(edits(buffer.text)))
 
 

@@ -12,7 +12,7 @@ from omp_acc_grammar.table import load_table
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.brackets import brace_balance, group_end
-from omp_acc_lsp.syntax.parser import chunks_of
+from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Edit, Span

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import chain, groupby, repeat
 from typing import NamedTuple
 from weakref import ref
 
@@ -82,9 +82,10 @@ class Assembler:
         self._earlier = earlier
         self._on_binding = on_binding
         self._contexts = {tuple(chunk.alias_segments): chunk.context for chunk in earlier}
-        self._bound: dict[Context, dict[Segment, _Bound]] = {}
-        for chunk in earlier:
-            self._bound.setdefault(chunk.context, {}).update(chunk.bound_alone)
+        self._bound: dict[Context, dict[Segment, _Bound]] = {}  # only read, since a fork may have them too
+        for context, chunks in groupby(sorted(earlier, key=lambda chunk: id(chunk.context)), lambda one: one.context):
+            first, *others = (chunk.bound_alone for chunk in chunks)
+            self._bound[context] = dict(chain(first.items(), *map(dict.items, others))) if others else first
 
     def chunk(self, start: int, parsed: Segments, grafts: Mapping[Segment, Graft]) -> Chunk:
         others = [(index, parsed.items[index]) for index in parsed.unusual if parsed.items[index].kind != "op"]
@@ -92,8 +93,8 @@ class Assembler:
         chunk = Chunk(start, parsed, self._context_of(alias_segments), alias_segments)
         known = self._bound.setdefault(chunk.context, {})
         for segment, graft in grafts.items():
-            if (earlier := known.pop(graft.earlier, None)) and not earlier.root.results:
-                known[segment] = _bound(rebind(earlier.unit, segment, graft))
+            if (earlier := known.get(graft.earlier)) and not earlier.root.results:
+                chunk.bound_alone[segment] = _bound(rebind(earlier.unit, segment, graft))
         has_values = any(one.node and one.node.reading.result_names for one in chunk.unusual_segments)
         for module, members in self._nest(chunk, others).items():
             self._fill(chunk, module, members, _sharing_values(members) if has_values else [])
@@ -108,7 +109,7 @@ class Assembler:
 
     def _alone(self, chunk: Chunk, segments: Sequence[Segment]) -> list[_Bound]:
         known = self._bound[chunk.context].get
-        found = [known(segment) or self._bind(segment, chunk.context) for segment in segments]
+        found = [known(one) or chunk.bound_alone.get(one) or self._bind(one, chunk.context) for one in segments]
         chunk.bound_alone.update(zip(segments, found, strict=True))
         return found
 
@@ -126,7 +127,6 @@ class Assembler:
             if segment.kind not in ("module", "end"):
                 continue
             ((root, unit, _),) = self._alone(chunk, [segment])
-            self._bound[chunk.context][segment] = chunk.bound_alone[segment]
             chunk.homes[segment] = module, root, unit
             if segment.kind == "module":
                 inner = Module(root, _parent=ref(module))

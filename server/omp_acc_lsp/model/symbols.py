@@ -6,7 +6,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from omp_acc_grammar.definitions import Definition
@@ -72,6 +73,7 @@ KIND_BY_OP = {
     "memref.get_global": {"name": GLOBAL},
 }
 
+_MOST_PASSED = 300  # names of other kinds, on the way to one that is near
 _MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_NAME}(?:::{t.SYMBOL_NAME})*)")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
@@ -189,7 +191,7 @@ class SymbolTable:
     symbols: dict[str, Op] = field(default_factory=dict)
     nested: dict[Op, SymbolTable] = field(default_factory=dict)  # of the modules in it
     duplicates: list[tuple[Op, Op]] = field(default_factory=list)  # the later one first
-    _sorted_names: dict[SymbolKind, tuple[list[str], list[str]]] = field(default_factory=dict)
+    _sorted_names: tuple[list[str], list[str]] | None = None
 
     def fill(self, names: Sequence[str | None], ops: Sequence[Op]) -> None:
         """With ops, and the name that each declares."""
@@ -213,14 +215,26 @@ class SymbolTable:
 
     def names_near(self, name: str, kind: SymbolKind) -> list[str]:
         """The few names of that kind which share the longest start or end with `name`. A slip spares one of the two."""
-        if kind not in self._sorted_names:
-            names = [name for name, op in self.symbols.items() if op.name in kind.declared_by]
-            self._sorted_names[kind] = sorted(names), sorted(name[::-1] for name in names)
+        if self._sorted_names is None:
+            self._sorted_names = _sorted_both_ways(tuple(self.symbols))
         found: list[str] = []
-        for names, step in zip(self._sorted_names[kind], (1, -1), strict=True):
+        for names, step in zip(self._sorted_names, (1, -1), strict=True):
             index = bisect_left(names, name[::step])
-            found += (near[::step] for near in names[max(index - 3, 0) : index + 3])
+            before, after = (
+                [*islice((near for i in side if self.symbols[near := names[i][::step]].name in kind.declared_by), 3)]
+                for side in (
+                    range(index - 1, max(index - _MOST_PASSED, 0) - 1, -1),
+                    range(index, len(names))[:_MOST_PASSED],
+                )
+            )
+            found += [*reversed(before), *after]
         return list(dict.fromkeys(found))
+
+
+@lru_cache(2)
+def _sorted_both_ways(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Few edits change the names of a module."""
+    return sorted(names), sorted(name[::-1] for name in names)
 
 
 def table_inside(op: Op) -> SymbolTable:

@@ -51,6 +51,7 @@ class Analysis:
         for snapshot in self._snapshots.values():
             for segment in snapshot.segments:
                 segment.is_shared = True
+        self._verifier = self._verifier.copy()
         return self._copy(changes_in_place=True)
 
     def trial(self) -> Analysis:
@@ -60,7 +61,7 @@ class Analysis:
     def _copy(self, *, changes_in_place: bool) -> Analysis:
         other = copy(self)
         other._snapshots, other._unchanged, other.on_progress = dict(self._snapshots), dict(self._unchanged), None
-        other._verifier = copy(self._verifier)  # which replaces its verdicts, and never edits them
+        other._verifier = self._verifier.copy()
         other._changes_in_place = changes_in_place
         return other
 

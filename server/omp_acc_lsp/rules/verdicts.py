@@ -22,14 +22,11 @@ _log = logging.getLogger(__name__)
 _failed_rules: set[str] = set()
 
 Report = tuple[Rule, Finding]
-Answered = Sequence[tuple[Question, object]]
 
 
 class Verdict(NamedTuple):
     reports: Sequence[Report]
     asked: Mapping[Question, Asked]
-    symbols: frozenset[str]  # that questions were about
-    other_answers: Answered
     unsettled: Collection[Check] | None  # that have found something or looked afar; None if some were not run
 
 
@@ -143,10 +140,8 @@ class _Run:
         asked = self._scope.asked
         for question, earlier in standing.items():
             asked.setdefault(question, Asked(earlier.answer, [])).by.extend(earlier.by)
-        symbols = frozenset([name for name, _, _ in asked if name is not None])
-        others = [(question, one.answer) for question, one in asked.items() if question[0] is None]
         unsettled = None if self._exhausted else tuple(self._scope.far_checks)
-        return Verdict(self._reports, asked, symbols, others, unsettled)
+        return Verdict(self._reports, asked, unsettled)
 
 
 def _tied_to(op: Op, finding: Finding) -> Finding:

@@ -4,73 +4,54 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from omp_acc_lsp.model.module import Chunk, Module
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbols import declared_name
 from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.rules.catalog import all_rules as all_rules
 from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related
+from omp_acc_lsp.rules.ledger import Ledger
 from omp_acc_lsp.rules.reach import reached_by
 from omp_acc_lsp.rules.registry import Rule
 from omp_acc_lsp.rules.scope import Answers
 from omp_acc_lsp.rules.verdicts import (
     MOST_FINDINGS_OF_RULE,
-    Answered,
     Report,
     Verdict,
     findings_of,
     verify,
     verify_again,
 )
-from omp_acc_lsp.text.spans import Edit
-
-
-class _Verdicts:
-    """On the units of one version of a module, arranged so that the next version need not go through them all."""
-
-    def __init__(self, earlier: _Verdicts | None = None) -> None:
-        self.of: dict[Unit, Verdict] = dict(earlier.of) if earlier else {}
-        self.symbols: dict[Unit, frozenset[str]] = dict(earlier.symbols) if earlier else {}
-        self.other_answers: dict[Unit, Answered] = dict(earlier.other_answers) if earlier else {}
-        self.with_reports: set[Unit] = set(earlier.with_reports) if earlier else set()
-
-    def add(self, unit: Unit, verdict: Verdict) -> None:
-        self.remove(unit)
-        self.of[unit] = verdict
-        if verdict.symbols:
-            self.symbols[unit] = verdict.symbols
-        if verdict.other_answers:
-            self.other_answers[unit] = verdict.other_answers
-        if verdict.reports:
-            self.with_reports.add(unit)
-
-    def remove(self, unit: Unit) -> None:
-        if self.of.pop(unit, None):
-            self.symbols.pop(unit, None)
-            self.other_answers.pop(unit, None)
-            self.with_reports.discard(unit)
-
-    def concerned_by(self, symbols: set[str], answers: Answers) -> set[Unit]:
-        """Those that have asked about one of these symbols, or something else that now has another answer."""
-        found = {unit for unit, own in self.symbols.items() if not symbols.isdisjoint(own)} if symbols else set()
-        return found | {unit for unit, own in self.other_answers.items() if any(answers[q] != old for q, old in own)}
+from omp_acc_lsp.text.spans import Edit, common_ends
 
 
 class _Verified(NamedTuple):
     """One version of a chunk."""
 
     reports: Sequence[Report]
-    verdicts: Mapping[Module, _Verdicts]
+    ledgers: Mapping[Module, Ledger]
+
+
+class _Update(NamedTuple):
+    """From a module's earlier ledger to its new one."""
+
+    ledger: Ledger | None
+    removed: set[Unit]
+    verdicts: dict[Unit, Verdict]
 
 
 class Verifier:
-    def __init__(self) -> None:
+    def __init__(self, verified: Mapping[Module, _Verified] | None = None) -> None:
         # By the top level of each chunk, which is the same object for as long as no edit touches the chunk.
-        self._verified: dict[Module, _Verified] = {}
+        self._verified = verified or {}
+        self._ownership = object()
+
+    def copy(self) -> Verifier:
+        """It starts with the verdicts so far, and changes none of them in place."""
+        return Verifier(self._verified)
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
@@ -82,8 +63,11 @@ class Verifier:
             length += len(unit.roots[0].segment.text)
             on_progress(length / len(snapshot.text))
 
+        touched = [chunk for chunk in snapshot.chunks if chunk.modules[0] not in self._verified]
+        updates = {module: earlier.update_for(module, on_verifying) for chunk in touched for module in chunk.modules}
+        # Nothing has changed up to here, so `on_progress` was free to abandon the work.
         self._verified = {
-            chunk.modules[0]: self._verified.get(chunk.modules[0]) or earlier.verify(chunk, on_verifying)
+            chunk.modules[0]: self._verified.get(chunk.modules[0]) or self._verify(chunk, updates)
             for chunk in snapshot.chunks
         }
         counts: Counter[Rule] = Counter()
@@ -94,56 +78,57 @@ class Verifier:
                 placed[_placed(rule, finding, snapshot)] = None
         return list(placed)
 
+    def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update]) -> _Verified:
+        reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
+        ledgers = {}
+        for module in chunk.modules:
+            earlier, removed, verdicts = updates[module]
+            ledger = ledgers[module] = (earlier or Ledger(self._ownership)).updated(removed, verdicts, self._ownership)
+            units = filter(ledger.with_reports.__contains__, module.units) if ledger.with_reports else ()
+            reports += (report for unit in units for report in ledger.verdicts[unit].reports)
+        return _Verified(reports, ledgers)
+
 
 class _Earlier:
     """The verdicts on the chunks that edits have touched."""
 
     def __init__(self, chunks: Iterable[_Verified]) -> None:
-        self._modules = {module: verdicts for chunk in chunks for module, verdicts in chunk.verdicts.items()}
-        self._by_braces = {(module.op, module.end): module for module in self._modules}
-        self._by_tokens = {_tokens_of(module): module for module in self._modules}
+        self._ledgers = {module: ledger for chunk in chunks for module, ledger in chunk.ledgers.items()}
+        self._by_braces = {(module.op, module.end): module for module in self._ledgers}
+        self._by_tokens = {_tokens_of(module): module for module in self._ledgers}
+        tables = [ledger.verdicts for ledger in self._ledgers.values() if ledger.verdicts]
+        self._verdicts = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
 
-    def verify(self, chunk: Chunk, on_verifying: Callable[[Unit], None]) -> _Verified:
-        reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
-        verdicts = {module: self._verify_module(module, on_verifying) for module in chunk.modules}
-        for module, own in verdicts.items():
-            units = filter(own.with_reports.__contains__, module.units) if own.with_reports else ()
-            reports += (report for unit in units for report in own.of[unit].reports)
-        return _Verified(reports, verdicts)
-
-    def _verify_module(self, module: Module, on_verifying: Callable[[Unit], None]) -> _Verdicts:
+    def update_for(self, module: Module, on_verifying: Callable[[Unit], None]) -> _Update:
         answers = Answers(module)
         before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
-        if before is None or before.table.nested.keys() != module.table.nested.keys():
-            verdicts, due = _Verdicts(), module.units
+        if before and before.table.nested.keys() == module.table.nested.keys() and before in self._ledgers:
+            ledger = self._ledgers.pop(before)
+            removed, added = _difference(before.units, module.units)
+            concerned = ledger.concerned_by(_changed_symbols(before, module, removed, added), answers)
+            update, due = _Update(ledger, removed, {}), [*added | (concerned - removed)]
         else:
-            verdicts, units = _Verdicts(self._modules[before]), set(module.units)
-            removed, added = verdicts.of.keys() - units, units.difference(verdicts.of)
-            for unit in removed:
-                verdicts.remove(unit)
-            concerned = added | verdicts.concerned_by(_changed_symbols(before, module, removed, added), answers)
-            due = list(filter(concerned.__contains__, module.units))
+            update, due = _Update(None, set(), {}), module.units
         for unit in due:
             on_verifying(unit)
-            verdicts.add(unit, self._verify_unit(unit, answers))
-        return verdicts
+            update.verdicts[unit] = self._verdict_on(unit, answers)
+        return update
 
-    def _verify_unit(self, unit: Unit, answers: Answers) -> Verdict:
-        if verdict := self._verdict_on(unit):
+    def _verdict_on(self, unit: Unit, answers: Answers) -> Verdict:
+        if verdict := self._verdicts.get(unit):
             return verify_again(unit, answers, verdict)
         revisions, unit.revisions = unit.revisions, ()
         for count, revision in enumerate(revisions, 1):
-            if verdict := self._verdict_on(revision.earlier()):
+            if (earlier := revision.earlier()) and (verdict := self._verdicts.get(earlier)):
                 return verify_again(unit, answers, verdict, reached_by(revisions[:count], unit))
         return verify(unit, answers)
 
-    def _verdict_on(self, unit: Unit | None) -> Verdict | None:
-        return self._all_verdicts.get(unit) if unit else None
 
-    @cached_property
-    def _all_verdicts(self) -> Mapping[Unit, Verdict]:
-        tables = [own.of for own in self._modules.values() if own.of]
-        return tables[0] if len(tables) == 1 else {unit: one for table in tables for unit, one in table.items()}
+def _difference(old: list[Unit], new: list[Unit]) -> tuple[set[Unit], set[Unit]]:
+    """Those that are removed, and those that are added."""
+    head, tail = common_ends(old, new)
+    before, after = set(old[head : len(old) - tail]), set(new[head : len(new) - tail])
+    return before - after, after - before
 
 
 def _tokens_of(module: Module) -> tuple[tuple[str, ...], ...]:

@@ -10,7 +10,6 @@ from omp_acc_lsp.syntax import grafting, lines
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.brackets import brace_balance
 from omp_acc_lsp.syntax.chunks import Difference, Source
-from omp_acc_lsp.syntax.chunks import chunks_of as chunks_of
 from omp_acc_lsp.syntax.grafting import Graft, Grafter
 from omp_acc_lsp.syntax.limits import MOST_SLIPS, past_limit
 from omp_acc_lsp.syntax.reuse import Reuse, lookahead_at

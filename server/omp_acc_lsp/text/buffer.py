@@ -13,13 +13,24 @@ from omp_acc_lsp.text.spans import Edit, Span
 # Only these end a line, in MLIR and in editors. `str.splitlines` knows more.
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _LINE_FEED = re.compile(r"\n")  # found several times faster
+_LINES_IN_BLOCK = 512
 
 
-class _LineStarts(NamedTuple):
-    """Those after the last edit count back from the end of the text, so that typing there moves none of them."""
+class _LineIndex(NamedTuple):
+    """In blocks, so that an edit moves the starts of later blocks and not of all their lines."""
 
-    early: array[int]
-    late: array[int]
+    blocks: list[array[int]]  # the start of each line, from that of its block
+    starts: list[int]
+    first_lines: list[int]
+
+
+def _indexed(text: str, start: int, end: int, first_line: int, *, is_last: bool) -> _LineIndex:
+    """Of whole lines. Unless they are the last, another starts at `end`."""
+    breaks = _LINE_BREAK if text.find("\r", start, end) >= 0 else _LINE_FEED
+    lines = [start, *map(re.Match.end, breaks.finditer(text, start, end))][: None if is_last else -1]
+    firsts = range(0, len(lines), _LINES_IN_BLOCK)
+    blocks = [array("q", [line - lines[first] for line in lines[first : first + _LINES_IN_BLOCK]]) for first in firsts]
+    return _LineIndex(blocks, lines[::_LINES_IN_BLOCK], [first_line + first for first in firsts])
 
 
 class Buffer:
@@ -30,8 +41,8 @@ class Buffer:
         self._absent: set[str] = set()
 
     @cached_property
-    def _starts(self) -> _LineStarts:
-        return _LineStarts(array("q", [0, *_starts_after_breaks(self.text, 0, len(self.text))]), array("q"))
+    def _index(self) -> _LineIndex:
+        return _indexed(self.text, 0, len(self.text), 0, is_last=True)
 
     def edited(self, edit: Edit) -> Buffer:
         (start, end), inserted = edit
@@ -40,19 +51,23 @@ class Buffer:
         for needle in self._absent:
             if text.find(needle, max(start - len(needle), 0), start + len(inserted) + len(needle)) < 0:
                 buffer._absent.add(needle)
-        if "_starts" in vars(self):
-            # The line before is indexed again too, since the edit may join a CR to an LF.
-            early, late = self._around(max(self.line_of(start), 1), self.line_of(end) + 1)
-            early.extend(_starts_after_breaks(text, early[-1], len(text) + late[0] if late else len(text)))
-            buffer._starts = _LineStarts(early, late[1:])
+        if "_index" in vars(self):
+            buffer._index = self._index_after(edit.span, text)
         return buffer
 
-    def _around(self, first: int, stop: int) -> _LineStarts:
-        """The starts of the lines before `first`, and of those from `stop` on."""
-        (early, late), length = self._starts, len(self.text)
-        return _LineStarts(
-            early[:first] + array("q", map(length.__add__, late[: max(first - len(early), 0)])),
-            array("q", map(length.__rsub__, early[stop:])) + late[max(stop - len(early), 0) :],
+    def _index_after(self, span: Span, text: str) -> _LineIndex:
+        (blocks, starts, first_lines), growth = self._index, len(text) - len(self.text)
+        # From the character before, since the edit may join a CR to an LF.
+        first, stop = max(bisect_right(starts, span.start - 1) - 1, 0), bisect_right(starts, span.end)
+        is_last = stop == len(starts)
+        own = _indexed(
+            text, starts[first], len(text) if is_last else starts[stop] + growth, first_lines[first], is_last=is_last
+        )
+        new_lines = 0 if is_last else first_lines[first] + sum(map(len, own.blocks)) - first_lines[stop]
+        return _LineIndex(
+            blocks[:first] + own.blocks + blocks[stop:],
+            starts[:first] + own.starts + [start + growth for start in starts[stop:]],
+            first_lines[:first] + own.first_lines + [line + new_lines for line in first_lines[stop:]],
         )
 
     def has(self, needle: str) -> bool:
@@ -63,15 +78,17 @@ class Buffer:
 
     @property
     def line_count(self) -> int:
-        return len(self._starts.early) + len(self._starts.late)
+        return self._index.first_lines[-1] + len(self._index.blocks[-1])
 
     def _start_of(self, line: int) -> int:
-        early, late = self._starts
-        return early[line] if line < len(early) else late[line - len(early)] + len(self.text)
+        blocks, starts, first_lines = self._index
+        block = bisect_right(first_lines, line) - 1
+        return starts[block] + blocks[block][line - first_lines[block]]
 
     def line_of(self, offset: int) -> int:
-        early, late = self._starts
-        return bisect_right(early, offset) + bisect_right(late, offset - len(self.text)) - 1
+        blocks, starts, first_lines = self._index
+        block = max(bisect_right(starts, offset) - 1, 0)
+        return first_lines[block] + bisect_right(blocks[block], offset - starts[block]) - 1
 
     def line_and_column(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
@@ -89,8 +106,3 @@ class Buffer:
 
     def line(self, line: int) -> str:
         return self.text[slice(*self.line_span(line))]
-
-
-def _starts_after_breaks(text: str, start: int, end: int) -> list[int]:
-    breaks = _LINE_BREAK if text.find("\r", start, end) >= 0 else _LINE_FEED
-    return list(map(re.Match.end, breaks.finditer(text, start, end)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -47,14 +47,19 @@ class Unchanged(NamedTuple):
 
 def trimmed(edit: Edit, text: str) -> Edit:
     """Without the ends that it leaves as they are. Some clients send the whole text for each keystroke."""
-    old, new = text[slice(*edit.span)], edit.text
-    head = _longest(min(len(old), len(new)), lambda low, high: old[low:high] == new[low:high])
-    old, new = old[head:], new[head:]
+    head, tail = common_ends(text[slice(*edit.span)], edit.text)
+    return Edit(Span(edit.span.start + head, edit.span.end - tail), edit.text[head : len(edit.text) - tail])
+
+
+def common_ends(old: Sequence[object], new: Sequence[object]) -> Unchanged:
+    """By halving, so that slices are compared and not items."""
+    shorter = min(len(old), len(new))
+    head = _longest(shorter, lambda low, high: old[low:high] == new[low:high])
     tail = _longest(
-        min(len(old), len(new)),
+        shorter - head,
         lambda low, high: old[len(old) - high : len(old) - low] == new[len(new) - high : len(new) - low],
     )
-    return Edit(Span(edit.span.start + head, edit.span.end - tail), new[: len(new) - tail])
+    return Unchanged(head, tail)
 
 
 def _longest(limit: int, agree_between: Callable[[int, int], bool]) -> int:
