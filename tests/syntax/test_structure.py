@@ -257,3 +257,12 @@ def test_chunks_are_files_of_their_own():
 @pytest.mark.parametrize("name", VALID)
 def test_the_way_a_file_is_saved_changes_nothing(name, saved):
     assert findings(saved(VALID[name])) == []
+
+
+@pytest.mark.parametrize("dictionary", ["{}", "{ }", "{ // none\n}"])
+def test_an_empty_dictionary_is_not_the_body_of_a_module(dictionary):
+    analysis = Analysis(
+        f"module @m attributes {dictionary} {{\n  func.func private @f()\n  func.func private @f()\n}}\n"
+    )
+    assert [diagnostic.code for diagnostic in analysis.diagnostics] == ["redefined-symbol"]
+    assert [len(module.units) for module in analysis.snapshot.chunks[0].modules] == [0, 2]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from heapq import merge
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.places import op_finder, spans_of_tokens
+from omp_acc_lsp.ide.places import op_finder, spans_of_tokens, start_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
@@ -68,12 +68,17 @@ def spans_of(snapshot: Snapshot, mentions: Iterable[Mention], *, whole: bool = F
 
 
 def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
-    """A search of the text says which ops to look at, so there is no index for an edit to spoil."""
+    """A search of the units that mention it says which ops to look at, so there is no index for an edit to spoil."""
     name = symbols.declared_name(declaration)
     if name is None:
         return
     homes, seen = snapshot.home_of(declaration).chunk.homes, set()
-    for op in map(op_finder(snapshot), _offsets_of(name, snapshot.text)):
+    segments = [
+        one for one, (_, _, unit) in homes.items() if name in unit.mentioned_symbols or name in unit.declared_names
+    ]
+    segments.sort(key=partial(start_of, snapshot))
+    offsets = (start_of(snapshot, segment) + at for segment in segments for at in _offsets_of(name, segment.text))
+    for op in map(op_finder(snapshot), offsets):
         if op is not None and op not in seen and (home := homes.get(op.segment)):
             seen.add(op)
             named = (mention for mention in mentions_in(op) if mention.name.path[-1] == name)

@@ -227,7 +227,8 @@ class Gatherer(ABC):
             statement.broken_token = Problem(Span(statement.end - 1, statement.end), "expected `{` after this")
         start, self.position = (statement.end, statement.end) if brace is None else (brace, brace + 1)
         span = Span(start - self._base, self.position - self._base)
-        if self._depth == 0 and statement.name in MODULES:
+        is_empty_dictionary = statement.kinds[-1:] == ["attributes"] and lines.EMPTY_BRACES.match(self._text, start)
+        if self._depth == 0 and statement.name in MODULES and not is_empty_dictionary:
             self.opened_module = True
             region = RegionNode(span, [])
         elif self._depth >= MOST_NESTED_REGIONS:

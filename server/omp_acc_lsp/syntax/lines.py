@@ -32,6 +32,7 @@ RESULTS_AND_WORD = re.compile(rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}[A-Za-z_]"
 OP_START = re.compile(_OP_START, re.MULTILINE)
 ALIAS_START = re.compile(rf"([!#]{SUFFIX}){_GAP}=")
 LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:(?P<alone>{_GAP}(?://|$))?", re.MULTILINE)
+EMPTY_BRACES = re.compile(rf"\{{{TRIVIA}\}}")
 RESOURCES_START = "{-#"
 
 # Skips to the next token. Group 1 is there if that token surely is no part of the op before it.
