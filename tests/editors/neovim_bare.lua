@@ -2,9 +2,8 @@
 -- Without the plugin, puts the cursor on WORD in LINE, and prints as JSON what a user then sees.
 local file, line, word = arg[1], tonumber(arg[2]), arg[3]
 
-local function wait_for(what, condition)
-  assert(vim.wait(60000, condition, 10), "there was no " .. what)
-end
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local wait_for = user.wait_for
 
 local function floating_window()
   return vim.iter(vim.api.nvim_list_wins()):find(function(window)

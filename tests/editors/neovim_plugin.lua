@@ -2,14 +2,8 @@
 -- Does what a user would, and prints as JSON what the user sees.
 local seen = {}
 
-local function wait_for(what, condition)
-  assert(vim.wait(90000, condition, 10), "there was no " .. what)
-  return condition()
-end
-
-local function text_of(buffer)
-  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), "\n")
-end
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local wait_for, text_of = user.wait_for, user.text_of
 
 local function go_to(line, word)
   vim.api.nvim_win_set_cursor(0, { line, vim.fn.getline(line):find(word, 1, true) - 1 })

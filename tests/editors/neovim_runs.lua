@@ -2,10 +2,8 @@
 -- Runs its RUN line from the lens, saves it, and prints as JSON what the user sees.
 local seen = {}
 
-local function wait_for(what, condition)
-  assert(vim.wait(90000, condition, 10), "there was no " .. what)
-  return condition()
-end
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local wait_for = user.wait_for
 
 local function of_tool()
   return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)

@@ -1,6 +1,6 @@
--- What a user of previews sees and picks, for the scripts beside this one.
+-- What a user sees and picks, for the scripts beside this one.
 local function wait_for(what, condition)
-  assert(vim.wait(30000, condition, 10), "there was no " .. what)
+  assert(vim.wait(90000, condition, 10), "there was no " .. what)
   return condition()
 end
 

@@ -1,17 +1,14 @@
 """Modules that have been cut short, mistyped and spliced."""
 
-import os
 import re
 from functools import cache
-from pathlib import Path
 
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
-from support.fixtures import chunks, fixture_files
-from support.mutants import Mutator
+from support.fixtures import chunks, corpus_files, fixture_files
+from support.mutants import TOKEN, Mutator
 from support.tools import ROOT
 
 _LONGEST = 30_000
-_TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
 _WHOLE_LINE = r"(?m)^ +[^/{}\n]*(?:\{[^{}\n]*\}[^{}\n]*)*\n"
 _SNIPPETS = [
     *'{}()<>[]":,=%@^#!\\?*-|. x0\n\r\t\f\x00\ufeff\u2028é😀²٣',
@@ -27,9 +24,8 @@ _SNIPPETS = [
 @cache
 def modules():
     """The fixtures, the examples, and whatever is in the folder of `OMP_ACC_LSP_CORPUS`."""
-    folders = [ROOT / "examples", *filter(None, [os.environ.get("OMP_ACC_LSP_CORPUS")])]
     files = [file for release in (20, 21, 22) for file in fixture_files(release)]
-    files += (file for folder in folders for file in sorted(Path(folder).rglob("*.mlir")))
+    files += [*sorted((ROOT / "examples").rglob("*.mlir")), *corpus_files()]
     return [chunk for file in files for chunk in chunks(file.read_text(errors="replace")) if len(chunk) < _LONGEST]
 
 
@@ -41,13 +37,13 @@ def _mutator():
 def offset_in(text, random):
     """Mostly at an edge of a token, where cursors and slips are."""
     offset = random.randint(0, len(text))
-    token = _TOKEN.search(text, offset)
+    token = TOKEN.search(text, offset)
     return random.choice([offset, *token.span(), token.start() + 1]) if token else offset
 
 
 def edit_of(text, random):
     def token_in(source):
-        found = _TOKEN.search(source, random.randint(0, len(source)))
+        found = TOKEN.search(source, random.randint(0, len(source)))
         return Span(*found.span()) if found else Span(0, 0)
 
     def lines_in(source):

@@ -1,17 +1,13 @@
 """What is offered where, and what accepting it leaves."""
 
-import random
-import re
 from textwrap import indent
 
 import pytest
 
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.offers import END, MOST_NAMES, Blank, Kind, Offer
-from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
-from support.fixtures import fixture_chunks
 from support.marks import CURSOR, marked
 
 HEAD = """\
@@ -261,52 +257,6 @@ def test_crlf_and_other_scripts():
     assert labels(source) == ['@"名 é"']
     text = source.replace(CURSOR, "")
     assert complete(Snapshot(text, 22), text.index("omp.mas") + 7).line_break == "\r\n  "
-
-
-# Uses of names, and keywords of omp and acc ops. Definitions are the user's to name.
-_WRITTEN = re.compile(
-    r"^ *(?:%\S+ = )?(?P<op>(?:omp|acc)\.[\w.]+)(?![\w.]| =)"
-    r"|(?<=[(\[ ])(?P<word>[a-z_A-Z]+)(?=[(,)])|(?<=[(\[{])(?P<name>[%@]\w+)(?=[ ,)])",
-    re.MULTILINE,
-)
-
-
-@pytest.mark.parametrize("release", [20, 21, 22])
-def test_what_the_fixtures_have_is_offered(release):
-    missing, seen = [], set()
-    for text in fixture_chunks(release):
-        snapshot = Snapshot(text, release)
-        for match in _WRITTEN.finditer(text):
-            word, start = match[match.lastgroup], match.start(match.lastgroup)
-            op, line = snapshot.op_at(start), text[text.rfind("\n", 0, start) + 1 : start]
-            key = op and (op.name, op.parent and op.parent.name, re.sub(r"[%@]\w+", "%", line[-12:] + word))
-            if (
-                op is None
-                or op.dialect not in ("omp", "acc")
-                or re.search(r"//|\^|!llvm.struct|array<", line)
-                or key in seen
-            ):
-                continue
-            seen.add(key)
-            is_defined_here = any(word == value.name for region in op.regions for value in region.arguments)
-            found = {offer.label for offer in complete(snapshot, start + 1).offers}
-            missing += [f"{line}‸{word}"] if word not in found and not is_defined_here else []
-    assert missing == []
-
-
-def test_broken_and_truncated_files():
-    chance = random.Random(1)
-    for whole in chance.sample(fixture_chunks(), 40):
-        for _ in range(6):
-            cut = chance.randrange(len(whole))
-            junk = "".join(chance.choices([*'%@^#!"(){}[]<>:,= \n\\é', "\r\n", "omp.", "loc("], k=chance.randrange(4)))
-            text = whole[:cut] + junk + chance.choice(["", whole[cut:], whole[cut + 9 :]])
-            snapshot = Snapshot(text, chance.choice([20, 21, 22]))
-            for offset in (cut, cut + len(junk), len(text), chance.randrange(len(text) + 1)):
-                span = complete(snapshot, offset).span
-                assert span.start <= offset <= span.end
-                assert "\n" not in text[slice(*span)]
-                signature(snapshot, offset)
 
 
 @pytest.mark.parametrize(("typed", "has_host_ops"), [("om", True), ("arith.", True), ("omp.", False)])

@@ -1,8 +1,8 @@
 import pytest
 
-from omp_acc_lsp.ide.flang_names import decode
 from omp_acc_lsp.ide.outline import outline
 from omp_acc_lsp.ide.short_types import abbreviated
+from omp_acc_lsp.model.flang_names import decode
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Edit, Span
 

@@ -59,10 +59,6 @@ def hints(text):
     return [d for d in Analysis(text, 22).diagnostics if d.code == "unused-declaration"]
 
 
-def translation(text, release=22):
-    return llvm.run("mlir-translate", text, "--mlir-to-llvmir", release=release)
-
-
 def loop(body="", bounds="(%n) to (%n) step (%n)"):
     """The region of a loop wrapper."""
     return f"{{\nomp.loop_nest (%i) : i32 = {bounds} {{\n{body}\nomp.yield\n}}\n}}"

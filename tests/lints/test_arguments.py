@@ -1,6 +1,7 @@
 import pytest
 
-from lints.checks import SUM, WORD, check, fixed, function, loop, map_of, translation
+from lints.checks import SUM, WORD, check, fixed, function, loop, map_of
+from support import llvm
 
 
 def test_a_surplus_argument_breaks_translation():
@@ -13,7 +14,7 @@ def test_a_surplus_argument_breaks_translation():
         }
     """)
     )
-    assert translation(text).outcome != "accepts"
+    assert llvm.translation(text).outcome != "accepts"
 
 
 def test_swapped_arguments_are_reported_once():

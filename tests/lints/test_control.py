@@ -1,6 +1,7 @@
 import pytest
 
-from lints.checks import check, fixed, function, loop, region, translation
+from lints.checks import check, fixed, function, loop, region
+from support import llvm
 
 BARRIER = "omp.barrier // warning partial-barrier"
 
@@ -121,4 +122,4 @@ def test_a_loop_that_yields_a_value_crashes_translation():
     text = check(
         function(f"omp.wsloop {loop().replace('omp.yield', 'omp.yield(%n : i32) // warning stray-terminator')}")
     )
-    assert translation(text).outcome == "crashes"
+    assert llvm.translation(text).outcome == "crashes"

@@ -1,6 +1,7 @@
 import pytest
 
-from lints.checks import check, function, translation
+from lints.checks import check, function
+from support import llvm
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_a_mapper_without_its_argument_crashes_translation():
     """),
         "}",
     )
-    assert translation(text).outcome == "crashes"
+    assert llvm.translation(text).outcome == "crashes"
 
 
 @pytest.mark.parametrize("arguments", ["%x: !fir.ref<f32>", "%x: i32", "%x: !fir.ref<i32>, %y: !fir.ref<i32>"])

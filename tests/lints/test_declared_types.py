@@ -1,6 +1,6 @@
 import pytest
 
-from lints.checks import SUM, WORD, check, fixed, function, loop, region, text_of, translation
+from lints.checks import SUM, WORD, check, fixed, function, loop, region, text_of
 from support import llvm
 from support.marks import findings
 
@@ -138,7 +138,7 @@ omp.declare_reduction @sum : !llvm.ptr alloc {
 def test_byref(declaration, byref, release):
     construct = f"omp.parallel reduction({byref}@sum %x -> %mine : !llvm.ptr) {{ // warning byref-mismatch"
     text = check(declaration, function(f"{construct}\nomp.terminator\n}}"), release=release)
-    assert translation(fixed(text, release), release).outcome == "accepts"
+    assert llvm.translation(fixed(text, release), release).outcome == "accepts"
     fixed(llvm.generic_form(text, release), release)
 
 

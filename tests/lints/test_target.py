@@ -1,6 +1,7 @@
 import pytest
 
-from lints.checks import check, fixed, function, loop, map_of, region, translation
+from lints.checks import check, fixed, function, loop, map_of, region
+from support import llvm
 
 DEVICE = "module attributes {omp.is_target_device = true} {\n"
 LOAD = "%v = llvm.load %d : !llvm.ptr -> i32\n"
@@ -29,8 +30,8 @@ def marked_loop(bounds, comment):
 def test_bounds_are_passed_through_host_eval(clauses, bounds, release):
     distribute = f"omp.distribute {marked_loop(bounds, 'warning missing-host-eval: crashes')}"
     text = check(kernel(f"{LOAD}omp.teams {region(distribute)}", clauses), release=release)
-    assert translation(text, release).outcome == "crashes"
-    assert translation(fixed(text, release), release).outcome == "accepts"
+    assert llvm.translation(text, release).outcome == "crashes"
+    assert llvm.translation(fixed(text, release), release).outcome == "accepts"
 
 
 def test_a_device_module_computes_its_own_bounds():

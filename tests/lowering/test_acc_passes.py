@@ -1,24 +1,23 @@
 """The acc passes give what their namesakes in `mlir-opt` give."""
 
-import os
 import random
 import re
-from pathlib import Path
 
 import pytest
 
-from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named, run_passes
+from omp_acc_lsp.lowering import pipeline
+from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
 from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm
 from support.dumps import all_ops
-from support.fixtures import chunks, fixture_chunks
+from support.fixtures import chunks, fixture_chunks, required_corpus
 
 DATA, SERIAL, SCF = PASSES = ("openacc-legalize-data-values", "acc-legalize-serial", "convert-openacc-to-scf")
 GENERIC = "--mlir-print-op-generic"
 
 
 def lowered(text, name):
-    return run_passes(Analysis(text, 22), passes_named([name]))
+    return pipeline.lowered(Analysis(text, 22), passes_named([name])).text
 
 
 def tidied(name):
@@ -122,9 +121,7 @@ def test_on_flang_output(program):
 
 @pytest.mark.parametrize("name", PASSES)
 def test_on_a_corpus(name):
-    if not os.environ.get("OMP_ACC_LSP_CORPUS"):
-        pytest.skip("OMP_ACC_LSP_CORPUS names no folder of .mlir files")
-    files = sorted(Path(os.environ["OMP_ACC_LSP_CORPUS"]).rglob("*.mlir"))
+    files = required_corpus()
     texts = [
         chunk
         for file in files

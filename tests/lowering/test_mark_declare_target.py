@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named, run_passes
+from omp_acc_lsp.lowering import pipeline
+from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
 from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm, samples
 from support.marks import marked
@@ -13,7 +14,7 @@ NOHOST = "omp.declare_target = #omp.declaretarget<device_type = (nohost), captur
 
 
 def lowered(text, at=None):
-    return run_passes(Analysis(text), passes_named([PASS]), at=at)
+    return pipeline.lowered(Analysis(text), passes_named([PASS]), at=at).text
 
 
 def assert_same_as_fir_opt(text):
@@ -91,5 +92,5 @@ def test_only_the_chunk_at_the_cursor_counts():
 
 
 def test_release_21_gets_a_mark_that_it_can_read():
-    marked = run_passes(Analysis(samples.OFFLOAD, 21), passes_named(["omp-mark-declare-target"]))
+    marked = pipeline.lowered(Analysis(samples.OFFLOAD, 21), passes_named([PASS])).text
     assert "device_type = (nohost)" in llvm.printed(marked, release=21)

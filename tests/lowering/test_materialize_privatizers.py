@@ -243,7 +243,7 @@ def test_branches_in_fir_reach_llvm_ir():
         }"""
     nest = NEST.replace(USE, "fir.store %i to %a : !fir.ref<i32>")
     result = materialized(text.replace("LOOP", f"omp.wsloop private(@p %x -> %a : !fir.ref<i32>) {{\n{nest}\n}}"))
-    running.llvm_ir(running.final_mlir(result))
+    running.llvm_ir(llvm.final_mlir(result))
 
 
 def test_it_is_offered_in_a_construct_and_on_its_privatizer():
@@ -270,7 +270,7 @@ def test_llvm_accepts_what_becomes_of_flangs_output(name):
 @pytest.mark.parametrize("name", ["kinds", "loops", "mixed"])
 def test_programs_print_what_they_did_before(name, tmp_path):
     hlfir = flang.hlfir(ROOT / f"tests/lowering/programs/openmp/{name}.f90")
-    results = [lower(hlfir), lower(running.final_mlir(hlfir))]
+    results = [lower(hlfir), lower(llvm.final_mlir(hlfir))]
     assert all("`omp.task`" in note.message for result in results for note in result.notes)
     texts = [hlfir, *(result.text for result in results)]
     before, *after = (running.executable(text, tmp_path / f"program{index}") for index, text in enumerate(texts))

@@ -1,9 +1,7 @@
 """How much of what LLVM translates `omp-to-runtime` lowers too. With `-s`, the figures are printed."""
 
-import os
 import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +9,7 @@ from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.syntax.chunks import chunks_of
 from support import llvm, running
+from support.fixtures import corpus_files
 
 FOLDER = re.compile(r"llvm-([0-9]+)-target-llvmir")
 FOR_A_DEVICE = re.compile(r"omp\.is_(?:target_device|gpu) = true")
@@ -18,20 +17,15 @@ FOR_A_DEVICE = re.compile(r"omp\.is_(?:target_device|gpu) = true")
 
 def host_chunks():
     """Of the folders that hold a release's tests from `mlir/test/Target/LLVMIR`."""
-    corpus = os.environ.get("OMP_ACC_LSP_CORPUS")
-    for file in sorted(Path(corpus).rglob("*.mlir")) if corpus else ():
+    for file in corpus_files():
         if release := FOLDER.fullmatch(file.parent.name):
             for number, (_, text) in enumerate(chunks_of(file.read_text())):
                 if running.omp_ops(text) and not FOR_A_DEVICE.search(text):
                     yield f"{file.name}, chunk {number}", text, int(release[1])
 
 
-def translation(text, release):
-    return llvm.run("mlir-translate", text, "--mlir-to-llvmir", release=release)
-
-
 def test_most_chunks_are_lowered_and_the_rest_are_refused_by_name():
-    chunks = [chunk for chunk in host_chunks() if translation(*chunk[1:]).outcome == "accepts"]
+    chunks = [chunk for chunk in host_chunks() if llvm.translation(*chunk[1:]).outcome == "accepts"]
     if not chunks:
         pytest.skip("OMP_ACC_LSP_CORPUS names no folder that has one like llvm-21-target-llvmir")
     refusals = Counter()
@@ -42,7 +36,7 @@ def test_most_chunks_are_lowered_and_the_rest_are_refused_by_name():
             refusals[f"{refusal}: {refusal.diagnostics[0].message}"] += 1
             continue
         assert not running.omp_ops(result), name
-        verdict = translation(result, release)
+        verdict = llvm.translation(result, release)
         assert verdict.outcome == "accepts", f"{name}: {verdict.complaint[:500]}"
     done = len(chunks) - refusals.total()
     print(f"\n{done} of {len(chunks)} lowered", *(f"{n} {why}" for why, n in refusals.most_common()), sep="\n")

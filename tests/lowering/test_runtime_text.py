@@ -1,53 +1,11 @@
-"""What `omp-to-runtime` writes, what it leaves alone and what it refuses, for a module and for one construct."""
+"""What `omp-to-runtime` writes, what it leaves alone and what it refuses."""
 
 import re
-from textwrap import dedent
 
 import pytest
 
-from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
-from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.findings import Severity
+from lowering.runtime_sources import BARRIER, MAP, PROGRAMS, function, loop, lower, refusal, region, valid
 from support import flang, llvm, running
-from support.tools import ROOT
-
-PROGRAMS = ROOT / "tests/lowering/programs/runtime"
-
-
-def function(body, before=""):
-    lines = "".join(f"  {line}\n" for line in dedent(body).strip().split("\n"))
-    return f"{before}llvm.func @f(%x: !llvm.ptr, %n: i32, %c: i1) {{\n{lines}  llvm.return\n}}\n"
-
-
-def loop(wrapper, body=""):
-    return f"{wrapper} {{\n  omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {{\n    {body}\n    omp.yield\n  }}\n}}"
-
-
-def region(header, body=""):
-    return f"{header} {{\n{body}\n  omp.terminator\n}}"
-
-
-def lower(source, release="auto"):
-    """Just the construct at the cursor, if there is one."""
-    passes = [pass_for([source.index("‸")])] if "‸" in source else passes_named(["omp-to-runtime"])
-    return lowered(Analysis(source.replace("‸", ""), release), passes)
-
-
-def valid(source):
-    text = lower(source).text
-    assert not [found.message for found in Analysis(text).diagnostics if found.severity is Severity.ERROR]
-    running.llvm_ir(text)
-    return text
-
-
-def refusal(source):
-    """The text that it points at, and what it says."""
-    with pytest.raises(RefusedError) as refused:
-        lower(source)
-    [obstacle] = refused.value.diagnostics
-    return source.replace("‸", "")[slice(*obstacle.span)], obstacle.message
-
 
 READABLE = function("""
     // before
@@ -184,8 +142,6 @@ def test_a_foreign_attribute_is_not_dropped_in_silence():
 
 
 CANCEL = "omp.cancel cancellation_construct_type(parallel)"
-BARRIER = function("omp.barrier")
-MAP = "%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr\n"
 ENDLESS = "llvm.br ^again\n^again:\nllvm.br ^again"
 PRIVATIZED = region("omp.parallel private(@p %x -> %mine : !llvm.ptr)", "llvm.store %n, %mine : i32, !llvm.ptr")
 
@@ -243,54 +199,6 @@ def test_a_refusal_names_its_place_and_reason(source, place, words):
     found, message = refusal(source)
     assert found == place
     assert words in message
-
-
-# ---- One construct
-
-SECTIONS = region("omp.sections", region("omp.section", "llvm.store %n, %x : i32, !llvm.ptr"))
-COMPOSITE = region(
-    "omp.parallel", f"omp.wsloop {{\n{loop('omp.simd', 'omp.flush')} {{omp.composite}}\n}} {{omp.composite}}"
-)
-
-
-@pytest.mark.parametrize(
-    ("body", "staying"),
-    [
-        (region("omp.parallel", "‸omp.barrier\nomp.taskwait"), "parallel taskwait"),
-        (region("‸omp.parallel", loop("omp.wsloop")) + "\nomp.barrier", "wsloop loop_nest barrier"),
-        (region("omp.parallel", SECTIONS.replace("llvm.store", "‸llvm.store")), "parallel"),
-        (COMPOSITE.replace("omp.loop_nest", "‸omp.loop_nest"), "parallel flush"),
-        (loop("‸omp.wsloop ordered(0)", region("omp.ordered.region", "omp.flush")), "flush"),
-        # Left to LLVM's translation, the second would get another lock.
-        ("\n".join([region("‸omp.critical"), region("omp.single", region("omp.critical"))]), "single"),
-    ],
-)
-def test_one_construct_takes_along_only_what_it_must(body, staying):
-    left = running.omp_ops(valid(function(body))) - {"omp.terminator", "omp.yield"}
-    assert left == {f"omp.{name}" for name in staying.split()}
-
-
-def test_the_stack_slots_of_one_construct_stay_out_of_loops():
-    text = valid(function(MAP + region("omp.target_data map_entries(%m : !llvm.ptr)", loop("‸omp.wsloop"))))
-    assert text.rindex("llvm.alloca") < text.index("omp.target_data")
-
-
-def test_outside_any_construct_a_whole_function_is_lowered():
-    other = BARRIER.replace("@f", "@g")
-    text = valid("‸" + function(region("omp.parallel", "omp.barrier")) + other)
-    assert text.endswith(other)
-    assert not running.omp_ops(text.removesuffix(other))
-
-
-@pytest.mark.parametrize("name", ["critical_names", "sections_reduction", "task_depend"])
-def test_a_program_prints_the_same_with_every_other_construct_lowered(name, tmp_path):
-    module = flang.final_mlir(PROGRAMS / f"{name}.f90")
-    expected = running.output(running.executable(module, tmp_path / "theirs"), 4)
-    starts = [found.start(1) for found in re.finditer(r"(?m)^    +(omp\.(?!terminator|yield))", module)]
-    for offsets in (starts[::2], starts[1::2]):
-        text = lowered(Analysis(module), [pass_for(offsets)]).text
-        assert "@__kmpc_" in text
-        assert running.output(running.executable(text, tmp_path / "ours"), 4) == expected
 
 
 def test_generic_form_with_locations_gives_the_same_program(tmp_path):

@@ -1,16 +1,12 @@
 """Our errors against the real verifier's, on slips and on any folder of MLIR."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from omp_acc_grammar.table import RELEASES
 from support import differential
-from support.fixtures import chunks
-
-CORPUS = "OMP_ACC_LSP_CORPUS"
+from support.fixtures import chunks, required_corpus
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -23,11 +19,9 @@ def test_on_mutants(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_on_a_corpus(release):
-    if not os.environ.get(CORPUS):
-        pytest.skip(f"{CORPUS} names no folder of .mlir files")
     labelled = {
         re.sub(r"//.*expected-(?:error|warning|note|remark).*", "", chunk): f"{file}, chunk {number}"
-        for file in sorted(Path(os.environ[CORPUS]).rglob("*.mlir"))
+        for file in required_corpus()
         for number, chunk in enumerate(chunks(file.read_text(encoding="utf-8")))
     }
     assert labelled

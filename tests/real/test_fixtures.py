@@ -33,4 +33,4 @@ def test_the_example_that_crashes_later_does():
     text = (ROOT / "examples/broken/crashes_later.mlir").read_text()
     assert [d.severity for d in findings(text)] == ["warning"]
     assert llvm.verdict(text).outcome == "accepts"
-    assert llvm.run("mlir-translate", text, "--mlir-to-llvmir").outcome == "crashes"
+    assert llvm.translation(text).outcome == "crashes"

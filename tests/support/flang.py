@@ -43,6 +43,4 @@ def generic(program):
 
 
 def final_mlir(program, *flags):
-    """In the llvm and omp dialects only."""
-    command = [llvm_tool("tco"), "--emit-final-mlir", "-o", "-"]
-    return subprocess.run(command, input=hlfir(program, *flags), capture_output=True, text=True, check=True).stdout
+    return llvm.final_mlir(hlfir(program, *flags))

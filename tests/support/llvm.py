@@ -46,3 +46,15 @@ def printed(text, *flags, release=22):
 
 def generic_form(text, release=22):
     return printed(text, "--mlir-print-op-generic", release=release)
+
+
+def translation(text, release=22):
+    return run("mlir-translate", text, "--mlir-to-llvmir", release=release)
+
+
+def final_mlir(fir):
+    """In the llvm and omp dialects only."""
+    command = [llvm_tool("tco"), "--emit-final-mlir", "-o", "-"]
+    done = subprocess.run(command, input=fir, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

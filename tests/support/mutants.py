@@ -3,7 +3,7 @@
 import random
 import re
 
-_TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
+TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
 _CLAUSE = re.compile(r" [a-zA-Z_]+\((?:[^()]|\([^()]*\))*\)")
 _ENTRY = re.compile(r"(?<=[{ ])[\w.]+ = (?:[^,<>\[\]{}]|<(?:[^<>]|<[^<>]*>)*>|\[(?:[^][]|\[[^][]*\])*\])+(?:, )?")
 _OWN_OP = re.compile(r'^\s*(?:%[^=]*= )?"?((?:omp|acc)\.[\w.]+)')
@@ -53,10 +53,10 @@ class Mutator:
         return same if len(same) > 3 and self.random.random() < 0.8 else self.lines
 
     def slip_drop_token(self, line, *_):
-        return self._replace(line, _TOKEN, lambda _: "")
+        return self._replace(line, TOKEN, lambda _: "")
 
     def slip_double_token(self, line, *_):
-        return self._replace(line, _TOKEN, lambda token: f"{token} {token}")
+        return self._replace(line, TOKEN, lambda token: f"{token} {token}")
 
     def slip_drop_letter(self, line, *_):
         return self._replace(line, r"\w", lambda _: "")

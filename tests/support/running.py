@@ -15,12 +15,8 @@ def _run(command, **options):
     return done.stdout
 
 
-def final_mlir(hlfir):
-    return _run([llvm_tool("tco"), "--emit-final-mlir", "-o", "-"], input=hlfir)
-
-
 def llvm_ir(module, release=22):
-    result = llvm.run("mlir-translate", module, "--mlir-to-llvmir", release=release)
+    result = llvm.translation(module, release)
     assert result.outcome == "accepts", result.complaint[:1000]
     return result.output
 
@@ -29,7 +25,7 @@ def executable(module, path, *others, release=22):
     """From a module in FIR or in the llvm dialect, linked with the object files `others`."""
     source = path.with_suffix(".ll")
     is_fir = "func.func" in module and llvm.uses_fir(module)  # tco's own output keeps some of FIR's attributes
-    source.write_text(llvm_ir(final_mlir(module) if is_fir else module, release))
+    source.write_text(llvm_ir(llvm.final_mlir(module) if is_fir else module, release))
     _run([llvm_tool("flang-new"), "-fopenmp", source, *others, "-o", path])
     return path
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.ide.source_names import boxed_name, source_name
 from omp_acc_lsp.model.clauses import ClauseEntry, arguments_of, clause_ranges
 from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.model.maps import map_type_in_words
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.source_names import boxed_name, source_name
 
 _MOST_NAMES = 8
 

@@ -11,13 +11,13 @@ from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ide.directive_hover import data_op_facts, device_types_table, directive_block
 from omp_acc_lsp.ide.name_hover import describe_name, name_at
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.ide.source_names import flang_name
 from omp_acc_lsp.ide.symbol_hover import describe_symbol
 from omp_acc_lsp.ide.targets import AliasDefinition, ClauseKeyword, OpName, Symbol, Target, target_at
 from omp_acc_lsp.model.clauses import clause_ranges, entry_of
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
 from omp_acc_lsp.model.ir import Block, Op, Value
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.source_names import flang_name
 from omp_acc_lsp.text.phrases import counted
 from omp_acc_lsp.text.spans import Span
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.ide import markdown as md
-from omp_acc_lsp.ide.flang_names import FlangName, decode, privatized_variable
+from omp_acc_lsp.model.flang_names import FlangName, decode, privatized_variable
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.spans import Span

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.places import spans_of_tokens, spans_of_uses
 from omp_acc_lsp.ide.symbol_uses import spans_of, uses_of
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
 from omp_acc_lsp.model.clauses import entry_of
@@ -56,7 +55,7 @@ def highlights(snapshot: Snapshot, offset: int) -> list[Highlight]:
         return []
     if isinstance(target.entity, Value):
         uses = _value_uses(target.entity, snapshot, offset)
-        writes = dict(zip(spans_of_uses(snapshot, uses), map(_is_stored_to, uses), strict=True))
+        writes = {snapshot.span_of(use.place): _is_stored_to(use) for use in uses}
     else:
         writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset, whole_paths=False), False)
     writes[snapshot.span_of(defined)] = True
@@ -92,7 +91,7 @@ def _definition_of(entity: Entity) -> Place | None:
 def _uses_of(entity: Entity, snapshot: Snapshot, offset: int, *, whole_paths: bool) -> Iterable[Span]:
     match entity:
         case Value():
-            return spans_of_uses(snapshot, _value_uses(entity, snapshot, offset))
+            return (snapshot.span_of(use.place) for use in _value_uses(entity, snapshot, offset))
         case Block(region=region, label=label) if region and label:
             return branches_to(snapshot, region, label.tokens[0])
         case Symbol(declaration):
@@ -104,7 +103,7 @@ def _uses_of(entity: Entity, snapshot: Snapshot, offset: int, *, whole_paths: bo
 
 def branches_to(snapshot: Snapshot, region: Region, name: str) -> Iterator[Span]:
     tokens = ((op, index) for op in region.ops for index in op.node.reading.successors if op.node.tokens[index] == name)
-    return spans_of_tokens(snapshot, tokens)
+    return (snapshot.span_of(op.token_place(index)) for op, index in tokens)
 
 
 def mentions_of_alias(snapshot: Snapshot, chunk: Chunk, name: str) -> Iterator[Span]:

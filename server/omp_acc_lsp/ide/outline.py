@@ -7,10 +7,10 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ide.directives.nests import combined_name
-from omp_acc_lsp.ide.flang_names import declared_by
 from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ide.symbol_hover import symbol_kind
 from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model.flang_names import declared_by
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot

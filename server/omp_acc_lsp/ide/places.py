@@ -1,12 +1,11 @@
-"""Goes between offsets and ops, for many of them at once. One at a time, each would cost the length of its op."""
+"""Goes between offsets and ops, for many of them at once."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 
-from omp_acc_lsp.model.ir import Op, Place, Use
+from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.syntax.tree import Segment
@@ -42,17 +41,3 @@ def op_finder(snapshot: Snapshot) -> Callable[[int], Op | None]:
         return op
 
     return op_at
-
-
-def spans_of_tokens(snapshot: Snapshot, tokens: Iterable[tuple[Op, int]]) -> Iterator[Span]:
-    """Quickest with the tokens of an op together."""
-    latest = None
-    for op, index in tokens:
-        if op is not latest:
-            latest, passed, rest = op, list[Span](), op.node.token_spans(op.segment.text)
-        passed += islice(rest, max(index + 1 - len(passed), 0))
-        yield snapshot.span_of(Place(op.segment, passed[index]))
-
-
-def spans_of_uses(snapshot: Snapshot, uses: Iterable[Use]) -> Iterator[Span]:
-    return spans_of_tokens(snapshot, ((op, op.node.reading.operands[position].token) for op, position in uses))

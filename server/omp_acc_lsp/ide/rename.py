@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.navigation import branches_to, mentions_of_alias
-from omp_acc_lsp.ide.places import spans_of_uses
 from omp_acc_lsp.ide.targets import AliasDefinition, Symbol, target_at
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Block, Op, Place, Value
@@ -155,7 +154,7 @@ def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
     first = value.index - value.number
     values = value.op.results[first : first + value.size] if value.op else [value]
     unit = snapshot.home_of(value.owner).unit
-    return list(spans_of_uses(snapshot, (use for each in values for use in unit.uses_of(each))))
+    return [snapshot.span_of(use.place) for each in values for use in unit.uses_of(each)]
 
 
 def _scope(snapshot: Snapshot, value: Value) -> Span:

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.brackets import CLOSERS
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.spans import Span
 
 # An unclosed string takes the rest of its line, or each quote in it would be tried again.
 _ATOM = re.compile(rf"//.*|@?{t.QUOTED}|\".*|[%^!#@]{t.SUFFIX}|{t.NAME}|{t.NUMBER}|->|(?<=\s)[<>]=|\S")
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _PUNCTUATION = frozenset(",:=()[]{}<>")
 
 
@@ -103,7 +103,7 @@ def _groups(atoms: Iterable[tuple[str, Span]]) -> Iterator[Span]:
         else:
             if opened and (previous == "," or not opened[-1][3]):
                 opened[-1][3].append(span.start)
-            if atom in _CLOSERS:
+            if atom in CLOSERS:
                 is_named = last.end == span.start and (previous[-1:].isalnum() or previous.endswith("_"))
-                opened.append((_CLOSERS[atom], last.start if is_named else span.start, span, []))
+                opened.append((CLOSERS[atom], last.start if is_named else span.start, span, []))
         previous, last = atom, span

@@ -8,13 +8,13 @@ from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ide.directive_hover import directive_block
 from omp_acc_lsp.ide.directives.reductions import operator_of
-from omp_acc_lsp.ide.flang_names import declared_by
 from omp_acc_lsp.ide.name_hover import describe_name
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ide.symbol_uses import uses_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.declare_target import FUNCTIONS, mark_of
 from omp_acc_lsp.model.device_functions import device_functions
+from omp_acc_lsp.model.flang_names import declared_by
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token

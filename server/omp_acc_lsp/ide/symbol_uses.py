@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from heapq import merge
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.places import op_finder, spans_of_tokens, start_of
+from omp_acc_lsp.ide.places import op_finder, start_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
@@ -61,10 +61,9 @@ def mentions_in(op: Op) -> list[Mention]:
 
 
 def spans_of(snapshot: Snapshot, mentions: Iterable[Mention], *, whole: bool = False) -> list[Span]:
-    mentions = list(mentions)
-    tokens = spans_of_tokens(snapshot, ((mention.op, mention.token) for mention in mentions))
-    names = (mention.name.whole if whole else mention.name.span for mention in mentions)
-    return [name.shifted(token.start) for name, token in zip(names, tokens, strict=True)]
+    return [
+        snapshot.span_of(op.place_within(token, name.whole if whole else name.span)) for op, token, name in mentions
+    ]
 
 
 def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:

@@ -7,12 +7,12 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import Node
 
 NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
-FUNCTIONS = ("func.func", "llvm.func")
 _EXIT = "omp.yield"
 
 

@@ -93,11 +93,6 @@ def _errors_in(analysis: Analysis, chunks: Sequence[Chunk]) -> list[Diagnostic]:
     ]
 
 
-def run_passes(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> str:
-    """`lowered`, without the notes."""
-    return lowered(analysis, passes, at=at).text
-
-
 def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> Lowered:
     """The text after the passes. With an offset `at`, only the chunk there counts. `analysis` is edited."""
     original = analysis.buffer.text

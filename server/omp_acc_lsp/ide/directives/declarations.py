@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.ide import flang_names
 from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.acc_data import keyword_and_modifier
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text
@@ -12,11 +11,11 @@ from omp_acc_lsp.ide.directives.omp import hint_clause
 from omp_acc_lsp.ide.directives.omp_maps import map_clauses
 from omp_acc_lsp.ide.directives.reductions import identifier_of, operator_of
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.ide.source_names import source_name
-from omp_acc_lsp.model import symbols
+from omp_acc_lsp.model import flang_names, symbols
 from omp_acc_lsp.model.declare_target import mark_of
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.source_names import source_name
 
 _INTRINSIC_TYPES = {
     **{f"i{8 * kind}": f"integer({kind})" for kind in (1, 2, 4, 8, 16)},

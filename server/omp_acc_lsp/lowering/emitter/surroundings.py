@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from omp_acc_lsp.lowering.emitter.directive import DirectiveError, Part
 from omp_acc_lsp.lowering.emitter.integers import Integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
 from omp_acc_lsp.model.dominance import Dominance
+from omp_acc_lsp.model.flang_names import variable_name
 from omp_acc_lsp.model.ir import Block, Op, Value
 from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.rules.fixes.variables import variable_of
@@ -18,8 +18,6 @@ from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 _DECLARES = ("hlfir.declare", "fir.declare")
-# In flang's uniqued names, capitals mark the parts: `E` is before a variable's name, and `EC` before a constant's.
-_UNIQUED = re.compile(r"_Q\w*EC?([a-z_][a-z0-9_$]*)")
 
 
 def visible_at(block: Block, passed: int) -> Iterator[Value]:
@@ -43,10 +41,7 @@ def _source_name(value: Value) -> str:
     if value.op is None or value.index:
         return ""
     stated = value.op.attributes.get("uniq_name" if value.op.name in _DECLARES else "bindc_name")
-    if stated is None:
-        return ""
-    uniqued = _UNIQUED.fullmatch(stated.text)
-    return uniqued[1] if uniqued else stated.text
+    return (variable_name(stated.text) or stated.text) if stated else ""
 
 
 class Surroundings:

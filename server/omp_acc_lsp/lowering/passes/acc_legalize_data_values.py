@@ -13,11 +13,11 @@ from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.dominance import Dominance
 from omp_acc_lsp.model.ir import Block, Op, Use, Value
 from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.rules.fixes.stated_types import with_stated_type
 from omp_acc_lsp.text.phrases import quoted
 
-_COMPUTE = ("acc.parallel", "acc.serial", "acc.kernels")
 _DATA = ("dataClauseOperands",)
 _ALL_CLAUSES = (*_DATA, "reductionOperands", "privateOperands", "firstprivateOperands")
 # The clauses whose copies replace their variables, in the order in which they get the chance.
@@ -85,7 +85,7 @@ class _Substitution:
     def _replace(self, variable: Value, copy: Value, construct: Op, covers: Callable[[Op], bool]) -> None:
         kept = []
         for use in self._uses[variable]:
-            computing = [op for op in use.op.ancestors() if op.name in _COMPUTE]
+            computing = [op for op in use.op.ancestors() if op.name in COMPUTE_CONSTRUCTS]
             if covers(use.op) and (computing or construct.name not in _HOST_REGIONS):
                 self.values[use] = copy
                 self.causes[use] += [construct, *computing]

@@ -10,6 +10,7 @@ from omp_acc_lsp.lowering.inlining import exits_of, is_used
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
 from omp_acc_lsp.model.clauses import arguments_of
+from omp_acc_lsp.model.flang_names import privatized_variable
 from omp_acc_lsp.model.ir import Op, Region, Use, Value
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.symbols import declared_name
@@ -20,7 +21,6 @@ GROUP = "private_vars"
 NEEDS_BARRIER = "private_needs_barrier"
 ATTRIBUTES = ("private_syms", NEEDS_BARRIER)
 
-_FLANG_NAME = re.compile(r"@_Q\w*E([a-z]\w*?)_(?:first)?private_")
 _ALLOCA_SPACE = re.compile(r'(?:alloca_memory_space"?\s*[=,]\s*|data_layout\s*=\s*"(?:[^"]*-)?A)([1-9][0-9]*)')
 _FIR_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
 # The lengths of what a descriptor or a record holds are no part of its own size.
@@ -39,8 +39,8 @@ class Variable(NamedTuple):
     @property
     def stem(self) -> str:
         """For the names of new values: the Fortran variable, if flang named the privatizer."""
-        found = _FLANG_NAME.match(self.symbol)
-        return found[1] if found else self.argument.name[1:]
+        found = privatized_variable(self.symbol[1:])
+        return found.name if found else self.argument.name[1:]
 
     @property
     def setup(self) -> Region | None:

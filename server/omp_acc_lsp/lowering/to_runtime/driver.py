@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from omp_acc_lsp.lowering.fresh_names import names_in
-from omp_acc_lsp.lowering.inlining import FUNCTIONS
 from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedError
@@ -21,6 +20,7 @@ from omp_acc_lsp.lowering.to_runtime.table import (
     foreign_attributes,
     is_description,
 )
+from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules import remedies

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.flang_names import variable_name
 from omp_acc_lsp.model.ir import Value
+from omp_acc_lsp.model.source_names import name_in_signature
 
 _NUMBERED = re.compile(r"%(?:arg)?[0-9]+")
-_IN_GLOBAL = re.compile(r"@_Q\w*EC?([a-z]\w*)", re.ASCII)
-_IN_PARAMETER = re.compile(r'\bfir\.bindc_name\s*=\s*"(\w+)"')
 _PLAIN = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _LONGEST_CHAIN = 32  # maps may name each other in a block that nothing reaches
 
@@ -30,25 +30,18 @@ def source_stem(value: Value) -> str | None:
             break
         value = outer.value
     name = _variable(value)
-    return name if name and _PLAIN.fullmatch(name) else None
+    return name if _PLAIN.fullmatch(name) else None
 
 
 def stem_for(value: Value) -> str:
     return source_stem(value) or value.name[1:]
 
 
-def _variable(value: Value) -> str | None:
+def _variable(value: Value) -> str:
+    """Unlike `source_name`, not what a value was loaded from: that would name a number after its address."""
     if value.op is None:
-        found = _IN_PARAMETER.search(_parameter_attributes(value))
-    elif symbol := value.op.attributes.get("global_name"):
-        found = _IN_GLOBAL.fullmatch(symbol.text)
-    else:
-        stated = value.op.attributes.get("bindc_name")
-        return stated.text if stated else None
-    return found[1] if found else None
-
-
-def _parameter_attributes(argument: Value) -> str:
-    """Where the custom form has them: after the name, a colon and the type."""
-    node = argument.owner.node
-    return "".join(node.tokens[argument.token + 3 : argument.token + 4]) if argument.node is node else ""
+        return name_in_signature(value)
+    if symbol := value.op.attributes.get("global_name"):
+        return variable_name(symbol.text.removeprefix("@"))
+    stated = value.op.attributes.get("bindc_name")
+    return stated.text if stated else ""

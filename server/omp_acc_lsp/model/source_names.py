@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from omp_acc_lsp.ide.flang_names import FlangName, decode
 from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.flang_names import FlangName, decode
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
 
@@ -82,6 +82,14 @@ def boxed_name(use: Use) -> str:
     return ""
 
 
+def name_in_signature(argument: Value) -> str:
+    """The `fir.bindc_name` of a function's argument in custom form: after its name, a colon and its type."""
+    node = argument.owner.node
+    after = node.tokens[argument.token + 3 : argument.token + 4] if argument.node is node else ()
+    match = _ARGUMENT_NAME.search(after[0]) if after else None
+    return unquoted(match[1]) if match else ""
+
+
 def _guises(value: Value | None) -> Iterator[Value]:
     for _ in range(_LONGEST_CHAIN):
         if value is None:
@@ -127,10 +135,7 @@ def _recorded_name(value: Value) -> str:
 def _argument_name(argument: Value) -> str:
     function = argument.owner
     if argument.node is function.node:
-        # The name, a colon, the type, and then the argument's attributes.
-        after = function.node.tokens[argument.token + 3 : argument.token + 4]
-        match = _ARGUMENT_NAME.search(after[0]) if after else None
-        return unquoted(match[1]) if match else ""
+        return name_in_signature(argument)
     if argument.block.region is None or argument.block is not argument.block.region.blocks[0]:
         return ""
     attributes = function.items("arg_attrs")[argument.index : argument.index + 1]

@@ -1,0 +1,52 @@
+"""Small modules, and what `omp-to-runtime` makes of them."""
+
+from textwrap import dedent
+
+import pytest
+
+from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
+from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Severity
+from support import running
+from support.tools import ROOT
+
+PROGRAMS = ROOT / "tests/lowering/programs/runtime"
+
+
+def function(body, before=""):
+    lines = "".join(f"  {line}\n" for line in dedent(body).strip().split("\n"))
+    return f"{before}llvm.func @f(%x: !llvm.ptr, %n: i32, %c: i1) {{\n{lines}  llvm.return\n}}\n"
+
+
+def loop(wrapper, body=""):
+    return f"{wrapper} {{\n  omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {{\n    {body}\n    omp.yield\n  }}\n}}"
+
+
+def region(header, body=""):
+    return f"{header} {{\n{body}\n  omp.terminator\n}}"
+
+
+def lower(source, release="auto"):
+    """Just the construct at the cursor, if there is one."""
+    passes = [pass_for([source.index("‸")])] if "‸" in source else passes_named(["omp-to-runtime"])
+    return lowered(Analysis(source.replace("‸", ""), release), passes)
+
+
+def valid(source):
+    text = lower(source).text
+    assert not [found.message for found in Analysis(text).diagnostics if found.severity is Severity.ERROR]
+    running.llvm_ir(text)
+    return text
+
+
+def refusal(source):
+    """The text that it points at, and what it says."""
+    with pytest.raises(RefusedError) as refused:
+        lower(source)
+    [obstacle] = refused.value.diagnostics
+    return source.replace("‸", "")[slice(*obstacle.span)], obstacle.message
+
+
+BARRIER = function("omp.barrier")
+MAP = "%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr\n"
