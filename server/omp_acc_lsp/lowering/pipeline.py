@@ -53,11 +53,6 @@ def passes_named(names: Sequence[str]) -> list[Pass]:
     return [all_passes()[name] for name in names]
 
 
-def edits_of(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> list[Edit]:
-    """Raises `UnsupportedError`."""
-    return _rewritten(pass_, snapshot, chunks).edits
-
-
 def _rewritten(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> Rewriter:
     rewriter = Rewriter(snapshot)
     for chunk in chunks:
