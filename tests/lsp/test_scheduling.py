@@ -3,6 +3,7 @@
 import pytest
 
 from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
+from omp_acc_lsp.syntax.limits import MOST_TOKENS_ON_LINE
 from support.pipes import (
     OTHER,
     PUBLISH,
@@ -16,10 +17,12 @@ from support.pipes import (
     hovering,
     initialized,
     opening,
+    position,
     request,
     span,
 )
-from support.samples import UNDEFINED
+from support.previewing import SHOWS_PREVIEWS
+from support.samples import PASS, UNDEFINED
 
 CANCELLED, MODIFIED, ASK_AGAIN = -32800, -32801, -32802
 LARGE = f"{UNDEFINED}//{'.' * LARGE_CHARACTERS}\n"
@@ -146,3 +149,21 @@ def test_settings_that_change_during_an_analysis_apply_to_what_is_published():
         server.send({"method": "workspace/didChangeConfiguration", "params": params}, command("release"))
         status = server.next("omp-acc-lsp/release")["params"]
         assert (status["release"], status["source"]) == (20, "editor")
+
+
+@pytest.mark.parametrize("padding", [0, LARGE_CHARACTERS], ids=["small", "large"])
+def test_a_command_sees_the_text_of_its_moment(padding):
+    text = f"//{'.' * padding}\n"
+    with initialized(capabilities=SHOWS_PREVIEWS) as server:
+        server.send(opening(text))
+        server.pushed()
+        preview = command("omp-acc-lsp.preview", {"uri": URI, "passes": [PASS]})
+        server.send(preview, changing(2, span(0, 0, 0), UNDEFINED))
+        assert server.outcome(preview).get("text") == text
+
+
+def test_a_text_past_a_limit_is_not_scanned_for_completions():
+    with initialized() as server:
+        server.send(opening(f"omp.\n{'+' * (MOST_TOKENS_ON_LINE + 1)}"))
+        for feature in ("completion", "signatureHelp"):
+            assert server.ask(asking(feature, position=position(0, 4))) is None

@@ -82,7 +82,12 @@ class Scheduler:
                 self.settled.set()
             return
         self.steps += 1
-        self._wake()
+        try:
+            self._take_step(lane)
+        finally:
+            self._wake()  # only now, so that a coroutine which this step has made is ahead of the next
+
+    def _take_step(self, lane: Lane | None) -> None:
         if lane:
             self._advance(lane)
         elif (uri := (message := self._queue.popleft()).uri) is not None:

@@ -91,7 +91,8 @@ def register(session: Session) -> None:
     @session.feature(lsp.TEXT_DOCUMENT_COMPLETION)
     def on_completion(params: lsp.CompletionParams) -> lsp.CompletionList | None:
         document = session.documents.get(params.text_document.uri)
-        if document is None:
+        # What is past a limit is not scanned for this either.
+        if document is None or not document.analysis.snapshot.is_read:
             return None
         found = complete(document.analysis.snapshot, document.offset(params.position))
         return lsp.CompletionList(is_incomplete=found.is_cut_short, items=_items(found, document, session))
@@ -99,5 +100,7 @@ def register(session: Session) -> None:
     @session.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
     def on_signature_help(params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
         document = session.documents.get(params.text_document.uri)
-        found = signature(document.analysis.snapshot, document.offset(params.position)) if document else None
+        if document is None or not document.analysis.snapshot.is_read:
+            return None
+        found = signature(document.analysis.snapshot, document.offset(params.position))
         return _help(found, session) if found else None
