@@ -8,6 +8,7 @@ from omp_acc_lsp.model import module
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules import verdicts
 from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.rules.reporting.fixing import fix_all
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.syntax import grafting
@@ -181,3 +182,41 @@ def test_the_ops_that_edits_replace_are_freed():
             if number in (0, 19):
                 counts.append(ops_alive())
     assert len(set(counts)) == 1
+
+
+def one_line_apart(text):
+    lines = text.splitlines(keepends=True)
+    return ("".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines)))
+
+
+@pytest.mark.parametrize("entry", [one for one in entries() if one.is_verifiers], ids=lambda one: one.code)
+def test_each_line_brings_a_rules_finding_or_takes_it_away(entry, monkeypatch):
+    """The finding may be far from the line, so this shows a rule that reads more than `scope.py` allows."""
+    monkeypatch.setattr(grafting, "SHORTEST_GRAFTED", 0)
+    wrong = entry.version("-")
+    analysis = Analysis(wrong)
+    found = analysis.diagnostics
+    for other in (entry.version("+"), *one_line_apart(wrong)):
+        for text, wanted in ((other, Analysis(other).diagnostics), (wrong, found)):
+            analysis.edit(Edit(Span(0, len(analysis.buffer.text)), text))
+            assert analysis.diagnostics == wanted
+
+
+def test_a_mark_that_is_found_only_in_the_text_of_a_declaration_reaches_its_users():
+    analysis = Analysis("""\
+llvm.mlir.global external @g() slip : i32 {
+  %zero = llvm.mlir.zero {mark} : i32
+  llvm.return %zero : i32
+}
+llvm.func @f() {
+  omp.target {
+    %address = llvm.mlir.addressof @g : !llvm.ptr
+    %read = llvm.load %address : !llvm.ptr -> i32
+    omp.terminator
+  }
+  llvm.return
+}
+""")
+    assert "unmarked-global" in codes(analysis)
+    replace(analysis, "{mark}", "{omp.declare_target}")
+    assert "unmarked-global" not in codes(analysis)

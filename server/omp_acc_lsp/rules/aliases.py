@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
+from omp_acc_lsp.model.fields import Context
 from omp_acc_lsp.model.ir import Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Finding
@@ -15,6 +18,9 @@ from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 # With a dot or a body it would be a dialect's own type or attribute.
 _ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
+_NEIGHBOURS = 25
+
+_sorted_aliases: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
 
 
 @unit_rule("undefined-alias")
@@ -35,9 +41,17 @@ def undefined_alias(scope: Scope) -> Iterator[Finding]:
     for op in scope.unit.verified_ops if undefined else ():
         for index, token in enumerate(op.node.tokens):
             if token in undefined and op.is_readable:
-                suggestion, place = nearest(token, aliases), op.token_place(index)
+                suggestion, place = nearest(token, _aliases_near(token, op.context)), op.token_place(index)
                 message = f"there is no alias named {quoted(token)}{did_you_mean(suggestion)}"
                 yield Finding(place, message, op.named_if_distant(place), respell(place, suggestion))
+
+
+def _aliases_near(name: str, context: Context) -> list[str]:
+    """In the alphabet. A file may have a hundred thousand, and as many slips."""
+    if (names := _sorted_aliases.get(context)) is None:
+        names = _sorted_aliases[context] = sorted(context.aliases)
+    index = bisect_left(names, name)
+    return names[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS]
 
 
 @chunk_rule("redefined-alias")

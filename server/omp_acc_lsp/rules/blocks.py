@@ -10,7 +10,7 @@ from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules.fields import has_sure_parent
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
 from omp_acc_lsp.rules.registry import fault_rule, has_regions, op_rule
@@ -32,8 +32,8 @@ def undefined_block(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op, token in scope.unit.faults.undefined_blocks:
-        blocks = op.block.region.blocks if op.block.region else []
+    for number, (op, token) in enumerate(scope.unit.faults.undefined_blocks):
+        blocks = op.block.region.blocks if op.block.region and number < MOST_EXPLAINED else []
         name, place = op.node.tokens[token], op.token_place(token)
         suggestion = nearest(name, [block.label.tokens[0] for block in blocks[1:200] if block.label])
         message = f"this region has no block named {quoted(name)}{did_you_mean(suggestion)}"
@@ -87,11 +87,6 @@ def entry_block(scope: Scope) -> Iterator[Finding]:
 
 def may_be_terminator(op: Op) -> bool:
     return op.definition is None or op.has_trait("IsTerminator")
-
-
-def terminator_of(block: Block) -> Op | None:
-    """The block's last op, if that is known to be a terminator."""
-    return block.ops[-1] if block.ops and block.ops[-1].has_trait("IsTerminator") else None
 
 
 def _whole_blocks(op: Op) -> list[Block]:

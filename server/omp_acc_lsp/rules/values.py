@@ -9,7 +9,7 @@ from omp_acc_lsp.model.clauses import entry_of, stands_for_a_descriptor
 from omp_acc_lsp.model.ir import Use, Value
 from omp_acc_lsp.model.unit import visible_values
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type
 from omp_acc_lsp.rules.registry import fault_rule
@@ -19,8 +19,6 @@ from omp_acc_lsp.syntax.reading import Tokens
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MOST_RELATED = 10
-# Looking for what was meant takes time in the size of the function, so only its first few slips get that.
-_MOST_EXPLAINED = 20
 
 _HOW_TO_PASS = {
     "omp.target": "; pass it in through `map_entries`, `private` or `host_eval`",
@@ -46,7 +44,7 @@ def undefined_value(scope: Scope) -> Iterator[Finding]:
     for number, (name, (use, *others)) in enumerate(scope.unit.faults.undefined.items()):
         related = [(other.place, "also used here") for other in others[:_MOST_RELATED]]
         related += use.op.named_if_distant(use.place)
-        if number >= _MOST_EXPLAINED:
+        if number >= MOST_EXPLAINED:
             yield Finding(use.place, f"{quoted(name)} is not defined", related)
         elif ended := _out_of_scope(name, use, scope):
             message = f"{quoted(name)} is not in scope here: the region that defines it has ended"

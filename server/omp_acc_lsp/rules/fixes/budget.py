@@ -6,6 +6,8 @@ from omp_acc_lsp.rules.scope import Scope
 
 # Building a remedy may take time in the size of the unit. Later faults get theirs once the first are mended.
 MOST_PER_UNIT = 40
+# So does looking for the name that was meant, which only the first few slips of a kind get.
+MOST_EXPLAINED = 20
 
 
 def can_afford(scope: Scope) -> bool:

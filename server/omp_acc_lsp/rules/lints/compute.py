@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.model import device_types
 from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.findings import Finding, Remedy, Severity
 from omp_acc_lsp.rules.registry import having, op_rule
 from omp_acc_lsp.rules.remedies import indented, insert_inside
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
-_COMPUTE = ("acc.parallel", "acc.serial", "acc.kernels")
 _TERMINATORS = {
     **dict.fromkeys(("acc.parallel", "acc.serial"), "acc.yield"),
     **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data", "acc.declare"), "acc.terminator"),
@@ -49,7 +49,7 @@ def clause_twice_for_device(op: Op, scope: Scope) -> Iterator[Finding]:
             seen.add(device)
 
 
-@op_rule("combined-mismatch", "acc.loop", *_COMPUTE, severity=Severity.WARNING)
+@op_rule("combined-mismatch", "acc.loop", *COMPUTE_CONSTRUCTS, severity=Severity.WARNING)
 def combined_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
     """The two halves of a combined construct, a compute op and its `acc.loop`, disagree about `combined`.
 
@@ -77,8 +77,8 @@ def combined_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(op.clause_place("combined"), message, severity=Severity.INFO)
         return
     claimed = f"acc.{mark.text.removesuffix('_loop')}"
-    compute = next((outer for outer in op.ancestors() if outer.name in _COMPUTE or outer.is_debris), None)
-    if claimed not in _COMPUTE or (compute and not compute.is_readable):
+    compute = next((outer for outer in op.ancestors() if outer.name in COMPUTE_CONSTRUCTS or outer.is_debris), None)
+    if claimed not in COMPUTE_CONSTRUCTS or (compute and not compute.is_readable):
         return
     if compute and compute.name == claimed:
         if "combined" not in compute.attributes:

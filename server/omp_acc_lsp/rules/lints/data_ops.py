@@ -263,7 +263,7 @@ def _storage(address: Value | None) -> object:
     """What tells one variable from another: an allocation, a global's name or a function's argument."""
     owner = memory.owner_of(address)
     if owner is None or owner.op is None:
-        is_parameter = owner and owner.owner.name in FUNCTIONS and owner.block is owner.owner.regions[0].blocks[0]
+        is_parameter = owner and owner.owner.name in FUNCTIONS and owner in owner.owner.regions[0].arguments
         return owner if is_parameter else None
     if owner.op.name in memory.GLOBAL_ADDRESSES:
         return next((reference.path for reference in references_of(owner.op)), None)

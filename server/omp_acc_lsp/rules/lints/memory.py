@@ -86,11 +86,11 @@ def is_user_call(op: Op) -> bool:
 
 def sources(value: Value, through: frozenset[str]) -> list[Value]:
     """`value` and what it is made from by such ops, nearest first. Broken text can have cycles."""
-    chain = [value]
+    chain = {value: None}
     while (op := value.op) and op.name in through and op.operands and op.operands[0] and op.operands[0] not in chain:
         value = op.operands[0]
-        chain.append(value)
-    return chain
+        chain[value] = None
+    return list(chain)
 
 
 def variable_of(value: Value | None) -> Value | None:

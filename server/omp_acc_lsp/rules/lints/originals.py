@@ -63,11 +63,13 @@ def _names_of(original: Value, construct: Op, scope: Scope) -> list[Value]:
     chain = memory.sources(original, memory.VIEWS)
     declares = [value.op for value in chain if value.op and value.op.name in memory.DECLARES]
     names = list(dict.fromkeys([*chain, *(result for declare in declares[:1] for result in declare.results)]))
+    seen = set(names)
     for name in names:
         for view in scope.derived(_views_by_value).get(name, ()):
             # A second declaration is another name in the source, as from `associate`, and is not privatized.
-            if not (declares and view.name in memory.DECLARES):
-                names += (result for result in view.results if result not in names and not is_inside(view, construct))
+            if not (declares and view.name in memory.DECLARES) and not is_inside(view, construct):
+                names += (result for result in view.results if result not in seen)
+                seen.update(view.results)
     return names
 
 
