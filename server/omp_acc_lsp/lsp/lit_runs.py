@@ -2,30 +2,26 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from functools import cached_property
-from itertools import count
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams
 
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.shown_files import ShownFiles
 from omp_acc_lsp.lsp.tools import toolchain_for
 from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES
 from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
-from omp_acc_lsp.toolchain.process import encoded, scratch_folder
+from omp_acc_lsp.toolchain.process import encoded
 from omp_acc_lsp.toolchain.run_lines import run_lines
 
 COMMAND = f"{NAME}.runTest"
 
-_PATIENCE_SECONDS = 5
 _MESSAGE_TYPES = {"passed": lsp.MessageType.Info, "failed": lsp.MessageType.Error, "refused": lsp.MessageType.Warning}
 
 
@@ -46,13 +42,7 @@ def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
 class LitRuns:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._numbers = count(1)
-        self._kept = ExitStack()
-
-    @cached_property
-    def _folder(self) -> Path:
-        """Removed when the server exits."""
-        return self._kept.enter_context(scratch_folder())
+        self._files = ShownFiles(session)
 
     async def run(self, arguments: tuple[Any, ...]) -> dict[str, str]:
         document, line = self._request(arguments)
@@ -75,13 +65,11 @@ class LitRuns:
         session.tell(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
         if not outcome.output:
             return
-        if session.capability("window.show_document.support"):
-            with suppress(TimeoutError, JsonRpcException, OSError):
-                file = self._folder / f"run-{next(self._numbers)}.log"
+        if self._files.can_show:
+            with suppress(OSError):
+                file = self._files.folder / f"run-{next(self._files.numbers)}.log"
                 file.write_bytes(encoded(report))
-                shown = session.window_show_document_async(lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
-                result = await asyncio.wait_for(shown, _PATIENCE_SECONDS)
-                if result is None or result.success:
+                if await self._files.show(file):
                     return
         session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message=report))
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.ide import calls, flang_names, navigation
+from omp_acc_lsp.ide import calls, navigation
 from omp_acc_lsp.ide.symbol_hover import symbol_kind
 from omp_acc_lsp.ide.symbol_index import Declaration, declarations
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.source_files import definition_at
 from omp_acc_lsp.lsp.symbol_kinds import protocol_kind
+from omp_acc_lsp.model import flang_names
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.syntax.tokens import symbol_token
 

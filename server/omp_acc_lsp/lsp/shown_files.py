@@ -1,0 +1,41 @@
+"""Files that are written only for the client to show them."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.toolchain.process import scratch_folder
+
+_PATIENCE_SECONDS = 5
+
+
+class ShownFiles:
+    def __init__(self, session: Session) -> None:
+        self.numbers = count(1)  # to tell the files apart
+        self._session = session
+        self._kept = ExitStack()
+
+    @cached_property
+    def folder(self) -> Path:
+        """Removed when the server exits."""
+        return self._kept.enter_context(scratch_folder())
+
+    @property
+    def can_show(self) -> bool:
+        return bool(self._session.capability("window.show_document.support"))
+
+    async def show(self, file: Path) -> bool:
+        """Whether the client has shown it."""
+        params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True)
+        with suppress(TimeoutError, JsonRpcException):
+            result = await asyncio.wait_for(self._session.window_show_document_async(params), _PATIENCE_SECONDS)
+            return result is None or bool(result.success)
+        return False
