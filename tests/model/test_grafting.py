@@ -12,6 +12,7 @@ from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.rules.reporting.fixing import fix_all
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.syntax import grafting
+from omp_acc_lsp.syntax.scanner import Scanner
 from omp_acc_lsp.text.spans import Edit, Span
 from support.dumps import all_ops, everything
 from support.fixtures import fixture_chunks
@@ -202,10 +203,10 @@ def test_each_line_brings_a_rules_finding_or_takes_it_away(entry, monkeypatch):
             assert analysis.diagnostics == wanted
 
 
-def test_a_mark_that_is_found_only_in_the_text_of_a_declaration_reaches_its_users():
+def test_the_users_of_an_unreadable_declaration_depend_only_on_its_tokens():
     analysis = Analysis("""\
-llvm.mlir.global external @g() slip : i32 {
-  %zero = llvm.mlir.zero {mark} : i32
+llvm.mlir.global external @g() slip {mark} : i32 { // omp.declare_target
+  %zero = llvm.mlir.zero : i32
   llvm.return %zero : i32
 }
 llvm.func @f() {
@@ -217,6 +218,20 @@ llvm.func @f() {
   llvm.return
 }
 """)
+    codes(analysis)
+    replace(analysis, "// omp.declare_target", "")
     assert "unmarked-global" in codes(analysis)
     replace(analysis, "{mark}", "{omp.declare_target}")
     assert "unmarked-global" not in codes(analysis)
+
+
+def test_an_edit_that_cannot_be_grafted_is_not_scanned_at_each_depth(monkeypatch):
+    scanned, scan = [], Scanner.ops_between
+    monkeypatch.setattr(
+        Scanner, "ops_between", lambda self, span, *rest: scanned.append(span) or scan(self, span, *rest)
+    )
+    analysis = Analysis("omp.parallel {\n" * 30 + "omp.barrier\n" * 1000 + "omp.terminator\n}\n" * 30)
+    assert codes(analysis) == []
+    replace(analysis, "omp.barrier\n" * 1000, "omp.flush\n" * 1000 + "omp.terminator\n}\n" * 30 + "omp.barrier\n")
+    assert everything(analysis) == everything(Analysis(analysis.buffer.text))
+    assert 0 < sum(end - start for start, end in scanned) <= len(analysis.buffer.text)

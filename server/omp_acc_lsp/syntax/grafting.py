@@ -61,6 +61,7 @@ class Grafter:
         self._edit = edit
         self._scanner = scanner
         self._own_text = text[base : base + len(earlier.text) + edit.growth]
+        self._allowance = len(self._own_text)  # past that many characters, scanning the op anew is quicker
 
     def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, Graft] | None:
         for site in reversed(list(self._sites(indent))):
@@ -101,8 +102,11 @@ class Grafter:
             old = Span(site.boundary(first), ops[stop - 1].end)
             if old.end < edit.old_end:
                 return None
-            scanner = self._scanner(repair)
             new = Span(old.start, old.end + edit.growth).shifted(self._base)
+            self._allowance -= new.end - new.start
+            if self._allowance < 0:
+                return None
+            scanner = self._scanner(repair)
             nodes = scanner.ops_between(new, self._base + site.region.span.start, site.indents)
             if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
                 return None

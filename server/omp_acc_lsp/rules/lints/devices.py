@@ -135,19 +135,17 @@ def unmarked_global(op: Op, scope: Scope) -> Iterator[Finding]:
             continue
         for reference in scope.references(address):
             found = scope.lookup(reference.path, address)
-            if found and found.name in GLOBAL.declared_by and (fault := _why_missing_on_device(found, scope)):
+            if found and found.name in GLOBAL.declared_by and (fault := _why_missing_on_device(found)):
                 message = f"{quoted(reference.spelling)} {fault}, so the device never sees the host's variable"
                 severity = None if scope.ask(is_device_module) else Severity.INFO
                 yield Finding(reference.place, message, [(declared_name_place(found), "declared here")], (), severity)
 
 
-def _why_missing_on_device(variable: Op, scope: Scope) -> str | None:
+def _why_missing_on_device(variable: Op) -> str | None:
     if mark := mark_of(variable):
         return "is declared for the host only" if mark.device_type == "host" else None
-    if not variable.is_readable:
-        scope.look_afar()
-        if "omp.declare_target" in variable.whole_place.text:
-            return None
+    if not variable.is_readable and any("omp.declare_target" in token for token in variable.node.tokens):
+        return None
     attributes = variable.attributes
     stated = (attributes[name].text.strip("<>") for name in ("linkage", "linkName") if name in attributes)
     words = {*variable.node.tokens, *attributes, *stated}
