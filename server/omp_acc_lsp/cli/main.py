@@ -123,4 +123,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more at exit
         return BAD_USAGE
+    gc.freeze()  # or Python goes through them all once more as it exits
     return status

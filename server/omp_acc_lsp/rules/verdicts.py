@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -18,7 +17,6 @@ from omp_acc_lsp.rules.scope import Answers, Asked, Check, Question, Scope
 MOST_FINDINGS_OF_RULE = 3_000
 
 _FEW_OPS = 1_000
-_log = logging.getLogger(__name__)
 _failed_rules: set[str] = set()
 
 Report = tuple[Rule, Finding]
@@ -46,7 +44,9 @@ def _note_failure(rule: Rule) -> None:
     """A fault of ours must not cost the user the other rules."""
     if rule.code not in _failed_rules:
         _failed_rules.add(rule.code)
-        _log.exception("the rule %s failed", rule.code)
+        import logging  # here, so that `check` starts sooner
+
+        logging.getLogger(__name__).exception("the rule %s failed", rule.code)
 
 
 def verify(unit: Unit, answers: Answers) -> Verdict:

@@ -6,7 +6,6 @@ It comes with whatever repository is opened, so it must never name a program.
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -44,6 +43,8 @@ def settings_for(folder: Path) -> Settings:
     file = next(filter(os.path.isfile, candidates), None)
     if file is None:
         return Settings()
+    import tomllib  # here, so that `check` starts sooner where there is no such file
+
     try:
         return _settings_in(tomllib.loads(file.read_bytes().decode("utf-8-sig")))
     except OSError as error:
