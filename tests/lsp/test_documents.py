@@ -8,10 +8,8 @@ import pytest
 from lsprotocol import types as lsp
 
 from support import pipes
-from support.client import URI, at, connected, on_line, replace
+from support.client import PULLS, URI, at, connected, on_line, replace
 from support.samples import PRIVATE, REDEFINED, UNDEFINED
-
-PULLS = {"textDocument": {"diagnostic": {}}}
 
 ALREADY_DECLARED = lsp.Diagnostic(
     range=on_line(1, 10, 16),

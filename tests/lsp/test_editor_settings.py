@@ -7,11 +7,10 @@ from lsprotocol import types as lsp
 from pytest_lsp import LanguageClient
 
 from support import client
-from support.client import connected, on_line, replace
+from support.client import PULLS, connected, on_line, replace
 from support.tools import PRODUCT
 
 NAME = "omp-acc-lsp"
-PULLS = {"textDocument": {"diagnostic": {}}}
 STATUS = PULLS | {"experimental": {NAME: {"releaseStatus": True}}}
 SINCE_21 = "%loop = omp.new_cli\n"
 

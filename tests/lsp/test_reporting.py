@@ -4,11 +4,10 @@ import pytest
 from lsprotocol import types as lsp
 
 from support import client
-from support.client import connected, on_line, replace
+from support.client import PULLS, connected, on_line, replace
 from support.samples import UNDEFINED
 from support.tools import PRODUCT
 
-PULLS = {"textDocument": {"diagnostic": {}}}
 WATCHES = {
     "workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}, "diagnostics": {"refreshSupport": True}}
 }

@@ -106,3 +106,6 @@ async def connected(capabilities=None, *, command=PRODUCT, environment=None):
         if editor.process.returncode is None:
             editor.process.kill()
         await client.stop()
+
+
+PULLS = {"textDocument": {"diagnostic": {}}}  # the capabilities of a client that pulls diagnostics
