@@ -73,7 +73,7 @@ def _why_on_device(function: Op, snapshot: Snapshot) -> str:
 
 
 def _step(op: Op) -> str:
-    root = [op, *op.ancestors()][-1]
+    root = op.top_level
     name = symbols.declared_name(root)
     title = md.code(symbol_token(name)) if name is not None else "the module"
     return title if op is root and name is not None else f"{md.code(op.name)} in {title}"

@@ -229,6 +229,11 @@ class Op:
             yield region.op
             region = region.op.block.region
 
+    @property
+    def top_level(self) -> Op:
+        """The op of the module that is this one, or has it inside."""
+        return [self, *self.ancestors()][-1]
+
     def walk(self) -> Iterator[Op]:
         """The op and all inside it, in the order of the text."""
         stack = [self]

@@ -58,7 +58,7 @@ def remove_clause(place: Place) -> Change:
 
 def fresh_names(near: Op, stem: str) -> Iterator[str]:
     """`%stem`, `%stem_1` and so on, without those that the top-level op around `near` has."""
-    root = top_level(near)
+    root = near.top_level
     taken = set(_VALUE_NAME.findall(root.segment.text))
     taken.update(result.name for op in root.block.ops for result in op.results)
     stem = stem.removeprefix("%").partition("#")[0]
@@ -72,16 +72,11 @@ def fresh_name(near: Op, stem: str) -> str:
 
 def unshadowed(beside: Op, lines: Sequence[str]) -> list[str]:
     """New `lines` with other names where they would redefine a value of the module."""
-    taken = {result.name for op in top_level(beside).block.ops for result in op.results}
+    taken = {result.name for op in beside.top_level.block.ops for result in op.results}
     return [_VALUE_NAME.sub(lambda m: fresh_name(beside, m[0]) if m[0] in taken else m[0], line) for line in lines]
 
 
 # ---- Whole lines
-
-
-def top_level(op: Op) -> Op:
-    """The op of the module that is `op`, or has it inside."""
-    return [op, *op.ancestors()][-1]
 
 
 def indentation(place: Place) -> str:

@@ -20,7 +20,7 @@ from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
-from omp_acc_lsp.rules.remedies import insert_before, top_level
+from omp_acc_lsp.rules.remedies import insert_before
 from omp_acc_lsp.rules.scope import Answers, Scope
 from omp_acc_lsp.syntax.tokens import SUFFIX
 from omp_acc_lsp.text.buffer import Buffer
@@ -58,7 +58,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     owner, block, passed = _gap(snapshot, comment.span.start, directive)
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
-    home, root = snapshot.home_of(owner), top_level(owner)
+    home, root = snapshot.home_of(owner), owner.top_level
     if _holds_only_its_parts(owner, block, home.unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = {result.name for op in home.module.units[0].roots for result in op.results}

@@ -33,7 +33,7 @@ _HOST_REGIONS = ("acc.data", "acc.declare", "acc.declare_enter")
 def _uses_a_host_value(op: Op, _: Module) -> bool:
     if op.name not in _CLAUSES:
         return False
-    function = [op, *op.ancestors()][-1]
+    function = op.top_level
     return function.name in FUNCTIONS and any(op in causes for causes in _Substitution(function).causes.values())
 
 

@@ -53,7 +53,7 @@ def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], modu
     for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and lowers(op)):
         _check(op, rewrite)
     output, function = Output(module, rewrite, lowers), None
-    for function, ops in groupby(outermost, _function_of):
+    for function, ops in groupby(outermost, lambda op: op.top_level):
         _lower_in(function, list(ops), output)
         rewrite.lines_after(function, [line for lines in output.functions for line in lines])
         output.functions.clear()
@@ -84,10 +84,6 @@ def _check(op: Op, rewrite: Rewriter) -> None:
             check_use_of_description(use)
     for name in foreign_attributes(op):
         rewrite.note(op, f"{quoted(name)} is no attribute of {quoted(op.name)}, and goes with it")
-
-
-def _function_of(op: Op) -> Op:
-    return [op, *op.ancestors()][-1]
 
 
 def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:

@@ -32,7 +32,7 @@ def chosen_at(op: Op) -> list[Op]:
     """Its construct, or failing that all constructs of its function."""
     if construct := construct_at(op):
         return [construct]
-    root = [op, *op.ancestors()][-1]
+    root = op.top_level
     return [] if root.name in DECLARATIONS else list(filter(_is_construct, root.walk()))
 
 

@@ -31,8 +31,7 @@ def counterpart(construct: Op, original: Snapshot, later: Snapshot) -> Found:
     root = function and function_in(function, later)
     if function is None or root is None:
         return Found(None, f"{lost}, so the whole module is lowered")
-    *_, old_root = construct, *construct.ancestors()
-    old, new = ([op for op in each.walk() if op.name == construct.name] for each in (old_root, root))
+    old, new = ([op for op in each.walk() if op.name == construct.name] for each in (construct.top_level, root))
     if len(old) != len(new):
         return Found(root, f"{lost}, so all of {quoted(f'@{function.name}')} is lowered")
     return Found(new[old.index(construct)])

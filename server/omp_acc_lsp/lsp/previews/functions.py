@@ -34,7 +34,7 @@ def function_at(snapshot: Snapshot, offset: int) -> Function | None:
     op = op_on_line(snapshot, offset)
     if op is None or op.segment.kind != "op":
         return None
-    *_, root = op, *op.ancestors()
+    root = op.top_level
     chunk, module, _ = snapshot.home_of(root)
     name = declared_name(root)
     return Function(name, _names(module), snapshot.chunks.index(chunk), _lines(snapshot, root)) if name else None

@@ -17,7 +17,6 @@ from omp_acc_lsp.rules.remedies import (
     prepend,
     remove_clause,
     remove_op,
-    top_level,
 )
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
@@ -122,7 +121,7 @@ def draft_mapper(op: Op, unit: Unit) -> list[Remedy] | None:
     if op.parent is None:
         changes = [Change(op.whole_place, "\n".join(indented(op.whole_place, lines)).lstrip())]
     else:
-        changes = [insert_before(top_level(op), [*lines, ""]), remove_op(op)]
+        changes = [insert_before(op.top_level, [*lines, ""]), remove_op(op)]
     removals = (remove_op(inner) for inner in needed if inner in moved)
     return [Remedy.guess("Move the maps into the mapper", *changes, *removals)]
 
