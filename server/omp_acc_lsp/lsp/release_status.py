@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
-from omp_acc_lsp.model.releases import SIGNS_OF_PRODUCER, stated_in
+from omp_acc_lsp.model.releases import stated_in
 from omp_acc_lsp.rules.reporting.settings import FILE_NAME
 
 METHOD = f"{NAME}/release"
@@ -26,8 +26,7 @@ def _source(document: Document) -> str:
         return document.chooser
     if document.analysis.release.evidence:
         return "syntax"
-    is_stated = any(map(document.buffer.has, SIGNS_OF_PRODUCER)) and stated_in(document.buffer.text)
-    return "producer" if is_stated else "default"
+    return "producer" if stated_in(document.buffer) else "default"
 
 
 def _status(document: Document) -> dict[str, object]:

@@ -16,11 +16,12 @@ from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.shapes import shapes_of
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
+from omp_acc_lsp.text.buffer import Buffer
 
 RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
 
 # A text that states its release has one of these.
-SIGNS_OF_PRODUCER = ("llvm.ident", "fir.defaultkind")
+_SIGNS_OF_PRODUCER = ("llvm.ident", "fir.defaultkind")
 
 _IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b')
 # Names that LLVM has added since the latest release that has a table.
@@ -42,9 +43,11 @@ def chosen(choice: str) -> Release:
     return Release(LATEST_RELEASE, f"an LLVM after {LATEST_RELEASE}") if choice == "main" else Release(int(choice))
 
 
-def stated_in(text: str) -> Release | None:
+def stated_in(buffer: Buffer) -> Release | None:
     """By what the compiler that wrote the text says of itself."""
-    position = -1
+    if not any(map(buffer.has, _SIGNS_OF_PRODUCER)):
+        return None
+    text, position = buffer.text, -1
     while (position := text.find("llvm.ident", position + 1)) >= 0:
         ident = _IDENT.match(text, position)
         if ident and not _line_before(text, position).lstrip().startswith("//"):

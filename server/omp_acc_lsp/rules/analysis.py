@@ -80,14 +80,11 @@ class Analysis:
     @property
     def release(self) -> Release:
         if self._release is None:
-            given = self._stated_release() if self._choice == "auto" else releases.chosen(self._choice)
+            given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
             self._release = given or self._detector.release_of(self._read_by(LATEST_RELEASE))
             wanted = {self._release.number, *([] if given else [LATEST_RELEASE])}
             self._snapshots = {number: kept for number, kept in self._snapshots.items() if number in wanted}
         return self._release
-
-    def _stated_release(self) -> Release | None:
-        return releases.stated_in(self.buffer.text) if any(map(self.buffer.has, releases.SIGNS_OF_PRODUCER)) else None
 
     @property
     def snapshot(self) -> Snapshot:
