@@ -17,13 +17,11 @@ class Mark(NamedTuple):
     capture_clause: str
     automap: bool
 
-    @property
-    def spelling(self) -> str:
-        automap = "true" if self.automap else "false"
-        return (
-            f"#omp.declaretarget<device_type = ({self.device_type}), "
-            f"capture_clause = ({self.capture_clause}), automap = {automap}>"
-        )
+    def spelling(self, release: int) -> str:
+        fields = [f"device_type = ({self.device_type})", f"capture_clause = ({self.capture_clause})"]
+        if self.automap or release >= 22:
+            fields.append(f"automap = {'true' if self.automap else 'false'}")
+        return f"#omp.declaretarget<{', '.join(fields)}>"
 
 
 def mark_of(op: Op) -> Mark | None:

@@ -20,6 +20,4 @@ def mark_declare_target(module: Module, rewrite: Rewriter) -> None:
     spread = device_functions(module)
     for function, mark in spread.marks.items():
         if mark != spread.written.get(function):
-            has_automap = rewrite.snapshot.release >= 22
-            spelling = mark.spelling if has_automap else mark.spelling.replace(", automap = false", "")
-            rewrite.set_attribute(function, DECLARE_TARGET, spelling)
+            rewrite.set_attribute(function, DECLARE_TARGET, mark.spelling(rewrite.snapshot.release))
