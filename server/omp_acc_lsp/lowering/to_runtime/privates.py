@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from omp_acc_lsp.lowering.inlining import is_used
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, Variable, variables_of
 from omp_acc_lsp.lowering.rewriter import ObstacleError
@@ -19,16 +17,15 @@ PRIVATE = (GROUP, *ATTRIBUTES)
 class Privates:
     """Writes the setup into `code`, and binds the clause's block arguments there.
 
-    `storage` is for variables that must outlive this function's stack frame. `originals` stand for the operands.
+    `storage` is for variables that must outlive this function's stack frame.
     """
 
-    def __init__(self, op: Op, code: Code, storage: Storage | None = None, originals: Sequence[str] = ()) -> None:
+    def __init__(self, op: Op, code: Code, storage: Storage | None = None) -> None:
         self._op, self._code, self._storage = op, code, storage
         try:
             self.variables = variables_of(op, code.output.module)
         except ObstacleError as obstacle:
             raise refusal(op, GROUP, "private", str(obstacle)) from None
-        self._originals = dict(zip(self.variables, originals, strict=False))
         for variable in self.variables:
             code.bind(variable.argument, self._initialize(variable))
         for variable in self.variables:
@@ -63,8 +60,6 @@ class Privates:
         for op in region.ops if storage and not variable.is_its_storage else ():
             if op.name == "llvm.alloca" and not (is_static_allocation(op) and op.block is region.blocks[0]):
                 raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack that a task would outlive")
-        original = "%unused"
-        if is_used(region.arguments[0]):
-            original = self._originals.get(variable) or code.use(variable.original)
+        original = code.use(variable.original) if is_used(region.arguments[0]) else "%unused"
         code.comment(f"{kind} of {variable.symbol}")
         return code.inline(region, [original, private][: len(region.arguments)], f"{variable.stem}.{kind}", storage)
