@@ -17,6 +17,7 @@ _KNOWN_DIALECTS = ("llvm", "fir", "hlfir", "omp", "acc")
 _ALIAS = re.compile(rf"{QUOTED}|![\w$-]++(?![.<])")
 _BLANKS = re.compile(rf"({QUOTED})|\s+|//.*")
 _RECORD_BODY = re.compile(r"\{[^{}]*\}")
+_FIELD_PIECE = re.compile(rf"{QUOTED}|[<>(),]")
 _HEAD = re.compile(r"!?[\w.$]+|\(")
 # Most of flang's types, which have only one spelling.
 _PLAIN = re.compile(r"(?:!fir\.(?:ref|box|heap|ptr|array)<|[1-9][0-9]*+x|\?x)*+[if][0-9]++>*+").fullmatch
@@ -112,3 +113,14 @@ def _head(canonical: str) -> str:
 
 def _is_known(head: str) -> bool:
     return bool(head) and (head[0] != "!" or head[1:].partition(".")[0] in _KNOWN_DIALECTS)
+
+
+def struct_fields(body: str) -> list[str]:
+    """`body` is what an LLVM struct has in parentheses."""
+    fields, depth, start = [], 0, 0
+    for piece in _FIELD_PIECE.finditer(body):
+        depth += (piece[0] in "<(") - (piece[0] in ">)")
+        if piece[0] == "," and not depth:
+            fields.append(body[start : piece.start()])
+            start = piece.end()
+    return [field.strip() for field in (*fields, body[start:])]

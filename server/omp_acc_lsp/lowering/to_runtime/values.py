@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.model.types import struct_fields
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 
 # They depend on nothing, so an outlined function repeats them.
 CONSTANTS = frozenset(f"llvm.mlir.{name}" for name in ("constant", "addressof", "undef", "poison", "zero"))
 
-_PIECE = re.compile(rf"{QUOTED}|[<(]|[>)]|,|[^<>(),\"]+")
 _ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>", re.DOTALL)
 _STRUCT = re.compile(rf"(?:!llvm\.)?struct<\s*(?:{QUOTED}\s*,\s*)?(?:packed\s*)?\((.*)\)\s*>", re.DOTALL)
 _CHARACTER = re.compile(rb"\\[0-9A-Fa-f]{2}|\\?.")
@@ -68,19 +68,8 @@ def _member(aggregate: str, indices: list[str]) -> str | None:
     for index in indices:
         if array := _ARRAY.fullmatch(aggregate):
             aggregate = array[1].strip()
-        elif (struct := _STRUCT.fullmatch(aggregate)) and int(index) < len(members := _members(struct[1])):
+        elif (struct := _STRUCT.fullmatch(aggregate)) and int(index) < len(members := struct_fields(struct[1])):
             aggregate = members[int(index)]
         else:
             return None
     return f"!llvm.{aggregate}" if _BARE.match(aggregate) else aggregate
-
-
-def _members(body: str) -> list[str]:
-    members, depth = [""], 0
-    for piece in _PIECE.findall(body):
-        depth += (piece in "<(") - (piece in ">)")
-        if piece == "," and not depth:
-            members.append("")
-        else:
-            members[-1] += piece
-    return [member.strip() for member in members]

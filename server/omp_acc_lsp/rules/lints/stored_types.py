@@ -6,7 +6,7 @@ import re
 
 from omp_acc_lsp.model.clauses import entry_of
 from omp_acc_lsp.model.ir import Op, Value
-from omp_acc_lsp.model.types import Sameness, Types
+from omp_acc_lsp.model.types import Sameness, Types, struct_fields
 from omp_acc_lsp.rules.lints.constants import number_of
 from omp_acc_lsp.rules.lints.memory import base_of, variable_of
 from omp_acc_lsp.rules.scope import Scope
@@ -16,7 +16,6 @@ _SCALAR = re.compile(r"[su]?i([0-9]+)|b?f([0-9]+)")
 _LLVM_ARRAY = re.compile(r"!llvm\.array<([0-9]+)x(.*)>")
 _LLVM_STRUCT = re.compile(rf"!llvm\.struct<(?:({QUOTED}),?)?(?:(?:packed)?\((.*)\))?>")
 _FIR_WRAPPER = re.compile(r"!fir\.(?:(?:ref|ptr|heap|box|class)<|array<(?:[0-9?*]+[x:])+)(.*)>")
-_PIECE = re.compile(rf"{QUOTED}|[<>(),]")
 _MOST_NESTED_CLAUSES = 16
 
 
@@ -61,13 +60,7 @@ def fields_of(struct: str, types: Types) -> list[str] | None:
     match = _LLVM_STRUCT.fullmatch(types.canonical(struct))
     if match is None or not match[2]:
         return None
-    body, fields, depth, start = match[2], [], 0, 0
-    for piece in _PIECE.finditer(body):
-        depth += (piece[0] in "<(") - (piece[0] in ">)")
-        if piece[0] == "," and not depth:
-            fields.append(body[start : piece.start()])
-            start = piece.end()
-    return [_qualified(field) for field in (*fields, body[start:])]
+    return [_qualified(field) for field in struct_fields(match[2])]
 
 
 def _qualified(inner: str) -> str:
