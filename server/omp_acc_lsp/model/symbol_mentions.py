@@ -13,7 +13,7 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.spans import Span
 
-_PATH = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_NAME}(?:::{t.SYMBOL_NAME})*)")
+_PATH = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
 _ALIAS = re.compile(rf"{t.QUOTED}|([!#][\w$-]++)(?![.<])")
 _LAST_STRING = re.compile(rf"{t.QUOTED}$")
 

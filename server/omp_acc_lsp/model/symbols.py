@@ -74,7 +74,7 @@ KIND_BY_OP = {
 }
 
 _MOST_PASSED = 300  # names of other kinds, on the way to one that is near
-_MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_NAME}(?:::{t.SYMBOL_NAME})*)")
+_MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
 _NAME_ATTRIBUTE = re.compile(rf"\bsym_name\s*=\s*({t.QUOTED})")

@@ -39,6 +39,7 @@ NAME = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
 QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
+SYMBOL_PATH = rf"{SYMBOL_NAME}(?:::{SYMBOL_NAME})*"
 TRIVIA = r"(?>(?:\s++|//.*+)*)"
 NUMBER = r"-?(?:0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
 BUILTIN_WITH_ANGLES = (
@@ -76,7 +77,7 @@ _TOKEN = "|".join(
         rf"loc{_PARENTHESES}",
         NAME,
         rf"[!#^]{SUFFIX}",
-        rf"{SYMBOL_NAME}(?:::{SYMBOL_NAME})*",
+        SYMBOL_PATH,
         _DICTIONARY_START + _BRACES,
         QUOTED,
         NUMBER,
