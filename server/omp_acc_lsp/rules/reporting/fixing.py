@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
 
 # One fix may bring another to light, and two might undo each other for ever.
 _MOST_ROUNDS = 50
@@ -44,18 +44,19 @@ def edits_of(fix: Fix, buffer: Buffer) -> list[Edit]:
 def fix_all(analysis: Analysis, settings: Settings) -> Fixed | None:
     """Applies the safe fixes of what is shown, if there are any. `analysis` stays as it is."""
     fixes, original = 0, len(analysis.buffer.text)
-    head = tail = original  # the lengths of the ends that no fix has touched
+    untouched = Unchanged(original, original)
     for _ in range(_MOST_ROUNDS):
         chosen = _compatible_fixes(shown(analysis, settings), analysis.buffer)
         if not chosen:
             break
         text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]
         fixes += len(chosen)
-        head = min(head, *(span.start for span, _ in edits))
-        tail = min(tail, *(len(text) - span.end for span, _ in edits))
+        for edit in edits:
+            untouched = untouched.after(edit, len(text))
         analysis = analysis.trial()
         analysis.edit(Edit(Span(0, len(text)), apply_edits(text, edits)))
     text = analysis.buffer.text
+    head, tail = untouched
     return Fixed(analysis, fixes, Edit(Span(head, original - tail), text[head : len(text) - tail])) if fixes else None
 
 
