@@ -13,7 +13,7 @@ from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.brackets import brace_balance, group_end
 from omp_acc_lsp.syntax.chunks import chunks_of
-from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
+from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -146,8 +146,8 @@ def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
     found = [_Stretch(0, depth)]
     if segment.kind == "aliases":
         for alias in sorted((*segment.aliases, *segment.locations), key=lambda alias: alias.span):
-            value = skip_trivia(segment.text, skip_trivia(segment.text, alias.span.end) + len("="))
-            found += _Stretch(alias.span.start, depth, alias.span.start), _Stretch(value + len(alias.value), depth)
+            end = alias.value_span(segment.text).end
+            found += _Stretch(alias.span.start, depth, alias.span.start), _Stretch(end, depth)
         return found
     if segment.node is None or brace_balance(segment.text) != _DEPTH_CHANGE.get(segment.kind, 0):
         return None

@@ -48,8 +48,7 @@ def _candidates(snapshot: Snapshot, offset: int) -> Iterator[Span]:
 def _in_segment(cursor: Place, op: Op | None) -> Iterator[Span]:
     text, position = cursor.segment.text, cursor.span.start
     for alias in (*cursor.segment.aliases, *cursor.segment.locations):
-        start = t.skip_trivia(text, t.skip_trivia(text, alias.span.end) + len("="))
-        value = Span(start, start + len(alias.value))
+        value = alias.value_span(text)
         if alias.span.start <= position <= value.end:
             yield from (alias.span, value, Span(alias.span.start, value.end), *_in_token(text, value))
     line = Span(text.rfind("\n", 0, position) + 1, text.find("\n", position) % (len(text) + 1))

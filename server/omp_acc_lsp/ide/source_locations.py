@@ -10,7 +10,7 @@ from omp_acc_lsp.ide.targets import alias_definitions
 from omp_acc_lsp.model.ir import Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, skip_trivia, unquoted
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, unquoted
 from omp_acc_lsp.text.spans import Span
 
 _MOST_PARTS = 100  # inlining and fusing can make a location of thousands
@@ -46,10 +46,7 @@ def source_locations(snapshot: Snapshot, offset: int) -> list[SourceLocation]:
 
 
 def _locations_near(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[Span]:
-    text = cursor.segment.text
-    for alias in cursor.segment.locations:
-        start = skip_trivia(text, skip_trivia(text, alias.span.end) + len("="))
-        yield Span(start, start + len(alias.value))
+    yield from (alias.value_span(cursor.segment.text) for alias in cursor.segment.locations)
     if op := snapshot.op_at(offset):
         labels = (block.label for region in op.regions for block in region.blocks if block.label)
         node = next((label for label in labels if label.start <= cursor.span.start <= label.end), op.node)

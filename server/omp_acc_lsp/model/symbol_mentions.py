@@ -86,7 +86,7 @@ def _in_aliases(chunk: Chunk, segment: Segment, name: str) -> Iterator[Mention]:
     for alias in (*segment.aliases, *segment.locations):
         if "@" not in alias.value:
             continue
-        start = t.skip_trivia(segment.text, t.skip_trivia(segment.text, alias.span.end) + len("="))
+        start = alias.value_span(segment.text).start
         for path in _PATH.finditer(alias.value):
             if path[1] and name in t.symbol_path(path[1]):
                 place = Place(segment, Span(*path.span()).shifted(start))

@@ -82,6 +82,11 @@ class Alias(NamedTuple):
     span: Span
     value: str
 
+    def value_span(self, text: str) -> Span:
+        """`text` is that of its segment."""
+        start = skip_trivia(text, skip_trivia(text, self.span.end) + len("="))
+        return Span(start, start + len(self.value))
+
 
 @dataclass(slots=True, eq=False)
 class Segment:
