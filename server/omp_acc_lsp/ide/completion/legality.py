@@ -14,7 +14,6 @@ from omp_acc_lsp.rules.acc.data_ops import MODIFIERS, OTHER_CLAUSES, UNVERIFIED_
 from omp_acc_lsp.rules.atomics import FORBIDDEN_ORDERS
 from omp_acc_lsp.rules.constraints import TYPE_FAMILIES
 from omp_acc_lsp.rules.fields import is_known_to_be_other
-from omp_acc_lsp.rules.fixes.terminators import REGION_ENDINGS
 from omp_acc_lsp.rules.omp.cancellation import CANCELLED
 from omp_acc_lsp.rules.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS
 
@@ -30,12 +29,6 @@ _RIVAL_HINTS = [{"uncontended", "contended"}, {"nonspeculative", "speculative"}]
 def has_rival(op_name: str, keyword: str, written: set[str]) -> bool:
     pairs = (*_RIVALS.get(op_name, ()), *_RIVAL_HINTS)
     return any(keyword in rivals and (rivals - {keyword}) & written for rivals in pairs)
-
-
-def terminator(op_name: str, region: str) -> tuple[str, bool]:
-    """What a region of an omp or acc op ends in, and whether that yields a value."""
-    ending = REGION_ENDINGS.get(f"{op_name} {region}") or REGION_ENDINGS.get(op_name)
-    return (ending.name, ending.yields) if ending else (f"{op_name.partition('.')[0]}.terminator", False)
 
 
 def symbol_kind(owner: str, attribute: str) -> SymbolKind | None:

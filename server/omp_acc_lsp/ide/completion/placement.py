@@ -14,6 +14,7 @@ from omp_acc_lsp.model.ir import Op, Region
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.atomics import CAPTURES
 from omp_acc_lsp.rules.fields import integer_of, text_of
+from omp_acc_lsp.rules.fixes.terminators import ending_of
 from omp_acc_lsp.rules.omp.nesting import NOT_IN_WORKDISTRIBUTE
 from omp_acc_lsp.rules.omp.wrappers import NESTABLE
 
@@ -119,7 +120,7 @@ def _terminators(site: Site, region: Region) -> Iterator[str]:
     if definition is None:
         return
     if definition.is_verified:
-        yield legality.terminator(parent.name, region.name)[0]
+        yield ending_of(parent.name, region.name).name
         yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
     else:
         yield from _HOST_TERMINATORS.get(parent.name) or _HOST_TERMINATORS.get(parent.dialect, ())

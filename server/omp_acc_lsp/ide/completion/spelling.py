@@ -11,6 +11,7 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Template
+from omp_acc_lsp.rules.fixes.terminators import ending_of
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
@@ -203,7 +204,7 @@ class Speller:
         return "8" if slot.name.startswith("align") else "0" if slot.name in ("ordered", "members_index") else "1"
 
     def _region(self, name: str) -> Piece:
-        ending, yields = legality.terminator(self._definition.name, name)
+        ending, yields, _ = ending_of(self._definition.name, name)
         needs_none = yields or "NoTerminator" in self._definition.traits or self._definition.implicit_terminator
         inside, self._has_end = Blank("") if self._has_end else END, True
         return Piece(t.REGION, ("{\n  ", inside, "\n}" if needs_none else f"\n  {ending}\n}}"))

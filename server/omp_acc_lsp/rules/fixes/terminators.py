@@ -13,41 +13,41 @@ from omp_acc_lsp.text.phrases import quoted
 _MAPPER_INFO = "omp.declare_mapper.info"
 
 
-class _Ending(NamedTuple):
+class Ending(NamedTuple):
     name: str
     yields: bool = False  # one value: the latest of the declared type, or else an argument
     argument: int | None = None  # the argument that it yields, whatever else there is
 
 
 # By op, or by op and region. Every other region ends in its dialect's `terminator`.
-REGION_ENDINGS = {
-    "omp.loop_nest": _Ending("omp.yield"),
-    "omp.atomic.update": _Ending("omp.yield", yields=True),
-    "omp.declare_mapper": _Ending(_MAPPER_INFO),
-    "omp.private": _Ending("omp.yield", yields=True, argument=1),
-    "omp.private alloc_region": _Ending("omp.yield", yields=True),
-    "omp.private dealloc_region": _Ending("omp.yield"),
-    "omp.declare_reduction": _Ending("omp.yield", yields=True),
-    "omp.declare_reduction atomicReductionRegion": _Ending("omp.yield"),
-    "omp.declare_reduction cleanupRegion": _Ending("omp.yield"),
-    "acc.parallel": _Ending("acc.yield"),
-    "acc.serial": _Ending("acc.yield"),
-    "acc.loop": _Ending("acc.yield"),
-    "acc.atomic.update": _Ending("acc.yield", yields=True),
-    "acc.private.recipe initRegion": _Ending("acc.yield", yields=True),
-    "acc.firstprivate.recipe initRegion": _Ending("acc.yield", yields=True),
-    "acc.reduction.recipe initRegion": _Ending("acc.yield", yields=True),
-    "acc.reduction.recipe combinerRegion": _Ending("acc.yield", yields=True),
+_ENDINGS = {
+    "omp.loop_nest": Ending("omp.yield"),
+    "omp.atomic.update": Ending("omp.yield", yields=True),
+    "omp.declare_mapper": Ending(_MAPPER_INFO),
+    "omp.private": Ending("omp.yield", yields=True, argument=1),
+    "omp.private alloc_region": Ending("omp.yield", yields=True),
+    "omp.private dealloc_region": Ending("omp.yield"),
+    "omp.declare_reduction": Ending("omp.yield", yields=True),
+    "omp.declare_reduction atomicReductionRegion": Ending("omp.yield"),
+    "omp.declare_reduction cleanupRegion": Ending("omp.yield"),
+    "acc.parallel": Ending("acc.yield"),
+    "acc.serial": Ending("acc.yield"),
+    "acc.loop": Ending("acc.yield"),
+    "acc.atomic.update": Ending("acc.yield", yields=True),
+    "acc.private.recipe initRegion": Ending("acc.yield", yields=True),
+    "acc.firstprivate.recipe initRegion": Ending("acc.yield", yields=True),
+    "acc.reduction.recipe initRegion": Ending("acc.yield", yields=True),
+    "acc.reduction.recipe combinerRegion": Ending("acc.yield", yields=True),
 }
 
 
-def _ending(region: Region) -> _Ending:
-    op = region.op
-    return (
-        REGION_ENDINGS.get(f"{op.name} {region.name}")
-        or REGION_ENDINGS.get(op.name)
-        or _Ending(f"{op.dialect}.terminator")
-    )
+def ending_of(op_name: str, region_name: str) -> Ending:
+    usual = Ending(f"{op_name.partition('.')[0]}.terminator")
+    return _ENDINGS.get(f"{op_name} {region_name}") or _ENDINGS.get(op_name) or usual
+
+
+def _ending(region: Region) -> Ending:
+    return ending_of(region.op.name, region.name)
 
 
 def add_terminator(block: Block) -> list[Remedy]:
