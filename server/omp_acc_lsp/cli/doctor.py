@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import platform
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp import __version__
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
+from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_file, settings_for
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.errors import ToolError
@@ -57,8 +56,7 @@ def _lines(title: str, rows: list[_Row]) -> Iterator[str]:
 
 
 def _settings(here: Path, settings: Settings, fault: str | None, flag: str | None) -> Iterator[_Row]:
-    file = next(filter(os.path.isfile, (above / FILE_NAME for above in (here, *here.parents))), None)
-    yield "file", fault or str(file or f"none: no {FILE_NAME} here or above")
+    yield "file", fault or str(settings_file(here) or f"none: no {FILE_NAME} here or above")
     reason = "from --llvm" if flag else "as each file shows" if settings.release == "auto" else "from the file"
     yield "llvm", f"{flag or settings.release} ({reason})"
     for code, severity in sorted(settings.severities.items()):

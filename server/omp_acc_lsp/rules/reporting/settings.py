@@ -35,12 +35,17 @@ class SettingsError(Exception):
     """Its text is one line that starts with the file's path."""
 
 
-def settings_for(folder: Path) -> Settings:
-    """From the nearest file, in `folder` or above it. Raises `SettingsError`."""
+def settings_file(folder: Path) -> Path | None:
+    """The nearest one, in `folder` or above it."""
     start = Path(os.path.abspath(folder))  # noqa: PTH100 - `resolve` would leave the tree that the user sees
     # Unlike `Path.is_file`, this never raises.
     candidates = (above / FILE_NAME for above in (start, *start.parents))
-    file = next(filter(os.path.isfile, candidates), None)
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def settings_for(folder: Path) -> Settings:
+    """From the nearest file. Raises `SettingsError`."""
+    file = settings_file(folder)
     if file is None:
         return Settings()
     import tomllib  # here, so that `check` starts sooner where there is no such file
