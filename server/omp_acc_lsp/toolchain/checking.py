@@ -11,7 +11,7 @@ from typing import NamedTuple
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
 from omp_acc_lsp.rules.reporting import lit
-from omp_acc_lsp.rules.reporting.expectations import expect
+from omp_acc_lsp.rules.reporting.expectations import blamed_line
 from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at
 from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.text.buffer import Buffer
@@ -138,7 +138,7 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
 
 def _lines_of(error: Diagnostic, analysis: Analysis) -> Iterator[int]:
     """Where LLVM may report the same. Its words are not ours, so only the place tells."""
-    blamed = expect(error, analysis).edits[0].span  # an expectation goes right above the most likely line
-    spans = (error.span, blamed, *(related.span for related in error.related))
+    yield blamed_line(error, analysis)
+    spans = (error.span, *(related.span for related in error.related))
     yield from (analysis.buffer.line_of(span.start) for span in spans)
     yield line_of_op_at(error.span.start, analysis)

@@ -63,12 +63,12 @@ def _by_line(errors: Sequence[Diagnostic], analysis: Analysis) -> dict[int, list
     found = defaultdict(list)
     for error in errors:
         spans = (error.span, *(related.span for related in error.related))
-        for line in {_blamed_line(error, analysis), *(analysis.buffer.line_of(span.start) for span in spans)}:
+        for line in {blamed_line(error, analysis), *(analysis.buffer.line_of(span.start) for span in spans)}:
             found[line].append(error)
     return found
 
 
-def _blamed_line(error: Diagnostic, analysis: Analysis) -> int:
+def blamed_line(error: Diagnostic, analysis: Analysis) -> int:
     """Where LLVM most likely reports an error."""
     buffer, snapshot, offset = analysis.buffer, analysis.snapshot, error.span.start
     line, column = buffer.line_and_column(offset)
@@ -126,7 +126,7 @@ def unmet_expectation(unmet: Sequence[lit.Expectation], analysis: Analysis) -> I
 
 def expect(error: Diagnostic, analysis: Analysis) -> Fix:
     """Adds an expectation where LLVM most likely reports `error`. Its empty text matches whatever LLVM says."""
-    buffer, line = analysis.buffer, _blamed_line(error, analysis)
+    buffer, line = analysis.buffer, blamed_line(error, analysis)
     start = buffer.line_span(line).start
     comment = f"{indentation(buffer.line(line))}// {lit.EXPECTED_ERROR} @below {{{{}}}}\n"
     return Fix(f"Expect this error with `{lit.EXPECTED_ERROR}`", (Edit(Span(start, start), comment),), is_safe=False)
