@@ -14,16 +14,11 @@ from omp_acc_lsp.lowering.emitter.loops import loop_of
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.model import device_types as tagged
 from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
 
 _TERMINATORS = {
     **dict.fromkeys(("acc.parallel", "acc.serial"), "acc.yield"),
     **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data"), "acc.terminator"),
-}
-# Before 22 the construct lists the recipes, under one of these names.
-_RECIPE_LISTS = {
-    "private": ("privatizationRecipes", "privatizations"),
-    "firstprivate": ("firstprivatizationRecipes", "firstprivatizations"),
-    "reduction": ("reductionRecipes",),
 }
 
 
@@ -97,5 +92,6 @@ class Emitter:
                     datum = datum._replace(storage=datum.storage._replace(value=on_device))
                 construct.operands[f"{kind}Operands"].append(enter(self._builder, how, datum, queue, symbol))
         for kind, listed in symbols.items():
-            known = (name for name in _RECIPE_LISTS[kind] if self._builder.knows(construct.name, name))
+            _, lists = PRIVATIZING[f"{kind}Operands"]  # before 22 the construct lists the recipes
+            known = (name for name in lists if self._builder.knows(construct.name, name))
             construct.attributes |= dict.fromkeys(known, array(listed))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.model.symbols import Reference, declared_name
+from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     mismatch,
@@ -24,13 +25,7 @@ from omp_acc_lsp.text.phrases import quoted
 
 _RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.firstprivate_map", "acc.reduction")
 # Before 22 a construct names the recipes, in these attributes.
-_RECIPE_GROUPS = {
-    "privatizations": "privateOperands",
-    "privatizationRecipes": "privateOperands",
-    "firstprivatizations": "firstprivateOperands",
-    "firstprivatizationRecipes": "firstprivateOperands",
-    "reductionRecipes": "reductionOperands",
-}
+_RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for name in names}
 
 
 @op_rule("mismatched-recipe", *_RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
