@@ -15,7 +15,7 @@ from omp_acc_lsp.syntax.brackets import brace_balance, group_end
 from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Node, Segment
-from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.text.spans import Edit, Span, common_ends
 
 _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
 _DIALECT_BODY = re.compile(rf"{QUOTED}|//.*|[#!](\w+)[\w.$-]*<")
@@ -137,7 +137,7 @@ def _known_dialects(release: int) -> frozenset[str]:
 
 
 def _difference(start: int, old: str, new: str) -> Edit:
-    shared = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    shared = common_ends(old, new).head
     return Edit(Span(start + shared, start + len(old)), new[shared:])
 
 

@@ -14,10 +14,9 @@ from omp_acc_lsp.model.ir import Block, Op, Value
 from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.rules.fixes.variables import variable_of
 from omp_acc_lsp.rules.lints.constants import number_of
+from omp_acc_lsp.rules.lints.memory import DECLARES
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
-
-_DECLARES = ("hlfir.declare", "fir.declare")
 
 
 def visible_at(block: Block, passed: int) -> Iterator[Value]:
@@ -40,7 +39,7 @@ def visible_at(block: Block, passed: int) -> Iterator[Value]:
 def _source_name(value: Value) -> str:
     if value.op is None or value.index:
         return ""
-    stated = value.op.attributes.get("uniq_name" if value.op.name in _DECLARES else "bindc_name")
+    stated = value.op.attributes.get("uniq_name" if value.op.name in DECLARES else "bindc_name")
     return (variable_name(stated.text) or stated.text) if stated else ""
 
 
@@ -83,7 +82,7 @@ class Surroundings:
             if variable.is_assumed:
                 self.assumed[part.name] = held
         storage = storage_of(Typed(value.spelling, value.type), self._types, held)
-        return _as_declared(storage, value.op) if value.op and value.op.name in _DECLARES else storage
+        return _as_declared(storage, value.op) if value.op and value.op.name in DECLARES else storage
 
 
 def _as_declared(storage: Storage, declaration: Op) -> Storage:

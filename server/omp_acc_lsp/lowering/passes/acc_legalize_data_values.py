@@ -16,6 +16,7 @@ from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.rules.fixes.stated_types import with_stated_type
+from omp_acc_lsp.rules.lints.flow import is_inside
 from omp_acc_lsp.text.phrases import quoted
 
 _DATA = ("dataClauseOperands",)
@@ -96,7 +97,7 @@ class _Substitution:
 
     def _extent(self, construct: Op) -> Callable[[Op], bool]:
         if construct.regions:
-            return lambda op: op is not construct and construct.node.start < op.node.start < construct.node.end
+            return lambda op: is_inside(op, construct)
         exits = [use.op for token in construct.results for use in self._uses[token]]
         return lambda op: self._follows(op, construct) and any(_precedes(op, end) for end in exits)
 
