@@ -4,8 +4,9 @@ from fuzz.texts import edit_of, likely_edit_of
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES, Analysis
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
-from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.text.spans import Span
 from support.dumps import everything
+from support.typist import undoing
 
 _LONGEST_MESSAGE = 600
 _EDITS = 4
@@ -40,10 +41,6 @@ def _lines(buffer):
     return spans, [buffer.line_and_column(span.end) for span in spans]
 
 
-def _undoing(edit, before):
-    return Edit(Span(edit.span.start, edit.span.start + len(edit.text)), before[slice(*edit.span)])
-
-
 def check_edits(text, random):
     """What is checked again after an edit is all that the edit can reach."""
     release, undo = any_release(random), []
@@ -54,7 +51,7 @@ def check_edits(text, random):
         if undo and random.random() < 0.4:
             edit = undo.pop()
         else:
-            undo.append(_undoing(edit := random.choice([edit_of, *[likely_edit_of] * 4])(before, random), before))
+            undo.append(undoing(edit := random.choice([edit_of, *[likely_edit_of] * 4])(before, random), before))
         analysis.edit(edit)
         if random.random() < 0.85:
             fresh = Analysis(analysis.buffer.text, release)
@@ -73,7 +70,7 @@ def check_analysis(text, random):
         analysis.edit(edit := edit_of(before, random))
         _check_diagnostics(analysis)
         if random.random() < 0.3:
-            analysis.edit(_undoing(edit, before))
+            analysis.edit(undoing(edit, before))
     fresh = Analysis(analysis.buffer.text, release)
     assert _lines(analysis.buffer) == _lines(fresh.buffer), "not the lines of a fresh buffer"
     assert everything(analysis) == everything(fresh), "not as a fresh analysis"
