@@ -33,6 +33,7 @@ class Options(NamedTuple):
     is_strict: bool = False
     fixes: bool = False
     processes: int | None = None
+    unsafe_fixes: bool = False
 
 
 def check(paths: Sequence[str], options: Options) -> int:
@@ -87,7 +88,7 @@ class _Run:
 
         for name in inputs.files_in(paths, self._complain):
             if settings := settings_in(Path(name).parent):
-                yield Job(name, settings, self._options.fixes)
+                yield Job(name, settings, self._options.fixes, self._options.unsafe_fixes)
 
     def _complain(self, reason: object) -> None:
         if str(reason) not in self._complaints:

@@ -26,6 +26,7 @@ class Job(NamedTuple):
     name: str
     settings: Settings
     fixes: bool
+    unsafe_fixes: bool = False
 
 
 class Outcome(NamedTuple):
@@ -69,7 +70,7 @@ def _run(job: Job) -> Outcome:
     except inputs.UnreadableError as error:
         return Outcome(None, str(error))
     analysis = Analysis(contents.text, job.settings.release)
-    fixed = fix_all(analysis, job.settings) if job.fixes else None
+    fixed = fix_all(analysis, job.settings, unsafe=job.unsafe_fixes) if job.fixes else None
     complaint, output = "", b""
     if fixed:
         contents = contents._replace(text=fixed.analysis.buffer.text)

@@ -60,6 +60,9 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
     check.add_argument("--strict", action="store_true", help="exit with 1 for a warning too")
     check.add_argument("--fix", action="store_true", help="apply the safe fixes in place; for -, print the result")
+    check.add_argument(
+        "--unsafe-fixes", action="store_true", help="with --fix, also apply the fixes that change what the program does"
+    )
     check.add_argument("--jobs", type=_positive, metavar="N", help="the number of processes (default: as many as pay)")
 
     lower = commands.add_parser("lower", parents=[release], help="print a module after bundled passes")
@@ -100,7 +103,15 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "check":
         from omp_acc_lsp.cli.check import Options, check
 
-        options = Options(release, arguments.format, arguments.color, arguments.strict, arguments.fix, arguments.jobs)
+        options = Options(
+            release,
+            arguments.format,
+            arguments.color,
+            arguments.strict,
+            arguments.fix,
+            arguments.jobs,
+            arguments.unsafe_fixes,
+        )
         return check(arguments.paths, options)
     from omp_acc_lsp.cli.lower import list_passes, lower
 
@@ -112,6 +123,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     if arguments.command == "lower" and not (arguments.list or (arguments.file and arguments.passes)):
         parser.error("lower needs a FILE and a --pass, or --list")
+    if arguments.command == "check" and arguments.unsafe_fixes and not arguments.fix:
+        parser.error("--unsafe-fixes needs --fix")
     # An analysis is a great many objects that all stay alive, and the default thresholds scan them again and again.
     gc.set_threshold(200_000, 20, 20)
     try:

@@ -30,7 +30,7 @@ def _quick_fixes(document: Document, where: lsp.Range) -> Iterator[lsp.CodeActio
             title=fix.title,
             kind=_QUICK_FIX,
             diagnostics=[to_protocol(diagnostic, document)],
-            is_preferred=fix.is_safe,
+            is_preferred=fix.is_preferred,
             edit=document.workspace_edit(edits_of(fix, analysis.buffer)),
         )
 

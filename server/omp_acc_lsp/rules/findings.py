@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from omp_acc_lsp.model.ir import Place
@@ -17,25 +17,48 @@ class Severity(StrEnum):
     HINT = "hint"
 
 
+class Applicability(IntEnum):
+    """How far a fix can be trusted. A greater one is applied wherever a lesser one is."""
+
+    GUESS = 1
+    """It may not be what the author meant, so it is only offered."""
+    UNSAFE = 2
+    """It is the sensible repair, but changes what a valid module does. Editors prefer it."""
+    SAFE = 3
+    """It keeps the generic form of what LLVM accepts, or is the one way to mend what LLVM rejects."""
+
+
+def safe_if(condition: bool) -> Applicability:
+    return Applicability.SAFE if condition else Applicability.GUESS
+
+
+def unsafe_if(condition: bool) -> Applicability:
+    return Applicability.UNSAFE if condition else Applicability.GUESS
+
+
 class Change(NamedTuple):
     place: Place
     text: str
 
 
 class Remedy(NamedTuple):
-    """A safe remedy is the only sensible one. A guess may not be what the author meant."""
+    """A fix as a rule states it, with places in segments."""
 
     title: str
     changes: Sequence[Change]
-    is_safe: bool
+    applicability: Applicability
 
     @staticmethod
     def safe(title: str, *changes: Change) -> Remedy:
-        return Remedy(title, changes, True)
+        return Remedy(title, changes, Applicability.SAFE)
+
+    @staticmethod
+    def unsafe(title: str, *changes: Change) -> Remedy:
+        return Remedy(title, changes, Applicability.UNSAFE)
 
     @staticmethod
     def guess(title: str, *changes: Change) -> Remedy:
-        return Remedy(title, changes, False)
+        return Remedy(title, changes, Applicability.GUESS)
 
 
 class Finding(NamedTuple):
@@ -54,7 +77,18 @@ class Related(NamedTuple):
 class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
-    is_safe: bool
+    applicability: Applicability = Applicability.GUESS
+
+    @property
+    def is_safe(self) -> bool:
+        return self.applicability is Applicability.SAFE
+
+    @property
+    def is_preferred(self) -> bool:
+        return self.applicability >= Applicability.UNSAFE
+
+    def as_guess(self) -> Fix:
+        return self._replace(applicability=Applicability.GUESS)
 
 
 class Diagnostic(NamedTuple):

@@ -154,5 +154,5 @@ def _placed(rule: Rule, finding: Finding, snapshot: Snapshot) -> Diagnostic:
         rule.code,
         finding.message,
         tuple(Related(snapshot.span_of(place), message) for place, message in finding.related),
-        tuple(Fix(remedy.title, tuple(edits(remedy.changes)), remedy.is_safe) for remedy in finding.remedies),
+        tuple(Fix(remedy.title, tuple(edits(remedy.changes)), remedy.applicability) for remedy in finding.remedies),
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from omp_acc_lsp.model.clauses import ClauseEntry
 from omp_acc_lsp.model.fields import SEGMENT_SIZES
 from omp_acc_lsp.model.ir import Op, Place, Region, Value
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
@@ -82,7 +82,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], scope: Scope) 
             del orphans[name]
         new[position].append(f"{name or next(names)}: {type_}")
     title = f"Add {counted(len(types) - len(present), 'block argument')}"
-    return [Remedy(title, insert_arguments(region, new), is_certain)]
+    return [Remedy(title, insert_arguments(region, new), safe_if(is_certain))]
 
 
 def _match(arguments: Sequence[Value], types: Sequence[str | None], scope: Scope) -> list[int] | None:

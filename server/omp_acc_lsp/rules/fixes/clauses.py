@@ -8,7 +8,7 @@ from functools import cache
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.remedies import append, remove_clause
 from omp_acc_lsp.syntax import tokens as t
@@ -71,7 +71,7 @@ def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Remedy]:
     one, other = (op.node.tokens[slice(*clause.tokens)] for clause in (first, second))
     if one == other and REGION_TOKEN not in one:
         for change in _drop(op, second, may_leave_faults=True):
-            yield Remedy(f"Remove the repeated {name}", [change], is_safe=_stops_at(op, _without(op, second)) is None)
+            yield Remedy(f"Remove the repeated {name}", [change], safe_if(_stops_at(op, _without(op, second)) is None))
         return
     if merged := _merge(op, first, second):
         yield Remedy.guess(f"Merge the two {name} clauses", *merged)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.model.clauses import clause_entries
 from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
 from omp_acc_lsp.rules.fixes.budget import MOST_PER_UNIT
 from omp_acc_lsp.rules.fixes.variables import variable_of
@@ -74,7 +74,7 @@ def _use_argument(use: Use, target: Op, *, is_launching: bool) -> Iterator[Remed
         is_legal = is_launching or group != "host_eval_vars"
         if value is use.value and is_legal and not target.context.types.differ(argument.type, use.type):
             title = f"Use the block argument {quoted(argument.name)}"
-            yield Remedy(title, [Change(use.place, argument.name)], is_safe=group == "host_eval_vars")
+            yield Remedy(title, [Change(use.place, argument.name)], safe_if(group == "host_eval_vars"))
 
 
 def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.remedies import (
@@ -106,7 +106,7 @@ def _name_arguments(op: Op, operands: list[Place], changes: list[Change]) -> lis
     fresh = fresh_names(op, "arg")
     named = [append(operand, f" -> {name}") for operand, name in zip(operands, names or fresh, strict=False)]
     removal = [remove_label(op.regions[0])] if label else []
-    return [Remedy("Name the block arguments in the clause", [*named, *changes, *removal], is_safe=bool(names))]
+    return [Remedy("Name the block arguments in the clause", [*named, *changes, *removal], safe_if(bool(names)))]
 
 
 def repeated_arguments(op: Op) -> list[Remedy] | None:
@@ -168,7 +168,7 @@ def recipe_on_construct(op: Op) -> list[Remedy] | None:
             is_safe &= "recipe" not in source.attributes or source.attributes["recipe"].text == symbol
             span = Span(written.place(first).span.start, written.place(first + 2).span.start)
             changes += [Change(Place(op.segment, span), ""), *[named] * ("recipe" not in source.attributes)]
-    return [Remedy("Move the recipes to the data ops", list(dict.fromkeys(changes)), is_safe)]
+    return [Remedy("Move the recipes to the data ops", list(dict.fromkeys(changes)), safe_if(is_safe))]
 
 
 def _name_recipe(data_op: Op, symbol: str) -> Change | None:
@@ -189,4 +189,4 @@ def integer_map_type(op: Op) -> list[Remedy] | None:
     ordered = [case for case in op.context.table.attributes["omp.clause_map_flags"].cases if case in cases]
     entry = f"map_type = #omp<clause_map_flags {'|'.join(ordered) or 'none'}>"
     is_whole = len(flags) == stated.integer.bit_count()
-    return [Remedy("Write the map type as flags", [Change(op.attribute_place("map_type"), entry)], is_whole)]
+    return [Remedy("Write the map type as flags", [Change(op.attribute_place("map_type"), entry)], safe_if(is_whole))]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.model.ir import Op, Place, Region
 from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
 from omp_acc_lsp.rules.fixes.declarations import region_lines
@@ -67,7 +67,7 @@ def draft_privatizer(op: Op) -> list[Remedy] | None:
     else:
         changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca)]
     # The draft did not tell `private` from `firstprivate`, except by what its body did.
-    return [Remedy("Rewrite the privatizer", [kind, *changes], is_safe=bool(held) and _only_allocates(region))]
+    return [Remedy("Rewrite the privatizer", [kind, *changes], safe_if(bool(held) and _only_allocates(region)))]
 
 
 def _is_one_block(region: Region) -> bool:

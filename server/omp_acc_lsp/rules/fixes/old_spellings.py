@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, safe_if
 from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
@@ -78,7 +78,7 @@ def old_spelling(op: Op, scope: Scope) -> OldSpelling | None:
     if name := _RENAMED.get(op.name):
         change = Change(op.place, f'"{name}"' if op.is_generic else name)
         # The operands of `omp.simdloop` included its loop's bounds.
-        remedy = Remedy(f"Change to {quoted(name)}", [change], is_safe=op.name != "omp.simdloop")
+        remedy = Remedy(f"Change to {quoted(name)}", [change], safe_if(op.name != "omp.simdloop"))
         return OldSpelling(f"{_OLD} of {quoted(name)}", [remedy])
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.remedies import insert_at_end, remove_op
 from omp_acc_lsp.text.phrases import quoted
 
@@ -57,7 +57,11 @@ def add_terminator(block: Block) -> list[Remedy]:
     line = spelled_terminator(region, values)
     # An earlier block may lack a branch, and a value may be the wrong one.
     is_safe = block is region.blocks[-1] and (not values or _ending(region).argument is not None)
-    return [Remedy(f"Add {_title(region, values)}", [insert_at_end(block, [line])], is_safe and not region.op.results)]
+    return [
+        Remedy(
+            f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe and not region.op.results)
+        )
+    ]
 
 
 def replace_terminator(terminator: Op) -> list[Remedy]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity, unsafe_if
 from omp_acc_lsp.rules.lints.data_ops import ENTRY_OPS, users_of
 from omp_acc_lsp.rules.lints.flow import precedes
 from omp_acc_lsp.rules.lints.queues import Queue, are_queues_known, in_words, is_async, queues_of, spelt
@@ -93,5 +93,8 @@ def _move_to(queues: list[Queue], data_op: Op, scope: Scope) -> list[Remedy]:
     elif "asyncOnly" in data_op.fields.dictionary_of:
         changes.append(without_attribute(data_op, "asyncOnly"))
     title = "Use the construct's `async`" if queues else "Remove `async`"
-    is_safe = not queues_of(data_op)
-    return [] if None in changes else [Remedy(title, [change for change in changes if change], is_safe)]
+    return (
+        []
+        if None in changes
+        else [Remedy(title, [change for change in changes if change], unsafe_if(not queues_of(data_op)))]
+    )

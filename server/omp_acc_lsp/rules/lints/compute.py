@@ -112,4 +112,4 @@ def empty_construct(op: Op, scope: Scope) -> Iterator[Finding]:
             brace, terminator = region.place, _TERMINATORS[op.name]
             change = insert_inside(brace, brace, indented(brace, [terminator], 1))
             message = "the region has no block; passes that inline it, as `--acc-specialize-for-host` does, crash"
-            yield Finding(op.place, message, remedies=[Remedy.safe(f"Add {quoted(terminator)}", change)])
+            yield Finding(op.place, message, remedies=[Remedy.unsafe(f"Add {quoted(terminator)}", change)])

@@ -165,7 +165,7 @@ def _add_exit(entry: Op, wanted: _Exit, construct: Op, users: Users) -> list[Rem
     attributes = ", ".join(filter(None, [bare, origin, *kept]))
     line = " ".join(filter(None, [*parts, attributes and f"{{{attributes}}}"]))
     if not users.exits:
-        return [Remedy.safe(f"Add {quoted(wanted.name)}", insert_after(construct, [line]))]
+        return [Remedy.unsafe(f"Add {quoted(wanted.name)}", insert_after(construct, [line]))]
     other = users.exits[0]
     title = f"Replace {quoted(other.name)} with {quoted(wanted.name)}"
     return [Remedy.guess(title, Change(other.whole_place, line))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from omp_acc_lsp.model.clauses import clause_ranges, entry_of
 from omp_acc_lsp.model.ir import Op, Place, Use, Value
 from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.findings import Change, Remedy, unsafe_if
 from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.constants import CONSTANTS, CONVERSIONS
 from omp_acc_lsp.rules.remedies import append, fresh_names, insert_before, prepend
@@ -83,7 +83,7 @@ def pass_through_host_eval(uses: list[Use], target: Op, scope: Scope) -> list[Re
         *(Change(use.place, inside[use.value]) for use in uses if use.value),
     ]
     # The device's copy of a variable that is already present may differ from the host's.
-    return [Remedy("Pass through `host_eval`", changes, is_safe=not hoister.reads_memory)]
+    return [Remedy("Pass through `host_eval`", changes, unsafe_if(not hoister.reads_memory))]
 
 
 def _extend_clause(target: Op, pairs: str, types: str) -> list[Change]:

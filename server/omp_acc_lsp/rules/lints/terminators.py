@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity, unsafe_if
 from omp_acc_lsp.rules.regions import exits
 from omp_acc_lsp.rules.registry import op_rule
 from omp_acc_lsp.rules.scope import Scope
@@ -60,7 +60,9 @@ def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(
                 last.place,
                 f"a region of {quoted(op.name)} ends in {quoted(wanted)}, not {quoted(last.name)}; {outcome}",
-                remedies=[] if is_value_due else [Remedy(f"Change to {quoted(wanted)}", [change], is_harmless)],
+                remedies=[]
+                if is_value_due
+                else [Remedy(f"Change to {quoted(wanted)}", [change], unsafe_if(is_harmless))],
                 severity=Severity.INFO if is_harmless else None,
             )
 

@@ -91,7 +91,7 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], result
     first = min(error.span.start for error in expected)
     for diagnostic in diagnostics:
         # A fix here may undo what is tested, or move the line that an `@+N` means.
-        found = diagnostic._replace(fixes=tuple(fix._replace(is_safe=False) for fix in diagnostic.fixes))
+        found = diagnostic._replace(fixes=tuple(fix.as_guess() for fix in diagnostic.fixes))
         if diagnostic in expected:
             message = f"expected by this test: {found.message}"
             result.excused.append(found._replace(severity=Severity.HINT, message=message, fixes=()))
@@ -129,4 +129,4 @@ def expect(error: Diagnostic, analysis: Analysis) -> Fix:
     buffer, line = analysis.buffer, blamed_line(error, analysis)
     start = buffer.line_span(line).start
     comment = f"{indentation(buffer.line(line))}// {lit.EXPECTED_ERROR} @below {{{{}}}}\n"
-    return Fix(f"Expect this error with `{lit.EXPECTED_ERROR}`", (Edit(Span(start, start), comment),), is_safe=False)
+    return Fix(f"Expect this error with `{lit.EXPECTED_ERROR}`", (Edit(Span(start, start), comment),))

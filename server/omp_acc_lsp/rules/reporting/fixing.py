@@ -1,4 +1,4 @@
-"""Fits a fix to its document, and applies all the safe ones."""
+"""Fits a fix to its document, and applies fixes in bulk."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.findings import Diagnostic, Fix
+from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.syntax.tokens import QUOTED
@@ -41,12 +41,13 @@ def edits_of(fix: Fix, buffer: Buffer) -> list[Edit]:
     return [Edit(Span(whole(start), whole(end)), fitted(inserted, start)) for (start, end), inserted in fix.edits]
 
 
-def fix_all(analysis: Analysis, settings: Settings) -> Fixed | None:
-    """Applies the safe fixes of what is shown, if there are any. `analysis` stays as it is."""
+def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> Fixed | None:
+    """Applies the safe fixes of what is shown, and with `unsafe` the unsafe ones too. `analysis` stays as it is."""
+    least = Applicability.UNSAFE if unsafe else Applicability.SAFE
     fixes, original = 0, len(analysis.buffer.text)
     untouched = Unchanged(original, original)
     for _ in range(_MOST_ROUNDS):
-        chosen = _compatible_fixes(shown(analysis, settings), analysis.buffer)
+        chosen = _compatible_fixes(shown(analysis, settings), analysis.buffer, least)
         if not chosen:
             break
         text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]
@@ -60,7 +61,7 @@ def fix_all(analysis: Analysis, settings: Settings) -> Fixed | None:
     return Fixed(analysis, fixes, Edit(Span(head, original - tail), text[head : len(text) - tail])) if fixes else None
 
 
-def _compatible_fixes(diagnostics: Sequence[Diagnostic], buffer: Buffer) -> list[list[Edit]]:
+def _compatible_fixes(diagnostics: Sequence[Diagnostic], buffer: Buffer, least: Applicability) -> list[list[Edit]]:
     """A fix that so much as touches another waits for the next round, where it may no longer be needed."""
     chosen: list[list[Edit]] = []
     taken: list[Span] = []
@@ -70,7 +71,7 @@ def _compatible_fixes(diagnostics: Sequence[Diagnostic], buffer: Buffer) -> list
         return not any(span.touches(other) for other in taken[max(index - 1, 0) : index + 1])
 
     for diagnostic in diagnostics:
-        edits = next((edits_of(fix, buffer) for fix in diagnostic.fixes if fix.is_safe), [])
+        edits = next((edits_of(fix, buffer) for fix in diagnostic.fixes if fix.applicability >= least), [])
         if edits and all(is_free(span) for span, _ in edits) and _keeps_comments(edits, buffer.text):
             chosen.append(edits)
             for span, _ in edits:

@@ -91,5 +91,5 @@ def invalid_ignore(requests: Sequence[Request]) -> Iterator[Diagnostic]:
 
 
 def _misspelt(word: Word, message: str, meant: str | None) -> Diagnostic:
-    fixes = (Fix(f"Change to {quoted(meant)}", (Edit(word.span, meant),), is_safe=False),) if meant else ()
+    fixes = (Fix(f"Change to {quoted(meant)}", (Edit(word.span, meant),)),) if meant else ()
     return Diagnostic(word.span, Severity.WARNING, _INVALID, message + did_you_mean(meant), fixes=fixes)
