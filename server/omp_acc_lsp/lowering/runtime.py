@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import IntFlag
 from typing import NamedTuple
 
+from omp_acc_lsp.lowering.abi import Extensions
+
 PTR = "!llvm.ptr"
 I32 = "i32"
 I64 = "i64"
@@ -15,14 +17,27 @@ class Function(NamedTuple):
     parameters: tuple[str, ...]
     result: str | None = None
     is_variadic: bool = False  # any number of pointers may follow
+    unsigned: tuple[int, ...] = ()  # the positions of the `i32` parameters that C declares unsigned
 
     @property
     def parameter_list(self) -> str:
         return ", ".join([*self.parameters, *["..."] * self.is_variadic])
 
-    @property
-    def declaration(self) -> str:
-        return f"llvm.func {self.symbol}({self.parameter_list}){f' -> {self.result}' if self.result else ''}"
+    def declaration(self, extensions: Extensions) -> str:
+        """Calls need not repeat the extensions, since LLVM takes them from the declaration."""
+        parameters = [
+            _extended(type_, extensions.unsigned_parameter if index in self.unsigned else extensions.signed_parameter)
+            for index, type_ in enumerate(self.parameters)
+        ]
+        head = f"llvm.func {self.symbol}({', '.join([*parameters, *['...'] * self.is_variadic])})"
+        if self.result is None:
+            return head
+        result = _extended(self.result, extensions.signed_result)
+        return f"{head} -> {result}" if result == self.result else f"{head} -> ({result})"
+
+
+def _extended(type_: str, attribute: str) -> str:
+    return f"{type_} {{{attribute}}}" if attribute and type_ == I32 else type_
 
 
 # ---- libomp
@@ -65,7 +80,7 @@ END_REDUCE_NOWAIT = Function("@__kmpc_end_reduce_nowait", (*_SITE, PTR))
 BARRIER = Function("@__kmpc_barrier", _SITE)
 FLUSH = Function("@__kmpc_flush", (PTR,))
 CRITICAL = Function("@__kmpc_critical", (*_SITE, PTR))
-CRITICAL_WITH_HINT = Function("@__kmpc_critical_with_hint", (*_SITE, PTR, I32))
+CRITICAL_WITH_HINT = Function("@__kmpc_critical_with_hint", (*_SITE, PTR, I32), unsigned=(3,))
 END_CRITICAL = Function("@__kmpc_end_critical", (*_SITE, PTR))
 MASTER = Function("@__kmpc_master", _SITE, I32)
 END_MASTER = Function("@__kmpc_end_master", _SITE)

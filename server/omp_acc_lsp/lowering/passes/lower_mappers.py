@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import count
 
+from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.fresh_names import Names, module_values
 from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
@@ -83,7 +84,8 @@ def lower_mappers(module: Module, rewrite: Rewriter) -> None:
     The declaration stays, since maps name it.
     """
     map_names, taken = _MapNames(module), module_values(module)
-    undeclared = [function.declaration for function in _RUNTIME if not _declaration(function, module)]
+    extensions = extensions_for(module)
+    undeclared = [function.declaration(extensions) for function in _RUNTIME if not _declaration(function, module)]
     for mapper in module.ops:
         if mapper.name != "omp.declare_mapper" or _declaration(function_of(mapper), module):
             continue

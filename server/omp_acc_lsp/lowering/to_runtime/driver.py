@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from omp_acc_lsp.lowering.abi import narrow_pointer_attribute
 from omp_acc_lsp.lowering.fresh_names import names_in
 from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
@@ -26,7 +27,6 @@ from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules import remedies
 from omp_acc_lsp.text.phrases import quoted
 
-_NARROW_POINTERS = re.compile(r"(?:^|-)p0?:(?:16|32):")
 _MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")
 
 
@@ -39,9 +39,9 @@ def check_module(module: Module, op: Op) -> None:
         for name in ("omp.is_target_device", "omp.is_gpu"):
             if (flag := outer.attribute(name)) and flag.text == "true":
                 raise UnsupportedError(op, f"the module has {quoted(name)}, and device code is not generated")
-        if (layout := outer.attribute("llvm.data_layout")) and _NARROW_POINTERS.search(layout.text):
-            raise UnsupportedError(op, "the module's pointers are not 64 bits wide")
         outer = outer.parent
+    if attribute := narrow_pointer_attribute(module):
+        raise UnsupportedError(op, f"the module's {quoted(attribute)} says that its pointers are not 64 bits wide")
     if space := alloca_space(module):
         raise UnsupportedError(
             op, f"the stack is in address space {space}, as on a device, whose code is not generated"

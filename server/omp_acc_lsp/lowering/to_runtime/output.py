@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
+from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.fresh_names import Names, module_values
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
@@ -92,9 +93,10 @@ class Output:
         if function in self.declarations or name in self._taken:
             return
         existing = self.module.table.symbols.get(name)
+        declaration = function.declaration(extensions_for(self.module))
         if existing and not _has_signature(existing, function):
-            raise UnsupportedError(existing, f"the lowered code needs this name for {quoted(function.declaration)}")
-        self.declarations[function] = None if existing else function.declaration
+            raise UnsupportedError(existing, f"the lowered code needs this name for {quoted(declaration)}")
+        self.declarations[function] = None if existing else declaration
 
     def _free(self, stem: str, is_used: Callable[[str], bool]) -> str:
         name, numbers = stem, self._numbers.setdefault(stem, count(1))
