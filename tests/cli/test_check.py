@@ -88,9 +88,15 @@ def test_json(run):
 
 
 def test_a_folder_stands_for_its_mlir_files_that_are_not_hidden(run):
-    names = ["ir/b.mlir", "ir/a.mlir", "ir/deep.mlir/c.mlir", "ir/notes.txt", "ir/.cache/d.mlir"]
+    names = ["ir/b.fir", "ir/a.mlir", "ir/deep.mlir/c.cir", "ir/notes.txt", "ir/.cache/d.mlir"]
     outcome = run("check", "--format", "json", "ir", "ir/a.mlir", files=dict.fromkeys(names, UNDEFINED))
-    assert [file for file, *_ in places(outcome)] == ["ir/a.mlir", "ir/b.mlir", "ir/deep.mlir/c.mlir"]
+    assert [file for file, *_ in places(outcome)] == ["ir/a.mlir", "ir/b.fir", "ir/deep.mlir/c.cir"]
+
+
+def test_a_folder_with_nothing_to_check_does_not_pass(run):
+    status, _, complaint = run("check", "ir", "docs", files={"ir/a.mlir": PRIVATE, "docs/a.txt": ""})
+    reason = "omp-acc-lsp: docs: no `.mlir`, `.fir` or `.cir` file was found in this folder"
+    assert (status, complaint) == (2, f"{reason}\n1 file checked: nothing found\n")
 
 
 def test_line_endings_and_a_byte_order_mark_change_no_finding(run):

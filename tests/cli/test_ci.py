@@ -9,6 +9,7 @@ import pytest
 
 from omp_acc_lsp.cli import jobs
 from omp_acc_lsp.cli.check import Options, check
+from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from support.samples import PRIVATE, REDEFINED, UNDEFINED
 from support.tools import PRODUCT, ROOT
 
@@ -97,3 +98,9 @@ def test_progress_is_shown_on_a_terminal_and_wiped(tmp_path):
 def test_the_pre_commit_hook_names_a_command(run):
     entry = re.search(r"entry: omp-acc-lsp (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text())
     assert run(*entry[1].split(), "a.mlir", files={"a.mlir": UNDEFINED}).status == 1
+
+
+def test_the_pre_commit_hook_takes_the_files_that_a_folder_stands_for():
+    pattern = re.search(r"files: (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))[1]
+    assert all(re.search(pattern, f"a{suffix}") for suffix in MLIR_SUFFIXES)
+    assert not re.search(pattern, "a.mlir.txt")

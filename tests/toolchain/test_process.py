@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.messages import failure
-from omp_acc_lsp.toolchain.process import Limits, run
+from omp_acc_lsp.toolchain.process import Limits, run, scratch_folder
 from support.fake_tools import HANG, fake_tool, hanging, until
 
 
@@ -26,6 +27,19 @@ async def test_a_tool_gets_its_arguments_as_they_are_and_a_folder_that_goes(tool
     assert not Path(folder).exists()
     assert variables["LLVM_DISABLE_CRASH_REPORT"] == variables["LLVM_DISABLE_SYMBOLIZATION"] == "1"
     assert not variables["FILECHECK_OPTS"]
+    assert {Path(variables[name]).name for name in ("TMPDIR", "TMP", "TEMP")} == {Path(folder).name}
+
+
+def test_a_folder_goes_even_where_a_read_only_file_cannot_be_deleted(monkeypatch):
+    def unlink_as_on_windows(path, *, dir_fd=None, unlink=os.unlink):
+        if not os.stat(path, dir_fd=dir_fd).st_mode & 0o200:
+            raise PermissionError(path)
+        unlink(path, dir_fd=dir_fd)
+
+    monkeypatch.setattr(os, "unlink", unlink_as_on_windows)
+    with scratch_folder() as folder:
+        (folder / "preview.diff").touch(0o444)
+    assert not folder.exists()
 
 
 async def test_much_input_blocks_neither_a_tool_that_answers_nor_one_that_does_not_read(tool):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, redirect_stdout
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
@@ -37,10 +37,8 @@ class Options(NamedTuple):
 
 
 def check(paths: Sequence[str], options: Options) -> int:
-    output = sys.stdout
-    # The fixed text has standard output to itself.
-    with redirect_stdout(sys.stderr if options.fixes and inputs.STANDARD_INPUT in paths else output):
-        return _Run(options, output.buffer).check(paths)
+    run = _Run(options)
+    return run.filter(paths) if options.fixes and inputs.STANDARD_INPUT in paths else run.check(paths)
 
 
 def _report(options: Options) -> Report:
@@ -51,10 +49,23 @@ def _report(options: Options) -> Report:
 
 
 class _Run:
-    def __init__(self, options: Options, fixed_input: BinaryIO) -> None:
+    def __init__(self, options: Options) -> None:
         self._options = options
-        self._fixed_input = fixed_input
+        self._piped: bytes | None = None  # standard input under `--fix`, at first as it came and then fixed
         self._complaints: set[str] = set()
+
+    def filter(self, paths: Sequence[str]) -> int:
+        """Prints standard input whatever goes wrong, since an editor puts the output in the place of its buffer."""
+        try:
+            self._piped = inputs.read_bytes(inputs.STANDARD_INPUT)
+        except inputs.UnreadableError as error:
+            self._complain(error)
+            return BAD_USAGE
+        try:
+            with redirect_stdout(sys.stderr):  # the text has standard output to itself
+                return self.check(paths)
+        finally:
+            sys.stdout.buffer.write(self._piped)
 
     def check(self, paths: Sequence[str]) -> int:
         report, jobs = _report(self._options), list(self._jobs(paths))
@@ -64,7 +75,8 @@ class _Run:
             for outcome in with_progress(results, len(jobs)):
                 if outcome.complaint:
                     self._complain(outcome.complaint)
-                self._fixed_input.write(outcome.output)
+                if outcome.output is not None:
+                    self._piped = outcome.output
                 if file := outcome.file:
                     if outcome.fixes and self._options.format_name == "text":
                         print(f"{printable(file.name)}: {outcome.fixes} fixed", file=sys.stderr)
@@ -88,7 +100,8 @@ class _Run:
 
         for name in inputs.files_in(paths, self._complain):
             if settings := settings_in(Path(name).parent):
-                yield Job(name, settings, self._options.fixes, self._options.unsafe_fixes)
+                data = self._piped if name == inputs.STANDARD_INPUT else None
+                yield Job(name, settings, self._options.fixes, self._options.unsafe_fixes, data)
 
     def _complain(self, reason: object) -> None:
         if str(reason) not in self._complaints:

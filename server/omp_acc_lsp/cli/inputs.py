@@ -11,8 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_lsp.cli.signals import signals_deferred
 from omp_acc_lsp.syntax.limits import BYTECODE, MOST_CHARACTERS
-from omp_acc_lsp.text.phrases import printable
+from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
+from omp_acc_lsp.text.phrases import printable, quoted_list
 
 STANDARD_INPUT = "-"
 _BYTECODE_MAGIC = b"ML\xefR"
@@ -32,12 +34,17 @@ class UnreadableError(Exception):
 
 
 def files_in(paths: Sequence[str], report: Callable[[UnreadableError], None]) -> Iterator[str]:
-    """Each path once, with a folder standing for its `.mlir` files. `report` gets folders that cannot be listed."""
+    """Yields each path once, with a folder standing for its MLIR files.
+
+    `report` is told of a folder that cannot be listed, or that has nothing to check.
+    """
     seen: set[str] = set()
     for path in paths:
         # Unlike `Path.is_dir`, this never raises, so that `read` can say what is wrong with the path.
         is_folder = path != STANDARD_INPUT and os.path.isdir(path)  # noqa: PTH112
         names = [str(file) for file in sorted(_visible_files(path, report))] if is_folder else [path]
+        if not names:
+            report(UnreadableError(path, f"no {quoted_list(MLIR_SUFFIXES)} file was found in this folder"))
         yield from (name for name in names if name not in seen)
         seen.update(names)
 
@@ -48,7 +55,7 @@ def _visible_files(top: str, report: Callable[[UnreadableError], None]) -> Itera
 
     for folder, subfolders, files in os.walk(top, onerror=on_error):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (Path(folder, name) for name in files if name.endswith(".mlir") and not name.startswith("."))
+        yield from (Path(folder, name) for name in files if name.endswith(MLIR_SUFFIXES) and not name.startswith("."))
 
 
 def size_of(name: str) -> int:
@@ -58,12 +65,23 @@ def size_of(name: str) -> int:
 
 def read(name: str) -> Contents:
     """Raises `UnreadableError`."""
+    return decode(name, read_bytes(name))
+
+
+def read_bytes(name: str) -> bytes:
+    """Raises `UnreadableError`."""
+    if name == STANDARD_INPUT and sys.stdin is None:
+        raise UnreadableError(name, "standard input is closed")
     if size_of(name) > MOST_CHARACTERS:
         raise UnreadableError(name, f"it is larger than {MOST_CHARACTERS // 10**6} MB, which is the most that is read")
     try:
-        data = sys.stdin.buffer.read() if name == STANDARD_INPUT else Path(name).read_bytes()
+        return sys.stdin.buffer.read() if name == STANDARD_INPUT else Path(name).read_bytes()
     except OSError as error:
         raise UnreadableError(name, error.strerror or str(error)) from None
+
+
+def decode(name: str, data: bytes) -> Contents:
+    """Raises `UnreadableError`."""
     if data.startswith(_BYTECODE_MAGIC):
         raise UnreadableError(name, BYTECODE)
     try:
@@ -74,8 +92,11 @@ def read(name: str) -> Contents:
     return Contents("\ufeff", text[1:]) if text.startswith("\ufeff") else Contents("", text)
 
 
-def replace(name: str, contents: Contents) -> None:
-    """All at once or not at all, through links, and with the file's permissions and owner. Raises `OSError`."""
+def replace(name: str, before: bytes, after: bytes) -> None:
+    """Replaces a file in one step, through links, and keeps its permissions and owner.
+
+    Raises `OSError`, also if the file no longer holds `before`.
+    """
     from tempfile import TemporaryDirectory
 
     file = Path(name).resolve()
@@ -83,14 +104,17 @@ def replace(name: str, contents: Contents) -> None:
     # Renaming asks only for the folder's permission, and would put a file in the place of a pipe.
     if not (stat.S_ISREG(status.st_mode) and os.access(file, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is not a writable file")
-    with TemporaryDirectory(prefix=".omp-acc-lsp-", dir=file.parent) as folder:
+    with signals_deferred(), TemporaryDirectory(prefix=".omp-acc-lsp-", dir=file.parent) as folder:
         draft = Path(folder, file.name)
         with draft.open("wb") as stream:
-            stream.write(contents.encoded())
+            stream.write(after)
             stream.flush()
             os.fsync(stream.fileno())
         if sys.platform != "win32":
             with suppress(PermissionError):  # only root may give a file away
                 os.chown(draft, status.st_uid, status.st_gid)
         draft.chmod(stat.S_IMODE(status.st_mode))
+        # This comes last, to leave a save the least time. It holds `after` if it was also named through a link.
+        if file.read_bytes() not in (before, after):
+            raise OSError("it was changed while it was being checked, and is left as it was saved; run --fix again")
         draft.replace(file)

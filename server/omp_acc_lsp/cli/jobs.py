@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.cli.signals import die_on_signals
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.reporting.fixing import fix_all
 from omp_acc_lsp.rules.reporting.settings import Settings
@@ -27,13 +27,14 @@ class Job(NamedTuple):
     settings: Settings
     fixes: bool
     unsafe_fixes: bool = False
+    data: bytes | None = None  # the input, if it has been read already
 
 
 class Outcome(NamedTuple):
     file: CheckedFile | None  # None if it could not be read
     complaint: str = ""
     fixes: int = 0
-    output: bytes = b""  # standard input after its fixes
+    output: bytes | None = None  # standard input after its fixes
 
 
 def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, None, None]:
@@ -45,12 +46,17 @@ def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, N
         yield from map(_run, jobs)
         return
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import active_children
 
     pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(gc.get_threshold(),))
     try:
         started = {job.name: pool.submit(_run, job) for job in jobs if job.name in sizes}
         for job in jobs:
             yield started.pop(job.name).result() if job.name in started else _run(job)
+    except BaseException:
+        for worker in active_children():  # or they would go on fixing files
+            worker.terminate()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -61,24 +67,25 @@ def _usable_cores() -> int:
 
 def _start_worker(gc_threshold: tuple[int, int, int]) -> None:
     gc.set_threshold(*gc_threshold)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+    die_on_signals()  # without a traceback
 
 
 def _run(job: Job) -> Outcome:
     try:
-        contents = inputs.read(job.name)
+        data = inputs.read_bytes(job.name) if job.data is None else job.data
+        contents = inputs.decode(job.name, data)
     except inputs.UnreadableError as error:
         return Outcome(None, str(error))
     analysis = Analysis(contents.text, job.settings.release)
     fixed = fix_all(analysis, job.settings, unsafe=job.unsafe_fixes) if job.fixes else None
-    complaint, output = "", b""
+    complaint, output = "", None
     if fixed:
         contents = contents._replace(text=fixed.analysis.buffer.text)
     if job.fixes and job.name == inputs.STANDARD_INPUT:
         output = contents.encoded()
     elif fixed:
         try:
-            inputs.replace(job.name, contents)
+            inputs.replace(job.name, data, contents.encoded())
         except OSError as error:
             fixed, complaint = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
     analysis = fixed.analysis if fixed else analysis

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 import gc
-import io
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from omp_acc_lsp import __version__
-from omp_acc_lsp.cli.exit_codes import BAD_USAGE
+from omp_acc_lsp.cli.signals import exit_on_signals
+from omp_acc_lsp.cli.streams import standard_streams
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 
 
@@ -54,7 +53,10 @@ def _parser() -> argparse.ArgumentParser:
         description="Exits with 1 if there is an error, and with 2 if a file or its settings cannot be read.",
     )
     check.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file, a folder of .mlir files, or - for standard input"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file, a folder to search for MLIR files, or - for standard input",
     )
     check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
     check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
@@ -89,9 +91,7 @@ def _run(arguments: argparse.Namespace) -> int:
         from omp_acc_lsp.lsp.server import serve
 
         return serve(release, getattr(arguments, "toolchain", None))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    exit_on_signals()
     if arguments.command == "doctor":
         from omp_acc_lsp.cli.doctor import doctor
 
@@ -118,23 +118,23 @@ def _run(arguments: argparse.Namespace) -> int:
     return list_passes() if arguments.list else lower(arguments.file, release, arguments.passes, as_diff=arguments.diff)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     arguments = parser.parse_args(argv)
     if arguments.command == "lower" and not (arguments.list or (arguments.file and arguments.passes)):
         parser.error("lower needs a FILE and a --pass, or --list")
     if arguments.command == "check" and arguments.unsafe_fixes and not arguments.fix:
         parser.error("--unsafe-fixes needs --fix")
+    return arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     # An analysis is a great many objects that all stay alive, and the default thresholds scan them again and again.
     gc.set_threshold(200_000, 20, 20)
     try:
-        status = _run(arguments)
-        if not sys.stdout.closed:
-            sys.stdout.flush()
+        with standard_streams():
+            status = _run(_arguments(argv))
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more at exit
-        return BAD_USAGE
     gc.freeze()  # or Python goes through them all once more as it exits
     return status

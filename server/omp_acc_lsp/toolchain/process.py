@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import atexit
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -20,11 +19,12 @@ from omp_acc_lsp.toolchain.finding import Tool
 
 # A symbolized stack trace takes seconds and starts a further program. FileCheck would take flags from its variable.
 _ENVIRONMENT = {"LLVM_DISABLE_CRASH_REPORT": "1", "LLVM_DISABLE_SYMBOLIZATION": "1", "FILECHECK_OPTS": ""}
+_TEMPORARY_FOLDER_VARIABLES = ("TMPDIR", "TMP", "TEMP")  # Windows reads only the last two
 _MEGABYTE = 2**20
 _SECONDS_TO_DIE = 2
 
 _running: set[int] = set()
-_folders: set[Path] = set()
+_folders: set[tempfile.TemporaryDirectory[str]] = set()
 
 
 class Limits(NamedTuple):
@@ -58,12 +58,13 @@ def decoded(data: bytes) -> str:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="omp-acc-lsp-tool-"))
+    # Unlike `shutil.rmtree`, its cleanup also removes read-only files on Windows.
+    folder = tempfile.TemporaryDirectory(prefix="omp-acc-lsp-tool-", ignore_cleanup_errors=True)
     _folders.add(folder)
     try:
-        yield folder
+        yield Path(folder.name)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        folder.cleanup()
         _folders.discard(folder)
 
 
@@ -73,7 +74,7 @@ def abandon_all() -> None:
     for group in list(_running):
         _kill(group)
     for folder in list(_folders):
-        shutil.rmtree(folder, ignore_errors=True)
+        folder.cleanup()
 
 
 def abandon_all_on_signals() -> None:
@@ -161,7 +162,7 @@ async def run(
             *arguments,
             stderr=subprocess.STDOUT if merges_errors else subprocess.PIPE,
             cwd=folder,
-            env=os.environ | _ENVIRONMENT | {"TMPDIR": str(folder)},
+            env=os.environ | _ENVIRONMENT | dict.fromkeys(_TEMPORARY_FOLDER_VARIABLES, str(folder)),
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
