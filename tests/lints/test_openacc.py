@@ -79,9 +79,9 @@ def test_an_exit_op_for_another_variable():
 def test_data_ops_get_the_queue_of_their_construct(queue, release):
     is_attribute = (queue, release) == ("async", 20)
     compute = construct() + " attributes {asyncOnly = [#acc.device_type<none>]}" if is_attribute else construct(queue)
-    source = program(f"{entry()} // info async-mismatch", compute, f"{COPY_BACK} // warning async-mismatch")
+    source = program(f"{entry()} // info async-mismatch", compute, f"{COPY_BACK} // warning async-mismatch", "acc.wait")
     text = check(source, release=release)
-    assert [d.fixes[0].is_safe for d in findings(text, release)] == [True, True]
+    assert [d.fixes[0].is_preferred for d in findings(text, release)] == [False, True]
     fixed(text, release)
 
 
@@ -143,5 +143,5 @@ def test_an_empty_region_crashes_a_pass(name):
 @RELEASES
 def test_a_bare_async_for_one_device_type_is_copied_as_an_attribute(release):
     compute = construct() + " attributes {asyncOnly = [#acc.device_type<radeon>]}"
-    source = program(f"{entry()} // info async-mismatch", compute, f"{COPY_BACK} // warning async-mismatch")
+    source = program(f"{entry()} // info async-mismatch", compute, f"{COPY_BACK} // warning async-mismatch", "acc.wait")
     assert fixed(check(source, release=release), release).count("asyncOnly") == 3

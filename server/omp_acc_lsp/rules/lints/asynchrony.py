@@ -5,12 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity, unsafe_if
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.ordering import order
 from omp_acc_lsp.rules.lints.data_ops import ENTRY_OPS, users_of
 from omp_acc_lsp.rules.lints.flow import precedes
-from omp_acc_lsp.rules.lints.queues import Queue, are_queues_known, in_words, is_async, queues_of, spelt
+from omp_acc_lsp.rules.lints.queues import (
+    are_queues_known,
+    have_same_queues,
+    in_words,
+    is_async,
+    queues_of,
+)
 from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import append, remove_clause, with_attribute, without_attribute
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
@@ -22,6 +29,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
     """An entry or exit op is not on the async queue of its construct, and nothing waits between them.
 
     It is an info if the earlier of the two is synchronous, since they then still run in order.
+    One fix adds a wait. The other moves the op to the queue, and is offered only where the host cannot race with it.
 
     ```diff
      func.func @f(%x: memref<f32>, %queue: i32) {
@@ -41,7 +49,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     for data_op, construct in [(op, constructs[0]), *((other, constructs[-1]) for other in users.exits)]:
         own, wanted = queues_of(data_op), queues_of(construct)
-        if {queue.identity for queue in own} == {queue.identity for queue in wanted}:
+        if have_same_queues(data_op, construct):
             continue
         first, second = (data_op, construct) if data_op is op else (construct, data_op)
         is_repeated = any(len({queue.device_type for queue in queues}) < len(queues) for queues in (own, wanted))
@@ -61,7 +69,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
             data_op.place,
             f"this is {in_words(own)}, but its {quoted(construct.name)} is {in_words(wanted)}, so {outcome}",
             [(construct.place, "the construct")],
-            _move_to(wanted, data_op, scope),
+            order(data_op, construct, first, constructs) if can_afford(scope) else [],
             None if queues_of(first) else Severity.INFO,
         )
 
@@ -72,29 +80,3 @@ def _may_wait_between(first: Op, second: Op, scope: Scope) -> bool:
     scope.look_afar()
     waits = (op for op in scope.unit.verified_ops if op.name == "acc.wait")
     return any(precedes(first, wait) and precedes(wait, second) for wait in waits)
-
-
-def _move_to(queues: list[Queue], data_op: Op, scope: Scope) -> list[Remedy]:
-    numbers = [queue.number.value for queue in queues if queue.number]
-    is_defined = all(value and value.type and (not value.op or precedes(value.op, data_op)) for value in numbers)
-    if data_op.is_generic or not is_defined:
-        return []
-    clause, bare = spelt(queues, scope.release)
-    clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.reading.clauses}
-    changes: list[Change | None] = []
-    if "async" in clauses:
-        changes.append(Change(clauses["async"], clause) if clause else remove_clause(clauses["async"]))
-    elif clause:
-        # An entry op takes its clauses in any order, an exit op has this one after its bounds.
-        before = clauses.get("bounds") or clauses.get("accPtr") or clauses.get("accVar") or list(clauses.values())[-1]
-        changes.append(append(before, f" {clause}"))
-    if bare:
-        changes.append(with_attribute(data_op, bare))
-    elif "asyncOnly" in data_op.fields.dictionary_of:
-        changes.append(without_attribute(data_op, "asyncOnly"))
-    title = "Use the construct's `async`" if queues else "Remove `async`"
-    return (
-        []
-        if None in changes
-        else [Remedy(title, [change for change in changes if change], unsafe_if(not queues_of(data_op)))]
-    )

@@ -9,13 +9,13 @@ from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Op, Value
 from omp_acc_lsp.model.symbols import references_of
 from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.exit_ops import add_exit_op, move_exit_op, replace_exit_op
 from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.flow import is_inside, precedes
-from omp_acc_lsp.rules.lints.queues import queues_of, spelt
 from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import insert_after, remove_op, respell
+from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
@@ -88,6 +88,7 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """The entry op of a data clause has no exit op of the kind that the clause needs.
 
     It is a warning if results are lost, and an info if memory is only kept or a pointer stays attached.
+    The fix puts the exit op in the block of the entry op, so that it runs once for each entry.
 
     ```diff
      func.func @f(%x: memref<f32>) {
@@ -117,7 +118,12 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     message = f"this `{clause.removeprefix('acc_')}` has no {quoted(wanted.name)} after its construct, so {wanted.loss}"
     related = [(closing[-1].place, "the construct"), *((other.place, "this is not one") for other in users.exits)]
-    remedies = _add_exit(op, wanted, closing[-1], users) if can_afford(scope) else []
+    if not can_afford(scope):
+        remedies = []
+    elif users.exits:
+        remedies = replace_exit_op(wanted.name, clause, op, users.exits[0])
+    else:
+        remedies = add_exit_op(wanted.name, clause, op, users.constructs)
     yield Finding(op.place, message, related, remedies, wanted.severity)
 
 
@@ -143,36 +149,6 @@ def _lookups_by_variable(unit: Unit) -> dict[Value | None, list[Op]]:
             for source in memory.sources(value, memory.ADDRESSING) if value else ():
                 lookups.setdefault(source, []).append(op)
     return lookups
-
-
-def _add_exit(entry: Op, wanted: _Exit, construct: Op, users: Users) -> list[Remedy]:
-    variable, result = entry.operand("var"), entry.results[0]
-    if variable is None or not variable.type or not result.type:
-        return []
-    release = entry.context.table.release
-    is_pointer = "varPtr" in entry.node.tokens or (entry.is_generic and not _is_descriptor(entry, variable.type))
-    clause, bare = spelt(queues_of(entry), release)
-    bounds = ", ".join(use.spelling for use in entry.group("bounds"))
-    parts = [wanted.name, f"{'accPtr' if is_pointer else 'accVar'}({result.spelling} : {result.type})"]
-    parts += [f"bounds({bounds})" * bool(bounds), clause]
-    if wanted.name in ("acc.copyout", "acc.update_host"):
-        parts.append(f"to {'varPtr' if is_pointer else 'var'}({variable.spelling} : {variable.type})")
-        stated = entry.attributes.get("varType")
-        parts.append(f"varType({stated.text})" if stated and is_pointer else "")
-    kept = (entry.attribute_place(name).text for name in ("implicit", "name", "structured") if name in entry.attributes)
-    is_implied = _data_clause(entry) == wanted.name.replace(".", "_")
-    origin = "" if is_implied else f"dataClause = #acc<data_clause {_data_clause(entry)}>"
-    attributes = ", ".join(filter(None, [bare, origin, *kept]))
-    line = " ".join(filter(None, [*parts, attributes and f"{{{attributes}}}"]))
-    if not users.exits:
-        return [Remedy.unsafe(f"Add {quoted(wanted.name)}", insert_after(construct, [line]))]
-    other = users.exits[0]
-    title = f"Replace {quoted(other.name)} with {quoted(wanted.name)}"
-    return [Remedy.guess(title, Change(other.whole_place, line))]
-
-
-def _is_descriptor(entry: Op, type_: str) -> bool:
-    return entry.context.types.head(type_) in ("!fir.box", "!fir.class", "!fir.boxchar")
 
 
 def _entry_of(exit_op: Op) -> Op | None:
@@ -207,7 +183,7 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     constructs = users_of(entry, scope).constructs if entry else []
     late = [other for other in constructs if other.regions and (is_inside(op, other) or precedes(op, other))]
-    if not late or op.name == "acc.update_host":
+    if not entry or not late or op.name == "acc.update_host":
         return
     construct = late[-1]
     is_within = is_inside(op, construct)
@@ -219,13 +195,7 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
         f"this runs {'inside' if is_within else 'before'} the {quoted(construct.name)} that uses the data, "
         f"so {outcome}the construct works on {'a detached pointer' if op.name == 'acc.detach' else 'released memory'}"
     )
-    move = Remedy.guess(
-        f"Move it after the {quoted(construct.name)}",
-        remove_op(op),
-        insert_after(construct, op.whole_place.text.splitlines()),
-    )
-    is_movable = op.block is construct.block or all(v and not is_inside(v.owner, construct) for v in op.operands)
-    yield Finding(op.place, message, [(construct.place, "the construct")], [move] * is_movable)
+    yield Finding(op.place, message, [(construct.place, "the construct")], move_exit_op(op, entry, constructs))
 
 
 @op_rule("exit-op-variable", "acc.copyout", "acc.update_host", severity=Severity.WARNING)

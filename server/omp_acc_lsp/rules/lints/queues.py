@@ -47,6 +47,10 @@ def queues_of(op: Op) -> list[Queue]:
     return [*(Queue(device, None) for device in bare_device_types(op, ASYNC)), *numbered]
 
 
+def have_same_queues(one: Op, other: Op) -> bool:
+    return {queue.identity for queue in queues_of(one)} == {queue.identity for queue in queues_of(other)}
+
+
 def are_queues_known(op: Op) -> bool:
     numbers = op.group(ASYNC.group)
     return op.is_readable and len(numbers) == len(op.items(ASYNC.devices)) and None not in op.operands

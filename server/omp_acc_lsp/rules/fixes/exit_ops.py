@@ -1,0 +1,80 @@
+"""Writes the exit op of a data clause, and finds the place where it runs once for each entry."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from omp_acc_lsp.model.ir import Block, Op
+from omp_acc_lsp.rules.findings import Change, Remedy, unsafe_if
+from omp_acc_lsp.rules.lints.queues import Queue, are_queues_known, have_same_queues, queues_of, spelt
+from omp_acc_lsp.rules.remedies import insert_after, remove_op
+from omp_acc_lsp.text.phrases import quoted
+
+# Control leaves their regions only for the op that follows, which is not so with `cir.return` or `cir.break`.
+_STRUCTURED_DIALECTS = ("acc", "affine", "fir", "omp", "scf")
+
+
+def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Remedy]:
+    """`clause` is the data clause of `entry`. The new op is on the constructs' queue, so that it waits for them."""
+    anchor, last = _last_user(entry, constructs), constructs[-1]
+    if anchor is None or not all(are_queues_known(one) and have_same_queues(one, last) for one in constructs):
+        return []
+    is_usual = have_same_queues(entry, last)
+    line = _spelled(name, clause, entry, queues_of(entry if is_usual else last))
+    return [Remedy(f"Add {quoted(name)}", [insert_after(anchor, [line])], unsafe_if(is_usual))] if line else []
+
+
+def replace_exit_op(name: str, clause: str, entry: Op, other: Op) -> list[Remedy]:
+    line = _spelled(name, clause, entry, queues_of(other)) if are_queues_known(other) else None
+    title = f"Replace {quoted(other.name)} with {quoted(name)}"
+    return [Remedy.guess(title, Change(other.whole_place, line))] if line else []
+
+
+def move_exit_op(op: Op, entry: Op, constructs: Sequence[Op]) -> list[Remedy]:
+    anchor = _last_user(entry, constructs)
+    if anchor is None or not all(value and value.block in _blocks_around(anchor) for value in op.operands):
+        return []
+    moved = insert_after(anchor, op.whole_place.text.splitlines())
+    return [Remedy.guess(f"Move it after the {quoted(anchor.name)}", remove_op(op), moved)]
+
+
+def _blocks_around(op: Op) -> list[Block]:
+    return [one.block for one in (op, *op.ancestors())]
+
+
+def _last_user(entry: Op, constructs: Sequence[Op]) -> Op | None:
+    """The op in the block of `entry` that is or holds the last construct, if an exit op belongs right after it."""
+    anchor = None
+    for construct in constructs:
+        path, blocks = [construct, *construct.ancestors()], _blocks_around(construct)
+        if entry.block not in blocks:
+            return None
+        anchor, between = path[blocks.index(entry.block)], path[1 : blocks.index(entry.block) + 1]
+        # A directive without a region acts where it stands, and the wait for an async one may be in the same loop.
+        is_tied = not construct.regions or queues_of(construct)
+        if between and (is_tied or any(op.dialect not in _STRUCTURED_DIALECTS for op in between)):
+            return None
+    return anchor
+
+
+def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str | None:
+    variable, result = entry.operand("var"), entry.results[0]
+    if variable is None or not variable.type or not result.type:
+        return None
+    is_pointer = "varPtr" in entry.node.tokens or (entry.is_generic and not _is_descriptor(entry, variable.type))
+    clause, bare = spelt(queues, entry.context.table.release)
+    bounds = ", ".join(use.spelling for use in entry.group("bounds"))
+    parts = [name, f"{'accPtr' if is_pointer else 'accVar'}({result.spelling} : {result.type})"]
+    parts += [f"bounds({bounds})" * bool(bounds), clause]
+    if name in ("acc.copyout", "acc.update_host"):
+        parts.append(f"to {'varPtr' if is_pointer else 'var'}({variable.spelling} : {variable.type})")
+        stated = entry.attributes.get("varType")
+        parts.append(f"varType({stated.text})" if stated and is_pointer else "")
+    kept = (entry.attribute_place(key).text for key in ("implicit", "name", "structured") if key in entry.attributes)
+    origin = "" if data_clause == name.replace(".", "_") else f"dataClause = #acc<data_clause {data_clause}>"
+    attributes = ", ".join(filter(None, [bare, origin, *kept]))
+    return " ".join(filter(None, [*parts, attributes and f"{{{attributes}}}"]))
+
+
+def _is_descriptor(entry: Op, type_: str) -> bool:
+    return entry.context.types.head(type_) in ("!fir.box", "!fir.class", "!fir.boxchar")
