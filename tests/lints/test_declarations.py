@@ -57,6 +57,8 @@ def test_a_recipe_that_copies_backwards(release):
         ("i32", "arith.minui %a, %b : i32", "-1", "2147483647"),
         ("f32", "arith.maximumf %a, %b : f32", "0xFF800000", "0x7F800000"),
         ("f64", "arith.minnumf %a, %b : f64", "1.7976931348623157E+308", "0.0"),
+        ("f32", "arith.maxnumf %a, %b : f32", "-3.40282347E+38", "-1.401300e-45"),
+        ("f80", "arith.maxnumf %a, %b : f80", "-1.18973149535723176502E+4932", "-3.645200e-4951"),
         ("i8", "arith.cmpi slt, %a, %b : i8\n%r = arith.select %test, %b, %a : i8", "-128", "127"),
     ],
 )

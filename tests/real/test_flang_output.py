@@ -1,4 +1,6 @@
-"""What flang emits has no error and no warning."""
+"""What flang emits has no error and no warning, except where flang is wrong."""
+
+import re
 
 import pytest
 
@@ -8,10 +10,14 @@ from support import flang, llvm
 from support.marks import findings
 from support.tools import ROOT
 
+# flang 22 starts an OpenACC maximum of reals at the negative number that is nearest to zero.
+_REAL_MAXIMUM = re.compile(r'acc\.reduction\.recipe.*[@"]reduction_max_\w*f[0-9]+\b')
+
 
 def assert_clean(text):
     found = [d for d in findings(text) if d.severity in ("error", "warning")]
-    assert [(d.code, d.message, text[slice(*d.span)]) for d in found] == []
+    assert [(d.code, d.message, text[slice(*d.span)]) for d in found if d.code != "wrong-identity"] == []
+    assert ["this maximum" in d.message for d in found] == [True] * len(_REAL_MAXIMUM.findall(text))
 
 
 @pytest.mark.parametrize("program", flang.programs())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from omp_acc_lsp.model.ir import Op, Region, Value
@@ -33,9 +34,8 @@ _PREDICATES = {
     **dict.fromkeys(("arith.cmpi", "llvm.icmp"), _INTEGER_PREDICATES),
     **dict.fromkeys(("arith.cmpf", "llvm.fcmp"), _FLOAT_PREDICATES),
 }
-# A little under the largest finite value, which is printed rounded.
-_HUGE = {"f16": 6.5e4, "bf16": 3.3e38, "f32": 3.4e38, "f64": 1.79e308}
-_TINY = 1e-7
+# A little under the largest finite value, which is printed rounded. Python reads that of a wider type as infinite.
+_HUGE = {"f16": 6.5e4, "bf16": 3.3e38, "f32": 3.4e38, "f64": 1.79e308, "f80": inf, "f128": inf}
 _LOGICAL_CONVERSIONS = frozenset({"fir.convert"})
 
 
@@ -50,6 +50,7 @@ def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
     """The value that `init` gives each private copy is not neutral for the `combiner`.
 
     Sums, products, minima, maxima and bitwise operations are recognised, on values or in memory.
+    flang 22 starts an OpenACC maximum of reals just below zero, so the maximum of negative values comes out wrong.
 
     ```diff
      omp.declare_reduction @sum : i32 init {
@@ -74,9 +75,7 @@ def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
             f"the identity of this {combination.operation} is {neutral}, not {number}; "
             "each private copy brings this value into the result"
         )
-        # flang starts an OpenACC maximum at the negative float that is nearest to zero, not at the lowest.
-        severity = Severity.INFO if combination.operation == "maximum" and -_TINY < number < 0 else None
-        yield Finding(constant.results[0].place, message, [(combination.op.place, "the combiner")], (), severity)
+        yield Finding(constant.results[0].place, message, [(combination.op.place, "the combiner")])
 
 
 def _written_values(region: Region) -> list[Value | None]:
