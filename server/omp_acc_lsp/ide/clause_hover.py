@@ -10,7 +10,7 @@ from omp_acc_lsp.model.clauses import ClauseEntry, arguments_of, clause_ranges
 from omp_acc_lsp.model.ir import Op, Use
 from omp_acc_lsp.model.maps import map_type_in_words
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.source_names import boxed_name, source_name
+from omp_acc_lsp.model.source_names import boxed_name, source_name, stated_name
 
 _MOST_NAMES = 8
 
@@ -60,7 +60,7 @@ def _map_facts(source: Op | None) -> Iterator[tuple[str, str]]:
     if source is None or source.name != "omp.map.info" or (variable := source.operand("var_ptr")) is None:
         return
     texts = {key: attribute.text for key, attribute in source.attributes.items()}
-    name = texts.get("name") or source_name(variable.value)
+    name = stated_name(source) or source_name(variable.value)
     type_ = f", of type {md.code(abbreviated(texts['var_type']))}" if "var_type" in texts else ""
     yield "Variable", md.code(variable.spelling) + (f" ({md.code(name)})" if name else "") + type_
     yield "Map type", md.code(map_type_in_words(source))

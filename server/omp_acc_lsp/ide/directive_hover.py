@@ -10,6 +10,7 @@ from omp_acc_lsp.ide.directives.acc import tagged_clauses
 from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause, is_data_op
 from omp_acc_lsp.ide.directives.omp_maps import clauses_by_map
 from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.model.maps import map_type_in_words
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import counted, listed
 
@@ -74,9 +75,14 @@ def _map_facts(op: Op, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     parents = [user for user in users if user.name == "omp.map.info"][:_MOST_USERS]
     users += (user for parent in parents for user in _users(parent, snapshot))
     constructs = [user for user in dict.fromkeys(users) if user.dialect == "omp" and user.name != op.name][:_MOST_USERS]
-    stated = (clause for user in constructs for sources, clause in clauses_by_map(user, snapshot) if op in sources)
-    if clause := next(stated, None):
-        yield "Clause", _clause(clause)
+    yield "Map type", md.code(map_type_in_words(op))
+    stated = (found for user in constructs for found in clauses_by_map(user, snapshot) if op in found[0])
+    if found := next(stated, None):
+        (descriptor, data), clause = found
+        if descriptor is not data:
+            yield "Maps", f"the {'data' if op is data else 'descriptor'} of {md.code(clause.arguments[0])}"
+        # The clause has the map type of the data. Flang chooses that of the descriptor.
+        yield "Clause" if op is data else "Added for", _clause(clause)
     yield from (("Member of", _located(parent, op)) for parent in parents)
     yield from _constructs(constructs, op, snapshot)
 

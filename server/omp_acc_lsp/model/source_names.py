@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from omp_acc_lsp.model.clauses import entry_of
+from omp_acc_lsp.model.components import component_path
 from omp_acc_lsp.model.flang_names import FlangName, decode
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
@@ -31,6 +32,7 @@ _ADDRESS_ATTRIBUTES = {"fir.address_of": "symbol", "llvm.mlir.addressof": "globa
 _ARGUMENT_NAME = re.compile(rf"\bfir\.bindc_name\s*=\s*({QUOTED})")
 _IS_PLAIN_NAME = re.compile(r"[\w$]+").fullmatch
 _KIND_OF_LITERAL = re.compile(r"(?<![\w$])([0-9]+)_[0-9]+\b")
+_IMPLICIT_MEMBER = re.compile(r"(.*)\.([\w$]+)\.implicit_map")
 
 
 def source_name(value: Value | None) -> str:
@@ -66,7 +68,19 @@ def outermost(use: Use) -> Use:
 def stated_name(data_op: Op) -> str:
     """The source text on an `omp.map.info` or an acc data op, without the kinds that flang adds to literals."""
     name = data_op.attributes.get("name")
-    return _KIND_OF_LITERAL.sub(r"\1", name.text) if name and name.kind == "string" else ""
+    text = _KIND_OF_LITERAL.sub(r"\1", name.text) if name and name.kind == "string" else ""
+    member = _IMPLICIT_MEMBER.fullmatch(text)
+    return _member_name(data_op, *member.groups()) if member else text
+
+
+def _member_name(data_op: Op, parent: str, component: str) -> str:
+    """Flang names its own map of `c%inner%v` as `c.v.implicit_map`, so the path is taken from the address."""
+    variable = variable_operand(data_op)
+    base, path = component_path(variable.value if variable else None)
+    if path[-1:] != [component]:
+        return f"{parent}%{component}"
+    declared = decode(_uniqued_name(base.op)) if base and base.op else None
+    return "%".join([declared.name if declared else parent, *path])
 
 
 def boxed_name(use: Use) -> str:
