@@ -68,7 +68,7 @@ def accepted(source, label):
         # Values that fit.
         ("omp.parallel if(%‸)" + BODY, "%ok"),
         ("omp.parallel num_threads(‸)" + BODY, "%n %ok"),
-        ("omp.flush(%‸)", "%p %n %ok %a"),
+        ("omp.flush(%‸)", "%p %a %n %ok"),
         (TO + FROM + "omp.target_update map_entries(‸)", "%from %to"),
         (TO + FROM + "omp.target_enter_data map_entries(%‸)", "%to"),
         ("%c = acc.copyin varPtr(%a : memref<f32>) -> memref<f32>\nacc.enter_data dataOperands(‸)", "%c"),

@@ -53,6 +53,7 @@ class Offer(NamedTuple):
     documentation: str = ""  # in Markdown
     filter_text: str = ""  # what the typed word is matched with, if not the label
     other_edits: tuple[Edit, ...] = ()
+    source_name: str = ""  # of the variable behind a value, shown beside the label
 
     @property
     def has_blanks(self) -> bool:

@@ -30,6 +30,11 @@ class Piece(NamedTuple):
     template: Template
 
 
+def is_number(group: Group) -> bool:
+    """Whether an omp or acc op usually has a number there, and not a variable."""
+    return group.constraint.startswith("integer") or _NUMBERS.fullmatch(group.name) is not None
+
+
 def _literal(text: str) -> Piece:
     return Piece(text, (text,))
 
@@ -170,8 +175,7 @@ class Speller:
 
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
-        is_number = group.constraint.startswith("integer") or _NUMBERS.fullmatch(name)
-        return group.type or ("i32" if is_number else self._pointer)
+        return group.type or ("i32" if is_number(group) else self._pointer)
 
     def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
         if spelling == "full" or slot.depth > is_item:

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import chain, islice
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Group
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Blank, Kind, Offer, Template, shortlist
+from omp_acc_lsp.ide.completion.ranking import type_ranker
 from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined
+from omp_acc_lsp.ide.completion.words import Token
 from omp_acc_lsp.model.clauses import entry_of
 from omp_acc_lsp.model.dominance import Dominance
 from omp_acc_lsp.model.ir import Block, Region, Value
+from omp_acc_lsp.model.source_names import source_name
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.probe import TypeList, Want
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Edit, Span
 
+_MOST_RANKED = 500  # of the nearest values, so that a keystroke does not walk a long function
 _READS_NOTHING = (el.Location, el.ImpliedAttribute, el.InferredType, el.AttributeDictionary, el.AnyOrder)
 
 
@@ -68,14 +73,34 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
     """With no want, as in an op whose syntax is unknown, every visible value."""
     operands = [_Operand(site, want) for want in wants] or [_Operand(site, None)]
     fitting = (
-        (value.spelling, (value, operand))
+        (value, operand)
         for value in visible_values(site)
         if (operand := next((operand for operand in operands if operand.takes(value)), None))
     )
-    for spelling, (value, operand) in shortlist(fitting, site.typed):
-        template, edits = (spelling, *operand.suffix(value)), operand.type_edits(value)
-        detail = shortened(value.type or "", LONGEST_DETAIL)
-        yield Offer(spelling, Kind.VALUE, template, detail, _origin(value), other_edits=edits)
+    nearest = sorted(islice(fitting, _MOST_RANKED), key=lambda pair: pair[1].rank(pair[0].type))
+    has_letters = any(map(str.isalpha, site.typed))
+    named = ((_filter_text(pair[0]) if has_letters else pair[0].spelling, pair) for pair in chain(nearest, fitting))
+    for _, (value, operand) in shortlist(named, site.typed):
+        yield Offer(
+            value.spelling,
+            Kind.VALUE,
+            (value.spelling, *operand.suffix(value)),
+            detail=shortened(value.type or "", LONGEST_DETAIL),
+            documentation=_origin(value),
+            filter_text=_filter_text(value),
+            other_edits=operand.type_edits(value),
+            source_name=_variable_name(value),
+        )
+
+
+def _variable_name(value: Value) -> str:
+    name = source_name(value)
+    return "" if name == value.name[1:] else shortened(name, LONGEST_DETAIL)
+
+
+def _filter_text(value: Value) -> str:
+    """Both `%12` and `%total` find the value `%12` of the variable `total`."""
+    return f"{value.spelling} {_variable_name(value)}".rstrip()
 
 
 def _origin(value: Value) -> str:
@@ -112,6 +137,28 @@ class _Operand:
         return (
             op is None or group is None or (self._type_fits(value.type) and legality.origin_fits(value, op, group.name))
         )
+
+    @cached_property
+    def rank(self) -> Callable[[str | None], int]:
+        """Ranks a value's type. Lower is better."""
+        definition = self._site.op.definition if self._site.op else None
+        group = self._group or (definition.operands.get(self._name) if definition else None)
+        return type_ranker(self._site, group, self._written_type() or self._type_of_partner())
+
+    def _written_type(self) -> str | None:
+        types, index, count = self._written_types or ((), 0, 1)
+        return types[index].text if len(types) == count else None
+
+    def _type_of_partner(self) -> str | None:
+        """The type of an earlier operand that must have the same."""
+        site = self._site
+        alike = (
+            (name for names in self._want.definition.same_type if self._name in names for name in names)
+            if self._want
+            else ()
+        )
+        earlier = (site.before[index].text for name in alike for index in site.trace.untyped.get(name, ()))
+        return next(filter(None, (type_named(site, spelling) for spelling in earlier)), None)
 
     @cached_property
     def _way_to_types(self) -> tuple[el.Syntax, el.Types] | None:
@@ -162,20 +209,27 @@ class _Operand:
                 parts += [", " if index else " : ", type_ or Blank("type")]
         return tuple(parts)
 
-    def type_edits(self, value: Value) -> tuple[Edit, ...]:
-        """Puts the value's type into a list of types that is already written."""
+    @cached_property
+    def _written_types(self) -> tuple[Sequence[Token], int, int] | None:
+        """The types that are written for the value's list, the value's index in that list, and its length."""
         site, written = self._site, self._type_list if self._want else None
-        if written is None or value.type is None:
-            return ()
+        if written is None:
+            return None
         shift = len(site.before) + 1 + len(self._item)
         tokens = site.after[written.tokens.first - shift : written.tokens.stop - shift]
         if any(token.kind != "," for token in tokens[1::2]):
+            return None
+        return tokens[::2], written.values.index(len(site.before)), len(written.values)
+
+    def type_edits(self, value: Value) -> tuple[Edit, ...]:
+        """Puts the value's type into a list of types that is already written."""
+        if self._written_types is None or value.type is None:
             return ()
-        types, index = tokens[::2], written.values.index(len(site.before))
-        if len(types) == len(written.values):
-            differs = site.chunk.context.types.differ(types[index].text, value.type)
+        types, index, count = self._written_types
+        if len(types) == count:
+            differs = self._site.chunk.context.types.differ(types[index].text, value.type)
             return (Edit(types[index].span, value.type),) if differs else ()
-        if len(types) != len(written.values) - 1:
+        if len(types) != count - 1:
             return ()
         at, text = (types[index - 1].span.end, f", {value.type}") if index else (types[0].span.start, f"{value.type}, ")
         return (Edit(Span(at, at), text),)

@@ -1,0 +1,60 @@
+"""Ranks the values that an operand may take by how well their types fit it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from omp_acc_grammar.definitions import Group
+from omp_acc_lsp.ide.completion.site import Site
+from omp_acc_lsp.ide.completion.spelling import is_number
+from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.syntax import tokens as t
+
+_NUMBER = re.compile(r"[su]?i(?!1$)[0-9]+|index")
+_FLOAT = re.compile(r"b?f[0-9]+")
+_VARIABLE = re.compile(r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr|box|class)")
+# The tables have no constraints for the host dialects. A pattern matches an op's name and a group's, after a blank.
+_HOST_OPERANDS = [
+    (re.compile(r".* (?:memref|addr|ref|base|box)|hlfir\.assign lhs"), _VARIABLE),
+    (re.compile(r"(?:arith\.\w+f|llvm\.f(?:add|sub|mul|div|rem|cmp)) [lr]hs"), _FLOAT),
+    (re.compile(r"(?:arith\.(?:add|sub|mul|(?:div|rem|min|max)[su]|cmp)i|llvm\.(?:add|sub|mul)) [lr]hs"), _NUMBER),
+    (re.compile(r".* (?:indices|extents|typeparams)"), _NUMBER),
+]
+
+
+def type_ranker(site: Site, group: Group | None, expected: str | None) -> Callable[[str | None], int]:
+    """Returns the rank of a type: 0 if it is the one wanted, 1 if it is of the usual family, and otherwise 2."""
+    types, declared, family = site.chunk.context.types, _declared_type(site), _usual_family(site, group)
+    expected = expected or (group.type if group else None)
+
+    def is_same(one: str | None, other: str | None) -> bool:
+        return one is not None and other is not None and types.canonical(one) == types.canonical(other)
+
+    @cache
+    def rank(type_: str | None) -> int:
+        is_usual = family is not None and family.fullmatch(types.head(type_)) is not None
+        if declared:
+            # A declaration states the type of the variable, or that of its address.
+            is_wanted = is_usual and (is_same(type_, declared) or is_same(types.pointee(type_), declared))
+        else:
+            is_wanted = is_same(type_, expected)
+        return 0 if is_wanted else 1 if is_usual else 2
+
+    return rank
+
+
+def _declared_type(site: Site) -> str | None:
+    """The type of the privatizer, reduction or recipe that is named just before the operand."""
+    name = next((token.text for token in reversed(site.before[-2:]) if token.kind == t.SYMBOL), None)
+    declaration = site.snapshot.resolve(name, site.op) if name and site.op and site.kinds[-1] != "(" else None
+    return text_of(declaration, "type") or None if declaration else None
+
+
+def _usual_family(site: Site, group: Group | None) -> re.Pattern[str] | None:
+    if group is None or site.op is None or site.op.definition is None:
+        return None
+    if site.op.definition.is_verified:
+        return _NUMBER if is_number(group) else _VARIABLE
+    return next((family for place, family in _HOST_OPERANDS if place.fullmatch(f"{site.op.name} {group.name}")), None)
