@@ -8,6 +8,7 @@ import venv
 import pytest
 
 from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.rendering import plain_text
 from omp_acc_lsp.rules.analysis import Analysis
 from support.client import at, connected
 from support.samples import OFFLOAD, OFFLOAD_MARKED, PASS, PRIVATE
@@ -60,4 +61,4 @@ async def test_the_installed_command_works(package, sources, tmp_path, monkeypat
     async with connected(command=[command]) as editor:
         editor.open(PRIVATE)
         shown = await editor.hover(at(2, 2))
-    assert shown.contents.value == hover(Analysis(PRIVATE).snapshot, PRIVATE.index("omp.parallel")).markdown
+    assert shown.contents.value == plain_text(hover(Analysis(PRIVATE).snapshot, PRIVATE.index("omp.parallel")).markdown)

@@ -11,9 +11,11 @@ OP_NAME, CLAUSE = on_line(2, 2, 14), on_line(2, 15, 22)
 FUNCTION, REGION = lsp.Range(start=at(1, 0), end=at(7, 1)), lsp.Range(start=at(2, 2), end=at(5, 3))
 
 RANGES = """\
-| Clause and range | Block arguments | Operands |
-| :-- | :-- | :-- |
-| `private 0` | `%mine` | `%n` |"""
+```text
+Clause and range  Block arguments  Operands
+----------------  ---------------  --------
+private 0         %mine            %n
+```"""
 
 
 def here(range_):

@@ -25,7 +25,11 @@ def code_block(text: str) -> str:
 
 
 def code_lines(lines: Sequence[str], language: str = "mlir", longest: int = _LONGEST_CODE) -> str:
-    text = "\n".join(shortened(line, longest) for line in lines)
+    return fenced([shortened(line, longest) for line in lines], language)
+
+
+def fenced(lines: Sequence[str], language: str) -> str:
+    text = "\n".join(lines)
     fence = _backticks_around(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 

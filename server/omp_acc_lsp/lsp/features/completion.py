@@ -8,6 +8,7 @@ from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.offers import Completions, Kind
 from omp_acc_lsp.ide.signature import Signature, signature
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.markup import documentation
 from omp_acc_lsp.lsp.session import Session
 
 _ITEM = "text_document.completion.completion_item"
@@ -29,16 +30,11 @@ _KINDS = {
 }
 
 
-def _documentation(markdown: str, formats: list[lsp.MarkupKind] | None) -> lsp.MarkupContent | str | None:
-    if markdown and lsp.MarkupKind.Markdown in (formats or ()):
-        return lsp.MarkupContent(kind=lsp.MarkupKind.Markdown, value=markdown)
-    return markdown.removeprefix("```mlir\n").removesuffix("\n```") or None
-
-
 def _items(found: Completions, document: Document, session: Session) -> list[lsp.CompletionItem]:
     has_snippets = session.capability(f"{_ITEM}.snippet_support")
-    formats = session.capability(f"{_ITEM}.documentation_format")
+    formats = f"{_ITEM}.documentation_format"
     modes = session.capability(f"{_ITEM}.insert_text_mode_support.value_set") or ()
+    has_label_details = session.capability(f"{_ITEM}.label_details_support")
     replaced = document.range(found.span)
     items = []
     for rank, offer in enumerate(found.offers):
@@ -47,12 +43,18 @@ def _items(found: Completions, document: Document, session: Session) -> list[lsp
         text = offer.snippet() if is_snippet else offer.plain_text(found.line_break)
         mode = lsp.InsertTextMode.AdjustIndentation if is_snippet else lsp.InsertTextMode.AsIs
         others = [lsp.TextEdit(range=document.range(span), new_text=new) for span, new in offer.other_edits]
+        beside, detail = None, offer.detail
+        if offer.source_name and has_label_details:
+            beside = lsp.CompletionItemLabelDetails(detail=f" {offer.source_name}", description=detail or None)
+        elif offer.source_name:
+            detail = " : ".join(filter(None, (offer.source_name, detail)))
         items.append(
             lsp.CompletionItem(
                 label=offer.label,
                 kind=_KINDS[offer.kind],
-                detail=offer.detail or None,
-                documentation=_documentation(offer.documentation, formats),
+                label_details=beside,
+                detail=detail or None,
+                documentation=documentation(offer.documentation, session, formats),
                 sort_text=f"{rank:04}",
                 filter_text=offer.filter_text or offer.label,
                 insert_text_format=lsp.InsertTextFormat.Snippet if is_snippet else None,
@@ -65,22 +67,22 @@ def _items(found: Completions, document: Document, session: Session) -> list[lsp
 
 
 def _help(found: Signature, session: Session) -> lsp.SignatureHelp:
-    formats = session.capability(f"{_SIGNATURE}.documentation_format")
+    formats = f"{_SIGNATURE}.documentation_format"
     # Clients count offsets in a label in different units, which agree on ASCII.
     label = found.label.replace("…", "...")
     has_offsets = session.capability(f"{_SIGNATURE}.parameter_information.label_offset_support")
     parameters = []
-    for span, documentation in found.parameters:
+    for span, markdown in found.parameters:
         start, end = (offset + 2 * found.label.count("…", 0, offset) for offset in span)
         parameters.append(
             lsp.ParameterInformation(
                 label=(start, end) if has_offsets else label[start:end],
-                documentation=_documentation(documentation, formats),
+                documentation=documentation(markdown, session, formats),
             )
         )
     information = lsp.SignatureInformation(
         label=label,
-        documentation=_documentation(found.documentation, formats),
+        documentation=documentation(found.documentation, session, formats),
         # With no active parameter a client would mark the first, so then it is given none to mark.
         parameters=[] if found.active is None else parameters,
     )

@@ -10,6 +10,7 @@ from omp_acc_lsp.ide import navigation
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.outline import Item, outline
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.markup import markup
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.source_files import definition_at
 from omp_acc_lsp.lsp.symbol_kinds import protocol_kind
@@ -47,9 +48,8 @@ def register(session: Session) -> None:
         found = hover(document.analysis.snapshot, document.offset(params.position)) if document else None
         if document is None or found is None:
             return None
-        formats = session.capability("text_document.hover.content_format") or [lsp.MarkupKind.Markdown]
-        kind = lsp.MarkupKind.Markdown if lsp.MarkupKind.Markdown in formats else lsp.MarkupKind.PlainText
-        return lsp.Hover(contents=lsp.MarkupContent(kind=kind, value=found.markdown), range=document.range(found.span))
+        contents = markup(found.markdown, session, "text_document.hover.content_format")
+        return lsp.Hover(contents=contents, range=document.range(found.span))
 
     @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
     def on_definition(params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
