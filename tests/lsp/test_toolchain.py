@@ -145,3 +145,14 @@ async def test_no_tool_outlives_the_server(tmp_path, ending):
             editor.process.terminate() if ending == "signal" else editor.process.stdin.close()
             await editor.process.wait()
     await until(is_gone)
+
+
+async def test_a_wrong_toolchain_path_is_told_what_is_wrong_with_it(tmp_path):
+    (tmp_path / "file").touch()
+    async with connected() as editor:
+        editor.open("")
+        for name in ("missing", "file", ""):
+            configure(editor, toolchain={"path": str(tmp_path / name)})
+            await editor.outline()
+        missing, file = (told.message for told in editor.client.messages)
+        assert ("which does not exist" in missing, "which is not a folder" in file) == (True, True)

@@ -27,9 +27,15 @@ def toolchain_folder(session: Session) -> Path | None:
 
 def folder_fault(session: Session) -> str | None:
     folder = toolchain_folder(session)
-    if session.toolchain_flag or folder is None or (folder.is_absolute() and os.path.isdir(folder)):  # noqa: PTH112
+    if session.toolchain_flag or folder is None:
         return None
-    return f"`{NAME}.toolchain.path` must be the absolute path of a folder, not {quoted(str(folder))}"
+    setting, value = f"`{NAME}.toolchain.path`", quoted(str(folder))
+    if not folder.is_absolute():
+        return f"{setting} must be the absolute path of a folder, not {value}"
+    # Unlike the methods of `Path`, these never raise.
+    if not os.path.exists(folder):  # noqa: PTH110
+        return f"{setting} names {value}, which does not exist"
+    return None if os.path.isdir(folder) else f"{setting} names {value}, which is not a folder"  # noqa: PTH112
 
 
 def toolchain_for(session: Session, document: Document) -> Toolchain:
