@@ -89,3 +89,22 @@ def test_the_files_that_are_searched_are_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(workspace_files, "MOST_BYTES_OF_FILE", 99)
     found = workspace_files.WorkspaceFiles().entries([tmp_path, tmp_path / "missing"], "utf-16")
     assert list(found) == [tmp_path / "a.mlir", tmp_path / "sub/a.mlir"]
+
+
+def test_the_files_of_flang_and_clangir_are_searched(tmp_path):
+    for name in ("a.mlir", "b.fir", "c.cir", "d.ll"):
+        (tmp_path / name).write_text("func.func private @f()\n")
+    found = workspace_files.WorkspaceFiles().entries([tmp_path], "utf-16")
+    assert {path.name: len(entries) for path, entries in found.items()} == {"a.mlir": 1, "b.fir": 1, "c.cir": 1}
+
+
+async def test_a_client_that_sorts_by_label_can_ask_for_source_names():
+    async with connected({"experimental": {"omp-acc-lsp": {"sourceNames": True}}}) as editor:
+        editor.open("omp.private {type = private} @_QMmFsaxpyEi_private_i32 : i32\nfunc.func private @_QMmPsaxpy()\n")
+        for query, labels in {
+            "saxpy": ["saxpy (@_QMmPsaxpy)", "@_QMmFsaxpyEi_private_i32"],
+            "_QMmPsaxpy": ["@_QMmPsaxpy"],
+            "m::saxpy": ["m::saxpy (@_QMmPsaxpy)", "m::saxpy::i (@_QMmFsaxpyEi_private_i32)"],
+        }.items():
+            found = await editor.client.workspace_symbol_async(lsp.WorkspaceSymbolParams(query=query))
+            assert [each.name for each in found] == labels

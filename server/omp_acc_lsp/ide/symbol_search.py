@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.ide.symbol_index import declarations
 from omp_acc_lsp.model import flang_names, symbols
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path, unquoted
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path, symbol_token, unquoted
 from omp_acc_lsp.text.spans import Span
 
 _DECLARING_OP = "|".join(map(re.escape, symbols.KIND_DECLARED_BY))
@@ -26,12 +26,14 @@ class Entry(NamedTuple):
     span: Span
     source_name: str  # what a name of flang's stands for
     description: str  # such as `procedure solve of module kernels`
+    qualified_name: str = ""  # such as `kernels::solve`
 
 
 def _entry(name: str, kind: symbols.SymbolKind | None, span: Span) -> Entry:
     variable = flang_names.privatized_variable(name) if kind is symbols.PRIVATIZER else None
     if decoded := variable._replace(noun="privatizer of") if variable else flang_names.decode(name):
-        return Entry(name, kind, span, decoded.name, decoded.in_words())
+        qualified = "::".join(filter(None, (*(scope.name for scope in decoded.scopes), decoded.name)))
+        return Entry(name, kind, span, decoded.name, decoded.in_words(), qualified)
     return Entry(name, kind, span, "", kind.noun if kind else "")
 
 
@@ -55,6 +57,15 @@ class Query:
     def __init__(self, text: str) -> None:
         self._words = re.findall(r'[^\s@":]+', text.lower())
         self._whole = " ".join(self._words)
+        self._is_qualified = "::" in text
+
+    def label(self, entry: Entry) -> str:
+        """Starts with the source name if that is what is searched for, since VS Code filters and sorts by label."""
+        symbol = symbol_token(entry.name)
+        if self._is_qualified and entry.qualified_name:
+            return f"{entry.qualified_name} ({symbol})"
+        is_meant = any(word in entry.source_name.lower() for word in self._words)
+        return f"{entry.source_name} ({symbol})" if is_meant else symbol
 
     def rank(self, entry: Entry) -> tuple[int, int] | None:
         """Lower is better, and None is no match."""

@@ -1,4 +1,4 @@
-"""The declarations in a workspace's `.mlir` files. They are only read, and only within bounds."""
+"""The declarations in a workspace's MLIR files. They are only read, and only within bounds."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ide.symbol_search import Entry, skimmed_entries
 from omp_acc_lsp.lsp.widths import WIDTHS
+from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from omp_acc_lsp.text.buffer import Buffer
 
 MOST_FOLDERS = 5_000
@@ -75,5 +76,5 @@ def _mlir_files(folders: Sequence[Path]) -> Iterator[Path]:
                 continue
             if child.is_dir(follow_symlinks=False):
                 pending.append(Path(child))
-            elif child.name.endswith(".mlir") and os.path.isfile(child):  # noqa: PTH113 (this one never raises)
+            elif child.name.endswith(MLIR_SUFFIXES) and os.path.isfile(child):  # noqa: PTH113 (this one never raises)
                 yield Path(child)

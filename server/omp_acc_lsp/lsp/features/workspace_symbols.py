@@ -38,8 +38,8 @@ def _location(path: Path, located: Located) -> lsp.Location:
     return lsp.Location(uri=path.as_uri(), range=lsp.Range(start=start, end=end))
 
 
-def _information(entry: Entry, location: lsp.Location) -> lsp.SymbolInformation:
-    name, kind = symbol_token(entry.name), protocol_kind(entry.kind)
+def _information(name: str, entry: Entry, location: lsp.Location) -> lsp.SymbolInformation:
+    kind = protocol_kind(entry.kind)
     return lsp.SymbolInformation(name=name, kind=kind, location=location, container_name=entry.description or None)
 
 
@@ -62,4 +62,8 @@ def register(session: Session) -> None:
         documents = [each for each in session.documents.values() if not each.has_fault]
         found = ((entry, each) for each in documents for entry in entries_of(each.analysis.snapshot))
         opened = [(entry, document.location(entry.span)) for entry, document in _best(query, found)]
-        return [_information(*each) for each in _best(query, [*opened, *closed])]
+        has_labels = session.asks_for("sourceNames")
+        return [
+            _information(query.label(entry) if has_labels else symbol_token(entry.name), entry, location)
+            for entry, location in _best(query, [*opened, *closed])
+        ]
