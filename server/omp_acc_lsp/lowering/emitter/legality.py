@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.lowering.emitter import vocabulary as words
 from omp_acc_lsp.lowering.emitter.arguments import check_arguments
 from omp_acc_lsp.lowering.emitter.directive import Clause, Directive, DirectiveError, word_of
-from omp_acc_lsp.lowering.emitter.parser import clauses_in
+from omp_acc_lsp.lowering.emitter.parser import clauses_in, keywords_in
 from omp_acc_lsp.lowering.emitter.spelling import bare
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted, quoted_list
 from omp_acc_lsp.text.spans import Span
 
-_NOT_EMITTED = ("atomic", "cache", "declare", "routine", "end")
+_OPENMP_SENTINEL = re.compile(r"\s*((?:#\s*pragma\s+|[!c*]\$)?omp)\b", re.IGNORECASE)
 
 
 def read_directive(text: str) -> Directive:
     """With each clause under its present name, and tagged with its device types."""
+    if sentinel := _OPENMP_SENTINEL.match(text):
+        raise DirectiveError(Span(*sentinel.span(1)), "an OpenMP directive cannot be emitted, only an OpenACC one")
     text, is_fortran = bare(text)
+    _check_keywords(keywords_in(text, is_fortran=is_fortran))
     written = clauses_in(text, is_fortran=is_fortran)
     name, span = _name(written)
     queues = written[:1] if name == "wait" and written[0].arguments else []
@@ -32,10 +36,20 @@ def read_directive(text: str) -> Directive:
     return directive
 
 
+def _check_keywords(keywords: Sequence[Clause]) -> None:
+    """This comes before parsing, because the grammar knows only the arguments of what can be emitted."""
+    if not keywords:
+        return
+    name, _ = _name(keywords)
+    for clause in keywords[len(name.split()) :]:
+        if words.ALIASES.get(clause.keyword, clause.keyword) not in words.CLAUSES[name]:
+            raise DirectiveError(clause.span, _out_of_place(clause.keyword, name))
+
+
 def _name(written: Sequence[Clause]) -> tuple[str, Span]:
     leading = written[:2] if " ".join(word.keyword for word in written[:2]) in words.CLAUSES else written[:1]
     name, span = " ".join(word.keyword for word in leading), Span(leading[0].span.start, leading[-1].span.end)
-    if name in _NOT_EMITTED:
+    if name in words.NOT_EMITTED:
         raise DirectiveError(span, f"the directive {quoted(name)} cannot be emitted")
     if name not in words.CLAUSES:
         meant = f"{name} data" if name in ("enter", "exit") else nearest(name.lower(), words.CLAUSES)
@@ -49,8 +63,6 @@ def _tagged(written: Sequence[Clause], name: str) -> Iterator[Clause]:
     devices: tuple[str, ...] = ("none",)
     for clause in written:
         keyword = words.ALIASES.get(clause.keyword, clause.keyword)
-        if keyword not in words.CLAUSES[name]:
-            raise DirectiveError(clause.span, _out_of_place(clause.keyword, name))
         clause = clause._replace(keyword=keyword, devices=devices)
         check_arguments(clause, name)
         if keyword == "device_type":
@@ -62,7 +74,8 @@ def _tagged(written: Sequence[Clause], name: str) -> Iterator[Clause]:
 
 
 def _out_of_place(keyword: str, name: str) -> str:
-    homes = [other for other, allowed in words.CLAUSES.items() if words.ALIASES.get(keyword, keyword) in allowed]
+    known = words.CLAUSES | words.NOT_EMITTED
+    homes = [other for other, allowed in known.items() if words.ALIASES.get(keyword, keyword) in allowed]
     if homes:
         simple = [home for home in homes if not home.endswith(" loop")]
         return f"{quoted(keyword)} is not allowed on {quoted(name)}, only on {quoted_list(simple, 'and')}"

@@ -27,6 +27,7 @@ from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 _MOST_NESTED = 100
+_PIECE = re.compile(r"""(?P<word>[A-Za-z_][A-Za-z0-9_]*)|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s,]""")
 _AS_IN_C = {
     ".and.": "&&",
     ".or.": "||",
@@ -48,8 +49,21 @@ _OTHER_FUNCTIONS = ("sizeof", "lbound", "ubound", "len", "present", "allocated",
 
 @cache
 def _parser() -> Lark:
-    grammar = (Path(omp_acc_grammar.__file__).parent / "directives.lark").read_text()
+    grammar = (Path(omp_acc_grammar.__file__).parent / "directives.lark").read_text(encoding="utf-8")
     return Lark(grammar, start="directive", parser="lalr", propagate_positions=True)
+
+
+def keywords_in(text: str, *, is_fortran: bool) -> list[Clause]:
+    """Returns what `clauses_in` would, but skips the arguments unread, and stops at anything else."""
+    keywords, depth = [], 0
+    for piece in _PIECE.finditer(text):
+        if depth or (piece[0] == "(" and keywords):
+            depth += (piece[0] == "(") - (piece[0] == ")")
+        elif piece["word"]:
+            keywords.append(Clause(Span(*piece.span()), piece[0].lower() if is_fortran else piece[0]))
+        else:
+            break
+    return keywords
 
 
 def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
@@ -62,6 +76,8 @@ def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
         tree = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedCharacters as error:
         start = error.pos_in_stream or 0
+        if text[start] in "\"'" and (string := _PIECE.match(text, start)):
+            raise DirectiveError(Span(*string.span()), "a string cannot be emitted; use a variable") from None
         raise DirectiveError(Span(start, start + 1), f"unexpected {quoted(text[start])}") from None
     except UnexpectedToken as error:
         end = len(text.rstrip() or text)

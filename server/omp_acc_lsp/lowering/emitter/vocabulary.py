@@ -40,6 +40,14 @@ CLAUSES: dict[str, tuple[str, ...]] = {
     "wait": ("async", "if"),
 }
 CLAUSES |= {f"{name} loop": (*CLAUSES[name], *CLAUSES["loop"]) for name in COMPUTE}
+# The other directives, each with the clauses that only it has.
+NOT_EMITTED = {
+    "atomic": ("read", "write", "update", "capture"),
+    "cache": (),
+    "declare": ("device_resident", "link"),
+    "routine": ("bind", "nohost"),
+    "end": (),
+}
 
 AFTER_DEVICE_TYPE = ("async", "wait", *SIZES, *_ON_LOOP)
 _LISTS = (*_DATA, *SHARING, "use_device", "delete", "detach", "host", "device")
