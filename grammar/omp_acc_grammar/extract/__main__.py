@@ -57,7 +57,7 @@ def _write(file: Path, sections: Sections) -> None:
         rows = (f'"{name}":{json.dumps(row, separators=(",", ":"))}' for name, row in sorted(sections[key].items()))
         return f'"{key}":{{\n' + ",\n".join(rows) + "\n}"
 
-    file.write_text("{\n" + ",\n".join(map(section, sections)) + "\n}\n")
+    file.write_text("{\n" + ",\n".join(map(section, sections)) + "\n}\n", encoding="utf-8")
     print(f"{file}: " + ", ".join(f"{len(rows)} {key}" for key, rows in sections.items()))
 
 
@@ -70,14 +70,14 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=TABLES, help="the folder to write to")
     arguments = parser.parse_args()
 
-    banner = subprocess.check_output([arguments.prefix / "bin/llvm-tblgen", "--version"], text=True)
+    banner = subprocess.check_output([arguments.prefix / "bin/llvm-tblgen", "--version"], encoding="utf-8")
     release = int(re.findall(r"version (\d+)", banner)[0])
     formats = Formats(release)
     _write(arguments.output / f"llvm-{release}.json", _extract(arguments.prefix, _VERIFIED_SOURCES, formats))
     if arguments.host:
         host = _extract(arguments.prefix, _HOST_SOURCES, formats)
         _write(arguments.output / "host.json", host | {"forms": form_rows(formats)})
-        (arguments.output / "attributes.json").write_text(parse_table())
+        (arguments.output / "attributes.json").write_text(parse_table(), encoding="utf-8")
 
 
 if __name__ == "__main__":

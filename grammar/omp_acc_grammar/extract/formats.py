@@ -30,7 +30,8 @@ class Formats:
         self.directives: dict[tuple[str, int], tuple[list[str], Format]] = {}
         self.ops: dict[str, Format] = {}
         self.forms: dict[str, Format] = {}
-        entries: list[Any] = _PARSER.parse((_HERE / "custom.formats").read_text(), start="formats").children
+        text = (_HERE / "custom.formats").read_text(encoding="utf-8")
+        entries: list[Any] = _PARSER.parse(text, start="formats").children
         for entry in sorted(entries, key=_last_release, reverse=True):
             if release <= _last_release(entry):
                 self._add(entry)

@@ -23,7 +23,8 @@ class _NoLexer(Lexer):
 
 def parse_table() -> str:
     """One state a line, in the form that `lalr.py` reads."""
-    lark = Lark(GRAMMAR.read_text(), start="attribute", parser="lalr", lexer=_NoLexer, maybe_placeholders=False)
+    grammar = GRAMMAR.read_text(encoding="utf-8")
+    lark = Lark(grammar, start="attribute", parser="lalr", lexer=_NoLexer, maybe_placeholders=False)
     table = lark.parse_interactive("").parser_state.parse_conf
     # Lark numbers the states by hashes, so they are numbered again, in the order in which they are reached.
     order = [table.start_state]

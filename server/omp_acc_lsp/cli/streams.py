@@ -17,6 +17,8 @@ _WRITE_ERRORS = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO
 @contextmanager
 def standard_streams() -> Iterator[None]:
     """Raises `SystemExit` if the output cannot be written, which may show only when it is flushed at the end."""
+    if sys.stderr is None:  # `print` would take this to mean standard output
+        sys.stderr = io.StringIO()
     try:
         if sys.stdout is None:
             raise OSError(errno.EBADF, "standard output is closed")
