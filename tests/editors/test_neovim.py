@@ -138,3 +138,22 @@ def test_without_the_plugin_there_are_diagnostics_hover_and_definitions(tmp_path
         "hover": MINE_HOVER.splitlines(),
         "jump": {"line": 2, "text": "%mine : !llvm.ptr) {"},
     }
+
+
+def test_fir_and_cir_files_are_mlir_unless_they_are_firrtl_or_spice(tmp_path):
+    mlir = ["mlir", True]
+    files = {
+        "flang.fir": ('module attributes {fir.kindmap = ""} {\n}\n', mlir),
+        "lit.fir": ("\r\n// RUN: fir-opt %s\r\n", mlir),
+        "bare.fir": ("\ufefffunc.func private @f()\n", mlir),
+        "generic.fir": ('"builtin.module"() ({\n}) : () -> ()\n', mlir),
+        "new.fir": ("", mlir),
+        "clang.cir": ("!s32i = !cir.int<s, 32>\n", mlir),
+        "chisel.fir": ("FIRRTL version 4.0.0\ncircuit Top :\n", ["firrtl", False]),
+        "comment.cir": ("* A filter\nR1 in out 1k\n.end\n", ["", False]),
+        "title.cir": ("module of a filter\nR1 in out 1k\n.end\n", ["", False]),
+    }
+    for name, (text, _) in files.items():
+        (tmp_path / name).write_bytes(text.encode())
+    seen = run("neovim_suffixes.lua", tmp_path, *(tmp_path / name for name in files), options=ON_RUNTIME_PATH)
+    assert seen == {name: wanted for name, (_, wanted) in files.items()}

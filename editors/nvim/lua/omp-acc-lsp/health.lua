@@ -28,7 +28,7 @@ local function check_buffers()
   if vim.lsp.is_enabled and not vim.lsp.is_enabled(plugin.name) then
     vim.health.warn("The server is not enabled", ('Add vim.lsp.enable("%s") to init.lua.'):format(plugin.name))
   elseif #clients == 0 then
-    vim.health.info("The server starts when a .mlir file is opened")
+    vim.health.info("The server starts when an MLIR file is opened")
   end
   for _, client in ipairs(clients) do
     for buffer in pairs(client.attached_buffers) do
