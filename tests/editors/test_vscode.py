@@ -1,7 +1,6 @@
 """The built extension, in a real VS Code."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -12,25 +11,15 @@ from zipfile import ZipFile
 import pytest
 
 from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
+from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from support.code_server import serving
 from support.samples import PASS
-from support.tools import PRODUCT, ROOT, chromium, code_server, llvm_tool, node
+from support.tools import PRODUCT, ROOT, chromium, llvm_tool, node
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
 HERE = Path(__file__).parent
 CONTRIBUTED = json.loads((ROOT / "editors/vscode/package.json").read_text())["contributes"]
-
-
-@pytest.fixture(scope="module")
-def vsix(tmp_path_factory):
-    """`$VSIX`, or one that is built now."""
-    node(), code_server(), chromium()
-    if built := os.environ.get("VSIX"):
-        return Path(built)
-    folder = tmp_path_factory.mktemp("vsix")
-    subprocess.run([ROOT / "scripts/vsix", folder], check=True, stdin=subprocess.DEVNULL, timeout=900)
-    return folder / "omp-acc-lsp.vsix"
 
 
 def script(path, body):
@@ -123,3 +112,7 @@ def test_no_name_can_clash_with_another_extension():
 def test_the_editors_offer_the_releases_that_the_server_has():
     assert tuple(CONTRIBUTED["configuration"]["properties"]["omp-acc-lsp.llvm"]["enum"]) == RELEASE_CHOICES
     assert json.dumps(RELEASE_CHOICES)[1:-1] in (ROOT / "editors/nvim/lua/omp-acc-lsp/init.lua").read_text()
+
+
+def test_the_extension_has_the_suffixes_that_the_server_searches():
+    assert tuple(CONTRIBUTED["languages"][0]["extensions"]) == MLIR_SUFFIXES

@@ -34,7 +34,7 @@ def _address(process, log):
 
 
 @contextmanager
-def serving(vsix, file, home, environment, settings=None):
+def serving(vsix, file, home, environment, settings=None, other_extensions=()):
     """Yields the address at which `file` is open, in its folder, which is not trusted. All state is kept in `home`."""
     for name, content in {"User": _SETTINGS | (settings or {}), "Machine": {}}.items():
         (home / "data" / name).mkdir(parents=True)
@@ -48,7 +48,8 @@ def serving(vsix, file, home, environment, settings=None):
     # VSCODE_CLI keeps it from taking a login shell's PATH.
     environment = environment | {"HOME": str(home), "EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
     options = {"env": environment, "cwd": file.parent, "stdin": subprocess.DEVNULL}
-    subprocess.run([*command, "--install-extension", vsix], check=True, timeout=_PATIENCE_SECONDS, **options)
+    installs = [word for each in (vsix, *other_extensions) for word in ("--install-extension", each)]
+    subprocess.run([*command, *installs], check=True, timeout=_PATIENCE_SECONDS, **options)
     with (home / "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
     try:

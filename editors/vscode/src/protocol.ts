@@ -70,7 +70,9 @@ export const releaseNotification = new NotificationType<ReleaseStatus>(`${NAME}/
 
 export const extensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { [NAME]: { previews: true, releaseStatus: true, testResults: true } };
+    capabilities.experimental = {
+      [NAME]: { previews: true, releaseStatus: true, testResults: true, sourceNames: true },
+    };
   },
   initialize: () => undefined,
   getState: () => ({ kind: "static" }),

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import { completeSelection } from "./completion";
 import { findServer, SetupError } from "./programs";
 import {
   extensions,
@@ -84,6 +85,7 @@ export class Server {
       outputChannel: this.log,
       initializationOptions: () => vscode.workspace.getConfiguration().get(NAME),
       middleware: {
+        provideCompletionItem: completeSelection,
         executeCommand: (command, args, next) => {
           if (command === RUN_TEST_COMMAND && this.running) {
             return this.runs.run(this.running, args[0]);
