@@ -15,10 +15,11 @@ from benchmarks.measuring import USUAL_LINES, Effort, Row
 from benchmarks.previews import previews
 from benchmarks.requests import requests
 from benchmarks.responsiveness import beside, burst, launch
+from benchmarks.scaling import scaling
 
 _TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     table.__name__: table
-    for table in (editing, awkward, requests, launch, burst, beside, memory, growth, bad, previews)
+    for table in (editing, awkward, requests, scaling, launch, burst, beside, memory, growth, bad, previews)
 }
 
 

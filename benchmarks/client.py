@@ -8,6 +8,7 @@ import resource
 import subprocess
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -22,7 +23,18 @@ SERVER = (sys.executable, "-m", "omp_acc_lsp")
 _ERROR = 1
 _INCREMENTAL = 2
 # Diagnostics are pushed to a client that cannot pull them, and previews are only returned.
-_CAPABILITIES = {"experimental": {"omp-acc-lsp": {"previews": True}}, "window": {"workDoneProgress": True}}
+_CAPABILITIES = {
+    "experimental": {"omp-acc-lsp": {"previews": True}},
+    "window": {"workDoneProgress": True},
+    "textDocument": {
+        "codeAction": {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}},
+            "dataSupport": True,
+            "resolveSupport": {"properties": ["edit"]},
+        },
+        "publishDiagnostics": {"relatedInformation": True},
+    },
+}
 
 Message = dict[str, Any]
 
@@ -76,6 +88,10 @@ class Client:
         """Resident: the peak, or `VmRSS` for now. `getrusage` would count this process, from before the `exec`."""
         status = Path(f"/proc/{self._process_id}/status").read_text()
         return int(re.findall(rf"{field}:\s*(\d+) kB", status)[0]) / 1024
+
+    def cpu_milliseconds(self) -> float:
+        """Of all the server's threads so far. Python lacks `clock_getcpuclockid`, so this is Linux's formula for it."""
+        return time.clock_gettime(~self._process_id << 3 | 2) * 1000
 
     def listen(self, from_server: IO[bytes]) -> None:
         """On a thread of its own, or a server with much to say would block one that has much to send."""

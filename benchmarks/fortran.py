@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 class Language(NamedTuple):
     flags: tuple[str, ...]
+    loop_directive: str
     routine: str  # with `{n}` for its number
 
     def program(self, routines: int) -> str:
@@ -14,8 +15,17 @@ class Language(NamedTuple):
         return f"module kernels\n  implicit none\ncontains\n{bodies}end module\n"
 
 
+def long_subroutine(language: Language, loops: int) -> str:
+    """One subroutine with so many loops, as in the time step of a weather model."""
+    head = "subroutine step(a, b, n, total)\n  integer :: n, i\n  real :: a(n), b(n), total, t\n"
+    loop = "  do i = 1, n\n    t = a(i) * {n}.5\n    b(i) = t\n    total = total + t\n  end do\n"
+    body = "".join(f"  {language.loop_directive}\n{loop.format(n=number)}" for number in range(loops))
+    return f"{head}{body}end subroutine\n"
+
+
 OPENMP = Language(
     ("-fopenmp", "-fopenmp-version=52"),
+    "!$omp parallel do private(t) reduction(+: total)",
     """
   real function scaled{n}(x)
     real, intent(in) :: x
@@ -63,6 +73,7 @@ OPENMP_WITH_MAPPERS = OPENMP._replace(
 
 OPENACC = Language(
     ("-fopenacc",),
+    "!$acc parallel loop copyin(a) copyout(b) private(t) reduction(+: total)",
     """
   subroutine kernel{n}(a, b, n, total, is_large)
     integer :: n, i

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.fortran import OPENACC, OPENMP, OPENMP_WITH_MAPPERS, Language
+from benchmarks.fortran import OPENACC, OPENMP, OPENMP_WITH_MAPPERS, Language, long_subroutine
 
 OPENMP_HLFIR = "OpenMP, HLFIR"
 
@@ -79,6 +79,12 @@ def compiled(kind: str, lines: int) -> Input:
     one, two = (KINDS[kind](routines).count("\n") for routines in (1, 2))
     text = KINDS[kind](max(1, 1 + round((lines - one) / (two - one))))
     return Input(kind, _MARKS.sub("", _DATA_LAYOUT.sub("", text, count=1)))
+
+
+def one_subroutine(kind: str, loops: int) -> Input:
+    language = OPENACC if kind.startswith("OpenACC") else OPENMP
+    text = _output_of("flang", "-fc1", "-emit-hlfir", *language.flags, text=long_subroutine(language, loops))
+    return Input(kind, text if kind.endswith("HLFIR") else _output_of("tco", "--emit-final-mlir", text=text))
 
 
 def openmp(lines: int) -> Input:
