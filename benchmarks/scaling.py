@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import inf
 from typing import Any
 
 from benchmarks.client import SERVER, Change, Client, Document, Message, started
@@ -75,29 +77,33 @@ def _requests(client: Client, document: Document, line: int, column: int) -> dic
     }
 
 
-def _cost(client: Client, action: Callable[[], object]) -> float:
-    start = client.cpu_milliseconds()
-    action()
-    return client.cpu_milliseconds() - start
-
-
 def _cursors(text: str) -> dict[str, tuple[int, int]]:
     return {kind: places(text, pattern, 1)[0] for kind, pattern in _LINES.items() if re.search(pattern, text, re.M)}
 
 
-def _costs(client: Client, input_: Input) -> Costs:
-    document = Document(client, input_.text, f"lines{input_.lines}")
-    costs: Costs = {_OPENING: {"": _cost(client, document.open)}}
-    for number, (kind, (line, column)) in enumerate(_cursors(input_.text).items()):
-        # An edit first, so that nothing is left of the answers for the line before.
-        document.type(Change(line, 0, inserted=" "))
-        document.type(Change(line, 0, removed=" "))
-        for name, request in _requests(client, document, line, column).items():
-            if name not in (*_OF_DOCUMENT, "workspace/symbol"):
-                costs.setdefault(name, {})[kind] = _cost(client, request)
-            elif number == 0:
-                costs[name] = {"": _cost(client, request)}
-    document.close()
+def _costs(client: Client, input_: Input, runs: int) -> Costs:
+    """The least of the runs, since a collection of garbage may fall into any request."""
+    costs: Costs = defaultdict(dict)
+
+    def measure(name: str, kind: str, action: Callable[[], object]) -> None:
+        start = client.cpu_milliseconds()
+        action()
+        costs[name][kind] = min(costs[name].get(kind, inf), client.cpu_milliseconds() - start)
+
+    for run in range(runs):
+        document = Document(client, input_.text, f"{input_.lines}-{run}")
+        measure(_OPENING, "", document.open)
+        for number, (kind, (line, column)) in enumerate(_cursors(input_.text).items()):
+            # An edit first, so that nothing is left of the answers for the line before.
+            document.type(Change(line, 0, inserted=" "))
+            document.type(Change(line, 0, removed=" "))
+            for name, request in _requests(client, document, line, column).items():
+                if name not in (*_OF_DOCUMENT, "workspace/symbol"):
+                    measure(name, kind, request)
+                elif number == 0:
+                    measure(name, "", request)
+        document.close()
+        client.request("workspace/symbol", {"query": ""})  # so that freeing it is no part of the next opening
     return costs
 
 
@@ -112,8 +118,8 @@ def scaling(effort: Effort) -> Iterator[Row]:
     """Each request has one row, for the kind of line on which it is slowest in the larger input."""
     for name, smaller, larger in _pairs(effort):
         with started(SERVER) as client:
-            _costs(client, smaller)  # the first of each request imports its code
-            small, large = _costs(client, smaller), _costs(client, larger)
+            # One more run, since the first of each request imports its code.
+            small, large = _costs(client, smaller, effort.runs + 1), _costs(client, larger, effort.runs)
         for request, by_line in large.items():
             kind = max(by_line, key=by_line.__getitem__)
             before, after = small[request][kind], by_line[kind]

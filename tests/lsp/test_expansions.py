@@ -23,3 +23,10 @@ async def test_without_disabled_actions_the_title_tells():
         editor.open(TEXT)
         [action] = await editor.actions(on_line(2, 4, 4), only=[KIND])
         assert (action.title, action.edit.changes) == (f"Cannot expand the directive: {OBSTACLE}", {})
+
+
+async def test_the_usual_menu_shows_the_reason_though_it_would_hide_a_disabled_action():
+    async with connected({"textDocument": {"codeAction": {"disabledSupport": True}}}) as editor:
+        editor.open(TEXT)
+        [action] = await editor.actions(on_line(2, 4, 4))
+        assert (action.title, action.disabled) == (f"Cannot expand the directive: {OBSTACLE}", None)

@@ -13,6 +13,18 @@ from support.tools import PRODUCT
 URI = "file:///project/a.mlir"
 DOCUMENT = lsp.TextDocumentIdentifier(uri=URI)
 _PATIENCE_SECONDS = 120  # so that a server that never answers fails its test
+LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+# What every editor in common use declares. `support.pipes` has a client that declares nothing.
+_USUAL = {
+    "codeAction": LITERALS | {"isPreferredSupport": True},
+    "publishDiagnostics": {"relatedInformation": True, "tagSupport": {"valueSet": [1, 2]}},
+}
+
+
+def _with_usual(capabilities):
+    given = capabilities.get("textDocument", {})
+    usual = {name: group | given.get(name, {}) for name, group in _USUAL.items()}
+    return capabilities | {"textDocument": given | usual}
 
 
 def at(line, character):
@@ -96,7 +108,7 @@ async def connected(capabilities=None, *, command=PRODUCT, environment=None):
     editor = Editor(client)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            able = get_converter().structure(capabilities or {}, lsp.ClientCapabilities)
+            able = get_converter().structure(_with_usual(capabilities or {}), lsp.ClientCapabilities)
             result = await client.initialize_session(lsp.InitializeParams(capabilities=able))
             editor.server_capabilities = result.capabilities
             yield editor

@@ -5,6 +5,7 @@
 | `// hold` | The analysis logs `held` and stays at 50% until the command `release`, or until it is abandoned |
 | `// hang` | The same, but it never ends, and heeds nothing |
 | `// slow folds` | Folding the first document is held in the same way, and logs that the first time |
+| `// slow fixes` | Fixing a whole document is held in the same way |
 | `// break` | The analysis fails |
 | `omp.flush` | A rule fails |
 """
@@ -21,10 +22,11 @@ import_lsprotocol()
 from lsprotocol import types as lsp  # noqa: E402
 
 from omp_acc_lsp.cli.main import main  # noqa: E402
-from omp_acc_lsp.lsp import catalog, diagnostics, document  # noqa: E402
+from omp_acc_lsp.lsp import actions, catalog, diagnostics, document  # noqa: E402
 from omp_acc_lsp.lsp.features import structure  # noqa: E402
 from omp_acc_lsp.model.ir import Op  # noqa: E402
 from omp_acc_lsp.rules.registry import op_rule  # noqa: E402
+from omp_acc_lsp.rules.reporting.fixing import fix_all  # noqa: E402
 
 _shown, _register, _folds = document.shown, diagnostics.register, structure.folds
 
@@ -67,6 +69,16 @@ def register(session):
         return _folds(snapshot)
 
     structure.folds = slow_folds
+
+    def slow_fixes(analysis, settings):
+        if "// slow fixes" in analysis.buffer.text:
+            session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message="held"))
+            while not released.wait(0.001):
+                analysis.trial().on_progress(0.5)
+        counts["fixings"] += 1
+        return fix_all(analysis, settings)
+
+    actions.fix_all = slow_fixes
 
     @session.command("release")
     def release():

@@ -14,12 +14,12 @@ from pygls.capabilities import ServerCapabilitiesBuilder
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
-from omp_acc_lsp.lsp.messages import Message
+from omp_acc_lsp.lsp.messages import APPLY_ACTION, Message
 from omp_acc_lsp.lsp.token_data import LEGEND
 
 # The methods and commands of each module.
 HANDLED_BY = {
-    "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION],
+    "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CODE_ACTION_RESOLVE, APPLY_ACTION],
     "features.code_lenses": [lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CODE_LENS_RESOLVE, "omp-acc-lsp.runTest"],
     "features.completion": [lsp.TEXT_DOCUMENT_COMPLETION, lsp.TEXT_DOCUMENT_SIGNATURE_HELP],
     "features.editing": [
@@ -63,7 +63,7 @@ AWAITED = ["features.queries", "features.completion"]
 
 _MODULES = {name: module for module, names in HANDLED_BY.items() for name in names}
 _OPTIONS: dict[str, Any] = {
-    lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(code_action_kinds=ACTION_KINDS),
+    lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(code_action_kinds=ACTION_KINDS, resolve_provider=True),
     lsp.TEXT_DOCUMENT_COMPLETION: lsp.CompletionOptions(trigger_characters=list("%@^#!.(<[")),
     lsp.TEXT_DOCUMENT_SIGNATURE_HELP: lsp.SignatureHelpOptions(
         trigger_characters=["(", ","], retrigger_characters=[" ", ")"]

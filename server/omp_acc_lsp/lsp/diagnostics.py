@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from lsprotocol import types as lsp
 
@@ -21,7 +21,23 @@ _SEVERITIES = {
     Severity.INFO: lsp.DiagnosticSeverity.Information,
     Severity.HINT: lsp.DiagnosticSeverity.Hint,
 }
-_TAGS = {"unused-declaration": [lsp.DiagnosticTag.Unnecessary]}
+_TAGS = {"unused-declaration": lsp.DiagnosticTag.Unnecessary}
+
+
+class Extras(NamedTuple):
+    """The optional parts of a diagnostic that a client has declared."""
+
+    related_information: bool
+    tags: frozenset[int]
+
+    @staticmethod
+    def of(session: Session) -> Extras:
+        # Since version 3.18 of the protocol, a client may also declare them for the diagnostics that it pulls.
+        groups = ("text_document.publish_diagnostics", "text_document.diagnostic")
+        return Extras(
+            any(session.capability(f"{group}.related_information") for group in groups),
+            frozenset(tag for group in groups for tag in session.capability(f"{group}.tag_support.value_set") or ()),
+        )
 
 
 def _range(span: Span, document: Document) -> dict[str, Any]:
@@ -29,7 +45,7 @@ def _range(span: Span, document: Document) -> dict[str, Any]:
     return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
 
 
-def to_protocol(diagnostic: Diagnostic, document: Document, source: str = NAME) -> lsp.Diagnostic:
+def to_protocol(diagnostic: Diagnostic, document: Document, extras: Extras, source: str = NAME) -> lsp.Diagnostic:
     """Already as JSON: thousands may be sent at each keystroke, and lsprotocol's classes take several times as long."""
     fields: dict[str, Any] = {
         "range": _range(diagnostic.span, document),
@@ -38,18 +54,14 @@ def to_protocol(diagnostic: Diagnostic, document: Document, source: str = NAME) 
         "source": source,
         "message": diagnostic.message,
     }
-    if diagnostic.related:
+    if diagnostic.related and extras.related_information:
         fields["relatedInformation"] = [
             {"location": {"uri": document.uri, "range": _range(span, document)}, "message": message}
             for span, message in diagnostic.related
         ]
-    if tags := _TAGS.get(diagnostic.code):
-        fields["tags"] = tags
+    if (tag := _TAGS.get(diagnostic.code)) in extras.tags:
+        fields["tags"] = [tag]
     return cast(lsp.Diagnostic, fields)
-
-
-def _our_own(document: Document) -> list[lsp.Diagnostic]:
-    return [to_protocol(diagnostic, document) for diagnostic in document.diagnostics]
 
 
 class _Publisher:
@@ -62,15 +74,19 @@ class _Publisher:
         self.checks = ToolChecks(session, self.renew)
 
     def pulled(self, document: Document) -> list[lsp.Diagnostic]:
-        return _our_own(document) + (self._of_tool(document) if self._can_refresh else [])
+        return self._our_own(document) + (self._of_tool(document) if self._can_refresh else [])
 
     @property
     def _can_refresh(self) -> bool:
         return bool(self._session.capability("workspace.diagnostics.refresh_support"))
 
+    def _our_own(self, document: Document) -> list[lsp.Diagnostic]:
+        extras = Extras.of(self._session)
+        return [to_protocol(diagnostic, document, extras) for diagnostic in document.diagnostics]
+
     def _of_tool(self, document: Document) -> list[lsp.Diagnostic]:
-        found = self.checks.found_in(document)[:MOST_SHOWN]
-        return [to_protocol(diagnostic, document, str(tool)) for tool, diagnostic in found]
+        found, extras = self.checks.found_in(document)[:MOST_SHOWN], Extras.of(self._session)
+        return [to_protocol(diagnostic, document, extras, str(tool)) for tool, diagnostic in found]
 
     def renew(self, documents: list[Document]) -> None:
         """For a change that the client cannot know of, and so would not pull."""
@@ -85,7 +101,7 @@ class _Publisher:
             self._releases.update(document)
         found = self._of_tool(document) if document else []
         if self._session.capability("text_document.diagnostic") is None:
-            found = (_our_own(document) if document else []) + found
+            found = (self._our_own(document) if document else []) + found
         elif self._can_refresh or not (found or uri in self._pushed_aside):
             return
         # A client that cannot be told to pull again would next do so after an edit, when the tool's are stale.

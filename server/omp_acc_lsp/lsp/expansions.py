@@ -8,12 +8,11 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.session import Session
 
 KIND = "refactor.inline.directive"
 
 
-def actions(session: Session, document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
+def actions(document: Document, where: lsp.Range, *, may_be_disabled: bool) -> Iterator[lsp.CodeAction]:
     analysis = document.analysis
     expansion = expansion_at(analysis.snapshot, analysis.buffer, document.span(where).start)
     if expansion is None:
@@ -21,7 +20,7 @@ def actions(session: Session, document: Document, where: lsp.Range) -> Iterator[
     title, edits, obstacle = expansion
     if edits:
         yield lsp.CodeAction(title=title, kind=KIND, edit=document.workspace_edit(edits))
-    elif session.capability("text_document.code_action.disabled_support"):
+    elif may_be_disabled:
         yield lsp.CodeAction(title=title, kind=KIND, disabled=lsp.CodeActionDisabled(reason=obstacle))
     else:
         # An empty edit, since an action must have an edit or a command.

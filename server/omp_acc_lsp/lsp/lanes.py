@@ -43,7 +43,7 @@ class Lane:
         self.is_due, self._due_after = True, self._last_urgent
 
     def is_stale(self, message: Message) -> bool:
-        return message.is_asked_again and self._last_edit > message.number
+        return (message.is_asked_again or message.is_chosen_action) and self._last_edit > message.number
 
     @property
     def expects_urgent(self) -> bool:

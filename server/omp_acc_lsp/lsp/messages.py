@@ -7,6 +7,8 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+APPLY_ACTION = "omp-acc-lsp.applyAction"
+
 _IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_CODE_LENS,
     lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL,
@@ -62,9 +64,24 @@ class Message:
         return self.is_in_background or self.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
 
     @property
+    def is_chosen_action(self) -> bool:
+        """Whether it asks for the edit of a code action, which must not be made once the text has changed."""
+        match self.method, self.params:
+            case (lsp.CODE_ACTION_RESOLVE, _):
+                return True
+            case (lsp.WORKSPACE_EXECUTE_COMMAND, {"command": command}):
+                return bool(command == APPLY_ACTION)
+        return False
+
+    @property
+    def may_run_on_worker(self) -> bool:
+        """Notifications and the other commands start coroutines, which only the main thread can."""
+        return self.is_request and (self.method != lsp.WORKSPACE_EXECUTE_COMMAND or self.is_chosen_action)
+
+    @property
     def needs_diagnostics(self) -> bool:
         """The others read only the snapshot."""
-        return self.method in _OF_DIAGNOSTICS
+        return self.method in _OF_DIAGNOSTICS or self.is_chosen_action
 
     @property
     def is_ending(self) -> bool:

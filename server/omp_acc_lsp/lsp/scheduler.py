@@ -17,8 +17,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-from lsprotocol import types as lsp
-
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.garbage import Collector
 from omp_acc_lsp.lsp.lanes import Lane
@@ -120,9 +118,8 @@ class Scheduler:
         else:
             if lane.waiting:  # one in the background stays until it is answered, since it may have to start again
                 lane.take()
-            # Commands and notifications start coroutines, which only the main thread can.
-            only_reads = message.is_request and message.method != lsp.WORKSPACE_EXECUTE_COMMAND
-            self._run(lane, document if only_reads else None, message, partial(self._protocol.handle, message))
+            for_worker = document if message.may_run_on_worker else None
+            self._run(lane, for_worker, message, partial(self._protocol.handle, message))
             return
         self._release(lane)
 

@@ -56,7 +56,9 @@ class Analysis:
 
     def trial(self) -> Analysis:
         """As `fork`, for edits that are done with before this analysis goes on, and so need not slow it down."""
-        return self._copy(changes_in_place=False)
+        other = self._copy(changes_in_place=False)
+        other.on_progress = self.on_progress
+        return other
 
     def _copy(self, *, changes_in_place: bool) -> Analysis:
         other = copy(self)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.elements import ALL_OPERANDS
 from omp_acc_lsp.lowering.registry import module_pass
@@ -30,12 +32,17 @@ _CLAUSES = {
 # What these hold runs on the host, but for the compute constructs in it.
 _HOST_REGIONS = ("acc.data", "acc.declare", "acc.declare_enter")
 
+# Each construct of a function is asked about in turn, and one substitution answers for them all.
+_causes: WeakKeyDictionary[Module, dict[Op, set[Op]]] = WeakKeyDictionary()
 
-def _uses_a_host_value(op: Op, _: Module) -> bool:
-    if op.name not in _CLAUSES:
+
+def _uses_a_host_value(op: Op, module: Module) -> bool:
+    if op.name not in _CLAUSES or (function := op.top_level).name not in FUNCTIONS:
         return False
-    function = op.top_level
-    return function.name in FUNCTIONS and any(op in causes for causes in _Substitution(function).causes.values())
+    by_function = _causes.setdefault(module, {})
+    if function not in by_function:
+        by_function[function] = _Substitution(function).causes
+    return op in by_function[function]
 
 
 @module_pass("openacc-legalize-data-values", concerns=_uses_a_host_value)
@@ -62,12 +69,16 @@ class _Substitution:
 
     def __init__(self, function: Op) -> None:
         self.values: dict[Use, Value] = {}
-        self.causes: dict[Use, list[Op]] = defaultdict(list)  # the constructs that each use is replaced by or in
-        self._uses: dict[Value | None, list[Use]] = defaultdict(list)
+        self.causes: set[Op] = set()  # the constructs that a use is replaced by or in
+        self._uses: dict[Value | None, list[Use]] = defaultdict(list)  # in the order of the text
         self._dominance = cache(Dominance)
         ops = list(function.walk())
-        for use in (use for op in ops for use in op.uses):
-            self._uses[use.value].append(use)
+        # Only variables, their copies and tokens are looked up, and an acc op uses each of those.
+        wanted = {value for op in ops if op.name.startswith("acc.") for value in op.operands}
+        for op in ops:
+            for position, value in enumerate(op.operands):
+                if value in wanted:
+                    self._uses[value].append(Use(op, position))
         for construct in sorted((op for op in ops if op.name in _CLAUSES), key=lambda op: op.node.end):
             covers = self._extent(construct)
             for variable, copy in list(self._copies(construct)):
@@ -84,16 +95,18 @@ class _Substitution:
                 yield variable, copy
 
     def _replace(self, variable: Value, copy: Value, construct: Op, covers: Callable[[Op], bool]) -> None:
-        kept = []
-        for use in self._uses[variable]:
+        uses, kept, moved = self._uses[variable], [], []
+        reach = _within_reach(uses, construct)
+        for use in uses[reach]:
             computing = [op for op in use.op.ancestors() if op.name in COMPUTE_CONSTRUCTS]
             if covers(use.op) and (computing or construct.name not in _HOST_REGIONS):
                 self.values[use] = copy
-                self.causes[use] += [construct, *computing]
-                self._uses[copy].append(use)
+                self.causes.update([construct, *computing])
+                moved.append(use)
             else:
                 kept.append(use)
-        self._uses[variable] = kept
+        uses[reach] = kept
+        self._uses[copy] = sorted([*self._uses[copy], *moved], key=_start_of)
 
     def _extent(self, construct: Op) -> Callable[[Op], bool]:
         if construct.regions:
@@ -109,6 +122,17 @@ class _Substitution:
         if beside.block is first.block:
             return first.node.start < beside.node.start
         return self._dominance(first.block.region).dominates(first.block, beside.block)
+
+
+def _start_of(use: Use) -> int:
+    return use.op.node.start
+
+
+def _within_reach(uses: list[Use], construct: Op) -> slice:
+    """A construct with a region can replace only the uses in its own text."""
+    if not construct.regions:
+        return slice(None)
+    return slice(*(bisect_left(uses, offset, key=_start_of) for offset in (construct.node.start, construct.node.end)))
 
 
 def _ancestor_beside(op: Op, other: Op) -> Op | None:
