@@ -86,7 +86,7 @@ class Client:
 
     def megabytes(self, field: str = "VmHWM") -> float:
         """Resident: the peak, or `VmRSS` for now. `getrusage` would count this process, from before the `exec`."""
-        status = Path(f"/proc/{self._process_id}/status").read_text()
+        status = Path(f"/proc/{self._process_id}/status").read_text(encoding="utf-8")
         return int(re.findall(rf"{field}:\s*(\d+) kB", status)[0]) / 1024
 
     def cpu_milliseconds(self) -> float:

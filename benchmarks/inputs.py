@@ -50,9 +50,9 @@ def llvm_tool(name: str) -> str:
 def _output_of(tool: str, *arguments: str, text: str) -> str:
     with tempfile.TemporaryDirectory() as folder:  # flang leaves `.mod` files
         name = "kernels.f90" if tool == "flang" else "kernels.mlir"
-        Path(folder, name).write_text(text)
+        Path(folder, name).write_text(text, encoding="utf-8")
         done = subprocess.run(
-            [llvm_tool(tool), *arguments, name, "-o", "-"], cwd=folder, capture_output=True, text=True
+            [llvm_tool(tool), *arguments, name, "-o", "-"], cwd=folder, capture_output=True, encoding="utf-8"
         )
     if done.returncode != 0:
         raise BenchmarkError(f"{tool} failed:\n{done.stderr}")

@@ -6,12 +6,13 @@ from random import Random
 
 import pytest
 from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
 
 from support import pipes
 from support.client import PULLS, URI, at, connected, on_line, replace
 from support.samples import PRIVATE, REDEFINED, UNDEFINED
 
-ALREADY_DECLARED = lsp.Diagnostic(
+DIAGNOSTIC = lsp.Diagnostic(
     range=on_line(1, 10, 16),
     severity=lsp.DiagnosticSeverity.Error,
     code="redefined-symbol",
@@ -23,6 +24,8 @@ ALREADY_DECLARED = lsp.Diagnostic(
         ),
     ),
 )
+# As the client reads it: whether a sequence becomes a list or a tuple depends on the version of cattrs.
+ALREADY_DECLARED = get_converter().structure(get_converter().unstructure(DIAGNOSTIC), lsp.Diagnostic)
 
 
 async def findings(editor):
