@@ -1,5 +1,7 @@
 """Previews of the bundled passes."""
 
+from unittest.mock import ANY
+
 import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
@@ -64,7 +66,7 @@ async def test_a_client_that_shows_previews_gets_results_and_nothing_else():
             "backend": "bundled",
             "diff": OFFLOAD_DIFF,
             "text": OFFLOAD_MARKED,
-            "id": 1,
+            "id": ANY,
             "title": PASS,
             "language": "mlir",
             "function": None,
@@ -154,6 +156,17 @@ async def test_a_preview_is_applied_as_one_small_edit_of_its_version():
         await editor.preview()
         assert await editor.apply(id=first["id"]) == STALE
         assert len(editor.edits) == 2
+
+
+async def test_an_id_from_before_a_restart_applies_nothing():
+    async with previewing() as editor:
+        editor.open(OFFLOAD + PRIVATE)
+        earlier = (await editor.preview())["id"]
+    async with previewing() as editor:
+        editor.open(OFFLOAD + PRIVATE)
+        assert 0 < (await editor.preview(PRIVATIZE))["id"] < 2**31
+        assert (await editor.apply(id=earlier))["refusal"].startswith("The server has been restarted since")
+        assert editor.edits == []
 
 
 async def test_a_plain_client_gets_a_file_that_lasts_until_exit_and_goes_on_by_code_actions(tmp_path):

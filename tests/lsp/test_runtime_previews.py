@@ -79,6 +79,7 @@ async def test_the_construct_at_the_cursor_is_lowered_and_the_rest_stays(line_en
         result = await editor.preview(ONE, line=2)
         assert (result["backend"], result["canApply"], result["notes"]) == ("bundled", True, [])
         assert "__kmpc_fork_call" in result["diff"]
+        assert result["construct"] == {"name": "omp.parallel", "line": 2}
         assert not running.omp_ops((await editor.preview(WHOLE))["text"])
 
 
@@ -108,6 +109,7 @@ async def test_fir_goes_through_tco_and_the_construct_is_found_again(tmp_path):
         removed = [line for line in result["diff"].splitlines() if line.startswith("-") and "omp.parallel" in line]
         assert [line.split("(")[0].split()[1:] for line in removed] == [["omp.parallel", "num_threads"]]
         assert "hlfir.declare" not in result["before"]
+        assert "not only the lines that the diff marks" in (await editor.apply())["refusal"]
 
         # tco turns `workshare` into other constructs.
         result = await editor.preview(TCO, ONE, line=skipped + line_of(fir, "omp.workshare"))

@@ -8,8 +8,10 @@ import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from support import flang
 from support.client import URI, on_line, replace
-from support.previewing import SHOWS_DOCUMENTS, previewing
+from support.fake_tools import fake_tool
+from support.previewing import SHOWS_DOCUMENTS, TAKES_EDITS, previewing
 from support.samples import OFFLOAD, PASS, UNDEFINED
 from support.tools import llvm_tool
 
@@ -44,26 +46,24 @@ def real_tools(*names):
     return {"PATH": os.pathsep.join(str(llvm_tool(name).parent) for name in names)}
 
 
-async def test_a_pipeline_is_compared_with_the_tools_own_print():
+async def test_a_pipeline_changes_only_what_its_passes_changed():
     async with previewing(environment=real_tools("mlir-opt")) as editor:
         head, tail = f"{UNDEFINED}// -----\n\n", "\n// -----\n// last\n"
         editor.open((head + TWICE + tail).replace("\n", "\r\n"))
         result = await editor.preview(CSE, line=8)
         assert (result["backend"], result["title"], result["canApply"]) == ("mlir-opt", "cse", True)
         assert changed_lines(result) == [
-            "-%1 = llvm.add %arg0, %arg0 : i32",
-            "-%2 = llvm.mul %0, %1 : i32",
-            "-llvm.return %2 : i32",
-            "+%1 = llvm.mul %0, %0 : i32",
-            "+llvm.return %1 : i32",
+            "-%b = llvm.add %x,%x : i32",
+            "-%c = llvm.mul %a, %b : i32",
+            "+%c = llvm.mul %a, %a : i32",
         ]
-        for text in (result["before"], result["text"]):
-            assert text.startswith(f"{head}module {{\n".replace("\n", "\r\n"))
-            assert text.endswith(f"  }}\n}}\n{tail}".replace("\n", "\r\n"))
+        after = TWICE.replace("  %b = llvm.add %x,%x : i32\n", "").replace("%b", "%a")
+        assert ("before" in result, result["text"]) == (False, (head + after + tail).replace("\n", "\r\n"))
+        assert await editor.apply() == {"applied": True}
 
         narrowed = await editor.preview({"pipeline": "llvm.func(cse)"}, line=8, scope="function")
         assert changed_lines(narrowed) == changed_lines(result)
-        assert narrowed["after"].startswith("  llvm.func @twice(")
+        assert narrowed["after"].startswith("llvm.func @twice(")
 
         refusals = [await editor.preview(CSE, **fields) for fields in ({"line": 0}, {})]
         refusals.append(await editor.preview({"pipeline": "csee"}, line=8))
@@ -83,6 +83,65 @@ async def test_a_pipeline_is_compared_with_the_tools_own_print():
         listing = await editor.passes(tools=True)
         assert listing["optimizer"] == {"name": "mlir-opt"}
         assert {("cse", "mlir-opt"), (PASS, "bundled")} <= {(one["name"], one["backend"]) for one in listing["passes"]}
+
+
+COMMENTED = TWICE.replace("%b = llvm.add %x,%x : i32", '%b = llvm.add %x,%x : i32 loc("a.f90":3:1) // again')
+LOSS = "Applying cse removes 1 comment and 1 location."
+
+
+async def test_apply_asks_before_it_removes_a_comment_or_a_location():
+    async with previewing(environment=real_tools("mlir-opt")) as editor:
+        editor.answers("Cancel", None, "Apply")
+        editor.open(COMMENTED)
+        assert changed_lines(await editor.preview(CSE))[0].endswith('loc("a.f90":3:1) // again')
+        for _ in range(2):
+            assert await editor.apply() == {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
+        assert editor.edits == []
+        assert await editor.apply() == {"applied": True}
+        assert editor.questions == [LOSS] * 3
+
+
+async def test_a_client_that_can_neither_ask_nor_show_is_told(tmp_path):
+    async with previewing(TAKES_EDITS, environment=real_tools("mlir-opt") | {"TMPDIR": str(tmp_path)}) as editor:
+        editor.open(COMMENTED)
+        await editor.preview(CSE)
+        assert [(await editor.apply())["applied"] for _ in range(2)] == [False, True]
+        await editor.preview(TO_LLVM_IR)
+        [diff], [llvm_ir] = tmp_path.rglob("*.diff"), tmp_path.rglob("*.ll")
+        assert editor.messages == [
+            f"The preview is in {diff}",
+            f"{LOSS} Apply it once more to go ahead.",
+            f"The preview is in {llvm_ir}",
+        ]
+        assert "\ndefine i32 @twice(" in llvm_ir.read_text()
+
+
+async def test_a_merge_that_the_tool_reads_differently_gives_way_to_its_print(tmp_path):
+    printed = "module {\n  llvm.func @b()\n}"
+    fake_tool(tmp_path, "mlir-opt", f"print({printed!r} if '--cse' in sys.argv else sys.stdin.read())")
+    async with previewing(environment={"PATH": str(tmp_path)}) as editor:
+        editor.answers("Cancel")
+        editor.open("// RUN: true\nmodule {\n  // about a\n  llvm.func @a()\n}\n")
+        result = await editor.preview(CSE)
+        assert ("before" in result, result["text"]) == (False, f"// RUN: true\n{printed}\n")
+        assert result["notes"][0]["text"].startswith("Your text could not be matched")
+        await editor.apply()
+        assert editor.questions == [
+            "Applying cse replaces the whole module with the tool's print, and removes 1 comment."
+        ]
+
+
+async def test_an_assumed_shape_array_in_a_target_region(tmp_path):
+    (file := tmp_path / "a.f90").write_text(
+        "subroutine clear(v)\nreal :: v(:)\n!$omp target map(from: v)\nv(2) = v(2) + 1\n!$omp end target\nend\n"
+    )
+    async with previewing(environment=real_tools("fir-opt", "tco")) as editor:
+        editor.open(flang.hlfir(file))
+        result = await editor.preview(CSE, {"pipeline": "canonicalize"})
+        assert (result["backend"], result["notes"], result["canApply"]) == ("fir-opt", [], True)
+        assert "omp.target map_entries(" in result["text"]
+        assert "define void @" in (await editor.preview(CSE, TO_LLVM_IR))["text"]
+        assert "llvm.func" in (await editor.preview({"translate": "llvm-dialect"}))["text"]
 
 
 async def test_the_translation_to_llvm_ir_is_shown_and_never_applied():

@@ -17,11 +17,22 @@ class Previewer:
         self.editor = editor
         self.edits = []
         self.takes_edits = True
+        self.questions = []
 
         @editor.client.feature(lsp.WORKSPACE_APPLY_EDIT)
         def on_edit(params):
             self.edits.append(params.edit)
             return lsp.ApplyWorkspaceEditResult(applied=self.takes_edits)
+
+    def answers(self, *titles):
+        """Without this it is a client that cannot ask its user. None dismisses a question."""
+        waiting = list(titles)
+
+        @self.editor.client.feature(lsp.WINDOW_SHOW_MESSAGE_REQUEST)
+        def on_question(params):
+            self.questions.append(params.message)
+            title = waiting.pop(0)
+            return next((action for action in params.actions if action.title == title), None)
 
     def __getattr__(self, name):
         return getattr(self.editor, name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from omp_acc_lsp.lowering.inlining import Label
 from omp_acc_lsp.model.ir import Op, Place
@@ -27,18 +27,22 @@ class ObstacleError(Exception):
 
 
 class Rewriter:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, checkpoint: Callable[[], None] = lambda: None) -> None:
         self.snapshot = snapshot
+        # Raises if the result is no longer wanted. Each edit calls it, and so must a long loop that makes none.
+        self.checkpoint = checkpoint
         self.edits: list[Edit] = []
         self.notes: list[tuple[Op, str]] = []
         self._line_end = "\r\n" if "\r\n" in snapshot.text else "\n"
 
     def note(self, op: Op, reason: str) -> None:
         """Says why the pass leaves `op` as it is. Unlike `UnsupportedError`, this lets the rest be changed."""
+        self.checkpoint()
         self.notes.append((op, reason))
 
     def replace(self, place: Place, text: str) -> None:
         """The lines of `text` get the file's line ends."""
+        self.checkpoint()
         self.edits.append(Edit(self.snapshot.span_of(place), re.sub(r"\r?\n", self._line_end, text)))
 
     def insert_before(self, place: Place, text: str) -> None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.toolchain.catalog import UNCONFINED_PASSES, passes_of
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Tool, Toolchain, is_fir
+from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from omp_acc_lsp.toolchain.messages import failure
-from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
+from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run
 
 # Unknown is not wrong, here too.
 LENIENT = "--allow-unregistered-dialect"
@@ -22,7 +24,7 @@ _ROOT = "builtin.module("
 
 
 class Transformed(NamedTuple):
-    before: str  # the tool's own print of the input, so that its reformatting is no part of a diff
+    before: str  # the tool's own print of the input, which tells its reformatting from what the passes did
     after: str
     tool: Tool  # `str(tool)` names the backend
 
@@ -62,6 +64,24 @@ async def to_llvm_dialect(
     return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line, limits), tool)
 
 
+async def means_the_same(tool: Tool, text: str, printed: str, *, limits: Limits = LIMITS) -> bool:
+    """Whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
+    try:
+        again = await _output(tool, [LENIENT], text, 0, limits)
+        # Reading a module can fill in attributes, so a print does not always come back as it was.
+        return again == printed or again == await _output(tool, [LENIENT], printed, 0, limits)
+    except ToolError:
+        return False
+
+
+async def run_on_module(tool: Tool, flags: Sequence[str], text: str, limits: Limits) -> Finished:
+    """Tries again in generic form if the tool refuses a custom form that LLVM itself prints."""
+    finished = await run(tool, flags, encoded(text), limits=limits)
+    if finished.status and not finished.crash and (generic := await asyncio.to_thread(readable_by_llvm, text)) != text:
+        return await run(tool, flags, encoded(generic), limits=limits)
+    return finished
+
+
 def without_expectations(text: str) -> str:
     """Of the same length. LLVM 22 complains of an `expected-error` comment even without `--verify-diagnostics`."""
     return _EXPECTATION.sub(r"\1_", text) if "expected-" in text else text
@@ -87,7 +107,7 @@ def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
 
 
 async def _output(tool: Tool, flags: list[str], text: str, first_line: int, limits: Limits) -> str:
-    finished = await run(tool, [*flags, "-"], encoded(without_expectations(text)), limits=limits)
+    finished = await run_on_module(tool, [*flags, "-"], without_expectations(text), limits)
     if finished.status:
         raise failure(tool, finished, first_line)
     return decoded(finished.output).replace("\r\n", "\n").rstrip("\n") + "\n"

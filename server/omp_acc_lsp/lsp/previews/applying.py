@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import count
+from random import randrange
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,6 +19,8 @@ from omp_acc_lsp.text.differences import edits_between
 
 _MOST_KEPT = 16
 _STALE = "The document has changed since this preview was made. Preview it again."
+_RESTARTED = "The server has been restarted since this preview was made. Preview it again."
+_GO_AHEAD = "Apply"
 
 
 class Kept(NamedTuple):
@@ -28,6 +31,7 @@ class Kept(NamedTuple):
     original: str
     text: str
     obstacle: str | None  # to applying it
+    warning: str | None  # of what applying it takes from the user, who is asked first
     is_translation: bool
     is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
 
@@ -35,7 +39,9 @@ class Kept(NamedTuple):
         return (self.version, self.original) == (document.version, document.buffer.text)
 
 
-ids = count(1)
+# A preview may stay on screen through a restart, so its id must not name one of the next process. LSP has 31 bits.
+_FIRST_ID = randrange(1, 2**30)
+ids = count(_FIRST_ID)
 _kept: WeakKeyDictionary[Document, list[Kept]] = WeakKeyDictionary()
 
 
@@ -61,11 +67,27 @@ def obstacle_to_applying(session: Session, *, is_translation: bool, has_changes:
     return None if session.capability("workspace.apply_edit") else "The editor does not take edits from the server."
 
 
-async def apply(session: Session, document: Document, id_: int | None) -> None:
-    """As one edit, which one undo takes back. Raises `RefusalError`."""
+async def _is_confirmed(session: Session, document: Document, preview: Kept, warning: str) -> bool:
+    choices = [lsp.MessageActionItem(title=title) for title in (_GO_AHEAD, "Cancel")]
+    params = lsp.ShowMessageRequestParams(type=lsp.MessageType.Warning, message=warning, actions=choices)
+    try:
+        answer = await session.window_show_message_request_async(params)
+    except JsonRpcException:  # the client cannot ask
+        _kept[document] = [each._replace(warning=None) if each is preview else each for each in _kept[document]]
+        raise RefusalError(f"{warning} Apply it once more to go ahead.") from None
+    return answer is not None and answer.title == _GO_AHEAD
+
+
+async def apply(session: Session, document: Document, id_: int | None) -> bool:
+    """As one edit, which one undo takes back. Returns false if the user declines. Raises `RefusalError`."""
     preview = kept_preview(document, id_)
-    if preview is None or preview.obstacle:
-        raise RefusalError((preview.obstacle if preview else None) or _STALE)
+    if preview is None:
+        is_of_this_process = id_ is None or _FIRST_ID <= id_ < next(ids)
+        raise RefusalError(_STALE if is_of_this_process else _RESTARTED)
+    if preview.obstacle:
+        raise RefusalError(preview.obstacle)
+    if preview.warning and not await _is_confirmed(session, document, preview, preview.warning):
+        return False
     edits = await in_background(edits_between, preview.original, preview.text)
     if session.documents.get(document.uri) is not document or not preview.is_current(document):
         raise RefusalError(_STALE)
@@ -82,3 +104,4 @@ async def apply(session: Session, document: Document, id_: int | None) -> None:
         answer = lsp.ApplyWorkspaceEditResult(applied=False, failure_reason=error.message)
     if not answer.applied:
         raise RefusalError(f"The editor did not take the edit: {answer.failure_reason or 'it gave no reason'}")
+    return True

@@ -10,20 +10,22 @@ from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
 from omp_acc_lsp.lowering.registry import Pass, all_passes
 from omp_acc_lsp.lsp.previews.arguments import ConstructLowering, Conversion, Pipeline, Request, Step
-from omp_acc_lsp.lsp.previews.constructs import construct_on_line, counterpart
-from omp_acc_lsp.lsp.previews.jobs import in_background
+from omp_acc_lsp.lsp.previews.constructs import Construct, construct_on_line, counterpart
+from omp_acc_lsp.lsp.previews.jobs import in_background, stop_if_cancelled
+from omp_acc_lsp.lsp.previews.merging import merged, under_header
 from omp_acc_lsp.model.module import Chunk
+from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.text.phrases import quoted
-from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from omp_acc_lsp.text.spans import Edit, Span
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
-from omp_acc_lsp.toolchain.transforms import run_pipeline, to_llvm_dialect, translate
+from omp_acc_lsp.toolchain.transforms import means_the_same, run_pipeline, to_llvm_dialect, translate
 
 BUNDLED = "bundled"
 
-_NO_PASSES = "builtin.module()"
+_REPRINTED = "Your text could not be matched with the tool's, so the result has the tool's value names and layout"
 
 
 class RefusalError(Exception):
@@ -61,6 +63,7 @@ class Chain:
     def __init__(self, request: Request, toolchain: Toolchain) -> None:
         document = request.document
         self._analysis = document.analysis.fork()
+        self._analysis.on_progress = stop_if_cancelled
         self._toolchain = toolchain
         self._line = request.line or 0
         self._last_step = request.steps[-1]
@@ -70,7 +73,9 @@ class Chain:
         self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))
 
         self.text = self.snapshot.text  # after the steps so far
-        self.baseline = self.text  # what that is to be compared with
+        self.baseline = self.text  # what that is to be compared with: the document, unless a step replaces it all
+        self.is_reprinted = False  # a tool's own print has taken the place of the module
+        self.construct: Construct | None = None  # the one that was lowered alone
         self.backends: list[str] = []
         self.notes: list[Note] = []
         self.remarks: list[str] = []
@@ -109,6 +114,8 @@ class Chain:
         construct = construct_on_line(self.snapshot, self.at or 0)
         if construct is None:
             raise RefusalError(f"There is no OpenMP construct on line {self._line + 1}.")
+        line = self.snapshot.text.count("\n", 0, self.snapshot.span_of(construct.place).start)
+        self.construct = Construct(construct.name, line)
         current = self._analysis.snapshot
         found = counterpart(construct, self.snapshot, current)
         self.remarks += [found.remark] if found.remark else []
@@ -145,9 +152,24 @@ class Chain:
         start, end = module_span(text, self._chunk or 0)
         return f"{text[start:end]}\n", text.count("\n", 0, start)
 
-    def _replacing_module(self, text: str, printed: str) -> Edit:
-        line_end = "\r\n" if "\r\n" in self.snapshot.text else "\n"
-        return Edit(module_span(text, self._chunk or 0), printed.rstrip("\n").replace("\n", line_end))
+    @property
+    def _written(self) -> str:
+        return self.text[slice(*module_span(self.text, self._chunk or 0))]
+
+    @property
+    def _line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.snapshot.text else "\n"
+
+    def _replace_module(self, module: str) -> None:
+        self._analysis.edit(Edit(module_span(self.text, self._chunk or 0), module))
+        self.text = self._analysis.buffer.text
+
+    def _reprint_module(self, printed: str) -> None:
+        self._replace_module(under_header(self._written, printed, self._line_end))
+        self.is_reprinted = True
+
+    def _read(self, text: str) -> Snapshot:
+        return Snapshot(text, self.snapshot.release, on_progress=stop_if_cancelled)
 
     async def _run_tool(self, step: Step) -> str:
         """Returns the tool's name."""
@@ -160,13 +182,13 @@ class Chain:
         if self._toolchain.optimizer_for(module) is None:
             raise RefusalError(lack_of_tool(module, to_translate=False))
         printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
-        if not self.uses_tools:
-            original = self.snapshot.text
-            if not self._is_untouched:  # the diff is to show what the bundled passes did too
-                printed = (await run_pipeline(self._toolchain, self._module_in(original)[0], _NO_PASSES)).before
-            self.baseline = apply_edits(original, [self._replacing_module(original, printed)])
-        self._analysis.edit(self._replacing_module(self.text, after))
-        self.text = self._analysis.buffer.text
+        if after != printed:
+            candidate = await in_background(merged, self._written, printed, after, self._read, self._line_end)
+            if await means_the_same(tool, candidate, after):
+                self._replace_module(candidate)
+            else:
+                self._reprint_module(after)
+                self.remarks.append(_REPRINTED)
         return str(tool)
 
     async def _convert(self, step: Conversion) -> str:
@@ -176,8 +198,7 @@ class Chain:
         if self._toolchain.translator_for(module) is None:
             raise await in_background(self._lack_of_tco, module)
         _, after, tool = await to_llvm_dialect(self._toolchain, module, first_line=line)
-        self._analysis.edit(self._replacing_module(self.text, after))
-        self.text = self._analysis.buffer.text
+        self._reprint_module(after)
         if step is not self._last_step:  # it changes every line, which would hide what the next steps do
             self.baseline = self.text
         return str(tool)

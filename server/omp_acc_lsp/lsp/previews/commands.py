@@ -19,9 +19,23 @@ from omp_acc_lsp.lsp.previews.arguments import (
 from omp_acc_lsp.lsp.previews.chain import BUNDLED, Chain, RefusalError
 from omp_acc_lsp.lsp.previews.files import Files
 from omp_acc_lsp.lsp.previews.jobs import Jobs, Report, in_background
+from omp_acc_lsp.lsp.previews.merging import losses
 from omp_acc_lsp.lsp.previews.views import View, view_of
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.tools import toolchain_for
+
+
+def _warning(request: Request, chain: Chain) -> str | None:
+    """What the user must agree to before a tool's result is applied."""
+    if request.is_translation or not chain.uses_tools:
+        return None
+    effects = []
+    if chain.is_reprinted:
+        unseen = ", not only the lines that the diff marks" * (chain.baseline != chain.snapshot.text)
+        effects.append(f"replaces the whole module with the tool's print{unseen}")
+    if lost := losses(chain.snapshot.text, chain.text):
+        effects.append(f"removes {' and '.join(lost)}")
+    return f"Applying {request.title} {', and '.join(effects)}." if effects else None
 
 
 class _Commands:
@@ -74,6 +88,7 @@ class _Commands:
             obstacle=applying.obstacle_to_applying(
                 self._session, is_translation=request.is_translation, has_changes=has_changes
             ),
+            warning=await in_background(_warning, request, chain),
             is_translation=request.is_translation,
             is_in_file=not self._is_shown_by_client,
         )
@@ -93,17 +108,21 @@ class _Commands:
         # Each may be megabytes, so it is sent only if the client does not have it.
         result |= {"before": view.before} if view.before != kept.original else {}
         result |= {"after": view.after} if view.after != kept.text else {}
+        if chain.construct:
+            result["construct"] = chain.construct._asdict()
         return result, view
 
     async def apply(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
         document, fields = document_and_fields(self._session, arguments)
         try:
-            await applying.apply(self._session, document, optional(fields, "id", int))
+            is_applied = await applying.apply(self._session, document, optional(fields, "id", int))
         except RefusalError as refusal:
             if not self._is_shown_by_client:
                 self._session.tell(lsp.MessageType.Warning, str(refusal))
             return {"applied": False, "refusal": str(refusal)}
-        return {"applied": True}
+        return (
+            {"applied": True} if is_applied else {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
+        )
 
     async def list_passes(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
         document, fields = document_and_fields(self._session, arguments)

@@ -11,6 +11,13 @@ from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import quoted
 
 
+class Construct(NamedTuple):
+    """What a client needs to follow a construct through edits."""
+
+    name: str
+    line: int  # of its name, from 0
+
+
 class Found(NamedTuple):
     op: Op | None  # the construct, or else its function. None stands for the whole module
     remark: str | None = None

@@ -27,12 +27,13 @@ class Files:
             self._session.tell(lsp.MessageType.Info, " ".join(words))
             return
         # `patch` passes over what comes before a diff.
-        preamble = "".join(f"# {line}\n" for line in (f"Backend: {backend}", *notes))
+        comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
+        preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
         title = ".".join([file_name(request.document.uri), *(step.name for step in request.steps)])
         name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
-        file = Path(self._files.folder, str(next(self._files.numbers)), f"{name}.diff")
+        file = Path(self._files.folder, str(next(self._files.numbers)), f"{name}.{suffix}")
         file.parent.mkdir()
-        file.write_bytes((preamble + view.diff).encode(errors="replace"))
+        file.write_bytes((preamble + text).encode(errors="replace"))
         file.chmod(0o444)
         if not (self._files.can_show and await self._files.show(file)):
             self._session.tell(lsp.MessageType.Info, f"The preview is in {file}")

@@ -1,0 +1,61 @@
+"""Rewrites the ops that LLVM prints and cannot read back into the generic form, which it can read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+
+from omp_acc_lsp.model.clauses import entry_of, stands_for_a_descriptor
+from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.model.printing.data import label
+from omp_acc_lsp.model.printing.extraction import data_of
+from omp_acc_lsp.model.printing.forms import generic_form
+from omp_acc_lsp.model.printing.gaps import gaps_around_regions
+from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.rules.findings import Severity
+from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+
+
+def readable_by_llvm(text: str) -> str:
+    """Every line keeps its number. Only what a compiler printed is rewritten, since elsewhere the fault is an error."""
+    analysis = Analysis(text)
+    snapshot = analysis.snapshot
+    ops: dict[Op, None] = {}
+    types: dict[Value, str] = {}
+    for diagnostic in analysis.diagnostics:
+        if diagnostic.severity is not Severity.INFO or (op := snapshot.op_at(diagnostic.span.start)) is None:
+            continue
+        if diagnostic.code == "unreadable-clause":
+            ops[op] = None
+        elif diagnostic.code == "mistyped-value":
+            # The custom form gives a block argument the type of its map, where flang gave it that of the descriptor.
+            for use in op.uses:
+                entry = use.value and entry_of(use.value)
+                if use.value and use.stated_type and entry and stands_for_a_descriptor(entry):
+                    ops[use.value.owner], types[use.value] = None, use.stated_type
+    return apply_edits(text, [edit for op in ops for edit in _into_generic_form(op, types, snapshot)])
+
+
+def _into_generic_form(op: Op, types: Mapping[Value, str], snapshot: Snapshot) -> Iterator[Edit]:
+    if (data := data_of(op)) is None:
+        return
+    regions = [region for region in op.regions if region.blocks]
+    arguments = {
+        region.name: [
+            typed._replace(type=types.get(value, typed.type))
+            for value, typed in zip(region.arguments, data.regions[region.name], strict=True)
+        ]
+        for region in regions
+    }
+    printed = generic_form(replace(data, regions=arguments), op.context)
+    if printed.regions != tuple(arguments):
+        return
+    for gap, piece in zip(gaps_around_regions(op), printed.pieces, strict=True):
+        yield Edit(snapshot.span_of(gap), piece.replace("\n", " ") + "\n" * gap.text.count("\n"))
+    for region in regions:
+        if region.arguments and region.blocks[0].label is None:
+            name = next(name for number in count() if not region.block_named(name := f"^bb{number}"))
+            inside = snapshot.span_of(region.place).end
+            yield Edit(Span(inside, inside), f" {label(name, arguments[region.name])}")
