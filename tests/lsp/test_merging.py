@@ -35,17 +35,17 @@ CASES = {
         "canonicalize",
         """
          func.func @f(%p: memref<i32>) {
-        +  %k_1 = arith.constant 2 : i32
-        +  %k = arith.constant 1 : i32 // one
+        +  %k = arith.constant 2 : i32
+        +  %k_1 = arith.constant 1 : i32 // one
            omp.parallel {
         -    %k = arith.constant 1 : i32 // one
-             memref.store %k, %p[] : memref<i32>
+        -    memref.store %k, %p[] : memref<i32>
+        +    memref.store %k_1, %p[] : memref<i32>
              omp.terminator
            }
            omp.parallel {
         -    %k = arith.constant 2 : i32
-        -    memref.store %k, %p[] : memref<i32>
-        +    memref.store %k_1, %p[] : memref<i32>
+             memref.store %k, %p[] : memref<i32>
              omp.terminator
            }
            return
@@ -97,10 +97,10 @@ CASES = {
         "affine-simplify-structures",
         """
          #map = affine_map<(d0) -> (d0 floordiv 2 + (d0 * 4) mod 2)>
-        +#map_1 = affine_map<(d0) -> (d0 floordiv 2)>
+        +#map_1 = affine_map<()[s0] -> (s0 floordiv 2)>
          func.func @f(%i: index) -> index {
         -  %half = affine.apply #map(%i)
-        +  %half = affine.apply #map_1(%i)
+        +  %half = affine.apply #map_1()[%i]
            return %half : index
          }
         """,

@@ -118,6 +118,15 @@ async def test_the_function_at_the_cursor_can_be_shown_alone():
         assert result["notes"][0]["text"] == "There is no function at the cursor, so the file is shown"
 
 
+async def test_a_preview_opens_at_the_change_nearest_the_cursor():
+    async with previewing() as editor:
+        editor.open(OFFLOAD + OFFLOAD.replace("@", "@other_"))
+        second = OFFLOAD.count("\n")
+        for line, focus in {0: 0, 2: 0, second - 1: second, second + 3: second}.items():
+            assert (await editor.preview(line=line))["focus"] == focus
+        assert (await editor.preview(line=second, scope="function"))["focus"] == 0
+
+
 async def test_a_chain_carries_the_notes_of_its_passes():
     async with previewing() as editor:
         editor.open(PRIVATE + DEFERRED + OFFLOAD)

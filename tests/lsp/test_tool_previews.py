@@ -153,6 +153,8 @@ async def test_the_translation_to_llvm_ir_is_shown_and_never_applied():
         assert result["after"].startswith("define i32 @twice(")
         assert "define internal void @twice..omp_par(" in result["after"]
         assert ("@other" in result["after"], "@other" in result["text"]) == (False, True)
+        whole = await editor.preview(TO_LLVM_IR, line=3)
+        assert whole["text"].splitlines()[whole["focus"]].startswith("define i32 @twice(")
         assert (await editor.apply())["refusal"] == "LLVM IR cannot take the place of an MLIR module."
 
         editor.open(FIR)

@@ -24,6 +24,8 @@ from omp_acc_lsp.lsp.previews.views import View, view_of
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.tools import toolchain_for
 
+_CANCELLED = {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
+
 
 def _warning(request: Request, chain: Chain) -> str | None:
     """What the user must agree to before a tool's result is applied."""
@@ -108,8 +110,8 @@ class _Commands:
         # Each may be megabytes, so it is sent only if the client does not have it.
         result |= {"before": view.before} if view.before != kept.original else {}
         result |= {"after": view.after} if view.after != kept.text else {}
-        if chain.construct:
-            result["construct"] = chain.construct._asdict()
+        result |= {"construct": chain.construct._asdict()} if chain.construct else {}
+        result |= {"focus": view.focus} if view.focus is not None else {}
         return result, view
 
     async def apply(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
@@ -120,9 +122,7 @@ class _Commands:
             if not self._is_shown_by_client:
                 self._session.tell(lsp.MessageType.Warning, str(refusal))
             return {"applied": False, "refusal": str(refusal)}
-        return (
-            {"applied": True} if is_applied else {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
-        )
+        return {"applied": True} if is_applied else _CANCELLED
 
     async def list_passes(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
         document, fields = document_and_fields(self._session, arguments)

@@ -21,6 +21,7 @@ class View(NamedTuple):
     diff: str
     function: str | None  # None where the whole file is shown
     notes: list[dict[str, Any]]
+    focus: int | None  # the line of `after` to open at
 
 
 def file_name(uri: str) -> str:
@@ -50,7 +51,25 @@ def view_of(request: Request, chain: Chain) -> View:
         header + hunks(old, new, changes, shown) if changes else "",
         function and function.name,
         notes,
+        _focus(request, chain, changes, shown),
     )
+
+
+def _lines_in(text: str, function: Function, chain: Chain) -> range:
+    return lines_in_mlir(function, Snapshot(text, chain.snapshot.release, chain.snapshot))
+
+
+def _focus(request: Request, chain: Chain, changes: Sequence[Change], shown: Change) -> int | None:
+    """Finds the change nearest the cursor. Where the lines are not the document's, its function stands for it."""
+    if request.line is None or not changes:
+        return None
+    function, cursor = function_at(chain.snapshot, chain.at or 0), range(request.line, request.line + 1)
+    if request.is_translation:
+        return max(lines_in_llvm_ir(function, chain.text).start - shown.new.start, 0) if function else 0
+    if function and chain.baseline != chain.snapshot.text:
+        cursor = _lines_in(chain.baseline, function, chain)
+    nearest = min(changes, key=lambda each: max(each.old.start - cursor.stop, cursor.start - each.old.stop, -1))
+    return max(min(nearest.new.start, shown.new.stop - 1) - shown.new.start, 0)
 
 
 def _excerpt(
@@ -60,13 +79,10 @@ def _excerpt(
     if not chain.uses_tools:
         return _followed(function.lines, changes_between(old, new))
 
-    def lines_in(text: str) -> range:
-        return lines_in_mlir(function, Snapshot(text, chain.snapshot.release, chain.snapshot))
-
     if request.is_translation:
-        shown = Change(lines_in(chain.baseline), lines_in_llvm_ir(function, chain.text))
+        shown = Change(_lines_in(chain.baseline, function, chain), lines_in_llvm_ir(function, chain.text))
         return shown, [shown] if shown.old or shown.new else []
-    shown = Change(lines_in(chain.baseline), lines_in(chain.text))
+    shown = Change(_lines_in(chain.baseline, function, chain), _lines_in(chain.text, function, chain))
     return shown, changes_between(old, new, shown)
 
 
