@@ -55,7 +55,8 @@ def _parser() -> Lark:
 
 def keywords_in(text: str, *, is_fortran: bool) -> list[Clause]:
     """Returns what `clauses_in` would, but skips the arguments unread, and stops at anything else."""
-    keywords, depth = [], 0
+    keywords: list[Clause] = []
+    depth = 0
     for piece in _PIECE.finditer(text):
         if depth or (piece[0] == "(" and keywords):
             depth += (piece[0] == "(") - (piece[0] == ")")
