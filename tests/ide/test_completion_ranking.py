@@ -48,7 +48,7 @@ def test_values_whose_type_fits_come_first(line, first):
 
 def test_a_value_is_shown_and_filtered_with_its_fortran_name():
     found = {offer.label: (offer.source_name, offer.filter_text) for offer in offers("test.unknown %‸")}
-    assert (found["%1"], found["%2"], found["%4"]) == (("total", "%1 total"), ("count", "%2 count"), ("", "%4"))
+    assert (found["%1"], found["%2"], found["%4"]) == (("total", "%1_total"), ("count", "%2_count"), ("", "%4"))
 
 
 def test_a_fortran_name_finds_its_values_beyond_those_that_are_sent_at_first():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, islice
@@ -99,8 +100,11 @@ def _variable_name(value: Value) -> str:
 
 
 def _filter_text(value: Value) -> str:
-    """Both `%12` and `%total` find the value `%12` of the variable `total`."""
-    return f"{value.spelling} {_variable_name(value)}".rstrip()
+    """Both `%12` and `%total` find the value `%12` of the variable `total`.
+
+    It is one word, since an editor keeps its list open for as long as what is typed matches, even a blank or a comma.
+    """
+    return "_".join([value.spelling, *re.findall(r"\w+", _variable_name(value))])
 
 
 def _origin(value: Value) -> str:
