@@ -19,6 +19,7 @@ from omp_acc_lsp.rules import remedies
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -61,7 +62,7 @@ def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
     line_break = _line_break_near(snapshot.text, snapshot.span_of(op.whole_place).start)
     edits = [Edit(snapshot.span_of(place), text.replace("\n", line_break)) for place, text in changes]
     title = f"Convert {quoted(op.name)} to {'custom' if op.is_generic else 'generic'} form"
-    return Conversion(title, sorted(edits, key=lambda edit: edit.span))
+    return Conversion(title, separated(snapshot.text, edits))
 
 
 def _line_break_near(text: str, offset: int) -> str:

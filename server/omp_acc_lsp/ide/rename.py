@@ -15,6 +15,7 @@ from omp_acc_lsp.model.printing.attributes import string
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbol_mentions import mentions_named
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -62,7 +63,7 @@ def rename(snapshot: Snapshot, offset: int, new_name: str) -> list[Edit]:
             edits = _alias(snapshot, chunk, alias.name, _with_sigil(alias.name[0], new_name, "this alias"))
         case _:
             raise RenameError("Only a value, a block, a symbol or an alias that is defined can be renamed.")
-    return sorted({edit for edit in edits if snapshot.text[slice(*edit.span)] != edit.text})
+    return separated(snapshot.text, {edit for edit in edits if snapshot.text[slice(*edit.span)] != edit.text})
 
 
 # ---- Legal names

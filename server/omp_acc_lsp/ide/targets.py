@@ -17,7 +17,7 @@ from omp_acc_lsp.syntax.tree import Alias, Node, Segment
 from omp_acc_lsp.text.spans import Span
 
 # The other alternatives pass over text in which an alias's name is no use of it.
-ALIAS_MENTION = re.compile(rf"{QUOTED}|\".*|//.*|%[\w$.-]+#[0-9]+|([!#][\w$-]++)(?![.<])")
+ALIAS_MENTION = re.compile(rf"{QUOTED}|\".*|//.*|%[\w$.-]+#[0-9]+|([!#](?:[0-9]++|[\w$-]++))(?![.<])")
 
 
 class Symbol(NamedTuple):

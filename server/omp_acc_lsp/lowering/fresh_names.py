@@ -6,7 +6,6 @@ import re
 from collections.abc import Container, Iterable
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.syntax.tokens import SUFFIX
 
 _LOCAL_NAME = re.compile(rf"[%^]{SUFFIX}")
@@ -41,12 +40,6 @@ class Names:
             name = f"{first}_{self._next[first]}"
         self._taken.add(name)
         return name
-
-
-def module_values(module: Module) -> list[str]:
-    """No function may define these again, though it cannot use them."""
-    names = [result.name for op in module.ops for result in op.results]
-    return names + module_values(module.parent) if module.parent else names
 
 
 def names_in(root: Op) -> list[str]:

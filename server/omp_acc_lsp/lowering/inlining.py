@@ -9,6 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import Node
 
@@ -40,7 +41,7 @@ class RegionCopy:
 
     def spelling(self, written: str) -> str:
         """What stands in the copy for a text of the region."""
-        return NAME_OR_TEXT.sub(self._respell, written)
+        return substitute(NAME_OR_TEXT, self._respell, written)
 
     def lines(self, node: Node) -> list[str]:
         """An op or a label, without the indentation that it has in the region."""

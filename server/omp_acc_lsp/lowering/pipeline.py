@@ -11,9 +11,10 @@ from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
-from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from omp_acc_lsp.text.spans import Edit, Span
 
 
 class UnknownPassError(Exception):
@@ -101,7 +102,7 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
         for span, reason in sorted((snapshot.span_of(op.place), reason) for op, reason in rewriter.notes):
             line, column = analysis.buffer.line_and_column(span.start)
             notes.append(Note(pass_.name, span, line + 1, column + 1, reason, is_original))
-        analysis.edit(Edit(Span(0, len(snapshot.text)), apply_edits(snapshot.text, rewriter.edits)))
+        analysis.edit(Edit(Span(0, len(snapshot.text)), apply_separated(snapshot.text, rewriter.edits)))
     return Lowered(analysis.buffer.text, notes)
 
 

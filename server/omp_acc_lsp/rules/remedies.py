@@ -10,9 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from omp_acc_lsp.model.ir import Block, Op, Place
+from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.model.value_names import VALUE_NAME, module_values, names_inside
 from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.attribute import Attribute
-from omp_acc_lsp.syntax.tokens import SUFFIX
+from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
@@ -20,7 +23,6 @@ from omp_acc_lsp.text.spans import Span
 _BLANKS = re.compile(r"[ \t]*")
 _REST_OF_LINE = re.compile(r"[ \t]*(//.*)?\n")
 _NESTING = re.compile(r"^(?:  )+")
-_VALUE_NAME = re.compile(rf"%{SUFFIX}")
 
 
 def respell(place: Place, text: str | None) -> list[Remedy]:
@@ -56,24 +58,26 @@ def remove_clause(place: Place) -> Change:
     return Change(Place(place.segment, Span(before, end)), "")
 
 
-def fresh_names(near: Op, stem: str) -> Iterator[str]:
-    """`%stem`, `%stem_1` and so on, without those that the top-level op around `near` has."""
-    root = near.top_level
-    taken = set(_VALUE_NAME.findall(root.segment.text))
-    taken.update(result.name for op in root.block.ops for result in op.results)
+def fresh_names(near: Op, stem: str, scope: Scope) -> Iterator[str]:
+    """`%stem`, `%stem_1` and so on, without those that would collide with a value in `near` or beside it."""
+    taken = scope.ask(module_values).union(VALUE_NAME.findall(near.top_level.segment.text))
+    if near.parent is None and declared_name(near) is None:
+        taken |= scope.ask(names_inside)
     stem = stem.removeprefix("%").partition("#")[0]
     stem = f"%v{stem}" if stem[:1].isdigit() else f"%{stem}"  # a name that starts with a digit has only digits
     return (name for number in count() if (name := f"{stem}_{number}" if number else stem) not in taken)
 
 
-def fresh_name(near: Op, stem: str) -> str:
-    return next(fresh_names(near, stem))
+def fresh_name(near: Op, stem: str, scope: Scope) -> str:
+    return next(fresh_names(near, stem, scope))
 
 
-def unshadowed(beside: Op, lines: Sequence[str]) -> list[str]:
+def unshadowed(beside: Op, lines: Sequence[str], scope: Scope) -> list[str]:
     """New `lines` with other names where they would redefine a value of the module."""
-    taken = {result.name for op in beside.top_level.block.ops for result in op.results}
-    return [_VALUE_NAME.sub(lambda m: fresh_name(beside, m[0]) if m[0] in taken else m[0], line) for line in lines]
+    taken = scope.ask(module_values)
+    own = set(VALUE_NAME.findall("\n".join(lines)))
+    names = {old: next(new for new in fresh_names(beside, old, scope) if new not in own) for old in own & taken}
+    return [substitute(VALUE_NAME, lambda name: names.get(name[0], name[0]), line) for line in lines]
 
 
 # ---- Whole lines

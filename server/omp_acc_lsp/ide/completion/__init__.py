@@ -21,6 +21,7 @@ from omp_acc_lsp.ide.completion.values import values
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.probe import ATTRIBUTE, TYPE, Want
+from omp_acc_lsp.syntax.separation import would_fuse
 from omp_acc_lsp.text.spans import Span
 
 _NAMES = (Kind.VALUE, Kind.SYMBOL, Kind.BLOCK, Kind.ALIAS)
@@ -38,7 +39,16 @@ def complete(snapshot: Snapshot, offset: int) -> Completions:
     kinds = Counter(offer.kind for offer in offers.values())
     has_many_names = any(kinds[kind] > MOST_NAMES for kind in _NAMES)
     is_cut_short = has_many_names or (Kind.OP in kinds and len(site.typed.lstrip('"')) < 2)
-    return Completions(site.span, list(offers.values()), is_cut_short, _line_break(site))
+    spaced = [_separated(offer, site) for offer in offers.values()]
+    return Completions(site.span, spaced, is_cut_short, _line_break(site))
+
+
+def _separated(offer: Offer, site: Site) -> Offer:
+    """With a blank at its end if it would otherwise fuse with the next token."""
+    following = site.snapshot.text[site.span.end : site.span.end + 2]
+    if following[:1].strip() and would_fuse(offer.plain_text(), following):
+        return offer._replace(template=(*(offer.template or (offer.label,)), " "))
+    return offer
 
 
 def _line_break(site: Site) -> str:

@@ -123,10 +123,12 @@ def _split(site: Site, node: Node, segment: Segment, base: int) -> tuple[list[To
         if token.span.end <= site.span.start:
             before.append(token)
         elif token.span.start >= site.span.end:
-            after.append(token)
+            after += [token] * (not after or after[-1].span.end <= token.span.start)
         else:
+            # A name that is being typed before an arrow has taken its `-`.
+            end = token.span.end + site.snapshot.text.startswith("->", token.span.end - 1)
             before += loose_tokens(site.snapshot.text, Span(token.span.start, site.span.start))
-            after += loose_tokens(site.snapshot.text, Span(site.span.end, token.span.end))
+            after += loose_tokens(site.snapshot.text, Span(site.span.end, end))
     return before, after
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +15,7 @@ from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.model.ir import Block, Op, Region
 from omp_acc_lsp.model.module import Chunk, Module
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.model.value_names import VALUE_NAME, module_values
 from omp_acc_lsp.syntax.probe import Trace, probe
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Span
@@ -110,8 +109,8 @@ class Site:
     @cached_property
     def _names_nearby(self) -> set[str]:
         is_local = self.segment is not None and self.position.region is not None
-        top_level = (value.name for op in self.ops_sharing_values for value in op.results)
-        return {*(re.findall(f"%{t.SUFFIX}", self.segment.text) if self.segment and is_local else ()), *top_level}
+        inside = VALUE_NAME.findall(self.segment.text) if self.segment and is_local else ()
+        return {*inside, *module_values(self.module)}
 
     @property
     def ops_sharing_values(self) -> Sequence[Op]:

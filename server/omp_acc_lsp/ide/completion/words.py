@@ -11,9 +11,11 @@ from omp_acc_lsp.syntax.brackets import CLOSERS, group_end
 from omp_acc_lsp.text.spans import Span
 
 _LINE = re.compile(r"\ufeff?([ \t]*)[^\r\n]*")
+# A name that is being typed before an arrow does not take its `-`.
+_SUFFIX = r"(?:[\w$.]|-(?!>))*+"
 # The parts of a line. Group 1 is a word, with its sigil, or a string, which may be unclosed.
 _PART = re.compile(
-    r'//.*|(@?"(?:[^"\\]++|\\.?)*+"?|%[\w$.-]*+(?:#[0-9]*+)?|[\^!#][\w$.-]*+|@[\w$.]*+|[\w$][\w$.]*+)', re.ASCII
+    rf'//.*|(@?"(?:[^"\\]++|\\.?)*+"?|%{_SUFFIX}(?:#[0-9]*+)?|[\^!#]{_SUFFIX}|@[\w$.]*+|[\w$][\w$.]*+)', re.ASCII
 )
 _OP_NAME_SO_FAR = re.compile(r'"[\w$.]*')
 _QUOTED_NAME = re.compile(r'@?"[\w$.]*"?')

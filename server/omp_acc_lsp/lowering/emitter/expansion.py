@@ -19,16 +19,15 @@ from omp_acc_lsp.model.ir import Block, Op
 from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.model.value_names import VALUE_NAME, module_values
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
 from omp_acc_lsp.rules.remedies import insert_before
 from omp_acc_lsp.rules.scope import Answers, Scope
-from omp_acc_lsp.syntax.tokens import SUFFIX
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
 
 _TITLE = "Expand the OpenACC directive"
-_VALUE = re.compile(f"%{SUFFIX}")
 _COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
 _OF_FIXED_PARTS = ("omp.sections", "omp.atomic.capture", "acc.atomic.capture")
 _IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
@@ -61,8 +60,8 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     home, root = snapshot.home_of(owner), owner.top_level
     if _holds_only_its_parts(owner, block, home.unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
-    shared = {result.name for op in home.module.units[0].roots for result in op.results}
-    builder = Builder(owner.context, [*_VALUE.findall(root.segment.text), *shared])
+    shared = module_values(home.module)
+    builder = Builder(owner.context, [*VALUE_NAME.findall(root.segment.text), *shared])
     names = Surroundings(block, passed, Scope(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
     recipes = Recipes(owner.context, home.module.table.symbols)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
@@ -83,11 +82,11 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     return Expansion(_TITLE, edits)
 
 
-def _renamed(lines: Sequence[str], shared: set[str]) -> list[str]:
+def _renamed(lines: Sequence[str], shared: frozenset[str]) -> list[str]:
     """With other names in place of those that the module itself defines."""
-    own = set(_VALUE.findall("\n".join(lines)))
+    own = set(VALUE_NAME.findall("\n".join(lines)))
     names = {name: unused(name, own | shared) for name in own & shared}
-    return [_VALUE.sub(lambda match: names.get(match[0], match[0]), line) for line in lines]
+    return [VALUE_NAME.sub(lambda match: names.get(match[0], match[0]), line) for line in lines]
 
 
 def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from omp_acc_lsp.lowering.fresh_names import Names, names_in
 from omp_acc_lsp.lowering.registry import module_pass
 from omp_acc_lsp.lowering.reprinting import parts_of, reprinted
 from omp_acc_lsp.lowering.rewriter import Rewriter
@@ -11,7 +12,8 @@ from omp_acc_lsp.model.device_types import NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.rules.remedies import fresh_name, insert_at_start
+from omp_acc_lsp.model.value_names import module_values
+from omp_acc_lsp.rules.remedies import insert_at_start
 
 _SIZES = (NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH)
 _SIZE_ATTRIBUTES = {NUM_GANGS.sizes: "array<i32: 1>"} | {size.devices: "[#acc.device_type<none>]" for size in _SIZES}
@@ -31,7 +33,7 @@ def legalize_serial(module: Module, rewrite: Rewriter) -> None:
         assert owner is not None
         assert serial.definition is not None
         if owner not in ones:
-            ones[owner] = _define_one(serial, owner, rewrite, number=len(ones))
+            ones[owner] = _define_one(serial, owner, module, rewrite, number=len(ones))
         # As in LLVM, the new op has none of the attributes that `acc.serial` does not define.
         own = {name: value for name, value in data.attributes.items() if name in serial.definition.attributes}
         parallel = replace(
@@ -44,7 +46,7 @@ def legalize_serial(module: Module, rewrite: Rewriter) -> None:
             rewrite.replace(*change)
 
 
-def _define_one(serial: Op, owner: Op, rewrite: Rewriter, number: int) -> str:
+def _define_one(serial: Op, owner: Op, module: Module, rewrite: Rewriter, number: int) -> str:
     """The constant goes first in the isolated op around, unless one of the constants there is the same."""
     region = next(op.block.region for op in (serial, *serial.ancestors()) if op.parent is owner)
     assert region is not None
@@ -56,6 +58,7 @@ def _define_one(serial: Op, owner: Op, rewrite: Rewriter, number: int) -> str:
         if op.results and value and (value.integer, value.type) == (1, "i32"):
             return op.results[0].name
     # An `omp.target` in a function may not reuse the function's name for it.
-    name = fresh_name(serial, "c1_i32" if owner.parent is None else f"c1_inner{number}")
+    names = Names([*module_values(module), *names_in(serial.top_level)])
+    name = names.value("c1_i32" if owner.parent is None else f"c1_inner{number}")
     rewrite.replace(*insert_at_start(entry, [f"{name} = {_CONSTANT}"]))
     return name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names, module_values, names_in
+from omp_acc_lsp.lowering.fresh_names import Names, names_in
 from omp_acc_lsp.lowering.op_editing import argument_holders, without_clause
 from omp_acc_lsp.lowering.privatizers.expansion import Expansion
 from omp_acc_lsp.lowering.privatizers.placement import Plan, has_private_clause, plan_for
@@ -17,6 +17,7 @@ from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbols import declared_name, mentions_in
 from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.model.value_names import module_values
 
 
 def _plan(op: Op, module: Module) -> Plan | None:

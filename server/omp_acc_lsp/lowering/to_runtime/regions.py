@@ -11,6 +11,7 @@ from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.comments import keep_clause_comments, keep_comments
 from omp_acc_lsp.lowering.to_runtime.table import EXITS, constructs
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.text.phrases import quoted
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[
 
     written = op.segment.text[op.node.start : op.node.end]
     if any(old != new for table in (names, renamed) for old, new in table.items()):
-        written = NAME_OR_TEXT.sub(respell, written)
+        written = substitute(NAME_OR_TEXT, respell, written)
     return unindented(written, op.node, op.segment.text)
 
 

@@ -68,7 +68,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], scope: Scope) 
     is_certain = taken is not None and taken == [len(types) - 1 - index for index in reversed(from_end or ())]
     present = set(range(len(region.arguments)) if taken is None else taken)
     orphans = _undefined_inside(op, scope)
-    names = fresh_names(op, "arg")
+    names = fresh_names(op, "arg", scope)
     new: dict[int, list[str]] = defaultdict(list)
     position = 0
     for index, type_ in enumerate(types):

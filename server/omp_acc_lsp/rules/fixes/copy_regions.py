@@ -22,7 +22,7 @@ _KIND = re.compile(r"\b(?:first)?private\b")
 def for_missing_copy(op: Op, scope: Scope) -> Iterator[Remedy]:
     variable = _variable(op, scope)
     if lines := variable and not variable.is_assumed and copy_region(variable):
-        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"]))])
+        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"], scope))])
         title = "Add a `copy` region"
         if empty := next((region for region in op.regions if region.name == "copy_region"), None):
             yield Remedy.guess(title, Change(Place(op.segment, empty.node.span), braces))

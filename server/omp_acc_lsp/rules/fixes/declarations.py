@@ -56,7 +56,8 @@ def create_declaration(reference: Reference, scope: Scope) -> list[Remedy]:
     anchor = _in_symbol_table(reference.op)
     return [
         Remedy.guess(
-            f"Create the {noun} {quoted(symbol)}{purpose}", insert_before(anchor, unshadowed(anchor, [*lines, ""]))
+            f"Create the {noun} {quoted(symbol)}{purpose}",
+            insert_before(anchor, unshadowed(anchor, [*lines, ""], scope)),
         )
         for noun, lines in drafts
     ]

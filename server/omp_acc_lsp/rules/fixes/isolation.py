@@ -33,13 +33,13 @@ def bring_inside(use: Use, boundary: Op, scope: Scope) -> list[Remedy]:
         ]
         remedies += _use_argument(use, boundary, is_launching=use in launching)
         if use in launching and not remedies:
-            remedies += pass_through_host_eval(boundary, launching)
+            remedies += pass_through_host_eval(boundary, launching, scope)
         elif not remedies:
             remedies += _map(use, value, boundary, scope)
-    return [*remedies, *_copy_constant(use, value, boundary)]
+    return [*remedies, *_copy_constant(use, value, boundary, scope)]
 
 
-def pass_through_host_eval(target: Op, uses: Sequence[Use]) -> list[Remedy]:
+def pass_through_host_eval(target: Op, uses: Sequence[Use], scope: Scope) -> list[Remedy]:
     """`uses` are inside `target`, and their values are defined outside it."""
     passed = {value: argument.name for value, argument, group in _passed(target) if group == "host_eval_vars"}
     entries, changes = [], []
@@ -47,7 +47,7 @@ def pass_through_host_eval(target: Op, uses: Sequence[Use]) -> list[Remedy]:
         if use.value is None or use.type is None:
             return []
         if use.value not in passed:
-            names = fresh_names(target, f"host_{use.value.name[1:]}")
+            names = fresh_names(target, f"host_{use.value.name[1:]}", scope)
             passed[use.value] = next(name for name in names if name not in passed.values())
             entries.append(NewEntry(use.spelling, passed[use.value], use.type))
         changes.append(Change(use.place, passed[use.value]))
@@ -84,7 +84,7 @@ def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:
     variable = variable_of(value, scope)
     if variable is None or variable.is_assumed:
         return
-    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}") for role in ("map", "device"))
+    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}", scope) for role in ("map", "device"))
     if added := add_entries(target, "map_vars", [NewEntry(info, argument, variable.pointer)]):
         yield Remedy.guess(
             f"Map {quoted(value.spelling)} to and from the device",
@@ -94,11 +94,11 @@ def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:
         )
 
 
-def _copy_constant(use: Use, value: Value, boundary: Op) -> Iterator[Remedy]:
+def _copy_constant(use: Use, value: Value, boundary: Op, scope: Scope) -> Iterator[Remedy]:
     if value.op is None or value.op.name not in _CONSTANTS:
         return
     outermost = next(op for op in (use.op, *use.op.ancestors()) if op.parent is boundary)
-    name = fresh_name(boundary, value.name)
+    name = fresh_name(boundary, value.name, scope)
     line = name + value.op.whole_place.text.removeprefix(value.name)
     copy = insert_at_start(outermost.block, [line])
     yield Remedy.guess(f"Define the constant inside {quoted(boundary.name)}", copy, Change(use.place, name))

@@ -19,6 +19,7 @@ from omp_acc_lsp.rules.remedies import (
     remove_clause,
     with_attribute,
 )
+from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.reading import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span
@@ -58,7 +59,7 @@ def _gather_types(written: Written, entries: list[Tokens]) -> Iterator[Change]:
         yield prepend(written.place(last.stop - 1), "".join(f"{written.tokens[stop - 1]}, " for _, stop in others))
 
 
-def types_by_entry(op: Op) -> list[Remedy] | None:
+def types_by_entry(op: Op, scope: Scope) -> list[Remedy] | None:
     """`reduction(@r %x -> %a : T, @s %y -> %b : U)`"""
     clause, written = _failed_clause(op, "private", *_REDUCTIONS), Written(op)
     entries = _entries(written, clause, "(byref )?@ % -> %") if clause else []
@@ -67,7 +68,7 @@ def types_by_entry(op: Op) -> list[Remedy] | None:
     return [Remedy.safe("Move the types to the end of the clause", *_gather_types(written, entries))]
 
 
-def reduction_without_argument(op: Op) -> list[Remedy] | None:
+def reduction_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
     """`reduction(@r -> %x : T)`"""
     clause, written = _failed_clause(op, *_REDUCTIONS), Written(op)
     if clause is None or not (entries := _entries(written, clause, "(byref )?@ -> %")):
@@ -75,14 +76,14 @@ def reduction_without_argument(op: Op) -> list[Remedy] | None:
     changes = [remove_clause(written.place(stop - 4)) for _, stop in entries if _is_spaced(written, stop - 4)]
     changes += [Change(written.place(stop - 4), " ") for _, stop in entries if not _is_spaced(written, stop - 4)]
     operands = [written.place(stop - 3) for _, stop in entries]
-    return _name_arguments(op, operands, [*changes, *_gather_types(written, entries)])
+    return _name_arguments(op, operands, [*changes, *_gather_types(written, entries)], scope)
 
 
 def _is_spaced(written: Written, index: int) -> bool:
     return written.place(index).span.end < written.place(index + 1).span.start
 
 
-def device_use_without_argument(op: Op) -> list[Remedy] | None:
+def device_use_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
     """`use_device_ptr(%x : T)`"""
     if _failed_clause(op, *_DEVICE_USES) is None:
         return None
@@ -94,22 +95,22 @@ def device_use_without_argument(op: Op) -> list[Remedy] | None:
             if stop - first != 1 or written.tokens[first][0] != "%":
                 return None
             operands.append(written.place(first))
-    return _name_arguments(op, operands, []) if operands else None
+    return _name_arguments(op, operands, [], scope) if operands else None
 
 
-def _name_arguments(op: Op, operands: list[Place], changes: list[Change]) -> list[Remedy]:
+def _name_arguments(op: Op, operands: list[Place], changes: list[Change], scope: Scope) -> list[Remedy]:
     """Takes the names from the region's label. With new names, the body would still use the originals."""
     label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
     names = [label.tokens[argument.token] for argument in label.reading.arguments] if label else []
     if names and len(names) != len(operands):
         return []
-    fresh = fresh_names(op, "arg")
+    fresh = fresh_names(op, "arg", scope)
     named = [append(operand, f" -> {name}") for operand, name in zip(operands, names or fresh, strict=False)]
     removal = [remove_label(op.regions[0])] if label else []
     return [Remedy("Name the block arguments in the clause", [*named, *changes, *removal], safe_if(bool(names)))]
 
 
-def repeated_arguments(op: Op) -> list[Remedy] | None:
+def repeated_arguments(op: Op, scope: Scope) -> list[Remedy] | None:
     """`map_entries(%m -> %a : T) { ^bb0(%a: T):`"""
     block = op.regions[0].blocks[0] if op.regions and op.regions[0].blocks else None
     if block is None or block.label is None:
@@ -119,7 +120,7 @@ def repeated_arguments(op: Op) -> list[Remedy] | None:
     return [Remedy.safe("Remove the label", remove_label(op.regions[0]))] if named and named == repeated else None
 
 
-def typed_condition(op: Op) -> list[Remedy] | None:
+def typed_condition(op: Op, scope: Scope) -> list[Remedy] | None:
     """`if(%c : i1)`"""
     clause = _failed_clause(op, "if", "final")
     if clause is None or op.node.tokens[clause.tokens.first + 3 : clause.tokens.stop] != (":", "i1", ")"):
@@ -128,7 +129,7 @@ def typed_condition(op: Op) -> list[Remedy] | None:
     return [Remedy.safe("Remove the type", remove_clause(Written(op).place(stop - 3, stop - 1)))]
 
 
-def loop_in_wrapper(op: Op) -> list[Remedy] | None:
+def loop_in_wrapper(op: Op, scope: Scope) -> list[Remedy] | None:
     """`omp.wsloop for (%i) : i32 = ... {`"""
     loop = _failed_clause(op, "for") if op.definition else next(iter(_clauses(op, "for")), None)
     if loop is None or op.node.tokens[loop.tokens.first + 2][0] != "%":
@@ -148,7 +149,7 @@ def loop_in_wrapper(op: Op) -> list[Remedy] | None:
     return [Remedy.safe("Move the loop into an `omp.loop_nest`", *changes)]
 
 
-def recipe_on_construct(op: Op) -> list[Remedy] | None:
+def recipe_on_construct(op: Op, scope: Scope) -> list[Remedy] | None:
     """`private(@r -> %p : T)`"""
     if _failed_clause(op, *_RECIPE_CLAUSES) is None:
         return None
@@ -179,7 +180,7 @@ def _name_recipe(data_op: Op, symbol: str) -> Change | None:
     return prepend(written.place(arrow), f"recipe({symbol}) ")
 
 
-def integer_map_type(op: Op) -> list[Remedy] | None:
+def integer_map_type(op: Op, scope: Scope) -> list[Remedy] | None:
     """`map_type = 3 : ui64`"""
     stated = op.attributes.get("map_type")
     if stated is None or stated.integer is None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from omp_acc_lsp.model.ir import Op, Place, Region
-from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
@@ -18,16 +17,18 @@ from omp_acc_lsp.rules.remedies import (
     remove_clause,
     remove_op,
 )
+from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
-from omp_acc_lsp.text.spans import Edit, apply_edits
+from omp_acc_lsp.text.spans import Edit
 
 # All that the `alloc` region of a plain variable has.
 _ONLY_ALLOCATING = (*ALLOCAS, "llvm.mlir.constant", "arith.constant", "fir.shape", "hlfir.declare", "omp.yield")
 _MOST_MOVED = 200
 
 
-def alloc_region(op: Op) -> list[Remedy] | None:
+def alloc_region(op: Op, scope: Scope) -> list[Remedy] | None:
     """`omp.private {type = private} @p : !llvm.ptr alloc { ... }`"""
     written, region = Written(op), op.regions[0] if op.regions else None
     if region is None or REGION_TOKEN not in written.tokens:
@@ -48,10 +49,10 @@ def alloc_region(op: Op) -> list[Remedy] | None:
     if op.is_generic and not held:
         return None  # as likely an `init` region that lacks an argument
     renamed = [] if op.is_generic else [Change(written.place(keyword), "init")]
-    return [Remedy.guess("Turn `alloc` into `init`", *retyped, *renamed, *_as_init(region, alloca))]
+    return [Remedy.guess("Turn `alloc` into `init`", *retyped, *renamed, *_as_init(region, alloca, scope))]
 
 
-def draft_privatizer(op: Op) -> list[Remedy] | None:
+def draft_privatizer(op: Op, scope: Scope) -> list[Remedy] | None:
     """`omp.private @p : (T) -> T { ... }`"""
     written, tokens = Written(op), op.node.tokens
     if len(tokens) < 9 or tokens[1][0] != "@" or (*tokens[2:4], *tokens[5:7]) != (":", "(", ")", "->"):
@@ -65,7 +66,7 @@ def draft_privatizer(op: Op) -> list[Remedy] | None:
     elif held and _only_allocates(region):
         changes = [Change(signature, held), remove_clause(written.place(8))]
     else:
-        changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca)]
+        changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca, scope)]
     # The draft did not tell `private` from `firstprivate`, except by what its body did.
     return [Remedy("Rewrite the privatizer", [kind, *changes], safe_if(bool(held) and _only_allocates(region)))]
 
@@ -89,14 +90,14 @@ def _only_allocates(region: Region) -> bool:
     return all(op.name in _ONLY_ALLOCATING for op in region.ops)
 
 
-def _as_init(region: Region, alloca: Op | None) -> list[Change]:
+def _as_init(region: Region, alloca: Op | None, scope: Scope) -> list[Change]:
     """The variable is no longer allocated in the region, but handed to it."""
-    name = alloca.results[0].name if alloca else fresh_name(region.op, "private")
+    name = alloca.results[0].name if alloca else fresh_name(region.op, "private", scope)
     added = insert_arguments(region, {1: [f"{name}: {region.arguments[0].type}"]})
     return [*added, remove_op(alloca)] if alloca else added
 
 
-def draft_mapper(op: Op, unit: Unit) -> list[Remedy] | None:
+def draft_mapper(op: Op, scope: Scope) -> list[Remedy] | None:
     """`omp.declare_mapper @m : %var : T : U map_entries(...)`"""
     tokens = op.node.tokens
     if len(tokens) < 8 or (tokens[1][0], tokens[2], tokens[3][0], tokens[4], tokens[6]) != ("@", ":", "%", ":", ":"):
@@ -108,12 +109,12 @@ def draft_mapper(op: Op, unit: Unit) -> list[Remedy] | None:
         return []
     moved = {op}
     for inner in reversed(needed):
-        if all(use.op in moved for result in inner.results for use in unit.uses_of(result)):
+        if all(use.op in moved for result in inner.results for use in scope.unit.uses_of(result)):
             moved.add(inner)
     # A name that stays outside may not be defined again inside.
     kept = [result.name for inner in needed if inner not in moved for result in inner.results]
     kept += [variable] * (op.operands[0] is not None or "#" in variable)
-    names = {name: fresh_name(op, f"mapper_{name[1:]}") for name in kept}
+    names = {name: fresh_name(op, f"mapper_{name[1:]}", scope) for name in kept}
     body = [_renamed(inner, inner.whole_place, names) for inner in needed]
     body.append(f"omp.declare_mapper.info {_renamed(op, op.tokens_place(entries.tokens), names)}")
     inside = region_lines([names.get(variable, variable)], pointer, body)
@@ -149,4 +150,4 @@ def _renamed(op: Op, place: Place, names: dict[str, str]) -> str:
         name = token if token in names else token.partition("#")[0]
         if name in names and place.span.start <= span.start < place.span.end:
             edits.append(Edit(span.shifted(-place.span.start), names[name] + token.removeprefix(name)))
-    return apply_edits(place.text, edits)
+    return apply_separated(place.text, edits)

@@ -20,7 +20,7 @@ class OldSpelling(NamedTuple):
 class _Row(NamedTuple):
     ops: str | tuple[str, ...]  # how their names start
     since: int  # the first supported release that refuses it
-    rewrite: Callable[[Op], list[Remedy] | None]
+    rewrite: Callable[[Op, Scope], list[Remedy] | None]
     note: str
 
 
@@ -69,11 +69,15 @@ def old_spelling(op: Op, scope: Scope) -> OldSpelling | None:
     """For an op that a rule has found fault with."""
     if op.name in _REMOVED:
         return OldSpelling(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
-    if op.name == "omp.declare_mapper" and (remedies := old_declarations.draft_mapper(op, scope.unit)) is not None:
+    if op.name == "omp.declare_mapper" and (remedies := old_declarations.draft_mapper(op, scope)) is not None:
         note = f"{_DRAFT}: a mapper has its variable and its maps in a region"
         return OldSpelling(note, remedies if op.definition else ())
     for row in (*(_UNREADABLE if op.node.reading.is_opaque else _READABLE), _ALLOC):
-        if op.name.startswith(row.ops) and scope.release >= row.since and (remedies := row.rewrite(op)) is not None:
+        if (
+            op.name.startswith(row.ops)
+            and scope.release >= row.since
+            and (remedies := row.rewrite(op, scope)) is not None
+        ):
             return OldSpelling(row.note, remedies)
     if name := _RENAMED.get(op.name):
         change = Change(op.place, f'"{name}"' if op.is_generic else name)

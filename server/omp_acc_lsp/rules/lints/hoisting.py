@@ -10,7 +10,8 @@ from omp_acc_lsp.rules.lints import memory
 from omp_acc_lsp.rules.lints.constants import CONSTANTS, CONVERSIONS
 from omp_acc_lsp.rules.remedies import append, fresh_names, insert_before, prepend
 from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+from omp_acc_lsp.syntax.separation import apply_separated
+from omp_acc_lsp.text.spans import Edit, Span
 
 _ARITHMETIC = frozenset(
     f"{dialect}.{name}"
@@ -26,7 +27,7 @@ class _Hoister:
     def __init__(self, target: Op, scope: Scope) -> None:
         self._target = target
         self._scope = scope
-        self._fresh = fresh_names(target, "on_host")
+        self._fresh = fresh_names(target, "on_host", scope)
         self._names: dict[Value, str | None] = {}
         self.lines: list[str] = []
         self.reads_memory = False
@@ -54,7 +55,7 @@ class _Hoister:
         places = [op.results[0].place, *(use.place for use in op.uses)]
         renamings = zip(places, [name, *operands], strict=True)
         edits = (Edit(place.span.shifted(-whole.span.start), new or "") for place, new in renamings)
-        self.lines += apply_edits(whole.text, edits).splitlines()
+        self.lines += apply_separated(whole.text, edits).splitlines()
         return name
 
     def _host_address(self, address: Use) -> str | None:
@@ -75,7 +76,7 @@ def pass_through_host_eval(uses: list[Use], target: Op, scope: Scope) -> list[Re
     outside = [hoister.name_of(value) for value in values]
     if target.is_generic or None in outside or not all(value.type for value in values):
         return []
-    inside = dict(zip(values, fresh_names(target, "from_host"), strict=False))
+    inside = dict(zip(values, fresh_names(target, "from_host", scope), strict=False))
     pairs = ", ".join(f"{name} -> {inside[value]}" for value, name in zip(values, outside, strict=True))
     changes = [
         insert_before(target, hoister.lines),

@@ -1,0 +1,58 @@
+"""Keeps an edit from fusing two tokens into one, as renaming `%0` to `%x` would in `%0->`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from string import ascii_letters, digits
+
+from omp_acc_lsp.syntax.tokens import NAME, NUMBER, SUFFIX
+from omp_acc_lsp.text.spans import Edit, Span, apply_edits
+
+# Only names and numbers have no end of their own, and so can swallow what follows.
+_WORD = re.compile(rf"[%^#!]{SUFFIX}|@?{NAME}|{NUMBER}")
+_WORD_CHARACTERS = f"{ascii_letters}{digits}_$.-"
+_LONGEST_WORD = 256
+
+
+def would_fuse(left: str, right: str) -> bool:
+    """Whether a token runs from the end of `left` into the start of `right`, if nothing stands between them."""
+    if not right or right[0] not in _WORD_CHARACTERS:
+        return False
+    sigil = max(len(left.rstrip(_WORD_CHARACTERS)) - 1, 0)
+    seam = len(left) - sigil
+    return any(word.start() < seam < word.end() for word in _WORD.finditer(left[sigil:] + right[:_LONGEST_WORD]))
+
+
+def separated(text: str, edits: Iterable[Edit]) -> list[Edit]:
+    """The edits in the order of the text, with a blank wherever one would fuse two tokens.
+
+    An edit that begins or ends inside a token is meant to change a part of it, and gets no blank there.
+    """
+
+    def before(offset: int) -> str:
+        return text[max(offset - _LONGEST_WORD, 0) : offset]
+
+    def needs_blank(left: str, right: str, offset: int) -> bool:
+        return would_fuse(left, right) and not would_fuse(before(offset), text[offset : offset + _LONGEST_WORD])
+
+    ordered = sorted(edits, key=lambda edit: edit.span)
+    written, position = "", 0  # the end of the new text, and how much of the old one it stands for
+    for index, ((start, end), new) in enumerate(ordered):
+        written += text[max(position, start - _LONGEST_WORD) : start]
+        spaced = " " * needs_blank(written, new, start) + new
+        is_followed = index + 1 < len(ordered) and ordered[index + 1].span.start == end
+        if not is_followed and needs_blank(written + spaced, text[end : end + _LONGEST_WORD], end):
+            spaced += " "
+        ordered[index] = Edit(Span(start, end), spaced)
+        written, position = (written + spaced)[-_LONGEST_WORD:], end
+    return ordered
+
+
+def apply_separated(text: str, edits: Iterable[Edit]) -> str:
+    return apply_edits(text, separated(text, edits))
+
+
+def substitute(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
+    """As `pattern.sub`, but no tokens fuse."""
+    return apply_separated(text, (Edit(Span(*match.span()), replacement(match)) for match in pattern.finditer(text)))
