@@ -69,3 +69,12 @@ def test_a_failed_write_leaves_the_file_and_its_errors(tmp_path, monkeypatch, ca
     reason = "omp-acc-lsp: a.mlir: cannot write the fixes: No space left"
     assert capsys.readouterr().err == f"{reason}\n1 file checked: 1 error\n"
     assert [file.read_text() for file in tmp_path.iterdir()] == [BROKEN]
+
+
+def test_a_fix_that_changes_a_valid_module_must_be_asked_for(run, tmp_path):
+    text = "func.func @f() {\n  acc.serial {\n  }\n  return\n}\n"
+    assert run("check", "--fix", "a.mlir", files={"a.mlir": text}).status == 0
+    assert run("check", "--unsafe-fixes", "a.mlir").status == 2
+    assert (tmp_path / "a.mlir").read_text() == text
+    assert run("check", "--fix", "--unsafe-fixes", "a.mlir").status == 0
+    assert (tmp_path / "a.mlir").read_text() == text.replace("  }\n", "    acc.yield\n  }\n")
