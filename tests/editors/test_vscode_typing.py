@@ -1,0 +1,74 @@
+"""Hover, completion and symbol search in a real VS Code, beside another extension for MLIR."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from support.code_server import serving
+from support.tools import chromium, node
+
+pytestmark = pytest.mark.xdist_group("vscode")
+
+HERE = Path(__file__).parent
+# Like LLVM's extension, it has the language `mlir`, a grammar for it, and answers of its own.
+NEIGHBOUR = {
+    "package.json": {
+        "name": "neighbour",
+        "publisher": "test",
+        "version": "1.0.0",
+        "engines": {"vscode": "^1.67.0"},
+        "main": "./extension.js",
+        "activationEvents": ["onLanguage:mlir"],
+        "capabilities": {"untrustedWorkspaces": {"supported": True}},
+        "contributes": {
+            "languages": [{"id": "mlir", "extensions": [".mlir", ".mlirbc"], "configuration": "./language.json"}],
+            "grammars": [{"language": "mlir", "scopeName": "source.mlir", "path": "./grammar.json"}],
+        },
+    },
+    "language.json": {"comments": {"lineComment": "//"}, "brackets": [["{", "}"], ["(", ")"]]},
+    "grammar.json": {"scopeName": "source.mlir", "patterns": [{"match": "//.*", "name": "comment.line.mlir"}]},
+}
+NEIGHBOUR_CODE = """
+const { languages, Hover } = require("vscode");
+exports.activate = () => languages.registerHoverProvider("mlir", { provideHover: () => new Hover("The neighbour") });
+"""
+
+
+def neighbour(path):
+    with ZipFile(path, "w") as package:
+        package.writestr("extension/extension.js", NEIGHBOUR_CODE)
+        for name, content in NEIGHBOUR.items():
+            package.writestr(f"extension/{name}", json.dumps(content))
+    return path
+
+
+def test_typing_in_the_output_of_flang(vsix, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    file = Path(shutil.copy(HERE / "typing.fir", project))
+    (project / "other.cir").write_text("func.func @from_clang() {\n  omp.barier\n  return\n}\n")
+    environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
+    others = [neighbour(tmp_path / "neighbour.vsix")]
+
+    with serving(vsix, file, tmp_path / "home", environment, {"files.autoSave": "off"}, others) as address:
+        command = [node(), HERE / "vscode_typing.mjs", chromium(), address, tmp_path / "end.png"]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
+    assert done.returncode == 0, done.stderr
+
+    seen = json.loads(done.stdout)
+    hover = seen.pop("hover")
+    assert ("The neighbour" in hover, "!$omp parallel private(total)" in hover) == (True, True)
+    assert seen.pop("headingGap") > 10
+    assert seen.pop("otherFile").startswith("other.cir")
+    assert seen == {
+        "afterEnter": ["// next", "// next"],
+        "afterPart": "Ln 12, Col 14",
+        "filled": "omp.parallel private(@_QFsaxpyEn_private_i32 %0 -> %private_arg : !fir.ref<i32>)",
+        "byName": ["%1", "total", "!fir.ref<f32>"],
+        "firstSymbol": "saxpy (@_QPsaxpy)",
+    }
