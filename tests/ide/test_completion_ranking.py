@@ -51,6 +51,6 @@ def test_a_value_is_shown_and_filtered_with_its_fortran_name():
     assert (found["%1"], found["%2"], found["%4"]) == (("total", "%1_total"), ("count", "%2_count"), ("", "%4"))
 
 
-def test_a_fortran_name_finds_its_values_beyond_those_that_are_sent_at_first():
+def test_a_fortran_name_finds_its_variable_beyond_those_that_are_sent_at_first():
     constants = "".join(f"  %{number} = arith.constant 0 : i32\n" for number in range(10, 700))
-    assert [offer.label for offer in offers("test.unknown %tot‸", constants)] == ["%3", "%1"]
+    assert [offer.label for offer in offers("test.unknown %tot‸", constants)] == ["%1"]

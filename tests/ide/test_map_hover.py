@@ -52,3 +52,16 @@ def test_in_the_output_of_flang(flags):
         "`always, to`\n- Maps: the descriptor of `d`\n- Added for: `map(alloc: d)`",
     ):
         assert facts in maps
+
+
+@pytest.mark.parametrize(("address", "name"), [("%0", "c%v"), ("%1", "c%…%v")])
+def test_the_llvm_dialect_has_lost_the_names_between_a_variable_and_its_component(address, name):
+    text = f"""
+        llvm.func @f(%c: !llvm.ptr) {{
+          %0 = llvm.getelementptr %c[0, 0] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(struct<(f32)>)>
+          %1 = llvm.getelementptr %0[0, 0] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(f32)>
+          %2 = omp.map.info var_ptr({address} : !llvm.ptr, f32) map_clauses(to) capture(ByRef) -> !llvm.ptr {{name = "c.v.implicit_map"}}
+          omp.target_enter_data map_entries(%2 : !llvm.ptr)
+          llvm.return
+        }}"""
+    assert f"map(to: {name})" in hovers(text, "omp.target_enter_data")[0]

@@ -20,6 +20,15 @@ def component_path(address: Value | None) -> tuple[Value | None, list[str]]:
     return address, path
 
 
+def is_nested_element(address: Value | None) -> bool:
+    """Whether two `llvm.getelementptr` lead to it. They no longer have the names of the components."""
+    for _ in range(2):
+        if address is None or address.op is None or address.op.name != "llvm.getelementptr":
+            return False
+        address = next(iter(address.op.operands), None)
+    return True
+
+
 def _selected(op: Op) -> list[str]:
     """Returns no names unless the op selects components only."""
     if op.name != "fir.coordinate_of" or len(op.operands) != 1:

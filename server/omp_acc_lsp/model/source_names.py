@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.components import component_path
+from omp_acc_lsp.model.components import component_path, is_nested_element
 from omp_acc_lsp.model.flang_names import FlangName, decode
 from omp_acc_lsp.model.ir import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
@@ -78,7 +78,7 @@ def _member_name(data_op: Op, parent: str, component: str) -> str:
     variable = variable_operand(data_op)
     base, path = component_path(variable.value if variable else None)
     if path[-1:] != [component]:
-        return f"{parent}%{component}"
+        return f"{parent}%…%{component}" if is_nested_element(base) else f"{parent}%{component}"
     declared = decode(_uniqued_name(base.op)) if base and base.op else None
     return "%".join([declared.name if declared else parent, *path])
 

@@ -79,8 +79,11 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
         if (operand := next((operand for operand in operands if operand.takes(value)), None))
     )
     nearest = sorted(islice(fitting, _MOST_RANKED), key=lambda pair: pair[1].rank(pair[0].type))
-    has_letters = any(map(str.isalpha, site.typed))
-    named = ((_filter_text(pair[0]) if has_letters else pair[0].spelling, pair) for pair in chain(nearest, fitting))
+    named = chain(
+        ((_filter_text(pair[0]), pair) for pair in nearest),
+        # Finding a name takes time, so farther away only the variables themselves are found by theirs.
+        ((_filter_text(pair[0]) if _is_variable(pair[0]) else pair[0].spelling, pair) for pair in fitting),
+    )
     for _, (value, operand) in shortlist(named, site.typed):
         yield Offer(
             value.spelling,
@@ -92,6 +95,10 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
             other_edits=operand.type_edits(value),
             source_name=_variable_name(value),
         )
+
+
+def _is_variable(value: Value) -> bool:
+    return value.op is None or value.op.name in ("hlfir.declare", "fir.declare")
 
 
 def _variable_name(value: Value) -> str:
