@@ -10,7 +10,7 @@ _KIND_OF_SLOT = {"symbol_name": "string", "flat_symbol": "symbol", "dialect": "e
 
 def fits(attribute: Attribute, slot: AttributeSlot, depth: int = 0) -> bool:
     if attribute.kind == "alias":
-        return True  # it could not be followed
+        return slot.kind == "any"  # it could not be followed, and may be a location
     if depth < slot.depth:
         return attribute.kind == "array" and all(fits(item, slot, depth + 1) for item in attribute.items)
     match slot.kind:

@@ -28,6 +28,8 @@ class Builder:
                     op.results = (Value(tokens[token], source and source(tokens), block, op, 0, node, token, size),)
                 else:
                     op.results = _results_of(op)
+                if node.reading.signature_alias is not None:
+                    _type_results_by_alias(op)
             if node.regions:
                 self._add_regions(op)
         return built
@@ -65,6 +67,12 @@ def _results_of(op: Op) -> tuple[Value, ...]:
             for index, token, source, size, number in node.reading.results
         ]
     )
+
+
+def _type_results_by_alias(op: Op) -> None:
+    if len(types := op.result_types) == len(op.results):
+        for value, type_ in zip(op.results, types, strict=True):
+            value.type = type_
 
 
 def _add_label(block: Block, label: Node) -> None:

@@ -13,6 +13,7 @@ from omp_acc_lsp.model.attribute_kinds import fits
 from omp_acc_lsp.model.type_syntax import slip_in
 from omp_acc_lsp.model.types import Types
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.attribute_parser import parse_function_type
 from omp_acc_lsp.syntax.cursor import joined
 from omp_acc_lsp.syntax.dialect_attributes import AttributeReader
 from omp_acc_lsp.syntax.reading import Reading, Tokens
@@ -33,6 +34,7 @@ class Context:
         self.aliases = aliases
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(table.release, aliases.get)
+        self.function_type = lru_cache(_MOST_KEPT)(partial(_function_type, self.attribute_reader))
         self.type_slip = lru_cache(_MOST_KEPT)(lambda type_: slip_in(self.types.canonical(type_), table.types))
         self.known_fields: dict[tuple[Reading, Hashable], Fields] = {}
         self.clause_attribute = lru_cache(_MOST_KEPT)(partial(_clause_attribute, self.attribute_reader))
@@ -55,6 +57,7 @@ class Fields:
     dictionary_of: dict[str, int] = field(default_factory=dict)  # the token that has each keyed attribute
     malformed: tuple[Malformed, ...] = ()
     misfits: tuple[str, ...] = ()  # the attributes of an omp or acc op that are of the wrong kind
+    undefined_aliases: tuple[tuple[str, str], ...] = ()  # each after the attribute that has it
     has_groups: bool = False  # false if a generic op's operands do not divide as its definition wants
     is_complete: bool = False
 
@@ -72,7 +75,7 @@ def read_fields(node: Node, definition: Definition | None, context: Context) -> 
 def _read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
     reading, tokens = node.reading, node.tokens
     fields = Fields(_NO_GROUPS, {}, {})
-    attributes, may_misfit = fields.attributes, False
+    attributes, may_misfit, is_known = fields.attributes, False, True
     for name, parts in reading.attributes.items():
         if reading.is_generic:
             may_misfit |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
@@ -92,8 +95,8 @@ def _read_fields(node: Node, definition: Definition | None, context: Context) ->
         groups = (_generic_groups if reading.is_generic else _custom_groups)(node, definition, fields)
         fields.groups, fields.has_groups = groups or fields.groups, groups is not None
         if may_misfit and definition.is_verified:
-            _sort_out_misfits(node, definition, fields)
-        fields.is_complete = fields.has_groups and not fields.malformed and not fields.misfits
+            is_known = _sort_out_misfits(node, definition, fields, context)
+        fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.misfits
     return fields
 
 
@@ -105,6 +108,10 @@ def _clause_attribute(
     slot = (reading.definition and reading.definition.attributes.get(name)) or AttributeSlot(name)
     attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
     return attribute, fits(attribute, slot)
+
+
+def _function_type(reader: AttributeReader, text: str) -> tuple[list[str | None], list[str | None]] | None:
+    return parse_function_type(reader.followed(text))
 
 
 def _dictionary(reader: AttributeReader, text: str, definition: Definition | None) -> tuple[Attribute, bool]:
@@ -130,14 +137,20 @@ def _read_dictionary(node: Node, token: int, definition: Definition | None, fiel
     return not does_fit
 
 
-def _sort_out_misfits(node: Node, definition: Definition, fields: Fields) -> None:
-    slots = definition.attributes
+def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, context: Context) -> bool:
+    """Returns false if an attribute is unknown, because an alias in it could not be followed."""
+    slots, is_known = definition.attributes, True
     for name in [name for name, value in fields.attributes.items() if name in slots and not fits(value, slots[name])]:
+        value = fields.attributes[name]
+        if aliases := [one.text for one in (value, *value.items) if one.kind == "alias"]:
+            is_known = False
+            fields.undefined_aliases += tuple((name, alias) for alias in aliases if alias not in context.aliases)
         # Beside properties, LLVM drops a plain attribute that is of the wrong kind.
-        if "properties" in node.reading.attributes and fields.dictionary_of[name] in node.reading.dictionaries:
+        elif "properties" in node.reading.attributes and fields.dictionary_of[name] in node.reading.dictionaries:
             del fields.attributes[name], fields.dictionary_of[name]
         else:
             fields.misfits += (name,)
+    return is_known
 
 
 def _custom_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:

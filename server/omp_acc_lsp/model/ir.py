@@ -83,7 +83,11 @@ class Use(NamedTuple):
 
     @property
     def stated_type(self) -> str | None:
-        source = self.op.node.reading.operands[self.position].type
+        reading = self.op.node.reading
+        if reading.signature_alias is not None:
+            inputs = (self.op.aliased_signature or ([], []))[0]
+            return inputs[self.position] if len(inputs) == len(reading.operands) else None
+        source = reading.operands[self.position].type
         return source and source(self.op.node.tokens)
 
     @property
@@ -252,7 +256,15 @@ class Op:
     @property
     def result_types(self) -> list[str | None]:
         """Also of results that are given no name."""
+        if signature := self.aliased_signature:
+            return list(signature[1])
         return [source(self.node.tokens) if source else None for source in self.node.reading.result_types or ()]
+
+    @property
+    def aliased_signature(self) -> tuple[list[str | None], list[str | None]] | None:
+        """The types of the operands and of the results, if an alias stands for the op's function type."""
+        token = self.node.reading.signature_alias
+        return None if token is None else self.context.function_type(self.node.tokens[token])
 
     def group(self, name: str) -> list[Use]:
         indices = (self._fields or self.fields).groups.get(name)

@@ -14,6 +14,7 @@ from omp_acc_lsp.model.builder import add_argument
 from omp_acc_lsp.model.dominance import Dominance
 from omp_acc_lsp.model.ir import Block, Op, Region, Use, Value
 from omp_acc_lsp.model.unit import ScopeFaults
+from omp_acc_lsp.syntax.tokens import split_value
 
 _NO_FAULTS = ScopeFaults()
 
@@ -66,6 +67,15 @@ class Linker:
                     self._define(value)
             if reading.miscounts_results:
                 self._faults.miscounted_results.append(op)
+            elif reading.signature_alias is not None:
+                self._check_signature(op)
+
+    def _check_signature(self, op: Op) -> None:
+        signature, reading = op.aliased_signature, op.node.reading
+        if signature is None or len(signature[0]) != len(reading.operands):
+            self._faults.wrong_signatures.append(op)
+        elif reading.result_names and len(signature[1]) != sum(name.size for name in reading.result_names):
+            self._faults.miscounted_results.append(op)
 
     # ---- Uses
 
@@ -203,8 +213,8 @@ class Linker:
 
 @lru_cache(4096)
 def _split(spelling: str) -> tuple[str, int]:
-    name, _, number = spelling.partition("#")
-    return name, int(number[:9] or 0)
+    name, number = split_value(spelling)
+    return name, int(number.lstrip("0")[:9] or 0)
 
 
 def _result(first: Value, number: int) -> Value | None:

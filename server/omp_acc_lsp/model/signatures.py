@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.cursor import Cursor, MismatchError
 
 _LLVM_FUNCTION = re.compile(r"!llvm\.func<.*?(\([^()]*\))\s*>")
 
@@ -20,12 +18,8 @@ def parameter_types(function: Op) -> list[str | None] | None:
     stated = function.attributes.get("function_type")
     if stated is None:
         return None
-    if llvm := _LLVM_FUNCTION.fullmatch(stated.text):
+    if llvm := _LLVM_FUNCTION.fullmatch(function.context.types.canonical(stated.text)):
         # Inside a type of its own dialect, `!llvm.ptr` is `ptr`.
         return [re.sub(r"^ptr\b", "!llvm.ptr", name) for name in re.findall(r"[^\s,().][^,()]*", llvm[1])]
-    tokens = t.TOKEN.findall(stated.text)
-    try:
-        signature = Cursor(t.kinds_of(tokens)).function_type()
-    except MismatchError:
-        return None
-    return None if signature is None else [source(tokens) for source in signature[0]]
+    signature = function.context.function_type(stated.text)
+    return None if signature is None else list(signature[0])

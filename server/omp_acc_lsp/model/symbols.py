@@ -74,10 +74,10 @@ KIND_BY_OP = {
 }
 
 _MOST_PASSED = 300  # names of other kinds, on the way to one that is near
-_MENTION = re.compile(rf"{t.QUOTED}|({t.SYMBOL_PATH})")
+_MENTION = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
-_NAME_ATTRIBUTE = re.compile(rf"\bsym_name\s*=\s*({t.QUOTED})")
+_NAME_ATTRIBUTE = re.compile(rf'\bsym_name"?{t.TRIVIA}={t.TRIVIA}({t.QUOTED})')
 
 
 class Reference(NamedTuple):
@@ -94,7 +94,7 @@ class Reference(NamedTuple):
     def place(self) -> Place:
         whole = self.op.attribute_place(self.attribute, self.item)
         for match in _MENTION.finditer(whole.text) if whole.text != self.spelling else ():
-            if match[1] == self.spelling:
+            if match[1] and t.without_trivia(match[1]) == self.spelling:
                 return whole._replace(span=Span(*match.span()).shifted(whole.span.start))
         return whole
 
@@ -157,7 +157,8 @@ def _name_token(op: Op) -> int | None:
             for i, token in enumerate(tokens)
             if _NAME_ATTRIBUTE.search(token) or tokens[i - 2 : i] == ("sym_name", "=")
         )
-        return next(found, None)
+        # The search is quicker than reading the attributes, which also sees through aliases and escapes.
+        return next(found, None) or op.fields.dictionary_of.get("sym_name")
     parent = op.parent
     if reading.is_opaque and (parent is None or parent.definition is None or parent.has_trait("SymbolTable")):
         head = tokens[: tokens.index("(")] if "(" in tokens else tokens
@@ -173,7 +174,9 @@ def declared_name(op: Op) -> str | None:
     if token[0] == "@":
         return t.symbol_path(token)[0]
     match = _NAME_ATTRIBUTE.search(token)
-    return t.unquoted(match[1] if match else token)
+    if match or token[0] == '"' or "sym_name" not in op.attributes:
+        return t.unquoted(match[1] if match else token)
+    return op.attributes["sym_name"].text
 
 
 def declared_name_place(op: Op) -> Place:

@@ -3,29 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import lru_cache
 
 from omp_acc_lsp.syntax import derived_types
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tokens import QUOTED, integer_value, without_trivia
 
 _LONGEST_EXPANSION = 200_000
 _MOST_KEPT = 8192
+_MOST_NESTED_ALIASES = 32
 _KNOWN_DIALECTS = ("llvm", "fir", "hlfir", "omp", "acc")
 
-_ALIAS = re.compile(rf"{QUOTED}|![\w$-]++(?![.<])")
-_BLANKS = re.compile(rf"({QUOTED})|\s+|//.*")
+_ALIAS = re.compile(rf"{QUOTED}|(?:!|^#)[\w$-]++(?![.<])")  # an attribute's alias may stand for a type
 _RECORD_BODY = re.compile(r"\{[^{}]*\}")
 _FIELD_PIECE = re.compile(rf"{QUOTED}|[<>(),]")
 _HEAD = re.compile(r"!?[\w.$]+|\(")
 # Most of flang's types, which have only one spelling.
-_PLAIN = re.compile(r"(?:!fir\.(?:ref|box|heap|ptr|array)<|[1-9][0-9]*+x|\?x)*+[if][0-9]++>*+").fullmatch
+_PLAIN = re.compile(r"(?:!fir\.(?:ref|box|heap|ptr|array)<|[1-9][0-9]*+x|\?x)*+[if][1-9][0-9]*+>*+").fullmatch
+
+
+def _in_decimal(number: re.Match[str]) -> str:
+    """`memref<0xf32>` has no number but its extent."""
+    is_shape = number.string.endswith(("memref<", "tensor<", "array<"), 0, number.start()) and "x" in number[0]
+    return number[0] if is_shape else str(integer_value(number[0]))
+
+
 # Applied in order, to a type without blanks.
-_RESPELLINGS = [
+_RESPELLINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"^!(\w+)<(\w.*)>$"), r"!\1.\2"),
     (re.compile(r"(?<!^)!llvm\."), ""),
     (re.compile(r"(?<=[<x])0+(?=[0-9]+x)"), ""),
+    (re.compile(r"((?:\b|(?<=[0-9?*]x))[su]?i)0+(?=[0-9])"), r"\1"),
+    (re.compile(r"(?<=[<,])0(?:x[0-9A-Fa-f]{1,16}|[0-9]{1,20})(?=[,>])"), _in_decimal),
     (re.compile(r"\bptr<0>"), "ptr"),
     (re.compile(r"(!fir\.char<[0-9]+),1>"), r"\1>"),
     (re.compile(r"^(memref<.*),0>$"), r"\1>"),
@@ -76,7 +86,7 @@ class Types:
 
     def expanded(self, type_: str) -> str:
         """With aliases replaced. Cycles and explosions are cut short, which leaves the type unknown."""
-        for _ in range(32 if self._aliases else 0):
+        for _ in range(_MOST_NESTED_ALIASES if self._aliases else 0):
             budget = _LONGEST_EXPANSION
 
             def value_of(match: re.Match[str]) -> str:
@@ -94,7 +104,7 @@ class Types:
         type_ = self.expanded(type_)
         if _PLAIN(type_):
             return type_
-        type_ = _BLANKS.sub(r"\1", type_)
+        type_ = without_trivia(type_)
         # A FIR record is identified by its name alone.
         for _ in range(64):
             type_, removed = _RECORD_BODY.subn("", type_) if "!fir.type<" in type_ else (type_, 0)

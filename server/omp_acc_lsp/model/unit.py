@@ -26,6 +26,7 @@ class ScopeFaults:
     across_isolation: list[tuple[Use, Op]] = field(default_factory=list)
     respelled: list[Use] = field(default_factory=list)  # the stated type is another text than the value's
     miscounted_results: list[Op] = field(default_factory=list)
+    wrong_signatures: list[Op] = field(default_factory=list)  # what stands for its function type does not fit
     undefined_blocks: list[tuple[Op, int]] = field(default_factory=list)  # with the token
     redefined_blocks: list[tuple[Block, Block]] = field(default_factory=list)
     branches_to_entry: list[tuple[Op, int]] = field(default_factory=list)
@@ -38,7 +39,7 @@ class ScopeFaults:
 
     def ops(self) -> Iterator[Op]:
         """Each op that has to be linked again for its part of these to be found again."""
-        yield from (*self.loose_ends, *self.miscounted_results)
+        yield from (*self.loose_ends, *self.miscounted_results, *self.wrong_signatures)
         yield from (
             use.op for use in (*self.not_dominated, *self.respelled, *(use for use, _ in self.across_isolation))
         )

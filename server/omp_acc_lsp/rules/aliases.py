@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.ir import Place
+from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import chunk_rule, unit_rule
+from omp_acc_lsp.rules.registry import chunk_rule, fault_rule, unit_rule
 from omp_acc_lsp.rules.remedies import respell
 from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.syntax.tokens import is_alias
+from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Span
 
-# With a dot or a body it would be a dialect's own type or attribute.
-_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 _NEIGHBOURS = 25
 
 _sorted_aliases: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
@@ -25,7 +24,7 @@ _sorted_aliases: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
 
 @unit_rule("undefined-alias")
 def undefined_alias(scope: Scope) -> Iterator[Finding]:
-    """An omp or acc op uses a type alias that is not defined.
+    """An omp or acc op uses an alias that is not defined.
 
     ```diff
      !pointer = !llvm.ptr
@@ -37,13 +36,40 @@ def undefined_alias(scope: Scope) -> Iterator[Finding]:
     ```
     """
     aliases = scope.unit.context.aliases
-    undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and _ALIAS(type_)}
+    undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and is_alias(type_)}
     for op in scope.unit.verified_ops if undefined else ():
         for index, token in enumerate(op.node.tokens):
-            if token in undefined and op.is_readable:
-                suggestion, place = nearest(token, _aliases_near(token, op.context)), op.token_place(index)
-                message = f"there is no alias named {quoted(token)}{did_you_mean(suggestion)}"
-                yield Finding(place, message, op.named_if_distant(place), respell(place, suggestion))
+            if token in undefined and op.is_readable and index != op.node.reading.signature_alias:
+                yield _undefined(token, op, op.token_place(index))
+
+
+@fault_rule("undefined-alias")
+def undefined_attribute_alias(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.unreadable_ops:
+        for name, alias in op.fields.undefined_aliases:
+            yield _undefined(alias, op, op.attribute_place(name))
+
+
+@fault_rule("syntax-error")
+def wrong_signature(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.faults.wrong_signatures:
+        token = op.node.reading.signature_alias
+        if token is None or not op.is_generic:
+            continue
+        written, place = op.node.tokens[token], op.token_place(token)
+        if signature := op.aliased_signature:
+            values, types = counted(len(op.operands), "value"), counted(len(signature[0]), "type")
+            yield Finding(place, f"{values} but {types} in {quoted(written)}; each value needs one")
+        elif not is_alias(op.context.attribute_reader.followed(written)) or written not in op.context.aliases:
+            yield Finding(place, f"expected a function type, as in `(...) -> ...`, found {quoted(written)}")
+
+
+def _undefined(alias: str, op: Op, place: Place) -> Finding:
+    suggestion = nearest(alias, _aliases_near(alias, op.context))
+    if (start := place.text.rfind(alias)) >= 0:
+        place = Place(place.segment, Span(start, start + len(alias)).shifted(place.span.start))
+    message = f"there is no alias named {quoted(alias)}{did_you_mean(suggestion)}"
+    return Finding(place, message, op.named_if_distant(place), respell(place, suggestion if start >= 0 else None))
 
 
 def _aliases_near(name: str, context: Context) -> list[str]:

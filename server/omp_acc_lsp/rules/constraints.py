@@ -63,7 +63,7 @@ def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None
     return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 
-@op_rule("operand-type", is_verified, only_if=lambda reading: reading.operands or reading.result_types)
+@op_rule("operand-type", is_verified, only_if=lambda reading: reading.operands or reading.result_types != [])
 def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
@@ -78,19 +78,17 @@ def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
-    reading, tokens, groups = op.node.reading, op.node.tokens, op.fields.groups
+    groups = op.fields.groups
     for name, group in _constrained(op.definition):
         for index in groups.get(name, ()):
-            source = reading.operands[index].type
-            type_ = source(tokens) if source else None
+            use = Use(op, index)
+            type_ = use.stated_type
             if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
-                use = Use(op, index)
                 # If the stated type is not the value's, that is the fault, and another rule's.
                 if not scope.types.differ(type_, use.type):
                     yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
-    if reading.result_types:
-        for group, source in zip(op.definition.results.values(), reading.result_types, strict=False):
-            type_ = source(tokens) if source else None
+    if op.definition.results:
+        for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
             if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
                 yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
 
@@ -129,8 +127,9 @@ def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
 @op_rule("result-count", is_verified, only_if=is_generic)
 def generic_results(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
-    groups, stated = op.definition.results.values(), len(op.node.reading.result_types or ())
-    if op.is_generic and stated != len(groups) and all(group.arity == "one" for group in groups):
+    groups, stated = op.definition.results.values(), len(op.result_types)
+    is_known = op.node.reading.result_types is not None or op.aliased_signature is not None
+    if op.is_generic and is_known and stated != len(groups) and all(group.arity == "one" for group in groups):
         yield Finding(op.place, f"{quoted(op.name)} has {counted(len(groups), 'result')}, but its type lists {stated}")
 
 

@@ -209,7 +209,7 @@ def result_count(scope: Scope) -> Iterator[Finding]:
         reading = op.node.reading
         if op.is_generic or (op.definition and op.definition.is_verified):
             has, named = (
-                counted(len(reading.result_types or ()), "result"),
+                counted(len(op.result_types), "result"),
                 counted(sum(name.size for name in reading.result_names), "name"),
             )
             yield Finding(

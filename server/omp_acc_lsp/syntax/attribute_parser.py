@@ -12,6 +12,7 @@ from omp_acc_grammar.lalr import Parser, UnexpectedTokenError
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.brackets import whole_token_end
+from omp_acc_lsp.syntax.cursor import Cursor, MismatchError
 from omp_acc_lsp.text.phrases import listed, quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -39,8 +40,10 @@ _TERMINALS = _PUNCTUATION | {
     t.ANGLES: "ANGLES",
     t.DIALECT_ATTRIBUTE: "DIALECT_ATTRIBUTE",
 }
-_DENSE_ARRAY = re.compile(r"array *<\s*(\w+)\s*(?::(.*))?>", re.DOTALL)
-_DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<\s*({t.NAME})(.*)>|(\w+\.[\w.$-]*)(.*))", re.DOTALL)
+_DENSE_ARRAY = re.compile(rf"array{t.TRIVIA}<{t.TRIVIA}(\w+|!{t.SUFFIX}){t.TRIVIA}(?::((?s:.*)))?>")
+_MAY_BE_BOOL = re.compile(r"[su]?i0*1|!.*").fullmatch
+_DENSE_ITEM = re.compile(rf"{t.TRIVIA}((?:{t.TRIVIA}[^\s,])*+){t.TRIVIA}(,?)")
+_DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<{t.TRIVIA}({t.NAME})((?s:.*))>|([\w$-]*\.[\w.$-]*)((?s:.*)))")
 
 
 @lru_cache(4096)
@@ -57,6 +60,16 @@ def parse_attribute(text: str) -> Attribute:
         ) from None
     assert isinstance(attribute, Attribute)
     return attribute
+
+
+def parse_function_type(text: str) -> tuple[list[str | None], list[str | None]] | None:
+    """The inputs and the results, or None if `text` is no function type."""
+    try:
+        tokens = [token.text for _, token in _tokens(text)]
+        signature = Cursor(t.kinds_of(tokens)).function_type()
+    except (MismatchError, MalformedAttributeError):
+        return None
+    return signature and ([source(tokens) for source in signature[0]], [source(tokens) for source in signature[1]])
 
 
 def _in_words(terminals: set[str]) -> str:
@@ -154,7 +167,8 @@ def _type(parts: list[Any]) -> Attribute:
 
 def _leaf(token: str, span: Span) -> Attribute:
     if t.is_number(token):
-        return Attribute("float" if "." in token else "integer", token, span=span)
+        number = t.without_trivia(token) if token[0] == "-" else token
+        return Attribute("float" if "." in number else "integer", number, span=span)
     if token[0] == '"':
         return Attribute("string", t.unquoted(token), span=span)
     if token[0] == "#":
@@ -164,19 +178,21 @@ def _leaf(token: str, span: Span) -> Attribute:
         return Attribute("other" if "<" in token else "alias", token, span=span)
     if match := _DENSE_ARRAY.fullmatch(token):
         return Attribute("dense", type=match[1], items=_dense_items(match, span), span=span)
-    kind = "symbol" if token[0] == "@" else {"true": "bool", "false": "bool", "unit": "unit"}.get(token, "other")
+    if token[0] == "@":
+        return Attribute("symbol", t.without_trivia(token), span=span)
+    kind = {"true": "bool", "false": "bool", "unit": "unit"}.get(token, "other")
     return Attribute(kind, token, span=span)
 
 
 def _dense_items(array: re.Match[str], span: Span) -> tuple[Attribute, ...]:
     items = []
-    position = span.start + array.start(2)
-    for piece in array[2].split(",") if array[2] is not None else ():
-        word = piece.strip()
-        place = Span(position + piece.find(word), position + piece.find(word) + len(word))
-        if not (word in ("true", "false") if array[1] == "i1" else t.is_number(word)):
+    for item in _DENSE_ITEM.finditer(array.string, *array.span(2)) if array[2] is not None else ():
+        word, place = item[1], Span(*item.span(1)).shifted(span.start)
+        is_bool = word in ("true", "false") and _MAY_BE_BOOL(array[1])
+        if not (is_bool or (array[1] != "i1" and t.is_number(word))):
             wanted = "`true` or `false`" if array[1] == "i1" else "a number"
             raise MalformedAttributeError(f"expected {wanted} in this array", place if word else span)
         items.append(_leaf(word, place))
-        position += len(piece) + 1
+        if not item[2]:
+            break
     return tuple(items)

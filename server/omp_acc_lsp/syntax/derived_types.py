@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from omp_acc_lsp.syntax.tokens import without_trivia
+
 _FIR_POINTER = re.compile(r"!fir\.(?:ref|ptr|heap|llvm_ptr)<(.*?)(?:,\s*volatile\s*)?>", re.DOTALL)
 # With a layout or a memory space, the item type is left unknown.
 _MEMREF = re.compile(r"memref<(?:[0-9?*]+x)*([^,]*)>")
@@ -12,8 +14,9 @@ _MEMREF = re.compile(r"memref<(?:[0-9?*]+x)*([^,]*)>")
 
 def pointee(pointer: str) -> str | None:
     """What a FIR pointer or a memref holds."""
+    pointer = without_trivia(pointer) if "//" in pointer or pointer.startswith("memref") else pointer
     match = _FIR_POINTER.fullmatch(pointer) or _MEMREF.fullmatch(pointer)
-    return match[1] if match else None
+    return match[1].strip() if match else None
 
 
 def _boolean(compared: str) -> str | None:

@@ -12,6 +12,7 @@ from omp_acc_grammar.table import load_table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.attribute_parser import parse_attribute
+from omp_acc_lsp.syntax.brackets import whole_token_end
 from omp_acc_lsp.syntax.complaints import expectation
 from omp_acc_lsp.syntax.cursor import END, MismatchError, joined
 from omp_acc_lsp.syntax.interpreter import Interpreter
@@ -20,6 +21,7 @@ from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
 _MOST_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
+_LONGEST_CHAIN = 100
 _NOWHERE = Span(0, 0)
 
 
@@ -37,14 +39,30 @@ class AttributeReader:
         # Blanks take the place of the angle brackets around properties, so that offsets stay right.
         return self.parse(f" {token[1:-1]} " if token[0] == "<" else token)
 
+    def followed(self, text: str) -> str:
+        """What stands at the end of a chain of aliases. It is still an alias if that is undefined or in a cycle."""
+        for _ in range(_LONGEST_CHAIN):
+            if (value := self._alias(text)) is None:
+                break
+            text = value
+        return text
+
+    def _decoded(self, name: str, body: str, depth: int) -> Attribute:
+        value = _decoded(self._release, name, body)
+        if "#" not in body:
+            return value
+        return value._replace(items=tuple(self._resolved(item, body, depth) for item in value.items))
+
     def _resolved(self, attribute: Attribute, text: str, depth: int) -> Attribute:
         if attribute.kind in ("array", "dictionary"):
             return attribute._replace(items=tuple(self._resolved(item, text, depth) for item in attribute.items))
+        if attribute.kind != "dialect" and attribute.type.startswith(("!", "i0")):
+            return attribute._replace(type=re.sub(r"^i0+(?=[0-9])", "i", self.followed(attribute.type)))
         try:
             if attribute.kind == "alias":
                 value = self._aliased(attribute, depth)
             elif attribute.kind == "dialect" and attribute.type.partition(".")[0] in VERIFIED_DIALECTS:
-                value = _decoded(self._release, attribute.type, attribute.text)
+                value = self._decoded(attribute.type, attribute.text, depth)
             else:
                 return attribute
         except MalformedAttributeError as error:
@@ -54,8 +72,8 @@ class AttributeReader:
         return value._replace(key=attribute.key, span=attribute.span)
 
     def _aliased(self, alias: Attribute, depth: int) -> Attribute:
-        text = self._alias(alias.text)
-        if text is None or depth > _MOST_NESTED_ALIASES:
+        text = self.followed(alias.text)
+        if t.is_alias(text) or depth > _MOST_NESTED_ALIASES:
             return alias
         value = self.parse(text, depth + 1)
         return value._replace(items=tuple(item._replace(span=alias.span) for item in value.items))
@@ -80,13 +98,14 @@ class AttributeReader:
 
     def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
         text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
+        text = t.without_trivia(text) if text[:1] in ("-", "@") and len(tokens) == 1 else text
         is_leaf = part.spelling != "full" and slot.depth <= part.is_item
         if text[:1] == "@":
             is_name = slot.name == "sym_name"
             return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
         if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in VERIFIED_DIALECTS and text[0] != "#":
             if part.spelling == "short":
-                return _decoded(self._release, slot.detail, text)
+                return self._decoded(slot.detail, text, 0)
             return _enum(load_table(self._release).attributes[slot.detail], re.findall(r"\w+", text))
         if not is_leaf or slot.kind == "any" or text[:1] == "#":
             return self.parse(text)
@@ -138,7 +157,9 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
 
 def _body_tokens(body: str) -> list[str]:
     """The outermost brackets of a body are syntax, though the tokenizer would take them for one token."""
-    body = body.strip()
-    if body[:1] + body[-1:] in ("<>", "{}"):
-        return [body[0], *_body_tokens(f"({body[1:-1]})")[1:-1], body[-1]]
-    return [token for token in t.TOKEN.findall(body) if token]
+    tokens: list[str] = []
+    position = 0
+    while (start := t.skip_trivia(body, position)) < len(body):
+        position = start + 1 if not tokens and body[start] in "<{" else whole_token_end(body, start)
+        tokens.append(body[start:position])
+    return tokens

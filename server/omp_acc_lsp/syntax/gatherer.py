@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from functools import lru_cache
 from sys import intern
@@ -9,7 +10,8 @@ from sys import intern
 from omp_acc_lsp.syntax import lines
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.braces import BraceRepair, opens_unbraced_body
-from omp_acc_lsp.syntax.brackets import CLOSERS, any_braces_end, group_end, takes_group
+from omp_acc_lsp.syntax.brackets import CLOSERS, any_braces_end, body_end, group_end, opener_after
+from omp_acc_lsp.syntax.characters import with_bad_characters
 from omp_acc_lsp.syntax.complaints import problem_of
 from omp_acc_lsp.syntax.limits import MOST_NESTED_REGIONS, past_limit
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
@@ -23,8 +25,9 @@ MODULES = ("builtin.module", "gpu.module")
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
 # What these mean depends on more than the shape of their line.
-_NEED_CARE = frozenset(["{", "<", "loc"])
-
+_NEED_CARE = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
+# The last token of a line goes on in the next, in `%a #1` and `@a :: @b`.
+_MAY_EXTEND_TOKEN = re.compile(rf"{t.TRIVIA}(?:#[0-9]|:{t.TRIVIA}[:@])").match
 
 _LONGEST_REPEATED = 200
 
@@ -77,9 +80,10 @@ class Gatherer(ABC):
             self._report(problem)
         return statement.end
 
-    def problems(self, segment_text: str) -> list[Problem]:
+    def problems(self, segment_text: str, scanned: Span) -> list[Problem]:
+        """All that is wrong in the part of the segment that was scanned."""
         failures = [problem_of(n.reading.failure, n, segment_text) for n in self._unreadable if n.reading.failure]
-        return sorted(self._problems + failures, key=lambda problem: problem.span)
+        return with_bad_characters(self._problems + failures, segment_text, scanned)
 
     def _report(self, problem: Problem) -> None:
         related = tuple((span.shifted(-self._base), message) for span, message in problem.related)
@@ -143,6 +147,8 @@ class Gatherer(ABC):
         )
         if shape not in self._shapes.plain_lines:
             return shape
+        if _MAY_EXTEND_TOKEN(self._text, statement.start + len(line) - line.endswith(":")):
+            return None
         statement.tokens, statement.kinds = list(tokens), list(shape)
         statement.end = statement.start + len(line)
         return None
@@ -160,8 +166,11 @@ class Gatherer(ABC):
             return self._add_unclosed_string(statement, position)
         if token == "<" and statement.is_generic:
             end = self._group_end(statement, position) or end
-        elif takes_group(token, text[end : end + 1]):
-            end = self._group_end(statement, end) or end
+        elif token == "<" and (statement.definition or statement.kinds[-1:] == ["]"]):
+            end = (closed := group_end(text, position)) or end
+            self.gave_up_on_bracket |= closed is None
+        elif (opener := opener_after(text, token, end)) is not None:
+            end = self._group_end(statement, opener, is_body=token[0] in "!#") or end
         elif token in ("(", "["):
             statement.open(token, position)
         elif token in _OPENERS and statement.tokens:
@@ -169,10 +178,10 @@ class Gatherer(ABC):
         statement.add(text[position:end], end)
         return None
 
-    def _group_end(self, statement: Statement, opener: int) -> int | None:
+    def _group_end(self, statement: Statement, opener: int, *, is_body: bool = False) -> int | None:
         if statement.broken_token:
             return None
-        end = group_end(self._text, opener)
+        end = (body_end if is_body else group_end)(self._text, opener)
         if end is None:
             self.gave_up_on_bracket = True
             statement.broken_token = Problem(Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed")

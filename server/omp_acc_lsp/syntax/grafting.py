@@ -110,7 +110,8 @@ class Grafter:
             nodes = scanner.ops_between(new, self._base + site.region.span.start, site.indents)
             if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
                 return None
-            if nodes and (problems := self._problems(old, scanner.problems(self._own_text))) is not None:
+            found = scanner.problems(self._own_text, new.shifted(-self._base))
+            if nodes and (problems := self._problems(old, found)) is not None:
                 return self._commit(site, first, stop, nodes, problems)
         return None
 

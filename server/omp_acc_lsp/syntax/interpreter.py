@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition
@@ -15,6 +16,13 @@ from omp_acc_lsp.syntax.stated_types import StatedTypes
 _ONE_TOKEN_ATTRIBUTES = (t.SYMBOL, t.DICTIONARY, t.LOCATION, t.EMPTY_BRACES, "true", "false", "unit")
 _NEXT_REGION = -1  # the number is not known yet: a `{}` before the region may turn out to be a dictionary
 _KIND_BY_OPENER = {"<": t.ANGLES, "{": t.DICTIONARY}
+
+
+def _may_be_alias(slot: AttributeSlot, is_item: bool) -> bool:
+    """A declared name and the numbers in a list are plain tokens for LLVM, and no attributes."""
+    if slot.kind == "integer":
+        return not is_item
+    return slot.kind in ("symbol", "flat_symbol", "symbol_name", "string", "bool", "type") and slot.name != "sym_name"
 
 
 class Interpreter(Cursor):
@@ -82,6 +90,12 @@ class Interpreter(Cursor):
                     for argument in reading.arguments
                 ]
                 reading.regions.append(name)
+            case el.FunctionType(el.ALL_OPERANDS, el.ALL_RESULTS) if self.next == t.DIALECT_TYPE:
+                reading.signature_alias = start
+                self._types.state(
+                    el.ALL_OPERANDS, [itemgetter(start)] * len(reading.operands), Tokens(start, start + 1)
+                )
+                self.advance()
             case el.FunctionType(inputs, results):
                 if (signature := self.function_type()) is None:
                     return False
@@ -138,6 +152,10 @@ class Interpreter(Cursor):
             return self.take(t.DICTIONARY)
         if spelling == "full" or slot.depth > is_item:
             return self._any_attribute(slot.name)
+        if self.next == t.DIALECT_ATTRIBUTE and _may_be_alias(slot, is_item):
+            if slot.kind == "type":
+                self._types.state(slot.name, [itemgetter(self.position)], Tokens(self.position, self.position + 1))
+            return self.take(t.DIALECT_ATTRIBUTE)
         match slot.kind:
             case "unit":
                 return True

@@ -1,13 +1,13 @@
 """Judgements about what a line starts with. Ops have no terminator, so these find where one ends.
 
-None looks past the end of its line. Reusing a segment after an edit relies on that.
+None looks past the line on which `HEAD` ends. Reusing a segment after an edit relies on that.
 """
 
 from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.syntax.tokens import NAME, QUOTED, SUFFIX, TRIVIA
+from omp_acc_lsp.syntax.tokens import INTEGER, NAME, QUOTED, SUFFIX, TRIVIA
 
 # Ops that may be written without their dialect.
 BARE_OPS = {
@@ -20,17 +20,24 @@ BARE_OPS = {
 }
 
 _GAP = r"[^\S\n]*+"
-_RESULT = rf"%{SUFFIX}(?:{_GAP}:{_GAP}[0-9]++)?{_GAP}"
+_RESULT = rf"%{SUFFIX}{TRIVIA}(?::{TRIVIA}{INTEGER}{TRIVIA})?"
+_RESULTS = rf"{_RESULT}(?:,{TRIVIA}{_RESULT})*+="
 _CUSTOM_NAME = rf"(?:[A-Za-z_][A-Za-z0-9_$]*+\.[A-Za-z0-9_$.]*+|(?:{'|'.join(BARE_OPS)})\b(?![$.]))"
-_GENERIC_NAME = rf"{QUOTED}{_GAP}\("
-_WITH_RESULTS = rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}(?:{_CUSTOM_NAME}|{_GENERIC_NAME}|//|$)"
+_GENERIC_NAME = rf"{QUOTED}{TRIVIA}\("
+_OP_NAME_FOLLOWS = rf"{TRIVIA}(?:{_CUSTOM_NAME}|{_GENERIC_NAME})"
+# An op may be typed only up to its `=`. In `scf.for %i = %a`, though, a bound follows.
+_NAME_IS_MISSING = rf"{_GAP}(?=//|$)(?!{TRIVIA}(?:[0-9(]|(?!{_RESULTS}{_OP_NAME_FOLLOWS})%))"
+_WITH_RESULTS = rf"{_RESULTS}(?:{_OP_NAME_FOLLOWS}|{_NAME_IS_MISSING})"
 # A dotted name before `=` or `,` is a key in a dictionary.
-_OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{_GAP}[=,])|{_GENERIC_NAME}"
+_OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{TRIVIA}[=,])|{_GENERIC_NAME}"
 
-RESULTS_AND_NAME = re.compile(_WITH_RESULTS, re.MULTILINE)
-RESULTS_AND_WORD = re.compile(rf"{_RESULT}(?:,{_GAP}{_RESULT})*={_GAP}[A-Za-z_]")
+# All that may come before a statement's second word, and so decide whether it is one.
+HEAD = re.compile(rf"{TRIVIA}(?:(?:%{SUFFIX}|[:,=]|{INTEGER}){TRIVIA})*+(?:(?:{NAME}|{QUOTED}|[!#]{SUFFIX}){TRIVIA})?")
+RESULTS_AND_NAME = re.compile(_RESULTS + _OP_NAME_FOLLOWS)
+RESULTS_AND_WORD = re.compile(rf"{_RESULTS}{_GAP}[A-Za-z_]")
+OP_ON_LINE = re.compile(rf"{_GAP}(?:{_OP_START})", re.MULTILINE)
 OP_START = re.compile(_OP_START, re.MULTILINE)
-ALIAS_START = re.compile(rf"([!#]{SUFFIX}){_GAP}=")
+ALIAS_START = re.compile(rf"([!#]{SUFFIX}){TRIVIA}=")
 LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:(?P<alone>{_GAP}(?://|$))?", re.MULTILINE)
 EMPTY_BRACES = re.compile(rf"\{{{TRIVIA}\}}")
 RESOURCES_START = "{-#"
@@ -41,7 +48,7 @@ NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_OP_START}|\}}|\Z))?", re.MULTILINE)
 # What nearly always follows an op's first line or its region: a region, in group 1, or the next op.
 USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_OP_START})", re.MULTILINE)
 
-_KEY = re.compile(rf"(?:{NAME}|{QUOTED}){_GAP}(?:(?P<pair>[=,])|(?=\}}|//|$))", re.MULTILINE)
+_KEY = re.compile(rf"(?:{NAME}|{QUOTED})(?:{TRIVIA}(?P<pair>[=,])|(?!{TRIVIA}\(){_GAP}(?=\}}|//|$))", re.MULTILINE)
 _OP_NAME = re.compile(rf'"?({NAME})')
 
 

@@ -9,13 +9,14 @@ from functools import cache, partial
 from omp_acc_lsp.syntax import grafting, lines
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.brackets import brace_balance
+from omp_acc_lsp.syntax.characters import with_bad_characters
 from omp_acc_lsp.syntax.chunks import Difference, Source
 from omp_acc_lsp.syntax.grafting import Graft, Grafter
 from omp_acc_lsp.syntax.limits import MOST_SLIPS, past_limit
 from omp_acc_lsp.syntax.reuse import Reuse, lookahead_at
 from omp_acc_lsp.syntax.scanner import Scanner
 from omp_acc_lsp.syntax.shapes import Shapes
-from omp_acc_lsp.syntax.tokens import QUOTED, skip_trivia
+from omp_acc_lsp.syntax.tokens import QUOTED, is_location, skip_trivia
 from omp_acc_lsp.syntax.tree import Alias, Problem, Segment, Segments
 from omp_acc_lsp.syntax.whole_lines import WholeLines
 from omp_acc_lsp.text.spans import Span
@@ -92,7 +93,8 @@ class Parser:
         text = self._text
         start = skip_trivia(text, base)
         if start == len(text):
-            return None
+            problems = with_bad_characters([], text[base:])
+            return Segment("other", text[base:], problems=problems) if problems else None
         if lines.ALIAS_START.match(text, start):
             return self._aliases(base, start)
         if text.startswith(lines.RESOURCES_START, start):
@@ -115,7 +117,8 @@ class Parser:
         own_text = text[base : scanner.position]
         looked_far = budget or first.asked_for_balance or scanner.gave_up_on_bracket
         lookahead = None if looked_far else lookahead_at(text, scanner.position)
-        return Segment(kind, own_text, node, problems=scanner.problems(own_text), lookahead=lookahead)
+        problems = scanner.problems(own_text, Span(0, len(own_text)))
+        return Segment(kind, own_text, node, problems=problems, lookahead=lookahead)
 
     def _indentation(self, base: int, start: int) -> int:
         return lines.indentation(self._text, base, start) or 0
@@ -143,15 +146,16 @@ class Parser:
             else:
                 scanner = self._scanner(base, BraceRepair(self._balance))
                 end = scanner.alias_value(head.end(), self._indentation(end, start))
-                problems += scanner.problems("")
+                problems += scanner.problems("", Span(0, 0))
                 looked_far |= scanner.gave_up_on_bracket
             aliases.append(Alias(head[1], Span(*head.span(1)).shifted(-base), text[value_start:end]))
             if head[1].endswith("00"):
                 break
             start = skip_trivia(text, end)
         lookahead = None if looked_far else lookahead_at(text, end)
-        locations = [alias for alias in aliases if alias.value.startswith("loc(")]
-        others = [alias for alias in aliases if not alias.value.startswith("loc(")]
+        locations = [alias for alias in aliases if is_location(alias.value)]
+        others = [alias for alias in aliases if not is_location(alias.value)] if len(locations) < len(aliases) else []
+        problems = with_bad_characters(problems, text[base:end])
         return Segment("aliases", text[base:end], None, others, locations, problems, lookahead)
 
     def _resources(self, base: int, start: int) -> Segment:
@@ -159,6 +163,8 @@ class Parser:
         text = self._text
         end = text.find("#-}", start + len(lines.RESOURCES_START))
         if end >= 0:
-            return Segment("other", text[base : end + 3], lookahead=lookahead_at(text, end + 3))
+            own_text = text[base : end + 3]
+            problems = with_bad_characters([], own_text)
+            return Segment("other", own_text, problems=problems, lookahead=lookahead_at(text, end + 3))
         problem = Problem(Span(start, start + 3).shifted(-base), "this section is never closed; expected `#-}`")
         return Segment("other", text[base:].rstrip(), problems=[problem])

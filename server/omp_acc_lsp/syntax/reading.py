@@ -94,6 +94,8 @@ class Reading:
     successors: list[int] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     ignored_words: list[int] = field(default_factory=list)
+    # The token that stands for the op's whole function type. What it says is known only with the aliases of the chunk.
+    signature_alias: int | None = None
 
     # What follows from the above, worked out once for all the ops of the shape.
     results: Sequence[Result] = ()

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from functools import cached_property
 
 from omp_acc_lsp.syntax.chunks import Difference
+from omp_acc_lsp.syntax.lines import HEAD
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.syntax.tree import Segment, Segments
 
@@ -17,8 +18,10 @@ _LONGEST_REST_OF_LINE = 1000
 
 
 def lookahead_at(text: str, end: int) -> str | None:
-    """All that the parser may look at past a segment: up to the end of the next line that has a token."""
-    token = skip_trivia(text, end)
+    """All that the parser may look at past a segment: up to the end of the line where the next statement's head ends."""
+    head = HEAD.match(text, end)
+    assert head is not None  # the pattern matches the empty string
+    token = head.end()
     limit = len(text) if text.find("\n", end, token) >= 0 else token + _LONGEST_REST_OF_LINE
     if (line_end := text.find("\n", token, limit)) >= 0:
         return text[end : line_end + 1]

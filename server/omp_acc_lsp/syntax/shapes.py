@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
@@ -20,6 +21,7 @@ Shape = tuple[str, ...]
 MOST_RESULTS = 100_000
 _LEAST_RESULTS_MODELLED = 32
 _MOST_SHAPES = 20_000
+_IS_INTEGER = re.compile(t.INTEGER).fullmatch
 
 
 class Shapes:
@@ -101,11 +103,11 @@ def _read_result_names(cursor: Cursor, reading: Reading) -> None:
         reading.result_names.append(ResultName(token, 1))
         if cursor.take(":"):
             digits = cursor.next
-            cursor.require(cursor.take_if(digits.isascii() and digits.isdigit(), "a number of results"))
-            if len(digits) > 9 or not 0 < int(digits) <= MOST_RESULTS:
+            cursor.require(cursor.take_if(_IS_INTEGER(digits) is not None, "a number of results"))
+            if len(digits) > 100 or not 0 < (count := t.integer_value(digits)) <= MOST_RESULTS:
                 complaint = f"a name stands for 1 to {MOST_RESULTS:,} results"
                 raise MismatchError(Failure(Tokens(token + 2, token + 3), complaint=complaint))
-            reading.result_names[-1] = ResultName(token, int(digits))
+            reading.result_names[-1] = ResultName(token, count)
         return True
 
     if cursor.next == t.VALUE:

@@ -47,7 +47,7 @@ class StatedTypes:
         reading.arguments = [
             argument._replace(type=next(unused.get(argument.group, iter(())), None)) for argument in reading.arguments
         ]
-        reading.result_types = self._result_types()
+        reading.result_types = self._result_types() if reading.signature_alias is None else None
 
     def _size(self, group: str) -> int:
         if group in self._definition.results:

@@ -105,14 +105,14 @@ class Statement:
         if self.is_label and self.kinds[-2:] in ([t.BLOCK, ":"], [")", ":"]) and not self.open_brackets:
             return True
         if token == "}":
-            if indent is not None and indent < self.indent:
+            if indent is not None and indent < self.indent and not self._closes_list(position):
                 return True
             return not self.is_inside("{") and (indent is not None or not self._has_stray_brace(position))
         if token[0] == "^":
             return self._is_label(position, indent)
         if indent is None:
             return not self.open_brackets and self._second_op_on_line(token, position)
-        if self.starts_something_else(position):
+        if self.starts_something_else(position) and not (token[0] == "!" and self.kinds[-1] == ":"):
             awaited = {"=": token[0] not in "%#!{", ",": token[0] == "%"}
             return not (awaited.get(self.kinds[-1]) and self.kinds[0] == t.VALUE and self.name_index is None)
         if self.open_brackets or indent > self.indent:
@@ -128,6 +128,11 @@ class Statement:
         is_op_or_alias = lines.OP_START.match(text, position) or lines.ALIAS_START.match(text, position)
         return bool(is_op_or_alias) or text.startswith(lines.RESOURCES_START, position)
 
+    def _closes_list(self, position: int) -> bool:
+        """Whether the `}` at `position` ends a list of values, as in `num_gangs({...})`."""
+        following = t.skip_trivia(self._text, position + 1)
+        return self.is_inside("{") and self._text.startswith((")", ",", "["), following)
+
     def _has_stray_brace(self, position: int) -> bool:
         """A `}` inside parentheses that close later on the line belongs to them, rightly or not."""
         return bool(self.open_brackets) and ")" in self._text[position : position + 200].partition("\n")[0]
@@ -136,14 +141,18 @@ class Statement:
         label = lines.LABEL.match(self._text, position)
         if self.kinds[-1] in _BEFORE_SUCCESSOR:
             return label is not None and indent is not None and label["alone"] is not None
-        if label:
+        if self.definition is None and not self.is_generic and not self.is_label:
+            return label is not None or (indent is not None and not self._is_incomplete())
+        if label and label["alone"] is not None and indent is not None:
             return True
-        return indent is not None and not self._is_incomplete()
+        return not (self._is_incomplete() or self.open_brackets) if indent is None else not self._is_incomplete()
 
     def _second_op_on_line(self, token: str, position: int) -> bool:
         if token[0] == "%":
             match = self.kinds[-1] != "," and lines.RESULTS_AND_NAME.match(self._text, position)
-            return bool(match and not match[0].rstrip("/ \t").endswith("=") and self.name_index is not None)
+            return bool(match and self.name_index is not None)
+        if token[0] in "!#":
+            return self.kinds[-1] != ":" and lines.ALIAS_START.match(self._text, position) is not None
         if not lines.OP_START.match(self._text, position) or self.name_index is None:
             return False
         is_key = (

@@ -39,9 +39,13 @@ NAME = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
 QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
-SYMBOL_PATH = rf"{SYMBOL_NAME}(?:::{SYMBOL_NAME})*"
-TRIVIA = r"(?>(?:\s++|//.*+)*)"
+# Of these, MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports the others, which look like a
+# blank or like nothing, and passing over them here keeps their op readable.
+TRIVIA = r"(?>(?:[\s\0\u200b-\u200f\u2060\ufeff]++|//.*+)*)"
+SYMBOL_PATH = rf"{SYMBOL_NAME}(?:{TRIVIA}:{TRIVIA}:{TRIVIA}{SYMBOL_NAME})*"
+INTEGER = r"(?:0x[0-9A-Fa-f]++|[0-9]++)"
 NUMBER = r"-?(?:0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
+_SPACED_NUMBER = rf"(?:-{TRIVIA}(?!-))?{NUMBER}"
 BUILTIN_WITH_ANGLES = (
     "memref|tensor|vector|complex|tuple|array|dense_resource|dense|sparse|affine_map|affine_set|strided"
 )
@@ -55,7 +59,8 @@ def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> s
     return inner
 
 
-_ANGLES = _nested("<(?!=)", ">", r"<>\-", r"->?|(?<=\s)[<>]=|>=(?=\s*[0-9])|", depth=24)
+# Whether `<=` and `>=` are brackets depends on where they stand, which is left to `brackets.py`.
+_ANGLES = _nested("<(?!=)", ">(?!=)", r"<>\-", "->?+|", depth=24)
 _CHAIN = "<[a-z0-9.!?]*+(?:" * 4 + "<[a-z0-9.!?]*+>" + ")?>" * 4 + "(?!=)"
 _BRACES = _nested(r"\{", r"\}", "{}^", "", depth=6)
 _PARENTHESES = _nested(r"\(", r"\)", "()", "", depth=4)
@@ -66,21 +71,21 @@ _DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO
 
 _TOKEN = "|".join(
     [
-        rf"%{SUFFIX}(?:#[0-9]++)?",
+        rf"%{SUFFIX}(?:(?![,)]| [:=]){TRIVIA}#[0-9]++)?",
         r"[,:()=]|->",
         # These two are only short cuts: most names, and a type that has one other in it, and so on.
-        rf"{NAME}(?! *+<)(?:(?!\()|(?<!loc))",
+        rf"(?!{BUILTIN_WITH_ANGLES}|loc){NAME}",
         rf"![a-z][a-z._]*+{_CHAIN}",
-        r"<-(?![0-9])",
-        rf"(?:[!#]{SUFFIX}|(?:{BUILTIN_WITH_ANGLES}) *+|(?=<[^{{])){_ANGLES}",
+        rf"<-(?!\s*[0-9])|<{TRIVIA}-(?={TRIVIA}\()",
+        rf"(?:[!#]{SUFFIX}|(?!affine_set)(?:{BUILTIN_WITH_ANGLES}){TRIVIA}|(?=<[^{{])){_ANGLES}",
         rf"<{_BRACES}>",
-        rf"loc{_PARENTHESES}",
+        rf"loc{TRIVIA}{_PARENTHESES}",
         NAME,
         rf"[!#^]{SUFFIX}",
         SYMBOL_PATH,
         _DICTIONARY_START + _BRACES,
         QUOTED,
-        NUMBER,
+        _SPACED_NUMBER,
         r'\.\.\.|[^\s"/]|/(?!/)',
     ]
 )
@@ -89,23 +94,29 @@ _TOKEN = "|".join(
 TOKEN = re.compile(rf'\s*+(?:({_TOKEN})|["/].*+)')
 SKIP_TRIVIA = re.compile(TRIVIA)
 
-_IS_NUMBER = re.compile(NUMBER).fullmatch
-_IS_WORD = re.compile(NAME).fullmatch
+_IS_NUMBER = re.compile(_SPACED_NUMBER).fullmatch
+_WORD = re.compile(NAME)
+_IS_WORD = _WORD.fullmatch
+_IS_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
+_STARTS_LOCATION = re.compile(rf"loc{TRIVIA}\(").match
+_STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{TRIVIA}")
 _IS_BUILTIN_TYPE = re.compile(
     r"[su]?i[0-9]+|index|none|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
-    r"|(?:memref|tensor|vector|complex|tuple) *<.*",
+    rf"|(?:memref|tensor|vector|complex|tuple)(?-s:{TRIVIA})<.*",
     re.DOTALL,
 ).fullmatch
 
 
 def kind_of(token: str) -> str:
-    if len(token) < 2 or token == "<-":
+    if len(token) < 2:
         return token
+    if token[0] == "<" and token[-1] == "-":
+        return "<-"
     if kind := _KIND_BY_SIGIL.get(token[0]):
         return kind
-    if token[-1] == ">" and (opener := token.find("<")) > 0:
-        return f"{token[:opener]}<>"
-    return LOCATION if token.startswith("loc(") else LONG_NUMBER if len(token) > 2 and is_number(token) else token
+    if token[-1] == ">" and (keyword := _WORD.match(token)):
+        return f"{keyword[0]}<>"
+    return LOCATION if is_location(token) else LONG_NUMBER if len(token) > 2 and is_number(token) else token
 
 
 class _Kinds(dict[str, str]):
@@ -135,6 +146,15 @@ def is_word(kind: str) -> bool:
     return _IS_WORD(kind) is not None
 
 
+def is_alias(token: str) -> bool:
+    """With a dot or a body it would be a dialect's own type or attribute."""
+    return _IS_ALIAS(token) is not None
+
+
+def is_location(token: str) -> bool:
+    return _STARTS_LOCATION(token) is not None
+
+
 def is_type(kind: str) -> bool:
     """Whether one token is a whole type. A function type takes several."""
     return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
@@ -144,6 +164,22 @@ def skip_trivia(text: str, position: int) -> int:
     match = SKIP_TRIVIA.match(text, position)
     assert match is not None  # the pattern matches the empty string
     return match.end()
+
+
+def without_trivia(text: str) -> str:
+    """`text` with no blanks or comments outside its strings, so that `- 1` is `-1` and `@a :: @b` is `@a::@b`."""
+    return _STRING_OR_TRIVIA.sub(r"\1", text)
+
+
+def integer_value(token: str) -> int:
+    """The value of a decimal or hexadecimal literal, in which leading zeros do not mean octal."""
+    return int(token, 16 if "x" in token else 10)
+
+
+def split_value(token: str) -> tuple[str, str]:
+    """The name and the result number of `%name#1`. The number is empty if there is none."""
+    name, _, number = (without_trivia(token) if "#" in token else token).partition("#")
+    return name, number
 
 
 def token_at(text: str, position: int) -> str:
@@ -168,7 +204,7 @@ def symbol_path(token: str) -> tuple[str, ...]:
     """The names in `@outer::@"inner name"`."""
     if '"' not in token and ":" not in token:
         return (token[1:],)
-    return tuple(unquoted(name[1:]) for name in re.findall(SYMBOL_NAME, token))
+    return tuple(unquoted(name[1:]) for name in re.findall(SYMBOL_NAME, without_trivia(token)))
 
 
 def symbol_token(name: str) -> str:
