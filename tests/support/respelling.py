@@ -8,6 +8,7 @@ The tokens here are MLIR's own, and on purpose not the server's.
 import random
 import re
 import sys
+from itertools import pairwise
 
 from support.differential import compare, valid_modules
 
@@ -64,6 +65,7 @@ class Respeller:
     def respellings(self, count):
         """Texts, each with a label. LLVM refuses some, as when an alias stands where only a literal may."""
         ways = [self._gaps, self._gaps, self._one_line, self._aliases, self._aliases, self._literals, self._additions]
+        ways += [self._quoted_word]
         found = {}
         while len(found) < count:
             tokens = [list(pair) for pair in self._random.choice(self._modules)]
@@ -86,7 +88,7 @@ class Respeller:
 
     def _one_line(self, tokens):
         is_tight = self._random.random() < 0.5
-        for (_, before), pair in zip(tokens, tokens[1:], strict=False):
+        for (_, before), pair in pairwise(tokens):
             would_fuse = re.fullmatch(r"[\w$.-][\w$.<-]", before[-1] + pair[1][0])
             pair[0] = " " if pair[0] and (would_fuse or not is_tight) else ""
 
@@ -131,6 +133,13 @@ class Respeller:
                 name = token.strip('@"')
                 tokens[index][1] = f'{"@" * (token[0] == "@")}"\\{ord(name[0]):02x}{name[1:]}"'
         for index in self._some(tokens, re.compile(r"sym_name|operandSegmentSizes|function_type").fullmatch, 2):
+            tokens[index][1] = f'"{tokens[index][1]}"'
+
+    def _quoted_word(self, tokens):
+        """The case of an enum may often be a string."""
+        words = [i for i in range(1, len(tokens) - 1) if tokens[i][1].isidentifier() and tokens[i + 1][1] in ")>}"]
+        words = [index for index in words if not _SCALAR(tokens[index][1])]
+        for index in self._random.sample(words, min(1, len(words))):
             tokens[index][1] = f'"{tokens[index][1]}"'
 
     def _additions(self, tokens):

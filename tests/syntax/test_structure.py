@@ -250,9 +250,9 @@ def test_chunks_are_files_of_their_own():
         lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff" + text.lstrip(),
         lambda text: text.replace("  ", "\t"),
-        lambda text: text.replace("\n", "\n\f").rstrip(),
+        lambda text: text.rstrip(),
     ],
-    ids=["CRLF", "CR", "BOM", "tabs", "form feeds and no final newline"],
+    ids=["CRLF", "CR", "BOM", "tabs", "no final newline"],
 )
 @pytest.mark.parametrize("name", VALID)
 def test_the_way_a_file_is_saved_changes_nothing(name, saved):

@@ -10,7 +10,7 @@ from omp_acc_lsp.ide.targets import alias_definitions
 from omp_acc_lsp.model.ir import Place
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, unquoted
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, is_location, unquoted
 from omp_acc_lsp.text.spans import Span
 
 _MOST_PARTS = 100  # inlining and fusing can make a location of thousands
@@ -51,7 +51,7 @@ def _locations_near(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[
         labels = (block.label for region in op.regions for block in region.blocks if block.label)
         node = next((label for label in labels if label.start <= cursor.span.start <= label.end), op.node)
         spans = zip(node.tokens, node.token_spans(op.segment.text), strict=True)
-        yield from (span for token, span in spans if token.startswith("loc("))
+        yield from (span for token, span in spans if is_location(token))
 
 
 def _parts(text: str, span: Span) -> list[re.Match[str]]:
@@ -71,5 +71,5 @@ def _followed(parts: list[re.Match[str]], chunk: Chunk) -> Iterator[SourceLocati
         elif part["alias"] not in seen:
             seen.add(part["alias"])
             found = next(alias_definitions(chunk, part["alias"]), None)
-            if found and found.alias.value.startswith("loc("):
+            if found and is_location(found.alias.value):
                 pending += reversed(_parts(found.alias.value, Span(0, len(found.alias.value))))

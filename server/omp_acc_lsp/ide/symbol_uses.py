@@ -13,11 +13,11 @@ from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, SYMBOL_PATH, symbol_path
 from omp_acc_lsp.text.spans import Span
 
-_PATH = re.compile(rf"{QUOTED}|({SYMBOL_NAME}(?:::{SYMBOL_NAME})*+)")
-_NAME = re.compile(SYMBOL_NAME)
+_PATH = re.compile(rf"{QUOTED}|//.*|({SYMBOL_PATH})")
+_NAME = re.compile(rf"//.*|({SYMBOL_NAME})")
 _GOES_ON = re.compile(r"[A-Za-z0-9_]").match
 _MOST_NAMES = 64  # of one path. Each is looked up from the first, so a longer one would cost its square
 
@@ -44,7 +44,7 @@ def _names_in(token: str) -> Sequence[Name]:
     names = []
     for reference in (match for match in _PATH.finditer(token) if match[1]):
         path: tuple[str, ...] = ()
-        for part in list(_NAME.finditer(token, *reference.span()))[:_MOST_NAMES]:
+        for part in [part for part in _NAME.finditer(token, *reference.span()) if part[1]][:_MOST_NAMES]:
             path += symbol_path(part[0])
             names.append(Name(path, Span(*part.span()), Span(*reference.span())))
     return names

@@ -22,6 +22,8 @@ from omp_acc_lsp.text.spans import Span
 
 SEGMENT_SIZES = "operandSegmentSizes"
 _OLD_SEGMENT_SIZES = "operand_segment_sizes"
+# `bind(...)` has symbols and strings. Its syntax takes an alias for a symbol, and cannot see that it is a string.
+_BOUND_SYMBOLS = "bindIdName"
 _MOST_KEPT = 4096
 _NO_GROUPS: Mapping[str, list[int]] = {}
 
@@ -145,6 +147,8 @@ def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, contex
         if aliases := [one.text for one in (value, *value.items) if one.kind == "alias"]:
             is_known = False
             fields.undefined_aliases += tuple((name, alias) for alias in aliases if alias not in context.aliases)
+        elif name == _BOUND_SYMBOLS and name not in fields.dictionary_of:
+            is_known = False
         # Beside properties, LLVM drops a plain attribute that is of the wrong kind.
         elif "properties" in node.reading.attributes and fields.dictionary_of[name] in node.reading.dictionaries:
             del fields.attributes[name], fields.dictionary_of[name]

@@ -75,7 +75,9 @@ def _spellings(op: Op) -> Iterator[tuple[str, Place]]:
 
 def _parts(spelling: str, place: Place, name: str, users: Sequence[User]) -> Iterator[Mention]:
     outer: tuple[str, ...] = ()
-    for part in re.finditer(f"{t.SYMBOL_NAME}|{t.QUOTED}", spelling):
+    for part in re.finditer(f"{t.SYMBOL_NAME}|{t.QUOTED}|//.*", spelling):
+        if part[0].startswith("//"):
+            continue
         own = t.unquoted(part[0].removeprefix("@"))
         if own == name:
             yield Mention(place._replace(span=Span(*part.span()).shifted(place.span.start)), outer, users)

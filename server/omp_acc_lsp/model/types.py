@@ -24,9 +24,9 @@ _PLAIN = re.compile(r"(?:!fir\.(?:ref|box|heap|ptr|array)<|[1-9][0-9]*+x|\?x)*+[
 
 
 def _in_decimal(number: re.Match[str]) -> str:
-    """`memref<0xf32>` has no number but its extent."""
+    """In `memref<0xf32>`, the number is `0`. In the body of an unknown dialect's type, it is only text."""
     is_shape = number.string.endswith(("memref<", "tensor<", "array<"), 0, number.start()) and "x" in number[0]
-    return number[0] if is_shape else str(integer_value(number[0]))
+    return number[0] if is_shape or _MAY_VARY.search(number.string) else str(integer_value(number[0]))
 
 
 # Applied in order, to a type without blanks.

@@ -83,10 +83,10 @@ def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
         for index in groups.get(name, ()):
             use = Use(op, index)
             type_ = use.stated_type
-            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
-                # If the stated type is not the value's, that is the fault, and another rule's.
-                if not scope.types.differ(type_, use.type):
-                    yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
+            wanted = _wanted_instead(type_, group, scope) if type_ != group.type else None
+            # If the stated type is not the value's, that is the fault, and another rule's.
+            if type_ and wanted and not scope.types.differ(type_, use.type):
+                yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     if op.definition.results:
         for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
             if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):

@@ -127,6 +127,8 @@ def _array(parts: list[Any]) -> Attribute:
 def _dictionary(parts: list[Any]) -> Attribute:
     seen = set()
     for entry in parts[1:-1]:
+        if not entry.key:
+            raise MalformedAttributeError("a key must not be empty", entry.span)
         if entry.key in seen:
             raise MalformedAttributeError(f"the key {quoted(entry.key)} is given twice", entry.span)
         seen.add(entry.key)

@@ -133,6 +133,8 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
         correction = (name.partition(".")[2], suggestion.partition(".")[2]) if suggestion else None
         raise MalformedAttributeError(message, _NOWHERE, correction=correction)
     tokens = _body_tokens(body)
+    if definition.cases:
+        tokens = [case if (case := t.unquoted(token)) in definition.cases else token for token in tokens]
     reading = Reading()
     try:
         Interpreter(table, definition, t.kinds_of(tokens), reading, 0).read()

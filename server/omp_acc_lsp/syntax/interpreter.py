@@ -179,9 +179,9 @@ class Interpreter(Cursor):
                 return self._host_attribute()
         return self._any_attribute(slot.name)
 
-    def _case(self, enum: Definition) -> bool:
+    def _case(self, enum: Definition, *, may_be_quoted: bool = False) -> bool:
         def one_case() -> bool:
-            return self.take_if(self.next in enum.cases, *enum.cases)
+            return self.take_if(self.next in enum.cases or (may_be_quoted and self.next == t.STRING), *enum.cases)
 
         if not one_case():
             return False
@@ -199,7 +199,7 @@ class Interpreter(Cursor):
             case (el.Literal(opener), *rest):
                 example = "".join(f"{e.text} " if isinstance(e, el.Literal) else "... " for e in rest)
                 return self.take_if(self.next == _KIND_BY_OPENER[opener], f"`{opener}{example[:-3]}{example[-2]}`")
-        return self._case(definition)
+        return self._case(definition, may_be_quoted=True)
 
     def _host_attribute(self) -> bool:
         if not t.is_word(self.next):

@@ -22,6 +22,7 @@ from omp_acc_lsp.syntax.whole_lines import WholeLines
 from omp_acc_lsp.text.spans import Span
 
 _UNMATCHED_BRACES = {"end": 1, "module": -1}
+_RESOURCES = re.compile(rf'\{{-#(?:[^"/#]++|{QUOTED}|//.*|(?!#-\}}).)*+#-\}}')
 _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 
@@ -161,10 +162,9 @@ class Parser:
     def _resources(self, base: int, start: int) -> Segment:
         """A `{-# ... #-}` section, which holds data and no IR."""
         text = self._text
-        end = text.find("#-}", start + len(lines.RESOURCES_START))
-        if end >= 0:
-            own_text = text[base : end + 3]
+        if section := _RESOURCES.match(text, start):
+            own_text = text[base : section.end()]
             problems = with_bad_characters([], own_text)
-            return Segment("other", own_text, problems=problems, lookahead=lookahead_at(text, end + 3))
+            return Segment("other", own_text, problems=problems, lookahead=lookahead_at(text, section.end()))
         problem = Problem(Span(start, start + 3).shifted(-base), "this section is never closed; expected `#-}`")
         return Segment("other", text[base:].rstrip(), problems=[problem])

@@ -18,7 +18,7 @@ _LONGEST_REST_OF_LINE = 1000
 
 
 def lookahead_at(text: str, end: int) -> str | None:
-    """All that the parser may look at past a segment: up to the end of the line where the next statement's head ends."""
+    """All that the parser may look at past a segment: up to the end of the line on which `HEAD` ends."""
     head = HEAD.match(text, end)
     assert head is not None  # the pattern matches the empty string
     token = head.end()

@@ -18,7 +18,7 @@ from omp_acc_lsp.ide.colours.words import word_roles
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.clauses import clause_ranges
 from omp_acc_lsp.model.ir import Op, Region, Value
-from omp_acc_lsp.syntax.tokens import skip_trivia, symbol_path
+from omp_acc_lsp.syntax.tokens import skip_trivia, symbol_path, without_trivia
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, RegionNode
 from omp_acc_lsp.text.spans import Span
 
@@ -187,11 +187,13 @@ class Painter:
     def _with_symbols(self, token: str, start: int, op: Op) -> None:
         declared = symbols.declared_name_place(op).span.start if symbols.declared_name(op) is not None else None
         path: tuple[str, ...] = ()
+        previous_end = 0
         for first, last, spelled in _pieces_of_token(token):
             role = spelled
             if start + first == declared:
                 role = symbol_role(op) + DECLARED
             elif spelled == Role.SYMBOL:
-                path = (path if token.endswith("::", 0, first) else ()) + symbol_path(token[first:last])
+                goes_on = without_trivia(token[previous_end:first]) == "::"
+                path, previous_end = (path if goes_on else ()) + symbol_path(token[first:last]), last
                 role = symbol_role(symbols.resolve(path, op, self._lookup))
             self._pieces += start + first, start + last, role

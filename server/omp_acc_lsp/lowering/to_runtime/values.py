@@ -6,7 +6,7 @@ import re
 
 from omp_acc_lsp.model.ir import Op, Value
 from omp_acc_lsp.model.types import struct_fields
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tokens import QUOTED, is_location
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 
 # They depend on nothing, so an outlined function repeats them.
@@ -43,7 +43,7 @@ def global_type(op: Op) -> str | None:
         return None
     if op.is_generic:
         return op.attributes["global_type"].text
-    tokens = [token for token in op.node.tokens if token is not REGION_TOKEN and not token.startswith("loc(")]
+    tokens = [token for token in op.node.tokens if token is not REGION_TOKEN and not is_location(token)]
     if tokens[-2] == ":":
         return tokens[-1]
     # A string gives its own type.
@@ -56,7 +56,7 @@ def type_of(value: Value) -> str | None:
     op = value.op
     if value.type or op is None or op.dialect != "llvm" or len(op.results) > 1:
         return value.type
-    tokens = [token for token in op.node.tokens if not token.startswith("loc(")]
+    tokens = [token for token in op.node.tokens if not is_location(token)]
     if op.name == "llvm.extractvalue":
         return _member(op.context.types.expanded(tokens[-1]), tokens[tokens.index("[") + 1 : tokens.index("]") : 2])
     if tokens[-2] == "->" or op.name == "llvm.intr.stacksave":
