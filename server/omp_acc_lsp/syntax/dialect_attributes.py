@@ -98,7 +98,7 @@ class AttributeReader:
 
     def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
         text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
-        text = t.without_trivia(text) if text[:1] in ("-", "@") and len(tokens) == 1 else text
+        text = t.without_trivia(text) if text.startswith(("-", "@")) and len(tokens) == 1 else text
         is_leaf = part.spelling != "full" and slot.depth <= part.is_item
         if text[:1] == "@":
             is_name = slot.name == "sym_name"

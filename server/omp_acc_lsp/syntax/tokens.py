@@ -41,7 +41,8 @@ QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
 # Of these, MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports the others, which look like a
 # blank or like nothing, and passing over them here keeps their op readable.
-TRIVIA = r"(?>(?:[\s\0\u200b-\u200f\u2060\ufeff]++|//.*+)*)"
+_BLANKS_OR_COMMENT = r"[\s\0\u200b-\u200f\u2060\ufeff]++|//.*+"
+TRIVIA = rf"(?>(?:{_BLANKS_OR_COMMENT})*)"
 SYMBOL_PATH = rf"{SYMBOL_NAME}(?:{TRIVIA}:{TRIVIA}:{TRIVIA}{SYMBOL_NAME})*"
 INTEGER = r"(?:0x[0-9A-Fa-f]++|[0-9]++)"
 NUMBER = r"-?(?:0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
@@ -99,7 +100,7 @@ _WORD = re.compile(NAME)
 _IS_WORD = _WORD.fullmatch
 _IS_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 _STARTS_LOCATION = re.compile(rf"loc{TRIVIA}\(").match
-_STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{TRIVIA}")
+_STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{_BLANKS_OR_COMMENT}")
 _IS_BUILTIN_TYPE = re.compile(
     r"[su]?i[0-9]+|index|none|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
     rf"|(?:memref|tensor|vector|complex|tuple)(?-s:{TRIVIA})<.*",
@@ -152,7 +153,7 @@ def is_alias(token: str) -> bool:
 
 
 def is_location(token: str) -> bool:
-    return _STARTS_LOCATION(token) is not None
+    return token.startswith("loc(") or (token.startswith("loc") and _STARTS_LOCATION(token) is not None)
 
 
 def is_type(kind: str) -> bool:
@@ -168,7 +169,7 @@ def skip_trivia(text: str, position: int) -> int:
 
 def without_trivia(text: str) -> str:
     """`text` with no blanks or comments outside its strings, so that `- 1` is `-1` and `@a :: @b` is `@a::@b`."""
-    return _STRING_OR_TRIVIA.sub(r"\1", text)
+    return _STRING_OR_TRIVIA.sub(r"\1" if '"' in text else "", text)
 
 
 def integer_value(token: str) -> int:
