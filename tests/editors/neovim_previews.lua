@@ -26,6 +26,7 @@ menus.picks = { "omp-materialize-privatizers", "omp-mark-declare-target" }
 vim.cmd("11")
 vim.cmd.OmpAccPreview()
 shown(first, "llvm.alloca")
+seen.opens_at = vim.fn.getbufoneline(vim.fn.winbufnr(side(first)), vim.fn.line(".", side(first)))
 vim.cmd.OmpAccPreviewThen()
 local whole = shown(both, "declare_target")
 seen.offers = vim.deepcopy(menus.offers)
@@ -66,6 +67,7 @@ vim.cmd.OmpAccPreviewLlvmIr()
 local translated = "after translation to LLVM IR (mlir-translate)"
 shown(translated, "define void @team(")
 seen.language = vim.bo[vim.api.nvim_win_get_buf(side(translated))].filetype
+seen.is_llvm_ir_a_diff = vim.wo[side(translated)].diff or side("before") ~= nil
 vim.cmd.OmpAccPreviewClose()
 user.closed()
 

@@ -30,6 +30,19 @@ local function lower_one_construct(file)
   append("llvm.func @added()")
   user.shown(title, "@added")
 
+  local function notice()
+    return vim.wo[user.side(title)].winbar:match("Out of date[^%%]*")
+  end
+  vim.cmd("let &undolevels = &undolevels | silent 11,15delete") -- the option ends the last block of undo
+  seen.cut = user.wait_for("notice", notice)
+  vim.cmd.OmpAccPreviewApply()
+  seen.obstacle, seen.refusal = seen.refusal, nil
+  vim.cmd("silent undo")
+  user.wait_for("refresh", function()
+    return not notice()
+  end)
+  seen.is_back = user.shown(title, "__kmpc_fork_call"):find("omp.parallel private", 1, true) == nil
+
   vim.cmd("5") -- the preview stays with its construct
   vim.cmd.OmpAccPreviewScope()
   seen.is_narrowed_to = user.shown("before", "llvm.func"):match("@%w+")

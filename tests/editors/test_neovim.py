@@ -111,13 +111,24 @@ def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tm
         "refusal": "The document has changed since this preview was made. Preview it again.",
         "has_run_on_edit": False,
         "language": "llvm",
+        "is_llvm_ir_a_diff": False,
+        "opens_at": "  omp.parallel {",
     }
 
 
 def test_one_construct_is_lowered_to_runtime_calls_and_fir_goes_through_tco(tmp_path):
     files = [shutil.copy(Path(__file__).with_name(name), tmp_path) for name in ("previews.mlir", "fir.mlir")]
     seen = run("neovim_runtime.lua", tmp_path, *files, options=with_real_tools())
-    assert seen == {"keeps_target": True, "is_narrowed_to": "@team", "hides_fir": True, "waits_for_tco": True}
+    gone = "The `omp.parallel` of this preview is gone."
+    assert seen == {
+        "keeps_target": True,
+        "cut": f"Out of date: {gone}",
+        "obstacle": f"This preview cannot be applied: {gone}",
+        "is_back": True,
+        "is_narrowed_to": "@team",
+        "hides_fir": True,
+        "waits_for_tco": True,
+    }
 
 
 def test_without_tco_another_pass_can_be_picked(tmp_path):

@@ -37,6 +37,8 @@ def project_with_programs(folder, trace):
     settings = {f"omp-acc-lsp.server.{key}": str(program) for key in ("path", "python")}
     (folder / ".vscode/settings.json").write_text(json.dumps(settings))
     shutil.copy(HERE / "fir.mlir", folder)
+    second = "llvm.func @second() {\n  omp.barrier\n  omp.taskwait\n  llvm.return\n}\n"
+    (folder / "constructs.mlir").write_text("llvm.func @first()\n" + "// far apart\n" * 200 + second, encoding="utf-8")
     return Path(shutil.copy(HERE / "session.mlir", folder))
 
 
@@ -67,6 +69,8 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     assert "declare_target" in seen.pop("preview")
     assert "but there is none on PATH. Install it" in seen.pop("noPython")
     assert seen.pop("notice").startswith(f"// Out of date: {PASS}")
+    assert seen.pop("obstacle").startswith(f"This preview cannot be applied: {PASS} needs a module without errors")
+    assert seen.pop("llvmIr").startswith("define void @second(")
     assert seen.pop("oldPython").startswith(f"omp-acc-lsp needs Python 3.11 or later, but {old_python} is Python 3.9. ")
     assert seen.pop("applied").startswith("func.func private @callee() attributes {omp.declare_target")
     assert seen.pop("noTool").startswith("This needs `mlir-translate`, which was not found.")
@@ -83,6 +87,8 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
         "use": "@counter",
         "releases": ["LLVM 22", "LLVM 21", "LLVM 20"],
         "groups": 2,
+        "nextConstruct": "omp.taskwait",
+        "diffs": 0,
         "refreshed": "// %broken =",
         "typing": "Cannot edit in read-only editor",
         "missingPython": "The program that omp-acc-lsp.server.python names was not found. Correct or clear that setting.",

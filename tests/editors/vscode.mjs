@@ -80,6 +80,8 @@ async function previews() {
   await page.keyboard.insertText("%broken = \n");
   seen.notice = await code.textOf(lineWith(after, /Out.of.date/));
   await page.locator(".tab [aria-label*='Out of date']").first().waitFor();
+  await code.command("OpenMP/OpenACC: Apply the Preview");
+  seen.obstacle = await code.textOf(code.notification("cannot be applied"));
   await code.goTo(1, 1);
   await page.keyboard.insertText("// ");
   seen.refreshed = await code.textOf(lineWith(after, /^\/\/.%broken/));
@@ -153,6 +155,36 @@ async function runtimeCalls() {
   await code.row("omp-to-runtime for this omp.parallel, after tco").click();
   seen.lowered = await code.textOf(page.locator(".tab", { hasText: "(tco, bundled)" }));
   await lineWith(after, "__kmpc_fork_call").first().waitFor();
+}
+
+async function oneConstructLlvmIrAndReload() {
+  const after = page.locator(".monaco-diff-editor .editor.modified");
+  const groups = page.locator(".editor-group-container");
+  await code.command("View: Close All Editors");
+  await code.ask("constructs.mlir", "constructs.mlir");
+  await lineWith(editor, "@first").waitFor();
+  await code.goTo(203, 3);
+  await code.command("OpenMP/OpenACC: Preview a Pass");
+  await code.row("omp-to-runtime for this omp.barrier").click();
+  await lineWith(after, /call.@__kmpc_barrier/).waitFor(); // only lines in view are in the page
+  await code.goTo(203, 3);
+  await page.keyboard.press("Control+Shift+k");
+  await page.locator(".tab [aria-label*='of this preview is gone']").first().waitFor();
+  await page.keyboard.press("Control+z");
+  await page.locator(".tab [aria-label*='Out of date']").first().waitFor({ state: "detached" });
+  await lineWith(after, /call.@__kmpc_barrier/).waitFor();
+  seen.nextConstruct = await code.textOf(lineWith(after, "omp.taskwait"));
+
+  await code.command("View: Close Editors in Other Groups");
+  await after.waitFor({ state: "detached" });
+  await code.command("OpenMP/OpenACC: Preview a Pass");
+  await code.row("Translate to LLVM IR").click();
+  seen.llvmIr = await code.textOf(lineWith(groups.nth(1), /define.void.@second/));
+  seen.diffs = await page.locator(".monaco-diff-editor").count();
+
+  await Promise.all([page.waitForEvent("load"), code.command("Developer: Reload Window")]);
+  await code.status(/LLVM \d/).waitFor();
+  await groups.nth(1).waitFor({ state: "detached" });
   configure({});
 }
 
@@ -181,6 +213,7 @@ try {
     previews,
     chainingAndApplying,
     runtimeCalls,
+    oneConstructLlvmIrAndReload,
     otherPrograms,
   ]) {
     await step();

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient/node";
+import { closeGroupsOfEndedPreviews } from "./groups";
 import { Previews } from "./previews";
 import { NAME } from "./protocol";
 import { Server } from "./server";
@@ -57,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     status,
     previews,
+    closeGroupsOfEndedPreviews(context.workspaceState),
     server.runs,
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),

@@ -1,4 +1,4 @@
-// Shows what passes would make of a document as a read-only diff beside it, and keeps that up to date.
+// Shows what passes would make of a document beside it, read-only, and keeps that up to date.
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
@@ -70,7 +70,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     const key = keyOf(request);
     const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
     const preview = this.open.get(key) ?? new Preview(source, request);
-    preview.request = request;
+    preview.restart(request);
     if (!(await this.refreshOnRequest(preview)) || preview.result === undefined) {
       return;
     }
@@ -78,18 +78,22 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     this.open.set(key, preview);
     this.redraw(preview);
 
-    const { title, backend, language } = preview.result;
+    const { language } = preview.result;
     const known = await vscode.languages.getLanguages();
     const languages = { before: "mlir", after: known.includes(language) ? language : "plaintext" };
-    for (const side of ["before", "after"] as const) {
+    for (const side of preview.isTranslation ? (["after"] as const) : (["before", "after"] as const)) {
       const document = await vscode.workspace.openTextDocument(preview.uris[side]);
       await vscode.languages.setTextDocumentLanguage(document, languages[side]);
     }
     const viewColumn = (preview.tabs[0] ?? replaced?.tabs[0])?.group.viewColumn ?? vscode.ViewColumn.Beside;
-    const options = { viewColumn, preserveFocus: true, preview: false };
-    const label = `${preview.fileName} after ${title} (${backend})`;
+    const options = { viewColumn, preserveFocus: true, preview: false, selection: preview.focus };
     const active = vscode.window.activeTextEditor;
-    await vscode.commands.executeCommand("vscode.diff", preview.uris.before, preview.uris.after, label, options);
+    if (preview.isTranslation) {
+      await vscode.window.showTextDocument(preview.uris.after, options);
+    } else {
+      const { before, after } = preview.uris;
+      await vscode.commands.executeCommand("vscode.diff", before, after, preview.title, options);
+    }
     await this.close(replaced);
     // In spite of `preserveFocus`, a group that was there before has become the one that commands act on.
     if (active?.document === source && viewColumn !== vscode.ViewColumn.Beside) {
@@ -124,8 +128,9 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
   }
 
   private async chain(preview: Preview): Promise<void> {
-    if (preview.result?.language === "llvm") {
-      void vscode.window.showInformationMessage("Nothing can follow the translation to LLVM IR.");
+    const obstacle = preview.isTranslation ? "Nothing can follow the translation to LLVM IR." : preview.loss;
+    if (obstacle !== undefined) {
+      void vscode.window.showInformationMessage(obstacle);
       return;
     }
     const { uri, line } = preview.request;
@@ -144,11 +149,15 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
   }
 
   private async apply(preview: Preview): Promise<void> {
+    if (preview.refusal !== undefined) {
+      void vscode.window.showWarningMessage(`This preview cannot be applied: ${preview.refusal}`);
+      return;
+    }
     const params = { command: APPLY_COMMAND, arguments: [{ uri: preview.request.uri, id: preview.result?.id }] };
     const answer = (await this.connected().sendRequest(ExecuteCommandRequest.type, params)) as Partial<Refusal>;
     if (answer.refusal === undefined) {
       await this.close(preview);
-    } else {
+    } else if (!answer.cancelled) {
       void vscode.window.showWarningMessage(answer.refusal);
     }
   }

@@ -20,6 +20,13 @@ export interface Refusal {
   refusal: string;
   /** Bundled passes that would work. */
   instead?: string[];
+  /** The user has answered no, and so needs no message. */
+  cancelled?: boolean;
+}
+
+export interface Construct {
+  name: string;
+  line: number;
 }
 
 export interface PreviewResult {
@@ -32,6 +39,8 @@ export interface PreviewResult {
   before?: string;
   after?: string;
   notes: { text: string }[];
+  focus?: number;
+  construct?: Construct;
 }
 
 export interface ListingRequest {

@@ -11,7 +11,8 @@ local marks = vim.api.nvim_create_namespace(name .. ".preview")
 ---@class OmpAccPreview
 ---@field source integer
 ---@field request table the argument of the server's command
----@field mark? integer follows `request.line` through edits
+---@field mark? integer follows `request.line` through edits, or the name of the one construct that is previewed
+---@field refusal? string why the last request got no result
 ---@field result? table the one that is shown
 ---@field view? OmpAccView
 ---@field turn integer counts what made it out of date, so that only the latest answer is shown
@@ -42,6 +43,25 @@ local function line_of(preview)
   return position and position[1] or preview.request.line
 end
 
+--- The mark on a construct's name becomes invalid when that is deleted, and valid again when that is undone.
+local function set_mark(preview, construct)
+  local line, column, options = preview.request.line, 0, { strict = false }
+  if construct then
+    local text = vim.api.nvim_buf_get_lines(preview.source, construct.line, construct.line + 1, false)[1] or ""
+    line, column = construct.line, (text:find(construct.name, 1, true) or 1) - 1
+    options.end_col, options.invalidate = column + #construct.name, true
+  end
+  vim.api.nvim_buf_clear_namespace(preview.source, marks, 0, -1)
+  preview.mark = line and vim.api.nvim_buf_set_extmark(preview.source, marks, line, column, options)
+end
+
+--- Says so if the one construct that is previewed has been deleted.
+local function loss_of(preview)
+  local construct = preview.result.construct
+  local mark = construct and vim.api.nvim_buf_get_extmark_by_id(preview.source, marks, preview.mark, { details = true })
+  return mark and mark[3].invalid and ("The `%s` of this preview is gone."):format(construct.name) or nil
+end
+
 local function cancel(preview)
   if preview then
     preview.turn = preview.turn + 1
@@ -61,7 +81,7 @@ local function run(preview, done)
       return
     end
     -- Where the other side of the diff is not the buffer itself.
-    if result and (uses_tools(preview) or preview.request.scope == "function") then
+    if result and result.language == "mlir" and (uses_tools(preview) or preview.request.scope == "function") then
       result.before = result.before or table.concat(lines, "\n")
     elseif result then
       result.before = nil
@@ -71,15 +91,20 @@ local function run(preview, done)
 end
 
 local function refresh(preview)
-  run(preview, function(result, reason)
-    preview.result = result or preview.result
+  local function show(result, reason)
+    preview.result, preview.refusal = result or preview.result, reason
     views.fill(preview.view, preview.result, reason)
-  end)
+  end
+  if loss_of(preview) then
+    return show(nil, loss_of(preview))
+  end
+  run(preview, show)
 end
 
 --- A tool does not run at each edit.
 local function outdate(preview)
   cancel(preview)
+  preview.refusal = nil
   local turn = preview.turn
   vim.defer_fn(function()
     if preview.turn == turn and uses_tools(preview) then
@@ -137,8 +162,7 @@ function M.show(request)
       return
     end
     close(source)
-    vim.api.nvim_buf_clear_namespace(source, marks, 0, -1)
-    preview.mark = request.line and vim.api.nvim_buf_set_extmark(source, marks, request.line, 0, { strict = false })
+    set_mark(preview, result.construct)
     preview.result, open[source] = result, preview
     preview.view = views.open(window, result, M.keys(source), function()
       cancel(preview)
@@ -161,6 +185,9 @@ function M.choose(steps)
 end
 
 local function show_changed(preview, changes)
+  if loss_of(preview) then
+    return warn(loss_of(preview))
+  end
   M.show(vim.tbl_extend("force", preview.request, { line = line_of(preview) }, changes))
 end
 
@@ -192,6 +219,9 @@ end)
 M.refresh = on_preview(refresh)
 
 M.apply = on_preview(function(preview)
+  if preview.refusal then
+    return warn("This preview cannot be applied: " .. preview.refusal)
+  end
   local request = { uri = preview.request.uri, id = preview.result.id }
   passes.execute(preview.source, "applyPreview", request, function(result, reason)
     if not result then

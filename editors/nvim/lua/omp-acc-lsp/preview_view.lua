@@ -1,4 +1,5 @@
 -- The windows of a preview: a read-only diff against the source, or beside it against a side of its own.
+-- LLVM IR is no diff.
 local name = require("omp-acc-lsp").name
 
 local M = {}
@@ -9,7 +10,7 @@ local notes = vim.api.nvim_create_namespace(name .. ".notes")
 ---@field source integer
 ---@field source_window integer
 ---@field after integer a buffer
----@field before? integer a buffer, for a function alone or a tool's own print
+---@field before? integer a buffer, for a function alone or for what a tool was given
 ---@field shown? table the result in them
 
 --- Returns what undoes it.
@@ -91,6 +92,16 @@ local function scratch(source, title, language, keys)
   return buffer
 end
 
+--- A side of the preview's own follows it. The source's window and cursor stay where they are.
+local function reveal(window, line, other)
+  vim.api.nvim_win_call(window, function()
+    vim.fn.winrestview({ lnum = line, topline = math.max(line - 5, 1) })
+    if other then
+      vim.cmd("normal! zz")
+    end
+  end)
+end
+
 ---@return OmpAccView
 function M.open(source_window, result, keys, on_close)
   local source = vim.api.nvim_win_get_buf(source_window)
@@ -100,8 +111,14 @@ function M.open(source_window, result, keys, on_close)
   local window = vim.api.nvim_open_win(view.after, false, { split = "right", win = source_window })
   local other = view.before and vim.api.nvim_open_win(view.before, false, { split = "above", win = window })
   M.fill(view, result)
-  local end_diff = start_diff(other or source_window)
-  start_diff(window)
+  local end_diff = function() end
+  if result.language == "mlir" then
+    end_diff = start_diff(other or source_window)
+    start_diff(window)
+  end
+  if result.focus then
+    reveal(window, result.focus + 1, other)
+  end
 
   local is_closed = false
   local function on_wipeout(event)
