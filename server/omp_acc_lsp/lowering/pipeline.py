@@ -8,7 +8,6 @@ from typing import NamedTuple
 from omp_acc_lsp.lowering.registry import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.separation import apply_separated
@@ -54,10 +53,12 @@ def passes_named(names: Sequence[str]) -> list[Pass]:
     return [all_passes()[name] for name in names]
 
 
-def _rewritten(pass_: Pass, snapshot: Snapshot, chunks: Sequence[Chunk]) -> Rewriter:
-    rewriter = Rewriter(snapshot)
+def _rewritten(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:
+    tell = analysis.on_progress
+    rewriter = Rewriter(analysis.snapshot, lambda: tell(1) if tell else None)
     for chunk in chunks:
         for module in chunk.modules:
+            rewriter.checkpoint()
             pass_.run(module, rewriter)
     return rewriter
 
@@ -67,7 +68,7 @@ def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chun
     if errors := _errors_in(analysis, chunks):
         raise RefusedError(unfit, analysis, errors)
     try:
-        return _rewritten(pass_, snapshot, chunks)
+        return _rewritten(pass_, analysis, chunks)
     except UnsupportedError as error:
         obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
         raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
@@ -90,7 +91,10 @@ def _errors_in(analysis: Analysis, chunks: Sequence[Chunk]) -> list[Diagnostic]:
 
 
 def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> Lowered:
-    """The text after the passes. With an offset `at`, only the chunk there counts. `analysis` is edited."""
+    """The text after the passes. With an offset `at`, only the chunk there counts.
+
+    `analysis` is edited. Its `on_progress` is called during the passes too, and stops them by raising.
+    """
     original = analysis.buffer.text
     notes: list[Note] = []
     number = None if at is None else analysis.snapshot.chunks.index(analysis.snapshot.chunk_at(at))

@@ -53,6 +53,7 @@ def materialize_privatizers(module: Module, rewrite: Rewriter) -> None:
 
 def _plans(unit: Unit, module: Module, rewrite: Rewriter) -> Iterator[Plan]:
     for op in filter(has_private_clause, unit.verified_ops):
+        rewrite.checkpoint()
         try:
             yield plan_for(op, module)
         except ObstacleError as obstacle:
@@ -64,6 +65,7 @@ def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: Names
     replacements: dict[Value, str] = {}
     expansions = []
     for plan in plans:
+        rewrite.checkpoint()
         expansions.append(Expansion(plan, module, names, replacements))
         for holder in argument_holders(plan.op):
             replacements.update(zip(arguments_of(holder, GROUP), expansions[-1].values, strict=True))

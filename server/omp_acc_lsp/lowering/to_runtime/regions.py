@@ -21,6 +21,7 @@ _RETURNS = ("llvm.return", "func.return")
 
 
 def lower(op: Op, code: Code) -> None:
+    code.output.rewrite.checkpoint()
     keep_clause_comments(code, op)
     if write := constructs()[op.name].lower:
         write(op, code)
