@@ -23,7 +23,8 @@ async function hover(line, word, text) {
   });
 }
 
-async function takeAction(goThere, title, result) {
+/** VS Code drops an action that is chosen just as it asks for the list again. */
+async function takeAction(goThere, title, result, retries = 2) {
   const action = page.locator(".action-widget .monaco-list-row", { hasText: title });
   await code.until(action, async () => {
     await goThere();
@@ -33,6 +34,11 @@ async function takeAction(goThere, title, result) {
     await page.keyboard.press("ArrowDown");
   }
   await page.keyboard.press("Enter");
+  try {
+    await result.first().waitFor({ timeout: 30_000 });
+  } catch {
+    if (retries > 0) return takeAction(goThere, title, result, retries - 1);
+  }
   return code.textOf(result);
 }
 
