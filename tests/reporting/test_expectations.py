@@ -68,7 +68,7 @@ def test_stacked_expectations_mean_the_same_line(text):
     assert (seen(text), passes(text)) == (["hint redefined-symbol"], True)
 
 
-def test_an_error_without_a_location_is_the_first_of_its_chunk():
+def test_an_error_without_a_location_is_that_of_an_op_whose_location_is_unknown():
     text = "func.func @f() {\n// expected-error @unknown {{}}\nomp.section {\nomp.terminator\n} loc(unknown)\nreturn\n}"
     assert ([found.split()[0] for found in seen(RUN + text)], passes(text)) == (["hint"], True)
 

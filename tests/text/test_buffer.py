@@ -3,10 +3,12 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from omp_acc_lsp.lit.script import Script
 from omp_acc_lsp.syntax.chunks import Code
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits, trimmed
 
+SEPARATORS = Script().separators
 TEXTS = st.lists(st.sampled_from(["a", "b", "\n", "\r", " ", "\ufeff", "// -----", "\n// -----\n"]), max_size=12).map(
     "".join
 )
@@ -34,12 +36,12 @@ def test_an_edited_buffer_is_as_a_new_one(monkeypatch, text, data):
 
 @given(TEXTS, st.data())
 def test_edited_code_is_as_new_code(text, data):
-    code = Code(text)
+    code = Code(text, SEPARATORS)
     for _ in range(4):
         edit = data.draw(edits(text))
         unchanged, text = Unchanged(len(text), len(text)).after(edit, len(text)), apply_edits(text, [edit])
-        code = Code(text, code, unchanged)
-        assert (code.text, code.chunk_spans) == (Code(text).text, Code(text).chunk_spans)
+        code = Code(text, SEPARATORS, code, unchanged)
+        assert (code.text, code.chunk_spans) == (Code(text, SEPARATORS).text, Code(text, SEPARATORS).chunk_spans)
 
 
 @given(TEXTS, st.data())

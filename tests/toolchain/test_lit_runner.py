@@ -2,12 +2,12 @@
 
 import pytest
 
+from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Toolchain
+from omp_acc_lsp.toolchain.lit_plan import substituted
 from omp_acc_lsp.toolchain.lit_runner import run_test
 from omp_acc_lsp.toolchain.process import Limits
-from omp_acc_lsp.toolchain.run_lines import pipelines_of, run_lines
 from support.fake_tools import fake_tool, notes_of, real_folder
 
 MODULE = """\
@@ -29,24 +29,8 @@ async def outcome(*scripts, line=None, folder=None, **options):
     return await run_test(Toolchain(folder or real_folder()), Buffer(text), "a b.mlir", line, **options)
 
 
-def test_continued_lines_are_one():
-    text = '// RUN: a \\\r\n// between\r\n  // RUN:  | b\r\n//RUN:c\r\n"x"() {a = "RUN: d"}\r\n// NORUN: e\r\n// RUN:'
-    found = [(text[slice(*span)], lines, script) for span, lines, script in run_lines(Buffer(text))]
-    assert found == [("RUN:", range(3), "a  | b"), ("RUN:", range(3, 4), "c")]
-
-
-def test_quoting_and_substitutions():
-    [[command]] = pipelines_of(r"""a -p='x(y{z=1 w})' "b \"|\" \c" d\ e '' 100%% %s %t.1 %sum a2>f""", "s")
-    assert command.words == ["a", "-p=x(y{z=1 w})", r'b "|" \c', "d e", "", "100%", "s", "s.tmp.1", "%sum", "a2"]
-
-
-def test_a_script_that_is_cut_anywhere_is_read_or_refused():
-    script = r"""not a -p="x \" y" 'z' %s 2>&1 >> %t | b < %t && c \ d"""
-    for end in range(len(script)):
-        try:
-            assert pipelines_of(script[:end], "s")
-        except ToolError:
-            continue
+def test_substitutions():
+    assert substituted("100%% %s %t.1 %sum", "s") == "100% s s.tmp.1 %sum"
 
 
 @pytest.mark.parametrize(
@@ -65,12 +49,12 @@ def test_a_script_that_is_cut_anywhere_is_read_or_refused():
     ],
 )
 async def test_what_passes(script):
-    verdict, summary, _ = await outcome(script)
+    verdict, summary, *_ = await outcome(script)
     assert verdict == "passed", summary
 
 
 async def test_a_failure_shows_filechecks_verdict_and_the_output():
-    verdict, summary, output = await outcome("mlir-opt %s \\", "| FileCheck %s --check-prefix=ABSENT", line=1)
+    verdict, summary, output, _ = await outcome("mlir-opt %s \\", "| FileCheck %s --check-prefix=ABSENT", line=1)
     assert (verdict, summary) == (
         "failed",
         "Failed: FileCheck failed at line 5: ABSENT: expected string not found in input",
@@ -133,7 +117,7 @@ async def test_a_line_runs_after_those_whose_files_it_reads_and_no_others():
 )
 async def test_what_is_refused_is_named_and_nothing_runs(tmp_path, script, named):
     tools = [fake_tool(tmp_path, name, "Path(NOTES).touch()") for name in TOOL_NAMES]
-    verdict, summary, _ = await outcome("tco %s", script.replace("OUT", str(tmp_path / "out")), folder=tmp_path)
+    verdict, summary, *_ = await outcome("tco %s", script.replace("OUT", str(tmp_path / "out")), folder=tmp_path)
     assert (verdict, named in summary) == ("refused", True), summary
     assert not any(notes_of(path).exists() for path in tools)
     assert not (tmp_path / "out").exists()
@@ -147,10 +131,39 @@ async def test_a_crash_fails_a_test_unless_it_is_expected(tmp_path):
 
 async def test_the_time_limit(tmp_path):
     fake_tool(tmp_path, "tco", "time.sleep(300)")
-    verdict, summary, _ = await outcome("tco %s", folder=tmp_path, limits=Limits(seconds=0.2))
+    verdict, summary, *_ = await outcome("tco %s", folder=tmp_path, limits=Limits(seconds=0.2))
     assert (verdict, summary.endswith("was stopped after 0.2 s")) == ("failed", True)
 
 
 async def test_long_output_is_cut(tmp_path):
     fake_tool(tmp_path, "tco", "sys.stdout.write('x' * (2**20 + 7))")
     assert (await outcome("tco %s", folder=tmp_path)).output.endswith("x\n// 7 more bytes are not shown\n")
+
+
+async def test_a_failure_is_placed_where_the_tool_blames_or_else_on_its_run_line():
+    assert (await outcome("mlir-opt %s | FileCheck %s --check-prefix=ABSENT")).line == 3
+    assert (await outcome("mlir-opt %s", "not mlir-opt %s")).line == 1
+    assert (await outcome("mlir-opt %s")).line is None
+
+
+@pytest.mark.parametrize(("flag", "operator"), [("", ""), ("--leading-lines", ""), ("", "<")])
+async def test_an_error_in_a_part_is_placed_in_the_test(flag, operator):
+    text = f"// RUN: split-file {flag} %s %t\n// RUN: mlir-opt {operator} %t/a.mlir\n//--- a.mlir\n\nomp.flish\n"
+    _, summary, _, line = await run_test(Toolchain(real_folder()), Buffer(text), "a.mlir", 1)
+    assert (line, summary.startswith("Failed: mlir-opt failed at line 5: ")) == (4, True)
+
+
+@pytest.mark.parametrize("name", ["../out", "a/../../out", "/out"])
+async def test_a_part_stays_in_the_scratch_folder(name):
+    text = f"// RUN: split-file %s %t\n//--- {name}\n"
+    assert "is not a file in the scratch folder" in (await run_test(Toolchain(), Buffer(text), "a.mlir")).summary
+
+
+@pytest.mark.parametrize(("choice", "own"), [("21", None), ("22", "LLVM 22"), ("main", "an LLVM after")])
+async def test_a_failure_names_a_tool_of_another_release(tmp_path, choice, own):
+    fake_tool(tmp_path, "tco", "print('LLVM version 21.1.0')\nsys.exit(sys.argv[1:] != ['--version'])")
+    release = Analysis("", choice).release
+    toolchain, buffer = Toolchain.for_release(tmp_path, release), Buffer("// RUN: tco %s\n")
+    summary = (await run_test(toolchain, buffer, "a.mlir", release=release)).summary
+    note = f" (tco is of LLVM 21, but this file is checked against {own}"
+    assert note in summary if own else summary == "Failed: tco failed: LLVM version 21.1.0"

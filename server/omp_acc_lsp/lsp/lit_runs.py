@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
+from omp_acc_lsp.lit.directives import RUN, read_directives
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.shown_files import ShownFiles
@@ -18,7 +19,6 @@ from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES
 from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
 from omp_acc_lsp.toolchain.process import encoded
-from omp_acc_lsp.toolchain.run_lines import run_lines
 
 COMMAND = f"{NAME}.runTest"
 
@@ -32,7 +32,7 @@ def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
         command = lsp.Command(title=title, command=COMMAND, arguments=[{"uri": document.uri, **request}])
         return lsp.CodeLens(range=document.range(span), command=command)
 
-    found = run_lines(document.buffer)
+    found = read_directives(document.buffer.text).run_lines if document.buffer.has(RUN) else ()
     if found and any(map(toolchain_for(session, document).find, TOOL_NAMES)):
         yield from (lens(run_line.span, "Run", line=run_line.lines.start) for run_line in found)
         if len(found) > 1:
@@ -44,10 +44,10 @@ class LitRuns:
         self._session = session
         self._files = ShownFiles(session)
 
-    async def run(self, arguments: tuple[Any, ...]) -> dict[str, str]:
+    async def run(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
         document, line = self._request(arguments)
-        name = name_of(document.uri)
-        outcome = await run_test(toolchain_for(self._session, document), document.buffer, name, line)
+        toolchain, release = toolchain_for(self._session, document), document.analysis.release
+        outcome = await run_test(toolchain, document.buffer, name_of(document.uri), line, release=release)
         if not self._session.asks_for("testResults"):
             await self._show(outcome)
         return outcome._asdict()
@@ -78,5 +78,5 @@ def register(session: Session) -> None:
     runs = LitRuns(session)
 
     @session.command(COMMAND)
-    async def run(*arguments: Any) -> dict[str, str]:
+    async def run(*arguments: Any) -> dict[str, Any]:
         return await runs.run(arguments)

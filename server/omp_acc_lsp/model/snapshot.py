@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from omp_acc_lsp.lit.script import Script, read_script, script_after_edit
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op, Place
 from omp_acc_lsp.model.module import Assembler, Chunk, Module
@@ -44,7 +45,12 @@ class Snapshot:
         self.text = text
         self.release = release
         earlier = earlier if earlier and earlier.release == release and earlier.is_read else None
-        self._code: Code | None = Code(text, earlier._code if earlier else None, unchanged)
+        self.script: Script = (
+            script_after_edit(earlier.script, earlier.text, text, unchanged)
+            if earlier and unchanged
+            else read_script(text)
+        )
+        self._code: Code | None = Code(text, self.script.separators, earlier._code if earlier else None, unchanged)
         self.chunks = _chunks(self._code, shapes_of(release), earlier, on_progress or (lambda _: None))
 
     @classmethod

@@ -1,15 +1,25 @@
-"""Cuts a text into chunks: the parts between `// -----` lines, which LLVM's tools read as files of their own."""
+"""Cuts a text into chunks, which LLVM's tools read as files of their own."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.text.spans import Span, Unchanged
 
-# The second form heads each dump of `--mlir-print-ir-after-all`.
-_SEPARATOR = re.compile(r"// -----(?:[^\S\n]*|// IR Dump .*)$", re.MULTILINE)
+
+class Separator(NamedTuple):
+    """What stands between two chunks. If a group of the pattern matches, the chunk after it is not MLIR."""
+
+    pattern: re.Pattern[str]  # it stays within a line
+    starts_line: bool = False  # it counts only with nothing but blanks before it
+
+
+class _Gap(NamedTuple):
+    start: int
+    end: int
+    skips_chunk: bool
 
 
 class Source(NamedTuple):
@@ -35,7 +45,16 @@ class Difference(NamedTuple):
 class Code:
     """A text as the parser reads it: only LF ends a line, there is no byte order mark, and nothing has moved."""
 
-    def __init__(self, text: str, earlier: Code | None = None, unchanged: Unchanged | None = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        separators: Sequence[Separator],
+        earlier: Code | None = None,
+        unchanged: Unchanged | None = None,
+    ) -> None:
+        self._separators: Sequence[Separator] = separators
+        # Other separators may cut the text anywhere, so then all of it counts as changed.
+        unchanged = unchanged if earlier and earlier._separators == separators else None
         old, (head, tail) = (earlier.text, unchanged or Unchanged()) if earlier else ("", Unchanged())
         # A CR depends on the character after it, and a byte order mark on being the first.
         head = max(head - 1, 0)
@@ -53,27 +72,35 @@ class Code:
 
         start, end = text.rfind("\n", 0, head) + 1, text.find("\n", len(text) - tail) % (len(text) + 1)
         self.edited_lines = Difference(start, end - self.difference.growth, end)
-        before = earlier._separators if earlier else []
-        self._separators: list[Span] = [
-            *(span for span in before if span.start < start),
-            *_separators_in(text, start, end),
-            *(span.shifted(self.difference.growth) for span in before if span.start > self.edited_lines.old_end),
+        before, growth = earlier._gaps if earlier else [], self.difference.growth
+        self._gaps: list[_Gap] = [
+            *(gap for gap in before if gap.start < start),
+            *_gaps_in(text, Span(start, end), separators),
+            *(
+                _Gap(gap.start + growth, gap.end + growth, gap.skips_chunk)
+                for gap in before
+                if gap.start > self.edited_lines.old_end
+            ),
         ]
 
     @property
     def chunk_spans(self) -> list[Span]:
-        bounds = [0, *(bound for span in self._separators for bound in span), len(self.text)]
-        return list(map(Span, bounds[::2], bounds[1::2]))
+        """That of a chunk which is not MLIR is empty."""
+        ends = [*(gap.start for gap in self._gaps), len(self.text)]
+        gaps = [_Gap(0, 0, False), *self._gaps]
+        return [Span(gap.end, gap.end if gap.skips_chunk else end) for gap, end in zip(gaps, ends, strict=True)]
 
 
-def _separators_in(text: str, start: int, end: int) -> Iterator[Span]:
-    while (start := text.find("// -----", start, end)) >= 0:
-        separator = _SEPARATOR.match(text, start)
-        if separator and not text[text.rfind("\n", 0, start) + 1 : start].strip():
-            yield Span(*separator.span())
-        start = text.find("\n", start) % (len(text) + 1)
+def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterator[_Gap]:
+    found = ((match, starts_line) for pattern, starts_line in separators for match in pattern.finditer(text, *lines))
+    position = lines.start
+    for match, starts_line in sorted(found, key=lambda one: one[0].start()):
+        start = match.start()
+        if start >= position and not (starts_line and text[text.rfind("\n", 0, start) + 1 : start].strip()):
+            yield _Gap(start, position := match.end(), match.lastindex is not None)
 
 
 def chunks_of(text: str) -> Iterator[Source]:
-    code = Code(text)
+    """Splits as if there were no `RUN` lines. `lit.script.chunks_of` heeds them."""
+    code = Code(text, [Separator(re.compile(r"// -----(?:[^\S\n]*|// IR Dump .*)$", re.MULTILINE), starts_line=True)])
     return (Source(start, code.text[start:end]) for start, end in code.chunk_spans)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -75,6 +76,13 @@ class Buffer:
         if needle not in self._absent and needle not in self.text:
             self._absent.add(needle)
         return needle not in self._absent
+
+    def lines_with(self, needle: str) -> Iterator[int]:
+        position = 0
+        while (position := self.text.find(needle, position)) >= 0:
+            line = self.line_of(position)
+            yield line
+            position = self.line_span(line).end
 
     @property
     def line_count(self) -> int:

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.lit.expectations import expected_errors
+from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
-from omp_acc_lsp.rules.reporting import lit
 from omp_acc_lsp.rules.reporting.expectations import blamed_line
 from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at
-from omp_acc_lsp.syntax.chunks import chunks_of
+from omp_acc_lsp.rules.reporting.lit_tests import Policies
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import Tool
@@ -114,7 +115,8 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
         return []
     buffer = analysis.buffer
     ours = [diagnostic for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR]
-    expectations = list(lit.expected_errors(buffer))
+    policies = Policies(analysis.snapshot)
+    expectations = [one for one in expected_errors(buffer) if policies.at(one.span.start).counts_expectations]
     settled = {line for error in ours for line in _lines_of(error, analysis)}
     settled |= {target for _, target in expectations if target is not None}
     known = [error.span for error in ours] + [span for span, _ in expectations]
@@ -124,7 +126,9 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
         has_error = not all(report.is_placed for report in reports) and any(map(chunk.touches, known))
         for diagnostic, is_placed in reports:
             span = diagnostic.span.shifted(chunk.start)
-            if not is_placed:
+            if diagnostic.severity is Severity.ERROR and policies.at(span.start).excuse:
+                is_known = True
+            elif not is_placed:
                 is_known = has_error
             elif diagnostic.severity is Severity.ERROR:
                 is_known = buffer.line_of(span.start) in settled

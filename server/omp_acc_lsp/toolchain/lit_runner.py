@@ -5,32 +5,46 @@ from __future__ import annotations
 import asyncio
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from omp_acc_grammar.table import RELEASES
+from omp_acc_lsp.lit import split_file
+from omp_acc_lsp.lit.directives import read_directives
+from omp_acc_lsp.model.releases import Release
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import counted, quoted
+from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain
-from omp_acc_lsp.toolchain.messages import failure
+from omp_acc_lsp.toolchain.finding import Tool, Toolchain
+from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
+from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder
-from omp_acc_lsp.toolchain.run_lines import RunLine, pipelines_of, run_lines
-from omp_acc_lsp.toolchain.vetting import NOWHERE, Step, vetted
+from omp_acc_lsp.toolchain.vetting import NOWHERE, Copy, Step, TestFile
 
 # Of each stream. An editor is slow with more.
 _MOST_BYTES_SHOWN = 2**20
 # Where a stream goes unless it is redirected. No file has such a name.
 _PIPE, _ERRORS = "|", "&"
-
-_Script = list[list[Step]]  # pipelines
+_MAJOR_VERSION = re.compile(r"version ([0-9]+)")
 
 
 class Outcome(NamedTuple):
     verdict: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
     summary: str  # one line
     output: str  # each command with its messages and its output
+    line: int | None = None  # of a failure, from 0: the one that the tool blames, or else the `RUN` line
+
+
+class _FailureError(Exception):
+    """A command did not end as the test expects. This is all that `XFAIL` excuses."""
+
+    def __init__(self, reason: str, tools: Sequence[Tool], line: int | None = None) -> None:
+        super().__init__(reason)
+        self.tools = tools  # those of its pipeline
+        self.line = line
 
 
 class _Ran(NamedTuple):
@@ -44,100 +58,121 @@ class _Ran(NamedTuple):
 
 
 async def run_test(
-    toolchain: Toolchain, buffer: Buffer, name: str, line: int | None = None, *, limits: Limits = LIMITS
+    toolchain: Toolchain,
+    buffer: Buffer,
+    name: str,
+    line: int | None = None,
+    *,
+    release: Release | None = None,
+    limits: Limits = LIMITS,
 ) -> Outcome:
     """Runs the `RUN` line on `line`, after those whose files it reads; or without `line`, all of them.
 
-    `name` is the document's. As in lit, the first pipeline in which a command fails ends the test.
+    `name` and `release` are the document's. As in lit, the first pipeline in which a command fails ends the test.
     """
     source = re.sub(r"[^\w.+-]|^\W", "_", name[-100:], flags=re.ASCII) or "test.mlir"
+    directives = read_directives(buffer.text)
     try:
-        scripts = await _plan(run_lines(buffer), line, source, toolchain)
+        planned = await plan(directives.run_lines, line, TestFile(source, buffer), toolchain)
     except ToolError as error:
         return Outcome("refused", f"Refused: {error}", "")
+    copies = {source: Copy(buffer.text.removeprefix("\ufeff"), 0)}
     log: list[str] = []
+    blamed = planned[0].line
     try:
         with scratch_folder() as folder:
-            (folder / source).write_bytes(encoded(buffer.text.removeprefix("\ufeff")))
+            _write(copies, folder)
             async with asyncio.timeout(limits.seconds):
-                for pipeline in (pipeline for script in scripts for pipeline in script):
-                    await _run_pipeline(pipeline, folder, source, limits, log)
+                for run_line in planned:
+                    blamed = run_line.line
+                    for pipeline in run_line.pipelines:
+                        await _run_pipeline(pipeline, folder, copies, limits, log)
     except TimeoutError:
         reason = f"the test was stopped after {limits.seconds:.3g} s"
     except OSError as error:
         reason = f"{quoted(Path(error.filename or source).name)}: {error.strerror}"
     except ToolError as error:
         reason = str(error)
+    except _FailureError as error:
+        if directives.always_fails:
+            return Outcome("passed", f"Passed: it fails, as `XFAIL` expects: {error}", "\n".join(log))
+        reason = f"{error}{await _release_note(error.tools, toolchain, release) if release else ''}"
+        blamed = blamed if error.line is None else error.line
     else:
-        return Outcome("passed", f"Passed: {_success(scripts)}", "\n".join(log))
-    return Outcome("failed", f"Failed: {reason}", "\n".join(log))
+        # One line of several may well pass in a test that fails.
+        if not directives.always_fails or len(planned) < len(directives.run_lines):
+            return Outcome("passed", f"Passed: {_success(planned)}", "\n".join(log))
+        reason = "the test passes, but `XFAIL` expects it to fail"
+    return Outcome("failed", f"Failed: {reason}", "\n".join(log), blamed)
 
 
-def _steps(script: _Script) -> Iterator[Step]:
-    return (step for pipeline in script for step in pipeline)
+def _write(copies: Mapping[str, Copy], folder: Path) -> None:
+    for file, copy in copies.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(encoded(copy.text))
 
 
-def _success(scripts: Sequence[_Script]) -> str:
-    steps = [step for script in scripts for step in _steps(script)]
-    if len(scripts) > 1:
-        return counted(len(scripts), "RUN line")
+def _success(planned: Sequence[PlannedLine]) -> str:
+    steps = list(steps_of(planned))
+    if len(planned) > 1:
+        return counted(len(planned), "RUN line")
     if any(step.tool.name == "FileCheck" and step.expects == "success" for step in steps):
         return "FileCheck's checks hold"
     return f"{steps[-1].tool} ended as expected"
 
 
-async def _plan(found: list[RunLine], line: int | None, source: str, toolchain: Toolchain) -> list[_Script]:
-    """All is vetted before anything runs."""
-
-    async def script_of(run_line: RunLine) -> _Script:
-        pipelines = pipelines_of(run_line.script, source)
-        return [[await vetted(command, toolchain) for command in pipeline] for pipeline in pipelines]
-
-    asked = [run_line for run_line in found if line is None or line in run_line.lines]
-    if not asked:
-        raise ToolError("there is no `RUN` line" + ("" if line is None else f" on line {line + 1}"))
-    scripts = [await script_of(run_line) for run_line in asked]
-    for earlier in reversed(found[: found.index(asked[0])]):
-        if needed := _unwritten(scripts, source):
-            with suppress(ToolError):  # if it is the one that writes them, they stay unwritten
-                script = await script_of(earlier)
-                if any(step.writes & needed for step in _steps(script)):
-                    scripts.insert(0, script)
-    if needed := _unwritten(scripts, source):
-        raise ToolError(f"no command that can be run here writes {quoted(min(needed))}")
-    return scripts
+async def _release_note(tools: Sequence[Tool], toolchain: Toolchain, release: Release) -> str:
+    """Names a tool of another release than the file, which is a common reason for a failure."""
+    for tool in tools:
+        if tool.name not in ("FileCheck", split_file.PROGRAM):
+            with suppress(ToolError):
+                major = _MAJOR_VERSION.search(await version_of(tool))
+                # A release that has no number is known only to be none of those with a table.
+                if major and (major[1] != toolchain.release if toolchain.release else int(major[1]) in RELEASES):
+                    own = release.stands_in_for or f"LLVM {release.number}"
+                    return f" ({tool} is of LLVM {major[1]}, but this file is checked against {own})"
+    return ""
 
 
-def _unwritten(scripts: Sequence[_Script], source: str) -> set[str]:
-    """The files that are read before anything has written them."""
-    written, needed = {source}, set()
-    for step in (step for script in scripts for step in _steps(script)):
-        needed |= step.reads - written
-        written |= step.writes
-    return needed
-
-
-async def _run_pipeline(pipeline: list[Step], folder: Path, source: str, limits: Limits, log: list[str]) -> None:
+async def _run_pipeline(
+    pipeline: list[Step], folder: Path, copies: dict[str, Copy], limits: Limits, log: list[str]
+) -> None:
     """One command after the other, which comes to the same for tools that read all before they write."""
     done: list[_Ran] = []
     piped = b""
     try:
         for step in pipeline:
             finished, piped = await _run_step(step, piped, folder, limits)
+            copies |= step.parts
             done.append(_Ran(step, finished))
     finally:
         # What FileCheck says comes before the long text that it says it of.
         log += [f"$ {' | '.join(map(_spelled, pipeline))}\n", *_sections(done)]
     if culprit := next((ran for ran in done if not ran.is_as_expected), None):
-        tool, expects, finished = culprit.step.tool, culprit.step.expects, culprit.finished
-        if expects != "success" and not finished.crash:
-            raise ToolError(f"{tool} was expected to {'crash' if expects == 'crash' else 'fail'}, and did not")
-        # After `2>&1` its messages are in its output.
-        raise failure(tool, finished._replace(errors=finished.errors or finished.output), file=source)
+        raise _failure(culprit, pipeline, copies)
+
+
+def _failure(culprit: _Ran, pipeline: list[Step], copies: Mapping[str, Copy]) -> _FailureError:
+    (step, finished), tools = culprit, [step.tool for step in pipeline]
+    if step.expects != "success" and not finished.crash:
+        ending = "crash" if step.expects == "crash" else "fail"
+        return _FailureError(f"{step.tool} was expected to {ending}, and did not", tools)
+    # After `2>&1` its messages are in its output.
+    finished = finished._replace(errors=finished.errors or finished.output)
+    given = next((file for operator, file in step.redirections if operator == "<"), "")
+    error = next((message for message in messages_in(decoded(finished.errors)) if message.kind == "error"), None)
+    if error and error.line and (copy := copies.get(given if error.file == STANDARD_INPUT else error.file)):
+        reason = failure(step.tool, finished, copy.first_line, file=error.file)
+        return _FailureError(str(reason), tools, copy.first_line + error.line - 1)
+    # Any line that the tool names is not one of the test.
+    return _FailureError(str(failure(step.tool, finished, file=NOWHERE)), tools)
 
 
 async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> tuple[Finished, bytes]:
     """Also returns what goes down the pipe."""
+    if step.parts:
+        _write(step.parts, folder)
+        return Finished(0, b"", b""), b""
     targets = {"1": _PIPE, "2": _ERRORS}
     for operator, file in step.redirections:
         stream = "2" if operator.startswith("2") else "1"

@@ -10,18 +10,22 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
 
+from omp_acc_lsp.lit import split_file
+from omp_acc_lsp.lit.shell import Command, Ending, Redirection
+from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.toolchain.catalog import passes_of
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Tool, Toolchain, named_by
-from omp_acc_lsp.toolchain.run_lines import Command, Redirection
 from omp_acc_lsp.toolchain.transforms import refuse_unconfined
 
 NOWHERE = "/dev/null"
 
-# Without a folder, so it is in the scratch folder. Without `@`, which makes LLVM read flags from the file.
-_FILE = re.compile(r"\w[\w.+-]{0,200}", re.ASCII)
+# Relative and without `..`, so it is in the scratch folder. Without `@`, which makes LLVM read flags from the file.
+_FILE = re.compile(r"\w[\w.+-]{0,200}(?:/\w[\w.+-]{0,200}){0,8}", re.ASCII)
 _FLAG = re.compile(r"--?(?P<name>\w[\w-]*+)(?:=(?P<value>.*))?")
 _DEFINITION = re.compile(r"-D[#@$\w%].*=.*")
 
@@ -56,24 +60,40 @@ _TAKES_VALUE = re.compile(
 )
 
 
+class TestFile(NamedTuple):
+    name: str  # in the scratch folder
+    buffer: Buffer
+
+
+class Copy(NamedTuple):
+    """A file with a piece of the test."""
+
+    text: str
+    first_line: int  # of the test, from 0
+
+
 @dataclass
 class Step:
     """A command that may run."""
 
     tool: Tool
-    expects: str  # "success", or after lit's `not` "failure", or after `not --crash` "crash"
+    expects: Ending
     redirections: list[Redirection]
     arguments: list[str] = field(default_factory=list)
     reads: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)
+    parts: dict[str, Copy] = field(default_factory=dict)  # what `split-file` writes, for which no program runs
 
 
-async def vetted(command: Command, toolchain: Toolchain) -> Step:
+async def vetted(command: Command, toolchain: Toolchain, test: TestFile) -> Step:
     """Raises `ToolError`, which names what is refused. It runs no more than an optimizer's `--help`."""
-    expects, (program, *words) = _expectation(command.words)
+    expects, (program, *words) = command.without_not()
+    if program == split_file.PROGRAM and not command.redirections:
+        return _splitting(Step(Tool(program, Path(program)), expects, []), words, test)
     named = named_by(program)
     if named is None:
-        raise ToolError(f"{quoted(program)} is not run: only {quoted_list([*TOOL_NAMES, 'not'], 'and')} are")
+        allowed = quoted_list([*TOOL_NAMES, split_file.PROGRAM, "not"], "and")
+        raise ToolError(f"{quoted(program)} is not run: only {allowed} are")
     name, release = named
     step = Step(replace(toolchain, release=release or toolchain.release).require(name), expects, command.redirections)
     for operator, file in command.redirections:
@@ -84,13 +104,22 @@ async def vetted(command: Command, toolchain: Toolchain) -> Step:
     return step
 
 
-def _expectation(words: list[str]) -> tuple[str, list[str]]:
-    match words:
-        case ["not", "--crash", _, *_]:
-            return "crash", words[2:]
-        case ["not", _, *_]:
-            return "failure", words[1:]
-    return "success", words
+def _splitting(step: Step, words: list[str], test: TestFile) -> Step:
+    """The real tool would write a part wherever its name says, so the parts are written here, with vetted names."""
+    operands = [word for word in words if word.lstrip("-") not in ("leading-lines", "no-leading-lines")]
+    if len(operands) != 2 or operands[0] != test.name:
+        raise ToolError(f"only {quoted(f'{split_file.PROGRAM} %s FOLDER')} is understood")
+    keeps_lines = any(word.lstrip("-") == "leading-lines" for word in words)
+    for name, _, span in split_file.parts_of(test.buffer.text):
+        line = test.buffer.line_of(span.start)
+        if (file := f"{operands[1]}/{name}") in step.parts:
+            raise ToolError(f"two parts are named {quoted(name)}")
+        text = test.buffer.text[slice(*span)]
+        step.parts[_note_file(file, step.writes)] = Copy("\n" * line + text, 0) if keeps_lines else Copy(text, line)
+    if not step.parts:
+        raise ToolError("no line such as `//--- a.mlir` starts a part")
+    step.arguments = words
+    return step
 
 
 def _with_values_joined(words: list[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
+from omp_acc_lsp.rules.reporting.lit_tests import fixable_in_bulk
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.syntax.tokens import QUOTED
@@ -47,7 +48,7 @@ def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> 
     fixes, original = 0, len(analysis.buffer.text)
     untouched = Unchanged(original, original)
     for _ in range(_MOST_ROUNDS):
-        chosen = _compatible_fixes(shown(analysis, settings), analysis.buffer, least)
+        chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis.buffer, least)
         if not chosen:
             break
         text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]

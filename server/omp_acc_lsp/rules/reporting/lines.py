@@ -2,19 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.text.buffer import Buffer
-
-
-def lines_with(needle: str, buffer: Buffer) -> Iterator[int]:
-    position = 0
-    while (position := buffer.text.find(needle, position)) >= 0:
-        line = buffer.line_of(position)
-        yield line
-        position = buffer.line_span(line).end
 
 
 def has_code(line: str) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.rules.reporting import silencing
 from omp_acc_lsp.rules.reporting.expectations import sort_by_expectations
-from omp_acc_lsp.rules.reporting.lit import EXPECTED_ERROR
 from omp_acc_lsp.rules.reporting.settings import Settings
 
 MOST_SHOWN = 2000  # more would only slow an editor down
@@ -31,7 +31,8 @@ def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
 
 def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
-    has_expectations, has_requests = buffer.has(EXPECTED_ERROR), buffer.has(silencing.MARK)
+    has_expectations = buffer.has(EXPECTED_ERROR) or analysis.snapshot.script.tolerates_errors
+    has_requests = buffer.has(silencing.MARK)
     if not (has_expectations or has_requests or levels):
         return analysis.diagnostics
     standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])

@@ -10,7 +10,7 @@ from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
 from omp_acc_lsp.rules.registry import text_rule
-from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at, lines_with
+from omp_acc_lsp.rules.reporting.lines import has_code, line_of_op_at
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted, quoted_list
@@ -38,7 +38,7 @@ class Request(NamedTuple):
 
 def requests_in(buffer: Buffer) -> Iterator[Request]:
     target = 0
-    for line in lines_with(MARK, buffer):
+    for line in buffer.lines_with(MARK):
         text, start = buffer.line(line), buffer.line_span(line).start
         code = _CODE.match(text)
         if not (code and text.startswith("//", code.end()) and (match := _REQUEST.search(text, code.end()))):

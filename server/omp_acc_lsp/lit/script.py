@@ -1,0 +1,99 @@
+"""What the `RUN` lines of a document decide: where it is split, and whether an error in it fails the test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.lit import split_file
+from omp_acc_lsp.lit.directives import DIRECTIVE, line_start, read_directives
+from omp_acc_lsp.lit.invocations import Invocation, invocations_in
+from omp_acc_lsp.syntax.chunks import Code, Separator, Source
+from omp_acc_lsp.text.spans import Unchanged
+
+# This heads each dump of `--mlir-print-ir-after-all`.
+_DUMP_HEADER = Separator(re.compile(r"// -----// IR Dump .*"), starts_line=True)
+_DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
+_LINE_END = re.compile(r"[\r\n]|\Z")
+
+
+class ErrorPolicy(NamedTuple):
+    """What an error in some part of a document means for the test. The default holds where there is none."""
+
+    counts_expectations: bool = True  # an `expected-error` comment excuses it
+    excuse: str = ""  # why the test passes with any error, if it does
+    is_fatal: bool = True  # one that is not expected is known to fail the test
+    only_verifies: bool = False  # an expectation that neither the parser nor the verifier meets fails the test
+
+
+class Script(NamedTuple):
+    """The default is that of a document without `RUN` lines. It holds no positions, so most edits leave it valid."""
+
+    is_test: bool = False
+    separators: tuple[Separator, ...] = (_DUMP_HEADER, _DASHES)
+    invocations: tuple[Invocation, ...] = ()
+    always_fails: bool = False
+    may_fail: bool = False  # it has an `XFAIL` with any condition
+
+    @property
+    def has_parts(self) -> bool:
+        return split_file.SEPARATOR in self.separators
+
+    @property
+    def tolerates_errors(self) -> bool:
+        """Whether some part of the document may have an `ErrorPolicy.excuse`."""
+        return self.always_fails or any(one.tolerates_errors for one in self.invocations)
+
+    def policy(self, part: str | None = None) -> ErrorPolicy:
+        """`part` is the name of one of `split-file`'s parts."""
+        if not self.is_test:
+            return ErrorPolicy()
+        readers = [one for one in self.invocations if part is None or one.reads_part(part)]
+        strict = [one for one in readers if not one.tolerates_errors]
+        verifying = [one for one in readers if one.verifies_diagnostics]
+        is_meant_to_pass = not (self.may_fail or any(one.may_fail for one in verifying))
+        return ErrorPolicy(
+            counts_expectations=all(one.verifies_diagnostics or not one.is_understood for one in strict),
+            excuse="`XFAIL` expects this test to fail" if self.always_fails else "" if strict else _excuse(readers),
+            is_fatal=not self.may_fail and any(one.runs_verifier and not one.is_filtered for one in strict),
+            only_verifies=bool(verifying) and is_meant_to_pass and all(one.runs_no_pass for one in verifying),
+        )
+
+
+def _excuse(lenient: Sequence[Invocation]) -> str:
+    if any(one.may_fail for one in lenient):
+        return "this test expects its tool to fail"
+    return "this test ignores errors that it does not expect" if lenient else ""
+
+
+def read_script(text: str) -> Script:
+    directives = read_directives(text)
+    if not directives.run_lines:
+        return Script()
+    invocations, uses_split_file = invocations_in(directives.run_lines)
+    separators = [_DUMP_HEADER, *[split_file.SEPARATOR] * uses_split_file]
+    separators += map(_at_marker, sorted({marker for one in invocations if (marker := one.split_marker)}))
+    # Where it is not known how the file is read, it is split as one without `RUN` lines.
+    if not invocations or not all(one.is_understood for one in invocations):
+        separators.append(_DASHES)
+    return Script(True, tuple(separators), invocations, directives.always_fails, bool(directives.xfail_conditions))
+
+
+def _at_marker(marker: str) -> Separator:
+    """The tools split wherever the marker stands, unless a zero follows, and read the rest of its line as MLIR."""
+    return Separator(re.compile(rf"{re.escape(marker)}(?!0)(?:[^\S\n]*+(?://.*|$))?", re.MULTILINE))
+
+
+def script_after_edit(earlier: Script, old: str, new: str, unchanged: Unchanged) -> Script:
+    """Reads the whole text again only if an edited line has a directive, or had one."""
+    for text in (old, new):
+        end = _LINE_END.search(text, len(text) - unchanged.tail)
+        if DIRECTIVE.search(text, line_start(text, unchanged.head), end.start() if end else len(text)):
+            return read_script(new)
+    return earlier
+
+
+def chunks_of(text: str) -> Iterator[Source]:
+    code = Code(text, read_script(text).separators)
+    return (Source(start, code.text[start:end]) for start, end in code.chunk_spans)
