@@ -6,6 +6,7 @@ import re
 import pytest
 
 from omp_acc_lsp.lowering import pipeline
+from omp_acc_lsp.lowering.passes import acc_legalize_data_values
 from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
 from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm
@@ -167,7 +168,7 @@ def test_a_pass_applies_to_a_function_exactly_if_it_changes_it(name):
     for text in [*map(random_function, range(5)), *(chunk for chunk in fixture_chunks() if "acc." in chunk)]:
         snapshot = Analysis(text, 22).snapshot
         roots = [op for op in all_ops(snapshot) if op.parent is None]
-        assert any(pass_.applies_at(op, snapshot.home_of(op).module) for op in roots) == (lowered(text, name) != text)
+        assert any(pass_.applies_at(op, snapshot) for op in roots) == (lowered(text, name) != text)
 
 
 @pytest.mark.parametrize("name", PASSES)
@@ -178,3 +179,19 @@ def test_new_lines_end_as_the_others_do(name):
     assert [lowered(text.replace("\n", "\r\n"), name) for text in texts] == [
         result.replace("\n", "\r\n") for result in results
     ]
+
+
+def test_the_constructs_of_a_function_share_one_substitution_that_visits_each_use_once(monkeypatch):
+    construct = """
+  %copy{0} = acc.copyin varPtr(%a : memref<f32>) -> memref<f32>
+  acc.parallel dataOperands(%copy{0} : memref<f32>) {{
+    %value = memref.load %a[] : memref<f32>
+    acc.yield
+  }}"""
+    text = f"func.func @f(%a: memref<f32>) {{{''.join(map(construct.format, range(50)))}\n  return\n}}\n"
+    visited = []
+    monkeypatch.setattr(acc_legalize_data_values, "is_inside", lambda op, _: visited.append(op) or True)
+    snapshot, pass_ = Analysis(text).snapshot, passes_named([DATA])[0]
+    constructs = [op for op in snapshot.op_at(0).walk() if op.name == "acc.parallel"]
+    assert all(pass_.applies_at(op, snapshot) for op in constructs)
+    assert len(visited) == len(constructs) == 50

@@ -150,11 +150,11 @@ def test_a_mapper_that_needs_one_without_a_function_gets_none():
 def test_it_is_not_offered_for_a_mapper_that_is_still_empty():
     snapshot = Analysis("omp.declare_mapper @m : i32 {\n^entry(%v: !llvm.ptr):\n}\n").snapshot
     op = snapshot.op_at(0)
-    assert not PASSES[0].applies_at(op, snapshot.home_of(op).module)
+    assert not PASSES[0].applies_at(op, snapshot)
 
 
 @pytest.mark.parametrize(("text", "applies"), [(PLAIN, True), (PLAIN.replace("ByRef", "ByCopy"), False)])
 def test_it_is_offered_only_where_it_changes_something(text, applies):
     snapshot = Analysis(text).snapshot
     op = snapshot.op_at(text.index("omp.map.info"))
-    assert PASSES[0].applies_at(op, snapshot.home_of(op).module) is applies
+    assert PASSES[0].applies_at(op, snapshot) is applies

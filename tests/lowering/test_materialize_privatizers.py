@@ -213,7 +213,7 @@ def test_a_clause_that_must_stay_gets_a_note(reason):
     assert "private(" in text.splitlines()[note.line - 1]
     snapshot = Analysis(text).snapshot
     for op in (snapshot.op_at(0), snapshot.op_at(note.span.start)):
-        assert not PASSES[0].applies_at(op, snapshot.home_of(op).module)
+        assert not PASSES[0].applies_at(op, snapshot)
 
 
 def test_the_command_prints_notes_apart_from_the_module():
@@ -250,7 +250,7 @@ def test_it_is_offered_in_a_construct_and_on_its_privatizer():
     text = module(PLAIN, f"omp.parallel {CLAUSE} {BODY}")
     snapshot = Analysis(text).snapshot
     ops = [snapshot.op_at(text.index(word)) for word in ("omp.private", "llvm.call", "return")]
-    assert [PASSES[0].applies_at(op, snapshot.home_of(op).module) for op in ops] == [True, True, False]
+    assert [PASSES[0].applies_at(op, snapshot) for op in ops] == [True, True, False]
 
 
 @pytest.mark.parametrize("release", [20, 21, 22])

@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from support.client import URI, connected, on_line, replace
+from support.client import URI, at, connected, on_line, replace
 from support.samples import PRIVATE
 
 
@@ -19,3 +19,10 @@ async def test_the_quick_fix_mends_an_unresolved_symbol():
 
         editor.change(replace(edit.range, edit.new_text))
         assert await editor.pulled() == []
+
+
+async def test_a_long_selection_gets_the_fixes_of_its_first_diagnostics():
+    async with connected() as editor:
+        editor.open("omp.barier\n" * 150)
+        found = await editor.actions(lsp.Range(start=at(10, 0), end=at(150, 0)), only=["quickfix"])
+        assert {action.diagnostics[0].range.start.line for action in found} == set(range(10, 110))

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
+from itertools import chain
 from pkgutil import iter_modules
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from omp_acc_lsp.lowering import passes
 from omp_acc_lsp.lowering.rewriter import Rewriter
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.model.snapshot import Snapshot
 
 PassFunction = Callable[[Module, Rewriter], None]
 Concern = Callable[[Op, Module], bool]
@@ -24,11 +26,14 @@ class Pass(NamedTuple):
     name: str
     run: PassFunction
     # Whether it changes this op, or something because of it. Asked at each move of the cursor, so it must be quick.
+    # It holds only for omp and acc ops, and for those that stand directly in a module.
     concerns: Concern
 
-    def applies_at(self, op: Op, module: Module) -> bool:
+    def applies_at(self, op: Op, snapshot: Snapshot) -> bool:
         """At the op under the cursor, or one around it. On a function's own lines, anywhere inside it."""
-        candidates = op.walk() if op.parent is None else (op, *op.ancestors())
+        _, module, unit = snapshot.home_of(op)
+        inside = (inner for inner in unit.verified_ops if inner.segment is op.segment)
+        candidates = chain([op], inside if op.parent is None else op.ancestors())
         return any(self.concerns(candidate, module) for candidate in candidates)
 
     @property

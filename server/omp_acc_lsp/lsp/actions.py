@@ -29,6 +29,7 @@ _log = logging.getLogger(__name__)
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
 _REWRITE = lsp.CodeActionKind.RefactorRewrite.value
+_MOST_FIXED = 100  # diagnostics of a selection; no menu can show the fixes of thousands
 _STALE = "The document has changed since this action was offered. Ask for it again."
 
 
@@ -43,7 +44,7 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
         )
 
     span, analysis, extras = document.span(where), document.analysis, Extras.of(session)
-    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)]
+    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MOST_FIXED]
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
     raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}

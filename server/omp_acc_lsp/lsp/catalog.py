@@ -59,7 +59,7 @@ ACTION_KINDS = [
     "refactor.inline.directive",
 ]
 # A user waits for these, so they are loaded in the first pause. Editors ask for the others in the background.
-AWAITED = ["features.queries", "features.completion"]
+AWAITED = ["features.queries", "features.completion", "actions"]
 
 _MODULES = {name: module for module, names in HANDLED_BY.items() for name in names}
 _OPTIONS: dict[str, Any] = {
@@ -70,6 +70,11 @@ _OPTIONS: dict[str, Any] = {
     ),
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: LEGEND,
 }
+
+
+def methods_of(module: str) -> list[str]:
+    """Without its commands."""
+    return [name for name in HANDLED_BY[module] if name in lsp.METHOD_TO_TYPES]
 
 
 def capabilities(protocol: LanguageServerProtocol, of_loaded: lsp.ServerCapabilities) -> lsp.ServerCapabilities:

@@ -70,4 +70,4 @@ async def _load_in_pauses(session: Session) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
         if steps == scheduler.steps:
             session.protocol.handlers.load(module := modules.pop(0))
-            session.protocol.prepare_for(*catalog.HANDLED_BY[module])
+            session.protocol.prepare_for(*catalog.methods_of(module))

@@ -6,15 +6,21 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.lowering.emitter.expansion import expansion_at
+from omp_acc_lsp.lowering.emitter.comments import comment_at
 from omp_acc_lsp.lsp.document import Document
 
 KIND = "refactor.inline.directive"
 
 
 def actions(document: Document, where: lsp.Range, *, may_be_disabled: bool) -> Iterator[lsp.CodeAction]:
-    analysis = document.analysis
-    expansion = expansion_at(analysis.snapshot, analysis.buffer, document.span(where).start)
+    analysis, offset = document.analysis, document.span(where).start
+    if comment_at(analysis.buffer, offset) is None:
+        return
+    from omp_acc_lsp.lowering.emitter.expansion import (
+        expansion_at,
+    )  # here, since it is slow to import and seldom needed
+
+    expansion = expansion_at(analysis.snapshot, analysis.buffer, offset)
     if expansion is None:
         return
     title, edits, obstacle = expansion

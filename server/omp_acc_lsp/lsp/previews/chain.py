@@ -38,7 +38,8 @@ class RefusalError(Exception):
 
 def passes_in(chunks: Sequence[Chunk]) -> list[str]:
     """Those that would change something there."""
-    ops = [(op, module) for chunk in chunks for module in chunk.modules for unit in module.units for op in unit.ops]
+    units = [(unit, module) for chunk in chunks for module in chunk.modules for unit in module.units]
+    ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.verified_ops)]
     return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
 
 

@@ -33,8 +33,7 @@ def _passes_at(snapshot: Snapshot, offset: int) -> list[str]:
     op = op_on_line(snapshot, offset)
     if op is None:
         return []
-    module = snapshot.home_of(op).module
-    return [name for name, pass_ in all_passes().items() if pass_.applies_at(op, module)]
+    return [name for name, pass_ in all_passes().items() if pass_.applies_at(op, snapshot)]
 
 
 def _is_in_fir(op: Op, snapshot: Snapshot) -> bool:
