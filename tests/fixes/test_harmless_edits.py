@@ -105,6 +105,8 @@ def passed(text, name):
 @cache
 def faulty_texts():
     more = [
+        "func.func @f(%n: i32) {\n omp.target host_eval(%n -> %h : i32) {\n omp.teams num_teams(%n : i32 to %n : i32) {\n omp.terminator\n }\n omp.terminator\n }\n return\n}\n",
+        "func.func @f(%x: memref<i32>) {\n omp.target {\n omp.parallel private(@p %x -> %y : memref<i32>) {\n omp.terminator\n }\n omp.terminator\n }\n return\n}\n",
         "func.func @f(%x: !llvm.ptr) {\n omp.target {\n %v = llvm.load %x : !llvm.ptr -> i32\n omp.terminator\n }\n return\n}\n",
         "func.func @f(%x: !llvm.ptr) {\n omp.target_data use_device_ptr(%x : !llvm.ptr) {\n omp.terminator\n }\n return\n}\n",
     ]

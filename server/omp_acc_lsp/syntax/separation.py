@@ -55,4 +55,5 @@ def apply_separated(text: str, edits: Iterable[Edit]) -> str:
 
 def substitute(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
     """As `pattern.sub`, but no tokens fuse."""
-    return apply_separated(text, (Edit(Span(*match.span()), replacement(match)) for match in pattern.finditer(text)))
+    edits = (Edit(Span(*old.span()), new) for old in pattern.finditer(text) if (new := replacement(old)) != old[0])
+    return apply_separated(text, edits)

@@ -12,6 +12,7 @@ from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
 from omp_acc_lsp.rules.reporting.lit_tests import fixable_in_bulk
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
+from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
@@ -39,7 +40,8 @@ def edits_of(fix: Fix, buffer: Buffer) -> list[Edit]:
         line_break = text[buffer.line_span(line).end : buffer.line_span(line + 1).start] or "\n"
         return (inserted.replace(" \n", "\n") if line_break == "\r\n" else inserted).replace("\n", line_break)
 
-    return [Edit(Span(whole(start), whole(end)), fitted(inserted, start)) for (start, end), inserted in fix.edits]
+    edits = (Edit(Span(whole(start), whole(end)), fitted(inserted, start)) for (start, end), inserted in fix.edits)
+    return separated(text, edits)
 
 
 def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> Fixed | None:
