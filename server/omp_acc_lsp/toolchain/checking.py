@@ -19,8 +19,8 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
-from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded, run
-from omp_acc_lsp.toolchain.transforms import LENIENT, without_expectations
+from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded
+from omp_acc_lsp.toolchain.transforms import LENIENT, run_on_module, without_expectations
 
 CODE = "toolchain"
 
@@ -75,7 +75,7 @@ class Checker:
         first = next((line for line in range(buffer.line_count) if has_code(buffer.line(line))), None)
         if first is None:
             return []
-        finished = await run(tool, _FLAGS, encoded(buffer.text), limits=self._limits)
+        finished = await run_on_module(tool, _FLAGS, buffer.text, self._limits)
         start = _span(buffer, first + 1, 0)
         reports = _placed(messages_in(decoded(finished.errors)), buffer, start)
         if finished.crash:
