@@ -98,9 +98,3 @@ def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterato
         start = match.start()
         if start >= position and not (starts_line and text[text.rfind("\n", 0, start) + 1 : start].strip()):
             yield _Gap(start, position := match.end(), match.lastindex is not None)
-
-
-def chunks_of(text: str) -> Iterator[Source]:
-    """Splits as if there were no `RUN` lines. `lit.script.chunks_of` heeds them."""
-    code = Code(text, [Separator(re.compile(r"// -----(?:[^\S\n]*|// IR Dump .*)$", re.MULTILINE), starts_line=True)])
-    return (Source(start, code.text[start:end]) for start, end in code.chunk_spans)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
@@ -16,7 +17,6 @@ from omp_acc_lsp.lsp.previews.merging import merged, under_header
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.syntax.chunks import chunks_of
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 from omp_acc_lsp.toolchain.errors import ToolError
