@@ -52,12 +52,24 @@ def _describe(target: Target, snapshot: Snapshot) -> str:
             return _describe_block(entity)
         case Symbol(declaration):
             return describe_symbol(declaration, snapshot)
-        case AliasDefinition(alias=alias):
-            return md.code_block(f"{alias.name} = {abbreviated(alias.value)}")
+        case AliasDefinition():
+            return _describe_alias(entity, snapshot.op_at(target.span.start), snapshot)
         case OpName(op):
             return _describe_op(op, snapshot)
         case ClauseKeyword(op, keyword):
             return _describe_keyword(op, keyword)
+
+
+def _describe_alias(definition: AliasDefinition, user: Op | None, snapshot: Snapshot) -> str:
+    """Also what stands at the end of a chain of aliases, and the declaration if that is a symbol."""
+    alias = definition.alias
+    value = definition.chunk.context.attribute_reader.followed(alias.value)
+    declaration = snapshot.resolve(value, user) if user and value.startswith("@") else None
+    return md.paragraphs(
+        md.code_block(f"{alias.name} = {abbreviated(alias.value)}"),
+        f"Stands for {md.code(abbreviated(value))}." if value != alias.value else "",
+        describe_symbol(declaration, snapshot) if declaration else "",
+    )
 
 
 def _signature(value: Value) -> str:

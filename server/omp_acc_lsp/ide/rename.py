@@ -147,7 +147,7 @@ def _ops_near(snapshot: Snapshot, value: Value, name: str) -> Iterator[Op]:
 
 def _unresolved(op: Op, name: str) -> Iterator[Place]:
     if None in op.operands:
-        yield from (use.place for use in op.uses if use.value is None and use.spelling.partition("#")[0] == name)
+        yield from (use.place for use in op.uses if use.value is None and t.split_value(use.spelling)[0] == name)
 
 
 def _uses(snapshot: Snapshot, value: Value) -> list[Span]:

@@ -12,12 +12,13 @@ from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Block, Op, Place, Value
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.model.symbol_mentions import alias_mentions
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, TRIVIA, symbol_path
 from omp_acc_lsp.syntax.tree import Alias, Node, Segment
 from omp_acc_lsp.text.spans import Span
 
 # The other alternatives pass over text in which an alias's name is no use of it.
-ALIAS_MENTION = re.compile(rf"{QUOTED}|\".*|//.*|%[\w$.-]+#[0-9]+|([!#](?:[0-9]++|[\w$-]++))(?![.<])")
+ALIAS_MENTION = re.compile(rf"{QUOTED}|\".*|//.*|%[\w$.-]+{TRIVIA}#[0-9]+|([!#](?:[0-9]++|[\w$-]++))(?![.<])")
 
 
 class Symbol(NamedTuple):
@@ -56,6 +57,7 @@ def target_at(snapshot: Snapshot, offset: int) -> Target | None:
         return None
     op, position = snapshot.op_at(offset), cursor.span.start
     candidates = [*(_in_op(snapshot, op, position) if op else ()), *_aliases(snapshot, offset, cursor)]
+    candidates += _symbols_in_alias(snapshot.chunk_at(offset), cursor)
     touching = [(entity, place) for entity, place in candidates if place.span.touches(cursor.span)]
     if not touching:
         return None
@@ -119,6 +121,16 @@ def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[E
             chunk = snapshot.chunk_at(offset)
             place = cursor._replace(span=Span(*match.span()))
             yield from ((definition, place) for definition in alias_definitions(chunk, match[1]))
+
+
+def _symbols_in_alias(chunk: Chunk, cursor: Place) -> Iterator[tuple[Entity, Place]]:
+    """A symbol in an alias is looked up from the ops that use the alias."""
+    for written in re.finditer(SYMBOL_NAME, cursor.segment.text) if cursor.segment.aliases else ():
+        if written.start() <= cursor.span.start <= written.end():
+            (name,) = symbol_path(written[0])
+            for mention in alias_mentions(chunk, name):
+                if mention.place.segment is cursor.segment:
+                    yield from ((Symbol(found), mention.place) for found in mention.declarations(name) if found)
 
 
 def alias_definitions(chunk: Chunk, name: str) -> Iterator[AliasDefinition]:

@@ -10,10 +10,10 @@ from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.model.declare_target import FUNCTIONS
 from omp_acc_lsp.model.ir import Block, Op, Region, Value
 from omp_acc_lsp.syntax.separation import substitute
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
 
-NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})(#[0-9]+)?")
+NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _EXIT = "omp.yield"
 
 

@@ -55,6 +55,12 @@ def mentions_named(chunk: Chunk, name: str) -> Iterator[Mention]:
                         yield from _parts(spelling, place, name, [_user(chunk, op)])
 
 
+def alias_mentions(chunk: Chunk, name: str) -> Iterator[Mention]:
+    """The mentions of a symbol in the values of aliases, locations apart."""
+    for segment in chunk.alias_segments:
+        yield from _in_aliases(chunk, segment, name)
+
+
 def _user(chunk: Chunk, op: Op) -> User:
     return User(op, chunk.homes[op.segment][0], next((module for module in chunk.modules if op is module.op), None))
 

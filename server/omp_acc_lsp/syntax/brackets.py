@@ -16,6 +16,7 @@ _IS_DIALECT_NAME = re.compile(rf"[!#]{SUFFIX}").fullmatch
 _OPENER_AFTER = {"loc": "("} | dict.fromkeys(BUILTIN_WITH_ANGLES.split("|"), "<")
 # Free text may look like ops. With more such lines, the body is taken to be unclosed, which keeps the search short.
 _MOST_OPS_IN_BODY = 8
+_OP_ON_LINE = re.compile(r'[ \t]*+(?:%|"?\w++\.|return\b)').match
 
 
 def opener_after(text: str, token: str, end: int) -> int | None:
@@ -49,7 +50,7 @@ def body_end(text: str, start: int) -> int | None:
             if not expected:
                 return match.end()
         elif token == "\n":
-            ops += lines.OP_ON_LINE.match(text, match.end()) is not None
+            ops += _OP_ON_LINE(text, match.end()) is not None
             if ops > _MOST_OPS_IN_BODY:
                 return None
         elif len(token) == 1:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from omp_acc_lsp.syntax.brackets import body_end
 from omp_acc_lsp.syntax.limits import MOST_SLIPS
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, skip_trivia
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import Problem
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
@@ -61,8 +61,8 @@ def _bad_characters(text: str, position: int, end: int) -> Iterator[Problem]:
 
 def _stray(run: re.Match[str]) -> Problem:
     character = run["stray"]
-    is_invisible = skip_trivia(character, 0) > 0
-    replacement = " " * len(run[0]) * character.isspace() if is_invisible else None
+    is_invisible = unicodedata.category(character) == "Cf"
+    replacement = " " * len(run[0]) if character.isspace() else "" if is_invisible else None
     message = f"{_described(character)} can stand only in a string or a comment"
     return Problem(Span(*run.span()), message, replacement=replacement)
 

@@ -21,21 +21,23 @@ BARE_OPS = {
 
 _GAP = r"[^\S\n]*+"
 _RESULT = rf"%{SUFFIX}{TRIVIA}(?::{TRIVIA}{INTEGER}{TRIVIA})?"
-_RESULTS = rf"{_RESULT}(?:,{TRIVIA}{_RESULT})*+="
+_RESULTS = rf"(?>(?:{_RESULT}(?:,{TRIVIA}(?=%)|(?==)))+)="
 _CUSTOM_NAME = rf"(?:[A-Za-z_][A-Za-z0-9_$]*+\.[A-Za-z0-9_$.]*+|(?:{'|'.join(BARE_OPS)})\b(?![$.]))"
 _GENERIC_NAME = rf"{QUOTED}{TRIVIA}\("
-_OP_NAME_FOLLOWS = rf"{TRIVIA}(?:{_CUSTOM_NAME}|{_GENERIC_NAME})"
 # An op may be typed only up to its `=`. In `scf.for %i = %a`, though, a bound follows.
-_NAME_IS_MISSING = rf"{_GAP}(?=//|$)(?!{TRIVIA}(?:[0-9(]|(?!{_RESULTS}{_OP_NAME_FOLLOWS})%))"
-_WITH_RESULTS = rf"{_RESULTS}(?:{_OP_NAME_FOLLOWS}|{_NAME_IS_MISSING})"
+_NAME_IS_MISSING = rf"{_GAP}(?=//|$)(?!{TRIVIA}(?:[0-9(]|%(?!{SUFFIX}(?::[0-9]++)?{_GAP}=)))"
+_WITH_RESULTS = rf"{_RESULTS}(?:{TRIVIA}(?P<name>{_CUSTOM_NAME}|{_GENERIC_NAME})|{_NAME_IS_MISSING})"
 # A dotted name before `=` or `,` is a key in a dictionary.
 _OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{TRIVIA}[=,])|{_GENERIC_NAME}"
+# How compilers start an op. The short cuts look only for this, which is quicker to compile and to match.
+_USUAL_OP_START = (
+    rf"%{SUFFIX}(?::[0-9]++|(?:, %{SUFFIX})++)? = (?:{_CUSTOM_NAME}|{QUOTED}\()"
+    rf"|{_CUSTOM_NAME}(?!{TRIVIA}[=,])|{QUOTED}\("
+)
 
 # All that may come before a statement's second word, and so decide whether it is one.
 HEAD = re.compile(rf"{TRIVIA}(?:(?:%{SUFFIX}|[:,=]|{INTEGER}){TRIVIA})*+(?:(?:{NAME}|{QUOTED}|[!#]{SUFFIX}){TRIVIA})?")
-RESULTS_AND_NAME = re.compile(_RESULTS + _OP_NAME_FOLLOWS)
 RESULTS_AND_WORD = re.compile(rf"{_RESULTS}{_GAP}[A-Za-z_]")
-OP_ON_LINE = re.compile(rf"{_GAP}(?:{_OP_START})", re.MULTILINE)
 OP_START = re.compile(_OP_START, re.MULTILINE)
 ALIAS_START = re.compile(rf"([!#]{SUFFIX}){TRIVIA}=")
 LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:(?P<alone>{_GAP}(?://|$))?", re.MULTILINE)
@@ -43,10 +45,10 @@ EMPTY_BRACES = re.compile(rf"\{{{TRIVIA}\}}")
 RESOURCES_START = "{-#"
 
 # Skips to the next token. Group 1 is there if that token surely is no part of the op before it.
-NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_OP_START}|\}}|\Z))?", re.MULTILINE)
+NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_USUAL_OP_START}|\}}|\Z))?", re.MULTILINE)
 
 # What nearly always follows an op's first line or its region: a region, in group 1, or the next op.
-USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_OP_START})", re.MULTILINE)
+USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_USUAL_OP_START})")
 
 _KEY = re.compile(rf"(?:{NAME}|{QUOTED})(?:{TRIVIA}(?P<pair>[=,])|(?!{TRIVIA}\(){_GAP}(?=\}}|//|$))", re.MULTILINE)
 _OP_NAME = re.compile(rf'"?({NAME})')

@@ -149,8 +149,8 @@ class Statement:
 
     def _second_op_on_line(self, token: str, position: int) -> bool:
         if token[0] == "%":
-            match = self.kinds[-1] != "," and lines.RESULTS_AND_NAME.match(self._text, position)
-            return bool(match and self.name_index is not None)
+            match = self.kinds[-1] != "," and lines.OP_START.match(self._text, position)
+            return bool(match and match["name"] and self.name_index is not None)
         if token[0] in "!#":
             return self.kinds[-1] != ":" and lines.ALIAS_START.match(self._text, position) is not None
         if not lines.OP_START.match(self._text, position) or self.name_index is None:

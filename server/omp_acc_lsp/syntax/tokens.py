@@ -39,9 +39,9 @@ NAME = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
 QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
-# Of these, MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports the others, which look like a
-# blank or like nothing, and passing over them here keeps their op readable.
-_BLANKS_OR_COMMENT = r"[\s\0\u200b-\u200f\u2060\ufeff]++|//.*+"
+# MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports other white space, and passing over it
+# here keeps its op readable.
+_BLANKS_OR_COMMENT = r"[\s\0]++|//.*+"
 TRIVIA = rf"(?>(?:{_BLANKS_OR_COMMENT})*)"
 SYMBOL_PATH = rf"{SYMBOL_NAME}(?:{TRIVIA}:{TRIVIA}:{TRIVIA}{SYMBOL_NAME})*"
 INTEGER = r"(?:0x[0-9A-Fa-f]++|[0-9]++)"

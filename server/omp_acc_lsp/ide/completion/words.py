@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.brackets import CLOSERS, group_end
+from omp_acc_lsp.syntax.brackets import CLOSERS, body_end
 from omp_acc_lsp.text.spans import Span
 
 _LINE = re.compile(r"\ufeff?([ \t]*)[^\r\n]*")
@@ -54,7 +54,7 @@ def word_at(text: str, line: Line, offset: int) -> Span | None:
         if '"' in part[1]:
             return _quoted_word(text, Span(start, end), offset)
         if part[1][0] in "!#" and text.startswith("<", end):
-            closed = group_end(text, end)
+            closed = body_end(text, end)
             end = closed if closed and closed <= line.end else end
         return Span(start, end)
     return Span(offset, offset)
