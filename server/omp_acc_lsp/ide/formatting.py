@@ -12,7 +12,7 @@ from omp_acc_grammar.table import load_table
 from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.brackets import brace_balance, group_end
+from omp_acc_lsp.syntax.brackets import body_end, brace_balance
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Edit, Span, common_ends
@@ -128,7 +128,7 @@ class _Indenter:
         """LLVM keeps the body of an unregistered dialect's type or attribute as text, blanks and all."""
         for match in _DIALECT_BODY.finditer(self._text, *span):
             if match[1] and match[1] not in _known_dialects(self._release):
-                yield Span(match.end(), group_end(self._text, match.end() - 1) or match.end())
+                yield Span(match.end(), body_end(self._text, match.end() - 1) or match.end())
 
 
 @cache

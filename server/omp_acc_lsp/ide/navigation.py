@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.symbol_uses import spans_of, uses_of
+from omp_acc_lsp.ide.symbol_uses import spans_of, uses_in_aliases, uses_of
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
 from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.ir import Block, Op, Place, Region, Use, Value
+from omp_acc_lsp.model.ir import Block, Place, Region, Use, Value
 from omp_acc_lsp.model.module import Chunk
 from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbol_mentions import alias_mentions
-from omp_acc_lsp.model.symbols import declared_name, declared_name_place
+from omp_acc_lsp.model.symbols import declared_name_place
 from omp_acc_lsp.text.spans import Span
 
 # The operand group that each of these ops stores through.
@@ -97,17 +96,10 @@ def _uses_of(entity: Entity, snapshot: Snapshot, offset: int, *, whole_paths: bo
             return branches_to(snapshot, region, label.tokens[0])
         case Symbol(declaration):
             in_ops = spans_of(snapshot, uses_of(snapshot, declaration), whole=whole_paths)
-            return [*_uses_in_aliases(snapshot, declaration), *in_ops]
+            return [*uses_in_aliases(snapshot, declaration), *in_ops]
         case AliasDefinition(chunk, _, alias):
             return mentions_of_alias(snapshot, chunk, alias.name)
     return ()
-
-
-def _uses_in_aliases(snapshot: Snapshot, declaration: Op) -> Iterator[Span]:
-    name = declared_name(declaration)
-    for mention in alias_mentions(snapshot.home_of(declaration).chunk, name) if name else ():
-        if name and declaration in mention.declarations(name):
-            yield snapshot.span_of(mention.place)
 
 
 def branches_to(snapshot: Snapshot, region: Region, name: str) -> Iterator[Span]:

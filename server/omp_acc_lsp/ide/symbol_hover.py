@@ -10,7 +10,7 @@ from omp_acc_lsp.ide.directive_hover import directive_block
 from omp_acc_lsp.ide.directives.reductions import operator_of
 from omp_acc_lsp.ide.name_hover import describe_name
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.ide.symbol_uses import uses_of
+from omp_acc_lsp.ide.symbol_uses import uses_in_aliases, uses_of
 from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.declare_target import FUNCTIONS, mark_of
 from omp_acc_lsp.model.device_functions import device_functions
@@ -55,6 +55,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
 
 def _use_count(declaration: Op, snapshot: Snapshot) -> str:
     count = len(list(islice(uses_of(snapshot, declaration), _MOST_COUNTED + 1)))
+    count += len(uses_in_aliases(snapshot, declaration))
     return str(count) if count <= _MOST_COUNTED else f"more than {_MOST_COUNTED}"
 
 

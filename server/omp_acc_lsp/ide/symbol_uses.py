@@ -13,6 +13,7 @@ from omp_acc_lsp.model import symbols
 from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.model.symbol_mentions import alias_mentions
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, SYMBOL_PATH, symbol_path
 from omp_acc_lsp.text.spans import Span
 
@@ -82,6 +83,14 @@ def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
             seen.add(op)
             named = (mention for mention in mentions_in(op) if mention.name.path[-1] == name)
             yield from (mention for mention in named if mention.declaration(home[0]) is declaration)
+
+
+def uses_in_aliases(snapshot: Snapshot, declaration: Op) -> list[Span]:
+    name = symbols.declared_name(declaration)
+    if name is None:
+        return []
+    mentions = alias_mentions(snapshot.home_of(declaration).chunk, name)
+    return [snapshot.span_of(mention.place) for mention in mentions if declaration in mention.declarations(name)]
 
 
 def _offsets_of(name: str, text: str) -> Iterator[int]:

@@ -53,18 +53,18 @@ BUILTIN_WITH_ANGLES = (
 
 
 def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> str:
-    """Balanced brackets on one line, with no value inside. `brackets.py` takes over past `depth`."""
+    """Balanced brackets on one line, with no value inside. `brackets.py` takes over where this fails."""
     inner = ""
     for _ in range(depth):
-        inner = rf'{opener}(?>(?:[^{special}"%/\n]++|{inner and inner + "|"}{other}{QUOTED}|/(?!/))*){closer}'
+        inner = rf'{opener}(?>(?:[^{special}"%/\n]++|{inner and inner + "|"}{other})*){closer}'
     return inner
 
 
 # Whether `<=` and `>=` are brackets depends on where they stand, which is left to `brackets.py`.
-_ANGLES = _nested("<(?!=)", ">(?!=)", r"<>\-", "->?+|", depth=24)
+_ANGLES = _nested("<(?!=)", ">(?!=)", r"<>\-", r'->?+|"[^"\\\n]*+"', depth=24)
 _CHAIN = "<[a-z0-9.!?]*+(?:" * 4 + "<[a-z0-9.!?]*+>" + ")?>" * 4 + "(?!=)"
-_BRACES = _nested(r"\{", r"\}", "{}^", "", depth=6)
-_PARENTHESES = _nested(r"\(", r"\)", "()", "", depth=4)
+_BRACES = _nested(r"\{", r"\}", "{}^", rf"{QUOTED}|/(?!/)", depth=6)
+_PARENTHESES = _nested(r"\(", r"\)", "()", QUOTED, depth=4)
 
 # `{ omp.terminator }` is a region, so a lone name makes a dictionary only if it is tight and ends no block.
 _NO_TERMINATOR = rf"{NAME}(?<!terminator)(?<!yield)(?<!return)"
