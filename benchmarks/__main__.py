@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 
 from benchmarks.editing import awkward, editing, growth
-from benchmarks.endurance import bad, memory
+from benchmarks.endurance import bad, errors, memory
 from benchmarks.inputs import BenchmarkError
 from benchmarks.measuring import USUAL_LINES, Effort, Row
 from benchmarks.previews import previews
@@ -19,7 +19,7 @@ from benchmarks.scaling import scaling
 
 _TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     table.__name__: table
-    for table in (editing, awkward, requests, scaling, launch, burst, beside, memory, growth, bad, previews)
+    for table in (editing, awkward, requests, scaling, launch, burst, beside, memory, growth, bad, errors, previews)
 }
 
 

@@ -54,10 +54,15 @@ def _long_lines(effort: Effort) -> Iterator[Input]:
     yield Input(f"{n:,} valid ops on a line", _function("omp.barrier " * n))
 
 
-def _errors(effort: Effort) -> Iterator[Input]:
+def many_errors(effort: Effort) -> Iterator[Input]:
     n = effort.scaled(50_000)
     yield Input(f"{n:,} misspelt ops", _function("omp.barier\n" * n))
     yield Input(f"{n:,} unknown ops at the top", "omp.oops\n" * n)
+    distinct = [f"omp.oops{index}\n" for index in range(n)]
+    yield Input(f"{n:,} distinct unknown ops at the top", "".join(distinct))
+    yield Input(f"{n:,} distinct unknown ops in a function", _function("".join(distinct)))
+    functions = (f"func.func @f{index}() {{\n{op}return\n}}\n" for index, op in enumerate(distinct))
+    yield Input(f"{n:,} functions with an unknown op", "".join(functions))
     yield Input(f"{n:,} undefined values", _function("".join(f"omp.flush(%v{index} : i32)\n" for index in range(n))))
     yield Input(f"{n:,} stray braces", "}\n" * n)
     n = effort.scaled(5_000)
@@ -70,5 +75,5 @@ def _errors(effort: Effort) -> Iterator[Input]:
 
 
 def bad_inputs(effort: Effort) -> Iterator[Input]:
-    for group in (_nesting, _aliases_and_counts, _long_lines, _errors):
+    for group in (_nesting, _aliases_and_counts, _long_lines, many_errors):
         yield from group(effort)

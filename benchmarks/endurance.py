@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import resource
+import subprocess
 import time
 from collections.abc import Iterator
 
-from benchmarks.bad_inputs import bad_inputs
+from benchmarks.bad_inputs import bad_inputs, many_errors
 from benchmarks.client import SERVER, Document, started
 from benchmarks.inputs import BenchmarkError, openmp
 from benchmarks.measuring import PEER, Command, Effort, Row, misspellings, peer, shown, timed
@@ -73,3 +75,24 @@ def bad(effort: Effort) -> Iterator[Row]:
     for input_ in bad_inputs(effort):
         theirs = _outcome(input_.text, peer(), effort.scaled(_PEER_SECONDS))["Open, ms"]
         yield input_.columns | _outcome(input_.text, SERVER, _OUR_SECONDS) | {f"{PEER}, open, ms": theirs}
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return (usage.ru_utime + usage.ru_stime) * 1000
+
+
+def errors(effort: Effort) -> Iterator[Row]:
+    """Files with far more errors than are shown. Both figures include starting the process."""
+    for input_ in many_errors(effort):
+        with started(SERVER) as client:
+            document = Document(client, input_.text)
+            document.send()
+            document.diagnostics()
+            serving = client.cpu_milliseconds()
+        before = _cpu_of_children()
+        done = subprocess.run([*SERVER, "check", "-"], input=input_.text.encode(), capture_output=True)
+        if done.returncode != 1:
+            raise BenchmarkError(f"`check` ended with {done.returncode} on {input_.name}")
+        checking = _cpu_of_children() - before
+        yield {"Input": input_.name, "Server, CPU ms": shown(serving), "`check`, CPU ms": shown(checking)}

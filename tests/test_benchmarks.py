@@ -42,10 +42,19 @@ def test_growth_is_over_ten_times_the_lines():
     assert len(measures) == 3
 
 
+def test_each_request_is_measured_on_each_input():
+    rows = table("scaling")
+    assert len(rows) == len({(row["Input"], row["Request"]) for row in rows}) == 6 * 27
+
+
 def test_the_server_outlives_each_bad_input():
     rows = table("bad")
     assert len(rows) > 20
     assert [row["Input"] for row in rows if not row["Then a hover, ms"]] == []
+
+
+def test_many_errors_are_timed_in_the_server_and_in_check():
+    assert [list(row) for row in table("errors")] == [["Input", "Server, CPU ms", "`check`, CPU ms"]] * 8
 
 
 def test_every_bundled_pass_is_previewed():

@@ -3,11 +3,13 @@
 import json
 import resource
 import subprocess
+from random import Random
 
 import pytest
 
 from benchmarks.bad_inputs import bad_inputs
 from benchmarks.measuring import Effort
+from omp_acc_lsp.rules import verifier
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import MOST_SHOWN, shown
@@ -77,6 +79,49 @@ def test_errors_are_shown_before_hints_and_a_note_says_that_there_are_more():
     unused = "".join(f"omp.critical.declare @lock{number}\n" for number in range(MOST_SHOWN + 10))
     codes = [code for code, _ in messages(Analysis(unused + "omp.barier\n"))]
     assert codes == ["unused-declaration"] * (MOST_SHOWN - 2) + ["limit-exceeded", "unknown-op"]
+
+
+def faulty_functions(count):
+    return "".join(f"func.func @f{number}() {{ omp.flush(%v : i32) return }}\n" for number in range(count))
+
+
+@pytest.mark.parametrize("separator", ["\n", "\n// -----\n"])
+def test_verification_stops_soon_after_the_errors_that_are_shown(separator):
+    analysis = Analysis(faulty_functions(verifier.MOST_ERRORS + 100).replace("\n", separator))
+    codes = [code for code, _ in messages(analysis)]
+    assert codes == ["undefined-value"] * (MOST_SHOWN - 1) + ["limit-exceeded"]
+    assert len(analysis.diagnostics) == verifier.MOST_ERRORS
+
+
+def test_errors_that_are_turned_off_hide_no_others(monkeypatch):
+    monkeypatch.setattr(verifier, "MOST_ERRORS", 5)
+    analysis = Analysis(faulty_functions(10) + "omp.barier\n")
+    assert [one.code for one in shown(analysis, Settings(severities={"undefined-value": None}))] == ["unknown-op"]
+
+
+def test_the_limit_of_errors_falls_after_edits_where_it_would_in_a_fresh_analysis(monkeypatch):
+    monkeypatch.setattr(verifier, "MOST_ERRORS", 3)
+    random, analysis, lines, cut_short = Random(0), Analysis(""), [], 0
+    choices = ["// -----", "omp.oops", "module { omp.oops }", "omp.critical.declare @lock", "func.func private @g()"]
+    choices += ["func.func @user() { omp.critical(@lock) { omp.terminator } return }"]
+    for _ in range(300):
+        index = random.randint(0, len(lines))
+        added = [] if len(lines) > random.randint(4, 14) else [f"{random.choice(choices)}\n"]
+        start, removed = len("".join(lines[:index])), slice(index, index + (not added))
+        analysis.edit(Edit(Span(start, start + len("".join(lines[removed]))), "".join(added)))
+        lines[removed] = added
+        assert analysis.diagnostics == Analysis("".join(lines)).diagnostics
+        cut_short += analysis.trial().lift_error_limit()
+    assert 30 < cut_short < 270
+
+
+@pytest.mark.parametrize("frame", ["{}", "func.func @f() {{\n{}return\n}}\n"], ids=["top", "function"])
+@pytest.mark.parametrize("op", ["omp.oops", '"acc.oops"() : () -> ()'])
+def test_unknown_ops_count_towards_the_limit_of_syntax_errors(frame, op):
+    text = frame.format(f"  {op}\n" * (limits.MOST_SLIPS + 100))
+    analysis = Analysis(text)
+    stop = [one for one in shown(analysis, Settings()) if one.code == "limit-exceeded"][-1]
+    assert text.count(op, 0, stop.span.start) == limits.MOST_SLIPS
 
 
 def test_results_that_are_too_many_to_model_are_unknown_and_not_wrong():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
 from omp_acc_lsp.model.unit import Unit
@@ -18,6 +18,7 @@ class Ledger:
     def __init__(self, owner: object) -> None:
         self.verdicts: dict[Unit, Verdict] = {}
         self.with_reports: set[Unit] = set()
+        self.put_off: Collection[Unit] = ()  # have no verdict, since too many errors stand before them
         self._owner = owner
         self._by_symbol: dict[str, dict[Unit, None]] = defaultdict(dict)
         self._other_answers: dict[Question, dict[Unit, object]] = defaultdict(dict)

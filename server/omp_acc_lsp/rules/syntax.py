@@ -109,7 +109,7 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
             yield with_old_spelling(finding, op, scope) if can_afford(scope) else finding
 
 
-@lru_cache(256)
+@lru_cache(4096)
 def _nearest_op(name: str, release: int) -> str | None:
     return nearest(name, [*load_table(release).ops, *BARE_OPS])
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from math import inf
 from typing import NamedTuple
 
 from omp_acc_lsp.model.module import Chunk, Module
@@ -12,7 +13,7 @@ from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.model.symbols import declared_name
 from omp_acc_lsp.model.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_of
-from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related
+from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related, Severity
 from omp_acc_lsp.rules.ledger import Ledger
 from omp_acc_lsp.rules.reach import reached_by
 from omp_acc_lsp.rules.registry import Rule
@@ -27,12 +28,20 @@ from omp_acc_lsp.rules.verdicts import (
 )
 from omp_acc_lsp.text.spans import Edit, common_ends
 
+# A document is verified up to the unit that brings its errors to this number, which is a few more than are ever shown.
+MOST_ERRORS = 2_100
+
 
 class _Verified(NamedTuple):
     """One version of a chunk."""
 
     reports: Sequence[Report]
     ledgers: Mapping[Module, Ledger]
+    allowed: float  # the errors that the chunks before it had left to be found
+    errors: int
+
+    def holds_for(self, allowed: float) -> bool:
+        return allowed == self.allowed or self.errors < min(allowed, self.allowed)
 
 
 class _Update(NamedTuple):
@@ -41,17 +50,26 @@ class _Update(NamedTuple):
     ledger: Ledger | None
     removed: set[Unit]
     verdicts: dict[Unit, Verdict]
+    reports: Sequence[Report]
+    put_off: Collection[Unit]  # were due, but stand past the limit of errors
+    errors: int
 
 
 class Verifier:
-    def __init__(self, verified: Mapping[Module, _Verified] | None = None) -> None:
+    def __init__(self, verified: Mapping[Module, _Verified] | None = None, *, is_limited: bool = True) -> None:
         # By the top level of each chunk, which is the same object for as long as no edit touches the chunk.
         self._verified = verified or {}
+        self._is_limited = is_limited
         self._ownership = object()
 
     def copy(self) -> Verifier:
         """It starts with the verdicts so far, and changes none of them in place."""
-        return Verifier(self._verified)
+        return Verifier(self._verified, is_limited=self._is_limited)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the latest diagnostics have reached `MOST_ERRORS`, and so may leave out some units."""
+        return any(one.errors >= one.allowed for one in self._verified.values())
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
@@ -63,11 +81,22 @@ class Verifier:
             length += len(unit.roots[0].segment.text)
             on_progress(length / len(snapshot.text))
 
-        touched = [chunk for chunk in snapshot.chunks if chunk.modules[0] not in self._verified]
-        updates = {module: earlier.update_for(module, on_verifying) for chunk in touched for module in chunk.modules}
+        allowed = MOST_ERRORS if self._is_limited else inf
+        due: dict[Chunk, float] = {}
+        updates: dict[Module, _Update] = {}
+        for chunk in snapshot.chunks:
+            if (kept := self._verified.get(chunk.modules[0])) and kept.holds_for(allowed):
+                allowed = max(allowed - kept.errors, 0)
+                continue
+            due[chunk] = allowed
+            for module in chunk.modules:
+                updates[module] = earlier.update_for(module, allowed, on_verifying)
+                allowed = max(allowed - updates[module].errors, 0)
         # Nothing has changed up to here, so `on_progress` was free to abandon the work.
         self._verified = {
-            chunk.modules[0]: self._verified.get(chunk.modules[0]) or self._verify(chunk, updates)
+            chunk.modules[0]: self._verify(chunk, updates, due[chunk])
+            if chunk in due
+            else self._verified[chunk.modules[0]]
             for chunk in snapshot.chunks
         }
         counts: Counter[Rule] = Counter()
@@ -78,15 +107,15 @@ class Verifier:
                 placed[_placed(rule, finding, snapshot)] = None
         return list(placed)
 
-    def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update]) -> _Verified:
+    def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update], allowed: float) -> _Verified:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
         ledgers = {}
         for module in chunk.modules:
-            earlier, removed, verdicts = updates[module]
-            ledger = ledgers[module] = (earlier or Ledger(self._ownership)).updated(removed, verdicts, self._ownership)
-            units = filter(ledger.with_reports.__contains__, module.units) if ledger.with_reports else ()
-            reports += (report for unit in units for report in ledger.verdicts[unit].reports)
-        return _Verified(reports, ledgers)
+            earlier, removed, verdicts, own_reports, put_off, _ = updates[module]
+            ledger = (earlier or Ledger(self._ownership)).updated([*removed, *put_off], verdicts, self._ownership)
+            ledgers[module], ledger.put_off = ledger, put_off
+            reports += own_reports
+        return _Verified(reports, ledgers, allowed, sum(updates[module].errors for module in chunk.modules))
 
 
 class _Earlier:
@@ -99,20 +128,30 @@ class _Earlier:
         tables = [ledger.verdicts for ledger in self._ledgers.values() if ledger.verdicts]
         self._verdicts = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
 
-    def update_for(self, module: Module, on_verifying: Callable[[Unit], None]) -> _Update:
+    def update_for(self, module: Module, allowed: float, on_verifying: Callable[[Unit], None]) -> _Update:
         answers = Answers(module)
         before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
         if before and before.table.nested.keys() == module.table.nested.keys() and before in self._ledgers:
             ledger = self._ledgers.pop(before)
             removed, added = _difference(before.units, module.units)
             concerned = ledger.concerned_by(_changed_symbols(before, module, removed, added), answers)
-            update, due = _Update(ledger, removed, {}), [*added | (concerned - removed)]
+            due = added | (concerned.union(ledger.put_off) - removed)
         else:
-            update, due = _Update(None, set(), {}), module.units
-        for unit in due:
-            on_verifying(unit)
-            update.verdicts[unit] = self._verdict_on(unit, answers)
-        return update
+            ledger, removed, due = None, set(), set(module.units)
+        verdicts: dict[Unit, Verdict] = {}
+        reports: list[Report] = []
+        errors, known = 0, ledger.verdicts if ledger else {}
+        # In the order of the text, so that the limit falls where it would in a fresh analysis.
+        for unit in filter(due.union(ledger.with_reports if ledger else ()).__contains__, module.units):
+            if errors >= allowed:
+                break
+            if unit in due:
+                on_verifying(unit)
+                verdicts[unit] = self._verdict_on(unit, answers)
+            found = (verdicts.get(unit) or known[unit]).reports
+            reports += found
+            errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
+        return _Update(ledger, removed, verdicts, reports, due.difference(verdicts), errors)
 
     def _verdict_on(self, unit: Unit, answers: Answers) -> Verdict:
         if verdict := self._verdicts.get(unit):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import islice
 
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.table import Table
 from omp_acc_lsp.syntax.tokens import TOKEN
 from omp_acc_lsp.syntax.tree import Problem
 from omp_acc_lsp.text.buffer import Buffer
@@ -18,6 +20,11 @@ MOST_SLIPS = 5_000  # in one chunk; what has more is hardly MLIR
 # The magic number of bytecode, as editors decode it.
 _BYTECODE_STARTS = ("ML\ufffdR", "ML\xefR", "ML\udcefR", "ML?R")
 BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
+
+
+def is_unknown_op(name: str, table: Table) -> bool:
+    """Whether the name claims to be that of an omp or acc op, and is not."""
+    return name not in table.ops and name.partition(".")[0] in VERIFIED_DIALECTS
 
 
 def past_limit(span: Span, message: str) -> Problem:

@@ -8,7 +8,7 @@ from omp_acc_lsp.syntax import lines
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.gatherer import Gatherer
-from omp_acc_lsp.syntax.limits import MOST_SLIPS
+from omp_acc_lsp.syntax.limits import MOST_SLIPS, is_unknown_op
 from omp_acc_lsp.syntax.shapes import Shapes
 from omp_acc_lsp.syntax.statement import Statement
 from omp_acc_lsp.syntax.tree import BlockNode, Node, Problem, RegionNode
@@ -35,6 +35,13 @@ class Scanner(Gatherer):
         if is_closed is not None or self.position != span.end or any(block.label for block in blocks):
             return None
         return blocks[0].ops if blocks else []
+
+    def _node(self, statement: Statement) -> Node:
+        node = super()._node(statement)
+        if node.reading.failure is None and is_unknown_op(node.name, self._shapes.table):
+            # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule words the message.
+            self._report(Problem(Span(statement.start, statement.start + 1), "", code="unknown-op"))
+        return node
 
     def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
         self._depth += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sys import intern
 
 from omp_acc_lsp.syntax import lines
+from omp_acc_lsp.syntax.limits import is_unknown_op
 from omp_acc_lsp.syntax.reading import Reading
 from omp_acc_lsp.syntax.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.statement import op_name
@@ -25,6 +26,7 @@ class WholeLines:
 
     def __init__(self, shapes: Shapes, text: str) -> None:
         self._plain_lines = shapes.plain_lines
+        self._table = shapes.table
         self._text = text
         self._known: dict[str, _WholeOp] = {}
         self._endings: dict[str, tuple[tuple[str, ...], Shape]] = {}
@@ -73,6 +75,8 @@ class WholeLines:
             whole = reading.definition.name, tokens, reading, len(code), True
         else:
             whole = op_name(tokens[reading.name_token]), tokens, reading, len(code), bool(lines.OP_START.match(code))
+            if is_unknown_op(whole[0], self._table):
+                return None  # the scanner has to count it
         self._known[line] = whole
         return whole
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from heapq import nlargest
-from os.path import commonprefix
 
 _LONGEST_QUOTE = 80
 _MOST_COMPARED = 20
@@ -46,11 +45,23 @@ def counted(number: int, noun: str) -> str:
 def nearest(word: str, candidates: Iterable[str], *, cutoff: float = 0.6) -> str | None:
     """The candidate that `word` is most likely a slip for."""
 
+    first, last, backwards = word[:1], word[-1:], word[::-1]
+
     def shared_ends(candidate: str) -> int:
-        return len(commonprefix([word, candidate])) + len(commonprefix([word[::-1], candidate[::-1]]))
+        head = _shared_start(word, candidate) if candidate.startswith(first) else 0
+        return head + _shared_start(backwards, candidate[::-1]) if candidate.endswith(last) else head
 
     # difflib is slow on thousands of long, similar names, which is what flang's symbols are.
     return _closest(word[:_LONGEST_COMPARED], tuple(nlargest(_MOST_COMPARED, candidates, key=shared_ends)), cutoff)
+
+
+def _shared_start(one: str, other: str) -> int:
+    length = 0
+    for left, right in zip(one, other):  # noqa: B905 (the keyword doubles the time of this hot loop)
+        if left != right:
+            break
+        length += 1
+    return length
 
 
 @lru_cache(4096)

@@ -18,6 +18,9 @@ _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     """In the order of the text."""
     found = _standing(analysis, settings)
+    # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
+    if sum(one.severity is Severity.ERROR for one in found) <= MOST_SHOWN and analysis.lift_error_limit():
+        found = _standing(analysis, settings)
     return found if len(found) <= MOST_SHOWN else _gravest(found)
 
 
