@@ -2,7 +2,7 @@ import pytest
 
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.reporting.expectations import expect
+from omp_acc_lsp.rules.reporting.expectations import can_expect, expect
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.text.spans import apply_edits
@@ -139,6 +139,14 @@ def test_an_unmet_expectation_is_flagged_only_where_the_test_only_verifies(scrip
 
 def test_an_expectation_for_a_release_without_a_table_is_not_judged():
     assert shown(Analysis(RUN + UNMET, "main"), Settings()) == []
+
+
+@pytest.mark.parametrize(
+    ("head", "is_offered"), [("", True), (RUN, True), ("// RUN: mlir-opt %s\n", False), ("// RUN: not tco %s\n", False)]
+)
+def test_an_expectation_is_offered_only_where_it_helps(head, is_offered):
+    analysis = Analysis(head + UNDEFINED)
+    assert can_expect(analysis.diagnostics[0], analysis) == is_offered
 
 
 def test_an_expectation_on_another_dialect_is_not_judged():

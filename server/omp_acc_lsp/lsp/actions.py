@@ -21,7 +21,7 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.messages import APPLY_ACTION
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix, Severity
-from omp_acc_lsp.rules.reporting.expectations import expect
+from omp_acc_lsp.rules.reporting.expectations import can_expect, expect
 from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
 
 _log = logging.getLogger(__name__)
@@ -48,7 +48,8 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
     raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}
-    expectations = {expect(diagnostic, analysis): diagnostic for diagnostic in here if diagnostic[:3] in raised}
+    errors = [one for one in here if one[:3] in raised and can_expect(one, analysis)]
+    expectations = {expect(diagnostic, analysis): diagnostic for diagnostic in errors}
     yield from (action(fix, diagnostic) for fix, diagnostic in expectations.items())
 
 

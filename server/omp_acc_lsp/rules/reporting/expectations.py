@@ -137,6 +137,12 @@ def unmet_expectation(unmet: Sequence[Expectation], analysis: Analysis) -> Itera
             yield Diagnostic(span, Severity.WARNING, _UNMET, message)
 
 
+def can_expect(error: Diagnostic, analysis: Analysis) -> bool:
+    """Whether an expectation would excuse `error`, and is needed to."""
+    policy = Policies(analysis.snapshot).at(error.span.start)
+    return policy.counts_expectations and not policy.excuse
+
+
 def expect(error: Diagnostic, analysis: Analysis) -> Fix:
     """Adds an expectation where LLVM most likely reports `error`. Its empty text matches whatever LLVM says."""
     buffer, line = analysis.buffer, blamed_line(error, analysis)
