@@ -69,11 +69,14 @@ def many_errors(effort: Effort) -> Iterator[Input]:
     declarations = "".join(f"llvm.func @_QMmodulePfunction{index}()\n" for index in range(n))
     calls = "".join(f"llvm.call @_QMmodulePfnuction{index}() : () -> ()\n" for index in range(n))
     yield Input(f"{n:,} misspelt callees", declarations + _function(calls))
+
+
+def _bytecode(effort: Effort) -> Iterator[Input]:
     # As an editor decodes it: the magic number, the producer, and bytes of any kind.
     bytecode = b"ML\xefR\rMLIR22.1.8\x00" + Random(0).randbytes(effort.scaled(1 << 20))
     yield Input("Bytecode", bytecode.decode(errors="replace"))
 
 
 def bad_inputs(effort: Effort) -> Iterator[Input]:
-    for group in (_nesting, _aliases_and_counts, _long_lines, many_errors):
+    for group in (_nesting, _aliases_and_counts, _long_lines, many_errors, _bytecode):
         yield from group(effort)
