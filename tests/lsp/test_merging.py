@@ -85,6 +85,20 @@ CASES = {
          }
         """,
     ),
+    "an op with an alias before `=` is one op": (
+        "cse",
+        """
+         #file = #llvm.di_file<"a.f90" in "">
+         #variable = #llvm.di_local_variable<scope = #llvm.di_subprogram<file = #file>, name = "v">
+         llvm.func @f() {
+           %a = llvm.mlir.zero : !llvm.ptr
+        -  %b = llvm.mlir.zero : !llvm.ptr
+        -  llvm.intr.dbg.declare #variable = %b : !llvm.ptr
+        +  llvm.intr.dbg.declare #variable = %a : !llvm.ptr
+           llvm.return
+         }
+        """,
+    ),
     "RUN lines outlive the op below them": (
         "symbol-dce",
         """

@@ -152,7 +152,9 @@ class Statement:
             match = self.kinds[-1] != "," and lines.OP_START.match(self._text, position)
             return bool(match and match["name"] and self.name_index is not None)
         if token[0] in "!#":
-            return self.kinds[-1] != ":" and lines.ALIAS_START.match(self._text, position) is not None
+            head = self.kinds[-1] != ":" and lines.ALIAS_START.match(self._text, position)
+            # No alias stands for a value, as in `llvm.intr.dbg.declare #variable = %address`.
+            return bool(head and not self._text.startswith("%", t.skip_trivia(self._text, head.end())))
         if not lines.OP_START.match(self._text, position) or self.name_index is None:
             return False
         is_key = (
