@@ -5,10 +5,14 @@ local seen = {}
 local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
 local wait_for = user.wait_for
 
-local function of_tool()
+local function from(source)
   return vim.iter(vim.diagnostic.get(0)):find(function(diagnostic)
-    return diagnostic.source == "mlir-opt"
+    return diagnostic.source == source
   end)
+end
+
+local function of_tool()
+  return from("mlir-opt")
 end
 
 vim.lsp.config("omp-acc-lsp", { settings = { ["omp-acc-lsp"] = { toolchain = { path = arg[2], checkOnSave = true } } } })
@@ -35,14 +39,19 @@ end
 
 seen.passed = run()
 vim.api.nvim_buf_set_lines(source, -2, -1, true, { "func.func @f() -> i32 { return }" })
-seen.failed = run()[1]
+local failed = run()
+seen.failed, seen.place = failed[1], failed[2]
+seen.marker = from("RUN").lnum + 1
 seen.windows = #vim.api.nvim_tabpage_list_wins(0)
 
 vim.cmd("silent write")
 seen.saved = wait_for("diagnostic of the tool", of_tool).lnum + 1
 vim.api.nvim_buf_set_lines(source, 0, 0, true, { "" })
 wait_for("end to the diagnostic", function()
-  return not of_tool()
+  return not (of_tool() or from("RUN"))
 end)
+
+vim.api.nvim_buf_set_lines(source, 0, 1, true, { "// RUN: grep a %s" })
+seen.refused = run()[1]
 
 io.write(vim.json.encode(seen))

@@ -95,6 +95,24 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     }
 
 
+def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
+    file, home = tmp_path / "project/test.mlir", tmp_path / "home"
+    file.parent.mkdir()
+    commands = ["mlir-opt %s", "grep a %s", "mlir-opt %s | FileCheck %s"]
+    file.write_text("".join(f"// RUN: {command}\n" for command in commands) + "// CHECK: absent\n")
+    with serving(vsix, file, home, {"PATH": f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"}) as address:
+        arguments = [chromium(), address, home / "data/Machine/settings.json", llvm_tool("FileCheck").parent]
+        command = [node(), HERE / "vscode_runs.mjs", *arguments, tmp_path / "end.png"]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
+    assert done.returncode == 0, done.stderr
+
+    seen = json.loads(done.stdout)
+    assert seen.pop("refused").startswith("// Refused: `grep` is not run")
+    assert seen.pop("failed").startswith("// Failed: FileCheck failed at line 4")
+    assert seen.pop("jump").startswith("Ln 4,")
+    assert seen == {"passed": "// Passed: mlir-opt ended as expected", "stale": 0, "link": "test.mlir:4"}
+
+
 def test_the_package_is_for_any_machine(vsix):
     with ZipFile(vsix) as package:
         names = package.namelist()

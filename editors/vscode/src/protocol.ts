@@ -65,6 +65,8 @@ export interface RunResult {
   verdict: "passed" | "failed" | "refused";
   summary: string;
   output: string;
+  /** Of a failure, from 0. */
+  line?: number | null;
 }
 
 export interface ReleaseStatus {

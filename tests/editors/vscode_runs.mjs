@@ -1,0 +1,38 @@
+// Usage: node vscode_runs.mjs CHROMIUM ADDRESS MACHINE_SETTINGS TOOLCHAIN SCREENSHOT
+// A test is open there whose three RUN lines pass, are refused and fail. Prints as JSON what the user sees.
+
+import { writeFileSync } from "node:fs";
+import { Workbench } from "./workbench.mjs";
+
+const [browserPath, address, machineSettings, toolchain, screenshot] = process.argv.slice(2);
+writeFileSync(machineSettings, JSON.stringify({ "omp-acc-lsp.toolchain.path": toolchain }));
+const code = await Workbench.open(browserPath, address);
+const { page, editor } = code;
+const report = page.locator(".editor-group-container").nth(1);
+const marker = editor.locator(".squiggly-error");
+const seen = {};
+
+function run(index, verdict) {
+  const lens = editor.locator(".codelens-decoration a", { hasText: /^Run$/ }).nth(index);
+  return code.until(report.locator(".view-line", { hasText: verdict }), () => lens.click());
+}
+
+try {
+  seen.passed = await run(0, "Passed:");
+  seen.refused = await run(1, "Refused:");
+  seen.stale = await report.locator(".view-line", { hasText: "Passed:" }).count();
+  seen.failed = await run(2, "Failed:");
+  await marker.first().waitFor();
+  const link = report.locator(".detected-link", { hasText: "test.mlir" });
+  seen.link = await code.textOf(link);
+  seen.jump = await code.until(code.status("Ln 4,"), () => link.first().click({ modifiers: ["Control"] }));
+  await page.keyboard.type(" ");
+  await marker.first().waitFor({ state: "detached" });
+  console.log(JSON.stringify(seen));
+} catch (error) {
+  await page.screenshot({ path: screenshot });
+  console.error(seen, `See ${screenshot}`);
+  throw error;
+} finally {
+  await code.browser.close();
+}
