@@ -40,6 +40,10 @@ LEGAL = [
     module('"omp.barrier"\n() : () -> () loc\n(unknown)'),
     module("omp.barrier {\nomp.flush\n,\na.b\n= 1}\0"),
     module("%c = arith.constant 1 : index\nscf.for\n%i =\n%c to %c step %c {\n}"),
+    module(
+        "llvm.intr.dbg.value #v = %n : i32\nllvm.intr.dbg.value\n#v\n=\n%n : i32",
+        '#file = #llvm.di_file<"a" in "b"> #v = #llvm.di_local_variable<scope = #file>',
+    ),
     module("cf.br ^a(%n : i32) ^a(%m: i32): cf.br ^b ^b:"),
     module("%q = llvm.mlir.zero : !llvm.ptr<0x1>\nomp.flush(%q : !llvm.ptr<01>)"),
     module(f"omp.simd simdlen(#m) {NEST}", "!i\n=\ni64 #n = 4 : !i #m = #n"),
@@ -60,6 +64,7 @@ ILLEGAL = [
     (module("omp.barrier;"), ";", "`;` (semicolon)"),
     (module("omp.barrier") + "\f", "\f", "U+000C (form feed)"),
     (module("", "#a =\v1"), "\v", "U+000B (vertical tab)"),
+    (with_attribute("1;"), ";", "`;` (semicolon)"),
     (with_attribute(r'"a\qb"'), r"\q", "is not an escape"),
     (with_attribute(r'#a.b<"\4">'), r"\4", "is not an escape"),
     (with_attribute('"a\fb"'), "\f", r"must be written `\0C`"),

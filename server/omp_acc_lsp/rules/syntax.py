@@ -75,6 +75,8 @@ def malformed_attribute(scope: Scope) -> Iterator[Finding]:
     for op in scope.unit.unreadable_ops:
         for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
+            if any(problem.span.start == place.span.start for problem in op.segment.problems):
+                continue  # a stray character, which has its own message
             yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))
 
 

@@ -36,10 +36,16 @@ def with_bad_characters(problems: list[Problem], text: str, within: Span | None 
 
 
 def _is_clean(text: str) -> bool:
-    """Two quick tests, which nearly all text passes."""
-    if text.isascii() and not text.encode().translate(None, _LEGAL_BYTES):
-        return True
-    return _CLEAN.fullmatch(text) is not None
+    """A quick test that nearly all text passes. In a compiler's output, only the lines with an escape are read."""
+    odd = text.encode().translate(None, _LEGAL_BYTES) if text.isascii() else None
+    if odd is None or odd.strip(b"\\"):
+        return _CLEAN.fullmatch(text) is not None
+    end = 0
+    while odd and (escape := text.find("\\", end)) >= 0:
+        end = text.find("\n", escape) % (len(text) + 1)
+        if not _CLEAN.fullmatch(text, text.rfind("\n", 0, escape) + 1, end):
+            return False
+    return True
 
 
 def _bad_characters(text: str, position: int, end: int) -> Iterator[Problem]:

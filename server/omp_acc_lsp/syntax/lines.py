@@ -36,7 +36,9 @@ _USUAL_OP_START = (
 )
 
 # All that may come before a statement's second word, and so decide whether it is one.
-HEAD = re.compile(rf"{TRIVIA}(?:(?:%{SUFFIX}|[:,=]|{INTEGER}){TRIVIA})*+(?:(?:{NAME}|{QUOTED}|[!#]{SUFFIX}){TRIVIA})?")
+HEAD = re.compile(
+    rf"{TRIVIA}(?:[!#]{SUFFIX}{TRIVIA})?(?>(?:(?:%{SUFFIX}|[:,=]|{INTEGER}){TRIVIA})*)(?:(?:{NAME}|{QUOTED}){TRIVIA})?"
+)
 RESULTS_AND_WORD = re.compile(rf"{_RESULTS}{_GAP}[A-Za-z_]")
 OP_START = re.compile(_OP_START, re.MULTILINE)
 ALIAS_START = re.compile(rf"([!#]{SUFFIX}){TRIVIA}=")

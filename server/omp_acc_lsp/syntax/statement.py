@@ -125,8 +125,11 @@ class Statement:
 
     def starts_something_else(self, position: int) -> bool:
         text = self._text
-        is_op_or_alias = lines.OP_START.match(text, position) or lines.ALIAS_START.match(text, position)
-        return bool(is_op_or_alias) or text.startswith(lines.RESOURCES_START, position)
+        if alias := lines.ALIAS_START.match(text, position):
+            # A value follows in `llvm.intr.dbg.value #variable = %x`.
+            value = t.skip_trivia(text, alias.end())
+            return not text.startswith("%", value) or lines.OP_START.match(text, value) is not None
+        return bool(lines.OP_START.match(text, position)) or text.startswith(lines.RESOURCES_START, position)
 
     def _closes_list(self, position: int) -> bool:
         """Whether the `}` at `position` ends a list of values, as in `num_gangs({...})`."""
@@ -152,9 +155,8 @@ class Statement:
             match = self.kinds[-1] != "," and lines.OP_START.match(self._text, position)
             return bool(match and match["name"] and self.name_index is not None)
         if token[0] in "!#":
-            head = self.kinds[-1] != ":" and lines.ALIAS_START.match(self._text, position)
-            # No alias stands for a value, as in `llvm.intr.dbg.declare #variable = %address`.
-            return bool(head and not self._text.startswith("%", t.skip_trivia(self._text, head.end())))
+            is_alias = lines.ALIAS_START.match(self._text, position) is not None
+            return is_alias and (self.kinds[0] == "}" or self._is_complete_without(token))
         if not lines.OP_START.match(self._text, position) or self.name_index is None:
             return False
         is_key = (
