@@ -65,13 +65,9 @@ def _requests(client: Client, document: Document, line: int, column: int) -> dic
         items = ask("prepareCallHierarchy") or ()
         return [client.request(f"callHierarchy/{direction}", {"item": item}) for item in items]
 
-    def resolve_actions() -> Any:
-        return [client.request("codeAction/resolve", action) for action in ask("codeAction") if "data" in action]
-
     return {
         **{method: partial(ask, method) for method in (*_AT_POSITION, *_OF_SCREEN, *_OF_DOCUMENT)},
         **{direction: partial(calls, direction) for direction in ("incomingCalls", "outgoingCalls")},
-        "codeAction/resolve": resolve_actions,
         "listPasses": partial(document.execute, "omp-acc-lsp.listPasses", line=line),
         "workspace/symbol": partial(client.request, "workspace/symbol", {"query": "e"}),
     }

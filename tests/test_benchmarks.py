@@ -44,7 +44,7 @@ def test_growth_is_over_ten_times_the_lines():
 
 def test_each_request_is_measured_on_each_input():
     rows = table("scaling")
-    assert len(rows) == len({(row["Input"], row["Request"]) for row in rows}) == 6 * 27
+    assert len(rows) == len({(row["Input"], row["Request"]) for row in rows}) == 6 * 26
 
 
 def test_the_server_outlives_each_bad_input():
