@@ -72,11 +72,13 @@ _DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO
 
 _TOKEN = "|".join(
     [
-        rf"%{SUFFIX}(?:(?![,)]| [:=]){TRIVIA}#[0-9]++)?",
-        r"[,:()=]|->",
-        # These two are only short cuts: most names, and a type that has one other in it, and so on.
-        rf"(?!{BUILTIN_WITH_ANGLES}|loc){NAME}",
+        r"[,:()=]",
+        # These are only short cuts: most values, most names, and a type that has one other in it, and so on.
+        rf"%{SUFFIX}(?! ?+[#\s/\0])",
         rf"![a-z][a-z._]*+{_CHAIN}",
+        rf"{NAME}(?! ?+[<(\s/\0])",
+        rf"%{SUFFIX}(?:{TRIVIA}#[0-9]++)?",
+        "->",
         rf"<-(?!\s*[0-9])|<{TRIVIA}-(?={TRIVIA}\()",
         rf"(?:[!#]{SUFFIX}|(?!affine_set)(?:{BUILTIN_WITH_ANGLES}){TRIVIA}|(?=<[^{{])){_ANGLES}",
         rf"<{_BRACES}>",
