@@ -140,8 +140,18 @@ def mentions_in(op: Op) -> Iterator[tuple[str, Place]]:
 
 def symbols_in(text: str) -> set[str]:
     """By the text, so that a symbol counts in an op that we cannot read as well."""
-    spellings = (_SYMBOL_OUTSIDE_COMMENTS if "//" in text else _SYMBOL).findall(text)
+    spellings = _SYMBOL_OUTSIDE_COMMENTS.findall(text) if "/" in text and "//" in text else _symbol_tokens(text)
     return {name for spelling in set(spellings) if spelling for name in t.symbol_path(spelling)}
+
+
+def _symbol_tokens(text: str) -> Iterator[str]:
+    """`str.find` passes over the text between them many times faster than a pattern does."""
+    position = 0
+    while (start := text.find("@", position)) >= 0:
+        match = _SYMBOL.match(text, start)
+        position = match.end() if match else start + 1
+        if match:
+            yield match[0]
 
 
 def _name_token(op: Op) -> int | None:

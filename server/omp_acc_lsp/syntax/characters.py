@@ -15,7 +15,7 @@ from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 _STRAY = r"[^\0\t\n\r -%(-:<-\[\]-_a-}]"
-_LEGAL_BYTES = bytes(code for code in range(128) if not re.match(_STRAY, chr(code)))
+_STRAY_ASCII = re.findall(_STRAY, "".join(map(chr, range(128))).replace("\\", ""))
 _ESCAPE = r'\\(?:["\\nt]|[0-9A-Fa-f]{2})'
 # Up to the first stray character or faulty string, whether or not that is in the body of a dialect's attribute.
 _CLEAN = re.compile(rf'(?:[\0\t\n\r !#-%(-.0-:<-\[\]-_a-}}]++|"(?:[^"\\\n\f\v]++|{_ESCAPE})*+"|//.*|/)*+')
@@ -37,11 +37,11 @@ def with_bad_characters(problems: list[Problem], text: str, within: Span | None 
 
 def _is_clean(text: str) -> bool:
     """A quick test that nearly all text passes. In a compiler's output, only the lines with an escape are read."""
-    odd = text.encode().translate(None, _LEGAL_BYTES) if text.isascii() else None
-    if odd is None or odd.strip(b"\\"):
+    # Searching for each character by itself is quicker than one pass with a pattern.
+    if not text.isascii() or any(map(text.__contains__, _STRAY_ASCII)):
         return _CLEAN.fullmatch(text) is not None
     end = 0
-    while odd and (escape := text.find("\\", end)) >= 0:
+    while (escape := text.find("\\", end)) >= 0:
         end = text.find("\n", escape) % (len(text) + 1)
         if not _CLEAN.fullmatch(text, text.rfind("\n", 0, escape) + 1, end):
             return False
