@@ -140,3 +140,15 @@ def test_an_integer_map_type():
 
 def test_nothing_is_old_in_its_own_release():
     assert titles(f"omp.private {{type = private}} @p : !llvm.ptr alloc {ALLOCATING}", 20) == []
+
+
+@pytest.mark.parametrize(("attributes", "safe"), [("", True), ("{alignment = 64 : i64} ", False)])
+def test_an_alignment_is_not_dropped_in_bulk(attributes, safe):
+    text = f"""omp.private {{type = private}} @p : !llvm.ptr alloc {{
+^entry(%mold: !llvm.ptr):
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %new = llvm.alloca %one x i32 {attributes}: (i32) -> !llvm.ptr
+  omp.yield(%new : !llvm.ptr)
+}}
+"""
+    mended(text, "State the allocated type" if safe else "Turn `alloc` into `init`", safe=safe)

@@ -187,3 +187,27 @@ def test_a_variable_is_reached_through_a_map(clause, title):
 def test_a_constant_is_defined_again():
     lines = "%0 = arith.constant 4 : i32\nomp.target {\n  %a = arith.index_cast %0 : i32 to index\n  omp.terminator\n}"
     assert "    %v0 = arith.constant 4 : i32\n    %a" in mended(function(lines), "Define the constant")
+
+
+@BOTH_FORMS
+@pytest.mark.parametrize(
+    ("blocks", "safe"),
+    [
+        ("^body:\n cf.br ^head\n^exit:\n omp.barrier\n omp.terminator", True),
+        ("^exit:\n omp.terminator\n^body:\n omp.barrier\n cf.br ^head", False),
+    ],
+)
+def test_the_last_block_may_lack_a_branch_if_another_leaves_the_region(blocks, safe, form):
+    text = form(function(f"omp.parallel {{\n cf.br ^head\n^head:\n cf.cond_br %c, ^body, ^exit\n{blocks}\n}}"))
+    mended(re.sub(r"(omp.barrier.*\n).*\n", r"\1", text), "Add `omp.terminator`", safe=safe)
+
+
+def test_a_privatizer_that_builds_a_value_may_not_yield_its_argument():
+    built = INIT.replace("omp.yield(%b : !llvm.ptr)", "%new = llvm.mlir.zero : !llvm.ptr")
+    mended(built, "Add `omp.yield`", safe=False)
+
+
+@pytest.mark.parametrize("spelling", ["acc.terminator {note}", '"acc.terminator"() {note} : () -> ()'])
+def test_a_stray_terminator_keeps_its_attributes_and_location(spelling):
+    text = function(f'acc.serial {{\n  {spelling} loc("a.f90":3:1)\n}}')
+    assert mended(text, "Change to `acc.yield`") == text.replace("acc.terminator", "acc.yield")

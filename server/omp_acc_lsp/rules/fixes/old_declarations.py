@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from omp_acc_lsp.model.ir import Op, Place, Region
 from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
@@ -25,6 +27,7 @@ from omp_acc_lsp.text.spans import Edit
 
 # All that the `alloc` region of a plain variable has.
 _ONLY_ALLOCATING = (*ALLOCAS, "llvm.mlir.constant", "arith.constant", "fir.shape", "hlfir.declare", "omp.yield")
+_ALIGNMENT = re.compile(r"\balignment\s*=")
 _MOST_MOVED = 200
 
 
@@ -87,7 +90,12 @@ def _allocation(region: Region) -> tuple[Op | None, str | None]:
 
 
 def _only_allocates(region: Region) -> bool:
-    return all(op.name in _ONLY_ALLOCATING for op in region.ops)
+    """A privatizer cannot state an alignment, which would thus be lost with the region."""
+    return all(op.name in _ONLY_ALLOCATING and not _is_aligned(op) for op in region.ops)
+
+
+def _is_aligned(op: Op) -> bool:
+    return op.name in ALLOCAS and any(token[0] in "{<" and _ALIGNMENT.search(token) for token in op.node.tokens)
 
 
 def _as_init(region: Region, alloca: Op | None, scope: Scope) -> list[Change]:

@@ -55,13 +55,21 @@ def add_terminator(block: Block) -> list[Remedy]:
     if region is None or (values := _yielded(block, region)) is None:
         return []
     line = spelled_terminator(region, values)
-    # An earlier block may lack a branch, and a value may be the wrong one.
-    is_safe = block is region.blocks[-1] and (not values or _ending(region).argument is not None)
-    return [
-        Remedy(
-            f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe and not region.op.results)
-        )
-    ]
+    is_safe = _is_only_exit(block, region) and all(_is_only_candidate(value, region) for value in values)
+    return [Remedy(f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe))]
+
+
+def _is_only_exit(block: Block, region: Region) -> bool:
+    """Any other block may as well lack a branch, such as the one back to the header of a loop."""
+    return block is region.blocks[-1] and all(op.name != _ending(region).name for op in region.ops)
+
+
+def _is_only_candidate(value: Value, region: Region) -> bool:
+    """A privatizer yields its argument, unless it builds a new value, as it does for a `!fir.boxchar`."""
+    if _ending(region).argument is None:
+        return False
+    is_used = any(value in inner.operands for inner in region.op.walk())
+    return is_used or _latest(region.op, [result for op in region.ops for result in op.results], value.type) is None
 
 
 def replace_terminator(terminator: Op) -> list[Remedy]:

@@ -56,7 +56,9 @@ def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             is_value_due = bool(op.results) or op.name in (*FUNCTIONS, "omp.declare_reduction")
             is_harmless = last.dialect == op.dialect and not is_value_due
             outcome = "passes that look for that will miss it" if is_harmless else _outcome(op, last)
-            change = Change(last.whole_place, wanted)
+            # Only the name changes where it can, so that the attributes and the location stay.
+            name = f'"{wanted}"' if last.is_generic else wanted
+            change = Change(last.whole_place, wanted) if last.operands else Change(last.place, name)
             yield Finding(
                 last.place,
                 f"a region of {quoted(op.name)} ends in {quoted(wanted)}, not {quoted(last.name)}; {outcome}",
