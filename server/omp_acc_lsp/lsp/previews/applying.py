@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from omp_acc_lsp.lsp.action_forms import versioned
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.previews.chain import RefusalError
 from omp_acc_lsp.lsp.previews.jobs import in_background
@@ -92,11 +93,7 @@ async def apply(session: Session, document: Document, id_: int | None) -> bool:
     if session.documents.get(document.uri) is not document or not preview.is_current(document):
         raise RefusalError(_STALE)
 
-    edit = document.workspace_edit(edits)
-    if edit.changes and session.capability("workspace.workspace_edit.document_changes"):
-        versioned = lsp.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=preview.version)
-        change = lsp.TextDocumentEdit(text_document=versioned, edits=edit.changes[document.uri])
-        edit = lsp.WorkspaceEdit(document_changes=[change])
+    edit = versioned(session, document, document.workspace_edit(edits))
     params = lsp.ApplyWorkspaceEditParams(label=f"Apply {preview.title}", edit=edit)
     try:
         answer = await session.workspace_apply_edit_async(params)
