@@ -116,3 +116,9 @@ def test_a_copyout_that_is_awaited_joins_the_queue(wait):
     text = program(*start, copyout(), wait, HOST_READ)
     assert titles(text) == [MOVE, WAIT]
     check_unsafe_fix(text, program(*start, copyout(ON_Q), wait, HOST_READ))
+
+
+@pytest.mark.parametrize(("around", "is_offered"), [("single", True), ("single nowait", False), ("task", False)])
+def test_no_exit_op_follows_a_region_that_may_still_run(around, is_offered):
+    text = check_valid(program(entry(), f"omp.{around} {{", serial(), "omp.terminator", "}"))
+    assert ("Add `acc.copyout`" in titles(text)) == is_offered

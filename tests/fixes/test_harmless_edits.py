@@ -14,7 +14,8 @@ from omp_acc_lsp.lowering.pipeline import RefusedError, lowered
 from omp_acc_lsp.lowering.registry import all_passes
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.reference import entries
-from omp_acc_lsp.rules.reporting.fixing import edits_of
+from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
+from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm
 from support.differential import refusals
@@ -172,6 +173,47 @@ def test_fixes_avoid_the_values_of_the_module(is_nested):
                     result.count(f"{name} ") == len(re.findall(rf"{name}\b(?![$.-])", result)) == 1 for name in names
                 ), result
     assert count > 5
+
+
+LAUNCH = """\
+omp.target {
+  %teams = arith.constant 4 : i32
+  omp.teams num_teams(to %teams : i32) {
+    omp.terminator
+  }
+  omp.terminator
+}
+"""
+WITHOUT_ARGUMENT = """\
+"omp.parallel"(%x) <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 1, 0>, private_syms = [@p]}> ({
+  BODY
+  omp.terminator
+}) : (!llvm.ptr) -> ()
+"""
+
+
+def in_function(body, name="f"):
+    return f"func.func @{name}(%x: !llvm.ptr) {{\n{body}  return\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (in_function(LAUNCH * 3), 6),
+        (LAUNCH * 2 + in_function(LAUNCH), 6),
+        (in_function(LAUNCH) + in_function(LAUNCH, "g"), 2),
+        (
+            "omp.private {type = private} @p : i32\n"
+            + in_function(WITHOUT_ARGUMENT.replace("BODY", WITHOUT_ARGUMENT.replace("BODY", ""))),
+            2,
+        ),
+    ],
+    ids=["function", "module", "two functions", "nested"],
+)
+def test_fixes_that_are_applied_together_choose_different_names(text, names):
+    result = fix_all(Analysis(text, 22), Settings(), unsafe=True).analysis.buffer.text
+    assert len(new_names(text, result)) == names
+    llvm.printed(result)
 
 
 def test_a_new_value_of_the_module_avoids_those_of_its_functions():

@@ -12,6 +12,8 @@ from omp_acc_lsp.text.phrases import quoted
 
 # Control leaves their regions only for the op that follows, which is not so with `cir.return` or `cir.break`.
 _STRUCTURED_DIALECTS = ("acc", "affine", "fir", "omp", "scf")
+# Their regions may still be running when the op that follows starts.
+_DEFERRED = ("omp.task", "omp.taskloop", "omp.target")
 
 
 def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Remedy]:
@@ -52,9 +54,13 @@ def _last_user(entry: Op, constructs: Sequence[Op]) -> Op | None:
         anchor, between = path[blocks.index(entry.block)], path[1 : blocks.index(entry.block) + 1]
         # A directive without a region acts where it stands, and the wait for an async one may be in the same loop.
         is_tied = not construct.regions or queues_of(construct)
-        if between and (is_tied or any(op.dialect not in _STRUCTURED_DIALECTS for op in between)):
+        if between and (is_tied or not all(map(_ends_before_next_op, between))):
             return None
     return anchor
+
+
+def _ends_before_next_op(op: Op) -> bool:
+    return op.dialect in _STRUCTURED_DIALECTS and op.name not in _DEFERRED and "nowait" not in op.attributes
 
 
 def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str | None:

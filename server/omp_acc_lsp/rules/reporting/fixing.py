@@ -10,6 +10,7 @@ from typing import NamedTuple
 from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
 from omp_acc_lsp.rules.reporting.lit_tests import fixable_in_bulk
+from omp_acc_lsp.rules.reporting.new_names import NewNames
 from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.syntax.separation import separated
@@ -50,7 +51,7 @@ def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> 
     fixes, original = 0, len(analysis.buffer.text)
     untouched = Unchanged(original, original)
     for _ in range(_MOST_ROUNDS):
-        chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis.buffer, least)
+        chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis, least)
         if not chosen:
             break
         text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]
@@ -64,10 +65,11 @@ def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> 
     return Fixed(analysis, fixes, Edit(Span(head, original - tail), text[head : len(text) - tail])) if fixes else None
 
 
-def _compatible_fixes(diagnostics: Sequence[Diagnostic], buffer: Buffer, least: Applicability) -> list[list[Edit]]:
+def _compatible_fixes(diagnostics: Sequence[Diagnostic], analysis: Analysis, least: Applicability) -> list[list[Edit]]:
     """A fix that so much as touches another waits for the next round, where it may no longer be needed."""
     chosen: list[list[Edit]] = []
     taken: list[Span] = []
+    buffer, names = analysis.buffer, NewNames(analysis.snapshot)
 
     def is_free(span: Span) -> bool:
         index = bisect_left(taken, span)
@@ -76,7 +78,7 @@ def _compatible_fixes(diagnostics: Sequence[Diagnostic], buffer: Buffer, least: 
     for diagnostic in diagnostics:
         edits = next((edits_of(fix, buffer) for fix in diagnostic.fixes if fix.applicability >= least), [])
         if edits and all(is_free(span) for span, _ in edits) and _keeps_comments(edits, buffer.text):
-            chosen.append(edits)
+            chosen.append(names.made_unique(edits, diagnostic.span.start))
             for span, _ in edits:
                 insort(taken, span)
     return chosen
