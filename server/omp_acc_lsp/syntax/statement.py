@@ -14,6 +14,7 @@ from omp_acc_lsp.text.spans import Span
 
 # Asking the grammar where an op ends costs a reading of it, so it is done only this often for one op.
 _MOST_QUESTIONS = 40
+_LONGEST_RESULTS_AFTER_COMMA = 500
 _BEFORE_SUCCESSOR = (",", "[", "to", "unwind")
 
 
@@ -129,7 +130,9 @@ class Statement:
             # A value follows in `llvm.intr.dbg.value #variable = %x`.
             value = t.skip_trivia(text, alias.end())
             return not text.startswith("%", value) or lines.OP_START.match(text, value) is not None
-        return bool(lines.OP_START.match(text, position)) or text.startswith(lines.RESOURCES_START, position)
+        # Each of many operands, one to a line, would otherwise be followed to the last in search of an `=`.
+        end = position + _LONGEST_RESULTS_AFTER_COMMA if self.kinds[-1:] == [","] else len(text)
+        return bool(lines.OP_START.match(text, position, end)) or text.startswith(lines.RESOURCES_START, position)
 
     def _closes_list(self, position: int) -> bool:
         """Whether the `}` at `position` ends a list of values, as in `num_gangs({...})`."""
