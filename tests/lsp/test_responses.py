@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp import catalog
+from omp_acc_lsp.lsp.action_forms import Ticket
 from support.pipes import (
     OTHER,
     URI,
@@ -26,6 +27,7 @@ from support.samples import PASS, PRIVATE, UNDEFINED
 
 NOT_JSON, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 NOT_INITIALIZED, CANCELLED = -32002, -32800
+REFUSALS = {lsp.TEXT_DOCUMENT_RENAME: -32803, lsp.CODE_ACTION_RESOLVE: -32801}
 OFFERED = [name for names in catalog.HANDLED_BY.values() for name in names]
 METHODS = [lsp.TEXT_DOCUMENT_DIAGNOSTIC, *(name for name in OFFERED if "/" in name)]
 
@@ -60,8 +62,12 @@ def test_each_request_beyond_the_text_and_with_invalid_parameters(server, method
     server.send(opening(PRIVATE))
     places = [position(2, 9999), position(9999, 0), position(2**53, 10**30)]
     for uri, place in [(OTHER, position(0, 0)), *((URI, place) for place in places)]:
-        outcome = server.ask(request(method, params_for_all(uri, place)))
-        assert not isinstance(outcome, int) or (method, outcome) == (lsp.TEXT_DOCUMENT_RENAME, -32803), place
+        params = params_for_all(uri, place)
+        if method == lsp.CODE_ACTION_RESOLVE:
+            ticket = Ticket(uri, "old", place["line"], place["line"], "refactor", 0, "Some action")
+            params = {"title": ticket.title, "data": ticket._asdict()}
+        outcome = server.ask(request(method, params))
+        assert not isinstance(outcome, int) or outcome == REFUSALS.get(method), place
     for params in (None, {}, [], 7, "text", dict.fromkeys(params_for_all(URI, {}))):
         assert server.ask(request(method, params)) == INVALID_PARAMS, params
 
