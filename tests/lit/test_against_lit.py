@@ -41,6 +41,10 @@ PASSING = {
     "line": f"// RUN: mlir-opt %s -mlir-print-debuginfo | FileCheck %s -DN=%(line + 1)\n{LOCK}// CHECK: :[[N]]:1\n",
     "parts": f"{PARTS}// RUN: mlir-opt %t/in/b.mlir\n//--- a.mlir\n{LOCK}//--- in/b.mlir\n{LOCK}",
     "part_in_another_language": f"{PARTS}//--- b.ll\ndeclare void @f()\n#--- a.mlir\n{LOCK}",
+    "prose_above_the_parts": f"{PARTS}It's {{ prose.\n//--- a.mlir\n{LOCK}",
+    "other_comments_above_the_parts": f"{PARTS.replace('//', '#')}#--- a.mlir\n{LOCK}#--- b.mlir\n{LOCK}",
+    "part_without_a_suffix": f"{PARTS}//--- a.mlir\n{LOCK}//--- expected\nsome words\n",
+    "marker_in_another_language": f"{PARTS.strip()} -split-input-file\n//--- b.txt\n// -----\nwords\n//--- a.mlir\n",
     "part_that_fails": f"{PARTS}// RUN: not mlir-opt %t/b.mlir\n//--- a.mlir\n{LOCK}//--- b.mlir\n{WRONG}",
     "not": f"// RUN: not mlir-opt %s 2>&1 | FileCheck %s\n// CHECK: error\n{WRONG}",
     "xfail": f"// XFAIL: other, *\n{PLAIN}{WRONG}",
@@ -52,6 +56,8 @@ PASSING = {
     "// CHECK-NEXT: }\nfunc.func @f() {\n  acc.parallel {\n  }\n  return\n}\n",
 }
 FAILING = {
+    "wrong_part_without_a_suffix": f"{PARTS}// RUN: mlir-opt %t/b\n//--- a.mlir\n//--- b\n{WRONG}",
+    "wrong_above_the_parts": f"{PARTS}{PLAIN}{WRONG}//--- a.mlir\n",
     "declared_twice": f"{PLAIN}{LOCK}// -----\n{LOCK}",
     "declared_in_another_chunk": f"{SPLIT}{LOCK}// -----\n{USER}",
     "title_that_is_no_comment": f"{SPLIT}{LOCK}// ----- omp.again\n{LOCK}",
@@ -136,3 +142,9 @@ def test_a_line_that_is_not_understood_decides_nothing(command):
 
 def test_the_header_of_a_dump_splits_any_file():
     assert errors(f"{PLAIN}{LOCK}// -----// IR Dump After CSE (cse) //----- //\n{LOCK}") == []
+
+
+@pytest.mark.parametrize("wrapper", ["env A=1 not", "not env A=1", "not --crash", "!"])
+def test_a_failure_is_expected_behind_any_wrapper(wrapper):
+    assert errors(f"// RUN: {wrapper} mlir-opt %s\n{WRONG}") == []
+    assert errors(f"// RUN: env A=1 mlir-opt %s\n{WRONG}")

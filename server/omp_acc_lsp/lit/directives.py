@@ -16,6 +16,8 @@ _CONTINUABLE = (RUN, "DEFINE:", "REDEFINE:")
 _LINE_NUMBER = re.compile(r"%\(line(?: *([+-]) *([0-9]{1,9}))?\)")
 _DEFINITION = re.compile(r"\s*(%\{[\w:-]+\})\s*=(.*)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+# Above the parts of `split-file`, a comment may be of any language.
+_OTHER_COMMENT = re.compile(r"\ufeff?\s*+(?:[#;!]++\s++)?")
 # A few definitions that each use the one before twice would fill any memory.
 _LONGEST_COMMAND = 100_000
 
@@ -67,7 +69,8 @@ def line_start(text: str, offset: int) -> int:
 
 
 def _is_in_comment(text: str, offset: int) -> bool:
-    return "//" in _STRING.sub("", text[line_start(text, offset) : offset])
+    before = text[line_start(text, offset) : offset]
+    return "//" in _STRING.sub("", before) or bool(_OTHER_COMMENT.fullmatch(before))
 
 
 def _directives_in(text: str) -> Iterator[_Directive]:

@@ -17,6 +17,7 @@ _MLIR_TOOL = re.compile(rf"(?:[\w-]+-(?:opt|translate)|mlir-(?:cpu-)?runner|tco)
 # These hand the text on, perhaps changed.
 _FILTER = re.compile(rf"cat|cp|sed|grep|head|tail|tr|awk|tee|{split_file.PROGRAM}{_VERSION}")
 _UTILITY = re.compile(rf"FileCheck{_VERSION}|rm|mkdir|cd|touch|echo|diff|cmp|count|wc|export|true")
+_WRAPPER = re.compile(r"not|!|--crash|env|\w+=.*")
 _PATH_SUBSTITUTION = re.compile(r"%[/:]?[stSTp](?![A-Za-z_])")
 _SOURCE = re.compile(r"%[/:]?s(?![A-Za-z_])")
 _FLAG = re.compile(r"--?(\w[\w-]*)(?:=(.*))?")
@@ -58,6 +59,15 @@ class Invocation(NamedTuple):
         is_optimizer = self.is_understood and _OPTIMIZER.fullmatch(self.program)
         return bool(is_optimizer) and all(map(_PASSIVE_FLAG.fullmatch, self.flags))
 
+    @property
+    def parses_mlir(self) -> bool:
+        imports = any(flag.startswith(("import-", "deserialize-")) for flag in self.flags)
+        return bool(_MLIR_TOOL.fullmatch(self.program)) and not imports
+
+    @property
+    def reads_source(self) -> bool:
+        return any(map(_SOURCE.search, self.files))
+
     def reads_part(self, name: str) -> bool:
         return any(f"/{file}".endswith(f"/{name}") for file in self.files)
 
@@ -77,7 +87,7 @@ def invocations_in(run_lines: Sequence[RunLine]) -> Invocations:
         files: list[str] = []
         filters: set[str] = set()
         for command in pipeline.commands:
-            program, arguments = _program_and_arguments(command)
+            program, arguments, is_negated = _unwrapped(command)
             if _UTILITY.fullmatch(program):
                 break
             files += [*arguments, *(file for operator, file in command.redirections if operator == "<")]
@@ -89,7 +99,7 @@ def invocations_in(run_lines: Sequence[RunLine]) -> Invocations:
             if reads_source or copiers or not is_understood:
                 flags = {flag[1]: flag[2] or "" for flag in map(_FLAG.fullmatch, arguments) if flag}
                 is_filtered = bool((filters if reads_source else filters | copiers) - {"cat", split_file.PROGRAM})
-                may_fail = command.without_not()[0] != "success" or pipeline.followed_by == "||"
+                may_fail = is_negated or pipeline.followed_by == "||"
                 found.append(Invocation(program, flags, tuple(files), is_understood, is_filtered, may_fail))
             # What comes later in the pipeline reads this tool's output, which has none of the comments.
             break
@@ -107,11 +117,13 @@ def _pipelines(run_lines: Sequence[RunLine]) -> Iterator[Pipeline | None]:
             yield None
 
 
-def _program_and_arguments(command: Command) -> tuple[str, list[str]]:
-    words = command.without_not()[1]
-    if words[0] == "env":
-        words = next((words[index:] for index in range(1, len(words)) if "=" not in words[index]), words)
-    return re.split(r"[/%]", words[0])[-1], words[1:]
+def _unwrapped(command: Command) -> tuple[str, list[str], bool]:
+    """Returns the program behind any `env`, `not` and `!`, its arguments, and whether it is to fail."""
+    words, is_negated = command.words, False
+    while len(words) > 1 and _WRAPPER.fullmatch(words[0]):
+        is_negated ^= words[0] in ("not", "!")
+        words = words[1:]
+    return re.split(r"[/%]", words[0])[-1], words[1:], is_negated
 
 
 def _may_hide_flags(word: str) -> bool:

@@ -35,10 +35,7 @@ class Script(NamedTuple):
     invocations: tuple[Invocation, ...] = ()
     always_fails: bool = False
     may_fail: bool = False  # it has an `XFAIL` with any condition
-
-    @property
-    def has_parts(self) -> bool:
-        return split_file.SEPARATOR in self.separators
+    has_parts: bool = False  # `split-file` cuts it
 
     @property
     def tolerates_errors(self) -> bool:
@@ -72,12 +69,20 @@ def read_script(text: str) -> Script:
     if not directives.run_lines:
         return Script()
     invocations, uses_split_file = invocations_in(directives.run_lines)
-    separators = [_DUMP_HEADER, *[split_file.SEPARATOR] * uses_split_file]
+    separators = [*(_of_parts(invocations) if uses_split_file else ()), _DUMP_HEADER]
     separators += map(_at_marker, sorted({marker for one in invocations if (marker := one.split_marker)}))
     # Where it is not known how the file is read, it is split as one without `RUN` lines.
     if not invocations or not all(one.is_understood for one in invocations):
         separators.append(_DASHES)
-    return Script(True, tuple(separators), invocations, directives.always_fails, bool(directives.xfail_conditions))
+    may_fail = bool(directives.xfail_conditions)
+    return Script(True, tuple(separators), invocations, directives.always_fails, may_fail, uses_split_file)
+
+
+def _of_parts(invocations: Sequence[Invocation]) -> Iterator[Separator]:
+    parsers = [one for one in invocations if one.parses_mlir]
+    if not any(one.reads_source for one in parsers):
+        yield split_file.PREAMBLE
+    yield split_file.separator(file for one in parsers for file in one.files)
 
 
 def _at_marker(marker: str) -> Separator:

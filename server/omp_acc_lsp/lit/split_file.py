@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax.chunks import Separator
@@ -12,10 +13,16 @@ from omp_acc_lsp.text.spans import Span
 PROGRAM = "split-file"
 
 _HEADER = re.compile(r"(?:\A\ufeff?|(?<=[\r\n]))(?://|[^\r\n])--- ([^\r\n]*)(?:\r\n?|\n)?")
-_OTHER_SUFFIX = rf"(?!(?:{'|'.join(map(re.escape, MLIR_SUFFIXES))}) *$)\.\w+ *$"
 
-# A part whose name has the suffix of another language is skipped.
-SEPARATOR = Separator(re.compile(rf"^(?://|.)--- (?:(.*{_OTHER_SUFFIX})|.*)", re.MULTILINE))
+# No part has the text above the first header, which may therefore be prose.
+PREAMBLE = Separator(re.compile(r"(\A)"))
+
+
+def separator(inputs: Iterable[str]) -> Separator:
+    """A part is MLIR if its suffix says so, or if it has none and is among `inputs`, the files that tools read."""
+    names = sorted({name for file in inputs if (name := file.rpartition("/")[2]) and "." not in name})
+    of_mlir = [*(f".*{re.escape(suffix)}" for suffix in MLIR_SUFFIXES), *(f"(?:.*/)?{re.escape(n)}" for n in names)]
+    return Separator(re.compile(rf"^(?://|.)--- (?: *+(?:{'|'.join(of_mlir)}) *$|(.*))", re.MULTILINE))
 
 
 class Part(NamedTuple):

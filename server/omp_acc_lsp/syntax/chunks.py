@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
 class Separator(NamedTuple):
-    """What stands between two chunks. If a group of the pattern matches, the chunk after it is not MLIR."""
+    """What stands between two chunks.
+
+    If the pattern has a group, whether that matches says whether what follows is something other than MLIR. This holds
+    up to the next separator with a group.
+    """
 
     pattern: re.Pattern[str]  # it stays within a line
     starts_line: bool = False  # it counts only with nothing but blanks before it
@@ -19,7 +23,7 @@ class Separator(NamedTuple):
 class _Gap(NamedTuple):
     start: int
     end: int
-    skips_chunk: bool
+    skips_chunk: bool | None  # None if it is as for the chunk before
 
 
 class Source(NamedTuple):
@@ -73,22 +77,34 @@ class Code:
         start, end = text.rfind("\n", 0, head) + 1, text.find("\n", len(text) - tail) % (len(text) + 1)
         self.edited_lines = Difference(start, end - self.difference.growth, end)
         before, growth = earlier._gaps if earlier else [], self.difference.growth
+        found = list(_gaps_in(text, Span(start, end), separators))
         self._gaps: list[_Gap] = [
             *(gap for gap in before if gap.start < start),
-            *_gaps_in(text, Span(start, end), separators),
+            *found,
             *(
                 _Gap(gap.start + growth, gap.end + growth, gap.skips_chunk)
                 for gap in before
                 if gap.start > self.edited_lines.old_end
             ),
         ]
+        replaced = (gap for gap in before if start <= gap.start <= self.edited_lines.old_end)
+        if _languages(found) != _languages(replaced):  # later chunks may have become MLIR, or ceased to be
+            self.edited_lines = Difference(start, len(old), len(text))
 
     @property
     def chunk_spans(self) -> list[Span]:
         """That of a chunk which is not MLIR is empty."""
         ends = [*(gap.start for gap in self._gaps), len(self.text)]
         gaps = [_Gap(0, 0, False), *self._gaps]
-        return [Span(gap.end, gap.end if gap.skips_chunk else end) for gap, end in zip(gaps, ends, strict=True)]
+        spans, skips = [], False
+        for gap, end in zip(gaps, ends, strict=True):
+            skips = skips if gap.skips_chunk is None else gap.skips_chunk
+            spans.append(Span(gap.end, gap.end if skips else end))
+        return spans
+
+
+def _languages(gaps: Iterable[_Gap]) -> list[bool]:
+    return [gap.skips_chunk for gap in gaps if gap.skips_chunk is not None]
 
 
 def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterator[_Gap]:
@@ -97,4 +113,4 @@ def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterato
     for match, starts_line in sorted(found, key=lambda one: one[0].start()):
         start = match.start()
         if start >= position and not (starts_line and text[text.rfind("\n", 0, start) + 1 : start].strip()):
-            yield _Gap(start, position := match.end(), match.lastindex is not None)
+            yield _Gap(start, position := match.end(), match.lastindex is not None if match.re.groups else None)
