@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from omp_acc_lsp.lowering.registry import all_passes
+from omp_acc_lsp.lowering.catalog import all_passes
 from support.tools import ROOT, llvm_tool
 
 

@@ -7,9 +7,9 @@ import venv
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.rendering import plain_text
-from omp_acc_lsp.rules.analysis import Analysis
 from support.client import at, connected
 from support.samples import OFFLOAD, OFFLOAD_MARKED, PASS, PRIVATE
 from support.tools import ROOT

@@ -9,10 +9,10 @@ import pytest
 
 from benchmarks.bad_inputs import bad_inputs
 from benchmarks.measuring import Effort
-from omp_acc_lsp.rules import verifier
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import MOST_SHOWN, shown
+from omp_acc_lsp.analysis import verifier
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import MOST_SHOWN, shown
 from omp_acc_lsp.syntax import limits
 from omp_acc_lsp.text.spans import Edit, Span
 from support.tools import PRODUCT

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
+from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from support.code_server import serving
 from support.samples import PASS

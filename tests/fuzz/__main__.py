@@ -102,7 +102,7 @@ def main():
         import atheris
     with atheris.instrument_imports(include=["omp_acc_lsp"]) if options.atheris else nullcontext():
         from fuzz.targets import TARGETS
-        from omp_acc_lsp.lowering.registry import all_passes
+        from omp_acc_lsp.lowering.catalog import all_passes
         from omp_acc_lsp.rules.catalog import all_rules
 
         all_rules(), all_passes()  # which import their modules

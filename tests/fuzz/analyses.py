@@ -1,9 +1,9 @@
 """Any text is analysed, and after edits the analysis is that of the new text."""
 
 from fuzz.texts import edit_of, likely_edit_of
-from omp_acc_lsp.rules.analysis import RELEASE_CHOICES, Analysis
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import shown
+from omp_acc_lsp.analysis.document import RELEASE_CHOICES, Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.text.spans import Span
 from support.dumps import everything
 from support.typist import undoing

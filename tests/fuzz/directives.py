@@ -5,11 +5,11 @@ import re
 from fuzz.analyses import check_spans
 from fuzz.rewrites import errors_in
 from fuzz.texts import modules
-from omp_acc_lsp.lowering.emitter import vocabulary as words
-from omp_acc_lsp.lowering.emitter.directive import DirectiveError
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import apply_edits
 
 _NAMES = ("a", "b", "n", "m", "trips", "c1", "%a", "%0", "%arg0", "%1#1")

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from fuzz.analyses import any_release, check_spans
 from fuzz.texts import edit_of, offset_in
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide import calls, navigation, rename, symbol_index, symbol_search
-from omp_acc_lsp.ide.colours.colourer import Colourer
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.conversion import conversion_at
 from omp_acc_lsp.ide.folding import folds
@@ -14,9 +14,9 @@ from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.inlay_hints import KINDS, inlay_hints
 from omp_acc_lsp.ide.outline import outline
 from omp_acc_lsp.ide.selection import selection_spans
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
 from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.ide.source_locations import source_locations
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
 _CURSORS = 12

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from fuzz.analyses import any_release, check_spans
 from fuzz.texts import offset_in
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.expectations import expect
+from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all
+from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.ide.conversion import conversion_at
+from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered
-from omp_acc_lsp.lowering.registry import all_passes
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.reporting.expectations import expect
-from omp_acc_lsp.rules.reporting.fixing import edits_of, fix_all
-from omp_acc_lsp.rules.reporting.settings import Settings
 from omp_acc_lsp.text.spans import apply_edits
 from support.dumps import all_ops, everything
 

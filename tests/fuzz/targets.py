@@ -10,7 +10,7 @@ from fuzz.directives import any_directive, check_directive, mistyped
 from fuzz.requests import check_requests
 from fuzz.rewrites import check_actions, check_passes
 from fuzz.texts import any_text, damaged, nearly_valid_text, valid_text
-from omp_acc_lsp.syntax import grafting
+from omp_acc_lsp.syntax.parser import reparsing
 
 
 class Target(NamedTuple):
@@ -25,7 +25,7 @@ class Target(NamedTuple):
         """The text seeds all that is chosen about it, so a fault comes again from the text alone."""
         random = Random(text)
         # Small modules then take the paths that are meant for long functions.
-        with patch.object(grafting, "SHORTEST_GRAFTED", random.choice([0, 0, grafting.SHORTEST_GRAFTED])):
+        with patch.object(reparsing, "SHORTEST_GRAFTED", random.choice([0, 0, reparsing.SHORTEST_GRAFTED])):
             self.check(text, random)
 
 

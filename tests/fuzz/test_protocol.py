@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from fuzz.texts import any_text, edit_of, offset_in
-from omp_acc_lsp.lowering.registry import all_passes
+from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.text.spans import apply_edits
 from support import pipes
 

@@ -7,7 +7,7 @@ import pytest
 
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.signature import signature
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from support.fixtures import fixture_chunks
 
 # Uses of names, and keywords of omp and acc ops. Definitions are the user's to name.

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from support.marks import marked
 
 HEAD = """\

@@ -9,7 +9,7 @@ from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.offers import Blank, Kind
 from omp_acc_lsp.ide.completion.ops import _constructs
 from omp_acc_lsp.ide.completion.spelling import Speller, joined
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm
 from support.differential import refusals

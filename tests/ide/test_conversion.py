@@ -8,10 +8,10 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.conversion import conversion_at, conversion_of
-from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.printing.data import OpData, Typed
-from omp_acc_lsp.model.printing.forms import custom_form
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.printing.data import OpData, Typed
+from omp_acc_lsp.ir.printing.forms import custom_form
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import apply_edits
 from support import flang, llvm
 from support.dumps import all_ops

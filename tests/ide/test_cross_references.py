@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide import calls, navigation, symbol_index
-from omp_acc_lsp.ide.colours.colourer import Colourer
 from omp_acc_lsp.ide.folding import folds
 from omp_acc_lsp.ide.selection import selection_spans
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
 from omp_acc_lsp.ide.source_locations import source_locations
 from omp_acc_lsp.ide.symbol_search import entries_of, skimmed_entries
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Span
 from support.fixtures import fixture_chunks, fixture_files
 from support.marks import marked

@@ -3,11 +3,11 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.directives import Clause, directive_of
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.inlay_hints import KINDS, inlay_hints
 from omp_acc_lsp.ide.outline import outline
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Span
 from support import flang
 from support.fixtures import fixture_chunks

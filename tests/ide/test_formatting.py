@@ -8,7 +8,7 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.formatting import Style, formatting_edits
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from support import flang, llvm
 from support.fixtures import fixture_chunks

@@ -3,10 +3,10 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition, references
-from omp_acc_lsp.rules.analysis import Analysis
 from support import llvm
 from support.marks import marked
 from support.tools import ROOT

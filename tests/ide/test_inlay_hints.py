@@ -4,8 +4,8 @@ from textwrap import dedent
 import pytest
 from lsprotocol import types as lsp
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.inlay_hints import KINDS, inlay_hints
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Span
 from support.client import DOCUMENT, at, connected
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang
 from support.tools import ROOT
 

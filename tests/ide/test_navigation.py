@@ -1,9 +1,9 @@
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.navigation import definition, references
 from omp_acc_lsp.ide.outline import outline
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.ir import symbols
 from support import llvm
 from support.dumps import all_ops
 from support.fixtures import fixture_files

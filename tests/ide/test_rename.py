@@ -7,7 +7,7 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.rename import RenameError, name_at, rename
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.fixtures import fixture_chunks

@@ -4,7 +4,7 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.signature import signature
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from support.marks import marked
 
 

@@ -2,9 +2,9 @@
 
 from textwrap import dedent
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.folding import folds
 from omp_acc_lsp.ide.selection import selection_spans
-from omp_acc_lsp.rules.analysis import Analysis
 from support.marks import marked
 
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.fixing import fix_all
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import shown
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.fixing import fix_all
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.toolchain.finding import Toolchain
 from omp_acc_lsp.toolchain.lit_runner import run_test

@@ -2,10 +2,10 @@
 
 from random import Random
 
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.lit import script
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.text.spans import Edit, Span
 
 LOCK = "omp.critical.declare @lock\n"

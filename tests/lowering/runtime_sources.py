@@ -4,9 +4,9 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Severity
 from support import running
 from support.tools import ROOT

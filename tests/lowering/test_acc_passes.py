@@ -5,10 +5,10 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering import pipeline
 from omp_acc_lsp.lowering.passes import acc_legalize_data_values
 from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm
 from support.dumps import all_ops
 from support.fixtures import chunks, fixture_chunks, required_corpus

@@ -4,8 +4,8 @@ from itertools import pairwise, starmap
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm, running
 from support.fixtures import fixture_chunks
 from support.random_maps import MAPPERS, MODULE, RECORD, random_maps

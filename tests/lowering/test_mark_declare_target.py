@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering import pipeline
 from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm, samples
 from support.marks import marked
 

@@ -4,8 +4,8 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Severity
 from support import flang, llvm, running
 from support.fixtures import fixture_chunks

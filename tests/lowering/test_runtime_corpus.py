@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import llvm, running
 from support.fixtures import corpus_files
 

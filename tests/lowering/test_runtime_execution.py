@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import running
 
 PRELUDE = r"""

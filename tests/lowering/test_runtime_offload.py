@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm, running
 from support.random_maps import MAPPERS, MODULE, random_maps
 from support.tools import ROOT

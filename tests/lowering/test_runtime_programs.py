@@ -5,8 +5,8 @@ Comments in a program may give flang's `Flags:`, its `Environment:`, and what it
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, running
 from support.tools import ROOT
 

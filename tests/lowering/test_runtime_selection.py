@@ -5,9 +5,9 @@ import re
 import pytest
 
 from lowering.runtime_sources import BARRIER, MAP, PROGRAMS, function, loop, region, valid
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import lowered
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, running
 
 SECTIONS = region("omp.sections", region("omp.section", "llvm.store %n, %x : i32, !llvm.ptr"))

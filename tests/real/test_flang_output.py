@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
-from omp_acc_lsp.rules.analysis import Analysis
 from support import flang, llvm
 from support.marks import findings
 from support.tools import ROOT

@@ -1,7 +1,7 @@
 """Texts on which a rule would take time in the square of their size, or fail."""
 
-from omp_acc_lsp.rules import aliases
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.rules.core import aliases
 from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.navigation import definition
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.text.spans import Edit, Span
 from support import flang
 from support.fixtures import fixture_chunks

@@ -1,6 +1,6 @@
 """A snapshot as plain data, so that two can be compared."""
 
-from omp_acc_lsp.model import symbols
+from omp_acc_lsp.ir import symbols
 
 
 def all_ops(snapshot):

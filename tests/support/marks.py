@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.spans import Span
 
 CURSOR = "‸"

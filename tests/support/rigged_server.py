@@ -15,18 +15,19 @@ import sys
 from collections import Counter
 from threading import Event
 
-from omp_acc_lsp.lsp.deferred_types import import_lsprotocol
+from omp_acc_lsp.lsp.server.deferred_types import import_lsprotocol
 
 import_lsprotocol()
 
 from lsprotocol import types as lsp  # noqa: E402
 
+from omp_acc_lsp.analysis.reporting.fixing import fix_all  # noqa: E402
 from omp_acc_lsp.cli.main import main  # noqa: E402
-from omp_acc_lsp.lsp import actions, catalog, diagnostics, document  # noqa: E402
-from omp_acc_lsp.lsp.features import structure  # noqa: E402
-from omp_acc_lsp.model.ir import Op  # noqa: E402
-from omp_acc_lsp.rules.registry import op_rule  # noqa: E402
-from omp_acc_lsp.rules.reporting.fixing import fix_all  # noqa: E402
+from omp_acc_lsp.ir.core import Op  # noqa: E402
+from omp_acc_lsp.lsp import document  # noqa: E402
+from omp_acc_lsp.lsp.handlers import actions, diagnostics, structure  # noqa: E402
+from omp_acc_lsp.lsp.server import catalog  # noqa: E402
+from omp_acc_lsp.rules.rule import op_rule  # noqa: E402
 
 _shown, _register, _folds = document.shown, diagnostics.register, structure.folds
 

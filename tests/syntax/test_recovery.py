@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.navigation import definition
-from omp_acc_lsp.rules.analysis import Analysis
 from support.marks import check_diagnostics, findings
 from support.tools import ROOT
 

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import references
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.syntax import grafting
+from omp_acc_lsp.syntax.parser import reparsing
 from omp_acc_lsp.text.spans import Edit, Span
 from support.differential import refusals
 from support.dumps import everything
@@ -110,7 +110,7 @@ def test_no_respelling_that_llvm_accepts_is_an_error():
 
 
 def test_edits_of_respelled_modules_give_what_a_fresh_analysis_gives(monkeypatch):
-    monkeypatch.setattr(grafting, "SHORTEST_GRAFTED", 0)
+    monkeypatch.setattr(reparsing, "SHORTEST_GRAFTED", 0)
     choose = random.Random(0)
     pieces = ["", "\n", "\n=\n", "\n#0", "\n(", "\n,", "\n: :@a", "\n%x\n", "\xa0", "\\", ">", "#a.b<", "//", '"']
     for text in Respeller(fixture_chunks(), seed=0).respellings(25):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
 from support import llvm
 from support.dumps import ops_in_text_order
 from support.marks import findings

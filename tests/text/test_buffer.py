@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omp_acc_lsp.lit.script import Script
-from omp_acc_lsp.syntax.chunks import Code
+from omp_acc_lsp.syntax.parser.chunks import Code
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits, trimmed
 

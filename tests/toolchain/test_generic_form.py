@@ -2,7 +2,7 @@
 
 import pytest
 
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.toolchain.checking import Checker, news
 from omp_acc_lsp.toolchain.finding import Toolchain
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm

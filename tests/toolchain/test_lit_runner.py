@@ -2,7 +2,7 @@
 
 import pytest
 
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Toolchain
 from omp_acc_lsp.toolchain.lit_plan import substituted

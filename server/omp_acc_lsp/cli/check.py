@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
 from omp_acc_lsp.cli.github_report import GithubReport
@@ -20,7 +21,6 @@ from omp_acc_lsp.cli.reports import JsonReport, Report
 from omp_acc_lsp.cli.sarif_report import SarifReport
 from omp_acc_lsp.cli.text_report import TextReport
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.text.phrases import printable
 
 _PROGRAM_REPORTS: dict[str, type[Report]] = {"json": JsonReport, "github": GithubReport, "sarif": SarifReport}

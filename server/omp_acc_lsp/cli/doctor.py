@@ -10,9 +10,9 @@ from pathlib import Path
 
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp import __version__
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_file, settings_for
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.settings import FILE_NAME, Settings, SettingsError, settings_file, settings_for
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.errors import ToolError

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.text_report import TextReport
-from omp_acc_lsp.lowering.emitter.directive import DirectiveError
+from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.rules.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.text.buffer import Buffer
 
 

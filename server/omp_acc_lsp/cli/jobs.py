@@ -7,13 +7,13 @@ import os
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.fixing import fix_all
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.signals import die_on_signals
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.fixing import fix_all
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import printable
 

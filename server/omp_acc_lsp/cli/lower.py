@@ -6,14 +6,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.text_report import TextReport
+from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, lowered, passes_named
-from omp_acc_lsp.lowering.registry import all_passes
-from omp_acc_lsp.rules.analysis import Analysis
-from omp_acc_lsp.rules.reporting.settings import SettingsError, settings_for
 
 
 def list_passes() -> int:

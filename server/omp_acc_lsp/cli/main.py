@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from omp_acc_lsp import __version__
+from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.cli.signals import exit_on_signals
 from omp_acc_lsp.cli.streams import standard_streams
-from omp_acc_lsp.rules.analysis import RELEASE_CHOICES
 
 
 def _positive(text: str) -> int:
@@ -88,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace) -> int:
     release = getattr(arguments, "llvm", None)
     if arguments.command is None:
-        from omp_acc_lsp.lsp.server import serve
+        from omp_acc_lsp.lsp.server.startup import serve
 
         return serve(release, getattr(arguments, "toolchain", None))
     exit_on_signals()

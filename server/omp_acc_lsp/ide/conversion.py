@@ -9,16 +9,16 @@ from itertools import count
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.places import start_of
-from omp_acc_lsp.model.ir import Op, Place, Region
-from omp_acc_lsp.model.printing.data import OpData, Printed, label
-from omp_acc_lsp.model.printing.extraction import data_of
-from omp_acc_lsp.model.printing.forms import custom_form, generic_form
-from omp_acc_lsp.model.printing.gaps import gaps_around_regions
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.ir.core import Op, Place, Region
+from omp_acc_lsp.ir.printing.data import OpData, Printed, label
+from omp_acc_lsp.ir.printing.extraction import data_of
+from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
+from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rewrite import editing
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
@@ -74,7 +74,7 @@ def _around(op: Op, printed: Printed, inside: list[Change]) -> list[Change]:
     """`inside`, with the changes between the regions. Comments from the text that goes are put above the op."""
     node, text = op.node, op.segment.text
     gaps = gaps_around_regions(op)
-    new_line = "\n" + remedies.indentation(op.whole_place)
+    new_line = "\n" + editing.indentation(op.whole_place)
     lost = sorted([*gaps, *(change.place for change in inside)], key=lambda place: place.span)
     comments = [found.rstrip() + new_line for place in lost for found in _COMMENT.findall(place.text) if found]
     first, *others = (piece.replace("\n", new_line) for piece in printed.pieces)
@@ -88,12 +88,12 @@ def _into_generic(op: Op, regions: Sequence[Region], data: OpData) -> Iterator[C
     for region in regions:
         if region.arguments and region.blocks[0].label is None:
             name = next(name for number in count() if not region.block_named(name := f"^bb{number}"))
-            line = remedies.indentation(op.whole_place) + label(name, data.regions[region.name])
-            yield remedies.insert_inside(region.place, region.place, [line])
+            line = editing.indentation(op.whole_place) + label(name, data.regions[region.name])
+            yield editing.insert_inside(region.place, region.place, [line])
         last = region.blocks[-1]
         is_ended = bool(last.ops) and last.ops[-1].has_trait("IsTerminator")
         if (terminator := op.definition.implicit_terminator) and not is_ended:
-            yield remedies.insert_at_end(last, [terminator])
+            yield editing.insert_at_end(last, [terminator])
 
 
 def _into_custom(op: Op, regions: Sequence[Region], printed: Printed) -> Iterator[Change]:
@@ -101,9 +101,9 @@ def _into_custom(op: Op, regions: Sequence[Region], printed: Printed) -> Iterato
     for region in regions:
         entry, last = region.blocks[0], region.blocks[-1]
         if printed.names_arguments and entry.label:
-            yield remedies.remove_op(replace(op, node=entry.label))  # a label leaves its line as an op does
+            yield editing.remove_op(replace(op, node=entry.label))  # a label leaves its line as an op does
         if len(last.ops) > 1 and last.ops[-1].name == op.definition.implicit_terminator and _is_plain(last.ops[-1]):
-            yield remedies.remove_op(last.ops[-1])
+            yield editing.remove_op(last.ops[-1])
     yield from _qualified_names(op)
 
 

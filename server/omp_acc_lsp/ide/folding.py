@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ide.symbol_index import units_of
-from omp_acc_lsp.model.ir import Place
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.ir.core import Place
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.text.spans import Span
 

@@ -9,10 +9,10 @@ from functools import cache
 from typing import NamedTuple
 
 from omp_acc_grammar.table import load_table
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import chunks_of
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.syntax.brackets import body_end, brace_balance
+from omp_acc_lsp.syntax.parser.brackets import body_end, brace_balance
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Edit, Span, common_ends

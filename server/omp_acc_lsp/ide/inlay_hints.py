@@ -7,16 +7,16 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.flang_names import declared_by
+from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, clause_ranges
 from omp_acc_lsp.ide.directives.nests import combined_name
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
 from omp_acc_lsp.ide.places import start_of
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries, clause_ranges
-from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.flang_names import declared_by
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.source_names import source_name
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.phrases import shortened

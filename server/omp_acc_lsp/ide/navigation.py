@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.symbol_uses import spans_of, uses_in_aliases, uses_of
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
-from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.ir import Block, Place, Region, Use, Value
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbols import declared_name_place
+from omp_acc_lsp.ir.core import Block, Place, Region, Use, Value
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbols import declared_name_place
 from omp_acc_lsp.text.spans import Span
 
 # The operand group that each of these ops stores through.

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from omp_acc_lsp.dialects.host.flang_names import declared_by
 from omp_acc_lsp.ide.directives.nests import combined_name
+from omp_acc_lsp.ide.hover.symbols import symbol_kind
 from omp_acc_lsp.ide.places import start_of
-from omp_acc_lsp.ide.symbol_hover import symbol_kind
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.flang_names import declared_by
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
-from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.spans import Span
 

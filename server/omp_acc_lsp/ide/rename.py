@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ide.navigation import branches_to, mentions_of_alias
 from omp_acc_lsp.ide.targets import AliasDefinition, Symbol, target_at
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.ir import Block, Op, Place, Value
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.printing.attributes import string
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbol_mentions import mentions_named
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Block, Op, Place, Value
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.printing.attributes import string
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_mentions import mentions_named
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.text.phrases import quoted

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.brackets import CLOSERS
+from omp_acc_lsp.syntax.parser.brackets import CLOSERS
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.spans import Span
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.model.flang_names import decode
+from omp_acc_lsp.dialects.host.flang_names import decode
 from omp_acc_lsp.syntax.tokens import QUOTED
 
 _LONGEST = 100

@@ -11,8 +11,8 @@ from omp_acc_lsp.ide.completion.locating import site_at
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import Speller, elements_in, shown
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.text.spans import Span
 

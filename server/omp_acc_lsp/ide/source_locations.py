@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.targets import alias_definitions
-from omp_acc_lsp.model.ir import Place
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Place
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, is_location, unquoted
 from omp_acc_lsp.text.spans import Span
 

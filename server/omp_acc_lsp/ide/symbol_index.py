@@ -9,11 +9,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ide.symbol_uses import mentions_in, spans_of, uses_of
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.text.spans import Span
 
 # A visibility or a linkage, as a keyword or as an attribute.

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.ide.symbol_index import declarations
-from omp_acc_lsp.model import flang_names, symbols
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path, symbol_token, unquoted
 from omp_acc_lsp.text.spans import Span
 

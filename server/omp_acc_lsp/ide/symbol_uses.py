@@ -9,11 +9,11 @@ from heapq import merge
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.places import op_finder, start_of
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbol_mentions import alias_mentions
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_mentions import alias_mentions
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, SYMBOL_PATH, symbol_path
 from omp_acc_lsp.text.spans import Span
 

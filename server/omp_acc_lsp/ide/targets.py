@@ -8,11 +8,11 @@ from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
 from omp_acc_lsp.ide.symbol_uses import mentions_in
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.ir import Block, Op, Place, Value
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbol_mentions import alias_mentions
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Block, Op, Place, Value
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_mentions import alias_mentions
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, TRIVIA, symbol_path
 from omp_acc_lsp.syntax.tree import Alias, Node, Segment
 from omp_acc_lsp.text.spans import Span

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.directives import DIRECTIVE, line_start, read_directives
 from omp_acc_lsp.lit.invocations import Invocation, invocations_in
-from omp_acc_lsp.syntax.chunks import Code, Separator, Source
+from omp_acc_lsp.syntax.parser.chunks import Code, Separator, Source
 from omp_acc_lsp.text.spans import Unchanged
 
 # This heads each dump of `--mlir-print-ir-after-all`.

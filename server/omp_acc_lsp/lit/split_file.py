@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from omp_acc_lsp.syntax.chunks import Separator
+from omp_acc_lsp.syntax.parser.chunks import Separator
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from omp_acc_lsp.text.spans import Span
 

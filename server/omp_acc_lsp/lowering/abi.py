@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.ir.module import Module
 
 
 class Extensions(NamedTuple):

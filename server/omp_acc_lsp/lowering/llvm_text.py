@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
-from omp_acc_lsp.model.types import Types
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.syntax.types.comparison import Types
 
 _LLVM_TYPE = re.compile(r"!llvm\.|vector<|(?:i[0-9]+|b?f[0-9]+)$")
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.registry import Pass, all_passes
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
-from omp_acc_lsp.model.module import Chunk
-from omp_acc_lsp.rules.analysis import Analysis
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from omp_acc_lsp.lowering.inlining import Label
-from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rewrite import editing
+from omp_acc_lsp.rewrite.inlining import Label
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -54,14 +54,14 @@ class Rewriter:
     def lines_before(self, op: Op, lines: Sequence[str]) -> None:
         """Indented as `op` is. Lines for one place keep the order of the calls."""
         if lines:
-            self._add_lines(remedies.insert_before(op, lines), op, lines)
+            self._add_lines(editing.insert_before(op, lines), op, lines)
 
     def lines_after(self, op: Op, lines: Sequence[str]) -> None:
         if lines:
-            self._add_lines(remedies.insert_after(op, lines), op, lines)
+            self._add_lines(editing.insert_after(op, lines), op, lines)
 
     def _add_lines(self, change: Change, beside: Op, lines: Sequence[str]) -> None:
-        text, indent = f"\n{change.text}", remedies.indentation(beside.whole_place)
+        text, indent = f"\n{change.text}", editing.indentation(beside.whole_place)
         outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
         for line in lines:
             if isinstance(line, Label):
@@ -71,14 +71,14 @@ class Rewriter:
     def erase(self, ops: Iterable[Op]) -> None:
         """Each with its line, unless there is more on it."""
         erased = 0
-        for start, end in sorted(self.snapshot.span_of(remedies.remove_op(op).place) for op in ops):
+        for start, end in sorted(self.snapshot.span_of(editing.remove_op(op).place) for op in ops):
             # Two ops on one line both claim the blanks between them.
             self.edits.append(Edit(Span(max(start, erased), end), ""))
             erased = end
 
     def set_attribute(self, op: Op, name: str, value: str) -> None:
         """Gives `op` a discardable attribute, where LLVM would print it."""
-        change = remedies.with_attribute(op, f"{name} = {value}")
+        change = editing.with_attribute(op, f"{name} = {value}")
         if change is None:
             raise UnsupportedError(op, f"its syntax could not be read, so `{name}` cannot be added")
         self.replace(*change)

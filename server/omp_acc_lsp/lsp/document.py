@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.rules.reporting.settings import Settings
-from omp_acc_lsp.rules.reporting.shown import shown
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span
 

@@ -9,10 +9,10 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from omp_acc_lsp import __version__
-from omp_acc_lsp.lsp.conversion import new_converter
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.protocol import Protocol
-from omp_acc_lsp.lsp.scheduler import Scheduler
+from omp_acc_lsp.lsp.server.protocol import Protocol
+from omp_acc_lsp.lsp.server.scheduler import Scheduler
+from omp_acc_lsp.lsp.server.serialization import new_converter
 
 NAME = "omp-acc-lsp"
 

@@ -9,8 +9,8 @@ from pkgutil import walk_packages
 
 from omp_acc_grammar.table import load_table
 from omp_acc_lsp import rules
-from omp_acc_lsp.rules.registry import RULES, Rule
-from omp_acc_lsp.syntax.reading import Reading
+from omp_acc_lsp.rules.rule import RULES, Rule
+from omp_acc_lsp.syntax.formats.layout import Reading
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from omp_acc_lsp.model.ir import Place
+from omp_acc_lsp.ir.core import Place
 from omp_acc_lsp.text.spans import Edit, Span
 
 

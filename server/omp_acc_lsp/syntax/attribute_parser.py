@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from omp_acc_grammar.lalr import Parser, UnexpectedTokenError
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
-from omp_acc_lsp.syntax.brackets import whole_token_end
-from omp_acc_lsp.syntax.cursor import Cursor, MismatchError
+from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
+from omp_acc_lsp.syntax.parser.brackets import whole_token_end
 from omp_acc_lsp.text.phrases import listed, quoted
 from omp_acc_lsp.text.spans import Span
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from omp_acc_lsp.syntax.reading import Reading, Tokens
+from omp_acc_lsp.syntax.formats.layout import Reading, Tokens
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.text.spans import Span
 

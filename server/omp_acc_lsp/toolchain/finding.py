@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from omp_acc_lsp.model.releases import Release
+from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.toolchain.errors import ToolError
 
 TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck")

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from omp_acc_lsp.model.clauses import entry_of, stands_for_a_descriptor
-from omp_acc_lsp.model.ir import Op, Value
-from omp_acc_lsp.model.printing.data import label
-from omp_acc_lsp.model.printing.extraction import data_of
-from omp_acc_lsp.model.printing.forms import generic_form
-from omp_acc_lsp.model.printing.gaps import gaps_around_regions
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.rules.analysis import Analysis
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.printing.data import label
+from omp_acc_lsp.ir.printing.extraction import data_of
+from omp_acc_lsp.ir.printing.forms import generic_form
+from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 

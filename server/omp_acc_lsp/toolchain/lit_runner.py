@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from omp_acc_grammar.table import RELEASES
+from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.directives import read_directives
-from omp_acc_lsp.model.releases import Release
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import counted, quoted
+from omp_acc_lsp.toolchain.allowlist import NOWHERE, Copy, Step, TestFile
 from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.finding import Tool, Toolchain
 from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
 from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder
-from omp_acc_lsp.toolchain.vetting import NOWHERE, Copy, Step, TestFile
 
 # Of each stream. An editor is slow with more.
 _MOST_BYTES_SHOWN = 2**20

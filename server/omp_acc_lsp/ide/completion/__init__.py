@@ -18,9 +18,9 @@ from omp_acc_lsp.ide.completion.offers import MOST_NAMES, Completions, Kind, Off
 from omp_acc_lsp.ide.completion.ops import ops
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import values
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.probe import ATTRIBUTE, TYPE, Want
+from omp_acc_lsp.syntax.formats.probe import ATTRIBUTE, TYPE, Want
 from omp_acc_lsp.syntax.separation import would_fuse
 from omp_acc_lsp.text.spans import Span
 

@@ -15,10 +15,10 @@ from omp_acc_lsp.ide.completion.offers import Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import attribute_text, elements_in
 from omp_acc_lsp.ide.descriptions import describe_clause
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.fields import SEGMENT_SIZES
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.probe import ATTRIBUTE, probe
+from omp_acc_lsp.syntax.formats.probe import ATTRIBUTE, probe
 
 
 def _named_alike(*names: str) -> tuple[AttributeSlot, ...]:

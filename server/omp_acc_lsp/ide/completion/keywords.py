@@ -14,7 +14,7 @@ from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined, shown
 from omp_acc_lsp.ide.completion.words import past_parentheses
 from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.probe import Want
+from omp_acc_lsp.syntax.formats.probe import Want
 
 # What a keyword brings along if it must follow.
 _JOINERS = {":": ": ", "=": " = ", "->": " -> ", ",": ", "}

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from omp_acc_grammar.definitions import Definition, Group
-from omp_acc_lsp.model.ir import Op, Value
-from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.model.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
-from omp_acc_lsp.model.types import Types
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
 from omp_acc_lsp.rules.acc.constructs import DATA_SOURCES, PRIVATIZING
 from omp_acc_lsp.rules.acc.data_ops import MODIFIERS, OTHER_CLAUSES, UNVERIFIED_DATA_OP
-from omp_acc_lsp.rules.atomics import FORBIDDEN_ORDERS
-from omp_acc_lsp.rules.constraints import TYPE_FAMILIES
-from omp_acc_lsp.rules.fields import is_known_to_be_other
+from omp_acc_lsp.rules.common.atomics import FORBIDDEN_ORDERS
+from omp_acc_lsp.rules.common.fields import is_known_to_be_other
+from omp_acc_lsp.rules.core.constraints import TYPE_FAMILIES
 from omp_acc_lsp.rules.omp.cancellation import CANCELLED
 from omp_acc_lsp.rules.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS
+from omp_acc_lsp.syntax.types.comparison import Types
 
 # Keywords of which an op has at most one.
 _RIVALS = {

@@ -13,7 +13,7 @@ from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import type_named, visible_values
 from omp_acc_lsp.ide.completion.words import open_brackets
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.probe import Want
+from omp_acc_lsp.syntax.formats.probe import Want
 from omp_acc_lsp.text.phrases import shortened
 
 _COMMON = ("i32", "i64", "index", "f32", "f64", "i1", "i8", "i16", "!llvm.ptr", "!acc.data_bounds_ty")

@@ -9,8 +9,8 @@ from dataclasses import replace
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.ide.completion.words import Token, line_at, loose_tokens, word_at
-from omp_acc_lsp.model.ir import Op, Region
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, RegionNode, Segment
 from omp_acc_lsp.text.spans import Span

@@ -18,7 +18,7 @@ from omp_acc_lsp.ide.completion.placement import WRAPPER, legal_ops
 from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.ide.completion.spelling import Speller, joined
 from omp_acc_lsp.ide.descriptions import describe_op
-from omp_acc_lsp.syntax.lines import BARE_OPS
+from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 _BLANK = re.compile(r"«([^»]*)»")
 _OUTERMOST_OP = re.compile(r"^(?:\S+ = )?([a-z]+\.[\w.]+)", re.MULTILINE)

@@ -12,11 +12,11 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
 from omp_acc_lsp.ide.places import start_of
-from omp_acc_lsp.model.ir import Block, Op, Region
-from omp_acc_lsp.model.module import Chunk, Module
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.value_names import VALUE_NAME, module_values
-from omp_acc_lsp.syntax.probe import Trace, probe
+from omp_acc_lsp.ir.core import Block, Op, Region
+from omp_acc_lsp.ir.module import Chunk, Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
+from omp_acc_lsp.syntax.formats.probe import Trace, probe
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Span
 

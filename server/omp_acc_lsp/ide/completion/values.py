@@ -9,18 +9,18 @@ from itertools import chain, islice
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Group
+from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Blank, Kind, Offer, Template, shortlist
 from omp_acc_lsp.ide.completion.ranking import type_ranker
 from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined
 from omp_acc_lsp.ide.completion.words import Token
-from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.dominance import Dominance
-from omp_acc_lsp.model.ir import Block, Region, Value
-from omp_acc_lsp.model.source_names import source_name
+from omp_acc_lsp.ir.core import Block, Region, Value
+from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.probe import TypeList, Want
+from omp_acc_lsp.syntax.formats.probe import TypeList, Want
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Edit, Span
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.brackets import CLOSERS, body_end
+from omp_acc_lsp.syntax.parser.brackets import CLOSERS, body_end
 from omp_acc_lsp.text.spans import Span
 
 _LINE = re.compile(r"\ufeff?([ \t]*)[^\r\n]*")

@@ -6,8 +6,8 @@ from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.declarations import declaration_directive
 from omp_acc_lsp.ide.directives.directive import Clause, Directive
 from omp_acc_lsp.ide.directives.omp import omp_directive
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 __all__ = ["Clause", "Directive", "directive_of"]
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.host import flang_names
+from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.acc_data import keyword_and_modifier
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text
@@ -11,11 +14,9 @@ from omp_acc_lsp.ide.directives.omp import hint_clause
 from omp_acc_lsp.ide.directives.omp_maps import map_clauses
 from omp_acc_lsp.ide.directives.reductions import identifier_of, operator_of
 from omp_acc_lsp.ide.short_types import abbreviated
-from omp_acc_lsp.model import flang_names, symbols
-from omp_acc_lsp.model.declare_target import mark_of
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.source_names import source_name
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 _INTRINSIC_TYPES = {
     **{f"i{8 * kind}": f"integer({kind})" for kind in (1, 2, 4, 8, 16)},

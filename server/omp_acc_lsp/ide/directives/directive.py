@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.ir.core import Op
 
 # The clauses of which two say the same as one with both lists.
 _LIST_KEYWORDS = """aligned allocate attach copy copyin copyout copyprivate create delete depend detach device_resident

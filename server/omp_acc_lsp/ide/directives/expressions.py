@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
-from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.model.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
+from omp_acc_lsp.ir.core import Op, Use
 
 _DEEPEST = 8
 _LONGEST = 60

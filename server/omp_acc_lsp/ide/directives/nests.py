@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.source_names import source_name
+from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.ir.core import Op
 
 _LEAVES = {
     "omp": "target teams distribute parallel simd loop taskloop sections workshare workdistribute masked master",

@@ -10,8 +10,8 @@ from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spe
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 _NAMED_AS_THEIR_OPS = """atomic.capture atomic.read atomic.update atomic.write barrier cancel cancellation_point
     critical flush ordered scan section single target_data target_enter_data target_exit_data target_update task

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from omp_acc_lsp.dialects.host import flang_names
+from omp_acc_lsp.dialects.host.source_names import stated_name
+from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
 from omp_acc_lsp.ide.directives.expressions import data_item, spelled
-from omp_acc_lsp.model import flang_names
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.source_names import stated_name
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 _MODIFIERS = ("always", "close", "present", "ompx_hold")
 

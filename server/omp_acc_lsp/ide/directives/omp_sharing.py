@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from omp_acc_lsp.dialects.host.flang_names import privatized_variable
+from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
 from omp_acc_lsp.ide.directives.expressions import spelled
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
-from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
-from omp_acc_lsp.model.flang_names import privatized_variable
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.source_names import source_name
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 _STORES = ("hlfir.assign", "fir.store", "llvm.store")
 _REDUCTIONS = ("reduction", "in_reduction", "task_reduction")

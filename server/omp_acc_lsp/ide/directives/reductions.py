@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.ide.directives.directive import attribute_text
 from omp_acc_lsp.ide.directives.expressions import predicate
-from omp_acc_lsp.model import flang_names, symbols
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
 
 _BY_OP = {
     name: operator

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
 
-from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.printing.data import OpData, Typed, label
-from omp_acc_lsp.model.printing.forms import custom_form, generic_form
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.printing.data import OpData, Typed, label
+from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
 
 INDENT = "  "
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from omp_acc_lsp.lowering.emitter import vocabulary as words
-from omp_acc_lsp.lowering.emitter.arguments import gang_role
+from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.device_types import TaggedClause
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Draft
-from omp_acc_lsp.lowering.emitter.directive import Clause, Directive, Expression, word_of
 from omp_acc_lsp.lowering.emitter.evaluation import Evaluator
-from omp_acc_lsp.model import device_types as tagged
-from omp_acc_lsp.model.device_types import TaggedClause
-from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.arguments import gang_role
+from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Directive, Expression, word_of
 
 _FLAGS = {"self": "selfAttr", "if_present": "ifPresent", "finalize": "finalize"}
 _CONDITIONS = {"if": "ifCond", "self": "selfCond"}

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
 from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_tagged, array
 from omp_acc_lsp.lowering.emitter.data_clauses import REDUCTION_COPY, Movement, enter, leave, movement_of
-from omp_acc_lsp.lowering.emitter.directive import Clause, Designator, Directive
 from omp_acc_lsp.lowering.emitter.evaluation import Datum, Evaluator, Names
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Designator, Directive
 from omp_acc_lsp.lowering.emitter.loops import loop_of
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
-from omp_acc_lsp.model import device_types as tagged
-from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
 
 _TERMINATORS = {

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_lsp.ir.printing.attributes import string
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
-from omp_acc_lsp.lowering.emitter.directive import Clause
 from omp_acc_lsp.lowering.emitter.evaluation import Datum
-from omp_acc_lsp.model.printing.attributes import string
-from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.lowering.emitter.frontend.directive import Clause
 
 
 class Movement(NamedTuple):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import NamedTuple, Protocol
 
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
-from omp_acc_lsp.lowering.emitter.directive import (
+from omp_acc_lsp.lowering.emitter.frontend.directive import (
     Designator,
     DirectiveError,
     Expression,
@@ -17,7 +18,6 @@ from omp_acc_lsp.lowering.emitter.directive import (
 )
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer, natural_type
 from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_of, field_of, load
-from omp_acc_lsp.model.printing.data import Typed
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 

@@ -7,22 +7,22 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.ir.core import Block, Op
+from omp_acc_lsp.ir.printing.data import Typed
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
 from omp_acc_lsp.lowering.emitter.builder import Builder, unused
-from omp_acc_lsp.lowering.emitter.comments import DirectiveComment, comment_at
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
-from omp_acc_lsp.lowering.emitter.directive import Directive, DirectiveError
-from omp_acc_lsp.lowering.emitter.legality import read_directive
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.comments import DirectiveComment, comment_at
+from omp_acc_lsp.lowering.emitter.frontend.directive import Directive, DirectiveError
+from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
-from omp_acc_lsp.model.ir import Block, Op
-from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.model.value_names import VALUE_NAME, module_values
+from omp_acc_lsp.rewrite.editing import insert_before
+from omp_acc_lsp.rules.context import Answers, Scope
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
-from omp_acc_lsp.rules.remedies import insert_before
-from omp_acc_lsp.rules.scope import Answers, Scope
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit

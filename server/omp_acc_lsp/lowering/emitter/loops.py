@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Draft
 from omp_acc_lsp.lowering.emitter.clauses import add_tagged, array, device_list
-from omp_acc_lsp.lowering.emitter.directive import Directive, Number
 from omp_acc_lsp.lowering.emitter.evaluation import Evaluator
-from omp_acc_lsp.model import device_types as tagged
-from omp_acc_lsp.model.printing.data import Typed
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.directive import Directive, Number
 
 _MODE_ATTRIBUTES = {"seq": "seq", "independent": "independent", "auto": "auto_"}
 _INDEX_NAMES = "ijk"

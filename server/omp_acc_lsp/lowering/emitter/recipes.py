@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, unused
 from omp_acc_lsp.lowering.emitter.descriptors import allocate_like, copy_elements
-from omp_acc_lsp.lowering.emitter.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.evaluation import Datum
+from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_of, load, storage_of, store
-from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.model.types import Sameness
+from omp_acc_lsp.rewrite.operators import arithmetic_for
+from omp_acc_lsp.rewrite.variables import Variable, allocated_type
 from omp_acc_lsp.rules.fixes.declarations import region_lines
-from omp_acc_lsp.rules.fixes.operators import arithmetic_for
-from omp_acc_lsp.rules.fixes.variables import Variable, allocated_type
 from omp_acc_lsp.syntax.tokens import symbol_token
+from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted
 
 _STEMS = {"private": "privatization", "firstprivate": "firstprivatization", "reduction": "reduction"}

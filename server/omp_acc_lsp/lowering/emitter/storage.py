@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.integers import Integer, converted
-from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.model.types import Types
-from omp_acc_lsp.rules.fixes.variables import Variable
+from omp_acc_lsp.rewrite.variables import Variable
+from omp_acc_lsp.syntax.types.comparison import Types
 
 _MEMREF = re.compile(r"memref<((?:[0-9?*]+x)*)(.*)>", re.DOTALL)
 _FIR_WRAPPER = re.compile(r"!fir\.(ref|ptr|heap|box|class)<(.*)>", re.DOTALL)

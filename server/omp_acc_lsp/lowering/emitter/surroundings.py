@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from omp_acc_lsp.lowering.emitter.directive import DirectiveError, Part
+from omp_acc_lsp.dialects.host.constants import number_of
+from omp_acc_lsp.dialects.host.flang_names import variable_name
+from omp_acc_lsp.dialects.host.memory import DECLARES
+from omp_acc_lsp.ir.core import Block, Op, Value
+from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.printing.data import Typed
+from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError, Part
 from omp_acc_lsp.lowering.emitter.integers import Integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
-from omp_acc_lsp.model.dominance import Dominance
-from omp_acc_lsp.model.flang_names import variable_name
-from omp_acc_lsp.model.ir import Block, Op, Value
-from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.rules.fixes.variables import variable_of
-from omp_acc_lsp.rules.lints.constants import number_of
-from omp_acc_lsp.rules.lints.memory import DECLARES
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rewrite.variables import variable_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from omp_acc_lsp.lowering.emitter import vocabulary as words
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
-from omp_acc_lsp.lowering.emitter.directive import Clause, Designator, Directive, Expression, Number, Operation, Part
+from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
+from omp_acc_lsp.lowering.emitter.frontend.directive import (
+    Clause,
+    Designator,
+    Directive,
+    Expression,
+    Number,
+    Operation,
+    Part,
+)
+from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.integers import CONNECTIVES
-from omp_acc_lsp.lowering.emitter.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
-from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.printing.data import Typed
-from omp_acc_lsp.syntax.shapes import shapes_of
+from omp_acc_lsp.syntax.formats.shapes import shapes_of
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
 _MOST_RANK = 15

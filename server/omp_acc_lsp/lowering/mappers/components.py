@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.llvm_text import Body
 from omp_acc_lsp.lowering.mappers.entries import Entry
 from omp_acc_lsp.lowering.runtime import MEMBER_OF_SHIFT, PTR, MapType
-from omp_acc_lsp.model.ir import Op, Use
 
 # What the entry for a whole record keeps of its map type, if another mapper is to see it.
 _INHERITED = MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from omp_acc_lsp.dialects.omp.declare_target import mark_of
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
 from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function, MapType
-from omp_acc_lsp.model.declare_target import mark_of
-from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import declared_name
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

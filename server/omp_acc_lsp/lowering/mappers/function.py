@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names
-from omp_acc_lsp.lowering.inlining import RegionCopy
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.llvm_text import Body, string_global
 from omp_acc_lsp.lowering.mappers.components import Component, Components, stem_of
 from omp_acc_lsp.lowering.mappers.entries import DESCRIPTIONS, Entry, function_of
@@ -17,7 +16,8 @@ from omp_acc_lsp.lowering.runtime import (
     PUSH_MAPPER_COMPONENT,
     MapType,
 )
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.inlining import RegionCopy
 
 _PARAMETERS = ("handle", "base", "begin", "size", "type", "name")
 _MOTION = MapType.TO | MapType.FROM

@@ -9,16 +9,16 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.elements import ALL_OPERANDS
-from omp_acc_lsp.lowering.registry import module_pass
+from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.ir.core import Block, Op, Use, Value
+from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_order import is_inside
+from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
-from omp_acc_lsp.model.declare_target import FUNCTIONS
-from omp_acc_lsp.model.dominance import Dominance
-from omp_acc_lsp.model.ir import Block, Op, Use, Value
-from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.rules.fixes.stated_types import with_stated_type
-from omp_acc_lsp.rules.lints.flow import is_inside
 from omp_acc_lsp.text.phrases import quoted
 
 _DATA = ("dataClauseOperands",)

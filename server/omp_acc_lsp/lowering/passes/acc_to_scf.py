@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from omp_acc_lsp.lowering.registry import module_pass
-from omp_acc_lsp.lowering.reprinting import parts_of, reprinted
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter
-from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.rules.remedies import indentation, remove_op
+from omp_acc_lsp.rewrite.editing import indentation, remove_op
+from omp_acc_lsp.rewrite.reprinting import parts_of, reprinted
 
 _CONDITIONAL = ("acc.enter_data", "acc.exit_data", "acc.update")
 _CONSTANTS = ("arith.constant", "llvm.mlir.constant")

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from itertools import count
 
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.abi import extensions_for
-from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
-from omp_acc_lsp.lowering.registry import module_pass
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT, Function
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import declared_name
-from omp_acc_lsp.model.value_names import module_values
+from omp_acc_lsp.rewrite.fresh_names import Names
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

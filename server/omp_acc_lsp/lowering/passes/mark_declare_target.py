@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.lowering.registry import module_pass
+from omp_acc_lsp.dialects.omp.declare_target import DECLARE_TARGET
+from omp_acc_lsp.dialects.omp.device_functions import device_functions
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter
-from omp_acc_lsp.model.declare_target import DECLARE_TARGET
-from omp_acc_lsp.model.device_functions import device_functions
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
 
 
 def _leads_to_a_mark(op: Op, module: Module) -> bool:

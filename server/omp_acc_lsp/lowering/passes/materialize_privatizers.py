@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names, names_in
-from omp_acc_lsp.lowering.op_editing import argument_holders, without_clause
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbols import declared_name, mentions_in
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.ir.value_names import module_values
+from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.privatizers.expansion import Expansion
 from omp_acc_lsp.lowering.privatizers.placement import Plan, has_private_clause, plan_for
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP
-from omp_acc_lsp.lowering.registry import module_pass
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op, Value
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.snapshot import Snapshot
-from omp_acc_lsp.model.symbols import declared_name, mentions_in
-from omp_acc_lsp.model.unit import Unit
-from omp_acc_lsp.model.value_names import module_values
+from omp_acc_lsp.rewrite.fresh_names import Names, names_in
+from omp_acc_lsp.rewrite.op_editing import argument_holders, without_clause
 
 
 def _plan(op: Op, module: Module) -> Plan | None:

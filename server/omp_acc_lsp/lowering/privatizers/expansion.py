@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names
-from omp_acc_lsp.lowering.inlining import inline, is_used
-from omp_acc_lsp.lowering.op_editing import Replacements, spelling_of
+from omp_acc_lsp.ir.core import Block, Region
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.placement import Plan, stack_block
 from omp_acc_lsp.lowering.privatizers.variables import Variable, allocation
-from omp_acc_lsp.model.ir import Block, Region
-from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.inlining import inline, is_used
+from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
 
 
 class Expansion:

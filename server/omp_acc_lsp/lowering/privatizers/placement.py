@@ -5,7 +5,9 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.op_editing import argument_holders, can_lose_clause
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir.core import Block, Op
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.variables import (
     ATTRIBUTES,
     GROUP,
@@ -14,9 +16,7 @@ from omp_acc_lsp.lowering.privatizers.variables import (
     variables_of,
 )
 from omp_acc_lsp.lowering.rewriter import ObstacleError
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Block, Op
-from omp_acc_lsp.model.module import Module
+from omp_acc_lsp.rewrite.op_editing import argument_holders, can_lose_clause
 from omp_acc_lsp.text.phrases import quoted
 
 _NEVER = {

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.fresh_names import Names
-from omp_acc_lsp.lowering.inlining import exits_of, is_used
+from omp_acc_lsp.dialects.host.flang_names import privatized_variable
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir.core import Op, Region, Use, Value
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.flang_names import privatized_variable
-from omp_acc_lsp.model.ir import Op, Region, Use, Value
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.inlining import exits_of, is_used
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.model.ir import Op
 
 # In bytes.
 _NATIVE = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "f16": 2, "bf16": 2, "f32": 4, "f64": 8, PTR: 8}

@@ -8,18 +8,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.fresh_names import Names
-from omp_acc_lsp.lowering.inlining import Label, RegionCopy, inline_copy
+from omp_acc_lsp.ir.core import Op, Region, Use, Value
+from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import Body, call_of, is_llvm_type
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import GLOBAL_THREAD_NUM, PTR, Function, Ident
+from omp_acc_lsp.lowering.to_runtime.name_hints import is_numbered, source_stem
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
-from omp_acc_lsp.lowering.to_runtime.stems import is_numbered, source_stem
 from omp_acc_lsp.lowering.to_runtime.table import is_description
 from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
-from omp_acc_lsp.model.ir import Op, Region, Use, Value
-from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.inlining import Label, RegionCopy, inline_copy
 from omp_acc_lsp.text.phrases import quoted
 
 # Gives room that outlives the stack frame, for a stem and a type.

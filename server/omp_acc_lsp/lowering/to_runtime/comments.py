@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.ir.core import Op
 
 if TYPE_CHECKING:
     from omp_acc_lsp.lowering.to_runtime.code import Code

@@ -6,8 +6,10 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.ir.core import Block, Op
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.abi import narrow_pointer_attribute
-from omp_acc_lsp.lowering.fresh_names import names_in
 from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedError
@@ -21,10 +23,8 @@ from omp_acc_lsp.lowering.to_runtime.table import (
     foreign_attributes,
     is_description,
 )
-from omp_acc_lsp.model.declare_target import FUNCTIONS
-from omp_acc_lsp.model.ir import Block, Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.rules import remedies
+from omp_acc_lsp.rewrite import editing
+from omp_acc_lsp.rewrite.fresh_names import names_in
 from omp_acc_lsp.text.phrases import quoted
 
 _MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")
@@ -123,7 +123,7 @@ def _staying_names(function: Op, replaced: Sequence[Op]) -> set[str]:
 
 
 def _in_place_of(op: Op, lines: Sequence[str]) -> str:
-    indent = remedies.indentation(op.whole_place)
+    indent = editing.indentation(op.whole_place)
     outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
     text = "\n".join(indent + line[2:] if line[0] == " " else outdent + line for line in lines).lstrip()
     hides_the_rest = "//" in lines[-1] and _MORE_ON_LINE.match(op.segment.text, op.node.end)

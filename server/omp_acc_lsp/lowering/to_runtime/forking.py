@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I32, PTR, Function
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import Privates
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import Reductions
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.privates import Privates
-from omp_acc_lsp.lowering.to_runtime.reductions import Reductions
-from omp_acc_lsp.model.ir import Op
 
 
 class Microtask:

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from functools import reduce
 from typing import NamedTuple
 
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.schedules import Range
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
-from omp_acc_lsp.model.ir import Op, Use, Value
 
 BOUNDS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.signatures import parameter_types
+from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.abi import extensions_for
-from omp_acc_lsp.lowering.fresh_names import Names
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.signatures import parameter_types
-from omp_acc_lsp.model.value_names import module_values
+from omp_acc_lsp.rewrite.fresh_names import Names
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

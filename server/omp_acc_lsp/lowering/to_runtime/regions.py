@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from omp_acc_lsp.lowering.inlining import NAME_OR_TEXT, unindented
+from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.comments import keep_clause_comments, keep_comments
 from omp_acc_lsp.lowering.to_runtime.table import EXITS, constructs
-from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.rewrite.inlining import NAME_OR_TEXT, unindented
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.text.phrases import quoted
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.table import CANCELLATION, COMPOSITE, DECLARATIONS, EXITS, is_description
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 

@@ -8,12 +8,12 @@ from importlib import import_module
 from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
+from omp_acc_lsp.dialects.omp.clauses import argument_count
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.lowering import to_runtime
-from omp_acc_lsp.lowering.inlining import is_used
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.model.clauses import argument_count
-from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.ir import Op, Use
+from omp_acc_lsp.rewrite.inlining import is_used
 from omp_acc_lsp.text.phrases import quoted
 
 if TYPE_CHECKING:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import refusal
-from omp_acc_lsp.model.ir import Op
 
 DEPEND = ("depend_vars", "depend_kinds")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.model.ir import Op, Value
-from omp_acc_lsp.model.types import struct_fields
+from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, is_location
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
+from omp_acc_lsp.syntax.types.comparison import struct_fields
 
 # They depend on nothing, so an outlined function repeats them.
 CONSTANTS = frozenset(f"llvm.mlir.{name}" for name in ("constant", "addressof", "undef", "poison", "zero"))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other, listed_twice, one_item_each, text_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other, listed_twice, one_item_each, text_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 COMPUTE_CONSTRUCTS = ("acc.parallel", "acc.serial", "acc.kernels")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.types import Sameness
-from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import having, op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule
+from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 # The clauses that each op can come from, besides the one that is its default.

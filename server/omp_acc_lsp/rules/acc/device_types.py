@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from omp_acc_lsp.model import device_types as tagged
-from omp_acc_lsp.model.device_types import TaggedClause, bare_device_types, device_types
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.device_types import TaggedClause, bare_device_types, device_types
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
-from omp_acc_lsp.rules.fields import one_item_each
+from omp_acc_lsp.rules.common.fields import one_item_each
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _MOST_GANG_DIMENSIONS = 3

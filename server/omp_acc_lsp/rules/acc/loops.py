@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import one_item_each
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import one_item_each
+from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.regions import has_readable_arguments
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _WITH_RESULTS = ("acc.loop", "acc.parallel", "acc.serial")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model import device_types as tagged
-from omp_acc_lsp.model.device_types import device_types
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.device_types import device_types
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import with_attribute
 from omp_acc_lsp.rules.acc.device_types import bare_as_llvm_reads, for_device
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Remedy
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import with_attribute
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted_list
 
 _MODES = ("auto_", "independent", "seq")

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import text_of
-from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.regions import (
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.rules.common.regions import (
     arguments_of_type,
     has_readable_arguments,
     region_title,
     required_regions,
     yields_of_type,
 )
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted
 
 # How many arguments each region needs, and how many of them LLVM holds to the type. Bounds may follow.

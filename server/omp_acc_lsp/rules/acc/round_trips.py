@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.registry import having, op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule
 
 _NEED_AN_OPERAND = ("async", "wait", "worker", "vector")
 

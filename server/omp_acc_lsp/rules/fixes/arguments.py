@@ -7,14 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from omp_acc_lsp.model.clauses import ClauseEntry
-from omp_acc_lsp.model.fields import SEGMENT_SIZES
-from omp_acc_lsp.model.ir import Op, Place, Region, Value
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
-from omp_acc_lsp.rules.fixes.clauses import clause_ranks
-from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
-from omp_acc_lsp.rules.remedies import (
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry
+from omp_acc_lsp.ir.core import Op, Place, Region, Value
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
+from omp_acc_lsp.rewrite.editing import (
     append,
     fresh_names,
     indented,
@@ -23,8 +19,12 @@ from omp_acc_lsp.rules.remedies import (
     remove_clause,
     with_attribute,
 )
-from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.syntax.reading import Tokens
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.fixes.clauses import clause_ranks
+from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
+from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import counted
 from omp_acc_lsp.text.spans import Span

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.context import Scope
 
 # Building a remedy may take time in the size of the unit. Later faults get theirs once the first are mended.
 MOST_PER_UNIT = 40

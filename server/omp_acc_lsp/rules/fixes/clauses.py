@@ -7,13 +7,13 @@ from functools import cache
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import append, remove_clause
 from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.remedies import append, remove_clause
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.reading import Clause, Tokens
-from omp_acc_lsp.syntax.shapes import shapes_of
+from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
+from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import quoted
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Place, Region
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.ir.core import Op, Place, Region
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.rewrite.editing import append, indented, remove_clause, unshadowed
+from omp_acc_lsp.rewrite.variables import Variable, allocated_type, variable_behind
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Remedy
 from omp_acc_lsp.rules.fixes.declarations import copy_region
-from omp_acc_lsp.rules.fixes.variables import Variable, allocated_type, variable_behind
-from omp_acc_lsp.rules.remedies import append, indented, remove_clause, unshadowed
-from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.spans import Span
 

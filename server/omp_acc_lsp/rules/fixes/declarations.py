@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from omp_acc_lsp.model import symbols
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.symbols import Reference, SymbolKind
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.symbols import Reference, SymbolKind
+from omp_acc_lsp.rewrite.editing import insert_before, unshadowed
+from omp_acc_lsp.rewrite.operators import Arithmetic, arithmetic_for
+from omp_acc_lsp.rewrite.variables import Variable, variable_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Remedy
-from omp_acc_lsp.rules.fixes.operators import Arithmetic, arithmetic_for
-from omp_acc_lsp.rules.fixes.variables import Variable, variable_of
-from omp_acc_lsp.rules.remedies import insert_before, unshadowed
-from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 # Before 22 a recipe is named beside the construct's operand.

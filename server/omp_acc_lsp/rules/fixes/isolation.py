@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from omp_acc_lsp.model.clauses import clause_entries
-from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.dialects.omp.clauses import clause_entries
+from omp_acc_lsp.dialects.omp.kernel import kernel_of
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rewrite.editing import fresh_name, fresh_names, insert_at_start, insert_before
+from omp_acc_lsp.rewrite.variables import variable_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
 from omp_acc_lsp.rules.fixes.budget import MOST_PER_UNIT
-from omp_acc_lsp.rules.fixes.variables import variable_of
 from omp_acc_lsp.rules.omp.host_eval import why_illegal
-from omp_acc_lsp.rules.omp.kernel import kernel_of
-from omp_acc_lsp.rules.remedies import fresh_name, fresh_names, insert_at_start, insert_before
-from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 _CONSTANTS = ("arith.constant", "llvm.mlir.constant")

@@ -5,12 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Place
-from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
-from omp_acc_lsp.rules.fixes.arguments import remove_label
-from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.remedies import (
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.rewrite.editing import (
     append,
     fresh_names,
     indentation,
@@ -19,8 +16,11 @@ from omp_acc_lsp.rules.remedies import (
     remove_clause,
     with_attribute,
 )
-from omp_acc_lsp.rules.scope import Scope
-from omp_acc_lsp.syntax.reading import Clause, Tokens
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.fixes.arguments import remove_label
+from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span
 

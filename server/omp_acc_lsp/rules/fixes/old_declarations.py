@@ -4,14 +4,8 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.model.ir import Op, Place, Region
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
-from omp_acc_lsp.rules.fixes.arguments import insert_arguments
-from omp_acc_lsp.rules.fixes.copy_regions import remove_region
-from omp_acc_lsp.rules.fixes.declarations import region_lines
-from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.variables import ALLOCAS, allocated_type
-from omp_acc_lsp.rules.remedies import (
+from omp_acc_lsp.ir.core import Op, Place, Region
+from omp_acc_lsp.rewrite.editing import (
     fresh_name,
     indented,
     insert_before,
@@ -19,7 +13,13 @@ from omp_acc_lsp.rules.remedies import (
     remove_clause,
     remove_op,
 )
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rewrite.variables import ALLOCAS, allocated_type
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.fixes.arguments import insert_arguments
+from omp_acc_lsp.rules.fixes.copy_regions import remove_region
+from omp_acc_lsp.rules.fixes.declarations import region_lines
+from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, safe_if
 from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
-from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 

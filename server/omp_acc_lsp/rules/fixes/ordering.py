@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.unit import visible_values
+from omp_acc_lsp.dialects.acc.queues import Queue, have_same_queues, queues_of, spelt
+from omp_acc_lsp.dialects.host.constants import CONSTANTS
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.unit import visible_values
+from omp_acc_lsp.rewrite.editing import append, insert_after, remove_clause, with_attribute, without_attribute
 from omp_acc_lsp.rules.findings import Applicability, Change, Remedy, unsafe_if
-from omp_acc_lsp.rules.lints.constants import CONSTANTS
-from omp_acc_lsp.rules.lints.queues import Queue, have_same_queues, queues_of, spelt
-from omp_acc_lsp.rules.remedies import append, insert_after, remove_clause, with_attribute, without_attribute
 
 
 def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> list[Remedy]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.model.ir import Use
+from omp_acc_lsp.ir.core import Use
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Remedy
-from omp_acc_lsp.rules.scope import Scope
 from omp_acc_lsp.text.phrases import quoted
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.model.ir import Block, Op, Region, Value
+from omp_acc_lsp.ir.core import Block, Op, Region, Value
+from omp_acc_lsp.rewrite.editing import insert_at_end, remove_op
 from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
-from omp_acc_lsp.rules.remedies import insert_at_end, remove_op
 from omp_acc_lsp.text.phrases import quoted
 
 _MAPPER_INFO = "omp.declare_mapper.info"

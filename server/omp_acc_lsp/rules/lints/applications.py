@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.model.clauses import ClauseEntry, clause_ranges
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
-from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.lints.stored_types import (
+from omp_acc_lsp.dialects.host.stored_types import (
     differ,
     is_opaque,
     scalar_bits,
     stored_type,
     type_attribute,
 )
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_ranges
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS
-from omp_acc_lsp.rules.registry import having, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, written
 from omp_acc_lsp.text.phrases import quoted
 
 REDUCTIONS = having(*REDUCTION_GROUPS)

@@ -6,21 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_lsp.model.clauses import (
+from omp_acc_lsp.dialects.host.constants import CONVERSIONS
+from omp_acc_lsp.dialects.host.memory import final_uses, is_write, source_of, sources, variable_of
+from omp_acc_lsp.dialects.omp.clauses import (
     argument_count,
     arguments_of,
     clause_entries,
     ranges_in_words,
     stands_for_a_descriptor,
 )
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.constants import CONVERSIONS
-from omp_acc_lsp.rules.lints.memory import final_uses, is_write, source_of, sources, variable_of
-from omp_acc_lsp.rules.regions import has_readable_arguments
-from omp_acc_lsp.rules.registry import having, op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _WITHOUT_ARGUMENTS = (

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.symbols import REDUCTION
+from omp_acc_lsp.dialects.host.stored_types import (
+    is_opaque,
+    is_pointer,
+)
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.symbols import REDUCTION
+from omp_acc_lsp.rewrite.editing import prepend
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
@@ -13,13 +19,7 @@ from omp_acc_lsp.rules.lints.applications import (
     Application,
     applications,
 )
-from omp_acc_lsp.rules.lints.stored_types import (
-    is_opaque,
-    is_pointer,
-)
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import prepend
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from omp_acc_lsp.model.declare_target import CALLS, FUNCTIONS, callee_of
-from omp_acc_lsp.model.dominance import reachable_from
-from omp_acc_lsp.model.ir import Block, Op, Value
+from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
+from omp_acc_lsp.dialects.host.memory import sources
+from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.ir.core import Block, Op, Value
+from omp_acc_lsp.ir.dominance import reachable_from
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.constants import CONVERSIONS, constant_op, number_of
-from omp_acc_lsp.rules.lints.memory import sources
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 

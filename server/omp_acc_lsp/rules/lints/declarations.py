@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Value
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.stored_types import differ, is_pointer, type_attribute
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.rules.common.regions import has_readable_arguments, region_place
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.lints.stored_types import differ, is_pointer, type_attribute
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
-from omp_acc_lsp.rules.regions import has_readable_arguments, region_place
-from omp_acc_lsp.rules.registry import has_regions, op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _READING = memory.ADDRESSING | memory.LOADS

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.symbols import PRIVATIZER, REDUCTION
+from omp_acc_lsp.dialects.host.stored_types import (
+    allocated_type,
+    differ,
+    is_opaque,
+    layers,
+    scalar_bits,
+    type_attribute,
+)
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
@@ -15,16 +24,7 @@ from omp_acc_lsp.rules.lints.applications import (
     other_content,
 )
 from omp_acc_lsp.rules.lints.byref import wants_byref
-from omp_acc_lsp.rules.lints.stored_types import (
-    allocated_type,
-    differ,
-    is_opaque,
-    layers,
-    scalar_bits,
-    type_attribute,
-)
-from omp_acc_lsp.rules.registry import having, op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import quoted
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.declare_target import CALLS, FUNCTIONS, callee_of, mark_of
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import GLOBAL, declared_name, declared_name_place
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of, mark_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import GLOBAL, declared_name, declared_name_place
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from omp_acc_lsp.model.ir import Op, Region, Value
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.constants import constant_op, number_of
+from omp_acc_lsp.dialects.host.stored_types import scalar_bits
+from omp_acc_lsp.ir.core import Op, Region, Value
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.lints.constants import constant_op, number_of
-from omp_acc_lsp.rules.lints.stored_types import scalar_bits
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _SPELLINGS = {

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from omp_acc_lsp.model.clauses import entry_of
-from omp_acc_lsp.model.declare_target import CALLS
-from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.constants import constant_op
+from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.dialects.omp.declare_target import CALLS
+from omp_acc_lsp.dialects.omp.kernel import kernel_of
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.lints.constants import constant_op
+from omp_acc_lsp.rules.fixes.hoisting import pass_through_host_eval
 from omp_acc_lsp.rules.lints.devices import is_device_module
-from omp_acc_lsp.rules.lints.hoisting import pass_through_host_eval
 from omp_acc_lsp.rules.omp.host_eval import TEAM_SIZES
-from omp_acc_lsp.rules.omp.kernel import kernel_of
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 

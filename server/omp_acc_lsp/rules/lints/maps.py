@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.declare_target import callee_of
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.maps import map_flags
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.stored_types import fields_of, type_attribute
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.declare_target import callee_of
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_order import precedes
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.lints.flow import precedes
-from omp_acc_lsp.rules.lints.stored_types import fields_of, type_attribute
-from omp_acc_lsp.rules.registry import having, op_rule
-from omp_acc_lsp.rules.remedies import respell
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present")

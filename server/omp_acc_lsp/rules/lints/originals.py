@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.clauses import ClauseEntry, clause_entries
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.unit import Unit
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.stored_types import is_in_bytes
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_order import is_conditional, is_inside, precedes
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
-from omp_acc_lsp.rules.lints import memory
-from omp_acc_lsp.rules.lints.flow import is_conditional, is_inside, precedes
-from omp_acc_lsp.rules.lints.stored_types import is_in_bytes
-from omp_acc_lsp.rules.registry import having, op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import quoted
 
 _GROUPS = ("private_vars", "reduction_vars", "in_reduction_vars")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.declare_target import FUNCTIONS
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.regions import exits
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity, unsafe_if
-from omp_acc_lsp.rules.regions import exits
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _OMP_CONSTRUCTS = (

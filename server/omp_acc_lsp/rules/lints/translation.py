@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_grammar.table import LATEST_RELEASE
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import PRIVATIZER
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import PRIVATIZER
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.devices import device_type_of, is_device_module
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 

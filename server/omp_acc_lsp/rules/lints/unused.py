@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from omp_acc_lsp.model.fields import Context
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.module import Module
-from omp_acc_lsp.model.symbols import KIND_DECLARED_BY, declared_name, declared_name_place, symbols_in
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, declared_name, declared_name_place, symbols_in
+from omp_acc_lsp.rewrite.editing import remove_op
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Remedy, Severity
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import remove_op
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.clauses import argument_count, clause_entries, ranges_in_words
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.dialects.omp.clauses import argument_count, clause_entries, ranges_in_words
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments
 from omp_acc_lsp.rules.fixes.budget import can_afford
-from omp_acc_lsp.rules.regions import has_readable_arguments
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.nesting import has_sure_ancestors
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 # For each kind: the construct that must be the nearest, or else the one around the nearest; and that in words.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rules.common.regions import argument_count
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.regions import argument_count
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _GENERATING = {"omp.canonical_loop": "cli", "omp.tile": "generatees"}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import listed_twice, one_item_each, repeats
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, repeats
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import having, op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
 REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")

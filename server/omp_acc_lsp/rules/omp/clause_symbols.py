@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.model.signatures import parameter_types
-from omp_acc_lsp.model.symbols import Reference, declared_name_place
-from omp_acc_lsp.rules.fields import text_of
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.signatures import parameter_types
+from omp_acc_lsp.ir.symbols import Reference, declared_name_place
+from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS, checked_reductions
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
-from omp_acc_lsp.rules.registry import having, op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
 

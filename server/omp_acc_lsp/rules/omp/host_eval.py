@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op, Use
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.omp.kernel import Kernel, kernel_of
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.blocks import may_be_terminator
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.core.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.maps import map_flags
-from omp_acc_lsp.rules.fields import field_title, is_known_to_be_other
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.registry import op_rule, written
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule, written
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 FORBIDDEN_FLAGS = {

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import has_sure_parent, integer_of, is_known_to_be_other, parent_title, text_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, is_known_to_be_other, parent_title, text_of
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")

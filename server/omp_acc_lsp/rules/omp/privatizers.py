@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.model.ir import Op, Region, Value
+from omp_acc_lsp.ir.core import Op, Region, Value
+from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_copy
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
-from omp_acc_lsp.rules.regions import argument_count, exits, region_place, region_title, yields_one
-from omp_acc_lsp.rules.registry import has_regions, op_rule
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _ARGUMENTS = {

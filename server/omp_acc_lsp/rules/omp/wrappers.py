@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.rules.fields import has_sure_parent, integer_of, parent_title
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import remove_op, with_attribute, without_attribute
+from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, parent_title
+from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.rules.context import Scope
 from omp_acc_lsp.rules.findings import Finding, Remedy
-from omp_acc_lsp.rules.regions import has_readable_arguments
-from omp_acc_lsp.rules.registry import op_rule
-from omp_acc_lsp.rules.remedies import remove_op, with_attribute, without_attribute
-from omp_acc_lsp.rules.scope import Scope
+from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 COMPOSITE = "omp.composite"

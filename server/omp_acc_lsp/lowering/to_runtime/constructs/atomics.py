@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.atomic_access import access_to
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import parts_of
 from omp_acc_lsp.lowering.to_runtime.table import construct
-from omp_acc_lsp.model.ir import Op, Use
 
 _CLAUSES = ("hint", "memory_order")
 # The operations that one instruction does, and whether the old value may also be their second operand.

@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I64, Ident
-from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.comments import parts_of
-from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
-from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
-from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
-from omp_acc_lsp.lowering.to_runtime.linear import LINEAR, Linear, linear_iteration, linear_variables
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
-from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION, Reductions
-from omp_acc_lsp.lowering.to_runtime.schedules import (
+from omp_acc_lsp.lowering.to_runtime.clauses.linear import LINEAR, Linear, linear_iteration, linear_variables
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.clauses.schedules import (
     Range,
     Schedule,
     dispatched,
     shared_by_team_number,
     shared_statically,
 )
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.comments import parts_of
+from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
+from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
+from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
 from omp_acc_lsp.lowering.to_runtime.table import construct, part, refusal
-from omp_acc_lsp.model.ir import Op
 
 # These permit or promise something, and a plain loop is right without making use of it.
 _ORDER = ("order", "order_mod")

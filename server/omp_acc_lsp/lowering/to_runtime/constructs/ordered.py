@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.iterations import Iterations
 from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
-from omp_acc_lsp.model.ir import Op, Use
 
 _DIMENSION = "!llvm.array<3 x i64>"  # the first and last number of a loop's iterations, and the step
 

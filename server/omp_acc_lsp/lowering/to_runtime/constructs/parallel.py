@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.forking import Microtask
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE
-from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION
 from omp_acc_lsp.lowering.to_runtime.table import construct
-from omp_acc_lsp.model.ir import Op
 
 _PROC_BIND = {"master": 2, "primary": 2, "close": 3, "spread": 4}
 _TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range, Schedule, shared_statically
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import parts_of
 from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
-from omp_acc_lsp.lowering.to_runtime.reductions import REDUCTION, Reductions
-from omp_acc_lsp.lowering.to_runtime.schedules import Range, Schedule, shared_statically
 from omp_acc_lsp.lowering.to_runtime.table import construct, part
-from omp_acc_lsp.model.ir import Op
 
 part("omp.section")
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, PTR, Function, Ident
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
-from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, TaskFlag
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.table import construct
 from omp_acc_lsp.lowering.to_runtime.tasking import DEPEND, Task, dependences_of
-from omp_acc_lsp.model.ir import Op
 
 
 # `mergeable` only permits something, and the runtime never makes use of it.

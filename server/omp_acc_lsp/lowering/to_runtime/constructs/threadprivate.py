@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, THREADPRIVATE_CACHED
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import construct
 from omp_acc_lsp.lowering.to_runtime.values import global_type
-from omp_acc_lsp.model.ir import Op
 from omp_acc_lsp.syntax.tokens import symbol_path
 
 _LOCAL = re.compile(r"^(?:private|internal)$|linkage<(?:private|internal)>")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.mappers.components import Component, Components, stem_of
 from omp_acc_lsp.lowering.runtime import I64, PTR, MapType
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload import symbols
 from omp_acc_lsp.lowering.to_runtime.offload.maps import maps_of
 from omp_acc_lsp.lowering.to_runtime.offload.scheduling import Action
-from omp_acc_lsp.model.ir import Op
 
 _VARYING = {"bases": PTR, "begins": PTR, "sizes": I64}
 

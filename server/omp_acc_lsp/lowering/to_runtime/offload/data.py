@@ -5,8 +5,9 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering import runtime
-from omp_acc_lsp.lowering.inlining import is_used
 from omp_acc_lsp.lowering.mappers.components import stem_of
 from omp_acc_lsp.lowering.mappers.entries import entry_of
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
@@ -16,8 +17,7 @@ from omp_acc_lsp.lowering.to_runtime.offload.arrays import Arrays
 from omp_acc_lsp.lowering.to_runtime.offload.maps import MAPS, USE_DEVICE, identity, variable_of
 from omp_acc_lsp.lowering.to_runtime.offload.scheduling import SCHEDULING, Action
 from omp_acc_lsp.lowering.to_runtime.table import construct
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op, Use, Value
+from omp_acc_lsp.rewrite.inlining import is_used
 from omp_acc_lsp.text.phrases import quoted
 
 _NO_DEVICES = "the module has no offload targets"

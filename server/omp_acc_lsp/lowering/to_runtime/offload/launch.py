@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I32, I64, TARGET_KERNEL
 from omp_acc_lsp.lowering.to_runtime.offload.arrays import Arrays
 from omp_acc_lsp.lowering.to_runtime.offload.scheduling import Action
 from omp_acc_lsp.lowering.to_runtime.offload.sizes import Sizes
-from omp_acc_lsp.model.ir import Op
 
 _ARGUMENTS = "!llvm.struct<(i32, i32, ptr, ptr, ptr, ptr, ptr, ptr, i64, i64, array<3 x i32>, array<3 x i32>, i32)>"
 _VERSION = 3

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from math import prod
 
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.mappers.entries import Entry, entry_of, global_at, outermost
 from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MapType
 from omp_acc_lsp.lowering.to_runtime.table import description
-from omp_acc_lsp.model.ir import Op, Use, Value
-from omp_acc_lsp.model.module import Module
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.phrases import quoted
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import TypeVar
 
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I64, TaskFlag
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload.maps import has_devices
 from omp_acc_lsp.lowering.to_runtime.tasking import DEPEND, Task
-from omp_acc_lsp.model.ir import Op
 
 SCHEDULING = ("device", "if_expr", "nowait", *DEPEND)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import reduce
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.kernel import kernel_of, nest_of
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.runtime import I32
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op, Use
-from omp_acc_lsp.rules.omp.kernel import kernel_of, nest_of
 
 HOST_EVAL = "host_eval_vars"
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from omp_acc_lsp.lowering.fresh_names import Names
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import initialized_global, string_global
 from omp_acc_lsp.lowering.mappers.entries import DeviceGlobal, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
 from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PTR, PUSH_MAPPER_COMPONENT
 from omp_acc_lsp.lowering.to_runtime.output import Output
-from omp_acc_lsp.model.ir import Op
-from omp_acc_lsp.model.symbols import declared_name
+from omp_acc_lsp.rewrite.fresh_names import Names
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

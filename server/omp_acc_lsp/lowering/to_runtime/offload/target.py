@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.lowering.inlining import is_used
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.mappers.components import Components
 from omp_acc_lsp.lowering.runtime import PTR
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload.arrays import Arrays
 from omp_acc_lsp.lowering.to_runtime.offload.launch import launch
@@ -12,10 +14,8 @@ from omp_acc_lsp.lowering.to_runtime.offload.maps import HAS_DEVICE, MAPS, maps_
 from omp_acc_lsp.lowering.to_runtime.offload.scheduling import SCHEDULING, Action
 from omp_acc_lsp.lowering.to_runtime.offload.sizes import HOST_EVAL, sizes_of
 from omp_acc_lsp.lowering.to_runtime.offload.symbols import region_id
-from omp_acc_lsp.lowering.to_runtime.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.table import construct
-from omp_acc_lsp.model.clauses import arguments_of
-from omp_acc_lsp.model.ir import Op
+from omp_acc_lsp.rewrite.inlining import is_used
 
 # Only a device needs these. `is_device_ptr` defines no argument: flang repeats its variables in `has_device_addr`.
 _FOR_THE_DEVICE = ("private_maps", "is_device_ptr_vars")

@@ -1,0 +1,35 @@
+"""The ops whose checks an edit inside their unit may have changed. `scope.py` says what a check may read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.unit import Revision, Unit
+
+
+def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
+    verified = unit.context.table.verified_ops
+    changed = [op for revision in revisions for op in revision.changed]
+    touched = [op for revision in revisions for op in revision.bereft]
+
+    # All that is made from a changed op, or is inside such a thing.
+    made: set[Op] = set()
+    while changed:
+        if (op := changed.pop()) not in made:
+            made.add(op)
+            changed += (user for result in op.results for user in unit.users_of(result))
+            changed += (inner for region in op.regions for inner in region.ops)
+
+    # All that is around those, or is tied to them by the results of omp and acc ops.
+    reached: set[Op] = set()
+    touched += made
+    while touched:
+        if (op := touched.pop()) in reached:
+            continue
+        reached.add(op)
+        touched += filter(None, [op.parent])
+        touched += (value.op for value in op.operands if value and value.op and value.op.name in verified)
+        if op.name in verified:
+            touched += (user for result in op.results for user in unit.users_of(result))
+    return reached

@@ -1,0 +1,125 @@
+"""A document as it is being edited: its text, and on demand its snapshot and diagnostics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+
+from omp_acc_grammar.table import LATEST_RELEASE
+from omp_acc_lsp.analysis.verifier import Verifier
+from omp_acc_lsp.dialects import releases
+from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rules.core.releases import in_view_of, inferred_release
+from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.syntax.limits import refusal
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Edit, Unchanged, trimmed
+
+__all__ = ["RELEASE_CHOICES", "Analysis"]
+
+# Of the time that a whole analysis takes, the share before verification.
+_READING = 0.6
+
+
+class Analysis:
+    """Edits are cheap and do no analysis, so a burst of them is analysed once.
+
+    A snapshot must not be read once a later one has been asked for, unless the analysis was forked in between.
+    """
+
+    def __init__(self, text: str, release: int | str = "auto") -> None:
+        """`release` is a number, or one of `RELEASE_CHOICES`."""
+        self.buffer = Buffer(text)
+        self._choice = str(release)
+        self._verifier = Verifier()
+        self._detector = releases.Detector()
+        self._release: Release | None = None
+        self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
+        self._unchanged: dict[int, Unchanged] = {}  # since each snapshot that is out of date
+        self._changes_in_place = True
+        self._diagnostics: list[Diagnostic] | None = None
+        # Told now and then which share of the work is done. If it raises, the next question starts the work again.
+        self.on_progress: Callable[[float], None] | None = None
+
+    def fork(self) -> Analysis:
+        """A second line of edits, which starts with all the work done so far, and may run on another thread.
+
+        The two share segments, units and verdicts, which from here on neither changes.
+        """
+        _ = self.diagnostics
+        for snapshot in self._snapshots.values():
+            for segment in snapshot.segments:
+                segment.is_shared = True
+        self._verifier = self._verifier.copy()
+        return self._copy(changes_in_place=True)
+
+    def trial(self) -> Analysis:
+        """As `fork`, for edits that are done with before this analysis goes on, and so need not slow it down."""
+        other = self._copy(changes_in_place=False)
+        other.on_progress = self.on_progress
+        return other
+
+    def _copy(self, *, changes_in_place: bool) -> Analysis:
+        other = copy(self)
+        other._snapshots, other._unchanged, other.on_progress = dict(self._snapshots), dict(self._unchanged), None
+        other._verifier = self._verifier.copy()
+        other._changes_in_place = changes_in_place
+        return other
+
+    def edit(self, edit: Edit) -> None:
+        edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
+        for release in self._snapshots:
+            self._unchanged[release] = self._unchanged.get(release, Unchanged(length, length)).after(edit, length)
+        self.buffer = self.buffer.edited(edit)
+        self._release = self._diagnostics = None
+
+    def choose_release(self, release: int | str) -> None:
+        if str(release) != self._choice:
+            self._choice = str(release)
+            self._release = self._diagnostics = None
+
+    @property
+    def release(self) -> Release:
+        if self._release is None:
+            given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
+            self._release = given or self._detector.release_of(self._read_by(LATEST_RELEASE))
+            wanted = {self._release.number, *([] if given else [LATEST_RELEASE])}
+            self._snapshots = {number: kept for number, kept in self._snapshots.items() if number in wanted}
+        return self._release
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._read_by(self.release.number)
+
+    def _read_by(self, release: int) -> Snapshot:
+        earlier = self._snapshots.get(release)
+        if earlier is None or release in self._unchanged:
+            text, unchanged = self.buffer.text, self._unchanged.get(release)
+            if reason := refusal(self.buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
+                self._snapshots[release] = Snapshot.unread(text, release, reason)
+            else:
+                unchanged = unchanged if self._changes_in_place else None
+                self._snapshots[release] = Snapshot(text, release, earlier, unchanged, self._progress(0, _READING))
+            self._unchanged.pop(release, None)
+        return self._snapshots[release]
+
+    def _progress(self, start: float, end: float) -> Callable[[float], None]:
+        tell = self.on_progress
+        return (lambda share: tell(start + share * (end - start))) if tell else lambda _: None
+
+    def lift_error_limit(self) -> bool:
+        """Makes `diagnostics` go on past `MOST_ERRORS` from now on. Returns False if they have not stopped there."""
+        if not self._verifier.is_cut_short:
+            return False
+        self._verifier, self._diagnostics = Verifier(is_limited=False), None
+        return True
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        if self._diagnostics is None:
+            release, snapshot = self.release, self.snapshot
+            found = [*in_view_of(release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot)]
+            found += inferred_release(release, self._read_by(LATEST_RELEASE)) if release.evidence else ()
+            self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
+        return self._diagnostics

@@ -1,0 +1,89 @@
+"""Fits a fix to its document, and applies fixes in bulk."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, insort
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.lit_tests import fixable_in_bulk
+from omp_acc_lsp.analysis.reporting.new_names import NewNames
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
+from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
+from omp_acc_lsp.syntax.separation import separated
+from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
+
+# One fix may bring another to light, and two might undo each other for ever.
+_MOST_ROUNDS = 50
+_STRING_OR_COMMENT = re.compile(rf"{QUOTED}|(//[^\r\n]*)")
+
+
+class Fixed(NamedTuple):
+    analysis: Analysis  # of the new text
+    fixes: int
+    edit: Edit  # from the old text to the new
+
+
+def edits_of(fix: Fix, buffer: Buffer) -> list[Edit]:
+    """With the document's own line breaks. Rules write LF, and see a CRLF as a blank and an LF."""
+    text, first = buffer.text, int(buffer.text.startswith("\ufeff"))
+
+    def whole(offset: int) -> int:
+        return max(first, offset - (offset > 0 and text.startswith("\r\n", offset - 1)))
+
+    def fitted(inserted: str, offset: int) -> str:
+        line = max(min(buffer.line_of(offset), buffer.line_count - 2), 0)
+        line_break = text[buffer.line_span(line).end : buffer.line_span(line + 1).start] or "\n"
+        return (inserted.replace(" \n", "\n") if line_break == "\r\n" else inserted).replace("\n", line_break)
+
+    edits = (Edit(Span(whole(start), whole(end)), fitted(inserted, start)) for (start, end), inserted in fix.edits)
+    return separated(text, edits)
+
+
+def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> Fixed | None:
+    """Applies the safe fixes of what is shown, and with `unsafe` the unsafe ones too. `analysis` stays as it is."""
+    least = Applicability.UNSAFE if unsafe else Applicability.SAFE
+    fixes, original = 0, len(analysis.buffer.text)
+    untouched = Unchanged(original, original)
+    for _ in range(_MOST_ROUNDS):
+        chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis, least)
+        if not chosen:
+            break
+        text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]
+        fixes += len(chosen)
+        for edit in edits:
+            untouched = untouched.after(edit, len(text))
+        analysis = analysis.trial()
+        analysis.edit(Edit(Span(0, len(text)), apply_edits(text, edits)))
+    text = analysis.buffer.text
+    head, tail = untouched
+    return Fixed(analysis, fixes, Edit(Span(head, original - tail), text[head : len(text) - tail])) if fixes else None
+
+
+def _compatible_fixes(diagnostics: Sequence[Diagnostic], analysis: Analysis, least: Applicability) -> list[list[Edit]]:
+    """A fix that so much as touches another waits for the next round, where it may no longer be needed."""
+    chosen: list[list[Edit]] = []
+    taken: list[Span] = []
+    buffer, names = analysis.buffer, NewNames(analysis.snapshot)
+
+    def is_free(span: Span) -> bool:
+        index = bisect_left(taken, span)
+        return not any(span.touches(other) for other in taken[max(index - 1, 0) : index + 1])
+
+    for diagnostic in diagnostics:
+        edits = next((edits_of(fix, buffer) for fix in diagnostic.fixes if fix.applicability >= least), [])
+        if edits and all(is_free(span) for span, _ in edits) and _keeps_comments(edits, buffer.text):
+            chosen.append(names.made_unique(edits, diagnostic.span.start))
+            for span, _ in edits:
+                insort(taken, span)
+    return chosen
+
+
+def _keeps_comments(edits: Sequence[Edit], text: str) -> bool:
+    removed = (comment for span, _ in edits for comment in _STRING_OR_COMMENT.findall(text, *span))
+    return all(any(comment.rstrip() in edit.text for edit in edits) for comment in removed)

@@ -1,0 +1,29 @@
+"""Finds lines, and the ops on them."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.ir.core import Op
+
+
+def has_code(line: str) -> bool:
+    return line.lstrip()[:2] not in ("", "//")
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def op_on(line: int, analysis: Analysis) -> Op | None:
+    """The innermost op that the first token of a line belongs to."""
+    if line < 0:
+        return None
+    text = analysis.buffer.line(line)
+    start = analysis.buffer.line_span(line).start + len(indentation(text))
+    return analysis.snapshot.op_at(start) if has_code(text) else None
+
+
+def line_of_op_at(offset: int, analysis: Analysis) -> int:
+    """The line with the name of the op around `offset`, which may stand in a clause further down."""
+    op = analysis.snapshot.op_at(offset)
+    return analysis.buffer.line_of(analysis.snapshot.span_of(op.place).start if op else offset)

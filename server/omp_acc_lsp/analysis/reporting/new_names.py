@@ -1,0 +1,57 @@
+"""Keeps fixes that are applied together from giving one name to two new values."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import count
+
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
+from omp_acc_lsp.syntax.separation import substitute
+from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.text.spans import Edit
+
+_STRING_COMMENT_OR_VALUE = re.compile(rf"{QUOTED}|//[^\r\n]*|({VALUE_NAME.pattern})")
+
+
+class NewNames:
+    """Each fix chooses names that are free in the snapshot, and knows nothing of the other fixes."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._old: dict[Segment, frozenset[str]] = {}
+        # By the function or declaration that gets them. None stands for the module, whose values are seen everywhere.
+        self._new: dict[Segment | None, set[str]] = defaultdict(set)
+
+    @cached_property
+    def _in_text(self) -> frozenset[str]:
+        return frozenset(VALUE_NAME.findall(self._snapshot.text))
+
+    def made_unique(self, edits: Sequence[Edit], offset: int) -> list[Edit]:
+        """The edits of a fix for the op at `offset`, with other names where an earlier fix has taken them."""
+        written = {name for edit in edits for name in _STRING_COMMENT_OR_VALUE.findall(edit.text) if name}
+        op = self._snapshot.op_at(offset) if written else None
+        if op is None:
+            return list(edits)
+        top = op.top_level
+        if top.segment not in self._old:
+            shared = module_values(self._snapshot.home_of(top).module)
+            self._old[top.segment] = shared.union(VALUE_NAME.findall(top.segment.text))
+        owner = None if declared_name(top) is None else top.segment
+        own = self._new[owner]
+        taken = own.union(*([self._new[None]] if owner else self._new.values()))
+        fresh, renamed = written - self._old[top.segment], {}
+        own |= fresh
+        for name in sorted(fresh & taken):
+            candidates = (f"{name}_{number}" for number in count(1))
+            renamed[name] = next(new for new in candidates if not (new in taken or new in own or new in self._in_text))
+            own.add(renamed[name])
+        return [
+            Edit(span, substitute(_STRING_COMMENT_OR_VALUE, lambda old: renamed.get(old[0], old[0]), text))
+            for span, text in edits
+        ]

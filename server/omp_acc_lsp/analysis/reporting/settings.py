@@ -1,0 +1,82 @@
+"""The settings file. Users keep it in their repositories, so what is valid now must stay valid.
+
+It comes with whatever repository is opened, so it must never name a program.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from omp_acc_lsp.analysis.document import RELEASE_CHOICES
+from omp_acc_lsp.rules.catalog import all_rules
+from omp_acc_lsp.rules.findings import Severity
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, printable, quoted, quoted_list
+
+FILE_NAME = ".omp-acc-lsp.toml"
+
+_KEYS = ("llvm", "rules")
+_LEVELS: dict[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
+
+
+@dataclass(frozen=True)
+class Settings:
+    release: str = "auto"  # one of `RELEASE_CHOICES`
+    severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns a rule off
+
+    def with_release(self, flag: str | None) -> Settings:
+        return replace(self, release=flag) if flag else self
+
+
+class SettingsError(Exception):
+    """Its text is one line that starts with the file's path."""
+
+
+def settings_file(folder: Path) -> Path | None:
+    """The nearest one, in `folder` or above it."""
+    start = Path(os.path.abspath(folder))  # noqa: PTH100 - `resolve` would leave the tree that the user sees
+    # Unlike `Path.is_file`, this never raises.
+    candidates = (above / FILE_NAME for above in (start, *start.parents))
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def settings_for(folder: Path) -> Settings:
+    """From the nearest file. Raises `SettingsError`."""
+    file = settings_file(folder)
+    if file is None:
+        return Settings()
+    import tomllib  # here, so that `check` starts sooner where there is no such file
+
+    try:
+        return _settings_in(tomllib.loads(file.read_bytes().decode("utf-8-sig")))
+    except OSError as error:
+        reason = error.strerror or str(error)
+    except (ValueError, RecursionError) as error:  # also what is not UTF-8, or not TOML
+        reason = str(error)
+    raise SettingsError(printable(f"{file}: {reason}"))
+
+
+def _settings_in(table: dict[str, Any]) -> Settings:
+    for key in table:
+        _one_of(_KEYS, key, "a key")
+    rules = table.get("rules", {})
+    if not isinstance(rules, dict):
+        raise ValueError('`rules` must be a table, with lines such as `unresolved-symbol = "error"`')
+    codes = sorted({rule.code for rule in all_rules()})
+    for code in rules:
+        if code not in codes:
+            raise ValueError(f"there is no rule named {quoted(code)}{did_you_mean(nearest(code, codes))}")
+    return Settings(
+        _one_of(RELEASE_CHOICES, table.get("llvm", "auto"), "`llvm`"),
+        {code: _LEVELS[_one_of(_LEVELS, level, quoted(f"rules.{code}"))] for code, level in rules.items()},
+    )
+
+
+def _one_of(choices: Collection[str], value: object, subject: str) -> str:
+    if (word := str(value)) in choices:
+        return word
+    meant = None if word.isdigit() else nearest(word, choices)
+    raise ValueError(f"{subject} must be {quoted_list(choices)}, not {quoted(word)}{did_you_mean(meant)}")

@@ -1,0 +1,50 @@
+"""The one way from the verifier's diagnostics to those that users see."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting import suppression
+from omp_acc_lsp.analysis.reporting.expectations import sort_by_expectations
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+
+MOST_SHOWN = 2000  # more would only slow an editor down
+
+_LIMIT = "limit-exceeded"
+_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
+    """In the order of the text."""
+    found = _standing(analysis, settings)
+    # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
+    if sum(one.severity is Severity.ERROR for one in found) <= MOST_SHOWN and analysis.lift_error_limit():
+        found = _standing(analysis, settings)
+    return found if len(found) <= MOST_SHOWN else _gravest(found)
+
+
+def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
+    """With a note at the first that is left out."""
+    ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
+    message = f"only {MOST_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
+    note = Diagnostic(ranked[MOST_SHOWN - 1].span, Severity.INFO, _LIMIT, message)
+    return sorted([*ranked[: MOST_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
+
+
+def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
+    buffer, levels = analysis.buffer, settings.severities
+    has_expectations = buffer.has(EXPECTED_ERROR) or analysis.snapshot.script.tolerates_errors
+    has_requests = buffer.has(suppression.MARK)
+    if not (has_expectations or has_requests or levels):
+        return analysis.diagnostics
+    standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
+    requests = list(suppression.requests_in(buffer)) if has_requests else []
+    found = [
+        diagnostic._replace(severity=severity)
+        for diagnostic in (*standing, *suppression.invalid_ignore(requests))
+        if (severity := levels.get(diagnostic.code, diagnostic.severity))
+    ]
+    # A setting can hide what a test expects, but cannot make it fail.
+    found += (diagnostic for diagnostic in excused if levels.get(diagnostic.code, diagnostic.severity))
+    return sorted(suppression.unsilenced(found, requests, analysis), key=lambda diagnostic: diagnostic[:4])

@@ -1,0 +1,197 @@
+"""Verifies the snapshots of a document, each only where it differs from the one before."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from math import inf
+from typing import NamedTuple
+
+from omp_acc_lsp.analysis.affected_ops import reached_by
+from omp_acc_lsp.analysis.check_results import (
+    MOST_FINDINGS_OF_RULE,
+    Report,
+    Verdict,
+    findings_of,
+    verify,
+    verify_again,
+)
+from omp_acc_lsp.analysis.dependency_index import Ledger
+from omp_acc_lsp.ir.module import Chunk, Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.rules.catalog import rules_of
+from omp_acc_lsp.rules.context import Answers
+from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related, Severity
+from omp_acc_lsp.rules.rule import Rule
+from omp_acc_lsp.text.spans import Edit, common_ends
+
+# A document is verified up to the unit that brings its errors to this number, which is a few more than are ever shown.
+MOST_ERRORS = 2_100
+
+
+class _Verified(NamedTuple):
+    """One version of a chunk."""
+
+    reports: Sequence[Report]
+    ledgers: Mapping[Module, Ledger]
+    allowed: float  # the errors that the chunks before it had left to be found
+    errors: int
+
+    def holds_for(self, allowed: float) -> bool:
+        return allowed == self.allowed or self.errors < min(allowed, self.allowed)
+
+
+class _Update(NamedTuple):
+    """From a module's earlier ledger to its new one."""
+
+    ledger: Ledger | None
+    removed: set[Unit]
+    verdicts: dict[Unit, Verdict]
+    reports: Sequence[Report]
+    put_off: Collection[Unit]  # were due, but stand past the limit of errors
+    errors: int
+
+
+class Verifier:
+    def __init__(self, verified: Mapping[Module, _Verified] | None = None, *, is_limited: bool = True) -> None:
+        # By the top level of each chunk, which is the same object for as long as no edit touches the chunk.
+        self._verified = verified or {}
+        self._is_limited = is_limited
+        self._ownership = object()
+
+    def copy(self) -> Verifier:
+        """It starts with the verdicts so far, and changes none of them in place."""
+        return Verifier(self._verified, is_limited=self._is_limited)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the latest diagnostics have reached `MOST_ERRORS`, and so may leave out some units."""
+        return any(one.errors >= one.allowed for one in self._verified.values())
+
+    def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
+        tops = {chunk.modules[0] for chunk in snapshot.chunks}
+        earlier = _Earlier(one for top, one in self._verified.items() if top not in tops)
+        length = 0
+
+        def on_verifying(unit: Unit) -> None:
+            nonlocal length
+            length += len(unit.roots[0].segment.text)
+            on_progress(length / len(snapshot.text))
+
+        allowed = MOST_ERRORS if self._is_limited else inf
+        due: dict[Chunk, float] = {}
+        updates: dict[Module, _Update] = {}
+        for chunk in snapshot.chunks:
+            if (kept := self._verified.get(chunk.modules[0])) and kept.holds_for(allowed):
+                allowed = max(allowed - kept.errors, 0)
+                continue
+            due[chunk] = allowed
+            for module in chunk.modules:
+                updates[module] = earlier.update_for(module, allowed, on_verifying)
+                allowed = max(allowed - updates[module].errors, 0)
+        # Nothing has changed up to here, so `on_progress` was free to abandon the work.
+        self._verified = {
+            chunk.modules[0]: self._verify(chunk, updates, due[chunk])
+            if chunk in due
+            else self._verified[chunk.modules[0]]
+            for chunk in snapshot.chunks
+        }
+        counts: Counter[Rule] = Counter()
+        placed: dict[Diagnostic, None] = {}
+        for rule, finding in (report for one in self._verified.values() for report in one.reports):
+            if counts[rule] < MOST_FINDINGS_OF_RULE:
+                counts[rule] += 1
+                placed[_placed(rule, finding, snapshot)] = None
+        return list(placed)
+
+    def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update], allowed: float) -> _Verified:
+        reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
+        ledgers = {}
+        for module in chunk.modules:
+            earlier, removed, verdicts, own_reports, put_off, _ = updates[module]
+            ledger = (earlier or Ledger(self._ownership)).updated([*removed, *put_off], verdicts, self._ownership)
+            ledgers[module], ledger.put_off = ledger, put_off
+            reports += own_reports
+        return _Verified(reports, ledgers, allowed, sum(updates[module].errors for module in chunk.modules))
+
+
+class _Earlier:
+    """The verdicts on the chunks that edits have touched."""
+
+    def __init__(self, chunks: Iterable[_Verified]) -> None:
+        self._ledgers = {module: ledger for chunk in chunks for module, ledger in chunk.ledgers.items()}
+        self._by_braces = {(module.op, module.end): module for module in self._ledgers}
+        self._by_tokens = {_tokens_of(module): module for module in self._ledgers}
+        tables = [ledger.verdicts for ledger in self._ledgers.values() if ledger.verdicts]
+        self._verdicts = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
+
+    def update_for(self, module: Module, allowed: float, on_verifying: Callable[[Unit], None]) -> _Update:
+        answers = Answers(module)
+        before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
+        if before and before.table.nested.keys() == module.table.nested.keys() and before in self._ledgers:
+            ledger = self._ledgers.pop(before)
+            removed, added = _difference(before.units, module.units)
+            concerned = ledger.concerned_by(_changed_symbols(before, module, removed, added), answers)
+            due = added | (concerned.union(ledger.put_off) - removed)
+        else:
+            ledger, removed, due = None, set(), set(module.units)
+        verdicts: dict[Unit, Verdict] = {}
+        reports: list[Report] = []
+        errors, known = 0, ledger.verdicts if ledger else {}
+        # In the order of the text, so that the limit falls where it would in a fresh analysis.
+        for unit in filter(due.union(ledger.with_reports if ledger else ()).__contains__, module.units):
+            if errors >= allowed:
+                break
+            if unit in due:
+                on_verifying(unit)
+                verdicts[unit] = self._verdict_on(unit, answers)
+            found = (verdicts.get(unit) or known[unit]).reports
+            reports += found
+            errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
+        return _Update(ledger, removed, verdicts, reports, due.difference(verdicts), errors)
+
+    def _verdict_on(self, unit: Unit, answers: Answers) -> Verdict:
+        if verdict := self._verdicts.get(unit):
+            return verify_again(unit, answers, verdict)
+        revisions, unit.revisions = unit.revisions, ()
+        for count, revision in enumerate(revisions, 1):
+            if (earlier := revision.earlier()) and (verdict := self._verdicts.get(earlier)):
+                return verify_again(unit, answers, verdict, reached_by(revisions[:count], unit))
+        return verify(unit, answers)
+
+
+def _difference(old: list[Unit], new: list[Unit]) -> tuple[set[Unit], set[Unit]]:
+    """Those that are removed, and those that are added."""
+    head, tail = common_ends(old, new)
+    before, after = set(old[head : len(old) - tail]), set(new[head : len(new) - tail])
+    return before - after, after - before
+
+
+def _tokens_of(module: Module) -> tuple[tuple[str, ...], ...]:
+    return tuple(op.node.tokens if op else () for op in (module.op, module.end))
+
+
+def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: set[Unit]) -> set[str]:
+    """Those that are declared anew or no longer, or that may have come to be mentioned or ceased to be."""
+    mentioned = [set().union(*(unit.mentioned_symbols for unit in units)) for units in (removed, added)]
+    declared = set().union(*(unit.declared_names for unit in (*removed, *added)))
+    # Of two declarations of a name the first counts, and the order of the ops may have changed.
+    duplicated = (declared_name(op) for one in (before, module) for op, _ in one.table.duplicates)
+    return declared | (mentioned[0] ^ mentioned[1]) | set(filter(None, duplicated))
+
+
+def _placed(rule: Rule, finding: Finding, snapshot: Snapshot) -> Diagnostic:
+    def edits(changes: Sequence[Change]) -> Iterator[Edit]:
+        return (Edit(snapshot.span_of(place), text) for place, text in changes)
+
+    return Diagnostic(
+        snapshot.span_of(finding.place),
+        finding.severity or rule.severity,
+        rule.code,
+        finding.message,
+        tuple(Related(snapshot.span_of(place), message) for place, message in finding.related),
+        tuple(Fix(remedy.title, tuple(edits(remedy.changes)), remedy.applicability) for remedy in finding.remedies),
+    )

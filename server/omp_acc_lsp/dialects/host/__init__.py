@@ -1,0 +1,1 @@
+"""What the ops around the constructs mean: those of fir, hlfir, llvm, memref and arith."""

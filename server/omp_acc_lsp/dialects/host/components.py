@@ -1,0 +1,48 @@
+"""The components of a derived type that `fir.coordinate_of` selects."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.syntax.types.comparison import struct_fields
+
+_DEEPEST = 32  # which also ends a cycle in a broken file
+_RECORD_BODY = re.compile(r"!fir\.type<[^{]*\{(.*)\}", re.DOTALL)
+_NAME = re.compile(r"[A-Za-z_][\w$.]*")
+
+
+def component_path(address: Value | None) -> tuple[Value | None, list[str]]:
+    """For the address of `c%inner%v`, that of `c` and the names `inner` and `v`."""
+    path: list[str] = []
+    while address and address.op and len(path) < _DEEPEST and (names := _selected(address.op)):
+        path, address = names + path, address.op.operands[0]
+    return address, path
+
+
+def is_nested_element(address: Value | None) -> bool:
+    """Whether two `llvm.getelementptr` lead to it. They no longer have the names of the components."""
+    for _ in range(2):
+        if address is None or address.op is None or address.op.name != "llvm.getelementptr":
+            return False
+        address = next(iter(address.op.operands), None)
+    return True
+
+
+def _selected(op: Op) -> list[str]:
+    """Returns no names unless the op selects components only."""
+    if op.name != "fir.coordinate_of" or len(op.operands) != 1:
+        return []
+    if not op.is_generic:
+        tokens = op.node.tokens[op.node.reading.name_token + 1 :]
+        return list(filter(_NAME.fullmatch, tokens[: tokens.index(":")])) if ":" in tokens else []
+    base = op.operands[0]
+    type_, names = op.context.types.expanded(base.type or "") if base else "", []
+    for index in op.items("field_indices"):
+        body = _RECORD_BODY.search(type_)
+        fields = struct_fields(body[1]) if body else []
+        if index.integer is None or not 0 <= index.integer < len(fields):
+            return []
+        name, _, type_ = fields[index.integer].partition(":")
+        names.append(name.strip())
+    return names

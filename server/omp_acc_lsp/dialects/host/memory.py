@@ -1,0 +1,122 @@
+"""Which variable an address belongs to, and which ops read or write it.
+
+Host ops are told by name and their operands by position, since reading their attributes is slow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.dialects.omp.declare_target import CALLS, callee_of
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.unit import Unit
+
+DECLARES = frozenset({"hlfir.declare", "fir.declare"})
+ALLOCATIONS = frozenset({"llvm.alloca", "fir.alloca", "fir.allocmem", "memref.alloca", "memref.alloc"})
+GLOBAL_ADDRESSES = frozenset({"llvm.mlir.addressof", "fir.address_of", "memref.get_global"})
+LOADS = frozenset({"llvm.load", "fir.load", "memref.load", "affine.load"})
+STORES = frozenset({"llvm.store", "fir.store", "memref.store", "affine.store", "hlfir.assign"})
+
+# The result is the whole of what the first operand points to.
+VIEWS = DECLARES | {
+    *("fir.convert", "fir.volatile_cast", "fir.embox", "fir.emboxchar", "fir.unboxchar", "fir.rebox", "fir.box_addr"),
+    *("llvm.bitcast", "llvm.addrspacecast", "memref.cast", "memref.memory_space_cast"),
+    "builtin.unrealized_conversion_cast",
+}
+# The result is all or a part of it.
+ADDRESSING = VIEWS | {
+    *("hlfir.designate", "hlfir.parent_comp", "fir.coordinate_of", "fir.array_coor", "llvm.getelementptr"),
+    *("memref.subview", "memref.view", "memref.reinterpret_cast"),
+}
+_THROUGH_POINTERS = ADDRESSING | LOADS | {"llvm.extractvalue"}
+
+
+class _Roles(NamedTuple):
+    """Operands by their position, or in omp and acc ops by their group."""
+
+    target: int | str | None = None
+    source: int | str | None = None  # the address or the value that is read
+
+
+_ROLES = {
+    **dict.fromkeys(LOADS, _Roles(source=0)),
+    **dict.fromkeys((*STORES, "fir.copy", "memref.copy", "memref.atomic_rmw"), _Roles(1, 0)),
+    **dict.fromkeys(("llvm.intr.memcpy", "llvm.intr.memcpy.inline", "llvm.intr.memmove"), _Roles(0, 1)),
+    **dict.fromkeys(("llvm.intr.memset", "llvm.atomicrmw", "llvm.cmpxchg"), _Roles(target=0)),
+    **dict.fromkeys(("omp.atomic.read", "acc.atomic.read"), _Roles("v", "x")),
+    **dict.fromkeys(("omp.atomic.write", "acc.atomic.write"), _Roles("x", "expr")),
+    **dict.fromkeys(("omp.atomic.update", "acc.atomic.update"), _Roles(target="x")),
+}
+
+
+def _use(op: Op, role: int | str | None) -> Use | None:
+    if isinstance(role, str):
+        return op.operand(role)
+    return Use(op, role) if role is not None and role < len(op.operands) else None
+
+
+def target_of(op: Op) -> Use | None:
+    """The address that `op` writes to."""
+    return _use(op, _ROLES[op.name].target) if op.name in _ROLES else None
+
+
+def source_of(op: Op) -> Use | None:
+    return _use(op, _ROLES[op.name].source) if op.name in _ROLES else None
+
+
+def is_write(use: Use) -> bool:
+    return target_of(use.op) == use
+
+
+def is_read(use: Use) -> bool:
+    """To store an address is not to read from it, but `hlfir.assign` copies from a variable."""
+    return source_of(use.op) == use and (use.op.name == "hlfir.assign" or use.op.name not in STORES)
+
+
+def is_runtime_call(op: Op) -> bool:
+    """A call of the Fortran runtime or of an intrinsic, which flang uses for its own ends."""
+    callee = callee_of(op)
+    return callee is not None and callee[-1].startswith(("_Fortran", "llvm."))
+
+
+def is_user_call(op: Op) -> bool:
+    return op.name in CALLS and not is_runtime_call(op)
+
+
+def sources(value: Value, through: frozenset[str]) -> list[Value]:
+    """`value` and what it is made from by such ops, nearest first. Broken text can have cycles."""
+    chain = {value: None}
+    while (op := value.op) and op.name in through and op.operands and op.operands[0] and op.operands[0] not in chain:
+        value = op.operands[0]
+        chain[value] = None
+    return list(chain)
+
+
+def variable_of(value: Value | None) -> Value | None:
+    """The same for all the views of one variable."""
+    return value and sources(value, VIEWS)[-1]
+
+
+def base_of(value: Value | None) -> Value | None:
+    """The variable that an address is within."""
+    return value and sources(value, ADDRESSING)[-1]
+
+
+def owner_of(value: Value | None) -> Value | None:
+    """The variable that a value was loaded from, or that an address is reached from by way of descriptors."""
+    return value and sources(value, _THROUGH_POINTERS)[-1]
+
+
+def final_uses(value: Value, unit: Unit, through: frozenset[str] = ADDRESSING) -> Iterator[Use]:
+    """The uses of an address, and of those made from it, that do more than make another."""
+    pending, seen = [value], {value}
+    while pending:
+        for use in unit.uses_of(pending.pop()):
+            if use.position or use.op.name not in through:
+                yield use
+                continue
+            # The second result of `fir.unboxchar` is a length.
+            results = use.op.results[:1] if use.op.name == "fir.unboxchar" else use.op.results
+            pending += (result for result in results if result not in seen)
+            seen.update(results)

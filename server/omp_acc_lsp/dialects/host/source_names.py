@@ -1,0 +1,157 @@
+"""The source's name for a value, as far as the frontend has recorded one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from omp_acc_lsp.dialects.host.components import component_path, is_nested_element
+from omp_acc_lsp.dialects.host.flang_names import FlangName, decode
+from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
+
+_LONGEST_CHAIN = 32  # which also ends a cycle in a broken file
+_FARTHEST_STORE = 200
+
+# The ops whose result is their first operand in another guise.
+_GUISES = frozenset(
+    f"{dialect}.{name}"
+    for dialect, names in {
+        "hlfir": "declare copy_in",
+        "fir": "declare load convert embox rebox box_addr emboxchar unboxchar volatile_cast",
+        "arith": "index_cast index_castui extsi extui trunci",
+        "llvm": "load sext zext trunc bitcast addrspacecast",
+        "memref": "cast",
+        "omp": "threadprivate",
+    }.items()
+    for name in names.split()
+)
+_ADDRESS_ATTRIBUTES = {"fir.address_of": "symbol", "llvm.mlir.addressof": "global_name", "memref.get_global": "name"}
+_ARGUMENT_NAME = re.compile(rf"\bfir\.bindc_name\s*=\s*({QUOTED})")
+_IS_PLAIN_NAME = re.compile(r"[\w$]+").fullmatch
+_KIND_OF_LITERAL = re.compile(r"(?<![\w$])([0-9]+)_[0-9]+\b")
+_IMPLICIT_MEMBER = re.compile(r"(.*)\.([\w$]+)\.implicit_map")
+
+
+def source_name(value: Value | None) -> str:
+    """The variable that a value is, holds or was loaded from. Empty if that is not known."""
+    return next(filter(None, map(_recorded_name, _guises(value))), "")
+
+
+def flang_name(value: Value) -> FlangName | None:
+    """The same variable with its scopes, if it has a uniqued name."""
+    for guise in _guises(value):
+        if guise.op and (name := decode(_uniqued_name(guise.op))):
+            return name
+        if (recorded := _recorded_name(guise)) and not _IS_PLAIN_NAME(recorded):
+            break  # a part of the variable is not the variable
+    return None
+
+
+def variable_operand(op: Op) -> Use | None:
+    """The variable of an `omp.map.info` or of an acc data op."""
+    return op.operand("var_ptr" if op.name == "omp.map.info" else "var") if op.dialect in ("omp", "acc") else None
+
+
+def outermost(use: Use) -> Use:
+    """The operand from which clauses have handed a value inwards."""
+    for _ in range(_LONGEST_CHAIN):
+        outer = _handed_from(use.value) if use.value else None
+        if outer is None:
+            break
+        use = outer
+    return use
+
+
+def stated_name(data_op: Op) -> str:
+    """The source text on an `omp.map.info` or an acc data op, without the kinds that flang adds to literals."""
+    name = data_op.attributes.get("name")
+    text = _KIND_OF_LITERAL.sub(r"\1", name.text) if name and name.kind == "string" else ""
+    member = _IMPLICIT_MEMBER.fullmatch(text)
+    return _member_name(data_op, *member.groups()) if member else text
+
+
+def _member_name(data_op: Op, parent: str, component: str) -> str:
+    """Flang names its own map of `c%inner%v` as `c.v.implicit_map`, so the path is taken from the address."""
+    variable = variable_operand(data_op)
+    base, path = component_path(variable.value if variable else None)
+    if path[-1:] != [component]:
+        return f"{parent}%…%{component}" if is_nested_element(base) else f"{parent}%{component}"
+    declared = decode(_uniqued_name(base.op)) if base and base.op else None
+    return "%".join([declared.name if declared else parent, *path])
+
+
+def boxed_name(use: Use) -> str:
+    """Flang hands an array to a clause in a temporary, to which it has just stored the array's descriptor."""
+    if use.defining_op is None or use.defining_op.name != "fir.alloca" or "!fir.box" not in (use.type or ""):
+        return ""
+    for user in (use.op, *islice(use.op.ancestors(), 4)):
+        ops = user.block.ops
+        end = ops.index(user)
+        for op in reversed(ops[max(end - _FARTHEST_STORE, 0) : end]):
+            if op.name == "fir.store" and len(op.operands) == 2 and op.operands[1] is use.value:
+                return source_name(op.operands[0])
+    return ""
+
+
+def name_in_signature(argument: Value) -> str:
+    """The `fir.bindc_name` of a function's argument in custom form: after its name, a colon and its type."""
+    node = argument.owner.node
+    after = node.tokens[argument.token + 3 : argument.token + 4] if argument.node is node else ()
+    match = _ARGUMENT_NAME.search(after[0]) if after else None
+    return unquoted(match[1]) if match else ""
+
+
+def _guises(value: Value | None) -> Iterator[Value]:
+    for _ in range(_LONGEST_CHAIN):
+        if value is None:
+            return
+        yield value
+        if value.op and value.op.name in _GUISES and value.op.operands:
+            value = value.op.operands[0]
+        else:
+            outer = _handed_from(value)
+            value = outer.value if outer else None
+
+
+def _handed_from(value: Value) -> Use | None:
+    if value.op:
+        return variable_operand(value.op)
+    entry = entry_of(value)
+    return entry.operand if entry else None
+
+
+def _uniqued_name(op: Op) -> str:
+    attribute = op.attributes.get(_ADDRESS_ATTRIBUTES.get(op.name, "uniq_name"))
+    if attribute is None:
+        return ""
+    return symbol_path(attribute.text)[-1] if attribute.kind == "symbol" else attribute.text
+
+
+def _recorded_name(value: Value) -> str:
+    op = value.op
+    if op is None:
+        return _argument_name(value)
+    if variable_operand(op):
+        return stated_name(op)
+    uniqued = _uniqued_name(op)
+    if decoded := decode(uniqued):
+        return "" if decoded.is_generated else decoded.name
+    if stated := op.attributes.get("acc.var_name"):
+        return stated.items[0].text if stated.items else ""
+    bound = op.attributes.get("bindc_name")
+    name = bound.text if bound else uniqued
+    return name if _IS_PLAIN_NAME(name) else ""  # `.tmp` and the like are the compiler's own
+
+
+def _argument_name(argument: Value) -> str:
+    function = argument.owner
+    if argument.node is function.node:
+        return name_in_signature(argument)
+    if argument.block.region is None or argument.block is not argument.block.region.blocks[0]:
+        return ""
+    attributes = function.items("arg_attrs")[argument.index : argument.index + 1]
+    name = attributes[0].get("fir.bindc_name") if attributes else None
+    return name.text if name else ""

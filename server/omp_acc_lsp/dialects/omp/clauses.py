@@ -1,0 +1,97 @@
+"""Which clause of an omp op owns which entry block argument."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.syntax.attribute import Attribute
+
+
+class ClauseRange(NamedTuple):
+    """The consecutive block arguments of one clause: one for each of its operands."""
+
+    op: Op  # that has the clause
+    keyword: str
+    group: str
+    indices: range
+
+    def sibling(self, suffix: str) -> str:
+        """The attribute that goes with the operands, such as `private_syms`."""
+        return self.group.removesuffix("vars") + suffix
+
+    @property
+    def label(self) -> str:
+        first, last = self.indices[0], self.indices[-1]
+        return str(first) if first == last else f"{first}-{last}"
+
+
+class ClauseEntry(NamedTuple):
+    """One operand of such a clause, with what belongs to it."""
+
+    clause: ClauseRange
+    position: int  # within the clause
+
+    @property
+    def argument_index(self) -> int:
+        return self.clause.indices[self.position]
+
+    @property
+    def operand(self) -> Use:
+        return Use(self.clause.op, self.clause.op.fields.groups[self.clause.group][self.position])
+
+    def item(self, suffix: str) -> Attribute | None:
+        items = self.clause.op.items(self.clause.sibling(suffix))
+        return items[self.position] if self.position < len(items) else None
+
+
+def clause_ranges(op: Op) -> list[ClauseRange]:
+    """The ranges of the clauses that `op` has, in order. An `omp.section` has those of its parent."""
+    if op.name == "omp.section" and op.parent and op.parent.name == "omp.sections":
+        op = op.parent
+    definition = op.definition
+    if definition is None or not definition.argument_groups:
+        return []
+    ranges, start, groups = [], 0, op.fields.groups
+    for group in definition.argument_groups:
+        if group in groups and (size := len(groups[group])):
+            ranges.append(ClauseRange(op, definition.operands[group].clause, group, range(start, start + size)))
+            start += size
+    return ranges
+
+
+def clause_entries(op: Op) -> list[ClauseEntry]:
+    """The entry for each clause-defined argument of `op`, by the argument's index."""
+    return [ClauseEntry(clause, position) for clause in clause_ranges(op) for position in range(len(clause.indices))]
+
+
+def argument_count(op: Op) -> int:
+    """How many entry block arguments the op's clauses define."""
+    ranges = clause_ranges(op)
+    return ranges[-1].indices.stop if ranges else 0
+
+
+def entry_of(argument: Value) -> ClauseEntry | None:
+    region = argument.block.region
+    if argument.op is not None or region is None or argument.block is not region.blocks[0]:
+        return None
+    clause = next((one for one in clause_ranges(region.op) if argument.index in one.indices), None)
+    return ClauseEntry(clause, argument.index - clause.indices.start) if clause else None
+
+
+def stands_for_a_descriptor(entry: ClauseEntry) -> bool:
+    """Whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
+    source = entry.operand.defining_op
+    held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None
+    return held is not None and held.text.startswith(("!fir.box<", "!fir.class<"))
+
+
+def arguments_of(op: Op, group: str) -> list[Value]:
+    """The block arguments that one clause defines, as far as the region has them."""
+    arguments = op.regions[0].arguments if op.regions else []
+    indices = next((clause.indices for clause in clause_ranges(op) if clause.group == group), range(0))
+    return arguments[indices.start : indices.stop]
+
+
+def ranges_in_words(op: Op) -> str:
+    return ", ".join(f"{clause.keyword} {clause.label}" for clause in clause_ranges(op))

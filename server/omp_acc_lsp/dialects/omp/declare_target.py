@@ -1,0 +1,42 @@
+"""Declare-target marks, and the calls that they spread along."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.syntax.tokens import symbol_path
+
+DECLARE_TARGET = "omp.declare_target"
+FUNCTIONS = ("func.func", "llvm.func")
+CALLS = ("func.call", "fir.call", "llvm.call", "llvm.invoke")
+
+
+class Mark(NamedTuple):
+    device_type: str
+    capture_clause: str
+    automap: bool
+
+    def spelling(self, release: int) -> str:
+        fields = [f"device_type = ({self.device_type})", f"capture_clause = ({self.capture_clause})"]
+        if self.automap or release >= 22:
+            fields.append(f"automap = {'true' if self.automap else 'false'}")
+        return f"#omp.declaretarget<{', '.join(fields)}>"
+
+
+def mark_of(op: Op) -> Mark | None:
+    attribute = op.attributes.get(DECLARE_TARGET)
+    if attribute is None:
+        return None
+    given = {item.key: item.text for item in attribute.items}
+    return Mark(given.get("device_type", "any"), given.get("capture_clause", "to"), given.get("automap") == "true")
+
+
+def callee_of(op: Op) -> tuple[str, ...] | None:
+    """The symbol that a direct call names."""
+    if op.name not in CALLS:
+        return None
+    if op.is_generic:
+        callee = op.attributes.get("callee")
+        return symbol_path(callee.text) if callee and callee.kind == "symbol" else None
+    return next((symbol_path(token) for token in op.node.tokens if token[0] == "@" and len(token) > 1), None)

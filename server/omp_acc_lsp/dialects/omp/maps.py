@@ -1,0 +1,44 @@
+"""The map type of an `omp.map.info`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.syntax.attribute import Attribute
+
+# Where custom form spells a flag otherwise than the enum does.
+_KEYWORDS = {"del": "delete", "priv": "private"}
+# Before 22 the map type is an integer of these.
+_BITS = {
+    "to": 0x1,
+    "from": 0x2,
+    "always": 0x4,
+    "delete": 0x8,
+    "return_param": 0x40,
+    "private": 0x80,
+    "literal": 0x100,
+    "implicit": 0x200,
+    "close": 0x400,
+    "present": 0x1000,
+    "ompx_hold": 0x2000,
+}
+
+
+def map_flags(map_info: Op) -> frozenset[str]:
+    """By their keywords in custom form. `tofrom` is `to` and `from`."""
+    attribute = map_info.attributes.get("map_type")
+    return _flags(attribute) if attribute else frozenset()
+
+
+@lru_cache(256)
+def _flags(attribute: Attribute) -> frozenset[str]:
+    if (bits := attribute.integer) is not None:
+        return frozenset(flag for flag, bit in _BITS.items() if bits & bit)
+    return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
+
+
+def map_type_in_words(map_info: Op) -> str:
+    flags = map_flags(map_info)
+    direction = "".join(flag for flag in ("to", "from") if flag in flags)
+    return ", ".join(filter(None, [*sorted(flags - {"to", "from"}), direction])) or "none"

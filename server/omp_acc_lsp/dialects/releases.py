@@ -1,0 +1,143 @@
+"""Works out which LLVM release a text is written for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, load_table
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES, Context, Fields, read_fields
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.formats.shapes import shapes_of
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
+from omp_acc_lsp.text.buffer import Buffer
+
+RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
+
+# A text that states its release has one of these.
+_SIGNS_OF_PRODUCER = ("llvm.ident", "fir.defaultkind")
+
+_IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b')
+# Names that LLVM has added since the latest release that has a table.
+_NEWER = re.compile(
+    r"\b(?:omp\.(?:taskloop\.(?:context|wrapper)|declare_simd|fuse|iterator|scope|groupprivate|affinity_entry)"
+    r"|acc\.(?:compute_region|par_width|par_dims|privatize|private_local|private_type|reduction_(?:init|combine\w*))"
+    r"|kernel_type$|(?<=<)m(?:ax|in)(?:imum|num)f(?=>))\b"
+)
+
+
+class Release(NamedTuple):
+    number: int  # of the table that reads the text
+    # Set if the text is for a release without a table, such as `LLVM 19`. Then no table is an authority on it.
+    stands_in_for: str = ""
+    evidence: Op | None = None  # the op whose syntax decided
+
+
+def chosen(choice: str) -> Release:
+    return Release(LATEST_RELEASE, f"an LLVM after {LATEST_RELEASE}") if choice == "main" else Release(int(choice))
+
+
+def stated_in(buffer: Buffer) -> Release | None:
+    """By what the compiler that wrote the text says of itself."""
+    if not any(map(buffer.has, _SIGNS_OF_PRODUCER)):
+        return None
+    text, position = buffer.text, -1
+    while (position := text.find("llvm.ident", position + 1)) >= 0:
+        ident = _IDENT.match(text, position)
+        if ident and not _line_before(text, position).lstrip().startswith("//"):
+            number = int(ident[1])
+            nearest = min(max(number, RELEASES[0]), LATEST_RELEASE)
+            return Release(nearest, "" if nearest == number else f"LLVM {number}")
+    # flang names itself since 20. Only before that does it spell out each entry of the data layout.
+    is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
+    return Release(RELEASES[0], f"a flang before {RELEASES[0]}") if is_old_flang else None
+
+
+def _line_before(text: str, position: int) -> str:
+    return text[text.rfind("\n", 0, position) + 1 : position]
+
+
+def newer_name_in(op: Op) -> str | None:
+    """A name in the op's own text that only a release after the latest has."""
+    found = (_NEWER.search(token) for token in (op.name, *op.node.tokens) if token[:1] not in '"%@')
+    return next((match[0] for match in found if match), None)
+
+
+def releases_that_read(op: Op) -> list[int]:
+    """Those in whose syntax an omp or acc op is written. Whether it would verify there does not count."""
+    regions = iter(op.node.regions)
+    shape = tuple(
+        (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
+        for token in op.node.tokens
+    )
+    readings: dict[int, tuple[Fields, set[str]]] = {}
+    for release in RELEASES:
+        table = load_table(release)
+        if op.name in table.verified_ops:
+            definition, reading = table.ops[op.name], shapes_of(release).read_op(shape)
+            node = Node(op.name, op.node.start, op.node.end, op.node.tokens, reading, op.node.regions)
+            fields = read_fields(node, definition, Context(table, op.context.aliases))
+            has_its_regions = not reading.is_generic or len(node.regions) == len(definition.regions)
+            if fields.is_complete and has_its_regions:
+                readings[release] = fields, {*definition.attributes, SEGMENT_SIZES}
+    # A release that lacks a property drops it without a word, so the property speaks for one that has it.
+    properties = {name for fields, own in readings.values() for name in own & fields.attributes.keys() if op.is_generic}
+    return [release for release, (_, own) in readings.items() if properties <= own] or list(readings)
+
+
+def _dialect_ops(unit: Unit) -> Iterator[Op]:
+    yield from unit.verified_ops
+    yield from (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
+
+
+def _has_foreign_parts(op: Op) -> bool:
+    """Of an op in generic form."""
+    definition = op.definition
+    assert definition is not None
+    dropped = (name for name in op.fields.dictionary_of if name not in definition.attributes)
+    return len(op.regions) != len(definition.regions) or any(
+        name != SEGMENT_SIZES and "." not in name for name in dropped
+    )
+
+
+class Detector:
+    """Judges by syntax, from snapshots of one document that the latest release has read."""
+
+    def __init__(self) -> None:
+        # Positions in `unit.ops` stand for ops here, which would keep their unit alive.
+        self._foreign: WeakKeyDictionary[Unit, Mapping[int, list[int]]] = WeakKeyDictionary()
+        self._unread: WeakKeyDictionary[Unit, Mapping[int, int]] = WeakKeyDictionary()
+
+    def release_of(self, snapshot: Snapshot) -> Release:
+        """The newest of the releases that read the most ops."""
+        units = [unit for chunk in snapshot.chunks for module in chunk.modules for unit in module.units]
+        foreign = [(unit.ops[index], able) for unit in units for index, able in self._foreign_ops(unit).items()]
+        if newer := next((op for op, able in foreign if not able and newer_name_in(op)), None):
+            return chosen("main")._replace(evidence=newer)
+        if not any(able for _, able in foreign):
+            return Release(LATEST_RELEASE)
+        best = min(reversed(RELEASES), key=lambda release: sum(self._unread_ops(unit)[release] for unit in units))
+        return Release(best, evidence=next((op for op, able in foreign if best in able), None))
+
+    def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
+        """The ops that the latest release cannot read, each with the releases that can."""
+        if (found := self._foreign.get(unit)) is None:
+            generic = (op for op in unit.verified_ops if op.node.reading.is_generic and _has_foreign_parts(op))
+            unknown = (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
+            judged = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
+            foreign = {op: able for op, able in judged.items() if LATEST_RELEASE not in able}
+            found = {index: foreign[op] for index, op in enumerate(unit.ops) if op in foreign} if foreign else {}
+            self._foreign[unit] = found
+        return found
+
+    def _unread_ops(self, unit: Unit) -> Mapping[int, int]:
+        if (found := self._unread.get(unit)) is None:
+            able = [releases_that_read(op) for op in _dialect_ops(unit)]
+            found = self._unread[unit] = {release: sum(release not in one for one in able) for release in RELEASES}
+        return found

@@ -1,0 +1,109 @@
+"""Colours a document, and after an edit only what the edit touched."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from omp_acc_lsp.ide.places import ops_under, start_of
+from omp_acc_lsp.ide.semantic_tokens.roles import Role, symbol_role
+from omp_acc_lsp.ide.semantic_tokens.runs import is_cut
+from omp_acc_lsp.ide.semantic_tokens.segments import Lookup, Painter, Run
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Chunk, Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.text.spans import Span
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """The colours of a stretch of text. It is the same object for as long as they are the same."""
+
+    text: str
+    pieces: array[int]  # the start, the end and the role of each in turn
+    root: Op | None = None
+    symbol_roles: dict[tuple[str, ...], Role] = field(default_factory=dict)  # all that it knows of other segments
+
+    def holds_in(self, module: Module) -> bool:
+        return all(symbol_role(module.table.lookup(path)) is role for path, role in self.symbol_roles.items())
+
+
+class Colourer:
+    def __init__(self) -> None:
+        self._of_segments: dict[Segment, Stretch] = {}
+        self._of_runs: dict[tuple[str, Hashable], Stretch] = {}  # the latest used last
+
+    def stretches(self, snapshot: Snapshot, within: Span) -> Iterator[tuple[int, Stretch]]:
+        """Those that touch `within`, in order, each with its offset."""
+        self._forget(snapshot)
+        position = 0
+        for chunk in snapshot.chunks:
+            yield from _between(snapshot, Span(position, chunk.start), within)
+            position = chunk.start
+            passed = bisect_left(chunk.segments, within.start, key=partial(start_of, snapshot))
+            if passed > 1:
+                position = start_of(snapshot, chunk.segments[passed - 1])
+            for segment in chunk.segments[max(passed - 1, 0) :]:
+                if position > within.end:
+                    return
+                if within.start <= position + len(segment.text):
+                    parts = self._of_segment(segment, chunk, within.shifted(-position))
+                    yield from ((position + offset, stretch) for offset, stretch in parts)
+                position += len(segment.text)
+        yield from _between(snapshot, Span(position, len(snapshot.text)), within)
+
+    def _forget(self, snapshot: Snapshot) -> None:
+        for segment in self._of_segments.keys() - snapshot.segments:
+            del self._of_segments[segment]
+        surplus = sum(len(text) for text, _ in self._of_runs) - 2 * len(snapshot.text)
+        while surplus > 0:
+            surplus -= len(self._of_runs.pop(next(iter(self._of_runs))).text)
+
+    def _of_segment(self, segment: Segment, chunk: Chunk, within: Span) -> Iterator[tuple[int, Stretch]]:
+        home = chunk.homes.get(segment)
+        module, root = home[:2] if home else (chunk.modules[0], None)
+        if home and is_cut(home[1]):
+            painter, ops = Painter(segment.text, module.table.lookup), ops_under(*home[1:])
+            for span, part in painter.paint_around_runs(home[1]):
+                if span.touches(within):
+                    text = segment.text[slice(*span)]
+                    yield (
+                        span.start,
+                        self._of_run(text, part, ops, module) if isinstance(part, Run) else Stretch(text, part),
+                    )
+            return
+        known = self._of_segments.get(segment)
+        if known is None or known.root is not root or not known.holds_in(module):
+            known = _painted(segment.text, root, module, lambda lookup: Painter(segment.text, lookup).paint(root))
+            self._of_segments[segment] = known
+        yield 0, known
+
+    def _of_run(self, text: str, run: Run, ops: Sequence[Op], module: Module) -> Stretch:
+        key = text, run.circumstances(ops)
+        known = self._of_runs.pop(key, None)
+        if known is None or not known.holds_in(module):
+            known = _painted(text, None, module, run.paint)
+        self._of_runs[key] = known
+        return known
+
+
+def _painted(text: str, root: Op | None, module: Module, paint: Callable[[Lookup], array[int]]) -> Stretch:
+    symbol_roles = {}
+
+    def lookup(path: tuple[str, ...]) -> Op | None:
+        declaration = module.table.lookup(path)
+        symbol_roles[path] = symbol_role(declaration)
+        return declaration
+
+    return Stretch(text, paint(lookup), root, symbol_roles)
+
+
+def _between(snapshot: Snapshot, span: Span, within: Span) -> Iterator[tuple[int, Stretch]]:
+    """The comments at the end of a chunk, and the line that parts it from the next."""
+    if span.start < span.end and span.touches(within):
+        text = snapshot.text[slice(*span)].replace("\r\n", " \n").replace("\r", "\n")
+        yield span.start, Stretch(text, Painter(text, lambda _: None).paint(None))

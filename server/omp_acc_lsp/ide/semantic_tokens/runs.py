@@ -1,0 +1,55 @@
+"""Cuts the inside of a large op into runs of statements, so that an edit in it changes the colours of only one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from omp_acc_lsp.ir.core import Block, Op, Region
+from omp_acc_lsp.syntax.tree import Node
+
+# An op, or the label of a block.
+Statement: TypeAlias = Op | Block
+
+# In characters.
+_LARGE = 16_000
+_SHORTEST_RUN = 1_000
+_ONE_IN = 8
+
+
+def statements(region: Region) -> list[Statement]:
+    found: list[Statement] = []
+    for block in region.blocks:
+        found += [block, *block.ops] if block.label else block.ops
+    return found
+
+
+def node_of(statement: Statement) -> Node:
+    node = statement.node if isinstance(statement, Op) else statement.label
+    assert node is not None  # a block without a label is no statement
+    return node
+
+
+def is_cut(statement: Statement) -> bool:
+    """What may be a symbol table is not, since a run would then depend on the declarations in the others."""
+    if not isinstance(statement, Op) or statement.node.end - statement.node.start < _LARGE or not statement.regions:
+        return False
+    return not statement.may_be_symbol_table
+
+
+def runs(region: Region) -> Iterator[Sequence[Statement]]:
+    """An op that is cut in turn is a run by itself. The text decides the other cuts, so they move with it."""
+    run: list[Statement] = []
+    start = region.node.span.start
+    for statement in statements(region):
+        node = node_of(statement)
+        if node.end - node.start >= _LARGE:
+            yield from filter(None, (run, [statement]))
+            run, start = [], node.end
+            continue
+        run.append(statement)
+        if (length := node.end - start) >= _SHORTEST_RUN and (length >= _LARGE or hash(node.tokens) % _ONE_IN == 0):
+            yield run
+            run, start = [], node.end
+    if run:
+        yield run

@@ -1,0 +1,118 @@
+"""Makes a unit of segments, or of the unit before an edit and the ops that were grafted into it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from weakref import ref
+
+from omp_acc_lsp.ir.builder import Builder
+from omp_acc_lsp.ir.core import Block, Op, Value
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.linker import Linker
+from omp_acc_lsp.ir.unit import Revision, Unit
+from omp_acc_lsp.syntax.parser.reparsing import Graft
+from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.spans import Span
+
+# Looking for more names than this takes longer than linking every op again.
+_MOST_WATCHED = 20
+# How many edits may pass between two verifications, for the second to start from the first.
+_MOST_REVISIONS = 16
+
+
+def bind(segments: Sequence[Segment], context: Context) -> Unit:
+    builder, block = Builder(context), Block(None)
+    for segment in segments:
+        block.ops += builder.ops_of([segment.node] if segment.node else [], segment, block)
+    return Unit(context, block.ops, builder.ops, Linker().link(block))
+
+
+def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
+    """Takes the ops of `earlier`, which must not be read again."""
+    root = earlier.roots[0]
+    path = [root]
+    for node in graft.path[1:]:
+        path.append(next(op for region in path[-1].regions for op in region.ops if op.node is node))
+    block = next(
+        block
+        for region in path[-1].regions
+        for block, written in zip(region.blocks, region.node.blocks, strict=False)
+        if written is graft.block
+    )
+    assert block.region is not None
+    builder = Builder(earlier.context)
+    removed = block.ops[graft.first : graft.first + graft.removed]
+    added = builder.ops_of(graft.block.ops[graft.first : graft.first + graft.added], segment, block)
+    block.ops[graft.first : graft.first + graft.removed] = added
+    gone = [inner for op in removed for inner in op.walk()]
+    ops = list(earlier.ops)
+    first = ops.index(gone[0]) if gone else _position_of(added[0].node, ops) if added else 0
+    ops[first : first + len(gone)] = builder.ops
+    for op in ops:
+        op.segment = segment
+
+    has_same_branches = _branches(removed) == _branches(added)
+    faulty = [op for op in earlier.faults.ops() if op.segment is segment]
+    due = {*path, *builder.ops, *faulty, *(outer for op in faulty for outer in op.ancestors())}
+    names = {result.name for op in (*removed, *added) for result in op.results}
+    relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names, block.region.node.span)
+    unit = Unit(earlier.context, root.block.ops, ops, relinker.link(root.block))
+    if has_same_branches:
+        changed = {op: before for op, before in relinker.operands_before.items() if [*before] != [*op.operands]}
+        left = [value for operands in (*changed.values(), *(op.operands for op in gone)) for value in operands if value]
+        latest = Revision(ref(earlier), [*builder.ops, *changed], [path[-1], *(v.op for v in left if v.op)])
+        # An op that an edit has removed is still in its old segment.
+        unit.revisions = [
+            Revision(before, *([op for op in own if op.segment is segment] for own in lists))
+            for before, *lists in (latest, *earlier.revisions[: _MOST_REVISIONS - 1])
+        ]
+    return unit
+
+
+def _position_of(node: Node, ops: Sequence[Op]) -> int:
+    return bisect_left(ops, node.start, key=lambda op: op.node.start)
+
+
+def _branches(ops: Iterable[Op]) -> list[str]:
+    return [op.node.tokens[token] for op in ops for token in op.node.reading.successors]
+
+
+class _Relinker(Linker):
+    """Passes over each op that linked without a fault, unless its text has a name that may now mean another value."""
+
+    def __init__(self, text: str, due: set[Op], redefined: set[str], reach: Span) -> None:
+        """The definitions of `redefined` have changed, and are in scope no further than `reach`."""
+        super().__init__()
+        self._text = text
+        self._due = due
+        self._redefined = redefined
+        self._reach = reach
+        self.operands_before: dict[Op, Sequence[Value | None]] = {}
+
+    def _link_ops(self, ops: Sequence[Op], block: Block) -> None:
+        scope, due = self._scope, self._due
+        mention = self._next_mention(block, ops[0].node.start) if ops else 0
+        for op in ops:
+            if op.node.end <= mention and op not in due:
+                for value in op.results:
+                    if not value.number:
+                        scope[value.name] = value
+                continue
+            if op.regions and op.node.reading.is_opaque:
+                due.update(op.walk())  # its arguments are guessed anew
+            self.operands_before[op], loose_ends = op.operands, len(self._faults.loose_ends)
+            super()._link_ops([op], block)
+            if mention < op.node.end or len(self._faults.loose_ends) > loose_ends:
+                mention = self._next_mention(block, op.node.end)
+
+    def _next_mention(self, block: Block, start: int) -> int:
+        """Of a name that is awaited or redefined."""
+        end = block.ops[-1].node.end
+        redefined = self._redefined if self._reach.start <= start and end <= self._reach.end else ()
+        if len(self._waiting) + len(redefined) > _MOST_WATCHED:
+            return start
+        names = "|".join(map(re.escape, sorted({*self._waiting, *redefined})))
+        match = re.compile(rf"(?:{names})(?![0-9])").search(self._text, start, end) if names else None
+        return match.start() if match else end

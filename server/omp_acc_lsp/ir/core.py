@@ -1,0 +1,349 @@
+"""Ops, regions, blocks and values. The custom and the generic form of an op give the same model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_lsp.ir.fields import Context, Fields, read_fields
+from omp_acc_lsp.syntax.attribute import Attribute
+from omp_acc_lsp.syntax.formats.layout import Tokens
+from omp_acc_lsp.syntax.tree import Node, RegionNode, Segment
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Span
+
+if TYPE_CHECKING:
+    from omp_acc_lsp.ir.symbols import SymbolTable
+
+
+class Place(NamedTuple):
+    """A span within a segment. It stays right while the segment moves about in the file."""
+
+    segment: Segment
+    span: Span
+
+    @property
+    def text(self) -> str:
+        return self.segment.text[slice(*self.span)]
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    name: str  # without the `#1` that picks one of several results
+    type: str | None
+    block: Block
+    op: Op | None  # None for a block argument
+    index: int  # among the op's results or the block's arguments
+    node: Node
+    token: int
+    size: int = 1  # how many results share the name
+    number: int = 0  # which of them this is
+
+    @property
+    def spelling(self) -> str:
+        return f"{self.name}#{self.number}" if self.size > 1 else self.name
+
+    @property
+    def owner(self) -> Op:
+        """The op that has it as a result, or as an argument of one of its blocks."""
+        owner = self.op or self.block.parent
+        assert owner is not None  # a module's block has no arguments
+        return owner
+
+    @property
+    def place(self) -> Place:
+        segment = self.owner.segment
+        return Place(segment, self.node.span_of(segment.text, Tokens(self.token, self.token + 1)))
+
+
+class Use(NamedTuple):
+    """An operand of an op."""
+
+    op: Op
+    position: int
+
+    @property
+    def value(self) -> Value | None:
+        return self.op.operands[self.position]
+
+    @property
+    def defining_op(self) -> Op | None:
+        return self.value.op if self.value else None
+
+    @property
+    def spelling(self) -> str:
+        return self.op.node.tokens[self.op.node.reading.operands[self.position].token]
+
+    @property
+    def place(self) -> Place:
+        return self.op.token_place(self.op.node.reading.operands[self.position].token)
+
+    @property
+    def stated_type(self) -> str | None:
+        reading = self.op.node.reading
+        if reading.signature_alias is not None:
+            inputs = (self.op.aliased_signature or ([], []))[0]
+            return inputs[self.position] if len(inputs) == len(reading.operands) else None
+        source = reading.operands[self.position].type
+        return source and source(self.op.node.tokens)
+
+    @property
+    def type(self) -> str | None:
+        return (self.value and self.value.type) or self.stated_type
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    region: Region | None  # None for the block of a module
+    label: Node | None = None
+    arguments: list[Value] = field(default_factory=list)
+    ops: list[Op] = field(default_factory=list)
+    successors: list[Block] = field(default_factory=list)
+    isolated_by: Op | None = None  # the nearest op around it that is isolated from above
+    is_in_inner_table: bool = False  # whether an op around it may be a symbol table
+
+    @property
+    def parent(self) -> Op | None:
+        return self.region.op if self.region else None
+
+    @property
+    def place(self) -> Place:
+        """The block's name, or the brace before an entry block that has none."""
+        assert self.region is not None
+        if self.label is None:
+            return self.region.place
+        return Place(self.region.op.segment, self.label.span_of(self.region.op.segment.text, Tokens(0, 1)))
+
+
+@dataclass(slots=True, eq=False)
+class Region:
+    op: Op
+    node: RegionNode
+    name: str
+    blocks: list[Block] = field(default_factory=list)
+    # For `symbols.table_inside`, which knows by the segment whether it is up to date.
+    symbols: tuple[Segment, SymbolTable] | None = None
+
+    @property
+    def keyword(self) -> str:
+        """What stands before it in custom form, such as `init`."""
+        slot = self.op.definition and self.op.definition.regions.get(self.name)
+        return slot.clause if slot else ""
+
+    @property
+    def arguments(self) -> list[Value]:
+        return self.blocks[0].arguments if self.blocks else []
+
+    @property
+    def ops(self) -> Iterator[Op]:
+        blocks = self.blocks
+        return iter(blocks[0].ops) if len(blocks) == 1 else (op for block in blocks for op in block.ops)
+
+    @property
+    def place(self) -> Place:
+        """The opening brace."""
+        return Place(self.op.segment, Span(self.node.span.start, self.node.span.start + 1))
+
+    def block_named(self, name: str) -> Block | None:
+        return next((block for block in self.blocks if block.label and block.label.tokens[0] == name), None)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Op:
+    name: str
+    node: Node
+    segment: Segment
+    context: Context
+    block: Block
+    definition: Definition | None
+    operands: Sequence[Value | None] = ()  # as they are written; None where a name is undefined
+    results: Sequence[Value] = ()
+    regions: Sequence[Region] = ()  # those that are written
+    _fields: Fields | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    # ---- What it is
+
+    @property
+    def dialect(self) -> str:
+        return self.name.partition(".")[0]
+
+    def has_trait(self, trait: str) -> bool:
+        definition = self.definition
+        return definition is not None and trait in definition.traits
+
+    @property
+    def may_be_symbol_table(self) -> bool:
+        definition = self.definition
+        return "SymbolTable" in definition.traits if definition else self.dialect not in VERIFIED_DIALECTS
+
+    @property
+    def is_generic(self) -> bool:
+        return self.node.reading.is_generic
+
+    @property
+    def fields(self) -> Fields:
+        if self._fields is None:
+            self._fields = read_fields(self.node, self.definition, self.context)
+        return self._fields
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether its operand groups and attributes are known. If not, nothing may be concluded from them."""
+        return (self._fields or self.fields).is_complete
+
+    @property
+    def is_debris(self) -> bool:
+        """Whether it is text with a slip that has been reported, which may have been meant as any op."""
+        definition = self.definition
+        if definition is None and (self.dialect in VERIFIED_DIALECTS or "." not in self.name or self.misspells_dialect):
+            return True
+        return self.node.reading.failure is not None and (
+            definition is None or definition.is_verified or self.is_generic
+        )
+
+    @property
+    def misspells_dialect(self) -> bool:
+        """As in `opm.parallel`. In generic form LLVM would take that for an unregistered dialect."""
+        dialect, _, rest = self.name.partition(".")
+        if self.is_generic or len(dialect) > 4 or self.definition is not None:
+            return False
+        meant = [own for own in VERIFIED_DIALECTS if f"{own}.{rest}" in self.context.table.verified_ops]
+        is_near = any(set(dialect) <= set(own) and len(dialect) > 1 for own in meant)
+        # Another dialect may well have a `loop` or a `yield`.
+        parent = self.parent
+        return is_near and (rest not in ("loop", "yield") or (parent is not None and parent.dialect in meant))
+
+    # ---- Where it is
+
+    @property
+    def parent(self) -> Op | None:
+        """None for an op that stands directly in a module."""
+        region = self.block.region
+        return region.op if region else None
+
+    def ancestors(self) -> Iterator[Op]:
+        region = self.block.region
+        while region:
+            yield region.op
+            region = region.op.block.region
+
+    @property
+    def top_level(self) -> Op:
+        """The op of the module that is this one, or has it inside."""
+        return [self, *self.ancestors()][-1]
+
+    def walk(self) -> Iterator[Op]:
+        """The op and all inside it, in the order of the text."""
+        stack = [self]
+        while stack:
+            op = stack.pop()
+            yield op
+            if op.regions:
+                stack += [inner for region in op.regions for block in region.blocks for inner in block.ops][::-1]
+
+    # ---- Its parts
+
+    @property
+    def uses(self) -> list[Use]:
+        return [Use(self, index) for index in range(len(self.operands))]
+
+    @property
+    def result_types(self) -> list[str | None]:
+        """Also of results that are given no name."""
+        if signature := self.aliased_signature:
+            return list(signature[1])
+        return [source(self.node.tokens) if source else None for source in self.node.reading.result_types or ()]
+
+    @property
+    def aliased_signature(self) -> tuple[list[str | None], list[str | None]] | None:
+        """The types of the operands and of the results, if an alias stands for the op's function type."""
+        token = self.node.reading.signature_alias
+        return None if token is None else self.context.function_type(self.node.tokens[token])
+
+    def group(self, name: str) -> list[Use]:
+        indices = (self._fields or self.fields).groups.get(name)
+        return [Use(self, index) for index in indices] if indices else []
+
+    def operand(self, group: str) -> Use | None:
+        indices = (self._fields or self.fields).groups.get(group)
+        return Use(self, indices[0]) if indices else None
+
+    @property
+    def attributes(self) -> Mapping[str, Attribute]:
+        return (self._fields or self.fields).attributes
+
+    def items(self, attribute: str) -> tuple[Attribute, ...]:
+        found = (self._fields or self.fields).attributes.get(attribute)
+        return found.items if found else ()
+
+    def region(self, name: str) -> Region | None:
+        """The region, if it is written and has a block."""
+        return next((region for region in self.regions if region.name == name and region.blocks), None)
+
+    # ---- Places
+
+    @property
+    def place(self) -> Place:
+        """The op's name."""
+        return self.token_place(self.node.reading.name_token)
+
+    @property
+    def whole_place(self) -> Place:
+        return Place(self.segment, Span(self.node.start, self.node.end))
+
+    def named_if_distant(self, place: Place) -> list[tuple[Place, str]]:
+        """The op's name as a related location, unless `place` is on its line."""
+        name = self.place
+        start, end = sorted((name.span.start, place.span.start))
+        is_near = place.segment is self.segment and self.segment.text.find("\n", start, end) < 0
+        return [] if is_near else [(name, f"in this {quoted(self.name)}")]
+
+    def token_place(self, index: int) -> Place:
+        return self.tokens_place(Tokens(index, index + 1))
+
+    def tokens_place(self, tokens: Tokens) -> Place:
+        return Place(self.segment, self.node.span_of(self.segment.text, tokens))
+
+    def token_end_place(self, index: int) -> Place:
+        """The empty place after a token, which may be a whole region."""
+        end = next(islice(self.node.token_spans(self.segment.text), index, None)).end
+        return Place(self.segment, Span(end, end))
+
+    def empty_dictionary_place(self) -> Place | None:
+        """A `{}` that is the op's attribute dictionary."""
+        pairs = zip(self.node.regions, self.node.reading.regions, strict=True)
+        return next((Place(self.segment, braces.span) for braces, name in pairs if not name), None)
+
+    def place_within(self, token: int, span: Span) -> Place:
+        return Place(self.segment, span.shifted(self.token_place(token).span.start))
+
+    def attribute_place(self, name: str, item: int | None = None) -> Place:
+        """Where an attribute, or one item of it, is written; else the op's name."""
+        attribute = self.attributes.get(name)
+        if attribute is not None and name in self.fields.dictionary_of:
+            written = attribute if item is None else attribute.items[item]
+            return self.place_within(self.fields.dictionary_of[name], written.span)
+        parts = self.node.reading.attributes.get(name)
+        if not parts:
+            return self.place
+        first, last = (parts[0], parts[-1]) if item is None or item >= len(parts) else (parts[item], parts[item])
+        tokens = Tokens(first.tokens.first, last.tokens.stop)
+        return self.tokens_place(tokens if tokens.first < tokens.stop else Tokens(tokens.first - 1, tokens.first))
+
+    def clause_place(self, field_name: str) -> Place:
+        """The clause that holds an operand group or an attribute; in generic form, that field itself."""
+        reading = self.node.reading
+        indices, parts = self.fields.groups.get(field_name), reading.attributes.get(field_name)
+        token = reading.operands[indices[0]].token if indices else parts[0].tokens.stop - 1 if parts else -1
+        for clause in reading.clauses:
+            if clause.tokens.first <= token < clause.tokens.stop:
+                return self.tokens_place(clause.tokens)
+        if indices:
+            return self.tokens_place(Tokens(token, reading.operands[indices[-1]].token + 1))
+        return self.attribute_place(field_name)

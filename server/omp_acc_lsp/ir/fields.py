@@ -1,0 +1,188 @@
+"""Sorts an op's operands into groups and gathers its attributes, from either form."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from omp_acc_grammar.definitions import AttributeSlot, Definition
+from omp_acc_grammar.table import Table
+from omp_acc_lsp.ir.attribute_kinds import fits
+from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.attribute_parser import parse_function_type
+from omp_acc_lsp.syntax.formats.cursor import joined
+from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
+from omp_acc_lsp.syntax.formats.layout import Reading, Tokens
+from omp_acc_lsp.syntax.tree import Node
+from omp_acc_lsp.syntax.types.comparison import Types
+from omp_acc_lsp.syntax.types.validation import slip_in
+from omp_acc_lsp.text.spans import Span
+
+SEGMENT_SIZES = "operandSegmentSizes"
+_OLD_SEGMENT_SIZES = "operand_segment_sizes"
+# `bind(...)` has symbols and strings. Its syntax takes an alias for a symbol, and cannot see that it is a string.
+_BOUND_SYMBOLS = "bindIdName"
+_MOST_KEPT = 4096
+_NO_GROUPS: Mapping[str, list[int]] = {}
+
+
+class Context:
+    """All that the meaning of an op depends on outside its own segment, symbols apart."""
+
+    def __init__(self, table: Table, aliases: Mapping[str, str]) -> None:
+        self.table = table
+        self.aliases = aliases
+        self.types = Types(aliases)
+        self.attribute_reader = AttributeReader(table.release, aliases.get)
+        self.function_type = lru_cache(_MOST_KEPT)(partial(_function_type, self.attribute_reader))
+        self.type_slip = lru_cache(_MOST_KEPT)(lambda type_: slip_in(self.types.canonical(type_), table.types))
+        self.known_fields: dict[tuple[Reading, Hashable], Fields] = {}
+        self.clause_attribute = lru_cache(_MOST_KEPT)(partial(_clause_attribute, self.attribute_reader))
+        self.dictionary = lru_cache(_MOST_KEPT)(partial(_dictionary, self.attribute_reader))
+
+
+class Malformed(NamedTuple):
+    """An attribute that cannot be read. `span` is within the first of `tokens`, if it is known."""
+
+    tokens: Tokens
+    span: Span | None
+    message: str
+    replacement: str | None = None  # a guess at what the whole place should be
+
+
+@dataclass(slots=True)
+class Fields:
+    groups: Mapping[str, list[int]] = field(default_factory=dict)  # indices into the op's operands
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+    dictionary_of: dict[str, int] = field(default_factory=dict)  # the token that has each keyed attribute
+    malformed: tuple[Malformed, ...] = ()
+    misfits: tuple[str, ...] = ()  # the attributes of an omp or acc op that are of the wrong kind
+    undefined_aliases: tuple[tuple[str, str], ...] = ()  # each after the attribute that has it
+    has_groups: bool = False  # false if a generic op's operands do not divide as its definition wants
+    is_complete: bool = False
+
+
+def read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
+    """Ops that differ only in their values and types share the result."""
+    key = node.reading, node.reading.attribute_tokens(node.tokens)
+    if (fields := context.known_fields.get(key)) is None:
+        if len(context.known_fields) >= _MOST_KEPT:
+            context.known_fields.clear()
+        fields = context.known_fields[key] = _read_fields(node, definition, context)
+    return fields
+
+
+def _read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
+    reading, tokens = node.reading, node.tokens
+    fields = Fields(_NO_GROUPS, {}, {})
+    attributes, may_misfit, is_known = fields.attributes, False, True
+    for name, parts in reading.attributes.items():
+        if reading.is_generic:
+            may_misfit |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
+            continue
+        first, stop = parts[0].tokens.first, parts[-1].tokens.stop
+        try:
+            # Between the items of a list there are values and types, and each of these lists is another.
+            read = context.clause_attribute if len(parts) == 1 else context.clause_attribute.__wrapped__
+            attributes[name], does_fit = read(reading, name, tokens[first:stop])
+            may_misfit |= not does_fit
+        except MalformedAttributeError as error:
+            replacement = error.corrected(joined(tokens[first:stop])) if len(parts) == 1 else None
+            fields.malformed += (Malformed(Tokens(first, stop), None, error.message, replacement),)
+    for token in reading.dictionaries:
+        may_misfit |= _read_dictionary(node, token, definition, fields, context)
+    if definition is not None and not reading.is_opaque:
+        groups = (_generic_groups if reading.is_generic else _custom_groups)(node, definition, fields)
+        fields.groups, fields.has_groups = groups or fields.groups, groups is not None
+        if may_misfit and definition.is_verified:
+            is_known = _sort_out_misfits(node, definition, fields, context)
+        fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.misfits
+    return fields
+
+
+def _clause_attribute(
+    reader: AttributeReader, reading: Reading, name: str, tokens: Sequence[str]
+) -> tuple[Attribute, bool]:
+    """Also whether it fits its slot. `tokens` run from its first part to its last."""
+    parts = reading.attributes[name]
+    slot = (reading.definition and reading.definition.attributes.get(name)) or AttributeSlot(name)
+    attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
+    return attribute, fits(attribute, slot)
+
+
+def _function_type(reader: AttributeReader, text: str) -> tuple[list[str | None], list[str | None]] | None:
+    return parse_function_type(reader.followed(text))
+
+
+def _dictionary(reader: AttributeReader, text: str, definition: Definition | None) -> tuple[Attribute, bool]:
+    """Also whether each item fits its slot."""
+    dictionary, slots = reader.parse_dictionary(text), definition.attributes if definition else {}
+    return dictionary, all(fits(item, slots[item.key]) for item in dictionary.items if item.key in slots)
+
+
+def _read_dictionary(node: Node, token: int, definition: Definition | None, fields: Fields, context: Context) -> bool:
+    """Returns whether an item is not of the kind that its slot wants."""
+    try:
+        dictionary, does_fit = context.dictionary(node.tokens[token], definition)
+    except MalformedAttributeError as error:
+        fields.malformed += (Malformed(Tokens(token, token + 1), error.span, error.message, error.replacement),)
+        return False
+    if dictionary.kind not in ("dictionary", "alias"):
+        message = "expected a dictionary of properties, as in `<{...}>`"
+        fields.malformed += (Malformed(Tokens(token, token + 1), None, message),)
+    for item in dictionary.items:
+        key = SEGMENT_SIZES if item.key == _OLD_SEGMENT_SIZES else item.key
+        fields.attributes[key] = item
+        fields.dictionary_of[key] = token
+    return not does_fit
+
+
+def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, context: Context) -> bool:
+    """Returns false if an attribute is unknown, because an alias in it could not be followed."""
+    slots, is_known = definition.attributes, True
+    for name in [name for name, value in fields.attributes.items() if name in slots and not fits(value, slots[name])]:
+        value = fields.attributes[name]
+        if aliases := [one.text for one in (value, *value.items) if one.kind == "alias"]:
+            is_known = False
+            fields.undefined_aliases += tuple((name, alias) for alias in aliases if alias not in context.aliases)
+        elif name == _BOUND_SYMBOLS and name not in fields.dictionary_of:
+            is_known = False
+        # Beside properties, LLVM drops a plain attribute that is of the wrong kind.
+        elif "properties" in node.reading.attributes and fields.dictionary_of[name] in node.reading.dictionaries:
+            del fields.attributes[name], fields.dictionary_of[name]
+        else:
+            fields.misfits += (name,)
+    return is_known
+
+
+def _custom_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:
+    written = node.reading.groups
+    stated = fields.attributes.get(SEGMENT_SIZES)
+    if (
+        not stated
+        or len(stated.items) != len(definition.operands)
+        or "AttrSizedOperandSegments" not in definition.traits
+    ):
+        return written
+    # For LLVM, the right number of sizes in the attribute dictionary overrules the clauses.
+    order = [index for name in definition.operands for index in written.get(name, ())]
+    groups = _generic_groups(node, definition, fields)
+    return groups and {name: [order[position] for position in positions] for name, positions in groups.items()}
+
+
+def _generic_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:
+    total = len(node.reading.operands)
+    if "AttrSizedOperandSegments" not in definition.traits:
+        sizes = definition.group_sizes(total)
+        return None if sizes is None else definition.grouped(sizes)
+    stated = fields.attributes.get(SEGMENT_SIZES)
+    if stated is None:
+        sizes = [0] * len(definition.operands)
+    elif stated.kind == "dense" and stated.type == "i32":
+        sizes = [-1 if item.integer is None else item.integer for item in stated.items]
+    else:
+        return None
+    fits = len(sizes) == len(definition.operands) and sum(sizes) == total and min(sizes) >= 0
+    return definition.grouped(sizes) if fits else None

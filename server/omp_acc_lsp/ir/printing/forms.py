@@ -1,0 +1,121 @@
+"""Prints an op in generic or in custom form."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.ir.attribute_kinds import fits
+from omp_acc_lsp.ir.binder import bind
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES, Context
+from omp_acc_lsp.ir.printing import attributes, quirks
+from omp_acc_lsp.ir.printing.data import OpData, Printed, label
+from omp_acc_lsp.ir.printing.extraction import data_of
+from omp_acc_lsp.ir.printing.search import DICTIONARY, EMPTY_REGION, KEYWORD_DICTIONARY, Search
+from omp_acc_lsp.ir.printing.spacing import spaced
+from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.formats.shapes import shapes_of
+from omp_acc_lsp.syntax.parser.segments import parse
+from omp_acc_lsp.syntax.types.comparison import Sameness
+
+
+def generic_form(op: OpData, context: Context) -> Printed:
+    """With the attributes that LLVM would fill in."""
+    definition = context.table.ops[op.name]
+    groups = [op.operands.get(name, ()) for name in definition.operands]
+    properties = _defaults(op, context) | {
+        name: text for name, text in op.attributes.items() if name in definition.attributes
+    }
+    if "AttrSizedOperandSegments" in definition.traits:
+        properties[SEGMENT_SIZES] = f"array<i32: {', '.join(str(len(group)) for group in groups)}>"
+    operands = [value for group in groups for value in group]
+    pieces = [f'"{op.name}"({", ".join(value.name for value in operands)})']
+    pieces[-1] += f" <{attributes.dictionary(properties)}>" if properties else ""
+    for index, name in enumerate(definition.regions):
+        pieces[-1] += (", " if index else " (") + ("" if name in op.regions else EMPTY_REGION)
+        pieces += [""] * (name in op.regions)
+    others = attributes.dictionary({name: text for name, text in op.attributes.items() if name not in properties})
+    results = ", ".join(op.result_types)
+    if len(op.result_types) != 1 or results.startswith("("):
+        results = f"({results})"
+    pieces[-1] += f"{')' * bool(definition.regions)}{' ' * bool(others)}{others}"
+    pieces[-1] += f" : ({', '.join(value.type for value in operands)}) -> {results}"
+    return Printed(tuple(pieces), tuple(name for name in definition.regions if name in op.regions))
+
+
+def custom_form(op: OpData, context: Context) -> Printed | None:
+    """None if no text in custom form gives LLVM this very op."""
+    try:
+        stated = _stated(op, context)
+        printed = _print(op, stated, context)
+        return printed if printed and _reads_back(printed, op, stated, context) else None
+    except MalformedAttributeError:
+        return None
+
+
+def _defaults(op: OpData, context: Context) -> dict[str, str]:
+    slots = context.table.ops[op.name].attributes
+    found = {name: attributes.default_of(slot, context.table) for name, slot in slots.items()}
+    return {name: text for name, text in found.items() if text and name not in quirks.UNSET_BY_DEFAULT}
+
+
+def _stated(op: OpData, context: Context) -> dict[str, Attribute]:
+    """The attributes that the custom form does not leave to be worked out."""
+    implied = _defaults(op, context)
+    values = {name: _value(text, context) for name, text in op.attributes.items()}
+    derived = quirks.derived_var_type(op, context.types)
+    if context.types.compare(op.attributes.get(quirks.VAR_TYPE), derived) is Sameness.SAME:
+        del values[quirks.VAR_TYPE]
+    return {name: v for name, v in values.items() if name not in implied or v != _value(implied[name], context)}
+
+
+def _value(text: str, context: Context) -> Attribute:
+    """Equal for the spellings of one value that an op's own attribute can have."""
+
+    def plain(value: Attribute) -> Attribute:
+        if value.kind == "integer" and value.type == "i1":
+            return Attribute("bool", "true" if value.integer else "false")
+        if value.kind == "integer" and value.integer is not None:
+            return Attribute("integer", str(value.integer), value.type or "i64")
+        return Attribute(value.kind, value.text, value.type, tuple(map(plain, value.items)), value.key)
+
+    return plain(context.attribute_reader.parse(text or "unit"))
+
+
+def _print(op: OpData, stated: dict[str, Attribute], context: Context) -> Printed | None:
+    definition = context.table.ops[op.name]
+    slots = definition.attributes
+    own = {
+        name: value
+        for name, value in stated.items()
+        if name in slots and fits(value, slots[name]) and not quirks.is_dropped_from_clause(name, value)
+    }
+    found = Search(op, definition, context.table, own, quirks.unfit_keywords(op, context.types)).run()
+    if found is None or (tokens := quirks.readable(op, found[0])) is None:
+        return None
+    _, progress, held = found
+    empty = quirks.filled_in(definition, held, tokens)
+    held |= {name for name, text in empty.items() if stated.get(name) == _value(text, context)}
+    rest = attributes.dictionary({name: op.attributes[name] for name in stated if name not in held})
+    dictionaries = {DICTIONARY: rest, KEYWORD_DICTIONARY: rest and f"attributes {rest}"}
+    filled = [op.name, *filter(None, (dictionaries.get(token, token) for token in tokens))]
+    return Printed(tuple(spaced(filled)), progress.regions, bool(progress.arguments))
+
+
+def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], context: Context) -> bool:
+    """The search takes no notice of what the syntax infers, such as the type of an argument from its operand."""
+    labels = {name: "" if printed.names_arguments else label("^entry", found) for name, found in op.regions.items()}
+    text = printed.text({name: f"{{\n{labels[name]}\n  omp.terminator\n}}" for name in op.regions})
+    segments = parse(text, shapes_of(context.table.release))
+    if len(segments) != 1 or segments[0].node is None or segments[0].problems:
+        return False
+    read = data_of(bind(segments, context).roots[0])
+    return (
+        read is not None and _values_of(read, context) == _values_of(op, context) and _stated(read, context) == stated
+    )
+
+
+def _values_of(op: OpData, context: Context) -> object:
+    canonical = context.types.canonical
+    operands, regions = (
+        {name: [value._replace(type=canonical(value.type)) for value in values] for name, values in part.items()}
+        for part in ({name: values for name, values in op.operands.items() if values}, op.regions)
+    )
+    return operands, regions, list(map(canonical, op.result_types))

@@ -1,0 +1,93 @@
+"""What LLVM's parsers for omp and acc do beyond their syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.ir.printing.data import OpData
+from omp_acc_lsp.syntax.attribute import Attribute
+from omp_acc_lsp.syntax.types.comparison import Types
+
+VAR_TYPE = "varType"
+
+_POINTERS = ("memref", "!llvm.ptr", "!fir.ref", "!fir.ptr", "!fir.heap", "!fir.llvm_ptr")
+_MEMREF_OF_SCALARS = re.compile(r"memref<(?:[0-9?*]+x)*(\w+|complex<\w+>)\s*,.*", re.DOTALL)
+# The keywords before an acc operand that is a pointer, and before any other.
+_KEYWORDS = {"var": ("varPtr", "var"), "accVar": ("accPtr", "accVar")}
+
+# The attributes that list the device types for which a clause has no operand, each with what the others have.
+_BARE_DEVICE_TYPES = {
+    "asyncOnly": "asyncOperands",
+    "worker": "workerNumOperands",
+    "vector": "vectorOperands",
+}
+# After the list in `worker([device types])`, LLVM wants an operand. These clauses can do without.
+_MAY_END_AFTER_LIST = {"acc.loop": ("gang",), "acc.routine": ("worker", "vector", "seq")}
+_SETTING_ALL_LISTS = frozenset(["wait", "gang", "bind"])
+# An op that is written without these has their default value, but not the attribute.
+UNSET_BY_DEFAULT = ("hint", "collapse_num_loops")
+
+
+def derived_var_type(op: OpData, types: Types) -> str | None:
+    """The `varType` of an acc data op that states none: what a pointer holds, or else the variable's own type."""
+    variables = op.operands.get("var")
+    if not variables or not (head := types.head(type_ := variables[0].type)):
+        return None
+    if head not in _POINTERS:
+        return type_
+    with_layout = _MEMREF_OF_SCALARS.fullmatch(types.expanded(type_))
+    return with_layout[1] if with_layout else types.pointee(type_)
+
+
+def unfit_keywords(op: OpData, types: Types) -> Iterator[str]:
+    """LLVM reads either of `varPtr` and `var`, and prints the one that suits the type."""
+    for group, (for_pointer, for_other) in _KEYWORDS.items():
+        for value in op.operands.get(group, ()):
+            head = types.head(value.type)
+            yield for_other if not head or head in _POINTERS else for_pointer
+
+
+def is_dropped_from_clause(name: str, value: Attribute) -> bool:
+    """`collapse(1)` sets no attribute."""
+    return name == "collapse_num_loops" and (value.integer or 0) <= 1
+
+
+def forgets_device_types(op: OpData, in_clauses: Collection[str]) -> bool:
+    """In `async([device types], %queue ...)` and its like, LLVM drops the list."""
+    return any(name in in_clauses and op.operands.get(group) for name, group in _BARE_DEVICE_TYPES.items())
+
+
+def filled_in(definition: Definition, in_clauses: Collection[str], tokens: Sequence[str]) -> dict[str, str]:
+    """The lists that LLVM sets to empty ones when it reads `tokens`, whose clauses hold the attributes `in_clauses`."""
+    with_parentheses = {keyword for keyword, following in pairwise(tokens) if following == "("}
+    keywords = {definition.attributes[name].clause for name in in_clauses} & with_parentheses & _SETTING_ALL_LISTS
+    return {
+        name: "[]" if slot.depth else f"array<{slot.detail}>"
+        for name, slot in definition.attributes.items()
+        if slot.clause in keywords and name not in in_clauses and (slot.depth or slot.kind == "dense")
+    }
+
+
+def readable(op: OpData, tokens: Sequence[str]) -> list[str] | None:
+    """`tokens` as LLVM can read them, if it can. It does not read all that it prints."""
+    mended: list[str] = []
+    keyword = ""  # of the clause whose list of device types is open
+    for index, token in enumerate(tokens):
+        following = tuple(tokens[index + 1 : index + 3])
+        mended.append(token)
+        if following == ("(", "["):
+            keyword = token
+        elif keyword and token == "]":
+            if following[0] == ")" and keyword not in _MAY_END_AFTER_LIST.get(op.name, ()):
+                return None
+            keyword = ""
+        elif token == "{" and following[0] in ("num", "dim", "static") and "{" in _clause_so_far(mended[:-1]):
+            mended.append(",")  # each group of `gang` but the first must start with a comma
+    return mended
+
+
+def _clause_so_far(tokens: list[str]) -> list[str]:
+    return tokens[len(tokens) - tokens[::-1].index("(") :]

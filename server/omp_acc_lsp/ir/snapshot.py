@@ -1,0 +1,152 @@
+"""One version of a document, parsed and resolved."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.module import Assembler, Chunk, Module
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.lit.script import Script, read_script, script_after_edit
+from omp_acc_lsp.syntax.formats.shapes import Shapes, shapes_of
+from omp_acc_lsp.syntax.parser.chunks import Code, Source
+from omp_acc_lsp.syntax.parser.reuse import Reuse
+from omp_acc_lsp.syntax.parser.segments import Parser
+from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.syntax.tree import Problem, Segment, Segments
+from omp_acc_lsp.text.spans import Span, Unchanged
+
+
+class Home(NamedTuple):
+    """Where an op lives."""
+
+    chunk: Chunk
+    module: Module
+    unit: Unit
+
+
+class Snapshot:
+    """Shares with `earlier` all that the change left alone, and equals one that was built without it."""
+
+    def __init__(
+        self,
+        text: str,
+        release: int,
+        earlier: Snapshot | None = None,
+        unchanged: Unchanged | None = None,
+        on_progress: Callable[[float], None] | None = None,
+    ) -> None:
+        """With `unchanged`, `earlier` must not be read again: a long op that was edited is changed in place."""
+        self.text = text
+        self.release = release
+        earlier = earlier if earlier and earlier.release == release and earlier.is_read else None
+        self.script: Script = (
+            script_after_edit(earlier.script, earlier.text, text, unchanged)
+            if earlier and unchanged
+            else read_script(text)
+        )
+        self._code: Code | None = Code(text, self.script.separators, earlier._code if earlier else None, unchanged)
+        self.chunks = _chunks(self._code, shapes_of(release), earlier, on_progress or (lambda _: None))
+
+    @classmethod
+    def unread(cls, text: str, release: int, reason: Problem) -> Snapshot:
+        snapshot = cls("", release)
+        assembler = Assembler(shapes_of(release).table, (), lambda _: None)
+        snapshot.text, snapshot._code = text, None
+        snapshot.chunks = [assembler.chunk(0, Segments([Segment("other", text, problems=[reason])], [0], [0]), {})]
+        return snapshot
+
+    @property
+    def is_read(self) -> bool:
+        return self._code is not None
+
+    @cached_property
+    def _row(self) -> Segments:
+        return _in_a_row(self.chunks)
+
+    @property
+    def segments(self) -> Sequence[Segment]:
+        return self._row.items
+
+    @cached_property
+    def _start_of(self) -> dict[Segment, int]:
+        return dict(zip(self._row.items, self._row.starts, strict=True))
+
+    def span_of(self, place: Place) -> Span:
+        return place.span.shifted(self._start_of[place.segment])
+
+    def chunk_at(self, offset: int) -> Chunk:
+        return self.chunks[max(bisect_right(self.chunks, offset, key=lambda chunk: chunk.start) - 1, 0)]
+
+    def place_at(self, offset: int) -> Place | None:
+        """An empty place at `offset`, unless that is in the blanks at the end of a chunk."""
+        index = bisect_right(self._row.starts, offset) - 1
+        # The end of one segment is the start of the next, which begins with blanks.
+        if index > 0 and self._row.starts[index] == offset and self.text[offset : offset + 1].isspace():
+            index -= 1
+        if index < 0 or not 0 <= (inside := offset - self._row.starts[index]) <= len(self.segments[index].text):
+            return None
+        return Place(self.segments[index], Span(inside, inside))
+
+    def home_of(self, op: Op) -> Home:
+        chunk = self.chunk_at(self._start_of[op.segment])
+        module, _, unit = chunk.homes[op.segment]
+        return Home(chunk, module, unit)
+
+    def op_at(self, offset: int) -> Op | None:
+        """The innermost op whose text has `offset`."""
+        place = self.place_at(offset)
+        home = place and self.chunk_at(self._start_of[place.segment]).homes.get(place.segment)
+        if place is None or home is None:
+            return None
+        found, candidates = None, [home[1]]
+        while (index := bisect_right(candidates, place.span.start, key=lambda op: op.node.start) - 1) >= 0:
+            if candidates[index].node.end < place.span.start:
+                break
+            found = candidates[index]
+            candidates = [op for region in found.regions for op in region.ops]
+        return found
+
+    def resolve(self, spelling: str, op: Op) -> Op | None:
+        """The declaration of a symbol that stands in `op`."""
+        return symbols.resolve(symbol_path(spelling), op, self.home_of(op).module.table.lookup)
+
+
+def _in_a_row(chunks: Sequence[Chunk]) -> Segments:
+    """With starts that count from the start of the text."""
+    if len(chunks) == 1 and chunks[0].start == 0:
+        return chunks[0].parsed
+    row = Segments()
+    for chunk in chunks:
+        row.extend(chunk.parsed, range(len(chunk.segments)), chunk.start)
+    return row
+
+
+def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: Callable[[float], None]) -> list[Chunk]:
+    spans, edited, old = code.chunk_spans, code.edited_lines, earlier.chunks if earlier else []
+    before = sum(span.end < edited.start for span in spans)
+    after = sum(span.start > edited.new_end for span in spans)
+    touched = old[before : len(old) - after]
+    reuse = Reuse(_in_a_row(touched), edited)
+    parsed = bound = 0
+
+    def on_reaching(offset: int) -> None:
+        nonlocal parsed
+        parsed = offset
+        on_progress((parsed + bound) / (2 * len(code.text) + 1))
+
+    def on_binding(segment: Segment) -> None:
+        nonlocal bound
+        bound += len(segment.text)
+        on_reaching(parsed)
+
+    assembler, chunks = Assembler(shapes.table, touched, on_binding), old[:before]
+    for start, end in spans[before : len(spans) - after]:
+        parser = Parser(Source(start, code.text[start:end]), shapes)
+        chunks.append(assembler.chunk(start, parser.segments(reuse, code.difference, on_reaching), parser.grafts))
+    return chunks + [replace(chunk, start=chunk.start + edited.growth) for chunk in old[len(old) - after :]]

@@ -1,0 +1,154 @@
+"""Ops whose names were resolved together, and what went wrong in doing so."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+from weakref import ref
+
+from omp_acc_lsp.ir.core import Block, Op, Use, Value
+from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.symbols import declared_name, symbols_in
+
+
+@dataclass(slots=True)
+class ScopeFaults:
+    undefined: dict[str, list[Use]] = field(default_factory=dict)  # by name
+    redefined: list[tuple[Value, Value]] = field(default_factory=list)  # the later one first
+    missing_results: list[tuple[Use, Value]] = field(default_factory=list)  # `%a#2` of two
+    not_dominated: list[Use] = field(default_factory=list)
+    across_isolation: list[tuple[Use, Op]] = field(default_factory=list)
+    respelled: list[Use] = field(default_factory=list)  # the stated type is another text than the value's
+    miscounted_results: list[Op] = field(default_factory=list)
+    wrong_signatures: list[Op] = field(default_factory=list)  # what stands for its function type does not fit
+    undefined_blocks: list[tuple[Op, int]] = field(default_factory=list)  # with the token
+    redefined_blocks: list[tuple[Block, Block]] = field(default_factory=list)
+    branches_to_entry: list[tuple[Op, int]] = field(default_factory=list)
+    labels_after_arguments: list[Block] = field(default_factory=list)
+    # Those that use a name that was not in scope, or define one that was, whether or not that is a fault.
+    loose_ends: list[Op] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return any(_all_faults(self))
+
+    def ops(self) -> Iterator[Op]:
+        """Each op that has to be linked again for its part of these to be found again."""
+        yield from (*self.loose_ends, *self.miscounted_results, *self.wrong_signatures)
+        yield from (
+            use.op for use in (*self.not_dominated, *self.respelled, *(use for use, _ in self.across_isolation))
+        )
+        yield from (op for op, _ in (*self.undefined_blocks, *self.branches_to_entry))
+        blocks = (*self.labels_after_arguments, *(block for block, _ in self.redefined_blocks))
+        yield from filter(None, (block.parent for block in blocks))
+
+
+_all_faults = attrgetter(*(one.name for one in fields(ScopeFaults)))
+
+
+class Revision(NamedTuple):
+    """How a unit differs from the one whose ops it has taken over."""
+
+    earlier: ref[Unit]
+    changed: Sequence[Op]  # new, or with other operands
+    bereft: Sequence[Op]  # has lost an op from its region, or a use of its result
+
+
+@dataclass(eq=False)
+class Unit:
+    """One op of a module. Ops that share values at module level, as lit tests do, are one unit together."""
+
+    context: Context
+    roots: Sequence[Op]
+    ops: Sequence[Op]  # at any depth, in the order of the text
+    faults: ScopeFaults
+    revisions: Sequence[Revision] = ()  # the latest first
+
+    def __post_init__(self) -> None:
+        self.verified_ops: list[Op] = []
+        self.unknown_ops: list[Op] = []
+        self.marked_host_ops: list[Op] = []  # that may have an attribute of omp or acc
+        for op in self.ops:
+            if op.definition is None:
+                self.unknown_ops.append(op)
+            elif op.definition.is_verified:
+                self.verified_ops.append(op)
+                continue
+            for index in op.node.reading.dictionaries:
+                if "omp" in (token := op.node.tokens[index]) or "acc" in token:
+                    self.marked_host_ops.append(op)
+                    break
+
+    @cached_property
+    def unreadable_ops(self) -> Sequence[Op]:
+        """Among the omp and acc ops."""
+        return [op for op in self.verified_ops if not op.is_readable]
+
+    @cached_property
+    def stated_types(self) -> set[str]:
+        """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
+        nodes = [op.node for op in self.verified_ops]
+        nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
+        return {node.tokens[index] for node in nodes for index in node.reading.spelt_types}
+
+    @cached_property
+    def declared_names(self) -> frozenset[str]:
+        return frozenset(filter(None, map(declared_name, self.roots)))
+
+    @cached_property
+    def mentioned_symbols(self) -> frozenset[str]:
+        """A mapper that only refers to itself is not mentioned."""
+        return frozenset().union(*[symbols_in(root.segment.text) - {declared_name(root)} for root in self.roots])
+
+    @cached_property
+    def _users(self) -> dict[Value | None, list[Op]]:
+        users: dict[Value | None, list[Op]] = defaultdict(list)
+        for op in self.ops:
+            for value in op.operands:
+                users[value].append(op)
+        return users
+
+    def forget_users(self) -> None:
+        """The index takes a tenth of a unit's memory, and is soon built again."""
+        vars(self).pop("_users", None)
+
+    def users_of(self, value: Value) -> Sequence[Op]:
+        """In the order of the text, and once for each use."""
+        return self._users.get(value, ())
+
+    def uses_of(self, value: Value, inside: Op | None = None) -> Sequence[Use]:
+        users = self.users_of(value)
+        if inside and len(self.roots) == 1:
+            start = bisect_right(users, inside.node.start, key=_start_of)
+            users = users[start : bisect_left(users, inside.node.end, start, key=_start_of)]
+        elif inside:
+            users = [op for op in users if inside in op.ancestors()]
+        uses: list[Use] = []
+        for op in users:
+            uses.append(Use(op, op.operands.index(value, uses[-1].position + 1 if uses and uses[-1].op is op else 0)))
+        return uses
+
+
+def _start_of(op: Op) -> int:
+    return op.node.start
+
+
+def visible_values(op: Op) -> Iterator[Value]:
+    """The values that are defined before `op` and dominate it, nearest first."""
+    for inner in (op, *op.ancestors()):
+        if inner is not op and inner.has_trait("IsIsolatedFromAbove"):
+            return
+        blocks = inner.block.region.blocks if inner.block.region else [inner.block]
+        blocks = blocks[: blocks.index(inner.block) + 1]
+        if inner.block.region and len(blocks) > 2:  # the entry block dominates all
+            dominance = Dominance(inner.block.region)
+            blocks = [block for block in blocks if dominance.dominates(block, inner.block)]
+        for block in reversed(blocks):
+            earlier = block.ops[: block.ops.index(inner)] if block is inner.block else block.ops
+            yield from (result for other in reversed(earlier) for result in other.results)
+            yield from block.arguments

@@ -1,0 +1,1 @@
+"""Lowers the clauses that several constructs share."""

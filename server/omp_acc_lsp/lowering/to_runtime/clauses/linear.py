@@ -1,0 +1,63 @@
+"""The variables of a `linear` clause: each iteration works out its own value, and the last hands it back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.lowering.runtime import I64, PTR
+from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.name_hints import stem_for
+from omp_acc_lsp.lowering.to_runtime.table import refusal
+from omp_acc_lsp.lowering.to_runtime.values import allocated_type
+from omp_acc_lsp.text.phrases import quoted
+
+_GROUP = "linear_vars"
+LINEAR = (_GROUP, "linear_step_vars", "linear_var_types")
+
+
+class Linear(NamedTuple):
+    variable: Value
+    type: str
+    original: str
+    copy: str
+    start: str
+    step: str
+
+
+def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
+    """Reads their values before the loop."""
+    types = [item.text for item in op.items("linear_var_types")]
+    for index, (use, step) in enumerate(zip(op.group(_GROUP), op.group("linear_step_vars"), strict=True)):
+        source = use.defining_op
+        # Before release 22 only an allocation tells the type.
+        allocated = allocated_type(source) if source and source.name == "llvm.alloca" else ""
+        type_ = op.context.types.canonical(types[index] if index < len(types) else allocated)
+        if use.value is None or code.type_of(use) != PTR or not re.fullmatch(r"i[0-9]+", type_):
+            raise refusal(op, _GROUP, "linear", f"{quoted(use.spelling)} is not known to be the address of an integer")
+        stem, original = f"{stem_for(use.value)}.linear", code.use(use)
+        code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")
+        start = code.load(f"{stem}.start", original, type_)
+        yield Linear(
+            use.value, type_, original, code.slot(stem, type_), start, code.use_as(step, type_, f"{stem}.step")
+        )
+
+
+@contextmanager
+def linear_iteration(variables: Sequence[Linear], code: Code, number: str, last: str) -> Iterator[None]:
+    """The body names the originals, so their uses are pointed at the copies."""
+    with ExitStack() as diversions:
+        for each in variables:
+            stem = each.copy[1:]
+            steps = code.resized(f"{stem}.steps", number, I64, each.type)
+            offset = code.arithmetic(f"{stem}.offset", "mul", steps, each.step, each.type)
+            code.store(code.arithmetic(f"{stem}.value", "add", each.start, offset, each.type), each.copy, each.type)
+            diversions.enter_context(code.diverting(each.variable, each.copy))
+        yield
+    if variables:
+        with code.when(code.compare("iteration.is_last", "eq", number, last), "linear.hand_back"):
+            for each in variables:
+                code.store(code.load(f"{each.copy[1:]}.final", each.copy, each.type), each.original, each.type)

@@ -1,0 +1,65 @@
+"""Sets up and frees the variables of a `private` clause, as `omp-materialize-privatizers` reads them."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, Variable, variables_of
+from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.lowering.runtime import BARRIER, PTR, Ident
+from omp_acc_lsp.lowering.to_runtime.code import Code, Storage
+from omp_acc_lsp.lowering.to_runtime.table import refusal
+from omp_acc_lsp.lowering.to_runtime.values import is_static_allocation
+from omp_acc_lsp.rewrite.inlining import is_used
+
+PRIVATE = (GROUP, *ATTRIBUTES)
+
+
+class Privates:
+    """Writes the setup into `code`, and binds the clause's block arguments there.
+
+    `storage` is for variables that must outlive this function's stack frame.
+    """
+
+    def __init__(self, op: Op, code: Code, storage: Storage | None = None) -> None:
+        self._op, self._code, self._storage = op, code, storage
+        try:
+            self.variables = variables_of(op, code.output.module)
+        except ObstacleError as obstacle:
+            raise refusal(op, GROUP, "private", str(obstacle)) from None
+        for variable in self.variables:
+            code.bind(variable.argument, self._initialize(variable))
+        for variable in self.variables:
+            if variable.copy:
+                self._inline(variable, variable.copy, code.name_of(variable.argument))
+
+    def wait_for_team(self) -> None:
+        """For a construct that all threads of a team meet."""
+        if NEEDS_BARRIER in self._op.attributes:
+            self._code.comment("private_barrier: no thread writes an original before all have read it")
+            self._code.kmpc(BARRIER, flags=Ident.IMPLICIT_BARRIER)
+
+    def release(self, code: Code) -> None:
+        """`code` is that of the setup, or is outlined from it."""
+        for variable in self.variables:
+            if variable.dealloc:
+                code.comment(f"dealloc of {variable.symbol}")
+                code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.stem}.dealloc")
+
+    def _initialize(self, variable: Variable) -> str:
+        code, room = self._code, "%unused"
+        if variable.needs_storage:
+            room = (self._storage or code.slot)(f"{variable.stem}.private", variable.privatizer.attributes["type"].text)
+            if (pointer := code.type_of(variable.argument)) != PTR:
+                room = code.value(f"{variable.stem}.private", f"llvm.addrspacecast {room} : {PTR} to {pointer}")
+        return (self._inline(variable, variable.setup, room) if variable.setup else None) or room
+
+    def _inline(self, variable: Variable, region: Region, private: str) -> str | None:
+        code, kind = self._code, region.name.removesuffix("_region")
+        # The variable may be, or point to, what the region allocates. In release 20 it always is.
+        storage = self._storage if region is variable.setup else None
+        for op in region.ops if storage and not variable.is_its_storage else ():
+            if op.name == "llvm.alloca" and not (is_static_allocation(op) and op.block is region.blocks[0]):
+                raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack that a task would outlive")
+        original = code.use(variable.original) if is_used(region.arguments[0]) else "%unused"
+        code.comment(f"{kind} of {variable.symbol}")
+        return code.inline(region, [original, private][: len(region.arguments)], f"{variable.stem}.{kind}", storage)

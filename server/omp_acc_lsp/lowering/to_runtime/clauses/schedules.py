@@ -1,0 +1,144 @@
+"""Divides a range of iteration numbers among threads or teams."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import NamedTuple
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.lowering import runtime
+from omp_acc_lsp.lowering.runtime import I32, I64
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
+
+
+class Schedule(IntEnum):
+    STATIC_CHUNKED = 33
+    STATIC = 34
+    DYNAMIC = 35
+    GUIDED = 36
+    RUNTIME = 37
+    AUTO = 38
+    DISTRIBUTE_CHUNKED = 91
+    DISTRIBUTE = 92
+
+    @property
+    def in_words(self) -> str:
+        return self.name.lower().replace("_", ", ")
+
+
+_MODIFIERS = {"ordered": 32, "monotonic": 1 << 29, "nonmonotonic": 1 << 30}
+
+
+class Range(NamedTuple):
+    """Two `i64` values. It has both ends, and is empty if `last` is before `first`."""
+
+    first: str
+    last: str
+
+
+class _Answer:
+    """Where the runtime writes a thread's share."""
+
+    def __init__(self, code: Code, stem: str) -> None:
+        self._code, self._stem = code, stem
+        self.first, self.last, self.stride = (
+            code.slot(f"{stem}.{name}.slot", I64) for name in ("first", "last", "stride")
+        )
+        self.slots = code.slot(f"{stem}.has_last.slot", I32), self.first, self.last, self.stride
+
+    def read(self) -> Range:
+        code, stem = self._code, self._stem
+        return Range(code.load(f"{stem}.first", self.first, I64), code.load(f"{stem}.last", self.last, I64))
+
+
+@contextmanager
+def shared_statically(
+    op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None = None
+) -> Iterator[Range]:
+    """What is written inside the `with` runs for each range that falls to this thread."""
+    stem = op.name.removeprefix("omp.")
+    answer, one = _Answer(code, stem), code.constant(1)
+    code.comment(f"{op.name}: schedule {schedule.value} ({schedule.in_words}) narrows the range to this caller's share")
+    code.store(whole.first, answer.first, I64)
+    code.store(whole.last, answer.last, I64)
+    code.store(one, answer.stride, I64)
+    code.kmpc(runtime.FOR_STATIC_INIT, code.integer(schedule.value), *answer.slots, one, chunk or one)
+    own = answer.read()
+    if chunk:
+        stride = code.load(f"{stem}.stride", answer.stride, I64)
+        reach = code.arithmetic(f"{stem}.reach", "sub", own.last, own.first)
+        with _chunks(code, stem, Range(own.first, whole.last), reach, stride) as piece:
+            yield piece
+    else:
+        yield own
+    code.comment(f"{op.name}: this caller's share is done")
+    code.kmpc(runtime.FOR_STATIC_FINI)
+
+
+@contextmanager
+def dispatched(
+    op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None, *modifiers: str
+) -> Iterator[Range]:
+    """The same, where each thread asks for one range after the other."""
+    answer, one = _Answer(code, "wsloop"), code.constant(1)
+    number = schedule + sum(_MODIFIERS[modifier] for modifier in modifiers)
+    terms = [f"{schedule.value} ({schedule.in_words})", *(f"{_MODIFIERS[name]:#x} ({name})" for name in modifiers)]
+    code.comment(f"{op.name}: schedule {' + '.join(terms)}")
+    code.kmpc(runtime.DISPATCH_INIT, code.integer(number), *whole, one, chunk or one)
+    ask, work, done = (code.names.block(f"wsloop.{name}") for name in ("ask", "chunk", "done"))
+    code.add(f"llvm.br {ask}")
+    code.label(ask)
+    code.comment(f"{op.name}: the next range, or 0 once there is none")
+    found = code.kmpc(runtime.DISPATCH_NEXT, *answer.slots, stem="wsloop.found")
+    code.add(f"llvm.cond_br {code.compare('wsloop.has_work', 'ne', found, code.integer(0), I32)}, {work}, {done}")
+    code.label(work)
+    yield answer.read()
+    code.add(f"llvm.br {ask}")
+    code.label(done)
+
+
+@contextmanager
+def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterator[Range]:
+    """The shares of the `distribute` schedules, for a range from 0, as any thread of a team can work them out."""
+    # Inside a serialized parallel region the runtime has lost sight of the league, so it is asked before the fork.
+    asker = code.outer if isinstance(code, Outlined) and code.op.name == "omp.parallel" else code
+    asker.comment("omp.distribute: which team this is, and of how many")
+    team = asker.resized("team", asker.call(runtime.GET_TEAM_NUM, [], "team.i32"), I32, I64)
+    teams = asker.resized("teams", asker.call(runtime.GET_NUM_TEAMS, [], "teams.i32"), I32, I64)
+    if isinstance(code, Outlined) and asker is not code:
+        team, teams = code.capture(team, I64), code.capture(teams, I64)
+    code.comment(f"omp.distribute: the teams take {'the chunks in turn' if chunk else 'one even share each'}")
+    one = code.constant(1)
+    count = code.arithmetic("distribute.count", "add", whole.last, one)
+    if chunk:
+        size = _least(code, "distribute.chunk", chunk, count)
+        size = code.value("distribute.size", f"llvm.intr.smax({size}, {one}) : (i64, i64) -> i64")
+        first = code.arithmetic("distribute.first", "mul", team, size)
+        stride = code.arithmetic("distribute.stride", "mul", teams, size)
+        reach = code.arithmetic("distribute.reach", "sub", size, one)
+        with _chunks(code, "distribute", Range(first, whole.last), reach, stride) as piece:
+            yield piece
+        return
+    share = code.arithmetic("distribute.share", "udiv", count, teams)
+    spare = code.arithmetic("distribute.spare", "urem", count, teams)
+
+    def start_of(stem: str, number: str) -> str:
+        even = code.arithmetic(f"{stem}.even", "mul", number, share)
+        return code.arithmetic(stem, "add", even, _least(code, f"{stem}.extra", number, spare))
+
+    first = start_of("distribute.first", team)
+    end = start_of("distribute.end", code.arithmetic("next_team", "add", team, one))
+    yield Range(first, code.arithmetic("distribute.last", "sub", end, one))
+
+
+@contextmanager
+def _chunks(code: Code, stem: str, starts: Range, reach: str, stride: str) -> Iterator[Range]:
+    with code.counting(f"{stem}.chunk", *starts, stride) as first:
+        unclipped = code.arithmetic(f"{stem}.chunk.end", "add", first, reach)
+        yield Range(first, _least(code, f"{stem}.chunk.last", unclipped, starts.last))
+
+
+def _least(code: Code, stem: str, one: str, other: str) -> str:
+    return code.value(stem, f"llvm.intr.smin({one}, {other}) : (i64, i64) -> i64")

@@ -1,0 +1,47 @@
+"""What to call the things that are made for a value of the input."""
+
+from __future__ import annotations
+
+import re
+
+from omp_acc_lsp.dialects.host.flang_names import variable_name
+from omp_acc_lsp.dialects.host.source_names import name_in_signature
+from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.ir.core import Value
+
+_NUMBERED = re.compile(r"%(?:arg)?[0-9]+")
+_PLAIN = re.compile(r"[A-Za-z]\w*", re.ASCII)
+_LONGEST_CHAIN = 32  # maps may name each other in a block that nothing reaches
+
+
+def is_numbered(name: str) -> bool:
+    """As by MLIR's printer, so that it tells nothing."""
+    return _NUMBERED.fullmatch(name) is not None
+
+
+def source_stem(value: Value) -> str | None:
+    """For a numbered value, the name of the variable that it is the address of, if flang has recorded it."""
+    if not is_numbered(value.name):
+        return None
+    for _ in range(_LONGEST_CHAIN):
+        entry = entry_of(value)
+        outer = entry.operand if entry else value.op and value.op.dialect == "omp" and next(iter(value.op.uses), None)
+        if not outer or outer.value is None:
+            break
+        value = outer.value
+    name = _variable(value)
+    return name if _PLAIN.fullmatch(name) else None
+
+
+def stem_for(value: Value) -> str:
+    return source_stem(value) or value.name[1:]
+
+
+def _variable(value: Value) -> str:
+    """Unlike `source_name`, not what a value was loaded from: that would name a number after its address."""
+    if value.op is None:
+        return name_in_signature(value)
+    if symbol := value.op.attributes.get("global_name"):
+        return variable_name(symbol.text.removeprefix("@"))
+    stated = value.op.attributes.get("bindc_name")
+    return stated.text if stated else ""

@@ -1,0 +1,154 @@
+"""Code actions: quick fixes, all safe fixes at once, conversion between forms, and previews.
+
+Editors ask at each move of the cursor, so offering must be cheap. Fixing a whole file waits until it is chosen.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcContentModified
+
+from omp_acc_lsp.analysis.reporting.expectations import can_expect, expect
+from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all
+from omp_acc_lsp.ide.conversion import conversion_at
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers import previews
+from omp_acc_lsp.lsp.handlers.actions import expansions
+from omp_acc_lsp.lsp.handlers.actions.forms import Ticket, can_defer, for_client, versioned
+from omp_acc_lsp.lsp.handlers.diagnostics import Extras, to_protocol
+from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix, Severity
+
+_log = logging.getLogger(__name__)
+
+_QUICK_FIX = lsp.CodeActionKind.QuickFix.value
+_FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
+_REWRITE = lsp.CodeActionKind.RefactorRewrite.value
+_MOST_FIXED = 100  # diagnostics of a selection; no menu can show the fixes of thousands
+_STALE = "The document has changed since this action was offered. Ask for it again."
+
+
+def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
+    def action(fix: Fix, diagnostic: Diagnostic) -> lsp.CodeAction:
+        return lsp.CodeAction(
+            title=fix.title,
+            kind=_QUICK_FIX,
+            diagnostics=[to_protocol(diagnostic, document, extras)],
+            is_preferred=fix.is_preferred,
+            edit=document.workspace_edit(edits_of(fix, analysis.buffer)),
+        )
+
+    span, analysis, extras = document.span(where), document.analysis, Extras.of(session)
+    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MOST_FIXED]
+    yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
+    # LLVM does not raise what only the settings have made an error.
+    raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}
+    errors = [one for one in here if one[:3] in raised and can_expect(one, analysis)]
+    expectations = {expect(diagnostic, analysis): diagnostic for diagnostic in errors}
+    yield from (action(fix, diagnostic) for fix, diagnostic in expectations.items())
+
+
+def _fix_all(document: Document, _: lsp.Range) -> Iterator[lsp.CodeAction]:
+    """The action has no edit yet."""
+    if any(fix.applicability is Applicability.SAFE for diagnostic in document.diagnostics for fix in diagnostic.fixes):
+        yield lsp.CodeAction(title="Apply all safe fixes", kind=_FIX_ALL)
+
+
+def _all_fixes(document: Document) -> lsp.WorkspaceEdit | None:
+    trial = document.analysis.trial()
+    trial.on_progress = lambda _: document.checkpoint()
+    fixed = fix_all(trial, document.settings)
+    return fixed and document.workspace_edit([fixed.edit])
+
+
+def _conversions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
+    if conversion := conversion_at(document.analysis.snapshot, document.span(where).start):
+        yield lsp.CodeAction(title=conversion.title, kind=_REWRITE, edit=document.workspace_edit(conversion.edits))
+
+
+def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
+    if context.only:
+        prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
+        return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
+    # It is not about the cursor, so it must not light the bulb on every line.
+    return kind != _FIX_ALL or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
+
+
+def sources(
+    session: Session, *, may_be_disabled: bool = False
+) -> dict[str, Callable[[Document, lsp.Range], Iterable[lsp.CodeAction]]]:
+    """By the kind of their actions."""
+    return {
+        _QUICK_FIX: partial(_quick_fixes, session),
+        _FIX_ALL: _fix_all,
+        _REWRITE: _conversions,
+        previews.KIND: previews.actions,
+        expansions.KIND: partial(expansions.actions, may_be_disabled=may_be_disabled),
+    }
+
+
+def _offered(session: Session, document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
+    only = params.context.only
+    # VS Code lists a disabled action only when it has asked for that kind, and otherwise hides its reason.
+    may_be_disabled = bool(only and session.capability("text_document.code_action.disabled_support"))
+    found = []
+    for kind, source in sources(session, may_be_disabled=may_be_disabled).items():
+        document.checkpoint()
+        try:
+            for index, action in enumerate(source(document, params.range) if _is_wanted(kind, params.context) else ()):
+                # An editor that asks for this kind by name, as on saving, has already chosen it.
+                if kind == _FIX_ALL and (_FIX_ALL in (only or ()) or not can_defer(session, document)):
+                    action.edit = _all_fixes(document)
+                    if action.edit is None:
+                        continue
+                found.append(for_client(session, action, Ticket.of(document, params.range, action, index)))
+        except Exception:
+            _log.exception("the code actions of the kind %s failed", kind)  # which leaves the user the others
+    return found
+
+
+def _edit_for(session: Session, ticket: Ticket) -> lsp.WorkspaceEdit | None:
+    """Finds the chosen action again, and does its work. Returns None if it is no longer on offer."""
+    document, source = session.documents.get(ticket.uri), sources(session).get(ticket.kind)
+    if document is None or source is None or not ticket.is_current(document):
+        return None
+    action = dict(enumerate(source(document, ticket.range_in(document)))).get(ticket.number)
+    if action is None or action.title != ticket.title:
+        return None
+    edit = _all_fixes(document) if ticket.kind == _FIX_ALL else action.edit
+    document.checkpoint()  # an edit may have come meanwhile
+    return versioned(session, document, edit or lsp.WorkspaceEdit(changes={}))
+
+
+def register(session: Session) -> None:
+    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
+    def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
+        document = session.documents.get(params.text_document.uri)
+        return _offered(session, document, params) if document else []
+
+    @session.feature(lsp.CODE_ACTION_RESOLVE)
+    def on_resolve(action: lsp.CodeAction) -> lsp.CodeAction:
+        if action.data is not None:  # some clients resolve every action, also those that are complete
+            action.edit = _edit_for(session, Ticket.read(action.data))
+            if action.edit is None:
+                raise JsonRpcContentModified(_STALE)
+        return action
+
+    @session.command(APPLY_ACTION)
+    def on_apply(*arguments: Any) -> None:
+        ticket = Ticket.read(arguments[0] if arguments else None)
+        edit = _edit_for(session, ticket)
+        if edit is None:
+            session.tell(lsp.MessageType.Warning, _STALE)
+        elif not (edit.changes or edit.document_changes):
+            session.tell(lsp.MessageType.Info, f"Nothing was changed. {ticket.title}")
+        elif not session.capability("workspace.apply_edit"):
+            session.tell(lsp.MessageType.Warning, "The editor does not take edits from the server.")
+        else:
+            session.workspace_apply_edit(lsp.ApplyWorkspaceEditParams(label=ticket.title, edit=edit))

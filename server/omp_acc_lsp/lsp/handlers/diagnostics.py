@@ -1,0 +1,151 @@
+"""Keeps documents in step with the client, and gives it their diagnostics."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, cast
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.analysis.reporting.shown import MOST_SHOWN
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.release_status import ReleaseStatus
+from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
+from omp_acc_lsp.lsp.server import configuration
+from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.spans import Span
+
+_SEVERITIES = {
+    Severity.ERROR: lsp.DiagnosticSeverity.Error,
+    Severity.WARNING: lsp.DiagnosticSeverity.Warning,
+    Severity.INFO: lsp.DiagnosticSeverity.Information,
+    Severity.HINT: lsp.DiagnosticSeverity.Hint,
+}
+_TAGS = {"unused-declaration": lsp.DiagnosticTag.Unnecessary}
+
+
+class Extras(NamedTuple):
+    """The optional parts of a diagnostic that a client has declared."""
+
+    related_information: bool
+    tags: frozenset[int]
+
+    @staticmethod
+    def of(session: Session) -> Extras:
+        # Since version 3.18 of the protocol, a client may also declare them for the diagnostics that it pulls.
+        groups = ("text_document.publish_diagnostics", "text_document.diagnostic")
+        return Extras(
+            any(session.capability(f"{group}.related_information") for group in groups),
+            frozenset(tag for group in groups for tag in session.capability(f"{group}.tag_support.value_set") or ()),
+        )
+
+
+def _range(span: Span, document: Document) -> dict[str, Any]:
+    (line, character), (end_line, end_character) = map(document.line_and_character, span)
+    return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
+
+
+def to_protocol(diagnostic: Diagnostic, document: Document, extras: Extras, source: str = NAME) -> lsp.Diagnostic:
+    """Already as JSON: thousands may be sent at each keystroke, and lsprotocol's classes take several times as long."""
+    fields: dict[str, Any] = {
+        "range": _range(diagnostic.span, document),
+        "severity": _SEVERITIES[diagnostic.severity],
+        "code": diagnostic.code,
+        "source": source,
+        "message": diagnostic.message,
+    }
+    if diagnostic.related and extras.related_information:
+        fields["relatedInformation"] = [
+            {"location": {"uri": document.uri, "range": _range(span, document)}, "message": message}
+            for span, message in diagnostic.related
+        ]
+    if (tag := _TAGS.get(diagnostic.code)) in extras.tags:
+        fields["tags"] = [tag]
+    return cast(lsp.Diagnostic, fields)
+
+
+class _Publisher:
+    """Pushes diagnostics to a client that does not pull them, and the release to one that asks for it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._releases = ReleaseStatus(session)
+        self._pushed_aside: set[str] = set()  # the documents of a pulling client that have the tool's diagnostics
+        self.checks = ToolChecks(session, self.renew)
+
+    def pulled(self, document: Document) -> list[lsp.Diagnostic]:
+        return self._our_own(document) + (self._of_tool(document) if self._can_refresh else [])
+
+    @property
+    def _can_refresh(self) -> bool:
+        return bool(self._session.capability("workspace.diagnostics.refresh_support"))
+
+    def _our_own(self, document: Document) -> list[lsp.Diagnostic]:
+        extras = Extras.of(self._session)
+        return [to_protocol(diagnostic, document, extras) for diagnostic in document.diagnostics]
+
+    def _of_tool(self, document: Document) -> list[lsp.Diagnostic]:
+        found, extras = self.checks.found_in(document)[:MOST_SHOWN], Extras.of(self._session)
+        return [to_protocol(diagnostic, document, extras, str(tool)) for tool, diagnostic in found]
+
+    def renew(self, documents: list[Document]) -> None:
+        """For a change that the client cannot know of, and so would not pull."""
+        for document in documents:
+            self._session.scheduler.renew(document.uri)
+        if self._can_refresh:
+            self._session.workspace_diagnostic_refresh(None)
+
+    def publish(self, uri: str) -> None:
+        document = self._session.documents.get(uri)
+        if document and not document.has_fault:
+            self._releases.update(document)
+        found = self._of_tool(document) if document else []
+        if self._session.capability("text_document.diagnostic") is None:
+            found = (self._our_own(document) if document else []) + found
+        elif self._can_refresh or not (found or uri in self._pushed_aside):
+            return
+        # A client that cannot be told to pull again would next do so after an edit, when the tool's are stale.
+        elif found:
+            self._pushed_aside.add(uri)
+        else:
+            self._pushed_aside.remove(uri)
+        params = {"uri": uri, "diagnostics": found} | ({"version": document.version} if document else {})
+        self._session.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
+def register(session: Session) -> None:
+    publisher = _Publisher(session)
+    session.scheduler.publish = publisher.publish
+    settings = configuration.Configuration(session, publisher.checks, publisher.renew)
+    configuration.register(session, settings)
+
+    @session.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        publisher.checks.drop(item.uri)
+        session.documents[item.uri] = Document(item.uri, item.version, item.text, session.position_encoding)
+        settings.reload(opened=session.documents[item.uri])
+
+    @session.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
+        if document := session.documents.get(params.text_document.uri):
+            document.change(params.text_document.version, params.content_changes)
+            publisher.checks.drop(document.uri)
+
+    @session.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
+        settings.reload()  # even a client that watches files does so only inside its workspace
+        if document := session.documents.get(params.text_document.uri):
+            publisher.checks.start(document)
+
+    @session.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
+        if session.documents.pop(params.text_document.uri, None):
+            publisher.checks.drop(params.text_document.uri)
+
+    options = lsp.DiagnosticOptions(identifier=NAME, inter_file_dependencies=False, workspace_diagnostics=False)
+
+    @session.feature(lsp.TEXT_DOCUMENT_DIAGNOSTIC, options)
+    def pull(params: lsp.DocumentDiagnosticParams) -> lsp.RelatedFullDocumentDiagnosticReport:
+        document = session.documents.get(params.text_document.uri)
+        return lsp.RelatedFullDocumentDiagnosticReport(items=publisher.pulled(document) if document else [])

@@ -1,0 +1,104 @@
+"""Keeps the latest previews of each document, and makes one of them its text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from random import randrange
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.actions.forms import versioned
+from omp_acc_lsp.lsp.handlers.previews.jobs import in_background
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.preview.chain import RefusalError
+from omp_acc_lsp.text.differences import edits_between
+
+_MOST_KEPT = 16
+_STALE = "The document has changed since this preview was made. Preview it again."
+_RESTARTED = "The server has been restarted since this preview was made. Preview it again."
+_GO_AHEAD = "Apply"
+
+
+class Kept(NamedTuple):
+    id: int
+    title: str
+    passes: Sequence[object]
+    version: int
+    original: str
+    text: str
+    obstacle: str | None  # to applying it
+    warning: str | None  # of what applying it takes from the user, who is asked first
+    is_translation: bool
+    is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
+
+    def is_current(self, document: Document) -> bool:
+        return (self.version, self.original) == (document.version, document.buffer.text)
+
+
+# A preview may stay on screen through a restart, so its id must not name one of the next process. LSP has 31 bits.
+_FIRST_ID = randrange(1, 2**30)
+ids = count(_FIRST_ID)
+_kept: WeakKeyDictionary[Document, list[Kept]] = WeakKeyDictionary()
+
+
+def keep(document: Document, preview: Kept) -> None:
+    _kept[document] = [*current_previews(document), preview][-_MOST_KEPT:]
+
+
+def current_previews(document: Document) -> list[Kept]:
+    """The latest last."""
+    return [preview for preview in _kept.get(document, ()) if preview.is_current(document)]
+
+
+def kept_preview(document: Document, id_: int | None) -> Kept | None:
+    """Without an id, the latest."""
+    return next((each for each in reversed(current_previews(document)) if id_ in (None, each.id)), None)
+
+
+def obstacle_to_applying(session: Session, *, is_translation: bool, has_changes: bool) -> str | None:
+    if is_translation:
+        return "LLVM IR cannot take the place of an MLIR module."
+    if not has_changes:
+        return "This preview changes nothing."
+    return None if session.capability("workspace.apply_edit") else "The editor does not take edits from the server."
+
+
+async def _is_confirmed(session: Session, document: Document, preview: Kept, warning: str) -> bool:
+    choices = [lsp.MessageActionItem(title=title) for title in (_GO_AHEAD, "Cancel")]
+    params = lsp.ShowMessageRequestParams(type=lsp.MessageType.Warning, message=warning, actions=choices)
+    try:
+        answer = await session.window_show_message_request_async(params)
+    except JsonRpcException:  # the client cannot ask
+        _kept[document] = [each._replace(warning=None) if each is preview else each for each in _kept[document]]
+        raise RefusalError(f"{warning} Apply it once more to go ahead.") from None
+    return answer is not None and answer.title == _GO_AHEAD
+
+
+async def apply(session: Session, document: Document, id_: int | None) -> bool:
+    """As one edit, which one undo takes back. Returns false if the user declines. Raises `RefusalError`."""
+    preview = kept_preview(document, id_)
+    if preview is None:
+        is_of_this_process = id_ is None or _FIRST_ID <= id_ < next(ids)
+        raise RefusalError(_STALE if is_of_this_process else _RESTARTED)
+    if preview.obstacle:
+        raise RefusalError(preview.obstacle)
+    if preview.warning and not await _is_confirmed(session, document, preview, preview.warning):
+        return False
+    edits = await in_background(edits_between, preview.original, preview.text)
+    if session.documents.get(document.uri) is not document or not preview.is_current(document):
+        raise RefusalError(_STALE)
+
+    edit = versioned(session, document, document.workspace_edit(edits))
+    params = lsp.ApplyWorkspaceEditParams(label=f"Apply {preview.title}", edit=edit)
+    try:
+        answer = await session.workspace_apply_edit_async(params)
+    except JsonRpcException as error:
+        answer = lsp.ApplyWorkspaceEditResult(applied=False, failure_reason=error.message)
+    if not answer.applied:
+        raise RefusalError(f"The editor did not take the edit: {answer.failure_reason or 'it gave no reason'}")
+    return True

@@ -1,0 +1,154 @@
+"""The commands that make a preview, apply one, and list the passes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.lsp.handlers.previews import applying, offers
+from omp_acc_lsp.lsp.handlers.previews.arguments import (
+    APPLY,
+    LIST_PASSES,
+    PREVIEW,
+    Request,
+    document_and_fields,
+    optional,
+    preview_request,
+)
+from omp_acc_lsp.lsp.handlers.previews.files import Files
+from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report, in_background
+from omp_acc_lsp.lsp.handlers.tools.finding import toolchain_for
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.preview.chain import BUNDLED, Chain, RefusalError
+from omp_acc_lsp.preview.merging import losses
+from omp_acc_lsp.preview.views import View, view_of
+
+_CANCELLED = {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
+
+
+def _warning(request: Request, chain: Chain) -> str | None:
+    """What the user must agree to before a tool's result is applied."""
+    if request.is_translation or not chain.uses_tools:
+        return None
+    effects = []
+    if chain.is_reprinted:
+        unseen = ", not only the lines that the diff marks" * (chain.baseline != chain.snapshot.text)
+        effects.append(f"replaces the whole module with the tool's print{unseen}")
+    if lost := losses(chain.snapshot.text, chain.text):
+        effects.append(f"removes {' and '.join(lost)}")
+    return f"Applying {request.title} {', and '.join(effects)}." if effects else None
+
+
+class _Commands:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._jobs = Jobs(session)
+        self._files = Files(session)
+
+    @property
+    def _is_shown_by_client(self) -> bool:
+        """Such a client asks again at each edit, so it gets no messages either."""
+        return self._session.asks_for("previews")
+
+    async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
+        request = preview_request(self._session, arguments)
+        # A client that shows previews may have several of one document.
+        key = request.document.uri, request.steps if self._is_shown_by_client else None
+        async with self._jobs.job("Preview", key) as report:
+            try:
+                result, view = await self._made(request, report)
+            except RefusalError as refusal:
+                if not self._is_shown_by_client:
+                    self._session.tell(lsp.MessageType.Warning, str(refusal))
+                    return None
+                backend = "toolchain" if request.needs_tools else BUNDLED
+                instead = {"instead": refusal.instead} if refusal.instead else {}
+                return {"passes": request.passes, "backend": backend, "refusal": str(refusal)} | instead
+        if not self._is_shown_by_client:
+            await self._files.show(request, view, result["backend"])
+        return result
+
+    async def _made(self, request: Request, report: Report) -> tuple[dict[str, Any], View]:
+        document, version = request.document, request.document.version
+        chain = Chain(request, toolchain_for(self._session, document))
+        for done, step in enumerate(request.steps):
+            report(step.name, 100 * done // len(request.steps))
+            await chain.take(step)
+            if document.uri not in self._session.documents:
+                raise RefusalError("The document was closed before its preview was made.")
+        view = await in_background(view_of, request, chain)
+
+        has_changes = chain.text != chain.baseline
+        kept = applying.Kept(
+            id=next(applying.ids),
+            title=request.title,
+            passes=request.passes,
+            version=version,
+            original=chain.snapshot.text,
+            text=chain.text,
+            obstacle=applying.obstacle_to_applying(
+                self._session, is_translation=request.is_translation, has_changes=has_changes
+            ),
+            warning=await in_background(_warning, request, chain),
+            is_translation=request.is_translation,
+            is_in_file=not self._is_shown_by_client,
+        )
+        applying.keep(document, kept)
+        result = {
+            "passes": request.passes,
+            "backend": ", ".join(dict.fromkeys(chain.backends)),
+            "diff": view.diff,
+            "text": chain.text,
+            "id": kept.id,
+            "title": request.title,
+            "language": "llvm" if request.is_translation else "mlir",
+            "function": view.function,
+            "notes": view.notes,
+            "canApply": kept.obstacle is None,
+        }
+        # Each may be megabytes, so it is sent only if the client does not have it.
+        result |= {"before": view.before} if view.before != kept.original else {}
+        result |= {"after": view.after} if view.after != kept.text else {}
+        result |= {"construct": chain.construct._asdict()} if chain.construct else {}
+        result |= {"focus": view.focus} if view.focus is not None else {}
+        return result, view
+
+    async def apply(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
+        document, fields = document_and_fields(self._session, arguments)
+        try:
+            is_applied = await applying.apply(self._session, document, optional(fields, "id", int))
+        except RefusalError as refusal:
+            if not self._is_shown_by_client:
+                self._session.tell(lsp.MessageType.Warning, str(refusal))
+            return {"applied": False, "refusal": str(refusal)}
+        return {"applied": True} if is_applied else _CANCELLED
+
+    async def list_passes(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
+        document, fields = document_and_fields(self._session, arguments)
+        line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
+        async with self._jobs.job("Passes", object()):
+            earlier = None if id_ is None else applying.kept_preview(document, id_)
+            return await offers.available(
+                document.analysis.fork().snapshot,
+                None if line is None else document.analysis.buffer.line_span(line).start,
+                earlier.text if earlier and not earlier.is_translation else None,
+                toolchain_for(self._session, document),
+                asks_tools=bool(tools),
+            )
+
+
+def register(session: Session) -> None:
+    commands = _Commands(session)
+
+    @session.command(PREVIEW)
+    async def preview(*arguments: Any) -> dict[str, Any] | None:
+        return await commands.preview(arguments)
+
+    @session.command(APPLY)
+    async def apply(*arguments: Any) -> dict[str, Any]:
+        return await commands.apply(arguments)
+
+    @session.command(LIST_PASSES)
+    async def list_passes(*arguments: Any) -> dict[str, Any]:
+        return await commands.list_passes(arguments)

@@ -1,0 +1,80 @@
+"""Hover, definition, references and the outline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.ide import navigation
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.outline import Item, outline
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.markup import markup
+from omp_acc_lsp.lsp.handlers.source_files import definition_at
+from omp_acc_lsp.lsp.handlers.symbol_kinds import protocol_kind
+from omp_acc_lsp.lsp.session import Session
+
+
+def _nested(items: Sequence[Item], document: Document) -> list[lsp.DocumentSymbol]:
+    document.checkpoint()
+    return [
+        lsp.DocumentSymbol(
+            name=item.name,
+            detail=item.detail or None,
+            kind=protocol_kind(item.kind),
+            range=document.range(item.span),
+            selection_range=document.range(item.name_span),
+            children=_nested(item.children, document),
+        )
+        for item in items
+    ]
+
+
+def _flat(items: Sequence[Item], document: Document, container: str | None) -> Iterator[lsp.SymbolInformation]:
+    document.checkpoint()
+    for item in items:
+        location = document.location(item.span)
+        yield lsp.SymbolInformation(
+            name=item.name, kind=protocol_kind(item.kind), location=location, container_name=container
+        )
+        yield from _flat(item.children, document, item.name)
+
+
+def register(session: Session) -> None:
+    @session.feature(lsp.TEXT_DOCUMENT_HOVER)
+    def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
+        document = session.documents.get(params.text_document.uri)
+        found = hover(document.analysis.snapshot, document.offset(params.position)) if document else None
+        if document is None or found is None:
+            return None
+        contents = markup(found.markdown, session, "text_document.hover.content_format")
+        return lsp.Hover(contents=contents, range=document.range(found.span))
+
+    @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
+    def on_definition(params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
+        document = session.documents.get(params.text_document.uri)
+        return (
+            definition_at(document, document.offset(params.position), session.position_encoding) if document else None
+        )
+
+    @session.feature(lsp.TEXT_DOCUMENT_REFERENCES)
+    def on_references(params: lsp.ReferenceParams) -> list[lsp.Location]:
+        document = session.documents.get(params.text_document.uri)
+        if document is None:
+            return []
+        offset, with_definition = document.offset(params.position), params.context.include_declaration
+        spans = navigation.references(document.analysis.snapshot, offset, with_definition=with_definition)
+        return list(map(document.location, spans))
+
+    @session.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    def on_outline(
+        params: lsp.DocumentSymbolParams,
+    ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
+        document = session.documents.get(params.text_document.uri)
+        if document is None:
+            return []
+        items = outline(document.analysis.snapshot)
+        if session.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+            return _nested(items, document)
+        return list(_flat(items, document, None))

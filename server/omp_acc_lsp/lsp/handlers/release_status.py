@@ -1,0 +1,51 @@
+"""Tells a client that asks for it which LLVM release each document is checked as, and why."""
+
+from __future__ import annotations
+
+from weakref import WeakKeyDictionary
+
+from omp_acc_lsp.analysis.reporting.settings import FILE_NAME
+from omp_acc_lsp.dialects.releases import stated_in
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.session import NAME, Session
+
+METHOD = f"{NAME}/release"
+
+_REASONS = {
+    "flag": "the server was started with --llvm",
+    "editor": f"the editor's setting {NAME}.llvm says so",
+    "file": f"{FILE_NAME} says so",
+    "producer": "the module shows which compiler wrote it",
+    "syntax": "the syntax of {op} points to it",
+    "default": "nothing in the file points to another release",
+}
+
+
+def _source(document: Document) -> str:
+    if document.settings.release != "auto":
+        return document.chooser
+    if document.analysis.release.evidence:
+        return "syntax"
+    return "producer" if stated_in(document.buffer) else "default"
+
+
+def _status(document: Document) -> dict[str, object]:
+    release, source = document.analysis.release, _source(document)
+    return {
+        "uri": document.uri,
+        "release": release.number,
+        "standsInFor": release.stands_in_for or None,
+        "source": source,
+        "reason": _REASONS[source].format(op=release.evidence and release.evidence.name),
+    }
+
+
+class ReleaseStatus:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._told: WeakKeyDictionary[Document, dict[str, object]] = WeakKeyDictionary()
+
+    def update(self, document: Document) -> None:
+        if self._session.asks_for("releaseStatus") and (status := _status(document)) != self._told.get(document):
+            self._told[document] = status
+            self._session.protocol.notify(METHOD, status)

@@ -1,0 +1,65 @@
+"""Semantic tokens: of a range, of the whole document, and as changes since the last answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import count
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.token_data import Encoder, Parts, edits_between, joined
+from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.text.spans import Span
+
+
+@dataclass
+class _Colours:
+    """What is kept for one document."""
+
+    encoder: Encoder
+    colourer: Colourer = field(default_factory=Colourer)
+    result_id: str | None = None
+    sent: Parts = field(default_factory=list)
+
+    def parts(self, document: Document, span: Span) -> Parts:
+        return self.encoder.parts(document, self.colourer.stretches(document.analysis.snapshot, span), span)
+
+
+def register(session: Session) -> None:
+    kept: WeakKeyDictionary[Document, _Colours] = WeakKeyDictionary()
+    result_ids = map(str, count(1))
+
+    def colours_of(document: Document) -> _Colours:
+        if document not in kept:
+            kept[document] = _Colours(Encoder(session.position_encoding))
+        return kept[document]
+
+    def answer(uri: str, previous_id: str | None) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
+        document = session.documents.get(uri)
+        if document is None:
+            return None
+        colours = colours_of(document)
+        parts = colours.parts(document, Span(0, len(document.buffer.text)))
+        earlier = colours.sent if previous_id is not None and previous_id == colours.result_id else None
+        colours.result_id, colours.sent = next(result_ids), parts
+        if earlier is None:
+            return lsp.SemanticTokens(data=joined(parts), result_id=colours.result_id)
+        return lsp.SemanticTokensDelta(edits=edits_between(earlier, parts), result_id=colours.result_id)
+
+    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
+    def on_full(params: lsp.SemanticTokensParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
+        return answer(params.text_document.uri, None)
+
+    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA)
+    def on_delta(params: lsp.SemanticTokensDeltaParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
+        return answer(params.text_document.uri, params.previous_result_id)
+
+    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+    def on_range(params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens | None:
+        document = session.documents.get(params.text_document.uri)
+        if document is None:
+            return None
+        return lsp.SemanticTokens(data=joined(colours_of(document).parts(document, document.span(params.range))))

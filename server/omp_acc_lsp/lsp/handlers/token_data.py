@@ -1,0 +1,135 @@
+"""The numbers in which the protocol wants semantic tokens: five for each, relative to the token before."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.widths import WIDTHS
+from omp_acc_lsp.text.spans import Span
+
+if TYPE_CHECKING:  # the legend is needed at launch, and the colourer is not
+    from omp_acc_lsp.ide.semantic_tokens.highlighter import Stretch
+
+# The data of a document, in parts of which an edit leaves most as they are.
+Parts: TypeAlias = list["array[int]"]
+
+# Standard types and modifiers only, which every theme has colours for. `keyword` is kept for omp and acc.
+_STYLES = {
+    Role.COMMENT: "comment",
+    Role.DIRECTIVE: "macro documentation",
+    Role.STRING: "string",
+    Role.NUMBER: "number",
+    Role.TYPE: "type",
+    Role.ATTRIBUTE: "decorator",
+    Role.KEY: "property",
+    Role.CASE: "enumMember",
+    Role.ALIAS: "macro",
+    Role.OP: "keyword defaultLibrary",
+    Role.HOST_OP: "method",
+    Role.CLAUSE: "keyword",
+    Role.HOST_KEYWORD: "modifier",
+    Role.VALUE: "variable",
+    Role.PARAMETER: "parameter",
+    Role.CLAUSE_ARGUMENT: "property readonly",
+    Role.BLOCK: "event",
+    Role.FUNCTION: "function",
+    Role.GLOBAL: "variable static readonly",
+    Role.MODULE: "namespace",
+    Role.RECIPE: "class",
+    Role.ROUTINE: "interface",
+    Role.SYMBOL: "struct",
+}
+LEGEND = lsp.SemanticTokensLegend(
+    token_types=list(dict.fromkeys(style.split()[0] for style in _STYLES.values())),
+    token_modifiers=["declaration", "readonly", "static", "documentation", "defaultLibrary"],
+)
+
+
+def _code(type_: str, *modifiers: str) -> tuple[int, int]:
+    return LEGEND.token_types.index(type_), sum(1 << LEGEND.token_modifiers.index(name) for name in modifiers)
+
+
+_CODES = {
+    role + flag: _code(*style.split(), *modifiers)
+    for role, style in _STYLES.items()
+    for flag, modifiers in ((0, []), (DECLARED, ["declaration"]))
+}
+
+
+class Encoder:
+    def __init__(self, encoding: str) -> None:
+        self._width = WIDTHS[encoding]
+        self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
+
+    def _body(self, stretch: Stretch) -> array[int]:
+        """All but the first token's position, which alone depends on where the stretch is."""
+        if stretch not in self._known:
+            self._known[stretch] = self._encoded(stretch.text, stretch.pieces)
+        return self._known[stretch]
+
+    def parts(self, document: Document, stretches: Iterable[tuple[int, Stretch]], within: Span) -> Parts:
+        parts: Parts = []
+        last_line = last_character = 0
+        for offset, stretch in stretches:
+            document.checkpoint()
+            pieces = stretch.pieces
+            if offset < within.start or within.end < offset + len(stretch.text):
+                first = bisect_right(pieces[1::3], within.start - offset)
+                pieces = pieces[3 * first : 3 * bisect_left(pieces[::3], within.end - offset)]
+            if not pieces:
+                continue
+            line, character = document.line_and_character(offset + pieces[0])
+            parts.append(array("I", (line - last_line, character - (last_character if line == last_line else 0))))
+            parts.append(self._body(stretch) if pieces is stretch.pieces else self._encoded(stretch.text, pieces))
+            last_line, last_character = document.line_and_character(offset + pieces[-3])
+        return parts
+
+    def _encoded(self, text: str, pieces: Sequence[int]) -> array[int]:
+        data: list[int] = []
+        width = None if text.isascii() else self._width
+        previous = pieces[0] if pieces else 0
+        line_end = text.find("\n", previous) % (len(text) + 1)
+        numbers = iter(pieces)
+        for start, end, role in zip(numbers, numbers, numbers, strict=True):
+            lines = 0
+            if start > line_end:
+                lines = text.count("\n", line_end, start)
+                previous = text.rfind("\n", line_end, start) + 1
+                line_end = text.find("\n", start) % (len(text) + 1)
+            if width is None:
+                data += lines, start - previous, end - start
+            else:
+                data += lines, width(text[previous:start]), width(text[start:end])
+            data += _CODES[role]
+            previous = start
+        return array("I", data[2:])
+
+
+def joined(parts: Parts) -> list[int]:
+    return array("I", b"".join(parts)).tolist()
+
+
+def edits_between(old: Parts, new: Parts) -> list[lsp.SemanticTokensEdit]:
+    """At most one, of whole tokens."""
+    shorter = min(len(old), len(new))
+    head = _same_pairs(old, new, range(shorter))
+    tail = _same_pairs(old, new, range(-1, head - shorter - 1, -1))
+    removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
+    if not removed and not added:
+        return []
+    start = sum(map(len, old[:head]))
+    return [lsp.SemanticTokensEdit(start=start, delete_count=sum(map(len, removed)), data=joined(added))]
+
+
+def _same_pairs(old: Parts, new: Parts, indices: range) -> int:
+    """How many parts agree, up to a whole stretch: each has two."""
+    differing = (count for count, i in enumerate(indices) if old[i] is not new[i] and old[i] != new[i])
+    return next(differing, len(indices)) // 2 * 2

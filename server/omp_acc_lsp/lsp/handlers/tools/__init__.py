@@ -1,0 +1,1 @@
+"""Runs the user's own tools for an editor: `RUN` lines, and checks on save."""

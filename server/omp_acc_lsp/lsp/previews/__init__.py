@@ -1,6 +1,0 @@
-"""Shows what passes would make of a document. Only the command that applies a preview changes it."""
-
-from omp_acc_lsp.lsp.previews.commands import register
-from omp_acc_lsp.lsp.previews.offers import KIND, actions
-
-__all__ = ["KIND", "actions", "register"]

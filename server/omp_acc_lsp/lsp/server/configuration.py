@@ -1,0 +1,106 @@
+"""Gives each document the settings of its folder and of the editor, and follows changes to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lsprotocol import types as lsp
+
+from omp_acc_lsp.analysis.document import RELEASE_CHOICES
+from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
+from omp_acc_lsp.lsp.document import Chooser, Document
+from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
+from omp_acc_lsp.lsp.handlers.tools.finding import folder_fault
+from omp_acc_lsp.lsp.server import editor_settings
+from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.uris import path_of
+from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
+
+# What a client keeps until it is asked to refresh it, by the capability that says that it can be asked.
+_REFRESHES = {
+    "workspace.inlay_hint.refresh_support": lsp.WORKSPACE_INLAY_HINT_REFRESH,
+    "workspace.code_lens.refresh_support": lsp.WORKSPACE_CODE_LENS_REFRESH,
+    "workspace.semantic_tokens.refresh_support": lsp.WORKSPACE_SEMANTIC_TOKENS_REFRESH,
+}
+
+
+class Configuration:
+    def __init__(self, session: Session, checks: ToolChecks, on_change: Callable[[list[Document]], None]) -> None:
+        self._session = session
+        self._checks = checks
+        self._on_change = on_change
+        self._told: set[str] = set()
+
+    def reload(self, opened: Document | None = None) -> None:
+        """Reads the settings of all open documents. One that was just `opened` has no diagnostics to renew."""
+        if self._configure(opened):
+            self._refresh()
+
+    def follow_editor(self) -> None:
+        self._configure()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        for capability, method in _REFRESHES.items():
+            if self._session.documents and self._session.capability(capability):
+                self._session.protocol.send_request(method)
+
+    def _configure(self, opened: Document | None = None) -> bool:
+        """Returns whether the settings of a document changed."""
+        faults: set[str] = set()
+        release = self._session.release_flag or self._editor_release(faults)
+        chooser: Chooser = "flag" if self._session.release_flag else "editor" if release else "file"
+        changed = []
+        for document in self._session.documents.values():
+            settings = self._settings_of(document, faults).with_release(release)
+            if document.configure(settings, chooser) and document is not opened:
+                changed.append(document)
+        self._checks.follow_settings()
+        faults.update(filter(None, [folder_fault(self._session)]))
+        for fault in sorted(faults - self._told):
+            self._session.tell(lsp.MessageType.Error, f"{fault} (the default settings apply until this is mended)")
+        self._told = faults
+        if changed:
+            self._on_change(changed)
+        return bool(changed)
+
+    def _editor_release(self, faults: set[str]) -> str | None:
+        choice = str(self._session.editor_settings.get("llvm") or "auto")
+        if choice not in RELEASE_CHOICES:
+            faults.add(printable(f"`{NAME}.llvm` must be {quoted_list(RELEASE_CHOICES)}, not {quoted(choice)}"))
+            return None
+        return None if choice == "auto" else choice
+
+    def _settings_of(self, document: Document, faults: set[str]) -> Settings:
+        path, settings = path_of(document.uri), Settings()
+        try:
+            settings = settings_for(path.parent) if path else settings
+        except SettingsError as error:
+            faults.add(str(error))
+        return settings
+
+
+def register(session: Session, configuration: Configuration) -> None:
+    of_editor = editor_settings.EditorSettings(session, configuration.follow_editor)
+    editor_settings.register(session, of_editor)
+
+    @session.feature(lsp.INITIALIZED)
+    def watch(_: lsp.InitializedParams) -> None:
+        of_editor.pull()
+        if session.capability("workspace.did_change_configuration.dynamic_registration"):
+            registration = lsp.Registration(
+                id=NAME, method=lsp.WORKSPACE_DID_CHANGE_CONFIGURATION, register_options={"section": NAME}
+            )
+            session.client_register_capability(lsp.RegistrationParams(registrations=[registration]))
+        if session.capability("workspace.did_change_watched_files.dynamic_registration"):
+            watcher = lsp.FileSystemWatcher(glob_pattern=f"**/{FILE_NAME}")
+            registration = lsp.Registration(
+                id=FILE_NAME,
+                method=lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+                register_options=lsp.DidChangeWatchedFilesRegistrationOptions(watchers=[watcher]),
+            )
+            session.client_register_capability(lsp.RegistrationParams(registrations=[registration]))
+
+    @session.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:
+        configuration.reload()

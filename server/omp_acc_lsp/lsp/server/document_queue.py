@@ -1,0 +1,70 @@
+"""What there is to do about one document."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from omp_acc_lsp.lsp.server.messages import Message
+
+
+@dataclass
+class Lane:
+    """Only the main thread changes it. A worker reads it, to see whether its work is still wanted."""
+
+    uri: str
+    waiting: deque[Message] = field(default_factory=deque)  # those whose turn has come
+    background: deque[Message] = field(default_factory=deque)  # taken, and put off until none is waiting
+    is_due: bool = False  # its diagnostics are to be published
+    is_busy: bool = False  # with a worker
+    # The numbers of the last messages of some kinds to have arrived, and of the last one taken.
+    _last: int = 0
+    _last_urgent: int = 0
+    _last_edit: int = 0
+    _last_discard: int = 0
+    _taken: int = 0
+    _due_after: int = 0
+
+    def expect(self, message: Message) -> None:
+        self._last = message.number
+        if not message.is_in_background:
+            self._last_urgent = message.number
+        if message.is_edit:
+            self._last_edit = message.number
+        if message.discards_text:
+            self._last_discard = message.number
+
+    def take(self) -> Message:
+        self._taken = self.waiting[0].number
+        return self.waiting.popleft()
+
+    def make_due(self) -> None:
+        """What has arrived by now goes first. What comes later cannot keep the diagnostics back, unless it edits."""
+        self.is_due, self._due_after = True, self._last_urgent
+
+    def is_stale(self, message: Message) -> bool:
+        return (message.is_asked_again or message.is_chosen_action) and self._last_edit > message.number
+
+    @property
+    def expects_urgent(self) -> bool:
+        return self._last_urgent > self._taken
+
+    @property
+    def expects_edit(self) -> bool:
+        return self._last_edit > self._taken
+
+    @property
+    def expects_discard(self) -> bool:
+        return self._last_discard > self._taken
+
+    @property
+    def is_to_publish(self) -> bool:
+        return self.is_due and self._taken >= self._due_after and not self.expects_edit
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.is_busy and bool(self.waiting or self.background or self.is_to_publish)
+
+    @property
+    def is_empty(self) -> bool:
+        return self._taken == self._last and not (self.background or self.is_due)

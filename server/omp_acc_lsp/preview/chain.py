@@ -1,0 +1,217 @@
+"""Takes a document through bundled passes and the user's tools, a step at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.lit.script import chunks_of
+from omp_acc_lsp.lowering.catalog import Pass, all_passes
+from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
+from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
+from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
+from omp_acc_lsp.lsp.handlers.previews.arguments import ConstructLowering, Conversion, Pipeline, Request, Step
+from omp_acc_lsp.lsp.handlers.previews.jobs import in_background, stop_if_cancelled
+from omp_acc_lsp.preview.constructs import Construct, construct_on_line, counterpart
+from omp_acc_lsp.preview.merging import merged, under_header
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
+from omp_acc_lsp.toolchain.transforms import means_the_same, run_pipeline, to_llvm_dialect, translate
+
+BUNDLED = "bundled"
+
+_REPRINTED = "Your text could not be matched with the tool's, so the result has the tool's value names and layout"
+
+
+class RefusalError(Exception):
+    """Why there is no preview, in words for the user. `instead` names bundled passes that would work."""
+
+    def __init__(self, reason: str, instead: Sequence[str] = ()) -> None:
+        super().__init__(reason)
+        self.instead = instead
+
+
+def passes_in(chunks: Sequence[Chunk]) -> list[str]:
+    """Those that would change something there."""
+    units = [(unit, module) for chunk in chunks for module in chunk.modules for unit in module.units]
+    ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.verified_ops)]
+    return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
+
+
+def module_span(text: str, chunk: int) -> Span:
+    """A chunk without the blanks around it."""
+    start, source = list(chunks_of(text))[chunk]
+    end = start + len(source.rstrip())
+    return Span(min(start + len(source) - len(source.lstrip()), end), end)
+
+
+def lack_of_tool(module: str, *, to_translate: bool) -> str:
+    for_fir, for_others = ("tco", "mlir-translate") if to_translate else ("fir-opt", "mlir-opt")
+    return (
+        f"This needs `{for_fir if is_fir(module) else for_others}`, which was not found. "
+        "Put it on PATH, or name its folder in the setting `omp-acc-lsp.toolchain.path` or with `--toolchain`."
+    )
+
+
+class Chain:
+    """Has its own fork of the analysis, so that editing goes on meanwhile."""
+
+    def __init__(self, request: Request, toolchain: Toolchain) -> None:
+        document = request.document
+        self._analysis = document.analysis.fork()
+        self._analysis.on_progress = stop_if_cancelled
+        self._toolchain = toolchain
+        self._line = request.line or 0
+        self._last_step = request.steps[-1]
+        self._shown = document.diagnostics
+        self.snapshot = self._analysis.fork().snapshot  # which the steps leave as it is
+        self.at = None if request.line is None else self._analysis.buffer.line_span(request.line).start
+        self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))
+
+        self.text = self.snapshot.text  # after the steps so far
+        self.baseline = self.text  # what that is to be compared with: the document, unless a step replaces it all
+        self.is_reprinted = False  # a tool's own print has taken the place of the module
+        self.construct: Construct | None = None  # the one that was lowered alone
+        self.backends: list[str] = []
+        self.notes: list[Note] = []
+        self.remarks: list[str] = []
+
+    @property
+    def uses_tools(self) -> bool:
+        return any(backend != BUNDLED for backend in self.backends)
+
+    async def take(self, step: Step) -> None:
+        """Raises `RefusalError`."""
+        if isinstance(step, Pass):
+            await in_background(self._lower, step)
+            self.backends.append(BUNDLED)
+        elif isinstance(step, ConstructLowering):
+            await in_background(self._lower_construct)
+            self.backends.append(BUNDLED)
+        else:
+            self._check_for_tool(step)
+            with self._blaming_tool():
+                self.backends.append(await self._run_tool(step))
+
+    @property
+    def _is_untouched(self) -> bool:
+        return self.text == self.snapshot.text
+
+    def _lower(self, pass_: Pass) -> None:
+        at = None if self._chunk is None else self._analysis.snapshot.chunks[self._chunk].start
+        try:
+            result = lowered(self._analysis, [pass_], at=at)
+        except RefusedError as refusal:
+            raise self._refusal(str(refusal), refusal.diagnostics[0]) from None
+        self.notes += (note._replace(is_in_original=self._is_untouched) for note in result.notes)
+        self.text = result.text
+
+    def _lower_construct(self) -> None:
+        construct = construct_on_line(self.snapshot, self.at or 0)
+        if construct is None:
+            raise RefusalError(f"There is no OpenMP construct on line {self._line + 1}.")
+        line = self.snapshot.text.count("\n", 0, self.snapshot.span_of(construct.place).start)
+        self.construct = Construct(construct.name, line)
+        current = self._analysis.snapshot
+        found = counterpart(construct, self.snapshot, current)
+        self.remarks += [found.remark] if found.remark else []
+        self._lower(pass_for([current.span_of(found.op.place).start]) if found.op else all_passes()[TO_RUNTIME])
+
+    def _refusal(self, reason: str, obstacle: Diagnostic) -> RefusalError:
+        line = self._analysis.buffer.line_of(obstacle.span.start) + 1
+        where = "" if self._is_untouched else " of its input"
+        return RefusalError(f"{reason}. Line {line}{where}: {obstacle.message}")
+
+    def _check_for_tool(self, step: Step) -> None:
+        if self._chunk is None and len(self.snapshot.chunks) > 1:
+            raise RefusalError("A tool takes one chunk of a lit file, and no `line` says which.")
+        if not self._is_untouched:
+            return
+        # An error that the user has silenced is left to the tool, which may be of a release that accepts it.
+        shown = {diagnostic.span for diagnostic in self._shown if diagnostic.severity is Severity.ERROR}
+        chunk = self.snapshot.chunks[self._chunk or 0]
+        for diagnostic in self._analysis.diagnostics:
+            is_error = diagnostic.severity is Severity.ERROR and diagnostic.span in shown
+            if is_error and self.snapshot.chunk_at(diagnostic.span.start) is chunk:
+                raise self._refusal(f"{step.name} needs a module without errors", diagnostic)
+
+    @contextmanager
+    def _blaming_tool(self) -> Iterator[None]:
+        try:
+            yield
+        except ToolError as error:
+            where = "" if self._is_untouched else " (its input was the result of the passes before it)"
+            raise RefusalError(f"{error}{where}") from None
+
+    def _module_in(self, text: str) -> tuple[str, int]:
+        """With the line that it starts on."""
+        start, end = module_span(text, self._chunk or 0)
+        return f"{text[start:end]}\n", text.count("\n", 0, start)
+
+    @property
+    def _written(self) -> str:
+        return self.text[slice(*module_span(self.text, self._chunk or 0))]
+
+    @property
+    def _line_end(self) -> str:
+        return "\r\n" if "\r\n" in self.snapshot.text else "\n"
+
+    def _replace_module(self, module: str) -> None:
+        self._analysis.edit(Edit(module_span(self.text, self._chunk or 0), module))
+        self.text = self._analysis.buffer.text
+
+    def _reprint_module(self, printed: str) -> None:
+        self._replace_module(under_header(self._written, printed, self._line_end))
+        self.is_reprinted = True
+
+    def _read(self, text: str) -> Snapshot:
+        return Snapshot(text, self.snapshot.release, on_progress=stop_if_cancelled)
+
+    async def _run_tool(self, step: Step) -> str:
+        """Returns the tool's name."""
+        if isinstance(step, Pipeline):
+            return await self._optimize(step)
+        return await (self._convert(step) if isinstance(step, Conversion) else self._translate())
+
+    async def _optimize(self, pipeline: Pipeline) -> str:
+        module, line = self._module_in(self.text)
+        if self._toolchain.optimizer_for(module) is None:
+            raise RefusalError(lack_of_tool(module, to_translate=False))
+        printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
+        if after != printed:
+            candidate = await in_background(merged, self._written, printed, after, self._read, self._line_end)
+            if await means_the_same(tool, candidate, after):
+                self._replace_module(candidate)
+            else:
+                self._reprint_module(after)
+                self.remarks.append(_REPRINTED)
+        return str(tool)
+
+    async def _convert(self, step: Conversion) -> str:
+        module, line = self._module_in(self.text)
+        if not is_fir(module):
+            raise RefusalError("The module has no FIR to convert.")
+        if self._toolchain.translator_for(module) is None:
+            raise await in_background(self._lack_of_tco, module)
+        _, after, tool = await to_llvm_dialect(self._toolchain, module, first_line=line)
+        self._reprint_module(after)
+        if step is not self._last_step:  # it changes every line, which would hide what the next steps do
+            self.baseline = self.text
+        return str(tool)
+
+    def _lack_of_tco(self, module: str) -> RefusalError:
+        instead = passes_in([self.snapshot.chunks[self._chunk or 0]])
+        offer = f" These passes work on the FIR as it is: {', '.join(map(quoted, instead))}." if instead else ""
+        return RefusalError(lack_of_tool(module, to_translate=True) + offer, instead)
+
+    async def _translate(self) -> str:
+        module, line = self._module_in(self.text)
+        if self._toolchain.translator_for(module) is None:
+            raise RefusalError(lack_of_tool(module, to_translate=True))
+        self.baseline, self.text, tool = await translate(self._toolchain, module, first_line=line)
+        return str(tool)

@@ -1,0 +1,85 @@
+"""Finds the function at the cursor again in what became of its module."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.text.spans import Span
+
+_INDENT = re.compile(r"[ \t]*")
+
+
+class Function(NamedTuple):
+    """Or any other symbol of a module, such as a mapper."""
+
+    name: str
+    modules: tuple[str, ...]  # the names of those around it. A tool adds one without a name
+    chunk: int
+    lines: range
+
+
+def op_on_line(snapshot: Snapshot, offset: int) -> Op | None:
+    """In a line's indentation, the op that starts after it."""
+    line_start = snapshot.text.rfind("\n", 0, offset) + 1
+    indent = _INDENT.match(snapshot.text, line_start)
+    return snapshot.op_at(max(offset, indent.end() if indent else 0))
+
+
+def function_at(snapshot: Snapshot, offset: int) -> Function | None:
+    op = op_on_line(snapshot, offset)
+    if op is None or op.segment.kind != "op":
+        return None
+    root = op.top_level
+    chunk, module, _ = snapshot.home_of(root)
+    name = declared_name(root)
+    return Function(name, _names(module), snapshot.chunks.index(chunk), _lines(snapshot, root)) if name else None
+
+
+def function_in(function: Function, snapshot: Snapshot) -> Op | None:
+    chunk = snapshot.chunks[min(function.chunk, len(snapshot.chunks) - 1)]
+    homes = (module for module in chunk.modules if _names(module) == function.modules)
+    return next(filter(None, (module.table.symbols.get(function.name) for module in homes)), None)
+
+
+def lines_in_mlir(function: Function, snapshot: Snapshot) -> range:
+    """Empty if it is not there."""
+    found = function_in(function, snapshot)
+    return _lines(snapshot, found) if found else range(0)
+
+
+def lines_in_llvm_ir(function: Function, text: str) -> range:
+    """tco gives a Fortran procedure its external name: `_QPsolve` becomes `solve_`."""
+    names = [function.name, *([f"{function.name[3:]}_"] if function.name.startswith("_QP") else [])]
+    name = "|".join(map(re.escape, names))
+    # LLVM outlines a region into a function that is named after the one that held it.
+    own = rf'@"?(?:(?:{name})(?:\.\.omp_par[\w.]*)?|__omp_offloading_\w+_(?:{name})_l[\w.]+)"?\('
+    found = list(re.finditer(rf"^define [^@\n]*{own}.*\n(?:[^}}\n].*\n|\n)*\}}", text, re.MULTILINE))
+    if not found:
+        return range(0)
+    end = found[0].end()
+    for following in found[1:]:
+        if "\ndefine " in text[end : following.start()]:
+            break
+        end = following.end()
+    return _lines_of(text, Span(found[0].start(), end))
+
+
+def _names(module: Module | None) -> tuple[str, ...]:
+    names = []
+    while module is not None:
+        names.append(declared_name(module.op) if module.op else None)
+        module = module.parent
+    return tuple(filter(None, names))
+
+
+def _lines(snapshot: Snapshot, op: Op) -> range:
+    return _lines_of(snapshot.text, snapshot.span_of(op.whole_place))
+
+
+def _lines_of(text: str, span: Span) -> range:
+    return range(text.count("\n", 0, span.start), text.count("\n", 0, span.end) + 1)

@@ -1,0 +1,1 @@
+"""Edits IR as text, for fixes and passes alike. It does not know why an edit is made."""

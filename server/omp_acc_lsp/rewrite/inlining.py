@@ -1,0 +1,135 @@
+"""Copies the ops of a region that is isolated from above to another place, under new names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.ir.core import Block, Op, Region, Value
+from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.syntax.separation import substitute
+from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
+from omp_acc_lsp.syntax.tree import Node
+
+NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
+_EXIT = "omp.yield"
+
+
+class Label(str):
+    """A line that starts a block, and so stands further left than the ops."""
+
+    __slots__ = ()
+
+
+class Inlined(NamedTuple):
+    lines: list[str]
+    result: str | None  # what the region yields
+
+
+class RegionCopy:
+    """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
+
+    def __init__(self, region: Region, arguments: Sequence[str], names: Names, stem: str) -> None:
+        self.region = region
+        self._text = region.op.segment.text
+        self.names = names
+        self.stem = stem
+        self._arguments = {value.name: given for value, given in zip(region.arguments, arguments, strict=True)}
+        self._renamed: dict[str, str] = {}
+
+    def spelling(self, written: str) -> str:
+        """What stands in the copy for a text of the region."""
+        return substitute(NAME_OR_TEXT, self._respell, written)
+
+    def lines(self, node: Node) -> list[str]:
+        """An op or a label, without the indentation that it has in the region."""
+        return unindented(self.spelling(self._text[node.start : node.end]), node, self._text)
+
+    def substitute(self, value: Value, name: str) -> None:
+        """`name` stands for a value whose definition is left out of the copy."""
+        self._arguments[value.name] = name
+
+    def _respell(self, match: re.Match[str]) -> str:
+        name = match[1]
+        if name is None:
+            return match[0]
+        if name in self._arguments:
+            return self._arguments[name]
+        if name not in self._renamed:
+            fresh = self.names.value if name[0] == "%" else self.names.block
+            self._renamed[name] = fresh(f"{self.stem}.{name[1:]}")
+        return self._renamed[name] + (match[2] or "")
+
+
+def unindented(written: str, node: Node, text: str) -> list[str]:
+    """The lines of what is `written` for a node of `text`, without the indentation of the node's first line."""
+    if "\n" not in written:
+        return [written]
+    before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
+    indent = before[: len(before) - len(before.lstrip())]
+    return [line.removeprefix(indent).rstrip() for line in written.split("\n")]
+
+
+def exits_of(region: Region) -> list[Op]:
+    return [block.ops[-1] for block in region.blocks if block.ops and block.ops[-1].name == _EXIT]
+
+
+def is_used(argument: Value) -> bool:
+    region = argument.block.region
+    assert region is not None
+    return any(argument in op.operands for outer in region.ops for op in outer.walk())
+
+
+def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, stem: str) -> Inlined:
+    """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
+    is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
+    return inline_copy(RegionCopy(region, arguments, names, stem), is_wrapped=is_wrapped)
+
+
+def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collection[Op] = ()) -> Inlined:
+    region, names, stem = copy.region, copy.names, copy.stem
+    exits = exits_of(region)
+    if not is_wrapped and exits == region.blocks[-1].ops[-1:]:
+        lines = _blocks(copy, {exits[0]: []}, omitted)
+        return Inlined(lines, next((copy.spelling(use.spelling) for use in exits[0].uses), None))
+
+    type_ = next((use.type for exit_ in exits for use in exit_.uses), None)
+    result = names.value(stem) if type_ else None
+    yielded = {op: f"{copy.spelling(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
+    if is_wrapped:
+        body = _blocks(copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()}, omitted)
+        opening = f"{result} = scf.execute_region -> {type_} {{" if type_ else "scf.execute_region {"
+        return Inlined(
+            [opening, *(str(line) if isinstance(line, Label) else f"  {line}" for line in body), "}"], result
+        )
+
+    done = names.block(f"{stem}.done")
+    branching = {block.ops[-1].dialect for block in region.blocks} - {"omp"}
+    is_llvm = "llvm" in branching or not branching
+    branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"
+    lines = _blocks(copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()}, omitted)
+    return Inlined([*lines, Label(f"{done}({result}: {type_}):" if type_ else f"{done}:")], result)
+
+
+def _blocks(copy: RegionCopy, in_place_of: dict[Op, list[str]], omitted: Collection[Op]) -> list[str]:
+    """Nothing branches to an entry block, so it needs no label."""
+    lines: list[str] = []
+    for block in copy.region.blocks:
+        if block.label and block is not copy.region.blocks[0]:
+            first, *rest = copy.lines(block.label)
+            lines += [Label(first), *rest]
+        for op in block.ops:
+            if op not in omitted:
+                lines += in_place_of[op] if op in in_place_of else copy.lines(op.node)
+    return lines
+
+
+def _may_branch(block: Block) -> bool:
+    """Whether its region is known to take several blocks."""
+    if block.region is None:
+        return False
+    owner = block.region.op
+    is_open = owner.name in FUNCTIONS or (owner.dialect == "omp" and not owner.has_trait("SingleBlock"))
+    return is_open or len(block.region.blocks) > 1

@@ -1,0 +1,77 @@
+"""Takes a clause off an omp op, in either form, and points uses at other values."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from omp_acc_lsp.dialects.omp.clauses import clause_ranges
+from omp_acc_lsp.ir.core import Op, Place, Use, Value
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
+from omp_acc_lsp.ir.printing.data import label
+from omp_acc_lsp.ir.printing.extraction import data_of
+from omp_acc_lsp.ir.printing.forms import generic_form
+from omp_acc_lsp.rewrite.editing import remove_clause
+from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.text.spans import Span
+
+Replacements = Mapping[Value, str]
+
+
+def spelling_of(use: Use, replacements: Replacements) -> str:
+    return (use.value and replacements.get(use.value)) or use.spelling
+
+
+def can_lose_clause(op: Op, attributes: Collection[str]) -> bool:
+    if op.is_generic:
+        return data_of(op) is not None
+    return op.is_readable and op.fields.dictionary_of.keys().isdisjoint([*attributes, SEGMENT_SIZES])
+
+
+def without_clause(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
+    """Removes a clause that defines block arguments, with its `attributes`, and respells the op's other operands."""
+    yield from (_generic if op.is_generic else _custom)(op, group, attributes, replacements)
+    indices = next(clause.indices for clause in clause_ranges(op) if clause.group == group)
+    for owner in argument_holders(op):
+        entry = owner.regions[0].blocks[0]
+        if entry.label and (data := data_of(owner)):
+            kept = [value for index, value in enumerate(data.regions[owner.regions[0].name]) if index not in indices]
+            place = Place(owner.segment, Span(entry.label.start, entry.label.end))
+            yield Change(place, label(entry.label.tokens[0], kept)) if kept else remove_clause(place)
+
+
+def argument_holders(op: Op) -> list[Op]:
+    """The ops whose regions have the arguments that the clauses of `op` define."""
+    inner = op.regions[0].ops if op.name == "omp.sections" else ()
+    return [op, *(section for section in inner if section.name == "omp.section" and section.region("region"))]
+
+
+def _custom(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
+    spans = list(op.node.token_spans(op.segment.text))
+    clause = op.clause_place(group).span
+    # A flag such as `private_barrier` follows the parentheses.
+    ends = [spans[part.tokens.stop - 1].end for name in attributes for part in op.node.reading.attributes.get(name, ())]
+    yield remove_clause(Place(op.segment, Span(clause.start, max([clause.end, *ends]))))
+    for use in op.uses:
+        if use.position not in op.fields.groups[group] and spelling_of(use, replacements) != use.spelling:
+            yield Change(use.place, spelling_of(use, replacements))
+
+
+def _generic(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
+    data = data_of(op)
+    assert data is not None
+    operands = {
+        name: [
+            value._replace(name=spelling_of(use, replacements))
+            for value, use in zip(values, op.group(name), strict=True)
+        ]
+        for name, values in data.operands.items()
+        if name != group
+    }
+    kept = {name: text for name, text in data.attributes.items() if name not in attributes}
+    before, after = generic_form(replace(data, operands=operands, attributes=kept), op.context).pieces
+    last = len(op.node.tokens) - 1 - (t.kind_of(op.node.tokens[-1]) == t.LOCATION)
+    region = op.regions[0].node.span
+    yield Change(Place(op.segment, Span(op.place.span.start, region.start)), before)
+    yield Change(Place(op.segment, Span(region.end, op.token_place(last).span.end)), after)

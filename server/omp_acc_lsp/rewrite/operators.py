@@ -1,0 +1,57 @@
+"""The arithmetic of a reduction."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from omp_acc_lsp.rewrite.variables import Variable
+
+
+class Operator(NamedTuple):
+    name: str  # as OpenACC has it
+    words: str  # a pattern for how a symbol may name it
+    integer_ops: tuple[str, str]  # in arith and in llvm
+    float_ops: tuple[str, str] | None = None
+
+
+_OPERATORS = (
+    Operator("mul", "mul|multiply|prod|product|times", ("muli", "mul"), ("mulf", "fmul")),
+    Operator("max", "max|maximum", ("maxsi", "intr.smax"), ("maxnumf", "intr.maxnum")),
+    Operator("min", "min|minimum", ("minsi", "intr.smin"), ("minnumf", "intr.minnum")),
+    Operator("iand", "i?and", ("andi", "and")),
+    Operator("ior", "i?or", ("ori", "or")),
+    Operator("xor", "xor|ieor", ("xori", "xor")),
+    Operator("add", ".*", ("addi", "add"), ("addf", "fadd")),
+)
+_INTEGER = re.compile(r"i([1-9][0-9]{0,2})|index")
+# The bits of infinity, whose sign is the digit before these.
+_INFINITIES = {"f16": "C00", "bf16": "F80", "f32": "F800000", "f64": "FF0000000000000", "f128": "FFF" + "0" * 28}
+
+
+class Arithmetic(NamedTuple):
+    operator: str
+    identity: str  # defines `%identity`
+    combination: str  # defines `%result` from `%a` and `%b`
+
+
+def arithmetic_for(symbol: str, variable: Variable) -> Arithmetic | None:
+    """By what the symbol's name suggests, or else a sum. None unless the variable is one number."""
+    words = re.findall("[a-z]+", symbol.lower()) or [""]
+    operator = next(known for known in _OPERATORS if any(re.fullmatch(known.words, word) for word in words))
+    type_, is_llvm = variable.held, variable.dialect == "llvm"
+    if variable.dimensions:
+        return None
+    if integer := _INTEGER.fullmatch(type_):
+        largest = 2 ** (int(integer[1] or 64) - 1) - 1
+        ops = operator.integer_ops
+        identity = str({"mul": 1, "max": -largest - 1, "min": largest, "iand": -1}.get(operator.name, 0))
+    elif type_ in _INFINITIES and operator.float_ops:
+        ops, infinity = operator.float_ops, _INFINITIES[type_]
+        identity = {"mul": "1.0", "max": f"0xF{infinity}", "min": f"0x7{infinity}"}.get(operator.name, "0.0")
+    else:
+        return None
+    constant = f"llvm.mlir.constant({identity} : {type_})" if is_llvm else f"arith.constant {identity}"
+    name = f"llvm.{ops[1]}" if is_llvm else f"arith.{ops[0]}"
+    operands = f"(%a, %b) : ({type_}, {type_}) ->" if ".intr." in name else " %a, %b :"
+    return Arithmetic(operator.name, f"%identity = {constant} : {type_}", f"%result = {name}{operands} {type_}")

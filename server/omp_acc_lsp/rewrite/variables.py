@@ -1,0 +1,156 @@
+"""What a pointer holds, and the ops that allocate, read, write and copy it in its own dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.syntax.types.comparison import Types
+
+ASSUMED_TYPE = "i32"
+ALLOCAS = ("llvm.alloca", "fir.alloca", "memref.alloca")
+
+_MOST_HOPS = 8
+_MOST_USES = 50
+_DIMENSIONS = re.compile(r"memref<((?:[0-9?*]+x)*)")
+_DIALECTS = {"!llvm.ptr": "llvm", "!fir.ref": "fir", "!fir.ptr": "fir", "!fir.heap": "fir", "memref": "memref"}
+_LOADS = {
+    "llvm": "{value} = llvm.load {address} : {pointer} -> {held}",
+    "fir": "{value} = fir.load {address} : {pointer}",
+    "memref": "{value} = memref.load {address}[] : {pointer}",
+}
+_STORES = {
+    "llvm": "llvm.store {value}, {address} : {held}, {pointer}",
+    "fir": "fir.store {value} to {address} : {pointer}",
+    "memref": "memref.store {value}, {address}[] : {pointer}",
+}
+
+
+class Variable(NamedTuple):
+    dialect: str
+    pointer: str
+    held: str  # of a memref, one item
+    dimensions: tuple[str, ...] = ()  # of a memref
+    is_assumed: bool = False  # nothing told what the pointer holds
+
+    def load(self, value: str, address: str) -> str:
+        return _LOADS[self.dialect].format(value=value, address=address, pointer=self.pointer, held=self.held)
+
+    def store(self, value: str, address: str) -> str:
+        return _STORES[self.dialect].format(value=value, address=address, pointer=self.pointer, held=self.held)
+
+    def map(self, result: str, address: str) -> str:
+        variable = f"var_ptr({address} : {self.pointer}, {self.held})"
+        return f"{result} = omp.map.info {variable} map_clauses(tofrom) capture(ByRef) -> {self.pointer}"
+
+    @property
+    def is_descriptor(self) -> bool:
+        return self.held.startswith(("!fir.box<", "!fir.class<"))
+
+    @property
+    def has_unknown_size(self) -> bool:
+        if self.dialect == "fir":
+            return "?" in self.held.partition("!fir.type<")[0] and not self.is_descriptor
+        return "*" in self.dimensions
+
+    def allocate(self, result: str, mold: str, memref_op: str = "memref.alloca") -> list[str] | None:
+        """A variable like `mold`."""
+        if self.has_unknown_size or (self.dialect == "fir" and not self.pointer.startswith("!fir.ref")):
+            return None
+        if self.dialect == "fir":
+            return [f"{result} = fir.alloca {self.held}"]
+        if self.dialect == "llvm":
+            alloca = f"{result} = llvm.alloca %one x {self.held} : (i64) -> {self.pointer}"
+            return ["%one = llvm.mlir.constant(1 : i64) : i64", alloca]
+        dynamic = [number for number, size in enumerate(self.dimensions) if size == "?"]
+        lines = []
+        for number in dynamic:
+            lines.append(f"%axis{number} = arith.constant {number} : index")
+            lines.append(f"%size{number} = memref.dim {mold}, %axis{number} : {self.pointer}")
+        sizes = ", ".join(f"%size{number}" for number in dynamic)
+        return [*lines, f"{result} = {memref_op}({sizes}) : {self.pointer}"]
+
+    def copy(self, source: str, destination: str) -> list[str] | None:
+        if self.dimensions:
+            return [f"memref.copy {source}, {destination} : {self.pointer} to {self.pointer}"]
+        if self.has_unknown_size:
+            return None
+        # Storing a descriptor would share its data, which is right only for a Fortran pointer.
+        if self.is_descriptor and not self.held.partition("<")[2].startswith("!fir.ptr<"):
+            realloc = " realloc" * self.held.partition("<")[2].startswith("!fir.heap<")
+            assignment = f"hlfir.assign %value to {destination}{realloc} : {self.held}, {self.pointer}"
+            return [self.load("%value", source), assignment]
+        return [self.load("%value", source), self.store("%value", destination)]
+
+
+def variable_behind(pointer: str | None, held: str | None, types: Types) -> Variable | None:
+    """`held` counts only where the pointer's type does not tell."""
+    dialect = _DIALECTS.get(types.head(pointer))
+    if pointer is None or dialect is None:
+        return None
+    if dialect == "llvm":
+        return Variable(dialect, pointer, held or ASSUMED_TYPE, is_assumed=held is None)
+    shape, pointee = _DIMENSIONS.match(types.expanded(pointer)), types.pointee(pointer)
+    return Variable(dialect, pointer, pointee, tuple(shape[1].split("x")[:-1]) if shape else ()) if pointee else None
+
+
+def variable_of(value: Value, scope: Scope, *aliases: Value) -> Variable | None:
+    """`aliases` point to the same kind of thing, as a clause's block argument does."""
+    is_opaque = scope.types.head(value.type) == "!llvm.ptr"
+    held = next(filter(None, _evidence(value, aliases, scope)), None) if is_opaque else None
+    return variable_behind(value.type, held, scope.types)
+
+
+def allocated_type(alloca: Op) -> str | None:
+    """None if its size is known only at run time."""
+    if alloca.name != "llvm.alloca":
+        pointer = alloca.results[0].type if alloca.results and not alloca.operands else None
+        return pointer if alloca.name == "memref.alloca" else alloca.context.types.pointee(pointer)
+    item, size = _type_attribute(alloca, "elem_type"), alloca.uses[0].defining_op if alloca.operands else None
+    constant = size.attributes.get("value") if size else None
+    if item is None or constant is None or constant.integer is None:
+        return None
+    return item if constant.integer == 1 else f"!llvm.array<{constant.integer} x {item}>"
+
+
+def _evidence(value: Value, aliases: tuple[Value, ...], scope: Scope) -> Iterator[str | None]:
+    """Definitions tell more than uses, which may touch only a part."""
+    chain = [value]
+    while len(chain) < _MOST_HOPS and (origin := _origin(chain[-1])):
+        chain.append(origin)
+    yield from (_defined_type(link.op, scope) for link in chain if link.op)
+    for pointer in (*aliases, *chain):
+        for use in scope.unit.uses_of(pointer)[:_MOST_USES]:
+            yield _accessed_type(use.op, use.position)
+
+
+def _origin(value: Value) -> Value | None:
+    if entry := entry_of(value):
+        return entry.operand.value
+    use = value.op and (value.op.operand("var_ptr") or value.op.operand("var"))
+    return use.value if use else None
+
+
+def _type_attribute(op: Op, *names: str) -> str | None:
+    return next((op.attributes[name].text for name in names if name in op.attributes), None)
+
+
+def _defined_type(op: Op, scope: Scope) -> str | None:
+    if op.name == "llvm.alloca":
+        return allocated_type(op)
+    if op.name == "llvm.mlir.addressof":
+        found = next(filter(None, map(scope.declaration, scope.references(op))), None)
+        return _type_attribute(found, "global_type") if found else None
+    return _type_attribute(op, "var_type", "varType")
+
+
+def _accessed_type(op: Op, position: int) -> str | None:
+    if op.name == "llvm.load" and op.results:
+        return op.results[0].type
+    if op.name == "llvm.store":
+        return op.uses[0].type if position == 1 else None
+    return _type_attribute(op, "var_type", "varType", "elem_type") if position == 0 else None

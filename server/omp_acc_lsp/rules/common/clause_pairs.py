@@ -1,0 +1,128 @@
+"""Clauses that need or exclude each other, and ops that need at least one of several."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rules.common.fields import field_title, integer_of
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.text.phrases import listed, quoted
+
+_STANDALONE_ASYNC = [("async", "asyncOperand")]
+_STANDALONE_WAIT = [("wait", "waitOperands")]
+
+_EXCLUSIVE = {
+    "omp.taskloop": [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")],
+    "omp.scan": [("inclusive_vars", "exclusive_vars")],
+    "acc.enter_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
+    "acc.exit_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
+    "acc.wait": _STANDALONE_ASYNC,
+}
+# The first of each pair needs the second.
+_DEPENDENT = {
+    "omp.teams": ("num_teams_lower", "num_teams_upper"),
+    "omp.distribute": ("dist_schedule_chunk_size", "dist_schedule_static"),
+    **dict.fromkeys(("acc.enter_data", "acc.exit_data", "acc.wait"), ("waitDevnum", "waitOperands")),
+}
+_DATA = ("dataClauseOperands",)
+_ONE_NEEDED = {
+    "omp.map.bounds": ("extent", "upper_bound"),
+    "omp.scan": ("inclusive_vars", "exclusive_vars"),
+    "omp.target_data": ("map_vars", "use_device_addr_vars", "use_device_ptr_vars"),
+    "acc.bounds": ("extent", "upperbound"),
+    "acc.data": (*_DATA, "defaultAttr", "ifCond", "asyncOperands", "waitOperands"),
+    "acc.declare_exit": (*_DATA, "token"),
+    "acc.set": ("defaultAsync", "deviceNum", "device_type"),
+    **dict.fromkeys(("acc.enter_data", "acc.exit_data", "acc.update", "acc.host_data"), _DATA),
+    **dict.fromkeys(("acc.declare", "acc.declare_enter"), _DATA),
+}
+
+
+def _has(op: Op, field: str) -> bool:
+    return field in op.attributes or bool(op.fields.groups.get(field))
+
+
+@op_rule("conflicting-clauses", *_EXCLUSIVE)
+def conflicting_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An op has two clauses that exclude or contradict each other.
+
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.taskloop grainsize(%n : i32) num_tasks(%n : i32) {
+    +  omp.taskloop grainsize(%n : i32) {
+         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+           omp.yield
+         }
+       }
+       return
+     }
+    ```
+    """
+    for one, other in _EXCLUSIVE[op.name]:
+        if _has(op, one) and _has(op, other):
+            first, second = field_title(op, one), field_title(op, other)
+            pair = f"{first} and {second}" if first != second else f"a bare {first} and one with operands"
+            yield Finding(
+                op.clause_place(other),
+                f"{quoted(op.name)} cannot have both {pair}",
+                [(op.clause_place(one), "the other one")],
+            )
+
+
+@op_rule("conflicting-clauses", "omp.simd")
+def simd_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
+    length, safe = integer_of(op, "simdlen"), integer_of(op, "safelen")
+    if length is not None and safe is not None and length > safe > 0:
+        related = [(op.clause_place("safelen"), "the longest that is safe")]
+        yield Finding(
+            op.clause_place("simdlen"), f"`simdlen` is {length}, which is more than `safelen`, {safe}", related
+        )
+
+
+@op_rule("conflicting-clauses", "omp.teams")
+def team_bounds(op: Op, scope: Scope) -> Iterator[Finding]:
+    lower, upper = op.operand("num_teams_lower"), op.operand("num_teams_upper")
+    if (
+        lower
+        and upper
+        and lower.stated_type
+        and upper.stated_type
+        and scope.types.differ(lower.stated_type, upper.stated_type)
+    ):
+        message = (
+            "the bounds of `num_teams` need one type, "
+            f"but have {quoted(lower.stated_type)} and {quoted(upper.stated_type)}"
+        )
+        yield Finding(op.clause_place("num_teams_upper"), message)
+
+
+@op_rule("missing-clause", *_ONE_NEEDED)
+def missing_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An op lacks a clause that it must have, or that another of its clauses needs.
+
+    ```diff
+     func.func @f(%n: index) {
+    -  %bounds = acc.bounds lowerbound(%n : index)
+    +  %bounds = acc.bounds lowerbound(%n : index) extent(%n : index)
+       return
+     }
+    ```
+    """
+    fields = _ONE_NEEDED[op.name]
+    if not any(_has(op, field) for field in fields):
+        wanted = listed([field_title(op, field) for field in fields[: 2 if op.name == "acc.data" else None]])
+        yield Finding(op.place, f"{quoted(op.name)} needs {wanted}")
+
+
+@op_rule("missing-clause", *_DEPENDENT)
+def dependent_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+    clause, needed = _DEPENDENT[op.name]
+    if _has(op, clause) and not _has(op, needed):
+        what = field_title(op, needed) if needed != "waitOperands" else "the queues to wait for"
+        yield Finding(
+            op.clause_place(clause),
+            f"{field_title(op, clause)} needs {what if what != field_title(op, clause) else 'an upper bound'}",
+        )

@@ -1,0 +1,68 @@
+"""Small questions that many rules ask of an op, and how its parts are named in messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.text.phrases import counted, quoted
+
+
+def text_of(op: Op, attribute: str) -> str | None:
+    """The text of an enum, a type, a string or a flag: as written, or else by default."""
+    if attribute in op.attributes:
+        return op.attributes[attribute].text
+    slot = op.definition.attributes.get(attribute) if op.definition else None
+    return (slot.default or None) if slot else None
+
+
+def integer_of(op: Op, attribute: str) -> int | None:
+    return op.attributes[attribute].integer if attribute in op.attributes else None
+
+
+def field_title(op: Op, name: str) -> str:
+    """A field as the user sees it: by its clause in custom form, and by its own name in generic form."""
+    definition = op.definition
+    slot = (definition.operands.get(name) or definition.attributes.get(name)) if definition else None
+    is_own_name = op.is_generic or name in op.fields.dictionary_of
+    return quoted(name if is_own_name or slot is None else slot.clause or name)
+
+
+def one_item_each(op: Op, group: str, attribute: str, *, may_be_absent: bool = False) -> Iterator[Finding]:
+    """`attribute` must have as many items as `group` has operands."""
+    operands, items = len(op.group(group)), len(op.items(attribute))
+    if operands != items and not (may_be_absent and attribute not in op.attributes):
+        has = f"has {counted(items, 'item')}" if attribute in op.attributes else "is missing"
+        place = op.attribute_place(attribute) if attribute in op.attributes else op.clause_place(group)
+        yield Finding(
+            place, f"{field_title(op, group)} has {counted(operands, 'operand')}, but {quoted(attribute)} {has}"
+        )
+
+
+def repeats(uses: Sequence[Use], others: Sequence[Use] | None = None) -> Iterator[tuple[Use, Use]]:
+    """Each use of a value that an earlier use has, or one of `others`; with that use."""
+    first = {use.value: use for use in reversed(uses if others is None else others)}
+    return ((use, first[use.value]) for use in uses if use.value and first.get(use.value, use) != use)
+
+
+def is_known_to_be_other(op: Op | None, *names: str) -> bool:
+    """Whether `op` is surely none of these. The debris of a slip might have been any."""
+    return op is None or not (op.name in names or op.is_debris)
+
+
+def listed_twice(op: Op, group: str) -> Iterator[Finding]:
+    for use, first in repeats(op.group(group)):
+        yield Finding(
+            use.place, f"{field_title(op, group)} lists {quoted(use.spelling)} twice", [(first.place, "first here")]
+        )
+
+
+def parent_title(op: Op) -> str:
+    return quoted(op.parent.name) if op.parent else "a module"
+
+
+def has_sure_parent(op: Op) -> bool:
+    """False if a slip may have put the op in the wrong place, or have disguised its parent."""
+    parent = op.parent
+    return parent is None or not (parent.is_debris or any(not region.node.is_whole for region in parent.regions))

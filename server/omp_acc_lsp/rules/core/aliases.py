@@ -1,0 +1,103 @@
+"""Aliases of types and attributes."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.rule import chunk_rule, fault_rule, unit_rule
+from omp_acc_lsp.syntax.tokens import is_alias
+from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Span
+
+_NEIGHBOURS = 25
+
+_sorted_aliases: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
+
+
+@unit_rule("undefined-alias")
+def undefined_alias(scope: Scope) -> Iterator[Finding]:
+    """An omp or acc op uses an alias that is not defined.
+
+    ```diff
+     !pointer = !llvm.ptr
+     func.func @f(%x: !pointer) {
+    -  omp.flush(%x : !poniter)
+    +  omp.flush(%x : !pointer)
+       return
+     }
+    ```
+    """
+    aliases = scope.unit.context.aliases
+    undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and is_alias(type_)}
+    for op in scope.unit.verified_ops if undefined else ():
+        for index, token in enumerate(op.node.tokens):
+            if token in undefined and op.is_readable and index != op.node.reading.signature_alias:
+                yield _undefined(token, op, op.token_place(index))
+
+
+@fault_rule("undefined-alias")
+def undefined_attribute_alias(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.unreadable_ops:
+        for name, alias in op.fields.undefined_aliases:
+            yield _undefined(alias, op, op.attribute_place(name))
+
+
+@fault_rule("syntax-error")
+def wrong_signature(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.faults.wrong_signatures:
+        token = op.node.reading.signature_alias
+        if token is None or not op.is_generic:
+            continue
+        written, place = op.node.tokens[token], op.token_place(token)
+        if signature := op.aliased_signature:
+            values, types = counted(len(op.operands), "value"), counted(len(signature[0]), "type")
+            yield Finding(place, f"{values} but {types} in {quoted(written)}; each value needs one")
+        elif not is_alias(op.context.attribute_reader.followed(written)) or written not in op.context.aliases:
+            yield Finding(place, f"expected a function type, as in `(...) -> ...`, found {quoted(written)}")
+
+
+def _undefined(alias: str, op: Op, place: Place) -> Finding:
+    suggestion = nearest(alias, _aliases_near(alias, op.context))
+    if (start := place.text.rfind(alias)) >= 0:
+        place = Place(place.segment, Span(start, start + len(alias)).shifted(place.span.start))
+    message = f"there is no alias named {quoted(alias)}{did_you_mean(suggestion)}"
+    return Finding(place, message, op.named_if_distant(place), respell(place, suggestion if start >= 0 else None))
+
+
+def _aliases_near(name: str, context: Context) -> list[str]:
+    """In the alphabet. A file may have a hundred thousand, and as many slips."""
+    if (names := _sorted_aliases.get(context)) is None:
+        names = _sorted_aliases[context] = sorted(context.aliases)
+    index = bisect_left(names, name)
+    return names[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS]
+
+
+@chunk_rule("redefined-alias")
+def redefined_alias(chunk: Chunk) -> Iterator[Finding]:
+    """Two aliases of a type or an attribute have one name.
+
+    ```diff
+     !counter = i32
+    -!counter = i64
+    +!wide_counter = i64
+    ```
+    """
+    first: dict[str, Place] = {}
+    has_repeats = sum(len(segment.aliases) for segment in chunk.alias_segments) > len(chunk.context.aliases)
+    for segment in chunk.alias_segments if has_repeats else ():
+        for alias in segment.aliases:
+            place = Place(segment, alias.span)
+            if first.setdefault(alias.name, place) != place:
+                yield Finding(
+                    place,
+                    f"{quoted(alias.name)} is already defined",
+                    [(first[alias.name], "first defined here")],
+                )

@@ -1,0 +1,171 @@
+"""Blocks: their names, and how they end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_lsp.ir.core import Block, Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.common.fields import has_sure_parent
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED, can_afford
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
+from omp_acc_lsp.rules.rule import fault_rule, has_regions, op_rule
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+
+@fault_rule("undefined-block")
+def undefined_block(scope: Scope) -> Iterator[Finding]:
+    """A branch names a block that its own region does not have. No branch leaves its region.
+
+    ```diff
+     func.func @f() {
+    -  cf.br ^exti
+    +  cf.br ^exit
+     ^exit:
+       return
+     }
+    ```
+    """
+    for number, (op, token) in enumerate(scope.unit.faults.undefined_blocks):
+        blocks = op.block.region.blocks if op.block.region and number < MOST_EXPLAINED else []
+        name, place = op.node.tokens[token], op.token_place(token)
+        suggestion = nearest(name, [block.label.tokens[0] for block in blocks[1:200] if block.label])
+        message = f"this region has no block named {quoted(name)}{did_you_mean(suggestion)}"
+        yield Finding(place, message, remedies=respell(place, suggestion))
+
+
+@fault_rule("redefined-block")
+def redefined_block(scope: Scope) -> Iterator[Finding]:
+    """Two blocks of a region have one name.
+
+    ```diff
+     func.func @f() {
+       cf.br ^next
+     ^next:
+       return
+    -^next:
+    +^other:
+       return
+     }
+    ```
+    """
+    for block, earlier in scope.unit.faults.redefined_blocks:
+        yield Finding(
+            block.place,
+            f"{quoted(block.place.text)} is already defined",
+            [(earlier.place, "first defined here")],
+        )
+
+
+@fault_rule("entry-block")
+def entry_block(scope: Scope) -> Iterator[Finding]:
+    """A region's first block is branched to, or has a label though its op already names its arguments.
+
+    ```diff
+     func.func @f(%n: i32) {
+       omp.target host_eval(%n -> %host_n : i32) {
+    -  ^entry:
+         omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    for op, token in scope.unit.faults.branches_to_entry:
+        yield Finding(op.token_place(token), "the first block of a region cannot be branched to")
+    for block in scope.unit.faults.labels_after_arguments:
+        assert block.parent is not None
+        message = f"{quoted(block.parent.name)} names this block's arguments, so the block takes no label"
+        yield with_old_spelling(Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, scope)
+
+
+def may_be_terminator(op: Op) -> bool:
+    return op.definition is None or op.has_trait("IsTerminator")
+
+
+def _whole_blocks(op: Op) -> list[Block]:
+    return [block for region in op.regions if region.node.is_whole for block in region.blocks]
+
+
+def _needs_terminators(definition: Definition) -> bool:
+    return definition.is_verified and bool(definition.regions) and "NoTerminator" not in definition.traits
+
+
+@op_rule("missing-terminator", _needs_terminators, only_if=has_regions)
+def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A block of an omp or acc op does not end in a terminator.
+
+    The fix adds the one that the region wants, with the value that it most likely yields.
+
+    ```diff
+     func.func @f() {
+       omp.parallel {
+         omp.barrier
+    +    omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    if op.definition and op.definition.implicit_terminator and not op.is_generic:
+        return
+    for block in _whole_blocks(op):
+        if block.ops and may_be_terminator(block.ops[-1]):
+            continue
+        if not any(inner.has_trait("IsTerminator") for inner in block.ops):
+            place = block.ops[-1].place if block.ops else block.place
+            remedies = add_terminator(block) if can_afford(scope) else []
+            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", remedies=remedies)
+
+
+@op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions, only_if=has_regions)
+def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
+
+    ```diff
+     func.func @f() {
+       omp.parallel {
+    +    omp.barrier
+         omp.terminator
+    -    omp.barrier
+       }
+       return
+     }
+    ```
+    """
+    terminators = scope.unit.context.table.terminators
+    for block in _whole_blocks(op):
+        for inner, following in pairwise(block.ops):
+            if inner.name in terminators:
+                yield from _followed(inner, following, scope)
+                break
+
+
+@op_rule("misplaced-terminator", "omp.terminator", "acc.terminator")
+def terminator_among_host_ops(op: Op, scope: Scope) -> Iterator[Finding]:
+    region = op.block.region
+    if region is None:
+        if scope.ask(_last_op) is not op:
+            yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
+    elif region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
+        scope.look_afar()
+        if op is not op.block.ops[-1]:
+            yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], scope)
+
+
+def _last_op(module: Module) -> Op | None:
+    return module.last_op
+
+
+def _followed(terminator: Op, following: Op, scope: Scope) -> Iterator[Finding]:
+    # What follows may be the debris of a slip, which has been reported.
+    if not following.is_debris and has_sure_parent(terminator):
+        message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
+        remedies = move_terminator(terminator) if can_afford(scope) else []
+        yield Finding(terminator.place, message, [(following.place, "this follows")], remedies)

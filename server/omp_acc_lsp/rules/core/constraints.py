@@ -1,0 +1,217 @@
+"""What the tables say of operands, results and attributes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES
+from omp_acc_lsp.rules.common.fields import field_title
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.rule import fault_rule, is_generic, is_verified, op_rule
+from omp_acc_lsp.text.phrases import counted, quoted
+
+
+class _Family(NamedTuple):
+    title: str
+    heads: re.Pattern[str]
+    usual: tuple[str, ...] = ()  # a type that starts so is of the family
+
+
+_POINTERS = r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr)"
+_POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS), ("!fir.ref<",))
+TYPE_FAMILIES = {
+    "integer": _Family("an integer", re.compile(r"[su]?i[0-9]+")),
+    "integer_or_index": _Family("an integer or an index", re.compile(r"[su]?i[0-9]+|index")),
+    "omp_pointer": _POINTER,
+    "acc_pointer": _POINTER,
+    "acc_variable": _Family(
+        "a pointer, a ranked memref or a FIR box",
+        re.compile(rf"{_POINTERS}|!fir\.(?:box|class)"),
+        ("!fir.ref<", "!fir.box<"),
+    ),
+}
+_KIND_TITLES = {
+    "unit": "a name with no value",
+    "bool": "`true` or `false`",
+    "integer": "an integer of type `{}`",
+    "string": "a string",
+    "symbol_name": "a string",
+    "flat_symbol": "a symbol of the same module",
+    "symbol": "a symbol",
+    "type": "a type",
+    "dense": "an `array<{}: ...>`",
+    "dialect": "a `#{}`",
+    "any": "any attribute",
+}
+
+
+def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None:
+    if group.type:
+        return quoted(group.type) if scope.types.differ(type_, group.type) else None
+    family = TYPE_FAMILIES.get(group.constraint)
+    if family is None or type_ is None or type_.startswith(family.usual) or not (head := scope.types.head(type_)):
+        return None
+    is_unranked = head == "memref" and scope.types.canonical(type_).startswith("memref<*")
+    may_be_unranked = group.constraint.startswith("acc") and scope.release >= 22
+    return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
+
+
+@op_rule("operand-type", is_verified, only_if=lambda reading: reading.operands or reading.result_types != [])
+def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An operand or a result has a type that its op does not allow there.
+
+    ```diff
+     func.func @f(%n: f32, %m: i32) {
+    -  omp.parallel num_threads(%n : f32) {
+    +  omp.parallel num_threads(%m : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    assert op.definition is not None
+    groups = op.fields.groups
+    for name, group in _constrained(op.definition):
+        for index in groups.get(name, ()):
+            use = Use(op, index)
+            type_ = use.stated_type
+            wanted = _wanted_instead(type_, group, scope) if type_ != group.type else None
+            # If the stated type is not the value's, that is the fault, and another rule's.
+            if type_ and wanted and not scope.types.differ(type_, use.type):
+                yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
+    if op.definition.results:
+        for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
+            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
+                yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+
+
+@cache
+def _constrained(definition: Definition) -> list[tuple[str, Group]]:
+    return [
+        (name, group) for name, group in definition.operands.items() if group.type or group.constraint in TYPE_FAMILIES
+    ]
+
+
+@op_rule("operand-type", lambda definition: definition.is_verified and definition.same_type)
+def operands_of_one_type(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    for names in op.definition.same_type:
+        firsts = [use.stated_type for name in names if (use := op.operand(name))]
+        results = op.result_types if names[-1] in op.definition.results else []
+        first, *others = [*firsts, *results, None]
+        if other := next((other for other in others if scope.types.differ(first, other)), None):
+            yield Finding(
+                op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}"
+            )
+
+
+@op_rule("operand-count", is_verified, only_if=is_generic)
+def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    for name, group in op.definition.operands.items() if op.is_generic else ():
+        size = len(op.fields.groups[name])
+        if group.arity == "optional" and size > 1:
+            yield Finding(
+                op.attribute_place(SEGMENT_SIZES), f"{quoted(name)} takes at most one operand, but has {size}"
+            )
+
+
+@op_rule("result-count", is_verified, only_if=is_generic)
+def generic_results(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    groups, stated = op.definition.results.values(), len(op.result_types)
+    is_known = op.node.reading.result_types is not None or op.aliased_signature is not None
+    if op.is_generic and is_known and stated != len(groups) and all(group.arity == "one" for group in groups):
+        yield Finding(op.place, f"{quoted(op.name)} has {counted(len(groups), 'result')}, but its type lists {stated}")
+
+
+def _kind_title(slot: AttributeSlot) -> str:
+    return "an array, each item " * slot.depth + _KIND_TITLES[slot.kind].format(slot.detail)
+
+
+@fault_rule("attribute-kind")
+def attribute_kind(scope: Scope) -> Iterator[Finding]:
+    """An attribute that the op defines has a value of another kind.
+
+    ```diff
+     func.func @f() {
+    -  omp.critical {
+    -    omp.terminator
+    -  } {name = "lock"}
+    +  omp.critical(@lock) {
+    +    omp.terminator
+    +  }
+       return
+     }
+     omp.critical.declare @lock
+    ```
+    """
+    for op in scope.unit.unreadable_ops:
+        for name in op.fields.misfits:
+            assert op.definition is not None
+            place = op.attribute_place(name)
+            message = f"{field_title(op, name)} must be {_kind_title(op.definition.attributes[name])}"
+            finding = Finding(place, message, op.named_if_distant(place))
+            yield with_old_spelling(finding, op, scope) if name == "map_type" else finding
+
+
+def _has_required_attributes(definition: Definition) -> bool:
+    return definition.is_verified and any(slot.required for slot in definition.attributes.values())
+
+
+@op_rule("missing-attribute", _has_required_attributes, only_if=is_generic)
+def missing_attribute(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An op in generic form lacks an attribute that it must have.
+
+    ```diff
+    -"omp.critical.declare"() : () -> ()
+    +"omp.critical.declare"() <{sym_name = "lock"}> : () -> ()
+    ```
+    """
+    assert op.definition is not None
+    for name, slot in op.definition.attributes.items() if op.is_generic else ():
+        if slot.required and name not in op.attributes:
+            yield Finding(op.place, f"{quoted(op.name)} needs the attribute {quoted(name)}: {_kind_title(slot)}")
+
+
+def _has_minimum(definition: Definition) -> bool:
+    return definition.is_verified and any(slot.minimum is not None for slot in definition.attributes.values())
+
+
+@op_rule("attribute-range", _has_minimum)
+def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A number is smaller than its clause allows, or an alignment is not a power of two.
+
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.allocate_dir (%x : !llvm.ptr) align(0)
+    +  omp.allocate_dir (%x : !llvm.ptr) align(8)
+       return
+     }
+    ```
+    """
+    assert op.definition is not None
+    for name, attribute in op.attributes.items():
+        slot, value = op.definition.attributes.get(name), attribute.integer
+        if slot is None or slot.minimum is None or value is None:
+            continue
+        if value < slot.minimum:
+            yield Finding(op.attribute_place(name), f"{field_title(op, name)} must be at least {slot.minimum}")
+        elif name == "align" and value & (value - 1):
+            yield Finding(op.attribute_place(name), "an alignment must be a power of two")
+
+
+@op_rule("attribute-kind", is_verified, only_if=is_generic)
+def needless_properties(op: Op, scope: Scope) -> Iterator[Finding]:
+    assert op.definition is not None
+    properties = op.node.reading.attributes.get("properties") if op.is_generic else None
+    if properties and not op.definition.attributes and "AttrSizedOperandSegments" not in op.definition.traits:
+        yield Finding(op.tokens_place(properties[0].tokens), f"{quoted(op.name)} has no properties")

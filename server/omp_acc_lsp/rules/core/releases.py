@@ -1,0 +1,75 @@
+"""Says which release a piece of syntax belongs to, and withholds judgement on a release that has no table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.table import LATEST_RELEASE
+from omp_acc_lsp.dialects.releases import Release, newer_name_in, releases_that_read
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.rules.rule import text_rule
+from omp_acc_lsp.text.phrases import listed
+
+_ABOUT_SYNTAX = ("syntax-error", "unknown-op", "attribute-kind", "operand-count", "region-shape")
+# These are about MLIR itself, and mean the same in any release.
+_TIMELESS = (
+    *("undefined-value", "redefined-value", "value-not-available", "isolated-value", "limit-exceeded"),
+    *("undefined-block", "redefined-block", "undefined-alias", "redefined-alias"),
+    *("unresolved-symbol", "redefined-symbol"),
+)
+_OWN_ATTRIBUTE = re.compile(r"#(?:omp|acc)\b")
+_MOST_NAMED = 200
+
+
+@text_rule("inferred-release", Severity.HINT)
+def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
+    """With `auto`, this op's syntax made another release than the latest the one in force.
+
+    If the op was meant for the latest release, it has a slip: choose that release to see it.
+    """
+    if release.evidence and (release.stands_in_for or release.number != LATEST_RELEASE):
+        name = release.stands_in_for or f"LLVM {release.number}"
+        message = f"this is the syntax of {name}, so the file is checked as that"
+        yield Diagnostic(probe.span_of(release.evidence.place), Severity.HINT, "inferred-release", message)
+
+
+def in_view_of(release: Release, diagnostics: Sequence[Diagnostic], snapshot: Snapshot) -> Iterator[Diagnostic]:
+    named = 0
+    for diagnostic in diagnostics:
+        if diagnostic.severity is not Severity.ERROR or diagnostic.code in _TIMELESS:
+            yield diagnostic
+        elif release.stands_in_for and _may_be_right_elsewhere(diagnostic, snapshot):
+            note = f" (for LLVM {release.number}; this file is for {release.stands_in_for}, where it may be right)"
+            yield diagnostic._replace(severity=Severity.INFO, message=diagnostic.message + note, fixes=())
+        elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MOST_NAMED:
+            op = snapshot.op_at(diagnostic.span.start)
+            yield diagnostic._replace(message=diagnostic.message + (_whose_syntax(op, release) if op else ""))
+        else:
+            yield diagnostic
+
+
+def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
+    if diagnostic.code not in ("syntax-error", "mistyped-value"):
+        return True
+    op = snapshot.op_at(diagnostic.span.start)
+    if op is None:
+        return False
+    if diagnostic.code == "mistyped-value":
+        return op.dialect in VERIFIED_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
+    # Otherwise it is about brackets or strings.
+    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or bool(
+        _OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span)
+    )
+
+
+def _whose_syntax(op: Op, release: Release) -> str:
+    able = releases_that_read(op) if op.dialect in VERIFIED_DIALECTS else []
+    if able and release.number not in able:
+        return (
+            f" (this is the syntax of LLVM {listed([str(number) for number in able], 'and')}, not of {release.number})"
+        )
+    return f" (this is the syntax of an LLVM after {LATEST_RELEASE})" if not able and newer_name_in(op) else ""

@@ -1,0 +1,80 @@
+"""The insides of types and attributes, which the parser takes as single tokens."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.rule import chunk_rule, unit_rule
+from omp_acc_lsp.syntax.attribute import MalformedAttributeError
+from omp_acc_lsp.syntax.formats.layout import Tokens
+from omp_acc_lsp.syntax.tree import Node
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+_OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
+
+
+@unit_rule("malformed-type")
+def malformed_type(scope: Scope) -> Iterator[Finding]:
+    """A builtin, llvm or FIR type on an omp or acc op has a slip inside.
+
+    ```diff
+    -omp.private {type = private} @pair : !llvm.struct<(i32, f23)>
+    +omp.private {type = private} @pair : !llvm.struct<(i32, f32)>
+    ```
+    """
+    context = scope.unit.context
+    slips = {type_: slip for type_ in scope.unit.stated_types if (slip := context.type_slip(type_))}
+    nodes = [(op, op.node) for op in scope.unit.verified_ops if op.is_readable] if slips else []
+    nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
+    for op, node in nodes:
+        for index in (index for index, token in enumerate(node.tokens) if token in slips):
+            # Where a value has another type, that says more.
+            if not any(use.op is op and use.stated_type == node.tokens[index] for use in scope.unit.faults.respelled):
+                yield _type_finding(op, node, index, slips[node.tokens[index]])
+    for op in [op for op in scope.unit.verified_ops if op.node.reading.is_generic]:
+        for name in op.fields.dictionary_of if op.is_readable else ():
+            attribute = op.attributes[name]
+            if attribute.kind == "type" and (slip := context.type_slip(attribute.text)):
+                yield Finding(op.attribute_place(name), f"{quoted(slip)} in this type is not well formed")
+
+
+def _type_finding(op: Op, node: Node, index: int, slip: str) -> Finding:
+    place = Place(op.segment, node.span_of(op.segment.text, Tokens(index, index + 1)))
+    if slip[0] != "!" or slip[1:] in op.context.table.types:
+        return Finding(place, f"{quoted(slip)} in this type is not well formed", op.named_if_distant(place))
+    suggestion = nearest(slip, (f"!{name}" for name in op.context.table.types))
+    remedies = respell(place, suggestion and place.text.replace(slip, suggestion))
+    return Finding(
+        place, f"there is no type {quoted(slip)}{did_you_mean(suggestion)}", op.named_if_distant(place), remedies
+    )
+
+
+def _own_attributes(op: Op) -> Iterator[Finding]:
+    """On an op of another dialect, only the dictionaries that have attributes of omp or acc are checked."""
+    for index in op.node.reading.dictionaries:
+        token = op.node.tokens[index]
+        if _OWN_ATTRIBUTE.search(token):
+            try:
+                op.context.attribute_reader.parse_dictionary(token)
+            except MalformedAttributeError as error:
+                place = op.place_within(index, error.span)
+                yield Finding(place, error.message, op.named_if_distant(place), respell(place, error.replacement))
+
+
+@unit_rule("syntax-error")
+def attributes_of_host_ops(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.marked_host_ops:
+        yield from _own_attributes(op)
+
+
+@chunk_rule("syntax-error")
+def attributes_of_modules(chunk: Chunk) -> Iterator[Finding]:
+    for module in chunk.modules:
+        for op in filter(None, (module.op, module.end)):
+            yield from _own_attributes(op)

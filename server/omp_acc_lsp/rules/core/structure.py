@@ -1,0 +1,118 @@
+"""What the tables say of where an op may stand, and of its regions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.common.fields import has_sure_parent, parent_title
+from omp_acc_lsp.rules.common.regions import region_title
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.rule import is_verified, op_rule
+from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
+
+# These have rules of their own, which say more.
+_OWN_BLOCK_RULES = ("omp.declare_mapper",)
+
+
+@op_rule("wrong-parent", lambda definition: definition.is_verified and definition.parents)
+def wrong_parent(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An op stands directly in an op that cannot hold it.
+
+    ```diff
+     func.func @f() {
+       omp.parallel {
+    -    omp.yield
+    +    omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    assert op.definition is not None
+    if has_sure_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
+        is_bare_yield = op.name.endswith(".yield") and op.node.tokens == (op.name,)
+        remedies = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
+        message = (
+            f"{quoted(op.name)} belongs directly in {quoted_list(op.definition.parents)}, not in {parent_title(op)}"
+        )
+        yield Finding(op.place, message, remedies=remedies)
+
+
+@op_rule("wrong-parent", lambda definition: definition.is_verified and "SymbolOpInterface" in definition.traits)
+def symbol_outside_module(op: Op, scope: Scope) -> Iterator[Finding]:
+    parent = op.parent
+    if parent and parent.definition and not parent.has_trait("SymbolTable") and has_sure_parent(op):
+        yield Finding(
+            op.place, f"{quoted(op.name)} declares a symbol, so it belongs in a module, not in {parent_title(op)}"
+        )
+
+
+def _may_have_regions_or_branch(reading: Reading) -> object:
+    return reading.is_generic or reading.regions or reading.successors
+
+
+@op_rule("region-shape", is_verified, only_if=_may_have_regions_or_branch)
+def region_shape(op: Op, scope: Scope) -> Iterator[Finding]:
+    """An op has the wrong number of regions, or a region the wrong number of blocks.
+
+    ```diff
+     func.func @f() {
+    -  "omp.master"() : () -> ()
+    +  "omp.master"() ({
+    +    omp.terminator
+    +  }) : () -> ()
+       return
+     }
+    ```
+    """
+    definition = op.definition
+    assert definition is not None
+    if op.is_generic and len(op.regions) != len(definition.regions):
+        yield Finding(
+            op.place, f"{quoted(op.name)} has {counted(len(definition.regions), 'region')}, not {len(op.regions)}"
+        )
+        return
+    if op.node.reading.successors:
+        yield Finding(op.token_place(op.node.reading.successors[0]), f"{quoted(op.name)} does not branch to any block")
+    is_single = "SingleBlock" in definition.traits
+    for region in op.regions if op.name not in _OWN_BLOCK_RULES else ():
+        slot = definition.regions[region.name]
+        # The custom form of an op with a single block has that block even if it is empty.
+        if len(region.blocks) < slot.min_blocks and region.node.is_whole and not (is_single and not op.is_generic):
+            yield Finding(region.place, f"{region_title(region)} of {quoted(op.name)} cannot be empty")
+        elif len(region.blocks) > 1 and (is_single or slot.max_blocks == 1):
+            yield Finding(region.blocks[1].place, f"{region_title(region)} of {quoted(op.name)} has only one block")
+
+
+def _has_implicit_terminator(definition: Definition) -> bool:
+    return definition.is_verified and bool(definition.implicit_terminator)
+
+
+@op_rule("wrong-terminator", _has_implicit_terminator)
+def wrong_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+    """The region of an atomic op ends in another terminator than its own.
+
+    ```diff
+     func.func @f(%x: !llvm.ptr) {
+       omp.atomic.update %x : !llvm.ptr {
+       ^entry(%old: i32):
+    -    omp.terminator
+    +    omp.yield(%old : i32)
+       }
+       return
+     }
+    ```
+    """
+    assert op.definition is not None
+    wanted = op.definition.implicit_terminator
+    for last in (block.ops[-1] for region in op.regions for block in region.blocks[:1] if block.ops):
+        is_unknown_end = op.is_generic and last.definition is None and not last.is_debris
+        if last.name != wanted and (last.has_trait("IsTerminator") or is_unknown_end):
+            yield Finding(
+                last.place, f"the region of {quoted(op.name)} ends in {quoted(wanted)}, not in {quoted(last.name)}"
+            )

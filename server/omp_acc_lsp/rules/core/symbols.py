@@ -1,0 +1,149 @@
+"""Symbols that are declared twice, not at all, or as something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.acc.data_ops import needs_recipe
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.declarations import create_declaration
+from omp_acc_lsp.rules.rule import chunk_rule, op_rule
+from omp_acc_lsp.syntax.tokens import symbol_token
+from omp_acc_lsp.text.phrases import did_you_mean, quoted
+
+_CRASHES = "translation to LLVM IR then crashes"
+_UNTRANSLATED = "translation to LLVM IR then fails"
+_NO_RECIPE = "the variable then has no recipe"
+
+# The references that LLVM's verifier does not follow, by op and attribute, with what happens later.
+_UNCHECKED = {
+    **{(f"omp.{name}", "private_syms"): _CRASHES for name in ("wsloop", "distribute", "task", "taskloop", "target")},
+    **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("single", "sections", "teams", "loop")},
+    ("omp.target", "in_reduction_syms"): _UNTRANSLATED,
+    ("omp.simd", "reduction_syms"): _CRASHES,
+    ("acc.firstprivate_map", "recipe"): _NO_RECIPE,
+    ("acc.routine", "func_name"): "`--acc-implicit-routine` then crashes",
+    ("func.func", "acc.routine_info"): "the function then has no routine information",
+    ("llvm.func", "acc.routine_info"): "the function then has no routine information",
+    ("fir.call", "callee"): "conversion to the llvm dialect then fails",
+    ("fir.address_of", "symbol"): "conversion to the llvm dialect then fails",
+}
+_UNCHECKED_IN_20 = {("omp.simd", "private_syms"): _UNTRANSLATED}
+
+
+def _later_outcome(reference: Reference, scope: Scope) -> str | None:
+    """What happens later, if LLVM's verifier does not follow the reference."""
+    op = reference.op
+    if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, scope):
+        return _NO_RECIPE
+    key = op.name, reference.attribute
+    return _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if scope.release == 20 else None)
+
+
+class _Complaint(NamedTuple):
+    reference: Reference
+    message: str
+
+    def finding(self, scope: Scope, found: Op | None = None) -> Finding:
+        reference = self.reference
+        is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
+        name = scope.nearest_symbol(reference.path[0], reference.kind) if is_local else None
+        suggestion = None if name is None else symbol_token(name)
+        later = _later_outcome(reference, scope)
+        outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
+        creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
+        place = reference.place
+        return Finding(
+            place,
+            self.message + outcome + did_you_mean(suggestion),
+            [(declared_name_place(found), "declared here")] if found else [],
+            [*respell(place, suggestion), *creations],
+            Severity.WARNING if later else Severity.ERROR,
+        )
+
+
+@op_rule("unresolved-symbol", symbols.may_refer)
+def unresolved_symbol(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A clause, a call or an address-of op names a symbol that the nearest module does not declare.
+
+    It is an error where LLVM's verifier follows the reference. Where it does not, as for the privatizers of
+    `omp.wsloop`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
+    declaration for the variable's type. A reduction's operator is guessed from its name.
+
+    ```diff
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.parallel private(@countr %x -> %mine : !llvm.ptr) {
+    +  omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
+         omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    for reference in scope.references(op):
+        if scope.lookup(reference.path, op) is None and not _may_be_declared_unseen(op):
+            yield _Complaint(reference, f"no {reference.kind.noun} named {quoted(reference.spelling)}").finding(scope)
+
+
+def _may_be_declared_unseen(op: Op) -> bool:
+    table = next(symbols.inner_tables(op), None)
+    return table is not None and table.definition is None
+
+
+@op_rule("wrong-symbol-kind", symbols.may_refer)
+def wrong_symbol_kind(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A symbol is declared, but not as what its use needs. The severity is that of `unresolved-symbol`.
+
+    ```diff
+     omp.critical.declare @lock
+     omp.private {type = private} @counter : i32
+     func.func @f(%x: !llvm.ptr) {
+    -  omp.parallel private(@lock %x -> %mine : !llvm.ptr) {
+    +  omp.parallel private(@counter %x -> %mine : !llvm.ptr) {
+         omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    for reference in scope.references(op):
+        found = scope.lookup(reference.path, op)
+        if found and found.definition and found.name not in reference.kind.declared_by:
+            actual = KIND_DECLARED_BY[found.name].noun if found.name in KIND_DECLARED_BY else quoted(found.name)
+            message = f"{quoted(reference.spelling)} is a {actual}, not a {reference.kind.noun}"
+            yield _Complaint(reference, message).finding(scope, found)
+
+
+@chunk_rule("redefined-symbol")
+def redefined_symbol(chunk: Chunk) -> Iterator[Finding]:
+    """Two declarations in a module have one name, whatever their kinds.
+
+    ```diff
+     omp.private {type = private} @x : i32
+    -omp.private {type = private} @x : f32
+    +omp.private {type = private} @y : f32
+    ```
+    """
+    for module in chunk.modules:
+        yield from _duplicates(module.table)
+
+
+@op_rule("redefined-symbol", lambda definition: "SymbolTable" in definition.traits)
+def redefined_in_inner_table(op: Op, scope: Scope) -> Iterator[Finding]:
+    yield from _duplicates(symbols.table_inside(op))
+
+
+def _duplicates(table: SymbolTable) -> Iterator[Finding]:
+    for op, earlier in table.duplicates:
+        if op.definition and earlier.definition:  # in an unknown op, the symbol may be a use
+            message = f"{quoted(symbol_token(symbols.declared_name(op) or ''))} is already declared"
+            yield Finding(declared_name_place(op), message, [(declared_name_place(earlier), "first declared here")])

@@ -1,0 +1,121 @@
+"""Text that LLVM's parser refuses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.rewrite.editing import respell
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.clauses import clause_remedies
+from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.rule import chunk_rule, fault_rule, unit_rule
+from omp_acc_lsp.syntax.parser.lines import BARE_OPS
+from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+
+
+def _problems(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
+    for segment in [segment for segment in segments if segment.problems]:
+        for problem in segment.problems:
+            if problem.code == code:
+                place = Place(segment, problem.span)
+                related = [(Place(segment, span), message) for span, message in problem.related]
+                yield Finding(place, problem.message, related, respell(place, problem.replacement))
+
+
+@chunk_rule("syntax-error")
+def syntax_error(chunk: Chunk) -> Iterator[Finding]:
+    """The text does not follow MLIR's structure, or the syntax of an omp or acc op.
+
+    Ops of other dialects are held only to what all ops share: closed brackets and strings, and the generic form.
+    The fixes respell a word, reorder, merge or drop clauses, and rewrite the spellings of older releases.
+
+    ```diff
+     func.func @f(%n: i32) {
+    -  omp.parallel num_thread(%n : i32) {
+    +  omp.parallel num_threads(%n : i32) {
+         omp.terminator
+       }
+       return
+     }
+    ```
+    """
+    yield from _problems((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
+    for end in chunk.stray_ends:
+        yield Finding(end.token_place(0), "this `}` closes nothing", remedies=respell(end.token_place(0), ""))
+    for module in chunk.modules:
+        if module.op and not module.end:
+            yield Finding(
+                module.op.token_place(len(module.op.node.tokens) - 1),
+                "this module is never closed; expected `}`",
+            )
+
+
+@unit_rule("syntax-error")
+def slips_in_ops(scope: Scope) -> Iterator[Finding]:
+    findings = list(_problems((op.segment for op in scope.unit.roots), "syntax-error"))
+    ops = scope.unit.verified_ops if findings else ()
+    failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.reading.failure)}
+    for finding in findings:
+        if (op := failed.get(finding.place)) and can_afford(scope):
+            yield with_old_spelling(finding._replace(remedies=[*finding.remedies, *clause_remedies(op)]), op, scope)
+        else:
+            yield finding
+
+
+@fault_rule("syntax-error")
+def malformed_attribute(scope: Scope) -> Iterator[Finding]:
+    for op in scope.unit.unreadable_ops:
+        for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
+            place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
+            if any(problem.span.start == place.span.start for problem in op.segment.problems):
+                continue  # a stray character, which has its own message
+            yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))
+
+
+@chunk_rule("limit-exceeded")
+def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
+    """The input is past one of the limits in `docs/limits.md`, and all or a part of it is not checked."""
+    yield from _problems(chunk.unusual_segments, "limit-exceeded")
+
+
+@fault_rule("unknown-op")
+def unknown_op(scope: Scope) -> Iterator[Finding]:
+    """The omp or acc dialect has no op of this name, or the name lacks or misspells its dialect.
+
+    Ops of dialects that we do not know are never reported.
+
+    ```diff
+     func.func @f() {
+    -  omp.barier
+    +  omp.barrier
+       return
+     }
+    ```
+    """
+    for op in scope.unit.unknown_ops:
+        if op.node.reading.failure is None and (
+            op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect
+        ):
+            suggestion = _nearest_op(op.name, scope.release)
+            replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
+            message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
+            finding = Finding(op.place, message, remedies=respell(op.place, replacement))
+            yield with_old_spelling(finding, op, scope) if can_afford(scope) else finding
+
+
+@lru_cache(4096)
+def _nearest_op(name: str, release: int) -> str | None:
+    return nearest(name, [*load_table(release).ops, *BARE_OPS])
+
+
+def _lacks_dialect(op: Op) -> bool:
+    """An op that we do not know may let its own dialect's name be left out inside it."""
+    return "." not in op.name and not op.is_generic and (op.parent is None or op.parent.definition is not None)

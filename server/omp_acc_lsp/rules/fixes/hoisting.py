@@ -1,0 +1,98 @@
+"""Moves the computation of a launch value out of an `omp.target`, and passes it in through `host_eval`."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.constants import CONSTANTS, CONVERSIONS
+from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
+from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.ir.core import Op, Place, Use, Value
+from omp_acc_lsp.rewrite.editing import append, fresh_names, insert_before, prepend
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Change, Remedy, unsafe_if
+from omp_acc_lsp.syntax.separation import apply_separated
+from omp_acc_lsp.text.spans import Edit, Span
+
+_ARITHMETIC = frozenset(
+    f"{dialect}.{name}"
+    for dialect, names in (("arith", ("addi", "subi", "muli")), ("llvm", ("add", "sub", "mul", "zext")))
+    for name in names
+)
+_MOST_HOISTED = 32
+
+
+class _Hoister:
+    """Copies ops to the host, with their operands replaced by what they are there."""
+
+    def __init__(self, target: Op, scope: Scope) -> None:
+        self._target = target
+        self._scope = scope
+        self._fresh = fresh_names(target, "on_host", scope)
+        self._names: dict[Value, str | None] = {}
+        self.lines: list[str] = []
+        self.reads_memory = False
+
+    def name_of(self, value: Value | None) -> str | None:
+        """None if the host cannot compute it."""
+        if value is None or len(self._names) > _MOST_HOISTED:
+            return None
+        if value not in self._names:
+            self._names[value] = None  # ends a cycle
+            self._names[value] = self._copy(value.op) if value.op and len(value.op.results) == 1 else None
+        return self._names[value]
+
+    def _copy(self, op: Op) -> str | None:
+        if op.name in memory.LOADS and len(op.operands) == 1:
+            operands = [self._host_address(op.uses[0])]
+            self.reads_memory = True
+        elif op.name in CONSTANTS | CONVERSIONS | _ARITHMETIC:
+            operands = [self.name_of(operand) for operand in op.operands]
+        else:
+            return None
+        if None in operands:
+            return None
+        name, whole = next(self._fresh), op.whole_place
+        places = [op.results[0].place, *(use.place for use in op.uses)]
+        renamings = zip(places, [name, *operands], strict=True)
+        edits = (Edit(place.span.shifted(-whole.span.start), new or "") for place, new in renamings)
+        self.lines += apply_separated(whole.text, edits).splitlines()
+        return name
+
+    def _host_address(self, address: Use) -> str | None:
+        argument = memory.variable_of(address.value)
+        entry = entry_of(argument) if argument else None
+        map_info = entry.operand.defining_op if entry and entry.clause.op is self._target else None
+        variable = map_info.operand("var_ptr") if map_info and map_info.name == "omp.map.info" else None
+        if not (argument and map_info and variable) or self._scope.types.differ(variable.type, address.type):
+            return None
+        is_changed = any(map(memory.is_write, memory.final_uses(argument, self._scope.unit)))
+        return variable.spelling if map_flags(map_info) & {"to", "implicit"} and not is_changed else None
+
+
+def pass_through_host_eval(uses: list[Use], target: Op, scope: Scope) -> list[Remedy]:
+    """Possible for constants, loads of mapped variables, and simple arithmetic on those."""
+    hoister = _Hoister(target, scope)
+    values = list(dict.fromkeys(use.value for use in uses if use.value))
+    outside = [hoister.name_of(value) for value in values]
+    if target.is_generic or None in outside or not all(value.type for value in values):
+        return []
+    inside = dict(zip(values, fresh_names(target, "from_host", scope), strict=False))
+    pairs = ", ".join(f"{name} -> {inside[value]}" for value, name in zip(values, outside, strict=True))
+    changes = [
+        insert_before(target, hoister.lines),
+        *_extend_clause(target, pairs, ", ".join(value.type or "" for value in values)),
+        *(Change(use.place, inside[use.value]) for use in uses if use.value),
+    ]
+    # The device's copy of a variable that is already present may differ from the host's.
+    return [Remedy("Pass through `host_eval`", changes, unsafe_if(not hoister.reads_memory))]
+
+
+def _extend_clause(target: Op, pairs: str, types: str) -> list[Change]:
+    groups = [clause.group for clause in clause_ranges(target) if clause.group != "has_device_addr_vars"]
+    if "host_eval_vars" not in groups:
+        following = target.clause_place(groups[0]) if groups else target.regions[0].place
+        return [prepend(following, f"host_eval({pairs} : {types}) ")]
+    clause = target.clause_place("host_eval_vars")
+    last = [argument for argument in target.regions[0].arguments if argument.place.span.end < clause.span.end][-1]
+    before_parenthesis = Place(clause.segment, Span(clause.span.start, clause.span.end - 1))
+    return [append(last.place, f", {pairs}"), append(before_parenthesis, f", {types}")]

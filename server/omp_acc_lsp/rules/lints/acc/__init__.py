@@ -1,0 +1,1 @@
+"""Warnings about the acc dialect."""

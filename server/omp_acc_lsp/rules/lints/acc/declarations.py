@@ -1,0 +1,109 @@
+"""Recipes and routines that do not fit what names them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.dialects.host.stored_types import (
+    allocated_type,
+    differ,
+    is_opaque,
+    layers,
+    type_attribute,
+)
+from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.symbols import Reference, declared_name
+from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.lints.applications import (
+    mismatch,
+)
+from omp_acc_lsp.rules.rule import having, op_rule
+from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.text.phrases import quoted
+
+_RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.firstprivate_map", "acc.reduction")
+# Before 22 a construct names the recipes, in these attributes.
+_RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for name in names}
+
+
+@op_rule("mismatched-recipe", *_RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
+def mismatched_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A variable is given a private, firstprivate or reduction recipe for another type.
+
+    ```diff
+     acc.private.recipe @scalar : memref<f32> init {
+     ^entry(%original: memref<f32>):
+       %copy = memref.alloca() : memref<f32>
+       acc.yield %copy : memref<f32>
+     }
+     func.func @f(%x: memref<f32>, %row: memref<8xf32>) {
+    -  %mine = acc.private varPtr(%row : memref<8xf32>) recipe(@scalar) -> memref<8xf32>
+    +  %mine = acc.private varPtr(%x : memref<f32>) recipe(@scalar) -> memref<f32>
+       return
+     }
+    ```
+    """
+    types = scope.types
+    for reference in scope.references(op):
+        recipe, variable = scope.declaration(reference), _recipe_variable(reference)
+        declared = recipe and type_attribute(recipe, "type")
+        if not (recipe and declared and variable and variable.type):
+            continue
+        if declared == variable.type and not is_opaque(declared, types):
+            continue
+        data_op = op if reference.attribute == "recipe" else variable.defining_op
+        data_op = data_op if data_op and data_op.dialect == "acc" else None
+        found, content = variable.type, type_attribute(data_op, "varType") if data_op else None
+        if data_op and data_op.group("bounds"):
+            # The recipe for a section may have the section's shape.
+            is_other = differ(_element(found, scope), _element(declared, scope), types)
+        elif is_opaque(declared, types) and is_opaque(found, types):
+            declared, found = allocated_type(recipe, "initRegion", scope) or "", content or ""
+            is_other = bool(declared and found) and differ(found, declared, types)
+        else:
+            candidates = filter(None, (found, types.pointee(found), content))
+            is_other = all(differ(candidate, declared, types) for candidate in candidates)
+        if is_other:
+            but = f"{quoted(variable.spelling)} is {quoted(found)}"
+            yield mismatch(reference, recipe, declared, but, "the copy that it makes has the wrong type")
+
+
+def _recipe_variable(reference: Reference) -> Use | None:
+    if reference.attribute == "recipe":
+        return reference.op.operand("var")
+    uses = reference.op.group(_RECIPE_GROUPS.get(reference.attribute, ""))
+    return uses[reference.item or 0] if uses and len(uses) == len(reference.op.items(reference.attribute)) else None
+
+
+def _element(type_: str, scope: Scope) -> str | None:
+    if is_opaque(type_, scope.types):
+        return None
+    return layers(scope.types.pointee(type_) or type_, scope.types)[-1]
+
+
+@op_rule("mismatched-routine", "func.func", "llvm.func", severity=Severity.WARNING)
+def mismatched_routine(op: Op, scope: Scope) -> Iterator[Finding]:
+    """A function's `acc.routine_info` names the `acc.routine` of another function.
+
+    ```diff
+     acc.routine @for_f func(@f) seq
+     acc.routine @for_g func(@g) gang
+     func.func private @f() attributes {acc.routine_info = #acc.routine_info<[@for_f]>}
+    -func.func private @g() attributes {acc.routine_info = #acc.routine_info<[@for_f]>}
+    +func.func private @g() attributes {acc.routine_info = #acc.routine_info<[@for_g]>}
+    ```
+    """
+    for reference in scope.references(op):
+        routine = scope.declaration(reference)
+        function = routine and routine.attributes.get("func_name")
+        if not routine or not function or function.kind != "symbol":
+            continue
+        path = symbol_path(function.text)
+        if path[-1] != declared_name(op) and scope.lookup(path, op):
+            message = (
+                f"{quoted(reference.spelling)} is the routine of {quoted(function.text)}, "
+                "so this function gets the parallelism and binding of that one"
+            )
+            yield Finding(reference.place, message, [(routine.attribute_place("func_name"), "it names its function")])

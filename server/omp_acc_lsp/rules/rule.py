@@ -1,0 +1,129 @@
+"""Declares rules.
+
+A rule's docstring is its documentation: a summary, an explanation, and an example as a fenced diff from the wrong
+version to the right one.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, Severity
+from omp_acc_lsp.syntax.formats.layout import Reading
+
+Selector = str | Callable[[Definition], object]
+Condition = Callable[[Reading], object]
+
+OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
+UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
+TextCheck = TypeVar("TextCheck", bound=Callable[..., Iterable[Diagnostic]])
+ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
+
+
+def _always(_: Reading) -> bool:
+    return True
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Rule:
+    code: str  # stable: users' settings and scripts name it
+    severity: Severity
+    subject: str  # `op`, `unit`, `faults`, `chunk` or `text`
+    check: Callable[..., Iterable[Finding]]
+    op_names: frozenset[str] = frozenset()
+    op_tests: tuple[Callable[[Definition], object], ...] = ()
+    only_if: Condition = _always
+
+    def applies_to(self, definition: Definition) -> bool:
+        return definition.name in self.op_names or bool(
+            self.op_tests and any(test(definition) for test in self.op_tests)
+        )
+
+    @property
+    def documentation(self) -> str:
+        return inspect.getdoc(self.check) or ""
+
+
+# A code may have several checks. The first has the documentation.
+RULES: list[Rule] = []
+
+
+def _declare(
+    code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = (), only_if: Condition = _always
+) -> Any:
+    def declare(check: Any) -> Any:
+        names = frozenset(selector for selector in selectors if isinstance(selector, str))
+        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors)), only_if))
+        return check
+
+    return declare
+
+
+def op_rule(
+    code: str, *on: Selector, severity: Severity = Severity.ERROR, only_if: Condition = _always
+) -> Callable[[OpCheck], OpCheck]:
+    """Checks each readable op that is named in `on`, or whose definition a function in `on` accepts.
+
+    `only_if` saves time: it rules out, once for each shape, the ops in which the check can find nothing.
+    """
+    declare: Callable[[OpCheck], OpCheck] = _declare(code, severity, "op", on, only_if)
+    return declare
+
+
+def unit_rule(
+    code: str, severity: Severity = Severity.ERROR, subject: str = "unit"
+) -> Callable[[UnitCheck], UnitCheck]:
+    """Checks `scope.unit` as a whole."""
+    declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, subject)
+    return declare
+
+
+def fault_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
+    """A unit rule that reports only the unit's `faults`, its `unreadable_ops` or its `unknown_ops`."""
+    return unit_rule(code, subject="faults")
+
+
+def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:
+    """Checks a whole chunk. It runs at every keystroke, so it must not look inside the ops of a module."""
+    declare: Callable[[ChunkCheck], ChunkCheck] = _declare(code, severity, "chunk")
+    return declare
+
+
+def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]:
+    """Checks what the verifier never sees, such as comments. Whoever has that calls it."""
+    declare: Callable[[TextCheck], TextCheck] = _declare(code, severity, "text")
+    return declare
+
+
+def is_verified(definition: Definition) -> bool:
+    """Selects all omp and acc ops."""
+    return definition.is_verified
+
+
+def having(*fields: str) -> Selector:
+    """Selects the omp and acc ops that have one of these operand groups or attributes."""
+    return lambda op: op.is_verified and any(name in op.operands or name in op.attributes for name in fields)
+
+
+def is_generic(reading: Reading) -> bool:
+    return reading.is_generic
+
+
+def has_regions(reading: Reading) -> bool:
+    return bool(reading.regions)
+
+
+def written(*fields: str) -> Condition:
+    """Whether the op may have been given one of these operand groups or attributes."""
+    return lambda reading: (
+        reading.is_generic
+        or reading.dictionaries
+        or any(reading.groups.get(name) or name in reading.attributes for name in fields)
+    )

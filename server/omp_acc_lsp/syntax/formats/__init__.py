@@ -1,0 +1,1 @@
+"""Interprets an op's tokens by the assembly format in its table."""

@@ -1,0 +1,167 @@
+"""Reads the body of an omp or acc attribute, and the attributes that custom syntax spells in its own way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from operator import or_
+
+from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_grammar.table import load_table
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
+from omp_acc_lsp.syntax.attribute_parser import parse_attribute
+from omp_acc_lsp.syntax.formats.cursor import END, MismatchError, joined
+from omp_acc_lsp.syntax.formats.error_messages import expectation
+from omp_acc_lsp.syntax.formats.interpreter import Interpreter
+from omp_acc_lsp.syntax.formats.layout import AttributePart, Reading
+from omp_acc_lsp.syntax.parser.brackets import whole_token_end
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Span
+
+_MOST_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
+_LONGEST_CHAIN = 100
+_NOWHERE = Span(0, 0)
+
+
+class AttributeReader:
+    """Gives attributes in one form, whichever way they were written. Raises `MalformedAttributeError`."""
+
+    def __init__(self, release: int, alias: Callable[[str], str | None]) -> None:
+        self._release = release
+        self._alias = alias
+
+    def parse(self, text: str, depth: int = 0) -> Attribute:
+        return self._resolved(parse_attribute(text), text, depth)
+
+    def parse_dictionary(self, token: str) -> Attribute:
+        # Blanks take the place of the angle brackets around properties, so that offsets stay right.
+        return self.parse(f" {token[1:-1]} " if token[0] == "<" else token)
+
+    def followed(self, text: str) -> str:
+        """What stands at the end of a chain of aliases. It is still an alias if that is undefined or in a cycle."""
+        for _ in range(_LONGEST_CHAIN):
+            if (value := self._alias(text)) is None:
+                break
+            text = value
+        return text
+
+    def _decoded(self, name: str, body: str, depth: int) -> Attribute:
+        value = _decoded(self._release, name, body)
+        if "#" not in body:
+            return value
+        return value._replace(items=tuple(self._resolved(item, body, depth) for item in value.items))
+
+    def _resolved(self, attribute: Attribute, text: str, depth: int) -> Attribute:
+        if attribute.kind in ("array", "dictionary"):
+            return attribute._replace(items=tuple(self._resolved(item, text, depth) for item in attribute.items))
+        if attribute.kind != "dialect" and attribute.type.startswith(("!", "i0")):
+            return attribute._replace(type=re.sub(r"^i0+(?=[0-9])", "i", self.followed(attribute.type)))
+        try:
+            if attribute.kind == "alias":
+                value = self._aliased(attribute, depth)
+            elif attribute.kind == "dialect" and attribute.type.partition(".")[0] in VERIFIED_DIALECTS:
+                value = self._decoded(attribute.type, attribute.text, depth)
+            else:
+                return attribute
+        except MalformedAttributeError as error:
+            written = text[slice(*attribute.span)]
+            replacement = error.corrected(written)
+            raise MalformedAttributeError(error.message, attribute.span, replacement) from None
+        return value._replace(key=attribute.key, span=attribute.span)
+
+    def _aliased(self, alias: Attribute, depth: int) -> Attribute:
+        text = self.followed(alias.text)
+        if t.is_alias(text) or depth > _MOST_NESTED_ALIASES:
+            return alias
+        value = self.parse(text, depth + 1)
+        return value._replace(items=tuple(item._replace(span=alias.span) for item in value.items))
+
+    def from_parts(
+        self, slot: AttributeSlot, parts: Sequence[AttributePart], tokens: Sequence[str], first: int = 0
+    ) -> Attribute:
+        """The attribute that these pieces of custom syntax stand for. `tokens` are those from number `first` on."""
+        values = [self._part(slot, one, tokens[one.tokens.first - first : one.tokens.stop - first]) for one in parts]
+        if not parts[0].is_item:
+            return values[-1]
+        if slot.depth or slot.kind in ("dense", "any"):
+            return Attribute(
+                "array" if slot.kind != "dense" else "dense",
+                "",
+                slot.detail * (not slot.depth),
+                tuple(values),
+            )
+        if slot.kind == "integer":
+            return Attribute("integer", str(reduce(or_, (value.integer or 0 for value in values))), slot.detail)
+        return _enum(load_table(self._release).attributes[slot.detail], [value.text for value in values])
+
+    def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
+        text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
+        text = t.without_trivia(text) if text.startswith(("-", "@")) and len(tokens) == 1 else text
+        is_leaf = part.spelling != "full" and slot.depth <= part.is_item
+        if text[:1] == "@":
+            is_name = slot.name == "sym_name"
+            return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
+        if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in VERIFIED_DIALECTS and text[0] != "#":
+            if part.spelling == "short":
+                return self._decoded(slot.detail, text, 0)
+            return _enum(load_table(self._release).attributes[slot.detail], re.findall(r"\w+", text))
+        if not is_leaf or slot.kind == "any" or text[:1] == "#":
+            return self.parse(text)
+        if slot.kind in ("integer", "dense", "bool"):
+            kind = "bool" if text in ("true", "false") else "float" if "." in text else "integer"
+            return Attribute(kind, text, slot.detail * (slot.kind == "integer"))
+        if slot.kind in ("unit", "string", "type"):
+            return Attribute(slot.kind, t.unquoted(text) if slot.kind == "string" else text)
+        return Attribute("other", text)
+
+
+def _enum(definition: Definition, cases: Sequence[str]) -> Attribute:
+    if definition.separator:
+        cases = [case for case in definition.cases if case in cases and case != "none"] or ["none"]
+    return Attribute("enum", "|".join(cases), definition.name)
+
+
+@lru_cache(1024)
+def _decoded(release: int, name: str, body: str) -> Attribute:
+    table = load_table(release)
+    definition = table.attributes.get(name)
+    if definition is None:
+        suggestion = nearest(name, table.attributes)
+        message = f"there is no attribute {quoted('#' + name)}{did_you_mean(suggestion and '#' + suggestion)}"
+        correction = (name.partition(".")[2], suggestion.partition(".")[2]) if suggestion else None
+        raise MalformedAttributeError(message, _NOWHERE, correction=correction)
+    tokens = _body_tokens(body)
+    if definition.cases:
+        tokens = [case if (case := t.unquoted(token)) in definition.cases else token for token in tokens]
+    reading = Reading()
+    try:
+        Interpreter(table, definition, t.kinds_of(tokens), reading, 0).read()
+    except MismatchError as mismatch:
+        index = mismatch.failure.tokens.first
+        if END in mismatch.failure.expected:  # LLVM reads no further than it must
+            return _decoded(release, name, " ".join(tokens[:index]))
+        found = tokens[index] if index < len(tokens) else None
+        message, suggestion = expectation(mismatch.failure.expected, found)
+        correction = (found, suggestion) if found and suggestion else None
+        raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE, correction=correction) from None
+    reader = AttributeReader(release, lambda _: None)
+    items = []
+    for key, slot in definition.attributes.items():
+        parts = reading.attributes.get(key, [])
+        if (len(parts) > 1 and not parts[0].is_item) or (slot.required and not parts):
+            trouble = "is given twice" if parts else "is missing"
+            raise MalformedAttributeError(f"in {quoted('#' + name)}: {quoted(key)} {trouble}", _NOWHERE)
+        items += [reader.from_parts(slot, parts, tokens)._replace(key=key)] if parts else []
+    return items[0]._replace(key="") if definition.cases else Attribute("struct", "", name, tuple(items))
+
+
+def _body_tokens(body: str) -> list[str]:
+    """The outermost brackets of a body are syntax, though the tokenizer would take them for one token."""
+    tokens: list[str] = []
+    position = 0
+    while (start := t.skip_trivia(body, position)) < len(body):
+        position = start + 1 if not tokens and body[start] in "<{" else whole_token_end(body, start)
+        tokens.append(body[start:position])
+    return tokens

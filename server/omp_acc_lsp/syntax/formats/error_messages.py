@@ -1,0 +1,48 @@
+"""Puts a reading's failure into words: what was expected, what is legal, and the nearest spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.formats.layout import Failure, Tokens
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, Problem
+from omp_acc_lsp.text.phrases import did_you_mean, listed, nearest, quoted
+
+
+def problem_of(failure: Failure, node: Node, text: str) -> Problem:
+    span = node.span_of(text, failure.tokens)
+    name = node.span_of(text, Tokens(node.reading.name_token, node.reading.name_token + 1))
+    related = ((name, f"in this {quoted(node.name)}"),) if "\n" in text[name.end : span.start] else ()
+    if failure.complaint:
+        return Problem(span, failure.complaint, related)
+    index = failure.tokens.first
+    found = node.tokens[index] if index < len(node.tokens) else None
+    if found and (misplaced := _misplaced_clause(found, index, node)):
+        return Problem(span, misplaced, related)
+    message, suggestion = expectation(failure.expected, "{" if found is REGION_TOKEN else found)
+    return Problem(span, message, related, suggestion)
+
+
+def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | None]:
+    """A message, and the expected keyword that `found` may be a slip for."""
+    wanted = listed([kind if " " in kind or kind[0] == "`" else quoted(kind) for kind in expected])
+    if found is None:
+        return f"expected {wanted} after this", None
+    suggestion = nearest(found, filter(t.is_word, expected)) if t.is_word(found) else None
+    return f"expected {wanted}, found {quoted(found)}{did_you_mean(suggestion)}", suggestion
+
+
+def _misplaced_clause(keyword: str, index: int, node: Node) -> str | None:
+    """Says why a clause that the op does have cannot stand here."""
+    definition, clauses = node.reading.definition, node.reading.clauses
+    if definition is None or keyword not in definition.clauses:
+        return None
+    earlier = [clause for clause in clauses if clause.tokens.stop <= index and clause.keyword in definition.clauses]
+    if not earlier or all(clause.tokens.first != index for clause in clauses):
+        return None
+    if any(clause.keyword == keyword for clause in earlier):
+        return f"{quoted(node.name)} has the clause {quoted(keyword)} twice"
+    previous = earlier[-1]
+    follows_clause = previous.tokens.stop == index or node.tokens[index - 1] is REGION_TOKEN
+    return f"{quoted(keyword)} must come before {quoted(previous.keyword)}" if follows_clause else None

@@ -1,0 +1,97 @@
+"""Gives each operand, result and block argument of a reading the type that the op states or implies."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, InferredType
+from omp_acc_lsp.syntax.formats.cursor import MismatchError
+from omp_acc_lsp.syntax.formats.layout import Failure, Reading, Tokens, TypeSource
+from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
+from omp_acc_lsp.text.phrases import counted
+
+
+class StatedTypes:
+    def __init__(self, definition: Definition, reading: Reading) -> None:
+        self._definition = definition
+        self._reading = reading
+        self._types = reading.types
+        self._places: dict[str, Tokens] = {}
+        self.inferences: list[InferredType] = []
+
+    def state(self, group: str, types: Sequence[TypeSource], place: Tokens) -> None:
+        if types or group in (ALL_OPERANDS, ALL_RESULTS) or group in self._reading.groups:
+            self._types.setdefault(group, []).extend(types)
+            self._places[group] = place
+
+    def assign(self) -> None:
+        """Raises `MismatchError` if a group has not as many types as values."""
+        reading = self._reading
+        if ALL_OPERANDS in reading.groups and (sizes := self._definition.group_sizes(len(reading.operands))):
+            reading.groups = self._definition.grouped(sizes)
+        members = reading.groups | {ALL_OPERANDS: list(range(len(reading.operands)))}
+        for group, place in self._places.items():
+            if group == ALL_OPERANDS or group in self._definition.operands:
+                values, types = len(members.get(group, ())), len(self._types[group])
+                if values != types:
+                    complaint = f"{counted(values, 'value')} but {counted(types, 'type')}; each value needs one"
+                    raise MismatchError(Failure(place, complaint=complaint))
+        self._infer()
+        for group, indices in members.items():
+            for index, source in zip(indices, self._types.get(group, ()), strict=False):
+                reading.operands[index] = reading.operands[index]._replace(type=source)
+        unused = {group: iter(types) for group, types in self._types.items()}
+        reading.arguments = [
+            argument._replace(type=next(unused.get(argument.group, iter(())), None)) for argument in reading.arguments
+        ]
+        reading.result_types = self._result_types() if reading.signature_alias is None else None
+
+    def _size(self, group: str) -> int:
+        if group in self._definition.results:
+            return int(self._definition.results[group].arity == "one")
+        arguments = sum(argument.group == group for argument in self._reading.arguments)
+        return max(arguments, len(self._reading.groups.get(group, ())))
+
+    def _infer(self) -> None:
+        for group, derivation, source in self.inferences:
+            size, known = self._size(group), self._types.get(source, [])
+            if derivation == "exactly":
+                known = [_constant(source)]
+            elif derivation == "last":
+                known = known[len(known) - size :]
+            elif derivation != "same":
+                known = [_derived(derivation, type_) for type_ in known]
+            if known and (group == source or group not in self._types):
+                self._types[group] = known * size if len(known) == 1 else known
+        for slot in (*self._definition.operands.values(), *self._definition.results.values()):
+            if slot.type and slot.name not in self._types:
+                self._types[slot.name] = [_constant(slot.type)] * self._size(slot.name)
+        for names in self._definition.same_type:
+            if known := next(filter(None, map(self._types.get, names)), []):
+                for name in names:
+                    self._types.setdefault(name, known[:1] * self._size(name))
+
+    def _result_types(self) -> list[TypeSource | None]:
+        if ALL_RESULTS in self._types:
+            return list(self._types[ALL_RESULTS])
+        found: list[TypeSource | None] = []
+        for slot in self._definition.results.values():
+            found += self._types.get(slot.name) or [None] * (slot.arity == "one")
+        return found
+
+
+def _constant(type_: str) -> TypeSource:
+    return lambda _: type_
+
+
+def _derived(derivation: str, source: TypeSource) -> TypeSource:
+    return lambda tokens: _derive(derivation, source(tokens))
+
+
+@lru_cache(1024)
+def _derive(derivation: str, original: str | None) -> str | None:
+    result = original and DERIVATIONS[derivation](original)
+    return result and sys.intern(result)

@@ -1,0 +1,62 @@
+"""Decides what braces mean when they do not balance.
+
+Valid text may be indented in any way, so indentation is believed only once a count of the whole chunk has
+shown that braces are missing or left over. The op is then scanned again with a number of repairs to spend.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from omp_acc_lsp.syntax.parser import lines
+
+
+class MissingBracesError(Exception):
+    """The op ran into the next declaration with regions still open."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+
+class BraceRepair:
+    """The repairs for one op of a module: closers to imagine if `budget` is positive, else to do without."""
+
+    def __init__(self, balance: Callable[[], int], budget: int = 0) -> None:
+        self._balance = balance
+        self._budget = budget
+        self.is_repairing = budget != 0
+        self.asked_for_balance = False
+        self.saw_odd_closer = False
+
+    def balance(self) -> int:
+        self.asked_for_balance = True
+        return self._balance()
+
+    def spend_closer(self) -> bool:
+        """Imagine a `}` here, if any is missing."""
+        if self._budget <= 0:
+            return False
+        self._budget -= 1
+        return True
+
+    @property
+    def has_surplus(self) -> bool:
+        return self._budget < 0
+
+    def spend_surplus(self) -> bool:
+        """Skip a `}` or imagine a `{` here, if any `}` is left over."""
+        if not self.has_surplus:
+            return False
+        self._budget += 1
+        return True
+
+
+def opens_unbraced_body(text: str, position: int, indent: int) -> bool:
+    """Whether the lines from `position` on are indented under an op, and end in a `}` level with it."""
+    if not (text[position] == "^" or lines.OP_START.match(text, position)):
+        return False
+    dedented = re.compile(rf"^[^\S\n]{{0,{indent}}}(?![\s^]|//)(.)", re.MULTILINE).search(text, position)
+    if dedented is None or dedented[1] != "}" or len(dedented[0]) != indent + 1:
+        return False
+    return text[position] == "^" or position - text.rfind("\n", 0, position) - 1 > indent

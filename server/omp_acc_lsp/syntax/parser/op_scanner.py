@@ -1,0 +1,272 @@
+"""Gathers the tokens of one op, label or alias, and notes its slips."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from sys import intern
+
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.formats.error_messages import problem_of
+from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.limits import MOST_NESTED_REGIONS, past_limit
+from omp_acc_lsp.syntax.parser import lines
+from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
+from omp_acc_lsp.syntax.parser.brackets import CLOSERS, any_braces_end, body_end, group_end, opener_after
+from omp_acc_lsp.syntax.parser.characters import with_bad_characters
+from omp_acc_lsp.syntax.parser.statement import Statement, op_name
+from omp_acc_lsp.syntax.parser.whole_lines import LONGEST_PLAIN_LINE
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, Problem, RegionNode
+from omp_acc_lsp.text.spans import Span
+
+# The ops of these are segments of their own.
+MODULES = ("builtin.module", "gpu.module")
+
+_OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
+# What these mean depends on more than the shape of their line.
+_NEED_CARE = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
+# The last token of a line goes on in the next, in `%a #1` and `@a :: @b`.
+_MAY_EXTEND_TOKEN = re.compile(rf"{t.TRIVIA}(?:#[0-9]|:{t.TRIVIA}[:@])").match
+
+_LONGEST_REPEATED = 200
+
+
+@lru_cache(1024)
+def _tokens_and_kinds(line: str) -> tuple[tuple[str, ...], Shape]:
+    tokens = tuple(map(intern, t.TOKEN.findall(line)))
+    return tokens, t.kinds_of(tokens)
+
+
+class Gatherer(ABC):
+    """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
+
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair) -> None:
+        self._shapes = shapes
+        self._text = text
+        self._base = base
+        self._repair = repair
+        self._depth = 0
+        self._problems: list[Problem] = []
+        self._unreadable: list[Node] = []
+        self.position = base
+        self.opened_module = False
+        self.gave_up_on_bracket = False
+
+    @abstractmethod
+    def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
+        """Scans from `self.position`, after the brace at `start`, of an op that is indented by `indent`."""
+
+    def alias_value(self, start: int, indent: int) -> int:
+        """Passes over the type or attribute after the `=` that ends at `start`, and returns its end."""
+        text = self._text
+        statement = Statement(self._shapes, text, start - 1, indent)
+        statement.add("=", start)
+        while (position := t.skip_trivia(text, statement.end)) < len(text):
+            token = t.token_at(text, position)
+            wants_more = statement.open_brackets or statement.kinds[-1] in ("=", ":", "->", "distinct")
+            if statement.starts_something_else(position) or not (
+                wants_more or token in (":", "->", "[") or (token[0] == "<")
+            ):
+                break
+            if token == "{":
+                statement.add(text[position : (end := self._group_end(statement, position) or position + 1)], end)
+            else:
+                self._add_token(statement, token, position)
+        statement.give_up_brackets()
+        if len(statement.kinds) == 1:
+            self._report(Problem(Span(start - 1, start), "expected a type or an attribute after this"))
+        elif problem := statement.broken_token or statement.unmatched:
+            self._report(problem)
+        return statement.end
+
+    def problems(self, segment_text: str, scanned: Span) -> list[Problem]:
+        """All that is wrong in the part of the segment that was scanned."""
+        failures = [problem_of(n.reading.failure, n, segment_text) for n in self._unreadable if n.reading.failure]
+        return with_bad_characters(self._problems + failures, segment_text, scanned)
+
+    def _report(self, problem: Problem) -> None:
+        related = tuple((span.shifted(-self._base), message) for span, message in problem.related)
+        self._problems.append(problem._replace(span=problem.span.shifted(-self._base), related=related))
+
+    def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:
+        text = self._text
+        line_shape = self._take_plain_line(statement) if is_first_on_line else None
+        is_over = bool(statement.tokens) and self._take_usual_sequels(statement)
+        while not is_over and (position := t.skip_trivia(text, statement.end)) < len(text):
+            token = t.token_at(text, position)
+            line_indent = lines.indentation(text, statement.end, position) if statement.tokens else None
+            if line_shape and (line_indent is not None or len(statement.kinds) == len(line_shape)):
+                self._note_if_plain(statement, line_shape)
+                line_shape = None
+            if line_indent is not None and self._lacks_opener(statement, position):
+                self._add_region(statement, None)
+            elif token == "}" and line_indent is None and self._is_stray_inside(statement, position):
+                statement.broken_token = Problem(
+                    Span(position, position + 1), "this `}` closes nothing", replacement=""
+                )
+                statement.add(token, position + 1, t.JUNK)
+            elif statement.tokens and statement.ends_before(token, position, line_indent):
+                break
+            else:
+                self._add_token(statement, token, position)
+                if self.opened_module:
+                    break
+        self.position = statement.end
+        return self._node(statement)
+
+    def _take_usual_sequels(self, statement: Statement) -> bool:
+        """A short cut after a plain line. Returns whether the statement is known to be over."""
+        if statement.kinds[-1] in ("=", ",") or self._repair.has_surplus:
+            return False
+        while sequel := lines.USUAL_SEQUEL.match(self._text, statement.end):
+            if not sequel[1]:
+                return True
+            if statement.is_label:
+                break
+            self._add_region(statement, sequel.start(1))
+            if self.opened_module:
+                return True
+        return False
+
+    def _is_stray_inside(self, statement: Statement, position: int) -> bool:
+        """Whether a `}` in the middle of an op is one too many."""
+        if not self._repair.has_surplus or not statement.tokens or statement.is_inside("{"):
+            return False
+        line = self._text[self._text.rfind("\n", 0, statement.start) + 1 : statement.start]
+        return "{" not in line and self._repair.spend_surplus()
+
+    def _take_plain_line(self, statement: Statement) -> Shape | None:
+        """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
+        end = self._text.find("\n", statement.start)
+        if end - statement.start > LONGEST_PLAIN_LINE:
+            return None
+        line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
+        tokens, shape = (
+            _tokens_and_kinds(line) if len(line) < _LONGEST_REPEATED else _tokens_and_kinds.__wrapped__(line)
+        )
+        if shape not in self._shapes.plain_lines:
+            return shape
+        if _MAY_EXTEND_TOKEN(self._text, statement.start + len(line) - line.endswith(":")):
+            return None
+        statement.tokens, statement.kinds = list(tokens), list(shape)
+        statement.end = statement.start + len(line)
+        return None
+
+    def _note_if_plain(self, statement: Statement, shape: Shape) -> None:
+        is_sound = not (statement.open_brackets or statement.unmatched or statement.broken_token)
+        if is_sound and tuple(statement.kinds) == shape and _NEED_CARE.isdisjoint(shape):
+            self._shapes.note_plain_line(shape)
+
+    def _add_token(self, statement: Statement, token: str, position: int) -> None:
+        text, end = self._text, position + len(token)
+        if token == "{":
+            return self._add_brace(statement, position)
+        if token == '"':
+            return self._add_unclosed_string(statement, position)
+        if token == "<" and statement.is_generic:
+            end = self._group_end(statement, position) or end
+        elif token == "<" and (statement.definition or statement.kinds[-1:] == ["]"]):
+            end = (closed := group_end(text, position)) or end
+            self.gave_up_on_bracket |= closed is None
+        elif (opener := opener_after(text, token, end)) is not None:
+            end = self._group_end(statement, opener, is_body=token[0] in "!#") or end
+        elif token in ("(", "["):
+            statement.open(token, position)
+        elif token in _OPENERS and statement.tokens:
+            statement.close(_OPENERS[token], position)
+        statement.add(text[position:end], end)
+        return None
+
+    def _group_end(self, statement: Statement, opener: int, *, is_body: bool = False) -> int | None:
+        if statement.broken_token:
+            return None
+        end = (body_end if is_body else group_end)(self._text, opener)
+        if end is None:
+            self.gave_up_on_bracket = True
+            statement.broken_token = Problem(Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed")
+            line_end = self._text.find("\n", opener) % (len(self._text) + 1)
+            return line_end if line_end - opener > LONGEST_PLAIN_LINE else None
+        return end
+
+    def _add_unclosed_string(self, statement: Statement, position: int) -> None:
+        end = self._text.find("\n", position)
+        # A brace at the end of the line most likely opens the op's region.
+        junk = self._text[position : end if end >= 0 else None].rstrip().removesuffix("{").rstrip()
+        statement.add(junk, position + len(junk), t.JUNK)
+        statement.broken_token = Problem(Span(position, statement.end), "this string is not closed on its line")
+        statement.open_brackets.clear()
+
+    def _add_brace(self, statement: Statement, position: int) -> None:
+        """A brace opens a region, a dictionary, or a list of values as in `num_gangs({...})`."""
+        text = self._text
+        inside = t.skip_trivia(text, position + 1)
+        key = lines.key_at(text, inside)
+        is_plain_bracket = bool(statement.open_brackets) and not statement.is_generic
+        if key and not statement.takes_for_lone_op(key):
+            if not is_plain_bracket and not statement.broken_token and (end := group_end(text, position)):
+                return statement.add(text[position:end], end)
+            self.gave_up_on_bracket |= not is_plain_bracket
+            is_op_with_slip = lines.op_name_at(text, inside) in self._shapes.table.ops and key["pair"] == ","
+            is_plain_bracket |= inside == position + 1 or (bool(key["pair"]) and not is_op_with_slip)
+        elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
+            is_plain_bracket = False
+        elif inside == position + 1 and not text.startswith("}", inside):
+            # Nobody sets a region's first op tight against the brace. A lone second brace is a slip, though.
+            is_plain_bracket |= t.token_at(text, inside) != "{" if inside < len(text) else False
+        if not is_plain_bracket:
+            return self._add_region(statement, position)
+        statement.open("{", position)
+        return statement.add("{", position + 1)
+
+    def _lacks_opener(self, statement: Statement, position: int) -> bool:
+        """Whether a region starts here without its `{`, for which an unclosed one in the op may stand."""
+        has_spare = any(bracket == "{" for bracket, _ in statement.open_brackets[:4])
+        if statement.is_label or not (has_spare or self._repair.has_surplus):
+            return False
+        self.gave_up_on_bracket |= has_spare and statement.starts_something_else(position)
+        return opens_unbraced_body(self._text, position, statement.indent) and (
+            has_spare or self._repair.spend_surplus()
+        )
+
+    def _add_region(self, statement: Statement, brace: int | None) -> None:
+        if statement.open_brackets and not statement.is_generic:
+            statement.give_up_brackets()
+        if brace is None:
+            statement.broken_token = Problem(Span(statement.end - 1, statement.end), "expected `{` after this")
+        start, self.position = (statement.end, statement.end) if brace is None else (brace, brace + 1)
+        span = Span(start - self._base, self.position - self._base)
+        is_empty_dictionary = statement.kinds[-1:] == ["attributes"] and lines.EMPTY_BRACES.match(self._text, start)
+        if self._depth == 0 and statement.name in MODULES and not is_empty_dictionary:
+            self.opened_module = True
+            region = RegionNode(span, [])
+        elif self._depth >= MOST_NESTED_REGIONS:
+            message = f"regions nest more than {MOST_NESTED_REGIONS} deep here; the inner ones are not read"
+            self._report(past_limit(Span(start, start + 1), message))
+            self.position = max(any_braces_end(self._text, start), self.position)
+            region = RegionNode(span._replace(end=self.position - self._base), [], is_whole=False)
+        else:
+            region = self._region(start, statement.indent, is_whole=brace is not None)
+        statement.regions.append(region)
+        is_empty = region.is_whole and not region.blocks and not self.opened_module
+        statement.add(REGION_TOKEN, self.position, t.EMPTY_BRACES if is_empty else t.REGION)
+
+    def _node(self, statement: Statement) -> Node:
+        shape, tokens = tuple(statement.kinds), tuple(statement.tokens)
+        reading = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
+        start, end = statement.start - self._base, statement.end - self._base
+        node = Node(op_name(tokens[reading.name_token]), start, end, tokens, reading, tuple(statement.regions))
+        if not self.opened_module:
+            statement.give_up_brackets()
+        if not (statement.broken_token or reading.failure or statement.unmatched):
+            return node
+        # Of the ops in custom form, only omp's and acc's are held to their syntax.
+        is_host_op = reading.definition is not None and not reading.definition.is_verified
+        is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
+        if statement.broken_token:
+            self._report(statement.broken_token)
+        elif reading.failure and not is_host_op and not is_cut_short and shape[0] != "}":
+            self._unreadable.append(node)
+        elif statement.unmatched and not is_cut_short and shape[0] != "}":
+            self._report(statement.unmatched)
+        return node

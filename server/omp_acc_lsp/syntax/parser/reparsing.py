@@ -1,0 +1,199 @@
+"""After an edit inside a long op, scans only the ops that it touched, and grafts them into the tree that is there.
+
+The tree changes in place, so the segment that it belonged to must not be read again.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
+
+from omp_acc_lsp.syntax.limits import MOST_SLIPS
+from omp_acc_lsp.syntax.parser import lines
+from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
+from omp_acc_lsp.syntax.parser.chunks import Difference
+from omp_acc_lsp.syntax.parser.reuse import lookahead_at
+from omp_acc_lsp.syntax.parser.scanner import Scanner
+from omp_acc_lsp.syntax.tokens import skip_trivia
+from omp_acc_lsp.syntax.tree import BlockNode, Node, Problem, RegionNode, Segment
+from omp_acc_lsp.text.spans import Span
+
+# A shorter op is scanned anew in about the same time.
+SHORTEST_GRAFTED = 4_000
+
+_start_of, _end_of = attrgetter("start"), attrgetter("end")
+
+
+class Graft(NamedTuple):
+    earlier: Segment
+    path: list[Node]  # the ops around it, outermost first
+    block: BlockNode
+    first: int  # its place in the block
+    removed: int
+    added: int
+
+
+class _Site(NamedTuple):
+    """A block that has all of the edit."""
+
+    path: list[Node]
+    indents: list[int]
+    region: RegionNode
+    block: BlockNode
+
+    def boundary(self, index: int) -> int:
+        """Where the text of the op at `index` starts, with the blanks before it."""
+        before = self.block.ops[index - 1] if index else self.block.label
+        return before.end if before else self.region.span.start + 1
+
+
+class Grafter:
+    """`text` is the new chunk, in which the segment starts at `base`. `edit` counts from there."""
+
+    def __init__(
+        self, earlier: Segment, text: str, base: int, edit: Difference, scanner: Callable[[BraceRepair], Scanner]
+    ) -> None:
+        self._earlier = earlier
+        self._text = text
+        self._base = base
+        self._edit = edit
+        self._scanner = scanner
+        self._own_text = text[base : base + len(earlier.text) + edit.growth]
+        self._allowance = len(self._own_text)  # past that many characters, scanning the op anew is quicker
+
+    def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, Graft] | None:
+        for site in reversed(list(self._sites(indent))):
+            repair = BraceRepair(balance)
+            try:
+                found = self._graft_at(site, repair)
+            except MissingBracesError:
+                return None
+            if found or repair.asked_for_balance:
+                return found
+        return None
+
+    def _sites(self, indent: int) -> Iterator[_Site]:
+        """Outermost first."""
+        (start, end, _), text, node = self._edit, self._earlier.text, self._earlier.node
+        path, indents = [], [indent]
+        while node is not None:
+            path.append(node)
+            region = next((one for one in node.regions if one.span.start < start and end < one.span.end), None)
+            if region is None or not region.is_whole or not region.blocks:
+                return
+            block = region.blocks[max(bisect_right(region.blocks, start, key=_start_of_block) - 1, 0)]
+            yield (site := _Site(path[:], indents[:], region, block))
+            index = bisect_right(block.ops, start, key=_start_of) - 1
+            line_indent = lines.indentation(text, site.boundary(index), block.ops[index].start) if index >= 0 else None
+            node = None if line_indent is None else block.ops[index]
+            indents.append(line_indent or 0)
+
+    def _graft_at(self, site: _Site, repair: BraceRepair) -> tuple[Segment, Graft] | None:
+        ops, edit = site.block.ops, self._edit
+        first, stop = bisect_left(ops, edit.start, key=_end_of), bisect_left(ops, edit.old_end, key=_end_of) + 1
+        while first >= 0 and not self._is_firm(site, first):
+            first -= 1
+        if first < 0 or not ops:
+            return None
+        # The last op may now take the line after it, or an edit may lie behind the last op of the block.
+        for stop in (min(stop, len(ops)), min(stop + 1, len(ops))):  # noqa: B020
+            old = Span(site.boundary(first), ops[stop - 1].end)
+            if old.end < edit.old_end:
+                return None
+            new = Span(old.start, old.end + edit.growth).shifted(self._base)
+            self._allowance -= new.end - new.start
+            if self._allowance < 0:
+                return None
+            scanner = self._scanner(repair)
+            nodes = scanner.ops_between(new, self._base + site.region.span.start, site.indents)
+            if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
+                return None
+            found = scanner.problems(self._own_text, new.shifted(-self._base))
+            if nodes and (problems := self._problems(old, found)) is not None:
+                return self._commit(site, first, stop, nodes, problems)
+        return None
+
+    def _is_firm(self, site: _Site, index: int) -> bool:
+        """Whether what stands before the op at `index` is read as it was."""
+        old, new, position = self._earlier.text, self._own_text, site.boundary(index)
+        ahead = lookahead_at(old, position)
+        if position > self._edit.start or ahead is None:
+            return False
+        if position + len(ahead) <= self._edit.start:
+            return True
+        before = site.block.ops[index - 1] if index else site.block.label or site.path[-1]
+        has_slip = before.reading.failure or any(
+            before.start <= problem.span.start <= position for problem in self._earlier.problems
+        )
+        is_after_brace = not index and not site.block.label
+        return not has_slip and all(_starts_op(text, position, is_after_brace) for text in (old, new))
+
+    def _problems(self, old: Span, found: list[Problem]) -> list[Problem] | None:
+        """None if one of the earlier problems is only in part about the ops that were scanned."""
+
+        def moved(span: Span) -> Span:
+            return span.shifted(self._edit.growth) if span.start >= old.end else span
+
+        kept = []
+        for problem in self._earlier.problems:
+            spans = [problem.span, *(span for span, _ in problem.related)]
+            if all(span.end <= old.start or span.start >= old.end for span in spans):
+                related = tuple((moved(span), message) for span, message in problem.related)
+                kept.append(problem._replace(span=moved(problem.span), related=related))
+            elif not all(old.start <= span.start and span.end <= old.end for span in spans):
+                return None
+        if max(len(self._earlier.problems), len(kept + found)) >= MOST_SLIPS:
+            return None
+        return sorted(kept + found, key=lambda problem: problem.span)
+
+    def _commit(
+        self, site: _Site, first: int, stop: int, nodes: list[Node], problems: list[Problem]
+    ) -> tuple[Segment, Graft]:
+        ops, earlier = site.block.ops, self._earlier
+        # An op that was scanned only because the edit is next to it stays, and so does all that is known of it.
+        edit, moved_from = self._edit, ops[stop - 1].end
+        while nodes and first < stop and nodes[0].end == ops[first].end <= edit.start:
+            first, nodes = first + 1, nodes[1:]
+        if nodes and first < stop and _is_only_moved(ops[stop - 1], nodes[-1], earlier.text, edit):
+            stop, nodes, moved_from = stop - 1, nodes[:-1], ops[stop - 1].start
+        _shift(site.path[:1], moved_from, edit.growth)
+        ops[first:stop] = nodes
+        segment = Segment(earlier.kind, self._own_text, earlier.node, problems=problems, lookahead=earlier.lookahead)
+        earlier.lookahead = None  # so that it is never reused
+        return segment, Graft(earlier, site.path, site.block, first, stop - first, len(nodes))
+
+
+def _is_only_moved(old: Node, new: Node, old_text: str, edit: Difference) -> bool:
+    """How an op is read also depends on how far its line is indented."""
+    return old.start + edit.growth == new.start and old_text.find("\n", edit.old_end, old.start) >= 0
+
+
+def _start_of_block(block: BlockNode) -> int:
+    return block.label.start if block.label else 0
+
+
+def _starts_op(text: str, position: int, is_after_brace: bool) -> bool:
+    """On a line of its own, and so plainly that it cannot be taken for anything else."""
+    start = skip_trivia(text, position)
+    if lines.indentation(text, position, start) is None or (is_after_brace and lines.key_at(text, start)):
+        return False
+    return lines.OP_START.match(text, start) is not None
+
+
+def _shift(nodes: Iterable[Node], offset: int, distance: int) -> None:
+    """Moves all that is after `offset`."""
+    for node in nodes:
+        node.end += distance
+        if node.start >= offset:
+            node.start += distance
+        for region in node.regions:
+            node.known_spans = ()
+            start, end = region.span
+            if end > offset:
+                region.span = Span(start + distance * (start >= offset), end + distance)
+                for label, ops in region.blocks:
+                    if label and label.start >= offset:
+                        _shift([label], offset, distance)
+                    _shift(ops if start >= offset else ops[bisect_right(ops, offset, key=_end_of) :], offset, distance)

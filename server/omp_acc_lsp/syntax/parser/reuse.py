@@ -1,0 +1,123 @@
+"""Finds the segments of an earlier parse again in a new text."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from functools import cached_property
+
+from omp_acc_lsp.syntax.parser.chunks import Difference
+from omp_acc_lsp.syntax.parser.lines import HEAD
+from omp_acc_lsp.syntax.tokens import skip_trivia
+from omp_acc_lsp.syntax.tree import Segment, Segments
+
+# An ordinary edit spoils fewer segments in a row than this, so the search by content is seldom needed.
+_WINDOW = 4
+# Each of the many ops on one long line would keep all the rest of it.
+_LONGEST_REST_OF_LINE = 1000
+
+
+def lookahead_at(text: str, end: int) -> str | None:
+    """All that the parser may look at past a segment: up to the end of the line on which `HEAD` ends."""
+    head = HEAD.match(text, end)
+    assert head is not None  # the pattern matches the empty string
+    token = head.end()
+    limit = len(text) if text.find("\n", end, token) >= 0 else token + _LONGEST_REST_OF_LINE
+    if (line_end := text.find("\n", token, limit)) >= 0:
+        return text[end : line_end + 1]
+    return f"{text[end:]}\0" if limit >= len(text) else None
+
+
+class Reuse:
+    """A segment is handed out once, where its own text and its lookahead both stand.
+
+    Parsing depends on nothing else, so the result is what a fresh parse would give.
+    """
+
+    def __init__(self, earlier: Segments, edited: Difference | None = None) -> None:
+        """Those away from the `edited` lines need no comparing."""
+        self.earlier = earlier
+        self._segments, self._starts = earlier.items, earlier.starts
+        self._edited = edited
+        self._is_taken = bytearray(len(earlier.items))
+        self._far_lookers = [index for index in earlier.unusual if earlier.items[index].lookahead is None]
+        self._next = 0
+        self._misses = 0
+
+    def take(self, text: str, position: int, chunk_start: int) -> range:
+        """The indices of those that follow each other from `position` in `text`, which is a chunk."""
+        if not self._segments:
+            return range(0)
+        run = self._untouched(chunk_start + position, chunk_start + len(text)) or self._same_text(text, position)
+        if run:
+            self._is_taken[run.start : run.stop] = b"\1" * len(run)
+            self._next, self._misses = run.stop, 0
+        return run
+
+    def _same_text(self, text: str, position: int) -> range:
+        for index in range(self._next, min(self._next + _WINDOW, len(self._segments))):
+            if self._fits(index, text, position):
+                return range(index, index + 1)
+        self._misses += 1
+        if self._misses < _WINDOW:
+            return range(0)
+        candidates = self._by_first_line.get(_first_line(text, position), deque())
+        while candidates and self._is_taken[candidates[0]]:
+            candidates.popleft()
+        is_found = candidates and self._fits(candidates[0], text, position)
+        return range(candidates[0], candidates[0] + 1) if is_found else range(0)
+
+    def edited_at(self, offset: int) -> Segment | None:
+        """The segment that starts here, if all of the edited lines are inside it."""
+        index = self._starting_at(offset)
+        if index is None or self._edited is None or self._is_taken[index]:
+            return None
+        segment = self._segments[index]
+        return segment if offset < self._edited.start and self._edited.old_end < offset + len(segment.text) else None
+
+    def _starting_at(self, offset: int) -> int | None:
+        index = bisect_left(self._starts, offset)
+        return index if index < len(self._starts) and self._starts[index] == offset else None
+
+    def _untouched(self, start: int, end: int) -> range:
+        """The segments from `start`, and before `end`, that the edit can only have moved."""
+        if self._edited is None:
+            return range(0)
+        is_later = start > self._edited.new_end
+        distance = self._edited.growth if is_later else 0
+        first = self._starting_at(start - distance)
+        if first is None:
+            return range(0)
+        stop = bisect_left(self._starts, end - distance if is_later else min(end, self._edited.start))
+        barrier = bisect_left(self._far_lookers, first)
+        stop = min([stop, *self._far_lookers[barrier : barrier + 1]])
+        while not is_later and stop > first and self._reach(stop - 1) > self._edited.start:
+            stop -= 1
+        taken = self._is_taken.find(1, first, stop)
+        return range(first, stop if taken < 0 else taken)
+
+    def _reach(self, index: int) -> int:
+        segment = self._segments[index]
+        return self._starts[index] + len(segment.text) + len(segment.lookahead or "")
+
+    @cached_property
+    def _by_first_line(self) -> dict[str, deque[int]]:
+        indices: dict[str, deque[int]] = defaultdict(deque)
+        for index, segment in enumerate(self._segments):
+            if not self._is_taken[index]:
+                indices[_first_line(segment.text, 0)].append(index)
+        return indices
+
+    def _fits(self, index: int, text: str, position: int) -> bool:
+        segment = self._segments[index]
+        if segment.lookahead is None or self._is_taken[index] or not text.startswith(segment.text, position):
+            return False
+        end = position + len(segment.text)
+        if segment.lookahead[-1] == "\n":
+            return text.startswith(segment.lookahead, end)
+        return segment.lookahead == lookahead_at(text, end)
+
+
+def _first_line(text: str, position: int) -> str:
+    start = skip_trivia(text, position)
+    return text[start : start + 200].partition("\n")[0].rstrip()

@@ -1,0 +1,129 @@
+"""Finds the ops, blocks and regions inside one op of a module, in one pass over its text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.formats.shapes import Shapes
+from omp_acc_lsp.syntax.limits import MOST_SLIPS, is_unknown_op
+from omp_acc_lsp.syntax.parser import lines
+from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
+from omp_acc_lsp.syntax.parser.op_scanner import Gatherer
+from omp_acc_lsp.syntax.parser.statement import Statement
+from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
+from omp_acc_lsp.syntax.tree import BlockNode, Node, Problem, RegionNode
+from omp_acc_lsp.text.spans import Span
+
+
+class Scanner(Gatherer):
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, whole_lines: WholeLines) -> None:
+        super().__init__(shapes, text, base, repair)
+        self._whole_lines = whole_lines
+        self._outermost_indent = 0
+
+    def outermost_op(self, start: int, indent: int) -> Node:
+        """Of a module, only the part up to its opening brace is scanned."""
+        self._outermost_indent = indent
+        is_first_on_line = lines.indentation(self._text, self._base, start) is not None
+        return self._statement(Statement(self._shapes, self._text, start, indent), is_first_on_line=is_first_on_line)
+
+    def ops_between(self, span: Span, brace: int, indents: Sequence[int]) -> list[Node] | None:
+        """Those of the region that `brace` opens, in ops with these `indents`. None if `span` is not just ops."""
+        self._outermost_indent, self._depth, self.position = indents[0], len(indents), span.start
+        blocks, is_closed = self._blocks(brace, indents[-1], span.end)
+        if is_closed is not None or self.position != span.end or any(block.label for block in blocks):
+            return None
+        return blocks[0].ops if blocks else []
+
+    def _node(self, statement: Statement) -> Node:
+        node = super()._node(statement)
+        if node.reading.failure is None and is_unknown_op(node.name, self._shapes.table):
+            # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule words the message.
+            self._report(Problem(Span(statement.start, statement.start + 1), "", code="unknown-op"))
+        return node
+
+    def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
+        self._depth += 1
+        blocks, is_closed = self._blocks(start, indent, len(self._text) + 1)
+        self._depth -= 1
+        return RegionNode(Span(start - self._base, self.position - self._base), blocks, is_whole and bool(is_closed))
+
+    def _blocks(self, start: int, indent: int, stop: int) -> tuple[list[BlockNode], bool | None]:
+        """Also whether the region has its closing brace, which is None if an op reached `stop` before its end."""
+        text, repair = self._text, self._repair
+        blocks: list[BlockNode] = []
+        while self.position < stop and len(self._problems) + len(self._unreadable) < MOST_SLIPS:
+            position = t.skip_trivia(text, self.position)
+            line_indent = lines.indentation(text, self.position, position)
+            if line_indent is None or line_indent <= indent + 1 or text[position : position + 1] in ("}", ""):
+                if self._lacks_closer(position, line_indent, indent):
+                    self._report_unclosed(start)
+                    return blocks, False
+                if text[position] == "}":
+                    is_stray = self._is_stray_closer(start, position, line_indent, indent)
+                    self.position = position + 1
+                    if not is_stray:
+                        return blocks, True
+                    continue
+                if text[position] == "{" and repair.spend_closer():
+                    self._report(Problem(Span(position, position + 1), "this `{` opens nothing", replacement=""))
+                    self.position = position + 1
+                    continue
+            may_take_lines = line_indent is not None and not repair.has_surplus
+            if may_take_lines and (nodes := self._whole_lines.take(position, stop, self._base, indent + 2)):
+                self.position = self._base + nodes[-1].end
+            else:
+                statement = Statement(self._shapes, text, position, indent + 1 if line_indent is None else line_indent)
+                nodes = [self._statement(statement, is_first_on_line=line_indent is not None)]
+                if statement.is_label:
+                    blocks.append(BlockNode(nodes[0], []))
+                    continue
+            if not blocks:
+                blocks.append(BlockNode(None, []))
+            blocks[-1].ops.extend(nodes)
+        return blocks, None
+
+    def _lacks_closer(self, position: int, line_indent: int | None, indent: int) -> bool:
+        """Whether the region should have been closed before `position`."""
+        text, repair = self._text, self._repair
+        at_end = position == len(text)
+        if at_end or (line_indent is not None and self._is_outside(position, line_indent) and repair.balance() > 0):
+            if not repair.is_repairing:
+                raise MissingBracesError(self._depth)
+            return True
+        if line_indent is None or text[position] == "^" or not repair.is_repairing:
+            return False
+        line_start = text.rfind("\n", 0, self.position) + 1
+        previous_indent = t.skip_trivia(text, line_start) - line_start
+        # Without its brace, `} else {` is indented by one more.
+        is_dedented = (
+            line_indent < indent if text[position] == "}" else line_indent <= indent + (previous_indent > line_indent)
+        )
+        uses_indentation = indent > self._outermost_indent or previous_indent > indent
+        return is_dedented and uses_indentation and repair.spend_closer()
+
+    def _is_outside(self, position: int, line_indent: int) -> bool:
+        """Whether this line looks like a part of the module, and not of the op being scanned."""
+        if self._text[position] == "}":
+            return line_indent < self._outermost_indent
+        if line_indent > self._outermost_indent:
+            return False
+        definition = self._shapes.table.ops.get(lines.op_name_at(self._text, position))
+        return definition is not None and "sym_name" in definition.attributes
+
+    def _is_stray_closer(self, start: int, position: int, line_indent: int | None, indent: int) -> bool:
+        is_odd = self._text.find("\n", start, position) >= 0 if line_indent is None else line_indent > indent
+        self._repair.saw_odd_closer |= is_odd
+        if is_odd and self._repair.spend_surplus():
+            self._report(Problem(Span(position, position + 1), "this `}` closes nothing", replacement=""))
+            return True
+        return False
+
+    def _report_unclosed(self, start: int) -> None:
+        opener = Span(start, start + 1)
+        if self.position <= opener.end:
+            self._report(Problem(Span(self.position - 1, self.position), "this region is never closed; expected `}`"))
+        else:
+            last = Span(self.position - 1, self.position)
+            self._report(Problem(last, "expected `}` after this", ((opener, "to close this region"),)))

@@ -1,0 +1,170 @@
+"""Cuts a chunk into segments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+
+from omp_acc_lsp.syntax.formats.shapes import Shapes
+from omp_acc_lsp.syntax.limits import MOST_SLIPS, past_limit
+from omp_acc_lsp.syntax.parser import lines, reparsing
+from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
+from omp_acc_lsp.syntax.parser.brackets import brace_balance
+from omp_acc_lsp.syntax.parser.characters import with_bad_characters
+from omp_acc_lsp.syntax.parser.chunks import Difference, Source
+from omp_acc_lsp.syntax.parser.reparsing import Graft, Grafter
+from omp_acc_lsp.syntax.parser.reuse import Reuse, lookahead_at
+from omp_acc_lsp.syntax.parser.scanner import Scanner
+from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
+from omp_acc_lsp.syntax.tokens import QUOTED, is_location, skip_trivia
+from omp_acc_lsp.syntax.tree import Alias, Problem, Segment, Segments
+from omp_acc_lsp.text.spans import Span
+
+_UNMATCHED_BRACES = {"end": 1, "module": -1}
+_RESOURCES = re.compile(rf'\{{-#(?:[^"/#]++|{QUOTED}|//.*|(?!#-\}}).)*+#-\}}')
+_PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
+
+
+def parse(text: str, shapes: Shapes) -> list[Segment]:
+    """The segments of one chunk, which follow each other from its start."""
+    return Parser(Source(0, text), shapes).segments(Reuse(Segments())).items
+
+
+class Parser:
+    """Of one chunk."""
+
+    def __init__(self, source: Source, shapes: Shapes) -> None:
+        self._start, self._text = source
+        self._shapes = shapes
+        self._balance = cache(partial(brace_balance, source.text))
+        self._whole_lines = WholeLines(shapes, source.text)
+        self.grafts: dict[Segment, Graft] = {}
+
+    def segments(
+        self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
+    ) -> Segments:
+        """With `edit`, the op that has it may be changed in place."""
+        found, slips = Segments(), 0
+        while True:
+            position, counted = found.end, len(found.unusual)
+            if run := reuse.take(self._text, position, self._start):
+                found.extend(reuse.earlier, run, position)
+            elif segment := (edit and self._grafted(position, reuse, edit)) or self._segment(position):
+                found.append(segment)
+                if on_reaching:
+                    on_reaching(self._start + position)
+            else:
+                return found
+            for index in found.unusual[counted:]:
+                slips += len(found.items[index].problems) + _UNMATCHED_BRACES.get(found.items[index].kind, 0)
+                if slips >= MOST_SLIPS:
+                    read = Segments()
+                    read.extend(found, range(index + 1), 0)
+                    read.append(self._unread(read.end))
+                    return read
+
+    def _unread(self, base: int) -> Segment:
+        start = min(skip_trivia(self._text, base), len(self._text)) - base
+        message = f"there are {MOST_SLIPS:,} syntax errors up to here, so the rest is not read"
+        rest = self._text[base:]
+        return Segment("other", rest, problems=[past_limit(Span(start, min(start + 1, len(rest))), message)])
+
+    def _grafted(self, base: int, reuse: Reuse, edit: Difference) -> Segment | None:
+        earlier = reuse.edited_at(self._start + base)
+        if (
+            earlier is None
+            or earlier.kind != "op"
+            or earlier.is_shared
+            or len(earlier.text) < reparsing.SHORTEST_GRAFTED
+        ):
+            return None
+        end = base + len(earlier.text) + edit.growth
+        if earlier.lookahead is None or end > len(self._text) or earlier.lookahead != lookahead_at(self._text, end):
+            return None
+        grafter = Grafter(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
+        found = grafter.grafted(self._indentation(base, skip_trivia(self._text, base)), self._balance)
+        self.grafts.update([found] if found else [])
+        return found[0] if found else None
+
+    def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
+        return Scanner(self._shapes, self._text, base, repair, self._whole_lines)
+
+    def _segment(self, base: int) -> Segment | None:
+        text = self._text
+        start = skip_trivia(text, base)
+        if start == len(text):
+            problems = with_bad_characters([], text[base:])
+            return Segment("other", text[base:], problems=problems) if problems else None
+        if lines.ALIAS_START.match(text, start):
+            return self._aliases(base, start)
+        if text.startswith(lines.RESOURCES_START, start):
+            return self._resources(base, start)
+        return self._op(base, start)
+
+    def _op(self, base: int, start: int) -> Segment:
+        text = self._text
+        indent = self._indentation(base, start)
+        scanner = self._scanner(base, first := BraceRepair(self._balance))
+        try:
+            node = scanner.outermost_op(start, indent)
+            budget = min(first.balance(), 0) if self._seems_to_go_on(scanner, first, indent) else 0
+        except MissingBracesError as missing:
+            budget = missing.count
+        if budget:
+            scanner = self._scanner(base, BraceRepair(self._balance, budget))
+            node = scanner.outermost_op(start, indent)
+        kind = "module" if scanner.opened_module else {"}": "end", "^": "other"}.get(text[start], "op")
+        own_text = text[base : scanner.position]
+        looked_far = budget or first.asked_for_balance or scanner.gave_up_on_bracket
+        lookahead = None if looked_far else lookahead_at(text, scanner.position)
+        problems = scanner.problems(own_text, Span(0, len(own_text)))
+        return Segment(kind, own_text, node, problems=problems, lookahead=lookahead)
+
+    def _indentation(self, base: int, start: int) -> int:
+        return lines.indentation(self._text, base, start) or 0
+
+    def _seems_to_go_on(self, scanner: Scanner, repair: BraceRepair, indent: int) -> bool:
+        """Whether what follows an op is indented as if it were still inside."""
+        position = skip_trivia(self._text, scanner.position)
+        if scanner.opened_module or position == len(self._text):
+            return False
+        following = lines.indentation(self._text, scanner.position, position)
+        if (following is not None and following > indent) or self._text[position] == "^":
+            return True
+        return self._text[position] == "}" and (repair.saw_odd_closer or following is None)
+
+    def _aliases(self, base: int, start: int) -> Segment:
+        """A run of definitions. Debug locations come by the ten thousand, so a run ends at a name in `00`."""
+        text, end = self._text, base
+        aliases: list[Alias] = []
+        problems: list[Problem] = []
+        looked_far = False
+        while head := lines.ALIAS_START.match(text, start):
+            value_start = skip_trivia(text, head.end())
+            if location := _PLAIN_LOCATION.match(text, value_start):
+                end = location.end()
+            else:
+                scanner = self._scanner(base, BraceRepair(self._balance))
+                end = scanner.alias_value(head.end(), self._indentation(end, start))
+                problems += scanner.problems("", Span(0, 0))
+                looked_far |= scanner.gave_up_on_bracket
+            aliases.append(Alias(head[1], Span(*head.span(1)).shifted(-base), text[value_start:end]))
+            if head[1].endswith("00"):
+                break
+            start = skip_trivia(text, end)
+        lookahead = None if looked_far else lookahead_at(text, end)
+        locations = [alias for alias in aliases if is_location(alias.value)]
+        others = [alias for alias in aliases if not is_location(alias.value)] if len(locations) < len(aliases) else []
+        problems = with_bad_characters(problems, text[base:end])
+        return Segment("aliases", text[base:end], None, others, locations, problems, lookahead)
+
+    def _resources(self, base: int, start: int) -> Segment:
+        """A `{-# ... #-}` section, which holds data and no IR."""
+        text = self._text
+        if section := _RESOURCES.match(text, start):
+            own_text = text[base : section.end()]
+            problems = with_bad_characters([], own_text)
+            return Segment("other", own_text, problems=problems, lookahead=lookahead_at(text, section.end()))
+        problem = Problem(Span(start, start + 3).shifted(-base), "this section is never closed; expected `#-}`")
+        return Segment("other", text[base:].rstrip(), problems=[problem])

@@ -1,0 +1,86 @@
+"""The short cut that most of a compiler's output takes: a line that is one whole op, of a shape seen before."""
+
+from __future__ import annotations
+
+from sys import intern
+
+from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.limits import is_unknown_op
+from omp_acc_lsp.syntax.parser import lines
+from omp_acc_lsp.syntax.parser.statement import op_name
+from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of, known_kind
+from omp_acc_lsp.syntax.tree import Node
+
+# The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
+_WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
+
+# A longer one is hardly of a known shape, and if it has a slip, cutting it all into tokens at once is slow.
+LONGEST_PLAIN_LINE = 200_000
+_MOST_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
+_tokens_in = TOKEN.findall
+
+
+class WholeLines:
+    """Of one text. Compilers repeat many lines to the letter, and the types at the end of a line more often still."""
+
+    def __init__(self, shapes: Shapes, text: str) -> None:
+        self._plain_lines = shapes.plain_lines
+        self._table = shapes.table
+        self._text = text
+        self._known: dict[str, _WholeOp] = {}
+        self._endings: dict[str, tuple[tuple[str, ...], Shape]] = {}
+
+    def take(self, start: int, stop: int, base: int, least_indent: int) -> list[Node]:
+        """The op at `start` and those on the next lines, while they are indented enough and start before `stop`."""
+        text, known = self._text, self._known.get
+        find, nodes = text.find, []
+        line_end = find("\n", start)
+        line = text[start:line_end] if line_end >= 0 else ""
+        whole = known(line) or self._read(line)
+        while whole:
+            name, tokens, reading, length, _ = whole
+            start = line_end - len(line) - base
+            nodes.append(Node(name, start, start + length, tokens, reading))
+            line_start = line_end + 1
+            line_end = find("\n", line_start, stop)
+            line = text[line_start:line_end].lstrip() if line_end >= 0 else ""
+            whole = known(line) or self._read(line)
+            if not (whole and whole[4]) or line_end - len(line) - line_start < least_indent:
+                # The next line may go on with the op.
+                if not lines.starts_statement(text, base + start + length):
+                    nodes.pop()
+                break
+        return nodes
+
+    def _read(self, line: str) -> _WholeOp | None:
+        code = line.rstrip()
+        if not code or code[-1] == "{" or code[0] in "}^" or len(code) > LONGEST_PLAIN_LINE:
+            return None
+        # Where this cuts a token in two, the first half has a bracket or a quote open, which no plain shape has.
+        head, _, ending = code.rpartition(" : ")
+        last, last_kinds = self._endings.get(ending) or self._ending(ending) if head else ((), ())
+        first = _tokens_in(head or code)
+        reading = self._plain_lines.get((*map(known_kind, first), *last_kinds))
+        if reading is None and head:
+            first, last = _tokens_in(code), ()
+            reading = self._plain_lines.get(kinds_of(first))
+        if reading is None or reading.failure:
+            return None
+        if len(self._known) >= _MOST_KEPT:
+            self._known.clear()
+            self._endings.clear()
+        tokens = (*map(intern, first), *last)
+        if reading.definition and len(reading.result_names) < 2 and "#" not in tokens[0]:
+            whole = reading.definition.name, tokens, reading, len(code), True
+        else:
+            whole = op_name(tokens[reading.name_token]), tokens, reading, len(code), bool(lines.OP_START.match(code))
+            if is_unknown_op(whole[0], self._table):
+                return None  # the scanner has to count it
+        self._known[line] = whole
+        return whole
+
+    def _ending(self, types: str) -> tuple[tuple[str, ...], Shape]:
+        tokens = (":", *map(intern, _tokens_in(types)))
+        found = self._endings[types] = tokens, kinds_of(tokens)
+        return found

@@ -1,0 +1,21 @@
+"""The examples of the rules about comments do what the documentation says."""
+
+import pytest
+
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
+from omp_acc_lsp.rules import reference
+from support import llvm
+
+EXAMPLES = [
+    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and not entry.is_verifiers
+]
+
+
+@pytest.mark.parametrize("entry", EXAMPLES)
+def test_only_the_wrong_version_breaks_the_rule(entry):
+    wrong, right = (shown(Analysis(entry.version(sign)), Settings()) for sign in "-+")
+    assert ([(d.code, d.severity) for d in wrong], right) == ([(entry.code, entry.severity)], [])
+    assert f"\n## {entry.code}\n" in reference.markdown()
+    assert llvm.verdict(entry.version("+"), "--verify-diagnostics").outcome == "accepts"

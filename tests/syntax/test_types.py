@@ -1,0 +1,42 @@
+import pytest
+
+from omp_acc_lsp.syntax.types.comparison import Sameness, Types
+from support import llvm
+
+ALIASES = {"!word": "i32", "!pair": "!llvm.struct<(!word, ptr)>"}
+SAME, DIFFERENT, UNKNOWN = Sameness
+
+PAIRS = [
+    ("!llvm.ptr<0>", "!llvm.ptr", SAME),
+    ("!llvm<ptr>", "!llvm.ptr", SAME),
+    ("!pair", "!llvm.struct<( i32 , !llvm.ptr<0> )>", SAME),
+    ("memref<4 x !word, 0>", "memref<4xi32>", SAME),
+    ("!fir.ref<!fir.char<1,1>>", "!fir.ref<!fir.char<1>>", SAME),
+    ("!word", "i64", DIFFERENT),
+    ("!llvm.ptr<1>", "!llvm.ptr", DIFFERENT),
+    ("memref<4xi32, 1>", "memref<4xi32>", DIFFERENT),
+    ("!fir.ref<!fir.type<a{x:i32}>>", "!fir.ref<!fir.type<b{x:i32}>>", DIFFERENT),
+    ("!other.thing", "i32", DIFFERENT),
+    ("memref<4xi32, affine_map<(i) -> (i)>>", "memref<4xi32>", UNKNOWN),
+    ("(i32) -> (i32)", "(i32) -> i32", UNKNOWN),
+    ("!other.thing<1>", "!other.thing<01>", UNKNOWN),
+]
+
+
+@pytest.mark.parametrize(("one", "other", "answer"), PAIRS)
+def test_comparison(one, other, answer):
+    assert Types(ALIASES).compare(one, other) is answer
+
+
+@pytest.mark.parametrize(("one", "other", "answer"), [pair for pair in PAIRS if pair[2] is not UNKNOWN])
+def test_llvm_agrees(one, other, answer):
+    aliases = "".join(f"{name} = {value}\n" for name, value in ALIASES.items())
+    text = f'{aliases}%x = "a.make"() : () -> ({one})\n"a.use"(%x) : ({other}) -> ()'
+    assert llvm.verdict(text).outcome == ("accepts" if answer is SAME else "rejects")
+
+
+def test_aliases_that_never_end_leave_the_type_unknown():
+    cycle = {"!a": "!b", "!b": "!a"}
+    explosion = {f"!t{n}": f"tuple<!t{n + 1}, !t{n + 1}>" for n in range(100)}
+    assert Types(cycle).compare("!a", "i32") is UNKNOWN
+    assert Types(explosion).compare("!t0", "!t1") is not DIFFERENT
