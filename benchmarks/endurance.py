@@ -14,7 +14,7 @@ from benchmarks.measuring import PEER, Command, Effort, Row, misspellings, peer,
 
 _SETTLING_SECONDS = 1.5  # memory is given back when the server is idle
 _OUR_SECONDS, _PEER_SECONDS = 20, 10
-_MOST_GIGABYTES = 4
+_MAX_GIGABYTES = 4
 _STAGES = 4
 
 
@@ -53,7 +53,7 @@ def memory(effort: Effort) -> Iterator[Row]:
 def _outcome(text: str, command: Command, seconds: int) -> Row:
     start = time.perf_counter()
     try:
-        with started(command, seconds=seconds, gigabytes=_MOST_GIGABYTES) as client:
+        with started(command, seconds=seconds, gigabytes=_MAX_GIGABYTES) as client:
             document = Document(client, text)
             sending, _ = timed(document.send)
             waiting, found = timed(document.diagnostics)

@@ -16,7 +16,7 @@ from benchmarks.fortran import OPENACC, OPENMP, OPENMP_WITH_MAPPERS, Language, l
 OPENMP_HLFIR = "OpenMP, HLFIR"
 
 _RELEASE = 22
-_MOST_COMPILED = 20_000  # lines
+_MAX_COMPILED = 20_000  # lines
 _MODULE_LEVEL = re.compile(r"^(?=  [a-z])", re.MULTILINE)
 # fir-lsp-server does not load the dlti dialect, and would stop at the module's first line.
 _DATA_LAYOUT = re.compile(r"dlti\.dl_spec = #dlti\.dl_spec<.*?>, (?=fir\.)")
@@ -89,7 +89,7 @@ def one_subroutine(kind: str, loops: int) -> Input:
 
 def openmp(lines: int) -> Input:
     """Of any size: a large module is copies of a smaller one, each as if from a Fortran module of another name."""
-    copies = -(-lines // _MOST_COMPILED)
+    copies = -(-lines // _MAX_COMPILED)
     head, *ops = _MODULE_LEVEL.split(compiled(OPENMP_HLFIR, lines // copies).text.rstrip().removesuffix("}"))
     renamed = (op.replace("_QMkernels", f"_QMkernels{copy or ''}") for copy in range(copies) for op in ops)
     # What the copies share, such as a reduction, is kept once.

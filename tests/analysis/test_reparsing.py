@@ -55,7 +55,7 @@ def codes(analysis):
 
 
 @pytest.fixture
-def grafts(monkeypatch):
+def reparsed_ranges(monkeypatch):
     made, rebind = [], module.rebind
     monkeypatch.setattr(module, "rebind", lambda *arguments: made.append(1) or rebind(*arguments))
     return made
@@ -71,8 +71,8 @@ def checked(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_typing_gives_what_a_fresh_analysis_gives(seed, grafts, monkeypatch):
-    monkeypatch.setattr(reparsing, "SHORTEST_GRAFTED", 0)
+def test_typing_gives_what_a_fresh_analysis_gives(seed, reparsed_ranges, monkeypatch):
+    monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     examples = [file.read_text() for file in sorted((ROOT / "examples").rglob("*.mlir"))]
     texts = [text for text in (*fixture_chunks(), *examples) if 500 < len(text) < 6000]
     typist = Typist(seed)
@@ -90,7 +90,7 @@ def test_typing_gives_what_a_fresh_analysis_gives(seed, grafts, monkeypatch):
                 _ = analysis.snapshot  # as for a hover, with no verification before the next edit
             else:
                 assert everything(analysis) == everything(Analysis(analysis.buffer.text))
-    assert len(grafts) > 10
+    assert len(reparsed_ranges) > 10
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_typing_gives_what_a_fresh_analysis_gives(seed, grafts, monkeypatch):
         ("  %v7 = ", "  llvm.br ^nowhere\n  %v7 = ", ["undefined-block"]),
     ],
 )
-def test_an_edit_reaches_the_ops_that_depend_on_it(old, new, found, grafts):
+def test_an_edit_reaches_the_ops_that_depend_on_it(old, new, found, reparsed_ranges):
     analysis = Analysis(LONG)
     assert codes(analysis) == []
     replace(analysis, old, new)
@@ -114,7 +114,7 @@ def test_an_edit_reaches_the_ops_that_depend_on_it(old, new, found, grafts):
     assert everything(analysis) == everything(Analysis(analysis.buffer.text))
     replace(analysis, new, old)
     assert codes(analysis) == []
-    assert len(grafts) == 2
+    assert len(reparsed_ranges) == 2
 
 
 def test_an_edit_keeps_and_does_not_check_the_ops_that_it_cannot_reach(checked):
@@ -147,13 +147,13 @@ def test_a_fork_and_its_origin_do_not_see_each_others_edits():
     assert everything(fork) == before
 
 
-def test_fixing_all_leaves_the_analysis_as_it_is(grafts):
+def test_fixing_all_leaves_the_analysis_as_it_is(reparsed_ranges):
     analysis = Analysis(LONG.replace("    omp.terminator\n", "", 1))
     before = everything(analysis)
     assert fix_all(analysis, Settings()).analysis.buffer.text == LONG
     assert everything(analysis) == before
     replace(analysis, "@p %v7", "@other %v7")
-    assert (codes(analysis), len(grafts)) == (["missing-terminator", "unresolved-symbol"], 1)
+    assert (codes(analysis), len(reparsed_ranges)) == (["missing-terminator", "unresolved-symbol"], 1)
 
 
 @pytest.mark.parametrize("calls", [0, 1])
@@ -193,7 +193,7 @@ def one_line_apart(text):
 @pytest.mark.parametrize("entry", [one for one in entries() if one.is_verifiers], ids=lambda one: one.code)
 def test_each_line_brings_a_rules_finding_or_takes_it_away(entry, monkeypatch):
     """The finding may be far from the line, so this shows a rule that reads more than `scope.py` allows."""
-    monkeypatch.setattr(reparsing, "SHORTEST_GRAFTED", 0)
+    monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     wrong = entry.version("-")
     analysis = Analysis(wrong)
     found = analysis.diagnostics

@@ -12,7 +12,7 @@ from benchmarks.measuring import Effort
 from omp_acc_lsp.analysis import verifier
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import Settings
-from omp_acc_lsp.analysis.reporting.shown import MOST_SHOWN, shown
+from omp_acc_lsp.analysis.reporting.shown import MAX_SHOWN, shown
 from omp_acc_lsp.syntax import limits
 from omp_acc_lsp.text.spans import Edit, Span
 from support.tools import PRODUCT
@@ -41,7 +41,7 @@ def test_bad_input_gets_few_and_short_diagnostics(name, tmp_path):
     found = json.loads(done.stdout)
     is_valid = "valid" in name or name.endswith(("nested modules", "10,000 aliases"))
     assert (done.returncode, done.stderr, bool(found)) == (int(not is_valid), "", not is_valid)
-    assert len(found) <= MOST_SHOWN
+    assert len(found) <= MAX_SHOWN
     assert all(len(one["message"]) < 300 and len(one["related"]) < 20 for one in found)
 
 
@@ -58,9 +58,9 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 @pytest.mark.parametrize(
     ("limit", "addition", "message"),
     [
-        ("MOST_CHARACTERS", " " * 100, "the file has more than 100 characters, so it is not checked"),
-        ("MOST_LINES", "\n" * 100, "the file has more than 100 lines, so it is not checked"),
-        ("MOST_TOKENS_ON_LINE", "," * 101, "this line has more than 100 tokens, so the file is not checked"),
+        ("MAX_CHARACTERS", " " * 100, "the file has more than 100 characters, so it is not checked"),
+        ("MAX_LINES", "\n" * 100, "the file has more than 100 lines, so it is not checked"),
+        ("MAX_TOKENS_ON_LINE", "," * 101, "this line has more than 100 tokens, so the file is not checked"),
     ],
 )
 def test_an_edit_past_a_limit_is_refused_until_it_is_undone(limit, addition, message, monkeypatch):
@@ -76,9 +76,9 @@ def test_an_edit_past_a_limit_is_refused_until_it_is_undone(limit, addition, mes
 
 
 def test_errors_are_shown_before_hints_and_a_note_says_that_there_are_more():
-    unused = "".join(f"omp.critical.declare @lock{number}\n" for number in range(MOST_SHOWN + 10))
+    unused = "".join(f"omp.critical.declare @lock{number}\n" for number in range(MAX_SHOWN + 10))
     codes = [code for code, _ in messages(Analysis(unused + "omp.barier\n"))]
-    assert codes == ["unused-declaration"] * (MOST_SHOWN - 2) + ["limit-exceeded", "unknown-op"]
+    assert codes == ["unused-declaration"] * (MAX_SHOWN - 2) + ["limit-exceeded", "unknown-op"]
 
 
 def faulty_functions(count):
@@ -87,20 +87,20 @@ def faulty_functions(count):
 
 @pytest.mark.parametrize("separator", ["\n", "\n// -----\n"])
 def test_verification_stops_soon_after_the_errors_that_are_shown(separator):
-    analysis = Analysis(faulty_functions(verifier.MOST_ERRORS + 100).replace("\n", separator))
+    analysis = Analysis(faulty_functions(verifier.MAX_ERRORS + 100).replace("\n", separator))
     codes = [code for code, _ in messages(analysis)]
-    assert codes == ["undefined-value"] * (MOST_SHOWN - 1) + ["limit-exceeded"]
-    assert len(analysis.diagnostics) == verifier.MOST_ERRORS
+    assert codes == ["undefined-value"] * (MAX_SHOWN - 1) + ["limit-exceeded"]
+    assert len(analysis.diagnostics) == verifier.MAX_ERRORS
 
 
 def test_errors_that_are_turned_off_hide_no_others(monkeypatch):
-    monkeypatch.setattr(verifier, "MOST_ERRORS", 5)
+    monkeypatch.setattr(verifier, "MAX_ERRORS", 5)
     analysis = Analysis(faulty_functions(10) + "omp.barier\n")
     assert [one.code for one in shown(analysis, Settings(severities={"undefined-value": None}))] == ["unknown-op"]
 
 
 def test_the_limit_of_errors_falls_after_edits_where_it_would_in_a_fresh_analysis(monkeypatch):
-    monkeypatch.setattr(verifier, "MOST_ERRORS", 3)
+    monkeypatch.setattr(verifier, "MAX_ERRORS", 3)
     random, analysis, lines, cut_short = Random(0), Analysis(""), [], 0
     choices = ["// -----", "omp.oops", "module { omp.oops }", "omp.critical.declare @lock", "func.func private @g()"]
     choices += ["func.func @user() { omp.critical(@lock) { omp.terminator } return }"]
@@ -118,10 +118,10 @@ def test_the_limit_of_errors_falls_after_edits_where_it_would_in_a_fresh_analysi
 @pytest.mark.parametrize("frame", ["{}", "func.func @f() {{\n{}return\n}}\n"], ids=["top", "function"])
 @pytest.mark.parametrize("op", ["omp.oops", '"acc.oops"() : () -> ()'])
 def test_unknown_ops_count_towards_the_limit_of_syntax_errors(frame, op):
-    text = frame.format(f"  {op}\n" * (limits.MOST_SLIPS + 100))
+    text = frame.format(f"  {op}\n" * (limits.MAX_SYNTAX_ERRORS + 100))
     analysis = Analysis(text)
     stop = [one for one in shown(analysis, Settings()) if one.code == "limit-exceeded"][-1]
-    assert text.count(op, 0, stop.span.start) == limits.MOST_SLIPS
+    assert text.count(op, 0, stop.span.start) == limits.MAX_SYNTAX_ERRORS
 
 
 def test_results_that_are_too_many_to_model_are_unknown_and_not_wrong():

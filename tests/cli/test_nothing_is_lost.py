@@ -12,7 +12,7 @@ import pytest
 
 from omp_acc_lsp.cli import jobs
 from omp_acc_lsp.cli.check import Options, check
-from omp_acc_lsp.syntax.limits import MOST_CHARACTERS
+from omp_acc_lsp.syntax.limits import MAX_CHARACTERS
 from support.samples import OFFLOAD, PASS, UNDEFINED
 from support.tools import PRODUCT
 
@@ -71,7 +71,7 @@ def test_a_filter_prints_what_it_cannot_read(data, tmp_path):
 
 
 def test_a_filter_prints_what_is_too_large(tmp_path):
-    assert filtered(tmp_path, BROKEN + b" " * MOST_CHARACTERS)[1]
+    assert filtered(tmp_path, BROKEN + b" " * MAX_CHARACTERS)[1]
 
 
 def test_a_filter_prints_its_input_if_the_settings_are_wrong(tmp_path):

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-_MOST_SECONDS = 5  # of CPU, for one text
+_MAX_SECONDS = 5  # of CPU, for one text
 
 
 class _TooSlowError(BaseException):
@@ -43,7 +43,7 @@ class _Campaign:
         """Returns whether there is time for more."""
         self._runs += 1
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, _MOST_SECONDS)
+            signal.setitimer(signal.ITIMER_VIRTUAL, _MAX_SECONDS)
             self._target.run(text)
         except (Exception, _TooSlowError) as error:
             self._keep(text, error)

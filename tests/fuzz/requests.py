@@ -14,7 +14,7 @@ from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.inlay_hints import KINDS, inlay_hints
 from omp_acc_lsp.ide.outline import outline
 from omp_acc_lsp.ide.selection import selection_spans
-from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter
 from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.ide.source_locations import source_locations
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
@@ -96,9 +96,9 @@ def _outline(snapshot):
     return items
 
 
-def colours(snapshot, colourer):
+def colours(snapshot, highlighter):
     found, end = [], 0
-    for offset, stretch in colourer.stretches(snapshot, Span(0, len(snapshot.text))):
+    for offset, stretch in highlighter.stretches(snapshot, Span(0, len(snapshot.text))):
         numbers = iter(stretch.pieces)
         for start, stop, role in zip(numbers, numbers, numbers, strict=True):
             assert end <= offset + start < offset + stop, "colours overlap, or one is empty"
@@ -135,22 +135,22 @@ OF_DOCUMENT = {
 }
 
 
-def _answers(snapshot, offsets, colourer):
+def _answers(snapshot, offsets, highlighter):
     answers = {name: request(snapshot) for name, request in OF_DOCUMENT.items()}
     answers |= {(name, at): request(snapshot, at) for name, request in AT_CURSOR.items() for at in offsets}
-    answers["colours"] = colours(snapshot, colourer)
+    answers["colours"] = colours(snapshot, highlighter)
     check_spans(list(answers.values()), snapshot.text)
     return answers
 
 
 def check_requests(text, random):
-    release, colourer = any_release(random), Colourer()
+    release, highlighter = any_release(random), Highlighter()
     analysis = Analysis(text, release)
-    _answers(analysis.snapshot, [0, len(text), *(offset_in(text, random) for _ in range(_CURSORS))], colourer)
+    _answers(analysis.snapshot, [0, len(text), *(offset_in(text, random) for _ in range(_CURSORS))], highlighter)
 
     analysis.edit(edit := edit_of(text, random))
     text = analysis.buffer.text
     offsets = [edit.span.start + len(edit.text), *(offset_in(text, random) for _ in range(3))]
-    later = _answers(analysis.snapshot, offsets, colourer)
-    fresh = _answers(Analysis(text, release).snapshot, offsets, Colourer())
+    later = _answers(analysis.snapshot, offsets, highlighter)
+    fresh = _answers(Analysis(text, release).snapshot, offsets, Highlighter())
     assert not (stale := [key for key in fresh if later[key] != fresh[key]]), f"{stale} differ after an edit"

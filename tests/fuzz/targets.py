@@ -25,7 +25,7 @@ class Target(NamedTuple):
         """The text seeds all that is chosen about it, so a fault comes again from the text alone."""
         random = Random(text)
         # Small modules then take the paths that are meant for long functions.
-        with patch.object(reparsing, "SHORTEST_GRAFTED", random.choice([0, 0, reparsing.SHORTEST_GRAFTED])):
+        with patch.object(reparsing, "MIN_REPARSED_LENGTH", random.choice([0, 0, reparsing.MIN_REPARSED_LENGTH])):
             self.check(text, random)
 
 

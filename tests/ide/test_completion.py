@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.offers import END, MOST_NAMES, Blank, Kind, Offer
+from omp_acc_lsp.ide.completion.offers import END, MAX_NAMES, Blank, Kind, Offer
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support.marks import CURSOR, marked
@@ -238,7 +238,7 @@ def test_values_and_locations_of_the_module():
 def test_a_long_list_is_narrowed_by_what_is_typed():
     many = "%needle = arith.constant 1 : i32\n" + "".join(f"%v{i} = arith.constant 1 : i32\n" for i in range(300))
     found = offered(function(many + "omp.flush(%‸)"))
-    assert (len(found.offers), found.is_cut_short) == (MOST_NAMES + 1, True)
+    assert (len(found.offers), found.is_cut_short) == (MAX_NAMES + 1, True)
     assert labels(function(many + "omp.flush(%ndl‸)")) == ["%needle"]
 
 

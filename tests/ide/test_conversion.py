@@ -8,7 +8,7 @@ import pytest
 
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.conversion import conversion_at, conversion_of
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed
 from omp_acc_lsp.ir.printing.forms import custom_form
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -159,7 +159,7 @@ def test_a_new_op_is_printed_from_plain_data():
         attributes={"numGangsSegments": "array<i32: 2>", "numGangsDeviceType": NVIDIA, "selfAttr": ""},
         regions={"region": []},
     )
-    printed = custom_form(op, Context(load_table(22), {}))
+    printed = custom_form(op, ChunkContext(load_table(22), {}))
     assert printed.text({"region": "{ acc.yield }"}) == (
         f"acc.parallel num_gangs({{%a : i32, %b : i64}} {NVIDIA}) if(%c) {{ acc.yield }} attributes {{selfAttr}}"
     )

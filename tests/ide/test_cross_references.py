@@ -9,7 +9,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide import calls, navigation, symbol_index
 from omp_acc_lsp.ide.folding import folds
 from omp_acc_lsp.ide.selection import selection_spans
-from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter
 from omp_acc_lsp.ide.source_locations import source_locations
 from omp_acc_lsp.ide.symbol_search import entries_of, skimmed_entries
 from omp_acc_lsp.text.spans import Span
@@ -178,7 +178,7 @@ def damaged_texts(count):
 def test_damaged_text_gives_well_formed_answers():
     for text, offsets in damaged_texts(200):
         snapshot, position = Analysis(text, 22).snapshot, 0
-        for offset, stretch in Colourer().stretches(snapshot, Span(0, len(text))):
+        for offset, stretch in Highlighter().stretches(snapshot, Span(0, len(text))):
             for start, end in zip(stretch.pieces[::3], stretch.pieces[1::3], strict=True):
                 assert position <= offset + start < offset + end <= len(text), text
                 assert not {"\r", "\n"} & set(text[offset + start : offset + end]), text

@@ -5,21 +5,21 @@ import pytest
 from fuzz.texts import any_text, edit_of
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.semantic_tokens import runs
-from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
 from omp_acc_lsp.text.spans import Edit, Span
 from support.fixtures import fixture_files
 
 
-def stretches(analysis, colourer=None):
+def stretches(analysis, highlighter=None):
     snapshot = analysis.snapshot
-    return list((colourer or Colourer()).stretches(snapshot, Span(0, len(snapshot.text))))
+    return list((highlighter or Highlighter()).stretches(snapshot, Span(0, len(snapshot.text))))
 
 
-def pieces(analysis, colourer=None):
+def pieces(analysis, highlighter=None):
     return [
         (offset + start, offset + end, role)
-        for offset, stretch in stretches(analysis, colourer)
+        for offset, stretch in stretches(analysis, highlighter)
         for start, end, role in zip(*[iter(stretch.pieces)] * 3, strict=True)
     ]
 
@@ -106,11 +106,15 @@ def test_a_nested_symbol():
 
 def test_an_edit_recolours_its_own_segment_and_the_users_of_a_changed_symbol():
     text = "func.func @a() {\n  return\n}\nfunc.func @b() {\n  call @c() : () -> ()\n  return\n}\n\n\nfunc.func private @d()"
-    analysis, colourer = Analysis(text), Colourer()
-    before = stretches(analysis, colourer)
+    analysis, highlighter = Analysis(text), Highlighter()
+    before = stretches(analysis, highlighter)
     analysis.edit(Edit(Span(len(text) - 3, len(text) - 2), "c"))
-    assert pieces(analysis, colourer) == pieces(Analysis(analysis.buffer.text))
-    assert [old == new for old, new in zip(before, stretches(analysis, colourer), strict=True)] == [True, False, False]
+    assert pieces(analysis, highlighter) == pieces(Analysis(analysis.buffer.text))
+    assert [old == new for old, new in zip(before, stretches(analysis, highlighter), strict=True)] == [
+        True,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("release", [20, 21, 22])
@@ -137,37 +141,37 @@ LARGE = "func.func @f(%x: i32) {\n" + "".join(f"  %v{n} = arith.addi %x, %x : i3
 
 
 def test_an_edit_in_a_large_function_paints_little_of_it():
-    analysis, colourer = Analysis(LARGE), Colourer()
-    before = {stretch for _, stretch in stretches(analysis, colourer)}
+    analysis, highlighter = Analysis(LARGE), Highlighter()
+    before = {stretch for _, stretch in stretches(analysis, highlighter)}
     middle = LARGE.index("  %v1500")
     analysis.edit(Edit(Span(middle, middle), "  omp.barrier\n"))
-    painted = [stretch.text for _, stretch in stretches(analysis, colourer) if stretch not in before]
+    painted = [stretch.text for _, stretch in stretches(analysis, highlighter) if stretch not in before]
     assert sum(map(len, painted)) < len(LARGE) / 4
-    assert pieces(analysis, colourer) == pieces(Analysis(analysis.buffer.text))
+    assert pieces(analysis, highlighter) == pieces(Analysis(analysis.buffer.text))
 
 
 def test_a_range_of_a_large_function_paints_little_of_it():
     middle = len(LARGE) // 2
-    [(offset, stretch), *others] = Colourer().stretches(Analysis(LARGE).snapshot, Span(middle, middle))
+    [(offset, stretch), *others] = Highlighter().stretches(Analysis(LARGE).snapshot, Span(middle, middle))
     assert offset <= middle <= offset + len(stretch.text) < offset + len(LARGE) / 4
     assert len(others) <= 1
 
 
 def test_a_large_function_follows_its_arguments():
-    analysis, colourer = Analysis(LARGE), Colourer()
-    pieces(analysis, colourer)
+    analysis, highlighter = Analysis(LARGE), Highlighter()
+    pieces(analysis, highlighter)
     analysis.edit(Edit(Span(LARGE.index("%x"), LARGE.index("{") + 1), ") {\n  %x = arith.constant 1 : i32"))
-    assert Role.PARAMETER not in {role for _, _, role in pieces(analysis, colourer)}
+    assert Role.PARAMETER not in {role for _, _, role in pieces(analysis, highlighter)}
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_cutting_an_op_into_runs_changes_no_colour(seed, monkeypatch):
-    random, colourer = Random(seed), Colourer()
+    random, highlighter = Random(seed), Highlighter()
     analysis = Analysis(any_text(random))
     for _ in range(4):
         whole = pieces(analysis)
         with monkeypatch.context() as patch:
             patch.setattr(runs, "_LARGE", 200)
             patch.setattr(runs, "_SHORTEST_RUN", 20)
-            assert pieces(analysis, colourer) == whole
+            assert pieces(analysis, highlighter) == whole
         analysis.edit(edit_of(analysis.buffer.text, random))

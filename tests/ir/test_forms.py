@@ -30,7 +30,7 @@ def types_in(op):
     canonical = op.context.types.canonical
     return (
         {name: [canonical(use.type) for use in op.group(name)] for name in op.definition.operands},
-        [canonical(source(op.node.tokens)) for source in op.node.reading.result_types],
+        [canonical(source(op.node.tokens)) for source in op.node.layout.result_types],
         {r.name: [canonical(argument.type) for argument in r.arguments] for r in op.regions if r.blocks},
     )
 

@@ -37,10 +37,10 @@ def test_an_edited_test_is_as_a_fresh_one():
 
 def test_only_an_edit_of_a_directive_reads_the_run_lines_again(monkeypatch):
     text = f"// RUN: mlir-opt %s\n{LOCK}// -----\n{LOCK}"
-    analysis, readings, read = Analysis(text), [], script.read_script
+    analysis, layouts, read = Analysis(text), [], script.read_script
     assert len(analysis.snapshot.chunks) == 1
-    monkeypatch.setattr(script, "read_script", lambda text: readings.append(text) or read(text))
+    monkeypatch.setattr(script, "read_script", lambda text: layouts.append(text) or read(text))
     analysis.edit(Edit(Span(len(text) - 1, len(text) - 1), "s"))
-    assert (len(analysis.snapshot.chunks), len(readings)) == (1, 0)
+    assert (len(analysis.snapshot.chunks), len(layouts)) == (1, 0)
     analysis.edit(Edit(Span(text.index("%s"), text.index("%s")), "-split-input-file "))
-    assert (len(analysis.snapshot.chunks), len(readings)) == (2, 1)
+    assert (len(analysis.snapshot.chunks), len(layouts)) == (2, 1)

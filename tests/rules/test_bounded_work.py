@@ -2,7 +2,7 @@
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.rules.core import aliases
-from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED
+from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED
 
 
 def messages(text):
@@ -12,7 +12,7 @@ def messages(text):
 def test_only_the_first_undefined_blocks_get_a_suggestion():
     branches = "".join(f"cf.br ^blokc{n}\n^block{n}:\n" for n in range(50))
     found = messages(f"func.func @f() {{\n{branches}return\n}}")
-    assert ["did you mean" in message for message in found] == [n < MOST_EXPLAINED for n in range(50)]
+    assert ["did you mean" in message for message in found] == [n < MAX_EXPLAINED for n in range(50)]
 
 
 def test_an_undefined_alias_is_compared_with_few_others(monkeypatch):

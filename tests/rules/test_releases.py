@@ -117,5 +117,5 @@ OLD_PROGRAMS = (
 @pytest.mark.parametrize("program", [program for program in flang.programs() if program.id in OLD_PROGRAMS])
 def test_the_output_of_flang_19_has_no_error(program):
     analysis = Analysis(flang.hlfir(program, release=19))
-    assert analysis.release.stands_in_for == "a flang before 20"
+    assert analysis.release.unsupported_release == "a flang before 20"
     assert [d.message for d in analysis.diagnostics if d.severity in ("error", "warning")] == []

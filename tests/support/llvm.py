@@ -10,7 +10,7 @@ from support.tools import llvm_tool
 _USES_FIR = re.compile(r'(?m)^(?:(?!//).)*(?:[!#"\s]|^)(?:hl)?fir\.')
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     outcome: str  # accepts, rejects or crashes
     output: str
     complaint: str
@@ -26,7 +26,7 @@ def run(tool, text, *flags, release=22):
     environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"}
     done = subprocess.run(command, input=text.encode(), capture_output=True, env=environment, timeout=120)
     outcome = {0: "accepts", 1: "rejects"}.get(done.returncode, "crashes")
-    return Verdict(outcome, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
+    return CheckResult(outcome, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
 
 
 def uses_fir(text):

@@ -110,7 +110,7 @@ def test_no_respelling_that_llvm_accepts_is_an_error():
 
 
 def test_edits_of_respelled_modules_give_what_a_fresh_analysis_gives(monkeypatch):
-    monkeypatch.setattr(reparsing, "SHORTEST_GRAFTED", 0)
+    monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     choose = random.Random(0)
     pieces = ["", "\n", "\n=\n", "\n#0", "\n(", "\n,", "\n: :@a", "\n%x\n", "\xa0", "\\", ">", "#a.b<", "//", '"']
     for text in Respeller(fixture_chunks(), seed=0).respellings(25):

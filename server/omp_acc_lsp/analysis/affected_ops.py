@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.unit import Revision, Unit
 def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
     verified = unit.context.table.verified_ops
     changed = [op for revision in revisions for op in revision.changed]
-    touched = [op for revision in revisions for op in revision.bereft]
+    touched = [op for revision in revisions for op in revision.lost_dependents]
 
     # All that is made from a changed op, or is inside such a thing.
     made: set[Op] = set()

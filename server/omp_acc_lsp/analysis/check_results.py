@@ -9,12 +9,12 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_for, rules_of
-from omp_acc_lsp.rules.context import Answers, Asked, Check, Question, Scope
+from omp_acc_lsp.rules.context import Answers, Asked, Check, CheckContext, Question
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
 
 # More than are ever shown, so that some may be expected or silenced.
-MOST_FINDINGS_OF_RULE = 3_000
+MAX_FINDINGS_OF_RULE = 3_000
 
 _FEW_OPS = 1_000
 _failed_rules: set[str] = set()
@@ -22,7 +22,7 @@ _failed_rules: set[str] = set()
 Report = tuple[Rule, Finding]
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     reports: Sequence[Report]
     asked: Mapping[Question, Asked]
     unsettled: Collection[Check] | None  # that have found something or looked afar; None if some were not run
@@ -33,7 +33,7 @@ def findings_of(rule: Rule, *subject: object) -> list[Finding]:
     try:
         for finding in rule.check(*subject):
             found.append(finding)
-            if len(found) == MOST_FINDINGS_OF_RULE:
+            if len(found) == MAX_FINDINGS_OF_RULE:
                 break
     except Exception:
         _note_failure(rule)
@@ -49,16 +49,16 @@ def _note_failure(rule: Rule) -> None:
         logging.getLogger(__name__).exception("the rule %s failed", rule.code)
 
 
-def verify(unit: Unit, answers: Answers) -> Verdict:
+def verify(unit: Unit, answers: Answers) -> CheckResult:
     run, release = _Run(unit, answers), unit.context.table.release
     run.check_unit(_unit_rules(unit))
     for op in unit.ops:
-        if applicable := rules_for(op.name, op.node.reading, release):
+        if applicable := rules_for(op.name, op.node.layout, release):
             run.check_op(op, applicable)
-    return run.verdict({})
+    return run.check_result({})
 
 
-def verify_again(unit: Unit, answers: Answers, earlier: Verdict, reached: set[Op] | None = None) -> Verdict:
+def verify_again(unit: Unit, answers: Answers, earlier: CheckResult, reached: set[Op] | None = None) -> CheckResult:
     """`earlier` is of the same unit; or of one that it revises, and then `reached` are the ops that this concerns."""
     if earlier.unsettled is None:
         return verify(unit, answers)
@@ -72,7 +72,7 @@ def verify_again(unit: Unit, answers: Answers, earlier: Verdict, reached: set[Op
     run, whole, release = _Run(unit, answers), reached or (), unit.context.table.release
     run.check_unit([rule for rule in _unit_rules(unit) if reached is not None or rule in due[None]])
     for op in [op for op in unit.ops if op in due or op in whole]:
-        applicable = rules_for(op.name, op.node.reading, release)
+        applicable = rules_for(op.name, op.node.layout, release)
         run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in due[op]])
     if run.is_cut_short:
         return verify(unit, answers)
@@ -85,17 +85,17 @@ def verify_again(unit: Unit, answers: Answers, earlier: Verdict, reached: set[Op
         )
 
     standing = ((question, [*filter(still_asks, asked.by)]) for question, asked in earlier.asked.items())
-    return run.verdict({question: Asked(answers[question], by) for question, by in standing if by})
+    return run.check_result({question: Asked(answers[question], by) for question, by in standing if by})
 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
-    has_faults = unit.faults or unit.unreadable_ops or unit.unknown_ops
+    has_faults = unit.link_errors or unit.unreadable_ops or unit.unknown_ops
     return rules_of("unit", "faults") if has_faults else rules_of("unit")
 
 
 class _Run:
     def __init__(self, unit: Unit, answers: Answers) -> None:
-        self._scope = Scope(unit, answers)
+        self._context = CheckContext(unit, answers)
         self._reports: list[Report] = []
         self._counts: Counter[Rule] | None = None
         self._exhausted: set[Rule] = set()
@@ -105,20 +105,20 @@ class _Run:
         return bool(self._exhausted)
 
     def check_unit(self, applicable: Iterable[Rule]) -> None:
-        scope = self._scope
-        for scope.rule in applicable:
-            for finding in findings_of(scope.rule, scope):
-                self._report(scope.rule, finding)
+        context = self._context
+        for context.rule in applicable:
+            for finding in findings_of(context.rule, context):
+                self._report(context.rule, finding)
 
     def check_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         if not op.is_readable:
             return
-        scope = self._scope
-        scope.op = op
+        context = self._context
+        context.op = op
         for rule in [rule for rule in applicable if rule not in self._exhausted] if self._exhausted else applicable:
-            scope.rule = rule
+            context.rule = rule
             try:
-                for finding in rule.check(op, scope):
+                for finding in rule.check(op, context):
                     if not self._report(rule, _tied_to(op, finding)):
                         break
             except Exception:
@@ -126,22 +126,22 @@ class _Run:
 
     def _report(self, rule: Rule, finding: Finding) -> bool:
         """Whether the rule may go on."""
-        self._scope.look_afar()  # a finding has places and fresh names, which any edit may change
+        self._context.mark_untracked()  # a finding has places and fresh names, which any edit may change
         self._reports.append((rule, finding))
         self._counts = self._counts or Counter()
         self._counts[rule] += 1
-        if self._counts[rule] >= MOST_FINDINGS_OF_RULE:
+        if self._counts[rule] >= MAX_FINDINGS_OF_RULE:
             self._exhausted.add(rule)
         return rule not in self._exhausted
 
-    def verdict(self, standing: dict[Question, Asked]) -> Verdict:
-        if len(self._scope.unit.ops) < _FEW_OPS:
-            self._scope.unit.forget_users()
-        asked = self._scope.asked
+    def check_result(self, standing: dict[Question, Asked]) -> CheckResult:
+        if len(self._context.unit.ops) < _FEW_OPS:
+            self._context.unit.forget_users()
+        asked = self._context.asked
         for question, earlier in standing.items():
             asked.setdefault(question, Asked(earlier.answer, [])).by.extend(earlier.by)
-        unsettled = None if self._exhausted else tuple(self._scope.far_checks)
-        return Verdict(self._reports, asked, unsettled)
+        unsettled = None if self._exhausted else tuple(self._context.untracked_checks)
+        return CheckResult(self._reports, asked, unsettled)
 
 
 def _tied_to(op: Op, finding: Finding) -> Finding:

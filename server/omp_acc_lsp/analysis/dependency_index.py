@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from omp_acc_lsp.analysis.check_results import Verdict
+from omp_acc_lsp.analysis.check_results import CheckResult
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.context import Answers, Question
 
@@ -14,9 +14,9 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class Ledger:
+class DependencyIndex:
     def __init__(self, owner: object) -> None:
-        self.verdicts: dict[Unit, Verdict] = {}
+        self.check_results: dict[Unit, CheckResult] = {}
         self.with_reports: set[Unit] = set()
         self.put_off: Collection[Unit] = ()  # have no verdict, since too many errors stand before them
         self._owner = owner
@@ -31,16 +31,18 @@ class Ledger:
                 found.update(askers)
         return found
 
-    def updated(self, removed: Iterable[Unit], verdicts: Mapping[Unit, Verdict], owner: object) -> Ledger:
+    def updated(
+        self, removed: Iterable[Unit], check_results: Mapping[Unit, CheckResult], owner: object
+    ) -> DependencyIndex:
         """In place for its owner. Another gets a copy."""
         if owner is not self._owner:
-            return Ledger(owner).updated((), self.verdicts, owner).updated(removed, verdicts, owner)
-        for unit in (*removed, *verdicts):
+            return DependencyIndex(owner).updated((), self.check_results, owner).updated(removed, check_results, owner)
+        for unit in (*removed, *check_results):
             self._remove(unit)
-        for unit, verdict in verdicts.items():
-            self.verdicts[unit] = verdict
-            self.with_reports.update([unit] if verdict.reports else [])
-            for question, asked in verdict.asked.items():
+        for unit, check_result in check_results.items():
+            self.check_results[unit] = check_result
+            self.with_reports.update([unit] if check_result.reports else [])
+            for question, asked in check_result.asked.items():
                 if question[0] is None:
                     self._other_answers[question][unit] = asked.answer
                 else:
@@ -48,9 +50,9 @@ class Ledger:
         return self
 
     def _remove(self, unit: Unit) -> None:
-        verdict = self.verdicts.pop(unit, None)
+        check_result = self.check_results.pop(unit, None)
         self.with_reports.discard(unit)
-        for question in verdict.asked if verdict else ():
+        for question in check_result.asked if check_result else ():
             if question[0] is None:
                 _discard(self._other_answers, question, unit)
             else:

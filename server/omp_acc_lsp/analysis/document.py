@@ -109,7 +109,7 @@ class Analysis:
         return (lambda share: tell(start + share * (end - start))) if tell else lambda _: None
 
     def lift_error_limit(self) -> bool:
-        """Makes `diagnostics` go on past `MOST_ERRORS` from now on. Returns False if they have not stopped there."""
+        """Makes `diagnostics` go on past `MAX_ERRORS` from now on. Returns False if they have not stopped there."""
         if not self._verifier.is_cut_short:
             return False
         self._verifier, self._diagnostics = Verifier(is_limited=False), None

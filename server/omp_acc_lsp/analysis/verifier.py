@@ -10,33 +10,33 @@ from typing import NamedTuple
 
 from omp_acc_lsp.analysis.affected_ops import reached_by
 from omp_acc_lsp.analysis.check_results import (
-    MOST_FINDINGS_OF_RULE,
+    MAX_FINDINGS_OF_RULE,
+    CheckResult,
     Report,
-    Verdict,
     findings_of,
     verify,
     verify_again,
 )
-from omp_acc_lsp.analysis.dependency_index import Ledger
+from omp_acc_lsp.analysis.dependency_index import DependencyIndex
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.context import Answers
-from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, Fix, Related, Severity
+from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, QuickFix, Related, Severity
 from omp_acc_lsp.rules.rule import Rule
 from omp_acc_lsp.text.spans import Edit, common_ends
 
 # A document is verified up to the unit that brings its errors to this number, which is a few more than are ever shown.
-MOST_ERRORS = 2_100
+MAX_ERRORS = 2_100
 
 
 class _Verified(NamedTuple):
     """One version of a chunk."""
 
     reports: Sequence[Report]
-    ledgers: Mapping[Module, Ledger]
+    dependency_indexes: Mapping[Module, DependencyIndex]
     allowed: float  # the errors that the chunks before it had left to be found
     errors: int
 
@@ -47,9 +47,9 @@ class _Verified(NamedTuple):
 class _Update(NamedTuple):
     """From a module's earlier ledger to its new one."""
 
-    ledger: Ledger | None
+    dependency_index: DependencyIndex | None
     removed: set[Unit]
-    verdicts: dict[Unit, Verdict]
+    check_results: dict[Unit, CheckResult]
     reports: Sequence[Report]
     put_off: Collection[Unit]  # were due, but stand past the limit of errors
     errors: int
@@ -68,7 +68,7 @@ class Verifier:
 
     @property
     def is_cut_short(self) -> bool:
-        """Whether the latest diagnostics have reached `MOST_ERRORS`, and so may leave out some units."""
+        """Whether the latest diagnostics have reached `MAX_ERRORS`, and so may leave out some units."""
         return any(one.errors >= one.allowed for one in self._verified.values())
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
@@ -81,7 +81,7 @@ class Verifier:
             length += len(unit.roots[0].segment.text)
             on_progress(length / len(snapshot.text))
 
-        allowed = MOST_ERRORS if self._is_limited else inf
+        allowed = MAX_ERRORS if self._is_limited else inf
         due: dict[Chunk, float] = {}
         updates: dict[Module, _Update] = {}
         for chunk in snapshot.chunks:
@@ -102,64 +102,76 @@ class Verifier:
         counts: Counter[Rule] = Counter()
         placed: dict[Diagnostic, None] = {}
         for rule, finding in (report for one in self._verified.values() for report in one.reports):
-            if counts[rule] < MOST_FINDINGS_OF_RULE:
+            if counts[rule] < MAX_FINDINGS_OF_RULE:
                 counts[rule] += 1
                 placed[_placed(rule, finding, snapshot)] = None
         return list(placed)
 
     def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update], allowed: float) -> _Verified:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
-        ledgers = {}
+        dependency_indexes = {}
         for module in chunk.modules:
-            earlier, removed, verdicts, own_reports, put_off, _ = updates[module]
-            ledger = (earlier or Ledger(self._ownership)).updated([*removed, *put_off], verdicts, self._ownership)
-            ledgers[module], ledger.put_off = ledger, put_off
+            earlier, removed, check_results, own_reports, put_off, _ = updates[module]
+            dependency_index = (earlier or DependencyIndex(self._ownership)).updated(
+                [*removed, *put_off], check_results, self._ownership
+            )
+            dependency_indexes[module], dependency_index.put_off = dependency_index, put_off
             reports += own_reports
-        return _Verified(reports, ledgers, allowed, sum(updates[module].errors for module in chunk.modules))
+        return _Verified(reports, dependency_indexes, allowed, sum(updates[module].errors for module in chunk.modules))
 
 
 class _Earlier:
     """The verdicts on the chunks that edits have touched."""
 
     def __init__(self, chunks: Iterable[_Verified]) -> None:
-        self._ledgers = {module: ledger for chunk in chunks for module, ledger in chunk.ledgers.items()}
-        self._by_braces = {(module.op, module.end): module for module in self._ledgers}
-        self._by_tokens = {_tokens_of(module): module for module in self._ledgers}
-        tables = [ledger.verdicts for ledger in self._ledgers.values() if ledger.verdicts]
-        self._verdicts = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
+        self._dependency_indexes = {
+            module: dependency_index
+            for chunk in chunks
+            for module, dependency_index in chunk.dependency_indexes.items()
+        }
+        self._by_braces = {(module.op, module.end): module for module in self._dependency_indexes}
+        self._by_tokens = {_tokens_of(module): module for module in self._dependency_indexes}
+        tables = [
+            dependency_index.check_results
+            for dependency_index in self._dependency_indexes.values()
+            if dependency_index.check_results
+        ]
+        self._check_results = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
 
     def update_for(self, module: Module, allowed: float, on_verifying: Callable[[Unit], None]) -> _Update:
         answers = Answers(module)
         before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
-        if before and before.table.nested.keys() == module.table.nested.keys() and before in self._ledgers:
-            ledger = self._ledgers.pop(before)
+        if before and before.table.nested.keys() == module.table.nested.keys() and before in self._dependency_indexes:
+            dependency_index = self._dependency_indexes.pop(before)
             removed, added = _difference(before.units, module.units)
-            concerned = ledger.concerned_by(_changed_symbols(before, module, removed, added), answers)
-            due = added | (concerned.union(ledger.put_off) - removed)
+            concerned = dependency_index.concerned_by(_changed_symbols(before, module, removed, added), answers)
+            due = added | (concerned.union(dependency_index.put_off) - removed)
         else:
-            ledger, removed, due = None, set(), set(module.units)
-        verdicts: dict[Unit, Verdict] = {}
+            dependency_index, removed, due = None, set(), set(module.units)
+        check_results: dict[Unit, CheckResult] = {}
         reports: list[Report] = []
-        errors, known = 0, ledger.verdicts if ledger else {}
+        errors, known = 0, dependency_index.check_results if dependency_index else {}
         # In the order of the text, so that the limit falls where it would in a fresh analysis.
-        for unit in filter(due.union(ledger.with_reports if ledger else ()).__contains__, module.units):
+        for unit in filter(
+            due.union(dependency_index.with_reports if dependency_index else ()).__contains__, module.units
+        ):
             if errors >= allowed:
                 break
             if unit in due:
                 on_verifying(unit)
-                verdicts[unit] = self._verdict_on(unit, answers)
-            found = (verdicts.get(unit) or known[unit]).reports
+                check_results[unit] = self._result_for(unit, answers)
+            found = (check_results.get(unit) or known[unit]).reports
             reports += found
             errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
-        return _Update(ledger, removed, verdicts, reports, due.difference(verdicts), errors)
+        return _Update(dependency_index, removed, check_results, reports, due.difference(check_results), errors)
 
-    def _verdict_on(self, unit: Unit, answers: Answers) -> Verdict:
-        if verdict := self._verdicts.get(unit):
-            return verify_again(unit, answers, verdict)
+    def _result_for(self, unit: Unit, answers: Answers) -> CheckResult:
+        if check_result := self._check_results.get(unit):
+            return verify_again(unit, answers, check_result)
         revisions, unit.revisions = unit.revisions, ()
         for count, revision in enumerate(revisions, 1):
-            if (earlier := revision.earlier()) and (verdict := self._verdicts.get(earlier)):
-                return verify_again(unit, answers, verdict, reached_by(revisions[:count], unit))
+            if (earlier := revision.earlier()) and (check_result := self._check_results.get(earlier)):
+                return verify_again(unit, answers, check_result, reached_by(revisions[:count], unit))
         return verify(unit, answers)
 
 
@@ -193,5 +205,5 @@ def _placed(rule: Rule, finding: Finding, snapshot: Snapshot) -> Diagnostic:
         rule.code,
         finding.message,
         tuple(Related(snapshot.span_of(place), message) for place, message in finding.related),
-        tuple(Fix(remedy.title, tuple(edits(remedy.changes)), remedy.applicability) for remedy in finding.remedies),
+        tuple(QuickFix(fix.title, tuple(edits(fix.changes)), fix.applicability) for fix in finding.fixes),
     )

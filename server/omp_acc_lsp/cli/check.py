@@ -52,14 +52,14 @@ class _Run:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._piped: bytes | None = None  # standard input under `--fix`, at first as it came and then fixed
-        self._complaints: set[str] = set()
+        self._failures: set[str] = set()
 
     def filter(self, paths: Sequence[str]) -> int:
         """Prints standard input whatever goes wrong, since an editor puts the output in the place of its buffer."""
         try:
             self._piped = inputs.read_bytes(inputs.STANDARD_INPUT)
         except inputs.UnreadableError as error:
-            self._complain(error)
+            self.report_failure(error)
             return BAD_USAGE
         try:
             with redirect_stdout(sys.stderr):  # the text has standard output to itself
@@ -73,8 +73,8 @@ class _Run:
         checked = 0
         with closing(outcomes(jobs, self._options.processes)) as results:
             for outcome in with_progress(results, len(jobs)):
-                if outcome.complaint:
-                    self._complain(outcome.complaint)
+                if outcome.failure:
+                    self.report_failure(outcome.failure)
                 if outcome.output is not None:
                     self._piped = outcome.output
                 if file := outcome.file:
@@ -85,7 +85,7 @@ class _Run:
                     report.add(file)
         report.finish(checked, counts)
         has_failed = counts[Severity.ERROR] or (self._options.is_strict and counts[Severity.WARNING])
-        return BAD_USAGE if self._complaints else FOUND_ERRORS if has_failed else SUCCESS
+        return BAD_USAGE if self._failures else FOUND_ERRORS if has_failed else SUCCESS
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         """A file whose settings are wrong is left out, since nobody knows what was meant to be checked."""
@@ -95,15 +95,15 @@ class _Run:
             try:
                 return settings_for(folder).with_release(self._options.release)
             except SettingsError as error:
-                self._complain(error)
+                self.report_failure(error)
                 return None
 
-        for name in inputs.files_in(paths, self._complain):
+        for name in inputs.files_in(paths, self.report_failure):
             if settings := settings_in(Path(name).parent):
                 data = self._piped if name == inputs.STANDARD_INPUT else None
                 yield Job(name, settings, self._options.fixes, self._options.unsafe_fixes, data)
 
-    def _complain(self, reason: object) -> None:
-        if str(reason) not in self._complaints:
-            self._complaints.add(str(reason))
+    def report_failure(self, reason: object) -> None:
+        if str(reason) not in self._failures:
+            self._failures.add(str(reason))
             print(f"omp-acc-lsp: {reason}", file=sys.stderr)

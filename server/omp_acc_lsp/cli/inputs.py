@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.cli.signals import signals_deferred
-from omp_acc_lsp.syntax.limits import BYTECODE, MOST_CHARACTERS
+from omp_acc_lsp.syntax.limits import BYTECODE, MAX_CHARACTERS
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from omp_acc_lsp.text.phrases import printable, quoted_list
 
@@ -72,8 +72,8 @@ def read_bytes(name: str) -> bytes:
     """Raises `UnreadableError`."""
     if name == STANDARD_INPUT and sys.stdin is None:
         raise UnreadableError(name, "standard input is closed")
-    if size_of(name) > MOST_CHARACTERS:
-        raise UnreadableError(name, f"it is larger than {MOST_CHARACTERS // 10**6} MB, which is the most that is read")
+    if size_of(name) > MAX_CHARACTERS:
+        raise UnreadableError(name, f"it is larger than {MAX_CHARACTERS // 10**6} MB, which is the most that is read")
     try:
         return sys.stdin.buffer.read() if name == STANDARD_INPUT else Path(name).read_bytes()
     except OSError as error:

@@ -19,7 +19,7 @@ from omp_acc_lsp.text.phrases import printable
 
 # Each process loads the tables and learns the shapes of lines anew, which takes as long as checking this much.
 _BYTES_WORTH_A_PROCESS = 500_000
-_MOST_PROCESSES = 32
+_MAX_PROCESSES = 32
 
 
 class Job(NamedTuple):
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
 class Outcome(NamedTuple):
     file: CheckedFile | None  # None if it could not be read
-    complaint: str = ""
+    failure: str = ""
     fixes: int = 0
     output: bytes | None = None  # standard input after its fixes
 
@@ -42,7 +42,7 @@ def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, N
     # Only this process can read its standard input and the pipes that it was given.
     sizes = {job.name: size for job in jobs if (size := inputs.size_of(job.name))}
     wanted = processes or min(_usable_cores(), sum(sizes.values()) // _BYTES_WORTH_A_PROCESS)
-    if (count := min(wanted, len(sizes), _MOST_PROCESSES)) < 2:
+    if (count := min(wanted, len(sizes), _MAX_PROCESSES)) < 2:
         yield from map(_run, jobs)
         return
     from concurrent.futures import ProcessPoolExecutor
@@ -78,7 +78,7 @@ def _run(job: Job) -> Outcome:
         return Outcome(None, str(error))
     analysis = Analysis(contents.text, job.settings.release)
     fixed = fix_all(analysis, job.settings, unsafe=job.unsafe_fixes) if job.fixes else None
-    complaint, output = "", None
+    failure, output = "", None
     if fixed:
         contents = contents._replace(text=fixed.analysis.buffer.text)
     if job.fixes and job.name == inputs.STANDARD_INPUT:
@@ -87,8 +87,8 @@ def _run(job: Job) -> Outcome:
         try:
             inputs.replace(job.name, data, contents.encoded())
         except OSError as error:
-            fixed, complaint = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
+            fixed, failure = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
     analysis = fixed.analysis if fixed else analysis
     diagnostics = shown(analysis, job.settings)
     buffer = analysis.buffer if diagnostics else Buffer("")  # it may have to be sent to another process
-    return Outcome(CheckedFile(job.name, buffer, diagnostics), complaint, fixed.fixes if fixed else 0, output)
+    return Outcome(CheckedFile(job.name, buffer, diagnostics), failure, fixed.fixes if fixed else 0, output)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, load_table
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.fields import SEGMENT_SIZES, Context, Fields, read_fields
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext, Fields, read_fields
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax import tokens as t
@@ -35,7 +35,7 @@ _NEWER = re.compile(
 class Release(NamedTuple):
     number: int  # of the table that reads the text
     # Set if the text is for a release without a table, such as `LLVM 19`. Then no table is an authority on it.
-    stands_in_for: str = ""
+    unsupported_release: str = ""
     evidence: Op | None = None  # the op whose syntax decided
 
 
@@ -76,19 +76,19 @@ def releases_that_read(op: Op) -> list[int]:
         (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
         for token in op.node.tokens
     )
-    readings: dict[int, tuple[Fields, set[str]]] = {}
+    layouts: dict[int, tuple[Fields, set[str]]] = {}
     for release in RELEASES:
         table = load_table(release)
         if op.name in table.verified_ops:
-            definition, reading = table.ops[op.name], shapes_of(release).read_op(shape)
-            node = Node(op.name, op.node.start, op.node.end, op.node.tokens, reading, op.node.regions)
-            fields = read_fields(node, definition, Context(table, op.context.aliases))
-            has_its_regions = not reading.is_generic or len(node.regions) == len(definition.regions)
+            definition, layout = table.ops[op.name], shapes_of(release).read_op(shape)
+            node = Node(op.name, op.node.start, op.node.end, op.node.tokens, layout, op.node.regions)
+            fields = read_fields(node, definition, ChunkContext(table, op.context.aliases))
+            has_its_regions = not layout.is_generic or len(node.regions) == len(definition.regions)
             if fields.is_complete and has_its_regions:
-                readings[release] = fields, {*definition.attributes, SEGMENT_SIZES}
+                layouts[release] = fields, {*definition.attributes, SEGMENT_SIZES}
     # A release that lacks a property drops it without a word, so the property speaks for one that has it.
-    properties = {name for fields, own in readings.values() for name in own & fields.attributes.keys() if op.is_generic}
-    return [release for release, (_, own) in readings.items() if properties <= own] or list(readings)
+    properties = {name for fields, own in layouts.values() for name in own & fields.attributes.keys() if op.is_generic}
+    return [release for release, (_, own) in layouts.items() if properties <= own] or list(layouts)
 
 
 def _dialect_ops(unit: Unit) -> Iterator[Op]:
@@ -128,7 +128,7 @@ class Detector:
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
         """The ops that the latest release cannot read, each with the releases that can."""
         if (found := self._foreign.get(unit)) is None:
-            generic = (op for op in unit.verified_ops if op.node.reading.is_generic and _has_foreign_parts(op))
+            generic = (op for op in unit.verified_ops if op.node.layout.is_generic and _has_foreign_parts(op))
             unknown = (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
             judged = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
             foreign = {op: able for op, able in judged.items() if LATEST_RELEASE not in able}

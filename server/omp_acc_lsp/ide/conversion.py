@@ -116,5 +116,5 @@ def _qualified_names(op: Op) -> Iterator[Change]:
     for inner in (inner for region in op.regions for inner in region.ops):
         if inner.is_generic:
             yield from _qualified_names(inner)
-        elif inner.node.tokens[inner.node.reading.name_token] in BARE_OPS:
+        elif inner.node.tokens[inner.node.layout.name_token] in BARE_OPS:
             yield Change(inner.place, inner.name)

@@ -21,7 +21,7 @@ _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
 _DIALECT_BODY = re.compile(rf"{QUOTED}|//.*|[#!](\w+)[\w.$-]*<")
 _DEPTH_CHANGE = {"module": 1, "end": -1}
 _WIDEST_TAB = 64
-_MOST_MODULES_DEEP = 100  # or the indentation would grow with the square of the text
+_MAX_MODULES_DEEP = 100  # or the indentation would grow with the square of the text
 
 
 class Style(NamedTuple):
@@ -92,7 +92,7 @@ class _Indenter:
         base = depth = 0
         for segment in chunk.segments:
             span = Span(base, base + len(segment.text))
-            if depth <= _MOST_MODULES_DEEP and span.touches(self._lines) and (stretches := _stretches(segment, depth)):
+            if depth <= _MAX_MODULES_DEEP and span.touches(self._lines) and (stretches := _stretches(segment, depth)):
                 yield from self._indent(span, stretches)
             base, depth = span.end, depth + _DEPTH_CHANGE.get(segment.kind, 0)
         yield from self._indent(Span(base, len(self._text)), [_Stretch(0, 0)])

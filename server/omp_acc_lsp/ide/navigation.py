@@ -103,7 +103,7 @@ def _uses_of(entity: Entity, snapshot: Snapshot, offset: int, *, whole_paths: bo
 
 
 def branches_to(snapshot: Snapshot, region: Region, name: str) -> Iterator[Span]:
-    tokens = ((op, index) for op in region.ops for index in op.node.reading.successors if op.node.tokens[index] == name)
+    tokens = ((op, index) for op in region.ops for index in op.node.layout.successors if op.node.tokens[index] == name)
     return (snapshot.span_of(op.token_place(index)) for op, index in tokens)
 
 

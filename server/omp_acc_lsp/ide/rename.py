@@ -126,7 +126,7 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
                 raise _collision(snapshot, new, other.place)
         # A use of a name that is not in scope waits for the next definition.
         for place in _unresolved(op, new):
-            if snapshot.span_of(place).start < scope.end and not (op.node.reading.is_opaque and op.regions):
+            if snapshot.span_of(place).start < scope.end and not (op.node.layout.is_opaque and op.regions):
                 raise _capture(snapshot, new, place)
     unit = snapshot.home_of(value.owner).unit
     spans = [snapshot.span_of(value.place), *_uses(snapshot, value)]
@@ -172,7 +172,7 @@ def _scope(snapshot: Snapshot, value: Value) -> Span:
     elif value.node is not owner.node:
         span = Span(value.node.start, region.node.span.end)
     else:
-        span = owner.whole_place.span if owner.node.reading.is_opaque else region.node.span
+        span = owner.whole_place.span if owner.node.layout.is_opaque else region.node.span
     return snapshot.span_of(Place(owner.segment, span))
 
 

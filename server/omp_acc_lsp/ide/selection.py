@@ -70,7 +70,7 @@ def _in_node(text: str, node: Node, position: int) -> Iterator[Span]:
     yield Span(node.start, node.end)
     spans = list(node.token_spans(text))
     yield from _groups(zip(node.tokens, spans, strict=True))
-    for first, stop in (clause.tokens for clause in node.reading.clauses):
+    for first, stop in (clause.tokens for clause in node.layout.clauses):
         if members := spans[first:stop]:
             yield Span(members[0].start, members[-1].end)
     for span in spans:

@@ -44,7 +44,7 @@ def signature(snapshot: Snapshot, offset: int) -> Signature | None:
     op = site.op if site else None
     if site is None or op is None or op.definition is None or not op.definition.is_verified:
         return None
-    if len(site.before) <= op.node.reading.name_token or (site.gap is not None and not site.after):
+    if len(site.before) <= op.node.layout.name_token or (site.gap is not None and not site.after):
         return None
     found = _generic(site, op, op.definition) if op.is_generic else _custom(site, op.definition)
     return found if found.parameters else None
@@ -63,7 +63,7 @@ def _generic(site: Site, op: Op, definition: Definition) -> Signature:
     groups = list(definition.operands.values())
     entries = [(group.name + _ARITIES[group.arity], describe_clause(op.name, group.clause)) for group in groups]
     label, parameters = _assembled(f'"{op.name}"(', ", ", entries)
-    opener, active = op.node.reading.name_token + 1, None
+    opener, active = op.node.layout.name_token + 1, None
     if site.brackets == [opener]:
         operand = site.kinds[opener:].count(",")
         active = next((i for i, group in enumerate(groups) if operand in op.fields.groups.get(group.name, ())), None)

@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, is_location, unquoted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_PARTS = 100  # inlining and fusing can make a location of thousands
+_MAX_PARTS = 100  # inlining and fusing can make a location of thousands
 
 _NUMBER = r"[0-9]{1,9}+(?![0-9])"
 # Fused, call-site and named locations only wrap others, so their own words need no reading.
@@ -60,7 +60,7 @@ def _parts(text: str, span: Span) -> list[re.Match[str]]:
 
 def _followed(parts: list[re.Match[str]], chunk: Chunk) -> Iterator[SourceLocation]:
     pending, seen = parts[::-1], set()
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         if not pending:
             return
         part = pending.pop()

@@ -20,7 +20,7 @@ from omp_acc_lsp.text.spans import Span
 _PATH = re.compile(rf"{QUOTED}|//.*|({SYMBOL_PATH})")
 _NAME = re.compile(rf"//.*|({SYMBOL_NAME})")
 _GOES_ON = re.compile(r"[A-Za-z0-9_]").match
-_MOST_NAMES = 64  # of one path. Each is looked up from the first, so a longer one would cost its square
+_MAX_NAMES = 64  # of one path. Each is looked up from the first, so a longer one would cost its square
 
 
 class Name(NamedTuple):
@@ -45,7 +45,7 @@ def _names_in(token: str) -> Sequence[Name]:
     names = []
     for reference in (match for match in _PATH.finditer(token) if match[1]):
         path: tuple[str, ...] = ()
-        for part in [part for part in _NAME.finditer(token, *reference.span()) if part[1]][:_MOST_NAMES]:
+        for part in [part for part in _NAME.finditer(token, *reference.span()) if part[1]][:_MAX_NAMES]:
             path += symbol_path(part[0])
             names.append(Name(path, Span(*part.span()), Span(*reference.span())))
     return names

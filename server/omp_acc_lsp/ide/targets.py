@@ -72,18 +72,18 @@ def _in_op(snapshot: Snapshot, op: Op, position: int) -> Iterator[tuple[Entity, 
             yield block, block.place
             yield from _defined_in(block.label, block.arguments, _tokens_at(block.label, op, position))
             return
-    touched, reading = _tokens_at(op.node, op, position), op.node.reading
+    touched, layout = _tokens_at(op.node, op, position), op.node.layout
     yield from _defined_in(op.node, [*op.results, *(arg for block in blocks for arg in block.arguments)], touched)
     for index, place in touched.items():
         token = op.node.tokens[index]
-        for operand, value in zip(reading.operands, op.operands, strict=True):
+        for operand, value in zip(layout.operands, op.operands, strict=True):
             if operand.token == index and value is not None:
                 yield value, place
-        if index == reading.name_token:
+        if index == layout.name_token:
             yield OpName(op), place
-        elif index in reading.successors and op.block.region and (successor := op.block.region.block_named(token)):
+        elif index in layout.successors and op.block.region and (successor := op.block.region.block_named(token)):
             yield successor, place
-        elif any(clause.tokens.first == index for clause in reading.clauses):
+        elif any(clause.tokens.first == index for clause in layout.clauses):
             yield ClauseKeyword(op, token), place
     yield from _symbols(snapshot, op, touched, position)
     if op.definition and op.definition.is_verified:

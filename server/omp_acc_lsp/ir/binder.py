@@ -9,43 +9,43 @@ from weakref import ref
 
 from omp_acc_lsp.ir.builder import Builder
 from omp_acc_lsp.ir.core import Block, Op, Value
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.linker import Linker
 from omp_acc_lsp.ir.unit import Revision, Unit
-from omp_acc_lsp.syntax.parser.reparsing import Graft
+from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Span
 
 # Looking for more names than this takes longer than linking every op again.
-_MOST_WATCHED = 20
+_MAX_WATCHED = 20
 # How many edits may pass between two verifications, for the second to start from the first.
-_MOST_REVISIONS = 16
+_MAX_REVISIONS = 16
 
 
-def bind(segments: Sequence[Segment], context: Context) -> Unit:
+def bind(segments: Sequence[Segment], context: ChunkContext) -> Unit:
     builder, block = Builder(context), Block(None)
     for segment in segments:
         block.ops += builder.ops_of([segment.node] if segment.node else [], segment, block)
     return Unit(context, block.ops, builder.ops, Linker().link(block))
 
 
-def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
+def rebind(earlier: Unit, segment: Segment, reparsed: ReparsedOps) -> Unit:
     """Takes the ops of `earlier`, which must not be read again."""
     root = earlier.roots[0]
     path = [root]
-    for node in graft.path[1:]:
+    for node in reparsed.path[1:]:
         path.append(next(op for region in path[-1].regions for op in region.ops if op.node is node))
     block = next(
         block
         for region in path[-1].regions
         for block, written in zip(region.blocks, region.node.blocks, strict=False)
-        if written is graft.block
+        if written is reparsed.block
     )
     assert block.region is not None
     builder = Builder(earlier.context)
-    removed = block.ops[graft.first : graft.first + graft.removed]
-    added = builder.ops_of(graft.block.ops[graft.first : graft.first + graft.added], segment, block)
-    block.ops[graft.first : graft.first + graft.removed] = added
+    removed = block.ops[reparsed.first : reparsed.first + reparsed.removed]
+    added = builder.ops_of(reparsed.block.ops[reparsed.first : reparsed.first + reparsed.added], segment, block)
+    block.ops[reparsed.first : reparsed.first + reparsed.removed] = added
     gone = [inner for op in removed for inner in op.walk()]
     ops = list(earlier.ops)
     first = ops.index(gone[0]) if gone else _position_of(added[0].node, ops) if added else 0
@@ -54,7 +54,7 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
         op.segment = segment
 
     has_same_branches = _branches(removed) == _branches(added)
-    faulty = [op for op in earlier.faults.ops() if op.segment is segment]
+    faulty = [op for op in earlier.link_errors.ops() if op.segment is segment]
     due = {*path, *builder.ops, *faulty, *(outer for op in faulty for outer in op.ancestors())}
     names = {result.name for op in (*removed, *added) for result in op.results}
     relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names, block.region.node.span)
@@ -66,7 +66,7 @@ def rebind(earlier: Unit, segment: Segment, graft: Graft) -> Unit:
         # An op that an edit has removed is still in its old segment.
         unit.revisions = [
             Revision(before, *([op for op in own if op.segment is segment] for own in lists))
-            for before, *lists in (latest, *earlier.revisions[: _MOST_REVISIONS - 1])
+            for before, *lists in (latest, *earlier.revisions[: _MAX_REVISIONS - 1])
         ]
     return unit
 
@@ -76,7 +76,7 @@ def _position_of(node: Node, ops: Sequence[Op]) -> int:
 
 
 def _branches(ops: Iterable[Op]) -> list[str]:
-    return [op.node.tokens[token] for op in ops for token in op.node.reading.successors]
+    return [op.node.tokens[token] for op in ops for token in op.node.layout.successors]
 
 
 class _Relinker(Linker):
@@ -100,7 +100,7 @@ class _Relinker(Linker):
                     if not value.number:
                         scope[value.name] = value
                 continue
-            if op.regions and op.node.reading.is_opaque:
+            if op.regions and op.node.layout.is_opaque:
                 due.update(op.walk())  # its arguments are guessed anew
             self.operands_before[op], loose_ends = op.operands, len(self._faults.loose_ends)
             super()._link_ops([op], block)
@@ -111,7 +111,7 @@ class _Relinker(Linker):
         """Of a name that is awaited or redefined."""
         end = block.ops[-1].node.end
         redefined = self._redefined if self._reach.start <= start and end <= self._reach.end else ()
-        if len(self._waiting) + len(redefined) > _MOST_WATCHED:
+        if len(self._waiting) + len(redefined) > _MAX_WATCHED:
             return start
         names = "|".join(map(re.escape, sorted({*self._waiting, *redefined})))
         match = re.compile(rf"(?:{names})(?![0-9])").search(self._text, start, end) if names else None

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
-from omp_acc_lsp.ir.fields import Context, Fields, read_fields
+from omp_acc_lsp.ir.fields import ChunkContext, Fields, read_fields
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import Node, RegionNode, Segment
@@ -75,19 +75,19 @@ class Use(NamedTuple):
 
     @property
     def spelling(self) -> str:
-        return self.op.node.tokens[self.op.node.reading.operands[self.position].token]
+        return self.op.node.tokens[self.op.node.layout.operands[self.position].token]
 
     @property
     def place(self) -> Place:
-        return self.op.token_place(self.op.node.reading.operands[self.position].token)
+        return self.op.token_place(self.op.node.layout.operands[self.position].token)
 
     @property
     def stated_type(self) -> str | None:
-        reading = self.op.node.reading
-        if reading.signature_alias is not None:
+        layout = self.op.node.layout
+        if layout.signature_alias is not None:
             inputs = (self.op.aliased_signature or ([], []))[0]
-            return inputs[self.position] if len(inputs) == len(reading.operands) else None
-        source = reading.operands[self.position].type
+            return inputs[self.position] if len(inputs) == len(layout.operands) else None
+        source = layout.operands[self.position].type
         return source and source(self.op.node.tokens)
 
     @property
@@ -156,7 +156,7 @@ class Op:
     name: str
     node: Node
     segment: Segment
-    context: Context
+    context: ChunkContext
     block: Block
     definition: Definition | None
     operands: Sequence[Value | None] = ()  # as they are written; None where a name is undefined
@@ -184,7 +184,7 @@ class Op:
 
     @property
     def is_generic(self) -> bool:
-        return self.node.reading.is_generic
+        return self.node.layout.is_generic
 
     @property
     def fields(self) -> Fields:
@@ -198,12 +198,12 @@ class Op:
         return (self._fields or self.fields).is_complete
 
     @property
-    def is_debris(self) -> bool:
+    def is_erroneous(self) -> bool:
         """Whether it is text with a slip that has been reported, which may have been meant as any op."""
         definition = self.definition
         if definition is None and (self.dialect in VERIFIED_DIALECTS or "." not in self.name or self.misspells_dialect):
             return True
-        return self.node.reading.failure is not None and (
+        return self.node.layout.failure is not None and (
             definition is None or definition.is_verified or self.is_generic
         )
 
@@ -258,12 +258,12 @@ class Op:
         """Also of results that are given no name."""
         if signature := self.aliased_signature:
             return list(signature[1])
-        return [source(self.node.tokens) if source else None for source in self.node.reading.result_types or ()]
+        return [source(self.node.tokens) if source else None for source in self.node.layout.result_types or ()]
 
     @property
     def aliased_signature(self) -> tuple[list[str | None], list[str | None]] | None:
         """The types of the operands and of the results, if an alias stands for the op's function type."""
-        token = self.node.reading.signature_alias
+        token = self.node.layout.signature_alias
         return None if token is None else self.context.function_type(self.node.tokens[token])
 
     def group(self, name: str) -> list[Use]:
@@ -291,7 +291,7 @@ class Op:
     @property
     def place(self) -> Place:
         """The op's name."""
-        return self.token_place(self.node.reading.name_token)
+        return self.token_place(self.node.layout.name_token)
 
     @property
     def whole_place(self) -> Place:
@@ -317,7 +317,7 @@ class Op:
 
     def empty_dictionary_place(self) -> Place | None:
         """A `{}` that is the op's attribute dictionary."""
-        pairs = zip(self.node.regions, self.node.reading.regions, strict=True)
+        pairs = zip(self.node.regions, self.node.layout.regions, strict=True)
         return next((Place(self.segment, braces.span) for braces, name in pairs if not name), None)
 
     def place_within(self, token: int, span: Span) -> Place:
@@ -329,7 +329,7 @@ class Op:
         if attribute is not None and name in self.fields.dictionary_of:
             written = attribute if item is None else attribute.items[item]
             return self.place_within(self.fields.dictionary_of[name], written.span)
-        parts = self.node.reading.attributes.get(name)
+        parts = self.node.layout.attributes.get(name)
         if not parts:
             return self.place
         first, last = (parts[0], parts[-1]) if item is None or item >= len(parts) else (parts[item], parts[item])
@@ -338,12 +338,12 @@ class Op:
 
     def clause_place(self, field_name: str) -> Place:
         """The clause that holds an operand group or an attribute; in generic form, that field itself."""
-        reading = self.node.reading
-        indices, parts = self.fields.groups.get(field_name), reading.attributes.get(field_name)
-        token = reading.operands[indices[0]].token if indices else parts[0].tokens.stop - 1 if parts else -1
-        for clause in reading.clauses:
+        layout = self.node.layout
+        indices, parts = self.fields.groups.get(field_name), layout.attributes.get(field_name)
+        token = layout.operands[indices[0]].token if indices else parts[0].tokens.stop - 1 if parts else -1
+        for clause in layout.clauses:
             if clause.tokens.first <= token < clause.tokens.stop:
                 return self.tokens_place(clause.tokens)
         if indices:
-            return self.tokens_place(Tokens(token, reading.operands[indices[-1]].token + 1))
+            return self.tokens_place(Tokens(token, layout.operands[indices[-1]].token + 1))
         return self.attribute_place(field_name)

@@ -14,21 +14,21 @@ from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.attribute_parser import parse_function_type
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
-from omp_acc_lsp.syntax.formats.layout import Reading, Tokens
+from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.syntax.types.comparison import Types
-from omp_acc_lsp.syntax.types.validation import slip_in
+from omp_acc_lsp.syntax.types.validation import syntax_error_in
 from omp_acc_lsp.text.spans import Span
 
 SEGMENT_SIZES = "operandSegmentSizes"
 _OLD_SEGMENT_SIZES = "operand_segment_sizes"
 # `bind(...)` has symbols and strings. Its syntax takes an alias for a symbol, and cannot see that it is a string.
 _BOUND_SYMBOLS = "bindIdName"
-_MOST_KEPT = 4096
+_MAX_KEPT = 4096
 _NO_GROUPS: Mapping[str, list[int]] = {}
 
 
-class Context:
+class ChunkContext:
     """All that the meaning of an op depends on outside its own segment, symbols apart."""
 
     def __init__(self, table: Table, aliases: Mapping[str, str]) -> None:
@@ -36,11 +36,11 @@ class Context:
         self.aliases = aliases
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(table.release, aliases.get)
-        self.function_type = lru_cache(_MOST_KEPT)(partial(_function_type, self.attribute_reader))
-        self.type_slip = lru_cache(_MOST_KEPT)(lambda type_: slip_in(self.types.canonical(type_), table.types))
-        self.known_fields: dict[tuple[Reading, Hashable], Fields] = {}
-        self.clause_attribute = lru_cache(_MOST_KEPT)(partial(_clause_attribute, self.attribute_reader))
-        self.dictionary = lru_cache(_MOST_KEPT)(partial(_dictionary, self.attribute_reader))
+        self.function_type = lru_cache(_MAX_KEPT)(partial(_function_type, self.attribute_reader))
+        self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.canonical(type_), table.types))
+        self.known_fields: dict[tuple[OpLayout, Hashable], Fields] = {}
+        self.clause_attribute = lru_cache(_MAX_KEPT)(partial(_clause_attribute, self.attribute_reader))
+        self.dictionary = lru_cache(_MAX_KEPT)(partial(_dictionary, self.attribute_reader))
 
 
 class Malformed(NamedTuple):
@@ -58,56 +58,56 @@ class Fields:
     attributes: dict[str, Attribute] = field(default_factory=dict)
     dictionary_of: dict[str, int] = field(default_factory=dict)  # the token that has each keyed attribute
     malformed: tuple[Malformed, ...] = ()
-    misfits: tuple[str, ...] = ()  # the attributes of an omp or acc op that are of the wrong kind
+    mistyped_attributes: tuple[str, ...] = ()  # the attributes of an omp or acc op that are of the wrong kind
     undefined_aliases: tuple[tuple[str, str], ...] = ()  # each after the attribute that has it
     has_groups: bool = False  # false if a generic op's operands do not divide as its definition wants
     is_complete: bool = False
 
 
-def read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
+def read_fields(node: Node, definition: Definition | None, context: ChunkContext) -> Fields:
     """Ops that differ only in their values and types share the result."""
-    key = node.reading, node.reading.attribute_tokens(node.tokens)
+    key = node.layout, node.layout.attribute_tokens(node.tokens)
     if (fields := context.known_fields.get(key)) is None:
-        if len(context.known_fields) >= _MOST_KEPT:
+        if len(context.known_fields) >= _MAX_KEPT:
             context.known_fields.clear()
         fields = context.known_fields[key] = _read_fields(node, definition, context)
     return fields
 
 
-def _read_fields(node: Node, definition: Definition | None, context: Context) -> Fields:
-    reading, tokens = node.reading, node.tokens
+def _read_fields(node: Node, definition: Definition | None, context: ChunkContext) -> Fields:
+    layout, tokens = node.layout, node.tokens
     fields = Fields(_NO_GROUPS, {}, {})
     attributes, may_misfit, is_known = fields.attributes, False, True
-    for name, parts in reading.attributes.items():
-        if reading.is_generic:
+    for name, parts in layout.attributes.items():
+        if layout.is_generic:
             may_misfit |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
             continue
         first, stop = parts[0].tokens.first, parts[-1].tokens.stop
         try:
             # Between the items of a list there are values and types, and each of these lists is another.
             read = context.clause_attribute if len(parts) == 1 else context.clause_attribute.__wrapped__
-            attributes[name], does_fit = read(reading, name, tokens[first:stop])
+            attributes[name], does_fit = read(layout, name, tokens[first:stop])
             may_misfit |= not does_fit
         except MalformedAttributeError as error:
             replacement = error.corrected(joined(tokens[first:stop])) if len(parts) == 1 else None
             fields.malformed += (Malformed(Tokens(first, stop), None, error.message, replacement),)
-    for token in reading.dictionaries:
+    for token in layout.dictionaries:
         may_misfit |= _read_dictionary(node, token, definition, fields, context)
-    if definition is not None and not reading.is_opaque:
-        groups = (_generic_groups if reading.is_generic else _custom_groups)(node, definition, fields)
+    if definition is not None and not layout.is_opaque:
+        groups = (_generic_groups if layout.is_generic else _custom_groups)(node, definition, fields)
         fields.groups, fields.has_groups = groups or fields.groups, groups is not None
         if may_misfit and definition.is_verified:
             is_known = _sort_out_misfits(node, definition, fields, context)
-        fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.misfits
+        fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
     return fields
 
 
 def _clause_attribute(
-    reader: AttributeReader, reading: Reading, name: str, tokens: Sequence[str]
+    reader: AttributeReader, layout: OpLayout, name: str, tokens: Sequence[str]
 ) -> tuple[Attribute, bool]:
     """Also whether it fits its slot. `tokens` run from its first part to its last."""
-    parts = reading.attributes[name]
-    slot = (reading.definition and reading.definition.attributes.get(name)) or AttributeSlot(name)
+    parts = layout.attributes[name]
+    slot = (layout.definition and layout.definition.attributes.get(name)) or AttributeSlot(name)
     attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
     return attribute, fits(attribute, slot)
 
@@ -122,7 +122,9 @@ def _dictionary(reader: AttributeReader, text: str, definition: Definition | Non
     return dictionary, all(fits(item, slots[item.key]) for item in dictionary.items if item.key in slots)
 
 
-def _read_dictionary(node: Node, token: int, definition: Definition | None, fields: Fields, context: Context) -> bool:
+def _read_dictionary(
+    node: Node, token: int, definition: Definition | None, fields: Fields, context: ChunkContext
+) -> bool:
     """Returns whether an item is not of the kind that its slot wants."""
     try:
         dictionary, does_fit = context.dictionary(node.tokens[token], definition)
@@ -139,7 +141,7 @@ def _read_dictionary(node: Node, token: int, definition: Definition | None, fiel
     return not does_fit
 
 
-def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, context: Context) -> bool:
+def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, context: ChunkContext) -> bool:
     """Returns false if an attribute is unknown, because an alias in it could not be followed."""
     slots, is_known = definition.attributes, True
     for name in [name for name, value in fields.attributes.items() if name in slots and not fits(value, slots[name])]:
@@ -150,15 +152,15 @@ def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, contex
         elif name == _BOUND_SYMBOLS and name not in fields.dictionary_of:
             is_known = False
         # Beside properties, LLVM drops a plain attribute that is of the wrong kind.
-        elif "properties" in node.reading.attributes and fields.dictionary_of[name] in node.reading.dictionaries:
+        elif "properties" in node.layout.attributes and fields.dictionary_of[name] in node.layout.dictionaries:
             del fields.attributes[name], fields.dictionary_of[name]
         else:
-            fields.misfits += (name,)
+            fields.mistyped_attributes += (name,)
     return is_known
 
 
 def _custom_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:
-    written = node.reading.groups
+    written = node.layout.groups
     stated = fields.attributes.get(SEGMENT_SIZES)
     if (
         not stated
@@ -173,7 +175,7 @@ def _custom_groups(node: Node, definition: Definition, fields: Fields) -> dict[s
 
 
 def _generic_groups(node: Node, definition: Definition, fields: Fields) -> dict[str, list[int]] | None:
-    total = len(node.reading.operands)
+    total = len(node.layout.operands)
     if "AttrSizedOperandSegments" not in definition.traits:
         sizes = definition.group_sizes(total)
         return None if sizes is None else definition.grouped(sizes)

@@ -13,22 +13,22 @@ from functools import cache, lru_cache
 from omp_acc_lsp.ir.builder import add_argument
 from omp_acc_lsp.ir.core import Block, Op, Region, Use, Value
 from omp_acc_lsp.ir.dominance import Dominance
-from omp_acc_lsp.ir.unit import ScopeFaults
+from omp_acc_lsp.ir.unit import LinkErrors
 from omp_acc_lsp.syntax.tokens import split_value
 
-_NO_FAULTS = ScopeFaults()
+_NO_FAULTS = LinkErrors()
 
 
 class Linker:
     def __init__(self) -> None:
-        self._faults = ScopeFaults()
+        self._faults = LinkErrors()
         self._scope: dict[str, Value] = {}
         self._hidden: list[Value] = []  # by a later definition of their name
         self._waiting = self._faults.undefined
         self._open_blocks: set[Block] = set()
         self._unordered: list[Use] = []  # whose definition is not simply earlier in a block around them
 
-    def link(self, block: Block) -> ScopeFaults:
+    def link(self, block: Block) -> LinkErrors:
         self._open_blocks.add(block)
         self._link_ops(block.ops, block)
         return self._finish()
@@ -37,11 +37,11 @@ class Linker:
         scope, waiting, open_blocks, isolated_by = self._scope, self._waiting, self._open_blocks, block.isolated_by
         for op in ops:
             node = op.node
-            tokens, reading = node.tokens, node.reading
-            if reading.operands:
+            tokens, layout = node.tokens, node.layout
+            if layout.operands:
                 operands: list[Value | None] = []
                 op.operands = operands
-                for token, stated in reading.operands:
+                for token, stated in layout.operands:
                     value = scope.get(tokens[token]) or self._one_of_several(tokens[token])
                     operands.append(value)
                     if value is None:
@@ -61,20 +61,20 @@ class Linker:
                 if value.name not in scope and not waiting:
                     scope[value.name] = value
                 # With no `=`, these may be operands of an op that has lost its name.
-                elif reading.failure and "=" not in tokens and value.name in scope:
+                elif layout.failure and "=" not in tokens and value.name in scope:
                     self._faults.loose_ends.append(op)
                 else:
                     self._define(value)
-            if reading.miscounts_results:
+            if layout.miscounts_results:
                 self._faults.miscounted_results.append(op)
-            elif reading.signature_alias is not None:
+            elif layout.signature_alias is not None:
                 self._check_signature(op)
 
     def _check_signature(self, op: Op) -> None:
-        signature, reading = op.aliased_signature, op.node.reading
-        if signature is None or len(signature[0]) != len(reading.operands):
+        signature, layout = op.aliased_signature, op.node.layout
+        if signature is None or len(signature[0]) != len(layout.operands):
             self._faults.wrong_signatures.append(op)
-        elif reading.result_names and len(signature[1]) != sum(name.size for name in reading.result_names):
+        elif layout.result_names and len(signature[1]) != sum(name.size for name in layout.result_names):
             self._faults.miscounted_results.append(op)
 
     # ---- Uses
@@ -93,7 +93,7 @@ class Linker:
             self._waiting.setdefault(name, []).append(use)
 
     def _note_if_missing(self, use: Use, first: Value) -> None:
-        if _split(use.spelling)[1] >= first.size and first.node.reading.failure is None:
+        if _split(use.spelling)[1] >= first.size and first.node.layout.failure is None:
             self._faults.missing_results.append((use, first))
 
     def _check(self, use: Use, value: Value, *, is_forward: bool = False) -> None:
@@ -139,7 +139,7 @@ class Linker:
 
     def _link_regions(self, op: Op) -> None:
         before = len(self._scope), len(self._hidden)
-        guessed = self._guess_arguments(op) if op.node.reading.is_opaque else []
+        guessed = self._guess_arguments(op) if op.node.layout.is_opaque else []
         for region in op.regions:
             outside = len(self._scope), len(self._hidden)
             for block in region.blocks:
@@ -161,7 +161,7 @@ class Linker:
         labelled, entry.arguments = [argument for argument in entry.arguments if argument.node is not op.node], []
         for use in op.uses:
             if use.value is None and _split(use.spelling)[0] not in self._scope:
-                self._define(add_argument(entry, op.node, op.node.reading.operands[use.position].token, None))
+                self._define(add_argument(entry, op.node, op.node.layout.operands[use.position].token, None))
         guessed, entry.arguments = entry.arguments, entry.arguments + labelled
         for index, argument in enumerate(entry.arguments):
             argument.index = index
@@ -174,14 +174,14 @@ class Linker:
         for block in region.blocks:
             if block.label is None:
                 continue
-            if block.arguments and block.arguments[0].node is region.op.node and not region.op.node.reading.is_opaque:
+            if block.arguments and block.arguments[0].node is region.op.node and not region.op.node.layout.is_opaque:
                 self._faults.labels_after_arguments.append(block)
             if by_name.setdefault(block.label.tokens[0], block) is not block:
                 self._faults.redefined_blocks.append((block, by_name[block.label.tokens[0]]))
         for block in region.blocks:
             block.successors.clear()
             for op in block.ops:
-                for token in op.node.reading.successors:
+                for token in op.node.layout.successors:
                     successor = by_name.get(op.node.tokens[token])
                     if successor is None:
                         self._faults.undefined_blocks.append((op, token))
@@ -192,7 +192,7 @@ class Linker:
 
     # ---- Dominance
 
-    def _finish(self) -> ScopeFaults:
+    def _finish(self) -> LinkErrors:
         dominance = cache(Dominance) if self._unordered else Dominance
         for use in self._unordered:
             value = use.value
@@ -206,7 +206,7 @@ class Linker:
                 self._note_isolation(use)
         for name, uses in list(self._waiting.items()):
             # What looks like a use in an op with a slip may have been meant as a definition.
-            if any(use.op.is_debris for use in uses):
+            if any(use.op.is_erroneous for use in uses):
                 del self._waiting[name]
         return self._faults or _NO_FAULTS
 
@@ -228,7 +228,7 @@ def _result(first: Value, number: int) -> Value | None:
 
 def _may_define_operands(op: Op) -> bool:
     """Whether the op's syntax is unknown, and it has a region or may be a function with no body."""
-    if not op.node.reading.is_opaque:
+    if not op.node.layout.is_opaque:
         return False
     is_in_module = op.parent is None or op.parent.definition is None
     return bool(op.node.regions) or (is_in_module and any(token[0] == "@" for token in op.node.tokens))
@@ -252,4 +252,4 @@ def _may_shadow(value: Value, hidden: Value) -> bool:
             break
         if op.definition is None and not op.is_generic:
             return True
-    return hidden.node.reading.is_opaque and hidden.op is None
+    return hidden.node.layout.is_opaque and hidden.op is None

@@ -12,11 +12,11 @@ from weakref import ref
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ir.binder import bind, rebind
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import SymbolTable, declared_name
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.attribute import Attribute
-from omp_acc_lsp.syntax.parser.reparsing import Graft
+from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps
 from omp_acc_lsp.syntax.tree import Segment, Segments
 
 _VALUES = re.compile(r"%(?:[0-9]+|[\w$.-]+)").findall
@@ -58,7 +58,7 @@ class _Bound(NamedTuple):
 class Chunk:
     start: int
     parsed: Segments
-    context: Context
+    context: ChunkContext
     alias_segments: Sequence[Segment]
     modules: list[Module] = field(default_factory=list)  # the top level first
     homes: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
@@ -82,29 +82,29 @@ class Assembler:
         self._earlier = earlier
         self._on_binding = on_binding
         self._contexts = {tuple(chunk.alias_segments): chunk.context for chunk in earlier}
-        self._bound: dict[Context, dict[Segment, _Bound]] = {}  # only read, since a fork may have them too
+        self._bound: dict[ChunkContext, dict[Segment, _Bound]] = {}  # only read, since a fork may have them too
         for context, chunks in groupby(sorted(earlier, key=lambda chunk: id(chunk.context)), lambda one: one.context):
             first, *others = (chunk.bound_alone for chunk in chunks)
             self._bound[context] = dict(chain(first.items(), *map(dict.items, others))) if others else first
 
-    def chunk(self, start: int, parsed: Segments, grafts: Mapping[Segment, Graft]) -> Chunk:
+    def chunk(self, start: int, parsed: Segments, reparsed_ranges: Mapping[Segment, ReparsedOps]) -> Chunk:
         others = [(index, parsed.items[index]) for index in parsed.unusual if parsed.items[index].kind != "op"]
         alias_segments = tuple(segment for _, segment in others if segment.aliases)
         chunk = Chunk(start, parsed, self._context_of(alias_segments), alias_segments)
         known = self._bound.setdefault(chunk.context, {})
-        for segment, graft in grafts.items():
-            if (earlier := known.get(graft.earlier)) and not earlier.root.results:
-                chunk.bound_alone[segment] = _bound(rebind(earlier.unit, segment, graft))
-        has_values = any(one.node and one.node.reading.result_names for one in chunk.unusual_segments)
+        for segment, reparsed in reparsed_ranges.items():
+            if (earlier := known.get(reparsed.earlier)) and not earlier.root.results:
+                chunk.bound_alone[segment] = _bound(rebind(earlier.unit, segment, reparsed))
+        has_values = any(one.node and one.node.layout.result_names for one in chunk.unusual_segments)
         for module, members in self._nest(chunk, others).items():
             self._fill(chunk, module, members, _sharing_values(members) if has_values else [])
         return chunk
 
-    def _context_of(self, segments: tuple[Segment, ...]) -> Context:
+    def _context_of(self, segments: tuple[Segment, ...]) -> ChunkContext:
         if segments not in self._contexts:
             aliases = {alias.name: alias.value for segment in segments for alias in segment.aliases}
             same = (chunk.context for chunk in self._earlier[:4] if chunk.context.aliases == aliases)
-            self._contexts[segments] = next(same, None) or Context(self._table, aliases)
+            self._contexts[segments] = next(same, None) or ChunkContext(self._table, aliases)
         return self._contexts[segments]
 
     def _alone(self, chunk: Chunk, segments: Sequence[Segment]) -> list[_Bound]:
@@ -113,7 +113,7 @@ class Assembler:
         chunk.bound_alone.update(zip(segments, found, strict=True))
         return found
 
-    def _bind(self, segment: Segment, context: Context) -> _Bound:
+    def _bind(self, segment: Segment, context: ChunkContext) -> _Bound:
         self._on_binding(segment)
         return _bound(bind([segment], context))
 
@@ -164,8 +164,8 @@ def _bound(unit: Unit) -> _Bound:
 
 def _sharing_values(members: Sequence[Segment]) -> list[Segment]:
     """The ops of a module that define a value at its level, or may mention one."""
-    nodes = [segment.node for segment in members if segment.node and segment.node.reading.result_names]
+    nodes = [segment.node for segment in members if segment.node and segment.node.layout.result_names]
     if not nodes:
         return []
-    names = {node.tokens[result.token] for node in nodes for result in node.reading.result_names}
+    names = {node.tokens[result.token] for node in nodes for result in node.layout.result_names}
     return [segment for segment in members if segment.kind == "op" and not names.isdisjoint(_VALUES(segment.text))]

@@ -14,7 +14,7 @@ def parameter_types(function: Op) -> list[str | None] | None:
     if not function.is_readable:
         return None
     if not function.is_generic:
-        return [source(function.node.tokens) for source in function.node.reading.types.get("parameters", ())]
+        return [source(function.node.tokens) for source in function.node.layout.types.get("parameters", ())]
     stated = function.attributes.get("function_type")
     if stated is None:
         return None

@@ -18,7 +18,7 @@ from omp_acc_lsp.syntax.parser.chunks import Code, Source
 from omp_acc_lsp.syntax.parser.reuse import Reuse
 from omp_acc_lsp.syntax.parser.segments import Parser
 from omp_acc_lsp.syntax.tokens import symbol_path
-from omp_acc_lsp.syntax.tree import Problem, Segment, Segments
+from omp_acc_lsp.syntax.tree import ParseError, Segment, Segments
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
@@ -54,11 +54,11 @@ class Snapshot:
         self.chunks = _chunks(self._code, shapes_of(release), earlier, on_progress or (lambda _: None))
 
     @classmethod
-    def unread(cls, text: str, release: int, reason: Problem) -> Snapshot:
+    def unread(cls, text: str, release: int, reason: ParseError) -> Snapshot:
         snapshot = cls("", release)
         assembler = Assembler(shapes_of(release).table, (), lambda _: None)
         snapshot.text, snapshot._code = text, None
-        snapshot.chunks = [assembler.chunk(0, Segments([Segment("other", text, problems=[reason])], [0], [0]), {})]
+        snapshot.chunks = [assembler.chunk(0, Segments([Segment("other", text, parse_errors=[reason])], [0], [0]), {})]
         return snapshot
 
     @property
@@ -148,5 +148,7 @@ def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: C
     assembler, chunks = Assembler(shapes.table, touched, on_binding), old[:before]
     for start, end in spans[before : len(spans) - after]:
         parser = Parser(Source(start, code.text[start:end]), shapes)
-        chunks.append(assembler.chunk(start, parser.segments(reuse, code.difference, on_reaching), parser.grafts))
+        chunks.append(
+            assembler.chunk(start, parser.segments(reuse, code.difference, on_reaching), parser.reparsed_ranges)
+        )
     return chunks + [replace(chunk, start=chunk.start + edited.growth) for chunk in old[len(old) - after :]]

@@ -73,7 +73,7 @@ KIND_BY_OP = {
     "memref.get_global": {"name": GLOBAL},
 }
 
-_MOST_PASSED = 300  # names of other kinds, on the way to one that is near
+_MAX_PASSED = 300  # names of other kinds, on the way to one that is near
 _MENTION = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
@@ -156,12 +156,12 @@ def _symbol_tokens(text: str) -> Iterator[str]:
 
 def _name_token(op: Op) -> int | None:
     """The token that has the name of a declaration. It is found in an op with a slip too."""
-    reading, tokens, definition = op.node.reading, op.node.tokens, op.definition
-    if parts := reading.attributes.get("sym_name"):
+    layout, tokens, definition = op.node.layout, op.node.tokens, op.definition
+    if parts := layout.attributes.get("sym_name"):
         return parts[0].tokens.first
     if definition is not None and "sym_name" not in definition.attributes:
         return None
-    if reading.is_generic:
+    if layout.is_generic:
         found = (
             i
             for i, token in enumerate(tokens)
@@ -170,7 +170,7 @@ def _name_token(op: Op) -> int | None:
         # The search is quicker than reading the attributes, which also sees through aliases and escapes.
         return next(found, None) or op.fields.dictionary_of.get("sym_name")
     parent = op.parent
-    if reading.is_opaque and (parent is None or parent.definition is None or parent.has_trait("SymbolTable")):
+    if layout.is_opaque and (parent is None or parent.definition is None or parent.has_trait("SymbolTable")):
         head = tokens[: tokens.index("(")] if "(" in tokens else tokens
         return next((index for index, token in enumerate(head) if token[0] == "@" and len(token) > 1), None)
     return None
@@ -236,8 +236,8 @@ class SymbolTable:
             before, after = (
                 [*islice((near for i in side if self.symbols[near := names[i][::step]].name in kind.declared_by), 3)]
                 for side in (
-                    range(index - 1, max(index - _MOST_PASSED, 0) - 1, -1),
-                    range(index, len(names))[:_MOST_PASSED],
+                    range(index - 1, max(index - _MAX_PASSED, 0) - 1, -1),
+                    range(index, len(names))[:_MAX_PASSED],
                 )
             )
             found += [*reversed(before), *after]

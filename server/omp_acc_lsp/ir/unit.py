@@ -13,12 +13,12 @@ from weakref import ref
 
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
 from omp_acc_lsp.ir.dominance import Dominance
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import declared_name, symbols_in
 
 
 @dataclass(slots=True)
-class ScopeFaults:
+class LinkErrors:
     undefined: dict[str, list[Use]] = field(default_factory=dict)  # by name
     redefined: list[tuple[Value, Value]] = field(default_factory=list)  # the later one first
     missing_results: list[tuple[Use, Value]] = field(default_factory=list)  # `%a#2` of two
@@ -48,7 +48,7 @@ class ScopeFaults:
         yield from filter(None, (block.parent for block in blocks))
 
 
-_all_faults = attrgetter(*(one.name for one in fields(ScopeFaults)))
+_all_faults = attrgetter(*(one.name for one in fields(LinkErrors)))
 
 
 class Revision(NamedTuple):
@@ -56,17 +56,17 @@ class Revision(NamedTuple):
 
     earlier: ref[Unit]
     changed: Sequence[Op]  # new, or with other operands
-    bereft: Sequence[Op]  # has lost an op from its region, or a use of its result
+    lost_dependents: Sequence[Op]  # has lost an op from its region, or a use of its result
 
 
 @dataclass(eq=False)
 class Unit:
     """One op of a module. Ops that share values at module level, as lit tests do, are one unit together."""
 
-    context: Context
+    context: ChunkContext
     roots: Sequence[Op]
     ops: Sequence[Op]  # at any depth, in the order of the text
-    faults: ScopeFaults
+    link_errors: LinkErrors
     revisions: Sequence[Revision] = ()  # the latest first
 
     def __post_init__(self) -> None:
@@ -79,7 +79,7 @@ class Unit:
             elif op.definition.is_verified:
                 self.verified_ops.append(op)
                 continue
-            for index in op.node.reading.dictionaries:
+            for index in op.node.layout.dictionaries:
                 if "omp" in (token := op.node.tokens[index]) or "acc" in token:
                     self.marked_host_ops.append(op)
                     break
@@ -94,7 +94,7 @@ class Unit:
         """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
         nodes = [op.node for op in self.verified_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
-        return {node.tokens[index] for node in nodes for index in node.reading.spelt_types}
+        return {node.tokens[index] for node in nodes for index in node.layout.spelt_types}
 
     @cached_property
     def declared_names(self) -> frozenset[str]:

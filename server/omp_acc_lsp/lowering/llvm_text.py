@@ -40,112 +40,112 @@ class Body:
         declared = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
         self._lines.append(f"{block}({declared}):" if arguments else f"{block}:")
 
-    def value(self, stem: str, op: str) -> str:
-        name = self.names.value(stem)
+    def value(self, name_hint: str, op: str) -> str:
+        name = self.names.value(name_hint)
         self.add(f"{name} = {op}")
         return name
 
     # ---- At the start of the function, once each
 
-    def invariant(self, stem: str, op: str) -> str:
+    def invariant(self, name_hint: str, op: str) -> str:
         if op not in self._invariants:
-            self._invariants[op] = self.names.value(stem)
+            self._invariants[op] = self.names.value(name_hint)
             self._start.append(f"  {self._invariants[op]} = {op}")
         return self._invariants[op]
 
-    def constant(self, number: int, stem: str = "") -> str:
-        spelling = f"0x{number:X}" if number > 9 and stem else str(number)
-        return self.invariant(stem or f"c{number}", f"llvm.mlir.constant({spelling} : i64) : i64")
+    def constant(self, number: int, name_hint: str = "") -> str:
+        spelling = f"0x{number:X}" if number > 9 and name_hint else str(number)
+        return self.invariant(name_hint or f"c{number}", f"llvm.mlir.constant({spelling} : i64) : i64")
 
     def integer(self, number: int, type_: str = I32) -> str:
         if type_ == I64:
             return self.constant(number)
         return self.invariant(f"c{number}_{type_}", f"llvm.mlir.constant({number} : {type_}) : {type_}")
 
-    def address_of(self, stem: str, symbol: str) -> str:
-        return self.invariant(stem, f"llvm.mlir.addressof {symbol} : {PTR}")
+    def address_of(self, name_hint: str, symbol: str) -> str:
+        return self.invariant(name_hint, f"llvm.mlir.addressof {symbol} : {PTR}")
 
     def null(self) -> str:
         return self.invariant("null", f"llvm.mlir.zero : {PTR}")
 
-    def size_of(self, stem: str, type_: str) -> str:
+    def size_of(self, name_hint: str, type_: str) -> str:
         """The address of the second of an array at null, which leaves the data layout to LLVM."""
-        second = self.invariant(f"{stem}.stride", _element(self.null(), ["1"], type_))
-        return self.invariant(f"{stem}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
+        second = self.invariant(f"{name_hint}.stride", _element(self.null(), ["1"], type_))
+        return self.invariant(f"{name_hint}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
     def at_start(self, *lines: str) -> None:
         self._start += [f"  {line}" for line in lines]
 
-    def slot(self, stem: str, type_: str) -> str:
+    def slot(self, name_hint: str, type_: str) -> str:
         """New room on the stack, which no loop allocates again."""
-        one, name = self.constant(1), self.names.value(stem)
+        one, name = self.constant(1), self.names.value(name_hint)
         self.at_start(f"{name} = llvm.alloca {one} x {type_} : (i64) -> {PTR}")
         return name
 
     # ---- In place
 
-    def load(self, stem: str, address: str, type_: str) -> str:
-        return self.value(stem, f"llvm.load {address} : {PTR} -> {type_}")
+    def load(self, name_hint: str, address: str, type_: str) -> str:
+        return self.value(name_hint, f"llvm.load {address} : {PTR} -> {type_}")
 
     def store(self, value: str, address: str, type_: str) -> None:
         self.add(f"llvm.store {value}, {address} : {type_}, {PTR}")
 
-    def select(self, stem: str, condition: str, if_true: str, if_false: str, type_: str = I64) -> str:
-        return self.value(stem, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
+    def select(self, name_hint: str, condition: str, if_true: str, if_false: str, type_: str = I64) -> str:
+        return self.value(name_hint, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
 
-    def resized(self, stem: str, value: str, type_: str, wanted: str) -> str:
+    def resized(self, name_hint: str, value: str, type_: str, wanted: str) -> str:
         """A signed integer in another width."""
         if type_ == wanted:
             return value
         op = "trunc" if int(wanted[1:]) < int(type_[1:]) else "zext" if type_ == "i1" else "sext"
-        return self.value(stem, f"llvm.{op} {value} : {type_} to {wanted}")
+        return self.value(name_hint, f"llvm.{op} {value} : {type_} to {wanted}")
 
-    def arithmetic(self, stem: str, op: str, left: str, right: str, type_: str = I64) -> str:
-        return self.value(stem, f"llvm.{op} {left}, {right} : {type_}")
+    def arithmetic(self, name_hint: str, op: str, left: str, right: str, type_: str = I64) -> str:
+        return self.value(name_hint, f"llvm.{op} {left}, {right} : {type_}")
 
-    def compare(self, stem: str, predicate: str, left: str, right: str, type_: str = I64) -> str:
-        return self.value(stem, f'llvm.icmp "{predicate}" {left}, {right} : {type_}')
+    def compare(self, name_hint: str, predicate: str, left: str, right: str, type_: str = I64) -> str:
+        return self.value(name_hint, f'llvm.icmp "{predicate}" {left}, {right} : {type_}')
 
-    def element(self, stem: str, address: str, indices: Sequence[str], type_: str) -> str:
+    def element(self, name_hint: str, address: str, indices: Sequence[str], type_: str) -> str:
         """Each index is a number or an `i64` value."""
-        return self.value(stem, _element(address, indices, type_))
+        return self.value(name_hint, _element(address, indices, type_))
 
-    def aggregate(self, stem: str, type_: str, fields: Mapping[int, str]) -> str:
+    def aggregate(self, name_hint: str, type_: str, fields: Mapping[int, str]) -> str:
         """A value of zeros, but for `fields`, each by its position."""
-        whole = self.value(stem, f"llvm.mlir.zero : {type_}")
+        whole = self.value(name_hint, f"llvm.mlir.zero : {type_}")
         for position, value in fields.items():
-            whole = self.value(stem, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
+            whole = self.value(name_hint, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
         return whole
 
-    def distance(self, stem: str, low: str, high: str) -> str:
+    def distance(self, name_hint: str, low: str, high: str) -> str:
         """In bytes."""
-        start = self.value(f"{stem}.from", f"llvm.ptrtoint {low} : {PTR} to i64")
-        end = self.value(f"{stem}.to", f"llvm.ptrtoint {high} : {PTR} to i64")
-        return self.arithmetic(stem, "sub", end, start)
+        start = self.value(f"{name_hint}.from", f"llvm.ptrtoint {low} : {PTR} to i64")
+        end = self.value(f"{name_hint}.to", f"llvm.ptrtoint {high} : {PTR} to i64")
+        return self.arithmetic(name_hint, "sub", end, start)
 
-    def call(self, function: Function, arguments: Sequence[str], stem: str = "result") -> str:
+    def call(self, function: Function, arguments: Sequence[str], name_hint: str = "result") -> str:
         """The result is empty if the function has none."""
         op = call_of(function, arguments)
         if function.result:
-            return self.value(stem, op)
+            return self.value(name_hint, op)
         self.add(op)
         return ""
 
     # ---- Control flow
 
     @contextmanager
-    def when(self, condition: str, stem: str) -> Iterator[None]:
+    def when(self, condition: str, name_hint: str) -> Iterator[None]:
         """What is written inside the `with` runs only if `condition` holds."""
-        then, done = self.names.block(stem), self.names.block(f"{stem}.done")
+        then, done = self.names.block(name_hint), self.names.block(f"{name_hint}.done")
         self.add(f"llvm.cond_br {condition}, {then}, {done}")
         self.label(then)
         yield
         self.add(f"llvm.br {done}")
         self.label(done)
 
-    def either(self, condition: str, stem: str, **branches: Callable[[], object]) -> None:
+    def either(self, condition: str, name_hint: str, **branches: Callable[[], object]) -> None:
         """Two branches, each under its keyword: the first runs if `condition` holds, and the second if not."""
-        *blocks, done = (self.names.block(f"{stem}.{name}") for name in (*branches, "done"))
+        *blocks, done = (self.names.block(f"{name_hint}.{name}") for name in (*branches, "done"))
         self.add(f"llvm.cond_br {condition}, {', '.join(blocks)}")
         for block, write in zip(blocks, branches.values(), strict=True):
             self.label(block)
@@ -154,16 +154,18 @@ class Body:
         self.label(done)
 
     @contextmanager
-    def counting(self, stem: str, first: str, last: str, step: str | None = None) -> Iterator[str]:
+    def counting(self, name_hint: str, first: str, last: str, step: str | None = None) -> Iterator[str]:
         """A loop over `i64` values up to and with `last`."""
-        head, body, done = (self.names.block(f"{stem}.{part}") for part in ("head", "body", "done"))
-        counter = self.names.value(stem)
+        head, body, done = (self.names.block(f"{name_hint}.{part}") for part in ("head", "body", "done"))
+        counter = self.names.value(name_hint)
         self.add(f"llvm.br {head}({first} : i64)")
         self.label(head, (counter, I64))
-        self.add(f"llvm.cond_br {self.compare(f'{stem}.in_range', 'sle', counter, last)}, {body}, {done}")
+        self.add(f"llvm.cond_br {self.compare(f'{name_hint}.in_range', 'sle', counter, last)}, {body}, {done}")
         self.label(body)
         yield counter
-        self.add(f"llvm.br {head}({self.arithmetic(f'{stem}.next', 'add', counter, step or self.constant(1))} : i64)")
+        self.add(
+            f"llvm.br {head}({self.arithmetic(f'{name_hint}.next', 'add', counter, step or self.constant(1))} : i64)"
+        )
         self.label(done)
 
 

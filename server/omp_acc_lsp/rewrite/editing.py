@@ -12,8 +12,8 @@ from itertools import count
 from omp_acc_lsp.ir.core import Block, Op, Place
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values, names_inside
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tree import Segment
@@ -25,12 +25,12 @@ _REST_OF_LINE = re.compile(r"[ \t]*(//.*)?\n")
 _NESTING = re.compile(r"^(?:  )+")
 
 
-def respell(place: Place, text: str | None) -> list[Remedy]:
+def respell(place: Place, text: str | None) -> list[Fix]:
     """A guess at what was meant, if there is one."""
     if text is None:
         return []
     title = f"Change to {quoted(text)}" if text else f"Remove {quoted(place.text)}"
-    return [Remedy.guess(title, Change(place, text))]
+    return [Fix.guess(title, Change(place, text))]
 
 
 # ---- Within a line
@@ -58,25 +58,27 @@ def remove_clause(place: Place) -> Change:
     return Change(Place(place.segment, Span(before, end)), "")
 
 
-def fresh_names(near: Op, stem: str, scope: Scope) -> Iterator[str]:
+def fresh_names(near: Op, name_hint: str, context: CheckContext) -> Iterator[str]:
     """`%stem`, `%stem_1` and so on, without those that would collide with a value in `near` or beside it."""
-    taken = scope.ask(module_values).union(VALUE_NAME.findall(near.top_level.segment.text))
+    taken = context.ask(module_values).union(VALUE_NAME.findall(near.top_level.segment.text))
     if near.parent is None and declared_name(near) is None:
-        taken |= scope.ask(names_inside)
-    stem = stem.removeprefix("%").partition("#")[0]
-    stem = f"%v{stem}" if stem[:1].isdigit() else f"%{stem}"  # a name that starts with a digit has only digits
-    return (name for number in count() if (name := f"{stem}_{number}" if number else stem) not in taken)
+        taken |= context.ask(names_inside)
+    name_hint = name_hint.removeprefix("%").partition("#")[0]
+    name_hint = (
+        f"%v{name_hint}" if name_hint[:1].isdigit() else f"%{name_hint}"
+    )  # a name that starts with a digit has only digits
+    return (name for number in count() if (name := f"{name_hint}_{number}" if number else name_hint) not in taken)
 
 
-def fresh_name(near: Op, stem: str, scope: Scope) -> str:
-    return next(fresh_names(near, stem, scope))
+def fresh_name(near: Op, name_hint: str, context: CheckContext) -> str:
+    return next(fresh_names(near, name_hint, context))
 
 
-def unshadowed(beside: Op, lines: Sequence[str], scope: Scope) -> list[str]:
+def unshadowed(beside: Op, lines: Sequence[str], context: CheckContext) -> list[str]:
     """New `lines` with other names where they would redefine a value of the module."""
-    taken = scope.ask(module_values)
+    taken = context.ask(module_values)
     own = set(VALUE_NAME.findall("\n".join(lines)))
-    names = {old: next(new for new in fresh_names(beside, old, scope) if new not in own) for old in own & taken}
+    names = {old: next(new for new in fresh_names(beside, old, context) if new not in own) for old in own & taken}
     return [substitute(VALUE_NAME, lambda name: names.get(name[0], name[0]), line) for line in lines]
 
 
@@ -184,12 +186,12 @@ def _skip_blanks(text: str, offset: int) -> int:
 
 def with_attribute(op: Op, entry: str) -> Change | None:
     """Sets `name` or `name = value` in the op's dictionary, where LLVM would print it. None if it has no such place."""
-    reading, name = op.node.reading, entry.partition("=")[0].strip()
-    if not op.is_readable or reading.dictionary_gap is None:
+    layout, name = op.node.layout, entry.partition("=")[0].strip()
+    if not op.is_readable or layout.dictionary_gap is None:
         return None
     if name in op.fields.dictionary_of:
         return Change(op.attribute_place(name), entry)
-    gap, has_keyword = reading.dictionary_gap
+    gap, has_keyword = layout.dictionary_gap
     keys = [key for key, token in op.fields.dictionary_of.items() if token >= gap]
     if op.definition and name in op.definition.attributes:
         # In generic form an op's own attributes are its properties.

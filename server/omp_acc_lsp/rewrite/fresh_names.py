@@ -19,11 +19,11 @@ class Names:
         self._reserved = reserved
         self._next: dict[str, int] = {}
 
-    def value(self, stem: str) -> str:
-        return self._fresh("%", stem)
+    def value(self, name_hint: str) -> str:
+        return self._fresh("%", name_hint)
 
-    def block(self, stem: str) -> str:
-        return self._fresh("^", stem)
+    def block(self, name_hint: str) -> str:
+        return self._fresh("^", name_hint)
 
     def keep(self, name: str) -> str:
         """`name` itself if it is still free, else one like it."""
@@ -32,9 +32,9 @@ class Names:
         self._taken.add(name)
         return name
 
-    def _fresh(self, sigil: str, stem: str) -> str:
+    def _fresh(self, sigil: str, name_hint: str) -> str:
         # A name that starts with a digit has only digits.
-        name = first = f"{sigil}{'v' * stem[0].isdigit()}{stem}"
+        name = first = f"{sigil}{'v' * name_hint[0].isdigit()}{name_hint}"
         while name in self._taken or name in self._reserved:
             self._next[first] = self._next.get(first, 0) + 1
             name = f"{first}_{self._next[first]}"

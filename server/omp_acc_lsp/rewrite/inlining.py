@@ -31,11 +31,11 @@ class Inlined(NamedTuple):
 class RegionCopy:
     """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
 
-    def __init__(self, region: Region, arguments: Sequence[str], names: Names, stem: str) -> None:
+    def __init__(self, region: Region, arguments: Sequence[str], names: Names, name_hint: str) -> None:
         self.region = region
         self._text = region.op.segment.text
         self.names = names
-        self.stem = stem
+        self.name_hint = name_hint
         self._arguments = {value.name: given for value, given in zip(region.arguments, arguments, strict=True)}
         self._renamed: dict[str, str] = {}
 
@@ -59,7 +59,7 @@ class RegionCopy:
             return self._arguments[name]
         if name not in self._renamed:
             fresh = self.names.value if name[0] == "%" else self.names.block
-            self._renamed[name] = fresh(f"{self.stem}.{name[1:]}")
+            self._renamed[name] = fresh(f"{self.name_hint}.{name[1:]}")
         return self._renamed[name] + (match[2] or "")
 
 
@@ -82,21 +82,21 @@ def is_used(argument: Value) -> bool:
     return any(argument in op.operands for outer in region.ops for op in outer.walk())
 
 
-def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, stem: str) -> Inlined:
+def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, name_hint: str) -> Inlined:
     """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
     is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
-    return inline_copy(RegionCopy(region, arguments, names, stem), is_wrapped=is_wrapped)
+    return inline_copy(RegionCopy(region, arguments, names, name_hint), is_wrapped=is_wrapped)
 
 
 def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collection[Op] = ()) -> Inlined:
-    region, names, stem = copy.region, copy.names, copy.stem
+    region, names, name_hint = copy.region, copy.names, copy.name_hint
     exits = exits_of(region)
     if not is_wrapped and exits == region.blocks[-1].ops[-1:]:
         lines = _blocks(copy, {exits[0]: []}, omitted)
         return Inlined(lines, next((copy.spelling(use.spelling) for use in exits[0].uses), None))
 
     type_ = next((use.type for exit_ in exits for use in exit_.uses), None)
-    result = names.value(stem) if type_ else None
+    result = names.value(name_hint) if type_ else None
     yielded = {op: f"{copy.spelling(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
     if is_wrapped:
         body = _blocks(copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()}, omitted)
@@ -105,7 +105,7 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
             [opening, *(str(line) if isinstance(line, Label) else f"  {line}" for line in body), "}"], result
         )
 
-    done = names.block(f"{stem}.done")
+    done = names.block(f"{name_hint}.done")
     branching = {block.ops[-1].dialect for block in region.blocks} - {"omp"}
     is_llvm = "llvm" in branching or not branching
     branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"

@@ -51,7 +51,7 @@ def _custom(op: Op, group: str, attributes: Collection[str], replacements: Repla
     spans = list(op.node.token_spans(op.segment.text))
     clause = op.clause_place(group).span
     # A flag such as `private_barrier` follows the parentheses.
-    ends = [spans[part.tokens.stop - 1].end for name in attributes for part in op.node.reading.attributes.get(name, ())]
+    ends = [spans[part.tokens.stop - 1].end for name in attributes for part in op.node.layout.attributes.get(name, ())]
     yield remove_clause(Place(op.segment, Span(clause.start, max([clause.end, *ends]))))
     for use in op.uses:
         if use.position not in op.fields.groups[group] and spelling_of(use, replacements) != use.spelling:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.syntax.types.comparison import Types
 
 ASSUMED_TYPE = "i32"
 ALLOCAS = ("llvm.alloca", "fir.alloca", "memref.alloca")
 
-_MOST_HOPS = 8
-_MOST_USES = 50
+_MAX_HOPS = 8
+_MAX_USES = 50
 _DIMENSIONS = re.compile(r"memref<((?:[0-9?*]+x)*)")
 _DIALECTS = {"!llvm.ptr": "llvm", "!fir.ref": "fir", "!fir.ptr": "fir", "!fir.heap": "fir", "memref": "memref"}
 _LOADS = {
@@ -98,11 +98,11 @@ def variable_behind(pointer: str | None, held: str | None, types: Types) -> Vari
     return Variable(dialect, pointer, pointee, tuple(shape[1].split("x")[:-1]) if shape else ()) if pointee else None
 
 
-def variable_of(value: Value, scope: Scope, *aliases: Value) -> Variable | None:
+def variable_of(value: Value, context: CheckContext, *aliases: Value) -> Variable | None:
     """`aliases` point to the same kind of thing, as a clause's block argument does."""
-    is_opaque = scope.types.head(value.type) == "!llvm.ptr"
-    held = next(filter(None, _evidence(value, aliases, scope)), None) if is_opaque else None
-    return variable_behind(value.type, held, scope.types)
+    is_opaque = context.types.head(value.type) == "!llvm.ptr"
+    held = next(filter(None, _evidence(value, aliases, context)), None) if is_opaque else None
+    return variable_behind(value.type, held, context.types)
 
 
 def allocated_type(alloca: Op) -> str | None:
@@ -117,14 +117,14 @@ def allocated_type(alloca: Op) -> str | None:
     return item if constant.integer == 1 else f"!llvm.array<{constant.integer} x {item}>"
 
 
-def _evidence(value: Value, aliases: tuple[Value, ...], scope: Scope) -> Iterator[str | None]:
+def _evidence(value: Value, aliases: tuple[Value, ...], context: CheckContext) -> Iterator[str | None]:
     """Definitions tell more than uses, which may touch only a part."""
     chain = [value]
-    while len(chain) < _MOST_HOPS and (origin := _origin(chain[-1])):
+    while len(chain) < _MAX_HOPS and (origin := _origin(chain[-1])):
         chain.append(origin)
-    yield from (_defined_type(link.op, scope) for link in chain if link.op)
+    yield from (_defined_type(link.op, context) for link in chain if link.op)
     for pointer in (*aliases, *chain):
-        for use in scope.unit.uses_of(pointer)[:_MOST_USES]:
+        for use in context.unit.uses_of(pointer)[:_MAX_USES]:
             yield _accessed_type(use.op, use.position)
 
 
@@ -139,11 +139,11 @@ def _type_attribute(op: Op, *names: str) -> str | None:
     return next((op.attributes[name].text for name in names if name in op.attributes), None)
 
 
-def _defined_type(op: Op, scope: Scope) -> str | None:
+def _defined_type(op: Op, context: CheckContext) -> str | None:
     if op.name == "llvm.alloca":
         return allocated_type(op)
     if op.name == "llvm.mlir.addressof":
-        found = next(filter(None, map(scope.declaration, scope.references(op))), None)
+        found = next(filter(None, map(context.declaration, context.references(op))), None)
         return _type_attribute(found, "global_type") if found else None
     return _type_attribute(op, "var_type", "varType")
 

@@ -10,7 +10,7 @@ from pkgutil import walk_packages
 from omp_acc_grammar.table import load_table
 from omp_acc_lsp import rules
 from omp_acc_lsp.rules.rule import RULES, Rule
-from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 
 
 @cache
@@ -26,8 +26,8 @@ def rules_of(*subjects: str) -> Sequence[Rule]:
 
 
 @lru_cache(20_000)
-def rules_for(name: str, reading: Reading, release: int) -> Sequence[Rule]:
-    return [rule for rule in _rules_by_name(name, release) if rule.only_if(reading)]
+def rules_for(name: str, layout: OpLayout, release: int) -> Sequence[Rule]:
+    return [rule for rule in _rules_by_name(name, release) if rule.only_if(layout)]
 
 
 @lru_cache(2_000)

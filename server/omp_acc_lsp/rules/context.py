@@ -1,7 +1,7 @@
 """A rule's only view past its own op. It notes each question, so that we know when to check again.
 
 Without asking, a rule may read its op, what is inside and around that, what their operands are made from, and the other
-users of a value that an omp or acc op has made. Before it reads anything else, it calls `look_afar`.
+users of a value that an omp or acc op has made. Before it reads anything else, it calls `mark_untracked`.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ class Answers(dict[Question, Any]):
         return answer
 
 
-class Scope:
+class CheckContext:
     def __init__(self, unit: Unit, answers: Answers) -> None:
         self.unit = unit
         self.types = unit.context.types
@@ -51,8 +51,8 @@ class Scope:
         self.op: Op | None = None
         self.rule: Rule | None = None
         self.asked: dict[Question, Asked] = {}
-        self.far_checks: set[Check] = set()
-        self.remedies_built = 0
+        self.untracked_checks: set[Check] = set()
+        self.fixes_built = 0
         self._answers = answers
         self._derived: dict[Callable[[Unit], Any], Any] = {}
         self._references: dict[Op, list[Reference]] = {}
@@ -74,9 +74,9 @@ class Scope:
         asked.by.append((self.op, self.rule))
         return asked.answer
 
-    def look_afar(self) -> None:
+    def mark_untracked(self) -> None:
         """Makes this check run again after any change to its unit, or to a declaration that the unit looks up."""
-        self.far_checks.add((self.op, self.rule))
+        self.untracked_checks.add((self.op, self.rule))
 
     def derived(self, function: Callable[[Unit], Answer]) -> Answer:
         """`function(unit)`, worked out once for all the checks."""
@@ -93,7 +93,7 @@ class Scope:
     def lookup(self, path: tuple[str, ...], op: Op) -> Op | None:
         """The declaration of a symbol that stands in `op`. To read the ops inside it, look afar."""
         if op.block.is_in_inner_table:
-            self.look_afar()
+            self.mark_untracked()
             return symbols.resolve(path, op, self._lookup_in_module)
         return self._lookup_in_module(path)
 

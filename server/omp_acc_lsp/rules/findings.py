@@ -41,7 +41,7 @@ class Change(NamedTuple):
     text: str
 
 
-class Remedy(NamedTuple):
+class Fix(NamedTuple):
     """A fix as a rule states it, with places in segments."""
 
     title: str
@@ -49,23 +49,23 @@ class Remedy(NamedTuple):
     applicability: Applicability
 
     @staticmethod
-    def safe(title: str, *changes: Change) -> Remedy:
-        return Remedy(title, changes, Applicability.SAFE)
+    def safe(title: str, *changes: Change) -> Fix:
+        return Fix(title, changes, Applicability.SAFE)
 
     @staticmethod
-    def unsafe(title: str, *changes: Change) -> Remedy:
-        return Remedy(title, changes, Applicability.UNSAFE)
+    def unsafe(title: str, *changes: Change) -> Fix:
+        return Fix(title, changes, Applicability.UNSAFE)
 
     @staticmethod
-    def guess(title: str, *changes: Change) -> Remedy:
-        return Remedy(title, changes, Applicability.GUESS)
+    def guess(title: str, *changes: Change) -> Fix:
+        return Fix(title, changes, Applicability.GUESS)
 
 
 class Finding(NamedTuple):
     place: Place
     message: str
     related: Sequence[tuple[Place, str]] = ()
-    remedies: Sequence[Remedy] = ()
+    fixes: Sequence[Fix] = ()
     severity: Severity | None = None  # if not the rule's own
 
 
@@ -74,7 +74,7 @@ class Related(NamedTuple):
     message: str
 
 
-class Fix(NamedTuple):
+class QuickFix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     applicability: Applicability = Applicability.GUESS
@@ -87,7 +87,7 @@ class Fix(NamedTuple):
     def is_preferred(self) -> bool:
         return self.applicability >= Applicability.UNSAFE
 
-    def as_guess(self) -> Fix:
+    def as_guess(self) -> QuickFix:
         return self._replace(applicability=Applicability.GUESS)
 
 
@@ -97,4 +97,4 @@ class Diagnostic(NamedTuple):
     code: str
     message: str
     related: tuple[Related, ...] = ()
-    fixes: tuple[Fix, ...] = ()
+    fixes: tuple[QuickFix, ...] = ()

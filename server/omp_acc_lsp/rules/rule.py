@@ -14,20 +14,20 @@ from typing import Any, TypeVar
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, Severity
-from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 
 Selector = str | Callable[[Definition], object]
-Condition = Callable[[Reading], object]
+Condition = Callable[[OpLayout], object]
 
-OpCheck = TypeVar("OpCheck", bound=Callable[[Op, Scope], Iterable[Finding]])
-UnitCheck = TypeVar("UnitCheck", bound=Callable[[Scope], Iterable[Finding]])
+OpCheck = TypeVar("OpCheck", bound=Callable[[Op, CheckContext], Iterable[Finding]])
+UnitCheck = TypeVar("UnitCheck", bound=Callable[[CheckContext], Iterable[Finding]])
 TextCheck = TypeVar("TextCheck", bound=Callable[..., Iterable[Diagnostic]])
 ChunkCheck = TypeVar("ChunkCheck", bound=Callable[[Chunk], Iterable[Finding]])
 
 
-def _always(_: Reading) -> bool:
+def _always(_: OpLayout) -> bool:
     return True
 
 
@@ -85,7 +85,7 @@ def unit_rule(
     return declare
 
 
-def fault_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
+def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
     """A unit rule that reports only the unit's `faults`, its `unreadable_ops` or its `unknown_ops`."""
     return unit_rule(code, subject="faults")
 
@@ -112,18 +112,18 @@ def having(*fields: str) -> Selector:
     return lambda op: op.is_verified and any(name in op.operands or name in op.attributes for name in fields)
 
 
-def is_generic(reading: Reading) -> bool:
-    return reading.is_generic
+def is_generic(layout: OpLayout) -> bool:
+    return layout.is_generic
 
 
-def has_regions(reading: Reading) -> bool:
-    return bool(reading.regions)
+def has_regions(layout: OpLayout) -> bool:
+    return bool(layout.regions)
 
 
 def written(*fields: str) -> Condition:
     """Whether the op may have been given one of these operand groups or attributes."""
-    return lambda reading: (
-        reading.is_generic
-        or reading.dictionaries
-        or any(reading.groups.get(name) or name in reading.attributes for name in fields)
+    return lambda layout: (
+        layout.is_generic
+        or layout.dictionaries
+        or any(layout.groups.get(name) or name in layout.attributes for name in fields)
     )

@@ -16,7 +16,7 @@ from omp_acc_lsp.syntax.parser.brackets import whole_token_end
 from omp_acc_lsp.text.phrases import listed, quoted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_NESTED = 64
+_MAX_NESTED = 64
 _PUNCTUATION = {
     "[": "LBRACKET",
     "]": "RBRACKET",
@@ -97,8 +97,8 @@ def _tokens(text: str) -> Iterator[tuple[str, _Token]]:
         position = start + 1 if text[start] in "{}[],=" else whole_token_end(text, start)
         token = _Token(text[start:position], Span(start, position))
         depth += (token.text in "[{(") - (token.text in "]})")
-        if depth > _MOST_NESTED:
-            raise MalformedAttributeError(f"attributes nest more than {_MOST_NESTED} deep", token.span)
+        if depth > _MAX_NESTED:
+            raise MalformedAttributeError(f"attributes nest more than {_MAX_NESTED} deep", token.span)
         yield _TERMINALS.get(token.text) or _terminal(token.text), token
 
 

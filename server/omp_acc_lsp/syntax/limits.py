@@ -7,15 +7,15 @@ from itertools import islice
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.syntax.tokens import TOKEN
-from omp_acc_lsp.syntax.tree import Problem
+from omp_acc_lsp.syntax.tree import ParseError
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span, Unchanged
 
-MOST_CHARACTERS = 200_000_000
-MOST_LINES = 3_000_000
-MOST_TOKENS_ON_LINE = 300_000
-MOST_NESTED_REGIONS = 128
-MOST_SLIPS = 5_000  # in one chunk; what has more is hardly MLIR
+MAX_CHARACTERS = 200_000_000
+MAX_LINES = 3_000_000
+MAX_TOKENS_ON_LINE = 300_000
+MAX_NESTED_REGIONS = 128
+MAX_SYNTAX_ERRORS = 5_000  # in one chunk; what has more is hardly MLIR
 
 # The magic number of bytecode, as editors decode it.
 _BYTECODE_STARTS = ("ML\ufffdR", "ML\xefR", "ML\udcefR", "ML?R")
@@ -27,26 +27,24 @@ def is_unknown_op(name: str, table: Table) -> bool:
     return name not in table.ops and name.partition(".")[0] in VERIFIED_DIALECTS
 
 
-def past_limit(span: Span, message: str) -> Problem:
-    return Problem(span, message, code="limit-exceeded")
+def past_limit(span: Span, message: str) -> ParseError:
+    return ParseError(span, message, code="limit-exceeded")
 
 
-def refusal(buffer: Buffer, known_good: Unchanged) -> Problem | None:
+def refusal(buffer: Buffer, known_good: Unchanged) -> ParseError | None:
     """Why nothing of the text is read, if that is so."""
     text, first = buffer.text, Span(0, 1)
     if text.startswith(_BYTECODE_STARTS):
-        return Problem(Span(0, len(_BYTECODE_STARTS[0])), BYTECODE)
-    if len(text) > MOST_CHARACTERS:
-        return past_limit(first, f"the file has more than {MOST_CHARACTERS:,} characters, so it is not checked")
-    if len(text) > MOST_LINES and buffer.line_count > MOST_LINES:
-        return past_limit(first, f"the file has more than {MOST_LINES:,} lines, so it is not checked")
+        return ParseError(Span(0, len(_BYTECODE_STARTS[0])), BYTECODE)
+    if len(text) > MAX_CHARACTERS:
+        return past_limit(first, f"the file has more than {MAX_CHARACTERS:,} characters, so it is not checked")
+    if len(text) > MAX_LINES and buffer.line_count > MAX_LINES:
+        return past_limit(first, f"the file has more than {MAX_LINES:,} lines, so it is not checked")
     # A line with that many tokens is longer than this step.
-    offsets = [*range(known_good.head, len(text) - known_good.tail, MOST_TOKENS_ON_LINE), len(text) - known_good.tail]
-    for line in sorted(set(map(buffer.line_of, offsets))) if len(text) > MOST_TOKENS_ON_LINE else ():
+    offsets = [*range(known_good.head, len(text) - known_good.tail, MAX_TOKENS_ON_LINE), len(text) - known_good.tail]
+    for line in sorted(set(map(buffer.line_of, offsets))) if len(text) > MAX_TOKENS_ON_LINE else ():
         start, end = buffer.line_span(line)
-        if end - start > MOST_TOKENS_ON_LINE and any(
-            islice(TOKEN.finditer(text, start, end), MOST_TOKENS_ON_LINE, None)
-        ):
-            message = f"this line has more than {MOST_TOKENS_ON_LINE:,} tokens, so the file is not checked"
+        if end - start > MAX_TOKENS_ON_LINE and any(islice(TOKEN.finditer(text, start, end), MAX_TOKENS_ON_LINE, None)):
+            message = f"this line has more than {MAX_TOKENS_ON_LINE:,} tokens, so the file is not checked"
             return past_limit(Span(start, start + 1), message)
     return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from omp_acc_lsp.syntax.formats.layout import Reading, Tokens
+from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.text.spans import Span
 
@@ -25,7 +25,7 @@ class Node:
     start: int
     end: int
     tokens: tuple[str, ...]
-    reading: Reading
+    layout: OpLayout
     regions: Sequence[RegionNode] = ()
     known_spans: Sequence[Span] = ()  # of its tokens, from its start; kept only if it has very many
 
@@ -67,7 +67,7 @@ class RegionNode:
     is_whole: bool = True  # false if a brace is missing, or the inside was skipped
 
 
-class Problem(NamedTuple):
+class ParseError(NamedTuple):
     """A slip in the text."""
 
     span: Span
@@ -101,7 +101,7 @@ class Segment:
     node: Node | None = None
     aliases: Sequence[Alias] = ()
     locations: Sequence[Alias] = ()  # aliases too, but there are very many and no rule looks into them
-    problems: Sequence[Problem] = ()
+    parse_errors: Sequence[ParseError] = ()
     # The text after it that the parser looked at; None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
     is_shared: bool = False  # between two lines of edits, so that neither may change its nodes
@@ -109,8 +109,8 @@ class Segment:
     @property
     def is_ordinary(self) -> bool:
         """An op without a slip or a result, which nothing about its chunk as a whole depends on."""
-        is_sound_op = self.kind == "op" and not self.problems and self.lookahead is not None
-        return is_sound_op and not (self.node and self.node.reading.result_names)
+        is_sound_op = self.kind == "op" and not self.parse_errors and self.lookahead is not None
+        return is_sound_op and not (self.node and self.node.layout.result_names)
 
 
 @dataclass

@@ -16,7 +16,7 @@ from omp_acc_lsp.text.spans import Edit, Span
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTEXT = 3
 # Old lines times new lines. A larger stretch without a line that is unique to both is replaced as a whole.
-_MOST_PAIRS = 250_000
+_MAX_PAIRS = 250_000
 
 
 class Change(NamedTuple):
@@ -80,7 +80,7 @@ def _anchors(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[tu
 
 
 def _matched(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[Change]:
-    if not 1 < len(stretch.old) * len(stretch.new) <= _MOST_PAIRS:
+    if not 1 < len(stretch.old) * len(stretch.new) <= _MAX_PAIRS:
         return [stretch]
     matcher = SequenceMatcher(None, [old[i] for i in stretch.old], [new[j] for j in stretch.new], autojunk=False)
     return [Change(stretch.old[i:k], stretch.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"]

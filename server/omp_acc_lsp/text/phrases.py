@@ -9,7 +9,7 @@ from functools import lru_cache
 from heapq import nlargest
 
 _LONGEST_QUOTE = 80
-_MOST_COMPARED = 20
+_MAX_COMPARED = 20
 _LONGEST_COMPARED = 200
 
 
@@ -52,7 +52,7 @@ def nearest(word: str, candidates: Iterable[str], *, cutoff: float = 0.6) -> str
         return head + _shared_start(backwards, candidate[::-1]) if candidate.endswith(last) else head
 
     # difflib is slow on thousands of long, similar names, which is what flang's symbols are.
-    return _closest(word[:_LONGEST_COMPARED], tuple(nlargest(_MOST_COMPARED, candidates, key=shared_ends)), cutoff)
+    return _closest(word[:_LONGEST_COMPARED], tuple(nlargest(_MAX_COMPARED, candidates, key=shared_ends)), cutoff)
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -25,14 +25,14 @@ from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder
 
 # Of each stream. An editor is slow with more.
-_MOST_BYTES_SHOWN = 2**20
+_MAX_BYTES_SHOWN = 2**20
 # Where a stream goes unless it is redirected. No file has such a name.
 _PIPE, _ERRORS = "|", "&"
 _MAJOR_VERSION = re.compile(r"version ([0-9]+)")
 
 
 class Outcome(NamedTuple):
-    verdict: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
+    check_result: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
     summary: str  # one line
     output: str  # each command with its messages and its output
     line: int | None = None  # of a failure, from 0: the one that the tool blames, or else the `RUN` line
@@ -129,7 +129,7 @@ async def _release_note(tools: Sequence[Tool], toolchain: Toolchain, release: Re
                 major = _MAJOR_VERSION.search(await version_of(tool))
                 # A release that has no number is known only to be none of those with a table.
                 if major and (major[1] != toolchain.release if toolchain.release else int(major[1]) in RELEASES):
-                    own = release.stands_in_for or f"LLVM {release.number}"
+                    own = release.unsupported_release or f"LLVM {release.number}"
                     return f" ({tool} is of LLVM {major[1]}, but this file is checked against {own})"
     return ""
 
@@ -212,6 +212,6 @@ def _sections(done: list[_Ran]) -> Iterator[str]:
 
 
 def _section(title: str, data: bytes) -> str:
-    text = decoded(data[:_MOST_BYTES_SHOWN]).replace("\r\n", "\n").rstrip("\n")
-    rest = f"// {len(data) - _MOST_BYTES_SHOWN} more bytes are not shown" if len(data) > _MOST_BYTES_SHOWN else ""
+    text = decoded(data[:_MAX_BYTES_SHOWN]).replace("\r\n", "\n").rstrip("\n")
+    rest = f"// {len(data) - _MAX_BYTES_SHOWN} more bytes are not shown" if len(data) > _MAX_BYTES_SHOWN else ""
     return "".join(f"{part}\n" for part in (f"// {title}", text, rest) if part)

@@ -7,7 +7,7 @@ import pytest
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting import fixing
 from omp_acc_lsp.analysis.reporting.settings import Settings
-from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity, safe_if
+from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity, safe_if
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
@@ -21,7 +21,9 @@ def fixed(monkeypatch):
                 for old, new in replacements.items()
                 for match in re.finditer(old, analysis.buffer.text)
             )
-            return [Diagnostic(e.span, Severity.ERROR, "", "", fixes=(Fix("", (e,), safe_if(is_safe)),)) for e in edits]
+            return [
+                Diagnostic(e.span, Severity.ERROR, "", "", fixes=(QuickFix("", (e,), safe_if(is_safe)),)) for e in edits
+            ]
 
         monkeypatch.setattr(fixing, "shown", shown)
         analysis = Analysis(text)
@@ -67,4 +69,4 @@ def test_a_fix_that_would_lose_a_comment_is_not_applied(fixed):
     ],
 )
 def test_an_edit_takes_the_line_breaks_of_its_document(text, edit, result):
-    assert apply_edits(text, fixing.edits_of(Fix("", (edit,)), Buffer(text))) == result
+    assert apply_edits(text, fixing.edits_of(QuickFix("", (edit,)), Buffer(text))) == result

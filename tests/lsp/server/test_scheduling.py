@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
-from omp_acc_lsp.syntax.limits import MOST_TOKENS_ON_LINE
+from omp_acc_lsp.syntax.limits import MAX_TOKENS_ON_LINE
 from support.pipes import (
     OTHER,
     PUBLISH,
@@ -164,6 +164,6 @@ def test_a_command_sees_the_text_of_its_moment(padding):
 
 def test_a_text_past_a_limit_is_not_scanned_for_completions():
     with initialized() as server:
-        server.send(opening(f"omp.\n{'+' * (MOST_TOKENS_ON_LINE + 1)}"))
+        server.send(opening(f"omp.\n{'+' * (MAX_TOKENS_ON_LINE + 1)}"))
         for feature in ("completion", "signatureHelp"):
             assert server.ask(asking(feature, position=position(0, 4))) is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from omp_acc_lsp.rules.fixes.budget import MOST_PER_UNIT
+from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
 from rules.fixes.mending import END, applied, check_valid, function, mended, offered, titles
 
 PRIVATIZER = "omp.private {type = private} @counter : i32"
@@ -86,4 +86,4 @@ def test_a_misspelt_clause_is_respelt_before_it_is_dropped():
 
 
 def test_only_the_first_faults_of_a_function_get_costly_fixes():
-    assert len(offered(function(f"omp.parallel nowait {END}\n" * 500))) == MOST_PER_UNIT
+    assert len(offered(function(f"omp.parallel nowait {END}\n" * 500))) == MAX_PER_UNIT

@@ -12,7 +12,7 @@ from omp_acc_lsp.analysis.reporting.lines import has_code, indentation, op_on
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR, Expectation, expected_errors
-from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.rules.rule import text_rule
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
@@ -59,7 +59,7 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
                 unmet.append(expectation)
         _excuse(diagnostics[chunk], expected, policy.excuse, result)
     # A release without a table has errors that we do not know.
-    if unmet and not analysis.release.stands_in_for:
+    if unmet and not analysis.release.unsupported_release:
         result.standing.extend(unmet_expectation(unmet, analysis))
     return result
 
@@ -143,9 +143,9 @@ def can_expect(error: Diagnostic, analysis: Analysis) -> bool:
     return policy.counts_expectations and not policy.excuse
 
 
-def expect(error: Diagnostic, analysis: Analysis) -> Fix:
+def expect(error: Diagnostic, analysis: Analysis) -> QuickFix:
     """Adds an expectation where LLVM most likely reports `error`. Its empty text matches whatever LLVM says."""
     buffer, line = analysis.buffer, blamed_line(error, analysis)
     start = buffer.line_span(line).start
     comment = f"{indentation(buffer.line(line))}// {EXPECTED_ERROR} @below {{{{}}}}\n"
-    return Fix(f"Expect this error with `{EXPECTED_ERROR}`", (Edit(Span(start, start), comment),))
+    return QuickFix(f"Expect this error with `{EXPECTED_ERROR}`", (Edit(Span(start, start), comment),))

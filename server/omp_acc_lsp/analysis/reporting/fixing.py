@@ -12,14 +12,14 @@ from omp_acc_lsp.analysis.reporting.lit_tests import fixable_in_bulk
 from omp_acc_lsp.analysis.reporting.new_names import NewNames
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
-from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix
+from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix
 from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
 
 # One fix may bring another to light, and two might undo each other for ever.
-_MOST_ROUNDS = 50
+_MAX_ROUNDS = 50
 _STRING_OR_COMMENT = re.compile(rf"{QUOTED}|(//[^\r\n]*)")
 
 
@@ -29,7 +29,7 @@ class Fixed(NamedTuple):
     edit: Edit  # from the old text to the new
 
 
-def edits_of(fix: Fix, buffer: Buffer) -> list[Edit]:
+def edits_of(fix: QuickFix, buffer: Buffer) -> list[Edit]:
     """With the document's own line breaks. Rules write LF, and see a CRLF as a blank and an LF."""
     text, first = buffer.text, int(buffer.text.startswith("\ufeff"))
 
@@ -50,7 +50,7 @@ def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> 
     least = Applicability.UNSAFE if unsafe else Applicability.SAFE
     fixes, original = 0, len(analysis.buffer.text)
     untouched = Unchanged(original, original)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis, least)
         if not chosen:
             break

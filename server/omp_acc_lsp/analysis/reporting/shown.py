@@ -9,7 +9,7 @@ from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 
-MOST_SHOWN = 2000  # more would only slow an editor down
+MAX_SHOWN = 2000  # more would only slow an editor down
 
 _LIMIT = "limit-exceeded"
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
@@ -19,17 +19,17 @@ def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     """In the order of the text."""
     found = _standing(analysis, settings)
     # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
-    if sum(one.severity is Severity.ERROR for one in found) <= MOST_SHOWN and analysis.lift_error_limit():
+    if sum(one.severity is Severity.ERROR for one in found) <= MAX_SHOWN and analysis.lift_error_limit():
         found = _standing(analysis, settings)
-    return found if len(found) <= MOST_SHOWN else _gravest(found)
+    return found if len(found) <= MAX_SHOWN else _gravest(found)
 
 
 def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
     """With a note at the first that is left out."""
     ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
-    message = f"only {MOST_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
-    note = Diagnostic(ranked[MOST_SHOWN - 1].span, Severity.INFO, _LIMIT, message)
-    return sorted([*ranked[: MOST_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
+    message = f"only {MAX_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
+    note = Diagnostic(ranked[MAX_SHOWN - 1].span, Severity.INFO, _LIMIT, message)
+    return sorted([*ranked[: MAX_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
 
 
 def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:

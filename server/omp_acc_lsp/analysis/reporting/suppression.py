@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.lines import has_code, line_of_op_at
 from omp_acc_lsp.rules.catalog import all_rules
-from omp_acc_lsp.rules.findings import Diagnostic, Fix, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.rules.rule import text_rule
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
@@ -91,5 +91,5 @@ def invalid_ignore(requests: Sequence[Request]) -> Iterator[Diagnostic]:
 
 
 def _misspelt(word: Word, message: str, meant: str | None) -> Diagnostic:
-    fixes = (Fix(f"Change to {quoted(meant)}", (Edit(word.span, meant),)),) if meant else ()
+    fixes = (QuickFix(f"Change to {quoted(meant)}", (Edit(word.span, meant),)),) if meant else ()
     return Diagnostic(word.span, Severity.WARNING, _INVALID, message + did_you_mean(meant), fixes=fixes)

@@ -34,7 +34,7 @@ def _selected(op: Op) -> list[str]:
     if op.name != "fir.coordinate_of" or len(op.operands) != 1:
         return []
     if not op.is_generic:
-        tokens = op.node.tokens[op.node.reading.name_token + 1 :]
+        tokens = op.node.tokens[op.node.layout.name_token + 1 :]
         return list(filter(_NAME.fullmatch, tokens[: tokens.index(":")])) if ":" in tokens else []
     base = op.operands[0]
     type_, names = op.context.types.expanded(base.type or "") if base else "", []

@@ -8,7 +8,7 @@ from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.memory import base_of, variable_of
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types, struct_fields
 
@@ -16,7 +16,7 @@ _SCALAR = re.compile(r"[su]?i([0-9]+)|b?f([0-9]+)")
 _LLVM_ARRAY = re.compile(r"!llvm\.array<([0-9]+)x(.*)>")
 _LLVM_STRUCT = re.compile(rf"!llvm\.struct<(?:({QUOTED}),?)?(?:(?:packed)?\((.*)\))?>")
 _FIR_WRAPPER = re.compile(r"!fir\.(?:(?:ref|ptr|heap|box|class)<|array<(?:[0-9?*]+[x:])+)(.*)>")
-_MOST_NESTED_CLAUSES = 16
+_MAX_NESTED_CLAUSES = 16
 
 
 def type_attribute(op: Op, name: str) -> str | None:
@@ -68,38 +68,38 @@ def _qualified(inner: str) -> str:
     return f"!llvm.{inner}" if inner.startswith(("struct<", "array<", "ptr")) else inner
 
 
-def stored_type(pointer: Value | None, scope: Scope) -> str | None:
+def stored_type(pointer: Value | None, context: CheckContext) -> str | None:
     if pointer is None:
         return None
-    if not is_opaque(pointer.type, scope.types):
-        return scope.types.pointee(pointer.type)
-    for _ in range(_MOST_NESTED_CLAUSES):
+    if not is_opaque(pointer.type, context.types):
+        return context.types.pointee(pointer.type)
+    for _ in range(_MAX_NESTED_CLAUSES):
         pointer = variable_of(pointer)
         if pointer is None or pointer.op:
             break
         entry = entry_of(pointer)
         pointer = entry.operand.value if entry else None
-    return _type_made_by(pointer.op, scope) if pointer and pointer.op and not is_in_bytes(pointer, scope) else None
+    return _type_made_by(pointer.op, context) if pointer and pointer.op and not is_in_bytes(pointer, context) else None
 
 
-def is_in_bytes(pointer: Value, scope: Scope) -> bool:
+def is_in_bytes(pointer: Value, context: CheckContext) -> bool:
     """Whether it points into an array of bytes, which several variables may share, as in a common block."""
     base = base_of(pointer)
-    whole = _type_made_by(base.op, scope) if base and base.op and base.op.dialect == "llvm" else None
-    return whole is not None and layers(whole, scope.types)[1:] == ["i8"]
+    whole = _type_made_by(base.op, context) if base and base.op and base.op.dialect == "llvm" else None
+    return whole is not None and layers(whole, context.types)[1:] == ["i8"]
 
 
-def _type_made_by(op: Op, scope: Scope) -> str | None:
+def _type_made_by(op: Op, context: CheckContext) -> str | None:
     match op.name:
         case "llvm.alloca" if op.operands and number_of(op.operands[0]) == 1:
             return type_attribute(op, "elem_type")
         case "omp.map.info" if not op.group("bounds") and not op.operand("var_ptr_ptr"):
             return type_attribute(op, "var_type")
         case "llvm.mlir.addressof" if (name := op.attributes.get("global_name")) and name.kind == "symbol":
-            found = scope.lookup(symbol_path(name.text), op)
+            found = context.lookup(symbol_path(name.text), op)
             return type_attribute(found, "global_type") if found else None
         case "llvm.getelementptr":
-            return _field_type(op, scope.types)
+            return _field_type(op, context.types)
     return None
 
 
@@ -114,10 +114,10 @@ def _field_type(address: Op, types: Types) -> str | None:
     return type_ if path else None
 
 
-def allocated_type(declaration: Op, region_name: str, scope: Scope) -> str | None:
+def allocated_type(declaration: Op, region_name: str, context: CheckContext) -> str | None:
     """Of the variable that a region of a declaration allocates and yields."""
-    scope.look_afar()
+    context.mark_untracked()
     region = declaration.region(region_name)
     last = region.blocks[0].ops[-1] if region and len(region.blocks) == 1 and region.blocks[0].ops else None
     made = variable_of(last.operands[0]) if last and last.operands else None
-    return _type_made_by(made.op, scope) if made and made.op and made.op.name == "llvm.alloca" else None
+    return _type_made_by(made.op, context) if made and made.op and made.op.name == "llvm.alloca" else None

@@ -40,8 +40,8 @@ def nest_of(target: Op) -> list[Op] | None:
     op = target
     while op.name != "omp.loop_nest":
         inner_ops = [inner for region in op.regions for inner in region.ops]
-        doubtful = [inner for inner in inner_ops if inner.definition is None or inner.node.reading.failure]
-        if any(inner.is_debris for inner in doubtful) or not all(region.node.is_whole for region in op.regions):
+        doubtful = [inner for inner in inner_ops if inner.definition is None or inner.node.layout.failure]
+        if any(inner.is_erroneous for inner in doubtful) or not all(region.node.is_whole for region in op.regions):
             return None
         constructs = [inner for inner in inner_ops if inner.name[:4] == "omp." and not inner.has_trait("IsTerminator")]
         if len(constructs) != 1 or not constructs[0].regions or not _runs_exactly_once(constructs[0]):

@@ -14,7 +14,7 @@ from omp_acc_lsp.ide.completion import attributes, legality, names
 from omp_acc_lsp.ide.completion.keywords import keywords
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.locating import site_at
-from omp_acc_lsp.ide.completion.offers import MOST_NAMES, Completions, Kind, Offer
+from omp_acc_lsp.ide.completion.offers import MAX_NAMES, Completions, Kind, Offer
 from omp_acc_lsp.ide.completion.ops import ops
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import values
@@ -37,7 +37,7 @@ def complete(snapshot: Snapshot, offset: int) -> Completions:
             offers.setdefault((offer.label, offer.plain_text() if offer.kind is Kind.TYPE else ""), offer)
     # More letters may bring up other names, or flang's ops.
     kinds = Counter(offer.kind for offer in offers.values())
-    has_many_names = any(kinds[kind] > MOST_NAMES for kind in _NAMES)
+    has_many_names = any(kinds[kind] > MAX_NAMES for kind in _NAMES)
     is_cut_short = has_many_names or (Kind.OP in kinds and len(site.typed.lstrip('"')) < 2)
     spaced = [_separated(offer, site) for offer in offers.values()]
     return Completions(site.span, spaced, is_cut_short, _line_break(site))
@@ -108,7 +108,7 @@ def _wanted(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
 
 
 def _by_sigil(site: Site) -> Iterator[Offer]:
-    is_result_name = site.op is not None and len(site.before) < site.op.node.reading.name_token
+    is_result_name = site.op is not None and len(site.before) < site.op.node.layout.name_token
     match site.sigil:
         case "%" if site.op is not None and not is_result_name:
             yield from values(site)

@@ -8,7 +8,7 @@ from itertools import islice
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.names import aliases
-from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, MOST_NAMES, Kind, Offer
+from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, MAX_NAMES, Kind, Offer
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import type_named, visible_values
 from omp_acc_lsp.ide.completion.words import open_brackets
@@ -17,7 +17,7 @@ from omp_acc_lsp.syntax.formats.probe import Want
 from omp_acc_lsp.text.phrases import shortened
 
 _COMMON = ("i32", "i64", "index", "f32", "f64", "i1", "i8", "i16", "!llvm.ptr", "!acc.data_bounds_ty")
-_MOST_NEARBY = 20
+_MAX_NEARBY = 20
 # The attributes that hold what the op's variable points to.
 _POINTEES = ("var_type", "varType", "element_type")
 
@@ -34,8 +34,8 @@ def types(site: Site, want: Want | None) -> Iterator[Offer]:
     context = site.chunk.context
     name = want.element.group if want and isinstance(want.element, el.Types) else ""
     group = want and (want.definition.operands.get(name) or want.definition.results.get(name))
-    nearby = dict.fromkeys(value.type for value in islice(visible_values(site), MOST_NAMES))
-    likely = [group.type] if group and group.type else [*_implied(site, want), *islice(nearby, _MOST_NEARBY), *_COMMON]
+    nearby = dict.fromkeys(value.type for value in islice(visible_values(site), MAX_NAMES))
+    likely = [group.type] if group and group.type else [*_implied(site, want), *islice(nearby, _MAX_NEARBY), *_COMMON]
     for offer in (*map(_offer, filter(None, likely)), *aliases(site, "!")):
         if not group or legality.type_fits(offer.plain_text(), group, context.types):
             yield offer
@@ -45,7 +45,7 @@ def _implied(site: Site, want: Want | None) -> list[str | None]:
     """The result of a map, a data op or arithmetic has the type of its first operand."""
     if want is None or not (want.definition.is_verified or want.definition.same_type):
         return []
-    start = site.op.node.reading.name_token if site.op else 0
+    start = site.op.node.layout.name_token if site.op else 0
     variable = next((token.text for token in site.before[start:] if token.kind == t.VALUE), None)
     type_ = type_named(site, variable) if variable else None
     if want.slot:

@@ -62,7 +62,7 @@ def _entered(site: Site, op: Op, base: int) -> Site:
             op = block.ops[index - 1]
             continue
         label = block.label
-        if label and (here < label.end or (label.reading.failure and not _is_first_on_line(site))):
+        if label and (here < label.end or (label.layout.failure and not _is_first_on_line(site))):
             before, after = _split(site, label, op.segment, base)
             return replace(site, node=label, before=before, after=after)
         return replace(site, gap=Position(region, block))
@@ -88,7 +88,7 @@ def _continued(site: Site, op: Op, base: int) -> Site:
     """At the start of a line, the word may continue `op`, start the next op, or either."""
     before, after = _split(site, op.node, op.segment, base)
     inside, own = replace(site, op=op, node=op.node, before=before, after=after), Position.before(op)
-    if inside.kinds[-1:] == ["="] and inside.kinds[0] == t.VALUE and len(before) <= op.node.reading.name_token + 1:
+    if inside.kinds[-1:] == ["="] and inside.kinds[0] == t.VALUE and len(before) <= op.node.layout.name_token + 1:
         return replace(site, gap=own, names_results=True)
     if region := _region_taken_for_dictionary(inside, op):
         return replace(site, gap=Position(region))

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from omp_acc_lsp.text.spans import Edit, Span
 
 # Of the user's own names. With more, the list is cut and asked for again at each keystroke.
-MOST_NAMES = 100
+MAX_NAMES = 100
 LONGEST_DETAIL = 80
 
 _T = TypeVar("_T")
@@ -94,9 +94,9 @@ def _escaped(text: str, special: str) -> str:
 def shortlist(named: Iterable[tuple[str, _T]], typed: str) -> list[tuple[str, _T]]:
     """All, if they are few. Otherwise the first that have the typed characters, and one more if there are more."""
     rest = iter(named)
-    found = list(islice(rest, MOST_NAMES + 1))
-    if len(found) <= MOST_NAMES:
+    found = list(islice(rest, MAX_NAMES + 1))
+    if len(found) <= MAX_NAMES:
         return found
     has_typed = re.compile("".join(f"[^{char}]*+{char}" for char in map(re.escape, typed)), re.IGNORECASE).match
     matching = [pair for pair in found if has_typed(pair[0])]
-    return matching + list(islice((pair for pair in rest if has_typed(pair[0])), MOST_NAMES + 1 - len(matching)))
+    return matching + list(islice((pair for pair in rest if has_typed(pair[0])), MAX_NAMES + 1 - len(matching)))

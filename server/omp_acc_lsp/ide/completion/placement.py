@@ -96,7 +96,7 @@ def _neighbours(site: Site, gap: Position) -> tuple[list[Op], list[Op]]:
     later = ops[gap.passed :]
     if later and site.start_of(later[0].segment) + later[0].node.start <= site.span.start:
         later = later[1:]
-    return [op for op in ops[: gap.passed] if op.definition or not op.is_debris], later
+    return [op for op in ops[: gap.passed] if op.definition or not op.is_erroneous], later
 
 
 def _wrapped(wrapper: Op) -> Iterator[str]:

@@ -101,7 +101,7 @@ class Site:
 
     def trace_with(self, more: Sequence[str]) -> Trace:
         """Of the tokens before the word, and then tokens of these kinds."""
-        start = self.op.node.reading.name_token + 1 if self.op else 0
+        start = self.op.node.layout.name_token + 1 if self.op else 0
         if self.syntax is None or start > len(self.before):
             return Trace()
         return probe(self.table, self.syntax, [*self.kinds, *more], start)

@@ -151,7 +151,9 @@ class Speller:
             case el.Operands(group):
                 return [_blank(t.VALUE, f"%{_singular(group)}")]
             case el.Argument(group):
-                return [_blank(t.VALUE, self._fresh("%i" if group.startswith("counter") else f"%{_stem(group)}_arg"))]
+                return [
+                    _blank(t.VALUE, self._fresh("%i" if group.startswith("counter") else f"%{_name_hint(group)}_arg"))
+                ]
             case el.Types(group):
                 return [_blank(t.DIALECT_TYPE, self._type(group))]
             case el.AttributeValue(name, is_item, spelling):
@@ -222,12 +224,12 @@ def _with_first_parameter(body: el.Syntax) -> el.Syntax:
     return body
 
 
-def _stem(group: str) -> str:
+def _name_hint(group: str) -> str:
     return re.sub(r"_vars$|(?<=.)(?:Clause)?Operands?$", "", group).lstrip("*")
 
 
 def _singular(group: str) -> str:
-    return re.sub(r"(?<=bound|_step)s$", "", _stem(group)).removeprefix("loop_")
+    return re.sub(r"(?<=bound|_step)s$", "", _name_hint(group)).removeprefix("loop_")
 
 
 def elements_in(syntax: el.Syntax) -> Iterator[el.Element]:

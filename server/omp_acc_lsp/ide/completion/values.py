@@ -24,7 +24,7 @@ from omp_acc_lsp.syntax.formats.probe import TypeList, Want
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Edit, Span
 
-_MOST_RANKED = 500  # of the nearest values, so that a keystroke does not walk a long function
+_MAX_RANKED = 500  # of the nearest values, so that a keystroke does not walk a long function
 _READS_NOTHING = (el.Location, el.ImpliedAttribute, el.InferredType, el.AttributeDictionary, el.AnyOrder)
 
 
@@ -78,7 +78,7 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
         for value in visible_values(site)
         if (operand := next((operand for operand in operands if operand.takes(value)), None))
     )
-    nearest = sorted(islice(fitting, _MOST_RANKED), key=lambda pair: pair[1].rank(pair[0].type))
+    nearest = sorted(islice(fitting, _MAX_RANKED), key=lambda pair: pair[1].rank(pair[0].type))
     named = chain(
         ((_filter_text(pair[0]), pair) for pair in nearest),
         # Finding a name takes time, so farther away only the variables themselves are found by theirs.

@@ -35,8 +35,8 @@ def is_data_op(op: Op) -> bool:
 def keyword_and_modifier(data_clause: str) -> tuple[str, str]:
     """Of a case such as `acc_copyin_readonly`."""
     name = data_clause.removeprefix("acc_")
-    stem, _, last = name.rpartition("_")
-    return (stem, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
+    name_hint, _, last = name.rpartition("_")
+    return (name_hint, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
 
 
 def data_clause(op: Op, snapshot: Snapshot) -> Clause:

@@ -133,7 +133,7 @@ def _triplets(op: Op, indices: list[Use]) -> list[bool]:
         return [item.text == "true" for item in op.items("is_triplet")]
     tokens, found, position = op.node.tokens, [], 0
     while position < len(indices):
-        after = op.node.reading.operands[indices[position].position].token + 1
+        after = op.node.layout.operands[indices[position].position].token + 1
         found.append(tokens[after : after + 1] == (":",))
         position += 3 if found[-1] else 1
     return found

@@ -21,7 +21,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import counted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_RESULTS = 12
+_MAX_RESULTS = 12
 
 
 class Hover(NamedTuple):
@@ -79,7 +79,7 @@ def _signature(value: Value) -> str:
 def _describe_results(first: Value) -> str:
     """The results that share one name."""
     results = first.owner.results[first.index : first.index + first.size]
-    lines = [*map(_signature, results[:_MOST_RESULTS]), *["…"] * (len(results) > _MOST_RESULTS)]
+    lines = [*map(_signature, results[:_MAX_RESULTS]), *["…"] * (len(results) > _MAX_RESULTS)]
     origin = f"Results {first.index}-{results[-1].index} of {md.code(first.owner.name)}."
     return md.paragraphs(md.code_lines(lines), describe_name(flang_name(first)), origin)
 
@@ -108,7 +108,7 @@ def _origin(value: Value, snapshot: Snapshot) -> str:
             if len(owner.results) > 1
             else f"Result of {md.code(owner.name)}."
         )
-    if owner.node.reading.is_opaque and value.node is owner.node:
+    if owner.node.layout.is_opaque and value.node is owner.node:
         return f"Block argument of {md.code(owner.name)}."
     if region and value.block is not region.blocks[0]:
         return f"Argument {value.index} of the block {md.code(value.block.place.text)}."

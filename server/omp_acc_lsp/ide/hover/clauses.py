@@ -12,7 +12,7 @@ from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-_MOST_NAMES = 8
+_MAX_NAMES = 8
 
 
 def describe_entry(entry: ClauseEntry, owner: Op, snapshot: Snapshot) -> str:
@@ -73,7 +73,7 @@ def _map_facts(source: Op | None) -> Iterator[tuple[str, str]]:
 
 def _names(names: Iterable[str]) -> str:
     names = list(names)
-    return ", ".join([*map(md.code, names[:_MOST_NAMES]), *["…"] * (len(names) > _MOST_NAMES)])
+    return ", ".join([*map(md.code, names[:_MAX_NAMES]), *["…"] * (len(names) > _MAX_NAMES)])
 
 
 def ranges_table(op: Op) -> str:

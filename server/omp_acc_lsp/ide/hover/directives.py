@@ -15,7 +15,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import counted, listed
 
 _LONGEST_DIRECTIVE = 2000
-_MOST_USERS = 4
+_MAX_USERS = 4
 
 
 def directive_block(op: Op, snapshot: Snapshot) -> str:
@@ -60,21 +60,21 @@ def _acc_facts(op: Op, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     entry = device_value.defining_op if device_value else op
     entry = entry if entry and is_data_op(entry) and entry.is_readable else None
     users = _users(entry, snapshot) if entry else []
-    constructs = [user for user in users if user.dialect == "acc" and not is_data_op(user)][:_MOST_USERS]
+    constructs = [user for user in users if user.dialect == "acc" and not is_data_op(user)][:_MAX_USERS]
     stated = (clause for user in constructs for source, clause in clauses_by_data_op(user, snapshot) if source is entry)
     yield "Clause", _clause(next(stated, None) or data_clause(entry or op, snapshot))
     if entry and entry is not op:
         yield "Entry", _located(entry, op)
     exits = [user for user in users if user is not op and (use := user.operand("accVar")) and use.defining_op is entry]
-    yield from (("Exit", _located(partner, op)) for partner in exits[:_MOST_USERS])
+    yield from (("Exit", _located(partner, op)) for partner in exits[:_MAX_USERS])
     yield from _constructs(constructs, op, snapshot)
 
 
 def _map_facts(op: Op, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     users = _users(op, snapshot)
-    parents = [user for user in users if user.name == "omp.map.info"][:_MOST_USERS]
+    parents = [user for user in users if user.name == "omp.map.info"][:_MAX_USERS]
     users += (user for parent in parents for user in _users(parent, snapshot))
-    constructs = [user for user in dict.fromkeys(users) if user.dialect == "omp" and user.name != op.name][:_MOST_USERS]
+    constructs = [user for user in dict.fromkeys(users) if user.dialect == "omp" and user.name != op.name][:_MAX_USERS]
     yield "Map type", md.code(map_type_in_words(op))
     stated = (found for user in constructs for found in clauses_by_map(user, snapshot) if op in found[0])
     if found := next(stated, None):

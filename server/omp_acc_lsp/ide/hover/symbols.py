@@ -20,8 +20,8 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
 
 _LONGEST_TYPE = 200
-_MOST_STEPS = 9
-_MOST_COUNTED = 100  # the lens has the whole count
+_MAX_STEPS = 9
+_MAX_COUNTED = 100  # the lens has the whole count
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
 
 
@@ -54,9 +54,9 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
 
 
 def _use_count(declaration: Op, snapshot: Snapshot) -> str:
-    count = len(list(islice(uses_of(snapshot, declaration), _MOST_COUNTED + 1)))
+    count = len(list(islice(uses_of(snapshot, declaration), _MAX_COUNTED + 1)))
     count += len(uses_in_aliases(snapshot, declaration))
-    return str(count) if count <= _MOST_COUNTED else f"more than {_MOST_COUNTED}"
+    return str(count) if count <= _MAX_COUNTED else f"more than {_MAX_COUNTED}"
 
 
 def _why_on_device(function: Op, snapshot: Snapshot) -> str:
@@ -70,7 +70,7 @@ def _why_on_device(function: Op, snapshot: Snapshot) -> str:
     if not steps:
         return "yes, it is declare target"
     names = [_step(op) for op in steps]
-    return "yes, through " + " → ".join([*names[:4], "…", *names[-4:]] if len(names) > _MOST_STEPS else names)
+    return "yes, through " + " → ".join([*names[:4], "…", *names[-4:]] if len(names) > _MAX_STEPS else names)
 
 
 def _step(op: Op) -> str:
@@ -90,9 +90,9 @@ def symbol_type(declaration: Op) -> str:
     """What a declaration is for, or a function's signature. Empty if it is not known."""
     if stated := next(filter(None, map(declaration.attributes.get, _TYPE_ATTRIBUTES)), None):
         return stated.text
-    if declaration.name not in symbols.FUNCTION.declared_by or declaration.node.reading.is_opaque:
+    if declaration.name not in symbols.FUNCTION.declared_by or declaration.node.layout.is_opaque:
         return ""
-    types, tokens = declaration.node.reading.types, declaration.node.tokens
+    types, tokens = declaration.node.layout.types, declaration.node.tokens
     inputs, results = (
         [source(tokens) or "?" for source in types.get(group, ())] for group in ("parameters", "returned")
     )

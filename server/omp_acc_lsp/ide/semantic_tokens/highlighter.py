@@ -32,7 +32,7 @@ class Stretch:
         return all(symbol_role(module.table.lookup(path)) is role for path, role in self.symbol_roles.items())
 
 
-class Colourer:
+class Highlighter:
     def __init__(self) -> None:
         self._of_segments: dict[Segment, Stretch] = {}
         self._of_runs: dict[tuple[str, Hashable], Stretch] = {}  # the latest used last

@@ -46,7 +46,7 @@ class Run(NamedTuple):
         own, outer = ops[first:stop], self.argument_roles
         operands = [value and value.op is None and outer.get(value, -1) for op in own for value in op.operands]
         labels = [outer[value] for each in self.statements if not isinstance(each, Op) for value in each.arguments]
-        return self.owner.context, self.owner.name, *[op.node.reading for op in own], *operands, *labels
+        return self.owner.context, self.owner.name, *[op.node.layout for op in own], *operands, *labels
 
     def paint(self, lookup: Lookup) -> array[int]:
         return Painter(self.owner.segment.text, lookup).paint_run(self)
@@ -104,22 +104,22 @@ class Painter:
         self._position = end
 
     def _op(self, op: Op) -> None:
-        node, reading = op.node, op.node.reading
+        node, layout = op.node, op.node.layout
         is_directive = op.dialect in VERIFIED_DIALECTS
         roles = word_roles(node, is_directive=is_directive).copy()
-        if reading.name_token < len(node.tokens) and _OP_NAME(node.tokens[reading.name_token]):
+        if layout.name_token < len(node.tokens) and _OP_NAME(node.tokens[layout.name_token]):
             # A terminator is no directive of the source's, and should not stand out like one.
             own_role = Role.CLAUSE if is_directive and op.has_trait("IsTerminator") else Role.OP
-            roles[reading.name_token] = own_role if is_directive else Role.HOST_OP
-        for operand, value in zip(reading.operands, op.operands, strict=True):
+            roles[layout.name_token] = own_role if is_directive else Role.HOST_OP
+        for operand, value in zip(layout.operands, op.operands, strict=True):
             roles[operand.token] = self._argument_roles.get(value, Role.VALUE)
-        for result in reading.result_names:
+        for result in layout.result_names:
             roles[result.token] = Role.VALUE + DECLARED
         if op.regions:
             self._note_arguments(op)
             for region in op.regions:
                 roles |= self._declared(region.arguments, node)
-        roles |= {each.token: Role.PARAMETER + DECLARED for each in reading.arguments if each.token not in roles}
+        roles |= {each.token: Role.PARAMETER + DECLARED for each in layout.arguments if each.token not in roles}
         self._node(node, roles, op)
 
     def _note_arguments(self, op: Op) -> None:

@@ -5,30 +5,30 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ide.semantic_tokens.roles import Role
-from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.tokens import is_type, is_word
 from omp_acc_lsp.syntax.tree import Node
 
 _CONSTANTS = ("true", "false", "unit")
 
 # Words are part of an op's shape, so ops that share a reading have the same ones.
-_known: WeakKeyDictionary[Reading, dict[int, int]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[OpLayout, dict[int, int]] = WeakKeyDictionary()
 
 
 def word_roles(node: Node, *, is_directive: bool) -> dict[int, int]:
     """By token. A word that is left out is coloured by its spelling."""
-    found = _known.get(node.reading)
+    found = _known.get(node.layout)
     if found is None:
-        found = _known[node.reading] = _word_roles(node, Role.CLAUSE if is_directive else Role.HOST_KEYWORD)
+        found = _known[node.layout] = _word_roles(node, Role.CLAUSE if is_directive else Role.HOST_KEYWORD)
     return found
 
 
 def _word_roles(node: Node, keyword: Role) -> dict[int, int]:
-    reading, tokens = node.reading, node.tokens
+    layout, tokens = node.layout, node.tokens
     spellings = {
-        index: part.spelling for parts in reading.attributes.values() for part in parts for index in range(*part.tokens)
+        index: part.spelling for parts in layout.attributes.values() for part in parts for index in range(*part.tokens)
     }
-    clauses = {clause.tokens.first for clause in reading.clauses}
+    clauses = {clause.tokens.first for clause in layout.clauses}
     roles: dict[int, int] = {}
     brackets: list[str] = []
     for index, token in enumerate(tokens):

@@ -18,7 +18,7 @@ _LINE_BREAK = re.compile(rf"({t.QUOTED})|(?:[^\S\n]*+(?://.*+)?\n)++\s*+")
 
 def data_of(op: Op) -> OpData | None:
     """None unless `op` is an omp or acc op, and all that LLVM makes of it is known."""
-    definition, reading = op.definition, op.node.reading
+    definition, layout = op.definition, op.node.layout
     if definition is None or not definition.is_verified or not op.is_readable or _has_stray_parts(op):
         return None
     operands = {
@@ -38,9 +38,9 @@ def data_of(op: Op) -> OpData | None:
     data = OpData(op.name, operands, result_types, written, regions)
     if op.is_generic:
         return data
-    if quirks.forgets_device_types(data, reading.attributes):
+    if quirks.forgets_device_types(data, layout.attributes):
         return None
-    implied = quirks.filled_in(definition, reading.attributes, op.node.tokens)
+    implied = quirks.filled_in(definition, layout.attributes, op.node.tokens)
     if quirks.VAR_TYPE in definition.attributes and quirks.VAR_TYPE not in written:
         if (derived := quirks.derived_var_type(data, op.context.types)) is None:
             return None
@@ -50,11 +50,11 @@ def data_of(op: Op) -> OpData | None:
 
 def _has_stray_parts(op: Op) -> bool:
     """Whether the generic form has what the op has no place for. LLVM drops a property that it does not know."""
-    definition, reading = op.definition, op.node.reading
+    definition, layout = op.definition, op.node.layout
     assert definition is not None
-    properties = {name for name, token in op.fields.dictionary_of.items() if token not in reading.dictionaries}
+    properties = {name for name, token in op.fields.dictionary_of.items() if token not in layout.dictionaries}
     return op.is_generic and (
-        bool(reading.successors)
+        bool(layout.successors)
         or len(op.regions) != len(definition.regions)
         or not properties <= {*definition.attributes, SEGMENT_SIZES}
     )

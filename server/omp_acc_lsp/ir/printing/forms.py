@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.ir.binder import bind
-from omp_acc_lsp.ir.fields import SEGMENT_SIZES, Context
+from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext
 from omp_acc_lsp.ir.printing import attributes, quirks
 from omp_acc_lsp.ir.printing.data import OpData, Printed, label
 from omp_acc_lsp.ir.printing.extraction import data_of
@@ -16,7 +16,7 @@ from omp_acc_lsp.syntax.parser.segments import parse
 from omp_acc_lsp.syntax.types.comparison import Sameness
 
 
-def generic_form(op: OpData, context: Context) -> Printed:
+def generic_form(op: OpData, context: ChunkContext) -> Printed:
     """With the attributes that LLVM would fill in."""
     definition = context.table.ops[op.name]
     groups = [op.operands.get(name, ()) for name in definition.operands]
@@ -40,7 +40,7 @@ def generic_form(op: OpData, context: Context) -> Printed:
     return Printed(tuple(pieces), tuple(name for name in definition.regions if name in op.regions))
 
 
-def custom_form(op: OpData, context: Context) -> Printed | None:
+def custom_form(op: OpData, context: ChunkContext) -> Printed | None:
     """None if no text in custom form gives LLVM this very op."""
     try:
         stated = _stated(op, context)
@@ -50,13 +50,13 @@ def custom_form(op: OpData, context: Context) -> Printed | None:
         return None
 
 
-def _defaults(op: OpData, context: Context) -> dict[str, str]:
+def _defaults(op: OpData, context: ChunkContext) -> dict[str, str]:
     slots = context.table.ops[op.name].attributes
     found = {name: attributes.default_of(slot, context.table) for name, slot in slots.items()}
     return {name: text for name, text in found.items() if text and name not in quirks.UNSET_BY_DEFAULT}
 
 
-def _stated(op: OpData, context: Context) -> dict[str, Attribute]:
+def _stated(op: OpData, context: ChunkContext) -> dict[str, Attribute]:
     """The attributes that the custom form does not leave to be worked out."""
     implied = _defaults(op, context)
     values = {name: _value(text, context) for name, text in op.attributes.items()}
@@ -66,7 +66,7 @@ def _stated(op: OpData, context: Context) -> dict[str, Attribute]:
     return {name: v for name, v in values.items() if name not in implied or v != _value(implied[name], context)}
 
 
-def _value(text: str, context: Context) -> Attribute:
+def _value(text: str, context: ChunkContext) -> Attribute:
     """Equal for the spellings of one value that an op's own attribute can have."""
 
     def plain(value: Attribute) -> Attribute:
@@ -79,7 +79,7 @@ def _value(text: str, context: Context) -> Attribute:
     return plain(context.attribute_reader.parse(text or "unit"))
 
 
-def _print(op: OpData, stated: dict[str, Attribute], context: Context) -> Printed | None:
+def _print(op: OpData, stated: dict[str, Attribute], context: ChunkContext) -> Printed | None:
     definition = context.table.ops[op.name]
     slots = definition.attributes
     own = {
@@ -99,12 +99,12 @@ def _print(op: OpData, stated: dict[str, Attribute], context: Context) -> Printe
     return Printed(tuple(spaced(filled)), progress.regions, bool(progress.arguments))
 
 
-def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], context: Context) -> bool:
+def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], context: ChunkContext) -> bool:
     """The search takes no notice of what the syntax infers, such as the type of an argument from its operand."""
     labels = {name: "" if printed.names_arguments else label("^entry", found) for name, found in op.regions.items()}
     text = printed.text({name: f"{{\n{labels[name]}\n  omp.terminator\n}}" for name in op.regions})
     segments = parse(text, shapes_of(context.table.release))
-    if len(segments) != 1 or segments[0].node is None or segments[0].problems:
+    if len(segments) != 1 or segments[0].node is None or segments[0].parse_errors:
         return False
     read = data_of(bind(segments, context).roots[0])
     return (
@@ -112,7 +112,7 @@ def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], cont
     )
 
 
-def _values_of(op: OpData, context: Context) -> object:
+def _values_of(op: OpData, context: ChunkContext) -> object:
     canonical = context.types.canonical
     operands, regions = (
         {name: [value._replace(type=canonical(value.type)) for value in values] for name, values in part.items()}

@@ -13,5 +13,5 @@ def gaps_around_regions(op: Op) -> list[Place]:
     spans = list(node.token_spans(op.segment.text))
     end = spans[-2].end if t.kind_of(node.tokens[-1]) == t.LOCATION else node.end
     inner_bounds = (bound for region in op.regions if region.blocks for bound in region.node.span)
-    bounds = [spans[node.reading.name_token].start, *inner_bounds, end]
+    bounds = [spans[node.layout.name_token].start, *inner_bounds, end]
     return [Place(op.segment, Span(*pair)) for pair in zip(bounds[::2], bounds[1::2], strict=True)]

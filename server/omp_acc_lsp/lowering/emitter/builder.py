@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, count
 
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed, label
 from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
 
@@ -35,20 +35,20 @@ def unused(name: str, taken: set[str]) -> str:
 class Builder:
     """No op that it writes changes memory, so each is written once and its result used again."""
 
-    def __init__(self, context: Context, taken: Iterable[str]) -> None:
+    def __init__(self, context: ChunkContext, taken: Iterable[str]) -> None:
         self.context = context
         self.lines: list[str] = []
         self._taken = set(taken)
         self._defined: dict[str, str] = {}  # the name for each op's text
 
-    def fresh(self, stem: str) -> str:
-        stem = re.sub(r"[^A-Za-z0-9_-]+", "_", stem).strip("_")[:40]
-        return unused(f"%{stem}" if stem[:1].isalpha() else f"%v{stem}", self._taken)
+    def fresh(self, name_hint: str) -> str:
+        name_hint = re.sub(r"[^A-Za-z0-9_-]+", "_", name_hint).strip("_")[:40]
+        return unused(f"%{name_hint}" if name_hint[:1].isalpha() else f"%v{name_hint}", self._taken)
 
-    def define(self, stem: str, text: str, type_: str, results: int = 1) -> Typed:
+    def define(self, name_hint: str, text: str, type_: str, results: int = 1) -> Typed:
         """By an op of a host dialect."""
         if text not in self._defined:
-            name = self._defined[text] = self.fresh(stem)
+            name = self._defined[text] = self.fresh(name_hint)
             self.lines.append(f"{name}{f':{results}' * (results > 1)} = {text}")
         return Typed(self._defined[text], type_)
 
@@ -56,8 +56,8 @@ class Builder:
         if type_ == "i1":
             word = "true" if value else "false"
             return self.define(word, f"arith.constant {word}", type_)
-        stem = f"c{value}" if type_ == "index" else f"c{value}_{type_}"
-        return self.define(stem, f"arith.constant {value} : {type_}", type_)
+        name_hint = f"c{value}" if type_ == "index" else f"c{value}_{type_}"
+        return self.define(name_hint, f"arith.constant {value} : {type_}", type_)
 
     @contextmanager
     def inside(self) -> Iterator[list[str]]:
@@ -73,8 +73,8 @@ class Builder:
         definition = self.context.table.ops[op]
         return name in definition.operands or name in definition.attributes
 
-    def result_of(self, draft: Draft, stem: str, type_: str) -> Typed:
-        name = self.fresh(stem)
+    def result_of(self, draft: Draft, name_hint: str, type_: str) -> Typed:
+        name = self.fresh(name_hint)
         self.lines.append(f"{name} = {self._text(OpData(draft.name, draft.operands, [type_], draft.attributes))}")
         return Typed(name, type_)
 

@@ -71,8 +71,8 @@ def enter(builder: Builder, movement: Movement, datum: Datum, queue: Draft, reci
     draft = _draft(builder, movement.entry, movement, datum, queue)
     if recipe and builder.knows(draft.name, "recipe"):
         draft.attributes["recipe"] = recipe
-    stem = "_".join([*(part.name for part in datum.designator.parts), movement.entry])
-    return builder.result_of(draft, stem, datum.storage.value.type)
+    name_hint = "_".join([*(part.name for part in datum.designator.parts), movement.entry])
+    return builder.result_of(draft, name_hint, datum.storage.value.type)
 
 
 def leave(builder: Builder, movement: Movement, datum: Datum, queue: Draft, on_device: Typed) -> None:

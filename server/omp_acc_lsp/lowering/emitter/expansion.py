@@ -21,7 +21,7 @@ from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.rewrite.editing import insert_before
-from omp_acc_lsp.rules.context import Answers, Scope
+from omp_acc_lsp.rules.context import Answers, CheckContext
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
@@ -62,7 +62,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = module_values(home.module)
     builder = Builder(owner.context, [*VALUE_NAME.findall(root.segment.text), *shared])
-    names = Surroundings(block, passed, Scope(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
+    names = Surroundings(block, passed, CheckContext(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
     recipes = Recipes(owner.context, home.module.table.symbols)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
     if trips:

@@ -21,7 +21,7 @@ def _quotient(left: int, right: int) -> int:
 
 
 class _Operator(NamedTuple):
-    stem: str
+    name_hint: str
     op: str
     fold: Callable[[int, int], int]
 
@@ -78,20 +78,20 @@ def converted(builder: Builder, value: Integer, type_: str) -> Typed:
     name, own = value.name, value.type
     if own == type_:
         return value
-    stem = f"{name}_{'logical' if type_.startswith(_LOGICAL) else type_}"
+    name_hint = f"{name}_{'logical' if type_.startswith(_LOGICAL) else type_}"
     if own.startswith(_LOGICAL) or type_.startswith(_LOGICAL):
-        return builder.define(stem, f"fir.convert {name} : ({own}) -> {type_}", type_)
+        return builder.define(name_hint, f"fir.convert {name} : ({own}) -> {type_}", type_)
     if type_ == "i1":
-        return builder.define(stem, f"arith.cmpi ne, {name}, {builder.constant(0, own).name} : {own}", type_)
+        return builder.define(name_hint, f"arith.cmpi ne, {name}, {builder.constant(0, own).name} : {own}", type_)
     if "index" in (own, type_):
         op = "index_castui" if own == "i1" else "index_cast"
     else:
         op = "extui" if own == "i1" else "extsi" if _bits(own) < _bits(type_) else "trunci"
-    return builder.define(stem, f"arith.{op} {name} : {own} to {type_}", type_)
+    return builder.define(name_hint, f"arith.{op} {name} : {own} to {type_}", type_)
 
 
 def combined(builder: Builder, sign: str, left: Integer, right: Integer) -> Integer:
-    stem, op, fold = CONNECTIVES.get(sign) or _RELATIONS.get(sign) or _ARITHMETIC[sign]
+    name_hint, op, fold = CONNECTIVES.get(sign) or _RELATIONS.get(sign) or _ARITHMETIC[sign]
     if isinstance(left, int) and isinstance(right, int):
         folded = fold(bool(left), bool(right)) if sign in CONNECTIVES else fold(left, right)
         return (folded + 2**63) % 2**64 - 2**63
@@ -99,4 +99,4 @@ def combined(builder: Builder, sign: str, left: Integer, right: Integer) -> Inte
         return left
     type_ = "i1" if sign in CONNECTIVES else max(natural_type(left), natural_type(right), key=_bits)
     operands = ", ".join(converted(builder, value, type_).name for value in (left, right))
-    return builder.define(stem, f"arith.{op} {operands} : {type_}", "i1" if sign in _RELATIONS else type_)
+    return builder.define(name_hint, f"arith.{op} {operands} : {type_}", "i1" if sign in _RELATIONS else type_)

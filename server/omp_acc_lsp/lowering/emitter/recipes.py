@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, unused
 from omp_acc_lsp.lowering.emitter.descriptors import allocate_like, copy_elements
@@ -21,7 +21,7 @@ from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted
 
-_STEMS = {"private": "privatization", "firstprivate": "firstprivatization", "reduction": "reduction"}
+_NAME_HINTS = {"private": "privatization", "firstprivate": "firstprivatization", "reduction": "reduction"}
 # For each, its sign and its identity.
 _LOGICAL = {"land": ("&&", 1), "lor": ("||", 0), "eqv": (".eqv.", 1), "neqv": (".neqv.", 0)}
 _FIXED_NAMES = ("%original", "%private", "%total", "%part", "%identity", "%result", "%one")
@@ -30,7 +30,7 @@ _Visit = Callable[[Sequence[Integer]], None]
 
 
 class Recipes:
-    def __init__(self, context: Context, declared: Mapping[str, Op]) -> None:
+    def __init__(self, context: ChunkContext, declared: Mapping[str, Op]) -> None:
         self.lines: list[str] = []  # of the new ones, with an empty line after each
         self._context = context
         self._declared = declared
@@ -79,8 +79,8 @@ class Recipes:
             second = ["} combiner {", *region_lines(["%total", "%part"], pointer, self._combiner(operator, storage))]
         described = f"ptr_{storage.held}" if storage.dialect == "llvm" else pointer
         words = re.findall(r"[A-Za-z0-9]+", re.sub(r"!(?:fir|llvm)\.|\{.*", "", described).replace("?", "U"))
-        stem = "_".join(filter(None, [_STEMS[kind], operator, *words]))[:80]
-        name = unused(stem, {*self._declared, *self._chosen.values()})
+        name_hint = "_".join(filter(None, [_NAME_HINTS[kind], operator, *words]))[:80]
+        name = unused(name_hint, {*self._declared, *self._chosen.values()})
         init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
         self.lines += [f"acc.{kind}.recipe @{name} : {pointer}{clause} init {{", *init, *second, "}", ""]
         return name

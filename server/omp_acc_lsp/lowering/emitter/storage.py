@@ -121,39 +121,41 @@ def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *,
     return Dimension(first, extent)
 
 
-def _coordinate(builder: Builder, storage: Storage, stem: str, steps: Sequence[Typed], held: str) -> Storage:
+def _coordinate(builder: Builder, storage: Storage, name_hint: str, steps: Sequence[Typed], held: str) -> Storage:
     operands, result = [descriptor_of(builder, storage), *steps], f"!fir.ref<{held}>"
     names, types = (", ".join(operand[part] for operand in operands) for part in (0, 1))
-    address = builder.define(stem, f"fir.coordinate_of {names} : ({types}) -> {result}", result)
+    address = builder.define(name_hint, f"fir.coordinate_of {names} : ({types}) -> {result}", result)
     return storage_of(address, builder.context.types)
 
 
-def _offset(builder: Builder, storage: Storage, stem: str, steps: Sequence[Typed | int], held: str) -> Storage:
+def _offset(builder: Builder, storage: Storage, name_hint: str, steps: Sequence[Typed | int], held: str) -> Storage:
     name, type_ = storage.value[:2]
     path = ", ".join(str(step) if isinstance(step, int) else step.name for step in steps)
     types = ", ".join([type_, *(step.type for step in steps if not isinstance(step, int))])
-    address = builder.define(stem, f"llvm.getelementptr {name}[{path}] : ({types}) -> {type_}, {storage.held}", type_)
+    address = builder.define(
+        name_hint, f"llvm.getelementptr {name}[{path}] : ({types}) -> {type_}, {storage.held}", type_
+    )
     return storage_of(address, builder.context.types, held)
 
 
 def field_of(builder: Builder, storage: Storage, name: str, fields: dict[str, str]) -> Storage:
-    stem = f"{storage.value.name}_{name}"
+    name_hint = f"{storage.value.name}_{name}"
     if storage.dialect == "llvm":
-        return _offset(builder, storage, stem, [0, list(fields).index(name)], fields[name])
+        return _offset(builder, storage, name_hint, [0, list(fields).index(name)], fields[name])
     step = builder.define(f"{name}_field", f"fir.field_index {name}, {storage.element}", "!fir.field")
-    return _coordinate(builder, storage, stem, [step], fields[name])
+    return _coordinate(builder, storage, name_hint, [step], fields[name])
 
 
 def element_of(builder: Builder, storage: Storage, offsets: Sequence[Integer]) -> Storage:
     """`offsets` count from 0, innermost first. Of a memref this gives the element's value, as it has no address."""
-    stem = f"{storage.value.name}_item"
+    name_hint = f"{storage.value.name}_item"
     if storage.dialect == "llvm":
         steps = [converted(builder, offset, "i64") for offset in reversed(offsets)]
-        return _offset(builder, storage, stem, [0, *steps] if storage.extents else steps, storage.element)
+        return _offset(builder, storage, name_hint, [0, *steps] if storage.extents else steps, storage.element)
     if storage.dialect == "fir":
         steps = [converted(builder, offset, "index") for offset in offsets]
-        return _coordinate(builder, storage, stem, steps, storage.element)
-    value = builder.define(stem, f"memref.load {_item(builder, storage, offsets)}", storage.element)
+        return _coordinate(builder, storage, name_hint, steps, storage.element)
+    value = builder.define(name_hint, f"memref.load {_item(builder, storage, offsets)}", storage.element)
     return storage_of(value, builder.context.types)
 
 
@@ -165,14 +167,14 @@ def _item(builder: Builder, memref: Storage, offsets: Sequence[Integer]) -> str:
 def load(builder: Builder, scalar: Storage) -> Typed:
     if not scalar.dialect:
         return scalar.value
-    stem = f"{scalar.value.name}_value"
+    name_hint = f"{scalar.value.name}_value"
     if scalar.has_descriptor:
         box = descriptor_of(builder, scalar)
         inside = box.type.partition("<")[2][:-1]
         type_ = inside if _FIR_WRAPPER.fullmatch(inside) else f"!fir.ref<{inside}>"
         address = builder.define(f"{box.name}_address", f"fir.box_addr {box.name} : ({box.type}) -> {type_}", type_)
         scalar = storage_of(address, builder.context.types)
-    return builder.define(stem, scalar.variable.load("", scalar.value.name).removeprefix(" = "), scalar.element)
+    return builder.define(name_hint, scalar.variable.load("", scalar.value.name).removeprefix(" = "), scalar.element)
 
 
 def store(builder: Builder, value: Typed, storage: Storage, offsets: Sequence[Integer]) -> None:

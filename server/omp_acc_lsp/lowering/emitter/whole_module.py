@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
@@ -25,7 +25,7 @@ from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
-_MOST_RANK = 15
+_MAX_RANK = 15
 # Where uses differ, the first of these serves them all.
 _ELEMENTS = ("i32", "i1", "f32")
 _POINTER_CLAUSES = ("attach", "detach", "deviceptr")
@@ -75,7 +75,7 @@ class _Arguments:
             array, dimension = value.operands[0], value.operands[-1]
             if isinstance(array, Designator):
                 usage = self._note_variable(array, "f32")
-                usage.rank = max(usage.rank, min(dimension.value, _MOST_RANK) if isinstance(dimension, Number) else 1)
+                usage.rank = max(usage.rank, min(dimension.value, _MAX_RANK) if isinstance(dimension, Number) else 1)
         elif isinstance(value, Operation):
             for operand in value.operands:
                 self._note_value(operand, "i1" if value.operator in (*CONNECTIVES, "!") else "i32")
@@ -112,7 +112,7 @@ class _Arguments:
 
 def module_for(text: str, release: int) -> str:
     """Raises `DirectiveError`."""
-    directive, context = read_directive(text), Context(shapes_of(release).table, {})
+    directive, context = read_directive(text), ChunkContext(shapes_of(release).table, {})
     builder, recipes = Builder(context, ()), Recipes(context, {})
     names = _Arguments(directive, builder)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None

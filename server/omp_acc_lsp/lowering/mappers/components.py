@@ -38,7 +38,7 @@ class Component(NamedTuple):
         return f"{self.what} {title}: {self.flags.in_words}{parent}".lstrip()
 
 
-def stem_of(entry: Entry) -> str:
+def name_hint_of(entry: Entry) -> str:
     """For the names of its values."""
     return ".".join(re.findall(r"[A-Za-z]\w*", entry.name, re.ASCII)[:4]) or "map"
 
@@ -88,12 +88,12 @@ class Components:
 
     def _record(self, entry: Entry) -> Iterator[Component]:
         """First the room for all that is mapped of it, of which the rest are members."""
-        base, stem = self._base(entry), stem_of(entry)
+        base, name_hint = self._base(entry), name_hint_of(entry)
         ordered = _outermost_members(entry)
         first, last = (ordered[0], ordered[-1]) if entry.is_partial else (entry, entry)
         begin = self._begin(first)
-        end = self._body.element(f"{stem}.end", self._begin(last), ["1"], last.type)
-        size = self._body.distance(f"{stem}.bytes", begin, end)
+        end = self._body.element(f"{name_hint}.end", self._begin(last), ["1"], last.type)
+        size = self._body.distance(f"{name_hint}.bytes", begin, end)
         flags = entry.flags & _INHERITED if entry.mapper and self._release >= 22 else MapType(0)
         yield Component(entry, "room for", base, begin, size, flags, mapper=entry.mapper)
         is_whole = MapType.CLOSE in entry.flags or self._construct == "omp.target_update" or self._release < 22
@@ -107,12 +107,12 @@ class Components:
 
     def _gaps(self, entry: Entry, members: Sequence[Entry], end: str) -> Iterator[Component]:
         """The record's own map type is for what lies between its members."""
-        base, low, stem = self._base(entry), self._begin(entry), f"{stem_of(entry)}.gap"
+        base, low, name_hint = self._base(entry), self._begin(entry), f"{name_hint_of(entry)}.gap"
         for member in members:
-            size = self._body.distance(f"{stem}.bytes", low, self._address(member))
+            size = self._body.distance(f"{name_hint}.bytes", low, self._address(member))
             yield Component(entry, "the bytes before a member of", base, low, size, entry.flags, mapper=entry.mapper)
-            low = self._body.element(stem, self._address(member), ["1"], PTR if member.is_pointer else member.type)
-        size = self._body.distance(f"{stem}.bytes", low, end)
+            low = self._body.element(name_hint, self._address(member), ["1"], PTR if member.is_pointer else member.type)
+        size = self._body.distance(f"{name_hint}.bytes", low, end)
         yield Component(entry, "the bytes after the members of", base, low, size, entry.flags, mapper=entry.mapper)
 
     def _member(self, member: Entry, record: Entry) -> Iterator[Component]:
@@ -120,11 +120,11 @@ class Components:
         if not member.is_pointer:
             yield self._alone(member, parent)
             return
-        body, pointer, stem = self._body, self._address(member), stem_of(member)
+        body, pointer, name_hint = self._body, self._address(member), name_hint_of(member)
         yield Component(member, "the pointer to", parent, pointer, body.size_of("pointer", PTR), member.flags)
         data = self._alone(member, pointer)
-        is_null = body.compare(f"{stem}.is_null", "eq", data.begin, body.null(), PTR)
-        size = body.value(f"{stem}.bytes", f"llvm.select {is_null}, {body.constant(0)}, {data.size} : i1, i64")
+        is_null = body.compare(f"{name_hint}.is_null", "eq", data.begin, body.null(), PTR)
+        size = body.value(f"{name_hint}.bytes", f"llvm.select {is_null}, {body.constant(0)}, {data.size} : i1, i64")
         yield data._replace(size=size, flags=data.flags if self._attaches_in(record) else member.flags)
 
     def _attaches_in(self, record: Entry) -> bool:
@@ -139,7 +139,7 @@ class Components:
 
     def _base(self, entry: Entry) -> str:
         if entry.device_global and entry.device_global.reference:
-            return self._body.address_of(f"{stem_of(entry)}.reference", entry.device_global.reference)
+            return self._body.address_of(f"{name_hint_of(entry)}.reference", entry.device_global.reference)
         return self._begin(entry) if entry.is_literal else self._address(entry)
 
     def _bound(self, bounds: Op, group: str) -> str | None:
@@ -149,62 +149,62 @@ class Components:
     def _begin(self, entry: Entry) -> str:
         """The first byte that is mapped."""
         if entry.op not in self._begins:
-            begin, stem = self._address(entry), stem_of(entry)
+            begin, name_hint = self._address(entry), name_hint_of(entry)
             if entry.is_pointer:
-                begin = self._body.value(f"{stem}.data", f"llvm.load {begin} : {PTR} -> {PTR}")
+                begin = self._body.value(f"{name_hint}.data", f"llvm.load {begin} : {PTR} -> {PTR}")
             if entry.is_literal:
                 begin = self._literal(entry)
             elif entry.bounds:
-                begin = self._body.element(f"{stem}.begin", begin, self._first_indices(entry), entry.type)
+                begin = self._body.element(f"{name_hint}.begin", begin, self._first_indices(entry), entry.type)
             self._begins[entry.op] = begin
         return self._begins[entry.op]
 
     def _literal(self, entry: Entry) -> str:
         """The bytes of the value, in those of a pointer."""
-        body, stem = self._body, stem_of(entry)
-        room = body.slot(f"{stem}.bits", PTR)
+        body, name_hint = self._body, name_hint_of(entry)
+        room = body.slot(f"{name_hint}.bits", PTR)
         body.store(body.null(), room, PTR)
         if entry.bounds:  # a short string, whose type is that of one character
             size = body.value(
-                f"{stem}.bytes", f"llvm.intr.umin({self._size(entry)}, {body.constant(8)}) : (i64, i64) -> i64"
+                f"{name_hint}.bytes", f"llvm.intr.umin({self._size(entry)}, {body.constant(8)}) : (i64, i64) -> i64"
             )
-            first = body.element(f"{stem}.begin", self._address(entry), self._first_indices(entry), entry.type)
+            first = body.element(f"{name_hint}.begin", self._address(entry), self._first_indices(entry), entry.type)
             body.add(
                 f'"llvm.intr.memcpy"({room}, {first}, {size}) <{{isVolatile = false}}> : ({PTR}, {PTR}, i64) -> ()'
             )
         else:
-            body.store(body.load(f"{stem}.value", self._address(entry), entry.type), room, entry.type)
-        return body.load(f"{stem}.literal", room, PTR)
+            body.store(body.load(f"{name_hint}.value", self._address(entry), entry.type), room, entry.type)
+        return body.load(f"{name_hint}.literal", room, PTR)
 
     def _first_indices(self, entry: Entry) -> list[str]:
-        body, stem, outermost_first = self._body, f"{stem_of(entry)}.offset", entry.bounds[::-1]
+        body, name_hint, outermost_first = self._body, f"{name_hint_of(entry)}.offset", entry.bounds[::-1]
         lower = [self._bound(bounds, "lower_bound") or body.constant(0) for bounds in outermost_first]
         if entry.array_shape[0]:
             return ["0", *lower]
         offset = lower[0]
         for bounds, index in zip(outermost_first[1:], lower[1:], strict=True):
-            rows = body.arithmetic(stem, "mul", offset, self._bound(bounds, "extent") or "")
-            offset = body.arithmetic(stem, "add", rows, index)
+            rows = body.arithmetic(name_hint, "mul", offset, self._bound(bounds, "extent") or "")
+            offset = body.arithmetic(name_hint, "add", rows, index)
         return [offset]
 
     def _size(self, entry: Entry) -> str:
-        body, stem = self._body, stem_of(entry)
+        body, name_hint = self._body, name_hint_of(entry)
         if entry.extent == "nothing":
             return body.constant(0)
         if entry.extent == "type" or not entry.bounds:
-            return body.size_of(stem, entry.type)
-        size = body.size_of(f"{stem}.item", entry.array_shape[1])
+            return body.size_of(name_hint, entry.type)
+        size = body.size_of(f"{name_hint}.item", entry.array_shape[1])
         for bounds in entry.bounds:
-            size = body.arithmetic(f"{stem}.bytes", "mul", size, self._length(bounds, f"{stem}.length"))
+            size = body.arithmetic(f"{name_hint}.bytes", "mul", size, self._length(bounds, f"{name_hint}.length"))
         return size
 
-    def _length(self, bounds: Op, stem: str) -> str:
+    def _length(self, bounds: Op, name_hint: str) -> str:
         """Both bounds are included."""
         lower, upper = self._bound(bounds, "lower_bound"), self._bound(bounds, "upper_bound")
         if upper is None:
             return self._bound(bounds, "extent") or ""  # the verifier wants one of the two
-        last = self._body.arithmetic(f"{stem}.less_1", "sub", upper, lower) if lower else upper
-        return self._body.arithmetic(stem, "add", last, self._body.constant(1))
+        last = self._body.arithmetic(f"{name_hint}.less_1", "sub", upper, lower) if lower else upper
+        return self._body.arithmetic(name_hint, "add", last, self._body.constant(1))
 
 
 def _parent_number(part: Component, record: Entry, number: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.llvm_text import Body, string_global
-from omp_acc_lsp.lowering.mappers.components import Component, Components, stem_of
+from omp_acc_lsp.lowering.mappers.components import Component, Components, name_hint_of
 from omp_acc_lsp.lowering.mappers.entries import DESCRIPTIONS, Entry, function_of
 from omp_acc_lsp.lowering.runtime import (
     MAPPER_NUM_COMPONENTS,
@@ -125,27 +125,29 @@ class MapperFunction:
             body.add(f"llvm.intr.stackrestore {stack} : {PTR}")
 
     def _push(self, component: Component, member_of: str, decay: str) -> None:
-        body, entry, stem = self._body, component.entry, stem_of(component.entry)
+        body, entry, name_hint = self._body, component.entry, name_hint_of(component.entry)
         body.comment(component.in_words)
-        type_ = body.arithmetic(f"{stem}.type", "add", self._flags(component.flags, component.member_of), member_of)
+        type_ = body.arithmetic(
+            f"{name_hint}.type", "add", self._flags(component.flags, component.member_of), member_of
+        )
         if component.flags & _MOTION:
-            type_ = body.arithmetic(f"{stem}.decayed", "and", type_, decay)
-        name = body.invariant(f"{stem}.name", f"llvm.mlir.addressof {self._name_symbol(entry.name)} : {PTR}")
+            type_ = body.arithmetic(f"{name_hint}.decayed", "and", type_, decay)
+        name = body.invariant(f"{name_hint}.name", f"llvm.mlir.addressof {self._name_symbol(entry.name)} : {PTR}")
         callee = function_of(component.mapper) if component.mapper else PUSH_MAPPER_COMPONENT
         body.call(callee, [self._handle, component.base, component.begin, component.size, type_, name])
 
     # ---- Map types
 
     def _flags(self, flags: MapType, member_of: int = 0) -> str:
-        stem = flags.in_words.replace(" | ", "_") + (f".member_of_{member_of}" if member_of else "")
-        return self._body.constant(int(flags) | member_of << MEMBER_OF_SHIFT, f"map.{stem}")
+        name_hint = flags.in_words.replace(" | ", "_") + (f".member_of_{member_of}" if member_of else "")
+        return self._body.constant(int(flags) | member_of << MEMBER_OF_SHIFT, f"map.{name_hint}")
 
     def _all_but_motion(self) -> str:
         return self._body.constant(~int(_MOTION), "map.all_but_to_from")
 
-    def _has(self, stem: str, flag: MapType) -> str:
-        bit = self._body.arithmetic(f"{stem}.bit", "and", self._type, self._flags(flag))
-        return self._body.compare(stem, "ne", bit, self._body.constant(0))
+    def _has(self, name_hint: str, flag: MapType) -> str:
+        bit = self._body.arithmetic(f"{name_hint}.bit", "and", self._type, self._flags(flag))
+        return self._body.compare(name_hint, "ne", bit, self._body.constant(0))
 
 
 def name_global(symbol: str, name: str) -> str:

@@ -57,7 +57,7 @@ def legalize_data_values(module: Module, rewrite: Rewriter) -> None:
 
 def _retyped(use: Use, type_: str, data_op: Op) -> Change:
     """The copy of an array section has a type of its own. An op whose signature lists its operands can take that."""
-    change = with_stated_type(use, type_) if ALL_OPERANDS in use.op.node.reading.types else None
+    change = with_stated_type(use, type_) if ALL_OPERANDS in use.op.node.layout.types else None
     if change is None:
         reason = f"its result has another type than {quoted(use.spelling)}, which {quoted(use.op.name)} cannot take"
         raise UnsupportedError(data_op, reason)

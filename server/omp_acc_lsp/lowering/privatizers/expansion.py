@@ -53,7 +53,7 @@ class Expansion:
     def _allocate(self, variable: Variable) -> str:
         # In the construct's own region the argument's name is free, and its uses can stay as they are.
         keeps_name = variable.is_its_storage and self.stack_block is variable.argument.block
-        name = variable.argument.name if keeps_name else self._names.value(f"{variable.stem}.private")
+        name = variable.argument.name if keeps_name else self._names.value(f"{variable.name_hint}.private")
         self.allocations += allocation(variable, name, self._names, self._module)
         return name
 
@@ -61,7 +61,7 @@ class Expansion:
         self, variable: Variable, region: Region, arguments: Sequence[str], into: Block, lines: list[str]
     ) -> str | None:
         kind = region.name.removesuffix("_region")
-        inlined = inline(region, arguments, into, self._names, f"{variable.stem}.{kind}")
+        inlined = inline(region, arguments, into, self._names, f"{variable.name_hint}.{kind}")
         if inlined.lines:
             lines += [f"// {kind} of {variable.symbol}", *inlined.lines]
         return inlined.result

@@ -37,7 +37,7 @@ class Variable(NamedTuple):
         return symbol_token(declared_name(self.privatizer) or "")
 
     @property
-    def stem(self) -> str:
+    def name_hint(self) -> str:
         """For the names of new values: the Fortran variable, if flang named the privatizer."""
         found = privatized_variable(self.symbol[1:])
         return found.name if found else self.argument.name[1:]
@@ -95,13 +95,13 @@ def allocation(variable: Variable, name: str, names: Names, module: Module) -> l
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
     head = types.head(pointer)
     if head == "!llvm.ptr" and is_llvm_type(held, types):
-        one = names.value(f"{variable.stem}.count")
+        one = names.value(f"{variable.name_hint}.count")
         lines = [f"{one} = llvm.mlir.constant(1 : i64) : i64"]
         space = alloca_space(module)
         stack = f"!llvm.ptr<{space}>" if space else "!llvm.ptr"
         if not types.differ(stack, pointer):
             return [*lines, f"{name} = llvm.alloca {one} x {held} : (i64) -> {pointer}"]
-        slot = names.value(f"{variable.stem}.slot")
+        slot = names.value(f"{variable.name_hint}.slot")
         lines.append(f"{slot} = llvm.alloca {one} x {held} : (i64) -> {stack}")
         return [*lines, f"{name} = llvm.addrspacecast {slot} : {stack} to {pointer}"]
     if (
@@ -113,7 +113,7 @@ def allocation(variable: Variable, name: str, names: Names, module: Module) -> l
         reference = f"!fir.ref<{held}>"
         if types.canonical(reference) == types.canonical(pointer):
             return [f"{name} = fir.alloca {held} {{pinned}}"]
-        slot = names.value(f"{variable.stem}.slot")
+        slot = names.value(f"{variable.name_hint}.slot")
         convert = "fir.volatile_cast" if types.canonical(pointer).endswith(",volatile>") else "fir.convert"
         return [f"{slot} = fir.alloca {held} {{pinned}}", f"{name} = {convert} {slot} : ({reference}) -> {pointer}"]
     if head == "memref" and not re.search(r"[?*]|affine_map", types.canonical(pointer)):

@@ -67,19 +67,19 @@ class Access:
             "atomic.outcome", f"llvm.cmpxchg {operands} {self._ordering} {self._load_ordering} : {PTR}, {bits}"
         )
         found, is_done = (
-            code.value(stem, f"llvm.extractvalue {outcome}[{index}] : !llvm.struct<({bits}, i1)>")
-            for index, stem in enumerate(("atomic.found", "atomic.is_done"))
+            code.value(name_hint, f"llvm.extractvalue {outcome}[{index}] : !llvm.struct<({bits}, i1)>")
+            for index, name_hint in enumerate(("atomic.found", "atomic.is_done"))
         )
         code.add(f"llvm.cond_br {is_done}, {done}, {attempt}({found} : {bits})")
         code.label(done)
         return old, new
 
-    def _load(self, stem: str, ordering: str, type_: str) -> str:
+    def _load(self, name_hint: str, ordering: str, type_: str) -> str:
         how = f"atomic {ordering} {{alignment = {_NATIVE[self._type]} : i64}}"
-        return self._code.value(stem, f"llvm.load {self._address} {how} : {PTR} -> {type_}")
+        return self._code.value(name_hint, f"llvm.load {self._address} {how} : {PTR} -> {type_}")
 
-    def _cast(self, stem: str, value: str, type_: str, wanted: str) -> str:
-        return value if type_ == wanted else self._code.value(stem, f"llvm.bitcast {value} : {type_} to {wanted}")
+    def _cast(self, name_hint: str, value: str, type_: str, wanted: str) -> str:
+        return value if type_ == wanted else self._code.value(name_hint, f"llvm.bitcast {value} : {type_} to {wanted}")
 
 
 class _LibraryAccess(Access):

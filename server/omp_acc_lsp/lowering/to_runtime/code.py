@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import Body, call_of, is_llvm_type
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import GLOBAL_THREAD_NUM, PTR, Function, Ident
-from omp_acc_lsp.lowering.to_runtime.name_hints import is_numbered, source_stem
+from omp_acc_lsp.lowering.to_runtime.name_hints import is_numbered, source_name_hint
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
 from omp_acc_lsp.lowering.to_runtime.table import is_description
@@ -74,14 +74,14 @@ class Code(Body):
         use = op.operand(group)
         return use and self.use(use)
 
-    def use_as(self, use: Use, wanted: str, stem: str) -> str:
+    def use_as(self, use: Use, wanted: str, name_hint: str) -> str:
         """An integer operand in another width."""
         type_, number = self.type_of(use), integer_of(use.value)
         if not re.fullmatch(r"i[0-9]+", type_):
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not an integer", use.place)
         if number is not None and type_ != wanted and abs(number) < 1 << int(wanted[1:]) - 1:
             return self.integer(number, wanted)
-        return self.resized(stem, self.use(use), type_, wanted)
+        return self.resized(name_hint, self.use(use), type_, wanted)
 
     def pointer(self, use: Use) -> str:
         """An address, in the address space that the runtime takes."""
@@ -123,9 +123,9 @@ class Code(Body):
 
     # ---- The runtime
 
-    def call(self, function: Function, arguments: Sequence[str], stem: str = "result") -> str:
+    def call(self, function: Function, arguments: Sequence[str], name_hint: str = "result") -> str:
         self.output.declare(function)
-        return super().call(function, arguments, stem)
+        return super().call(function, arguments, name_hint)
 
     def ident(self, flags: Ident = Ident.KMPC) -> str:
         symbol = self.output.ident(flags)
@@ -136,9 +136,9 @@ class Code(Body):
         """The runtime's global number of the thread that runs this function."""
         return self.find_thread()
 
-    def kmpc(self, function: Function, *arguments: str, stem: str = "result", flags: Ident = Ident.KMPC) -> str:
+    def kmpc(self, function: Function, *arguments: str, name_hint: str = "result", flags: Ident = Ident.KMPC) -> str:
         """Calls a function of libomp that starts with the call site and the thread."""
-        return self.call(function, [self.ident(flags), self.thread, *arguments], stem)
+        return self.call(function, [self.ident(flags), self.thread, *arguments], name_hint)
 
     def kmpc_as(self, name: str, function: Function, *arguments: str) -> None:
         """The same, for a result that has its name already."""
@@ -151,11 +151,13 @@ class Code(Body):
 
     # ---- Regions
 
-    def region(self, region: Region, stem: str) -> list[str]:
+    def region(self, region: Region, name_hint: str) -> list[str]:
         """Writes it here, with the arguments that have been bound. The result is what a single exit yields."""
-        return write_region(self, region, stem)
+        return write_region(self, region, name_hint)
 
-    def inline(self, region: Region, arguments: Sequence[str], stem: str, storage: Storage | None = None) -> str | None:
+    def inline(
+        self, region: Region, arguments: Sequence[str], name_hint: str, storage: Storage | None = None
+    ) -> str | None:
         """Writes a copy of a declaration's region, and gives what it yields.
 
         Its allocations go to the entry block, lest a loop repeat them, or else into `storage`.
@@ -163,13 +165,13 @@ class Code(Body):
         for op in (inner for outer in region.ops for inner in outer.walk()):
             if op.dialect == "omp" and op.name != "omp.yield":
                 raise UnsupportedError(op, f"{quoted(op.name)} is not lowered inside {quoted(region.op.name)}")
-        copy = RegionCopy(region, arguments, self.names, stem)
+        copy = RegionCopy(region, arguments, self.names, name_hint)
         moved = [op for op in region.blocks[0].ops if is_static_allocation(op)]
         sizes = list(dict.fromkeys(op.operands[0].op for op in moved if op.operands[0] and op.operands[0].op))
         for op in moved if storage else [*sizes, *moved]:
             if storage:
                 held = f"!llvm.array<{integer_of(op.operands[0])} x {allocated_type(op)}>"
-                copy.substitute(op.results[0], storage(stem, held))
+                copy.substitute(op.results[0], storage(name_hint, held))
             else:
                 self.at_start(*copy.lines(op.node))
         inlined = inline_copy(copy, omitted={*moved, *(() if storage else sizes)})
@@ -199,26 +201,26 @@ class Outlined(Code):
     def captures(self) -> list[Capture]:
         return list(self._captures.values())
 
-    def capture(self, outer: str, type_: str, stem: str | None = None) -> str:
+    def capture(self, outer: str, type_: str, name_hint: str | None = None) -> str:
         """The name here of a value that is called `outer` in the function around this one."""
         if outer not in self._captures:
-            self._captures[outer] = Capture(outer, self._name_for(outer, stem), type_)
+            self._captures[outer] = Capture(outer, self._name_for(outer, name_hint), type_)
         return self._captures[outer].inner
 
     def name_of(self, value: Value) -> str:
         if value not in self._bound:
             if value.op and value.op.name in CONSTANTS and not self.outer.is_diverted(value):
-                self.bind(value, self._name_for(value.name, source_stem(value)))
+                self.bind(value, self._name_for(value.name, source_name_hint(value)))
                 self.at_start(*copied(self, value.op))
             elif value.op and is_description(value.op):
                 raise UnsupportedError(value.op, f"it is outside the {quoted(self.op.name)} whose ops use it")
             else:
-                self.bind(value, self.capture(self.outer.name_of(value), self.type_of(value), source_stem(value)))
+                self.bind(value, self.capture(self.outer.name_of(value), self.type_of(value), source_name_hint(value)))
         return self._bound[value]
 
-    def _name_for(self, outer: str, stem: str | None) -> str:
-        if stem and is_numbered(outer):
-            return self.names.value(stem)
+    def _name_for(self, outer: str, name_hint: str | None) -> str:
+        if name_hint and is_numbered(outer):
+            return self.names.value(name_hint)
         return self.names.value(outer[1:].replace("#", "_")) if "#" in outer else self.names.keep(outer)
 
     def is_diverted(self, value: Value) -> bool:

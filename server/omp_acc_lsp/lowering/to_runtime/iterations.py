@@ -51,22 +51,24 @@ class Iterations:
         self._bind(self.loops[0], number)
         with ExitStack() as inner_loops:
             for loop in self.loops[self._collapsed :]:
-                stem = loop.variable.name[1:]
-                last = code.arithmetic(f"{stem}.last", "sub", loop.trips, code.constant(1))
-                self._bind(loop, inner_loops.enter_context(code.counting(f"{stem}.number", code.constant(0), last)))
+                name_hint = loop.variable.name[1:]
+                last = code.arithmetic(f"{name_hint}.last", "sub", loop.trips, code.constant(1))
+                self._bind(
+                    loop, inner_loops.enter_context(code.counting(f"{name_hint}.number", code.constant(0), last))
+                )
             yield
 
     def _bind(self, loop: Loop, number: str) -> None:
         """The arithmetic may wrap around, and still ends on the right value."""
-        code, stem, type_ = self._code, loop.variable.name[1:], self._code.type_of(loop.lower)
-        offset = code.resized(f"{stem}.steps", number, I64, type_)
+        code, name_hint, type_ = self._code, loop.variable.name[1:], self._code.type_of(loop.lower)
+        offset = code.resized(f"{name_hint}.steps", number, I64, type_)
         if integer_of(loop.step.value) != 1:
-            offset = code.arithmetic(f"{stem}.offset", "mul", offset, code.use(loop.step), type_)
+            offset = code.arithmetic(f"{name_hint}.offset", "mul", offset, code.use(loop.step), type_)
         lower, name = code.use(loop.lower), code.names.keep(loop.variable.name)
         code.add(f"{name} = llvm.add {lower}, {offset} : {type_}")
         code.bind(loop.variable, name)
 
-    def _count(self, stem: str, *bounds: Use) -> str:
+    def _count(self, name_hint: str, *bounds: Use) -> str:
         code = self._code
         known = [number for use in bounds if (number := integer_of(use.value)) is not None]
         if len(known) == len(bounds) and known[2]:
@@ -75,29 +77,32 @@ class Iterations:
             if (count := max(-((start - stop) // stride), 0)) < 1 << 63:
                 return code.constant(count)
 
-        code.comment(f"omp.loop_nest: how many values %{stem} takes")
+        code.comment(f"omp.loop_nest: how many values %{name_hint} takes")
         type_ = code.type_of(bounds[0])
         wide = type_ if type_[1:].isdigit() and int(type_[1:]) > 64 else I64
         low, high, step = (
-            code.use_as(use, wide, f"{stem}.{name}") for use, name in zip(bounds, ("from", "to", "step"), strict=True)
+            code.use_as(use, wide, f"{name_hint}.{name}")
+            for use, name in zip(bounds, ("from", "to", "step"), strict=True)
         )
         zero, one, stride_ = code.integer(0, wide), code.integer(1, wide), integer_of(bounds[2].value)
         if stride_ is None:
-            is_down = code.compare(f"{stem}.is_down", "slt", step, zero, wide)
-            negated = code.arithmetic(f"{stem}.negated", "sub", zero, step, wide)
-            step = code.select(f"{stem}.stride", is_down, negated, step, wide)
+            is_down = code.compare(f"{name_hint}.is_down", "slt", step, zero, wide)
+            negated = code.arithmetic(f"{name_hint}.negated", "sub", zero, step, wide)
+            step = code.select(f"{name_hint}.stride", is_down, negated, step, wide)
             low, high = (
-                code.select(f"{stem}.low", is_down, high, low, wide),
-                code.select(f"{stem}.high", is_down, low, high, wide),
+                code.select(f"{name_hint}.low", is_down, high, low, wide),
+                code.select(f"{name_hint}.high", is_down, low, high, wide),
             )
         elif stride_ < 0:
-            low, high, step = high, low, code.arithmetic(f"{stem}.stride", "sub", zero, step, wide)
+            low, high, step = high, low, code.arithmetic(f"{name_hint}.stride", "sub", zero, step, wide)
         # Taken as unsigned, the distance between two signed numbers cannot overflow.
-        steps = code.arithmetic(f"{stem}.distance", "sub", high, low, wide)
+        steps = code.arithmetic(f"{name_hint}.distance", "sub", high, low, wide)
         if not self._is_inclusive:
-            steps = code.arithmetic(f"{stem}.inside", "sub", steps, one, wide)
+            steps = code.arithmetic(f"{name_hint}.inside", "sub", steps, one, wide)
         if stride_ not in (1, -1):
-            steps = code.arithmetic(f"{stem}.strides", "udiv", steps, step, wide)
-        values = code.arithmetic(f"{stem}.values", "add", steps, one, wide)
-        is_empty = code.compare(f"{stem}.is_empty", "slt" if self._is_inclusive else "sle", high, low, wide)
-        return code.resized(f"{stem}.count", code.select(f"{stem}.count", is_empty, zero, values, wide), wide, I64)
+            steps = code.arithmetic(f"{name_hint}.strides", "udiv", steps, step, wide)
+        values = code.arithmetic(f"{name_hint}.values", "add", steps, one, wide)
+        is_empty = code.compare(f"{name_hint}.is_empty", "slt" if self._is_inclusive else "sle", high, low, wide)
+        return code.resized(
+            f"{name_hint}.count", code.select(f"{name_hint}.count", is_empty, zero, values, wide), wide, I64
+        )

@@ -19,7 +19,7 @@ def is_numbered(name: str) -> bool:
     return _NUMBERED.fullmatch(name) is not None
 
 
-def source_stem(value: Value) -> str | None:
+def source_name_hint(value: Value) -> str | None:
     """For a numbered value, the name of the variable that it is the address of, if flang has recorded it."""
     if not is_numbered(value.name):
         return None
@@ -33,8 +33,8 @@ def source_stem(value: Value) -> str | None:
     return name if _PLAIN.fullmatch(name) else None
 
 
-def stem_for(value: Value) -> str:
-    return source_stem(value) or value.name[1:]
+def name_hint_for(value: Value) -> str:
+    return source_name_hint(value) or value.name[1:]
 
 
 def _variable(value: Value) -> str:

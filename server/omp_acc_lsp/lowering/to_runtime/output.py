@@ -37,22 +37,22 @@ class Output:
         self._taken: set[str] = set()
         self._numbers: dict[str, Iterator[int]] = {}
 
-    def symbol(self, stem: str) -> str:
+    def symbol(self, name_hint: str) -> str:
         """A free one, with its `@`."""
-        return symbol_token(self._free(stem, lambda name: name in self.module.table.symbols))
+        return symbol_token(self._free(name_hint, lambda name: name in self.module.table.symbols))
 
-    def alias(self, stem: str, op: Op) -> str:
+    def alias(self, name_hint: str, op: Op) -> str:
         """A free name for a type, with its `!`. Its definition is to be added to `aliases`."""
         # The modules of a chunk share their aliases.
         modules = [module for module in self.rewrite.snapshot.home_of(op).chunk.modules if module.units]
         number = modules.index(self.module)
-        name = re.sub(r"\W", "_", stem, flags=re.ASCII) + f"_in_{number}" * (number > 0)
+        name = re.sub(r"\W", "_", name_hint, flags=re.ASCII) + f"_in_{number}" * (number > 0)
         return self._free(f"!{'t' * name[0].isdigit()}{name}", op.context.aliases.__contains__)
 
-    def shared_alias(self, stem: str, op: Op, type_: str, about: str) -> str:
+    def shared_alias(self, name_hint: str, op: Op, type_: str, about: str) -> str:
         """For a type that is the same wherever it is used. It is defined once, under the comment `about`."""
         if type_ not in self._symbols:
-            self._symbols[type_] = self.alias(stem, op)
+            self._symbols[type_] = self.alias(name_hint, op)
             self.aliases += [f"// {about}", f"{self._symbols[type_]} = {type_}"]
         return self._symbols[type_]
 
@@ -60,10 +60,10 @@ class Output:
         """For the initializer of a global."""
         return Body(Names(self.module_values))
 
-    def once(self, key: Hashable, stem: str, define: Callable[[str], Iterable[str]]) -> str:
+    def once(self, key: Hashable, name_hint: str, define: Callable[[str], Iterable[str]]) -> str:
         """The symbol of the global for `key`. The first time, `define` gets a free symbol and gives its lines."""
         if key not in self._symbols:
-            self._symbols[key] = self.symbol(stem)
+            self._symbols[key] = self.symbol(name_hint)
             lines = list(define(self._symbols[key]))
             self.globals += lines
         return self._symbols[key]
@@ -85,8 +85,8 @@ class Output:
 
     def ident(self, flags: Ident) -> str:
         """An `ident_t`: the runtime reads its flags, and shows its source location in messages."""
-        stem = ".".join(["ident", *(str(flag.name).lower() for flag in flags & ~Ident.KMPC)])
-        return self.once(("ident", flags), f"kmp.{stem}", lambda symbol: self._ident(symbol, flags | Ident.KMPC))
+        name_hint = ".".join(["ident", *(str(flag.name).lower() for flag in flags & ~Ident.KMPC)])
+        return self.once(("ident", flags), f"kmp.{name_hint}", lambda symbol: self._ident(symbol, flags | Ident.KMPC))
 
     def declare(self, function: Function) -> None:
         """Of the runtime. Raises `UnsupportedError` if the module has given its name to something else."""
@@ -99,10 +99,10 @@ class Output:
             raise UnsupportedError(existing, f"the lowered code needs this name for {quoted(declaration)}")
         self.declarations[function] = None if existing else declaration
 
-    def _free(self, stem: str, is_used: Callable[[str], bool]) -> str:
-        name, numbers = stem, self._numbers.setdefault(stem, count(1))
+    def _free(self, name_hint: str, is_used: Callable[[str], bool]) -> str:
+        name, numbers = name_hint, self._numbers.setdefault(name_hint, count(1))
         while name in self._taken or is_used(name):
-            name = f"{stem}_{next(numbers)}"
+            name = f"{name_hint}_{next(numbers)}"
         self._taken.add(name)
         return name
 

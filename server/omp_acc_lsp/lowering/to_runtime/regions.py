@@ -27,13 +27,13 @@ def lower(op: Op, code: Code) -> None:
         write(op, code)
 
 
-def write_region(code: Code, region: Region, stem: str) -> list[str]:
+def write_region(code: Code, region: Region, name_hint: str) -> list[str]:
     # A use may come before its definition in the text, so all names are settled first.
     labels = {_label(block): code.names.keep(_label(block)) for block in region.blocks[1:]}
     _name(code, [value for block in region.blocks for value in _defined_in(block)])
     exits = [block.ops[-1] for block in region.blocks if block.ops and block.ops[-1].name in EXITS]
     falls_through = exits == [op for block in region.blocks[-1:] for op in block.ops[-1:]]
-    done = None if falls_through else code.names.block(f"{stem}.done")
+    done = None if falls_through else code.names.block(f"{name_hint}.done")
 
     text, position, is_after_copy = region.op.segment.text, region.node.span.start, False
     for block in region.blocks:
@@ -64,7 +64,7 @@ def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[
     renamed |= {value.name: code.name_of(value).partition("#")[0] for value in op.results}
     own = set(inner)
     for each in op.walk() if op.regions else (op,):
-        for value, operand in zip(each.operands, each.node.reading.operands, strict=True):
+        for value, operand in zip(each.operands, each.node.layout.operands, strict=True):
             if value is not None and value not in own:
                 names[each.node.tokens[operand.token]] = code.name_of(value)
 

@@ -35,12 +35,14 @@ class Task:
         self._own: dict[str, int] = {}  # the fields whose address the creator has
         size, entry = code.size_of(kind, self._type), code.address_of(f"{kind}.entry", self.body.symbol)
         allocate = runtime.TARGET_TASK_ALLOC if device else runtime.TASK_ALLOC
-        self.address = code.kmpc(allocate, flags, size, code.constant(0), entry, *filter(None, [device]), stem=kind)
+        self.address = code.kmpc(
+            allocate, flags, size, code.constant(0), entry, *filter(None, [device]), name_hint=kind
+        )
 
-    def field(self, stem: str, type_: str) -> str:
+    def field(self, name_hint: str, type_: str) -> str:
         """The address, for the creator, of new room that lasts as long as the task."""
         self._fields.append(type_)
-        address = self._field(stem, len(self._fields) - 1)
+        address = self._field(name_hint, len(self._fields) - 1)
         self._own[address] = len(self._fields) - 1
         return address
 
@@ -55,7 +57,7 @@ class Task:
         def defer() -> None:
             code.comment(f"{self._op.name}: queue the task" + ", behind those that it depends on" * bool(dependences))
             code.kmpc(
-                runtime.TASK_WITH_DEPS if dependences else runtime.TASK, self.address, *dependences, stem="queued"
+                runtime.TASK_WITH_DEPS if dependences else runtime.TASK, self.address, *dependences, name_hint="queued"
             )
 
         def run() -> None:
@@ -71,8 +73,8 @@ class Task:
         else:
             (defer if is_deferred else run)()
 
-    def _field(self, stem: str, index: int) -> str:
-        return self._code.element(stem, self.address, ["0", str(index)], self._type)
+    def _field(self, name_hint: str, index: int) -> str:
+        return self._code.element(name_hint, self.address, ["0", str(index)], self._type)
 
     def _finish_body(self) -> Function:
         body, (thread, task) = self.body, self._parameters

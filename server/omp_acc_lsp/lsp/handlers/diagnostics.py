@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.analysis.reporting.shown import MOST_SHOWN
+from omp_acc_lsp.analysis.reporting.shown import MAX_SHOWN
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.release_status import ReleaseStatus
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
@@ -85,7 +85,7 @@ class _Publisher:
         return [to_protocol(diagnostic, document, extras) for diagnostic in document.diagnostics]
 
     def _of_tool(self, document: Document) -> list[lsp.Diagnostic]:
-        found, extras = self.checks.found_in(document)[:MOST_SHOWN], Extras.of(self._session)
+        found, extras = self.checks.found_in(document)[:MAX_SHOWN], Extras.of(self._session)
         return [to_protocol(diagnostic, document, extras, str(tool)) for tool, diagnostic in found]
 
     def renew(self, documents: list[Document]) -> None:

@@ -34,7 +34,7 @@ def _status(document: Document) -> dict[str, object]:
     return {
         "uri": document.uri,
         "release": release.number,
-        "standsInFor": release.stands_in_for or None,
+        "standsInFor": release.unsupported_release or None,
         "source": source,
         "reason": _REASONS[source].format(op=release.evidence and release.evidence.name),
     }

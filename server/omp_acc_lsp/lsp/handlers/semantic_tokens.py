@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.ide.semantic_tokens.highlighter import Colourer
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.token_data import Encoder, Parts, edits_between, joined
 from omp_acc_lsp.lsp.session import Session
@@ -20,19 +20,19 @@ class _Colours:
     """What is kept for one document."""
 
     encoder: Encoder
-    colourer: Colourer = field(default_factory=Colourer)
+    highlighter: Highlighter = field(default_factory=Highlighter)
     result_id: str | None = None
     sent: Parts = field(default_factory=list)
 
     def parts(self, document: Document, span: Span) -> Parts:
-        return self.encoder.parts(document, self.colourer.stretches(document.analysis.snapshot, span), span)
+        return self.encoder.parts(document, self.highlighter.stretches(document.analysis.snapshot, span), span)
 
 
 def register(session: Session) -> None:
     kept: WeakKeyDictionary[Document, _Colours] = WeakKeyDictionary()
     result_ids = map(str, count(1))
 
-    def colours_of(document: Document) -> _Colours:
+    def tokens_of(document: Document) -> _Colours:
         if document not in kept:
             kept[document] = _Colours(Encoder(session.position_encoding))
         return kept[document]
@@ -41,7 +41,7 @@ def register(session: Session) -> None:
         document = session.documents.get(uri)
         if document is None:
             return None
-        colours = colours_of(document)
+        colours = tokens_of(document)
         parts = colours.parts(document, Span(0, len(document.buffer.text)))
         earlier = colours.sent if previous_id is not None and previous_id == colours.result_id else None
         colours.result_id, colours.sent = next(result_ids), parts
@@ -62,4 +62,4 @@ def register(session: Session) -> None:
         document = session.documents.get(params.text_document.uri)
         if document is None:
             return None
-        return lsp.SemanticTokens(data=joined(colours_of(document).parts(document, document.span(params.range))))
+        return lsp.SemanticTokens(data=joined(tokens_of(document).parts(document, document.span(params.range))))

@@ -13,7 +13,7 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.lsp.widths import WIDTHS
 
-_MOST_BYTES_READ = 16 << 20
+_MAX_BYTES_READ = 16 << 20
 
 
 def definition_at(document: Document, offset: int, encoding: str) -> lsp.Location | list[lsp.Location] | None:
@@ -36,7 +36,7 @@ def _on_disk(source: SourceLocation, document_uri: str, encoding: str) -> lsp.Lo
         if not path.is_file():
             return None
         with path.open("rb") as file:
-            lines = file.read(_MOST_BYTES_READ).splitlines() or [b""]
+            lines = file.read(_MAX_BYTES_READ).splitlines() or [b""]
     except (OSError, ValueError):
         return None
     start, end = (_position(lines, line, column, encoding) for line, column in (source.start, source.end))

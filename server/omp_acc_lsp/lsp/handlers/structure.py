@@ -15,7 +15,7 @@ _FOLD_KINDS = {
     "chunk": lsp.FoldingRangeKind.Region,
 }
 # Each range is nested in the JSON of the one before, and serialising that recurses.
-_MOST_SELECTIONS = 60
+_MAX_SELECTIONS = 60
 
 
 def _folding_range(fold: Fold, document: Document, *, by_lines: bool) -> lsp.FoldingRange | None:
@@ -34,7 +34,7 @@ def _folding_range(fold: Fold, document: Document, *, by_lines: bool) -> lsp.Fol
 def _selection_range(document: Document, position: lsp.Position) -> lsp.SelectionRange:
     *inner, outermost = selection_spans(document.analysis.snapshot, document.offset(position))
     selection = lsp.SelectionRange(range=document.range(outermost))
-    for span in reversed(inner[:_MOST_SELECTIONS]):
+    for span in reversed(inner[:_MAX_SELECTIONS]):
         selection = lsp.SelectionRange(range=document.range(span), parent=selection)
     return selection
 

@@ -14,10 +14,10 @@ from omp_acc_lsp.lsp.widths import WIDTHS
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from omp_acc_lsp.text.buffer import Buffer
 
-MOST_FOLDERS = 5_000
-MOST_FILES = 2_000
-MOST_BYTES_OF_FILE = 16 << 20
-MOST_BYTES = 128 << 20
+MAX_FOLDERS = 5_000
+MAX_FILES = 2_000
+MAX_BYTES_OF_FILE = 16 << 20
+MAX_BYTES = 128 << 20
 
 _FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 
@@ -35,11 +35,11 @@ class WorkspaceFiles:
         self._known: dict[tuple[Path, int, int], Sequence[Located]] = {}
 
     def entries(self, folders: Sequence[Path], encoding: str) -> dict[Path, Sequence[Located]]:
-        known, budget = {}, MOST_BYTES
-        for path in islice(_mlir_files(folders), MOST_FILES):
+        known, budget = {}, MAX_BYTES
+        for path in islice(_mlir_files(folders), MAX_FILES):
             try:
                 status = path.stat()
-                if status.st_size <= min(MOST_BYTES_OF_FILE, budget):
+                if status.st_size <= min(MAX_BYTES_OF_FILE, budget):
                     budget -= status.st_size
                     key = path, status.st_size, status.st_mtime_ns
                     known[key] = self._known[key] if key in self._known else _read(path, encoding)
@@ -62,7 +62,7 @@ def _read(path: Path, encoding: str) -> list[Located]:
 def _mlir_files(folders: Sequence[Path]) -> Iterator[Path]:
     """The shallowest first. Hidden folders and links to folders are not entered."""
     pending, seen = deque(folders), set[Path]()
-    while pending and len(seen) < MOST_FOLDERS:
+    while pending and len(seen) < MAX_FOLDERS:
         if (folder := pending.popleft()) in seen:
             continue
         seen.add(folder)

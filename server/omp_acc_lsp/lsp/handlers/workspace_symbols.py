@@ -18,7 +18,7 @@ from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.syntax.tokens import symbol_token
 
-_MOST_RESULTS = 500
+_MAX_RESULTS = 500
 
 _Where = TypeVar("_Where")
 
@@ -26,7 +26,7 @@ _Where = TypeVar("_Where")
 def _best(query: Query, found: Iterable[tuple[Entry, _Where]]) -> list[tuple[Entry, _Where]]:
     """Of equally good ones, the earlier."""
     ranked = ((rank, each) for each in found if (rank := query.rank(each[0])) is not None)
-    return [each for _, each in heapq.nsmallest(_MOST_RESULTS, ranked, key=itemgetter(0))]
+    return [each for _, each in heapq.nsmallest(_MAX_RESULTS, ranked, key=itemgetter(0))]
 
 
 def _paths(uris: Iterable[str | None]) -> list[Path]:

@@ -9,7 +9,7 @@ from omp_acc_lsp.lsp.server.messages import Message
 
 
 @dataclass
-class Lane:
+class DocumentQueue:
     """Only the main thread changes it. A worker reads it, to see whether its work is still wanted."""
 
     uri: str

@@ -18,7 +18,7 @@ from functools import partial
 from typing import Any
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.server.document_queue import Lane
+from omp_acc_lsp.lsp.server.document_queue import DocumentQueue
 from omp_acc_lsp.lsp.server.garbage_collection import Collector
 from omp_acc_lsp.lsp.server.messages import Message
 from omp_acc_lsp.lsp.server.progress import AnalysisProgress
@@ -27,7 +27,7 @@ from omp_acc_lsp.lsp.server.protocol import Protocol
 _log = logging.getLogger(__name__)
 
 # They share one interpreter, so more would only slow the main thread.
-_MOST_WORKERS = 8
+_MAX_WORKERS = 8
 
 
 class _Abandoned(BaseException):
@@ -43,8 +43,8 @@ class Scheduler:
         self._protocol = protocol
         self._documents = documents
         self._queue: deque[Message] = deque()
-        self._lanes: dict[str, Lane] = {}
-        self._workers = ThreadPoolExecutor(_MOST_WORKERS, "documents")
+        self._document_queues: dict[str, DocumentQueue] = {}
+        self._workers = ThreadPoolExecutor(_MAX_WORKERS, "documents")
         self._collector = Collector()
         self._is_awake = False
 
@@ -53,17 +53,17 @@ class Scheduler:
         for message in filter(None, map(self._protocol.accept, bodies)):
             self._queue.append(message)
             if (uri := message.uri) is not None:
-                self._lane(uri).expect(message)
+                self._document_queue(uri).expect(message)
         bodies.clear()
         self._wake()
 
     def renew(self, uri: str) -> None:
         """Has a document's diagnostics published, though it was not edited."""
-        self._lane(uri).make_due()
+        self._document_queue(uri).make_due()
         self._wake()
 
-    def _lane(self, uri: str) -> Lane:
-        return self._lanes.get(uri) or self._lanes.setdefault(uri, Lane(uri))
+    def _document_queue(self, uri: str) -> DocumentQueue:
+        return self._document_queues.get(uri) or self._document_queues.setdefault(uri, DocumentQueue(uri))
 
     def _wake(self) -> None:
         """One step for each turn of the loop, so that arrivals are seen, and a coroutine starts before the next."""
@@ -74,71 +74,83 @@ class Scheduler:
 
     def _step(self) -> None:
         self._is_awake = False
-        lane = next((lane for lane in self._lanes.values() if lane.is_ready), None)
-        if self.is_stopped or not (lane or self._queue):
-            if not self._lanes:
+        document_queue = next(
+            (document_queue for document_queue in self._document_queues.values() if document_queue.is_ready), None
+        )
+        if self.is_stopped or not (document_queue or self._queue):
+            if not self._document_queues:
                 self.settled.set()
             return
         self.steps += 1
         try:
-            self._take_step(lane)
+            self._take_step(document_queue)
         finally:
             self._wake()  # only now, so that a coroutine which this step has made is ahead of the next
 
-    def _take_step(self, lane: Lane | None) -> None:
-        if lane:
-            self._advance(lane)
+    def _take_step(self, document_queue: DocumentQueue | None) -> None:
+        if document_queue:
+            self._advance(document_queue)
         elif (uri := (message := self._queue.popleft()).uri) is not None:
-            lane = self._lanes[uri]
-            lane.waiting.append(message)
-            if not lane.is_busy:
-                self._advance(lane)
+            document_queue = self._document_queues[uri]
+            document_queue.waiting.append(message)
+            if not document_queue.is_busy:
+                self._advance(document_queue)
         else:
             self._protocol.handle(message)
             self._tidy()
 
-    def _advance(self, lane: Lane) -> None:
-        document = self._documents.get(lane.uri)
-        if lane.is_to_publish:
-            lane.is_due = False
-            self._run(lane, document, None, partial(self._analyse_and_publish, lane, document))
+    def _advance(self, document_queue: DocumentQueue) -> None:
+        document = self._documents.get(document_queue.uri)
+        if document_queue.is_to_publish:
+            document_queue.is_due = False
+            self._run(document_queue, document, None, partial(self._analyse_and_publish, document_queue, document))
             return
-        message = (lane.waiting or lane.background)[0]
+        message = (document_queue.waiting or document_queue.background)[0]
         if message.is_edit:
-            self._protocol.handle(lane.take())
-            if document or lane.uri in self._documents:
-                lane.make_due()
-        elif self._is_pointless(lane, document, message):
-            self._protocol.drop(lane.take() if lane.waiting else lane.background.popleft())
-        elif lane.waiting and message.is_in_background:
-            lane.background.append(lane.take())
+            self._protocol.handle(document_queue.take())
+            if document or document_queue.uri in self._documents:
+                document_queue.make_due()
+        elif self._is_pointless(document_queue, document, message):
+            self._protocol.drop(
+                document_queue.take() if document_queue.waiting else document_queue.background.popleft()
+            )
+        elif document_queue.waiting and message.is_in_background:
+            document_queue.background.append(document_queue.take())
         elif document and not document.is_analysed(to_the_end=message.needs_diagnostics):
-            self._run(lane, document, None, partial(document.analyse, to_the_end=message.needs_diagnostics))
+            self._run(document_queue, document, None, partial(document.analyse, to_the_end=message.needs_diagnostics))
             return
         else:
-            if lane.waiting:  # one in the background stays until it is answered, since it may have to start again
-                lane.take()
+            if (
+                document_queue.waiting
+            ):  # one in the background stays until it is answered, since it may have to start again
+                document_queue.take()
             for_worker = document if message.may_run_on_worker else None
-            self._run(lane, for_worker, message, partial(self._protocol.handle, message))
+            self._run(document_queue, for_worker, message, partial(self._protocol.handle, message))
             return
-        self._release(lane)
+        self._release(document_queue)
 
-    def _analyse_and_publish(self, lane: Lane, document: Document | None) -> None:
+    def _analyse_and_publish(self, document_queue: DocumentQueue, document: Document | None) -> None:
         if document:
             document.analyse()
-        if not (lane.expects_edit or self._protocol.is_shut_down):
-            self.publish(lane.uri)
+        if not (document_queue.expects_edit or self._protocol.is_shut_down):
+            self.publish(document_queue.uri)
 
-    def _is_pointless(self, lane: Lane, document: Document | None, message: Message | None) -> bool:
+    def _is_pointless(self, document_queue: DocumentQueue, document: Document | None, message: Message | None) -> bool:
         """Without a message: whether the analysis is."""
-        if message and (message.is_answered or lane.is_stale(message)):
+        if message and (message.is_answered or document_queue.is_stale(message)):
             return True
-        return self._protocol.is_shut_down or bool(document and document.is_large and lane.expects_discard)
+        return self._protocol.is_shut_down or bool(document and document.is_large and document_queue.expects_discard)
 
-    def _run(self, lane: Lane, document: Document | None, request: Message | None, work: Callable[[], None]) -> None:
+    def _run(
+        self,
+        document_queue: DocumentQueue,
+        document: Document | None,
+        request: Message | None,
+        work: Callable[[], None],
+    ) -> None:
         if not (document and document.is_large):
             self._attempt(work, request)
-            self._release(lane)
+            self._release(document_queue)
             self._tidy()
             return
         loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
@@ -146,19 +158,19 @@ class Scheduler:
             progress.start()
 
         def checkpoint() -> None:
-            gives_way = request and request.is_in_background and lane.expects_urgent
-            if gives_way or self._is_pointless(lane, document, request):
+            gives_way = request and request.is_in_background and document_queue.expects_urgent
+            if gives_way or self._is_pointless(document_queue, document, request):
                 raise _Abandoned
 
         def finish() -> None:
             progress.end()
             document.take_back()
-            lane.is_busy = False
-            self._release(lane)
+            document_queue.is_busy = False
+            self._release(document_queue)
             self._tidy()
             self._wake()
 
-        lane.is_busy = True
+        document_queue.is_busy = True
         document.checkpoint = checkpoint
         document.job = self._workers.submit(self._attempt, work, request)
         document.job.add_done_callback(lambda _: loop.call_soon_threadsafe(finish))
@@ -172,9 +184,9 @@ class Scheduler:
         except Exception:
             _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own faults
 
-    def _release(self, lane: Lane) -> None:
-        if lane.is_empty:
-            del self._lanes[lane.uri]
+    def _release(self, document_queue: DocumentQueue) -> None:
+        if document_queue.is_empty:
+            del self._document_queues[document_queue.uri]
 
     def _tidy(self) -> None:
         # An editor that quits closes its documents first, and should not wait for them to be freed.

@@ -32,9 +32,9 @@ class _FreeNames:
         self._numbers = count(1)
 
     def take(self, wanted: str) -> str:
-        stem = wanted[0] if wanted[1:].isdigit() else f"{wanted}_"
+        name_hint = wanted[0] if wanted[1:].isdigit() else f"{wanted}_"
         while wanted in self._taken:
-            wanted = f"{stem}{next(self._numbers)}"
+            wanted = f"{name_hint}{next(self._numbers)}"
         self._taken.add(wanted)
         return wanted
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other, listed_twice, one_item_each, text_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted, quoted_list
@@ -41,7 +41,7 @@ def _from_elsewhere(op: Op, group: str, sources: list[str]) -> Iterator[Finding]
 
 
 @op_rule("not-a-data-op", *DATA_SOURCES)
-def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
+def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand of an acc construct is not the result of a data op that the construct can have.
 
     Given the variable itself as a block argument, LLVM's verifier crashes.
@@ -59,15 +59,15 @@ def not_a_data_op(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("not-a-data-op", "acc.parallel", "acc.serial", "acc.loop")
-def privatized_operands(op: Op, scope: Scope) -> Iterator[Finding]:
-    for group, (source, _) in PRIVATIZING.items() if scope.release >= 22 else ():
+def privatized_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
+    for group, (source, _) in PRIVATIZING.items() if context.release >= 22 else ():
         yield from _from_elsewhere(op, group, [source])
 
 
 @op_rule("data-clause", "acc.declare", "acc.declare_enter", "acc.declare_exit")
-def undeclared_variable(op: Op, scope: Scope) -> Iterator[Finding]:
+def undeclared_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
     # Only LLVM 20 wants the clause repeated on the op that makes the variable.
-    for entry in (use.defining_op for use in op.group("dataClauseOperands")) if scope.release == 20 else ():
+    for entry in (use.defining_op for use in op.group("dataClauseOperands")) if context.release == 20 else ():
         variable = entry.operand("var") if entry else None
         source = variable.defining_op if variable else None
         if entry is None or variable is None or source is None or not source.is_readable:
@@ -80,13 +80,13 @@ def undeclared_variable(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("repeated-variable", "acc.parallel", "acc.serial", "acc.loop")
-def repeated_private(op: Op, scope: Scope) -> Iterator[Finding]:
+def repeated_private(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group in PRIVATIZING:
         yield from listed_twice(op, group)
 
 
 @op_rule("clause-lengths", "acc.parallel", "acc.serial", "acc.loop")
-def recipe_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def recipe_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for group, (_, names) in PRIVATIZING.items():
         for name in op.definition.attributes.keys() & names:
@@ -94,7 +94,7 @@ def recipe_count(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("construct-nesting", "acc.init", "acc.shutdown", "acc.set")
-def device_management_in_compute(op: Op, scope: Scope) -> Iterator[Finding]:
+def device_management_in_compute(op: Op, context: CheckContext) -> Iterator[Finding]:
     forbidden = (*COMPUTE_CONSTRUCTS, "acc.loop")
     if around := next((ancestor for ancestor in op.ancestors() if ancestor.name in forbidden), None):
         message = f"{quoted(op.name)} runs on the host, so it cannot stand inside {quoted(around.name)}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import text_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.types.comparison import Sameness
@@ -39,7 +39,7 @@ _POINTERS = (*_PLAIN_POINTERS, "!fir.ref", "!fir.ptr", "!fir.heap")
 
 
 @op_rule("data-clause", having("dataClause"))
-def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+def data_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A data op names a clause that it cannot come from, or has a modifier that it cannot have.
 
     ```diff
@@ -62,7 +62,7 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
         op.definition.attributes["dataClause"].default,
         *(f"acc_{name}" for name in OTHER_CLAUSES.get(op.name, "").split()),
     ]
-    if (op.name, scope.release) == ("acc.delete", 20):
+    if (op.name, context.release) == ("acc.delete", 20):
         allowed.remove("acc_no_create")
     if clause and clause.text not in allowed and not is_implicit_copy:
         message = f"{quoted(op.name)} cannot come from `{clause.text}`, only from {quoted_list(allowed)}"
@@ -75,7 +75,7 @@ def data_clause(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("data-op-types", having("varType"))
-def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
+def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The variable, its `varType` and its device copy do not go together.
 
     `varType` is what the variable points to. An `!llvm.ptr` does not say that itself, and without `varType` LLVM's
@@ -94,31 +94,31 @@ def data_op_types(op: Op, scope: Scope) -> Iterator[Finding]:
     type_ = variable.stated_type if variable else None
     if variable is None or type_ is None:
         return
-    head, stated = scope.types.head(type_), text_of(op, "varType")
+    head, stated = context.types.head(type_), text_of(op, "varType")
     if stated is None and head == "!llvm.ptr" and not op.is_generic:
         yield Finding(
             op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow"
         )
     if op.name == UNVERIFIED_DATA_OP:
         return
-    if head in _POINTERS and scope.release >= 21 and stated and scope.types.compare(stated, type_) is Sameness.SAME:
+    if head in _POINTERS and context.release >= 21 and stated and context.types.compare(stated, type_) is Sameness.SAME:
         yield Finding(
             op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type"
         )
     copy_type = device.stated_type if device else next(iter(op.result_types), None)
-    if copy_type and op.name not in _MAY_CHANGE_TYPE and scope.types.differ(type_, copy_type):
+    if copy_type and op.name not in _MAY_CHANGE_TYPE and context.types.differ(type_, copy_type):
         yield Finding(variable.place, f"the variable is {quoted(type_)}, but its device copy is {quoted(copy_type)}")
 
 
-def needs_recipe(op: Op, scope: Scope) -> bool:
+def needs_recipe(op: Op, context: CheckContext) -> bool:
     """FIR's types know how to privatize themselves, so LLVM does not look at their recipe."""
     variable = op.operand("var")
-    is_plain = variable is not None and scope.types.head(variable.stated_type) in _PLAIN_POINTERS
+    is_plain = variable is not None and context.types.head(variable.stated_type) in _PLAIN_POINTERS
     return is_plain or op.name == "acc.reduction"
 
 
 @op_rule("missing-recipe", *_RECIPE_USERS)
-def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A private, firstprivate or reduction variable has no recipe. FIR's types need one only for a reduction.
 
     ```diff
@@ -137,7 +137,7 @@ def missing_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    if scope.release >= 22 and needs_recipe(op, scope) and "recipe" not in op.attributes:
+    if context.release >= 22 and needs_recipe(op, context) and "recipe" not in op.attributes:
         yield Finding(
             op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct"
         )

@@ -10,12 +10,12 @@ from omp_acc_lsp.dialects.acc.device_types import TaggedClause, bare_device_type
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.common.fields import one_item_each
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
-_MOST_GANG_DIMENSIONS = 3
+_MAX_GANG_DIMENSIONS = 3
 
 
 def for_device(device: str) -> str:
@@ -29,7 +29,7 @@ def bare_as_llvm_reads(op: Op, clause: TaggedClause) -> list[str]:
 
 
 @op_rule("device-type-lists", *COMPUTE_CONSTRUCTS, "acc.update", "acc.loop")
-def device_type_lists(op: Op, scope: Scope) -> Iterator[Finding]:
+def device_type_lists(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The operands of a clause do not match its lists of device types and sizes.
 
     Custom form keeps these in step. Without the list of device types, LLVM's verifier crashes.
@@ -67,7 +67,7 @@ def device_type_lists(op: Op, scope: Scope) -> Iterator[Finding]:
 def _segments(op: Op, clause: TaggedClause) -> Iterator[Finding]:
     sizes = [item.integer or 0 for item in op.items(clause.sizes)]
     operands, devices = len(op.group(clause.group)), len(op.items(clause.devices))
-    if clause is tagged.NUM_GANGS and max(sizes, default=0) > _MOST_GANG_DIMENSIONS:
+    if clause is tagged.NUM_GANGS and max(sizes, default=0) > _MAX_GANG_DIMENSIONS:
         yield Finding(op.clause_place(clause.group), "`num_gangs` has at most three values for a device type")
     elif sum(sizes) != operands:
         message = (
@@ -83,9 +83,9 @@ def _segments(op: Op, clause: TaggedClause) -> Iterator[Finding]:
 
 
 @op_rule("conflicting-clauses", *COMPUTE_CONSTRUCTS, "acc.data", "acc.update")
-def bare_and_with_operands(op: Op, scope: Scope) -> Iterator[Finding]:
+def bare_and_with_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     # In 20 the bare `async` of `acc.update` is an attribute that the verifier overlooks.
-    for clause in (tagged.WAIT,) if (op.name, scope.release) == ("acc.update", 20) else (tagged.ASYNC, tagged.WAIT):
+    for clause in (tagged.WAIT,) if (op.name, context.release) == ("acc.update", 20) else (tagged.ASYNC, tagged.WAIT):
         with_operands = device_types(op, clause.devices)
         for device in dict.fromkeys(bare_as_llvm_reads(op, clause)) if with_operands else ():
             if device in with_operands:
@@ -94,7 +94,7 @@ def bare_and_with_operands(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("repeated-device-type", "acc.loop")
-def repeated_device_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def repeated_device_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A loop has `collapse`, `gang`, `worker` or `vector` twice for one device type.
 
     ```diff

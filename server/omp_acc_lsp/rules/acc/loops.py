@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import one_item_each
 from omp_acc_lsp.rules.common.regions import has_readable_arguments
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -17,7 +17,7 @@ _LOOP = "LoopLikeOpInterface"
 
 
 @op_rule("acc-loop-control", "acc.loop")
-def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
+def acc_loop_control(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The bounds, steps and body of an `acc.loop` do not describe the same loops.
 
     A loop without `control` must hold as many nested loops as it collapses, unless it is `unstructured`. An
@@ -37,13 +37,13 @@ def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     region, upper = op.regions[0], op.group("upperbound")
     for group, noun in (("lowerbound", "lower bound"), ("step", "step")):
-        if len(op.group(group)) != len(upper) and scope.release >= 21:
+        if len(op.group(group)) != len(upper) and context.release >= 21:
             message = f"the loop has {counted(len(upper), 'upper bound')} but {counted(len(op.group(group)), noun)}"
             yield Finding(op.clause_place(group), message)
     if upper:
         yield from one_item_each(op, "upperbound", "inclusiveUpperbound", may_be_absent=True)
-    is_unstructured = scope.release >= 22 and "unstructured" in op.attributes
-    if op.result_types and scope.release >= 22 and not is_unstructured:
+    is_unstructured = context.release >= 22 and "unstructured" in op.attributes
+    if op.result_types and context.release >= 22 and not is_unstructured:
         yield Finding(
             op.place, "only an `unstructured` loop has results: one that runs no iteration would have none to give"
         )
@@ -51,7 +51,7 @@ def acc_loop_control(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(region.place, "the body of `acc.loop` cannot be empty")
     elif is_unstructured and op.group("lowerbound"):
         yield Finding(op.attribute_place("unstructured"), "an `unstructured` loop has no `control`")
-    elif not is_unstructured and not op.group("lowerbound") and scope.release >= 21:
+    elif not is_unstructured and not op.group("lowerbound") and context.release >= 21:
         yield from _held_loops(op)
 
 
@@ -59,7 +59,7 @@ def _held_loops(op: Op) -> Iterator[Finding]:
     wanted = max([1, *(item.integer or 0 for item in op.items("collapse"))])
     nest = [op]
     for inner in op.walk():
-        if len(nest) > wanted or (inner.definition is None and (inner.regions or inner.is_debris)):
+        if len(nest) > wanted or (inner.definition is None and (inner.regions or inner.is_erroneous)):
             return  # an op that we do not know may be a loop
         if inner is not op and inner.has_trait(_LOOP):
             if next(outer for outer in inner.ancestors() if outer.has_trait(_LOOP)) is not nest[-1]:
@@ -75,7 +75,7 @@ def _held_loops(op: Op) -> Iterator[Finding]:
 
 
 @op_rule("yielded-results", "acc.yield")
-def yielded_results(op: Op, scope: Scope) -> Iterator[Finding]:
+def yielded_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An `acc.yield` does not give the results that its loop or compute construct has.
 
     LLVM checks this since 22.
@@ -91,7 +91,7 @@ def yielded_results(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     parent = op.parent
-    if scope.release < 22 or not parent or parent.name not in _WITH_RESULTS or not parent.is_readable:
+    if context.release < 22 or not parent or parent.name not in _WITH_RESULTS or not parent.is_readable:
         return
     wanted, related = parent.result_types, [(parent.place, "the op that it leaves")]
     if len(wanted) != len(op.operands):
@@ -100,7 +100,7 @@ def yielded_results(op: Op, scope: Scope) -> Iterator[Finding]:
         )
         yield Finding(op.place, message, related)
     for use, type_ in zip(op.uses, wanted, strict=False):
-        if type_ and use.stated_type and scope.types.differ(use.stated_type, type_):
+        if type_ and use.stated_type and context.types.differ(use.stated_type, type_):
             yield Finding(
                 use.place,
                 f"this result of {quoted(parent.name)} is {quoted(type_)}, not {quoted(use.stated_type)}",

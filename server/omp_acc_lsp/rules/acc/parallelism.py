@@ -9,8 +9,8 @@ from omp_acc_lsp.dialects.acc.device_types import device_types
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import with_attribute
 from omp_acc_lsp.rules.acc.device_types import bare_as_llvm_reads, for_device
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Finding, Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Finding, Fix
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted_list
 
@@ -19,7 +19,7 @@ _LEVELS = (tagged.GANG, tagged.WORKER, tagged.VECTOR)
 
 
 @op_rule("loop-mode", "acc.loop")
-def loop_mode(op: Op, scope: Scope) -> Iterator[Finding]:
+def loop_mode(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An `acc.loop` has not exactly one of `auto_`, `independent` and `seq`, or is `seq` and also shared out.
 
     Since LLVM 21 it needs one for the device type `none`. The fixes add one.
@@ -41,11 +41,11 @@ def loop_mode(op: Op, scope: Scope) -> Iterator[Finding]:
                 message = f"the loop is already `{modes[device]}`{for_device(device)}"
                 yield Finding(op.attribute_place(mode), message, [(op.attribute_place(modes[device]), "here")])
             modes.setdefault(device, mode)
-    if "none" not in modes and scope.release >= 21:
+    if "none" not in modes and context.release >= 21:
         addable = [mode for mode in ("independent", "seq", "auto_") if mode not in op.attributes]
         changes = {mode: with_attribute(op, f"{mode} = [#acc.device_type<none>]") for mode in addable}
-        remedies = [Remedy.guess(f"Make it `{mode}`", change) for mode, change in changes.items() if change]
-        yield Finding(op.place, f"`acc.loop` needs {quoted_list(_MODES)} for the device type `none`", remedies=remedies)
+        fixes = [Fix.guess(f"Make it `{mode}`", change) for mode, change in changes.items() if change]
+        yield Finding(op.place, f"`acc.loop` needs {quoted_list(_MODES)} for the device type `none`", fixes=fixes)
     for device in dict.fromkeys(device_types(op, "seq")):
         for level in _LEVELS:
             if device in (*bare_as_llvm_reads(op, level), *device_types(op, level.devices)):
@@ -58,7 +58,7 @@ def loop_mode(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("routine-level", "acc.routine")
-def routine_level(op: Op, scope: Scope) -> Iterator[Finding]:
+def routine_level(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A routine has more than one of `gang`, `worker`, `vector` and `seq` for a device type.
 
     One without a device type holds for all, so it excludes any that has one.

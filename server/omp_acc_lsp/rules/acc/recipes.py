@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.common.regions import (
     required_regions,
     yields_of_type,
 )
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted
@@ -23,7 +23,7 @@ _ARGUMENTS = {"initRegion": (1, 1), "copyRegion": (2, 1), "combinerRegion": (2, 
 
 
 @op_rule("recipe-regions", "acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe")
-def recipe_regions(op: Op, scope: Scope) -> Iterator[Finding]:
+def recipe_regions(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region of a recipe is empty, or does not take or yield the recipe's type.
 
     ```diff
@@ -48,6 +48,6 @@ def recipe_regions(op: Op, scope: Scope) -> Iterator[Finding]:
                 f"but has {len(region.arguments) or 'none'}"
             )
             yield Finding(region.blocks[0].place, message)
-        yield from arguments_of_type(region, typed, type_, scope)
+        yield from arguments_of_type(region, typed, type_, context)
         if region.name == "combinerRegion":
-            yield from yields_of_type(region, type_, scope)
+            yield from yields_of_type(region, type_, context)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import having, op_rule
 
@@ -23,7 +23,7 @@ def _why_unreadable(op: Op, keyword: str, tokens: tuple[str, ...]) -> str | None
 
 
 @op_rule("unreadable-clause", having("asyncOperands", "gang"))
-def unreadable_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+def unreadable_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause is written as LLVM prints it, but LLVM's parser refuses it.
 
     In a module with `llvm.ident` a compiler printed it, and this is only an info. The generic form can say it.
@@ -39,7 +39,7 @@ def unreadable_clause(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for keyword, place in op.node.reading.clauses:
+    for keyword, place in op.node.layout.clauses:
         if place.stop - place.first > 4 and (what := _why_unreadable(op, keyword, op.node.tokens[slice(*place)])):
-            severity = Severity.INFO if scope.is_compiler_output else Severity.ERROR
+            severity = Severity.INFO if context.is_compiler_output else Severity.ERROR
             yield Finding(op.tokens_place(place), f"LLVM prints but cannot read {what}", severity=severity)

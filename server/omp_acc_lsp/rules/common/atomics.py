@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.rules.common.fields import integer_of, text_of
 from omp_acc_lsp.rules.common.regions import argument_count, has_readable_arguments, yields_one
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -26,7 +26,7 @@ def _both(kind: str) -> tuple[str, str]:
 
 
 @op_rule("atomic-operands", *_both("read"))
-def atomic_operands(op: Op, scope: Scope) -> Iterator[Finding]:
+def atomic_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic read goes to the place that it reads, or a write or an update has another type than the place.
 
     ```diff
@@ -42,22 +42,22 @@ def atomic_operands(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(destination.place, f"an atomic read cannot store to {quoted(source.spelling)}, which it reads")
 
 
-def _holds_other(address: Use | None, type_: str | None, scope: Scope) -> str | None:
-    held = scope.types.pointee(address.type) if address else None
-    if address and held and type_ and scope.types.differ(held, type_):
+def _holds_other(address: Use | None, type_: str | None, context: CheckContext) -> str | None:
+    held = context.types.pointee(address.type) if address else None
+    if address and held and type_ and context.types.differ(held, type_):
         return f"{quoted(address.spelling)} holds {quoted(held)}, but this is {quoted(type_)}"
     return None
 
 
 @op_rule("atomic-operands", *_both("write"))
-def written_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def written_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     value = op.operand("expr")
-    if value and (message := _holds_other(op.operand("x"), value.type, scope)):
+    if value and (message := _holds_other(op.operand("x"), value.type, context)):
         yield Finding(value.place, message)
 
 
 @op_rule("atomic-update-region", *_both("update"))
-def atomic_update_region(op: Op, scope: Scope) -> Iterator[Finding]:
+def atomic_update_region(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of an atomic update does not take the old value and yield the new one, of the same type.
 
     ```diff
@@ -82,19 +82,19 @@ def atomic_update_region(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     yield from argument_count(region, ["the old value"])
     old = region.arguments[0] if len(region.arguments) == 1 else None
-    if old and (message := _holds_other(op.operand("x"), old.type, scope)):
+    if old and (message := _holds_other(op.operand("x"), old.type, context)):
         yield Finding(old.place, message)
     last = region.blocks[0].ops[-1] if region.blocks[0].ops else None
     if last and last.name == f"{op.dialect}.yield":
-        yield from yields_one(last, old.type if old else None, scope)
-    elif not op.is_generic and not any(inner.is_debris or inner.has_trait("IsTerminator") for inner in region.ops):
+        yield from yields_one(last, old.type if old else None, context)
+    elif not op.is_generic and not any(inner.is_erroneous or inner.has_trait("IsTerminator") for inner in region.ops):
         yield Finding(
             last.place if last else region.place, f"the region must end in `{op.dialect}.yield` of the new value"
         )
 
 
 @op_rule("atomic-capture", *_both("capture"))
-def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
+def atomic_capture(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic capture does not hold a read and an update, or a read and then a write, of one variable.
 
     In omp, `hint` and `memory_order` go on the capture and not on the ops inside.
@@ -111,7 +111,7 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     inner_ops = [inner for region in op.regions for inner in region.ops]
-    if any(inner.is_debris for inner in inner_ops) or not all(region.node.is_whole for region in op.regions):
+    if any(inner.is_erroneous for inner in inner_ops) or not all(region.node.is_whole for region in op.regions):
         return
     steps = [inner for inner in inner_ops if not inner.has_trait("IsTerminator")]
     if len(steps) != 2:
@@ -133,7 +133,7 @@ def atomic_capture(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("memory-order", *FORBIDDEN_ORDERS)
-def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
+def memory_order(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic read releases, or an atomic write or update acquires.
 
     ```diff
@@ -150,7 +150,7 @@ def memory_order(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("contradictory-hints", having("hint"))
-def contradictory_hints(op: Op, scope: Scope) -> Iterator[Finding]:
+def contradictory_hints(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A synchronization hint has two flags that exclude each other.
 
     ```diff

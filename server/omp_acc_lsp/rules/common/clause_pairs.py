@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import field_title, integer_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import listed, quoted
@@ -46,7 +46,7 @@ def _has(op: Op, field: str) -> bool:
 
 
 @op_rule("conflicting-clauses", *_EXCLUSIVE)
-def conflicting_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
+def conflicting_clauses(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op has two clauses that exclude or contradict each other.
 
     ```diff
@@ -73,7 +73,7 @@ def conflicting_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("conflicting-clauses", "omp.simd")
-def simd_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
+def simd_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
     length, safe = integer_of(op, "simdlen"), integer_of(op, "safelen")
     if length is not None and safe is not None and length > safe > 0:
         related = [(op.clause_place("safelen"), "the longest that is safe")]
@@ -83,14 +83,14 @@ def simd_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("conflicting-clauses", "omp.teams")
-def team_bounds(op: Op, scope: Scope) -> Iterator[Finding]:
+def team_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
     lower, upper = op.operand("num_teams_lower"), op.operand("num_teams_upper")
     if (
         lower
         and upper
         and lower.stated_type
         and upper.stated_type
-        and scope.types.differ(lower.stated_type, upper.stated_type)
+        and context.types.differ(lower.stated_type, upper.stated_type)
     ):
         message = (
             "the bounds of `num_teams` need one type, "
@@ -100,7 +100,7 @@ def team_bounds(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("missing-clause", *_ONE_NEEDED)
-def missing_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op lacks a clause that it must have, or that another of its clauses needs.
 
     ```diff
@@ -118,7 +118,7 @@ def missing_clause(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("missing-clause", *_DEPENDENT)
-def dependent_clause(op: Op, scope: Scope) -> Iterator[Finding]:
+def dependent_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     clause, needed = _DEPENDENT[op.name]
     if _has(op, clause) and not _has(op, needed):
         what = field_title(op, needed) if needed != "waitOperands" else "the queues to wait for"

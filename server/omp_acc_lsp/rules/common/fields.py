@@ -48,7 +48,7 @@ def repeats(uses: Sequence[Use], others: Sequence[Use] | None = None) -> Iterato
 
 def is_known_to_be_other(op: Op | None, *names: str) -> bool:
     """Whether `op` is surely none of these. The debris of a slip might have been any."""
-    return op is None or not (op.name in names or op.is_debris)
+    return op is None or not (op.name in names or op.is_erroneous)
 
 
 def listed_twice(op: Op, group: str) -> Iterator[Finding]:
@@ -65,4 +65,4 @@ def parent_title(op: Op) -> str:
 def has_sure_parent(op: Op) -> bool:
     """False if a slip may have put the op in the wrong place, or have disguised its parent."""
     parent = op.parent
-    return parent is None or not (parent.is_debris or any(not region.node.is_whole for region in parent.regions))
+    return parent is None or not (parent.is_erroneous or any(not region.node.is_whole for region in parent.regions))

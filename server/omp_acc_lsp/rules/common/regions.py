@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.ir.core import Op, Place, Region
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.core.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.text.phrases import counted, listed, quoted
@@ -18,14 +18,14 @@ def region_title(region: Region) -> str:
 def region_place(region: Region) -> Place:
     """The keyword before the region, or else its brace."""
     brace = region.place
-    clauses = (region.op.tokens_place(clause.tokens) for clause in region.op.node.reading.clauses)
+    clauses = (region.op.tokens_place(clause.tokens) for clause in region.op.node.layout.clauses)
     before = [place for place in clauses if place.span.end <= brace.span.start]
     return before[-1] if before and before[-1].text == region.keyword else brace
 
 
 def has_readable_arguments(region: Region) -> bool:
     label = region.blocks[0].label if region.blocks else None
-    return region.node.is_whole and (label is None or label.reading.failure is None)
+    return region.node.is_whole and (label is None or label.layout.failure is None)
 
 
 def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]:
@@ -37,11 +37,11 @@ def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]
 def exits(region: Region) -> Iterator[Op]:
     """The terminators that leave the region."""
     for block in region.blocks:
-        if block.ops and may_be_terminator(op := block.ops[-1]) and not (op.node.reading.successors or op.is_debris):
+        if block.ops and may_be_terminator(op := block.ops[-1]) and not (op.node.layout.successors or op.is_erroneous):
             yield op
 
 
-def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+def yields_one(terminator: Op, wanted: str | None, context: CheckContext) -> Iterator[Finding]:
     assert terminator.block.region is not None
     title = region_title(terminator.block.region)
     if not terminator.is_readable:
@@ -49,7 +49,7 @@ def yields_one(terminator: Op, wanted: str | None, scope: Scope) -> Iterator[Fin
     if len(terminator.operands) != 1:
         of_type = f", of type {quoted(wanted)}" if wanted else ""
         yield Finding(terminator.place, f"{title} must yield one value{of_type}, but yields {len(terminator.operands)}")
-    elif wanted and (found := (use := terminator.uses[0]).type) and scope.types.differ(found, wanted):
+    elif wanted and (found := (use := terminator.uses[0]).type) and context.types.differ(found, wanted):
         yield Finding(use.place, f"{title} must yield {quoted(wanted)}, but this is {quoted(found)}")
 
 
@@ -59,17 +59,19 @@ def required_regions(op: Op, *names: str) -> Iterator[Finding]:
             yield Finding(region_place(region), f"{region_title(region)} cannot be empty")
 
 
-def arguments_of_type(region: Region, count: int | None, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+def arguments_of_type(
+    region: Region, count: int | None, wanted: str | None, context: CheckContext
+) -> Iterator[Finding]:
     """The first `count` arguments must have the type that the declaration is for."""
     for argument in region.arguments[:count]:
-        if wanted and argument.type and scope.types.differ(argument.type, wanted):
+        if wanted and argument.type and context.types.differ(argument.type, wanted):
             message = (
                 f"this argument of {region_title(region)} must be {quoted(wanted)}, but is {quoted(argument.type)}"
             )
             yield Finding(argument.place, message, [(region.op.attribute_place("type"), "the declared type")])
 
 
-def yields_of_type(region: Region, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+def yields_of_type(region: Region, wanted: str | None, context: CheckContext) -> Iterator[Finding]:
     for op in region.ops:
         if op.name == f"{region.op.dialect}.yield":
-            yield from yields_one(op, wanted, scope)
+            yield from yields_one(op, wanted, context)

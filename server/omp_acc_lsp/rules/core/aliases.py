@@ -7,23 +7,23 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ir.core import Op, Place
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.rule import chunk_rule, fault_rule, unit_rule
+from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.tokens import is_alias
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
 _NEIGHBOURS = 25
 
-_sorted_aliases: WeakKeyDictionary[Context, list[str]] = WeakKeyDictionary()
+_sorted_aliases: WeakKeyDictionary[ChunkContext, list[str]] = WeakKeyDictionary()
 
 
 @unit_rule("undefined-alias")
-def undefined_alias(scope: Scope) -> Iterator[Finding]:
+def undefined_alias(context: CheckContext) -> Iterator[Finding]:
     """An omp or acc op uses an alias that is not defined.
 
     ```diff
@@ -35,25 +35,25 @@ def undefined_alias(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    aliases = scope.unit.context.aliases
-    undefined = {type_ for type_ in scope.unit.stated_types if type_ not in aliases and is_alias(type_)}
-    for op in scope.unit.verified_ops if undefined else ():
+    aliases = context.unit.context.aliases
+    undefined = {type_ for type_ in context.unit.stated_types if type_ not in aliases and is_alias(type_)}
+    for op in context.unit.verified_ops if undefined else ():
         for index, token in enumerate(op.node.tokens):
-            if token in undefined and op.is_readable and index != op.node.reading.signature_alias:
+            if token in undefined and op.is_readable and index != op.node.layout.signature_alias:
                 yield _undefined(token, op, op.token_place(index))
 
 
-@fault_rule("undefined-alias")
-def undefined_attribute_alias(scope: Scope) -> Iterator[Finding]:
-    for op in scope.unit.unreadable_ops:
+@parse_error_rule("undefined-alias")
+def undefined_attribute_alias(context: CheckContext) -> Iterator[Finding]:
+    for op in context.unit.unreadable_ops:
         for name, alias in op.fields.undefined_aliases:
             yield _undefined(alias, op, op.attribute_place(name))
 
 
-@fault_rule("syntax-error")
-def wrong_signature(scope: Scope) -> Iterator[Finding]:
-    for op in scope.unit.faults.wrong_signatures:
-        token = op.node.reading.signature_alias
+@parse_error_rule("syntax-error")
+def wrong_signature(context: CheckContext) -> Iterator[Finding]:
+    for op in context.unit.link_errors.wrong_signatures:
+        token = op.node.layout.signature_alias
         if token is None or not op.is_generic:
             continue
         written, place = op.node.tokens[token], op.token_place(token)
@@ -72,7 +72,7 @@ def _undefined(alias: str, op: Op, place: Place) -> Finding:
     return Finding(place, message, op.named_if_distant(place), respell(place, suggestion if start >= 0 else None))
 
 
-def _aliases_near(name: str, context: Context) -> list[str]:
+def _aliases_near(name: str, context: ChunkContext) -> list[str]:
     """In the alphabet. A file may have a hundred thousand, and as many slips."""
     if (names := _sorted_aliases.get(context)) is None:
         names = _sorted_aliases[context] = sorted(context.aliases)

@@ -10,17 +10,17 @@ from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.common.fields import has_sure_parent
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED, can_afford
+from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
-from omp_acc_lsp.rules.rule import fault_rule, has_regions, op_rule
+from omp_acc_lsp.rules.rule import has_regions, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
-@fault_rule("undefined-block")
-def undefined_block(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("undefined-block")
+def undefined_block(context: CheckContext) -> Iterator[Finding]:
     """A branch names a block that its own region does not have. No branch leaves its region.
 
     ```diff
@@ -32,16 +32,16 @@ def undefined_block(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for number, (op, token) in enumerate(scope.unit.faults.undefined_blocks):
-        blocks = op.block.region.blocks if op.block.region and number < MOST_EXPLAINED else []
+    for number, (op, token) in enumerate(context.unit.link_errors.undefined_blocks):
+        blocks = op.block.region.blocks if op.block.region and number < MAX_EXPLAINED else []
         name, place = op.node.tokens[token], op.token_place(token)
         suggestion = nearest(name, [block.label.tokens[0] for block in blocks[1:200] if block.label])
         message = f"this region has no block named {quoted(name)}{did_you_mean(suggestion)}"
-        yield Finding(place, message, remedies=respell(place, suggestion))
+        yield Finding(place, message, fixes=respell(place, suggestion))
 
 
-@fault_rule("redefined-block")
-def redefined_block(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("redefined-block")
+def redefined_block(context: CheckContext) -> Iterator[Finding]:
     """Two blocks of a region have one name.
 
     ```diff
@@ -55,7 +55,7 @@ def redefined_block(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for block, earlier in scope.unit.faults.redefined_blocks:
+    for block, earlier in context.unit.link_errors.redefined_blocks:
         yield Finding(
             block.place,
             f"{quoted(block.place.text)} is already defined",
@@ -63,8 +63,8 @@ def redefined_block(scope: Scope) -> Iterator[Finding]:
         )
 
 
-@fault_rule("entry-block")
-def entry_block(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("entry-block")
+def entry_block(context: CheckContext) -> Iterator[Finding]:
     """A region's first block is branched to, or has a label though its op already names its arguments.
 
     ```diff
@@ -77,12 +77,12 @@ def entry_block(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op, token in scope.unit.faults.branches_to_entry:
+    for op, token in context.unit.link_errors.branches_to_entry:
         yield Finding(op.token_place(token), "the first block of a region cannot be branched to")
-    for block in scope.unit.faults.labels_after_arguments:
+    for block in context.unit.link_errors.labels_after_arguments:
         assert block.parent is not None
         message = f"{quoted(block.parent.name)} names this block's arguments, so the block takes no label"
-        yield with_old_spelling(Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, scope)
+        yield with_old_spelling(Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, context)
 
 
 def may_be_terminator(op: Op) -> bool:
@@ -98,7 +98,7 @@ def _needs_terminators(definition: Definition) -> bool:
 
 
 @op_rule("missing-terminator", _needs_terminators, only_if=has_regions)
-def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A block of an omp or acc op does not end in a terminator.
 
     The fix adds the one that the region wants, with the value that it most likely yields.
@@ -120,12 +120,12 @@ def missing_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             continue
         if not any(inner.has_trait("IsTerminator") for inner in block.ops):
             place = block.ops[-1].place if block.ops else block.place
-            remedies = add_terminator(block) if can_afford(scope) else []
-            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", remedies=remedies)
+            fixes = add_terminator(block) if can_afford(context) else []
+            yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", fixes=fixes)
 
 
 @op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions, only_if=has_regions)
-def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+def misplaced_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
 
     ```diff
@@ -139,33 +139,33 @@ def misplaced_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    terminators = scope.unit.context.table.terminators
+    terminators = context.unit.context.table.terminators
     for block in _whole_blocks(op):
         for inner, following in pairwise(block.ops):
             if inner.name in terminators:
-                yield from _followed(inner, following, scope)
+                yield from _followed(inner, following, context)
                 break
 
 
 @op_rule("misplaced-terminator", "omp.terminator", "acc.terminator")
-def terminator_among_host_ops(op: Op, scope: Scope) -> Iterator[Finding]:
+def terminator_among_host_ops(op: Op, context: CheckContext) -> Iterator[Finding]:
     region = op.block.region
     if region is None:
-        if scope.ask(_last_op) is not op:
+        if context.ask(_last_op) is not op:
             yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
     elif region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
-        scope.look_afar()
+        context.mark_untracked()
         if op is not op.block.ops[-1]:
-            yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], scope)
+            yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], context)
 
 
 def _last_op(module: Module) -> Op | None:
     return module.last_op
 
 
-def _followed(terminator: Op, following: Op, scope: Scope) -> Iterator[Finding]:
+def _followed(terminator: Op, following: Op, context: CheckContext) -> Iterator[Finding]:
     # What follows may be the debris of a slip, which has been reported.
-    if not following.is_debris and has_sure_parent(terminator):
+    if not following.is_erroneous and has_sure_parent(terminator):
         message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
-        remedies = move_terminator(terminator) if can_afford(scope) else []
-        yield Finding(terminator.place, message, [(following.place, "this follows")], remedies)
+        fixes = move_terminator(terminator) if can_afford(context) else []
+        yield Finding(terminator.place, message, [(following.place, "this follows")], fixes)

@@ -11,10 +11,10 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.rule import fault_rule, is_generic, is_verified, op_rule
+from omp_acc_lsp.rules.rule import is_generic, is_verified, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 
@@ -52,19 +52,19 @@ _KIND_TITLES = {
 }
 
 
-def _wanted_instead(type_: str | None, group: Group, scope: Scope) -> str | None:
+def _wanted_instead(type_: str | None, group: Group, context: CheckContext) -> str | None:
     if group.type:
-        return quoted(group.type) if scope.types.differ(type_, group.type) else None
+        return quoted(group.type) if context.types.differ(type_, group.type) else None
     family = TYPE_FAMILIES.get(group.constraint)
-    if family is None or type_ is None or type_.startswith(family.usual) or not (head := scope.types.head(type_)):
+    if family is None or type_ is None or type_.startswith(family.usual) or not (head := context.types.head(type_)):
         return None
-    is_unranked = head == "memref" and scope.types.canonical(type_).startswith("memref<*")
-    may_be_unranked = group.constraint.startswith("acc") and scope.release >= 22
+    is_unranked = head == "memref" and context.types.canonical(type_).startswith("memref<*")
+    may_be_unranked = group.constraint.startswith("acc") and context.release >= 22
     return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 
-@op_rule("operand-type", is_verified, only_if=lambda reading: reading.operands or reading.result_types != [])
-def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
+@op_rule("operand-type", is_verified, only_if=lambda layout: layout.operands or layout.result_types != [])
+def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
     ```diff
@@ -83,13 +83,13 @@ def operand_type(op: Op, scope: Scope) -> Iterator[Finding]:
         for index in groups.get(name, ()):
             use = Use(op, index)
             type_ = use.stated_type
-            wanted = _wanted_instead(type_, group, scope) if type_ != group.type else None
+            wanted = _wanted_instead(type_, group, context) if type_ != group.type else None
             # If the stated type is not the value's, that is the fault, and another rule's.
-            if type_ and wanted and not scope.types.differ(type_, use.type):
+            if type_ and wanted and not context.types.differ(type_, use.type):
                 yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     if op.definition.results:
         for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
-            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, scope)):
+            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, context)):
                 yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
 
 
@@ -101,20 +101,20 @@ def _constrained(definition: Definition) -> list[tuple[str, Group]]:
 
 
 @op_rule("operand-type", lambda definition: definition.is_verified and definition.same_type)
-def operands_of_one_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def operands_of_one_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for names in op.definition.same_type:
         firsts = [use.stated_type for name in names if (use := op.operand(name))]
         results = op.result_types if names[-1] in op.definition.results else []
         first, *others = [*firsts, *results, None]
-        if other := next((other for other in others if scope.types.differ(first, other)), None):
+        if other := next((other for other in others if context.types.differ(first, other)), None):
             yield Finding(
                 op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}"
             )
 
 
 @op_rule("operand-count", is_verified, only_if=is_generic)
-def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
+def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for name, group in op.definition.operands.items() if op.is_generic else ():
         size = len(op.fields.groups[name])
@@ -125,10 +125,10 @@ def group_sizes(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("result-count", is_verified, only_if=is_generic)
-def generic_results(op: Op, scope: Scope) -> Iterator[Finding]:
+def generic_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     groups, stated = op.definition.results.values(), len(op.result_types)
-    is_known = op.node.reading.result_types is not None or op.aliased_signature is not None
+    is_known = op.node.layout.result_types is not None or op.aliased_signature is not None
     if op.is_generic and is_known and stated != len(groups) and all(group.arity == "one" for group in groups):
         yield Finding(op.place, f"{quoted(op.name)} has {counted(len(groups), 'result')}, but its type lists {stated}")
 
@@ -137,8 +137,8 @@ def _kind_title(slot: AttributeSlot) -> str:
     return "an array, each item " * slot.depth + _KIND_TITLES[slot.kind].format(slot.detail)
 
 
-@fault_rule("attribute-kind")
-def attribute_kind(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("attribute-kind")
+def attribute_kind(context: CheckContext) -> Iterator[Finding]:
     """An attribute that the op defines has a value of another kind.
 
     ```diff
@@ -154,13 +154,13 @@ def attribute_kind(scope: Scope) -> Iterator[Finding]:
      omp.critical.declare @lock
     ```
     """
-    for op in scope.unit.unreadable_ops:
-        for name in op.fields.misfits:
+    for op in context.unit.unreadable_ops:
+        for name in op.fields.mistyped_attributes:
             assert op.definition is not None
             place = op.attribute_place(name)
             message = f"{field_title(op, name)} must be {_kind_title(op.definition.attributes[name])}"
             finding = Finding(place, message, op.named_if_distant(place))
-            yield with_old_spelling(finding, op, scope) if name == "map_type" else finding
+            yield with_old_spelling(finding, op, context) if name == "map_type" else finding
 
 
 def _has_required_attributes(definition: Definition) -> bool:
@@ -168,7 +168,7 @@ def _has_required_attributes(definition: Definition) -> bool:
 
 
 @op_rule("missing-attribute", _has_required_attributes, only_if=is_generic)
-def missing_attribute(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op in generic form lacks an attribute that it must have.
 
     ```diff
@@ -187,7 +187,7 @@ def _has_minimum(definition: Definition) -> bool:
 
 
 @op_rule("attribute-range", _has_minimum)
-def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
+def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A number is smaller than its clause allows, or an alignment is not a power of two.
 
     ```diff
@@ -210,8 +210,8 @@ def attribute_range(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("attribute-kind", is_verified, only_if=is_generic)
-def needless_properties(op: Op, scope: Scope) -> Iterator[Finding]:
+def needless_properties(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
-    properties = op.node.reading.attributes.get("properties") if op.is_generic else None
+    properties = op.node.layout.attributes.get("properties") if op.is_generic else None
     if properties and not op.definition.attributes and "AttrSizedOperandSegments" not in op.definition.traits:
         yield Finding(op.tokens_place(properties[0].tokens), f"{quoted(op.name)} has no properties")

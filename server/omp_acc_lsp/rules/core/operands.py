@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.rule import fault_rule
+from omp_acc_lsp.rules.rule import parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 
-@fault_rule("operand-count")
-def operand_count(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("operand-count")
+def operand_count(context: CheckContext) -> Iterator[Finding]:
     """The operands of an op in generic form do not divide into the groups that it has.
 
     `operandSegmentSizes` needs one size for each group, and the sizes must add up to the number of operands.
@@ -29,9 +29,9 @@ def operand_count(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op in scope.unit.unreadable_ops:
+    for op in context.unit.unreadable_ops:
         fields = op.fields
-        if op.definition and not (fields.has_groups or fields.malformed or op.node.reading.is_opaque):
+        if op.definition and not (fields.has_groups or fields.malformed or op.node.layout.is_opaque):
             place = op.attribute_place(SEGMENT_SIZES)
             yield Finding(place, _why_undivided(op, op.definition), op.named_if_distant(place))
 

@@ -22,7 +22,7 @@ _TIMELESS = (
     *("unresolved-symbol", "redefined-symbol"),
 )
 _OWN_ATTRIBUTE = re.compile(r"#(?:omp|acc)\b")
-_MOST_NAMED = 200
+_MAX_NAMED = 200
 
 
 @text_rule("inferred-release", Severity.HINT)
@@ -31,8 +31,8 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
 
     If the op was meant for the latest release, it has a slip: choose that release to see it.
     """
-    if release.evidence and (release.stands_in_for or release.number != LATEST_RELEASE):
-        name = release.stands_in_for or f"LLVM {release.number}"
+    if release.evidence and (release.unsupported_release or release.number != LATEST_RELEASE):
+        name = release.unsupported_release or f"LLVM {release.number}"
         message = f"this is the syntax of {name}, so the file is checked as that"
         yield Diagnostic(probe.span_of(release.evidence.place), Severity.HINT, "inferred-release", message)
 
@@ -42,10 +42,12 @@ def in_view_of(release: Release, diagnostics: Sequence[Diagnostic], snapshot: Sn
     for diagnostic in diagnostics:
         if diagnostic.severity is not Severity.ERROR or diagnostic.code in _TIMELESS:
             yield diagnostic
-        elif release.stands_in_for and _may_be_right_elsewhere(diagnostic, snapshot):
-            note = f" (for LLVM {release.number}; this file is for {release.stands_in_for}, where it may be right)"
+        elif release.unsupported_release and _may_be_right_elsewhere(diagnostic, snapshot):
+            note = (
+                f" (for LLVM {release.number}; this file is for {release.unsupported_release}, where it may be right)"
+            )
             yield diagnostic._replace(severity=Severity.INFO, message=diagnostic.message + note, fixes=())
-        elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MOST_NAMED:
+        elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MAX_NAMED:
             op = snapshot.op_at(diagnostic.span.start)
             yield diagnostic._replace(message=diagnostic.message + (_whose_syntax(op, release) if op else ""))
         else:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import chunk_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
@@ -20,7 +20,7 @@ _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
 
 
 @unit_rule("malformed-type")
-def malformed_type(scope: Scope) -> Iterator[Finding]:
+def malformed_type(context: CheckContext) -> Iterator[Finding]:
     """A builtin, llvm or FIR type on an omp or acc op has a slip inside.
 
     ```diff
@@ -28,36 +28,38 @@ def malformed_type(scope: Scope) -> Iterator[Finding]:
     +omp.private {type = private} @pair : !llvm.struct<(i32, f32)>
     ```
     """
-    context = scope.unit.context
-    slips = {type_: slip for type_ in scope.unit.stated_types if (slip := context.type_slip(type_))}
-    nodes = [(op, op.node) for op in scope.unit.verified_ops if op.is_readable] if slips else []
+    type_error = context.unit.context.type_error
+    errors = {type_: error for type_ in context.unit.stated_types if (error := type_error(type_))}
+    nodes = [(op, op.node) for op in context.unit.verified_ops if op.is_readable] if errors else []
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:
-        for index in (index for index, token in enumerate(node.tokens) if token in slips):
+        for index in (index for index, token in enumerate(node.tokens) if token in errors):
             # Where a value has another type, that says more.
-            if not any(use.op is op and use.stated_type == node.tokens[index] for use in scope.unit.faults.respelled):
-                yield _type_finding(op, node, index, slips[node.tokens[index]])
-    for op in [op for op in scope.unit.verified_ops if op.node.reading.is_generic]:
+            if not any(
+                use.op is op and use.stated_type == node.tokens[index] for use in context.unit.link_errors.respelled
+            ):
+                yield _type_finding(op, node, index, errors[node.tokens[index]])
+    for op in [op for op in context.unit.verified_ops if op.node.layout.is_generic]:
         for name in op.fields.dictionary_of if op.is_readable else ():
             attribute = op.attributes[name]
-            if attribute.kind == "type" and (slip := context.type_slip(attribute.text)):
-                yield Finding(op.attribute_place(name), f"{quoted(slip)} in this type is not well formed")
+            if attribute.kind == "type" and (error := type_error(attribute.text)):
+                yield Finding(op.attribute_place(name), f"{quoted(error)} in this type is not well formed")
 
 
-def _type_finding(op: Op, node: Node, index: int, slip: str) -> Finding:
+def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:
     place = Place(op.segment, node.span_of(op.segment.text, Tokens(index, index + 1)))
-    if slip[0] != "!" or slip[1:] in op.context.table.types:
-        return Finding(place, f"{quoted(slip)} in this type is not well formed", op.named_if_distant(place))
-    suggestion = nearest(slip, (f"!{name}" for name in op.context.table.types))
-    remedies = respell(place, suggestion and place.text.replace(slip, suggestion))
+    if error[0] != "!" or error[1:] in op.context.table.types:
+        return Finding(place, f"{quoted(error)} in this type is not well formed", op.named_if_distant(place))
+    suggestion = nearest(error, (f"!{name}" for name in op.context.table.types))
+    fixes = respell(place, suggestion and place.text.replace(error, suggestion))
     return Finding(
-        place, f"there is no type {quoted(slip)}{did_you_mean(suggestion)}", op.named_if_distant(place), remedies
+        place, f"there is no type {quoted(error)}{did_you_mean(suggestion)}", op.named_if_distant(place), fixes
     )
 
 
 def _own_attributes(op: Op) -> Iterator[Finding]:
     """On an op of another dialect, only the dictionaries that have attributes of omp or acc are checked."""
-    for index in op.node.reading.dictionaries:
+    for index in op.node.layout.dictionaries:
         token = op.node.tokens[index]
         if _OWN_ATTRIBUTE.search(token):
             try:
@@ -68,8 +70,8 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
 
 
 @unit_rule("syntax-error")
-def attributes_of_host_ops(scope: Scope) -> Iterator[Finding]:
-    for op in scope.unit.marked_host_ops:
+def attributes_of_host_ops(context: CheckContext) -> Iterator[Finding]:
+    for op in context.unit.marked_host_ops:
         yield from _own_attributes(op)
 
 

@@ -9,10 +9,10 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.common.fields import has_sure_parent, parent_title
 from omp_acc_lsp.rules.common.regions import region_title
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import is_verified, op_rule
-from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 # These have rules of their own, which say more.
@@ -20,7 +20,7 @@ _OWN_BLOCK_RULES = ("omp.declare_mapper",)
 
 
 @op_rule("wrong-parent", lambda definition: definition.is_verified and definition.parents)
-def wrong_parent(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op stands directly in an op that cannot hold it.
 
     ```diff
@@ -36,15 +36,15 @@ def wrong_parent(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     if has_sure_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
         is_bare_yield = op.name.endswith(".yield") and op.node.tokens == (op.name,)
-        remedies = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
+        fixes = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
         message = (
             f"{quoted(op.name)} belongs directly in {quoted_list(op.definition.parents)}, not in {parent_title(op)}"
         )
-        yield Finding(op.place, message, remedies=remedies)
+        yield Finding(op.place, message, fixes=fixes)
 
 
 @op_rule("wrong-parent", lambda definition: definition.is_verified and "SymbolOpInterface" in definition.traits)
-def symbol_outside_module(op: Op, scope: Scope) -> Iterator[Finding]:
+def symbol_outside_module(op: Op, context: CheckContext) -> Iterator[Finding]:
     parent = op.parent
     if parent and parent.definition and not parent.has_trait("SymbolTable") and has_sure_parent(op):
         yield Finding(
@@ -52,12 +52,12 @@ def symbol_outside_module(op: Op, scope: Scope) -> Iterator[Finding]:
         )
 
 
-def _may_have_regions_or_branch(reading: Reading) -> object:
-    return reading.is_generic or reading.regions or reading.successors
+def _may_have_regions_or_branch(layout: OpLayout) -> object:
+    return layout.is_generic or layout.regions or layout.successors
 
 
 @op_rule("region-shape", is_verified, only_if=_may_have_regions_or_branch)
-def region_shape(op: Op, scope: Scope) -> Iterator[Finding]:
+def region_shape(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op has the wrong number of regions, or a region the wrong number of blocks.
 
     ```diff
@@ -77,8 +77,8 @@ def region_shape(op: Op, scope: Scope) -> Iterator[Finding]:
             op.place, f"{quoted(op.name)} has {counted(len(definition.regions), 'region')}, not {len(op.regions)}"
         )
         return
-    if op.node.reading.successors:
-        yield Finding(op.token_place(op.node.reading.successors[0]), f"{quoted(op.name)} does not branch to any block")
+    if op.node.layout.successors:
+        yield Finding(op.token_place(op.node.layout.successors[0]), f"{quoted(op.name)} does not branch to any block")
     is_single = "SingleBlock" in definition.traits
     for region in op.regions if op.name not in _OWN_BLOCK_RULES else ():
         slot = definition.regions[region.name]
@@ -94,7 +94,7 @@ def _has_implicit_terminator(definition: Definition) -> bool:
 
 
 @op_rule("wrong-terminator", _has_implicit_terminator)
-def wrong_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrong_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of an atomic op ends in another terminator than its own.
 
     ```diff
@@ -111,7 +111,7 @@ def wrong_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
     assert op.definition is not None
     wanted = op.definition.implicit_terminator
     for last in (block.ops[-1] for region in op.regions for block in region.blocks[:1] if block.ops):
-        is_unknown_end = op.is_generic and last.definition is None and not last.is_debris
+        is_unknown_end = op.is_generic and last.definition is None and not last.is_erroneous
         if last.name != wanted and (last.has_trait("IsTerminator") or is_unknown_end):
             yield Finding(
                 last.place, f"the region of {quoted(op.name)} ends in {quoted(wanted)}, not in {quoted(last.name)}"

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
 from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.acc.data_ops import needs_recipe
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
@@ -39,27 +39,27 @@ _UNCHECKED = {
 _UNCHECKED_IN_20 = {("omp.simd", "private_syms"): _UNTRANSLATED}
 
 
-def _later_outcome(reference: Reference, scope: Scope) -> str | None:
+def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
     """What happens later, if LLVM's verifier does not follow the reference."""
     op = reference.op
-    if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, scope):
+    if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, context):
         return _NO_RECIPE
     key = op.name, reference.attribute
-    return _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if scope.release == 20 else None)
+    return _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if context.release == 20 else None)
 
 
 class _Complaint(NamedTuple):
     reference: Reference
     message: str
 
-    def finding(self, scope: Scope, found: Op | None = None) -> Finding:
+    def finding(self, context: CheckContext, found: Op | None = None) -> Finding:
         reference = self.reference
         is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
-        name = scope.nearest_symbol(reference.path[0], reference.kind) if is_local else None
+        name = context.nearest_symbol(reference.path[0], reference.kind) if is_local else None
         suggestion = None if name is None else symbol_token(name)
-        later = _later_outcome(reference, scope)
+        later = _later_outcome(reference, context)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
-        creations = create_declaration(reference, scope) if found is None and can_afford(scope) else []
+        creations = create_declaration(reference, context) if found is None and can_afford(context) else []
         place = reference.place
         return Finding(
             place,
@@ -71,7 +71,7 @@ class _Complaint(NamedTuple):
 
 
 @op_rule("unresolved-symbol", symbols.may_refer)
-def unresolved_symbol(op: Op, scope: Scope) -> Iterator[Finding]:
+def unresolved_symbol(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause, a call or an address-of op names a symbol that the nearest module does not declare.
 
     It is an error where LLVM's verifier follows the reference. Where it does not, as for the privatizers of
@@ -89,9 +89,9 @@ def unresolved_symbol(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for reference in scope.references(op):
-        if scope.lookup(reference.path, op) is None and not _may_be_declared_unseen(op):
-            yield _Complaint(reference, f"no {reference.kind.noun} named {quoted(reference.spelling)}").finding(scope)
+    for reference in context.references(op):
+        if context.lookup(reference.path, op) is None and not _may_be_declared_unseen(op):
+            yield _Complaint(reference, f"no {reference.kind.noun} named {quoted(reference.spelling)}").finding(context)
 
 
 def _may_be_declared_unseen(op: Op) -> bool:
@@ -100,7 +100,7 @@ def _may_be_declared_unseen(op: Op) -> bool:
 
 
 @op_rule("wrong-symbol-kind", symbols.may_refer)
-def wrong_symbol_kind(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrong_symbol_kind(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A symbol is declared, but not as what its use needs. The severity is that of `unresolved-symbol`.
 
     ```diff
@@ -115,12 +115,12 @@ def wrong_symbol_kind(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for reference in scope.references(op):
-        found = scope.lookup(reference.path, op)
+    for reference in context.references(op):
+        found = context.lookup(reference.path, op)
         if found and found.definition and found.name not in reference.kind.declared_by:
             actual = KIND_DECLARED_BY[found.name].noun if found.name in KIND_DECLARED_BY else quoted(found.name)
             message = f"{quoted(reference.spelling)} is a {actual}, not a {reference.kind.noun}"
-            yield _Complaint(reference, message).finding(scope, found)
+            yield _Complaint(reference, message).finding(context, found)
 
 
 @chunk_rule("redefined-symbol")
@@ -138,7 +138,7 @@ def redefined_symbol(chunk: Chunk) -> Iterator[Finding]:
 
 
 @op_rule("redefined-symbol", lambda definition: "SymbolTable" in definition.traits)
-def redefined_in_inner_table(op: Op, scope: Scope) -> Iterator[Finding]:
+def redefined_in_inner_table(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from _duplicates(symbols.table_inside(op))
 
 

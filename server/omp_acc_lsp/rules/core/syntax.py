@@ -10,24 +10,24 @@ from omp_acc_grammar.table import load_table
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.budget import can_afford
-from omp_acc_lsp.rules.fixes.clauses import clause_remedies
+from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.rule import chunk_rule, fault_rule, unit_rule
+from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
 def _problems(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
-    for segment in [segment for segment in segments if segment.problems]:
-        for problem in segment.problems:
-            if problem.code == code:
-                place = Place(segment, problem.span)
-                related = [(Place(segment, span), message) for span, message in problem.related]
-                yield Finding(place, problem.message, related, respell(place, problem.replacement))
+    for segment in [segment for segment in segments if segment.parse_errors]:
+        for parse_error in segment.parse_errors:
+            if parse_error.code == code:
+                place = Place(segment, parse_error.span)
+                related = [(Place(segment, span), message) for span, message in parse_error.related]
+                yield Finding(place, parse_error.message, related, respell(place, parse_error.replacement))
 
 
 @chunk_rule("syntax-error")
@@ -49,7 +49,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
     """
     yield from _problems((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
-        yield Finding(end.token_place(0), "this `}` closes nothing", remedies=respell(end.token_place(0), ""))
+        yield Finding(end.token_place(0), "this `}` closes nothing", fixes=respell(end.token_place(0), ""))
     for module in chunk.modules:
         if module.op and not module.end:
             yield Finding(
@@ -59,23 +59,23 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
 
 
 @unit_rule("syntax-error")
-def slips_in_ops(scope: Scope) -> Iterator[Finding]:
-    findings = list(_problems((op.segment for op in scope.unit.roots), "syntax-error"))
-    ops = scope.unit.verified_ops if findings else ()
-    failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.reading.failure)}
+def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
+    findings = list(_problems((op.segment for op in context.unit.roots), "syntax-error"))
+    ops = context.unit.verified_ops if findings else ()
+    failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.layout.failure)}
     for finding in findings:
-        if (op := failed.get(finding.place)) and can_afford(scope):
-            yield with_old_spelling(finding._replace(remedies=[*finding.remedies, *clause_remedies(op)]), op, scope)
+        if (op := failed.get(finding.place)) and can_afford(context):
+            yield with_old_spelling(finding._replace(fixes=[*finding.fixes, *clause_fixes(op)]), op, context)
         else:
             yield finding
 
 
-@fault_rule("syntax-error")
-def malformed_attribute(scope: Scope) -> Iterator[Finding]:
-    for op in scope.unit.unreadable_ops:
-        for tokens, span, message, replacement in op.fields.malformed if not op.node.reading.is_opaque else ():
+@parse_error_rule("syntax-error")
+def malformed_attribute(context: CheckContext) -> Iterator[Finding]:
+    for op in context.unit.unreadable_ops:
+        for tokens, span, message, replacement in op.fields.malformed if not op.node.layout.is_opaque else ():
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
-            if any(problem.span.start == place.span.start for problem in op.segment.problems):
+            if any(parse_error.span.start == place.span.start for parse_error in op.segment.parse_errors):
                 continue  # a stray character, which has its own message
             yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))
 
@@ -86,8 +86,8 @@ def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
     yield from _problems(chunk.unusual_segments, "limit-exceeded")
 
 
-@fault_rule("unknown-op")
-def unknown_op(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("unknown-op")
+def unknown_op(context: CheckContext) -> Iterator[Finding]:
     """The omp or acc dialect has no op of this name, or the name lacks or misspells its dialect.
 
     Ops of dialects that we do not know are never reported.
@@ -100,15 +100,15 @@ def unknown_op(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op in scope.unit.unknown_ops:
-        if op.node.reading.failure is None and (
+    for op in context.unit.unknown_ops:
+        if op.node.layout.failure is None and (
             op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect
         ):
-            suggestion = _nearest_op(op.name, scope.release)
+            suggestion = _nearest_op(op.name, context.release)
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
-            finding = Finding(op.place, message, remedies=respell(op.place, replacement))
-            yield with_old_spelling(finding, op, scope) if can_afford(scope) else finding
+            finding = Finding(op.place, message, fixes=respell(op.place, replacement))
+            yield with_old_spelling(finding, op, context) if can_afford(context) else finding
 
 
 @lru_cache(4096)

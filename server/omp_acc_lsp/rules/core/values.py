@@ -9,24 +9,24 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.unit import visible_values
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.fixes.budget import MOST_EXPLAINED, can_afford
+from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type
-from omp_acc_lsp.rules.rule import fault_rule
+from omp_acc_lsp.rules.rule import parse_error_rule
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
-_MOST_RELATED = 10
+_MAX_RELATED = 10
 
 _HOW_TO_PASS = {
     "omp.target": "; pass it in through `map_entries`, `private` or `host_eval`",
 }
 
 
-@fault_rule("undefined-value")
-def undefined_value(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("undefined-value")
+def undefined_value(context: CheckContext) -> Iterator[Finding]:
     """No value of this name is in scope, or its op has not that many results.
 
     A value's scope ends with the region that defines it.
@@ -41,43 +41,43 @@ def undefined_value(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for number, (name, (use, *others)) in enumerate(scope.unit.faults.undefined.items()):
-        related = [(other.place, "also used here") for other in others[:_MOST_RELATED]]
+    for number, (name, (use, *others)) in enumerate(context.unit.link_errors.undefined.items()):
+        related = [(other.place, "also used here") for other in others[:_MAX_RELATED]]
         related += use.op.named_if_distant(use.place)
-        if number >= MOST_EXPLAINED:
+        if number >= MAX_EXPLAINED:
             yield Finding(use.place, f"{quoted(name)} is not defined", related)
-        elif ended := _out_of_scope(name, use, scope):
+        elif ended := _out_of_scope(name, use, context):
             message = f"{quoted(name)} is not in scope here: the region that defines it has ended"
             yield Finding(use.place, message, [(ended.place, "defined here"), *related])
         else:
-            suggestion = _nearest_value(name, use, scope)
+            suggestion = _nearest_value(name, use, context)
             message = f"{quoted(name)} is not defined{did_you_mean(suggestion)}"
             replacement = suggestion and suggestion + use.spelling.removeprefix(name)
             yield Finding(use.place, message, related, respell(use.place, replacement))
-    for use, first in scope.unit.faults.missing_results:
+    for use, first in context.unit.link_errors.missing_results:
         message = f"there is no {quoted(use.spelling)}: {quoted(first.name)} stands for {counted(first.size, 'value')}"
         yield Finding(use.place, message, [(first.place, "defined here")])
 
 
-def _out_of_scope(name: str, use: Use, scope: Scope) -> Value | None:
-    for op in reversed(scope.unit.ops[: scope.unit.ops.index(use.op)]):
+def _out_of_scope(name: str, use: Use, context: CheckContext) -> Value | None:
+    for op in reversed(context.unit.ops[: context.unit.ops.index(use.op)]):
         arguments = (argument for region in op.regions for block in region.blocks for argument in block.arguments)
         if found := next((value for value in (*op.results, *arguments) if value.name == name), None):
             return found
     return None
 
 
-def _nearest_value(name: str, use: Use, scope: Scope) -> str | None:
+def _nearest_value(name: str, use: Use, context: CheckContext) -> str | None:
     if name[1:].isdigit():
         return None  # one number is as near as another
     values = islice(visible_values(use.op), 2000)
-    fitting = [value.name[1:] for value in values if not scope.types.differ(value.type, use.stated_type)]
+    fitting = [value.name[1:] for value in values if not context.types.differ(value.type, use.stated_type)]
     suggestion = nearest(name[1:], fitting)
     return suggestion and f"%{suggestion}"
 
 
-@fault_rule("redefined-value")
-def redefined_value(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("redefined-value")
+def redefined_value(context: CheckContext) -> Iterator[Finding]:
     """A value has the name of another that is in scope.
 
     An inner region may not reuse an outer name, not even in an op that is isolated from above.
@@ -92,12 +92,12 @@ def redefined_value(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for value, earlier in scope.unit.faults.redefined:
+    for value, earlier in context.unit.link_errors.redefined:
         yield Finding(value.place, f"{quoted(value.name)} is already defined", [(earlier.place, "first defined here")])
 
 
-@fault_rule("mistyped-value")
-def mistyped_value(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("mistyped-value")
+def mistyped_value(context: CheckContext) -> Iterator[Finding]:
     """A value is used with another type than it has.
 
     Some ops imply the type: the condition of `if` is an `i1`, and a loop's bounds have the type of its counter.
@@ -116,22 +116,22 @@ def mistyped_value(scope: Scope) -> Iterator[Finding]:
     """
     # The slip may be in the definition, so the uses that agree with each other are reported as one.
     agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
-    for use in scope.unit.faults.respelled:
+    for use in context.unit.link_errors.respelled:
         agreeing.setdefault((use.value, use.stated_type), []).append(use)
     for (value, stated), (use, *others) in agreeing.items():
-        if value and value.type and stated and scope.types.differ(value.type, stated):
+        if value and value.type and stated and context.types.differ(value.type, stated):
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
             related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
-            related += [(other.place, "also used so here") for other in others[:_MOST_RELATED]]
-            if (entry := entry_of(value)) and stands_for_a_descriptor(entry) and scope.is_compiler_output:
+            related += [(other.place, "also used so here") for other in others[:_MAX_RELATED]]
+            if (entry := entry_of(value)) and stands_for_a_descriptor(entry) and context.is_compiler_output:
                 message += "; custom form cannot show that flang gave it this type, so LLVM cannot read the dump back"
                 yield Finding(use.place, message, related, severity=Severity.INFO)
                 continue
-            yield Finding(use.place, message, related, restate_type(use, scope) if can_afford(scope) else [])
+            yield Finding(use.place, message, related, restate_type(use, context) if can_afford(context) else [])
 
 
-@fault_rule("value-not-available")
-def value_not_available(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("value-not-available")
+def value_not_available(context: CheckContext) -> Iterator[Finding]:
     """A value is used where its definition may not have run: the definition does not dominate the use.
 
     ```diff
@@ -146,7 +146,7 @@ def value_not_available(scope: Scope) -> Iterator[Finding]:
     ```
     """
     reported: set[Value] = set()
-    for use in scope.unit.faults.not_dominated:
+    for use in context.unit.link_errors.not_dominated:
         value = use.value
         if value is None or value in reported:
             continue
@@ -162,8 +162,8 @@ def value_not_available(scope: Scope) -> Iterator[Finding]:
         yield Finding(use.place, f"{quoted(use.spelling)} {reason}", related)
 
 
-@fault_rule("isolated-value")
-def isolated_value(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("isolated-value")
+def isolated_value(context: CheckContext) -> Iterator[Finding]:
     """A value from outside is used in an op that is isolated from above.
 
     Functions, `omp.target`, privatizers, reductions, mappers and recipes see only what their own regions define.
@@ -181,7 +181,7 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for use, boundary in scope.unit.faults.across_isolation:
+    for use, boundary in context.unit.link_errors.across_isolation:
         assert use.value is not None
         message = f"{quoted(use.spelling)} is defined outside {quoted(boundary.name)}, which is isolated from above"
         related = [(use.value.place, "defined here"), (boundary.place, "isolated from above")]
@@ -189,12 +189,12 @@ def isolated_value(scope: Scope) -> Iterator[Finding]:
             use.place,
             message + _HOW_TO_PASS.get(boundary.name, ""),
             [*related, *use.op.named_if_distant(use.place)],
-            bring_inside(use, boundary, scope) if can_afford(scope) else [],
+            bring_inside(use, boundary, context) if can_afford(context) else [],
         )
 
 
-@fault_rule("result-count")
-def result_count(scope: Scope) -> Iterator[Finding]:
+@parse_error_rule("result-count")
+def result_count(context: CheckContext) -> Iterator[Finding]:
     """An op has more or fewer results than there are names before its `=`.
 
     ```diff
@@ -205,14 +205,14 @@ def result_count(scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for op in scope.unit.faults.miscounted_results:
-        reading = op.node.reading
+    for op in context.unit.link_errors.miscounted_results:
+        layout = op.node.layout
         if op.is_generic or (op.definition and op.definition.is_verified):
             has, named = (
                 counted(len(op.result_types), "result"),
-                counted(sum(name.size for name in reading.result_names), "name"),
+                counted(sum(name.size for name in layout.result_names), "name"),
             )
             yield Finding(
-                op.tokens_place(Tokens(0, reading.name_token - 1)),
+                op.tokens_place(Tokens(0, layout.name_token - 1)),
                 f"{quoted(op.name)} has {has}, but {named}",
             )

@@ -19,8 +19,8 @@ from omp_acc_lsp.rewrite.editing import (
     remove_clause,
     with_attribute,
 )
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
@@ -58,17 +58,17 @@ def remove_label(region: Region) -> Change:
     return remove_clause(Place(region.op.segment, Span(label.start, label.end)))
 
 
-def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], scope: Scope) -> list[Remedy]:
+def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: CheckContext) -> list[Fix]:
     region = op.regions[0]
     types = [entry.operand.type for entry in entries]
     if not all(types):
         return []
-    taken = _match(region.arguments, types, scope)
-    from_end = _match(region.arguments[::-1], types[::-1], scope)
+    taken = _match(region.arguments, types, context)
+    from_end = _match(region.arguments[::-1], types[::-1], context)
     is_certain = taken is not None and taken == [len(types) - 1 - index for index in reversed(from_end or ())]
     present = set(range(len(region.arguments)) if taken is None else taken)
-    orphans = _undefined_inside(op, scope)
-    names = fresh_names(op, "arg", scope)
+    orphans = _undefined_inside(op, context)
+    names = fresh_names(op, "arg", context)
     new: dict[int, list[str]] = defaultdict(list)
     position = 0
     for index, type_ in enumerate(types):
@@ -76,24 +76,24 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], scope: Scope) 
             position += 1
             continue
         # A name that the body uses and nothing defines is likely the lost argument.
-        name = next((name for name, used in orphans.items() if not scope.types.differ(used, type_)), None)
+        name = next((name for name, used in orphans.items() if not context.types.differ(used, type_)), None)
         if name:
             is_certain = False
             del orphans[name]
         new[position].append(f"{name or next(names)}: {type_}")
     title = f"Add {counted(len(types) - len(present), 'block argument')}"
-    return [Remedy(title, insert_arguments(region, new), safe_if(is_certain))]
+    return [Fix(title, insert_arguments(region, new), safe_if(is_certain))]
 
 
-def _match(arguments: Sequence[Value], types: Sequence[str | None], scope: Scope) -> list[int] | None:
+def _match(arguments: Sequence[Value], types: Sequence[str | None], context: CheckContext) -> list[int] | None:
     """The earliest entries that the arguments can stand for, in order."""
     left = iter(enumerate(types))
-    found = [next((i for i, type_ in left if not scope.types.differ(type_, value.type)), -1) for value in arguments]
+    found = [next((i for i, type_ in left if not context.types.differ(type_, value.type)), -1) for value in arguments]
     return None if -1 in found else found
 
 
-def _undefined_inside(op: Op, scope: Scope) -> dict[str, str | None]:
-    undefined = scope.unit.faults.undefined.items()
+def _undefined_inside(op: Op, context: CheckContext) -> dict[str, str | None]:
+    undefined = context.unit.link_errors.undefined.items()
     return {name: use.stated_type for name, (use, *_) in undefined if op in use.op.ancestors()}
 
 
@@ -104,7 +104,7 @@ def add_entries(op: Op, group: str, entries: Sequence[NewEntry]) -> list[Change]
 
 def _add_custom(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
     assert op.definition is not None
-    written, keyword, clauses = Written(op), op.definition.operands[group].clause, op.node.reading.clauses
+    written, keyword, clauses = Written(op), op.definition.operands[group].clause, op.node.layout.clauses
     pairs = ", ".join(f"{entry.operand} -> {entry.argument}" for entry in entries)
     types = ", ".join(entry.type for entry in entries)
     if present := next((clause for clause in clauses if clause.keyword == keyword), None):
@@ -132,7 +132,7 @@ def _add_generic(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Ch
         return
     written = Written(op)
     signature = max(written.outermost(Tokens(0, len(written.tokens)), ":")) + 1
-    operands = written.inside(op.node.reading.name_token + 1)
+    operands = written.inside(op.node.layout.name_token + 1)
     yield resized
     yield from written.insert(operands, {operand_position: [entry.operand for entry in entries]})
     yield from written.insert(written.inside(signature), {operand_position: [entry.type for entry in entries]})

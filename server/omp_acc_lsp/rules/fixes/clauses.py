@@ -9,7 +9,7 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import append, remove_clause
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
@@ -21,9 +21,9 @@ from omp_acc_lsp.text.phrases import quoted
 Candidate = Sequence[int | str]
 
 
-def clause_remedies(op: Op) -> list[Remedy]:
+def clause_fixes(op: Op) -> list[Fix]:
     """For an op whose reading stopped at the keyword of a clause."""
-    definition, failure = op.node.reading.definition, op.node.reading.failure
+    definition, failure = op.node.layout.definition, op.node.layout.failure
     if definition is None or failure is None or not definition.is_verified:
         return []
     clauses = list(_with_regions(op, definition))
@@ -35,13 +35,13 @@ def clause_remedies(op: Op) -> list[Remedy]:
     if culprit.keyword in definition.clauses and (reordered := _reorder(op, definition, clauses)):
         return [reordered]
     title = f"Remove {quoted(culprit.keyword)}"
-    return [Remedy.guess(title, change) for change in _drop(op, culprit, may_leave_faults=True)]
+    return [Fix.guess(title, change) for change in _drop(op, culprit, may_leave_faults=True)]
 
 
 def _with_regions(op: Op, definition: Definition) -> Iterator[Clause]:
     """A keyword such as `init` goes with the region after it."""
     keywords = {slot.clause for slot in definition.regions.values()}
-    for keyword, (first, stop) in op.node.reading.clauses:
+    for keyword, (first, stop) in op.node.layout.clauses:
         has_region = keyword in keywords and op.node.tokens[stop : stop + 1] == (REGION_TOKEN,)
         yield Clause(keyword, Tokens(first, stop + has_region))
 
@@ -61,22 +61,22 @@ def _without(op: Op, clause: Clause) -> list[int | str]:
 def _drop(op: Op, clause: Clause, *, may_leave_faults: bool = False) -> Iterator[Change]:
     """If the op can then be read; with `may_leave_faults`, as far as some later clause."""
     stop, (first, end) = _stops_at(op, _without(op, clause)), clause.tokens
-    later = {other.tokens.first - (end - first) for other in op.node.reading.clauses if other.tokens.first >= end}
+    later = {other.tokens.first - (end - first) for other in op.node.layout.clauses if other.tokens.first >= end}
     if stop is None or (may_leave_faults and stop in later):
         yield remove_clause(Written(op).place(first, end))
 
 
-def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Remedy]:
+def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Fix]:
     name = quoted(first.keyword)
     one, other = (op.node.tokens[slice(*clause.tokens)] for clause in (first, second))
     if one == other and REGION_TOKEN not in one:
         for change in _drop(op, second, may_leave_faults=True):
-            yield Remedy(f"Remove the repeated {name}", [change], safe_if(_stops_at(op, _without(op, second)) is None))
+            yield Fix(f"Remove the repeated {name}", [change], safe_if(_stops_at(op, _without(op, second)) is None))
         return
     if merged := _merge(op, first, second):
-        yield Remedy.guess(f"Merge the two {name} clauses", *merged)
+        yield Fix.guess(f"Merge the two {name} clauses", *merged)
     for word, clause in (("second", second), ("first", first)):
-        yield from (Remedy.guess(f"Remove the {word} {name}", change) for change in _drop(op, clause))
+        yield from (Fix.guess(f"Remove the {word} {name}", change) for change in _drop(op, clause))
 
 
 def _merge(op: Op, first: Clause, second: Clause) -> list[Change]:
@@ -96,7 +96,7 @@ def _merge(op: Op, first: Clause, second: Clause) -> list[Change]:
     return []
 
 
-def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Remedy | None:
+def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Fix | None:
     ranks = clause_ranks(definition)
     slots = [clause for clause in clauses if clause.keyword in definition.clauses and clause.keyword in ranks]
     moves = list(zip(slots, sorted(slots, key=lambda clause: ranks[clause.keyword]), strict=True))
@@ -107,7 +107,7 @@ def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Remed
         return None
     written = Written(op)
     changes = (Change(written.place(*slot.tokens), written.text(new.tokens)) for slot, new in moves if slot != new)
-    return Remedy.safe("Put the clauses in order", *changes)
+    return Fix.safe("Put the clauses in order", *changes)
 
 
 @cache

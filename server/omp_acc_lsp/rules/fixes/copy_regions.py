@@ -10,8 +10,8 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.rewrite.editing import append, indented, remove_clause, unshadowed
 from omp_acc_lsp.rewrite.variables import Variable, allocated_type, variable_behind
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix
 from omp_acc_lsp.rules.fixes.declarations import copy_region
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.spans import Span
@@ -19,23 +19,23 @@ from omp_acc_lsp.text.spans import Span
 _KIND = re.compile(r"\b(?:first)?private\b")
 
 
-def for_missing_copy(op: Op, scope: Scope) -> Iterator[Remedy]:
-    variable = _variable(op, scope)
+def for_missing_copy(op: Op, context: CheckContext) -> Iterator[Fix]:
+    variable = _variable(op, context)
     if lines := variable and not variable.is_assumed and copy_region(variable):
-        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"], scope))])
+        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"], context))])
         title = "Add a `copy` region"
         if empty := next((region for region in op.regions if region.name == "copy_region"), None):
-            yield Remedy.guess(title, Change(Place(op.segment, empty.node.span), braces))
+            yield Fix.guess(title, Change(Place(op.segment, empty.node.span), braces))
         elif not op.is_generic:
             first = next((region for region in op.regions if region.name != "dealloc_region"), None)
             before = Place(op.segment, first.node.span) if first else op.attribute_place("type")
-            yield Remedy.guess(title, append(before, f" copy {braces}"))
+            yield Fix.guess(title, append(before, f" copy {braces}"))
     yield from _change_kind(op, "private")
 
 
-def for_surplus_copy(copy: Region) -> Iterator[Remedy]:
+def for_surplus_copy(copy: Region) -> Iterator[Fix]:
     yield from _change_kind(copy.op, "firstprivate")
-    yield Remedy.guess("Remove the `copy` region", remove_region(copy))
+    yield Fix.guess("Remove the `copy` region", remove_region(copy))
 
 
 def remove_region(region: Region) -> Change:
@@ -47,24 +47,24 @@ def remove_region(region: Region) -> Change:
     return remove_clause(Place(op.segment, Span(spans[spans.index(span) - 1].start, span.end)))
 
 
-def _change_kind(op: Op, kind: str) -> Iterator[Remedy]:
+def _change_kind(op: Op, kind: str) -> Iterator[Fix]:
     place = op.attribute_place("data_sharing_type")
     if word := _KIND.search(place.text):
         span = Span(*word.span()).shifted(place.span.start)
-        yield Remedy.guess(f"Make it `{kind}`", Change(Place(op.segment, span), kind))
+        yield Fix.guess(f"Make it `{kind}`", Change(Place(op.segment, span), kind))
 
 
-def _variable(op: Op, scope: Scope) -> Variable | None:
+def _variable(op: Op, context: CheckContext) -> Variable | None:
     if (stated := op.attributes.get("type")) is None:
         return None
-    if scope.release == 20:
+    if context.release == 20:
         allocas = (inner for inner in op.walk() if inner.name == "llvm.alloca")
-        return variable_behind(stated.text, next(map(allocated_type, allocas), None), scope.types)
+        return variable_behind(stated.text, next(map(allocated_type, allocas), None), context.types)
     pointer = next((region.arguments[0].type for region in op.regions if region.arguments), None)
-    pointer = pointer or scope.ask(_privatized_types).get(declared_name(op) or "")
-    head = scope.types.head(stated.text)
+    pointer = pointer or context.ask(_privatized_types).get(declared_name(op) or "")
+    head = context.types.head(stated.text)
     usual = stated.text if head == "memref" else f"!fir.ref<{stated.text}>" if head.startswith("!fir.") else "!llvm.ptr"
-    return variable_behind(pointer or usual, stated.text, scope.types)
+    return variable_behind(pointer or usual, stated.text, context.types)
 
 
 def _privatized_types(module: Module) -> dict[str, str | None]:

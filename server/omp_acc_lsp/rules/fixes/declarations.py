@@ -13,8 +13,8 @@ from omp_acc_lsp.ir.symbols import Reference, SymbolKind
 from omp_acc_lsp.rewrite.editing import insert_before, unshadowed
 from omp_acc_lsp.rewrite.operators import Arithmetic, arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, variable_of
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Fix
 from omp_acc_lsp.text.phrases import quoted
 
 # Before 22 a recipe is named beside the construct's operand.
@@ -40,14 +40,14 @@ class _Draft(NamedTuple):
     lines: list[str]
 
 
-def create_declaration(reference: Reference, scope: Scope) -> list[Remedy]:
+def create_declaration(reference: Reference, context: CheckContext) -> list[Fix]:
     if len(reference.path) != 1:
         return []
     symbol, purpose = reference.spelling, ""
     if reference.kind is symbols.CRITICAL:
         drafts = [_Draft("critical section", [f"omp.critical.declare {symbol}"])]
-    elif reference.kind in _WRITERS and (variable := _variable(reference, scope)):
-        wanted = _Wanted(symbol, variable, scope.release, _is_by_reference(reference), reference.op)
+    elif reference.kind in _WRITERS and (variable := _variable(reference, context)):
+        wanted = _Wanted(symbol, variable, context.release, _is_by_reference(reference), reference.op)
         drafts = list(_WRITERS[reference.kind](wanted))
         held = variable.pointer if variable.dimensions else variable.held
         purpose = f", assuming {quoted(held)}" if variable.is_assumed else f" for {quoted(held)}"
@@ -55,9 +55,9 @@ def create_declaration(reference: Reference, scope: Scope) -> list[Remedy]:
         return []
     anchor = _in_symbol_table(reference.op)
     return [
-        Remedy.guess(
+        Fix.guess(
             f"Create the {noun} {quoted(symbol)}{purpose}",
-            insert_before(anchor, unshadowed(anchor, [*lines, ""], scope)),
+            insert_before(anchor, unshadowed(anchor, [*lines, ""], context)),
         )
         for noun, lines in drafts
     ]
@@ -67,13 +67,13 @@ def _in_symbol_table(op: Op) -> Op:
     return [op, *takewhile(lambda outer: not outer.has_trait("SymbolTable"), op.ancestors())][-1]
 
 
-def _variable(reference: Reference, scope: Scope) -> Variable | None:
+def _variable(reference: Reference, context: CheckContext) -> Variable | None:
     op, index = reference.op, reference.item
     if index is None:  # a data op or a map, whose result stands for its variable
-        return variable_of(op.results[0], scope) if op.results else None
+        return variable_of(op.results[0], context) if op.results else None
     group = _RECIPE_GROUPS.get(reference.kind) or reference.attribute.replace("_syms", "_vars")
     value = next((use.value for use in op.group(group)[index : index + 1]), None)
-    return variable_of(value, scope, *arguments_of(op, group)[index : index + 1]) if value else None
+    return variable_of(value, context, *arguments_of(op, group)[index : index + 1]) if value else None
 
 
 def _is_by_reference(reference: Reference) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.dialects.acc.queues import Queue, are_queues_known, have_same_queues, queues_of, spelt
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.rewrite.editing import insert_after, remove_op
-from omp_acc_lsp.rules.findings import Change, Remedy, unsafe_if
+from omp_acc_lsp.rules.findings import Change, Fix, unsafe_if
 from omp_acc_lsp.text.phrases import quoted
 
 # Control leaves their regions only for the op that follows, which is not so with `cir.return` or `cir.break`.
@@ -16,28 +16,28 @@ _STRUCTURED_DIALECTS = ("acc", "affine", "fir", "omp", "scf")
 _DEFERRED = ("omp.task", "omp.taskloop", "omp.target")
 
 
-def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Remedy]:
+def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Fix]:
     """`clause` is the data clause of `entry`. The new op is on the constructs' queue, so that it waits for them."""
     anchor, last = _last_user(entry, constructs), constructs[-1]
     if anchor is None or not all(are_queues_known(one) and have_same_queues(one, last) for one in constructs):
         return []
     is_usual = have_same_queues(entry, last)
     line = _spelled(name, clause, entry, queues_of(entry if is_usual else last))
-    return [Remedy(f"Add {quoted(name)}", [insert_after(anchor, [line])], unsafe_if(is_usual))] if line else []
+    return [Fix(f"Add {quoted(name)}", [insert_after(anchor, [line])], unsafe_if(is_usual))] if line else []
 
 
-def replace_exit_op(name: str, clause: str, entry: Op, other: Op) -> list[Remedy]:
+def replace_exit_op(name: str, clause: str, entry: Op, other: Op) -> list[Fix]:
     line = _spelled(name, clause, entry, queues_of(other)) if are_queues_known(other) else None
     title = f"Replace {quoted(other.name)} with {quoted(name)}"
-    return [Remedy.guess(title, Change(other.whole_place, line))] if line else []
+    return [Fix.guess(title, Change(other.whole_place, line))] if line else []
 
 
-def move_exit_op(op: Op, entry: Op, constructs: Sequence[Op]) -> list[Remedy]:
+def move_exit_op(op: Op, entry: Op, constructs: Sequence[Op]) -> list[Fix]:
     anchor = _last_user(entry, constructs)
     if anchor is None or not all(value and value.block in _blocks_around(anchor) for value in op.operands):
         return []
     moved = insert_after(anchor, op.whole_place.text.splitlines())
-    return [Remedy.guess(f"Move it after the {quoted(anchor.name)}", remove_op(op), moved)]
+    return [Fix.guess(f"Move it after the {quoted(anchor.name)}", remove_op(op), moved)]
 
 
 def _blocks_around(op: Op) -> list[Block]:

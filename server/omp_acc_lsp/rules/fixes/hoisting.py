@@ -8,8 +8,8 @@ from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Place, Use, Value
 from omp_acc_lsp.rewrite.editing import append, fresh_names, insert_before, prepend
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy, unsafe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix, unsafe_if
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -18,23 +18,23 @@ _ARITHMETIC = frozenset(
     for dialect, names in (("arith", ("addi", "subi", "muli")), ("llvm", ("add", "sub", "mul", "zext")))
     for name in names
 )
-_MOST_HOISTED = 32
+_MAX_HOISTED = 32
 
 
 class _Hoister:
     """Copies ops to the host, with their operands replaced by what they are there."""
 
-    def __init__(self, target: Op, scope: Scope) -> None:
+    def __init__(self, target: Op, context: CheckContext) -> None:
         self._target = target
-        self._scope = scope
-        self._fresh = fresh_names(target, "on_host", scope)
+        self._scope = context
+        self._fresh = fresh_names(target, "on_host", context)
         self._names: dict[Value, str | None] = {}
         self.lines: list[str] = []
         self.reads_memory = False
 
     def name_of(self, value: Value | None) -> str | None:
         """None if the host cannot compute it."""
-        if value is None or len(self._names) > _MOST_HOISTED:
+        if value is None or len(self._names) > _MAX_HOISTED:
             return None
         if value not in self._names:
             self._names[value] = None  # ends a cycle
@@ -69,14 +69,14 @@ class _Hoister:
         return variable.spelling if map_flags(map_info) & {"to", "implicit"} and not is_changed else None
 
 
-def pass_through_host_eval(uses: list[Use], target: Op, scope: Scope) -> list[Remedy]:
+def pass_through_host_eval(uses: list[Use], target: Op, context: CheckContext) -> list[Fix]:
     """Possible for constants, loads of mapped variables, and simple arithmetic on those."""
-    hoister = _Hoister(target, scope)
+    hoister = _Hoister(target, context)
     values = list(dict.fromkeys(use.value for use in uses if use.value))
     outside = [hoister.name_of(value) for value in values]
     if target.is_generic or None in outside or not all(value.type for value in values):
         return []
-    inside = dict(zip(values, fresh_names(target, "from_host", scope), strict=False))
+    inside = dict(zip(values, fresh_names(target, "from_host", context), strict=False))
     pairs = ", ".join(f"{name} -> {inside[value]}" for value, name in zip(values, outside, strict=True))
     changes = [
         insert_before(target, hoister.lines),
@@ -84,7 +84,7 @@ def pass_through_host_eval(uses: list[Use], target: Op, scope: Scope) -> list[Re
         *(Change(use.place, inside[use.value]) for use in uses if use.value),
     ]
     # The device's copy of a variable that is already present may differ from the host's.
-    return [Remedy("Pass through `host_eval`", changes, unsafe_if(not hoister.reads_memory))]
+    return [Fix("Pass through `host_eval`", changes, unsafe_if(not hoister.reads_memory))]
 
 
 def _extend_clause(target: Op, pairs: str, types: str) -> list[Change]:

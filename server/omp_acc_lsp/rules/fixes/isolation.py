@@ -9,20 +9,20 @@ from omp_acc_lsp.dialects.omp.kernel import kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rewrite.editing import fresh_name, fresh_names, insert_at_start, insert_before
 from omp_acc_lsp.rewrite.variables import variable_of
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
-from omp_acc_lsp.rules.fixes.budget import MOST_PER_UNIT
+from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
 from omp_acc_lsp.rules.omp.host_eval import why_illegal
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 _CONSTANTS = ("arith.constant", "llvm.mlir.constant")
 
 
-def bring_inside(use: Use, boundary: Op, scope: Scope) -> list[Remedy]:
+def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
     value = use.value
     assert value is not None
-    remedies: list[Remedy] = []
+    fixes: list[Fix] = []
     if boundary.name == "omp.target" and boundary.is_readable and _is_just_outside(value, boundary):
         kernel = kernel_of(boundary)
         # A loop's bounds and steps are of use only together.
@@ -31,15 +31,15 @@ def bring_inside(use: Use, boundary: Op, scope: Scope) -> list[Remedy]:
             for other in (use.op.uses if use.op.is_readable else ())
             if other.value and _is_just_outside(other.value, boundary) and not why_illegal(other, kernel)
         ]
-        remedies += _use_argument(use, boundary, is_launching=use in launching)
-        if use in launching and not remedies:
-            remedies += pass_through_host_eval(boundary, launching, scope)
-        elif not remedies:
-            remedies += _map(use, value, boundary, scope)
-    return [*remedies, *_copy_constant(use, value, boundary, scope)]
+        fixes += _use_argument(use, boundary, is_launching=use in launching)
+        if use in launching and not fixes:
+            fixes += pass_through_host_eval(boundary, launching, context)
+        elif not fixes:
+            fixes += _map(use, value, boundary, context)
+    return [*fixes, *_copy_constant(use, value, boundary, context)]
 
 
-def pass_through_host_eval(target: Op, uses: Sequence[Use], scope: Scope) -> list[Remedy]:
+def pass_through_host_eval(target: Op, uses: Sequence[Use], context: CheckContext) -> list[Fix]:
     """`uses` are inside `target`, and their values are defined outside it."""
     passed = {value: argument.name for value, argument, group in _passed(target) if group == "host_eval_vars"}
     entries, changes = [], []
@@ -47,13 +47,13 @@ def pass_through_host_eval(target: Op, uses: Sequence[Use], scope: Scope) -> lis
         if use.value is None or use.type is None:
             return []
         if use.value not in passed:
-            names = fresh_names(target, f"host_{use.value.name[1:]}", scope)
+            names = fresh_names(target, f"host_{use.value.name[1:]}", context)
             passed[use.value] = next(name for name in names if name not in passed.values())
             entries.append(NewEntry(use.spelling, passed[use.value], use.type))
         changes.append(Change(use.place, passed[use.value]))
     added = add_entries(target, "host_eval_vars", entries) if entries else []
     title = f"Pass {quoted_list([entry.operand for entry in entries], 'and')} through `host_eval`"
-    return [Remedy.guess(title, *added, *changes)] if added else []
+    return [Fix.guess(title, *added, *changes)] if added else []
 
 
 def _is_just_outside(value: Value, boundary: Op) -> bool:
@@ -69,24 +69,24 @@ def _passed(target: Op) -> Iterator[tuple[Value | None, Value, str]]:
             yield mapped.value, argument, entry.clause.group
 
 
-def _use_argument(use: Use, target: Op, *, is_launching: bool) -> Iterator[Remedy]:
+def _use_argument(use: Use, target: Op, *, is_launching: bool) -> Iterator[Fix]:
     for value, argument, group in _passed(target):
         is_legal = is_launching or group != "host_eval_vars"
         if value is use.value and is_legal and not target.context.types.differ(argument.type, use.type):
             title = f"Use the block argument {quoted(argument.name)}"
-            yield Remedy(title, [Change(use.place, argument.name)], safe_if(group == "host_eval_vars"))
+            yield Fix(title, [Change(use.place, argument.name)], safe_if(group == "host_eval_vars"))
 
 
-def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:
-    uses = [other for other in scope.unit.uses_of(value) if other.op.block.isolated_by is target]
-    if len(uses) > MOST_PER_UNIT and use != uses[0]:
+def _map(use: Use, value: Value, target: Op, context: CheckContext) -> Iterator[Fix]:
+    uses = [other for other in context.unit.uses_of(value) if other.op.block.isolated_by is target]
+    if len(uses) > MAX_PER_UNIT and use != uses[0]:
         return  # it changes every use, so offering it at each would be quadratic
-    variable = variable_of(value, scope)
+    variable = variable_of(value, context)
     if variable is None or variable.is_assumed:
         return
-    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}", scope) for role in ("map", "device"))
+    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}", context) for role in ("map", "device"))
     if added := add_entries(target, "map_vars", [NewEntry(info, argument, variable.pointer)]):
-        yield Remedy.guess(
+        yield Fix.guess(
             f"Map {quoted(value.spelling)} to and from the device",
             insert_before(target, [variable.map(info, value.spelling)]),
             *added,
@@ -94,11 +94,11 @@ def _map(use: Use, value: Value, target: Op, scope: Scope) -> Iterator[Remedy]:
         )
 
 
-def _copy_constant(use: Use, value: Value, boundary: Op, scope: Scope) -> Iterator[Remedy]:
+def _copy_constant(use: Use, value: Value, boundary: Op, context: CheckContext) -> Iterator[Fix]:
     if value.op is None or value.op.name not in _CONSTANTS:
         return
     outermost = next(op for op in (use.op, *use.op.ancestors()) if op.parent is boundary)
-    name = fresh_name(boundary, value.name, scope)
+    name = fresh_name(boundary, value.name, context)
     line = name + value.op.whole_place.text.removeprefix(value.name)
     copy = insert_at_start(outermost.block, [line])
-    yield Remedy.guess(f"Define the constant inside {quoted(boundary.name)}", copy, Change(use.place, name))
+    yield Fix.guess(f"Define the constant inside {quoted(boundary.name)}", copy, Change(use.place, name))

@@ -16,8 +16,8 @@ from omp_acc_lsp.rewrite.editing import (
     remove_clause,
     with_attribute,
 )
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
@@ -33,11 +33,11 @@ _LINE_WITH_TEXT = re.compile(r"\n(?=[ \t]*\S)")
 
 def _clauses(op: Op, *keywords: str) -> list[Clause]:
     """Those with parentheses."""
-    return [c for c in op.node.reading.clauses if c.keyword in keywords and c.tokens.stop - c.tokens.first > 3]
+    return [c for c in op.node.layout.clauses if c.keyword in keywords and c.tokens.stop - c.tokens.first > 3]
 
 
 def _failed_clause(op: Op, *keywords: str) -> Clause | None:
-    failure = op.node.reading.failure
+    failure = op.node.layout.failure
     return next((c for c in _clauses(op, *keywords) if failure and failure.tokens.first in range(*c.tokens)), None)
 
 
@@ -59,16 +59,16 @@ def _gather_types(written: Written, entries: list[Tokens]) -> Iterator[Change]:
         yield prepend(written.place(last.stop - 1), "".join(f"{written.tokens[stop - 1]}, " for _, stop in others))
 
 
-def types_by_entry(op: Op, scope: Scope) -> list[Remedy] | None:
+def types_by_entry(op: Op, context: CheckContext) -> list[Fix] | None:
     """`reduction(@r %x -> %a : T, @s %y -> %b : U)`"""
     clause, written = _failed_clause(op, "private", *_REDUCTIONS), Written(op)
     entries = _entries(written, clause, "(byref )?@ % -> %") if clause else []
     if len(entries) < 2:
         return None
-    return [Remedy.safe("Move the types to the end of the clause", *_gather_types(written, entries))]
+    return [Fix.safe("Move the types to the end of the clause", *_gather_types(written, entries))]
 
 
-def reduction_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
+def reduction_without_argument(op: Op, context: CheckContext) -> list[Fix] | None:
     """`reduction(@r -> %x : T)`"""
     clause, written = _failed_clause(op, *_REDUCTIONS), Written(op)
     if clause is None or not (entries := _entries(written, clause, "(byref )?@ -> %")):
@@ -76,14 +76,14 @@ def reduction_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
     changes = [remove_clause(written.place(stop - 4)) for _, stop in entries if _is_spaced(written, stop - 4)]
     changes += [Change(written.place(stop - 4), " ") for _, stop in entries if not _is_spaced(written, stop - 4)]
     operands = [written.place(stop - 3) for _, stop in entries]
-    return _name_arguments(op, operands, [*changes, *_gather_types(written, entries)], scope)
+    return _name_arguments(op, operands, [*changes, *_gather_types(written, entries)], context)
 
 
 def _is_spaced(written: Written, index: int) -> bool:
     return written.place(index).span.end < written.place(index + 1).span.start
 
 
-def device_use_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
+def device_use_without_argument(op: Op, context: CheckContext) -> list[Fix] | None:
     """`use_device_ptr(%x : T)`"""
     if _failed_clause(op, *_DEVICE_USES) is None:
         return None
@@ -95,41 +95,41 @@ def device_use_without_argument(op: Op, scope: Scope) -> list[Remedy] | None:
             if stop - first != 1 or written.tokens[first][0] != "%":
                 return None
             operands.append(written.place(first))
-    return _name_arguments(op, operands, [], scope) if operands else None
+    return _name_arguments(op, operands, [], context) if operands else None
 
 
-def _name_arguments(op: Op, operands: list[Place], changes: list[Change], scope: Scope) -> list[Remedy]:
+def _name_arguments(op: Op, operands: list[Place], changes: list[Change], context: CheckContext) -> list[Fix]:
     """Takes the names from the region's label. With new names, the body would still use the originals."""
     label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
-    names = [label.tokens[argument.token] for argument in label.reading.arguments] if label else []
+    names = [label.tokens[argument.token] for argument in label.layout.arguments] if label else []
     if names and len(names) != len(operands):
         return []
-    fresh = fresh_names(op, "arg", scope)
+    fresh = fresh_names(op, "arg", context)
     named = [append(operand, f" -> {name}") for operand, name in zip(operands, names or fresh, strict=False)]
     removal = [remove_label(op.regions[0])] if label else []
-    return [Remedy("Name the block arguments in the clause", [*named, *changes, *removal], safe_if(bool(names)))]
+    return [Fix("Name the block arguments in the clause", [*named, *changes, *removal], safe_if(bool(names)))]
 
 
-def repeated_arguments(op: Op, scope: Scope) -> list[Remedy] | None:
+def repeated_arguments(op: Op, context: CheckContext) -> list[Fix] | None:
     """`map_entries(%m -> %a : T) { ^bb0(%a: T):`"""
     block = op.regions[0].blocks[0] if op.regions and op.regions[0].blocks else None
     if block is None or block.label is None:
         return None
     named = [(value.name, value.type) for value in block.arguments if value.node is op.node]
     repeated = [(value.name, value.type) for value in block.arguments if value.node is block.label]
-    return [Remedy.safe("Remove the label", remove_label(op.regions[0]))] if named and named == repeated else None
+    return [Fix.safe("Remove the label", remove_label(op.regions[0]))] if named and named == repeated else None
 
 
-def typed_condition(op: Op, scope: Scope) -> list[Remedy] | None:
+def typed_condition(op: Op, context: CheckContext) -> list[Fix] | None:
     """`if(%c : i1)`"""
     clause = _failed_clause(op, "if", "final")
     if clause is None or op.node.tokens[clause.tokens.first + 3 : clause.tokens.stop] != (":", "i1", ")"):
         return None
     stop = clause.tokens.stop
-    return [Remedy.safe("Remove the type", remove_clause(Written(op).place(stop - 3, stop - 1)))]
+    return [Fix.safe("Remove the type", remove_clause(Written(op).place(stop - 3, stop - 1)))]
 
 
-def loop_in_wrapper(op: Op, scope: Scope) -> list[Remedy] | None:
+def loop_in_wrapper(op: Op, context: CheckContext) -> list[Fix] | None:
     """`omp.wsloop for (%i) : i32 = ... {`"""
     loop = _failed_clause(op, "for") if op.definition else next(iter(_clauses(op, "for")), None)
     if loop is None or op.node.tokens[loop.tokens.first + 2][0] != "%":
@@ -146,10 +146,10 @@ def loop_in_wrapper(op: Op, scope: Scope) -> list[Remedy] | None:
     changes += [Change(keyword, f"{{\n{nest}"), append(body, f"\n{indent}}}")]
     if op.name == "omp.simdloop":
         changes.append(Change(op.place, "omp.simd"))
-    return [Remedy.safe("Move the loop into an `omp.loop_nest`", *changes)]
+    return [Fix.safe("Move the loop into an `omp.loop_nest`", *changes)]
 
 
-def recipe_on_construct(op: Op, scope: Scope) -> list[Remedy] | None:
+def recipe_on_construct(op: Op, context: CheckContext) -> list[Fix] | None:
     """`private(@r -> %p : T)`"""
     if _failed_clause(op, *_RECIPE_CLAUSES) is None:
         return None
@@ -169,7 +169,7 @@ def recipe_on_construct(op: Op, scope: Scope) -> list[Remedy] | None:
             is_safe &= "recipe" not in source.attributes or source.attributes["recipe"].text == symbol
             span = Span(written.place(first).span.start, written.place(first + 2).span.start)
             changes += [Change(Place(op.segment, span), ""), *[named] * ("recipe" not in source.attributes)]
-    return [Remedy("Move the recipes to the data ops", list(dict.fromkeys(changes)), safe_if(is_safe))]
+    return [Fix("Move the recipes to the data ops", list(dict.fromkeys(changes)), safe_if(is_safe))]
 
 
 def _name_recipe(data_op: Op, symbol: str) -> Change | None:
@@ -180,7 +180,7 @@ def _name_recipe(data_op: Op, symbol: str) -> Change | None:
     return prepend(written.place(arrow), f"recipe({symbol}) ")
 
 
-def integer_map_type(op: Op, scope: Scope) -> list[Remedy] | None:
+def integer_map_type(op: Op, context: CheckContext) -> list[Fix] | None:
     """`map_type = 3 : ui64`"""
     stated = op.attributes.get("map_type")
     if stated is None or stated.integer is None:
@@ -190,4 +190,4 @@ def integer_map_type(op: Op, scope: Scope) -> list[Remedy] | None:
     ordered = [case for case in op.context.table.attributes["omp.clause_map_flags"].cases if case in cases]
     entry = f"map_type = #omp<clause_map_flags {'|'.join(ordered) or 'none'}>"
     is_whole = len(flags) == stated.integer.bit_count()
-    return [Remedy("Write the map type as flags", [Change(op.attribute_place("map_type"), entry)], safe_if(is_whole))]
+    return [Fix("Write the map type as flags", [Change(op.attribute_place("map_type"), entry)], safe_if(is_whole))]

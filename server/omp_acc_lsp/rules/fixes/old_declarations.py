@@ -14,8 +14,8 @@ from omp_acc_lsp.rewrite.editing import (
     remove_op,
 )
 from omp_acc_lsp.rewrite.variables import ALLOCAS, allocated_type
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
 from omp_acc_lsp.rules.fixes.declarations import region_lines
@@ -28,10 +28,10 @@ from omp_acc_lsp.text.spans import Edit
 # All that the `alloc` region of a plain variable has.
 _ONLY_ALLOCATING = (*ALLOCAS, "llvm.mlir.constant", "arith.constant", "fir.shape", "hlfir.declare", "omp.yield")
 _ALIGNMENT = re.compile(r"\balignment\s*=")
-_MOST_MOVED = 200
+_MAX_MOVED = 200
 
 
-def alloc_region(op: Op, scope: Scope) -> list[Remedy] | None:
+def alloc_region(op: Op, context: CheckContext) -> list[Fix] | None:
     """`omp.private {type = private} @p : !llvm.ptr alloc { ... }`"""
     written, region = Written(op), op.regions[0] if op.regions else None
     if region is None or REGION_TOKEN not in written.tokens:
@@ -48,14 +48,14 @@ def alloc_region(op: Op, scope: Scope) -> list[Remedy] | None:
     alloca, held = _allocation(region)
     retyped = [Change(stated, prefix + held)] if held else []
     if held and _only_allocates(region):
-        return [Remedy.safe("State the allocated type in place of `alloc`", *retyped, remove_region(region))]
+        return [Fix.safe("State the allocated type in place of `alloc`", *retyped, remove_region(region))]
     if op.is_generic and not held:
         return None  # as likely an `init` region that lacks an argument
     renamed = [] if op.is_generic else [Change(written.place(keyword), "init")]
-    return [Remedy.guess("Turn `alloc` into `init`", *retyped, *renamed, *_as_init(region, alloca, scope))]
+    return [Fix.guess("Turn `alloc` into `init`", *retyped, *renamed, *_as_init(region, alloca, context))]
 
 
-def draft_privatizer(op: Op, scope: Scope) -> list[Remedy] | None:
+def draft_privatizer(op: Op, context: CheckContext) -> list[Fix] | None:
     """`omp.private @p : (T) -> T { ... }`"""
     written, tokens = Written(op), op.node.tokens
     if len(tokens) < 9 or tokens[1][0] != "@" or (*tokens[2:4], *tokens[5:7]) != (":", "(", ")", "->"):
@@ -69,9 +69,9 @@ def draft_privatizer(op: Op, scope: Scope) -> list[Remedy] | None:
     elif held and _only_allocates(region):
         changes = [Change(signature, held), remove_clause(written.place(8))]
     else:
-        changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca, scope)]
+        changes = [Change(signature, f"{held or tokens[4]} init"), *_as_init(region, alloca, context)]
     # The draft did not tell `private` from `firstprivate`, except by what its body did.
-    return [Remedy("Rewrite the privatizer", [kind, *changes], safe_if(bool(held) and _only_allocates(region)))]
+    return [Fix("Rewrite the privatizer", [kind, *changes], safe_if(bool(held) and _only_allocates(region)))]
 
 
 def _is_one_block(region: Region) -> bool:
@@ -98,31 +98,31 @@ def _is_aligned(op: Op) -> bool:
     return op.name in ALLOCAS and any(token[0] in "{<" and _ALIGNMENT.search(token) for token in op.node.tokens)
 
 
-def _as_init(region: Region, alloca: Op | None, scope: Scope) -> list[Change]:
+def _as_init(region: Region, alloca: Op | None, context: CheckContext) -> list[Change]:
     """The variable is no longer allocated in the region, but handed to it."""
-    name = alloca.results[0].name if alloca else fresh_name(region.op, "private", scope)
+    name = alloca.results[0].name if alloca else fresh_name(region.op, "private", context)
     added = insert_arguments(region, {1: [f"{name}: {region.arguments[0].type}"]})
     return [*added, remove_op(alloca)] if alloca else added
 
 
-def draft_mapper(op: Op, scope: Scope) -> list[Remedy] | None:
+def draft_mapper(op: Op, context: CheckContext) -> list[Fix] | None:
     """`omp.declare_mapper @m : %var : T : U map_entries(...)`"""
     tokens = op.node.tokens
     if len(tokens) < 8 or (tokens[1][0], tokens[2], tokens[3][0], tokens[4], tokens[6]) != ("@", ":", "%", ":", ":"):
         return None
     symbol, variable, pointer, held = tokens[1:8:2]
-    entries = next((clause for clause in op.node.reading.clauses if clause.keyword == "map_entries"), None)
+    entries = next((clause for clause in op.node.layout.clauses if clause.keyword == "map_entries"), None)
     needed = _needed_by(op, variable)
     if entries is None or needed is None:
         return []
     moved = {op}
     for inner in reversed(needed):
-        if all(use.op in moved for result in inner.results for use in scope.unit.uses_of(result)):
+        if all(use.op in moved for result in inner.results for use in context.unit.uses_of(result)):
             moved.add(inner)
     # A name that stays outside may not be defined again inside.
     kept = [result.name for inner in needed if inner not in moved for result in inner.results]
     kept += [variable] * (op.operands[0] is not None or "#" in variable)
-    names = {name: fresh_name(op, f"mapper_{name[1:]}", scope) for name in kept}
+    names = {name: fresh_name(op, f"mapper_{name[1:]}", context) for name in kept}
     body = [_renamed(inner, inner.whole_place, names) for inner in needed]
     body.append(f"omp.declare_mapper.info {_renamed(op, op.tokens_place(entries.tokens), names)}")
     inside = region_lines([names.get(variable, variable)], pointer, body)
@@ -132,7 +132,7 @@ def draft_mapper(op: Op, scope: Scope) -> list[Remedy] | None:
     else:
         changes = [insert_before(op.top_level, [*lines, ""]), remove_op(op)]
     removals = (remove_op(inner) for inner in needed if inner in moved)
-    return [Remedy.guess("Move the maps into the mapper", *changes, *removals)]
+    return [Fix.guess("Move the maps into the mapper", *changes, *removals)]
 
 
 def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
@@ -143,7 +143,7 @@ def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
     def visit(op: Op) -> bool:
         seen.add(op)
         for source in (use.defining_op for use in op.uses if use.spelling != variable):
-            if source is None or source.regions or len(seen) > _MOST_MOVED or not (source in seen or visit(source)):
+            if source is None or source.regions or len(seen) > _MAX_MOVED or not (source in seen or visit(source)):
                 return False
             ordered[source] = None
         return True

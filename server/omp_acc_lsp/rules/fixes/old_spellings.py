@@ -6,21 +6,21 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, safe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Finding, Fix, safe_if
 from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
 from omp_acc_lsp.text.phrases import quoted
 
 
 class OldSpelling(NamedTuple):
     note: str
-    remedies: Sequence[Remedy]  # none where the rewrite is not mechanical
+    fixes: Sequence[Fix]  # none where the rewrite is not mechanical
 
 
 class _Row(NamedTuple):
     ops: str | tuple[str, ...]  # how their names start
     since: int  # the first supported release that refuses it
-    rewrite: Callable[[Op, Scope], list[Remedy] | None]
+    rewrite: Callable[[Op, CheckContext], list[Fix] | None]
     note: str
 
 
@@ -65,33 +65,31 @@ _READABLE = (
 )
 
 
-def old_spelling(op: Op, scope: Scope) -> OldSpelling | None:
+def old_spelling(op: Op, context: CheckContext) -> OldSpelling | None:
     """For an op that a rule has found fault with."""
     if op.name in _REMOVED:
         return OldSpelling(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
-    if op.name == "omp.declare_mapper" and (remedies := old_declarations.draft_mapper(op, scope)) is not None:
+    if op.name == "omp.declare_mapper" and (fixes := old_declarations.draft_mapper(op, context)) is not None:
         note = f"{_DRAFT}: a mapper has its variable and its maps in a region"
-        return OldSpelling(note, remedies if op.definition else ())
-    for row in (*(_UNREADABLE if op.node.reading.is_opaque else _READABLE), _ALLOC):
+        return OldSpelling(note, fixes if op.definition else ())
+    for row in (*(_UNREADABLE if op.node.layout.is_opaque else _READABLE), _ALLOC):
         if (
             op.name.startswith(row.ops)
-            and scope.release >= row.since
-            and (remedies := row.rewrite(op, scope)) is not None
+            and context.release >= row.since
+            and (fixes := row.rewrite(op, context)) is not None
         ):
-            return OldSpelling(row.note, remedies)
+            return OldSpelling(row.note, fixes)
     if name := _RENAMED.get(op.name):
         change = Change(op.place, f'"{name}"' if op.is_generic else name)
         # The operands of `omp.simdloop` included its loop's bounds.
-        remedy = Remedy(f"Change to {quoted(name)}", [change], safe_if(op.name != "omp.simdloop"))
-        return OldSpelling(f"{_OLD} of {quoted(name)}", [remedy])
+        fix = Fix(f"Change to {quoted(name)}", [change], safe_if(op.name != "omp.simdloop"))
+        return OldSpelling(f"{_OLD} of {quoted(name)}", [fix])
     return None
 
 
-def with_old_spelling(finding: Finding, op: Op, scope: Scope) -> Finding:
+def with_old_spelling(finding: Finding, op: Op, context: CheckContext) -> Finding:
     """If `op` is spelt in an old way, that explains `finding` better than a guess at a slip does."""
-    old = old_spelling(op, scope)
+    old = old_spelling(op, context)
     if old is None:
         return finding
-    return finding._replace(
-        message=f"{finding.message.partition('; did you mean')[0]}; {old.note}", remedies=old.remedies
-    )
+    return finding._replace(message=f"{finding.message.partition('; did you mean')[0]}; {old.note}", fixes=old.fixes)

@@ -9,24 +9,24 @@ from omp_acc_lsp.dialects.host.constants import CONSTANTS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import visible_values
 from omp_acc_lsp.rewrite.editing import append, insert_after, remove_clause, with_attribute, without_attribute
-from omp_acc_lsp.rules.findings import Applicability, Change, Remedy, unsafe_if
+from omp_acc_lsp.rules.findings import Applicability, Change, Fix, unsafe_if
 
 
-def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> list[Remedy]:
+def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> list[Fix]:
     """`first` is the earlier of `data_op` and `construct`, and `constructs` are all that use the data."""
-    wanted, remedies = queues_of(construct), []
+    wanted, fixes = queues_of(construct), []
     is_shared = all(have_same_queues(other, construct) for other in constructs)
     is_race_free = not wanted or (is_shared and (data_op.name == "acc.delete" or _is_awaited(data_op, construct)))
     if is_race_free and (changes := _move_to(wanted, data_op)):
         # A synchronous entry op is correct as it is, and another queue may have been chosen for a reason.
         is_preferred = first is construct and not queues_of(data_op)
         title = "Use the construct's `async`" if wanted else "Remove `async`"
-        remedies.append(Remedy(title, changes, unsafe_if(is_preferred)))
+        fixes.append(Fix(title, changes, unsafe_if(is_preferred)))
     if queues := queues_of(first):
-        is_preferred = all(other.applicability is Applicability.GUESS for other in remedies)
+        is_preferred = all(other.applicability is Applicability.GUESS for other in fixes)
         change = insert_after(first, [_wait_for(queues)])
-        remedies.append(Remedy("Wait for the queue with `acc.wait`", [change], unsafe_if(is_preferred)))
-    return sorted(remedies, key=lambda remedy: -remedy.applicability)
+        fixes.append(Fix("Wait for the queue with `acc.wait`", [change], unsafe_if(is_preferred)))
+    return sorted(fixes, key=lambda fix: -fix.applicability)
 
 
 def _is_awaited(data_op: Op, construct: Op) -> bool:
@@ -63,7 +63,7 @@ def _move_to(queues: list[Queue], data_op: Op) -> list[Change]:
     if data_op.is_generic or not all(value and value.type and value in visible_values(data_op) for value in numbers):
         return []
     clause, bare = spelt(queues, data_op.context.table.release)
-    clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.reading.clauses}
+    clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.layout.clauses}
     changes: list[Change | None] = []
     if "async" in clauses:
         changes.append(Change(clauses["async"], clause) if clause else remove_clause(clauses["async"]))

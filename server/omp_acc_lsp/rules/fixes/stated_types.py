@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Use
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Fix
 from omp_acc_lsp.text.phrases import quoted
 
 
-def restate_type(use: Use, scope: Scope) -> list[Remedy]:
+def restate_type(use: Use, context: CheckContext) -> list[Fix]:
     change = with_stated_type(use, use.type) if use.type else None
-    return [Remedy.guess(f"Change the type to {quoted(change.text)}", change)] if change else []
+    return [Fix.guess(f"Change the type to {quoted(change.text)}", change)] if change else []
 
 
 def with_stated_type(use: Use, actual: str) -> Change | None:
     """None if the type is implied, or is shared with an operand that it fits."""
     op, stated = use.op, use.stated_type
-    operands = op.node.reading.operands
+    operands = op.node.layout.operands
     source = operands[use.position].type
     if source is None:
         return None

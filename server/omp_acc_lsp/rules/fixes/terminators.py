@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.editing import insert_at_end, remove_op
-from omp_acc_lsp.rules.findings import Change, Remedy, safe_if
+from omp_acc_lsp.rules.findings import Change, Fix, safe_if
 from omp_acc_lsp.text.phrases import quoted
 
 _MAPPER_INFO = "omp.declare_mapper.info"
@@ -50,13 +50,13 @@ def _ending(region: Region) -> Ending:
     return ending_of(region.op.name, region.name)
 
 
-def add_terminator(block: Block) -> list[Remedy]:
+def add_terminator(block: Block) -> list[Fix]:
     region = block.region
     if region is None or (values := _yielded(block, region)) is None:
         return []
     line = spelled_terminator(region, values)
     is_safe = _is_only_exit(block, region) and all(_is_only_candidate(value, region) for value in values)
-    return [Remedy(f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe))]
+    return [Fix(f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe))]
 
 
 def _is_only_exit(block: Block, region: Region) -> bool:
@@ -72,7 +72,7 @@ def _is_only_candidate(value: Value, region: Region) -> bool:
     return is_used or _latest(region.op, [result for op in region.ops for result in op.results], value.type) is None
 
 
-def replace_terminator(terminator: Op) -> list[Remedy]:
+def replace_terminator(terminator: Op) -> list[Fix]:
     """With the one that its region wants."""
     region = terminator.block.region
     if region is None or (values := _yielded(terminator.block, region)) is None:
@@ -80,16 +80,16 @@ def replace_terminator(terminator: Op) -> list[Remedy]:
     line = spelled_terminator(region, values)
     if line == terminator.whole_place.text:
         return []
-    return [Remedy.guess(f"Change to {_title(region, values)}", Change(terminator.whole_place, line))]
+    return [Fix.guess(f"Change to {_title(region, values)}", Change(terminator.whole_place, line))]
 
 
-def move_terminator(terminator: Op) -> list[Remedy]:
+def move_terminator(terminator: Op) -> list[Fix]:
     """For one that more ops follow."""
     block, name = terminator.block, quoted(terminator.name)
     if block.ops[-1].has_trait("IsTerminator"):
-        return [Remedy.guess(f"Remove this {name}", remove_op(terminator))]
+        return [Fix.guess(f"Remove this {name}", remove_op(terminator))]
     moved = insert_at_end(block, [terminator.whole_place.text])
-    return [Remedy.guess(f"Move {name} to the end of the block", remove_op(terminator), moved)]
+    return [Fix.guess(f"Move {name} to the end of the block", remove_op(terminator), moved)]
 
 
 def spelled_terminator(region: Region, values: Sequence[Value] = ()) -> str:

@@ -15,7 +15,7 @@ from omp_acc_lsp.dialects.host.stored_types import (
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_ranges
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS
 from omp_acc_lsp.rules.rule import having, written
@@ -45,8 +45,8 @@ class Application(NamedTuple):
         return flag is not None and flag.text in ("true", "1")
 
 
-def applications(op: Op, kind: SymbolKind, scope: Scope) -> Iterator[Application]:
-    references = [reference for reference in scope.references(op) if reference.kind is kind]
+def applications(op: Op, kind: SymbolKind, context: CheckContext) -> Iterator[Application]:
+    references = [reference for reference in context.references(op) if reference.kind is kind]
     if not references:
         return
     clauses = {clause.sibling("syms"): clause for clause in clause_ranges(op)}
@@ -55,7 +55,7 @@ def applications(op: Op, kind: SymbolKind, scope: Scope) -> Iterator[Application
         # Lists of different lengths are an error, and do not say what goes with what.
         if clause is None or len(op.items(reference.attribute)) != len(clause.indices):
             continue
-        declaration = scope.declaration(reference)
+        declaration = context.declaration(reference)
         if declaration and (declared := type_attribute(declaration, "type")):
             yield Application(reference, declaration, declared, ClauseEntry(clause, reference.item or 0))
 
@@ -65,31 +65,31 @@ def mismatch(reference: Reference, declaration: Op, declared: str, but: str, out
     return Finding(reference.place, message, [(declaration.attribute_place("type"), "declared here")])
 
 
-def other_content(application: Application, wanted: str, scope: Scope) -> tuple[str, str] | None:
+def other_content(application: Application, wanted: str, context: CheckContext) -> tuple[str, str] | None:
     """The variable's type, if it is not `wanted`, and how we know."""
     variable = application.entry.operand
-    if found := stored_type(variable.value, scope):
-        is_other = differ(found, wanted, scope.types) and not _is_only_used_as(wanted, found, application, scope)
+    if found := stored_type(variable.value, context):
+        is_other = differ(found, wanted, context.types) and not _is_only_used_as(wanted, found, application, context)
         return (found, f"{quoted(variable.spelling)} holds {quoted(found)}") if is_other else None
-    argument, bits = application.argument, scalar_bits(wanted, scope.types)
-    if argument is None or bits is None or not is_opaque(argument.type, scope.types):
+    argument, bits = application.argument, scalar_bits(wanted, context.types)
+    if argument is None or bits is None or not is_opaque(argument.type, context.types):
         return None
-    for use in scope.unit.uses_of(argument):
+    for use in context.unit.uses_of(argument):
         found = _accessed_type(use)
         # A narrower access may be meant for a part of the variable.
-        if found and (scalar_bits(found, scope.types) or 0) >= bits and scope.types.differ(found, wanted):
-            return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, scope)}"
+        if found and (scalar_bits(found, context.types) or 0) >= bits and context.types.differ(found, wanted):
+            return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, context)}"
     return None
 
 
-def _is_only_used_as(wanted: str, allocated: str, application: Application, scope: Scope) -> bool:
+def _is_only_used_as(wanted: str, allocated: str, application: Application, context: CheckContext) -> bool:
     """Memory has no type in LLVM, so an allocation of the right size will do."""
-    bits = scalar_bits(wanted, scope.types)
-    if bits is None or bits != scalar_bits(allocated, scope.types):
+    bits = scalar_bits(wanted, context.types)
+    if bits is None or bits != scalar_bits(allocated, context.types):
         return False
-    scope.look_afar()
+    context.mark_untracked()
     names = filter(None, (application.entry.operand.value, application.argument))
-    return {_accessed_type(use) for name in names for use in scope.unit.uses_of(name)} - {None} == {wanted}
+    return {_accessed_type(use) for name in names for use in context.unit.uses_of(name)} - {None} == {wanted}
 
 
 def _accessed_type(use: Use) -> str | None:
@@ -98,9 +98,9 @@ def _accessed_type(use: Use) -> str | None:
     return Use(use.op, 0).type if use.op.name == "llvm.store" and use.position == 1 else None
 
 
-def swap_hint(application: Application, found: str, scope: Scope) -> str:
+def swap_hint(application: Application, found: str, context: CheckContext) -> str:
     op = application.entry.clause.op
-    for other in (*applications(op, PRIVATIZER, scope), *applications(op, REDUCTION, scope)):
+    for other in (*applications(op, PRIVATIZER, context), *applications(op, REDUCTION, context)):
         if op.is_generic and other.argument and other.declared_type == found:
             return f" (is it swapped with {quoted(other.argument.name)}?)"
     return ""

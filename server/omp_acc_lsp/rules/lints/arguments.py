@@ -18,7 +18,7 @@ from omp_acc_lsp.dialects.omp.clauses import (
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.common.regions import has_readable_arguments
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -51,7 +51,7 @@ def _entry_arguments(op: Op) -> list[Value]:
 
 
 @op_rule("surplus-block-arguments", _defines_arguments, *_WITHOUT_ARGUMENTS, severity=Severity.WARNING)
-def surplus_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
+def surplus_block_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region has more entry block arguments than its op's clauses define, so nothing gives them a value.
 
     ```diff
@@ -69,7 +69,7 @@ def surplus_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     arguments = _entry_arguments(op)
     defined = argument_count(op) if arguments else 0
     if surplus := arguments[defined:]:
-        first = next((argument for argument in surplus if scope.unit.uses_of(argument)), surplus[0])
+        first = next((argument for argument in surplus if context.unit.uses_of(argument)), surplus[0])
         ranges = f" ({ranges_in_words(op)})" if defined else ""
         outcome = "; translation to LLVM IR crashes or fails where it is used" if op.dialect == "omp" else ""
         message = (
@@ -80,7 +80,7 @@ def surplus_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("mistyped-block-argument", _defines_arguments, severity=Severity.WARNING)
-def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
+def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An entry block argument has another type than the operand that it stands for.
 
     The arguments follow the order of the clauses that `missing-block-arguments` lists, not that of the operands.
@@ -102,7 +102,7 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
     arguments, entries = _entry_arguments(op), clause_entries(op)
     if len(arguments) != len(entries):
         return  # then they are out of step, which is reported once
-    types = scope.types
+    types = context.types
     wrong = [(a, e) for a, e in zip(arguments, entries, strict=True) if types.differ(a.type, e.operand.type)]
     wrong = [
         (a, e)
@@ -127,7 +127,7 @@ def mistyped_block_argument(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("variable-in-two-clauses", having(*_SHARING), severity=Severity.WARNING, only_if=written(*_SHARING))
-def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
+def variable_in_two_clauses(op: Op, context: CheckContext) -> Iterator[Finding]:
     """One construct privatizes, reduces or maps a variable in two ways, which gives it two unrelated copies.
 
     ```diff
@@ -152,7 +152,7 @@ def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
                 continue
             first, first_keyword = seen.setdefault(variable, (use, keyword))
             keywords = {first_keyword, keyword}
-            if keywords == {"private", "linear"} and _holds_loop_counter(first, scope):
+            if keywords == {"private", "linear"} and _holds_loop_counter(first, context):
                 continue
             if first != use and not _is_refused(first, use, keywords):
                 where = f"twice in `{keyword}`" if keyword == first_keyword else f"in `{first_keyword}` and `{keyword}`"
@@ -163,7 +163,7 @@ def variable_in_two_clauses(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("variable-in-two-clauses", "omp.target", severity=Severity.WARNING)
-def mapped_and_private(op: Op, scope: Scope) -> Iterator[Finding]:
+def mapped_and_private(op: Op, context: CheckContext) -> Iterator[Finding]:
     indices = [item.integer for item in op.items("private_maps")]
     for position, private in enumerate(op.group("private_vars")):
         # With `map_idx`, the map is how the original reaches the device.
@@ -181,10 +181,10 @@ def mapped_and_private(op: Op, scope: Scope) -> Iterator[Finding]:
                 break
 
 
-def _holds_loop_counter(private: Use, scope: Scope) -> bool:
+def _holds_loop_counter(private: Use, context: CheckContext) -> bool:
     """flang makes the variable of a loop private even if it is also `linear`."""
     pairs = zip(private.op.group("private_vars"), arguments_of(private.op, "private_vars"), strict=False)
-    uses = (use for operand, copy in pairs if operand == private for use in final_uses(copy, scope.unit))
+    uses = (use for operand, copy in pairs if operand == private for use in final_uses(copy, context.unit))
     stored = (source.value for use in uses if is_write(use) and (source := source_of(use.op)))
     return any(value and sources(value, CONVERSIONS)[-1].owner.name == "omp.loop_nest" for value in stored)
 
@@ -207,7 +207,7 @@ def _is_refused(first: Use, second: Use, keywords: set[str]) -> bool:
 
 
 @op_rule("map-index", having("private_maps"), severity=Severity.WARNING)
-def map_index(op: Op, scope: Scope) -> Iterator[Finding]:
+def map_index(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The `map_idx` of a private variable is not the index of one of the `map_entries`.
 
     ```diff

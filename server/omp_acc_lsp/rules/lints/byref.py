@@ -11,8 +11,8 @@ from omp_acc_lsp.dialects.host.stored_types import (
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import REDUCTION
 from omp_acc_lsp.rewrite.editing import prepend
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
     WITH_REDUCTIONS,
@@ -24,9 +24,9 @@ from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 
-def wants_byref(application: Application, scope: Scope) -> bool | None:
+def wants_byref(application: Application, context: CheckContext) -> bool | None:
     """None if the declaration could be used either way."""
-    declared, types = application.declared_type, scope.types
+    declared, types = application.declared_type, context.types
     if not is_pointer(declared, types):
         return False if types.head(declared) and not application.declaration.region("allocRegion") else None
     is_own_type = not is_opaque(declared, types) and not types.differ(declared, application.entry.operand.type)
@@ -34,7 +34,7 @@ def wants_byref(application: Application, scope: Scope) -> bool | None:
 
 
 @op_rule("byref-mismatch", REDUCTIONS, severity=Severity.WARNING, only_if=WITH_REDUCTIONS)
-def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
+def byref_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause has `byref` for a reduction that combines values, or lacks it for one that combines in memory.
 
     ```diff
@@ -56,10 +56,10 @@ def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for application in applications(op, REDUCTION, scope):
+    for application in applications(op, REDUCTION, context):
         reference, reduction, declared, entry = application
         flags = op.items(entry.clause.sibling("byref"))
-        if wants_byref(application, scope) in (None, application.is_byref):
+        if wants_byref(application, context) in (None, application.is_byref):
             continue
         if flags and len(flags) != len(entry.clause.indices):
             continue  # an error
@@ -72,16 +72,16 @@ def byref_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(reference.place, f"{quoted(reference.spelling)} {message}", related, _flip_byref(application))
 
 
-def _flip_byref(application: Application) -> list[Remedy]:
+def _flip_byref(application: Application) -> list[Fix]:
     clause, symbol = application.entry.clause, application.reference.place
     title = "Remove `byref`" if application.is_byref else "Add `byref`"
     if clause.sibling("byref") in clause.op.fields.dictionary_of:
         flag = clause.op.attribute_place(clause.sibling("byref"), application.entry.position)
         flipped = {"true": "false", "false": "true"}.get(flag.text)
-        return [Remedy.guess(title, Change(flag, flipped))] if flipped else []
+        return [Fix.guess(title, Change(flag, flipped))] if flipped else []
     if clause.op.is_generic:
         return []
     if not application.is_byref:
-        return [Remedy.guess(title, prepend(symbol, "byref "))]
+        return [Fix.guess(title, prepend(symbol, "byref "))]
     keyword = Span(symbol.segment.text.rfind("byref", 0, symbol.span.start), symbol.span.start)
-    return [Remedy.guess(title, Change(symbol._replace(span=keyword), ""))]
+    return [Fix.guess(title, Change(symbol._replace(span=keyword), ""))]

@@ -9,7 +9,7 @@ from omp_acc_lsp.dialects.host.memory import sources
 from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
@@ -27,7 +27,7 @@ _HANGS = "the program hangs, or the threads meet at different barriers"
 
 
 @op_rule("partial-barrier", *_WAITING, severity=Severity.WARNING)
-def partial_barrier(op: Op, scope: Scope) -> Iterator[Finding]:
+def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A barrier stands where not all the threads of its team come.
 
     A worksharing construct without `nowait` ends in a barrier too. Under a test of `omp_get_thread_num` it is
@@ -56,7 +56,7 @@ def partial_barrier(op: Op, scope: Scope) -> Iterator[Finding]:
             message = f"{_APART[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
-        if test := _thread_test(inner, scope):
+        if test := _thread_test(inner, context):
             message = f"only some threads come to {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(test.place, "this depends on the thread")], severity=Severity.INFO)
             return
@@ -73,13 +73,13 @@ def _may_wait(blocks: Iterable[Block]) -> bool:
     return any(_waits(op) or op.name in CALLS for block in blocks for outer in block.ops for op in outer.walk())
 
 
-def _thread_test(op: Op, scope: Scope) -> Op | None:
+def _thread_test(op: Op, context: CheckContext) -> Op | None:
     """The branch on the thread's number that leads to `op`, if its other way has no barrier."""
     parent, region = op.parent, op.block.region
     if parent is None or region is None:
         return None
     if len(region.blocks) > 1 or len(parent.regions) > 1:
-        scope.look_afar()
+        context.mark_untracked()
     if parent.name in ("scf.if", "fir.if") and parent.operands and _depends_on_thread(parent.operands[0]):
         others = [block for other in parent.regions if other is not region for block in other.blocks]
         return None if _may_wait(others) else parent
@@ -102,7 +102,7 @@ def _depends_on_thread(condition: Value | None) -> bool:
 
 
 @op_rule("nested-critical", "omp.critical", severity=Severity.WARNING)
-def nested_critical(op: Op, scope: Scope) -> Iterator[Finding]:
+def nested_critical(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A critical section is entered again from inside itself, directly or through a call.
 
     All the sections without a name share one lock.
@@ -130,7 +130,7 @@ def nested_critical(op: Op, scope: Scope) -> Iterator[Finding]:
         inner = pending.pop()
         if _lock_of(inner) == lock:
             yield Finding(inner.place, f"{held} is already held here, so the program hangs", [(op.place, "taken here")])
-        elif again := next((other for other in _run_by_call(inner, scope) if _lock_of(other) == lock), None):
+        elif again := next((other for other in _run_by_call(inner, context) if _lock_of(other) == lock), None):
             message = f"this call takes {held}, which is already held, so the program hangs"
             yield Finding(inner.place, message, [(op.place, "taken here"), (again.place, "and again here")])
         elif inner.name not in ("omp.task", "omp.taskloop", "omp.target"):  # these may run later, or elsewhere
@@ -144,17 +144,17 @@ def _lock_of(op: Op) -> tuple[str, ...] | None:
     return symbol_path(name.text) if name and name.kind == "symbol" else ()
 
 
-def _run_by_call(call: Op, scope: Scope) -> list[Op]:
+def _run_by_call(call: Op, context: CheckContext) -> list[Op]:
     """The ops that the callee runs whatever its arguments are."""
     path = callee_of(call)
-    callee = scope.lookup(path, call) if path else None
+    callee = context.lookup(path, call) if path else None
     if callee:
-        scope.look_afar()
+        context.mark_untracked()
     return callee.regions[0].blocks[0].ops if callee and callee.regions and callee.regions[0].blocks else []
 
 
 @op_rule("zero-step", "omp.loop_nest", "acc.loop", severity=Severity.WARNING)
-def zero_step(op: Op, scope: Scope) -> Iterator[Finding]:
+def zero_step(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The step of a loop is the constant zero.
 
     ```diff

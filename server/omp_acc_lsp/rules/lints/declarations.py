@@ -8,7 +8,7 @@ from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.stored_types import differ, is_pointer, type_attribute
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.rules.common.regions import has_readable_arguments, region_place
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
 from omp_acc_lsp.rules.rule import has_regions, op_rule
@@ -19,7 +19,7 @@ _UNSET = "the private variable starts without the original's value"
 
 
 @op_rule("ineffective-copy", "omp.private", "acc.firstprivate.recipe", severity=Severity.WARNING, only_if=has_regions)
-def ineffective_copy(op: Op, scope: Scope) -> Iterator[Finding]:
+def ineffective_copy(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A `copy` region does not copy from the original, its first argument, to the private variable, its second.
 
     ```diff
@@ -41,29 +41,29 @@ def ineffective_copy(op: Op, scope: Scope) -> Iterator[Finding]:
         return
     original, private = region.arguments[:2]
     inner_ops = [inner for outer in region.ops for inner in outer.walk()]
-    if any(inner.is_debris or None in inner.operands for inner in inner_ops):
+    if any(inner.is_erroneous or None in inner.operands for inner in inner_ops):
         return
-    if scope.types.differ(original.type, private.type) or not _is_in_memory(private, scope):
+    if context.types.differ(original.type, private.type) or not _is_in_memory(private, context):
         return
     targets = (target for target in map(memory.target_of, inner_ops) if target)
     backwards = next((target for target in targets if memory.owner_of(target.value) is original), None)
     if backwards:
-        unset = "" if _may_be_written(private, scope) else f", and {_UNSET}"
+        unset = "" if _may_be_written(private, context) else f", and {_UNSET}"
         message = f"this writes to the original, not to {quoted(private.name)}; each thread overwrites it{unset}"
         yield Finding(backwards.place, message, [(original.place, "the first argument is the original")])
-    elif not _may_be_written(private, scope):
+    elif not _may_be_written(private, context):
         yield Finding(region_place(region), f"the `copy` region never writes {quoted(private.name)}, so {_UNSET}")
-    elif not _may_be_read(original, scope):
+    elif not _may_be_read(original, context):
         yield Finding(region_place(region), f"the `copy` region never reads {quoted(original.name)}, so {_UNSET}")
 
 
-def _is_in_memory(argument: Value, scope: Scope) -> bool:
-    return is_pointer(argument.type, scope.types) or scope.types.head(argument.type) in ("!fir.box", "!fir.boxchar")
+def _is_in_memory(argument: Value, context: CheckContext) -> bool:
+    return is_pointer(argument.type, context.types) or context.types.head(argument.type) in ("!fir.box", "!fir.boxchar")
 
 
-def _may_be_written(variable: Value, scope: Scope) -> bool:
+def _may_be_written(variable: Value, context: CheckContext) -> bool:
     """Any use that we do not know may be a write."""
-    for use in memory.final_uses(variable, scope.unit, _READING):
+    for use in memory.final_uses(variable, context.unit, _READING):
         is_loaded_number = (
             use.value and use.value.op and use.value.op.name in memory.LOADS and use.op.dialect == "arith"
         )
@@ -73,7 +73,7 @@ def _may_be_written(variable: Value, scope: Scope) -> bool:
 
 
 def _is_exit(op: Op) -> bool:
-    return op.has_trait("IsTerminator") and not op.node.reading.successors
+    return op.has_trait("IsTerminator") and not op.node.layout.successors
 
 
 def _is_copied_to_argument(op: Op, position: int) -> bool:
@@ -82,12 +82,12 @@ def _is_copied_to_argument(op: Op, position: int) -> bool:
     return owner is not None and owner.op is None
 
 
-def _may_be_read(variable: Value, scope: Scope) -> bool:
-    return any(not _is_exit(use.op) for use in memory.final_uses(variable, scope.unit, _READING))
+def _may_be_read(variable: Value, context: CheckContext) -> bool:
+    return any(not _is_exit(use.op) for use in memory.final_uses(variable, context.unit, _READING))
 
 
 @op_rule("mapper-argument", "omp.declare_mapper", severity=Severity.WARNING)
-def mapper_argument(op: Op, scope: Scope) -> Iterator[Finding]:
+def mapper_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of a mapper does not take exactly one argument, the address of the variable to map.
 
     ```diff
@@ -102,14 +102,14 @@ def mapper_argument(op: Op, scope: Scope) -> Iterator[Finding]:
     region = op.region("body")
     if region is None or not has_readable_arguments(region):
         return
-    arguments, types = region.arguments, scope.types
+    arguments, types = region.arguments, context.types
     takes = "a mapper takes one argument, the address of the variable"
     if not arguments:
         yield Finding(op.place, f"{takes}, but this has none; translation to LLVM IR crashes when it is used")
     elif len(arguments) > 1:
         yield Finding(arguments[1].place, f"{takes}, so {quoted(arguments[1].name)} never gets a value")
     elif (given := arguments[0].type) and (declared := type_attribute(op, "type")):
-        is_value = bool(types.head(given)) and not _is_in_memory(arguments[0], scope)
+        is_value = bool(types.head(given)) and not _is_in_memory(arguments[0], context)
         if is_value or (differ(types.pointee(given), declared, types) and differ(given, declared, types)):
             message = f"the runtime passes the address of a {quoted(declared)}, but this is {quoted(given)}"
             yield Finding(arguments[0].place, message, [(op.attribute_place("type"), "the mapper's type")])

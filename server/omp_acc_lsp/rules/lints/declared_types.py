@@ -14,7 +14,7 @@ from omp_acc_lsp.dialects.host.stored_types import (
 )
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
@@ -29,7 +29,7 @@ from omp_acc_lsp.text.phrases import quoted
 
 
 @op_rule("mismatched-privatizer", having("private_vars"), severity=Severity.WARNING, only_if=written("private_vars"))
-def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
+def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable is given a privatizer for another type.
 
     The private copy is allocated and copied as the privatizer's type. Behind an `!llvm.ptr`, the variable's type
@@ -47,12 +47,12 @@ def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    types = scope.types
-    for application in applications(op, PRIVATIZER, scope):
+    types = context.types
+    for application in applications(op, PRIVATIZER, context):
         reference, privatizer, declared, entry = application
         variable = entry.operand
         arguments = (region.arguments[0].type for region in privatizer.regions if region.arguments)
-        taken = declared if scope.release == 20 else next(arguments, None)
+        taken = declared if context.release == 20 else next(arguments, None)
         if taken and types.differ(taken, variable.type):
             if op.name != "omp.parallel":  # where it is an error
                 is_stated = f"{quoted(variable.spelling)} is {quoted(variable.type or '')}"
@@ -61,13 +61,13 @@ def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
         if declared == types.pointee(variable.type):
             continue
         is_own_type = not types.differ(declared, variable.type)
-        if scope.release == 20:
-            wanted = allocated_type(privatizer, "alloc_region", scope)
+        if context.release == 20:
+            wanted = allocated_type(privatizer, "alloc_region", context)
         elif is_own_type and (privatizer.region("init_region") or not is_opaque(declared, types)):
             continue  # a descriptor that is passed by value, or storage that `init` provides
         else:
             wanted = declared
-        if wanted and (other := other_content(application, wanted, scope)):
+        if wanted and (other := other_content(application, wanted, context)):
             have, need = scalar_bits(wanted, types), scalar_bits(other[0], types)
             outcome = (
                 "the private copy is too small, so using it touches the memory beside it"
@@ -78,7 +78,7 @@ def mismatched_privatizer(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("mismatched-reduction", REDUCTIONS, severity=Severity.WARNING, only_if=WITH_REDUCTIONS)
-def mismatched_reduction(op: Op, scope: Scope) -> Iterator[Finding]:
+def mismatched_reduction(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable is given a reduction for another type, which combines its bits as if they were of that type.
 
     ```diff
@@ -100,24 +100,24 @@ def mismatched_reduction(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    types = scope.types
-    for application in applications(op, REDUCTION, scope):
+    types = context.types
+    for application in applications(op, REDUCTION, context):
         reference, reduction, declared, entry = application
         atomic = reduction.region("atomicReductionRegion")
         if atomic and atomic.arguments and types.differ(atomic.arguments[0].type, entry.operand.type):
             continue  # an error
-        if wants_byref(application, scope) not in (None, application.is_byref):
+        if wants_byref(application, context) not in (None, application.is_byref):
             continue
         wanted: str | None = declared
         if application.is_byref:
-            wanted = types.pointee(declared) or allocated_type(reduction, "allocRegion", scope)
-        if wanted and (other := other_content(application, wanted, scope)):
+            wanted = types.pointee(declared) or allocated_type(reduction, "allocRegion", context)
+        if wanted and (other := other_content(application, wanted, context)):
             outcome = "it is combined as the wrong type, so the result is wrong"
             yield mismatch(reference, reduction, wanted, other[1], outcome)
 
 
 @op_rule("mismatched-mapper", having("mapper_id"), severity=Severity.WARNING)
-def mismatched_mapper(op: Op, scope: Scope) -> Iterator[Finding]:
+def mismatched_mapper(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A map names a mapper for another type than that of its variable, or of the variable's elements.
 
     ```diff
@@ -133,14 +133,14 @@ def mismatched_mapper(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for reference in scope.references(op):
-        mapper, mapped = scope.declaration(reference), type_attribute(op, "var_type")
+    for reference in context.references(op):
+        mapper, mapped = context.declaration(reference), type_attribute(op, "var_type")
         declared = mapper and type_attribute(mapper, "type")
-        if not (mapper and declared and mapped) or is_opaque(mapped, scope.types):
+        if not (mapper and declared and mapped) or is_opaque(mapped, context.types):
             continue
         # A descriptor, once it is a plain struct, no longer says what it describes.
-        if op.group("members") and scope.types.canonical(mapped).startswith("!llvm.struct<(ptr,"):
+        if op.group("members") and context.types.canonical(mapped).startswith("!llvm.struct<(ptr,"):
             continue
-        if all(differ(layer, declared, scope.types) for layer in layers(mapped, scope.types)):
+        if all(differ(layer, declared, context.types) for layer in layers(mapped, context.types)):
             outcome = "the runtime applies it with the wrong size and layout"
             yield mismatch(reference, mapper, declared, f"the map is of {quoted(mapped)}", outcome)

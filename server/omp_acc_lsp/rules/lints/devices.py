@@ -9,7 +9,7 @@ from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of,
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import GLOBAL, declared_name, declared_name_place
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
@@ -26,14 +26,14 @@ def is_device_module(module: Module) -> bool:
     return flag is not None and flag.text == "true"
 
 
-def device_type_of(op: Op, scope: Scope) -> str:
+def device_type_of(op: Op, context: CheckContext) -> str:
     """`nohost` within a kernel; else that of the function around `op`, which is `host` if it has no mark."""
     for ancestor in op.ancestors():
         if ancestor.name == "omp.target":
             return "nohost"
         if ancestor.name in FUNCTIONS:
             if mark_of(ancestor):
-                scope.look_afar()
+                context.mark_untracked()
             return _device_type_of_function(ancestor)
     return "host"
 
@@ -56,7 +56,7 @@ def _device_ops(holder: Op, names: frozenset[str] | tuple[str, ...]) -> list[Op]
 
 
 @op_rule("data-directive-on-device", *_DATA_DIRECTIVES, severity=Severity.WARNING)
-def data_directive_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
+def data_directive_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A directive that moves data to or from a device stands in code that runs on the device.
 
     It is an info in a function for both sides, where only the host may be meant to reach it.
@@ -71,14 +71,14 @@ def data_directive_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    device_type = device_type_of(op, scope)
+    device_type = device_type_of(op, context)
     if device_type != "host":
         message = f"{quoted(op.name)} is in device code, where it moves no data: only the host can do that"
         yield Finding(op.place, message, severity=Severity.INFO if device_type == "any" else None)
 
 
 @op_rule("host-only-callee", "omp.target", *FUNCTIONS, severity=Severity.WARNING)
-def host_only_callee(op: Op, scope: Scope) -> Iterator[Finding]:
+def host_only_callee(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Device code calls a function that is declared for the host only.
 
     ```diff
@@ -96,18 +96,18 @@ def host_only_callee(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for call in _device_ops(op, CALLS):
         path = callee_of(call)
-        callee = path and scope.lookup(path, call)
+        callee = path and context.lookup(path, call)
         if path and callee and (mark := mark_of(callee)) and mark.device_type == "host":
             message = (
                 f"{quoted(symbol_token(path[-1]))} has `device_type = (host)`, so the device has no such function; "
                 "translating or linking the device module fails"
             )
-            place = next((reference.place for reference in scope.references(call)), call.place)
+            place = next((reference.place for reference in context.references(call)), call.place)
             yield Finding(place, message, [(declared_name_place(callee), "declared here")])
 
 
 @op_rule("unmarked-global", "omp.target", *FUNCTIONS, severity=Severity.WARNING)
-def unmarked_global(op: Op, scope: Scope) -> Iterator[Finding]:
+def unmarked_global(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Device code reads or writes a global variable that is not declare target.
 
     Constants and the saved variables of Fortran procedures are left alone. Outside a device module it is an info.
@@ -130,14 +130,14 @@ def unmarked_global(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for address in _device_ops(op, memory.GLOBAL_ADDRESSES):
         # flang takes the address of every variable of a module that is in scope.
-        uses = (use for result in address.results for use in memory.final_uses(result, scope.unit))
+        uses = (use for result in address.results for use in memory.final_uses(result, context.unit))
         if not any(memory.is_read(use) or memory.is_write(use) or memory.is_user_call(use.op) for use in uses):
             continue
-        for reference in scope.references(address):
-            found = scope.lookup(reference.path, address)
+        for reference in context.references(address):
+            found = context.lookup(reference.path, address)
             if found and found.name in GLOBAL.declared_by and (fault := _why_missing_on_device(found)):
                 message = f"{quoted(reference.spelling)} {fault}, so the device never sees the host's variable"
-                severity = None if scope.ask(is_device_module) else Severity.INFO
+                severity = None if context.ask(is_device_module) else Severity.INFO
                 yield Finding(reference.place, message, [(declared_name_place(found), "declared here")], (), severity)
 
 

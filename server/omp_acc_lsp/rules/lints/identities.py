@@ -10,7 +10,7 @@ from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.constants import constant_op, number_of
 from omp_acc_lsp.dialects.host.stored_types import scalar_bits
 from omp_acc_lsp.ir.core import Op, Region, Value
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -46,7 +46,7 @@ class _Combination(NamedTuple):
 
 
 @op_rule("wrong-identity", "omp.declare_reduction", "acc.reduction.recipe", severity=Severity.WARNING)
-def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrong_identity(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The value that `init` gives each private copy is not neutral for the `combiner`.
 
     Sums, products, minima, maxima and bitwise operations are recognised, on values or in memory.
@@ -70,7 +70,7 @@ def wrong_identity(op: Op, scope: Scope) -> Iterator[Finding]:
     combination = combiner and _combination(combiner)
     start = _initial_value(init) if init and combination else None
     number, constant = number_of(start), constant_op(start)
-    if combination and constant and number is not None and (neutral := _unless_neutral(number, combination, scope)):
+    if combination and constant and number is not None and (neutral := _unless_neutral(number, combination, context)):
         message = (
             f"the identity of this {combination.operation} is {neutral}, not {number}; "
             "each private copy brings this value into the result"
@@ -133,10 +133,10 @@ def _selection(select: Op) -> str | None:
     return sign + ("maximum" if (name[1] == "g") == (compared == chosen) else "minimum")
 
 
-def _unless_neutral(number: float, combination: _Combination, scope: Scope) -> str | None:
+def _unless_neutral(number: float, combination: _Combination, context: CheckContext) -> str | None:
     """The identity in words, if `number` is not it."""
-    operation, type_ = combination.operation, scope.types.canonical(combination.type)
-    bits = scalar_bits(type_, scope.types)
+    operation, type_ = combination.operation, context.types.canonical(combination.type)
+    bits = scalar_bits(type_, context.types)
     if operation in ("sum", "`or`", "`xor`", "unsigned maximum"):
         return None if number == 0 else "0"
     if operation == "product":

@@ -11,7 +11,7 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.declare_target import CALLS
 from omp_acc_lsp.dialects.omp.kernel import kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.hoisting import pass_through_host_eval
 from omp_acc_lsp.rules.lints.devices import is_device_module
@@ -49,7 +49,7 @@ def _from_device(uses: list[Use], target: Op) -> list[Use]:
 
 
 @op_rule("missing-host-eval", "omp.target", severity=Severity.WARNING)
-def missing_host_eval(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A value that the host needs to launch a kernel is computed inside the kernel.
 
     These are `num_teams` and `thread_limit` of `omp.teams`, and every bound and step of a loop that the teams
@@ -72,35 +72,35 @@ def missing_host_eval(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     teams = _teams_in(op)
-    if teams is None or scope.ask(is_device_module):
+    if teams is None or context.ask(is_device_module):
         return
     if sizes := _from_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
         is_constant = all(constant_op(use.value) for use in sizes)
-        yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, scope)
+        yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, context)
     kernel = kernel_of(op)
     # LLVM 20 cannot translate such a loop either way.
-    if scope.release == 20 or not kernel or not kernel.loop or not kernel.needs_trip_count:
+    if context.release == 20 or not kernel or not kernel.loop or not kernel.needs_trip_count:
         return
     if bounds := _from_device(kernel.loop.uses, op):
         # flang leaves the bounds inside when the source has statements beside the loop.
         has_more = any(other.name in CALLS or memory.target_of(other) for other in _ops_around(kernel.loop, op))
         outcome = "the host cannot count the iterations, and translation to LLVM IR crashes"
-        yield _not_passed(bounds, op, outcome, has_more, scope)
+        yield _not_passed(bounds, op, outcome, has_more, context)
 
 
-def _not_passed(uses: list[Use], target: Op, outcome: str, is_info: bool, scope: Scope) -> Finding:
+def _not_passed(uses: list[Use], target: Op, outcome: str, is_info: bool, context: CheckContext) -> Finding:
     names = list(dict.fromkeys(use.spelling for use in uses))
     verb = "does" if len(names) == 1 else "do"
     return Finding(
         uses[0].place,
         f"{quoted_list(names, 'and')} {verb} not come through `host_eval`, so {outcome}",
-        remedies=pass_through_host_eval(uses, target, scope),
+        fixes=pass_through_host_eval(uses, target, context),
         severity=Severity.INFO if is_info else None,
     )
 
 
 @op_rule("host-eval-on-device", "omp.target", severity=Severity.WARNING)
-def host_eval_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
+def host_eval_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An `omp.target` in a device module has `host_eval`, which only the host's module may have.
 
     ```diff
@@ -118,7 +118,7 @@ def host_eval_on_device(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    if op.operand("host_eval_vars") is not None and scope.ask(is_device_module):
+    if op.operand("host_eval_vars") is not None and context.ask(is_device_module):
         message = (
             "in a device module, each `host_eval` value becomes a parameter of the kernel that the host does not "
             "pass; compute it in the region, from `map_entries`"
@@ -136,7 +136,7 @@ def _effect(op: Op, target: Op) -> str | None:
 
 
 @op_rule("code-beside-teams", "omp.target", severity=Severity.WARNING)
-def code_beside_teams(op: Op, scope: Scope) -> Iterator[Finding]:
+def code_beside_teams(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An `omp.target` has work beside its `omp.teams`, which every team then does.
 
     ```diff
@@ -166,7 +166,7 @@ def code_beside_teams(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("code-beside-kernel-loop", "omp.target", severity=Severity.INFO)
-def code_beside_kernel_loop(op: Op, scope: Scope) -> Iterator[Finding]:
+def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A kernel that LLVM launches in SPMD mode has sequential work beside its loop, which every thread then does.
 
     ```diff
@@ -190,7 +190,7 @@ def code_beside_kernel_loop(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     kernel = kernel_of(op)
-    if not kernel or not kernel.is_spmd or not kernel.loop or scope.release == 20:
+    if not kernel or not kernel.is_spmd or not kernel.loop or context.release == 20:
         return
     teams = _teams_in(op)
     # What is beside the teams is another rule's, and what is in a plain `omp.parallel` is meant for all threads.

@@ -12,7 +12,7 @@ from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
@@ -27,8 +27,8 @@ _MAP_TYPES_SINCE_22 = (
 _WITHOUT_MOTION = ("alloc", "release", "storage", "none")
 
 
-@op_rule("unknown-map-type", "omp.map.info", severity=Severity.WARNING, only_if=lambda reading: reading.ignored_words)
-def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
+@op_rule("unknown-map-type", "omp.map.info", severity=Severity.WARNING, only_if=lambda layout: layout.ignored_words)
+def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A word in `map_clauses` is not a map type. LLVM silently reads it as `none`.
 
     ```diff
@@ -39,12 +39,12 @@ def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for token in op.node.reading.ignored_words:
+    for token in op.node.layout.ignored_words:
         word, place = op.node.tokens[token], op.token_place(token)
         if word in _WITHOUT_MOTION:
-            meant: str | None = "storage" if scope.release >= 22 else "exit_release_or_enter_alloc"
+            meant: str | None = "storage" if context.release >= 22 else "exit_release_or_enter_alloc"
         else:
-            later = _MAP_TYPES_SINCE_21 * (scope.release >= 21) + _MAP_TYPES_SINCE_22 * (scope.release >= 22)
+            later = _MAP_TYPES_SINCE_21 * (context.release >= 21) + _MAP_TYPES_SINCE_22 * (context.release >= 22)
             meant = nearest(word.lower(), _MAP_TYPES + later)
         outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
@@ -52,7 +52,7 @@ def unknown_map_type(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("member-indices", "omp.map.info", severity=Severity.WARNING)
-def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
+def member_indices(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A map does not have one index path for each of its `members`, or a path leads to no field.
 
     ```diff
@@ -73,7 +73,7 @@ def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
             "translation finds the first and last member by their paths, so it may map the wrong range"
         )
         yield Finding(op.clause_place("members" if members else "members_index"), message)
-    elif paths and (mapped := type_attribute(op, "var_type")) and (fields := fields_of(mapped, scope.types)):
+    elif paths and (mapped := type_attribute(op, "var_type")) and (fields := fields_of(mapped, context.types)):
         for member, path in zip(members, paths, strict=True):
             index = path.items[0].integer if path.items else None
             if index is not None and not 0 <= index < len(fields):
@@ -85,7 +85,7 @@ def member_indices(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("mapper-on-partial-map", having("mapper_id"), severity=Severity.WARNING)
-def mapper_on_partial_map(op: Op, scope: Scope) -> Iterator[Finding]:
+def mapper_on_partial_map(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A map of only some members of a variable names a mapper, which describes the whole of it.
 
     ```diff
@@ -105,13 +105,13 @@ def mapper_on_partial_map(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     partial = op.attributes.get("partial_map")
     if partial and partial.text == "true" and op.group("members"):
-        for reference in scope.references(op):
+        for reference in context.references(op):
             message = f"{quoted(reference.spelling)} maps a whole variable, but this map is partial, so it is dropped"
             yield Finding(reference.place, message, [(op.attribute_place("partial_map"), "the map is partial")])
 
 
 @op_rule("write-not-copied-back", "omp.target", severity=Severity.INFO)
-def write_not_copied_back(op: Op, scope: Scope) -> Iterator[Finding]:
+def write_not_copied_back(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A kernel writes a variable that is only mapped `to` the device, and the host then reads it.
 
     ```diff
@@ -133,8 +133,8 @@ def write_not_copied_back(op: Op, scope: Scope) -> Iterator[Finding]:
         variable = _copied_in_only(map_info) if map_info and map_info.name == "omp.map.info" else None
         if map_info is None or variable is None:
             continue
-        writes = [use for use in memory.final_uses(argument, scope.unit) if memory.is_write(use)]
-        if writes and (read := _stale_read(variable, op, scope)):
+        writes = [use for use in memory.final_uses(argument, context.unit) if memory.is_write(use)]
+        if writes and (read := _stale_read(variable, op, context)):
             message = (
                 f"{quoted(argument.name)} is mapped `to` and not `from`, so the host reads its old value afterwards, "
                 "unless the kernel falls back to the host"
@@ -152,19 +152,19 @@ def _copied_in_only(map_info: Op) -> Value | None:
     return variable.value if is_plain and "mapper_id" not in map_info.attributes else None
 
 
-def _stale_read(variable: Value, target: Op, scope: Scope) -> Use | None:
+def _stale_read(variable: Value, target: Op, context: CheckContext) -> Use | None:
     """The host's first use of the variable after the kernel, if that is a read."""
-    scope.look_afar()
-    everywhere = memory.final_uses(memory.base_of(variable) or variable, scope.unit)
-    if any(use.op.name == "omp.map.info" and _may_copy_back(use.op, target, scope) for use in everywhere):
+    context.mark_untracked()
+    everywhere = memory.final_uses(memory.base_of(variable) or variable, context.unit)
+    if any(use.op.name == "omp.map.info" and _may_copy_back(use.op, target, context) for use in everywhere):
         return None
-    uses = memory.final_uses(memory.variable_of(variable) or variable, scope.unit)
+    uses = memory.final_uses(memory.variable_of(variable) or variable, context.unit)
     later = (use for use in uses if use.op.name not in ("omp.map.info", "fir.box_dims") and precedes(target, use.op))
     first = min(later, key=lambda use: use.op.node.start, default=None)
     is_printed = first is not None and (callee_of(first.op) or [""])[-1].startswith("_FortranAioOutput")
     return first if first and (memory.is_read(first) or is_printed) else None
 
 
-def _may_copy_back(map_info: Op, target: Op, scope: Scope) -> bool:
-    users = (use.op for result in map_info.results for use in scope.unit.uses_of(result))
+def _may_copy_back(map_info: Op, target: Op, context: CheckContext) -> bool:
+    users = (use.op for result in map_info.results for use in context.unit.uses_of(result))
     return "from" in map_flags(map_info) and any(not precedes(user, target) for user in users)

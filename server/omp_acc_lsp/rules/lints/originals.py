@@ -10,8 +10,8 @@ from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import is_conditional, is_inside, precedes
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import quoted
 
@@ -19,7 +19,7 @@ _GROUPS = ("private_vars", "reduction_vars", "in_reduction_vars")
 
 
 @op_rule("original-instead-of-copy", having(*_GROUPS), severity=Severity.WARNING, only_if=written(*_GROUPS))
-def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
+def original_instead_of_copy(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region reads or writes the original of a private or reduction variable, which all threads share.
 
     Copying between the original and the copy is left alone, since that is how `lastprivate` is written.
@@ -45,27 +45,27 @@ def original_instead_of_copy(op: Op, scope: Scope) -> Iterator[Finding]:
         is_scan = entry.clause.group == "reduction_vars" and modifier is not None and modifier.text == "inscan"
         if original is None or entry.clause.group not in _GROUPS or is_scan:
             continue
-        names = _names_of(original, op, scope)
-        uses = [use for name in names for use in scope.unit.uses_of(name, inside=op)]
-        if not uses or _first_entry_for(names, op) != entry or is_in_bytes(original, scope):
+        names = _names_of(original, op, context)
+        uses = [use for name in names for use in context.unit.uses_of(name, inside=op)]
+        if not uses or _first_entry_for(names, op) != entry or is_in_bytes(original, context):
             continue
         uses = [use for use in uses if _innermost_owner(use, names) is op]
-        ends = {use: list(_ends_of(use, scope)) for use in uses}
+        ends = {use: list(_ends_of(use, context)) for use in uses}
         if any(_may_copy_out(end, copy, op) for found in ends.values() for end in found):
             continue
         for use, found in ends.items():
-            if accesses := [end for end in found if _is_access(end, copy, op, scope)]:
-                yield _finding(use, accesses, entry, copy, scope)
+            if accesses := [end for end in found if _is_access(end, copy, op, context)]:
+                yield _finding(use, accesses, entry, copy, context)
 
 
-def _names_of(original: Value, construct: Op, scope: Scope) -> list[Value]:
+def _names_of(original: Value, construct: Op, context: CheckContext) -> list[Value]:
     """The views of a variable that exist outside the construct."""
     chain = memory.sources(original, memory.VIEWS)
     declares = [value.op for value in chain if value.op and value.op.name in memory.DECLARES]
     names = list(dict.fromkeys([*chain, *(result for declare in declares[:1] for result in declare.results)]))
     seen = set(names)
     for name in names:
-        for view in scope.derived(_views_by_value).get(name, ()):
+        for view in context.derived(_views_by_value).get(name, ()):
             # A second declaration is another name in the source, as from `associate`, and is not privatized.
             if not (declares and view.name in memory.DECLARES) and not is_inside(view, construct):
                 names += (result for result in view.results if result not in seen)
@@ -89,11 +89,11 @@ def _innermost_owner(use: Use, names: list[Value]) -> Op | None:
     return next((op for op in use.op.ancestors() if _first_entry_for(names, op)), None)
 
 
-def _ends_of(use: Use, scope: Scope) -> Iterator[Use]:
+def _ends_of(use: Use, context: CheckContext) -> Iterator[Use]:
     if use.position or use.op.name not in memory.ADDRESSING:
         yield use
     else:
-        yield from (end for result in use.op.results for end in memory.final_uses(result, scope.unit))
+        yield from (end for result in use.op.results for end in memory.final_uses(result, context.unit))
 
 
 def _is_from(value: Value | None, copy: Value) -> bool:
@@ -117,12 +117,12 @@ def _may_copy_out(end: Use, copy: Value, construct: Op) -> bool:
     return is_lowered and is_conditional(end.op, construct)
 
 
-def _is_access(end: Use, copy: Value, construct: Op, scope: Scope) -> bool:
+def _is_access(end: Use, copy: Value, construct: Op, context: CheckContext) -> bool:
     user = end.op
     if "omp.composite" in construct.attributes and not any(op.name == "omp.loop_nest" for op in user.ancestors()):
         return False  # the bounds and clauses of a composite construct are those of the originals
     if memory.is_read(end):
-        stores = [use.op for result in user.results for use in scope.unit.uses_of(result)] if user.results else [user]
+        stores = [use.op for result in user.results for use in context.unit.uses_of(result)] if user.results else [user]
         targets = [memory.target_of(store) for store in stores]
         return not (targets and all(target and _is_from(target.value, copy) for target in targets))
     return memory.is_write(end) or memory.is_user_call(user) or (user.dialect == "omp" and _is_reduced(end))
@@ -132,32 +132,32 @@ def _is_reduced(use: Use) -> bool:
     return use in use.op.group("reduction_vars")
 
 
-def _finding(use: Use, accesses: list[Use], entry: ClauseEntry, copy: Value, scope: Scope) -> Finding:
+def _finding(use: Use, accesses: list[Use], entry: ClauseEntry, copy: Value, context: CheckContext) -> Finding:
     if all(map(memory.is_read, accesses)):
         outcome = "this does not see what the region has put in the copy"
     elif entry.clause.group == "private_vars":
         outcome = "this changes the variable that all threads share"
     else:
         outcome = "this bypasses the reduction, and races with the other threads"
-    stand_in = _stand_in(use, copy, scope)
+    stand_in = _stand_in(use, copy, context)
     message = (
         f"{quoted(use.spelling)} is the original, and its {quoted(entry.clause.keyword)} copy is "
         f"{quoted((stand_in or copy).spelling)}; {outcome}"
     )
-    remedies = [
-        Remedy.guess(f"Use the private copy {quoted(value.spelling)}", Change(use.place, value.spelling))
+    fixes = [
+        Fix.guess(f"Use the private copy {quoted(value.spelling)}", Change(use.place, value.spelling))
         for value in filter(None, [stand_in])
     ]
-    return Finding(use.place, message, [(copy.place, "the copy")], remedies)
+    return Finding(use.place, message, [(copy.place, "the copy")], fixes)
 
 
-def _stand_in(use: Use, copy: Value, scope: Scope) -> Value | None:
+def _stand_in(use: Use, copy: Value, context: CheckContext) -> Value | None:
     """The view of the copy that can take the place of the original: its declaration, if there is one."""
     section = next((op for op in use.op.ancestors() if op.name == "omp.section" and op.parent is copy.owner), None)
     if section and copy.index < len(section.regions[0].arguments):
         copy = section.regions[0].arguments[copy.index]
     around = {op.block for op in (use.op, *use.op.ancestors())}
-    declares = (other.op for other in scope.unit.uses_of(copy) if other.op.name in memory.DECLARES)
+    declares = (other.op for other in context.unit.uses_of(copy) if other.op.name in memory.DECLARES)
     declared = [result for op in declares if op.block in around and precedes(op, use.op) for result in op.results]
-    fitting = (value for value in (*declared, copy) if value.type and not scope.types.differ(value.type, use.type))
+    fitting = (value for value in (*declared, copy) if value.type and not context.types.differ(value.type, use.type))
     return next(fitting, None)

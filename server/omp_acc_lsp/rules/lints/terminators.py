@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.regions import exits
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Change, Finding, Remedy, Severity, unsafe_if
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity, unsafe_if
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
@@ -30,7 +30,7 @@ _UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
 
 
 @op_rule("stray-terminator", *_TERMINATORS, severity=Severity.WARNING)
-def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
+def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region is left through the terminator of another kind of region.
 
     It is an info where a dialect's `terminator` stands for its `yield` and no value is due.
@@ -62,9 +62,7 @@ def stray_terminator(op: Op, scope: Scope) -> Iterator[Finding]:
             yield Finding(
                 last.place,
                 f"a region of {quoted(op.name)} ends in {quoted(wanted)}, not {quoted(last.name)}; {outcome}",
-                remedies=[]
-                if is_value_due
-                else [Remedy(f"Change to {quoted(wanted)}", [change], unsafe_if(is_harmless))],
+                fixes=[] if is_value_due else [Fix(f"Change to {quoted(wanted)}", [change], unsafe_if(is_harmless))],
                 severity=Severity.INFO if is_harmless else None,
             )
 

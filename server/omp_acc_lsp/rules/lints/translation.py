@@ -9,7 +9,7 @@ from omp_acc_grammar.table import LATEST_RELEASE
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import PRIVATIZER
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.devices import device_type_of, is_device_module
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
@@ -62,7 +62,7 @@ def _has_target_triple(module: Module) -> bool:
 
 
 @op_rule("untranslatable", *_GAPS_BY_OP, *_WHOLE_OPS, *_LOWERED_EARLIER, "omp.loop_nest", severity=Severity.INFO)
-def untranslatable(op: Op, scope: Scope) -> Iterator[Finding]:
+def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause or an op verifies, but this release cannot translate it to LLVM IR.
 
     It is reported only in code that is bound for LLVM IR: in an `llvm.func`, or in a module with a target triple.
@@ -75,24 +75,24 @@ def untranslatable(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for field, subject in _gaps_in(op, scope):
+    for field, subject in _gaps_in(op, context):
         is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())
-        if not is_llvm and (op.name in _LOWERED_EARLIER or not scope.ask(_has_target_triple)):
+        if not is_llvm and (op.name in _LOWERED_EARLIER or not context.ask(_has_target_triple)):
             return
         # Of host code, a device module translates only the kernels.
-        if op.name != "omp.target" and scope.ask(is_device_module) and device_type_of(op, scope) == "host":
+        if op.name != "omp.target" and context.ask(is_device_module) and device_type_of(op, context) == "host":
             return
-        message = f"`mlir-translate` of LLVM {scope.release} stops at {subject}, which is not yet implemented"
+        message = f"`mlir-translate` of LLVM {context.release} stops at {subject}, which is not yet implemented"
         yield Finding(op.clause_place(field) if field else op.place, message)
 
 
-def _gaps_in(op: Op, scope: Scope) -> Iterator[tuple[str, str]]:
+def _gaps_in(op: Op, context: CheckContext) -> Iterator[tuple[str, str]]:
     """The field of each, if it has one, and its name in words."""
-    if op.name in _LOWERED_EARLIER or scope.release <= _WHOLE_OPS.get(op.name, 0):
+    if op.name in _LOWERED_EARLIER or context.release <= _WHOLE_OPS.get(op.name, 0):
         yield "", quoted(op.name)
         return
     for gap in _GAPS_BY_OP.get(op.name, ()):
-        if scope.release <= gap.last_release and (op.fields.groups.get(gap.field) or gap.field in op.attributes):
+        if context.release <= gap.last_release and (op.fields.groups.get(gap.field) or gap.field in op.attributes):
             yield gap.field, f"`{gap.keyword}` on {quoted(op.name)}"
     modifier = op.attributes.get("reduction_mod")
     if modifier and modifier.text != "defaultmod" and op.name not in ("omp.teams", "omp.taskloop"):
@@ -101,8 +101,8 @@ def _gaps_in(op: Op, scope: Scope) -> Iterator[tuple[str, str]]:
     if collapse and (collapse.integer or 1) > 1 and op.parent and op.parent.name == "omp.taskloop":
         yield "collapse_num_loops", "`collapse` in an `omp.taskloop`"
     if op.name == "omp.target" and op.group("private_vars"):
-        if scope.release == 21 and "nowait" in op.attributes:
+        if context.release == 21 and "nowait" in op.attributes:
             yield "private_vars", "`private` on an `omp.target` with `nowait`"
-        privatizers = (scope.declaration(found) for found in scope.references(op) if found.kind is PRIVATIZER)
-        if scope.release == 20 and any(privatizer and is_firstprivate(privatizer) for privatizer in privatizers):
+        privatizers = (context.declaration(found) for found in context.references(op) if found.kind is PRIVATIZER)
+        if context.release == 20 and any(privatizer and is_firstprivate(privatizer) for privatizer in privatizers):
             yield "private_vars", "a `firstprivate` variable of `omp.target`"

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.fields import Context
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, declared_name, declared_name_place, symbols_in
 from omp_acc_lsp.rewrite.editing import remove_op
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Finding, Remedy, Severity
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
@@ -22,12 +22,12 @@ _DECLARATIONS = (
     *("acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe"),
 )
 
-_in_aliases: WeakKeyDictionary[Context, set[str]] = WeakKeyDictionary()
+_in_aliases: WeakKeyDictionary[ChunkContext, set[str]] = WeakKeyDictionary()
 _in_module: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
 
 
 @op_rule("unused-declaration", *_DECLARATIONS, severity=Severity.HINT)
-def unused_declaration(op: Op, scope: Scope) -> Iterator[Finding]:
+def unused_declaration(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Nothing refers to a privatizer, reduction, mapper, recipe or critical section.
 
     ```diff
@@ -41,15 +41,15 @@ def unused_declaration(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     name = declared_name(op)
-    if name is None or op.parent is not None or scope.ask_of_symbol(_is_mentioned, name):
+    if name is None or op.parent is not None or context.ask_of_symbol(_is_mentioned, name):
         return
-    if scope.ask(_is_reached_from_outside, name):
+    if context.ask(_is_reached_from_outside, name):
         return
     symbol = quoted(symbol_token(name))
     # A guess, since a misspelt reference elsewhere may have been meant for it.
-    remedy = Remedy.guess(f"Remove {symbol}", remove_op(op))
+    fix = Fix.guess(f"Remove {symbol}", remove_op(op))
     message = f"the {KIND_DECLARED_BY[op.name].noun} {symbol} is never used"
-    yield Finding(declared_name_place(op), message, remedies=[remedy])
+    yield Finding(declared_name_place(op), message, fixes=[fix])
 
 
 def _is_mentioned(module: Module, name: str) -> bool:
@@ -69,7 +69,7 @@ def _is_reached_from_outside(module: Module, name: str) -> bool:
     return _is_mentioned(parent, name) or _is_reached_from_outside(parent, name)
 
 
-def _mentions_in_aliases(context: Context) -> set[str]:
+def _mentions_in_aliases(context: ChunkContext) -> set[str]:
     if context not in _in_aliases:
         _in_aliases[context] = symbols_in("\n".join(context.aliases.values()))
     return _in_aliases[context]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.omp.clauses import argument_count, clause_entries, ranges_in_words
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.regions import has_readable_arguments
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments
 from omp_acc_lsp.rules.fixes.budget import can_afford
@@ -16,7 +16,7 @@ from omp_acc_lsp.text.phrases import counted, quoted
 
 
 @op_rule("missing-block-arguments", lambda definition: definition.argument_groups, "omp.section")
-def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_block_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region has fewer entry block arguments than the op's clauses define.
 
     Each operand of `has_device_addr`, `host_eval`, `in_reduction`, `map_entries` (on `omp.target`), `private`,
@@ -49,5 +49,5 @@ def missing_block_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
             for entry in entries[present : present + 10]
         ]
         yield Finding(
-            op.place, message, related, add_missing_arguments(op, entries, scope) if can_afford(scope) else []
+            op.place, message, related, add_missing_arguments(op, entries, context) if can_afford(context) else []
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import text_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.nesting import has_sure_ancestors
 from omp_acc_lsp.rules.rule import op_rule
@@ -21,23 +21,25 @@ CANCELLED = {
 }
 
 
-def _cancelled_construct(op: Op, kind: str, scope: Scope) -> Op | None:
+def _cancelled_construct(op: Op, kind: str, context: CheckContext) -> Op | None:
     # Before 21, not even an `scf.if` could be in between.
-    closest = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or scope.release == 20), None)
+    closest = next(
+        (ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or context.release == 20), None
+    )
     itself, its_parent, _ = CANCELLED[kind]
-    if (op.name, kind, scope.release) == ("omp.cancellation_point", "taskgroup", 21):
+    if (op.name, kind, context.release) == ("omp.cancellation_point", "taskgroup", 21):
         its_parent = None
     if (
         closest is None
         or closest.name == itself
-        or (scope.release == 20 and closest.name == "omp.sections" == its_parent)
+        or (context.release == 20 and closest.name == "omp.sections" == its_parent)
     ):
         return closest
     return closest.parent if closest.parent and closest.parent.name == its_parent else None
 
 
 @op_rule("cancellation", "omp.cancel", "omp.cancellation_point")
-def cancellation(op: Op, scope: Scope) -> Iterator[Finding]:
+def cancellation(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A cancellation is not closely nested in the construct that it names, or that one has `nowait` or `ordered`.
 
     ```diff
@@ -52,9 +54,9 @@ def cancellation(op: Op, scope: Scope) -> Iterator[Finding]:
     ```
     """
     kind = text_of(op, "cancel_directive")
-    if kind not in CANCELLED or not has_sure_ancestors(op) or (scope.release == 20 and kind == "taskgroup"):
+    if kind not in CANCELLED or not has_sure_ancestors(op) or (context.release == 20 and kind == "taskgroup"):
         return
-    construct = _cancelled_construct(op, kind, scope)
+    construct = _cancelled_construct(op, kind, context)
     if construct is None:
         yield Finding(
             op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {CANCELLED[kind][2]}"

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.common.regions import argument_count
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -16,18 +16,19 @@ _GENERATING = {"omp.canonical_loop": "cli", "omp.tile": "generatees"}
 _CONSUMING = {"omp.unroll_heuristic": "applyee", "omp.tile": "applyees"}
 
 
-def _uses_as(roles: dict[str, str], handle: Value, scope: Scope) -> list[Use]:
-    return [use for use in scope.unit.uses_of(handle) if use in use.op.group(roles.get(use.op.name, ""))]
+def _uses_as(roles: dict[str, str], handle: Value, context: CheckContext) -> list[Use]:
+    return [use for use in context.unit.uses_of(handle) if use in use.op.group(roles.get(use.op.name, ""))]
 
 
-def _has_unsure_user(handle: Value, scope: Scope) -> bool:
+def _has_unsure_user(handle: Value, context: CheckContext) -> bool:
     return any(
-        use.op.is_debris or (use.op.dialect == "omp" and not use.op.is_readable) for use in scope.unit.uses_of(handle)
+        use.op.is_erroneous or (use.op.dialect == "omp" and not use.op.is_readable)
+        for use in context.unit.uses_of(handle)
     )
 
 
 @op_rule("loop-handle", "omp.new_cli")
-def loop_handle(op: Op, scope: Scope) -> Iterator[Finding]:
+def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The handle from `omp.new_cli` stands for two loops, is transformed twice, or stands for no loop.
 
     ```diff
@@ -44,20 +45,20 @@ def loop_handle(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for handle in op.results:
         name = quoted(handle.name)
-        generators, consumers = _uses_as(_GENERATING, handle, scope), _uses_as(_CONSUMING, handle, scope)
+        generators, consumers = _uses_as(_GENERATING, handle, context), _uses_as(_CONSUMING, handle, context)
         for uses, verb in ((generators, "already stands for a loop"), (consumers, "is already transformed")):
             yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
-        if consumers and not generators and not _has_unsure_user(handle, scope):
+        if consumers and not generators and not _has_unsure_user(handle, context):
             yield Finding(
                 consumers[0].place, f"{name} stands for no loop: no `omp.canonical_loop` or `omp.tile` defines one"
             )
-        for use in scope.unit.uses_of(handle):
-            if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_debris:
+        for use in context.unit.uses_of(handle):
+            if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_erroneous:
                 yield Finding(use.place, f"only a loop or a loop transformation can use the handle {name}")
 
 
 @op_rule("canonical-loop", "omp.canonical_loop")
-def canonical_loop(op: Op, scope: Scope) -> Iterator[Finding]:
+def canonical_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A canonical loop has not one counter of its trip count's type, or `omp.tile` does not fit its loops.
 
     `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly
@@ -79,14 +80,14 @@ def canonical_loop(op: Op, scope: Scope) -> Iterator[Finding]:
     if region and count:
         yield from argument_count(region, ["the counter"])
         for counter in region.arguments[:1]:
-            if count.stated_type and scope.types.differ(counter.type, count.stated_type):
+            if count.stated_type and context.types.differ(counter.type, count.stated_type):
                 yield Finding(
                     counter.place, f"the counter must have the type of the trip count, {quoted(count.stated_type)}"
                 )
 
 
 @op_rule("canonical-loop", "omp.tile")
-def tile(op: Op, scope: Scope) -> Iterator[Finding]:
+def tile(op: Op, context: CheckContext) -> Iterator[Finding]:
     applied, sizes, generated = (op.group(name) for name in ("applyees", "sizes", "generatees"))
     loops = counted(len(applied), "loop")
     if not applied:
@@ -97,7 +98,7 @@ def tile(op: Op, scope: Scope) -> Iterator[Finding]:
         yield Finding(op.clause_place("generatees"), f"tiling {loops} makes {2 * len(applied)}, not {len(generated)}")
     nest = []
     for use in applied:
-        generators = _uses_as(_GENERATING, use.value, scope) if use.value else []
+        generators = _uses_as(_GENERATING, use.value, context) if use.value else []
         if use.value and use.defining_op is None:
             yield Finding(use.place, f"{quoted(use.spelling)} does not come from `omp.new_cli`")
         elif generators and generators[0].op.name != "omp.canonical_loop":
@@ -115,7 +116,7 @@ def _unfit_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
         body = [op for region in outer.regions for op in region.ops]
         counters += [counter for region in outer.regions for counter in region.arguments]
         count = inner.operand("tripCount")
-        if any(op.is_debris for op in body):
+        if any(op.is_erroneous for op in body):
             return
         if [op.name for op in body] != [inner.name, "omp.terminator"] or body[0] is not inner:
             message = "tiled loops must be perfectly nested, but this one is not the only op of the one before"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, repeats
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -32,7 +32,7 @@ def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]
 
 
 @op_rule("clause-lengths", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
-def clause_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
+def clause_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The operands of a clause, and the list that has an item for each, differ in length.
 
     Custom form keeps most of these in step. It does not write `linear_var_types`, without which LLVM 22 aborts.
@@ -56,35 +56,35 @@ def clause_lengths(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("clause-lengths", "omp.parallel")
-def privatizer_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def privatizer_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from one_item_each(op, "private_vars", "private_syms")
 
 
 @op_rule("clause-lengths", "omp.target")
-def private_map_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def private_map_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from one_item_each(op, "private_vars", "private_maps", may_be_absent=True)
 
 
 @op_rule("clause-lengths", "omp.single")
-def copy_function_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def copy_function_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from one_item_each(op, "copyprivate_vars", "copyprivate_syms")
 
 
 @op_rule("clause-lengths", having("depend_vars"), only_if=written("depend_vars", "depend_kinds"))
-def dependence_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def dependence_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     # The verifier overlooks `omp.taskwait`, and the printer then crashes if kinds are missing.
     if op.name != "omp.taskwait" or len(op.items("depend_kinds")) < len(op.group("depend_vars")):
         yield from one_item_each(op, "depend_vars", "depend_kinds")
 
 
 @op_rule("clause-lengths", having("linear_var_types"))
-def linear_type_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def linear_type_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     if op.group("linear_vars"):
         yield from one_item_each(op, "linear_vars", "linear_var_types")
 
 
 @op_rule("clause-lengths", *_CHECKS_ALLOCATE, only_if=written("allocate_vars", "allocator_vars"))
-def allocator_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def allocator_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     variables, allocators = len(op.group("allocate_vars")), len(op.group("allocator_vars"))
     if variables != allocators:
         message = f"`allocate` has {counted(variables, 'variable')} but {counted(allocators, 'allocator')}"
@@ -92,12 +92,12 @@ def allocator_count(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("clause-lengths", "omp.simd")
-def alignment_count(op: Op, scope: Scope) -> Iterator[Finding]:
+def alignment_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from _with_operands_only(op, "aligned_vars", "alignments")
 
 
 @op_rule("attribute-range", "omp.simd")
-def alignment_range(op: Op, scope: Scope) -> Iterator[Finding]:
+def alignment_range(op: Op, context: CheckContext) -> Iterator[Finding]:
     for index, alignment in enumerate(op.items("alignments")):
         if alignment.integer is not None and alignment.integer < 1:
             yield Finding(op.attribute_place("alignments", index), "an alignment must be at least 1")
@@ -108,7 +108,7 @@ def alignment_range(op: Op, scope: Scope) -> Iterator[Finding]:
     having(*REDUCTION_GROUPS),
     only_if=written(*REDUCTION_GROUPS, "aligned_vars", "nontemporal_vars"),
 )
-def repeated_variable(op: Op, scope: Scope) -> Iterator[Finding]:
+def repeated_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause lists one variable twice, or an `omp.taskloop` has it in both `reduction` and `in_reduction`.
 
     ```diff

@@ -8,7 +8,7 @@ from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.symbols import Reference, declared_name_place
 from omp_acc_lsp.rules.common.fields import text_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS, checked_reductions
 from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
@@ -16,21 +16,23 @@ from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
 
-def _declared(op: Op, group: str, scope: Scope) -> Iterator[tuple[Use, Reference, Op]]:
+def _declared(op: Op, group: str, context: CheckContext) -> Iterator[tuple[Use, Reference, Op]]:
     """Each variable of a clause, with its symbol and that symbol's declaration."""
     uses = op.group(group)
-    for reference in scope.references(op) if uses else ():
+    for reference in context.references(op) if uses else ():
         is_of_clause = reference.attribute == group.replace("vars", "syms")
-        if is_of_clause and (reference.item or 0) < len(uses) and (declaration := scope.declaration(reference)):
+        if is_of_clause and (reference.item or 0) < len(uses) and (declaration := context.declaration(reference)):
             yield uses[reference.item or 0], reference, declaration
 
 
-def _mismatch(use: Use, reference: Reference, declaration: Op, wanted: str | None, scope: Scope) -> Iterator[Finding]:
+def _mismatch(
+    use: Use, reference: Reference, declaration: Op, wanted: str | None, context: CheckContext
+) -> Iterator[Finding]:
     if (
         wanted
         and use.type
-        and scope.types.differ(use.type, wanted)
-        and not scope.types.differ(use.type, use.stated_type)
+        and context.types.differ(use.type, wanted)
+        and not context.types.differ(use.type, use.stated_type)
     ):
         message = (
             f"{quoted(reference.spelling)} works on {quoted(wanted)}, but {quoted(use.spelling)} is {quoted(use.type)}"
@@ -44,7 +46,7 @@ def _first_argument_type(op: Op, *regions: str) -> str | None:
 
 
 @op_rule("variable-type", "omp.parallel")
-def variable_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable has another type than the arguments of its privatizer, atomic reduction or copy function.
 
     ```diff
@@ -61,25 +63,25 @@ def variable_type(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for use, reference, privatizer in _declared(op, "private_vars", scope):
+    for use, reference, privatizer in _declared(op, "private_vars", context):
         argument = _first_argument_type(privatizer, "init_region", "copy_region", "dealloc_region")
         yield from _mismatch(
-            use, reference, privatizer, text_of(privatizer, "type") if scope.release == 20 else argument, scope
+            use, reference, privatizer, text_of(privatizer, "type") if context.release == 20 else argument, context
         )
 
 
 @op_rule("variable-type", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
-def accumulator_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def accumulator_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group in checked_reductions(op):
-        for use, reference, reduction in _declared(op, group, scope):
+        for use, reference, reduction in _declared(op, group, context):
             yield from _mismatch(
-                use, reference, reduction, _first_argument_type(reduction, "atomicReductionRegion"), scope
+                use, reference, reduction, _first_argument_type(reduction, "atomicReductionRegion"), context
             )
 
 
 @op_rule("variable-type", "omp.single")
-def copy_function_type(op: Op, scope: Scope) -> Iterator[Finding]:
-    for use, reference, function in _declared(op, "copyprivate_vars", scope):
+def copy_function_type(op: Op, context: CheckContext) -> Iterator[Finding]:
+    for use, reference, function in _declared(op, "copyprivate_vars", context):
         parameters = parameter_types(function)
         if parameters is None:
             continue
@@ -90,12 +92,12 @@ def copy_function_type(op: Op, scope: Scope) -> Iterator[Finding]:
             )
             yield Finding(reference.place, message, [(declared_name_place(function), "declared here")])
         else:
-            other = next((type_ for type_ in parameters if scope.types.differ(type_, use.type)), None)
-            yield from _mismatch(use, reference, function, other, scope)
+            other = next((type_ for type_ in parameters if context.types.differ(type_, use.type)), None)
+            yield from _mismatch(use, reference, function, other, context)
 
 
 @op_rule("firstprivate-simd", "omp.simd")
-def firstprivate_simd(op: Op, scope: Scope) -> Iterator[Finding]:
+def firstprivate_simd(op: Op, context: CheckContext) -> Iterator[Finding]:
     """`omp.simd` has a `firstprivate` privatizer, which OpenMP does not allow on it.
 
     ```diff
@@ -116,7 +118,7 @@ def firstprivate_simd(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for _, reference, privatizer in _declared(op, "private_vars", scope) if scope.release >= 21 else ():
+    for _, reference, privatizer in _declared(op, "private_vars", context) if context.release >= 21 else ():
         if is_firstprivate(privatizer):
             message = f"`omp.simd` cannot have a `firstprivate` variable, which {quoted(reference.spelling)} makes"
             yield Finding(reference.place, message, [(declared_name_place(privatizer), "declared here")])

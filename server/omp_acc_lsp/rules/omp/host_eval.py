@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of
 from omp_acc_lsp.ir.core import Op, Use
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -16,7 +16,7 @@ TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")
 
 
 @op_rule("host-eval-use", "omp.target")
-def host_eval_use(op: Op, scope: Scope) -> Iterator[Finding]:
+def host_eval_use(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A `host_eval` argument is used for something other than launching the kernel.
 
     It may be `num_teams` or `thread_limit` of `omp.teams`; `num_threads` of the `omp.parallel` of an SPMD kernel;
@@ -39,9 +39,9 @@ def host_eval_use(op: Op, scope: Scope) -> Iterator[Finding]:
     arguments = arguments_of(op, "host_eval_vars")
     kernel = kernel_of(op) if arguments else None
     for argument in arguments:
-        users = {use.op: use for use in reversed(scope.unit.uses_of(argument))}
+        users = {use.op: use for use in reversed(context.unit.uses_of(argument))}
         for use in users.values():
-            if not use.op.is_debris and (reason := why_illegal(use, kernel)):
+            if not use.op.is_erroneous and (reason := why_illegal(use, kernel)):
                 related = [(argument.place, "defined by `host_eval` here")]
                 yield Finding(use.place, f"{quoted(argument.name)} is evaluated on the host, so {reason}", related)
 

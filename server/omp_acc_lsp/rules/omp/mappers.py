@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.core.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
@@ -14,7 +14,7 @@ from omp_acc_lsp.text.phrases import quoted
 
 
 @op_rule("mapper-body", "omp.declare_mapper")
-def mapper_body(op: Op, scope: Scope) -> Iterator[Finding]:
+def mapper_body(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of a mapper is not one block that ends in `omp.declare_mapper.info`.
 
     ```diff
@@ -36,13 +36,13 @@ def mapper_body(op: Op, scope: Scope) -> Iterator[Finding]:
     elif blocks[0].ops:
         last = blocks[0].ops[-1]
         # A block with no terminator at all is another rule's.
-        if last.name != "omp.declare_mapper.info" and may_be_terminator(last) and not last.is_debris:
+        if last.name != "omp.declare_mapper.info" and may_be_terminator(last) and not last.is_erroneous:
             message = f"a mapper ends in `omp.declare_mapper.info`, not {quoted(last.name)}"
-            yield Finding(last.place, message, remedies=replace_terminator(last))
+            yield Finding(last.place, message, fixes=replace_terminator(last))
 
 
 @op_rule("mapper-entry", "omp.declare_mapper.info", severity=Severity.WARNING)
-def mapper_entry(op: Op, scope: Scope) -> Iterator[Finding]:
+def mapper_entry(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A mapper lists something that is not the result of an `omp.map.info`.
 
     LLVM rejects a block argument there. It accepts the result of any op, and then crashes in translation.
@@ -58,7 +58,7 @@ def mapper_entry(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for use in op.group("map_vars"):
         source = use.defining_op
-        if use.value is None or (source and (source.name == "omp.map.info" or source.is_debris)):
+        if use.value is None or (source and (source.name == "omp.map.info" or source.is_erroneous)):
             continue
         message = f"{quoted(use.spelling)} is not the result of an `omp.map.info`"
         related = [(use.value.place, "defined here")]

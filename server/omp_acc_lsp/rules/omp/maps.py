@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule, written
 from omp_acc_lsp.text.phrases import quoted, quoted_list
@@ -24,7 +24,7 @@ MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_va
 
 
 @op_rule("not-a-map", *FORBIDDEN_FLAGS, "omp.map.info", only_if=written("map_vars", *MAP_GROUPS))
-def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
+def not_a_map(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause that takes the results of `omp.map.info` is given something else, such as the variable itself.
 
     ```diff
@@ -36,7 +36,7 @@ def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("map_vars", *(MAP_GROUPS if scope.release >= 21 else ())):
+    for group in ("map_vars", *(MAP_GROUPS if context.release >= 21 else ())):
         for use in op.group(group):
             if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
                 message = (
@@ -44,7 +44,7 @@ def not_a_map(op: Op, scope: Scope) -> Iterator[Finding]:
                     f"which {quoted(use.spelling)} is not"
                 )
                 # 20 complains of the result of another op, and then goes on.
-                severity = Severity.WARNING if scope.release == 20 and use.defining_op else None
+                severity = Severity.WARNING if context.release == 20 and use.defining_op else None
                 yield Finding(use.place, message, [(use.value.place, "defined here")], severity=severity)
 
 
@@ -56,7 +56,7 @@ def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
 
 
 @op_rule("map-type", *FORBIDDEN_FLAGS)
-def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
+def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A construct is given a map of a type that it does not allow.
 
     Only `omp.target_exit_data` deletes. It has no `to`, and `omp.target_enter_data` no `from`. An
@@ -76,7 +76,7 @@ def map_type(op: Op, scope: Scope) -> Iterator[Finding]:
         flags, variable = map_flags(source), source.operand("var_ptr")
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
-            fault = "needs a map with `map_clauses`" if scope.release == 20 else None
+            fault = "needs a map with `map_clauses`" if context.release == 20 else None
         elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
             fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, is_known_to_be_other, parent_title, text_of
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -20,12 +20,12 @@ def nearest(op: Op, name: str) -> Op | None:
 
 def has_sure_ancestors(op: Op) -> bool:
     return all(
-        has_sure_parent(inner) and (inner is op or not inner.is_debris) for inner in (op, *op.ancestors())
+        has_sure_parent(inner) and (inner is op or not inner.is_erroneous) for inner in (op, *op.ancestors())
     ) and all(ancestor.is_readable for ancestor in op.ancestors() if ancestor.dialect == "omp")
 
 
 @op_rule("construct-nesting", "omp.teams")
-def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
+def construct_nesting(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A construct stands inside another that cannot hold it, or outside the one that it needs.
 
     - `omp.teams` is directly in an `omp.target`, which has no second one, or in no omp op at all.
@@ -51,7 +51,7 @@ def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
     around = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp"), None)
     if around is None or not has_sure_ancestors(op):
         return
-    scope.look_afar()
+    context.mark_untracked()
     if op.parent is not around or around.name != "omp.target":
         message = f"`omp.teams` belongs directly in an `omp.target`, or in no omp op; this one is in {parent_title(op)}"
         yield Finding(op.place, message, [(around.place, "the nearest omp op around it")])
@@ -61,7 +61,7 @@ def construct_nesting(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("construct-nesting", "omp.sections")
-def sections_contents(op: Op, scope: Scope) -> Iterator[Finding]:
+def sections_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     inner_ops = (inner for region in op.regions if region.node.is_whole for inner in region.ops)
     stranger = next(
         (inner for inner in inner_ops if is_known_to_be_other(inner, "omp.section", "omp.terminator")), None
@@ -73,7 +73,7 @@ def sections_contents(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("construct-nesting", "omp.scan")
-def scan_outside_inscan(op: Op, scope: Scope) -> Iterator[Finding]:
+def scan_outside_inscan(op: Op, context: CheckContext) -> Iterator[Finding]:
     loops = filter(None, (nearest(op, "omp.wsloop"), nearest(op, "omp.simd")))
     if has_sure_ancestors(op) and not any(text_of(loop, "reduction_mod") == "inscan" for loop in loops):
         yield Finding(
@@ -82,13 +82,13 @@ def scan_outside_inscan(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("construct-nesting", "omp.workshare.loop_wrapper")
-def wrapper_outside_workshare(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrapper_outside_workshare(op: Op, context: CheckContext) -> Iterator[Finding]:
     if has_sure_ancestors(op) and nearest(op, "omp.workshare") is None:
         yield Finding(op.place, f"{quoted(op.name)} belongs inside an `omp.workshare`")
 
 
 @op_rule("construct-nesting", "omp.workdistribute")
-def workdistribute(op: Op, scope: Scope) -> Iterator[Finding]:
+def workdistribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     if has_sure_parent(op) and is_known_to_be_other(op.parent, "omp.teams"):
         yield Finding(op.place, f"`omp.workdistribute` belongs directly in `omp.teams`, not in {parent_title(op)}")
     for inner in op.walk():
@@ -104,7 +104,7 @@ def workdistribute(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("ordered-construct", "omp.ordered", "omp.ordered.region")
-def ordered_construct(op: Op, scope: Scope) -> Iterator[Finding]:
+def ordered_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An ordered construct does not match the loop around it.
 
     `omp.ordered.region` needs `ordered(0)` on its `omp.wsloop`, or an `omp.simd`, or no loop. `omp.ordered` needs

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op, Region, Value
 from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_copy
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
@@ -31,15 +31,15 @@ def _first_argument(op: Op) -> Value | None:
     return next((region.arguments[0] for region in op.regions if region.arguments), None)
 
 
-def _yielded_type(op: Op, scope: Scope) -> str | None:
+def _yielded_type(op: Op, context: CheckContext) -> str | None:
     stated, first = op.attributes.get("type"), _first_argument(op)
-    if scope.release == 20:
+    if context.release == 20:
         return stated.text if stated else None
     return first.type if first else None
 
 
 @op_rule("privatizer-copy-region", "omp.private")
-def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
+def privatizer_copy_region(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A `firstprivate` privatizer has no `copy` region, or a `private` one has one.
 
     The fixes add a region that copies, remove the region, or change the kind.
@@ -52,7 +52,7 @@ def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
     copy = op.region("copy_region")
     if is_firstprivate(op) and copy is None:
         message = "a `firstprivate` privatizer needs a `copy` region, which copies the original to the private variable"
-        yield Finding(op.attribute_place("data_sharing_type"), message, remedies=list(for_missing_copy(op, scope)))
+        yield Finding(op.attribute_place("data_sharing_type"), message, fixes=list(for_missing_copy(op, context)))
     elif copy and not is_firstprivate(op) and "data_sharing_type" in op.attributes:
         related = [(op.attribute_place("data_sharing_type"), "this one is `private`")]
         message = "only a `firstprivate` privatizer has a `copy` region"
@@ -60,7 +60,7 @@ def privatizer_copy_region(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("privatizer-arguments", "omp.private", only_if=has_regions)
-def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
+def privatizer_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region of a privatizer has the wrong number of arguments, or the arguments differ in type.
 
     `init` and `copy` take the original and the private variable; `dealloc` takes the private variable.
@@ -77,14 +77,14 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
     for region in op.regions:
         if region.blocks and region.name in _ARGUMENTS:
             for finding in argument_count(region, _ARGUMENTS[region.name]):
-                yield with_old_spelling(finding, op, scope) if region is op.regions[0] else finding
+                yield with_old_spelling(finding, op, context) if region is op.regions[0] else finding
         for argument in region.arguments:
             if (
-                scope.release > 20
+                context.release > 20
                 and first
                 and first.type
                 and argument.type
-                and scope.types.differ(argument.type, first.type)
+                and context.types.differ(argument.type, first.type)
             ):
                 message = (
                     f"all the arguments of a privatizer have one type, but {quoted(argument.name)} is "
@@ -94,7 +94,7 @@ def privatizer_arguments(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("privatizer-yield", "omp.private", only_if=has_regions)
-def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
+def privatizer_yield(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region of a privatizer is not left through `omp.yield` with the right value.
 
     `init` and `copy` yield the private variable, with the type of their arguments. `dealloc` yields nothing.
@@ -109,16 +109,16 @@ def privatizer_yield(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     for region in op.regions:
         for terminator in exits(region):
-            for finding in _wrong_exit(terminator, region, scope):
-                yield finding._replace(remedies=replace_terminator(terminator))
+            for finding in _wrong_exit(terminator, region, context):
+                yield finding._replace(fixes=replace_terminator(terminator))
 
 
-def _wrong_exit(terminator: Op, region: Region, scope: Scope) -> Iterator[Finding]:
+def _wrong_exit(terminator: Op, region: Region, context: CheckContext) -> Iterator[Finding]:
     if terminator.name != "omp.yield":
         yield Finding(
             terminator.place, f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}"
         )
     elif region.name != "dealloc_region":
-        yield from yields_one(terminator, _yielded_type(region.op, scope), scope)
+        yield from yields_one(terminator, _yielded_type(region.op, context), context)
     elif terminator.operands:
         yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.rules.common.fields import text_of
 from omp_acc_lsp.rules.common.regions import argument_count, arguments_of_type, required_regions, yields_of_type
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -22,7 +22,7 @@ _YIELDING = ("allocRegion", "initializerRegion", "reductionRegion")
 
 
 @op_rule("reduction-regions", "omp.declare_reduction")
-def reduction_regions(op: Op, scope: Scope) -> Iterator[Finding]:
+def reduction_regions(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region of a reduction takes or yields something else than the reduction's type asks for.
 
     `init` takes one value, and the allocation too if there is an `alloc` region. `combiner` takes two values, and
@@ -49,19 +49,19 @@ def reduction_regions(op: Op, scope: Scope) -> Iterator[Finding]:
             yield from argument_count(region, [*_ARGUMENTS[region.name], *["the allocation"] * is_allocated])
             is_atomic = region.name == "atomicReductionRegion"
             yield from (
-                _accumulators(region, type_, scope) if is_atomic else arguments_of_type(region, None, type_, scope)
+                _accumulators(region, type_, context) if is_atomic else arguments_of_type(region, None, type_, context)
             )
         if region.name in _YIELDING:
-            yield from yields_of_type(region, type_, scope)
+            yield from yields_of_type(region, type_, context)
 
 
-def _accumulators(region: Region, type_: str | None, scope: Scope) -> Iterator[Finding]:
+def _accumulators(region: Region, type_: str | None, context: CheckContext) -> Iterator[Finding]:
     if len(region.arguments) != 2:
         return
     shared, private = region.arguments
-    head = scope.types.head(shared.type)
-    is_pointer = not head or head == "!llvm.ptr" or head == "memref" or scope.types.pointee(shared.type) is not None
-    if scope.types.differ(shared.type, private.type):
+    head = context.types.head(shared.type)
+    is_pointer = not head or head == "!llvm.ptr" or head == "memref" or context.types.pointee(shared.type) is not None
+    if context.types.differ(shared.type, private.type):
         yield Finding(private.place, "the two arguments of the `atomic` region need one type")
-    elif type_ and (not is_pointer or scope.types.differ(scope.types.pointee(shared.type), type_)):
+    elif type_ and (not is_pointer or context.types.differ(context.types.pointee(shared.type), type_)):
         yield Finding(shared.place, f"the arguments of the `atomic` region must point to {quoted(type_)}")

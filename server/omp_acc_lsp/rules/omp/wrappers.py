@@ -9,8 +9,8 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import remove_op, with_attribute, without_attribute
 from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, parent_title
 from omp_acc_lsp.rules.common.regions import has_readable_arguments
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Finding, Remedy
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Finding, Fix
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
@@ -27,7 +27,7 @@ def _is_wrapper(definition: Definition) -> bool:
 def _sure_contents(op: Op) -> list[Op] | None:
     """The ops directly inside, unless a slip leaves them open to doubt."""
     inner_ops = [inner for region in op.regions for inner in region.ops]
-    is_sure = all(region.node.is_whole for region in op.regions) and not any(inner.is_debris for inner in inner_ops)
+    is_sure = all(region.node.is_whole for region in op.regions) and not any(inner.is_erroneous for inner in inner_ops)
     return inner_ops if is_sure and op.regions else None
 
 
@@ -36,7 +36,7 @@ def _is_loop_or_wrapper(op: Op) -> bool:
 
 
 @op_rule("wrapper-contents", _is_wrapper)
-def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
+def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A loop wrapper does not hold exactly one op: its `omp.loop_nest`, or a wrapper that it combines with.
 
     A wrapper has no terminator. `omp.distribute` may hold `omp.wsloop`, if it stands in an `omp.parallel`.
@@ -63,10 +63,8 @@ def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
     elif extras := [inner for inner in contents if inner is not loop]:
         message = f"{quoted(op.name)} is a loop wrapper, and holds nothing but its {quoted(loop.name)}"
         is_terminator = len(extras) == 1 and extras[0].node.tokens == ("omp.terminator",)
-        remedies = [Remedy.safe("Remove the terminator", remove_op(extras[0]))] if is_terminator else []
-        yield Finding(
-            extras[0].place, message + "; since LLVM 20 it has no terminator" * is_terminator, remedies=remedies
-        )
+        fixes = [Fix.safe("Remove the terminator", remove_op(extras[0]))] if is_terminator else []
+        yield Finding(extras[0].place, message + "; since LLVM 20 it has no terminator" * is_terminator, fixes=fixes)
     elif loop.name != "omp.loop_nest" and loop.name not in NESTABLE.get(op.name, ()):
         allowed = quoted_list(["omp.loop_nest", *NESTABLE.get(op.name, ())])
         yield Finding(loop.place, f"{quoted(op.name)} can hold {allowed}, but not {quoted(loop.name)}")
@@ -78,7 +76,7 @@ def wrapper_contents(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("wrapper-contents", "omp.parallel")
-def composite_parallel_contents(op: Op, scope: Scope) -> Iterator[Finding]:
+def composite_parallel_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     contents = _sure_contents(op) or []
     distribute = next((inner for inner in contents if inner.name == "omp.distribute"), None)
     for inner in contents if distribute else ():
@@ -105,7 +103,7 @@ def _should_be_composite(op: Op) -> bool | None:
 
 
 @op_rule("composite-marker", lambda definition: "ComposableOpInterface" in definition.traits)
-def composite_marker(op: Op, scope: Scope) -> Iterator[Finding]:
+def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A part of a composite construct lacks `omp.composite`, or an op that is no such part has it.
 
     The fix adds or removes it.
@@ -126,24 +124,22 @@ def composite_marker(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     wanted, is_marked = _should_be_composite(op), COMPOSITE in op.attributes
     if wanted and not is_marked:
-        remedies = [Remedy.safe(f"Add `{COMPOSITE}`", change) for change in [with_attribute(op, COMPOSITE)] if change]
+        fixes = [Fix.safe(f"Add `{COMPOSITE}`", change) for change in [with_attribute(op, COMPOSITE)] if change]
         message = f"this {quoted(op.name)} is a part of a composite construct, so it needs `{{{COMPOSITE}}}`"
         held = [inner for inner in op.regions[0].ops if inner.has_trait(_WRAPPER)]
-        yield Finding(op.place, message, [(inner.place, "the next part") for inner in held[:1]], remedies)
+        yield Finding(op.place, message, [(inner.place, "the next part") for inner in held[:1]], fixes)
     elif wanted is False and is_marked:
         # The other part may be what is missing.
-        remedies = [
-            Remedy.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change
-        ]
+        fixes = [Fix.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change]
         yield Finding(
             op.attribute_place(COMPOSITE),
             f"this {quoted(op.name)} is no part of a composite construct",
-            remedies=remedies,
+            fixes=fixes,
         )
 
 
 @op_rule("wrong-parent", "omp.loop_nest")
-def unwrapped_loop(op: Op, scope: Scope) -> Iterator[Finding]:
+def unwrapped_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     if has_sure_parent(op) and not (op.parent and op.parent.has_trait(_WRAPPER)):
         yield Finding(
             op.place,
@@ -152,7 +148,7 @@ def unwrapped_loop(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("loop-nest", "omp.loop_nest")
-def loop_nest(op: Op, scope: Scope) -> Iterator[Finding]:
+def loop_nest(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The counters, bounds, steps, `collapse` and `tiles` of an `omp.loop_nest` do not describe the same loops.
 
     ```diff
@@ -180,7 +176,7 @@ def loop_nest(op: Op, scope: Scope) -> Iterator[Finding]:
     elif not counters:
         yield Finding(op.place, "`omp.loop_nest` needs at least one loop")
     for counter, bound in zip(counters, lower, strict=False):
-        if counter.type and bound.stated_type and scope.types.differ(counter.type, bound.stated_type):
+        if counter.type and bound.stated_type and context.types.differ(counter.type, bound.stated_type):
             yield Finding(
                 counter.place, f"this counter is {quoted(counter.type)}, but its bounds are {quoted(bound.stated_type)}"
             )

@@ -10,7 +10,7 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Failure, Tokens, TypeSource
 
 END = "the end of the op"
-_MOST_NESTED_FUNCTION_TYPES = 50
+_MAX_NESTED_FUNCTION_TYPES = 50
 
 
 class MismatchError(Exception):
@@ -83,9 +83,9 @@ class Cursor:
             self._expected.append("(")
             return None
         self._depth += 1
-        if self._depth > _MOST_NESTED_FUNCTION_TYPES:
+        if self._depth > _MAX_NESTED_FUNCTION_TYPES:
             here = Tokens(self.position, self.position + 1)
-            raise MismatchError(Failure(here, complaint="function types are nested too deeply here"))
+            raise MismatchError(Failure(here, message="function types are nested too deeply here"))
         inputs = self._types_in_parentheses()
         self.require(self.take("->"))
         if self.next == "(":

@@ -15,12 +15,12 @@ from omp_acc_lsp.syntax.attribute_parser import parse_attribute
 from omp_acc_lsp.syntax.formats.cursor import END, MismatchError, joined
 from omp_acc_lsp.syntax.formats.error_messages import expectation
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
-from omp_acc_lsp.syntax.formats.layout import AttributePart, Reading
+from omp_acc_lsp.syntax.formats.layout import AttributePart, OpLayout
 from omp_acc_lsp.syntax.parser.brackets import whole_token_end
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
+_MAX_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
 _LONGEST_CHAIN = 100
 _NOWHERE = Span(0, 0)
 
@@ -73,7 +73,7 @@ class AttributeReader:
 
     def _aliased(self, alias: Attribute, depth: int) -> Attribute:
         text = self.followed(alias.text)
-        if t.is_alias(text) or depth > _MOST_NESTED_ALIASES:
+        if t.is_alias(text) or depth > _MAX_NESTED_ALIASES:
             return alias
         value = self.parse(text, depth + 1)
         return value._replace(items=tuple(item._replace(span=alias.span) for item in value.items))
@@ -135,9 +135,9 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
     tokens = _body_tokens(body)
     if definition.cases:
         tokens = [case if (case := t.unquoted(token)) in definition.cases else token for token in tokens]
-    reading = Reading()
+    layout = OpLayout()
     try:
-        Interpreter(table, definition, t.kinds_of(tokens), reading, 0).read()
+        Interpreter(table, definition, t.kinds_of(tokens), layout, 0).read()
     except MismatchError as mismatch:
         index = mismatch.failure.tokens.first
         if END in mismatch.failure.expected:  # LLVM reads no further than it must
@@ -149,7 +149,7 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
     reader = AttributeReader(release, lambda _: None)
     items = []
     for key, slot in definition.attributes.items():
-        parts = reading.attributes.get(key, [])
+        parts = layout.attributes.get(key, [])
         if (len(parts) > 1 and not parts[0].is_item) or (slot.required and not parts):
             trouble = "is given twice" if parts else "is missing"
             raise MalformedAttributeError(f"in {quoted('#' + name)}: {quoted(key)} {trouble}", _NOWHERE)

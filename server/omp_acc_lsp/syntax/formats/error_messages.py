@@ -6,22 +6,22 @@ from collections.abc import Sequence
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Failure, Tokens
-from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, Problem
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError
 from omp_acc_lsp.text.phrases import did_you_mean, listed, nearest, quoted
 
 
-def problem_of(failure: Failure, node: Node, text: str) -> Problem:
+def parse_error_of(failure: Failure, node: Node, text: str) -> ParseError:
     span = node.span_of(text, failure.tokens)
-    name = node.span_of(text, Tokens(node.reading.name_token, node.reading.name_token + 1))
+    name = node.span_of(text, Tokens(node.layout.name_token, node.layout.name_token + 1))
     related = ((name, f"in this {quoted(node.name)}"),) if "\n" in text[name.end : span.start] else ()
-    if failure.complaint:
-        return Problem(span, failure.complaint, related)
+    if failure.message:
+        return ParseError(span, failure.message, related)
     index = failure.tokens.first
     found = node.tokens[index] if index < len(node.tokens) else None
     if found and (misplaced := _misplaced_clause(found, index, node)):
-        return Problem(span, misplaced, related)
+        return ParseError(span, misplaced, related)
     message, suggestion = expectation(failure.expected, "{" if found is REGION_TOKEN else found)
-    return Problem(span, message, related, suggestion)
+    return ParseError(span, message, related, suggestion)
 
 
 def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | None]:
@@ -35,7 +35,7 @@ def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | 
 
 def _misplaced_clause(keyword: str, index: int, node: Node) -> str | None:
     """Says why a clause that the op does have cannot stand here."""
-    definition, clauses = node.reading.definition, node.reading.clauses
+    definition, clauses = node.layout.definition, node.layout.clauses
     if definition is None or keyword not in definition.clauses:
         return None
     earlier = [clause for clause in clauses if clause.tokens.stop <= index and clause.keyword in definition.clauses]

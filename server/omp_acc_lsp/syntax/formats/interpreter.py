@@ -10,7 +10,7 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import END, Cursor
-from omp_acc_lsp.syntax.formats.layout import Argument, AttributePart, Operand, Reading, Tokens
+from omp_acc_lsp.syntax.formats.layout import Argument, AttributePart, Operand, OpLayout, Tokens
 from omp_acc_lsp.syntax.formats.stated_types import StatedTypes
 
 _ONE_TOKEN_ATTRIBUTES = (t.SYMBOL, t.DICTIONARY, t.LOCATION, t.EMPTY_BRACES, "true", "false", "unit")
@@ -28,12 +28,12 @@ def _may_be_alias(slot: AttributeSlot, is_item: bool) -> bool:
 class Interpreter(Cursor):
     """Fills `reading` from the tokens after an op's name."""
 
-    def __init__(self, table: Table, definition: Definition, kinds: Sequence[str], reading: Reading, start: int):
+    def __init__(self, table: Table, definition: Definition, kinds: Sequence[str], layout: OpLayout, start: int):
         super().__init__(kinds, start)
         self._table = table
         self._definition = definition
-        self._reading = reading
-        self._types = StatedTypes(definition, reading)
+        self._layout = layout
+        self._types = StatedTypes(definition, layout)
 
     def read(self) -> None:
         """Raises `MismatchError` unless all the tokens follow the syntax."""
@@ -50,7 +50,7 @@ class Interpreter(Cursor):
         return True
 
     def _element(self, element: el.Element) -> bool:
-        reading, start = self._reading, self.position
+        layout, start = self._layout, self.position
         match element:
             case el.Literal(text):
                 return self.take(text)
@@ -81,20 +81,18 @@ class Interpreter(Cursor):
             case el.Argument(group):
                 if not self.take(t.VALUE):
                     return False
-                reading.arguments.append(Argument(start, _NEXT_REGION, group))
+                layout.arguments.append(Argument(start, _NEXT_REGION, group))
             case el.Region(name):
                 if not self.take_if(self.next in (t.REGION, t.EMPTY_BRACES), t.REGION):
                     return False
-                reading.arguments = [
-                    argument._replace(region=len(reading.regions)) if argument.region == _NEXT_REGION else argument
-                    for argument in reading.arguments
+                layout.arguments = [
+                    argument._replace(region=len(layout.regions)) if argument.region == _NEXT_REGION else argument
+                    for argument in layout.arguments
                 ]
-                reading.regions.append(name)
+                layout.regions.append(name)
             case el.FunctionType(el.ALL_OPERANDS, el.ALL_RESULTS) if self.next == t.DIALECT_TYPE:
-                reading.signature_alias = start
-                self._types.state(
-                    el.ALL_OPERANDS, [itemgetter(start)] * len(reading.operands), Tokens(start, start + 1)
-                )
+                layout.signature_alias = start
+                self._types.state(el.ALL_OPERANDS, [itemgetter(start)] * len(layout.operands), Tokens(start, start + 1))
                 self.advance()
             case el.FunctionType(inputs, results):
                 if (signature := self.function_type()) is None:
@@ -104,19 +102,19 @@ class Interpreter(Cursor):
             case el.InferredType():
                 self._types.inferences.append(element)
             case el.Counted(name, group, body):
-                before = len(reading.groups.get(group, ()))
+                before = len(layout.groups.get(group, ()))
                 if not self._sequence(body):
                     return False
-                size = str(len(reading.groups[group]) - before)
+                size = str(len(layout.groups[group]) - before)
                 self._add_attribute(name, AttributePart(Tokens(start, self.position), "implied", True, size))
             case el.Successor():
                 if not self.take(t.BLOCK):
                     return False
-                reading.successors.append(start)
+                layout.successors.append(start)
             case el.Word():
                 if not self.take_if(t.is_word(self.next)):
                     return False
-                reading.ignored_words.append(start)
+                layout.ignored_words.append(start)
             case el.Location():
                 if self.next == t.LOCATION:
                     self.advance()
@@ -125,23 +123,23 @@ class Interpreter(Cursor):
     def _operand(self, group: str) -> bool:
         if not self.take(t.VALUE):
             return False
-        self._reading.groups.setdefault(group, []).append(len(self._reading.operands))
-        self._reading.operands.append(Operand(self.position - 1))
+        self._layout.groups.setdefault(group, []).append(len(self._layout.operands))
+        self._layout.operands.append(Operand(self.position - 1))
         return True
 
     def _add_attribute(self, name: str, part: AttributePart) -> None:
         if name != "_":
-            self._reading.attributes.setdefault(name, []).append(part)
+            self._layout.attributes.setdefault(name, []).append(part)
 
     def _dictionary(self, has_keyword: bool) -> None:
-        self._reading.dictionary_gap = self.position, has_keyword
+        self._layout.dictionary_gap = self.position, has_keyword
         if has_keyword and not self.take("attributes"):
             return
         if self.next == t.EMPTY_BRACES:
-            self._reading.regions.append("")
+            self._layout.regions.append("")
             self.advance()
         elif self.take(t.DICTIONARY):
-            self._reading.dictionaries.append(self.position - 1)
+            self._layout.dictionaries.append(self.position - 1)
         else:
             self.require(not has_keyword)
 
@@ -215,7 +213,7 @@ class Interpreter(Cursor):
         if kind == "[":
             return self.skip_brackets("[", "]")
         if kind == t.EMPTY_BRACES:
-            self._reading.regions.append("")
+            self._layout.regions.append("")
         if self.take_if(kind in _ONE_TOKEN_ATTRIBUTES):
             self._types.state(name, [lambda _: "i1"] * (kind in ("true", "false")), Tokens(start, start + 1))
             return True

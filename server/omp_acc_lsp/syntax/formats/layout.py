@@ -67,11 +67,11 @@ class Failure(NamedTuple):
 
     tokens: Tokens
     expected: tuple[str, ...] = ()
-    complaint: str = ""
+    message: str = ""
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
-class Reading:
+class OpLayout:
     name_token: int = 0
     is_generic: bool = False
     definition: Definition | None = None  # of an op in custom form

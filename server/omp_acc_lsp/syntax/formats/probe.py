@@ -13,7 +13,7 @@ from omp_acc_grammar.table import Table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import END, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
-from omp_acc_lsp.syntax.formats.layout import Reading, Tokens
+from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 
 # What the interpreter expects where tokens of several kinds will do.
 TYPE = "a type"
@@ -65,7 +65,7 @@ def probe(table: Table, definition: Definition, kinds: Sequence[str], start: int
 
 class _Probe(Interpreter):
     def __init__(self, table: Table, definition: Definition, kinds: Sequence[str], start: int) -> None:
-        super().__init__(table, definition, kinds, Reading(), start)
+        super().__init__(table, definition, kinds, OpLayout(), start)
         self._outermost = definition
         self._trace = Trace()
         self._open: list[tuple[el.Syntax, int]] = []  # the rest of each sequence, and the token it began at

@@ -13,14 +13,14 @@ from omp_acc_grammar.table import Table, load_table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
-from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, Reading, Result, ResultName, Tokens
+from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, OpLayout, Result, ResultName, Tokens
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 Shape = tuple[str, ...]
 
-MOST_RESULTS = 100_000
+MAX_RESULTS = 100_000
 _LEAST_RESULTS_MODELLED = 32
-_MOST_SHAPES = 20_000
+_MAX_SHAPES = 20_000
 _IS_INTEGER = re.compile(t.INTEGER).fullmatch
 
 
@@ -29,46 +29,46 @@ class Shapes:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.read_op = lru_cache(_MOST_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
-        self.read_label = lru_cache(_MOST_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
+        self.read_op = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
+        self.read_label = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
         # The shapes of lines that the scanner has seen to be sound and to hold no second op.
-        self.plain_lines: dict[Shape, Reading] = {}
+        self.plain_lines: dict[Shape, OpLayout] = {}
 
     def note_plain_line(self, shape: Shape) -> None:
-        if len(self.plain_lines) >= _MOST_SHAPES:
+        if len(self.plain_lines) >= _MAX_SHAPES:
             self.plain_lines.clear()
         self.plain_lines[shape] = self.read_op(shape)
 
-    def _read_op(self, shape: Shape) -> Reading:
-        reading = Reading()
+    def _read_op(self, shape: Shape) -> OpLayout:
+        layout = OpLayout()
         cursor = Cursor(shape)
         try:
-            _read_result_names(cursor, reading)
+            _read_result_names(cursor, layout)
             name = cursor.next
             cursor.require(cursor.take_if(name == t.STRING or t.is_word(name), "an op's name"))
         except MismatchError as mismatch:
             # The op may well follow, as when the `=` is missing.
-            reading.name_token = min(cursor.position, len(shape) - 1)
-            return _opaque(shape, reading, mismatch.failure)
-        reading.name_token = cursor.position - 1
-        reading.is_generic = name == t.STRING
-        reading.definition = self.table.ops.get(BARE_OPS.get(name, name))
-        definition = self.table.forms["generic"] if reading.is_generic else reading.definition
+            layout.name_token = min(cursor.position, len(shape) - 1)
+            return _opaque(shape, layout, mismatch.failure)
+        layout.name_token = cursor.position - 1
+        layout.is_generic = name == t.STRING
+        layout.definition = self.table.ops.get(BARE_OPS.get(name, name))
+        definition = self.table.forms["generic"] if layout.is_generic else layout.definition
         if definition is None or definition.syntax is None:
-            return _opaque(shape, reading, None)
-        return self._interpret(definition, shape, reading, cursor.position)
+            return _opaque(shape, layout, None)
+        return self._interpret(definition, shape, layout, cursor.position)
 
-    def _read_label(self, shape: Shape) -> Reading:
-        return self._interpret(self.table.forms["label"], shape, Reading(), 0)
+    def _read_label(self, shape: Shape) -> OpLayout:
+        return self._interpret(self.table.forms["label"], shape, OpLayout(), 0)
 
-    def _interpret(self, definition: Definition, shape: Shape, reading: Reading, start: int) -> Reading:
+    def _interpret(self, definition: Definition, shape: Shape, layout: OpLayout, start: int) -> OpLayout:
         try:
-            Interpreter(self.table, definition, shape, reading, start).read()
+            Interpreter(self.table, definition, shape, layout, start).read()
         except MismatchError as mismatch:
-            return _opaque(shape, reading, mismatch.failure)
+            return _opaque(shape, layout, mismatch.failure)
         if definition.is_verified:
-            reading.clauses = list(clauses_in(shape, start))
-        return reading
+            layout.clauses = list(clauses_in(shape, start))
+        return layout
 
 
 @cache
@@ -76,38 +76,38 @@ def shapes_of(release: int) -> Shapes:
     return Shapes(load_table(release))
 
 
-def _completed(reading: Reading, shape: Shape) -> Reading:
-    names, types = reading.result_names, reading.result_types
+def _completed(layout: OpLayout, shape: Shape) -> OpLayout:
+    names, types = layout.result_names, layout.result_types
     if names and types is not None and len(types) != sum(name.size for name in names):
-        reading.miscounts_results, types = True, None
+        layout.miscounts_results, types = True, None
     # `%a:100000` is a few bytes. Results beyond what the op has tokens for are not modelled, and so are unknown.
-    most = max(len(shape), _LEAST_RESULTS_MODELLED) // (len(names) or 1) if types is None else MOST_RESULTS
+    most = max(len(shape), _LEAST_RESULTS_MODELLED) // (len(names) or 1) if types is None else MAX_RESULTS
     numbered = [(token, size, number) for token, size in names for number in range(min(size, most))]
-    reading.results = [
+    layout.results = [
         Result(index, token, types[index] if types else None, size, number)
         for index, (token, size, number) in enumerate(numbered)
     ]
-    reading.spelt_types = [
+    layout.spelt_types = [
         i for i, kind in enumerate(shape) if kind == t.DIALECT_TYPE or (kind[-1] == ">" and t.is_type(kind))
     ]
-    runs = [range(*part.tokens) for parts in reading.attributes.values() for part in parts]
-    reading.attribute_tokens = itemgetter(reading.name_token, *reading.dictionaries, *chain(*runs)) if shape else len
-    return reading
+    runs = [range(*part.tokens) for parts in layout.attributes.values() for part in parts]
+    layout.attribute_tokens = itemgetter(layout.name_token, *layout.dictionaries, *chain(*runs)) if shape else len
+    return layout
 
 
-def _read_result_names(cursor: Cursor, reading: Reading) -> None:
+def _read_result_names(cursor: Cursor, layout: OpLayout) -> None:
     def read_name() -> bool:
         token = cursor.position
         if not cursor.take(t.VALUE):
             return False
-        reading.result_names.append(ResultName(token, 1))
+        layout.result_names.append(ResultName(token, 1))
         if cursor.take(":"):
             digits = cursor.next
             cursor.require(cursor.take_if(_IS_INTEGER(digits) is not None, "a number of results"))
-            if len(digits) > 100 or not 0 < (count := t.integer_value(digits)) <= MOST_RESULTS:
-                complaint = f"a name stands for 1 to {MOST_RESULTS:,} results"
-                raise MismatchError(Failure(Tokens(token + 2, token + 3), complaint=complaint))
-            reading.result_names[-1] = ResultName(token, count)
+            if len(digits) > 100 or not 0 < (count := t.integer_value(digits)) <= MAX_RESULTS:
+                message = f"a name stands for 1 to {MAX_RESULTS:,} results"
+                raise MismatchError(Failure(Tokens(token + 2, token + 3), message=message))
+            layout.result_names[-1] = ResultName(token, count)
         return True
 
     if cursor.next == t.VALUE:
@@ -115,10 +115,10 @@ def _read_result_names(cursor: Cursor, reading: Reading) -> None:
         cursor.require(cursor.take("="))
 
 
-def _opaque(shape: Shape, partial: Reading, failure: Failure | None) -> Reading:
+def _opaque(shape: Shape, partial: OpLayout, failure: Failure | None) -> OpLayout:
     """What can be told without the op's syntax."""
     named = {name.token for name in partial.result_names}
-    return Reading(
+    return OpLayout(
         name_token=partial.name_token,
         is_generic=partial.is_generic,
         definition=partial.definition,

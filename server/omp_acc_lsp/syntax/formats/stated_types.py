@@ -9,51 +9,51 @@ from functools import lru_cache
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, InferredType
 from omp_acc_lsp.syntax.formats.cursor import MismatchError
-from omp_acc_lsp.syntax.formats.layout import Failure, Reading, Tokens, TypeSource
+from omp_acc_lsp.syntax.formats.layout import Failure, OpLayout, Tokens, TypeSource
 from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
 from omp_acc_lsp.text.phrases import counted
 
 
 class StatedTypes:
-    def __init__(self, definition: Definition, reading: Reading) -> None:
+    def __init__(self, definition: Definition, layout: OpLayout) -> None:
         self._definition = definition
-        self._reading = reading
-        self._types = reading.types
+        self._layout = layout
+        self._types = layout.types
         self._places: dict[str, Tokens] = {}
         self.inferences: list[InferredType] = []
 
     def state(self, group: str, types: Sequence[TypeSource], place: Tokens) -> None:
-        if types or group in (ALL_OPERANDS, ALL_RESULTS) or group in self._reading.groups:
+        if types or group in (ALL_OPERANDS, ALL_RESULTS) or group in self._layout.groups:
             self._types.setdefault(group, []).extend(types)
             self._places[group] = place
 
     def assign(self) -> None:
         """Raises `MismatchError` if a group has not as many types as values."""
-        reading = self._reading
-        if ALL_OPERANDS in reading.groups and (sizes := self._definition.group_sizes(len(reading.operands))):
-            reading.groups = self._definition.grouped(sizes)
-        members = reading.groups | {ALL_OPERANDS: list(range(len(reading.operands)))}
+        layout = self._layout
+        if ALL_OPERANDS in layout.groups and (sizes := self._definition.group_sizes(len(layout.operands))):
+            layout.groups = self._definition.grouped(sizes)
+        members = layout.groups | {ALL_OPERANDS: list(range(len(layout.operands)))}
         for group, place in self._places.items():
             if group == ALL_OPERANDS or group in self._definition.operands:
                 values, types = len(members.get(group, ())), len(self._types[group])
                 if values != types:
-                    complaint = f"{counted(values, 'value')} but {counted(types, 'type')}; each value needs one"
-                    raise MismatchError(Failure(place, complaint=complaint))
+                    message = f"{counted(values, 'value')} but {counted(types, 'type')}; each value needs one"
+                    raise MismatchError(Failure(place, message=message))
         self._infer()
         for group, indices in members.items():
             for index, source in zip(indices, self._types.get(group, ()), strict=False):
-                reading.operands[index] = reading.operands[index]._replace(type=source)
+                layout.operands[index] = layout.operands[index]._replace(type=source)
         unused = {group: iter(types) for group, types in self._types.items()}
-        reading.arguments = [
-            argument._replace(type=next(unused.get(argument.group, iter(())), None)) for argument in reading.arguments
+        layout.arguments = [
+            argument._replace(type=next(unused.get(argument.group, iter(())), None)) for argument in layout.arguments
         ]
-        reading.result_types = self._result_types() if reading.signature_alias is None else None
+        layout.result_types = self._result_types() if layout.signature_alias is None else None
 
     def _size(self, group: str) -> int:
         if group in self._definition.results:
             return int(self._definition.results[group].arity == "one")
-        arguments = sum(argument.group == group for argument in self._reading.arguments)
-        return max(arguments, len(self._reading.groups.get(group, ())))
+        arguments = sum(argument.group == group for argument in self._layout.arguments)
+        return max(arguments, len(self._layout.groups.get(group, ())))
 
     def _infer(self) -> None:
         for group, derivation, source in self.inferences:

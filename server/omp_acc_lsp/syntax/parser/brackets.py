@@ -15,7 +15,7 @@ _STRING_OR_COMMENT = re.compile(rf'{QUOTED}|["].*|//.*')
 _IS_DIALECT_NAME = re.compile(rf"[!#]{SUFFIX}").fullmatch
 _OPENER_AFTER = {"loc": "("} | dict.fromkeys(BUILTIN_WITH_ANGLES.split("|"), "<")
 # Free text may look like ops. With more such lines, the body is taken to be unclosed, which keeps the search short.
-_MOST_OPS_IN_BODY = 8
+_MAX_OPS_IN_BODY = 8
 _OP_ON_LINE = re.compile(r'[ \t]*+(?:%|"?\w++\.|return\b)').match
 
 
@@ -51,7 +51,7 @@ def body_end(text: str, start: int) -> int | None:
                 return match.end()
         elif token == "\n":
             ops += _OP_ON_LINE(text, match.end()) is not None
-            if ops > _MOST_OPS_IN_BODY:
+            if ops > _MAX_OPS_IN_BODY:
                 return None
         elif len(token) == 1:
             return None

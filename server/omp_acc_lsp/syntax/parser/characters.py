@@ -7,10 +7,10 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
-from omp_acc_lsp.syntax.limits import MOST_SLIPS
+from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS
 from omp_acc_lsp.syntax.parser.brackets import body_end
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
-from omp_acc_lsp.syntax.tree import Problem
+from omp_acc_lsp.syntax.tree import ParseError
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -26,13 +26,13 @@ _IN_STRING = re.compile(rf"{_ESCAPE}|(\\.|[\f\v])")
 _CONTROL_NAMES = {"\f": "form feed", "\v": "vertical tab", "\x1b": "escape", "\x85": "next line"}
 
 
-def with_bad_characters(problems: list[Problem], text: str, within: Span | None = None) -> list[Problem]:
+def with_bad_characters(parse_errors: list[ParseError], text: str, within: Span | None = None) -> list[ParseError]:
     """`problems` and the bad characters of `text`, in order. A bad character explains a problem that starts at it."""
     start, end = within or (0, len(text))
-    found = [] if _is_clean(text[start:end]) else list(islice(_bad_characters(text, start, end), MOST_SLIPS))
-    explained = {problem.span.start for problem in found}
-    found += [problem for problem in problems if problem.span.start not in explained]
-    return sorted(found, key=lambda problem: problem.span)
+    found = [] if _is_clean(text[start:end]) else list(islice(_bad_characters(text, start, end), MAX_SYNTAX_ERRORS))
+    explained = {parse_error.span.start for parse_error in found}
+    found += [parse_error for parse_error in parse_errors if parse_error.span.start not in explained]
+    return sorted(found, key=lambda parse_error: parse_error.span)
 
 
 def _is_clean(text: str) -> bool:
@@ -48,7 +48,7 @@ def _is_clean(text: str) -> bool:
     return True
 
 
-def _bad_characters(text: str, position: int, end: int) -> Iterator[Problem]:
+def _bad_characters(text: str, position: int, end: int) -> Iterator[ParseError]:
     has_closed_bodies = True
     while piece := _PIECE.search(text, position, end):
         position = piece.end()
@@ -65,23 +65,23 @@ def _bad_characters(text: str, position: int, end: int) -> Iterator[Problem]:
             position = closed or position
 
 
-def _stray(run: re.Match[str]) -> Problem:
+def _stray(run: re.Match[str]) -> ParseError:
     character = run["stray"]
     is_invisible = unicodedata.category(character) == "Cf"
     replacement = " " * len(run[0]) if character.isspace() else "" if is_invisible else None
     message = f"{_described(character)} can stand only in a string or a comment"
-    return Problem(Span(*run.span()), message, replacement=replacement)
+    return ParseError(Span(*run.span()), message, replacement=replacement)
 
 
-def _in_string(string: re.Match[str]) -> Iterator[Problem]:
+def _in_string(string: re.Match[str]) -> Iterator[ParseError]:
     for match in _IN_STRING.finditer(string.string, *string.span()):
         span, written = Span(*match.span()), match[1]
         if written in ("\f", "\v"):
             escape = f"\\{ord(written):02X}"
-            yield Problem(span, f"in a string, {_described(written)} must be written `{escape}`", replacement=escape)
+            yield ParseError(span, f"in a string, {_described(written)} must be written `{escape}`", replacement=escape)
         elif written:
             message = f'{quoted(written)} is not an escape; after `\\` comes `n`, `t`, `"`, `\\` or two hex digits'
-            yield Problem(span, message, replacement="\\0D" if written == "\\r" else f"\\{written}")
+            yield ParseError(span, message, replacement="\\0D" if written == "\\r" else f"\\{written}")
 
 
 def _described(character: str) -> str:

@@ -8,16 +8,16 @@ from functools import lru_cache
 from sys import intern
 
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.formats.error_messages import problem_of
+from omp_acc_lsp.syntax.formats.error_messages import parse_error_of
 from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
-from omp_acc_lsp.syntax.limits import MOST_NESTED_REGIONS, past_limit
+from omp_acc_lsp.syntax.limits import MAX_NESTED_REGIONS, past_limit
 from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
 from omp_acc_lsp.syntax.parser.brackets import CLOSERS, any_braces_end, body_end, group_end, opener_after
 from omp_acc_lsp.syntax.parser.characters import with_bad_characters
 from omp_acc_lsp.syntax.parser.statement import Statement, op_name
 from omp_acc_lsp.syntax.parser.whole_lines import LONGEST_PLAIN_LINE
-from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, Problem, RegionNode
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError, RegionNode
 from omp_acc_lsp.text.spans import Span
 
 # The ops of these are segments of their own.
@@ -38,7 +38,7 @@ def _tokens_and_kinds(line: str) -> tuple[tuple[str, ...], Shape]:
     return tokens, t.kinds_of(tokens)
 
 
-class Gatherer(ABC):
+class OpScanner(ABC):
     """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
 
     def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair) -> None:
@@ -47,7 +47,7 @@ class Gatherer(ABC):
         self._base = base
         self._repair = repair
         self._depth = 0
-        self._problems: list[Problem] = []
+        self._problems: list[ParseError] = []
         self._unreadable: list[Node] = []
         self.position = base
         self.opened_module = False
@@ -75,19 +75,19 @@ class Gatherer(ABC):
                 self._add_token(statement, token, position)
         statement.give_up_brackets()
         if len(statement.kinds) == 1:
-            self._report(Problem(Span(start - 1, start), "expected a type or an attribute after this"))
-        elif problem := statement.broken_token or statement.unmatched:
-            self._report(problem)
+            self._report(ParseError(Span(start - 1, start), "expected a type or an attribute after this"))
+        elif parse_error := statement.broken_token or statement.unmatched:
+            self._report(parse_error)
         return statement.end
 
-    def problems(self, segment_text: str, scanned: Span) -> list[Problem]:
+    def parse_errors(self, segment_text: str, scanned: Span) -> list[ParseError]:
         """All that is wrong in the part of the segment that was scanned."""
-        failures = [problem_of(n.reading.failure, n, segment_text) for n in self._unreadable if n.reading.failure]
+        failures = [parse_error_of(n.layout.failure, n, segment_text) for n in self._unreadable if n.layout.failure]
         return with_bad_characters(self._problems + failures, segment_text, scanned)
 
-    def _report(self, problem: Problem) -> None:
-        related = tuple((span.shifted(-self._base), message) for span, message in problem.related)
-        self._problems.append(problem._replace(span=problem.span.shifted(-self._base), related=related))
+    def _report(self, parse_error: ParseError) -> None:
+        related = tuple((span.shifted(-self._base), message) for span, message in parse_error.related)
+        self._problems.append(parse_error._replace(span=parse_error.span.shifted(-self._base), related=related))
 
     def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:
         text = self._text
@@ -102,7 +102,7 @@ class Gatherer(ABC):
             if line_indent is not None and self._lacks_opener(statement, position):
                 self._add_region(statement, None)
             elif token == "}" and line_indent is None and self._is_stray_inside(statement, position):
-                statement.broken_token = Problem(
+                statement.broken_token = ParseError(
                     Span(position, position + 1), "this `}` closes nothing", replacement=""
                 )
                 statement.add(token, position + 1, t.JUNK)
@@ -184,7 +184,9 @@ class Gatherer(ABC):
         end = (body_end if is_body else group_end)(self._text, opener)
         if end is None:
             self.gave_up_on_bracket = True
-            statement.broken_token = Problem(Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed")
+            statement.broken_token = ParseError(
+                Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed"
+            )
             line_end = self._text.find("\n", opener) % (len(self._text) + 1)
             return line_end if line_end - opener > LONGEST_PLAIN_LINE else None
         return end
@@ -194,7 +196,7 @@ class Gatherer(ABC):
         # A brace at the end of the line most likely opens the op's region.
         junk = self._text[position : end if end >= 0 else None].rstrip().removesuffix("{").rstrip()
         statement.add(junk, position + len(junk), t.JUNK)
-        statement.broken_token = Problem(Span(position, statement.end), "this string is not closed on its line")
+        statement.broken_token = ParseError(Span(position, statement.end), "this string is not closed on its line")
         statement.open_brackets.clear()
 
     def _add_brace(self, statement: Statement, position: int) -> None:
@@ -207,8 +209,8 @@ class Gatherer(ABC):
             if not is_plain_bracket and not statement.broken_token and (end := group_end(text, position)):
                 return statement.add(text[position:end], end)
             self.gave_up_on_bracket |= not is_plain_bracket
-            is_op_with_slip = lines.op_name_at(text, inside) in self._shapes.table.ops and key["pair"] == ","
-            is_plain_bracket |= inside == position + 1 or (bool(key["pair"]) and not is_op_with_slip)
+            is_op_with_syntax_error = lines.op_name_at(text, inside) in self._shapes.table.ops and key["pair"] == ","
+            is_plain_bracket |= inside == position + 1 or (bool(key["pair"]) and not is_op_with_syntax_error)
         elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
             is_plain_bracket = False
         elif inside == position + 1 and not text.startswith("}", inside):
@@ -233,15 +235,15 @@ class Gatherer(ABC):
         if statement.open_brackets and not statement.is_generic:
             statement.give_up_brackets()
         if brace is None:
-            statement.broken_token = Problem(Span(statement.end - 1, statement.end), "expected `{` after this")
+            statement.broken_token = ParseError(Span(statement.end - 1, statement.end), "expected `{` after this")
         start, self.position = (statement.end, statement.end) if brace is None else (brace, brace + 1)
         span = Span(start - self._base, self.position - self._base)
         is_empty_dictionary = statement.kinds[-1:] == ["attributes"] and lines.EMPTY_BRACES.match(self._text, start)
         if self._depth == 0 and statement.name in MODULES and not is_empty_dictionary:
             self.opened_module = True
             region = RegionNode(span, [])
-        elif self._depth >= MOST_NESTED_REGIONS:
-            message = f"regions nest more than {MOST_NESTED_REGIONS} deep here; the inner ones are not read"
+        elif self._depth >= MAX_NESTED_REGIONS:
+            message = f"regions nest more than {MAX_NESTED_REGIONS} deep here; the inner ones are not read"
             self._report(past_limit(Span(start, start + 1), message))
             self.position = max(any_braces_end(self._text, start), self.position)
             region = RegionNode(span._replace(end=self.position - self._base), [], is_whole=False)
@@ -253,19 +255,19 @@ class Gatherer(ABC):
 
     def _node(self, statement: Statement) -> Node:
         shape, tokens = tuple(statement.kinds), tuple(statement.tokens)
-        reading = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
+        layout = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
         start, end = statement.start - self._base, statement.end - self._base
-        node = Node(op_name(tokens[reading.name_token]), start, end, tokens, reading, tuple(statement.regions))
+        node = Node(op_name(tokens[layout.name_token]), start, end, tokens, layout, tuple(statement.regions))
         if not self.opened_module:
             statement.give_up_brackets()
-        if not (statement.broken_token or reading.failure or statement.unmatched):
+        if not (statement.broken_token or layout.failure or statement.unmatched):
             return node
         # Of the ops in custom form, only omp's and acc's are held to their syntax.
-        is_host_op = reading.definition is not None and not reading.definition.is_verified
+        is_host_op = layout.definition is not None and not layout.definition.is_verified
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
         if statement.broken_token:
             self._report(statement.broken_token)
-        elif reading.failure and not is_host_op and not is_cut_short and shape[0] != "}":
+        elif layout.failure and not is_host_op and not is_cut_short and shape[0] != "}":
             self._unreadable.append(node)
         elif statement.unmatched and not is_cut_short and shape[0] != "}":
             self._report(statement.unmatched)

@@ -10,23 +10,23 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from omp_acc_lsp.syntax.limits import MOST_SLIPS
+from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS
 from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.parser.chunks import Difference
 from omp_acc_lsp.syntax.parser.reuse import lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.tokens import skip_trivia
-from omp_acc_lsp.syntax.tree import BlockNode, Node, Problem, RegionNode, Segment
+from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode, Segment
 from omp_acc_lsp.text.spans import Span
 
 # A shorter op is scanned anew in about the same time.
-SHORTEST_GRAFTED = 4_000
+MIN_REPARSED_LENGTH = 4_000
 
 _start_of, _end_of = attrgetter("start"), attrgetter("end")
 
 
-class Graft(NamedTuple):
+class ReparsedOps(NamedTuple):
     earlier: Segment
     path: list[Node]  # the ops around it, outermost first
     block: BlockNode
@@ -49,7 +49,7 @@ class _Site(NamedTuple):
         return before.end if before else self.region.span.start + 1
 
 
-class Grafter:
+class Reparser:
     """`text` is the new chunk, in which the segment starts at `base`. `edit` counts from there."""
 
     def __init__(
@@ -63,11 +63,11 @@ class Grafter:
         self._own_text = text[base : base + len(earlier.text) + edit.growth]
         self._allowance = len(self._own_text)  # past that many characters, scanning the op anew is quicker
 
-    def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, Graft] | None:
+    def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, ReparsedOps] | None:
         for site in reversed(list(self._sites(indent))):
             repair = BraceRepair(balance)
             try:
-                found = self._graft_at(site, repair)
+                found = self._reparse_at(site, repair)
             except MissingBracesError:
                 return None
             if found or repair.asked_for_balance:
@@ -90,7 +90,7 @@ class Grafter:
             node = None if line_indent is None else block.ops[index]
             indents.append(line_indent or 0)
 
-    def _graft_at(self, site: _Site, repair: BraceRepair) -> tuple[Segment, Graft] | None:
+    def _reparse_at(self, site: _Site, repair: BraceRepair) -> tuple[Segment, ReparsedOps] | None:
         ops, edit = site.block.ops, self._edit
         first, stop = bisect_left(ops, edit.start, key=_end_of), bisect_left(ops, edit.old_end, key=_end_of) + 1
         while first >= 0 and not self._is_firm(site, first):
@@ -110,9 +110,9 @@ class Grafter:
             nodes = scanner.ops_between(new, self._base + site.region.span.start, site.indents)
             if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
                 return None
-            found = scanner.problems(self._own_text, new.shifted(-self._base))
-            if nodes and (problems := self._problems(old, found)) is not None:
-                return self._commit(site, first, stop, nodes, problems)
+            found = scanner.parse_errors(self._own_text, new.shifted(-self._base))
+            if nodes and (parse_errors := self._problems(old, found)) is not None:
+                return self._commit(site, first, stop, nodes, parse_errors)
         return None
 
     def _is_firm(self, site: _Site, index: int) -> bool:
@@ -124,33 +124,33 @@ class Grafter:
         if position + len(ahead) <= self._edit.start:
             return True
         before = site.block.ops[index - 1] if index else site.block.label or site.path[-1]
-        has_slip = before.reading.failure or any(
-            before.start <= problem.span.start <= position for problem in self._earlier.problems
+        has_syntax_error = before.layout.failure or any(
+            before.start <= parse_error.span.start <= position for parse_error in self._earlier.parse_errors
         )
         is_after_brace = not index and not site.block.label
-        return not has_slip and all(_starts_op(text, position, is_after_brace) for text in (old, new))
+        return not has_syntax_error and all(_starts_op(text, position, is_after_brace) for text in (old, new))
 
-    def _problems(self, old: Span, found: list[Problem]) -> list[Problem] | None:
+    def _problems(self, old: Span, found: list[ParseError]) -> list[ParseError] | None:
         """None if one of the earlier problems is only in part about the ops that were scanned."""
 
         def moved(span: Span) -> Span:
             return span.shifted(self._edit.growth) if span.start >= old.end else span
 
         kept = []
-        for problem in self._earlier.problems:
-            spans = [problem.span, *(span for span, _ in problem.related)]
+        for parse_error in self._earlier.parse_errors:
+            spans = [parse_error.span, *(span for span, _ in parse_error.related)]
             if all(span.end <= old.start or span.start >= old.end for span in spans):
-                related = tuple((moved(span), message) for span, message in problem.related)
-                kept.append(problem._replace(span=moved(problem.span), related=related))
+                related = tuple((moved(span), message) for span, message in parse_error.related)
+                kept.append(parse_error._replace(span=moved(parse_error.span), related=related))
             elif not all(old.start <= span.start and span.end <= old.end for span in spans):
                 return None
-        if max(len(self._earlier.problems), len(kept + found)) >= MOST_SLIPS:
+        if max(len(self._earlier.parse_errors), len(kept + found)) >= MAX_SYNTAX_ERRORS:
             return None
-        return sorted(kept + found, key=lambda problem: problem.span)
+        return sorted(kept + found, key=lambda parse_error: parse_error.span)
 
     def _commit(
-        self, site: _Site, first: int, stop: int, nodes: list[Node], problems: list[Problem]
-    ) -> tuple[Segment, Graft]:
+        self, site: _Site, first: int, stop: int, nodes: list[Node], parse_errors: list[ParseError]
+    ) -> tuple[Segment, ReparsedOps]:
         ops, earlier = site.block.ops, self._earlier
         # An op that was scanned only because the edit is next to it stays, and so does all that is known of it.
         edit, moved_from = self._edit, ops[stop - 1].end
@@ -160,9 +160,11 @@ class Grafter:
             stop, nodes, moved_from = stop - 1, nodes[:-1], ops[stop - 1].start
         _shift(site.path[:1], moved_from, edit.growth)
         ops[first:stop] = nodes
-        segment = Segment(earlier.kind, self._own_text, earlier.node, problems=problems, lookahead=earlier.lookahead)
+        segment = Segment(
+            earlier.kind, self._own_text, earlier.node, parse_errors=parse_errors, lookahead=earlier.lookahead
+        )
         earlier.lookahead = None  # so that it is never reused
-        return segment, Graft(earlier, site.path, site.block, first, stop - first, len(nodes))
+        return segment, ReparsedOps(earlier, site.path, site.block, first, stop - first, len(nodes))
 
 
 def _is_only_moved(old: Node, new: Node, old_text: str, edit: Difference) -> bool:

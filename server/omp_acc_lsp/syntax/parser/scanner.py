@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import Shapes
-from omp_acc_lsp.syntax.limits import MOST_SLIPS, is_unknown_op
+from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS, is_unknown_op
 from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
-from omp_acc_lsp.syntax.parser.op_scanner import Gatherer
+from omp_acc_lsp.syntax.parser.op_scanner import OpScanner
 from omp_acc_lsp.syntax.parser.statement import Statement
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
-from omp_acc_lsp.syntax.tree import BlockNode, Node, Problem, RegionNode
+from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode
 from omp_acc_lsp.text.spans import Span
 
 
-class Scanner(Gatherer):
+class Scanner(OpScanner):
     def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, whole_lines: WholeLines) -> None:
         super().__init__(shapes, text, base, repair)
         self._whole_lines = whole_lines
@@ -38,9 +38,9 @@ class Scanner(Gatherer):
 
     def _node(self, statement: Statement) -> Node:
         node = super()._node(statement)
-        if node.reading.failure is None and is_unknown_op(node.name, self._shapes.table):
+        if node.layout.failure is None and is_unknown_op(node.name, self._shapes.table):
             # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule words the message.
-            self._report(Problem(Span(statement.start, statement.start + 1), "", code="unknown-op"))
+            self._report(ParseError(Span(statement.start, statement.start + 1), "", code="unknown-op"))
         return node
 
     def _region(self, start: int, indent: int, *, is_whole: bool = True) -> RegionNode:
@@ -53,7 +53,7 @@ class Scanner(Gatherer):
         """Also whether the region has its closing brace, which is None if an op reached `stop` before its end."""
         text, repair = self._text, self._repair
         blocks: list[BlockNode] = []
-        while self.position < stop and len(self._problems) + len(self._unreadable) < MOST_SLIPS:
+        while self.position < stop and len(self._problems) + len(self._unreadable) < MAX_SYNTAX_ERRORS:
             position = t.skip_trivia(text, self.position)
             line_indent = lines.indentation(text, self.position, position)
             if line_indent is None or line_indent <= indent + 1 or text[position : position + 1] in ("}", ""):
@@ -67,7 +67,7 @@ class Scanner(Gatherer):
                         return blocks, True
                     continue
                 if text[position] == "{" and repair.spend_closer():
-                    self._report(Problem(Span(position, position + 1), "this `{` opens nothing", replacement=""))
+                    self._report(ParseError(Span(position, position + 1), "this `{` opens nothing", replacement=""))
                     self.position = position + 1
                     continue
             may_take_lines = line_indent is not None and not repair.has_surplus
@@ -116,14 +116,16 @@ class Scanner(Gatherer):
         is_odd = self._text.find("\n", start, position) >= 0 if line_indent is None else line_indent > indent
         self._repair.saw_odd_closer |= is_odd
         if is_odd and self._repair.spend_surplus():
-            self._report(Problem(Span(position, position + 1), "this `}` closes nothing", replacement=""))
+            self._report(ParseError(Span(position, position + 1), "this `}` closes nothing", replacement=""))
             return True
         return False
 
     def _report_unclosed(self, start: int) -> None:
         opener = Span(start, start + 1)
         if self.position <= opener.end:
-            self._report(Problem(Span(self.position - 1, self.position), "this region is never closed; expected `}`"))
+            self._report(
+                ParseError(Span(self.position - 1, self.position), "this region is never closed; expected `}`")
+            )
         else:
             last = Span(self.position - 1, self.position)
-            self._report(Problem(last, "expected `}` after this", ((opener, "to close this region"),)))
+            self._report(ParseError(last, "expected `}` after this", ((opener, "to close this region"),)))

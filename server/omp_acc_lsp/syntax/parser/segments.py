@@ -7,18 +7,18 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from omp_acc_lsp.syntax.formats.shapes import Shapes
-from omp_acc_lsp.syntax.limits import MOST_SLIPS, past_limit
+from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS, past_limit
 from omp_acc_lsp.syntax.parser import lines, reparsing
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.parser.brackets import brace_balance
 from omp_acc_lsp.syntax.parser.characters import with_bad_characters
 from omp_acc_lsp.syntax.parser.chunks import Difference, Source
-from omp_acc_lsp.syntax.parser.reparsing import Graft, Grafter
+from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps, Reparser
 from omp_acc_lsp.syntax.parser.reuse import Reuse, lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
 from omp_acc_lsp.syntax.tokens import QUOTED, is_location, skip_trivia
-from omp_acc_lsp.syntax.tree import Alias, Problem, Segment, Segments
+from omp_acc_lsp.syntax.tree import Alias, ParseError, Segment, Segments
 from omp_acc_lsp.text.spans import Span
 
 _UNMATCHED_BRACES = {"end": 1, "module": -1}
@@ -39,26 +39,26 @@ class Parser:
         self._shapes = shapes
         self._balance = cache(partial(brace_balance, source.text))
         self._whole_lines = WholeLines(shapes, source.text)
-        self.grafts: dict[Segment, Graft] = {}
+        self.reparsed_ranges: dict[Segment, ReparsedOps] = {}
 
     def segments(
         self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
     ) -> Segments:
         """With `edit`, the op that has it may be changed in place."""
-        found, slips = Segments(), 0
+        found, errors = Segments(), 0
         while True:
             position, counted = found.end, len(found.unusual)
             if run := reuse.take(self._text, position, self._start):
                 found.extend(reuse.earlier, run, position)
-            elif segment := (edit and self._grafted(position, reuse, edit)) or self._segment(position):
+            elif segment := (edit and self._reparse_in_place(position, reuse, edit)) or self._segment(position):
                 found.append(segment)
                 if on_reaching:
                     on_reaching(self._start + position)
             else:
                 return found
             for index in found.unusual[counted:]:
-                slips += len(found.items[index].problems) + _UNMATCHED_BRACES.get(found.items[index].kind, 0)
-                if slips >= MOST_SLIPS:
+                errors += len(found.items[index].parse_errors) + _UNMATCHED_BRACES.get(found.items[index].kind, 0)
+                if errors >= MAX_SYNTAX_ERRORS:
                     read = Segments()
                     read.extend(found, range(index + 1), 0)
                     read.append(self._unread(read.end))
@@ -66,25 +66,25 @@ class Parser:
 
     def _unread(self, base: int) -> Segment:
         start = min(skip_trivia(self._text, base), len(self._text)) - base
-        message = f"there are {MOST_SLIPS:,} syntax errors up to here, so the rest is not read"
+        message = f"there are {MAX_SYNTAX_ERRORS:,} syntax errors up to here, so the rest is not read"
         rest = self._text[base:]
-        return Segment("other", rest, problems=[past_limit(Span(start, min(start + 1, len(rest))), message)])
+        return Segment("other", rest, parse_errors=[past_limit(Span(start, min(start + 1, len(rest))), message)])
 
-    def _grafted(self, base: int, reuse: Reuse, edit: Difference) -> Segment | None:
+    def _reparse_in_place(self, base: int, reuse: Reuse, edit: Difference) -> Segment | None:
         earlier = reuse.edited_at(self._start + base)
         if (
             earlier is None
             or earlier.kind != "op"
             or earlier.is_shared
-            or len(earlier.text) < reparsing.SHORTEST_GRAFTED
+            or len(earlier.text) < reparsing.MIN_REPARSED_LENGTH
         ):
             return None
         end = base + len(earlier.text) + edit.growth
         if earlier.lookahead is None or end > len(self._text) or earlier.lookahead != lookahead_at(self._text, end):
             return None
-        grafter = Grafter(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
-        found = grafter.grafted(self._indentation(base, skip_trivia(self._text, base)), self._balance)
-        self.grafts.update([found] if found else [])
+        reparser = Reparser(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
+        found = reparser.grafted(self._indentation(base, skip_trivia(self._text, base)), self._balance)
+        self.reparsed_ranges.update([found] if found else [])
         return found[0] if found else None
 
     def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
@@ -94,8 +94,8 @@ class Parser:
         text = self._text
         start = skip_trivia(text, base)
         if start == len(text):
-            problems = with_bad_characters([], text[base:])
-            return Segment("other", text[base:], problems=problems) if problems else None
+            parse_errors = with_bad_characters([], text[base:])
+            return Segment("other", text[base:], parse_errors=parse_errors) if parse_errors else None
         if lines.ALIAS_START.match(text, start):
             return self._aliases(base, start)
         if text.startswith(lines.RESOURCES_START, start):
@@ -118,8 +118,8 @@ class Parser:
         own_text = text[base : scanner.position]
         looked_far = budget or first.asked_for_balance or scanner.gave_up_on_bracket
         lookahead = None if looked_far else lookahead_at(text, scanner.position)
-        problems = scanner.problems(own_text, Span(0, len(own_text)))
-        return Segment(kind, own_text, node, problems=problems, lookahead=lookahead)
+        parse_errors = scanner.parse_errors(own_text, Span(0, len(own_text)))
+        return Segment(kind, own_text, node, parse_errors=parse_errors, lookahead=lookahead)
 
     def _indentation(self, base: int, start: int) -> int:
         return lines.indentation(self._text, base, start) or 0
@@ -138,7 +138,7 @@ class Parser:
         """A run of definitions. Debug locations come by the ten thousand, so a run ends at a name in `00`."""
         text, end = self._text, base
         aliases: list[Alias] = []
-        problems: list[Problem] = []
+        parse_errors: list[ParseError] = []
         looked_far = False
         while head := lines.ALIAS_START.match(text, start):
             value_start = skip_trivia(text, head.end())
@@ -147,7 +147,7 @@ class Parser:
             else:
                 scanner = self._scanner(base, BraceRepair(self._balance))
                 end = scanner.alias_value(head.end(), self._indentation(end, start))
-                problems += scanner.problems("", Span(0, 0))
+                parse_errors += scanner.parse_errors("", Span(0, 0))
                 looked_far |= scanner.gave_up_on_bracket
             aliases.append(Alias(head[1], Span(*head.span(1)).shifted(-base), text[value_start:end]))
             if head[1].endswith("00"):
@@ -156,15 +156,15 @@ class Parser:
         lookahead = None if looked_far else lookahead_at(text, end)
         locations = [alias for alias in aliases if is_location(alias.value)]
         others = [alias for alias in aliases if not is_location(alias.value)] if len(locations) < len(aliases) else []
-        problems = with_bad_characters(problems, text[base:end])
-        return Segment("aliases", text[base:end], None, others, locations, problems, lookahead)
+        parse_errors = with_bad_characters(parse_errors, text[base:end])
+        return Segment("aliases", text[base:end], None, others, locations, parse_errors, lookahead)
 
     def _resources(self, base: int, start: int) -> Segment:
         """A `{-# ... #-}` section, which holds data and no IR."""
         text = self._text
         if section := _RESOURCES.match(text, start):
             own_text = text[base : section.end()]
-            problems = with_bad_characters([], own_text)
-            return Segment("other", own_text, problems=problems, lookahead=lookahead_at(text, section.end()))
-        problem = Problem(Span(start, start + 3).shifted(-base), "this section is never closed; expected `#-}`")
-        return Segment("other", text[base:].rstrip(), problems=[problem])
+            parse_errors = with_bad_characters([], own_text)
+            return Segment("other", own_text, parse_errors=parse_errors, lookahead=lookahead_at(text, section.end()))
+        parse_error = ParseError(Span(start, start + 3).shifted(-base), "this section is never closed; expected `#-}`")
+        return Segment("other", text[base:].rstrip(), parse_errors=[parse_error])

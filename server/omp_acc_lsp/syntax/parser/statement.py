@@ -9,11 +9,11 @@ from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import Shapes
 from omp_acc_lsp.syntax.parser import lines
-from omp_acc_lsp.syntax.tree import Problem, RegionNode
+from omp_acc_lsp.syntax.tree import ParseError, RegionNode
 from omp_acc_lsp.text.spans import Span
 
 # Asking the grammar where an op ends costs a reading of it, so it is done only this often for one op.
-_MOST_QUESTIONS = 40
+_MAX_QUESTIONS = 40
 _LONGEST_RESULTS_AFTER_COMMA = 500
 _BEFORE_SUCCESSOR = (",", "[", "to", "unwind")
 
@@ -31,8 +31,8 @@ class Statement:
         self.kinds: list[str] = []
         self.regions: list[RegionNode] = []
         self.open_brackets: list[tuple[str, int]] = []
-        self.broken_token: Problem | None = None  # explains whatever else is wrong with the op
-        self.unmatched: Problem | None = None
+        self.broken_token: ParseError | None = None  # explains whatever else is wrong with the op
+        self.unmatched: ParseError | None = None
 
     def add(self, token: str, end: int, kind: str | None = None) -> None:
         self.tokens.append(token if kind in (t.REGION, t.EMPTY_BRACES) else sys.intern(token))
@@ -47,7 +47,9 @@ class Statement:
     def close(self, opener: str, position: int) -> None:
         if not self.is_inside(opener):
             closer = self._text[position]
-            self.unmatched = self.unmatched or Problem(Span(position, position + 1), f"this `{closer}` closes nothing")
+            self.unmatched = self.unmatched or ParseError(
+                Span(position, position + 1), f"this `{closer}` closes nothing"
+            )
             return
         while self.open_brackets[-1][0] != opener:
             self._give_up_bracket()
@@ -59,7 +61,7 @@ class Statement:
 
     def _give_up_bracket(self) -> None:
         bracket, position = self.open_brackets.pop()
-        self.unmatched = self.unmatched or Problem(Span(position, position + 1), f"this `{bracket}` is never closed")
+        self.unmatched = self.unmatched or ParseError(Span(position, position + 1), f"this `{bracket}` is never closed")
 
     def is_inside(self, opener: str) -> bool:
         # Only the innermost few count, which keeps a long run of brackets linear.
@@ -174,7 +176,7 @@ class Statement:
     def _is_complete_without(self, token: str) -> bool:
         """Whether the op's syntax is satisfied by what came before `token`, and has no place for it."""
         self._questions += 1
-        if self._questions > _MOST_QUESTIONS or token in ("{", "loc") or self.is_label:
+        if self._questions > _MAX_QUESTIONS or token in ("{", "loc") or self.is_label:
             return False
         if self._shapes.read_op(tuple(self.kinds)).is_opaque:
             return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sys import intern
 
-from omp_acc_lsp.syntax.formats.layout import Reading
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.limits import is_unknown_op
 from omp_acc_lsp.syntax.parser import lines
@@ -13,11 +13,11 @@ from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of, known_kind
 from omp_acc_lsp.syntax.tree import Node
 
 # The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
-_WholeOp = tuple[str, tuple[str, ...], Reading, int, bool]
+_WholeOp = tuple[str, tuple[str, ...], OpLayout, int, bool]
 
 # A longer one is hardly of a known shape, and if it has a slip, cutting it all into tokens at once is slow.
 LONGEST_PLAIN_LINE = 200_000
-_MOST_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
+_MAX_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
 _tokens_in = TOKEN.findall
 
 
@@ -39,9 +39,9 @@ class WholeLines:
         line = text[start:line_end] if line_end >= 0 else ""
         whole = known(line) or self._read(line)
         while whole:
-            name, tokens, reading, length, _ = whole
+            name, tokens, layout, length, _ = whole
             start = line_end - len(line) - base
-            nodes.append(Node(name, start, start + length, tokens, reading))
+            nodes.append(Node(name, start, start + length, tokens, layout))
             line_start = line_end + 1
             line_end = find("\n", line_start, stop)
             line = text[line_start:line_end].lstrip() if line_end >= 0 else ""
@@ -61,20 +61,20 @@ class WholeLines:
         head, _, ending = code.rpartition(" : ")
         last, last_kinds = self._endings.get(ending) or self._ending(ending) if head else ((), ())
         first = _tokens_in(head or code)
-        reading = self._plain_lines.get((*map(known_kind, first), *last_kinds))
-        if reading is None and head:
+        layout = self._plain_lines.get((*map(known_kind, first), *last_kinds))
+        if layout is None and head:
             first, last = _tokens_in(code), ()
-            reading = self._plain_lines.get(kinds_of(first))
-        if reading is None or reading.failure:
+            layout = self._plain_lines.get(kinds_of(first))
+        if layout is None or layout.failure:
             return None
-        if len(self._known) >= _MOST_KEPT:
+        if len(self._known) >= _MAX_KEPT:
             self._known.clear()
             self._endings.clear()
         tokens = (*map(intern, first), *last)
-        if reading.definition and len(reading.result_names) < 2 and "#" not in tokens[0]:
-            whole = reading.definition.name, tokens, reading, len(code), True
+        if layout.definition and len(layout.result_names) < 2 and "#" not in tokens[0]:
+            whole = layout.definition.name, tokens, layout, len(code), True
         else:
-            whole = op_name(tokens[reading.name_token]), tokens, reading, len(code), bool(lines.OP_START.match(code))
+            whole = op_name(tokens[layout.name_token]), tokens, layout, len(code), bool(lines.OP_START.match(code))
             if is_unknown_op(whole[0], self._table):
                 return None  # the scanner has to count it
         self._known[line] = whole

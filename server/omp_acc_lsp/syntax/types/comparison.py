@@ -11,8 +11,8 @@ from omp_acc_lsp.syntax.tokens import QUOTED, integer_value, without_trivia
 from omp_acc_lsp.syntax.types import derived_types
 
 _LONGEST_EXPANSION = 200_000
-_MOST_KEPT = 8192
-_MOST_NESTED_ALIASES = 32
+_MAX_KEPT = 8192
+_MAX_NESTED_ALIASES = 32
 _KNOWN_DIALECTS = ("llvm", "fir", "hlfir", "omp", "acc")
 
 _ALIAS = re.compile(rf"{QUOTED}|(?:!|^#)[\w$-]++(?![.<])")  # an attribute's alias may stand for a type
@@ -55,8 +55,8 @@ class Types:
 
     def __init__(self, aliases: Mapping[str, str]) -> None:
         self._aliases = aliases
-        self.canonical = lru_cache(_MOST_KEPT)(self._canonical)
-        self.head = lru_cache(_MOST_KEPT)(self._known_head)
+        self.canonical = lru_cache(_MAX_KEPT)(self._canonical)
+        self.head = lru_cache(_MAX_KEPT)(self._known_head)
 
     def compare(self, one: str | None, other: str | None) -> Sameness:
         if one is None or other is None:
@@ -86,7 +86,7 @@ class Types:
 
     def expanded(self, type_: str) -> str:
         """With aliases replaced. Cycles and explosions are cut short, which leaves the type unknown."""
-        for _ in range(_MOST_NESTED_ALIASES if self._aliases else 0):
+        for _ in range(_MAX_NESTED_ALIASES if self._aliases else 0):
             budget = _LONGEST_EXPANSION
 
             def value_of(match: re.Match[str]) -> str:

@@ -49,7 +49,7 @@ def _is_usual(type_: str) -> bool:
     return _USUAL(type_) is not None and type_.count("<") == type_.count(">")
 
 
-def slip_in(canonical: str, known_types: Container[str]) -> str | None:
+def syntax_error_in(canonical: str, known_types: Container[str]) -> str | None:
     """The name of the part of a canonical type that is wrong, if one surely is."""
     if _is_usual(canonical) or "->" in canonical or len(canonical) > 2000:
         return None

@@ -16,7 +16,7 @@ from omp_acc_lsp.lowering.emitter.frontend.directive import (
 )
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted, quoted_list
 
-_MOST_LOOPS = 64
+_MAX_LOOPS = 64
 _ANY = 1 << 30
 # The fewest and the most arguments, where that is not exactly one.
 _COUNTS = {
@@ -25,7 +25,7 @@ _COUNTS = {
     "wait": (0, _ANY),
     "gang": (0, 3),
     "num_gangs": (1, 3),
-    "tile": (1, _MOST_LOOPS),
+    "tile": (1, _MAX_LOOPS),
     "device_type": (1, _ANY),
 }
 _MODIFIERS: dict[str, Collection[str]] = {
@@ -60,7 +60,7 @@ def check_arguments(clause: Clause, directive: str) -> None:
         elif keyword == "default":
             _check_word(argument.value, ("none", "present"))
         elif keyword == "collapse":
-            _check_number(argument.value, "`collapse`", _MOST_LOOPS)
+            _check_number(argument.value, "`collapse`", _MAX_LOOPS)
     if keyword == "reduction" and not clause.modifier:
         raise DirectiveError(clause.values[0].span, "`reduction` needs an operator, as in `reduction(+: x)`")
     if keyword == "gang":

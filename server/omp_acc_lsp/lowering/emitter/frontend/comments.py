@@ -9,7 +9,7 @@ from omp_acc_lsp.lowering.emitter.frontend.spelling import SENTINEL
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 
-_MOST_LINES = 100
+_MAX_LINES = 100
 _COMMENT = re.compile(r"([ \t]*)//+[ \t]*(.*)", re.DOTALL)
 _STARTS_DIRECTIVE = re.compile(SENTINEL).match
 _IS_CONTINUED = re.compile(r"\\[ \t]*$|(?<!&)&[ \t]*(?:!(?!=).*)?$").search
@@ -30,12 +30,12 @@ def comment_at(buffer: Buffer, offset: int) -> DirectiveComment | None:
     first = line = buffer.line_of(offset)
     if not (head := comment(first)):
         return None
-    while line - first < _MOST_LINES and (above := comment(first - 1)) and _IS_CONTINUED(above[2]):
+    while line - first < _MAX_LINES and (above := comment(first - 1)) and _IS_CONTINUED(above[2]):
         first, head = first - 1, above
     if not _STARTS_DIRECTIVE(head[2]):
         return None
     lines = [head[2]]
-    while len(lines) <= _MOST_LINES and _IS_CONTINUED(lines[-1]) and (below := comment(first + len(lines))):
+    while len(lines) <= _MAX_LINES and _IS_CONTINUED(lines[-1]) and (below := comment(first + len(lines))):
         lines.append(below[2])
     span = Span(buffer.line_span(first).start, buffer.line_span(first + len(lines) - 1).end)
     return DirectiveComment(span, head[1], "\n".join(lines))

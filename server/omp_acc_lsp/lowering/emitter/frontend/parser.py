@@ -26,7 +26,7 @@ from omp_acc_lsp.lowering.emitter.frontend.directive import (
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
-_MOST_NESTED = 100
+_MAX_NESTED = 100
 _PIECE = re.compile(r"""(?P<word>[A-Za-z_][A-Za-z0-9_]*)|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s,]""")
 _AS_IN_C = {
     ".and.": "&&",
@@ -123,8 +123,8 @@ class _Reader:
 
     def _expression(self, tree: Any, depth: int) -> Expression:
         span, first = _span(tree), tree.children[0]
-        if depth > _MOST_NESTED:
-            raise DirectiveError(span, f"the expression nests more than {_MOST_NESTED} deep")
+        if depth > _MAX_NESTED:
+            raise DirectiveError(span, f"the expression nests more than {_MAX_NESTED} deep")
         match tree.data:
             case "number":
                 return Number(span, self._number(first))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.lowering.runtime import I64, PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.name_hints import stem_for
+from omp_acc_lsp.lowering.to_runtime.name_hints import name_hint_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 from omp_acc_lsp.lowering.to_runtime.values import allocated_type
 from omp_acc_lsp.text.phrases import quoted
@@ -38,11 +38,16 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
         type_ = op.context.types.canonical(types[index] if index < len(types) else allocated)
         if use.value is None or code.type_of(use) != PTR or not re.fullmatch(r"i[0-9]+", type_):
             raise refusal(op, _GROUP, "linear", f"{quoted(use.spelling)} is not known to be the address of an integer")
-        stem, original = f"{stem_for(use.value)}.linear", code.use(use)
+        name_hint, original = f"{name_hint_for(use.value)}.linear", code.use(use)
         code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")
-        start = code.load(f"{stem}.start", original, type_)
+        start = code.load(f"{name_hint}.start", original, type_)
         yield Linear(
-            use.value, type_, original, code.slot(stem, type_), start, code.use_as(step, type_, f"{stem}.step")
+            use.value,
+            type_,
+            original,
+            code.slot(name_hint, type_),
+            start,
+            code.use_as(step, type_, f"{name_hint}.step"),
         )
 
 
@@ -51,10 +56,12 @@ def linear_iteration(variables: Sequence[Linear], code: Code, number: str, last:
     """The body names the originals, so their uses are pointed at the copies."""
     with ExitStack() as diversions:
         for each in variables:
-            stem = each.copy[1:]
-            steps = code.resized(f"{stem}.steps", number, I64, each.type)
-            offset = code.arithmetic(f"{stem}.offset", "mul", steps, each.step, each.type)
-            code.store(code.arithmetic(f"{stem}.value", "add", each.start, offset, each.type), each.copy, each.type)
+            name_hint = each.copy[1:]
+            steps = code.resized(f"{name_hint}.steps", number, I64, each.type)
+            offset = code.arithmetic(f"{name_hint}.offset", "mul", steps, each.step, each.type)
+            code.store(
+                code.arithmetic(f"{name_hint}.value", "add", each.start, offset, each.type), each.copy, each.type
+            )
             diversions.enter_context(code.diverting(each.variable, each.copy))
         yield
     if variables:

@@ -43,14 +43,16 @@ class Privates:
         for variable in self.variables:
             if variable.dealloc:
                 code.comment(f"dealloc of {variable.symbol}")
-                code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.stem}.dealloc")
+                code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.name_hint}.dealloc")
 
     def _initialize(self, variable: Variable) -> str:
         code, room = self._code, "%unused"
         if variable.needs_storage:
-            room = (self._storage or code.slot)(f"{variable.stem}.private", variable.privatizer.attributes["type"].text)
+            room = (self._storage or code.slot)(
+                f"{variable.name_hint}.private", variable.privatizer.attributes["type"].text
+            )
             if (pointer := code.type_of(variable.argument)) != PTR:
-                room = code.value(f"{variable.stem}.private", f"llvm.addrspacecast {room} : {PTR} to {pointer}")
+                room = code.value(f"{variable.name_hint}.private", f"llvm.addrspacecast {room} : {PTR} to {pointer}")
         return (self._inline(variable, variable.setup, room) if variable.setup else None) or room
 
     def _inline(self, variable: Variable, region: Region, private: str) -> str | None:
@@ -62,4 +64,6 @@ class Privates:
                 raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack that a task would outlive")
         original = code.use(variable.original) if is_used(region.arguments[0]) else "%unused"
         code.comment(f"{kind} of {variable.symbol}")
-        return code.inline(region, [original, private][: len(region.arguments)], f"{variable.stem}.{kind}", storage)
+        return code.inline(
+            region, [original, private][: len(region.arguments)], f"{variable.name_hint}.{kind}", storage
+        )

@@ -8,7 +8,7 @@ from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir.core import Op, Region, Use, Value
 from omp_acc_lsp.lowering.runtime import END_REDUCE_NOWAIT, I32, PTR, REDUCE_NOWAIT, Ident
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.name_hints import stem_for
+from omp_acc_lsp.lowering.to_runtime.name_hints import name_hint_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 from omp_acc_lsp.rewrite.inlining import is_used
 from omp_acc_lsp.syntax.tokens import symbol_path
@@ -30,21 +30,21 @@ class _Reduction(NamedTuple):
         return self.declaration.attributes["type"].text
 
     @property
-    def stem(self) -> str:
-        return stem_for(self.argument)
+    def name_hint(self) -> str:
+        return name_hint_for(self.argument)
 
     def region(self, name: str) -> Region | None:
         return self.declaration.region(f"{name}Region")
 
     def operand(self, code: Code, address: str, role: str) -> str:
-        return address if self.is_by_reference else code.load(f"{self.stem}.{role}", address, self.type)
+        return address if self.is_by_reference else code.load(f"{self.name_hint}.{role}", address, self.type)
 
     def combine(self, code: Code, into: str, other: str) -> None:
         combiner = self.region("reduction")
         assert combiner is not None
         code.comment(f"combiner of {self.symbol}")
         operands = [self.operand(code, into, "sum"), self.operand(code, other, "part")]
-        result = code.inline(combiner, operands, f"{self.stem}.combiner")
+        result = code.inline(combiner, operands, f"{self.name_hint}.combiner")
         if result and not self.is_by_reference:
             code.store(result, into, self.type)
 
@@ -81,7 +81,7 @@ class Reductions:
             code.store(copy, code.element("reduction.entry", copies, [str(index)], PTR), PTR)
         lock = code.address_of("reduction.lock", code.output.lock(".reduction"))
         arguments = [code.integer(count), code.constant(8 * count), copies, self._list_combiner(), lock]
-        method = code.kmpc(REDUCE_NOWAIT, *arguments, stem="reduction.method", flags=flags)
+        method = code.kmpc(REDUCE_NOWAIT, *arguments, name_hint="reduction.method", flags=flags)
 
         code.comment("1: this thread combines its copies into the originals")
         with code.when(code.compare("reduction.combines", "eq", method, code.integer(1), I32), "reduction.combine"):
@@ -92,11 +92,11 @@ class Reductions:
             with code.when(code.compare("reduction.is_atomic", "eq", method, code.integer(2), I32), "reduction.atomic"):
                 for each, copy in zip(self._reductions, self._copies, strict=True):
                     if region := each.region("atomicReduction"):
-                        code.inline(region, [code.pointer(each.original), copy], f"{each.stem}.atomic")
+                        code.inline(region, [code.pointer(each.original), copy], f"{each.name_hint}.atomic")
         self._clean_up()
 
     def _initialize(self, reduction: _Reduction) -> str:
-        code, stem = self._code, reduction.stem
+        code, name_hint = self._code, reduction.name_hint
         allocator, initializer = reduction.region("alloc"), reduction.region("initializer")
         assert initializer is not None
         code.comment(f"init of {reduction.symbol}")
@@ -104,14 +104,14 @@ class Reductions:
         if is_used(initializer.arguments[0]):
             arguments = [reduction.operand(code, code.pointer(reduction.original), "original")]
         if allocator:
-            arguments.append(code.inline(allocator, arguments[: len(allocator.arguments)], f"{stem}.alloc") or "")
-        copy = code.inline(initializer, arguments, f"{stem}.init") or code.null()
+            arguments.append(code.inline(allocator, arguments[: len(allocator.arguments)], f"{name_hint}.alloc") or "")
+        copy = code.inline(initializer, arguments, f"{name_hint}.init") or code.null()
         if not reduction.is_by_reference:
-            neutral, copy = copy, code.slot(f"{stem}.partial", reduction.type)
+            neutral, copy = copy, code.slot(f"{name_hint}.partial", reduction.type)
             code.store(neutral, copy, reduction.type)
         pointer = code.type_of(reduction.argument)
         cast = f"llvm.addrspacecast {copy} : {PTR} to {pointer}"
-        code.bind(reduction.argument, copy if pointer == PTR else code.value(f"{stem}.partial", cast))
+        code.bind(reduction.argument, copy if pointer == PTR else code.value(f"{name_hint}.partial", cast))
         return copy
 
     def _combine_all(self) -> None:
@@ -122,14 +122,16 @@ class Reductions:
         for reduction, copy in zip(self._reductions, self._copies, strict=True):
             if cleanup := reduction.region("cleanup"):
                 self._code.comment(f"cleanup of {reduction.symbol}")
-                self._code.inline(cleanup, [reduction.operand(self._code, copy, "last")], f"{reduction.stem}.cleanup")
+                self._code.inline(
+                    cleanup, [reduction.operand(self._code, copy, "last")], f"{reduction.name_hint}.cleanup"
+                )
 
     def _list_combiner(self) -> str:
         inner = self._code.outline(self._op, "reduction")
         lists = [inner.names.value("into"), inner.names.value("from")]
         for index, reduction in enumerate(self._reductions):
             entries = (inner.element(f"{list_[1:]}.entry", list_, [str(index)], PTR) for list_ in lists)
-            reduction.combine(inner, *(inner.load(f"{reduction.stem}.copy", entry, PTR) for entry in entries))
+            reduction.combine(inner, *(inner.load(f"{reduction.name_hint}.copy", entry, PTR) for entry in entries))
         about = f"reduction of {self._op.name}: combines one thread's copies into another's"
         return self._code.address_of("reduction.combiner", inner.finish(about, [(name, PTR) for name in lists]).symbol)
 

@@ -41,16 +41,16 @@ class Range(NamedTuple):
 class _Answer:
     """Where the runtime writes a thread's share."""
 
-    def __init__(self, code: Code, stem: str) -> None:
-        self._code, self._stem = code, stem
+    def __init__(self, code: Code, name_hint: str) -> None:
+        self._code, self._name_hint = code, name_hint
         self.first, self.last, self.stride = (
-            code.slot(f"{stem}.{name}.slot", I64) for name in ("first", "last", "stride")
+            code.slot(f"{name_hint}.{name}.slot", I64) for name in ("first", "last", "stride")
         )
-        self.slots = code.slot(f"{stem}.has_last.slot", I32), self.first, self.last, self.stride
+        self.slots = code.slot(f"{name_hint}.has_last.slot", I32), self.first, self.last, self.stride
 
     def read(self) -> Range:
-        code, stem = self._code, self._stem
-        return Range(code.load(f"{stem}.first", self.first, I64), code.load(f"{stem}.last", self.last, I64))
+        code, name_hint = self._code, self._name_hint
+        return Range(code.load(f"{name_hint}.first", self.first, I64), code.load(f"{name_hint}.last", self.last, I64))
 
 
 @contextmanager
@@ -58,8 +58,8 @@ def shared_statically(
     op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None = None
 ) -> Iterator[Range]:
     """What is written inside the `with` runs for each range that falls to this thread."""
-    stem = op.name.removeprefix("omp.")
-    answer, one = _Answer(code, stem), code.constant(1)
+    name_hint = op.name.removeprefix("omp.")
+    answer, one = _Answer(code, name_hint), code.constant(1)
     code.comment(f"{op.name}: schedule {schedule.value} ({schedule.in_words}) narrows the range to this caller's share")
     code.store(whole.first, answer.first, I64)
     code.store(whole.last, answer.last, I64)
@@ -67,9 +67,9 @@ def shared_statically(
     code.kmpc(runtime.FOR_STATIC_INIT, code.integer(schedule.value), *answer.slots, one, chunk or one)
     own = answer.read()
     if chunk:
-        stride = code.load(f"{stem}.stride", answer.stride, I64)
-        reach = code.arithmetic(f"{stem}.reach", "sub", own.last, own.first)
-        with _chunks(code, stem, Range(own.first, whole.last), reach, stride) as piece:
+        stride = code.load(f"{name_hint}.stride", answer.stride, I64)
+        reach = code.arithmetic(f"{name_hint}.reach", "sub", own.last, own.first)
+        with _chunks(code, name_hint, Range(own.first, whole.last), reach, stride) as piece:
             yield piece
     else:
         yield own
@@ -91,7 +91,7 @@ def dispatched(
     code.add(f"llvm.br {ask}")
     code.label(ask)
     code.comment(f"{op.name}: the next range, or 0 once there is none")
-    found = code.kmpc(runtime.DISPATCH_NEXT, *answer.slots, stem="wsloop.found")
+    found = code.kmpc(runtime.DISPATCH_NEXT, *answer.slots, name_hint="wsloop.found")
     code.add(f"llvm.cond_br {code.compare('wsloop.has_work', 'ne', found, code.integer(0), I32)}, {work}, {done}")
     code.label(work)
     yield answer.read()
@@ -124,9 +124,9 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
     share = code.arithmetic("distribute.share", "udiv", count, teams)
     spare = code.arithmetic("distribute.spare", "urem", count, teams)
 
-    def start_of(stem: str, number: str) -> str:
-        even = code.arithmetic(f"{stem}.even", "mul", number, share)
-        return code.arithmetic(stem, "add", even, _least(code, f"{stem}.extra", number, spare))
+    def start_of(name_hint: str, number: str) -> str:
+        even = code.arithmetic(f"{name_hint}.even", "mul", number, share)
+        return code.arithmetic(name_hint, "add", even, _least(code, f"{name_hint}.extra", number, spare))
 
     first = start_of("distribute.first", team)
     end = start_of("distribute.end", code.arithmetic("next_team", "add", team, one))
@@ -134,11 +134,11 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
 
 
 @contextmanager
-def _chunks(code: Code, stem: str, starts: Range, reach: str, stride: str) -> Iterator[Range]:
-    with code.counting(f"{stem}.chunk", *starts, stride) as first:
-        unclipped = code.arithmetic(f"{stem}.chunk.end", "add", first, reach)
-        yield Range(first, _least(code, f"{stem}.chunk.last", unclipped, starts.last))
+def _chunks(code: Code, name_hint: str, starts: Range, reach: str, stride: str) -> Iterator[Range]:
+    with code.counting(f"{name_hint}.chunk", *starts, stride) as first:
+        unclipped = code.arithmetic(f"{name_hint}.chunk.end", "add", first, reach)
+        yield Range(first, _least(code, f"{name_hint}.chunk.last", unclipped, starts.last))
 
 
-def _least(code: Code, stem: str, one: str, other: str) -> str:
-    return code.value(stem, f"llvm.intr.smin({one}, {other}) : (i64, i64) -> i64")
+def _least(code: Code, name_hint: str, one: str, other: str) -> str:
+    return code.value(name_hint, f"llvm.intr.smin({one}, {other}) : (i64, i64) -> i64")

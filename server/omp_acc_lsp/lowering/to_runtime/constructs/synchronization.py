@@ -75,7 +75,7 @@ def masked(op: Op, code: Code) -> None:
 @construct("omp.single", "nowait", "copyprivate_vars", "copyprivate_syms", *PRIVATE)
 def single(op: Op, code: Code) -> None:
     code.comment("omp.single: only the first thread to arrive gets a 1")
-    chosen = code.kmpc(runtime.SINGLE, stem="single.chosen")
+    chosen = code.kmpc(runtime.SINGLE, name_hint="single.chosen")
     with code.when(code.compare("single.runs", "ne", chosen, code.integer(0), I32), "single"):
         privates = Privates(op, code)
         code.region(op.regions[0], "single.region")
@@ -93,6 +93,6 @@ def single(op: Op, code: Code) -> None:
         end_with_barrier(op, code)
 
 
-def _is_chosen(code: Code, stem: str, function: Function, *arguments: str) -> str:
-    answer = code.kmpc(function, *arguments, stem=f"{stem}.chosen")
-    return code.compare(f"{stem}.runs", "ne", answer, code.integer(0), I32)
+def _is_chosen(code: Code, name_hint: str, function: Function, *arguments: str) -> str:
+    answer = code.kmpc(function, *arguments, name_hint=f"{name_hint}.chosen")
+    return code.compare(f"{name_hint}.runs", "ne", answer, code.integer(0), I32)

@@ -19,7 +19,7 @@ def task(op: Op, code: Code) -> None:
         created.prioritize(code.use_as(priority, I32, "priority"))
     if handle := op.operand("event_handle"):
         code.comment("omp.task: detach; the task is complete only once this event is fulfilled")
-        event = code.kmpc(runtime.TASK_ALLOW_COMPLETION_EVENT, created.address, stem="event")
+        event = code.kmpc(runtime.TASK_ALLOW_COMPLETION_EVENT, created.address, name_hint="event")
         code.store(code.value("event.handle", f"llvm.ptrtoint {event} : {PTR} to i64"), code.pointer(handle), I64)
     # The creator sets the variables up, so that `firstprivate` sees the values of this moment.
     privates = Privates(op, code, created.field)
@@ -48,13 +48,13 @@ def taskwait(op: Op, code: Code) -> None:
         code.kmpc(runtime.WAIT_DEPS, *dependences)
     else:
         code.comment("omp.taskwait: for the children of the current task")
-        code.kmpc(runtime.TASKWAIT, stem="waited")
+        code.kmpc(runtime.TASKWAIT, name_hint="waited")
 
 
 @construct("omp.taskyield")
 def taskyield(_: Op, code: Code) -> None:
     code.comment("omp.taskyield")
-    code.kmpc(runtime.TASKYIELD, code.integer(0), stem="yielded")
+    code.kmpc(runtime.TASKYIELD, code.integer(0), name_hint="yielded")
 
 
 @construct("omp.taskgroup")

@@ -36,5 +36,5 @@ def threadprivate(op: Op, code: Code) -> None:
     if (pointer := code.type_of(original)) == PTR:
         code.kmpc_as(copy, THREADPRIVATE_CACHED, *arguments)
     else:
-        generic = code.kmpc(THREADPRIVATE_CACHED, *arguments, stem="copy")
+        generic = code.kmpc(THREADPRIVATE_CACHED, *arguments, name_hint="copy")
         code.add(f"{copy} = llvm.addrspacecast {generic} : {PTR} to {pointer}")

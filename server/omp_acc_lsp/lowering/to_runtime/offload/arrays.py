@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.lowering.mappers.components import Component, Components, stem_of
+from omp_acc_lsp.lowering.mappers.components import Component, Components, name_hint_of
 from omp_acc_lsp.lowering.runtime import I64, PTR, MapType
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload import symbols
@@ -55,8 +55,8 @@ class Arrays:
 
     def returned(self, index: int) -> str:
         """The runtime overwrites the base of a `return_param` component with what that is on the device."""
-        code, stem = self._action.creator, f"{stem_of(self.components[index].entry)}.device"
-        return code.load(stem, code.element(f"{stem}.slot", self._rooms["bases"], [str(index)], PTR), PTR)
+        code, name_hint = self._action.creator, f"{name_hint_of(self.components[index].entry)}.device"
+        return code.load(name_hint, code.element(f"{name_hint}.slot", self._rooms["bases"], [str(index)], PTR), PTR)
 
     def _store(self, code: Code, index: int, component: Component) -> None:
         mapper = f", through {component.entry.op.attributes['mapper_id'].text}" if component.mapper else ""

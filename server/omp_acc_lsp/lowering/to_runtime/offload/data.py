@@ -8,7 +8,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering import runtime
-from omp_acc_lsp.lowering.mappers.components import stem_of
+from omp_acc_lsp.lowering.mappers.components import name_hint_of
 from omp_acc_lsp.lowering.mappers.entries import entry_of
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, Function, MapType
@@ -77,8 +77,8 @@ def target_data(op: Op, code: Code) -> None:
 
     condition = code.operand(op, "if_expr")
 
-    def if_enabled(stem: str) -> AbstractContextManager[None]:
-        return code.when(condition, stem) if condition else nullcontext()
+    def if_enabled(name_hint: str) -> AbstractContextManager[None]:
+        return code.when(condition, name_hint) if condition else nullcontext()
 
     # Where `if` is false, the region works on the host's addresses.
     choices = {argument: _holding(code, argument) for _, argument, _ in wanted if condition}
@@ -113,7 +113,7 @@ def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str
     """For `use_device_ptr` the region expects a variable that holds the address."""
     module = code.output.module
     entry = entry_of(use, module)
-    own, stem = code.use(entry.address), stem_of(entry)
+    own, name_hint = code.use(entry.address), name_hint_of(entry)
     answers = [
         index
         for index, component in enumerate(arrays.components)
@@ -127,10 +127,10 @@ def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str
     address, component = arrays.returned(answers[-1]), arrays.components[answers[-1]]
     # For a member, the answer is about its record.
     if component.base != own and not entry.is_attached and not component.entry.device_global:
-        offset = code.distance(f"{stem}.offset", component.base, own)
-        address = code.element(f"{stem}.device", address, [offset], "i8")
+        offset = code.distance(f"{name_hint}.offset", component.base, own)
+        address = code.element(f"{name_hint}.device", address, [offset], "i8")
     if not is_pointer:
         return address
-    holder = code.slot(f"{stem}.device_pointer", PTR)
+    holder = code.slot(f"{name_hint}.device_pointer", PTR)
     code.store(address, holder, PTR)
     return holder

@@ -45,9 +45,9 @@ class Action:
             return self.code.integer(value, type_)
         return self._task.body.capture(value, type_) if self._task else value
 
-    def room(self, stem: str, type_: str) -> str:
+    def room(self, name_hint: str, type_: str) -> str:
         """For the creator to fill."""
-        return self._task.field(stem, type_) if self._task else self.creator.slot(stem, type_)
+        return self._task.field(name_hint, type_) if self._task else self.creator.slot(name_hint, type_)
 
     def if_enabled(
         self, prepare: Callable[[], Prepared], act: Callable[[Prepared], None], otherwise: Callable[[], None] | None

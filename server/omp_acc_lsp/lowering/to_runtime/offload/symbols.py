@@ -20,19 +20,21 @@ from omp_acc_lsp.text.phrases import quoted
 _ENTRY = "!llvm.struct<(i64, i16, i16, i32, ptr, ptr, i64, i64, ptr)>"
 
 
-def address_table(output: Output, stem: str, symbols: Sequence[str | None]) -> str:
+def address_table(output: Output, name_hint: str, symbols: Sequence[str | None]) -> str:
     def define(symbol: str) -> list[str]:
         body, type_ = output.new_body(), f"!llvm.array<{len(symbols)} x ptr>"
         items = {index: body.address_of("item", each) for index, each in enumerate(symbols) if each}
         return initialized_global(f"private constant {symbol}", type_, body, body.aggregate("table", type_, items))
 
-    return output.once(("addresses", *symbols), stem, define)
+    return output.once(("addresses", *symbols), name_hint, define)
 
 
-def type_table(output: Output, stem: str, types: Sequence[int]) -> str:
+def type_table(output: Output, name_hint: str, types: Sequence[int]) -> str:
     values = f"dense<[{', '.join(f'0x{type_:X}' for type_ in types)}]> : tensor<{len(types)}xi64>"
     rest = f"({values}) {{addr_space = 0 : i32}} : !llvm.array<{len(types)} x i64>"
-    return output.once(values, stem, lambda symbol: [f"llvm.mlir.global private unnamed_addr constant {symbol}{rest}"])
+    return output.once(
+        values, name_hint, lambda symbol: [f"llvm.mlir.global private unnamed_addr constant {symbol}{rest}"]
+    )
 
 
 def map_name(output: Output, name: str) -> str:

@@ -23,19 +23,19 @@ from omp_acc_lsp.lsp.handlers.actions.forms import Ticket, can_defer, for_client
 from omp_acc_lsp.lsp.handlers.diagnostics import Extras, to_protocol
 from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.rules.findings import Applicability, Diagnostic, Fix, Severity
+from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix, Severity
 
 _log = logging.getLogger(__name__)
 
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _FIX_ALL = lsp.CodeActionKind.SourceFixAll.value
 _REWRITE = lsp.CodeActionKind.RefactorRewrite.value
-_MOST_FIXED = 100  # diagnostics of a selection; no menu can show the fixes of thousands
+_MAX_FIXED = 100  # diagnostics of a selection; no menu can show the fixes of thousands
 _STALE = "The document has changed since this action was offered. Ask for it again."
 
 
 def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
-    def action(fix: Fix, diagnostic: Diagnostic) -> lsp.CodeAction:
+    def action(fix: QuickFix, diagnostic: Diagnostic) -> lsp.CodeAction:
         return lsp.CodeAction(
             title=fix.title,
             kind=_QUICK_FIX,
@@ -45,7 +45,7 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
         )
 
     span, analysis, extras = document.span(where), document.analysis, Extras.of(session)
-    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MOST_FIXED]
+    here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MAX_FIXED]
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
     raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}

@@ -18,7 +18,7 @@ from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.preview.chain import RefusalError
 from omp_acc_lsp.text.differences import edits_between
 
-_MOST_KEPT = 16
+_MAX_KEPT = 16
 _STALE = "The document has changed since this preview was made. Preview it again."
 _RESTARTED = "The server has been restarted since this preview was made. Preview it again."
 _GO_AHEAD = "Apply"
@@ -47,7 +47,7 @@ _kept: WeakKeyDictionary[Document, list[Kept]] = WeakKeyDictionary()
 
 
 def keep(document: Document, preview: Kept) -> None:
-    _kept[document] = [*current_previews(document), preview][-_MOST_KEPT:]
+    _kept[document] = [*current_previews(document), preview][-_MAX_KEPT:]
 
 
 def current_previews(document: Document) -> list[Kept]:

@@ -62,7 +62,7 @@ class LitRuns:
 
     async def _show(self, outcome: Outcome) -> None:
         session, report = self._session, f"// {outcome.summary}\n\n{outcome.output}"
-        session.tell(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
+        session.tell(_MESSAGE_TYPES[outcome.check_result], outcome.summary)
         if not outcome.output:
             return
         if self._files.can_show:

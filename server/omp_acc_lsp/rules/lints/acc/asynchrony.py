@@ -13,7 +13,7 @@ from omp_acc_lsp.dialects.acc.queues import (
 )
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_order import precedes
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.ordering import order
@@ -25,7 +25,7 @@ _WITHOUT_QUEUE = ("acc.declare", "acc.declare_enter", "acc.declare_exit", "acc.h
 
 
 @op_rule("async-mismatch", *ENTRY_OPS, severity=Severity.WARNING)
-def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
+def async_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An entry or exit op is not on the async queue of its construct, and nothing waits between them.
 
     It is an info if the earlier of the two is synchronous, since they then still run in order.
@@ -43,7 +43,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    users = users_of(op, scope)
+    users = users_of(op, context)
     constructs = [other for other in users.constructs if other.name not in _WITHOUT_QUEUE]
     if not constructs or not any(map(is_async, (op, *constructs, *users.exits))):
         return
@@ -55,7 +55,7 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
         is_repeated = any(len({queue.device_type for queue in queues}) < len(queues) for queues in (own, wanted))
         if is_repeated or not (are_queues_known(data_op) and are_queues_known(construct)):
             continue
-        if not precedes(first, second) or _may_wait_between(first, second, scope):
+        if not precedes(first, second) or _may_wait_between(first, second, context):
             continue
         if not queues_of(first):
             outcome = "the host waits for it" if data_op is op else "the host goes on before it is done"
@@ -69,14 +69,14 @@ def async_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
             data_op.place,
             f"this is {in_words(own)}, but its {quoted(construct.name)} is {in_words(wanted)}, so {outcome}",
             [(construct.place, "the construct")],
-            order(data_op, construct, first, constructs) if can_afford(scope) else [],
+            order(data_op, construct, first, constructs) if can_afford(context) else [],
             None if queues_of(first) else Severity.INFO,
         )
 
 
-def _may_wait_between(first: Op, second: Op, scope: Scope) -> bool:
+def _may_wait_between(first: Op, second: Op, context: CheckContext) -> bool:
     if second.group("waitOperands") or not {"waitOnly", "wait"}.isdisjoint(second.attributes):
         return True
-    scope.look_afar()
-    waits = (op for op in scope.unit.verified_ops if op.name == "acc.wait")
+    context.mark_untracked()
+    waits = (op for op in context.unit.verified_ops if op.name == "acc.wait")
     return any(precedes(first, wait) and precedes(wait, second) for wait in waits)

@@ -8,8 +8,8 @@ from omp_acc_lsp.dialects.acc import device_types
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import indented, insert_inside
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
-from omp_acc_lsp.rules.context import Scope
-from omp_acc_lsp.rules.findings import Finding, Remedy, Severity
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import quoted
 
@@ -21,7 +21,7 @@ _ONCE_FOR_A_DEVICE = (device_types.ASYNC, device_types.NUM_GANGS, device_types.N
 
 
 @op_rule("clause-twice-for-device", having(*(clause.group for clause in _ONCE_FOR_A_DEVICE)), severity=Severity.WARNING)
-def clause_twice_for_device(op: Op, scope: Scope) -> Iterator[Finding]:
+def clause_twice_for_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """One device type has two values of `async`, `num_gangs`, `num_workers` or `vector_length`.
 
     ```diff
@@ -50,7 +50,7 @@ def clause_twice_for_device(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("combined-mismatch", "acc.loop", *COMPUTE_CONSTRUCTS, severity=Severity.WARNING)
-def combined_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
+def combined_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The two halves of a combined construct, a compute op and its `acc.loop`, disagree about `combined`.
 
     It is an info if one half only lacks the mark.
@@ -72,12 +72,12 @@ def combined_mismatch(op: Op, scope: Scope) -> Iterator[Finding]:
     if mark is None:
         return
     if op.name != "acc.loop":
-        if not any(map(_is_combined_loop, op.walk())) and not any(inner.is_debris for inner in op.walk()):
+        if not any(map(_is_combined_loop, op.walk())) and not any(inner.is_erroneous for inner in op.walk()):
             message = "no `acc.loop` inside is marked `combined`, so passes find only half of the combined construct"
             yield Finding(op.clause_place("combined"), message, severity=Severity.INFO)
         return
     claimed = f"acc.{mark.text.removesuffix('_loop')}"
-    compute = next((outer for outer in op.ancestors() if outer.name in COMPUTE_CONSTRUCTS or outer.is_debris), None)
+    compute = next((outer for outer in op.ancestors() if outer.name in COMPUTE_CONSTRUCTS or outer.is_erroneous), None)
     if claimed not in COMPUTE_CONSTRUCTS or (compute and not compute.is_readable):
         return
     if compute and compute.name == claimed:
@@ -95,7 +95,7 @@ def _is_combined_loop(op: Op) -> bool:
 
 
 @op_rule("empty-construct", *_TERMINATORS, severity=Severity.WARNING)
-def empty_construct(op: Op, scope: Scope) -> Iterator[Finding]:
+def empty_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of a compute or data construct has no block, not even a terminator.
 
     ```diff
@@ -112,4 +112,4 @@ def empty_construct(op: Op, scope: Scope) -> Iterator[Finding]:
             brace, terminator = region.place, _TERMINATORS[op.name]
             change = insert_inside(brace, brace, indented(brace, [terminator], 1))
             message = "the region has no block; passes that inline it, as `--acc-specialize-for-host` does, crash"
-            yield Finding(op.place, message, remedies=[Remedy.unsafe(f"Add {quoted(terminator)}", change)])
+            yield Finding(op.place, message, fixes=[Fix.unsafe(f"Add {quoted(terminator)}", change)])

@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.op_order import is_inside, precedes
 from omp_acc_lsp.ir.symbols import references_of
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import respell
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.exit_ops import add_exit_op, move_exit_op, replace_exit_op
@@ -61,11 +61,11 @@ class Users(NamedTuple):
     is_all: bool  # false if the result goes where we cannot follow it
 
 
-def users_of(entry: Op, scope: Scope) -> Users:
+def users_of(entry: Op, context: CheckContext) -> Users:
     constructs: list[Op] = []
     exits: list[Op] = []
     is_all = True
-    for use in (use for result in entry.results for use in scope.unit.uses_of(result)):
+    for use in (use for result in entry.results for use in context.unit.uses_of(result)):
         user = use.op
         if constructs and user.name not in EXIT_OPS and is_inside(user, constructs[-1]):
             continue
@@ -84,7 +84,7 @@ def _data_clause(entry: Op) -> str:
 
 
 @op_rule("missing-exit-op", *ENTRY_OPS, severity=Severity.WARNING)
-def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
+def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The entry op of a data clause has no exit op of the kind that the clause needs.
 
     It is a warning if results are lost, and an info if memory is only kept or a pointer stays attached.
@@ -103,9 +103,13 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     clause = _data_clause(op)
     wanted = _EXITS.get(clause)
-    if wanted is None or not op.results or any(user.name == wanted.name for user in scope.unit.users_of(op.results[0])):
+    if (
+        wanted is None
+        or not op.results
+        or any(user.name == wanted.name for user in context.unit.users_of(op.results[0]))
+    ):
         return
-    users = users_of(op, scope)
+    users = users_of(op, context)
     closing = [construct for construct in users.constructs if construct.name in _CLOSING]
     if not closing or not users.is_all:
         return
@@ -114,31 +118,31 @@ def missing_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     # Without a token, it is one step of a deallocation that flang spreads over several functions.
     if closing[-1].name == "acc.declare_exit" and not closing[-1].operand("token"):
         return
-    if _is_closed_otherwise(op, wanted, closing[-1], scope):
+    if _is_closed_otherwise(op, wanted, closing[-1], context):
         return
     message = f"this `{clause.removeprefix('acc_')}` has no {quoted(wanted.name)} after its construct, so {wanted.loss}"
     related = [(closing[-1].place, "the construct"), *((other.place, "this is not one") for other in users.exits)]
-    if not can_afford(scope):
-        remedies = []
+    if not can_afford(context):
+        fixes = []
     elif users.exits:
-        remedies = replace_exit_op(wanted.name, clause, op, users.exits[0])
+        fixes = replace_exit_op(wanted.name, clause, op, users.exits[0])
     else:
-        remedies = add_exit_op(wanted.name, clause, op, users.constructs)
-    yield Finding(op.place, message, related, remedies, wanted.severity)
+        fixes = add_exit_op(wanted.name, clause, op, users.constructs)
+    yield Finding(op.place, message, related, fixes, wanted.severity)
 
 
-def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, scope: Scope) -> bool:
+def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, context: CheckContext) -> bool:
     """Whether an exit op that names the variable by another value follows, or text that may have been one."""
-    scope.look_afar()
+    context.mark_untracked()
     variable = entry.operand("var")
     for op in construct.block.ops[construct.block.ops.index(construct) + 1 :]:
-        if op.is_debris or (op.name in EXIT_OPS and None in op.operands):
+        if op.is_erroneous or (op.name in EXIT_OPS and None in op.operands):
             return True
         if op.name in _CLOSING:
             break
     origin = memory.variable_of(variable.value) if variable else None
-    lookups = [op for op in scope.derived(_lookups_by_variable).get(origin, ()) if origin and op is not entry]
-    exits = (op for lookup in lookups for op in users_of(lookup, scope).exits)
+    lookups = [op for op in context.derived(_lookups_by_variable).get(origin, ()) if origin and op is not entry]
+    exits = (op for lookup in lookups for op in users_of(lookup, context).exits)
     return any(op.name == wanted.name and precedes(construct, op) for op in exits)
 
 
@@ -162,7 +166,7 @@ def _has_branches(op: Op) -> bool:
 
 
 @op_rule("early-exit-op", *EXIT_OPS, severity=Severity.WARNING)
-def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
+def early_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An exit op runs before or inside the construct that uses its data.
 
     ```diff
@@ -179,9 +183,14 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
     """
     entry = _entry_of(op)
     # Without branches, an exit op that is the last use, and beside its entry op, is in time.
-    if entry and entry.block is op.block and scope.unit.users_of(entry.results[0])[-1] is op and not _has_branches(op):
+    if (
+        entry
+        and entry.block is op.block
+        and context.unit.users_of(entry.results[0])[-1] is op
+        and not _has_branches(op)
+    ):
         return
-    constructs = users_of(entry, scope).constructs if entry else []
+    constructs = users_of(entry, context).constructs if entry else []
     late = [other for other in constructs if other.regions and (is_inside(op, other) or precedes(op, other))]
     if not entry or not late or op.name == "acc.update_host":
         return
@@ -199,7 +208,7 @@ def early_exit_op(op: Op, scope: Scope) -> Iterator[Finding]:
 
 
 @op_rule("exit-op-variable", "acc.copyout", "acc.update_host", severity=Severity.WARNING)
-def exit_op_variable(op: Op, scope: Scope) -> Iterator[Finding]:
+def exit_op_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An exit op copies the device's data to another variable than the one that it is the copy of.
 
     ```diff
@@ -224,9 +233,9 @@ def exit_op_variable(op: Op, scope: Scope) -> Iterator[Finding]:
             f"{quoted(op.uses[0].spelling)} is the device's copy of {quoted(original.spelling)}, not of "
             f"{quoted(given.spelling)}, so {quoted(original.spelling)} does not get its results"
         )
-        is_alike = not scope.types.differ(given.type, original.type)
-        remedies = respell(given.place, original.spelling if is_alike else None)
-        yield Finding(given.place, message, [(original.place, "the entry op's variable")], remedies)
+        is_alike = not context.types.differ(given.type, original.type)
+        fixes = respell(given.place, original.spelling if is_alike else None)
+        yield Finding(given.place, message, [(original.place, "the entry op's variable")], fixes)
 
 
 def _storage(address: Value | None) -> object:

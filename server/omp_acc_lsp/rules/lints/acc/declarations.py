@@ -14,7 +14,7 @@ from omp_acc_lsp.dialects.host.stored_types import (
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.symbols import Reference, declared_name
 from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
-from omp_acc_lsp.rules.context import Scope
+from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     mismatch,
@@ -29,7 +29,7 @@ _RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for n
 
 
 @op_rule("mismatched-recipe", *_RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
-def mismatched_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
+def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable is given a private, firstprivate or reduction recipe for another type.
 
     ```diff
@@ -45,9 +45,9 @@ def mismatched_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
      }
     ```
     """
-    types = scope.types
-    for reference in scope.references(op):
-        recipe, variable = scope.declaration(reference), _recipe_variable(reference)
+    types = context.types
+    for reference in context.references(op):
+        recipe, variable = context.declaration(reference), _recipe_variable(reference)
         declared = recipe and type_attribute(recipe, "type")
         if not (recipe and declared and variable and variable.type):
             continue
@@ -58,9 +58,9 @@ def mismatched_recipe(op: Op, scope: Scope) -> Iterator[Finding]:
         found, content = variable.type, type_attribute(data_op, "varType") if data_op else None
         if data_op and data_op.group("bounds"):
             # The recipe for a section may have the section's shape.
-            is_other = differ(_element(found, scope), _element(declared, scope), types)
+            is_other = differ(_element(found, context), _element(declared, context), types)
         elif is_opaque(declared, types) and is_opaque(found, types):
-            declared, found = allocated_type(recipe, "initRegion", scope) or "", content or ""
+            declared, found = allocated_type(recipe, "initRegion", context) or "", content or ""
             is_other = bool(declared and found) and differ(found, declared, types)
         else:
             candidates = filter(None, (found, types.pointee(found), content))
@@ -77,14 +77,14 @@ def _recipe_variable(reference: Reference) -> Use | None:
     return uses[reference.item or 0] if uses and len(uses) == len(reference.op.items(reference.attribute)) else None
 
 
-def _element(type_: str, scope: Scope) -> str | None:
-    if is_opaque(type_, scope.types):
+def _element(type_: str, context: CheckContext) -> str | None:
+    if is_opaque(type_, context.types):
         return None
-    return layers(scope.types.pointee(type_) or type_, scope.types)[-1]
+    return layers(context.types.pointee(type_) or type_, context.types)[-1]
 
 
 @op_rule("mismatched-routine", "func.func", "llvm.func", severity=Severity.WARNING)
-def mismatched_routine(op: Op, scope: Scope) -> Iterator[Finding]:
+def mismatched_routine(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A function's `acc.routine_info` names the `acc.routine` of another function.
 
     ```diff
@@ -95,13 +95,13 @@ def mismatched_routine(op: Op, scope: Scope) -> Iterator[Finding]:
     +func.func private @g() attributes {acc.routine_info = #acc.routine_info<[@for_g]>}
     ```
     """
-    for reference in scope.references(op):
-        routine = scope.declaration(reference)
+    for reference in context.references(op):
+        routine = context.declaration(reference)
         function = routine and routine.attributes.get("func_name")
         if not routine or not function or function.kind != "symbol":
             continue
         path = symbol_path(function.text)
-        if path[-1] != declared_name(op) and scope.lookup(path, op):
+        if path[-1] != declared_name(op) and context.lookup(path, op):
             message = (
                 f"{quoted(reference.spelling)} is the routine of {quoted(function.text)}, "
                 "so this function gets the parallelism and binding of that one"
