@@ -163,6 +163,10 @@ def is_type(kind: str) -> bool:
     return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
 
 
+def has_code(line: str) -> bool:
+    return line.lstrip()[:2] not in ("", "//")
+
+
 def skip_trivia(text: str, position: int) -> int:
     match = SKIP_TRIVIA.match(text, position)
     assert match is not None  # the pattern matches the empty string

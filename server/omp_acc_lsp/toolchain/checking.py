@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.expectations import blamed_line
-from omp_acc_lsp.analysis.reporting.lines import has_code, line_of_op_at
+from omp_acc_lsp.analysis.reporting.lines import line_of_op_at
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.lit.expectations import expected_errors
 from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
+from omp_acc_lsp.syntax.tokens import has_code
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.finding import Tool

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting.lines import has_code, indentation, op_on
+from omp_acc_lsp.analysis.reporting.lines import indentation, op_on
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR, Expectation, expected_errors
+from omp_acc_lsp.rules.core.expectations import unmet_expectation
 from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
-from omp_acc_lsp.rules.rule import text_rule
-from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.syntax.tokens import has_code
 from omp_acc_lsp.text.spans import Edit, Span
 
-_UNMET = "unmet-expectation"
 _UNKNOWN = "loc(unknown)"
 # LLVM stops at these as soon as it reads them.
 _UNREADABLE = {"syntax-error", "unknown-op"}
@@ -59,8 +57,9 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
                 unmet.append(expectation)
         _excuse(diagnostics[chunk], expected, policy.excuse, result)
     # A release without a table has errors that we do not know.
-    if unmet and not analysis.release.unsupported_release:
-        result.standing.extend(unmet_expectation(unmet, analysis))
+    for comment, line in () if analysis.release.unsupported_release else unmet:
+        if line is not None:
+            result.standing.extend(unmet_expectation(comment, line, op_on(line, analysis)))
     return result
 
 
@@ -113,28 +112,6 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], excuse
         else:
             message = f"{excuse or 'besides the error that this test expects'}: {found.message}"
             result.excused.append(found._replace(severity=Severity.INFO, message=message))
-
-
-@text_rule(_UNMET, Severity.WARNING)
-def unmet_expectation(unmet: Sequence[Expectation], analysis: Analysis) -> Iterator[Diagnostic]:
-    """An `expected-error` points at an omp or acc op that has no error, so the lit test fails.
-
-    It is reported only if the `RUN` lines do nothing but verify, since a pass or a translation has errors of its own.
-
-    ```diff
-     // RUN: mlir-opt --verify-diagnostics %s
-     func.func @f() {
-    -  // expected-error @below {{must be nested}}
-       omp.barrier
-       return
-     }
-    ```
-    """
-    for span, line in unmet:
-        op = op_on(line, analysis) if line is not None else None
-        if op is not None and op.dialect in VERIFIED_DIALECTS and op.is_readable:
-            message = f"an error is expected on line {(line or 0) + 1}, but this {quoted(op.name)} has none there"
-            yield Diagnostic(span, Severity.WARNING, _UNMET, message)
 
 
 def can_expect(error: Diagnostic, analysis: Analysis) -> bool:

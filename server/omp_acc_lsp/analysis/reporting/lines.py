@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.core import Op
-
-
-def has_code(line: str) -> bool:
-    return line.lstrip()[:2] not in ("", "//")
+from omp_acc_lsp.syntax.tokens import has_code
 
 
 def indentation(line: str) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting import suppression
 from omp_acc_lsp.analysis.reporting.expectations import sort_by_expectations
 from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.suppression import unsuppressed
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
+from omp_acc_lsp.rules.core.ignore_comments import MARK, ignore_comments, invalid_ignore
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 
 MAX_SHOWN = 2000  # more would only slow an editor down
@@ -35,16 +36,16 @@ def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
 def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
     has_expectations = buffer.has(EXPECTED_ERROR) or analysis.snapshot.script.tolerates_errors
-    has_requests = buffer.has(suppression.MARK)
-    if not (has_expectations or has_requests or levels):
+    has_comments = buffer.has(MARK)
+    if not (has_expectations or has_comments or levels):
         return analysis.diagnostics
     standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
-    requests = list(suppression.requests_in(buffer)) if has_requests else []
+    comments = list(ignore_comments(buffer)) if has_comments else []
     found = [
         diagnostic._replace(severity=severity)
-        for diagnostic in (*standing, *suppression.invalid_ignore(requests))
+        for diagnostic in (*standing, *invalid_ignore(comments))
         if (severity := levels.get(diagnostic.code, diagnostic.severity))
     ]
     # A setting can hide what a test expects, but cannot make it fail.
     found += (diagnostic for diagnostic in excused if levels.get(diagnostic.code, diagnostic.severity))
-    return sorted(suppression.unsilenced(found, requests, analysis), key=lambda diagnostic: diagnostic[:4])
+    return sorted(unsuppressed(found, comments, analysis), key=lambda diagnostic: diagnostic[:4])
