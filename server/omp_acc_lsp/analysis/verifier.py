@@ -22,9 +22,10 @@ from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.context import Answers
-from omp_acc_lsp.rules.findings import Change, Diagnostic, Finding, QuickFix, Related, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Related, Severity
 from omp_acc_lsp.rules.rule import Rule
 from omp_acc_lsp.text.spans import Edit, common_ends
 

@@ -16,7 +16,7 @@ from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
 from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
-from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.separation import separated

@@ -6,10 +6,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from omp_acc_lsp.ir.core import Op, Place
+from omp_acc_lsp.ir.printing.data import OpData
+from omp_acc_lsp.ir.printing.extraction import data_of
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rewrite.inlining import Label
-from omp_acc_lsp.rules.findings import Change
 from omp_acc_lsp.text.spans import Edit, Span
 
 
@@ -82,3 +84,10 @@ class Rewriter:
         if change is None:
             raise UnsupportedError(op, f"its syntax could not be read, so `{name}` cannot be added")
         self.replace(*change)
+
+
+def parts_of(op: Op) -> OpData:
+    data = data_of(op)
+    if data is None:
+        raise UnsupportedError(op, "its operands and attributes could not all be read")
+    return data

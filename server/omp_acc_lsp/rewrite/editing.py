@@ -6,18 +6,12 @@ New lines are given without their indentation and line ends, and nested by two s
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Block, Op, Place
-from omp_acc_lsp.ir.symbols import declared_name
-from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values, names_inside
-from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix
 from omp_acc_lsp.syntax.attribute import Attribute
-from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tree import Segment
-from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 _BLANKS = re.compile(r"[ \t]*")
@@ -25,12 +19,11 @@ _REST_OF_LINE = re.compile(r"[ \t]*(//.*)?\n")
 _NESTING = re.compile(r"^(?:  )+")
 
 
-def respell(place: Place, text: str | None) -> list[Fix]:
-    """A guess at what was meant, if there is one."""
-    if text is None:
-        return []
-    title = f"Change to {quoted(text)}" if text else f"Remove {quoted(place.text)}"
-    return [Fix.guess(title, Change(place, text))]
+class Change(NamedTuple):
+    """Replaces the text at a place."""
+
+    place: Place
+    text: str
 
 
 # ---- Within a line
@@ -56,30 +49,6 @@ def remove_clause(place: Place) -> Change:
         # What follows the clause must not join the comment.
         return Change(Place(place.segment, Span(start, _skip_blanks(text, end))), "")
     return Change(Place(place.segment, Span(before, end)), "")
-
-
-def fresh_names(near: Op, name_hint: str, context: CheckContext) -> Iterator[str]:
-    """`%stem`, `%stem_1` and so on, without those that would collide with a value in `near` or beside it."""
-    taken = context.ask(module_values).union(VALUE_NAME.findall(near.top_level.segment.text))
-    if near.parent is None and declared_name(near) is None:
-        taken |= context.ask(names_inside)
-    name_hint = name_hint.removeprefix("%").partition("#")[0]
-    name_hint = (
-        f"%v{name_hint}" if name_hint[:1].isdigit() else f"%{name_hint}"
-    )  # a name that starts with a digit has only digits
-    return (name for number in count() if (name := f"{name_hint}_{number}" if number else name_hint) not in taken)
-
-
-def fresh_name(near: Op, name_hint: str, context: CheckContext) -> str:
-    return next(fresh_names(near, name_hint, context))
-
-
-def unshadowed(beside: Op, lines: Sequence[str], context: CheckContext) -> list[str]:
-    """New `lines` with other names where they would redefine a value of the module."""
-    taken = context.ask(module_values)
-    own = set(VALUE_NAME.findall("\n".join(lines)))
-    names = {old: next(new for new in fresh_names(beside, old, context) if new not in own) for old in own & taken}
-    return [substitute(VALUE_NAME, lambda name: names.get(name[0], name[0]), line) for line in lines]
 
 
 # ---- Whole lines

@@ -11,8 +11,7 @@ from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.ir.printing.data import label
 from omp_acc_lsp.ir.printing.extraction import data_of
 from omp_acc_lsp.ir.printing.forms import generic_form
-from omp_acc_lsp.rewrite.editing import remove_clause
-from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.rewrite.editing import Change, remove_clause
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.text.spans import Span
 
@@ -75,3 +74,28 @@ def _generic(op: Op, group: str, attributes: Collection[str], replacements: Repl
     region = op.regions[0].node.span
     yield Change(Place(op.segment, Span(op.place.span.start, region.start)), before)
     yield Change(Place(op.segment, Span(region.end, op.token_place(last).span.end)), after)
+
+
+def with_stated_type(use: Use, actual: str) -> Change | None:
+    """None if the type is implied, or is shared with an operand that it fits."""
+    op, stated = use.op, use.stated_type
+    operands = op.node.layout.operands
+    source = operands[use.position].type
+    if source is None:
+        return None
+    tokens = list(op.node.tokens)
+    # Which token a type comes from shows only when that token is changed.
+    for index in (index for index, token in enumerate(op.node.tokens) if token == stated):
+        tokens[index] = actual
+        if source(tokens) == actual:
+            spoilt = (
+                value
+                and type_
+                and op.context.types.differ(value.type, type_(tokens))
+                and type_(tokens) != type_(op.node.tokens)
+                for position, (value, (_, type_)) in enumerate(zip(op.operands, operands, strict=True))
+                if position != use.position
+            )
+            return None if any(spoilt) else Change(op.token_place(index), actual)
+        tokens[index] = op.node.tokens[index]
+    return None

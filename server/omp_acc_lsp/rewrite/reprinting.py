@@ -4,18 +4,9 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.printing.data import OpData
-from omp_acc_lsp.ir.printing.extraction import data_of
 from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
 from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
-from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.rules.findings import Change
-
-
-def parts_of(op: Op) -> OpData:
-    data = data_of(op)
-    if data is None:
-        raise UnsupportedError(op, "its operands and attributes could not all be read")
-    return data
+from omp_acc_lsp.rewrite.editing import Change
 
 
 def reprinted(op: Op, data: OpData) -> list[Change]:

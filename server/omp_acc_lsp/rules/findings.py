@@ -7,6 +7,8 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Place
+from omp_acc_lsp.rewrite.editing import Change
+from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
 
@@ -36,11 +38,6 @@ def unsafe_if(condition: bool) -> Applicability:
     return Applicability.UNSAFE if condition else Applicability.GUESS
 
 
-class Change(NamedTuple):
-    place: Place
-    text: str
-
-
 class Fix(NamedTuple):
     """A fix as a rule states it, with places in segments."""
 
@@ -59,6 +56,14 @@ class Fix(NamedTuple):
     @staticmethod
     def guess(title: str, *changes: Change) -> Fix:
         return Fix(title, changes, Applicability.GUESS)
+
+
+def respell(place: Place, text: str | None) -> list[Fix]:
+    """Returns a fix that replaces a likely typo with `text`, or no fix if there is no suggestion."""
+    if text is None:
+        return []
+    title = f"Change to {quoted(text)}" if text else f"Remove {quoted(place.text)}"
+    return [Fix.guess(title, Change(place, text))]
 
 
 class Finding(NamedTuple):

@@ -11,10 +11,10 @@ from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.site import Position, Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.rewrite.terminators import ending_of
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.common.atomics import CAPTURES
 from omp_acc_lsp.rules.common.fields import integer_of, text_of
-from omp_acc_lsp.rules.fixes.terminators import ending_of
 from omp_acc_lsp.rules.omp.nesting import NOT_IN_WORKDISTRIBUTE
 from omp_acc_lsp.rules.omp.wrappers import NESTABLE
 

@@ -21,8 +21,8 @@ from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.rewrite.editing import insert_before
+from omp_acc_lsp.rewrite.terminators import spelled_terminator
 from omp_acc_lsp.rules.context import Answers, CheckContext
-from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit

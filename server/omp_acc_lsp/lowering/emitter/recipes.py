@@ -14,9 +14,9 @@ from omp_acc_lsp.lowering.emitter.evaluation import Datum
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_of, load, storage_of, store
+from omp_acc_lsp.rewrite.op_text import region_lines
 from omp_acc_lsp.rewrite.operators import arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, allocated_type
-from omp_acc_lsp.rules.fixes.declarations import region_lines
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted

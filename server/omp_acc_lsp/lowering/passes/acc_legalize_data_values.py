@@ -16,9 +16,9 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_order import is_inside
 from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
+from omp_acc_lsp.rewrite.editing import Change
+from omp_acc_lsp.rewrite.op_editing import with_stated_type
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
-from omp_acc_lsp.rules.findings import Change
-from omp_acc_lsp.rules.fixes.stated_types import with_stated_type
 from omp_acc_lsp.text.phrases import quoted
 
 _DATA = ("dataClauseOperands",)

@@ -10,10 +10,10 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.catalog import module_pass
-from omp_acc_lsp.lowering.rewriter import Rewriter
+from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import insert_at_start
 from omp_acc_lsp.rewrite.fresh_names import Names, names_in
-from omp_acc_lsp.rewrite.reprinting import parts_of, reprinted
+from omp_acc_lsp.rewrite.reprinting import reprinted
 
 _SIZES = (NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH)
 _SIZE_ATTRIBUTES = {NUM_GANGS.sizes: "array<i32: 1>"} | {size.devices: "[#acc.device_type<none>]" for size in _SIZES}

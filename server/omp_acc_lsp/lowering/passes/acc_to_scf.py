@@ -7,9 +7,9 @@ from dataclasses import replace
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.catalog import module_pass
-from omp_acc_lsp.lowering.rewriter import Rewriter
+from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import indentation, remove_op
-from omp_acc_lsp.rewrite.reprinting import parts_of, reprinted
+from omp_acc_lsp.rewrite.reprinting import reprinted
 
 _CONDITIONAL = ("acc.enter_data", "acc.exit_data", "acc.update")
 _CONSTANTS = ("arith.constant", "llvm.mlir.constant")

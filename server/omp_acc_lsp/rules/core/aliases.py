@@ -9,9 +9,8 @@ from weakref import WeakKeyDictionary
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Chunk
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.tokens import is_alias
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted

@@ -8,10 +8,9 @@ from itertools import pairwise
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.common.fields import has_sure_parent
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator

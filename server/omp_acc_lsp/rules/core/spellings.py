@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.rule import chunk_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
 from omp_acc_lsp.syntax.formats.layout import Tokens

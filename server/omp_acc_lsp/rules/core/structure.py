@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.common.fields import has_sure_parent, parent_title
 from omp_acc_lsp.rules.common.regions import region_title
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.rule import is_verified, op_rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list

@@ -9,10 +9,9 @@ from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.acc.data_ops import needs_recipe
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule

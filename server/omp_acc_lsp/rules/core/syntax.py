@@ -9,9 +9,8 @@ from omp_acc_grammar.definitions import VERIFIED_DIALECTS
 from omp_acc_grammar.table import load_table
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling

@@ -8,9 +8,8 @@ from itertools import islice
 from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.unit import visible_values
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type

@@ -10,20 +10,13 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry
 from omp_acc_lsp.ir.core import Op, Place, Region, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
-from omp_acc_lsp.rewrite.editing import (
-    append,
-    fresh_names,
-    indented,
-    insert_inside,
-    prepend,
-    remove_clause,
-    with_attribute,
-)
+from omp_acc_lsp.rewrite.editing import Change, append, indented, insert_inside, prepend, remove_clause, with_attribute
+from omp_acc_lsp.rewrite.terminators import spelled_terminator
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
 from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.terminators import spelled_terminator
+from omp_acc_lsp.rules.fixes.names import fresh_names
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import counted

@@ -8,8 +8,8 @@ from functools import cache
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rewrite.editing import append, remove_clause
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rewrite.editing import Change, append, remove_clause
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens

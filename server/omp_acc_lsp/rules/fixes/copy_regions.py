@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op, Place, Region
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import declared_name
-from omp_acc_lsp.rewrite.editing import append, indented, remove_clause, unshadowed
+from omp_acc_lsp.rewrite.editing import Change, append, indented, remove_clause
 from omp_acc_lsp.rewrite.variables import Variable, allocated_type, variable_behind
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix
+from omp_acc_lsp.rules.findings import Fix
 from omp_acc_lsp.rules.fixes.declarations import copy_region
+from omp_acc_lsp.rules.fixes.names import unshadowed
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.spans import Span
 

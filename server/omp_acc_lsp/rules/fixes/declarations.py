@@ -10,11 +10,13 @@ from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import Reference, SymbolKind
-from omp_acc_lsp.rewrite.editing import insert_before, unshadowed
+from omp_acc_lsp.rewrite.editing import insert_before
+from omp_acc_lsp.rewrite.op_text import region_lines
 from omp_acc_lsp.rewrite.operators import Arithmetic, arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, variable_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix
+from omp_acc_lsp.rules.fixes.names import unshadowed
 from omp_acc_lsp.text.phrases import quoted
 
 # Before 22 a recipe is named beside the construct's operand.
@@ -79,12 +81,6 @@ def _variable(reference: Reference, context: CheckContext) -> Variable | None:
 def _is_by_reference(reference: Reference) -> bool:
     flags = reference.op.items(reference.attribute.replace("_syms", "_byref"))
     return reference.item is not None and reference.item < len(flags) and flags[reference.item].text in ("true", "1")
-
-
-def region_lines(arguments: Sequence[str], type_: str, body: Sequence[str]) -> list[str]:
-    """What is between a region's braces."""
-    label = [f"^entry({', '.join(f'{name}: {type_}' for name in arguments)}):"] if arguments else []
-    return [*label, *(f"  {line}" for line in body)]
 
 
 def _declaration(head: str, **regions: Sequence[str]) -> list[str]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from omp_acc_lsp.dialects.acc.queues import Queue, are_queues_known, have_same_queues, queues_of, spelt
 from omp_acc_lsp.ir.core import Block, Op
-from omp_acc_lsp.rewrite.editing import insert_after, remove_op
-from omp_acc_lsp.rules.findings import Change, Fix, unsafe_if
+from omp_acc_lsp.rewrite.editing import Change, insert_after, remove_op
+from omp_acc_lsp.rules.findings import Fix, unsafe_if
 from omp_acc_lsp.text.phrases import quoted
 
 # Control leaves their regions only for the op that follows, which is not so with `cir.return` or `cir.break`.

@@ -7,9 +7,10 @@ from omp_acc_lsp.dialects.host.constants import CONSTANTS, CONVERSIONS
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Place, Use, Value
-from omp_acc_lsp.rewrite.editing import append, fresh_names, insert_before, prepend
+from omp_acc_lsp.rewrite.editing import Change, append, insert_before, prepend
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix, unsafe_if
+from omp_acc_lsp.rules.findings import Fix, unsafe_if
+from omp_acc_lsp.rules.fixes.names import fresh_names
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.text.spans import Edit, Span
 

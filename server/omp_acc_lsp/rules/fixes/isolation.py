@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from omp_acc_lsp.dialects.omp.clauses import clause_entries
 from omp_acc_lsp.dialects.omp.kernel import kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.rewrite.editing import fresh_name, fresh_names, insert_at_start, insert_before
+from omp_acc_lsp.rewrite.editing import Change, insert_at_start, insert_before
 from omp_acc_lsp.rewrite.variables import variable_of
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
+from omp_acc_lsp.rules.fixes.names import fresh_name, fresh_names
 from omp_acc_lsp.rules.omp.host_eval import why_illegal
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 

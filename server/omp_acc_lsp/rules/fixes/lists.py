@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from omp_acc_lsp.ir.core import Op, Place
-from omp_acc_lsp.rewrite.editing import append, prepend
-from omp_acc_lsp.rules.findings import Change
+from omp_acc_lsp.rewrite.editing import Change, append, prepend
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.spans import Span

@@ -7,19 +7,12 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Place
-from omp_acc_lsp.rewrite.editing import (
-    append,
-    fresh_names,
-    indentation,
-    indented,
-    prepend,
-    remove_clause,
-    with_attribute,
-)
+from omp_acc_lsp.rewrite.editing import Change, append, indentation, indented, prepend, remove_clause, with_attribute
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
 from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.names import fresh_names
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span

@@ -5,21 +5,15 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.ir.core import Op, Place, Region
-from omp_acc_lsp.rewrite.editing import (
-    fresh_name,
-    indented,
-    insert_before,
-    prepend,
-    remove_clause,
-    remove_op,
-)
+from omp_acc_lsp.rewrite.editing import Change, indented, insert_before, prepend, remove_clause, remove_op
+from omp_acc_lsp.rewrite.op_text import region_lines
 from omp_acc_lsp.rewrite.variables import ALLOCAS, allocated_type
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
-from omp_acc_lsp.rules.fixes.declarations import region_lines
 from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.names import fresh_name
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Finding, Fix, safe_if
+from omp_acc_lsp.rules.findings import Finding, Fix, safe_if
 from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
 from omp_acc_lsp.text.phrases import quoted
 

@@ -8,8 +8,8 @@ from omp_acc_lsp.dialects.acc.queues import Queue, have_same_queues, queues_of, 
 from omp_acc_lsp.dialects.host.constants import CONSTANTS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import visible_values
-from omp_acc_lsp.rewrite.editing import append, insert_after, remove_clause, with_attribute, without_attribute
-from omp_acc_lsp.rules.findings import Applicability, Change, Fix, unsafe_if
+from omp_acc_lsp.rewrite.editing import Change, append, insert_after, remove_clause, with_attribute, without_attribute
+from omp_acc_lsp.rules.findings import Applicability, Fix, unsafe_if
 
 
 def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> list[Fix]:

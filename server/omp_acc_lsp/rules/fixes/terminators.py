@@ -3,51 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
-from omp_acc_lsp.rewrite.editing import insert_at_end, remove_op
-from omp_acc_lsp.rules.findings import Change, Fix, safe_if
+from omp_acc_lsp.rewrite.editing import Change, insert_at_end, remove_op
+from omp_acc_lsp.rewrite.terminators import MAPPER_INFO, region_ending, spelled_terminator
+from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.text.phrases import quoted
-
-_MAPPER_INFO = "omp.declare_mapper.info"
-
-
-class Ending(NamedTuple):
-    name: str
-    yields: bool = False  # one value: the latest of the declared type, or else an argument
-    argument: int | None = None  # the argument that it yields, whatever else there is
-
-
-# By op, or by op and region. Every other region ends in its dialect's `terminator`.
-_ENDINGS = {
-    "omp.loop_nest": Ending("omp.yield"),
-    "omp.atomic.update": Ending("omp.yield", yields=True),
-    "omp.declare_mapper": Ending(_MAPPER_INFO),
-    "omp.private": Ending("omp.yield", yields=True, argument=1),
-    "omp.private alloc_region": Ending("omp.yield", yields=True),
-    "omp.private dealloc_region": Ending("omp.yield"),
-    "omp.declare_reduction": Ending("omp.yield", yields=True),
-    "omp.declare_reduction atomicReductionRegion": Ending("omp.yield"),
-    "omp.declare_reduction cleanupRegion": Ending("omp.yield"),
-    "acc.parallel": Ending("acc.yield"),
-    "acc.serial": Ending("acc.yield"),
-    "acc.loop": Ending("acc.yield"),
-    "acc.atomic.update": Ending("acc.yield", yields=True),
-    "acc.private.recipe initRegion": Ending("acc.yield", yields=True),
-    "acc.firstprivate.recipe initRegion": Ending("acc.yield", yields=True),
-    "acc.reduction.recipe initRegion": Ending("acc.yield", yields=True),
-    "acc.reduction.recipe combinerRegion": Ending("acc.yield", yields=True),
-}
-
-
-def ending_of(op_name: str, region_name: str) -> Ending:
-    usual = Ending(f"{op_name.partition('.')[0]}.terminator")
-    return _ENDINGS.get(f"{op_name} {region_name}") or _ENDINGS.get(op_name) or usual
-
-
-def _ending(region: Region) -> Ending:
-    return ending_of(region.op.name, region.name)
 
 
 def add_terminator(block: Block) -> list[Fix]:
@@ -61,12 +22,12 @@ def add_terminator(block: Block) -> list[Fix]:
 
 def _is_only_exit(block: Block, region: Region) -> bool:
     """Any other block may as well lack a branch, such as the one back to the header of a loop."""
-    return block is region.blocks[-1] and all(op.name != _ending(region).name for op in region.ops)
+    return block is region.blocks[-1] and all(op.name != region_ending(region).name for op in region.ops)
 
 
 def _is_only_candidate(value: Value, region: Region) -> bool:
     """A privatizer yields its argument, unless it builds a new value, as it does for a `!fir.boxchar`."""
-    if _ending(region).argument is None:
+    if region_ending(region).argument is None:
         return False
     is_used = any(value in inner.operands for inner in region.op.walk())
     return is_used or _latest(region.op, [result for op in region.ops for result in op.results], value.type) is None
@@ -92,28 +53,16 @@ def move_terminator(terminator: Op) -> list[Fix]:
     return [Fix.guess(f"Move {name} to the end of the block", remove_op(terminator), moved)]
 
 
-def spelled_terminator(region: Region, values: Sequence[Value] = ()) -> str:
-    """In the form that the region's op is in."""
-    name = _ending(region).name
-    names, types = ", ".join(value.spelling for value in values), ", ".join(value.type or "" for value in values)
-    if region.op.is_generic:
-        return f'"{name}"({names}) : ({types}) -> ()'
-    if not values:
-        return name
-    pattern = {"omp.yield": "({} : {})", _MAPPER_INFO: " map_entries({} : {})"}.get(name, " {} : {}")
-    return name + pattern.format(names, types)
-
-
 def _title(region: Region, values: Sequence[Value]) -> str:
-    name = quoted(_ending(region).name)
+    name = quoted(region_ending(region).name)
     return f"{name} of {quoted(', '.join(value.spelling for value in values))}" if values else name
 
 
 def _yielded(block: Block, region: Region) -> list[Value] | None:
     """None if a value is needed and none suggests itself."""
-    ending, op = _ending(region), region.op
+    ending, op = region_ending(region), region.op
     results = [result for inner in block.ops for result in inner.results if result.type]
-    if ending.name == _MAPPER_INFO:
+    if ending.name == MAPPER_INFO:
         return [result for result in results if result.owner.name == "omp.map.info"]
     if op.results:
         latest = (_latest(op, results, result.type) for result in op.results)

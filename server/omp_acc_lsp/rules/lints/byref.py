@@ -10,9 +10,9 @@ from omp_acc_lsp.dialects.host.stored_types import (
 )
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import REDUCTION
-from omp_acc_lsp.rewrite.editing import prepend
+from omp_acc_lsp.rewrite.editing import Change, prepend
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.lints.applications import (
     REDUCTIONS,
     WITH_REDUCTIONS,

@@ -11,9 +11,8 @@ from omp_acc_lsp.dialects.omp.declare_target import callee_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 

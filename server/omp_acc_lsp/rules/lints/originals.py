@@ -10,8 +10,9 @@ from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import is_conditional, is_inside, precedes
 from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import quoted
 

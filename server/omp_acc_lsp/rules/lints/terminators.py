@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.common.regions import exits
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Change, Finding, Fix, Severity, unsafe_if
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity, unsafe_if
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 

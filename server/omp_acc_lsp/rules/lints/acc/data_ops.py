@@ -11,9 +11,8 @@ from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_order import is_inside, precedes
 from omp_acc_lsp.ir.symbols import references_of
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.rewrite.editing import respell
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.exit_ops import add_exit_op, move_exit_op, replace_exit_op
 from omp_acc_lsp.rules.rule import op_rule
