@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import chunks_of
@@ -12,10 +13,10 @@ from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import Note, RefusedError, lowered
-from omp_acc_lsp.lsp.handlers.previews.arguments import ConstructLowering, Conversion, Pipeline, Request, Step
-from omp_acc_lsp.lsp.handlers.previews.jobs import in_background, stop_if_cancelled
+from omp_acc_lsp.preview.background import in_background, stop_if_cancelled
 from omp_acc_lsp.preview.constructs import Construct, construct_on_line, counterpart
 from omp_acc_lsp.preview.merging import merged, under_header
+from omp_acc_lsp.preview.steps import ConstructLowering, Conversion, Pipeline, Request, Step
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
@@ -61,14 +62,13 @@ def lack_of_tool(module: str, *, to_translate: bool) -> str:
 class Chain:
     """Has its own fork of the analysis, so that editing goes on meanwhile."""
 
-    def __init__(self, request: Request, toolchain: Toolchain) -> None:
-        document = request.document
-        self._analysis = document.analysis.fork()
+    def __init__(self, request: Request, analysis: Analysis, shown: Sequence[Diagnostic], toolchain: Toolchain) -> None:
+        self._analysis = analysis.fork()
         self._analysis.on_progress = stop_if_cancelled
         self._toolchain = toolchain
         self._line = request.line or 0
         self._last_step = request.steps[-1]
-        self._shown = document.diagnostics
+        self._shown = shown
         self.snapshot = self._analysis.fork().snapshot  # which the steps leave as it is
         self.at = None if request.line is None else self._analysis.buffer.line_span(request.line).start
         self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.pipeline import Note
-from omp_acc_lsp.lsp.handlers.previews.arguments import Request
-from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.preview.chain import Chain
 from omp_acc_lsp.preview.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
+from omp_acc_lsp.preview.merging import losses
+from omp_acc_lsp.preview.steps import Request
 from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
-from omp_acc_lsp.text.phrases import printable, quoted
+from omp_acc_lsp.text.phrases import quoted
 
 
 class View(NamedTuple):
@@ -22,10 +22,6 @@ class View(NamedTuple):
     function: str | None  # None where the whole file is shown
     notes: list[dict[str, Any]]
     focus: int | None  # the line of `after` to open at
-
-
-def file_name(uri: str) -> str:
-    return printable(name_of(uri)) or "untitled.mlir"
 
 
 def view_of(request: Request, chain: Chain) -> View:
@@ -43,7 +39,7 @@ def view_of(request: Request, chain: Chain) -> View:
 
     notes = [_note(note) for note in chain.notes if function is None or _may_be_in(note, function)]
     notes += [{"pass": None, "line": None, "message": each, "text": each} for each in (*chain.remarks, remark) if each]
-    name = file_name(request.document.uri)
+    name = request.file_name
     header = f"--- {name}\toriginal\n+++ {name}\tafter {request.title}\n"
     return View(
         "".join(old[shown.old.start : shown.old.stop]),
@@ -53,6 +49,19 @@ def view_of(request: Request, chain: Chain) -> View:
         notes,
         _focus(request, chain, changes, shown),
     )
+
+
+def warning_before_applying(request: Request, chain: Chain) -> str | None:
+    """What the user must agree to before a tool's result is applied."""
+    if request.is_translation or not chain.uses_tools:
+        return None
+    effects = []
+    if chain.is_reprinted:
+        unseen = ", not only the lines that the diff marks" * (chain.baseline != chain.snapshot.text)
+        effects.append(f"replaces the whole module with the tool's print{unseen}")
+    if lost := losses(chain.snapshot.text, chain.text):
+        effects.append(f"removes {' and '.join(lost)}")
+    return f"Applying {request.title} {', and '.join(effects)}." if effects else None
 
 
 def _lines_in(text: str, function: Function, chain: Chain) -> range:

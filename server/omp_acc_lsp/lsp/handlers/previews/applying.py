@@ -13,8 +13,8 @@ from pygls.exceptions import JsonRpcException
 
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.actions.forms import versioned
-from omp_acc_lsp.lsp.handlers.previews.jobs import in_background
 from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.preview.background import in_background
 from omp_acc_lsp.preview.chain import RefusalError
 from omp_acc_lsp.text.differences import edits_between
 

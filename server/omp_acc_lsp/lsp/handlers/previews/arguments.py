@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from omp_acc_lsp.lowering.catalog import Pass
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.pipeline import UnknownPassError, passes_named
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
-from omp_acc_lsp.text.phrases import shortened
+from omp_acc_lsp.lsp.uris import name_of
+from omp_acc_lsp.preview.steps import ConstructLowering, Conversion, Pipeline, Request, Step, Translation
+from omp_acc_lsp.text.phrases import printable
 
 PREVIEW = f"{NAME}.preview"
 APPLY = f"{NAME}.applyPreview"
@@ -22,61 +22,6 @@ LIST_PASSES = f"{NAME}.listPasses"
 _KINDS: Mapping[type, str] = {int: "a number from 0", bool: "true or false", str: "a string"}
 
 Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Pipeline:
-    """For the user's mlir-opt or fir-opt."""
-
-    text: str
-
-    @property
-    def name(self) -> str:
-        return shortened(self.text.strip())
-
-
-@dataclass(frozen=True)
-class Translation:
-    """By the user's mlir-translate or tco."""
-
-    name: str = "translation to LLVM IR"
-
-
-@dataclass(frozen=True)
-class Conversion:
-    """Of FIR to the llvm and omp dialects, by the user's tco."""
-
-    name: str = "conversion to the llvm dialect"
-
-
-@dataclass(frozen=True)
-class ConstructLowering:
-    """Of the construct at the request's line alone."""
-
-    name: str = f"{TO_RUNTIME} of one construct"
-
-
-Step = Pass | ConstructLowering | Pipeline | Conversion | Translation
-
-
-class Request(NamedTuple):
-    document: Document
-    passes: Sequence[Any]  # as the client has spelt the steps
-    steps: tuple[Step, ...]
-    line: int | None
-    scope: str
-
-    @property
-    def title(self) -> str:
-        return ", ".join(step.name for step in self.steps)
-
-    @property
-    def needs_tools(self) -> bool:
-        return not all(isinstance(step, Pass | ConstructLowering) for step in self.steps)
-
-    @property
-    def is_translation(self) -> bool:
-        return isinstance(self.steps[-1], Translation)
 
 
 def document_and_fields(session: Session, arguments: Sequence[Any]) -> tuple[Document, Mapping[str, Any]]:
@@ -93,8 +38,7 @@ def optional(fields: Mapping[str, Any], name: str, kind: type[Value]) -> Value |
     return value
 
 
-def preview_request(session: Session, arguments: Sequence[Any]) -> Request:
-    document, fields = document_and_fields(session, arguments)
+def preview_request(document: Document, fields: Mapping[str, Any]) -> Request:
     passes, line, scope = fields.get("passes"), optional(fields, "line", int), optional(fields, "scope", str) or "file"
     if not passes or not isinstance(passes, list):
         raise JsonRpcInvalidParams("`passes` must list at least one pass")
@@ -105,11 +49,11 @@ def preview_request(session: Session, arguments: Sequence[Any]) -> Request:
         raise JsonRpcInvalidParams("nothing can follow the translation to LLVM IR")
     if line is None and ConstructLowering() in steps:
         raise JsonRpcInvalidParams("a `line` must say which construct is to be lowered")
-    return Request(document, passes, steps, line, scope)
+    return Request(printable(name_of(document.uri)) or "untitled.mlir", passes, steps, line, scope)
 
 
-def _step(spelling: object) -> Step:
-    match spelling:
+def _step(given: object) -> Step:
+    match given:
         case str(name):
             try:
                 return passes_named([name])[0]

@@ -6,38 +6,27 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.lsp.handlers.previews import applying, offers
+from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.previews import applying
 from omp_acc_lsp.lsp.handlers.previews.arguments import (
     APPLY,
     LIST_PASSES,
     PREVIEW,
-    Request,
     document_and_fields,
     optional,
     preview_request,
 )
 from omp_acc_lsp.lsp.handlers.previews.files import Files
-from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report, in_background
+from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report
 from omp_acc_lsp.lsp.handlers.tools.finding import toolchain_for
 from omp_acc_lsp.lsp.session import Session
+from omp_acc_lsp.preview.available import available
+from omp_acc_lsp.preview.background import in_background
 from omp_acc_lsp.preview.chain import BUNDLED, Chain, RefusalError
-from omp_acc_lsp.preview.merging import losses
-from omp_acc_lsp.preview.views import View, view_of
+from omp_acc_lsp.preview.steps import Request
+from omp_acc_lsp.preview.views import View, view_of, warning_before_applying
 
 _CANCELLED = {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
-
-
-def _warning(request: Request, chain: Chain) -> str | None:
-    """What the user must agree to before a tool's result is applied."""
-    if request.is_translation or not chain.uses_tools:
-        return None
-    effects = []
-    if chain.is_reprinted:
-        unseen = ", not only the lines that the diff marks" * (chain.baseline != chain.snapshot.text)
-        effects.append(f"replaces the whole module with the tool's print{unseen}")
-    if lost := losses(chain.snapshot.text, chain.text):
-        effects.append(f"removes {' and '.join(lost)}")
-    return f"Applying {request.title} {', and '.join(effects)}." if effects else None
 
 
 class _Commands:
@@ -52,12 +41,13 @@ class _Commands:
         return self._session.asks_for("previews")
 
     async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
-        request = preview_request(self._session, arguments)
+        document, fields = document_and_fields(self._session, arguments)
+        request = preview_request(document, fields)
         # A client that shows previews may have several of one document.
-        key = request.document.uri, request.steps if self._is_shown_by_client else None
+        key = document.uri, request.steps if self._is_shown_by_client else None
         async with self._jobs.job("Preview", key) as report:
             try:
-                result, view = await self._made(request, report)
+                result, view = await self._make(document, request, report)
             except RefusalError as refusal:
                 if not self._is_shown_by_client:
                     self._session.tell(lsp.MessageType.Warning, str(refusal))
@@ -69,9 +59,9 @@ class _Commands:
             await self._files.show(request, view, result["backend"])
         return result
 
-    async def _made(self, request: Request, report: Report) -> tuple[dict[str, Any], View]:
-        document, version = request.document, request.document.version
-        chain = Chain(request, toolchain_for(self._session, document))
+    async def _make(self, document: Document, request: Request, report: Report) -> tuple[dict[str, Any], View]:
+        version = document.version
+        chain = Chain(request, document.analysis, document.diagnostics, toolchain_for(self._session, document))
         for done, step in enumerate(request.steps):
             report(step.name, 100 * done // len(request.steps))
             await chain.take(step)
@@ -90,7 +80,7 @@ class _Commands:
             obstacle=applying.obstacle_to_applying(
                 self._session, is_translation=request.is_translation, has_changes=has_changes
             ),
-            warning=await in_background(_warning, request, chain),
+            warning=await in_background(warning_before_applying, request, chain),
             is_translation=request.is_translation,
             is_in_file=not self._is_shown_by_client,
         )
@@ -129,7 +119,7 @@ class _Commands:
         line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
         async with self._jobs.job("Passes", object()):
             earlier = None if id_ is None else applying.kept_preview(document, id_)
-            return await offers.available(
+            return await available(
                 document.analysis.fork().snapshot,
                 None if line is None else document.analysis.buffer.line_span(line).start,
                 earlier.text if earlier and not earlier.is_translation else None,

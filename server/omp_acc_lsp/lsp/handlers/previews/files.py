@@ -7,10 +7,10 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.lsp.handlers.previews.arguments import Request
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.shown_files import ShownFiles
-from omp_acc_lsp.preview.views import View, file_name
+from omp_acc_lsp.preview.steps import Request
+from omp_acc_lsp.preview.views import View
 from omp_acc_lsp.text.phrases import printable
 
 
@@ -29,7 +29,7 @@ class Files:
         # `patch` passes over what comes before a diff.
         comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
         preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
-        title = ".".join([file_name(request.document.uri), *(step.name for step in request.steps)])
+        title = ".".join([request.file_name, *(step.name for step in request.steps)])
         name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
         file = Path(self._files.folder, str(next(self._files.numbers)), f"{name}.{suffix}")
         file.parent.mkdir()

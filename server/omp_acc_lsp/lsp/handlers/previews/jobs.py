@@ -4,47 +4,21 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Generator, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
-from threading import Event, local
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from omp_acc_lsp.lsp.session import NAME, Session
 
-Result = TypeVar("Result")
 Report = Callable[[str, int], None]  # a message and a percentage
 
 # Work that is over sooner shows no progress, which would flicker at each keystroke.
 _UNNOTICED_SECONDS = 0.3
-
-# More threads would only take turns at the interpreter, and leave less of it to the editing path.
-_worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="previews")
-_current = local()  # `cancelled` is the event of the work that the worker is doing
-
-
-async def in_background(work: Callable[..., Result], *arguments: Any) -> Result:
-    """On cancellation, work that has not started never does, and the rest ends at its next `stop_if_cancelled`."""
-    cancelled = Event()
-
-    def start() -> Result:
-        _current.cancelled = cancelled
-        return work(*arguments)
-
-    try:
-        return await asyncio.get_running_loop().run_in_executor(_worker, start)
-    finally:
-        cancelled.set()
-
-
-def stop_if_cancelled(_progress: float = 0) -> None:
-    """Does nothing outside `in_background`. What it raises passes through `except Exception`."""
-    if (cancelled := getattr(_current, "cancelled", None)) and cancelled.is_set():
-        raise asyncio.CancelledError
 
 
 class _Call(NamedTuple):

@@ -7,7 +7,7 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
-from omp_acc_lsp.lsp.handlers.previews.jobs import in_background, stop_if_cancelled
+from omp_acc_lsp.preview.background import in_background, stop_if_cancelled
 
 CONSTRUCTS = 20
 PARALLEL = "  omp.parallel private(@p %n -> %mine : !llvm.ptr) {\n    omp.terminator\n  }\n"
