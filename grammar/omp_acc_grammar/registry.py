@@ -1,0 +1,48 @@
+"""The LLVM that a document is checked against."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from omp_acc_grammar.behaviours import Behaviour, TranslationGap, behaviours_of, translation_gaps_of
+from omp_acc_grammar.table import Table, load_table
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Registry:
+    """Holds the tables in force, and the behaviours of the LLVM that they come from.
+
+    Caches are keyed on it, and compare it by identity: tables that are loaded again make a new registry, which
+    shares no cached result with the old one.
+    """
+
+    name: str  # for messages, such as `LLVM 22`
+    table: Table = field(repr=False)
+    # The table has every op of these dialects, so a name that it lacks is an error.
+    complete_dialects: frozenset[str] = field(repr=False)
+    behaviours: frozenset[Behaviour] = field(repr=False)
+    translation_gaps: Mapping[str, Sequence[TranslationGap]] = field(repr=False)  # by the name of the op
+
+    def has(self, owner: str, part: str = "") -> bool:
+        """Returns whether an op or an `#attribute` exists, and has the operand group, attribute or region `part`."""
+        found = self.table.attributes.get(owner[1:]) if owner[0] == "#" else self.table.ops.get(owner)
+        if found is None:
+            return False
+        return not part or part in found.operands or part in found.attributes or part in found.regions
+
+    def holds(self, behaviour: Behaviour) -> bool:
+        return behaviour in self.behaviours
+
+
+def registry_of(table: Table, name: str, complete_dialects: Sequence[str] = ("omp", "acc")) -> Registry:
+    """Makes a registry for any table, whether or not its release is one that we know."""
+    release = table.release
+    return Registry(name, table, frozenset(complete_dialects), behaviours_of(release), translation_gaps_of(release))
+
+
+@cache
+def bundled(release: int) -> Registry:
+    """Returns the registry of a release whose tables come with this package."""
+    return registry_of(load_table(release), f"LLVM {release}")
