@@ -16,8 +16,8 @@ from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.text.spans import Edit, Span
 from support.dumps import all_ops, everything
 from support.fixtures import fixture_chunks
+from support.generators.edits import RandomEditor, undoing
 from support.tools import ROOT
-from support.typist import Typist, undoing
 
 CONSTRUCT = """\
   %v{0} = llvm.alloca %one x i32 : (i64) -> !llvm.ptr
@@ -75,18 +75,18 @@ def test_typing_gives_what_a_fresh_analysis_gives(seed, reparsed_ranges, monkeyp
     monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     examples = [file.read_text() for file in sorted((ROOT / "examples").rglob("*.mlir"))]
     texts = [text for text in (*fixture_chunks(), *examples) if 500 < len(text) < 6000]
-    typist = Typist(seed)
-    for text in typist.random.sample(texts, 10):
+    editor = RandomEditor(seed)
+    for text in editor.random.sample(texts, 10):
         analysis, undoings = Analysis(text), []
         everything(analysis)
         for _ in range(10):
-            if undoings and typist.random.random() < 0.45:
+            if undoings and editor.random.random() < 0.45:
                 analysis.edit(undoings.pop())
             else:
-                edit = typist.edit(analysis.buffer.text)
+                edit = editor.edit(analysis.buffer.text)
                 undoings.append(undoing(edit, analysis.buffer.text))
                 analysis.edit(edit)
-            if typist.random.random() < 0.2:
+            if editor.random.random() < 0.2:
                 _ = analysis.snapshot  # as for a hover, with no verification before the next edit
             else:
                 assert everything(analysis) == everything(Analysis(analysis.buffer.text))

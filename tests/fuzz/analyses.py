@@ -6,7 +6,7 @@ from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.text.spans import Span
 from support.dumps import everything
-from support.typist import undoing
+from support.generators.edits import undoing
 
 _LONGEST_MESSAGE = 600
 _EDITS = 4

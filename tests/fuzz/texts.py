@@ -5,7 +5,7 @@ from functools import cache
 
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from support.fixtures import chunks, corpus_files, fixture_files
-from support.mutants import TOKEN, Mutator
+from support.generators.mutants import TOKEN, Mutator
 from support.tools import ROOT
 
 _LONGEST = 30_000

@@ -10,8 +10,8 @@ from itertools import groupby
 
 from support import llvm
 from support.fixtures import chunks, fixture_chunks
+from support.generators.mutants import Mutator
 from support.marks import findings
-from support.mutants import Mutator
 
 _BATCH = 40
 _OUR_BUSINESS = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outside|prior uses|dominate")

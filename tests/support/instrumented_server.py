@@ -32,8 +32,8 @@ from omp_acc_lsp.rules.rule import op_rule  # noqa: E402
 _shown, _register, _folds = document.shown, diagnostics.register, structure.folds
 
 
-@op_rule("rigged", "omp.flush")
-def rigged(op, scope):
+@op_rule("injected", "omp.flush")
+def injected(op, scope):
     raise ZeroDivisionError
 
 

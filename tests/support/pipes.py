@@ -11,7 +11,7 @@ from threading import Timer
 
 from support.tools import PRODUCT
 
-RIGGED = [sys.executable, str(Path(__file__).with_name("rigged_server.py"))]
+INSTRUMENTED = [sys.executable, str(Path(__file__).with_name("instrumented_server.py"))]
 URI = "file:///project/a.mlir"
 OTHER = "file:///project/b.mlir"
 PUBLISH = "textDocument/publishDiagnostics"

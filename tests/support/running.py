@@ -32,7 +32,16 @@ def executable(module, path, *others, release=22):
 
 def recording_runtime(folder):
     """An object file, from the C compiler that flang needs anyway for its start-up files."""
-    _run(["cc", "-c", "-fPIC", ROOT / "tests/lowering/programs/recording_runtime.c", "-o", folder / "runtime.o"])
+    _run(
+        [
+            "cc",
+            "-c",
+            "-fPIC",
+            ROOT / "tests/lowering/to_runtime/offload/recording_runtime.c",
+            "-o",
+            folder / "runtime.o",
+        ]
+    )
     return folder / "runtime.o"
 
 

@@ -12,8 +12,8 @@ from omp_acc_lsp.text.spans import Edit, Span
 from support.differential import refusals
 from support.dumps import everything
 from support.fixtures import fixture_chunks
+from support.generators.reformatting import Reformatter, on_variants
 from support.marks import findings
-from support.respelling import Respeller, on_respellings
 
 
 def module(body, aliases=""):
@@ -104,7 +104,7 @@ def test_llvm_agrees_with_both_lists():
 
 
 def test_no_respelling_that_llvm_accepts_is_an_error():
-    tally = on_respellings(200, seed=0)
+    tally = on_variants(200, seed=0)
     assert tally.false_errors == []
     assert tally.accepted > 100
 
@@ -113,7 +113,7 @@ def test_edits_of_respelled_modules_give_what_a_fresh_analysis_gives(monkeypatch
     monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     choose = random.Random(0)
     pieces = ["", "\n", "\n=\n", "\n#0", "\n(", "\n,", "\n: :@a", "\n%x\n", "\xa0", "\\", ">", "#a.b<", "//", '"']
-    for text in Respeller(fixture_chunks(), seed=0).respellings(25):
+    for text in Reformatter(fixture_chunks(), seed=0).variants(25):
         analysis = Analysis(text)
         for _ in range(6):
             everything(analysis)

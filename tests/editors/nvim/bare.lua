@@ -1,8 +1,8 @@
--- Usage: nvim -l neovim_bare.lua FILE LINE WORD SERVER...
+-- Usage: nvim -l bare.lua FILE LINE WORD SERVER...
 -- Without the plugin, puts the cursor on WORD in LINE, and prints as JSON what a user then sees.
 local file, line, word = arg[1], tonumber(arg[2]), arg[3]
 
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local wait_for = user.wait_for
 
 local function floating_window()

@@ -1,8 +1,8 @@
--- Usage: nvim -l neovim_plugin.lua FILE, with the plugin on the runtime path and FILE a copy of session.mlir.
+-- Usage: nvim -l plugin.lua FILE, with the plugin on the runtime path and FILE a copy of session.mlir.
 -- Does what a user would, and prints as JSON what the user sees.
 local seen = {}
 
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local wait_for, text_of = user.wait_for, user.text_of
 
 local function go_to(line, word)

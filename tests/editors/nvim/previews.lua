@@ -1,8 +1,8 @@
--- Usage: nvim -l neovim_previews.lua FILE, with the plugin on the runtime path and FILE a copy of previews.mlir.
+-- Usage: nvim -l previews.lua FILE, with the plugin on the runtime path and FILE a copy of previews.mlir.
 -- Chains, narrows and applies previews, and prints as JSON what the user sees.
 local seen = {}
 
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local wait_for, text_of, side, shown, menus = user.wait_for, user.text_of, user.side, user.shown, user.menus
 
 vim.ui.input = function(_, done)

@@ -1,8 +1,8 @@
--- Usage: nvim -l neovim_runs.lua FILE TOOLS, with the plugin on the runtime path and FILE a lit test.
+-- Usage: nvim -l runs.lua FILE TOOLS, with the plugin on the runtime path and FILE a lit test.
 -- Runs its RUN line from the lens, saves it, and prints as JSON what the user sees.
 local seen = {}
 
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local wait_for = user.wait_for
 
 local function from(source)

@@ -1,8 +1,8 @@
--- Usage: nvim -l neovim_runtime.lua [PREVIEWS] FIR, with the plugin on the runtime path, on copies of previews.mlir
+-- Usage: nvim -l runtime.lua [PREVIEWS] FIR, with the plugin on the runtime path, on copies of previews.mlir
 -- and fir.mlir. Without PREVIEWS there is no tco. Lowers to runtime calls, and prints as JSON what the user sees.
 local seen = {}
 
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local ONE = "omp-to-runtime of one construct"
 
 vim.notify = function(message)

@@ -1,6 +1,6 @@
--- Usage: nvim -l neovim_suffixes.lua FILE..., with the plugin on the runtime path.
+-- Usage: nvim -l suffixes.lua FILE..., with the plugin on the runtime path.
 -- Prints as JSON the type of each file, and whether the server is attached to it.
-local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "neovim_user.lua"))
+local user = dofile(vim.fs.joinpath(vim.fs.dirname(arg[0]), "user.lua"))
 local seen = {}
 
 local function is_attached()

@@ -11,6 +11,7 @@ from support.fake_tools import real_folder
 from support.samples import MINE_HOVER, OFFLOAD_MARKED, PASS
 from support.tools import PRODUCT, ROOT, neovim
 
+INPUTS = ROOT / "tests/editors/inputs"
 ON_RUNTIME_PATH = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
 
 # Non-ASCII text comes before the finding, the cursor and the definition.
@@ -45,8 +46,8 @@ def run(script, folder, *arguments, options=()):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
 def test_the_plugin_needs_only_to_be_enabled(tmp_path, line_end):
     file = tmp_path / "é 100%.mlir"
-    file.write_bytes(Path(__file__).with_name("session.mlir").read_bytes().replace(b"\n", line_end.encode()))
-    seen = run("neovim_plugin.lua", tmp_path, file, options=ON_RUNTIME_PATH)
+    file.write_bytes((INPUTS / "session.mlir").read_bytes().replace(b"\n", line_end.encode()))
+    seen = run("plugin.lua", tmp_path, file, options=ON_RUNTIME_PATH)
 
     assert "Block argument 0 of `omp.parallel`, defined by its `private` clause" in seen.pop("hover")
     health = seen.pop("health")
@@ -80,7 +81,7 @@ def test_the_plugin_needs_only_to_be_enabled(tmp_path, line_end):
 def test_a_run_line_and_the_check_on_save(tmp_path):
     file = tmp_path / "a.mlir"
     file.write_text("// RUN: mlir-opt %s | FileCheck %s\n// CHECK: @a\nomp.critical.declare @a\n")
-    seen = run("neovim_runs.lua", tmp_path, file, real_folder(), options=ON_RUNTIME_PATH)
+    seen = run("runs.lua", tmp_path, file, real_folder(), options=ON_RUNTIME_PATH)
 
     passed = seen.pop("passed")
     assert (passed[0], passed[-2]) == ("// Passed: FileCheck's checks hold", "  omp.critical.declare @a")
@@ -96,8 +97,8 @@ def with_real_tools():
 
 
 def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tmp_path):
-    file = shutil.copy(Path(__file__).with_name("previews.mlir"), tmp_path)
-    seen = run("neovim_previews.lua", tmp_path, file, options=with_real_tools())
+    file = shutil.copy(INPUTS / "previews.mlir", tmp_path)
+    seen = run("previews.lua", tmp_path, file, options=with_real_tools())
 
     of_tools = ["Pick a pass (mlir-opt)", "Type a pipeline (mlir-opt)", "Translate to LLVM IR (mlir-translate)"]
     further = ["omp-to-runtime", f"{PASS} (elsewhere in the module)"]
@@ -119,8 +120,8 @@ def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tm
 
 
 def test_one_construct_is_lowered_to_runtime_calls_and_fir_goes_through_tco(tmp_path):
-    files = [shutil.copy(Path(__file__).with_name(name), tmp_path) for name in ("previews.mlir", "fir.mlir")]
-    seen = run("neovim_runtime.lua", tmp_path, *files, options=with_real_tools())
+    files = [shutil.copy(INPUTS / name, tmp_path) for name in ("previews.mlir", "fir.mlir")]
+    seen = run("runtime.lua", tmp_path, *files, options=with_real_tools())
     gone = "The `omp.parallel` of this preview is gone."
     assert seen == {
         "keeps_target": True,
@@ -135,8 +136,8 @@ def test_one_construct_is_lowered_to_runtime_calls_and_fir_goes_through_tco(tmp_
 
 def test_without_tco_another_pass_can_be_picked(tmp_path):
     no_tools = f"lua vim.env.PATH = [[{sysconfig.get_path('scripts')}]]"
-    file = shutil.copy(Path(__file__).with_name("fir.mlir"), tmp_path)
-    seen = run("neovim_runtime.lua", tmp_path, file, options=[*ON_RUNTIME_PATH, "--cmd", no_tools])
+    file = shutil.copy(INPUTS / "fir.mlir", tmp_path)
+    seen = run("runtime.lua", tmp_path, file, options=[*ON_RUNTIME_PATH, "--cmd", no_tools])
     assert seen["refusal"].startswith("This needs `tco`, which was not found.")
     assert seen["instead"] == ["omp-materialize-privatizers"]
 
@@ -144,7 +145,7 @@ def test_without_tco_another_pass_can_be_picked(tmp_path):
 def test_without_the_plugin_there_are_diagnostics_hover_and_definitions(tmp_path):
     file = tmp_path / "a.mlir"
     file.write_bytes(SOURCE.encode())
-    assert run("neovim_bare.lua", tmp_path, file, "3", "%mine", *PRODUCT) == {
+    assert run("bare.lua", tmp_path, file, "3", "%mine", *PRODUCT) == {
         "diagnostics": [
             {"line": 3, "text": "%absent", "code": "undefined-value", "message": "`%absent` is not defined"}
         ],
@@ -168,5 +169,5 @@ def test_fir_and_cir_files_are_mlir_unless_they_are_firrtl_or_spice(tmp_path):
     }
     for name, (text, _) in files.items():
         (tmp_path / name).write_bytes(text.encode())
-    seen = run("neovim_suffixes.lua", tmp_path, *(tmp_path / name for name in files), options=ON_RUNTIME_PATH)
+    seen = run("suffixes.lua", tmp_path, *(tmp_path / name for name in files), options=ON_RUNTIME_PATH)
     assert seen == {name: wanted for name, (_, wanted) in files.items()}

@@ -1,4 +1,4 @@
-// Usage: node vscode_runs.mjs CHROMIUM ADDRESS MACHINE_SETTINGS TOOLCHAIN SCREENSHOT
+// Usage: node runs.mjs CHROMIUM ADDRESS MACHINE_SETTINGS TOOLCHAIN SCREENSHOT
 // A test is open there whose three RUN lines pass, are refused and fail. Prints as JSON what the user sees.
 
 import { writeFileSync } from "node:fs";

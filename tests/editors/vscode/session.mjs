@@ -1,4 +1,4 @@
-// Usage: node vscode.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER TOOLCHAIN SCREENSHOT
+// Usage: node session.mjs CHROMIUM ADDRESS MACHINE_SETTINGS OLD_PYTHON SERVER TOOLCHAIN SCREENSHOT
 // session.mlir is open there. OLD_PYTHON is in the folder of all Pythons on PATH, which gets removed.
 // Does what a user would, and prints as JSON what the user sees. The screenshot is of a failure.
 
@@ -7,7 +7,7 @@ import { dirname } from "node:path";
 import { Workbench } from "./workbench.mjs";
 
 const [browserPath, address, machineSettings, oldPython, server, toolchain, screenshot] = process.argv.slice(2);
-const lines = readFileSync(new URL("session.mlir", import.meta.url), "utf8").split("\n");
+const lines = readFileSync(new URL("../inputs/session.mlir", import.meta.url), "utf8").split("\n");
 const code = await Workbench.open(browserPath, address);
 const { page, editor } = code;
 const seen = {};

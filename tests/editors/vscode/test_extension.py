@@ -10,15 +10,16 @@ from zipfile import ZipFile
 
 import pytest
 
+from editors.vscode.code_server import serving
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
-from support.code_server import serving
 from support.samples import PASS
 from support.tools import PRODUCT, ROOT, chromium, llvm_tool, node
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
 HERE = Path(__file__).parent
+INPUTS = HERE.with_name("inputs")
 CONTRIBUTED = json.loads((ROOT / "editors/vscode/package.json").read_text())["contributes"]
 
 
@@ -36,10 +37,10 @@ def project_with_programs(folder, trace):
         (folder / f"{module}.py").write_text(f"open({str(trace)!r}, 'w')")
     settings = {f"omp-acc-lsp.server.{key}": str(program) for key in ("path", "python")}
     (folder / ".vscode/settings.json").write_text(json.dumps(settings))
-    shutil.copy(HERE / "fir.mlir", folder)
+    shutil.copy(INPUTS / "fir.mlir", folder)
     second = "llvm.func @second() {\n  omp.barrier\n  omp.taskwait\n  llvm.return\n}\n"
     (folder / "constructs.mlir").write_text("llvm.func @first()\n" + "// far apart\n" * 200 + second, encoding="utf-8")
-    return Path(shutil.copy(HERE / "session.mlir", folder))
+    return Path(shutil.copy(INPUTS / "session.mlir", folder))
 
 
 def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_path):
@@ -58,7 +59,7 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
         arguments = [chromium(), address, home / "data/Machine/settings.json", old_python, server]
         arguments += [llvm_tool("mlir-opt").parent, tmp_path / "end.png"]
         done = subprocess.run(
-            [node(), HERE / "vscode.mjs", *arguments], capture_output=True, encoding="utf-8", timeout=1200
+            [node(), HERE / "session.mjs", *arguments], capture_output=True, encoding="utf-8", timeout=1200
         )
     assert done.returncode == 0, done.stderr
     assert not trace.exists()
@@ -102,7 +103,7 @@ def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     file.write_text("".join(f"// RUN: {command}\n" for command in commands) + "// CHECK: absent\n")
     with serving(vsix, file, home, {"PATH": f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"}) as address:
         arguments = [chromium(), address, home / "data/Machine/settings.json", llvm_tool("FileCheck").parent]
-        command = [node(), HERE / "vscode_runs.mjs", *arguments, tmp_path / "end.png"]
+        command = [node(), HERE / "runs.mjs", *arguments, tmp_path / "end.png"]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
     assert done.returncode == 0, done.stderr
 

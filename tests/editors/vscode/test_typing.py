@@ -10,12 +10,13 @@ from zipfile import ZipFile
 
 import pytest
 
-from support.code_server import serving
+from editors.vscode.code_server import serving
 from support.tools import chromium, node
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
 HERE = Path(__file__).parent
+INPUTS = HERE.with_name("inputs")
 # Like LLVM's extension, it has the language `mlir`, a grammar for it, and answers of its own.
 NEIGHBOUR = {
     "package.json": {
@@ -50,13 +51,13 @@ def neighbour(path):
 
 def test_typing_in_the_output_of_flang(vsix, tmp_path):
     (project := tmp_path / "project").mkdir()
-    file = Path(shutil.copy(HERE / "typing.fir", project))
+    file = Path(shutil.copy(INPUTS / "typing.fir", project))
     (project / "other.cir").write_text("func.func @from_clang() {\n  omp.barier\n  return\n}\n")
     environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
     others = [neighbour(tmp_path / "neighbour.vsix")]
 
     with serving(vsix, file, tmp_path / "home", environment, {"files.autoSave": "off"}, others) as address:
-        command = [node(), HERE / "vscode_typing.mjs", chromium(), address, tmp_path / "end.png"]
+        command = [node(), HERE / "typing.mjs", chromium(), address, tmp_path / "end.png"]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
     assert done.returncode == 0, done.stderr
 

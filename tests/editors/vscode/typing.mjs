@@ -1,4 +1,4 @@
-// Usage: node vscode_typing.mjs CHROMIUM ADDRESS SCREENSHOT
+// Usage: node typing.mjs CHROMIUM ADDRESS SCREENSHOT
 // typing.fir is open there, and another extension has the language `mlir` too.
 // Does what a user would, and prints as JSON what the user sees. The screenshot is of a failure.
 

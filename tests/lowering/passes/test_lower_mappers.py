@@ -8,7 +8,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.pipeline import lowered, passes_named
 from support import flang, llvm, running
 from support.fixtures import fixture_chunks
-from support.random_maps import MAPPERS, MODULE, RECORD, random_maps
+from support.generators.maps import MAPPERS, MODULE, RECORD, random_maps
 from support.tools import ROOT
 
 PASSES = passes_named(["omp-lower-mappers"])

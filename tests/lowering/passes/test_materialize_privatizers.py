@@ -269,7 +269,7 @@ def test_llvm_accepts_what_becomes_of_flangs_output(name):
 
 @pytest.mark.parametrize("name", ["kinds", "loops", "mixed"])
 def test_programs_print_what_they_did_before(name, tmp_path):
-    hlfir = flang.hlfir(ROOT / f"tests/lowering/programs/openmp/{name}.f90")
+    hlfir = flang.hlfir(ROOT / f"tests/lowering/passes/programs/{name}.f90")
     results = [lower(hlfir), lower(llvm.final_mlir(hlfir))]
     assert all("`omp.task`" in note.message for result in results for note in result.notes)
     texts = [hlfir, *(result.text for result in results)]

@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.findings import Severity
 from support import running
 from support.tools import ROOT
 
-PROGRAMS = ROOT / "tests/lowering/programs/runtime"
+PROGRAMS = ROOT / "tests/lowering/to_runtime/programs"
 
 
 def function(body, before=""):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from lowering.runtime_sources import BARRIER, function, loop, lower, refusal, region, valid
+from lowering.to_runtime.helpers import BARRIER, function, loop, lower, refusal, region, valid
 from support import running
 from support.tools import llvm_tool
 

@@ -10,7 +10,7 @@ from omp_acc_lsp.lowering.pipeline import lowered, passes_named
 from support import flang, running
 from support.tools import ROOT
 
-PROGRAMS = sorted((ROOT / "tests/lowering/programs/runtime").glob("*.f90"))
+PROGRAMS = sorted((ROOT / "tests/lowering/to_runtime/programs").glob("*/*.f90"))
 THREADS = (1, 2, 4)
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lowering.runtime_sources import BARRIER, MAP, PROGRAMS, function, loop, region, valid
+from lowering.to_runtime.helpers import BARRIER, MAP, PROGRAMS, function, loop, region, valid
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import lowered
@@ -47,7 +47,7 @@ def test_outside_any_construct_a_whole_function_is_lowered():
 
 @pytest.mark.parametrize("name", ["critical_names", "sections_reduction", "task_depend"])
 def test_a_program_prints_the_same_with_every_other_construct_lowered(name, tmp_path):
-    module = flang.final_mlir(PROGRAMS / f"{name}.f90")
+    module = flang.final_mlir(next(PROGRAMS.glob(f"*/{name}.f90")))
     expected = running.output(running.executable(module, tmp_path / "theirs"), 4)
     starts = [found.start(1) for found in re.finditer(r"(?m)^    +(omp\.(?!terminator|yield))", module)]
     for offsets in (starts[::2], starts[1::2]):

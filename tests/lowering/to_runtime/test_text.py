@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lowering.runtime_sources import BARRIER, MAP, PROGRAMS, function, loop, lower, refusal, region, valid
+from lowering.to_runtime.helpers import BARRIER, MAP, PROGRAMS, function, loop, lower, refusal, region, valid
 from support import flang, llvm, running
 
 READABLE = function("""
@@ -202,7 +202,7 @@ def test_a_refusal_names_its_place_and_reason(source, place, words):
 
 
 def test_generic_form_with_locations_gives_the_same_program(tmp_path):
-    module = flang.final_mlir(PROGRAMS / "private_allocatables.f90")
+    module = flang.final_mlir(PROGRAMS / "data_sharing/private_allocatables.f90")
     generic = llvm.run("fir-opt", module, "--mlir-print-op-generic", "--mlir-print-debuginfo").output
     ours, theirs = running.executable(lower(generic).text, tmp_path / "a"), running.executable(module, tmp_path / "b")
     assert running.output(ours, 4) == running.output(theirs, 4)

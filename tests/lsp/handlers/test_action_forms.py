@@ -39,7 +39,7 @@ def edit_from(server, action):
 
 @DEFERRING
 def test_a_file_is_fixed_only_when_that_is_chosen(client):
-    with pipes.initialized(pipes.RIGGED, client) as server:
+    with pipes.initialized(pipes.INSTRUMENTED, client) as server:
         server.send(pipes.opening(LARGE))
         action = offers(server)[FIX_ALL]
         assert ("edit" in action, server.ask(pipes.command("count", "fixings"))) == (False, 0)
@@ -78,7 +78,7 @@ def test_a_stale_action_edits_nothing(client):
 
 @DEFERRING
 def test_a_chosen_action_holds_up_no_other_document_and_can_be_abandoned(client):
-    with pipes.initialized(pipes.RIGGED, client) as server:
+    with pipes.initialized(pipes.INSTRUMENTED, client) as server:
         server.send(pipes.opening(f"{LARGE}// slow fixes\n"))
         action = offers(server)[FIX_ALL]
         for outcome in (CANCELLED, MODIFIED):

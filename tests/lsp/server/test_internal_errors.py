@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
-from support.pipes import RIGGED, URI, asking, changing, command, hovering, initialized, opening, position, span
+from support.pipes import INSTRUMENTED, URI, asking, changing, command, hovering, initialized, opening, position, span
 from support.samples import UNDEFINED
 
 INTERNAL_ERROR = -32603
@@ -17,7 +17,7 @@ def told(server):
 
 def test_faults_of_handlers_and_rules():
     saving = {"method": "textDocument/willSave", "params": {"textDocument": {"uri": URI}, "reason": 1}}
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         for _ in range(2):
             server.send(opening(f"{UNDEFINED}omp.flush\n"))
             assert server.pushed() == (1, FOUND)
@@ -26,7 +26,7 @@ def test_faults_of_handlers_and_rules():
             assert server.ask(command("unserialisable")) == INTERNAL_ERROR
             assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)
         assert told(server) == [
-            f"omp-acc-lsp: the rule rigged failed (ZeroDivisionError). {ADVICE}",
+            f"omp-acc-lsp: the rule injected failed (ZeroDivisionError). {ADVICE}",
             f"omp-acc-lsp: textDocument/willSave failed (IndexError). {ADVICE}",
             f"omp-acc-lsp: textDocument/moniker failed (KeyError). {ADVICE}",
             f"omp-acc-lsp: workspace/executeCommand failed (NotAnAttrsClassError). {ADVICE}",
@@ -37,7 +37,7 @@ def test_faults_of_handlers_and_rules():
 @pytest.mark.parametrize("padding", [0, LARGE_CHARACTERS], ids=["small", "large"])
 def test_a_document_whose_analysis_failed_is_checked_again_at_the_next_edit(padding):
     not_checked = [(span(0, 0, 0), "this text was not checked, because of a fault in the server")]
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         server.send(opening(f"{UNDEFINED}// break{'.' * padding}"))
         assert server.pushed() == (1, not_checked)
         assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)

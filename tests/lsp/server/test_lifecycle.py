@@ -7,7 +7,7 @@ import pytest
 
 from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
 from support.client import at, connected, on_line, replace
-from support.pipes import RIGGED, framed, hovering, initialized, opening, request, started
+from support.pipes import INSTRUMENTED, framed, hovering, initialized, opening, request, started
 from support.samples import UNDEFINED
 from support.tools import PRODUCT
 
@@ -53,7 +53,7 @@ def test_what_came_before_the_end_of_the_input_is_answered_with_little_loaded():
 @pytest.mark.parametrize("ending", ["shutdown", "exit", "end of input", "broken pipe", "death", "unnoticed death"])
 def test_the_server_ends_in_the_middle_of_an_analysis(ending):
     client = subprocess.Popen([sys.executable, "-ISc", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    with client, initialized(RIGGED, processId=client.pid) as server:
+    with client, initialized(INSTRUMENTED, processId=client.pid) as server:
         server.send(opening(ENDLESS))
         server.next("window/logMessage")
         server.send(hover := hovering(0, 0))

@@ -1,6 +1,17 @@
 """Memory is flat while a document is edited, is given back when it is closed, and is not scanned again and again."""
 
-from support.pipes import RIGGED, asking, changing, closing, command, hovering, initialized, opening, request, span
+from support.pipes import (
+    INSTRUMENTED,
+    asking,
+    changing,
+    closing,
+    command,
+    hovering,
+    initialized,
+    opening,
+    request,
+    span,
+)
 from support.samples import PRIVATE
 
 FUNCTION = PRIVATE.partition("\n")[2]
@@ -24,7 +35,7 @@ def of_each_kind():
 
 
 def test_edits_and_requests_leave_nothing_behind():
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         server.send(opening(PRIVATE))
         server.pushed()
         type_in(server, 30, of_each_kind)
@@ -36,7 +47,7 @@ def test_edits_and_requests_leave_nothing_behind():
 
 
 def test_typing_never_has_the_whole_document_scanned_and_closing_frees_it():
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         server.send(opening(module(1000)))
         server.pushed()
         assert server.ask(command("census"))["ops"] > 5000

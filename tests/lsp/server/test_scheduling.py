@@ -5,9 +5,9 @@ import pytest
 from omp_acc_lsp.lsp.document import LARGE_CHARACTERS
 from omp_acc_lsp.syntax.limits import MAX_TOKENS_ON_LINE
 from support.pipes import (
+    INSTRUMENTED,
     OTHER,
     PUBLISH,
-    RIGGED,
     URI,
     asking,
     cancelling,
@@ -45,7 +45,7 @@ def hold(server, *messages):
 
 @pytest.mark.parametrize("text", [UNDEFINED, LARGE], ids=["small", "large"])
 def test_a_burst_is_analysed_and_published_once(text):
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         server.send(opening(text))
         assert server.pushed() == (1, undefined("x"))
         analyses(server)
@@ -70,7 +70,7 @@ def test_a_request_between_edits_sees_the_text_of_its_moment(text):
 
 def test_of_what_an_editor_asks_after_each_keystroke_only_the_last_is_computed():
     features = ["diagnostic", "semanticTokens/full", "codeLens", "inlayHint", "foldingRange", "documentSymbol"]
-    with initialized(RIGGED, {"textDocument": {"diagnostic": {}}}) as server:
+    with initialized(INSTRUMENTED, {"textDocument": {"diagnostic": {}}}) as server:
         hold(server, opening(HELD))
         analyses(server)
         rounds = [[asking(feature, range=span(0, 0, 9)) for feature in features] for _ in range(200)]
@@ -86,7 +86,7 @@ def test_of_what_an_editor_asks_after_each_keystroke_only_the_last_is_computed()
 
 
 def test_while_a_large_document_is_analysed_others_are_served_and_its_own_messages_wait():
-    with initialized(RIGGED, {"window": {"workDoneProgress": True}}) as server:
+    with initialized(INSTRUMENTED, {"window": {"workDoneProgress": True}}) as server:
         hover, cancelled, search = hovering(0, 11), hovering(0, 11), request("workspace/symbol", {"query": "g"})
         hold(server, opening(HELD))
         server.send(changing(2, NAME, "y"), hover, cancelled, changing(3, span(1, 11, 11), "z"), search)
@@ -111,7 +111,7 @@ def test_while_a_large_document_is_analysed_others_are_served_and_its_own_messag
 
 
 def test_a_request_in_the_background_gives_way_to_a_hover_and_is_abandoned_for_an_edit():
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         stale, current = asking("foldingRange"), asking("foldingRange")
         hold(server, opening(f"{LARGE}// slow folds"), stale)
         assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)
@@ -124,7 +124,7 @@ def test_a_request_in_the_background_gives_way_to_a_hover_and_is_abandoned_for_a
 
 
 def test_closing_or_replacing_a_large_document_abandons_its_analysis():
-    with initialized(RIGGED) as server:
+    with initialized(INSTRUMENTED) as server:
         analyses(server)
         hover = hovering(0, 11)
         hold(server, opening(HELD))
@@ -143,7 +143,7 @@ def test_closing_or_replacing_a_large_document_abandons_its_analysis():
 
 
 def test_settings_that_change_during_an_analysis_apply_to_what_is_published():
-    with initialized(RIGGED, {"experimental": {"omp-acc-lsp": {"releaseStatus": True}}}) as server:
+    with initialized(INSTRUMENTED, {"experimental": {"omp-acc-lsp": {"releaseStatus": True}}}) as server:
         hold(server, opening(HELD))
         params = {"settings": {"omp-acc-lsp": {"llvm": "20"}}}
         server.send({"method": "workspace/didChangeConfiguration", "params": params}, command("release"))

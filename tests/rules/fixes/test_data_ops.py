@@ -6,7 +6,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.text.spans import apply_edits
-from rules.fixes.mending import check_valid, function, offered, titles
+from rules.fixes.helpers import check_valid, function, offered, titles
 from support.marks import findings
 
 T = "memref<f32>"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.fixes.mending import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
 
 # How `%v` comes about, and its type.
 VARIABLES = {

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.text.spans import apply_edits
-from rules.fixes.mending import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
 from support.marks import findings
 
 REDUCTION = applied(function(f"omp.parallel reduction(@r %x -> %a : !llvm.ptr) {END}"), "Create").partition("func.")[0]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rules.fixes.mending import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
 from support import llvm
 
 LOOP = "omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n)"

@@ -12,7 +12,7 @@ from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.differential import refusals
 from support.fixtures import chunks, fixture_chunks, required_corpus
-from support.mutants import Mutator
+from support.generators.mutants import Mutator
 
 RELEASES = pytest.mark.parametrize("release", [20, 21, 22])
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.fixes.mending import function, mended, titles
+from rules.fixes.helpers import function, mended, titles
 
 COUNT = "%count = arith.constant 4 : i32"
 USE = "omp.parallel num_threads(%cuont : i32) {\n  omp.terminator\n}"

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
-from rules.fixes.mending import END, applied, check_valid, function, mended, offered, titles
+from rules.fixes.helpers import END, applied, check_valid, function, mended, offered, titles
 
 PRIVATIZER = "omp.private {type = private} @counter : i32"
 PRIVATE = "private(@counter %x -> %y : !llvm.ptr)"

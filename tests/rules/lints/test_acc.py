@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from rules.lints.checks import check, fixed
+from rules.lints.helpers import check, fixed
 from support import flang, llvm
 from support.marks import findings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.lints.checks import SUM, WORD, check, fixed, function, loop, map_of
+from rules.lints.helpers import SUM, WORD, check, fixed, function, loop, map_of
 from support import llvm
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.lints.checks import check, fixed, function, loop, region
+from rules.lints.helpers import check, fixed, function, loop, region
 from support import llvm
 
 BARRIER = "omp.barrier // warning partial-barrier"

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.lints.checks import check, function
+from rules.lints.helpers import check, function
 from support import llvm
 
 

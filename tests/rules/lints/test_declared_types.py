@@ -1,6 +1,6 @@
 import pytest
 
-from rules.lints.checks import SUM, WORD, check, fixed, function, loop, region, text_of
+from rules.lints.helpers import SUM, WORD, check, fixed, function, loop, region, text_of
 from support import llvm
 from support.marks import findings
 

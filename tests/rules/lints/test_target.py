@@ -1,6 +1,6 @@
 import pytest
 
-from rules.lints.checks import check, fixed, function, loop, map_of, region
+from rules.lints.helpers import check, fixed, function, loop, map_of, region
 from support import llvm
 
 DEVICE = "module attributes {omp.is_target_device = true} {\n"

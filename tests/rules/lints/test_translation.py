@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_grammar.table import RELEASES
-from rules.lints.checks import SUM, function, loop, map_of, region, text_of
+from rules.lints.helpers import SUM, function, loop, map_of, region, text_of
 from support import llvm
 from support.marks import findings
 

@@ -1,6 +1,6 @@
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
-from rules.lints.checks import SUM, WORD, function, hints, region, text_of
+from rules.lints.helpers import SUM, WORD, function, hints, region, text_of
 from support import llvm
 
 USER = function(f"omp.parallel private(@word %x -> %mine : !llvm.ptr) {region()}")

@@ -17,7 +17,7 @@ _KINDS_OF_WORD = [
 _TYPED = [*'{}()<>[]":,=%@^ x1\n', "\n  ", "// ", "\r\n", "é", " nowait", " {omp.composite}", "\n^bb9:\n"]
 
 
-class Typist:
+class RandomEditor:
     def __init__(self, seed):
         self.random = random.Random(seed)
 

@@ -1,6 +1,6 @@
 """Respells valid modules without changing their meaning, to compare with `mlir-opt`. For a long run, from `tests/`:
 
-python -m support.respelling COUNT [SEED]
+python -m support.generators.reformatting COUNT [SEED]
 
 The tokens here are MLIR's own, and on purpose not the server's.
 """
@@ -57,12 +57,12 @@ def _group_stop(tokens, index):
     return len(tokens)
 
 
-class Respeller:
+class Reformatter:
     def __init__(self, modules, seed):
         self._modules = [tokens for tokens in map(tokens_of, modules) if tokens]
         self._random = random.Random(seed)
 
-    def respellings(self, count):
+    def variants(self, count):
         """Texts, each with a label. LLVM refuses some, as when an alias stands where only a literal may."""
         ways = [self._gaps, self._gaps, self._one_line, self._aliases, self._aliases, self._literals, self._additions]
         ways += [self._quoted_word]
@@ -150,12 +150,12 @@ class Respeller:
             tokens[index + 1 : index + 1] = tokens_of(f" {{odd = {attribute}}} {location}")
 
 
-def on_respellings(count, seed):
-    return compare(Respeller(valid_modules(22), seed).respellings(count), 22)
+def on_variants(count, seed):
+    return compare(Reformatter(valid_modules(22), seed).variants(count), 22)
 
 
 if __name__ == "__main__":
-    result = on_respellings(*(*map(int, sys.argv[1:]), 0)[:2])
+    result = on_variants(*(*map(int, sys.argv[1:]), 0)[:2])
     for title, cases in (("false error", result.false_errors), ("missed", result.misses)):
         for label, message, _ in cases:
             print(f"{title}: {message[:130]} ({label})")

@@ -9,10 +9,10 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
 from support import flang, llvm, running
-from support.random_maps import MAPPERS, MODULE, random_maps
+from support.generators.maps import MAPPERS, MODULE, random_maps
 from support.tools import ROOT
 
-PROGRAMS = ROOT / "tests/lowering/programs/offload"
+PROGRAMS = ROOT / "tests/lowering/to_runtime/offload/programs"
 WITH_DEVICE = "-fopenmp-targets=x86_64-unknown-linux-gnu"
 PTR = "!llvm.ptr"
 
