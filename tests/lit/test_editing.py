@@ -2,10 +2,10 @@
 
 from random import Random
 
+from omp_acc_lsp.analysis import document
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
-from omp_acc_lsp.lit import script
 from omp_acc_lsp.text.spans import Edit, Span
 
 LOCK = "omp.critical.declare @lock\n"
@@ -19,7 +19,7 @@ PIECES = [
 def seen(analysis):
     snapshot = analysis.snapshot
     chunks = [(chunk.start, [segment.text for segment in chunk.segments]) for chunk in snapshot.chunks]
-    return snapshot.script, chunks, shown(analysis, Settings())
+    return analysis.script, chunks, shown(analysis, Settings())
 
 
 def test_an_edited_test_is_as_a_fresh_one():
@@ -37,9 +37,9 @@ def test_an_edited_test_is_as_a_fresh_one():
 
 def test_only_an_edit_of_a_directive_reads_the_run_lines_again(monkeypatch):
     text = f"// RUN: mlir-opt %s\n{LOCK}// -----\n{LOCK}"
-    analysis, layouts, read = Analysis(text), [], script.read_script
+    analysis, layouts, read = Analysis(text), [], document.read_script
     assert len(analysis.snapshot.chunks) == 1
-    monkeypatch.setattr(script, "read_script", lambda text: layouts.append(text) or read(text))
+    monkeypatch.setattr(document, "read_script", lambda text: layouts.append(text) or read(text))
     analysis.edit(Edit(Span(len(text) - 1, len(text) - 1), "s"))
     assert (len(analysis.snapshot.chunks), len(layouts)) == (1, 0)
     analysis.edit(Edit(Span(text.index("%s"), text.index("%s")), "-split-input-file "))

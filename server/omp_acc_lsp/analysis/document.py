@@ -10,11 +10,12 @@ from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.lit.script import Script, read_script, touches_directive
 from omp_acc_lsp.rules.core.releases import in_view_of, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.syntax.limits import refusal
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.spans import Edit, Unchanged, trimmed
+from omp_acc_lsp.text.spans import Edit, Span, Unchanged, trimmed
 
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
@@ -35,6 +36,7 @@ class Analysis:
         self._verifier = Verifier()
         self._detector = releases.Detector()
         self._release: Release | None = None
+        self._script: Script | None = None
         self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
         self._unchanged: dict[int, Unchanged] = {}  # since each snapshot that is out of date
         self._changes_in_place = True
@@ -49,8 +51,7 @@ class Analysis:
         """
         _ = self.diagnostics
         for snapshot in self._snapshots.values():
-            for segment in snapshot.segments:
-                segment.is_shared = True
+            snapshot.freeze()
         self._verifier = self._verifier.copy()
         return self._copy(changes_in_place=True)
 
@@ -71,7 +72,10 @@ class Analysis:
         edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
         for release in self._snapshots:
             self._unchanged[release] = self._unchanged.get(release, Unchanged(length, length)).after(edit, length)
-        self.buffer = self.buffer.edited(edit)
+        old, self.buffer = self.buffer.text, self.buffer.edited(edit)
+        inserted = Span(edit.span.start, edit.span.start + len(edit.text))
+        if touches_directive(old, edit.span) or touches_directive(self.buffer.text, inserted):
+            self._script = None
         self._release = self._diagnostics = None
 
     def choose_release(self, release: int | str) -> None:
@@ -92,6 +96,11 @@ class Analysis:
     def snapshot(self) -> Snapshot:
         return self._read_by(self.release.number)
 
+    @property
+    def script(self) -> Script:
+        """What the `RUN` lines of the document say. Those of a text that was refused are not read."""
+        return self._script if self.snapshot.is_read and self._script else Script()
+
     def _read_by(self, release: int) -> Snapshot:
         earlier = self._snapshots.get(release)
         if earlier is None or release in self._unchanged:
@@ -100,7 +109,10 @@ class Analysis:
                 self._snapshots[release] = Snapshot.unread(text, release, reason)
             else:
                 unchanged = unchanged if self._changes_in_place else None
-                self._snapshots[release] = Snapshot(text, release, earlier, unchanged, self._progress(0, _READING))
+                self._script = self._script or read_script(text)
+                self._snapshots[release] = Snapshot(
+                    text, release, earlier, unchanged, self._progress(0, _READING), self._script.separators
+                )
             self._unchanged.pop(release, None)
         return self._snapshots[release]
 

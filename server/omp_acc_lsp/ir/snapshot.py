@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakSet
 
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Assembler, Chunk, Module
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.lit.script import Script, read_script, script_after_edit
 from omp_acc_lsp.syntax.formats.shapes import Shapes, shapes_of
-from omp_acc_lsp.syntax.parser.chunks import Code, Source
+from omp_acc_lsp.syntax.parser.chunks import DEFAULT_SEPARATORS, Code, Separator, Source
 from omp_acc_lsp.syntax.parser.reuse import Reuse
 from omp_acc_lsp.syntax.parser.segments import Parser
 from omp_acc_lsp.syntax.tokens import symbol_path
@@ -30,8 +30,17 @@ class Home(NamedTuple):
     unit: Unit
 
 
+class SupersededError(RuntimeError):
+    """A snapshot was read after a later one had taken over its ops."""
+
+
 class Snapshot:
-    """Shares with `earlier` all that the change left alone, and equals one that was built without it."""
+    """The IR of one version of a text.
+
+    It reuses whatever has not changed since `earlier`, and always equals a snapshot that was built from scratch.
+    `unchanged` says where the two texts differ, and allows a long op to be updated in place. That supersedes `earlier`,
+    and every snapshot that shares its ops: reading their IR then raises `SupersededError`. `freeze` prevents this.
+    """
 
     def __init__(
         self,
@@ -40,26 +49,51 @@ class Snapshot:
         earlier: Snapshot | None = None,
         unchanged: Unchanged | None = None,
         on_progress: Callable[[float], None] | None = None,
+        separators: Sequence[Separator] = DEFAULT_SEPARATORS,
     ) -> None:
-        """With `unchanged`, `earlier` must not be read again: a long op that was edited is changed in place."""
         self.text = text
         self.release = release
+        self._is_superseded = False
         earlier = earlier if earlier and earlier.release == release and earlier.is_read else None
-        self.script: Script = (
-            script_after_edit(earlier.script, earlier.text, text, unchanged)
-            if earlier and unchanged
-            else read_script(text)
-        )
-        self._code: Code | None = Code(text, self.script.separators, earlier._code if earlier else None, unchanged)
-        self.chunks = _chunks(self._code, shapes_of(release), earlier, on_progress or (lambda _: None))
+        sharers = earlier._sharers if earlier else None
+        # This comes first, because `on_progress` may abandon the work when some ops are already changed.
+        if sharers and unchanged:
+            for snapshot in sharers:
+                snapshot._supersede()
+        # The snapshots that have ops in common which may yet be changed in place. It is None once this one is frozen.
+        self._sharers: WeakSet[Snapshot] | None = sharers if sharers and not unchanged else WeakSet()
+        self._sharers.add(self)
+        self._code: Code | None = Code(text, separators, earlier._code if earlier else None, unchanged)
+        old = earlier._chunks if earlier else []
+        self._chunks: list[Chunk] = _chunks(self._code, shapes_of(release), old, on_progress or (lambda _: None))
 
     @classmethod
     def unread(cls, text: str, release: int, reason: ParseError) -> Snapshot:
         snapshot = cls("", release)
         assembler = Assembler(shapes_of(release).table, (), lambda _: None)
         snapshot.text, snapshot._code = text, None
-        snapshot.chunks = [assembler.chunk(0, Segments([Segment("other", text, parse_errors=[reason])], [0], [0]), {})]
+        snapshot._chunks = [assembler.chunk(0, Segments([Segment("other", text, parse_errors=[reason])], [0], [0]), {})]
         return snapshot
+
+    def freeze(self) -> None:
+        """Keeps this snapshot readable for good. Later ones will parse an edited op again instead of changing it."""
+        for segment in self.segments:
+            segment.is_shared = True
+        if self._sharers:
+            self._sharers.discard(self)
+        self._sharers = None
+
+    def _supersede(self) -> None:
+        # Every query starts from one of these cached properties, so no query needs a check of its own.
+        self._is_superseded = True
+        for name in ("chunks", "_row", "_start_of"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        if self._is_superseded:
+            raise SupersededError("this snapshot was superseded by a later one; fork the analysis to keep it")
+        return self._chunks
 
     @property
     def is_read(self) -> bool:
@@ -127,8 +161,8 @@ def _in_a_row(chunks: Sequence[Chunk]) -> Segments:
     return row
 
 
-def _chunks(code: Code, shapes: Shapes, earlier: Snapshot | None, on_progress: Callable[[float], None]) -> list[Chunk]:
-    spans, edited, old = code.chunk_spans, code.edited_lines, earlier.chunks if earlier else []
+def _chunks(code: Code, shapes: Shapes, old: list[Chunk], on_progress: Callable[[float], None]) -> list[Chunk]:
+    spans, edited = code.chunk_spans, code.edited_lines
     before = sum(span.end < edited.start for span in spans)
     after = sum(span.start > edited.new_end for span in spans)
     touched = old[before : len(old) - after]

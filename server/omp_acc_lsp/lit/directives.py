@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.text.lines import line_before
 from omp_acc_lsp.text.spans import Span
 
 RUN = "RUN:"
@@ -63,13 +64,8 @@ def read_directives(text: str) -> Directives:
     return Directives(tuple(run_lines), tuple(conditions))
 
 
-def line_start(text: str, offset: int) -> int:
-    start = text.rfind("\n", 0, offset) + 1
-    return max(start, text.rfind("\r", start, offset) + 1)
-
-
 def _is_in_comment(text: str, offset: int) -> bool:
-    before = text[line_start(text, offset) : offset]
+    before = line_before(text, offset)
     return "//" in _STRING.sub("", before) or bool(_OTHER_COMMENT.fullmatch(before))
 
 

@@ -7,15 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lit import split_file
-from omp_acc_lsp.lit.directives import DIRECTIVE, line_start, read_directives
+from omp_acc_lsp.lit.directives import DIRECTIVE, read_directives
 from omp_acc_lsp.lit.invocations import Invocation, invocations_in
-from omp_acc_lsp.syntax.parser.chunks import Code, Separator, Source
-from omp_acc_lsp.text.spans import Unchanged
-
-# This heads each dump of `--mlir-print-ir-after-all`.
-_DUMP_HEADER = Separator(re.compile(r"// -----// IR Dump .*"), starts_line=True)
-_DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
-_LINE_END = re.compile(r"[\r\n]|\Z")
+from omp_acc_lsp.syntax.parser.chunks import DASHES, DEFAULT_SEPARATORS, DUMP_HEADER, Code, Separator, Source
+from omp_acc_lsp.text.lines import line_end, line_start
+from omp_acc_lsp.text.spans import Span
 
 
 class ErrorPolicy(NamedTuple):
@@ -31,7 +27,7 @@ class Script(NamedTuple):
     """The default is that of a document without `RUN` lines. It holds no positions, so most edits leave it valid."""
 
     is_test: bool = False
-    separators: tuple[Separator, ...] = (_DUMP_HEADER, _DASHES)
+    separators: tuple[Separator, ...] = DEFAULT_SEPARATORS
     invocations: tuple[Invocation, ...] = ()
     always_fails: bool = False
     may_fail: bool = False  # it has an `XFAIL` with any condition
@@ -69,11 +65,11 @@ def read_script(text: str) -> Script:
     if not directives.run_lines:
         return Script()
     invocations, uses_split_file = invocations_in(directives.run_lines)
-    separators = [*(_of_parts(invocations) if uses_split_file else ()), _DUMP_HEADER]
+    separators = [*(_of_parts(invocations) if uses_split_file else ()), DUMP_HEADER]
     separators += map(_at_marker, sorted({marker for one in invocations if (marker := one.split_marker)}))
     # Where it is not known how the file is read, it is split as one without `RUN` lines.
     if not invocations or not all(one.is_understood for one in invocations):
-        separators.append(_DASHES)
+        separators.append(DASHES)
     may_fail = bool(directives.xfail_conditions)
     return Script(True, tuple(separators), invocations, directives.always_fails, may_fail, uses_split_file)
 
@@ -90,13 +86,9 @@ def _at_marker(marker: str) -> Separator:
     return Separator(re.compile(rf"{re.escape(marker)}(?!0)(?:[^\S\n]*+(?://.*|$))?", re.MULTILINE))
 
 
-def script_after_edit(earlier: Script, old: str, new: str, unchanged: Unchanged) -> Script:
-    """Reads the whole text again only if an edited line has a directive, or had one."""
-    for text in (old, new):
-        end = _LINE_END.search(text, len(text) - unchanged.tail)
-        if DIRECTIVE.search(text, line_start(text, unchanged.head), end.start() if end else len(text)):
-            return read_script(new)
-    return earlier
+def touches_directive(text: str, span: Span) -> bool:
+    """Returns whether a line of `span` has a directive. Only an edit to such a line can change a `Script`."""
+    return bool(DIRECTIVE.search(text, line_start(text, span.start), line_end(text, span.end)))
 
 
 def chunks_of(text: str) -> Iterator[Source]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.lit.script import chunks_of
+from omp_acc_lsp.lit.script import chunks_of, read_script
 from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
@@ -170,7 +170,9 @@ class Chain:
         self.is_reprinted = True
 
     def _read(self, text: str) -> Snapshot:
-        return Snapshot(text, self.snapshot.release, on_progress=stop_if_cancelled)
+        return Snapshot(
+            text, self.snapshot.release, on_progress=stop_if_cancelled, separators=read_script(text).separators
+        )
 
     async def _run_tool(self, step: Step) -> str:
         """Returns the tool's name."""

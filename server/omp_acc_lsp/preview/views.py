@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.lit.script import read_script
 from omp_acc_lsp.lowering.pipeline import Note
 from omp_acc_lsp.preview.chain import Chain
 from omp_acc_lsp.preview.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
@@ -65,7 +66,9 @@ def warning_before_applying(request: Request, chain: Chain) -> str | None:
 
 
 def _lines_in(text: str, function: Function, chain: Chain) -> range:
-    return lines_in_mlir(function, Snapshot(text, chain.snapshot.release, chain.snapshot))
+    return lines_in_mlir(
+        function, Snapshot(text, chain.snapshot.release, chain.snapshot, separators=read_script(text).separators)
+    )
 
 
 def _focus(request: Request, chain: Chain, changes: Sequence[Change], shown: Change) -> int | None:

@@ -116,7 +116,7 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
         return []
     buffer = analysis.buffer
     ours = [diagnostic for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR]
-    policies = Policies(analysis.snapshot)
+    policies = Policies(analysis)
     expectations = [one for one in expected_errors(buffer) if policies.at(one.span.start).counts_expectations]
     settled = {line for error in ours for line in _lines_of(error, analysis)}
     settled |= {target for _, target in expectations if target is not None}

@@ -31,7 +31,7 @@ class Sorted(NamedTuple):
 
 
 def sort_by_expectations(analysis: Analysis) -> Sorted:
-    chunk_at, policies = analysis.snapshot.chunk_at, Policies(analysis.snapshot)
+    chunk_at, policies = analysis.snapshot.chunk_at, Policies(analysis)
     expectations: dict[Chunk, list[Expectation]] = defaultdict(list)
     diagnostics: dict[Chunk, list[Diagnostic]] = defaultdict(list)
     for expectation in expected_errors(analysis.buffer) if analysis.buffer.has(EXPECTED_ERROR) else ():
@@ -116,7 +116,7 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], excuse
 
 def can_expect(error: Diagnostic, analysis: Analysis) -> bool:
     """Whether an expectation would excuse `error`, and is needed to."""
-    policy = Policies(analysis.snapshot).at(error.span.start)
+    policy = Policies(analysis).at(error.span.start)
     return policy.counts_expectations and not policy.excuse
 
 

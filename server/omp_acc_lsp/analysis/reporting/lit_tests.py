@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cache
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
 from omp_acc_lsp.lit.script import ErrorPolicy
 from omp_acc_lsp.lit.split_file import parts_of
@@ -17,9 +16,9 @@ from omp_acc_lsp.rules.findings import Diagnostic, Severity
 class Policies:
     """Says what an error at some offset means for the test."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._of_part = cache(snapshot.script.policy)
-        self._parts = parts_of(snapshot.text) if snapshot.script.has_parts else []
+    def __init__(self, analysis: Analysis) -> None:
+        self._of_part = cache(analysis.script.policy)
+        self._parts = parts_of(analysis.buffer.text) if analysis.script.has_parts else []
 
     def at(self, offset: int) -> ErrorPolicy:
         index = bisect_right(self._parts, offset, key=lambda part: part.start) - 1
@@ -32,9 +31,9 @@ def fixable_in_bulk(shown: Sequence[Diagnostic], analysis: Analysis) -> Sequence
     Any other edit might break a test that passes, since a `CHECK` line can depend on any text and any line number.
     """
     snapshot = analysis.snapshot
-    if not snapshot.script.is_test:
+    if not analysis.script.is_test:
         return shown
-    policies = Policies(snapshot)
+    policies = Policies(analysis)
     # LLVM does not raise what only the settings have made an error.
     raised = {one[:3] for one in analysis.diagnostics if one.severity is Severity.ERROR}
     # LLVM may report an error on another line than we do, where an expectation that seems unmet is met.

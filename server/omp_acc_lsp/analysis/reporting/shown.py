@@ -35,7 +35,7 @@ def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
 
 def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
-    has_expectations = buffer.has(EXPECTED_ERROR) or analysis.snapshot.script.tolerates_errors
+    has_expectations = buffer.has(EXPECTED_ERROR) or analysis.script.tolerates_errors
     has_comments = buffer.has(MARK)
     if not (has_expectations or has_comments or levels):
         return analysis.diagnostics

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.text.lines import line_before, line_end, line_start
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
@@ -18,6 +19,12 @@ class Separator(NamedTuple):
 
     pattern: re.Pattern[str]  # it stays within a line
     starts_line: bool = False  # it counts only with nothing but blanks before it
+
+
+# This line precedes each dump of `--mlir-print-ir-after-all`.
+DUMP_HEADER = Separator(re.compile(r"// -----// IR Dump .*"), starts_line=True)
+DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
+DEFAULT_SEPARATORS = (DUMP_HEADER, DASHES)
 
 
 class _Gap(NamedTuple):
@@ -74,7 +81,7 @@ class Code:
         self.text: str = text
         self.difference = Difference(head, len(old) - tail, len(text) - tail)
 
-        start, end = text.rfind("\n", 0, head) + 1, text.find("\n", len(text) - tail) % (len(text) + 1)
+        start, end = line_start(text, head), line_end(text, len(text) - tail)
         self.edited_lines = Difference(start, end - self.difference.growth, end)
         before, growth = earlier._gaps if earlier else [], self.difference.growth
         found = list(_gaps_in(text, Span(start, end), separators))
@@ -112,5 +119,5 @@ def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterato
     position = lines.start
     for match, starts_line in sorted(found, key=lambda one: one[0].start()):
         start = match.start()
-        if start >= position and not (starts_line and text[text.rfind("\n", 0, start) + 1 : start].strip()):
+        if start >= position and not (starts_line and line_before(text, start).strip()):
             yield _Gap(start, position := match.end(), match.lastindex is not None if match.re.groups else None)
