@@ -10,7 +10,7 @@ from omp_acc_lsp.analysis.reporting.fixing import fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.toolchain.finding import Toolchain
+from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.lit_runner import run_test
 from support.fake_tools import real_folder
 from support.tools import llvm_tool

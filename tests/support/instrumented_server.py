@@ -15,7 +15,7 @@ import sys
 from collections import Counter
 from threading import Event
 
-from omp_acc_lsp.lsp.server.deferred_types import import_lsprotocol
+from omp_acc_lsp.lsp.adapter.deferred_types import import_lsprotocol
 
 import_lsprotocol()
 

@@ -4,8 +4,8 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.toolchain.checking import Checker, news
+from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain
 from omp_acc_lsp.toolchain.process import Limits
 from support.fake_tools import fake_tool, notes_of, real_folder
 

@@ -4,7 +4,7 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.toolchain.checking import Checker, news
-from omp_acc_lsp.toolchain.finding import Toolchain
+from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from support.fake_tools import real_folder
 

@@ -4,7 +4,7 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Toolchain
+from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Toolchain
 from omp_acc_lsp.toolchain.lit_plan import substituted
 from omp_acc_lsp.toolchain.lit_runner import run_test
 from omp_acc_lsp.toolchain.process import Limits

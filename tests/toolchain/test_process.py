@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import Limits, run, scratch_folder
 from support.fake_tools import HANG, fake_tool, hanging, until

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from omp_acc_lsp.toolchain.catalog import passes_of
+from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain
 from omp_acc_lsp.toolchain.transforms import run_pipeline, translate
 from support.fake_tools import fake_tool, notes_of, real_folder
 

@@ -15,8 +15,8 @@ from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, Setting
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.catalog import version_of
+from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Toolchain
 
 _Row = tuple[str, str]
 

@@ -15,8 +15,8 @@ from omp_acc_lsp.preview.chain import BUNDLED, lack_of_tool, module_span, passes
 from omp_acc_lsp.preview.constructs import construct_on_line
 from omp_acc_lsp.preview.functions import op_on_line
 from omp_acc_lsp.toolchain.catalog import passes_of
+from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
 
 _CONVERSION = {"translate": "llvm-dialect"}
 _WHOLE_AFTER_TCO: dict[str, list[Any]] = {f"{TO_RUNTIME}, after tco": [_CONVERSION, TO_RUNTIME]}

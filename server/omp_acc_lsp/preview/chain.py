@@ -20,8 +20,8 @@ from omp_acc_lsp.preview.steps import ConstructLowering, Conversion, Pipeline, R
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
 from omp_acc_lsp.toolchain.transforms import means_the_same, run_pipeline, to_llvm_dialect, translate
 
 BUNDLED = "bundled"

@@ -18,8 +18,8 @@ from omp_acc_lsp.lit.shell import Command, Ending, Redirection
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.toolchain.catalog import passes_of
+from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Tool, Toolchain, named_by
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import TOOL_NAMES, Tool, Toolchain, named_by
 from omp_acc_lsp.toolchain.transforms import refuse_unconfined
 
 NOWHERE = "/dev/null"

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from omp_acc_lsp.text.phrases import shortened
-from omp_acc_lsp.toolchain.finding import Tool
+from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, decoded, run
 

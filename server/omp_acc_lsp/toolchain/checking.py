@@ -18,7 +18,7 @@ from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
 from omp_acc_lsp.syntax.tokens import has_code
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
-from omp_acc_lsp.toolchain.finding import Tool
+from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded
 from omp_acc_lsp.toolchain.transforms import LENIENT, run_on_module, without_expectations

@@ -11,8 +11,8 @@ from omp_acc_lsp.lit.directives import RunLine
 from omp_acc_lsp.lit.shell import ShellError, pipelines_of
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.toolchain.allowlist import Step, TestFile, vetted
+from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain
 
 # Longer names, such as `%shlibext`, are a test suite's own, and so is a `%{name}` that no `DEFINE:` has replaced.
 _SUBSTITUTION = re.compile(r"%%|%s(?![A-Za-z_])|%t(?![A-Za-z])|%\{[\w:/-]++\}")

@@ -18,8 +18,8 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import counted, quoted
 from omp_acc_lsp.toolchain.allowlist import NOWHERE, Copy, Step, TestFile
 from omp_acc_lsp.toolchain.catalog import version_of
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool, Toolchain
 from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
 from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder

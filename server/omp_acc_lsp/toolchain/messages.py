@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.text.phrases import shortened
+from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool
 from omp_acc_lsp.toolchain.process import Finished, decoded
 
 STANDARD_INPUT = "<stdin>"

@@ -14,8 +14,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool
 
 # A symbolized stack trace takes seconds and starts a further program. FileCheck would take flags from its variable.
 _ENVIRONMENT = {"LLVM_DISABLE_CRASH_REPORT": "1", "LLVM_DISABLE_SYMBOLIZATION": "1", "FILECHECK_OPTS": ""}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.toolchain.catalog import UNCONFINED_PASSES, passes_of
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool, Toolchain, is_fir
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run

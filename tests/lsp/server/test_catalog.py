@@ -39,7 +39,7 @@ def test_each_feature_and_kind_of_action_is_offered():
 
 
 def test_deferred_classes_equal_those_of_a_plain_import():
-    deferring = "from omp_acc_lsp.lsp.server.deferred_types import import_lsprotocol; import_lsprotocol()"
+    deferring = "from omp_acc_lsp.lsp.adapter.deferred_types import import_lsprotocol; import_lsprotocol()"
     plain, deferred = (
         subprocess.run([sys.executable, "-c", start + DESCRIBE_TYPES], capture_output=True, check=True).stdout
         for start in ("", deferring)

@@ -10,7 +10,7 @@ from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
 from omp_acc_lsp.lsp.document import Chooser, Document
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
-from omp_acc_lsp.lsp.handlers.tools.finding import folder_fault
+from omp_acc_lsp.lsp.handlers.tools.settings import folder_fault
 from omp_acc_lsp.lsp.server import editor_settings
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.uris import path_of

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from omp_acc_lsp.lsp.server.deferred_types import import_lsprotocol
+from omp_acc_lsp.lsp.adapter.deferred_types import import_lsprotocol
 
 # The main thread waits this long for a busy worker, several times for each message.
 _SWITCH_SECONDS = 0.0005

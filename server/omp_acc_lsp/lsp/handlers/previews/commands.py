@@ -18,7 +18,7 @@ from omp_acc_lsp.lsp.handlers.previews.arguments import (
 )
 from omp_acc_lsp.lsp.handlers.previews.files import Files
 from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report
-from omp_acc_lsp.lsp.handlers.tools.finding import toolchain_for
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.preview.available import available
 from omp_acc_lsp.preview.background import in_background

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.lsp.shown_files import ShownFiles
 from omp_acc_lsp.preview.steps import Request
 from omp_acc_lsp.preview.views import View
 from omp_acc_lsp.text.phrases import printable

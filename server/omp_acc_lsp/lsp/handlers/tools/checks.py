@@ -10,12 +10,12 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.tools.finding import toolchain_for, toolchain_setting
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for, toolchain_setting
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.toolchain.checking import Checker, news
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Tool, Toolchain
 
 
 @dataclass

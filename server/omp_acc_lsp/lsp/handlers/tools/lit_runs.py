@@ -11,12 +11,12 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from omp_acc_lsp.lit.directives import RUN, read_directives
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.tools.finding import toolchain_for
+from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
 from omp_acc_lsp.lsp.session import NAME, Session
-from omp_acc_lsp.lsp.shown_files import ShownFiles
 from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.text.spans import Span
-from omp_acc_lsp.toolchain.finding import TOOL_NAMES
+from omp_acc_lsp.toolchain.discovery import TOOL_NAMES
 from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
 from omp_acc_lsp.toolchain.process import encoded
 

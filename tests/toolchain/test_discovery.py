@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.finding import Toolchain, is_fir
 from support.fake_tools import fake_tool, notes_of
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.text.phrases import quoted
-from omp_acc_lsp.toolchain.finding import Toolchain
+from omp_acc_lsp.toolchain.discovery import Toolchain
 
 
 def toolchain_setting(session: Session, key: str) -> object:
