@@ -17,6 +17,7 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.lines import line_before
 
 RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
 
@@ -50,17 +51,13 @@ def stated_in(buffer: Buffer) -> Release | None:
     text, position = buffer.text, -1
     while (position := text.find("llvm.ident", position + 1)) >= 0:
         ident = _IDENT.match(text, position)
-        if ident and not _line_before(text, position).lstrip().startswith("//"):
+        if ident and not line_before(text, position).lstrip().startswith("//"):
             number = int(ident[1])
             nearest = min(max(number, RELEASES[0]), LATEST_RELEASE)
             return Release(nearest, "" if nearest == number else f"LLVM {number}")
     # flang names itself since 20. Only before that does it spell out each entry of the data layout.
     is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
     return Release(RELEASES[0], f"a flang before {RELEASES[0]}") if is_old_flang else None
-
-
-def _line_before(text: str, position: int) -> str:
-    return text[text.rfind("\n", 0, position) + 1 : position]
 
 
 def newer_name_in(op: Op) -> str | None:

@@ -14,6 +14,7 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.tokens import skip_trivia
+from omp_acc_lsp.text.lines import line_before, line_start
 from omp_acc_lsp.text.spans import Span
 
 _COMMENTS = re.compile(r"//[^\r\n]*+(?:(?:\r\n?|\n)[ \t]*+//[^\r\n]*+)*+")
@@ -37,17 +38,12 @@ def folds(snapshot: Snapshot) -> list[Fold]:
     ]
     text, chunks = snapshot.text, snapshot.chunks
     # A chunk starts at the end of the line that parts it from the one before.
-    ends = [*(_line_start(text, chunk.start - 1) for chunk in chunks[1:]), len(text)]
+    ends = [*(line_start(text, chunk.start - 1) for chunk in chunks[1:]), len(text)]
     for chunk, end in zip(chunks, ends, strict=True):
         found += [*_modules(snapshot, chunk), *_aliases(snapshot, chunk), *_comments(text, chunk.start, end)]
         if len(chunks) > 1:
             found.append(Fold(Span(chunk.start, chunk.start + len(text[chunk.start : end].rstrip())), "chunk"))
     return sorted(found)
-
-
-def _line_start(text: str, offset: int) -> int:
-    start = text.rfind("\n", 0, offset) + 1
-    return max(start, text.rfind("\r", start, offset) + 1)
 
 
 def _inside(unit: Unit) -> Sequence[tuple[Place, bool]]:
@@ -82,7 +78,7 @@ def _aliases(snapshot: Snapshot, chunk: Chunk) -> Iterator[Fold]:
 
 def _comments(text: str, position: int, end: int) -> Iterator[Fold]:
     while run := _COMMENTS.search(text, position, end):
-        if text[_line_start(text, run.start()) : run.start()].strip(" \t\ufeff"):
+        if line_before(text, run.start()).strip(" \t\ufeff"):
             rest = _REST_OF_LINE.match(text, run.start())
             position = rest.end() if rest else end
         else:

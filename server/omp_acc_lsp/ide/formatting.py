@@ -15,6 +15,7 @@ from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.syntax.parser.brackets import body_end, brace_balance
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Node, Segment
+from omp_acc_lsp.text.lines import line_before, line_end, line_start
 from omp_acc_lsp.text.spans import Edit, Span, common_ends
 
 _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
@@ -73,9 +74,7 @@ def _modules_are_closed(chunk: Chunk) -> bool:
 
 def _whole_lines(text: str, span: Span) -> Span:
     """A selection that ends at the start of a line does not have that line."""
-    start = text.rfind("\n", 0, max(span.start, 0)) + 1
-    end = text.find("\n", max(span.end - 1, span.start, 0))
-    return Span(start, len(text) if end < 0 else end)
+    return Span(line_start(text, max(span.start, 0)), line_end(text, max(span.end - 1, span.start, 0)))
 
 
 class _Indenter:
@@ -119,10 +118,8 @@ class _Indenter:
 
     def _leader(self, stretch_start: int, op_start: int) -> _Move | None:
         """The line that the further lines of a stretch move with: its closing brace's, or else the op's first."""
-        line_start = self._text.rfind("\n", 0, stretch_start) + 1
-        if self._text[line_start:stretch_start].strip():
-            line_start = self._text.rfind("\n", 0, op_start) + 1
-        return self._moves.get(line_start)
+        anchor = op_start if line_before(self._text, stretch_start).strip() else stretch_start
+        return self._moves.get(line_start(self._text, anchor))
 
     def _verbatim(self, span: Span) -> Iterator[Span]:
         """LLVM keeps the body of an unregistered dialect's type or attribute as text, blanks and all."""

@@ -10,6 +10,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.brackets import CLOSERS
 from omp_acc_lsp.syntax.tree import Node
+from omp_acc_lsp.text.lines import line_around
 from omp_acc_lsp.text.spans import Span
 
 # An unclosed string takes the rest of its line, or each quote in it would be tried again.
@@ -51,7 +52,7 @@ def _in_segment(cursor: Place, op: Op | None) -> Iterator[Span]:
         value = alias.value_span(text)
         if alias.span.start <= position <= value.end:
             yield from (alias.span, value, Span(alias.span.start, value.end), *_in_token(text, value))
-    line = Span(text.rfind("\n", 0, position) + 1, text.find("\n", position) % (len(text) + 1))
+    line = line_around(text, position)
     if text.find("//", *line) >= 0:
         comments = (atom for atom in _ATOM.finditer(text, *line) if atom[0].startswith("//"))
         yield from (Span(atom.start(), atom.start() + len(atom[0].rstrip())) for atom in comments)

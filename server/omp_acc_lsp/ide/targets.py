@@ -15,6 +15,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbol_mentions import alias_mentions
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, TRIVIA, symbol_path
 from omp_acc_lsp.syntax.tree import Alias, Node, Segment
+from omp_acc_lsp.text.lines import line_start
 from omp_acc_lsp.text.spans import Span
 
 # The other alternatives pass over text in which an alias's name is no use of it.
@@ -114,7 +115,7 @@ def _symbols(snapshot: Snapshot, op: Op, touched: dict[int, Place], position: in
 
 def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[Entity, Place]]:
     text, position = cursor.segment.text, cursor.span.start
-    for match in ALIAS_MENTION.finditer(text, text.rfind("\n", 0, position) + 1):
+    for match in ALIAS_MENTION.finditer(text, line_start(text, position)):
         if match.start() > position:
             return
         if match[1] and position <= match.end():

@@ -12,6 +12,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rewrite.inlining import Label
+from omp_acc_lsp.text.lines import line_break_of
 from omp_acc_lsp.text.spans import Edit, Span
 
 
@@ -35,7 +36,7 @@ class Rewriter:
         self.checkpoint = checkpoint
         self.edits: list[Edit] = []
         self.notes: list[tuple[Op, str]] = []
-        self._line_end = "\r\n" if "\r\n" in snapshot.text else "\n"
+        self._line_end = line_break_of(snapshot.text)
 
     def note(self, op: Op, reason: str) -> None:
         """Says why the pass leaves `op` as it is. Unlike `UnsupportedError`, this lets the rest be changed."""

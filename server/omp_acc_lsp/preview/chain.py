@@ -18,6 +18,7 @@ from omp_acc_lsp.preview.constructs import Construct, construct_on_line, counter
 from omp_acc_lsp.preview.merging import merged, under_header
 from omp_acc_lsp.preview.steps import ConstructLowering, Conversion, Pipeline, Request, Step
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.lines import line_break_of
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
@@ -157,16 +158,12 @@ class Chain:
     def _written(self) -> str:
         return self.text[slice(*module_span(self.text, self._chunk or 0))]
 
-    @property
-    def _line_end(self) -> str:
-        return "\r\n" if "\r\n" in self.snapshot.text else "\n"
-
     def _replace_module(self, module: str) -> None:
         self._analysis.edit(Edit(module_span(self.text, self._chunk or 0), module))
         self.text = self._analysis.buffer.text
 
     def _reprint_module(self, printed: str) -> None:
-        self._replace_module(under_header(self._written, printed, self._line_end))
+        self._replace_module(under_header(self._written, printed, line_break_of(self.snapshot.text)))
         self.is_reprinted = True
 
     def _read(self, text: str) -> Snapshot:
@@ -186,7 +183,9 @@ class Chain:
             raise RefusalError(lack_of_tool(module, to_translate=False))
         printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
         if after != printed:
-            candidate = await in_background(merged, self._written, printed, after, self._read, self._line_end)
+            candidate = await in_background(
+                merged, self._written, printed, after, self._read, line_break_of(self.snapshot.text)
+            )
             if await means_the_same(tool, candidate, after):
                 self._replace_module(candidate)
             else:

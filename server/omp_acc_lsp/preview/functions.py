@@ -9,9 +9,8 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.text.lines import line_start, skip_spaces
 from omp_acc_lsp.text.spans import Span
-
-_INDENT = re.compile(r"[ \t]*")
 
 
 class Function(NamedTuple):
@@ -25,9 +24,7 @@ class Function(NamedTuple):
 
 def op_on_line(snapshot: Snapshot, offset: int) -> Op | None:
     """In a line's indentation, the op that starts after it."""
-    line_start = snapshot.text.rfind("\n", 0, offset) + 1
-    indent = _INDENT.match(snapshot.text, line_start)
-    return snapshot.op_at(max(offset, indent.end() if indent else 0))
+    return snapshot.op_at(max(offset, skip_spaces(snapshot.text, line_start(snapshot.text, offset))))
 
 
 def function_at(snapshot: Snapshot, offset: int) -> Function | None:

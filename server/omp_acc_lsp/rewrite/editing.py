@@ -12,9 +12,9 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Block, Op, Place
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.tree import Segment
+from omp_acc_lsp.text.lines import indentation_at, line_before, line_start, skip_spaces
 from omp_acc_lsp.text.spans import Span
 
-_BLANKS = re.compile(r"[ \t]*")
 _REST_OF_LINE = re.compile(r"[ \t]*(//.*)?\n")
 _NESTING = re.compile(r"^(?:  )+")
 
@@ -45,9 +45,9 @@ def remove_clause(place: Place) -> Change:
     """Removes a clause, or any other run of tokens, with the blanks before it."""
     text, (start, end) = place.segment.text, place.span
     before = len(text[:start].rstrip())
-    if "\n" in text[before:start] and "//" in text[_line_start(text, before) : before]:
+    if "\n" in text[before:start] and "//" in line_before(text, before):
         # What follows the clause must not join the comment.
-        return Change(Place(place.segment, Span(start, _skip_blanks(text, end))), "")
+        return Change(Place(place.segment, Span(start, skip_spaces(text, end))), "")
     return Change(Place(place.segment, Span(before, end)), "")
 
 
@@ -56,9 +56,7 @@ def remove_clause(place: Place) -> Change:
 
 def indentation(place: Place) -> str:
     """Of the line on which `place` starts."""
-    text = place.segment.text
-    start = _line_start(text, place.span.start)
-    return text[start : _skip_blanks(text, start)]
+    return indentation_at(place.segment.text, place.span.start)
 
 
 def indented(place: Place, lines: Sequence[str], depth: int = 0) -> list[str]:
@@ -73,11 +71,11 @@ def indented(place: Place, lines: Sequence[str], depth: int = 0) -> list[str]:
 def insert_before(op: Op, lines: Sequence[str]) -> Change:
     """The comments directly above `op` stay with it."""
     text, place = op.segment.text, op.whole_place
-    start = _line_start(text, op.node.start)
+    start = line_start(text, op.node.start)
     if not _starts_line(op):
         return prepend(place, "\n".join([*indented(place, lines), indentation(place)]).lstrip())
     while start:
-        above = _line_start(text, start - 1)
+        above = line_start(text, start - 1)
         # A segment begins with the rest of the line before it, where a comment is that of the op before.
         if not text[above:start].lstrip().startswith("//") or (above == 0 and text[0] != "/"):
             break
@@ -106,7 +104,7 @@ def insert_inside(brace: Place, opener: Place, lines: Sequence[str]) -> Change:
     """Puts indented lines after `opener`, which is a region's `brace` or a label in that region."""
     change = _insert_below(opener, lines)
     text = brace.segment.text
-    closer = _skip_blanks(text, opener.span.end)
+    closer = skip_spaces(text, opener.span.end)
     if text.startswith("}", closer):
         return Change(Place(brace.segment, Span(opener.span.end, closer)), f"{change.text}\n{indentation(brace)}")
     return change
@@ -117,10 +115,10 @@ def remove_op(op: Op) -> Change:
     text, start, end = _text_and_next_line(op.segment), op.node.start, op.node.end
     rest = _REST_OF_LINE.match(text, end)
     if rest and not rest[1] and _starts_line(op):
-        return Change(Place(op.segment, Span(_line_start(text, start), rest.end())), "")
+        return Change(Place(op.segment, Span(line_start(text, start), rest.end())), "")
     if rest and not rest[1]:
         return remove_clause(op.whole_place)
-    return Change(Place(op.segment, Span(start, _skip_blanks(text, end))), "")
+    return Change(Place(op.segment, Span(start, skip_spaces(text, end))), "")
 
 
 def _insert_below(place: Place, lines: Sequence[str]) -> Change:
@@ -136,18 +134,8 @@ def _text_and_next_line(segment: Segment) -> str:
 
 
 def _starts_line(op: Op) -> bool:
-    start = _line_start(op.segment.text, op.node.start)
+    start = line_start(op.segment.text, op.node.start)
     return op.node.start == 0 or (start > 0 and not op.segment.text[start : op.node.start].strip())
-
-
-def _line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1
-
-
-def _skip_blanks(text: str, offset: int) -> int:
-    match = _BLANKS.match(text, offset)
-    assert match is not None  # the pattern matches the empty string
-    return match.end()
 
 
 # ---- Attributes

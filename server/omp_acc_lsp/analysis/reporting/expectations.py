@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting.lines import indentation, op_on
+from omp_acc_lsp.analysis.reporting.lines import op_on
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR, Expectation, expected_errors
 from omp_acc_lsp.rules.core.expectations import unmet_expectation
 from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.syntax.tokens import has_code
+from omp_acc_lsp.text.lines import indentation_at
 from omp_acc_lsp.text.spans import Edit, Span
 
 _UNKNOWN = "loc(unknown)"
@@ -124,5 +125,5 @@ def expect(error: Diagnostic, analysis: Analysis) -> QuickFix:
     """Adds an expectation where LLVM most likely reports `error`. Its empty text matches whatever LLVM says."""
     buffer, line = analysis.buffer, blamed_line(error, analysis)
     start = buffer.line_span(line).start
-    comment = f"{indentation(buffer.line(line))}// {EXPECTED_ERROR} @below {{{{}}}}\n"
+    comment = f"{indentation_at(buffer.line(line))}// {EXPECTED_ERROR} @below {{{{}}}}\n"
     return QuickFix(f"Expect this error with `{EXPECTED_ERROR}`", (Edit(Span(start, start), comment),))

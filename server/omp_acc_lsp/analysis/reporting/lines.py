@@ -5,10 +5,7 @@ from __future__ import annotations
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.syntax.tokens import has_code
-
-
-def indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
+from omp_acc_lsp.text.lines import indentation_at
 
 
 def op_on(line: int, analysis: Analysis) -> Op | None:
@@ -16,7 +13,7 @@ def op_on(line: int, analysis: Analysis) -> Op | None:
     if line < 0:
         return None
     text = analysis.buffer.line(line)
-    start = analysis.buffer.line_span(line).start + len(indentation(text))
+    start = analysis.buffer.line_span(line).start + len(indentation_at(text))
     return analysis.snapshot.op_at(start) if has_code(text) else None
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.brackets import CLOSERS, body_end
+from omp_acc_lsp.text.lines import line_start
 from omp_acc_lsp.text.spans import Span
 
 _LINE = re.compile(r"\ufeff?([ \t]*)[^\r\n]*")
@@ -34,9 +35,7 @@ class Token(NamedTuple):
 
 
 def line_at(text: str, offset: int) -> Line:
-    start = text.rfind("\n", 0, offset) + 1
-    start = max(start, text.rfind("\r", start, offset) + 1)
-    match = _LINE.match(text, start)
+    match = _LINE.match(text, line_start(text, offset))
     assert match is not None  # the pattern matches the empty string
     return Line(min(match.start(1), offset), match.end(), match[1])
 

@@ -8,6 +8,7 @@ from omp_acc_lsp.dialects.host.flang_names import FlangName, decode, privatized_
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.text.lines import line_around
 from omp_acc_lsp.text.spans import Span
 
 _QUOTED_OR_COMMENT = re.compile(rf'{QUOTED}|"|(//)')
@@ -33,13 +34,12 @@ def name_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
 
 def word_at(text: str, offset: int) -> Span | None:
     """Unless it is in a comment or names a value."""
-    line_start = text.rfind("\n", 0, offset) + 1
-    words = _WORD.finditer(text, max(line_start, offset - _FARTHEST), offset + _FARTHEST)
+    line = line_around(text, offset)
+    words = _WORD.finditer(text, max(line.start, offset - _FARTHEST), offset + _FARTHEST)
     word = next((word for word in words if word.end() >= offset), None)
     if word is None or word.start() > offset or text.endswith(("%", "^"), 0, word.start()):
         return None
-    line_end = text.find("\n", offset)
-    for match in _QUOTED_OR_COMMENT.finditer(text, line_start, line_end if line_end >= 0 else len(text)):
+    for match in _QUOTED_OR_COMMENT.finditer(text, *line):
         if match.start() > offset or match[0] == '"':
             break
         if match[1]:

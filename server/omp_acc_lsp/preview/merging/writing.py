@@ -9,12 +9,12 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.preview.merging.matching import Origins
 from omp_acc_lsp.preview.merging.naming import Aliases, Names, name_of
 from omp_acc_lsp.preview.merging.statements import LABEL, MODULE, Body, Named, Statement, Tree
+from omp_acc_lsp.text.lines import indentation_at, line_start
 from omp_acc_lsp.text.spans import Edit, Span
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=\r?\n|\Z)|")
 _THROUGH_BLANK_LINE = re.compile(r"(?s:.*)\n[ \t]*(?=\r?\n)")
 _HEADER = re.compile(r"(?:[ \t]*(?://.*)?\r?\n)*")
-_INDENT = re.compile(r"[ \t]*")
 _BARE_MODULE = "module {}"
 
 
@@ -53,7 +53,7 @@ def _matched(pattern: re.Pattern[str], text: str, start: int) -> str:
 
 
 def _without_last_line(text: str) -> str:
-    return text[: text.rfind("\n") + 1].removesuffix("\n").removesuffix("\r")
+    return text[: line_start(text, len(text))].removesuffix("\n").removesuffix("\r")
 
 
 def _header_end(tree: Tree) -> int:
@@ -79,9 +79,6 @@ class _Writer:
         aliases = "".join(self._line_end + line for line in self._aliases.definitions)
         return self._mine.text[: self._header_end] + aliases + body
 
-    def _indent_at(self, offset: int) -> str:
-        return _matched(_INDENT, self._mine.text, self._mine.text.rfind("\n", 0, offset) + 1)
-
     def _rest_of_line(self, offset: int) -> str:
         return _matched(_REST_OF_LINE, self._mine.text, offset)
 
@@ -101,7 +98,7 @@ class _Writer:
             return "".join([*self._new_lines(body.statements, f"{outer_indent}  "), self._line_end, outer_indent])
         text, origins = self._mine.text, self._origins
         first_op = next((each for each in mine.statements if each.name != LABEL), None)
-        indent = self._indent_at(first_op.span.start) if first_op else f"{outer_indent}  "
+        indent = indentation_at(self._mine.text, first_op.span.start) if first_op else f"{outer_indent}  "
 
         # The statements that stay in their place, each with the new ones that come before it.
         staying: dict[Statement, tuple[Statement, list[Statement]]] = {}
@@ -122,7 +119,7 @@ class _Writer:
                 statement, added = staying[written]
                 pieces += self._new_lines(added, indent)
                 is_disturbed = is_disturbed or bool(added)
-                own = self._statement(statement, written, self._indent_at(written.span.start))
+                own = self._statement(statement, written, indentation_at(self._mine.text, written.span.start))
             elif keeps_form and written not in origins.printing.new_of:
                 if written is mine.statements[-1]:  # a terminator that the tool leaves out
                     pieces += self._new_lines(new, indent)

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 
 from omp_acc_lsp.syntax.parser import lines
+from omp_acc_lsp.text.lines import line_start
 
 
 class MissingBracesError(Exception):
@@ -59,4 +60,4 @@ def opens_unbraced_body(text: str, position: int, indent: int) -> bool:
     dedented = re.compile(rf"^[^\S\n]{{0,{indent}}}(?![\s^]|//)(.)", re.MULTILINE).search(text, position)
     if dedented is None or dedented[1] != "}" or len(dedented[0]) != indent + 1:
         return False
-    return text[position] == "^" or position - text.rfind("\n", 0, position) - 1 > indent
+    return text[position] == "^" or position - line_start(text, position) > indent

@@ -11,6 +11,7 @@ from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS
 from omp_acc_lsp.syntax.parser.brackets import body_end
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
 from omp_acc_lsp.syntax.tree import ParseError
+from omp_acc_lsp.text.lines import line_around
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -42,8 +43,8 @@ def _is_clean(text: str) -> bool:
         return _CLEAN.fullmatch(text) is not None
     end = 0
     while (escape := text.find("\\", end)) >= 0:
-        end = text.find("\n", escape) % (len(text) + 1)
-        if not _CLEAN.fullmatch(text, text.rfind("\n", 0, escape) + 1, end):
+        start, end = line_around(text, escape)
+        if not _CLEAN.fullmatch(text, start, end):
             return False
     return True
 

@@ -18,6 +18,7 @@ from omp_acc_lsp.syntax.parser.characters import with_bad_characters
 from omp_acc_lsp.syntax.parser.statement import Statement, op_name
 from omp_acc_lsp.syntax.parser.whole_lines import LONGEST_PLAIN_LINE
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError, RegionNode
+from omp_acc_lsp.text.lines import line_before, line_end
 from omp_acc_lsp.text.spans import Span
 
 # The ops of these are segments of their own.
@@ -133,8 +134,7 @@ class OpScanner(ABC):
         """Whether a `}` in the middle of an op is one too many."""
         if not self._repair.has_surplus or not statement.tokens or statement.is_inside("{"):
             return False
-        line = self._text[self._text.rfind("\n", 0, statement.start) + 1 : statement.start]
-        return "{" not in line and self._repair.spend_surplus()
+        return "{" not in line_before(self._text, statement.start) and self._repair.spend_surplus()
 
     def _take_plain_line(self, statement: Statement) -> Shape | None:
         """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
@@ -187,14 +187,13 @@ class OpScanner(ABC):
             statement.broken_token = ParseError(
                 Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed"
             )
-            line_end = self._text.find("\n", opener) % (len(self._text) + 1)
-            return line_end if line_end - opener > LONGEST_PLAIN_LINE else None
+            end = line_end(self._text, opener)
+            return end if end - opener > LONGEST_PLAIN_LINE else None
         return end
 
     def _add_unclosed_string(self, statement: Statement, position: int) -> None:
-        end = self._text.find("\n", position)
         # A brace at the end of the line most likely opens the op's region.
-        junk = self._text[position : end if end >= 0 else None].rstrip().removesuffix("{").rstrip()
+        junk = self._text[position : line_end(self._text, position)].rstrip().removesuffix("{").rstrip()
         statement.add(junk, position + len(junk), t.JUNK)
         statement.broken_token = ParseError(Span(position, statement.end), "this string is not closed on its line")
         statement.open_brackets.clear()

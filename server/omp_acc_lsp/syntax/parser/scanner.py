@@ -13,6 +13,7 @@ from omp_acc_lsp.syntax.parser.op_scanner import OpScanner
 from omp_acc_lsp.syntax.parser.statement import Statement
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
 from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode
+from omp_acc_lsp.text.lines import line_start
 from omp_acc_lsp.text.spans import Span
 
 
@@ -94,8 +95,8 @@ class Scanner(OpScanner):
             return True
         if line_indent is None or text[position] == "^" or not repair.is_repairing:
             return False
-        line_start = text.rfind("\n", 0, self.position) + 1
-        previous_indent = t.skip_trivia(text, line_start) - line_start
+        start = line_start(text, self.position)
+        previous_indent = t.skip_trivia(text, start) - start
         # Without its brace, `} else {` is indented by one more.
         is_dedented = (
             line_indent < indent if text[position] == "}" else line_indent <= indent + (previous_indent > line_indent)
