@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.places import start_of
@@ -17,6 +16,7 @@ from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
 from omp_acc_lsp.rewrite.editing import Change
+from omp_acc_lsp.rewrite.fresh_names import free_label
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.separation import separated
@@ -87,8 +87,7 @@ def _into_generic(op: Op, regions: Sequence[Region], data: OpData) -> Iterator[C
     assert op.definition is not None
     for region in regions:
         if region.arguments and region.blocks[0].label is None:
-            name = next(name for number in count() if not region.block_named(name := f"^bb{number}"))
-            line = editing.indentation(op.whole_place) + label(name, data.regions[region.name])
+            line = editing.indentation(op.whole_place) + label(free_label(region), data.regions[region.name])
             yield editing.insert_inside(region.place, region.place, [line])
         last = region.blocks[-1]
         is_ended = bool(last.ops) and last.ops[-1].has_trait("IsTerminator")

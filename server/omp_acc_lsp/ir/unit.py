@@ -12,7 +12,6 @@ from typing import NamedTuple
 from weakref import ref
 
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
-from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import declared_name, symbols_in
 
@@ -136,19 +135,3 @@ class Unit:
 
 def _start_of(op: Op) -> int:
     return op.node.start
-
-
-def visible_values(op: Op) -> Iterator[Value]:
-    """The values that are defined before `op` and dominate it, nearest first."""
-    for inner in (op, *op.ancestors()):
-        if inner is not op and inner.has_trait("IsIsolatedFromAbove"):
-            return
-        blocks = inner.block.region.blocks if inner.block.region else [inner.block]
-        blocks = blocks[: blocks.index(inner.block) + 1]
-        if inner.block.region and len(blocks) > 2:  # the entry block dominates all
-            dominance = Dominance(inner.block.region)
-            blocks = [block for block in blocks if dominance.dominates(block, inner.block)]
-        for block in reversed(blocks):
-            earlier = block.ops[: block.ops.index(inner)] if block is inner.block else block.ops
-            yield from (result for other in reversed(earlier) for result in other.results)
-            yield from block.arguments

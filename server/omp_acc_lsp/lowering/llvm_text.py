@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.types.comparison import Types
 
 _LLVM_TYPE = re.compile(r"!llvm\.|vector<|(?:i[0-9]+|b?f[0-9]+)$")
@@ -20,7 +20,7 @@ def is_llvm_type(type_: str, types: Types) -> bool:
 class Body:
     """The lines of a function. A method that makes a value takes a stem for its name, and returns the name."""
 
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: FreshNames) -> None:
         self.names = names
         self._start: list[str] = []  # what depends on nothing, and so can be used anywhere
         self._invariants: dict[str, str] = {}

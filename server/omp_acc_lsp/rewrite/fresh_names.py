@@ -1,47 +1,71 @@
-"""Names for new values and blocks."""
+"""Makes names for new values, blocks, symbols and aliases that collide with no existing name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import count
 
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.ir.value_names import VALUE_NAME
+from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import SUFFIX
 
 _LOCAL_NAME = re.compile(rf"[%^]{SUFFIX}")
 
 
-class Names:
-    """Hands out each name once. One that is `reserved` goes only to who asks for it with `keep`."""
+class FreshNames:
+    """Hands out each name once. It avoids those that are `taken`, and those for which `is_reserved` holds."""
 
-    def __init__(self, taken: Iterable[str] = (), reserved: Container[str] = ()) -> None:
+    def __init__(self, taken: Iterable[str] = (), is_reserved: Callable[[str], bool] = lambda _: False) -> None:
         self._taken = set(taken)
-        self._reserved = reserved
-        self._next: dict[str, int] = {}
+        self._is_reserved = is_reserved
+        self._last_number: dict[str, int] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._taken
+
+    def fresh(self, name: str) -> str:
+        """Returns `name` if it is free, and otherwise adds a suffix to it. A name like `%12` gets another number."""
+        prefix = name[0] if name[0] in "%^" and name[1:].isdigit() else f"{name}_"
+        while name in self._taken or self._is_reserved(name):
+            self._last_number[prefix] = self._last_number.get(prefix, 0) + 1
+            name = f"{prefix}{self._last_number[prefix]}"
+        self._taken.add(name)
+        return name
 
     def value(self, name_hint: str) -> str:
-        return self._fresh("%", name_hint)
+        return self.fresh(f"%{_identifier(name_hint)}")
 
     def block(self, name_hint: str) -> str:
-        return self._fresh("^", name_hint)
+        return self.fresh(f"^{_identifier(name_hint)}")
 
     def keep(self, name: str) -> str:
-        """`name` itself if it is still free, else one like it."""
+        """Works like `fresh`, but may return a reserved name. This is for the value that it was reserved for."""
         if name in self._taken:
-            return self._fresh(name[0], name[1:])
+            return self.fresh(name)
         self._taken.add(name)
         return name
 
-    def _fresh(self, sigil: str, name_hint: str) -> str:
-        # A name that starts with a digit has only digits.
-        name = first = f"{sigil}{'v' * name_hint[0].isdigit()}{name_hint}"
-        while name in self._taken or name in self._reserved:
-            self._next[first] = self._next.get(first, 0) + 1
-            name = f"{first}_{self._next[first]}"
-        self._taken.add(name)
-        return name
+
+def _identifier(name_hint: str) -> str:
+    """Adds a letter before a leading digit, since MLIR allows only digits in a name that starts with one."""
+    return "v" * name_hint[0].isdigit() + name_hint
 
 
 def names_in(root: Op) -> list[str]:
-    """Of the values and blocks in an op of a module."""
+    """Returns the names of all values and blocks in a top-level op."""
     return _LOCAL_NAME.findall(root.segment.text)
+
+
+def free_label(region: Region) -> str:
+    """Returns the first name like `^bb0` that no block of the region has."""
+    return next(name for number in count() if not region.block_named(name := f"^bb{number}"))
+
+
+def without_shadowing(lines: Sequence[str], outer_names: Collection[str]) -> list[str]:
+    """Renames the values in new `lines` that would redefine one of `outer_names`."""
+    own = set(VALUE_NAME.findall("\n".join(lines)))
+    names = FreshNames([*own, *outer_names])
+    renamed = {old: names.fresh(old) for old in sorted(own) if old in outer_names}
+    return [substitute(VALUE_NAME, lambda name: renamed.get(name[0], name[0]), line) for line in lines]

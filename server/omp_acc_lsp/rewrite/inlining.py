@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
@@ -31,7 +31,7 @@ class Inlined(NamedTuple):
 class RegionCopy:
     """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
 
-    def __init__(self, region: Region, arguments: Sequence[str], names: Names, name_hint: str) -> None:
+    def __init__(self, region: Region, arguments: Sequence[str], names: FreshNames, name_hint: str) -> None:
         self.region = region
         self._text = region.op.segment.text
         self.names = names
@@ -82,7 +82,7 @@ def is_used(argument: Value) -> bool:
     return any(argument in op.operands for outer in region.ops for op in outer.walk())
 
 
-def inline(region: Region, arguments: Sequence[str], into: Block, names: Names, name_hint: str) -> Inlined:
+def inline(region: Region, arguments: Sequence[str], into: Block, names: FreshNames, name_hint: str) -> Inlined:
     """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
     is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
     return inline_copy(RegionCopy(region, arguments, names, name_hint), is_wrapped=is_wrapped)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
@@ -14,6 +13,7 @@ from omp_acc_lsp.ir.printing.extraction import data_of
 from omp_acc_lsp.ir.printing.forms import generic_form
 from omp_acc_lsp.ir.printing.gaps import gaps_around_regions
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rewrite.fresh_names import free_label
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
@@ -56,6 +56,5 @@ def _into_generic_form(op: Op, types: Mapping[Value, str], snapshot: Snapshot) -
         yield Edit(snapshot.span_of(gap), piece.replace("\n", " ") + "\n" * gap.text.count("\n"))
     for region in regions:
         if region.arguments and region.blocks[0].label is None:
-            name = next(name for number in count() if not region.block_named(name := f"^bb{number}"))
             inside = snapshot.span_of(region.place).end
-            yield Edit(Span(inside, inside), f" {label(name, arguments[region.name])}")
+            yield Edit(Span(inside, inside), f" {label(free_label(region), arguments[region.name])}")

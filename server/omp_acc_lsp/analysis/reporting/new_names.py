@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count
 
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.tree import Segment
@@ -45,12 +45,11 @@ class NewNames:
         owner = None if declared_name(top) is None else top.segment
         own = self._new[owner]
         taken = own.union(*([self._new[None]] if owner else self._new.values()))
-        fresh, renamed = written - self._old[top.segment], {}
+        fresh = written - self._old[top.segment]
         own |= fresh
-        for name in sorted(fresh & taken):
-            candidates = (f"{name}_{number}" for number in count(1))
-            renamed[name] = next(new for new in candidates if not (new in taken or new in own or new in self._in_text))
-            own.add(renamed[name])
+        names = FreshNames(is_reserved=lambda name: name in taken or name in own or name in self._in_text)
+        renamed = {name: names.fresh(name) for name in sorted(fresh & taken)}
+        own.update(renamed.values())
         return [
             Edit(span, substitute(_STRING_COMMENT_OR_VALUE, lambda old: renamed.get(old[0], old[0]), text))
             for span, text in edits

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from omp_acc_grammar import elements as el
-from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.words import Token, line_at, loose_tokens, word_at
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, RegionNode, Segment
 from omp_acc_lsp.text.spans import Span
@@ -26,14 +27,14 @@ def site_at(snapshot: Snapshot, offset: int) -> Site | None:
     site = Site(snapshot, chunk, chunk.modules[0], span, snapshot.text[span.start : offset], line)
     index = bisect_left(chunk.segments, span.start, key=lambda one: site.start_of(one) + t.skip_trivia(one.text, 0))
     if index == 0:
-        return replace(site, gap=Position())
+        return replace(site, gap=InsertionPoint())
     site.segment = segment = chunk.segments[index - 1]
     base = site.start_of(segment)
     if segment in chunk.homes:
         site.module, root, _ = chunk.homes[segment]
         return _entered(site, root, base)
     if _is_first_on_line(site) and span.start >= base + len(segment.text):
-        return replace(site, gap=Position())
+        return replace(site, gap=InsertionPoint())
     before, after = Span(line.start, span.start), Span(span.end, line.end)
     return replace(site, before=loose_tokens(snapshot.text, before), after=loose_tokens(snapshot.text, after))
 
@@ -50,13 +51,15 @@ def _entered(site: Site, op: Op, base: int) -> Site:
     """Goes down from an op of the module to the last statement that begins before the word."""
     here = site.span.start - base
     if op.segment.kind == "module" and here >= op.node.end:
-        return replace(site, module=next(module for module in site.module.children if module.op is op), gap=Position())
+        return replace(
+            site, module=next(module for module in site.module.children if module.op is op), gap=InsertionPoint()
+        )
     if op.segment.kind == "end":
         site.module = site.module.parent or site.module
     while region := _region_around(site, op, base):
         passed = bisect_left(region.blocks, here, key=lambda block: block.label.start if block.label else 0)
         if passed == 0:
-            return replace(site, gap=Position(region))
+            return replace(site, gap=InsertionPoint(region))
         block = region.blocks[passed - 1]
         if index := bisect_left(block.ops, here, key=lambda inner: inner.node.start):
             op = block.ops[index - 1]
@@ -65,7 +68,7 @@ def _entered(site: Site, op: Op, base: int) -> Site:
         if label and (here < label.end or (label.layout.failure and not _is_first_on_line(site))):
             before, after = _split(site, label, op.segment, base)
             return replace(site, node=label, before=before, after=after)
-        return replace(site, gap=Position(region, block))
+        return replace(site, gap=InsertionPoint(region, block))
     return _continued(site, op, base)
 
 
@@ -87,11 +90,11 @@ def _region_around(site: Site, op: Op, base: int) -> Region | None:
 def _continued(site: Site, op: Op, base: int) -> Site:
     """At the start of a line, the word may continue `op`, start the next op, or either."""
     before, after = _split(site, op.node, op.segment, base)
-    inside, own = replace(site, op=op, node=op.node, before=before, after=after), Position.before(op)
+    inside, own = replace(site, op=op, node=op.node, before=before, after=after), InsertionPoint.before(op)
     if inside.kinds[-1:] == ["="] and inside.kinds[0] == t.VALUE and len(before) <= op.node.layout.name_token + 1:
         return replace(site, gap=own, names_results=True)
     if region := _region_taken_for_dictionary(inside, op):
-        return replace(site, gap=Position(region))
+        return replace(site, gap=InsertionPoint(region))
     if not _is_first_on_line(site):
         return inside
     is_indented = _is_indented_under(site, base + op.node.start)

@@ -15,9 +15,10 @@ from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.placement import WRAPPER, legal_ops
-from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import Speller, joined
 from omp_acc_lsp.ide.descriptions import describe_op
+from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 _BLANK = re.compile(r"«([^»]*)»")
@@ -46,7 +47,7 @@ def _constructs() -> list[Construct]:
     return [Construct(**row) for row in rows["construct"]]
 
 
-def ops(site: Site, gap: Position) -> Iterator[Offer]:
+def ops(site: Site, gap: InsertionPoint) -> Iterator[Offer]:
     names = legal_ops(site, gap)
     definitions = [site.table.ops[name] for name in names]
     if site.names_results:
@@ -63,7 +64,7 @@ def ops(site: Site, gap: Position) -> Iterator[Offer]:
         yield from (_op(site, gap, definition) for definition in compress(definitions, map(not_, is_early)))
 
 
-def _op(site: Site, gap: Position, definition: Definition) -> Offer:
+def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Offer:
     name, documentation = definition.name, describe_op(definition.name)
     if site.sigil:
         return Offer(f'"{name}"', Kind.OP, documentation=documentation)

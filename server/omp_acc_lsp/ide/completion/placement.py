@@ -8,9 +8,10 @@ from functools import cache
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import load_table
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.rewrite.terminators import ending_of
 from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.common.atomics import CAPTURES
@@ -58,14 +59,14 @@ def _declarations(release: int) -> list[str]:
     return own + [name for name in symbols.KIND_DECLARED_BY if name in table.ops and name not in own]
 
 
-def legal_ops(site: Site, gap: Position) -> list[str]:
+def legal_ops(site: Site, gap: InsertionPoint) -> list[str]:
     """The likeliest first. Flang's ops are left out unless there is a sign of them."""
     has_flang = site.typed.lstrip('"').startswith(("fi", "hl")) or bool(site.segment and "fir." in site.segment.text)
     names = dict.fromkeys(_candidates(site, gap))
     return [name for name in names if name in site.table.ops and (has_flang or not name.startswith(_FLANG))]
 
 
-def _candidates(site: Site, gap: Position) -> Iterator[str]:
+def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
     release, region = site.table.release, gap.region
     if region is None or region.op.has_trait("SymbolTable"):
         yield from _declarations(release)
@@ -90,7 +91,7 @@ def _candidates(site: Site, gap: Position) -> Iterator[str]:
         yield from _BRANCHES if not later and _may_have_blocks(region) else ()
 
 
-def _neighbours(site: Site, gap: Position) -> tuple[list[Op], list[Op]]:
+def _neighbours(site: Site, gap: InsertionPoint) -> tuple[list[Op], list[Op]]:
     """The ops of the block before and after the one being written."""
     ops = gap.block.ops if gap.block else []
     later = ops[gap.passed :]

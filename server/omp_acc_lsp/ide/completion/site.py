@@ -5,36 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
-from typing import NamedTuple
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
 from omp_acc_lsp.ide.places import start_of
-from omp_acc_lsp.ir.core import Block, Op, Region
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
+from omp_acc_lsp.ir.visibility import InsertionPoint
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.formats.probe import Trace, probe
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.spans import Span
-
-
-class Position(NamedTuple):
-    """A gap between the ops of a block. In a module there is no region, and in an empty region no block."""
-
-    region: Region | None = None
-    block: Block | None = None
-    passed: int = 0  # how many ops of the block are before it
-
-    @staticmethod
-    def before(op: Op) -> Position:
-        return Position(op.block.region, op.block, op.block.ops.index(op)) if op.parent else Position()
-
-    @property
-    def ancestors(self) -> list[Op]:
-        return [self.region.op, *self.region.op.ancestors()] if self.region else []
 
 
 @dataclass
@@ -46,7 +30,7 @@ class Site:
     typed: str  # as much of it as is before the cursor
     line: Line
     segment: Segment | None = None  # the last one that begins before the word
-    gap: Position | None = None  # where the word would start an op, if it can
+    gap: InsertionPoint | None = None  # where the word would start an op, if it can
     names_results: bool = False  # whether `%name =` is written for that op
     # The statement that the word continues, if it can: an op, a block's label or an alias.
     op: Op | None = None
@@ -59,8 +43,8 @@ class Site:
         return self.chunk.context.table
 
     @property
-    def position(self) -> Position:
-        return Position.before(self.op) if self.op else self.gap or Position()
+    def position(self) -> InsertionPoint:
+        return InsertionPoint.before(self.op) if self.op else self.gap or InsertionPoint()
 
     @property
     def sigil(self) -> str:
@@ -119,11 +103,10 @@ class Site:
 
     def fresh(self, name: str) -> str:
         """A name like this one, of a value or a symbol, that is not taken."""
-        names = chain([name], (f"{name}_{number}" for number in count(1)))
         if name[0] == "@":
-            return next(name for name in names if name[1:] not in self.module.table.symbols)
-        own = {token.text for token in (*self.before, *self.after)}
-        return next(name for name in names if name not in self._names_nearby and name not in own)
+            return "@" + FreshNames(is_reserved=self.module.table.symbols.__contains__).fresh(name[1:])
+        own = (token.text for token in (*self.before, *self.after))
+        return FreshNames(own, self._names_nearby.__contains__).fresh(name)
 
     def start_of(self, segment: Segment) -> int:
         return start_of(self.snapshot, segment)

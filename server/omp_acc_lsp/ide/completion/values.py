@@ -14,11 +14,11 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Blank, Kind, Offer, Template, shortlist
 from omp_acc_lsp.ide.completion.ranking import type_ranker
-from omp_acc_lsp.ide.completion.site import Position, Site
+from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined
 from omp_acc_lsp.ide.completion.words import Token
-from omp_acc_lsp.ir.core import Block, Region, Value
-from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir import visibility
+from omp_acc_lsp.ir.core import Value
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.probe import TypeList, Want
 from omp_acc_lsp.text.phrases import shortened
@@ -38,28 +38,11 @@ def visible_values(site: Site) -> Iterator[Value]:
 
 
 def _dominating(site: Site) -> Iterator[Value]:
-    region, block, passed = site.position
-    while region is not None:
-        for other in _dominators(region, block) if block else ():
-            for op in reversed(other.ops[:passed] if other is block else other.ops):
+    yield from visibility.visible_values(site.position)
+    if not any(op.has_trait("IsIsolatedFromAbove") for op in site.position.ancestors):
+        for op in reversed(site.ops_sharing_values):
+            if op.segment is not site.segment and site.start_of(op.segment) < site.span.start:
                 yield from op.results
-            yield from other.arguments
-        if region.op.has_trait("IsIsolatedFromAbove"):
-            return
-        region, block, passed = Position.before(region.op)
-    for op in reversed(site.ops_sharing_values):
-        if op.segment is not site.segment and site.start_of(op.segment) < site.span.start:
-            yield from op.results
-
-
-def _dominators(region: Region, block: Block) -> list[Block]:
-    entry = region.blocks[0]
-    if block is entry:
-        return [block]
-    dominance = Dominance(region)
-    if not dominance.is_reachable(block):
-        return [block, entry]  # the branch to it is still to be written
-    return [block, *(one for one in reversed(region.blocks) if one is not block and dominance.dominates(one, block))]
 
 
 def type_named(site: Site, spelling: str) -> str | None:

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, count
 
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed, label
 from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 
 INDENT = "  "
 
@@ -25,25 +25,18 @@ class Draft:
     attributes: dict[str, str] = field(default_factory=dict)
 
 
-def unused(name: str, taken: set[str]) -> str:
-    """A name like this one, which is then taken too."""
-    found = next(one for one in chain([name], (f"{name}_{number}" for number in count(1))) if one not in taken)
-    taken.add(found)
-    return found
-
-
 class Builder:
     """No op that it writes changes memory, so each is written once and its result used again."""
 
     def __init__(self, context: ChunkContext, taken: Iterable[str]) -> None:
         self.context = context
         self.lines: list[str] = []
-        self._taken = set(taken)
+        self.names = FreshNames(taken)
         self._defined: dict[str, str] = {}  # the name for each op's text
 
     def fresh(self, name_hint: str) -> str:
         name_hint = re.sub(r"[^A-Za-z0-9_-]+", "_", name_hint).strip("_")[:40]
-        return unused(f"%{name_hint}" if name_hint[:1].isalpha() else f"%v{name_hint}", self._taken)
+        return self.names.value(name_hint if name_hint[:1].isalpha() else f"v{name_hint}")
 
     def define(self, name_hint: str, text: str, type_: str, results: int = 1) -> Typed:
         """By an op of a host dialect."""

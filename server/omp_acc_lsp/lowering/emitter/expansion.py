@@ -11,8 +11,9 @@ from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
-from omp_acc_lsp.lowering.emitter.builder import Builder, unused
+from omp_acc_lsp.ir.value_names import module_values
+from omp_acc_lsp.ir.visibility import InsertionPoint
+from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.comments import DirectiveComment, comment_at
@@ -21,6 +22,7 @@ from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.rewrite.editing import insert_before
+from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
 from omp_acc_lsp.rewrite.terminators import spelled_terminator
 from omp_acc_lsp.rules.context import Answers, CheckContext
 from omp_acc_lsp.text.buffer import Buffer
@@ -61,8 +63,12 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     if _holds_only_its_parts(owner, block, home.unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = module_values(home.module)
-    builder = Builder(owner.context, [*VALUE_NAME.findall(root.segment.text), *shared])
-    names = Surroundings(block, passed, CheckContext(home.unit, Answers(home.module)), is_fortran=directive.is_fortran)
+    builder = Builder(owner.context, [*names_in(root), *shared])
+    names = Surroundings(
+        InsertionPoint(block.region, block, passed),
+        CheckContext(home.unit, Answers(home.module)),
+        is_fortran=directive.is_fortran,
+    )
     recipes = Recipes(owner.context, home.module.table.symbols)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
     if trips:
@@ -75,18 +81,11 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
     edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
     if recipes.lines:
-        place, text = insert_before(root, _renamed(recipes.lines, shared))
+        place, text = insert_before(root, without_shadowing(recipes.lines, shared))
         edits.insert(0, Edit(snapshot.span_of(place), re.sub(r"\r?\n", line_break, text)))
     if held := next(iter(names.assumed.values()), None):
         return Expansion(f"{_TITLE}, assuming {quoted(held)} behind {quoted_list(names.assumed, 'and')}", edits)
     return Expansion(_TITLE, edits)
-
-
-def _renamed(lines: Sequence[str], shared: frozenset[str]) -> list[str]:
-    """With other names in place of those that the module itself defines."""
-    own = set(VALUE_NAME.findall("\n".join(lines)))
-    names = {name: unused(name, own | shared) for name in own & shared}
-    return [VALUE_NAME.sub(lambda match: names.get(match[0], match[0]), line) for line in lines]
 
 
 def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:

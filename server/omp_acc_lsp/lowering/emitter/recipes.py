@@ -8,12 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Builder, unused
+from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.descriptors import allocate_like, copy_elements
 from omp_acc_lsp.lowering.emitter.evaluation import Datum
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_of, load, storage_of, store
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.op_text import region_lines
 from omp_acc_lsp.rewrite.operators import arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, allocated_type
@@ -80,7 +81,7 @@ class Recipes:
         described = f"ptr_{storage.held}" if storage.dialect == "llvm" else pointer
         words = re.findall(r"[A-Za-z0-9]+", re.sub(r"!(?:fir|llvm)\.|\{.*", "", described).replace("?", "U"))
         name_hint = "_".join(filter(None, [_NAME_HINTS[kind], operator, *words]))[:80]
-        name = unused(name_hint, {*self._declared, *self._chosen.values()})
+        name = FreshNames([*self._declared, *self._chosen.values()]).fresh(name_hint)
         init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
         self.lines += [f"acc.{kind}.recipe @{name} : {pointer}{clause} init {{", *init, *second, "}", ""]
         return name

@@ -2,38 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.flang_names import variable_name
 from omp_acc_lsp.dialects.host.memory import DECLARES
-from omp_acc_lsp.ir.core import Block, Op, Value
-from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.printing.data import Typed
+from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError, Part
 from omp_acc_lsp.lowering.emitter.integers import Integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
 from omp_acc_lsp.rewrite.variables import variable_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
-
-
-def visible_at(block: Block, passed: int) -> Iterator[Value]:
-    """The values that may be used after the first `passed` ops of `block`, nearest first."""
-    while True:
-        region = block.region
-        earlier = [(block, block.ops[:passed])]
-        if region and len(region.blocks) > 1:
-            dominance = Dominance(region)
-            others = (other for other in reversed(region.blocks) if other is not block)
-            earlier += [(other, other.ops) for other in others if dominance.dominates(other, block)]
-        for one, ops in earlier:
-            yield from (result for op in reversed(ops) for result in op.results)
-            yield from one.arguments
-        if region is None or region.op.has_trait("IsIsolatedFromAbove"):
-            return
-        block, passed = region.op.block, region.op.block.ops.index(region.op)
 
 
 def _source_name(value: Value) -> str:
@@ -44,9 +26,9 @@ def _source_name(value: Value) -> str:
 
 
 class Surroundings:
-    def __init__(self, block: Block, passed: int, context: CheckContext, *, is_fortran: bool) -> None:
+    def __init__(self, point: InsertionPoint, context: CheckContext, *, is_fortran: bool) -> None:
         self.assumed: dict[str, str] = {}  # what each opaque pointer is taken to hold, since nothing told
-        self._block, self._passed = block, passed
+        self._point = point
         self._context = context
         self._types = context.types
         self._is_fortran = is_fortran
@@ -54,7 +36,7 @@ class Surroundings:
     @cached_property
     def _values(self) -> dict[str, Value]:
         """A source name beats an SSA name, which may be that of the variable before it is declared."""
-        values = list(visible_at(self._block, self._passed))[::-1]
+        values = list(visible_values(self._point))[::-1]
         found = {name: value for value in values if not value.number for name in (value.name, self._plain(value))}
         found |= {value.spelling: value for value in values}
         found |= {self._folded(name): value for value in values if (name := _source_name(value))}

@@ -16,7 +16,7 @@ from omp_acc_lsp.lowering.runtime import (
     PUSH_MAPPER_COMPONENT,
     MapType,
 )
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import RegionCopy
 
 _PARAMETERS = ("handle", "base", "begin", "size", "type", "name")
@@ -30,7 +30,12 @@ class MapperFunction:
     """
 
     def __init__(
-        self, mapper: Op, entries: Sequence[Entry], names: Names, name_symbol: Callable[[str], str], construct: str = ""
+        self,
+        mapper: Op,
+        entries: Sequence[Entry],
+        names: FreshNames,
+        name_symbol: Callable[[str], str],
+        construct: str = "",
     ) -> None:
         self._mapper = mapper
         self._release = mapper.context.table.release

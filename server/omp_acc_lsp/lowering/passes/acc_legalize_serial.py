@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import insert_at_start
-from omp_acc_lsp.rewrite.fresh_names import Names, names_in
+from omp_acc_lsp.rewrite.fresh_names import FreshNames, names_in
 from omp_acc_lsp.rewrite.reprinting import reprinted
 
 _SIZES = (NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH)
@@ -58,7 +58,7 @@ def _define_one(serial: Op, owner: Op, module: Module, rewrite: Rewriter, number
         if op.results and value and (value.integer, value.type) == (1, "i32"):
             return op.results[0].name
     # An `omp.target` in a function may not reuse the function's name for it.
-    names = Names([*module_values(module), *names_in(serial.top_level)])
+    names = FreshNames([*module_values(module), *names_in(serial.top_level)])
     name = names.value("c1_i32" if owner.parent is None else f"c1_inner{number}")
     rewrite.replace(*insert_at_start(entry, [f"{name} = {_CONSTANT}"]))
     return name

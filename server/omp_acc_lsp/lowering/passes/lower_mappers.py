@@ -14,7 +14,7 @@ from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of,
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT, Function
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -91,7 +91,7 @@ def lower_mappers(module: Module, rewrite: Rewriter) -> None:
         if mapper.name != "omp.declare_mapper" or _declaration(function_of(mapper), module):
             continue
         try:
-            function = MapperFunction(mapper, _entries(mapper, module), Names(taken), map_names.symbol)
+            function = MapperFunction(mapper, _entries(mapper, module), FreshNames(taken), map_names.symbol)
         except ObstacleError as obstacle:
             rewrite.note(mapper, f"{_title(mapper)} gets no function: {obstacle}")
             continue

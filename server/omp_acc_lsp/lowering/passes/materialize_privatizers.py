@@ -16,7 +16,7 @@ from omp_acc_lsp.lowering.privatizers.expansion import Expansion
 from omp_acc_lsp.lowering.privatizers.placement import Plan, has_private_clause, plan_for
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP
 from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
-from omp_acc_lsp.rewrite.fresh_names import Names, names_in
+from omp_acc_lsp.rewrite.fresh_names import FreshNames, names_in
 from omp_acc_lsp.rewrite.op_editing import argument_holders, without_clause
 
 
@@ -45,7 +45,7 @@ def materialize_privatizers(module: Module, rewrite: Rewriter) -> None:
     done: set[Op] = set()
     for unit in module.units:
         if plans := list(_plans(unit, module, rewrite)):
-            names = Names([*shared_names, *(name for root in unit.roots for name in names_in(root))])
+            names = FreshNames([*shared_names, *(name for root in unit.roots for name in names_in(root))])
             _materialize(plans, unit, module, names, rewrite)
             done.update(plan.op for plan in plans)
     rewrite.erase(_unused_privatizers(module, done, rewrite.snapshot))
@@ -60,7 +60,7 @@ def _plans(unit: Unit, module: Module, rewrite: Rewriter) -> Iterator[Plan]:
             rewrite.note(op, f"the `private` clause of `{op.name}` stays: {obstacle}")
 
 
-def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: Names, rewrite: Rewriter) -> None:
+def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: FreshNames, rewrite: Rewriter) -> None:
     """`plans` has outer constructs first, since an inner one may privatize their variables again."""
     replacements: dict[Value, str] = {}
     expansions = []

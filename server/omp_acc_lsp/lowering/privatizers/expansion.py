@@ -8,7 +8,7 @@ from omp_acc_lsp.ir.core import Block, Region
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.placement import Plan, stack_block
 from omp_acc_lsp.lowering.privatizers.variables import Variable, allocation
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import inline, is_used
 from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
 
@@ -16,7 +16,7 @@ from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
 class Expansion:
     """As in LLVM, every variable is initialized before the first is copied, and what `copy` yields is not used."""
 
-    def __init__(self, plan: Plan, module: Module, names: Names, replacements: Replacements) -> None:
+    def __init__(self, plan: Plan, module: Module, names: FreshNames, replacements: Replacements) -> None:
         self.plan = plan
         self._module = module
         self._names = names

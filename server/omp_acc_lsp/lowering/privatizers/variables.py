@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import exits_of, is_used
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
@@ -85,11 +85,11 @@ def variables_of(op: Op, module: Module) -> list[Variable]:
         if (setup := variables[-1].setup) and not exits_of(setup):
             raise ObstacleError(f"{quoted(symbol.text)} never yields a variable")
         if variables[-1].needs_storage:
-            allocation(variables[-1], "%trial", Names(), module)
+            allocation(variables[-1], "%trial", FreshNames(), module)
     return variables
 
 
-def allocation(variable: Variable, name: str, names: Names, module: Module) -> list[str]:
+def allocation(variable: Variable, name: str, names: FreshNames, module: Module) -> list[str]:
     """The lines that define `name` as room on the stack. Raises `ObstacleError`."""
     types = variable.privatizer.context.types
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text

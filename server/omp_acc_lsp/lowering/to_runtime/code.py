@@ -18,7 +18,7 @@ from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
 from omp_acc_lsp.lowering.to_runtime.table import is_description
 from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import Label, RegionCopy, inline_copy
 from omp_acc_lsp.text.phrases import quoted
 
@@ -42,7 +42,7 @@ class Code(Body):
     is_outlined = False
 
     def __init__(self, output: Output, function: Op, reserved: Collection[str], taken: Collection[str]) -> None:
-        super().__init__(Names([*taken, *output.module_values], reserved))
+        super().__init__(FreshNames([*taken, *output.module_values], reserved.__contains__))
         self.output = output
         self.function = function
         self._reserved = reserved

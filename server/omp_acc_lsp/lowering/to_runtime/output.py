@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Hashable, Iterable
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
@@ -14,7 +13,7 @@ from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -34,12 +33,12 @@ class Output:
         self.globals: list[str] = []
         self.declarations: dict[Function, str | None] = {}
         self._symbols: dict[Hashable, str] = {}
-        self._taken: set[str] = set()
-        self._numbers: dict[str, Iterator[int]] = {}
+        self._symbol_names = FreshNames(is_reserved=module.table.symbols.__contains__)
+        self._alias_names = FreshNames(is_reserved=lambda name: name in module.units[0].context.aliases)
 
     def symbol(self, name_hint: str) -> str:
         """A free one, with its `@`."""
-        return symbol_token(self._free(name_hint, lambda name: name in self.module.table.symbols))
+        return symbol_token(self._symbol_names.fresh(name_hint))
 
     def alias(self, name_hint: str, op: Op) -> str:
         """A free name for a type, with its `!`. Its definition is to be added to `aliases`."""
@@ -47,7 +46,7 @@ class Output:
         modules = [module for module in self.rewrite.snapshot.home_of(op).chunk.modules if module.units]
         number = modules.index(self.module)
         name = re.sub(r"\W", "_", name_hint, flags=re.ASCII) + f"_in_{number}" * (number > 0)
-        return self._free(f"!{'t' * name[0].isdigit()}{name}", op.context.aliases.__contains__)
+        return self._alias_names.fresh(f"!{'t' * name[0].isdigit()}{name}")
 
     def shared_alias(self, name_hint: str, op: Op, type_: str, about: str) -> str:
         """For a type that is the same wherever it is used. It is defined once, under the comment `about`."""
@@ -58,7 +57,7 @@ class Output:
 
     def new_body(self) -> Body:
         """For the initializer of a global."""
-        return Body(Names(self.module_values))
+        return Body(FreshNames(self.module_values))
 
     def once(self, key: Hashable, name_hint: str, define: Callable[[str], Iterable[str]]) -> str:
         """The symbol of the global for `key`. The first time, `define` gets a free symbol and gives its lines."""
@@ -91,20 +90,13 @@ class Output:
     def declare(self, function: Function) -> None:
         """Of the runtime. Raises `UnsupportedError` if the module has given its name to something else."""
         name = symbol_path(function.symbol)[0]
-        if function in self.declarations or name in self._taken:
+        if function in self.declarations or name in self._symbol_names:
             return
         existing = self.module.table.symbols.get(name)
         declaration = function.declaration(extensions_for(self.module))
         if existing and not _has_signature(existing, function):
             raise UnsupportedError(existing, f"the lowered code needs this name for {quoted(declaration)}")
         self.declarations[function] = None if existing else declaration
-
-    def _free(self, name_hint: str, is_used: Callable[[str], bool]) -> str:
-        name, numbers = name_hint, self._numbers.setdefault(name_hint, count(1))
-        while name in self._taken or is_used(name):
-            name = f"{name_hint}_{next(numbers)}"
-        self._taken.add(name)
-        return name
 
     def _ident(self, symbol: str, flags: Ident) -> list[str]:
         source = self.once("source", "kmp.source", lambda symbol: [string_global(symbol, _NO_SOURCE)])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Block
 from omp_acc_lsp.preview.merging.matching import Origins
 from omp_acc_lsp.preview.merging.statements import ALIAS, MODULE, Body, Named, Statement, Tree
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 
 
 class Name(NamedTuple):
@@ -24,19 +24,6 @@ def name_of(named: Named) -> Name:
     if isinstance(named, Block):
         return Name(named.label.tokens[0] if named.label else "^entry")
     return Name(named.name, named.size, named.number)
-
-
-class _FreeNames:
-    def __init__(self, taken: Iterable[str]) -> None:
-        self._taken = set(taken)
-        self._numbers = count(1)
-
-    def take(self, wanted: str) -> str:
-        name_hint = wanted[0] if wanted[1:].isdigit() else f"{wanted}_"
-        while wanted in self._taken:
-            wanted = f"{name_hint}{next(self._numbers)}"
-        self._taken.add(wanted)
-        return wanted
 
 
 def _defined_in(statement: Statement) -> Iterator[Named]:
@@ -72,12 +59,12 @@ class Names(dict[Named, Name]):
                 self._name(inside, [*outer, *results, *inside])
 
     def _name(self, wanting: list[Named], visible: list[Named]) -> None:
-        free = _FreeNames(self[each].text for each in visible if each in self)
+        free = FreshNames(self[each].text for each in visible if each in self)
         text = ""
         for named in sorted(wanting, key=lambda each: each not in self._wishes):
             if named not in self:
                 wish = self._wishes.get(named) or name_of(named)
-                text = text if wish.number else free.take(wish.text)
+                text = text if wish.number else free.fresh(wish.text)
                 self[named] = wish._replace(text=text)
 
 
@@ -87,7 +74,7 @@ class Aliases:
     def __init__(self, written: Tree, result: Tree, position: int) -> None:
         self.definitions: list[str] = []
         self._result = result
-        self._free = _FreeNames(written.aliases)
+        self._free = FreshNames(written.aliases)
         self._names = {written.digests[name]: name for name, end in written.alias_ends.items() if end <= position}
 
     def renamed(self, text: str) -> str:
@@ -98,6 +85,6 @@ class Aliases:
         if (digest := self._result.digests.get(alias)) is None:
             return alias
         if digest not in self._names:
-            self._names[digest] = name = self._free.take(alias)
+            self._names[digest] = name = self._free.fresh(alias)
             self.definitions.append(f"{name} = {self.renamed(self._result.aliases[alias])}")
         return self._names[digest]

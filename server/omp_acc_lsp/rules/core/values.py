@@ -7,7 +7,7 @@ from itertools import islice
 
 from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
-from omp_acc_lsp.ir.unit import visible_values
+from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
@@ -69,7 +69,7 @@ def _out_of_scope(name: str, use: Use, context: CheckContext) -> Value | None:
 def _nearest_value(name: str, use: Use, context: CheckContext) -> str | None:
     if name[1:].isdigit():
         return None  # one number is as near as another
-    values = islice(visible_values(use.op), 2000)
+    values = islice(visible_values(InsertionPoint.before(use.op)), 2000)
     fitting = [value.name[1:] for value in values if not context.types.differ(value.type, use.stated_type)]
     suggestion = nearest(name[1:], fitting)
     return suggestion and f"%{suggestion}"

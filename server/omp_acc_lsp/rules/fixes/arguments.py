@@ -11,12 +11,13 @@ from omp_acc_lsp.dialects.omp.clauses import ClauseEntry
 from omp_acc_lsp.ir.core import Op, Place, Region, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rewrite.editing import Change, append, indented, insert_inside, prepend, remove_clause, with_attribute
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.terminators import spelled_terminator
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
 from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.names import fresh_names
+from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import counted
@@ -34,9 +35,7 @@ def insert_arguments(region: Region, new: Mapping[int, Sequence[str]]) -> list[C
     label = region.blocks[0].label if region.blocks else None
     listed = f"({', '.join(text for texts in new.values() for text in texts)})"
     if label is None:
-        name = "^entry"
-        while region.block_named(name):
-            name += "_"
+        name = FreshNames(is_reserved=lambda name: region.block_named(name) is not None).block("entry")
         lines = [f"{name}{listed}:", *[f"  {spelled_terminator(region)}"] * (not region.blocks)]
         return [insert_inside(region.place, region.place, indented(region.place, lines))]
     written = Written(region.op, label)
@@ -61,7 +60,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: Check
     is_certain = taken is not None and taken == [len(types) - 1 - index for index in reversed(from_end or ())]
     present = set(range(len(region.arguments)) if taken is None else taken)
     orphans = _undefined_inside(op, context)
-    names = fresh_names(op, "arg", context)
+    names = names_near(op, context)
     new: dict[int, list[str]] = defaultdict(list)
     position = 0
     for index, type_ in enumerate(types):
@@ -73,7 +72,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: Check
         if name:
             is_certain = False
             del orphans[name]
-        new[position].append(f"{name or next(names)}: {type_}")
+        new[position].append(f"{name or names.value('arg')}: {type_}")
     title = f"Add {counted(len(types) - len(present), 'block argument')}"
     return [Fix(title, insert_arguments(region, new), safe_if(is_certain))]
 

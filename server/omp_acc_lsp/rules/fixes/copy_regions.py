@@ -23,7 +23,7 @@ _KIND = re.compile(r"\b(?:first)?private\b")
 def for_missing_copy(op: Op, context: CheckContext) -> Iterator[Fix]:
     variable = _variable(op, context)
     if lines := variable and not variable.is_assumed and copy_region(variable):
-        braces = "\n".join(["{", *indented(op.place, unshadowed(op, [*lines, "}"], context))])
+        braces = "\n".join(["{", *indented(op.place, unshadowed([*lines, "}"], context))])
         title = "Add a `copy` region"
         if empty := next((region for region in op.regions if region.name == "copy_region"), None):
             yield Fix.guess(title, Change(Place(op.segment, empty.node.span), braces))

@@ -59,7 +59,7 @@ def create_declaration(reference: Reference, context: CheckContext) -> list[Fix]
     return [
         Fix.guess(
             f"Create the {noun} {quoted(symbol)}{purpose}",
-            insert_before(anchor, unshadowed(anchor, [*lines, ""], context)),
+            insert_before(anchor, unshadowed([*lines, ""], context)),
         )
         for noun, lines in drafts
     ]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.constants import CONSTANTS, CONVERSIONS
-from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
+from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
-from omp_acc_lsp.ir.core import Op, Place, Use, Value
-from omp_acc_lsp.rewrite.editing import Change, append, insert_before, prepend
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.rewrite.editing import Change, insert_before
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, unsafe_if
-from omp_acc_lsp.rules.fixes.names import fresh_names
+from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
+from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.syntax.separation import apply_separated
-from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.text.spans import Edit
 
 _ARITHMETIC = frozenset(
     f"{dialect}.{name}"
@@ -27,8 +28,8 @@ class _Hoister:
 
     def __init__(self, target: Op, context: CheckContext) -> None:
         self._target = target
-        self._scope = context
-        self._fresh = fresh_names(target, "on_host", context)
+        self._context = context
+        self.fresh = names_near(target, context)
         self._names: dict[Value, str | None] = {}
         self.lines: list[str] = []
         self.reads_memory = False
@@ -52,7 +53,7 @@ class _Hoister:
             return None
         if None in operands:
             return None
-        name, whole = next(self._fresh), op.whole_place
+        name, whole = self.fresh.value("on_host"), op.whole_place
         places = [op.results[0].place, *(use.place for use in op.uses)]
         renamings = zip(places, [name, *operands], strict=True)
         edits = (Edit(place.span.shifted(-whole.span.start), new or "") for place, new in renamings)
@@ -64,36 +65,22 @@ class _Hoister:
         entry = entry_of(argument) if argument else None
         map_info = entry.operand.defining_op if entry and entry.clause.op is self._target else None
         variable = map_info.operand("var_ptr") if map_info and map_info.name == "omp.map.info" else None
-        if not (argument and map_info and variable) or self._scope.types.differ(variable.type, address.type):
+        if not (argument and map_info and variable) or self._context.types.differ(variable.type, address.type):
             return None
-        is_changed = any(map(memory.is_write, memory.final_uses(argument, self._scope.unit)))
+        is_changed = any(map(memory.is_write, memory.final_uses(argument, self._context.unit)))
         return variable.spelling if map_flags(map_info) & {"to", "implicit"} and not is_changed else None
 
 
-def pass_through_host_eval(uses: list[Use], target: Op, context: CheckContext) -> list[Fix]:
-    """Possible for constants, loads of mapped variables, and simple arithmetic on those."""
-    hoister = _Hoister(target, context)
-    values = list(dict.fromkeys(use.value for use in uses if use.value))
-    outside = [hoister.name_of(value) for value in values]
-    if target.is_generic or None in outside or not all(value.type for value in values):
+def hoist_to_host(uses: list[Use], target: Op, context: CheckContext) -> list[Fix]:
+    """Returns a fix if all the values are constants, loads of mapped variables, or simple arithmetic on those."""
+    hoister, entries = _Hoister(target, context), {}
+    for value in dict.fromkeys(use.value for use in uses if use.value):
+        if (on_host := hoister.name_of(value)) is None or not value.type:
+            return []
+        entries[value] = NewEntry(on_host, hoister.fresh.value("from_host"), value.type)
+    if not (added := add_entries(target, "host_eval_vars", list(entries.values()))):
         return []
-    inside = dict(zip(values, fresh_names(target, "from_host", context), strict=False))
-    pairs = ", ".join(f"{name} -> {inside[value]}" for value, name in zip(values, outside, strict=True))
-    changes = [
-        insert_before(target, hoister.lines),
-        *_extend_clause(target, pairs, ", ".join(value.type or "" for value in values)),
-        *(Change(use.place, inside[use.value]) for use in uses if use.value),
-    ]
+    renamed = (Change(use.place, entries[use.value].argument) for use in uses if use.value)
+    changes = [insert_before(target, hoister.lines), *added, *renamed]
     # The device's copy of a variable that is already present may differ from the host's.
     return [Fix("Pass through `host_eval`", changes, unsafe_if(not hoister.reads_memory))]
-
-
-def _extend_clause(target: Op, pairs: str, types: str) -> list[Change]:
-    groups = [clause.group for clause in clause_ranges(target) if clause.group != "has_device_addr_vars"]
-    if "host_eval_vars" not in groups:
-        following = target.clause_place(groups[0]) if groups else target.regions[0].place
-        return [prepend(following, f"host_eval({pairs} : {types}) ")]
-    clause = target.clause_place("host_eval_vars")
-    last = [argument for argument in target.regions[0].arguments if argument.place.span.end < clause.span.end][-1]
-    before_parenthesis = Place(clause.segment, Span(clause.span.start, clause.span.end - 1))
-    return [append(last.place, f", {pairs}"), append(before_parenthesis, f", {types}")]

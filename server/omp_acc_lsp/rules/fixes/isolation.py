@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
-from omp_acc_lsp.rules.fixes.names import fresh_name, fresh_names
+from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.rules.omp.host_eval import why_illegal
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
@@ -43,13 +43,12 @@ def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
 def pass_through_host_eval(target: Op, uses: Sequence[Use], context: CheckContext) -> list[Fix]:
     """`uses` are inside `target`, and their values are defined outside it."""
     passed = {value: argument.name for value, argument, group in _passed(target) if group == "host_eval_vars"}
-    entries, changes = [], []
+    names, entries, changes = names_near(target, context), [], []
     for use in uses:
         if use.value is None or use.type is None:
             return []
         if use.value not in passed:
-            names = fresh_names(target, f"host_{use.value.name[1:]}", context)
-            passed[use.value] = next(name for name in names if name not in passed.values())
+            passed[use.value] = names.value(f"host_{use.value.name[1:]}")
             entries.append(NewEntry(use.spelling, passed[use.value], use.type))
         changes.append(Change(use.place, passed[use.value]))
     added = add_entries(target, "host_eval_vars", entries) if entries else []
@@ -85,7 +84,8 @@ def _map(use: Use, value: Value, target: Op, context: CheckContext) -> Iterator[
     variable = variable_of(value, context)
     if variable is None or variable.is_assumed:
         return
-    info, argument = (fresh_name(target, f"{role}_{value.name[1:]}", context) for role in ("map", "device"))
+    names = names_near(target, context)
+    info, argument = (names.value(f"{role}_{value.name[1:]}") for role in ("map", "device"))
     if added := add_entries(target, "map_vars", [NewEntry(info, argument, variable.pointer)]):
         yield Fix.guess(
             f"Map {quoted(value.spelling)} to and from the device",
@@ -99,7 +99,7 @@ def _copy_constant(use: Use, value: Value, boundary: Op, context: CheckContext) 
     if value.op is None or value.op.name not in _CONSTANTS:
         return
     outermost = next(op for op in (use.op, *use.op.ancestors()) if op.parent is boundary)
-    name = fresh_name(boundary, value.name, context)
+    name = names_near(boundary, context).value(value.name[1:])
     line = name + value.op.whole_place.text.removeprefix(value.name)
     copy = insert_at_start(outermost.block, [line])
     yield Fix.guess(f"Define the constant inside {quoted(boundary.name)}", copy, Change(use.place, name))

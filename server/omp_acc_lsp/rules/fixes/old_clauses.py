@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import repeat
 
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Place
@@ -12,7 +13,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
 from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.names import fresh_names
+from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span
@@ -97,7 +98,7 @@ def _name_arguments(op: Op, operands: list[Place], changes: list[Change], contex
     names = [label.tokens[argument.token] for argument in label.layout.arguments] if label else []
     if names and len(names) != len(operands):
         return []
-    fresh = fresh_names(op, "arg", context)
+    fresh = map(names_near(op, context).value, repeat("arg"))
     named = [append(operand, f" -> {name}") for operand, name in zip(operands, names or fresh, strict=False)]
     removal = [remove_label(op.regions[0])] if label else []
     return [Fix("Name the block arguments in the clause", [*named, *changes, *removal], safe_if(bool(names)))]

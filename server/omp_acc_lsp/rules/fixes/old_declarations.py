@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
 from omp_acc_lsp.rules.fixes.lists import Written
-from omp_acc_lsp.rules.fixes.names import fresh_name
+from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
@@ -94,7 +94,7 @@ def _is_aligned(op: Op) -> bool:
 
 def _as_init(region: Region, alloca: Op | None, context: CheckContext) -> list[Change]:
     """The variable is no longer allocated in the region, but handed to it."""
-    name = alloca.results[0].name if alloca else fresh_name(region.op, "private", context)
+    name = alloca.results[0].name if alloca else names_near(region.op, context).value("private")
     added = insert_arguments(region, {1: [f"{name}: {region.arguments[0].type}"]})
     return [*added, remove_op(alloca)] if alloca else added
 
@@ -116,7 +116,8 @@ def draft_mapper(op: Op, context: CheckContext) -> list[Fix] | None:
     # A name that stays outside may not be defined again inside.
     kept = [result.name for inner in needed if inner not in moved for result in inner.results]
     kept += [variable] * (op.operands[0] is not None or "#" in variable)
-    names = {name: fresh_name(op, f"mapper_{name[1:]}", context) for name in kept}
+    fresh = names_near(op, context)
+    names = {name: fresh.value(f"mapper_{name[1:].partition('#')[0]}") for name in dict.fromkeys(kept)}
     body = [_renamed(inner, inner.whole_place, names) for inner in needed]
     body.append(f"omp.declare_mapper.info {_renamed(op, op.tokens_place(entries.tokens), names)}")
     inside = region_lines([names.get(variable, variable)], pointer, body)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.dialects.acc.queues import Queue, have_same_queues, queues_of, spelt
 from omp_acc_lsp.dialects.host.constants import CONSTANTS
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.unit import visible_values
+from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rewrite.editing import Change, append, insert_after, remove_clause, with_attribute, without_attribute
 from omp_acc_lsp.rules.findings import Applicability, Fix, unsafe_if
 
@@ -60,7 +60,8 @@ def _wait_for(queues: list[Queue]) -> str:
 
 def _move_to(queues: list[Queue], data_op: Op) -> list[Change]:
     numbers = [queue.number.value for queue in queues if queue.number]
-    if data_op.is_generic or not all(value and value.type and value in visible_values(data_op) for value in numbers):
+    point = InsertionPoint.before(data_op)
+    if data_op.is_generic or not all(value and value.type and value in visible_values(point) for value in numbers):
         return []
     clause, bare = spelt(queues, data_op.context.table.release)
     clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.layout.clauses}

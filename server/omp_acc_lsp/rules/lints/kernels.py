@@ -13,7 +13,7 @@ from omp_acc_lsp.dialects.omp.kernel import kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.fixes.hoisting import pass_through_host_eval
+from omp_acc_lsp.rules.fixes.hoisting import hoist_to_host
 from omp_acc_lsp.rules.lints.devices import is_device_module
 from omp_acc_lsp.rules.omp.host_eval import TEAM_SIZES
 from omp_acc_lsp.rules.rule import op_rule
@@ -94,7 +94,7 @@ def _not_passed(uses: list[Use], target: Op, outcome: str, is_info: bool, contex
     return Finding(
         uses[0].place,
         f"{quoted_list(names, 'and')} {verb} not come through `host_eval`, so {outcome}",
-        fixes=pass_through_host_eval(uses, target, context),
+        fixes=hoist_to_host(uses, target, context),
         severity=Severity.INFO if is_info else None,
     )
 

@@ -12,7 +12,7 @@ from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
 from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PTR, PUSH_MAPPER_COMPONENT
 from omp_acc_lsp.lowering.to_runtime.output import Output
-from omp_acc_lsp.rewrite.fresh_names import Names
+from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -58,7 +58,7 @@ def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
             mapper_function(output, inner, construct)
         output.declare(MAPPER_NUM_COMPONENTS)
         output.declare(PUSH_MAPPER_COMPONENT)
-        names = Names(output.module_values)
+        names = FreshNames(output.module_values)
         return MapperFunction(mapper, entries, names, lambda name: map_name(output, name), construct.name).lines
 
     return output.once(mapper, name, define)
