@@ -32,7 +32,7 @@ _MAJOR_VERSION = re.compile(r"version ([0-9]+)")
 
 
 class Outcome(NamedTuple):
-    check_result: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
+    verdict: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
     summary: str  # one line
     output: str  # each command with its messages and its output
     line: int | None = None  # of a failure, from 0: the one that the tool blames, or else the `RUN` line
