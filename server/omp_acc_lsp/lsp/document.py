@@ -28,6 +28,13 @@ _NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _FAUL
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
+
+def width(text: str, encoding: str) -> int:
+    """Returns the number of columns that a text takes in a position encoding."""
+    codec, unit = _CODECS[encoding]
+    return len(text.encode(codec, "replace")) // unit
+
+
 Chooser = Literal["flag", "editor", "file"]
 
 
@@ -44,13 +51,13 @@ class Document:
     def __init__(self, uri: str, version: int, text: str, encoding: str) -> None:
         self.uri = uri
         self.version = version
+        self.encoding = encoding
         self.settings = Settings()
         self.chooser: Chooser = "file"  # of `settings.release`
         self.job: Future[None] | None = None  # of the worker that has the document
         self.checkpoint: Callable[[], None] = _go_on  # long work calls it now and then; it raises to abandon that
         self.fraction_analysed = 0.0
         self._analysis = Analysis(text)
-        self._codec, self._unit = _CODECS[encoding]
         self._findings: _Findings | None = None
 
     @property
@@ -129,8 +136,9 @@ class Document:
         start, line = buffer.line_span(position.line).start, buffer.line(position.line)
         if line.isascii():
             return start + min(position.character, len(line))
-        before = line.encode(self._codec, "replace")[: position.character * self._unit]
-        return start + len(before.decode(self._codec, "ignore"))
+        codec, unit = _CODECS[self.encoding]
+        before = line.encode(codec, "replace")[: position.character * unit]
+        return start + len(before.decode(codec, "ignore"))
 
     def position(self, offset: int) -> lsp.Position:
         return lsp.Position(*self.line_and_character(offset))
@@ -139,7 +147,7 @@ class Document:
         buffer = self.buffer
         line, column = buffer.line_and_column(offset)
         if not buffer.text.isascii():  # which Python knows without looking
-            column = len(buffer.text[offset - column : offset].encode(self._codec, "replace")) // self._unit
+            column = width(buffer.text[offset - column : offset], self.encoding)
         return line, column
 
     def span(self, range_: lsp.Range) -> Span:
@@ -151,6 +159,8 @@ class Document:
     def location(self, span: Span) -> lsp.Location:
         return lsp.Location(uri=self.uri, range=self.range(span))
 
+    def text_edits(self, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
+        return [lsp.TextEdit(range=self.range(span), new_text=text) for span, text in edits]
+
     def workspace_edit(self, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
-        changes = [lsp.TextEdit(range=self.range(span), new_text=text) for span, text in edits]
-        return lsp.WorkspaceEdit(changes={self.uri: changes})
+        return lsp.WorkspaceEdit(changes={self.uri: self.text_edits(edits)})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from omp_acc_lsp.lsp.server.scheduler import Scheduler
 from omp_acc_lsp.lsp.server.serialization import new_converter
 
 NAME = "omp-acc-lsp"
+
+DocumentHandler = Callable[[Document, Any], object]
 
 
 def _at(value: Any, *keys: str) -> Any:
@@ -36,14 +39,33 @@ class Session(LanguageServer):
         self.initial_settings: dict[str, Any] = {}
         self.scheduler = Scheduler(self.protocol, self.documents)
 
+    def document_feature(self, method: str, *, if_closed: object = None) -> Callable[[DocumentHandler], None]:
+        """Registers a handler that takes the document of a request, and then the request's parameters.
+
+        A request about a document that is not open is answered with `if_closed`.
+        """
+
+        def register(handler: DocumentHandler) -> None:
+            @self.feature(method)
+            def with_document(params: Any) -> object:
+                subject = params.text_document if hasattr(params, "text_document") else params.item
+                document = self.documents.get(subject.uri)
+                return if_closed if document is None else handler(document, params)
+
+        return register
+
     def take_options(self, options: Any) -> None:
         """Those of `initialize`, which are the section, or hold it."""
         section = options.get(NAME, options) if isinstance(options, dict) else None
         self.editor_settings = self.initial_settings = section if isinstance(section, dict) else {}
 
+    def setting(self, path: str) -> object:
+        """Returns one of the editor's settings, such as `toolchain.path`, or None."""
+        return _at(self.editor_settings, *path.split("."))
+
     def is_enabled(self, path: str) -> bool:
         """A switch among the editor's settings, such as `inlayHints.closingBraces`. Each is on unless turned off."""
-        return _at(self.editor_settings, *path.split(".")) is not False
+        return self.setting(path) is not False
 
     def capability(self, path: str) -> Any:
         """A client capability such as `text_document.hover.content_format`, or None."""

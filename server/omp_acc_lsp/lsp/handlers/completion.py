@@ -42,7 +42,6 @@ def _items(found: Completions, document: Document, session: Session) -> list[lsp
         is_snippet = has_snippets and offer.has_blanks
         text = offer.snippet() if is_snippet else offer.plain_text(found.line_break)
         mode = lsp.InsertTextMode.AdjustIndentation if is_snippet else lsp.InsertTextMode.AsIs
-        others = [lsp.TextEdit(range=document.range(span), new_text=new) for span, new in offer.other_edits]
         beside, detail = None, offer.detail
         if offer.source_name and has_label_details:
             beside = lsp.CompletionItemLabelDetails(detail=f" {offer.source_name}", description=detail or None)
@@ -60,7 +59,7 @@ def _items(found: Completions, document: Document, session: Session) -> list[lsp
                 insert_text_format=lsp.InsertTextFormat.Snippet if is_snippet else None,
                 insert_text_mode=mode if "\n" in text and mode in modes else None,
                 text_edit=lsp.TextEdit(range=replaced, new_text=text),
-                additional_text_edits=others or None,
+                additional_text_edits=document.text_edits(offer.other_edits) or None,
             )
         )
     return items
@@ -90,19 +89,17 @@ def _help(found: Signature, session: Session) -> lsp.SignatureHelp:
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_COMPLETION)
-    def on_completion(params: lsp.CompletionParams) -> lsp.CompletionList | None:
-        document = session.documents.get(params.text_document.uri)
+    @session.document_feature(lsp.TEXT_DOCUMENT_COMPLETION)
+    def on_completion(document: Document, params: lsp.CompletionParams) -> lsp.CompletionList | None:
         # What is past a limit is not scanned for this either.
-        if document is None or not document.analysis.snapshot.is_read:
+        if not document.analysis.snapshot.is_read:
             return None
         found = complete(document.analysis.snapshot, document.offset(params.position))
         return lsp.CompletionList(is_incomplete=found.is_cut_short, items=_items(found, document, session))
 
-    @session.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
-    def on_signature_help(params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
-        document = session.documents.get(params.text_document.uri)
-        if document is None or not document.analysis.snapshot.is_read:
+    @session.document_feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
+    def on_signature_help(document: Document, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
+        if not document.analysis.snapshot.is_read:
             return None
         found = signature(document.analysis.snapshot, document.offset(params.position))
         return _help(found, session) if found else None

@@ -17,40 +17,29 @@ class _RefusalError(JsonRpcException):
     CODE = lsp.LSPErrorCodes.RequestFailed.value
 
 
-def _formatted(
-    document: Document | None, options: lsp.FormattingOptions, where: lsp.Range | None
-) -> list[lsp.TextEdit]:
-    if document is None:
-        return []
+def _formatted(document: Document, options: lsp.FormattingOptions, where: lsp.Range | None) -> list[lsp.TextEdit]:
     style, within = Style(options.tab_size, options.insert_spaces), document.span(where) if where else None
-    edits = formatting_edits(document.analysis.snapshot, style, within)
-    return [lsp.TextEdit(range=document.range(span), new_text=text) for span, text in edits]
+    return document.text_edits(formatting_edits(document.analysis.snapshot, style, within))
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
-    def on_prepare_rename(params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
-        document = session.documents.get(params.text_document.uri)
-        name = name_at(document.analysis.snapshot, document.offset(params.position)) if document else None
-        if document is None or name is None:
-            return None
-        return lsp.PrepareRenamePlaceholder(range=document.range(name.span), placeholder=name.text)
+    @session.document_feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
+    def on_prepare_rename(document: Document, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
+        name = name_at(document.analysis.snapshot, document.offset(params.position))
+        return name and lsp.PrepareRenamePlaceholder(range=document.range(name.span), placeholder=name.text)
 
-    @session.feature(lsp.TEXT_DOCUMENT_RENAME)
-    def on_rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit | None:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return None
+    @session.document_feature(lsp.TEXT_DOCUMENT_RENAME)
+    def on_rename(document: Document, params: lsp.RenameParams) -> lsp.WorkspaceEdit | None:
         try:
             edits = rename(document.analysis.snapshot, document.offset(params.position), params.new_name)
         except RenameError as refusal:
             raise _RefusalError(str(refusal)) from None
         return document.workspace_edit(edits)
 
-    @session.feature(lsp.TEXT_DOCUMENT_FORMATTING)
-    def on_formatting(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
-        return _formatted(session.documents.get(params.text_document.uri), params.options, None)
+    @session.document_feature(lsp.TEXT_DOCUMENT_FORMATTING, if_closed=[])
+    def on_formatting(document: Document, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
+        return _formatted(document, params.options, None)
 
-    @session.feature(lsp.TEXT_DOCUMENT_RANGE_FORMATTING)
-    def on_range_formatting(params: lsp.DocumentRangeFormattingParams) -> list[lsp.TextEdit]:
-        return _formatted(session.documents.get(params.text_document.uri), params.options, params.range)
+    @session.document_feature(lsp.TEXT_DOCUMENT_RANGE_FORMATTING, if_closed=[])
+    def on_range_formatting(document: Document, params: lsp.DocumentRangeFormattingParams) -> list[lsp.TextEdit]:
+        return _formatted(document, params.options, params.range)

@@ -5,15 +5,13 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.inlay_hints import KINDS, inlay_hints
+from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
-    def on_inlay_hints(params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return []
+    @session.document_feature(lsp.TEXT_DOCUMENT_INLAY_HINT, if_closed=[])
+    def on_inlay_hints(document: Document, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
         kinds = [kind for kind in KINDS if session.is_enabled(f"inlayHints.{kind}")]
         return [
             lsp.InlayHint(

@@ -39,50 +39,41 @@ def _op_of(item: lsp.CallHierarchyItem, document: Document) -> Op | None:
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_DECLARATION)
-    def on_declaration(params: lsp.DeclarationParams) -> lsp.Location | list[lsp.Location] | None:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return None
+    @session.document_feature(lsp.TEXT_DOCUMENT_DECLARATION)
+    def on_declaration(document: Document, params: lsp.DeclarationParams) -> lsp.Location | list[lsp.Location] | None:
         offset = document.offset(params.position)
         operand = navigation.clause_operand(document.analysis.snapshot, offset)
-        return document.location(operand) if operand else definition_at(document, offset, session.position_encoding)
+        return document.location(operand) if operand else definition_at(document, offset)
 
-    @session.feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
-    def on_highlight(params: lsp.DocumentHighlightParams) -> list[lsp.DocumentHighlight]:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return []
+    @session.document_feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, if_closed=[])
+    def on_highlight(document: Document, params: lsp.DocumentHighlightParams) -> list[lsp.DocumentHighlight]:
         kinds = lsp.DocumentHighlightKind
         return [
             lsp.DocumentHighlight(range=document.range(span), kind=kinds.Write if is_write else kinds.Read)
             for span, is_write in navigation.highlights(document.analysis.snapshot, document.offset(params.position))
         ]
 
-    _register_call_hierarchy(session)
+    @session.document_feature(lsp.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
+    def on_prepare(document: Document, params: lsp.CallHierarchyPrepareParams) -> list[lsp.CallHierarchyItem] | None:
+        found = calls.hierarchy_item(document.analysis.snapshot, document.offset(params.position))
+        return [_item(found, document)] if found else None
 
-
-def _register_call_hierarchy(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY)
-    def on_prepare(params: lsp.CallHierarchyPrepareParams) -> list[lsp.CallHierarchyItem] | None:
-        document = session.documents.get(params.text_document.uri)
-        found = document and calls.hierarchy_item(document.analysis.snapshot, document.offset(params.position))
-        return [_item(found, document)] if document and found else None
-
-    @session.feature(lsp.CALL_HIERARCHY_INCOMING_CALLS)
-    def on_incoming(params: lsp.CallHierarchyIncomingCallsParams) -> list[lsp.CallHierarchyIncomingCall]:
-        document = session.documents.get(params.item.uri)
-        if document is None or (op := _op_of(params.item, document)) is None:
+    @session.document_feature(lsp.CALL_HIERARCHY_INCOMING_CALLS, if_closed=[])
+    def on_incoming(
+        document: Document, params: lsp.CallHierarchyIncomingCallsParams
+    ) -> list[lsp.CallHierarchyIncomingCall]:
+        if (op := _op_of(params.item, document)) is None:
             return []
         return [
             lsp.CallHierarchyIncomingCall(from_=_item(caller, document), from_ranges=list(map(document.range, sites)))
             for caller, sites in calls.incoming_calls(document.analysis.snapshot, op)
         ]
 
-    @session.feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS)
-    def on_outgoing(params: lsp.CallHierarchyOutgoingCallsParams) -> list[lsp.CallHierarchyOutgoingCall]:
-        document = session.documents.get(params.item.uri)
-        if document is None or (op := _op_of(params.item, document)) is None:
+    @session.document_feature(lsp.CALL_HIERARCHY_OUTGOING_CALLS, if_closed=[])
+    def on_outgoing(
+        document: Document, params: lsp.CallHierarchyOutgoingCallsParams
+    ) -> list[lsp.CallHierarchyOutgoingCall]:
+        if (op := _op_of(params.item, document)) is None:
             return []
         return [
             lsp.CallHierarchyOutgoingCall(to=_item(callee, document), from_ranges=list(map(document.range, sites)))

@@ -42,38 +42,28 @@ def _flat(items: Sequence[Item], document: Document, container: str | None) -> I
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_HOVER)
-    def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
-        document = session.documents.get(params.text_document.uri)
-        found = hover(document.analysis.snapshot, document.offset(params.position)) if document else None
-        if document is None or found is None:
+    @session.document_feature(lsp.TEXT_DOCUMENT_HOVER)
+    def on_hover(document: Document, params: lsp.HoverParams) -> lsp.Hover | None:
+        found = hover(document.analysis.snapshot, document.offset(params.position))
+        if found is None:
             return None
         contents = markup(found.markdown, session, "text_document.hover.content_format")
         return lsp.Hover(contents=contents, range=document.range(found.span))
 
-    @session.feature(lsp.TEXT_DOCUMENT_DEFINITION)
-    def on_definition(params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
-        document = session.documents.get(params.text_document.uri)
-        return (
-            definition_at(document, document.offset(params.position), session.position_encoding) if document else None
-        )
+    @session.document_feature(lsp.TEXT_DOCUMENT_DEFINITION)
+    def on_definition(document: Document, params: lsp.DefinitionParams) -> lsp.Location | list[lsp.Location] | None:
+        return definition_at(document, document.offset(params.position))
 
-    @session.feature(lsp.TEXT_DOCUMENT_REFERENCES)
-    def on_references(params: lsp.ReferenceParams) -> list[lsp.Location]:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return []
+    @session.document_feature(lsp.TEXT_DOCUMENT_REFERENCES, if_closed=[])
+    def on_references(document: Document, params: lsp.ReferenceParams) -> list[lsp.Location]:
         offset, with_definition = document.offset(params.position), params.context.include_declaration
         spans = navigation.references(document.analysis.snapshot, offset, with_definition=with_definition)
         return list(map(document.location, spans))
 
-    @session.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    @session.document_feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, if_closed=[])
     def on_outline(
-        params: lsp.DocumentSymbolParams,
+        document: Document, params: lsp.DocumentSymbolParams
     ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return []
         items = outline(document.analysis.snapshot)
         if session.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
             return _nested(items, document)

@@ -37,10 +37,7 @@ def register(session: Session) -> None:
             kept[document] = _Colours(Encoder(session.position_encoding))
         return kept[document]
 
-    def answer(uri: str, previous_id: str | None) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
-        document = session.documents.get(uri)
-        if document is None:
-            return None
+    def all_tokens(document: Document, previous_id: str | None) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:
         colours = tokens_of(document)
         parts = colours.parts(document, Span(0, len(document.buffer.text)))
         earlier = colours.sent if previous_id is not None and previous_id == colours.result_id else None
@@ -49,17 +46,16 @@ def register(session: Session) -> None:
             return lsp.SemanticTokens(data=joined(parts), result_id=colours.result_id)
         return lsp.SemanticTokensDelta(edits=edits_between(earlier, parts), result_id=colours.result_id)
 
-    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
-    def on_full(params: lsp.SemanticTokensParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
-        return answer(params.text_document.uri, None)
+    @session.document_feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
+    def on_full(document: Document, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:
+        return all_tokens(document, None)
 
-    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA)
-    def on_delta(params: lsp.SemanticTokensDeltaParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta | None:
-        return answer(params.text_document.uri, params.previous_result_id)
+    @session.document_feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA)
+    def on_delta(
+        document: Document, params: lsp.SemanticTokensDeltaParams
+    ) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:
+        return all_tokens(document, params.previous_result_id)
 
-    @session.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
-    def on_range(params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens | None:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return None
+    @session.document_feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+    def on_range(document: Document, params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens:
         return lsp.SemanticTokens(data=joined(tokens_of(document).parts(document, document.span(params.range))))

@@ -9,17 +9,16 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide import navigation
 from omp_acc_lsp.ide.source_locations import SourceLocation, source_locations
-from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.document import Document, width
 from omp_acc_lsp.lsp.uris import path_of
-from omp_acc_lsp.lsp.widths import WIDTHS
 
 _MAX_BYTES_READ = 16 << 20
 
 
-def definition_at(document: Document, offset: int, encoding: str) -> lsp.Location | list[lsp.Location] | None:
+def definition_at(document: Document, offset: int) -> lsp.Location | list[lsp.Location] | None:
     """On a location whose file exists, the source; otherwise the definition in the document."""
     snapshot = document.analysis.snapshot
-    found = [_on_disk(source, document.uri, encoding) for source in source_locations(snapshot, offset)]
+    found = [_on_disk(source, document.uri, document.encoding) for source in source_locations(snapshot, offset)]
     if existing := [location for location in found if location]:
         return existing if len(existing) > 1 else existing[0]
     span = navigation.definition(snapshot, offset)
@@ -47,4 +46,4 @@ def _position(lines: list[bytes], line: int, column: int, encoding: str) -> lsp.
     """The source may have shrunk since it was compiled, and an editor refuses a position outside it."""
     index = min(max(line, 1), len(lines)) - 1
     before = lines[index] if line > len(lines) else lines[index][: max(column - 1, 0)]
-    return lsp.Position(line=index, character=WIDTHS[encoding](before.decode(errors="ignore")))
+    return lsp.Position(line=index, character=width(before.decode(errors="ignore"), encoding))

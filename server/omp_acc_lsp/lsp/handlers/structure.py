@@ -40,11 +40,8 @@ def _selection_range(document: Document, position: lsp.Position) -> lsp.Selectio
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
-    def on_folding(params: lsp.FoldingRangeParams) -> list[lsp.FoldingRange]:
-        document = session.documents.get(params.text_document.uri)
-        if document is None:
-            return []
+    @session.document_feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE, if_closed=[])
+    def on_folding(document: Document, params: lsp.FoldingRangeParams) -> list[lsp.FoldingRange]:
         by_lines = bool(session.capability("text_document.folding_range.line_folding_only"))
         ranges = (_folding_range(fold, document, by_lines=by_lines) for fold in folds(document.analysis.snapshot))
         # An editor has room for one fold on a line. The last to start there is the one nearest to what it hides.
@@ -55,7 +52,6 @@ def register(session: Session) -> None:
             return sorted(longest, key=lambda each: each.start_line)
         return found
 
-    @session.feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
-    def on_selection(params: lsp.SelectionRangeParams) -> list[lsp.SelectionRange] | None:
-        document = session.documents.get(params.text_document.uri)
-        return [_selection_range(document, position) for position in params.positions] if document else None
+    @session.document_feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
+    def on_selection(document: Document, params: lsp.SelectionRangeParams) -> list[lsp.SelectionRange] | None:
+        return [_selection_range(document, position) for position in params.positions]

@@ -11,8 +11,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
-from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.widths import WIDTHS
+from omp_acc_lsp.lsp.document import Document, width
 from omp_acc_lsp.text.spans import Span
 
 if TYPE_CHECKING:  # the legend is needed at launch, and the colourer is not
@@ -66,7 +65,7 @@ _CODES = {
 
 class Encoder:
     def __init__(self, encoding: str) -> None:
-        self._width = WIDTHS[encoding]
+        self._encoding = encoding
         self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
 
     def _body(self, stretch: Stretch) -> array[int]:
@@ -94,7 +93,7 @@ class Encoder:
 
     def _encoded(self, text: str, pieces: Sequence[int]) -> array[int]:
         data: list[int] = []
-        width = None if text.isascii() else self._width
+        is_ascii, encoding = text.isascii(), self._encoding
         previous = pieces[0] if pieces else 0
         line_end = text.find("\n", previous) % (len(text) + 1)
         numbers = iter(pieces)
@@ -104,10 +103,10 @@ class Encoder:
                 lines = text.count("\n", line_end, start)
                 previous = text.rfind("\n", line_end, start) + 1
                 line_end = text.find("\n", start) % (len(text) + 1)
-            if width is None:
+            if is_ascii:
                 data += lines, start - previous, end - start
             else:
-                data += lines, width(text[previous:start]), width(text[start:end])
+                data += lines, width(text[previous:start], encoding), width(text[start:end], encoding)
             data += _CODES[role]
             previous = start
         return array("I", data[2:])

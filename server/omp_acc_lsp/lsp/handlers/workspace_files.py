@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.symbol_search import Entry, skimmed_entries
-from omp_acc_lsp.lsp.widths import WIDTHS
+from omp_acc_lsp.lsp.document import width
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from omp_acc_lsp.text.buffer import Buffer
 
@@ -54,7 +54,7 @@ def _read(path: Path, encoding: str) -> list[Located]:
     found = []
     for entry in skimmed_entries(buffer.text):
         line = buffer.line_of(entry.span.start)
-        start, end = (WIDTHS[encoding](buffer.text[buffer.line_span(line).start : offset]) for offset in entry.span)
+        start, end = (width(buffer.text[buffer.line_span(line).start : offset], encoding) for offset in entry.span)
         found.append(Located(entry, line, (start, end)))
     return found
 

@@ -14,7 +14,8 @@ from omp_acc_lsp.lsp.server.protocol import Protocol
 from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.text.phrases import shortened
 
-_UNNOTICED_SECONDS = 0.3
+# Work that ends sooner shows no progress bar, which would flicker at each keystroke.
+PROGRESS_DELAY_SECONDS = 0.3
 _SECONDS_BETWEEN_REPORTS = 0.2
 
 _numbers = count(1)
@@ -29,9 +30,9 @@ class AnalysisProgress:
 
     def start(self) -> None:
         if self._protocol.capability("window.work_done_progress"):
-            self._pending = asyncio.get_running_loop().call_later(_UNNOTICED_SECONDS, self._notice)
+            self._pending = asyncio.get_running_loop().call_later(PROGRESS_DELAY_SECONDS, self._begin)
 
-    def _notice(self) -> None:
+    def _begin(self) -> None:
         self._pending = asyncio.create_task(self._show(f"omp-acc-lsp/analysis/{next(_numbers)}"))
 
     async def _show(self, token: str) -> None:

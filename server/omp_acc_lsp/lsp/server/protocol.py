@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from concurrent.futures import Future
 from contextvars import copy_context
 from functools import partial
@@ -15,12 +15,12 @@ from cattrs import Converter
 from lsprotocol import types as lsp
 from pygls import exceptions as errors
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.language_server import lsp_method
 
+from omp_acc_lsp.lsp.adapter.pygls_protocol import PyglsProtocol
 from omp_acc_lsp.lsp.server import catalog
 from omp_acc_lsp.lsp.server.messages import Message
-from omp_acc_lsp.lsp.server.serialization import encoded, plain
+from omp_acc_lsp.lsp.server.serialization import encoded
 from omp_acc_lsp.lsp.server.transport import Unreadable
 from omp_acc_lsp.text.phrases import shortened
 
@@ -35,22 +35,19 @@ def _is_id(value: object) -> TypeGuard[int | str]:
     return type(value) in (int, str)
 
 
-class Protocol(LanguageServerProtocol):
+class Protocol(PyglsProtocol):
     """pygls's own way from JSON to a handler leaves many requests unanswered, so this takes its place."""
 
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
         for method in _NOT_LEFT_TO_PYGLS:
             del self.fm.builtin_features[method]
+        self.converter = converter
         self.handlers = catalog.Loader(server)
         self._numbers = count(1)
         self._unanswered: dict[int | str, Message] = {}
         self._answering = Lock()
         self._is_initialized = False
-
-    @property
-    def is_shut_down(self) -> bool:
-        return self._shutdown
 
     def capability(self, path: str) -> Any:
         value: Any = self.client_capabilities
@@ -69,7 +66,7 @@ class Protocol(LanguageServerProtocol):
     def prepare_for(self, *methods: str) -> None:
         """Generates the code that converts their parameters, which would otherwise delay the first of each."""
         for method in methods:
-            self._converter.get_structure_hook(lsp.METHOD_TO_TYPES[method][2])
+            self.converter.get_structure_hook(lsp.METHOD_TO_TYPES[method][2])
 
     def accept(self, body: Any) -> Message | None:
         """As soon as it arrives. Returns it if it is to be handled in its turn."""
@@ -94,10 +91,15 @@ class Protocol(LanguageServerProtocol):
                 self._reject(id_, errors.JsonRpcInvalidRequest("expected a method, and an id that is not in use"))
         return None
 
+    def current_request(self) -> tuple[Future[Any], lsp.ProgressToken | None] | None:
+        """Returns the future and the progress token of the command that calls it, or None if that is cancelled."""
+        request = None if self.msg_id is None else self._unanswered.get(self.msg_id)
+        future = None if self.msg_id is None else self.running_handler(self.msg_id)
+        return (future, request.params.get("workDoneToken")) if request and future else None
+
     def _reject(self, id_: object, error: errors.JsonRpcException) -> None:
-        self._send_data(
-            {"jsonrpc": self.VERSION, "id": id_ if _is_id(id_) else None, "error": error.to_response_error()}
-        )
+        id_ = id_ if _is_id(id_) else None
+        self.send(encoded({"jsonrpc": self.VERSION, "id": id_, "error": error.to_response_error()}))
 
     def _cancel(self, id_: object) -> None:
         request = self._unanswered.get(id_) if _is_id(id_) else None
@@ -111,7 +113,7 @@ class Protocol(LanguageServerProtocol):
 
     def drop(self, message: Message) -> None:
         """For one that later messages have made pointless."""
-        if self._shutdown:
+        if self.is_shut_down:
             self._refuse(message, errors.JsonRpcInvalidRequest(_SHUT_DOWN))
         elif message.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC:  # the usual error would clear those that are shown
             again = lsp.DiagnosticServerCancellationData(retrigger_request=True)
@@ -123,7 +125,7 @@ class Protocol(LanguageServerProtocol):
         """Answers a request, and cancels its coroutine. What its handler still comes up with is dropped."""
         if message.id is not None and self._claim(message):
             self._reject(message.id, error)
-            if running := self._request_futures.get(message.id):
+            if running := self.running_handler(message.id):
                 running.cancel()
 
     def _claim(self, request: Message) -> bool:
@@ -148,17 +150,16 @@ class Protocol(LanguageServerProtocol):
         if method != lsp.EXIT:
             self._check_turn(method)
         self.handlers.load_for(message)
-        handler = self._get_handler(method)
+        handler = self.handler_for(method)
         if message.is_request != (self.get_result_type(method) is not None):
             raise errors.JsonRpcInvalidRequest(f"{method} is not a request")
         if message.is_ending:
             self._cancel_before(message)
-        self._ctx_msg_id.set(message.id)
         key = f"notification {message.number}" if message.id is None else message.id
-        self._execute_handler(key, handler, partial(self._finish, message), (self._params(method, message),))
+        self.start_handler(key, handler, self._params(method, message), partial(self._finish, message))
 
     def _check_turn(self, method: str) -> None:
-        if self._shutdown:
+        if self.is_shut_down:
             raise errors.JsonRpcInvalidRequest(_SHUT_DOWN)
         if self._is_initialized and method == lsp.INITIALIZE:
             raise errors.JsonRpcInvalidRequest("the server is already initialized")
@@ -170,28 +171,12 @@ class Protocol(LanguageServerProtocol):
         # A client may leave out parameters of which none is required.
         given = {} if message.params is None else message.params
         try:
-            return type_ and self._converter.structure(given, type_)
+            return type_ and self.converter.structure(given, type_)
         except Exception as error:
             reason = f"{error} is missing" if isinstance(error, KeyError) else shortened(str(error), 200)
             if not message.is_request:
                 _log.error("%s was ignored, since its parameters are invalid", method)
             raise errors.JsonRpcInvalidParams.of(reason) from None
-
-    def _execute_handler(
-        self,
-        msg_id: int | str,
-        handler: Callable[[Any], Any],
-        callback: Callable[[Future[Any]], None],
-        args: tuple[Any, ...] | None = None,
-        kwargs: dict[str, Any] | None = None,
-    ) -> None:
-        """pygls would keep for ever the futures of notifications and of commands, and with them their results."""
-
-        def finish(future: Future[Any]) -> None:
-            self._request_futures.pop(msg_id, None)
-            callback(future)
-
-        super()._execute_handler(msg_id, handler, finish, args, kwargs)
 
     def _finish(self, message: Message, outcome: Future[Any]) -> None:
         try:
@@ -201,7 +186,7 @@ class Protocol(LanguageServerProtocol):
             if message.is_request and not message.is_answered:
                 response = encoded({"jsonrpc": self.VERSION, "id": message.id, "result": result})
                 if self._claim(message):
-                    self._write(response)
+                    self.send(response)
         except Exception as error:
             self._fail(message, error)
 
@@ -212,27 +197,17 @@ class Protocol(LanguageServerProtocol):
         self._refuse(message, error)
 
     def _take_response(self, response: Message) -> None:
-        if response.id is None or response.id not in self._result_types:
+        if response.id is None or (type_ := self.response_type(response.id)) is None:
             return
         result, error = None, None
         try:
             if response.body.get("error") is not None:
-                error = self._converter.structure(response.body["error"], lsp.ResponseError)
+                error = self.converter.structure(response.body["error"], lsp.ResponseError)
             elif response.body.get("result") is not None:
-                result = self._converter.structure(response.body, self._result_types[response.id]).result
+                result = self.converter.structure(response.body, type_).result
         except Exception:
             error = errors.JsonRpcParseError("the client's response is invalid").to_response_error()
-        self._handle_response(response.id, result, error)
+        self.deliver_response(response.id, result, error)
 
     def notify(self, method: str, params: Any | None = None) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "method": method, "params": params})
-
-    def _send_data(self, data: Any) -> None:
-        self._write(encoded(data))
-
-    def _write(self, data: bytes) -> None:
-        assert self.writer is not None
-        self.writer.write(data)
-
-    def _serialize_message(self, data: Any) -> dict[str, Any]:
-        return plain(data)
+        self.send(encoded({"jsonrpc": self.VERSION, "method": method, "params": params}))

@@ -127,10 +127,9 @@ def _edit_for(session: Session, ticket: Ticket) -> lsp.WorkspaceEdit | None:
 
 
 def register(session: Session) -> None:
-    @session.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
-    def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
-        document = session.documents.get(params.text_document.uri)
-        return _offered(session, document, params) if document else []
+    @session.document_feature(lsp.TEXT_DOCUMENT_CODE_ACTION, if_closed=[])
+    def on_code_action(document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
+        return _offered(session, document, params)
 
     @session.feature(lsp.CODE_ACTION_RESOLVE)
     def on_resolve(action: lsp.CodeAction) -> lsp.CodeAction:

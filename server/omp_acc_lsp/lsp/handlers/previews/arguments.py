@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.lowering.pipeline import UnknownPassError, passes_named
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.session import NAME, Session
+from omp_acc_lsp.lsp.handlers.command_arguments import optional
+from omp_acc_lsp.lsp.session import NAME
 from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.preview.steps import ConstructLowering, Conversion, Pipeline, Request, Step, Translation
 from omp_acc_lsp.text.phrases import printable
@@ -18,24 +19,6 @@ from omp_acc_lsp.text.phrases import printable
 PREVIEW = f"{NAME}.preview"
 APPLY = f"{NAME}.applyPreview"
 LIST_PASSES = f"{NAME}.listPasses"
-
-_KINDS: Mapping[type, str] = {int: "a number from 0", bool: "true or false", str: "a string"}
-
-Value = TypeVar("Value")
-
-
-def document_and_fields(session: Session, arguments: Sequence[Any]) -> tuple[Document, Mapping[str, Any]]:
-    match arguments:
-        case [{"uri": str(uri)} as fields] if uri in session.documents:
-            return session.documents[uri], fields
-    raise JsonRpcInvalidParams("expected one argument: an object with the `uri` of an open document")
-
-
-def optional(fields: Mapping[str, Any], name: str, kind: type[Value]) -> Value | None:
-    value = fields.get(name)
-    if value is not None and (type(value) is not kind or (isinstance(value, int) and value < 0)):
-        raise JsonRpcInvalidParams(f"`{name}` must be {_KINDS[kind]}")
-    return value
 
 
 def preview_request(document: Document, fields: Mapping[str, Any]) -> Request:

@@ -7,15 +7,9 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.command_arguments import document_and_fields, optional
 from omp_acc_lsp.lsp.handlers.previews import applying
-from omp_acc_lsp.lsp.handlers.previews.arguments import (
-    APPLY,
-    LIST_PASSES,
-    PREVIEW,
-    document_and_fields,
-    optional,
-    preview_request,
-)
+from omp_acc_lsp.lsp.handlers.previews.arguments import APPLY, LIST_PASSES, PREVIEW, preview_request
 from omp_acc_lsp.lsp.handlers.previews.files import Files
 from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report
 from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for, toolchain_setting
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.toolchain.checking import Checker, news
@@ -68,7 +68,7 @@ class ToolChecks:
 
     @property
     def _is_wanted(self) -> bool:
-        return toolchain_setting(self._session, "checkOnSave") is True
+        return self._session.setting("toolchain.checkOnSave") is True
 
     async def _run(self, check: _Check, document: Document) -> None:
         text, before, complaint = document.buffer.text, check.found, ""

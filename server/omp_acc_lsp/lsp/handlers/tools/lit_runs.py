@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
 
 from omp_acc_lsp.lit.directives import RUN, read_directives
 from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.handlers.command_arguments import document_and_fields, optional
 from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
 from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
 from omp_acc_lsp.lsp.session import NAME, Session
@@ -39,44 +39,29 @@ def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
             yield lens(found[0].span, f"Run all {len(found)}")
 
 
-class LitRuns:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._files = ShownFiles(session)
-
-    async def run(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
-        document, line = self._request(arguments)
-        toolchain, release = toolchain_for(self._session, document), document.analysis.release
-        outcome = await run_test(toolchain, document.buffer, name_of(document.uri), line, release=release)
-        if not self._session.asks_for("testResults"):
-            await self._show(outcome)
-        return outcome._asdict()
-
-    def _request(self, arguments: tuple[Any, ...]) -> tuple[Document, int | None]:
-        match arguments:
-            case [{"uri": str(uri)} as request] if uri in self._session.documents:
-                line = request.get("line")
-                if line is None or (isinstance(line, int) and line >= 0):
-                    return self._session.documents[uri], line
-        raise JsonRpcInvalidParams("expected one argument: {uri of an open document, and optionally line}")
-
-    async def _show(self, outcome: Outcome) -> None:
-        session, report = self._session, f"// {outcome.summary}\n\n{outcome.output}"
-        session.tell(_MESSAGE_TYPES[outcome.check_result], outcome.summary)
-        if not outcome.output:
-            return
-        if self._files.can_show:
-            with suppress(OSError):
-                file = self._files.folder / f"run-{next(self._files.numbers)}.log"
-                file.write_bytes(encoded(report))
-                if await self._files.show(file):
-                    return
-        session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message=report))
+async def _show(session: Session, files: ShownFiles, outcome: Outcome) -> None:
+    session.tell(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
+    if not outcome.output:
+        return
+    report = f"// {outcome.summary}\n\n{outcome.output}"
+    if files.can_show:
+        with suppress(OSError):
+            file = files.folder / f"run-{next(files.numbers)}.log"
+            file.write_bytes(encoded(report))
+            if await files.show(file):
+                return
+    session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message=report))
 
 
 def register(session: Session) -> None:
-    runs = LitRuns(session)
+    files = ShownFiles(session)
 
     @session.command(COMMAND)
     async def run(*arguments: Any) -> dict[str, Any]:
-        return await runs.run(arguments)
+        document, fields = document_and_fields(session, arguments)
+        line, toolchain = optional(fields, "line", int), toolchain_for(session, document)
+        release = document.analysis.release
+        outcome = await run_test(toolchain, document.buffer, name_of(document.uri), line, release=release)
+        if not session.asks_for("testResults"):
+            await _show(session, files, outcome)
+        return outcome._asdict()

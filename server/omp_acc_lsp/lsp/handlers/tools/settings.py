@@ -11,15 +11,9 @@ from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.toolchain.discovery import Toolchain
 
 
-def toolchain_setting(session: Session, key: str) -> object:
-    """The editor's `toolchain.<key>`. The settings file of a folder has no say in what runs."""
-    section = session.editor_settings.get("toolchain")
-    return section.get(key) if isinstance(section, dict) else None
-
-
 def toolchain_folder(session: Session) -> Path | None:
     """From `--toolchain`, or else the editor's `toolchain.path`."""
-    setting = toolchain_setting(session, "path")
+    setting = session.setting("toolchain.path")
     if session.toolchain_flag or not setting:
         return session.toolchain_flag
     return Path(os.path.expanduser(str(setting)))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
