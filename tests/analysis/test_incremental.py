@@ -3,6 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.analysis import check_results, verifier
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
@@ -70,7 +71,7 @@ def test_edits_give_what_a_fresh_analysis_gives(text, data):
         edit = data.draw(edits(before))
         analysis.edit(edit)
         incremental = everything(analysis)
-        shapes_of(22).plain_lines.clear()  # so that the fresh one takes none of the short cuts
+        shapes_of(bundled(22)).plain_lines.clear()  # so that the fresh one takes none of the short cuts
         fresh = Analysis(analysis.buffer.text)
         assert incremental == everything(fresh)
         lines = range(fresh.buffer.line_count + 1)

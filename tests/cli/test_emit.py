@@ -1,12 +1,13 @@
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
 
 DIRECTIVE = "#pragma acc parallel private(x)"
 
 
 def test_the_module_is_printed_for_the_release(run):
-    assert run("emit", DIRECTIVE) == (0, module_for(DIRECTIVE, 22), "")
-    assert run("emit", "--llvm", "20", DIRECTIVE) == (0, module_for(DIRECTIVE, 20), "")
-    assert run("--llvm", "main", "emit", DIRECTIVE) == (0, module_for(DIRECTIVE, 22), "")
+    assert run("emit", DIRECTIVE) == (0, module_for(DIRECTIVE, bundled(22)), "")
+    assert run("emit", "--llvm", "20", DIRECTIVE) == (0, module_for(DIRECTIVE, bundled(20)), "")
+    assert run("--llvm", "main", "emit", DIRECTIVE) == (0, module_for(DIRECTIVE, bundled(22)), "")
 
 
 def test_a_wrong_directive_is_shown_with_a_caret(run):

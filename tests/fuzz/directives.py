@@ -5,6 +5,7 @@ import re
 from fuzz.analyses import check_spans
 from fuzz.rewrites import errors_in
 from fuzz.texts import modules
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
@@ -95,7 +96,7 @@ def _check_expansion(directive, release, random):
 def check_directive(directive, random):
     release = random.choice([20, 21, 22])
     try:
-        module = module_for(directive, release)
+        module = module_for(directive, bundled(release))
     except DirectiveError as error:
         check_spans(error.span, directive)
         assert 0 < len(str(error)) <= _LONGEST_MESSAGE  # noqa: PT017

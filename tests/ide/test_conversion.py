@@ -6,7 +6,8 @@ from textwrap import dedent
 
 import pytest
 
-from omp_acc_grammar.table import RELEASES, load_table
+from omp_acc_grammar.registry import bundled
+from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.conversion import conversion_at, conversion_of
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed
@@ -27,7 +28,7 @@ def converted(source, release=22, line_break="\n"):
     text, cursor, _ = marked(source)
     cursor += text.count("\n", 0, cursor) * (len(line_break) - 1)
     text = text.replace("\n", line_break)
-    conversion = conversion_at(Snapshot(text, release), cursor)
+    conversion = conversion_at(Snapshot(text, bundled(release)), cursor)
     return conversion and apply_edits(text, conversion.edits)
 
 
@@ -159,7 +160,7 @@ def test_a_new_op_is_printed_from_plain_data():
         attributes={"numGangsSegments": "array<i32: 2>", "numGangsDeviceType": NVIDIA, "selfAttr": ""},
         regions={"region": []},
     )
-    printed = custom_form(op, ChunkContext(load_table(22), {}))
+    printed = custom_form(op, ChunkContext(bundled(22), {}))
     assert printed.text({"region": "{ acc.yield }"}) == (
         f"acc.parallel num_gangs({{%a : i32, %b : i64}} {NVIDIA}) if(%c) {{ acc.yield }} attributes {{selfAttr}}"
     )
@@ -170,7 +171,7 @@ def test_a_new_op_is_printed_from_plain_data():
 
 def all_converted(text, release=22):
     """With the first line of each op that is not. A terminator that goes with its parent's conversion is left."""
-    snapshot = Snapshot(text, release)
+    snapshot = Snapshot(text, bundled(release))
     edits, refused = [], []
     for op in all_ops(snapshot):
         is_implicit = op.parent and op.parent.definition and op.parent.definition.implicit_terminator == op.name
@@ -217,7 +218,7 @@ def test_flang_output_stays_the_same(program):
 def test_a_truncated_file_raises_nothing():
     for text in (fixtures(22), fixtures(22, GENERIC)):
         for end in range(700, len(text), len(text) // 60):
-            snapshot = Snapshot(text[end - 700 : end], 22)
+            snapshot = Snapshot(text[end - 700 : end], bundled(22))
             for offset in range(0, 701, 50):
                 if conversion := conversion_at(snapshot, offset):
                     apply_edits(snapshot.text, conversion.edits)

@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.formatting import Style, formatting_edits
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -22,7 +23,7 @@ def formatted(text, style=TWO_SPACES, release=22):
     """Of the range between two cursors, if there are any."""
     within = Span(text.index(CURSOR), text.rindex(CURSOR) - 1) if CURSOR in text else None
     text = text.replace(CURSOR, "")
-    return apply_edits(text, formatting_edits(Snapshot(text, release), style, within))
+    return apply_edits(text, formatting_edits(Snapshot(text, bundled(release)), style, within))
 
 
 def check(before, after, style=TWO_SPACES):
@@ -125,7 +126,9 @@ def test_a_range_moves_the_ops_that_start_in_it():
 
 
 def test_edits_are_minimal():
-    edits = formatting_edits(Snapshot("module {\n omp.barrier\n  omp.barrier\n   omp.barrier\n}", 22), TWO_SPACES)
+    edits = formatting_edits(
+        Snapshot("module {\n omp.barrier\n  omp.barrier\n   omp.barrier\n}", bundled(22)), TWO_SPACES
+    )
     assert edits == [Edit(Span(10, 10), " "), Edit(Span(38, 39), "")]
 
 
@@ -171,4 +174,4 @@ def test_broken_text_keeps_all_but_its_indentation():
 
 def test_the_edits_of_deeply_nested_modules_stay_small():
     text = "module {\n" * 2000 + "}\n" * 2000
-    assert sum(len(edit.text) for edit in formatting_edits(Snapshot(text, 22), Style())) < len(text)
+    assert sum(len(edit.text) for edit in formatting_edits(Snapshot(text, bundled(22)), Style())) < len(text)

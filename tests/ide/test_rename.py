@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.rename import RenameError, name_at, rename
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -18,7 +19,7 @@ FLAGS = ("--split-input-file", "--mlir-print-op-generic")
 
 def renamed(source, name, release=22):
     text, cursor, _ = marked(source)
-    return apply_edits(text, rename(Snapshot(text, release), cursor, name))
+    return apply_edits(text, rename(Snapshot(text, bundled(release)), cursor, name))
 
 
 def check(source, release=22, *, is_valid=True):
@@ -26,7 +27,7 @@ def check(source, release=22, *, is_valid=True):
     template = marked(source).text
     text, wanted = template.replace("OLD", "old"), template.replace("OLD", "new")
     for place in re.finditer("OLD", template):
-        assert apply_edits(text, rename(Snapshot(text, release), place.start(), "new")) == wanted
+        assert apply_edits(text, rename(Snapshot(text, bundled(release)), place.start(), "new")) == wanted
     if is_valid:
         before, after = (llvm.generic_form(each, release) for each in (text, wanted))
         assert after.replace("new", "old") == before
@@ -141,7 +142,7 @@ def test_aliases():
 
 def test_the_name_before_a_rename():
     text = '%a:2 = "x.two"() {sym_name = "s t"} : () -> (i1, i1)\n"x.use"(%a#1, %b) : (i1, i1) -> ()'
-    found = [name_at(Snapshot(text, 22), text.index(piece)) for piece in ("#1", "s t", "%b", "x.use")]
+    found = [name_at(Snapshot(text, bundled(22)), text.index(piece)) for piece in ("#1", "s t", "%b", "x.use")]
     assert [name and (text[slice(*name.span)], name.text) for name in found] == [
         ("%a", "%a"),
         ('"s t"', '@"s t"'),
@@ -179,7 +180,7 @@ func.func @f(%argument: i32) {
 
 def test_two_values_may_share_a_name_exactly_if_llvm_sees_no_change():
     names = list(dict.fromkeys(re.findall(r"%\w+", SCOPES)))
-    snapshot, original, allowed = Snapshot(SCOPES, 22), llvm.generic_form(SCOPES), 0
+    snapshot, original, allowed = Snapshot(SCOPES, bundled(22)), llvm.generic_form(SCOPES), 0
     for old, new in ((old, new) for old in names for new in names if old != new):
         is_harmless = llvm.verdict(SCOPES.replace(old, new), "--mlir-print-op-generic").output == original
         try:
@@ -235,7 +236,7 @@ def test_the_module_stays_the_same(release):
     for text in before:
         names = list(re.finditer(r"[%^@!#][\w$-]+", text))
         for nth, name in enumerate(reversed(names[:: len(names) // 4 + 1])):
-            snapshot = Snapshot(text, release)
+            snapshot = Snapshot(text, bundled(release))
             if old := name_at(snapshot, name.start()):
                 text = apply_edits(text, rename(snapshot, name.start(), f"Z{nth}Z{old.text[1:]}"))
         after.append(text)
@@ -246,7 +247,7 @@ def test_the_module_stays_the_same(release):
 
 def test_a_truncated_file_raises_nothing():
     for chunk in fixture_chunks()[::3]:
-        snapshot = Snapshot(chunk[: len(chunk) * 2 // 3].replace("\n", "\r\n"), 22)
+        snapshot = Snapshot(chunk[: len(chunk) * 2 // 3].replace("\n", "\r\n"), bundled(22))
         for offset in range(0, len(snapshot.text) + 1, 17):
             name_at(snapshot, offset)
             with suppress(RenameError):

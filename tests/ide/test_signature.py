@@ -2,6 +2,7 @@
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -10,7 +11,7 @@ from support.marks import marked
 
 def help_at(source, release=22):
     text, cursor, _ = marked(source)
-    return signature(Snapshot(text, release), cursor)
+    return signature(Snapshot(text, bundled(release)), cursor)
 
 
 def test_the_clauses_are_in_their_order():

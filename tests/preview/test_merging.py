@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.preview.merging import losses, merged
 from support.tools import llvm_tool
@@ -145,7 +146,7 @@ def test_only_what_the_pass_changed_differs(pipeline, diff):
     written, expected = side(diff, "+"), side(diff, "-")
     printed, result = optimized(written), optimized(written, f"--{pipeline}")
     for end in ("\n", "\r\n"):
-        found = merged(written.replace("\n", end), printed, result, lambda text: Snapshot(text, 22), end)
+        found = merged(written.replace("\n", end), printed, result, lambda text: Snapshot(text, bundled(22)), end)
         assert found == expected.replace("\n", end)
     assert optimized(expected, "--mlir-print-op-generic") == optimized(result, "--mlir-print-op-generic")
 

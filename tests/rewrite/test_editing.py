@@ -2,6 +2,7 @@
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
 from omp_acc_lsp.text.spans import Edit, apply_edits
@@ -10,7 +11,7 @@ from omp_acc_lsp.text.spans import Edit, apply_edits
 def changed(text, make):
     """`make` is given the op at the cursor."""
     plain = text.replace("‸", "")
-    snapshot = Snapshot(plain, 22)
+    snapshot = Snapshot(plain, bundled(22))
     place, new = make(snapshot.op_at(text.index("‸") + 1))
     return apply_edits(plain, [Edit(snapshot.span_of(place), new)])
 

@@ -50,10 +50,10 @@ def _note_failure(rule: Rule) -> None:
 
 
 def verify(unit: Unit, answers: Answers) -> CheckResult:
-    run, release = _Run(unit, answers), unit.context.table.release
+    run, registry = _Run(unit, answers), unit.context.registry
     run.check_unit(_unit_rules(unit))
     for op in unit.ops:
-        if applicable := rules_for(op.name, op.node.layout, release):
+        if applicable := rules_for(op.name, op.node.layout, registry):
             run.check_op(op, applicable)
     return run.check_result({})
 
@@ -69,10 +69,10 @@ def verify_again(unit: Unit, answers: Answers, earlier: CheckResult, reached: se
     due: dict[Op | None, set[Rule | None]] = defaultdict(set)
     for subject, rule in checks:
         due[subject].add(rule)
-    run, whole, release = _Run(unit, answers), reached or (), unit.context.table.release
+    run, whole, registry = _Run(unit, answers), reached or (), unit.context.registry
     run.check_unit([rule for rule in _unit_rules(unit) if reached is not None or rule in due[None]])
     for op in [op for op in unit.ops if op in due or op in whole]:
-        applicable = rules_for(op.name, op.node.layout, release)
+        applicable = rules_for(op.name, op.node.layout, registry)
         run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in due[op]])
     if run.is_cut_short:
         return verify(unit, answers)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from copy import copy
 
-from omp_acc_grammar.table import LATEST_RELEASE
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
@@ -23,22 +23,26 @@ __all__ = ["RELEASE_CHOICES", "Analysis"]
 _READING = 0.6
 
 
+def _as_choice(release: int | str | Registry) -> str | Registry:
+    return str(release) if isinstance(release, int) else release
+
+
 class Analysis:
     """Edits are cheap and do no analysis, so a burst of them is analysed once.
 
     A snapshot must not be read once a later one has been asked for, unless the analysis was forked in between.
     """
 
-    def __init__(self, text: str, release: int | str = "auto") -> None:
-        """`release` is a number, or one of `RELEASE_CHOICES`."""
+    def __init__(self, text: str, release: int | str | Registry = "auto") -> None:
+        """`release` is a registry, the number of a bundled one, or one of `RELEASE_CHOICES`."""
         self.buffer = Buffer(text)
-        self._choice = str(release)
+        self._choice = _as_choice(release)
         self._verifier = Verifier()
         self._detector = releases.Detector()
         self._release: Release | None = None
         self._script: Script | None = None
-        self._snapshots: dict[int, Snapshot] = {}  # by the release that read them
-        self._unchanged: dict[int, Unchanged] = {}  # since each snapshot that is out of date
+        self._snapshots: dict[Registry, Snapshot] = {}
+        self._unchanged: dict[Registry, Unchanged] = {}  # since each snapshot that is out of date
         self._changes_in_place = True
         self._diagnostics: list[Diagnostic] | None = None
         # Told now and then which share of the work is done. If it raises, the next question starts the work again.
@@ -70,51 +74,51 @@ class Analysis:
 
     def edit(self, edit: Edit) -> None:
         edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
-        for release in self._snapshots:
-            self._unchanged[release] = self._unchanged.get(release, Unchanged(length, length)).after(edit, length)
+        for registry in self._snapshots:
+            self._unchanged[registry] = self._unchanged.get(registry, Unchanged(length, length)).after(edit, length)
         old, self.buffer = self.buffer.text, self.buffer.edited(edit)
         inserted = Span(edit.span.start, edit.span.start + len(edit.text))
         if touches_directive(old, edit.span) or touches_directive(self.buffer.text, inserted):
             self._script = None
         self._release = self._diagnostics = None
 
-    def choose_release(self, release: int | str) -> None:
-        if str(release) != self._choice:
-            self._choice = str(release)
+    def choose_release(self, release: int | str | Registry) -> None:
+        if _as_choice(release) != self._choice:
+            self._choice = _as_choice(release)
             self._release = self._diagnostics = None
 
     @property
     def release(self) -> Release:
         if self._release is None:
             given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
-            self._release = given or self._detector.release_of(self._read_by(LATEST_RELEASE))
-            wanted = {self._release.number, *([] if given else [LATEST_RELEASE])}
-            self._snapshots = {number: kept for number, kept in self._snapshots.items() if number in wanted}
+            self._release = given or self._detector.release_of(self._read_by(releases.latest()))
+            wanted = {self._release.registry, *([] if given else [releases.latest()])}
+            self._snapshots = {key: kept for key, kept in self._snapshots.items() if key in wanted}
         return self._release
 
     @property
     def snapshot(self) -> Snapshot:
-        return self._read_by(self.release.number)
+        return self._read_by(self.release.registry)
 
     @property
     def script(self) -> Script:
         """What the `RUN` lines of the document say. Those of a text that was refused are not read."""
         return self._script if self.snapshot.is_read and self._script else Script()
 
-    def _read_by(self, release: int) -> Snapshot:
-        earlier = self._snapshots.get(release)
-        if earlier is None or release in self._unchanged:
-            text, unchanged = self.buffer.text, self._unchanged.get(release)
+    def _read_by(self, registry: Registry) -> Snapshot:
+        earlier = self._snapshots.get(registry)
+        if earlier is None or registry in self._unchanged:
+            text, unchanged = self.buffer.text, self._unchanged.get(registry)
             if reason := refusal(self.buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
-                self._snapshots[release] = Snapshot.unread(text, release, reason)
+                self._snapshots[registry] = Snapshot.unread(text, registry, reason)
             else:
                 unchanged = unchanged if self._changes_in_place else None
                 self._script = self._script or read_script(text)
-                self._snapshots[release] = Snapshot(
-                    text, release, earlier, unchanged, self._progress(0, _READING), self._script.separators
+                self._snapshots[registry] = Snapshot(
+                    text, registry, earlier, unchanged, self._progress(0, _READING), self._script.separators
                 )
-            self._unchanged.pop(release, None)
-        return self._snapshots[release]
+            self._unchanged.pop(registry, None)
+        return self._snapshots[registry]
 
     def _progress(self, start: float, end: float) -> Callable[[float], None]:
         tell = self.on_progress
@@ -132,6 +136,6 @@ class Analysis:
         if self._diagnostics is None:
             release, snapshot = self.release, self.snapshot
             found = [*in_view_of(release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot)]
-            found += inferred_release(release, self._read_by(LATEST_RELEASE)) if release.evidence else ()
+            found += inferred_release(release, self._read_by(releases.latest())) if release.evidence else ()
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics

@@ -18,8 +18,8 @@ from omp_acc_lsp.text.buffer import Buffer
 
 def emit(directive: str, release: str | None) -> int:
     try:
-        number = Analysis("", release or settings_for(Path.cwd()).release).release.number
-        sys.stdout.write(module_for(directive, number))
+        registry = Analysis("", release or settings_for(Path.cwd()).release).release.registry
+        sys.stdout.write(module_for(directive, registry))
     except SettingsError as error:
         print(f"omp-acc-lsp: {error}", file=sys.stderr)
         return BAD_USAGE

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS
-from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, load_table
+from omp_acc_grammar.registry import Registry, bundled
+from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext, Fields, read_fields
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -34,14 +35,34 @@ _NEWER = re.compile(
 
 
 class Release(NamedTuple):
-    number: int  # of the table that reads the text
+    """The registry that reads a text, and how it was chosen."""
+
+    registry: Registry
     # Set if the text is for a release without a table, such as `LLVM 19`. Then no table is an authority on it.
     unsupported_release: str = ""
     evidence: Op | None = None  # the op whose syntax decided
 
+    @property
+    def number(self) -> int:
+        return self.registry.table.release
 
-def chosen(choice: str) -> Release:
-    return Release(LATEST_RELEASE, f"an LLVM after {LATEST_RELEASE}") if choice == "main" else Release(int(choice))
+    @property
+    def name(self) -> str:
+        """The LLVM that the text is written for, as messages call it."""
+        return self.unsupported_release or self.registry.name
+
+
+def chosen(choice: str | Registry) -> Release:
+    if isinstance(choice, Registry):
+        return Release(choice)
+    if choice == "main":
+        return Release(latest(), f"an LLVM after {LATEST_RELEASE}")
+    return Release(bundled(int(choice)))
+
+
+def latest() -> Registry:
+    """Returns the registry that reads a text first, when its syntax has to tell its release."""
+    return bundled(LATEST_RELEASE)
 
 
 def stated_in(buffer: Buffer) -> Release | None:
@@ -54,10 +75,10 @@ def stated_in(buffer: Buffer) -> Release | None:
         if ident and not line_before(text, position).lstrip().startswith("//"):
             number = int(ident[1])
             nearest = min(max(number, RELEASES[0]), LATEST_RELEASE)
-            return Release(nearest, "" if nearest == number else f"LLVM {number}")
+            return Release(bundled(nearest), "" if nearest == number else f"LLVM {number}")
     # flang names itself since 20. Only before that does it spell out each entry of the data layout.
     is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
-    return Release(RELEASES[0], f"a flang before {RELEASES[0]}") if is_old_flang else None
+    return Release(bundled(RELEASES[0]), f"a flang before {RELEASES[0]}") if is_old_flang else None
 
 
 def newer_name_in(op: Op) -> str | None:
@@ -75,11 +96,12 @@ def releases_that_read(op: Op) -> list[int]:
     )
     layouts: dict[int, tuple[Fields, set[str]]] = {}
     for release in RELEASES:
-        table = load_table(release)
+        registry = bundled(release)
+        table = registry.table
         if op.name in table.verified_ops:
-            definition, layout = table.ops[op.name], shapes_of(release).read_op(shape)
+            definition, layout = table.ops[op.name], shapes_of(registry).read_op(shape)
             node = Node(op.name, op.node.start, op.node.end, op.node.tokens, layout, op.node.regions)
-            fields = read_fields(node, definition, ChunkContext(table, op.context.aliases))
+            fields = read_fields(node, definition, ChunkContext(registry, op.context.aliases))
             has_its_regions = not layout.is_generic or len(node.regions) == len(definition.regions)
             if fields.is_complete and has_its_regions:
                 layouts[release] = fields, {*definition.attributes, SEGMENT_SIZES}
@@ -118,9 +140,9 @@ class Detector:
         if newer := next((op for op, able in foreign if not able and newer_name_in(op)), None):
             return chosen("main")._replace(evidence=newer)
         if not any(able for _, able in foreign):
-            return Release(LATEST_RELEASE)
+            return Release(latest())
         best = min(reversed(RELEASES), key=lambda release: sum(self._unread_ops(unit)[release] for unit in units))
-        return Release(best, evidence=next((op for op, able in foreign if best in able), None))
+        return Release(bundled(best), evidence=next((op for op, able in foreign if best in able), None))
 
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
         """The ops that the latest release cannot read, each with the releases that can."""

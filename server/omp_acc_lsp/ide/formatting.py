@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import chunks_of
@@ -62,7 +62,7 @@ def formatting_edits(snapshot: Snapshot, style: Style, within: Span | None = Non
     edits: list[Edit] = []
     for chunk, (start, text) in zip(snapshot.chunks, chunks_of(snapshot.text), strict=True):
         if within.touches(Span(start, start + len(text))) and _modules_are_closed(chunk):
-            indenter = _Indenter(text, style, _whole_lines(text, within.shifted(-start)), snapshot.release)
+            indenter = _Indenter(text, style, _whole_lines(text, within.shifted(-start)), snapshot.registry)
             edits += (Edit(span.shifted(start), new) for span, new in indenter.edits(chunk))
     return edits
 
@@ -80,11 +80,11 @@ def _whole_lines(text: str, span: Span) -> Span:
 class _Indenter:
     """Offsets count from the start of the chunk, whose `text` this is."""
 
-    def __init__(self, text: str, style: Style, lines: Span, release: int) -> None:
+    def __init__(self, text: str, style: Style, lines: Span, registry: Registry) -> None:
         self._text = text
         self._style = style
         self._lines = lines
-        self._release = release
+        self._registry = registry
         self._moves: dict[int, _Move] = {}  # by the start of the line
 
     def edits(self, chunk: Chunk) -> Iterator[Edit]:
@@ -124,13 +124,13 @@ class _Indenter:
     def _verbatim(self, span: Span) -> Iterator[Span]:
         """LLVM keeps the body of an unregistered dialect's type or attribute as text, blanks and all."""
         for match in _DIALECT_BODY.finditer(self._text, *span):
-            if match[1] and match[1] not in _known_dialects(self._release):
+            if match[1] and match[1] not in _known_dialects(self._registry):
                 yield Span(match.end(), body_end(self._text, match.end() - 1) or match.end())
 
 
 @cache
-def _known_dialects(release: int) -> frozenset[str]:
-    return frozenset(name.partition(".")[0] for name in load_table(release).ops)
+def _known_dialects(registry: Registry) -> frozenset[str]:
+    return frozenset(name.partition(".")[0] for name in registry.table.ops)
 
 
 def _difference(start: int, old: str, new: str) -> Edit:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition
-from omp_acc_grammar.table import Table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.attribute_parser import parse_function_type
@@ -31,11 +31,12 @@ _NO_GROUPS: Mapping[str, list[int]] = {}
 class ChunkContext:
     """All that the meaning of an op depends on outside its own segment, symbols apart."""
 
-    def __init__(self, table: Table, aliases: Mapping[str, str]) -> None:
-        self.table = table
+    def __init__(self, registry: Registry, aliases: Mapping[str, str]) -> None:
+        self.registry = registry
+        self.table = table = registry.table
         self.aliases = aliases
         self.types = Types(aliases)
-        self.attribute_reader = AttributeReader(table.release, aliases.get)
+        self.attribute_reader = AttributeReader(registry, aliases.get)
         self.function_type = lru_cache(_MAX_KEPT)(partial(_function_type, self.attribute_reader))
         self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.canonical(type_), table.types))
         self.known_fields: dict[tuple[OpLayout, Hashable], Fields] = {}

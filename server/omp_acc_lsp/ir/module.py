@@ -9,7 +9,7 @@ from itertools import chain, groupby, repeat
 from typing import NamedTuple
 from weakref import ref
 
-from omp_acc_grammar.table import Table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.binder import bind, rebind
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
@@ -77,8 +77,8 @@ class Chunk:
 class Assembler:
     """Builds the chunks that an edit touched from what they were before it."""
 
-    def __init__(self, table: Table, earlier: Sequence[Chunk], on_binding: Callable[[Segment], None]) -> None:
-        self._table = table
+    def __init__(self, registry: Registry, earlier: Sequence[Chunk], on_binding: Callable[[Segment], None]) -> None:
+        self._registry = registry
         self._earlier = earlier
         self._on_binding = on_binding
         self._contexts = {tuple(chunk.alias_segments): chunk.context for chunk in earlier}
@@ -104,7 +104,7 @@ class Assembler:
         if segments not in self._contexts:
             aliases = {alias.name: alias.value for segment in segments for alias in segment.aliases}
             same = (chunk.context for chunk in self._earlier[:4] if chunk.context.aliases == aliases)
-            self._contexts[segments] = next(same, None) or ChunkContext(self._table, aliases)
+            self._contexts[segments] = next(same, None) or ChunkContext(self._registry, aliases)
         return self._contexts[segments]
 
     def _alone(self, chunk: Chunk, segments: Sequence[Segment]) -> list[_Bound]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakSet
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Assembler, Chunk, Module
@@ -45,16 +46,17 @@ class Snapshot:
     def __init__(
         self,
         text: str,
-        release: int,
+        registry: Registry,
         earlier: Snapshot | None = None,
         unchanged: Unchanged | None = None,
         on_progress: Callable[[float], None] | None = None,
         separators: Sequence[Separator] = DEFAULT_SEPARATORS,
     ) -> None:
         self.text = text
-        self.release = release
+        self.registry = registry
+        self.release = registry.table.release
         self._is_superseded = False
-        earlier = earlier if earlier and earlier.release == release and earlier.is_read else None
+        earlier = earlier if earlier and earlier.registry is registry and earlier.is_read else None
         sharers = earlier._sharers if earlier else None
         # This comes first, because `on_progress` may abandon the work when some ops are already changed.
         if sharers and unchanged:
@@ -65,12 +67,12 @@ class Snapshot:
         self._sharers.add(self)
         self._code: Code | None = Code(text, separators, earlier._code if earlier else None, unchanged)
         old = earlier._chunks if earlier else []
-        self._chunks: list[Chunk] = _chunks(self._code, shapes_of(release), old, on_progress or (lambda _: None))
+        self._chunks: list[Chunk] = _chunks(self._code, shapes_of(registry), old, on_progress or (lambda _: None))
 
     @classmethod
-    def unread(cls, text: str, release: int, reason: ParseError) -> Snapshot:
-        snapshot = cls("", release)
-        assembler = Assembler(shapes_of(release).table, (), lambda _: None)
+    def unread(cls, text: str, registry: Registry, reason: ParseError) -> Snapshot:
+        snapshot = cls("", registry)
+        assembler = Assembler(registry, (), lambda _: None)
         snapshot.text, snapshot._code = text, None
         snapshot._chunks = [assembler.chunk(0, Segments([Segment("other", text, parse_errors=[reason])], [0], [0]), {})]
         return snapshot
@@ -179,7 +181,7 @@ def _chunks(code: Code, shapes: Shapes, old: list[Chunk], on_progress: Callable[
         bound += len(segment.text)
         on_reaching(parsed)
 
-    assembler, chunks = Assembler(shapes.table, touched, on_binding), old[:before]
+    assembler, chunks = Assembler(shapes.registry, touched, on_binding), old[:before]
     for start, end in spans[before : len(spans) - after]:
         parser = Parser(Source(start, code.text[start:end]), shapes)
         chunks.append(

@@ -75,7 +75,7 @@ def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chun
     except Exception:
         # For a release without a table, errors are withheld. A pass that trips over one has met no fault of its own.
         strict = analysis.fork()
-        strict.choose_release(analysis.release.number)
+        strict.choose_release(analysis.release.registry)
         if errors := _errors_in(strict, chunks):
             raise RefusedError(unfit, strict, errors) from None
         raise

@@ -58,7 +58,7 @@ async def available(
     at_cursor = [] if at is None else passes_at(snapshot, at)
     lowerings = {} if at is None or result is not None else lowerings_at(snapshot, at)
     if result is not None:
-        snapshot = await in_background(Snapshot, result, snapshot.release, snapshot)
+        snapshot = await in_background(Snapshot, result, snapshot.registry, snapshot)
     chunks = snapshot.chunks if number is None else snapshot.chunks[number:][:1]
     applying = await in_background(passes_in, chunks)
     module = snapshot.text[slice(*module_span(snapshot.text, min(number or 0, len(snapshot.chunks) - 1)))]

@@ -168,7 +168,7 @@ class Chain:
 
     def _read(self, text: str) -> Snapshot:
         return Snapshot(
-            text, self.snapshot.release, on_progress=stop_if_cancelled, separators=read_script(text).separators
+            text, self.snapshot.registry, on_progress=stop_if_cancelled, separators=read_script(text).separators
         )
 
     async def _run_tool(self, step: Step) -> str:

@@ -67,7 +67,7 @@ def warning_before_applying(request: Request, chain: Chain) -> str | None:
 
 def _lines_in(text: str, function: Function, chain: Chain) -> range:
     return lines_in_mlir(
-        function, Snapshot(text, chain.snapshot.release, chain.snapshot, separators=read_script(text).separators)
+        function, Snapshot(text, chain.snapshot.registry, chain.snapshot, separators=read_script(text).separators)
     )
 
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from pkgutil import walk_packages
 
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp import rules
 from omp_acc_lsp.rules.rule import RULES, Rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
@@ -26,11 +26,11 @@ def rules_of(*subjects: str) -> Sequence[Rule]:
 
 
 @lru_cache(20_000)
-def rules_for(name: str, layout: OpLayout, release: int) -> Sequence[Rule]:
-    return [rule for rule in _rules_by_name(name, release) if rule.only_if(layout)]
+def rules_for(name: str, layout: OpLayout, registry: Registry) -> Sequence[Rule]:
+    return [rule for rule in _rules_by_name(name, registry) if rule.only_if(layout)]
 
 
 @lru_cache(2_000)
-def _rules_by_name(name: str, release: int) -> Sequence[Rule]:
-    definition = load_table(release).ops.get(name)
+def _rules_by_name(name: str, registry: Registry) -> Sequence[Rule]:
+    definition = registry.table.ops.get(name)
     return [rule for rule in rules_of("op") if rule.applies_to(definition)] if definition else ()

@@ -48,6 +48,7 @@ class CheckContext:
         self.unit = unit
         self.types = unit.context.types
         self.release = unit.context.table.release
+        self.registry = unit.context.registry
         self.op: Op | None = None
         self.rule: Rule | None = None
         self.asked: dict[Question, Asked] = {}

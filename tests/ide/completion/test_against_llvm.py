@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.offers import Blank, Kind
@@ -29,7 +30,7 @@ _LAST_OP = "parsed.all"
 def outcomes(source, release, kinds, *, with_choices=False):
     """For each offer, the text after accepting it; if asked, also with each other choice in one of its blanks."""
     text = source.replace(CURSOR, "")
-    found = complete(Snapshot(text, release), source.index(CURSOR))
+    found = complete(Snapshot(text, bundled(release)), source.index(CURSOR))
     for offer in (offer for offer in found.offers if offer.kind in kinds):
         blanks = {part for part in offer.template if isinstance(part, Blank) and with_choices}
         chosen = [(blank, choice) for blank in sorted(blanks) for choice in blank.choices[1:]]
@@ -103,7 +104,7 @@ def test_every_attribute_of_the_generic_form_is_parsed(release):
 def test_what_replaces_a_name_or_a_case_in_the_fixtures_is_parsed():
     texts, seen = [], set()
     for text in fixture_chunks():
-        snapshot = Snapshot(text, 22)
+        snapshot = Snapshot(text, bundled(22))
         for match in re.finditer(r"(\w+)\(([%@]?\w+)(?=[ )])", text):
             op = snapshot.op_at(match.start(2))
             if op and op.dialect in ("omp", "acc") and match[1] not in seen and not llvm.uses_fir(text):

@@ -4,6 +4,7 @@ from textwrap import indent
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.offers import END, MAX_NAMES, Blank, Kind, Offer
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -27,7 +28,7 @@ def function(body):
 
 def offered(source, release=22):
     text, cursor, _ = marked(source)
-    return complete(Snapshot(text, release), cursor)
+    return complete(Snapshot(text, bundled(release)), cursor)
 
 
 def labels(source, *kinds, release=22):
@@ -256,12 +257,12 @@ def test_crlf_and_other_scripts():
     source = 'omp.critical.declare @"名 é"\r\nfunc.func @f() {\r\n  omp.critical(@‸) {\r\n  }\r\n  omp.mas\r\n}\r\n'
     assert labels(source) == ['@"名 é"']
     text = source.replace(CURSOR, "")
-    assert complete(Snapshot(text, 22), text.index("omp.mas") + 7).line_break == "\r\n  "
+    assert complete(Snapshot(text, bundled(22)), text.index("omp.mas") + 7).line_break == "\r\n  "
 
 
 @pytest.mark.parametrize(("typed", "has_host_ops"), [("om", True), ("arith.", True), ("omp.", False)])
 def test_host_ops_are_left_out_once_the_dialect_is_ours(typed, has_host_ops):
     before = f"func.func @f() {{\n  {typed}"
-    found = complete(Snapshot(f"{before}\n  return\n}}\n", 22), len(before))
+    found = complete(Snapshot(f"{before}\n  return\n}}\n", bundled(22)), len(before))
     labels = {offer.label for offer in found.offers}
     assert ("omp.barrier" in labels, "arith.addi" in labels) == (True, has_host_ops)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -22,7 +23,7 @@ _WRITTEN = re.compile(
 def test_what_the_fixtures_have_is_offered(release):
     missing, seen = [], set()
     for text in fixture_chunks(release):
-        snapshot = Snapshot(text, release)
+        snapshot = Snapshot(text, bundled(release))
         for match in _WRITTEN.finditer(text):
             word, start = match[match.lastgroup], match.start(match.lastgroup)
             op, line = snapshot.op_at(start), text[text.rfind("\n", 0, start) + 1 : start]
@@ -48,7 +49,7 @@ def test_broken_and_truncated_files():
             cut = chance.randrange(len(whole))
             junk = "".join(chance.choices([*'%@^#!"(){}[]<>:,= \n\\é', "\r\n", "omp.", "loc("], k=chance.randrange(4)))
             text = whole[:cut] + junk + chance.choice(["", whole[cut:], whole[cut + 9 :]])
-            snapshot = Snapshot(text, chance.choice([20, 21, 22]))
+            snapshot = Snapshot(text, bundled(chance.choice([20, 21, 22])))
             for offset in (cut, cut + len(junk), len(text), chance.randrange(len(text) + 1)):
                 span = complete(snapshot, offset).span
                 assert span.start <= offset <= span.end

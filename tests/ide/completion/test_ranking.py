@@ -2,6 +2,7 @@
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ir.snapshot import Snapshot
 from support.marks import marked
@@ -23,7 +24,7 @@ BODY = " {\n    omp.terminator\n  }"
 
 def offers(line, between=""):
     text, cursor, _ = marked(f"{HEAD}{between}  {line}\n  return\n}}\n")
-    return complete(Snapshot(text, 22), cursor).offers
+    return complete(Snapshot(text, bundled(22)), cursor).offers
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.ide.directives import directive_of
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -80,7 +81,7 @@ def compiled(source):
 
 
 def functions(text):
-    return [op for op in all_ops(Snapshot(text, 22)) if op.name == "func.func"]
+    return [op for op in all_ops(Snapshot(text, bundled(22))) if op.name == "func.func"]
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +100,7 @@ def declarations():
 
 def expanded(declarations, directive):
     text = declarations.replace("    return", f"    // !$acc {directive}\n    return")
-    expansion = expansion_at(Snapshot(text, 22), Buffer(text), text.index("// !$acc"))
+    expansion = expansion_at(Snapshot(text, bundled(22)), Buffer(text), text.index("// !$acc"))
     assert expansion.edits, expansion.obstacle
     return apply_edits(text, expansion.edits)
 
@@ -140,7 +141,7 @@ def check_same(ours, flangs, *, with_bounds):
 
 @pytest.mark.parametrize("directive", DIRECTIVES)
 def test_a_module_has_flangs_ops(directive, by_flang):
-    [ours] = functions(module_for(f"!$acc {directive}", 22))
+    [ours] = functions(module_for(f"!$acc {directive}", bundled(22)))
     check_same(ours, by_flang[directive], with_bounds=False)
 
 
@@ -170,7 +171,7 @@ def parts(text):
 # The ops of `serial loop gang` are those of `serial loop gang auto`, so it may be read as either.
 @pytest.mark.parametrize("directive", [directive for directive in DIRECTIVES if directive != "serial loop gang"])
 def test_the_directive_view_reads_the_same_directive(directive, declarations):
-    snapshot = Snapshot(expanded(declarations, directive), 22)
+    snapshot = Snapshot(expanded(declarations, directive), bundled(22))
     [function] = [op for op in all_ops(snapshot) if op.name == "func.func"]
     read = next(filter(None, (directive_of(op, snapshot) for op in function.walk() if op.dialect == "acc")))
     assert parts(read.text) == parts(f"!$acc {directive}")

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
 
@@ -84,7 +85,7 @@ ERRORS = {
 @pytest.mark.parametrize(("marked", "message"), ERRORS.items(), ids=ERRORS)
 def test_the_error_points_at_the_culprit(marked, message):
     with pytest.raises(DirectiveError) as raised:
-        module_for(marked.replace("«", "").replace("»", ""), 22)
+        module_for(marked.replace("«", "").replace("»", ""), bundled(22))
     assert message in str(raised.value)
     assert raised.value.span == (marked.index("«"), marked.index("»") - 1)
 
@@ -92,7 +93,7 @@ def test_the_error_points_at_the_culprit(marked, message):
 @pytest.mark.parametrize("inside", ["(" * 3000 + "1" + ")" * 3000, "n+" * 3000 + "1", "a[" * 3000 + "1" + "]" * 3000], ids=len)  # fmt: skip
 def test_deep_expressions_are_refused(inside):
     with pytest.raises(DirectiveError, match="nests more than"):
-        module_for(f"wait({inside})", 22)
+        module_for(f"wait({inside})", bundled(22))
 
 
 @pytest.mark.parametrize(
@@ -106,4 +107,4 @@ def test_a_slip_raises_nothing_else(text):
     for cut in range(len(text)):
         for slip in (text[:cut], text[:cut] + text[cut + 1 :]):
             with contextlib.suppress(DirectiveError):
-                module_for(slip, 22)
+                module_for(slip, bundled(22))

@@ -5,6 +5,7 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 from omp_acc_lsp.text.buffer import Buffer
@@ -16,7 +17,7 @@ from support.marks import CURSOR, findings
 def expansion(source, release=22):
     source = dedent(source).lstrip("\n")
     text = source.replace(CURSOR, "")
-    return text, expansion_at(Snapshot(text, release), Buffer(text), source.index(CURSOR))
+    return text, expansion_at(Snapshot(text, bundled(release)), Buffer(text), source.index(CURSOR))
 
 
 def expanded(source, release=22):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
 from support import llvm
 from support.marks import findings
@@ -47,20 +48,20 @@ DIRECTIVES = [
 
 @pytest.mark.parametrize("release", [20, 21, 22])
 def test_llvm_accepts_each_module(release):
-    text = "// -----\n".join(module_for(directive, release) for directive in DIRECTIVES)
+    text = "// -----\n".join(module_for(directive, bundled(release)) for directive in DIRECTIVES)
     assert not llvm.uses_fir(text)
     llvm.printed(text, "--split-input-file", release=release)
 
 
 @pytest.mark.parametrize("release", [20, 21, 22])
 def test_we_find_nothing_in_them(release):
-    found = {directive: findings(module_for(directive, release), release) for directive in DIRECTIVES}
+    found = {directive: findings(module_for(directive, bundled(release)), release) for directive in DIRECTIVES}
     assert {directive: [d.message for d in some] for directive, some in found.items() if some} == {}
 
 
 def test_a_module():
     assert (
-        module_for("#pragma acc data copy(a[1:n-1]) async(q)", 22)
+        module_for("#pragma acc data copy(a[1:n-1]) async(q)", bundled(22))
         == """\
 module {
   func.func @data(%a: memref<?xf32>, %n: i32, %q: i32) {
@@ -93,7 +94,7 @@ module {
     ],
 )  # fmt: skip
 def test_bounds_are_innermost_first(section, bounds):
-    module = module_for(f"data copy({section})", 22).replace(" : index", "")
+    module = module_for(f"data copy({section})", bundled(22)).replace(" : index", "")
     assert re.findall(r"acc\.bounds (.*)", module) == bounds
 
 
@@ -108,11 +109,11 @@ def test_bounds_are_innermost_first(section, bounds):
     ],
 )
 def test_spellings_of_one_directive(one, other):
-    assert module_for(one, 22) == module_for(other, 22)
+    assert module_for(one, bundled(22)) == module_for(other, bundled(22))
 
 
 def test_variables_of_one_type_share_a_recipe():
-    module = module_for("parallel private(a, b) reduction(+: c, d) reduction(*: e)", 22)
+    module = module_for("parallel private(a, b) reduction(+: c, d) reduction(*: e)", bundled(22))
     assert re.findall(r"\.recipe @(\w+)", module) == [
         "privatization_memref_f32",
         "reduction_add_memref_f32",
@@ -121,5 +122,5 @@ def test_variables_of_one_type_share_a_recipe():
 
 
 def test_many_variables():
-    module = module_for(f"data copy({', '.join(f'v{number}' for number in range(150))})", 22)
+    module = module_for(f"data copy({', '.join(f'v{number}' for number in range(150))})", bundled(22))
     assert module.count("acc.copyout") == 150

@@ -44,7 +44,7 @@ def told(text, release="auto"):
     ],
 )
 def test_auto(text, release):
-    assert Analysis(text).snapshot.release == release
+    assert Analysis(text).release.number == release
 
 
 def test_auto_never_hides_a_verifier_error():
@@ -64,11 +64,11 @@ def test_auto_finds_a_release_for_each_fixture(release):
 
 def test_the_release_follows_edits():
     analysis = Analysis(SINCE_22)
-    releases = [analysis.snapshot.release]
+    releases = [analysis.release.number]
     for edit in (Edit(Span(0, len(SINCE_22)), ONLY_20), Edit(Span(0, 0), SINCE_22)):
         analysis.edit(edit)
         assert analysis.diagnostics == Analysis(analysis.buffer.text).diagnostics
-        releases.append(analysis.snapshot.release)
+        releases.append(analysis.release.number)
     assert releases == [22, 20, 22]
 
 

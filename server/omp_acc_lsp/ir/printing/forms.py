@@ -103,7 +103,7 @@ def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], cont
     """The search takes no notice of what the syntax infers, such as the type of an argument from its operand."""
     labels = {name: "" if printed.names_arguments else label("^entry", found) for name, found in op.regions.items()}
     text = printed.text({name: f"{{\n{labels[name]}\n  omp.terminator\n}}" for name in op.regions})
-    segments = parse(text, shapes_of(context.table.release))
+    segments = parse(text, shapes_of(context.registry))
     if len(segments) != 1 or segments[0].node is None or segments[0].parse_errors:
         return False
     read = data_of(bind(segments, context).roots[0])

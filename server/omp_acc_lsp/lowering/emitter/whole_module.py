@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
@@ -22,7 +23,6 @@ from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.integers import CONNECTIVES
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
-from omp_acc_lsp.syntax.formats.shapes import shapes_of
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
 _MAX_RANK = 15
@@ -110,9 +110,9 @@ class _Arguments:
         return type_
 
 
-def module_for(text: str, release: int) -> str:
+def module_for(text: str, registry: Registry) -> str:
     """Raises `DirectiveError`."""
-    directive, context = read_directive(text), ChunkContext(shapes_of(release).table, {})
+    directive, context = read_directive(text), ChunkContext(registry, {})
     builder, recipes = Builder(context, ()), Recipes(context, {})
     names = _Arguments(directive, builder)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None

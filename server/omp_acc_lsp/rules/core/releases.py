@@ -32,8 +32,7 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
     If the op was meant for the latest release, it has a slip: choose that release to see it.
     """
     if release.evidence and (release.unsupported_release or release.number != LATEST_RELEASE):
-        name = release.unsupported_release or f"LLVM {release.number}"
-        message = f"this is the syntax of {name}, so the file is checked as that"
+        message = f"this is the syntax of {release.name}, so the file is checked as that"
         yield Diagnostic(probe.span_of(release.evidence.place), Severity.HINT, "inferred-release", message)
 
 
@@ -44,7 +43,7 @@ def in_view_of(release: Release, diagnostics: Sequence[Diagnostic], snapshot: Sn
             yield diagnostic
         elif release.unsupported_release and _may_be_right_elsewhere(diagnostic, snapshot):
             note = (
-                f" (for LLVM {release.number}; this file is for {release.unsupported_release}, where it may be right)"
+                f" (for {release.registry.name}; this file is for {release.unsupported_release}, where it may be right)"
             )
             yield diagnostic._replace(severity=Severity.INFO, message=diagnostic.message + note, fixes=())
         elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MAX_NAMED:

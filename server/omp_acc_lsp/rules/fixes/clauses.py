@@ -50,7 +50,7 @@ def _stops_at(op: Op, candidate: Candidate) -> int | None:
     """Where the reading of `candidate` fails, if it does."""
     tokens = [op.node.tokens[item] if isinstance(item, int) else item for item in candidate]
     shape = tuple(t.REGION if token is REGION_TOKEN else t.kind_of(token) for token in tokens)
-    failure = shapes_of(op.context.table.release).read_op(shape).failure
+    failure = shapes_of(op.context.registry).read_op(shape).failure
     return None if failure is None else failure.tokens.first
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from operator import or_
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.attribute_parser import parse_attribute
@@ -28,8 +28,8 @@ _NOWHERE = Span(0, 0)
 class AttributeReader:
     """Gives attributes in one form, whichever way they were written. Raises `MalformedAttributeError`."""
 
-    def __init__(self, release: int, alias: Callable[[str], str | None]) -> None:
-        self._release = release
+    def __init__(self, registry: Registry, alias: Callable[[str], str | None]) -> None:
+        self._registry = registry
         self._alias = alias
 
     def parse(self, text: str, depth: int = 0) -> Attribute:
@@ -48,7 +48,7 @@ class AttributeReader:
         return text
 
     def _decoded(self, name: str, body: str, depth: int) -> Attribute:
-        value = _decoded(self._release, name, body)
+        value = _decoded(self._registry, name, body)
         if "#" not in body:
             return value
         return value._replace(items=tuple(self._resolved(item, body, depth) for item in value.items))
@@ -94,7 +94,7 @@ class AttributeReader:
             )
         if slot.kind == "integer":
             return Attribute("integer", str(reduce(or_, (value.integer or 0 for value in values))), slot.detail)
-        return _enum(load_table(self._release).attributes[slot.detail], [value.text for value in values])
+        return _enum(self._registry.table.attributes[slot.detail], [value.text for value in values])
 
     def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
         text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
@@ -106,7 +106,7 @@ class AttributeReader:
         if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in VERIFIED_DIALECTS and text[0] != "#":
             if part.spelling == "short":
                 return self._decoded(slot.detail, text, 0)
-            return _enum(load_table(self._release).attributes[slot.detail], re.findall(r"\w+", text))
+            return _enum(self._registry.table.attributes[slot.detail], re.findall(r"\w+", text))
         if not is_leaf or slot.kind == "any" or text[:1] == "#":
             return self.parse(text)
         if slot.kind in ("integer", "dense", "bool"):
@@ -124,8 +124,8 @@ def _enum(definition: Definition, cases: Sequence[str]) -> Attribute:
 
 
 @lru_cache(1024)
-def _decoded(release: int, name: str, body: str) -> Attribute:
-    table = load_table(release)
+def _decoded(registry: Registry, name: str, body: str) -> Attribute:
+    table = registry.table
     definition = table.attributes.get(name)
     if definition is None:
         suggestion = nearest(name, table.attributes)
@@ -141,12 +141,12 @@ def _decoded(release: int, name: str, body: str) -> Attribute:
     except MismatchError as mismatch:
         index = mismatch.failure.tokens.first
         if END in mismatch.failure.expected:  # LLVM reads no further than it must
-            return _decoded(release, name, " ".join(tokens[:index]))
+            return _decoded(registry, name, " ".join(tokens[:index]))
         found = tokens[index] if index < len(tokens) else None
         message, suggestion = expectation(mismatch.failure.expected, found)
         correction = (found, suggestion) if found and suggestion else None
         raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE, correction=correction) from None
-    reader = AttributeReader(release, lambda _: None)
+    reader = AttributeReader(registry, lambda _: None)
     items = []
     for key, slot in definition.attributes.items():
         parts = layout.attributes.get(key, [])

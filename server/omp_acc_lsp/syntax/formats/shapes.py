@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_grammar.table import Table, load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
@@ -21,14 +21,16 @@ Shape = tuple[str, ...]
 MAX_RESULTS = 100_000
 _LEAST_RESULTS_MODELLED = 32
 _MAX_SHAPES = 20_000
+_MAX_REGISTRIES = 16
 _IS_INTEGER = re.compile(t.INTEGER).fullmatch
 
 
 class Shapes:
-    """The readings of one release."""
+    """Caches the layouts that one registry gives to shapes."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, registry: Registry) -> None:
+        self.registry = registry
+        self.table = registry.table
         self.read_op = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
         self.read_label = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
         # The shapes of lines that the scanner has seen to be sound and to hold no second op.
@@ -71,9 +73,9 @@ class Shapes:
         return layout
 
 
-@cache
-def shapes_of(release: int) -> Shapes:
-    return Shapes(load_table(release))
+@lru_cache(_MAX_REGISTRIES)
+def shapes_of(registry: Registry) -> Shapes:
+    return Shapes(registry)
 
 
 def _completed(layout: OpLayout, shape: Shape) -> OpLayout:
