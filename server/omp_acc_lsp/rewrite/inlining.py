@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.separation import substitute

@@ -12,7 +12,6 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.syntax.types.comparison import Types
 
 ASSUMED_TYPE = "i32"
-ALLOCAS = ("llvm.alloca", "fir.alloca", "memref.alloca")
 
 _MAX_HOPS = 8
 _MAX_USES = 50

@@ -9,7 +9,9 @@ from omp_acc_lsp.dialects.host.memory import sources
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
 
-CONSTANTS = frozenset({"arith.constant", "llvm.mlir.constant", "llvm.mlir.zero", "fir.zero_bits", "index.constant"})
+LITERALS = ("arith.constant", "llvm.mlir.constant")
+_ZEROS = ("llvm.mlir.zero", "fir.zero_bits")
+CONSTANTS = frozenset({*LITERALS, *_ZEROS, "index.constant"})
 CONVERSIONS = frozenset(
     {"fir.convert", "arith.index_cast", "arith.extsi", "arith.trunci", "llvm.sext", "llvm.trunc"},
 )
@@ -32,7 +34,7 @@ def number_of(value: Value | None) -> int | float | None:
     op = constant_op(value)
     if op is None:
         return None
-    if op.name in ("llvm.mlir.zero", "fir.zero_bits"):
+    if op.name in _ZEROS:
         return 0
     # Most constants are plain integers, which need no attribute parser.
     if match := _PLAIN_INTEGER.match(" ".join(op.node.tokens[2:7])):

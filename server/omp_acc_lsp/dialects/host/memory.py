@@ -8,12 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.omp.declare_target import CALLS, callee_of
+from omp_acc_lsp.dialects.atomics import atomic_ops
+from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.unit import Unit
 
 DECLARES = frozenset({"hlfir.declare", "fir.declare"})
-ALLOCATIONS = frozenset({"llvm.alloca", "fir.alloca", "fir.allocmem", "memref.alloca", "memref.alloc"})
+ALLOCAS = frozenset({"llvm.alloca", "fir.alloca", "memref.alloca"})
+ALLOCATIONS = ALLOCAS | {"fir.allocmem", "memref.alloc"}
 GLOBAL_ADDRESSES = frozenset({"llvm.mlir.addressof", "fir.address_of", "memref.get_global"})
 LOADS = frozenset({"llvm.load", "fir.load", "memref.load", "affine.load"})
 STORES = frozenset({"llvm.store", "fir.store", "memref.store", "affine.store", "hlfir.assign"})
@@ -44,9 +46,9 @@ _ROLES = {
     **dict.fromkeys((*STORES, "fir.copy", "memref.copy", "memref.atomic_rmw"), _Roles(1, 0)),
     **dict.fromkeys(("llvm.intr.memcpy", "llvm.intr.memcpy.inline", "llvm.intr.memmove"), _Roles(0, 1)),
     **dict.fromkeys(("llvm.intr.memset", "llvm.atomicrmw", "llvm.cmpxchg"), _Roles(target=0)),
-    **dict.fromkeys(("omp.atomic.read", "acc.atomic.read"), _Roles("v", "x")),
-    **dict.fromkeys(("omp.atomic.write", "acc.atomic.write"), _Roles("x", "expr")),
-    **dict.fromkeys(("omp.atomic.update", "acc.atomic.update"), _Roles(target="x")),
+    **dict.fromkeys(atomic_ops("read"), _Roles("v", "x")),
+    **dict.fromkeys(atomic_ops("write"), _Roles("x", "expr")),
+    **dict.fromkeys(atomic_ops("update"), _Roles(target="x")),
 }
 
 

@@ -8,6 +8,7 @@ from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.memory import base_of, variable_of
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types, struct_fields
@@ -17,11 +18,6 @@ _LLVM_ARRAY = re.compile(r"!llvm\.array<([0-9]+)x(.*)>")
 _LLVM_STRUCT = re.compile(rf"!llvm\.struct<(?:({QUOTED}),?)?(?:(?:packed)?\((.*)\))?>")
 _FIR_WRAPPER = re.compile(r"!fir\.(?:(?:ref|ptr|heap|box|class)<|array<(?:[0-9?*]+[x:])+)(.*)>")
 _MAX_NESTED_CLAUSES = 16
-
-
-def type_attribute(op: Op, name: str) -> str | None:
-    attribute = op.attributes.get(name)
-    return attribute.text if attribute and attribute.kind in ("type", "alias") else None
 
 
 def is_opaque(pointer: str | None, types: Types) -> bool:

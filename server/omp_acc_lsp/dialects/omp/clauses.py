@@ -5,7 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax.attribute import Attribute
+
+REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")
 
 
 class ClauseRange(NamedTuple):
@@ -95,3 +98,7 @@ def arguments_of(op: Op, group: str) -> list[Value]:
 
 def ranges_in_words(op: Op) -> str:
     return ", ".join(f"{clause.keyword} {clause.label}" for clause in clause_ranges(op))
+
+
+def is_firstprivate(privatizer: Op) -> bool:
+    return text_of(privatizer, "data_sharing_type") == "firstprivate"

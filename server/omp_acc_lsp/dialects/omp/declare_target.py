@@ -5,11 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.syntax.tokens import symbol_path
+from omp_acc_lsp.ir.module import Module
 
 DECLARE_TARGET = "omp.declare_target"
-FUNCTIONS = ("func.func", "llvm.func")
-CALLS = ("func.call", "fir.call", "llvm.call", "llvm.invoke")
 
 
 class Mark(NamedTuple):
@@ -32,11 +30,6 @@ def mark_of(op: Op) -> Mark | None:
     return Mark(given.get("device_type", "any"), given.get("capture_clause", "to"), given.get("automap") == "true")
 
 
-def callee_of(op: Op) -> tuple[str, ...] | None:
-    """The symbol that a direct call names."""
-    if op.name not in CALLS:
-        return None
-    if op.is_generic:
-        callee = op.attributes.get("callee")
-        return symbol_path(callee.text) if callee and callee.kind == "symbol" else None
-    return next((symbol_path(token) for token in op.node.tokens if token[0] == "@" and len(token) > 1), None)
+def is_device_module(module: Module) -> bool:
+    flag = module.attribute("omp.is_target_device")
+    return flag is not None and flag.text == "true"

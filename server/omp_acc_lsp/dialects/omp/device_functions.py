@@ -6,7 +6,8 @@ from collections import deque
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, Mark, callee_of, mark_of
+from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.dialects.omp.declare_target import Mark, mark_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.dominance import Dominance, reachable_from
 
+# The operands of `omp.teams` that the host needs to launch the kernel.
+TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")
+
 
 class Kernel(NamedTuple):
     loop: Op | None = None  # the `omp.loop_nest` that is the whole of the kernel's work

@@ -7,6 +7,16 @@ from functools import lru_cache
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.syntax.attribute import Attribute
 
+# The map types that each construct does not allow.
+FORBIDDEN_FLAGS = {
+    "omp.target": {"delete"},
+    "omp.target_data": {"delete"},
+    "omp.target_enter_data": {"from", "delete"},
+    "omp.target_exit_data": {"to"},
+    "omp.target_update": {"delete", "always", "close", "implicit"},
+}
+# Since LLVM 21 these groups take only the results of `omp.map.info`, as `map_vars` always does.
+MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 # Where custom form spells a flag otherwise than the enum does.
 _KEYWORDS = {"del": "delete", "priv": "private"}
 # Before 22 the map type is an integer of these.

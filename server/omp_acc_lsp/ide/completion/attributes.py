@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.keywords import keywords, speller_for
 from omp_acc_lsp.ide.completion.likely_types import types
@@ -39,7 +40,7 @@ _ON_MODULES = (
 )
 # The attributes that the two dialects put on the ops of others.
 _GUESTS = {symbols.FUNCTION: _ON_FUNCTIONS, symbols.GLOBAL: _ON_GLOBALS, symbols.MODULE: _ON_MODULES}
-_COMPOSITE = AttributeSlot("omp.composite", "unit")
+_COMPOSITE = AttributeSlot(COMPOSITE, "unit")
 _SYMBOLS_IN_BODIES = {"acc.routine_info": symbols.ROUTINE, "acc.declare_action": symbols.FUNCTION}
 _KEY = re.compile(rf"[{{,]\s*({t.NAME})(?=\s*[=,}}])")
 

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from omp_acc_grammar.definitions import Definition, Group
-from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.dialects.acc.constructs import DATA_SOURCES, PRIVATIZING
+from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, UNVERIFIED_DATA_OP, allowed_clauses
+from omp_acc_lsp.dialects.atomics import FORBIDDEN_ORDERS
+from omp_acc_lsp.dialects.omp.constructs import CANCELLED
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
+from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.op_queries import is_known_to_be_other
 from omp_acc_lsp.ir.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
-from omp_acc_lsp.rules.acc.constructs import DATA_SOURCES, PRIVATIZING
-from omp_acc_lsp.rules.acc.data_ops import MODIFIERS, OTHER_CLAUSES, UNVERIFIED_DATA_OP
-from omp_acc_lsp.rules.common.atomics import FORBIDDEN_ORDERS
-from omp_acc_lsp.rules.common.fields import is_known_to_be_other
-from omp_acc_lsp.rules.core.constraints import TYPE_FAMILIES
-from omp_acc_lsp.rules.omp.cancellation import CANCELLED
-from omp_acc_lsp.rules.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS
 from omp_acc_lsp.syntax.types.comparison import Types
 
 # Keywords of which an op has at most one.
@@ -48,7 +47,7 @@ def _sources(op_name: str, group: str, release: int) -> list[str]:
     if group == "map_vars" or (group in MAP_GROUPS and release >= 21):
         return ["omp.map.info"]
     if group == "dataClauseOperands":
-        return [f"acc.{name}" for name in DATA_SOURCES.get(op_name, "").split()]
+        return list(DATA_SOURCES.get(op_name, ()))
     return [PRIVATIZING[group][0]] if group in PRIVATIZING and release >= 22 else []
 
 
@@ -69,7 +68,7 @@ def cancellable(ancestors: Sequence[Op]) -> list[str]:
     if closest is None:
         return []
     around = closest.parent.name if closest.parent else ""
-    return [kind for kind, (itself, parent, _) in CANCELLED.items() if closest.name == itself or around == parent]
+    return [kind for kind, (itself, parent) in CANCELLED.items() if closest.name == itself or around == parent]
 
 
 def case_fits(op: Op, definition: Definition, attribute: str, case: str) -> bool:
@@ -80,8 +79,7 @@ def case_fits(op: Op, definition: Definition, attribute: str, case: str) -> bool
         case "cancel_directive":
             return case in (cancellable(list(op.ancestors())) or CANCELLED)
         case "dataClause" if op.name != UNVERIFIED_DATA_OP and attribute in definition.attributes:
-            others = OTHER_CLAUSES.get(op.name, "").split()
-            return case == definition.attributes[attribute].default or case.removeprefix("acc_") in others
+            return case in allowed_clauses(definition)
         case "modifiers" if op.name != UNVERIFIED_DATA_OP:
             return case in ("none", *MODIFIERS.get(op.name, ()))
     return True

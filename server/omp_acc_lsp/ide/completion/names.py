@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Kind, Offer, shortlist
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import text_of
-from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import shortened

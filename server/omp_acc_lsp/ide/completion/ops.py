@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
-from omp_acc_lsp.ide.completion.placement import WRAPPER, legal_ops
+from omp_acc_lsp.ide.completion.placement import legal_ops
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import Speller, joined
 from omp_acc_lsp.ide.descriptions import describe_op
@@ -55,7 +56,7 @@ def ops(site: Site, gap: InsertionPoint) -> Iterator[Offer]:
     # The first is the block's terminator, if it lacks one.
     is_early = [definition.is_verified or index == 0 for index, definition in enumerate(definitions)]
     yield from (_op(site, gap, definition) for definition in compress(definitions, is_early))
-    is_wrapped = gap.region is not None and gap.region.op.has_trait(WRAPPER)
+    is_wrapped = gap.region is not None and is_loop_wrapper(gap.region.op)
     if site.ends_line and not (site.names_results or site.sigil or is_wrapped):
         yield from _whole_constructs(site, set(names))
     # There are hundreds of the others, and none is meant once `omp.` or `acc.` is typed.

@@ -7,19 +7,23 @@ from functools import cache
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.table import load_table
+from omp_acc_lsp.dialects.acc.constructs import DEVICE_CONSTRUCTS, DEVICE_MANAGEMENT
+from omp_acc_lsp.dialects.atomics import CAPTURES
+from omp_acc_lsp.dialects.omp.constructs import (
+    CANCELLATION,
+    NESTABLE,
+    NOT_IN_WORKDISTRIBUTE,
+    ORDERED_LOOPS,
+    is_loop_wrapper,
+)
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Region
+from omp_acc_lsp.ir.op_queries import integer_of, text_of
 from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.rewrite.terminators import ending_of
-from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
-from omp_acc_lsp.rules.common.atomics import CAPTURES
-from omp_acc_lsp.rules.common.fields import integer_of, text_of
-from omp_acc_lsp.rules.omp.nesting import NOT_IN_WORKDISTRIBUTE
-from omp_acc_lsp.rules.omp.wrappers import NESTABLE
 
-WRAPPER = "LoopWrapperInterface"
 # By op, or else by dialect. The table does not know the parents of these.
 _HOST_TERMINATORS = {
     "func.func": ("func.return",),
@@ -78,7 +82,7 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
     if earlier and earlier[-1].has_trait("IsTerminator"):
         return
     parent = region.op
-    if parent.has_trait(WRAPPER):
+    if is_loop_wrapper(parent):
         yield from () if earlier or later else _wrapped(parent)
         return
     yield from () if later else _terminators(site, region)
@@ -138,9 +142,9 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
     parent = ancestors[0].name if ancestors else ""
     beside = {op.name for op in siblings}
     is_in_omp = any(name.startswith("omp.") for name in around)
-    loops = [around[name] for name in ("omp.wsloop", "omp.simd") if name in around]
+    loops = [around[name] for name in ORDERED_LOOPS if name in around]
     ordered = integer_of(around["omp.wsloop"], "ordered") if "omp.wsloop" in around else None
-    is_on_host = around.keys().isdisjoint((*COMPUTE_CONSTRUCTS, "acc.loop"))
+    is_on_host = around.keys().isdisjoint(DEVICE_CONSTRUCTS)
     may_stand = {
         "omp.loop_nest": False,
         "omp.teams": not is_in_omp or (parent == "omp.target" and "omp.teams" not in beside),
@@ -149,8 +153,8 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
         "omp.scan": any(text_of(loop, "reduction_mod") == "inscan" for loop in loops),
         "omp.ordered": bool(ordered),
         "omp.ordered.region": "omp.loop_nest" not in around or "omp.simd" in around or ordered == 0,
-        **dict.fromkeys(("omp.cancel", "omp.cancellation_point"), bool(legality.cancellable(ancestors))),
-        **dict.fromkeys(("acc.init", "acc.shutdown", "acc.set"), is_on_host),
+        **dict.fromkeys(CANCELLATION, bool(legality.cancellable(ancestors))),
+        **dict.fromkeys(DEVICE_MANAGEMENT, is_on_host),
         **dict.fromkeys(NOT_IN_WORKDISTRIBUTE if "omp.workdistribute" in around else (), False),
     }
     # A composite `omp.parallel` holds no omp op beside its `omp.distribute`.

@@ -9,7 +9,7 @@ from functools import cache
 from omp_acc_grammar.definitions import Group
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import is_number
-from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax import tokens as t
 
 _NUMBER = re.compile(r"[su]?i(?!1$)[0-9]+|index")

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Group
+from omp_acc_lsp.dialects.host.memory import DECLARES
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.completion import legality
@@ -81,7 +82,7 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
 
 
 def _is_variable(value: Value) -> bool:
-    return value.op is None or value.op.name in ("hlfir.declare", "fir.declare")
+    return value.op is None or value.op.name in DECLARES
 
 
 def _variable_name(value: Value) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.constructs import DECLARE_OPS
 from omp_acc_lsp.dialects.host.flang_names import decode
 from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text, flags
@@ -18,7 +19,7 @@ _NAMED_AS_THEIR_OPS = """atomic.capture atomic.read atomic.update atomic.write d
     set shutdown update wait"""
 _NAMES = {
     "acc.host_data": "host_data",
-    **dict.fromkeys(("acc.declare", "acc.declare_enter", "acc.declare_exit"), "declare"),
+    **dict.fromkeys(DECLARE_OPS, "declare"),
     **{f"acc.{name}": name.replace("_", " ").replace(".", " ") for name in _NAMED_AS_THEIR_OPS.split()},
 }
 _OPERANDS = {

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.host.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
 from omp_acc_lsp.ir.core import Op, Use
 
 _DEEPEST = 8
 _LONGEST = 60
-_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
 _CASTS = ("fir.convert", "fir.load", "fir.embox", "hlfir.no_reassoc", "arith.index_cast", "llvm.sext", "llvm.trunc")
 _COMPARISONS = ("arith.cmpi", "llvm.icmp")
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")  # generic form has the index
@@ -78,7 +78,7 @@ def _term(use: Use, depth: int) -> _Term | None:
     op = outermost(use).defining_op
     if op is None or depth == 0:
         return None
-    if op.name in _CONSTANTS:
+    if op.name in LITERALS:
         return _constant(op)
     if op.name in _CASTS and op.operands:
         return _term(Use(op, 0), depth - 1)

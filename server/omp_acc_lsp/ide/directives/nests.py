@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.ir.core import Op
 
@@ -34,7 +35,6 @@ _FOLLOWERS = {
 }
 _STORES = ("fir.store", "llvm.store", "memref.store")
 _ACTS_DESPITE_ITS_RESULT = re.compile("call|invoke|dispatch|atomic|cmpxchg|asm").search
-_COMPUTE = ("acc.parallel", "acc.kernels", "acc.serial")
 
 
 def nest_of(op: Op) -> list[Op]:
@@ -63,7 +63,7 @@ def combined_name(op: Op) -> str:
 
 
 def _continuation(outer: Op) -> Op | None:
-    if outer.name in _COMPUTE and outer.is_readable and "combined" in outer.attributes:
+    if outer.name in COMPUTE_CONSTRUCTS and outer.is_readable and "combined" in outer.attributes:
         loops = (op for region in outer.regions for op in region.ops if op.name == "acc.loop")
         return next((loop for loop in loops if "combined" in loop.attributes and loop.is_readable), None)
     if outer.name not in _FOLLOWERS or not outer.is_readable:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host.flang_names import privatized_variable
 from omp_acc_lsp.dialects.host.source_names import source_name
-from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, is_firstprivate
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
 from omp_acc_lsp.ide.directives.expressions import spelled
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
@@ -35,7 +35,7 @@ def sharing_clauses(nest: list[Op], snapshot: Snapshot) -> Iterator[Clause]:
 def _privatized(entry: ClauseEntry, snapshot: Snapshot) -> tuple[str, str]:
     symbol = entry.item("syms")
     privatizer = snapshot.resolve(symbol.text, entry.clause.op) if symbol and symbol.kind == "symbol" else None
-    copies = privatizer is not None and attribute_text(privatizer, "data_sharing_type") == "firstprivate"
+    copies = privatizer is not None and is_firstprivate(privatizer)
     name = spelled(entry.operand)
     if name.startswith("%") and symbol and (variable := privatized_variable(symbol.text[1:])):
         name = variable.name

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import islice
 
 from omp_acc_lsp.dialects.host.flang_names import declared_by
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS, mark_of
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
+from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.dialects.omp.device_functions import device_functions
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_op

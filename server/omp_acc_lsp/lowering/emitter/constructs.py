@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
 from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_tagged, array
@@ -14,7 +15,6 @@ from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Designator, Directive
 from omp_acc_lsp.lowering.emitter.loops import loop_of
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
-from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
 
 _TERMINATORS = {
     **dict.fromkeys(("acc.parallel", "acc.serial"), "acc.yield"),

@@ -7,6 +7,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.atomics import atomic_ops
+from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -31,7 +33,7 @@ from omp_acc_lsp.text.spans import Edit
 
 _TITLE = "Expand the OpenACC directive"
 _COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
-_OF_FIXED_PARTS = ("omp.sections", "omp.atomic.capture", "acc.atomic.capture")
+_OF_FIXED_PARTS = ("omp.sections", *atomic_ops("capture"))
 _IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
 
 
@@ -107,7 +109,7 @@ def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Blo
 
 
 def _holds_only_its_parts(owner: Op, block: Block, unit: Unit) -> bool:
-    if owner.name in _OF_FIXED_PARTS or owner.has_trait("LoopWrapperInterface"):
+    if owner.name in _OF_FIXED_PARTS or is_loop_wrapper(owner):
         return True
 
     def tilings(loop: Op) -> set[Op]:

@@ -9,7 +9,8 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.elements import ALL_OPERANDS
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
 from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.module import Module
@@ -18,7 +19,6 @@ from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rewrite.op_editing import with_stated_type
-from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.text.phrases import quoted
 
 _DATA = ("dataClauseOperands",)

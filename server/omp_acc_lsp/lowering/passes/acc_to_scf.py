@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from omp_acc_lsp.dialects.acc.constructs import DATA_DIRECTIVES
+from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.catalog import module_pass
@@ -11,12 +13,9 @@ from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import indentation, remove_op
 from omp_acc_lsp.rewrite.reprinting import reprinted
 
-_CONDITIONAL = ("acc.enter_data", "acc.exit_data", "acc.update")
-_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
-
 
 def _has_condition(op: Op, _: Module) -> bool:
-    return op.name in _CONDITIONAL and op.operand("ifCond") is not None
+    return op.name in DATA_DIRECTIVES and op.operand("ifCond") is not None
 
 
 @module_pass("convert-openacc-to-scf", concerns=_has_condition)
@@ -39,7 +38,7 @@ def convert_to_scf(module: Module, rewrite: Rewriter) -> None:
 
 def _truth_of(condition: Use) -> bool | None:
     source = condition.defining_op
-    value = source.attributes.get("value") if source and source.name in _CONSTANTS else None
+    value = source.attributes.get("value") if source and source.name in LITERALS else None
     if value is None or value.kind not in ("bool", "integer"):
         return None
     return value.text == "true" or bool(value.integer)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from omp_acc_lsp.dialects.omp.constructs import DECLARATIONS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.catalog import Pass, module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter
 from omp_acc_lsp.lowering.to_runtime.driver import check_module, lower_constructs
 from omp_acc_lsp.lowering.to_runtime.selection import chosen_at, selection_for
-from omp_acc_lsp.lowering.to_runtime.table import DECLARATIONS
 
 NAME = "omp-to-runtime"
 

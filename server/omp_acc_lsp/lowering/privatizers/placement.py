@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.variables import (
@@ -50,7 +51,7 @@ def has_private_clause(op: Op) -> bool:
 
 def plan_for(op: Op, module: Module) -> Plan:
     """Raises `ObstacleError`."""
-    stack = [op, *takewhile(_is_wrapper, op.ancestors())] if _is_wrapper(op) else [op]
+    stack = [op, *takewhile(is_loop_wrapper, op.ancestors())] if is_loop_wrapper(op) else [op]
     around = stack[-1] if _holds_no_code(op) else None
     for member in stack:
         if member.name in _NEVER:
@@ -85,12 +86,8 @@ def stack_block(block: Block) -> Block:
     return block.region.blocks[0] if block.region else block
 
 
-def _is_wrapper(op: Op) -> bool:
-    return op.has_trait("LoopWrapperInterface")
-
-
 def _holds_no_code(op: Op) -> bool:
-    return _is_wrapper(op) or op.name == "omp.sections"
+    return is_loop_wrapper(op) or op.name == "omp.sections"
 
 
 def _binds_to_teams(loop: Op) -> bool:
@@ -114,7 +111,7 @@ def _check_is_in_reach(variable: Variable, stack: list[Op], module: Module) -> N
 
 def _may_be_cancelled(parallel: Op) -> bool:
     return any(
-        op.name in ("omp.cancel", "omp.cancellation_point")
+        op.name in CANCELLATION
         and any("parallel" in attribute.cases for attribute in op.attributes.values())
         and next(outer for outer in op.ancestors() if outer.name == "omp.parallel") is parallel
         for op in parallel.walk()
@@ -129,7 +126,7 @@ def _has_barrier(op: Op, outermost: Op, variables: list[Variable]) -> bool:
     is_team_wide = outermost.name in ("omp.parallel", "omp.wsloop", "omp.sections") or (
         bind is not None and "parallel" in bind.cases
     )
-    is_composite_parallel = outermost.name == "omp.parallel" and "omp.composite" in outermost.attributes
+    is_composite_parallel = outermost.name == "omp.parallel" and COMPOSITE in outermost.attributes
     # A kernel whose values are evaluated on the host may have no other omp op beside its loop.
     is_in_kernel = any(outer.name == "omp.target" and outer.group("host_eval_vars") for outer in op.ancestors())
     if is_team_wide and not is_composite_parallel and not is_in_kernel:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.abi import narrow_pointer_attribute

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from omp_acc_lsp.dialects.host.functions import RETURNS
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.comments import keep_clause_comments, keep_comments
@@ -16,8 +17,6 @@ from omp_acc_lsp.text.phrases import quoted
 
 if TYPE_CHECKING:
     from omp_acc_lsp.lowering.to_runtime.code import Code
-
-_RETURNS = ("llvm.return", "func.return")
 
 
 def lower(op: Op, code: Code) -> None:
@@ -90,7 +89,7 @@ def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
     if op.dialect == "omp" and code.output.lowers(op):
         lower(op, code)
         return False
-    if op.name in _RETURNS:
+    if op.name in RETURNS:
         raise UnsupportedError(op, f"{quoted(op.name)} leaves a construct other than by its end")
     if op.name.startswith("llvm.intr.dbg.") and code.is_outlined:
         code.comment(f"{op.name} is left out: what it describes is in the scope of another function")

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, DECLARATIONS, is_loop_wrapper
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.lowering.to_runtime.table import CANCELLATION, COMPOSITE, DECLARATIONS, EXITS, is_description
+from omp_acc_lsp.lowering.to_runtime.table import EXITS, is_description
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
@@ -68,7 +70,7 @@ def _is_construct(op: Op) -> bool:
 def _is_part(op: Op) -> bool:
     parent = op.parent
     return parent is not None and (
-        parent.has_trait("LoopWrapperInterface")
+        is_loop_wrapper(parent)
         or parent.name in ("omp.sections", "omp.atomic.capture")
         or (COMPOSITE in op.attributes and parent.name == "omp.parallel" and COMPOSITE in parent.attributes)
     )
@@ -96,6 +98,6 @@ def _check_surroundings(op: Op) -> None:
             raise UnsupportedError(op, "it is inside `omp.target`, which may run on a device; lower that first")
     if op.name == "omp.ordered":
         raise UnsupportedError(op, "its loop must set up the dependences; lower the loop")
-    team = next((outer for outer in op.ancestors() if outer.name == "omp.parallel"), None)
+    team = enclosing(op, "omp.parallel")
     if team and (cancel := next((inner for inner in team.walk() if inner.name in CANCELLATION), None)):
         raise UnsupportedError(op, f"its team has {quoted(cancel.name)}, and cancellation is not lowered")

@@ -9,6 +9,7 @@ from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import argument_count
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.lowering import to_runtime
@@ -21,11 +22,7 @@ if TYPE_CHECKING:
 
 Lowering = Callable[[Op, "Code"], None]
 
-# They are read where they are named, and removed once the whole module is lowered.
-DECLARATIONS = ("omp.private", "omp.declare_reduction", "omp.critical.declare", "omp.declare_mapper")
 EXITS = ("omp.terminator", "omp.yield")
-CANCELLATION = ("omp.cancel", "omp.cancellation_point")
-COMPOSITE = "omp.composite"
 
 _FAMILIES = {
     "cancellation": CANCELLATION,

@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from omp_acc_lsp.dialects.acc.constructs import (
+    DATA_SOURCES,
+    DECLARE_OPS,
+    DEVICE_CONSTRUCTS,
+    DEVICE_MANAGEMENT,
+    PRIVATIZING,
+    PRIVATIZING_CONSTRUCTS,
+)
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other, listed_twice, one_item_each, text_of
+from omp_acc_lsp.ir.op_queries import enclosing, is_known_to_be_other, text_of
+from omp_acc_lsp.rules.common.fields import field_title, listed_twice, one_item_each
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
-COMPUTE_CONSTRUCTS = ("acc.parallel", "acc.serial", "acc.kernels")
 
-_STRUCTURED = "attach copyin create deviceptr getdeviceptr nocreate present"
-_DECLARED = "copyin create deviceptr getdeviceptr present declare_device_resident declare_link"
-DATA_SOURCES = {
-    **dict.fromkeys((*COMPUTE_CONSTRUCTS, "acc.data"), _STRUCTURED),
-    **dict.fromkeys(("acc.declare", "acc.declare_enter", "acc.declare_exit"), _DECLARED),
-    "acc.enter_data": "attach copyin create",
-    "acc.update": "update_device getdeviceptr",
-    "acc.host_data": "use_device",
-}
-# Each group's entry op, and before 22 the names of its list of recipes.
-PRIVATIZING = {
-    "privateOperands": ("acc.private", ("privatizationRecipes", "privatizations")),
-    "firstprivateOperands": ("acc.firstprivate", ("firstprivatizationRecipes", "firstprivatizations")),
-    "reductionOperands": ("acc.reduction", ("reductionRecipes",)),
-}
-
-
-def _from_elsewhere(op: Op, group: str, sources: list[str]) -> Iterator[Finding]:
+def _from_elsewhere(op: Op, group: str, sources: Sequence[str]) -> Iterator[Finding]:
     for use in op.group(group):
         if use.value and is_known_to_be_other(use.defining_op, *sources):
             message = (
@@ -55,16 +46,16 @@ def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    yield from _from_elsewhere(op, "dataClauseOperands", [f"acc.{name}" for name in DATA_SOURCES[op.name].split()])
+    yield from _from_elsewhere(op, "dataClauseOperands", DATA_SOURCES[op.name])
 
 
-@op_rule("not-a-data-op", "acc.parallel", "acc.serial", "acc.loop")
+@op_rule("not-a-data-op", *PRIVATIZING_CONSTRUCTS)
 def privatized_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group, (source, _) in PRIVATIZING.items() if context.release >= 22 else ():
         yield from _from_elsewhere(op, group, [source])
 
 
-@op_rule("data-clause", "acc.declare", "acc.declare_enter", "acc.declare_exit")
+@op_rule("data-clause", *DECLARE_OPS)
 def undeclared_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
     # Only LLVM 20 wants the clause repeated on the op that makes the variable.
     for entry in (use.defining_op for use in op.group("dataClauseOperands")) if context.release == 20 else ():
@@ -79,13 +70,13 @@ def undeclared_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(variable.place, message, [(source.place, "defined here")])
 
 
-@op_rule("repeated-variable", "acc.parallel", "acc.serial", "acc.loop")
+@op_rule("repeated-variable", *PRIVATIZING_CONSTRUCTS)
 def repeated_private(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group in PRIVATIZING:
         yield from listed_twice(op, group)
 
 
-@op_rule("clause-lengths", "acc.parallel", "acc.serial", "acc.loop")
+@op_rule("clause-lengths", *PRIVATIZING_CONSTRUCTS)
 def recipe_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for group, (_, names) in PRIVATIZING.items():
@@ -93,9 +84,8 @@ def recipe_count(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield from one_item_each(op, group, name)
 
 
-@op_rule("construct-nesting", "acc.init", "acc.shutdown", "acc.set")
+@op_rule("construct-nesting", *DEVICE_MANAGEMENT)
 def device_management_in_compute(op: Op, context: CheckContext) -> Iterator[Finding]:
-    forbidden = (*COMPUTE_CONSTRUCTS, "acc.loop")
-    if around := next((ancestor for ancestor in op.ancestors() if ancestor.name in forbidden), None):
+    if around := enclosing(op, *DEVICE_CONSTRUCTS):
         message = f"{quoted(op.name)} runs on the host, so it cannot stand inside {quoted(around.name)}"
         yield Finding(op.place, message, [(around.place, "inside this")])

@@ -4,36 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
+from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, RECIPE_USERS, UNVERIFIED_DATA_OP, allowed_clauses
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
-# The clauses that each op can come from, besides the one that is its default.
-OTHER_CLAUSES = {
-    "acc.copyin": "copyin_readonly copy reduction",
-    "acc.create": "create_zero copyout copyout_zero",
-    "acc.copyout": "copyout_zero copy reduction",
-    "acc.delete": "create create_zero copyin copyin_readonly present no_create declare_device_resident declare_link",
-    "acc.detach": "attach",
-    "acc.update_host": "update_self",
-    "acc.cache": "cache_readonly",
-}
-_ALWAYS = ("always", "alwaysin", "alwaysout", "capture")
-MODIFIERS = {
-    "acc.copyin": ("readonly", *_ALWAYS),
-    "acc.create": ("zero", *_ALWAYS),
-    "acc.copyout": ("zero", *_ALWAYS),
-    "acc.delete": ("zero", "readonly", *_ALWAYS),
-    "acc.cache": ("readonly",),
-}
-UNVERIFIED_DATA_OP = "acc.getdeviceptr"
-_RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.reduction")
-# Where the result may have another type than the variable.
-_MAY_CHANGE_TYPE = (*_RECIPE_USERS, "acc.firstprivate_map")
 _PLAIN_POINTERS = ("memref", "!llvm.ptr", "!fir.llvm_ptr")
 _POINTERS = (*_PLAIN_POINTERS, "!fir.ref", "!fir.ptr", "!fir.heap")
 
@@ -58,10 +38,7 @@ def data_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
         op.attributes.get("dataClause"),
         op.name == "acc.copyin" and text_of(op, "implicit") == "true",
     )
-    allowed = [
-        op.definition.attributes["dataClause"].default,
-        *(f"acc_{name}" for name in OTHER_CLAUSES.get(op.name, "").split()),
-    ]
+    allowed = allowed_clauses(op.definition)
     if (op.name, context.release) == ("acc.delete", 20):
         allowed.remove("acc_no_create")
     if clause and clause.text not in allowed and not is_implicit_copy:
@@ -106,7 +83,7 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
             op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type"
         )
     copy_type = device.stated_type if device else next(iter(op.result_types), None)
-    if copy_type and op.name not in _MAY_CHANGE_TYPE and context.types.differ(type_, copy_type):
+    if copy_type and op.name not in RECIPE_USERS and context.types.differ(type_, copy_type):
         yield Finding(variable.place, f"the variable is {quoted(type_)}, but its device copy is {quoted(copy_type)}")
 
 
@@ -117,7 +94,7 @@ def needs_recipe(op: Op, context: CheckContext) -> bool:
     return is_plain or op.name == "acc.reduction"
 
 
-@op_rule("missing-recipe", *_RECIPE_USERS)
+@op_rule("missing-recipe", *(source for source, _ in PRIVATIZING.values()))
 def missing_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A private, firstprivate or reduction variable has no recipe. FIR's types need one only for a reduction.
 

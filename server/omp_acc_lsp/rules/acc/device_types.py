@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.dialects.acc.device_types import TaggedClause, bare_device_types, device_types
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.common.fields import one_item_each
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING_CONSTRUCTS
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.common.fields import one_item_each
-from omp_acc_lsp.rules.common.regions import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
-_WITH_RESULTS = ("acc.loop", "acc.parallel", "acc.serial")
 _LOOP = "LoopLikeOpInterface"
 
 
@@ -91,7 +91,7 @@ def yielded_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     parent = op.parent
-    if context.release < 22 or not parent or parent.name not in _WITH_RESULTS or not parent.is_readable:
+    if context.release < 22 or not parent or parent.name not in PRIVATIZING_CONSTRUCTS or not parent.is_readable:
         return
     wanted, related = parent.result_types, [(parent.place, "the op that it leaves")]
     if len(wanted) != len(op.operands):

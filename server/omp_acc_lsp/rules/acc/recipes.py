@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.data_ops import RECIPES
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import text_of
-from omp_acc_lsp.rules.common.regions import (
-    arguments_of_type,
-    has_readable_arguments,
-    region_title,
-    required_regions,
-    yields_of_type,
-)
+from omp_acc_lsp.ir.op_queries import has_readable_arguments, text_of
+from omp_acc_lsp.rules.common.regions import arguments_of_type, region_title, required_regions, yields_of_type
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
@@ -22,7 +17,7 @@ from omp_acc_lsp.text.phrases import counted
 _ARGUMENTS = {"initRegion": (1, 1), "copyRegion": (2, 1), "combinerRegion": (2, 2), "destroyRegion": (1, 1)}
 
 
-@op_rule("recipe-regions", "acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe")
+@op_rule("recipe-regions", *RECIPES)
 def recipe_regions(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region of a recipe is empty, or does not take or yield the recipe's type.
 

@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.atomics import CAPTURES, FORBIDDEN_ORDERS, atomic_ops
 from omp_acc_lsp.ir.core import Op, Use
-from omp_acc_lsp.rules.common.fields import integer_of, text_of
-from omp_acc_lsp.rules.common.regions import argument_count, has_readable_arguments, yields_one
+from omp_acc_lsp.ir.op_queries import has_readable_arguments, integer_of, text_of
+from omp_acc_lsp.rules.common.regions import argument_count, yields_one
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
-CAPTURES = (("update", "read"), ("read", "update"), ("read", "write"))
-FORBIDDEN_ORDERS = {
-    "omp.atomic.read": ("acq_rel", "release"),
-    "omp.atomic.write": ("acq_rel", "acquire"),
-    "omp.atomic.update": ("acq_rel", "acquire"),
-}
 _OPPOSITE_HINTS = {0b0011: "`uncontended` and `contended`", 0b1100: "`nonspeculative` and `speculative`"}
 
 
-def _both(kind: str) -> tuple[str, str]:
-    return f"omp.atomic.{kind}", f"acc.atomic.{kind}"
-
-
-@op_rule("atomic-operands", *_both("read"))
+@op_rule("atomic-operands", *atomic_ops("read"))
 def atomic_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic read goes to the place that it reads, or a write or an update has another type than the place.
 
@@ -49,14 +40,14 @@ def _holds_other(address: Use | None, type_: str | None, context: CheckContext) 
     return None
 
 
-@op_rule("atomic-operands", *_both("write"))
+@op_rule("atomic-operands", *atomic_ops("write"))
 def written_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     value = op.operand("expr")
     if value and (message := _holds_other(op.operand("x"), value.type, context)):
         yield Finding(value.place, message)
 
 
-@op_rule("atomic-update-region", *_both("update"))
+@op_rule("atomic-update-region", *atomic_ops("update"))
 def atomic_update_region(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of an atomic update does not take the old value and yield the new one, of the same type.
 
@@ -93,7 +84,7 @@ def atomic_update_region(op: Op, context: CheckContext) -> Iterator[Finding]:
         )
 
 
-@op_rule("atomic-capture", *_both("capture"))
+@op_rule("atomic-capture", *atomic_ops("capture"))
 def atomic_capture(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic capture does not hold a read and an update, or a read and then a write, of one variable.
 

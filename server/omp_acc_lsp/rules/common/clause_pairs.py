@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import DATA_DIRECTIVES
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import field_title, integer_of
+from omp_acc_lsp.ir.op_queries import has_field, integer_of
+from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
@@ -36,13 +38,8 @@ _ONE_NEEDED = {
     "acc.data": (*_DATA, "defaultAttr", "ifCond", "asyncOperands", "waitOperands"),
     "acc.declare_exit": (*_DATA, "token"),
     "acc.set": ("defaultAsync", "deviceNum", "device_type"),
-    **dict.fromkeys(("acc.enter_data", "acc.exit_data", "acc.update", "acc.host_data"), _DATA),
-    **dict.fromkeys(("acc.declare", "acc.declare_enter"), _DATA),
+    **dict.fromkeys((*DATA_DIRECTIVES, "acc.host_data", "acc.declare", "acc.declare_enter"), _DATA),
 }
-
-
-def _has(op: Op, field: str) -> bool:
-    return field in op.attributes or bool(op.fields.groups.get(field))
 
 
 @op_rule("conflicting-clauses", *_EXCLUSIVE)
@@ -62,7 +59,7 @@ def conflicting_clauses(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     for one, other in _EXCLUSIVE[op.name]:
-        if _has(op, one) and _has(op, other):
+        if has_field(op, one) and has_field(op, other):
             first, second = field_title(op, one), field_title(op, other)
             pair = f"{first} and {second}" if first != second else f"a bare {first} and one with operands"
             yield Finding(
@@ -112,7 +109,7 @@ def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     fields = _ONE_NEEDED[op.name]
-    if not any(_has(op, field) for field in fields):
+    if not any(has_field(op, field) for field in fields):
         wanted = listed([field_title(op, field) for field in fields[: 2 if op.name == "acc.data" else None]])
         yield Finding(op.place, f"{quoted(op.name)} needs {wanted}")
 
@@ -120,7 +117,7 @@ def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
 @op_rule("missing-clause", *_DEPENDENT)
 def dependent_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     clause, needed = _DEPENDENT[op.name]
-    if _has(op, clause) and not _has(op, needed):
+    if has_field(op, clause) and not has_field(op, needed):
         what = field_title(op, needed) if needed != "waitOperands" else "the queues to wait for"
         yield Finding(
             op.clause_place(clause),

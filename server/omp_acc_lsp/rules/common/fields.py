@@ -9,18 +9,6 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.text.phrases import counted, quoted
 
 
-def text_of(op: Op, attribute: str) -> str | None:
-    """The text of an enum, a type, a string or a flag: as written, or else by default."""
-    if attribute in op.attributes:
-        return op.attributes[attribute].text
-    slot = op.definition.attributes.get(attribute) if op.definition else None
-    return (slot.default or None) if slot else None
-
-
-def integer_of(op: Op, attribute: str) -> int | None:
-    return op.attributes[attribute].integer if attribute in op.attributes else None
-
-
 def field_title(op: Op, name: str) -> str:
     """A field as the user sees it: by its clause in custom form, and by its own name in generic form."""
     definition = op.definition
@@ -46,11 +34,6 @@ def repeats(uses: Sequence[Use], others: Sequence[Use] | None = None) -> Iterato
     return ((use, first[use.value]) for use in uses if use.value and first.get(use.value, use) != use)
 
 
-def is_known_to_be_other(op: Op | None, *names: str) -> bool:
-    """Whether `op` is surely none of these. The debris of a slip might have been any."""
-    return op is None or not (op.name in names or op.is_erroneous)
-
-
 def listed_twice(op: Op, group: str) -> Iterator[Finding]:
     for use, first in repeats(op.group(group)):
         yield Finding(
@@ -60,9 +43,3 @@ def listed_twice(op: Op, group: str) -> Iterator[Finding]:
 
 def parent_title(op: Op) -> str:
     return quoted(op.parent.name) if op.parent else "a module"
-
-
-def has_sure_parent(op: Op) -> bool:
-    """False if a slip may have put the op in the wrong place, or have disguised its parent."""
-    parent = op.parent
-    return parent is None or not (parent.is_erroneous or any(not region.node.is_whole for region in parent.regions))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.ir.core import Op, Place, Region
+from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.core.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding
@@ -21,11 +22,6 @@ def region_place(region: Region) -> Place:
     clauses = (region.op.tokens_place(clause.tokens) for clause in region.op.node.layout.clauses)
     before = [place for place in clauses if place.span.end <= brace.span.start]
     return before[-1] if before and before[-1].text == region.keyword else brace
-
-
-def has_readable_arguments(region: Region) -> bool:
-    label = region.blocks[0].label if region.blocks else None
-    return region.node.is_whole and (label is None or label.layout.failure is None)
 
 
 def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]:

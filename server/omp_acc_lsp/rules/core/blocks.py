@@ -8,7 +8,7 @@ from itertools import pairwise
 from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
-from omp_acc_lsp.rules.common.fields import has_sure_parent
+from omp_acc_lsp.ir.op_queries import has_reliable_parent
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
@@ -164,7 +164,7 @@ def _last_op(module: Module) -> Op | None:
 
 def _followed(terminator: Op, following: Op, context: CheckContext) -> Iterator[Finding]:
     # What follows may be the debris of a slip, which has been reported.
-    if not following.is_erroneous and has_sure_parent(terminator):
+    if not following.is_erroneous and has_reliable_parent(terminator):
         message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
         fixes = move_terminator(terminator) if can_afford(context) else []
         yield Finding(terminator.place, message, [(following.place, "this follows")], fixes)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
@@ -17,26 +16,6 @@ from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
 from omp_acc_lsp.rules.rule import is_generic, is_verified, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
-
-class _Family(NamedTuple):
-    title: str
-    heads: re.Pattern[str]
-    usual: tuple[str, ...] = ()  # a type that starts so is of the family
-
-
-_POINTERS = r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr)"
-_POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS), ("!fir.ref<",))
-TYPE_FAMILIES = {
-    "integer": _Family("an integer", re.compile(r"[su]?i[0-9]+")),
-    "integer_or_index": _Family("an integer or an index", re.compile(r"[su]?i[0-9]+|index")),
-    "omp_pointer": _POINTER,
-    "acc_pointer": _POINTER,
-    "acc_variable": _Family(
-        "a pointer, a ranked memref or a FIR box",
-        re.compile(rf"{_POINTERS}|!fir\.(?:box|class)"),
-        ("!fir.ref<", "!fir.box<"),
-    ),
-}
 _KIND_TITLES = {
     "unit": "a name with no value",
     "bool": "`true` or `false`",

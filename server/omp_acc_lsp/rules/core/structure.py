@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import has_sure_parent, parent_title
+from omp_acc_lsp.ir.op_queries import has_reliable_parent
+from omp_acc_lsp.rules.common.fields import parent_title
 from omp_acc_lsp.rules.common.regions import region_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, respell
@@ -33,7 +34,7 @@ def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
-    if has_sure_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
+    if has_reliable_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
         is_bare_yield = op.name.endswith(".yield") and op.node.tokens == (op.name,)
         fixes = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
         message = (
@@ -45,7 +46,7 @@ def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
 @op_rule("wrong-parent", lambda definition: definition.is_verified and "SymbolOpInterface" in definition.traits)
 def symbol_outside_module(op: Op, context: CheckContext) -> Iterator[Finding]:
     parent = op.parent
-    if parent and parent.definition and not parent.has_trait("SymbolTable") and has_sure_parent(op):
+    if parent and parent.definition and not parent.has_trait("SymbolTable") and has_reliable_parent(op):
         yield Finding(
             op.place, f"{quoted(op.name)} declares a symbol, so it belongs in a module, not in {parent_title(op)}"
         )

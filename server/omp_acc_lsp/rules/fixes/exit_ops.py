@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from omp_acc_lsp.dialects.acc.data_ops import COPYING_EXIT_OPS
 from omp_acc_lsp.dialects.acc.queues import Queue, are_queues_known, have_same_queues, queues_of, spelt
+from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.rewrite.editing import Change, insert_after, remove_op
 from omp_acc_lsp.rules.findings import Fix, unsafe_if
@@ -12,8 +14,6 @@ from omp_acc_lsp.text.phrases import quoted
 
 # Control leaves their regions only for the op that follows, which is not so with `cir.return` or `cir.break`.
 _STRUCTURED_DIALECTS = ("acc", "affine", "fir", "omp", "scf")
-# Their regions may still be running when the op that follows starts.
-_DEFERRED = ("omp.task", "omp.taskloop", "omp.target")
 
 
 def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Fix]:
@@ -60,7 +60,7 @@ def _last_user(entry: Op, constructs: Sequence[Op]) -> Op | None:
 
 
 def _ends_before_next_op(op: Op) -> bool:
-    return op.dialect in _STRUCTURED_DIALECTS and op.name not in _DEFERRED and "nowait" not in op.attributes
+    return op.dialect in _STRUCTURED_DIALECTS and op.name not in DEFERRED_CONSTRUCTS and "nowait" not in op.attributes
 
 
 def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str | None:
@@ -72,7 +72,7 @@ def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str
     bounds = ", ".join(use.spelling for use in entry.group("bounds"))
     parts = [name, f"{'accPtr' if is_pointer else 'accVar'}({result.spelling} : {result.type})"]
     parts += [f"bounds({bounds})" * bool(bounds), clause]
-    if name in ("acc.copyout", "acc.update_host"):
+    if name in COPYING_EXIT_OPS:
         parts.append(f"to {'varPtr' if is_pointer else 'var'}({variable.spelling} : {variable.type})")
         stated = entry.attributes.get("varType")
         parts.append(f"varType({stated.text})" if stated and is_pointer else "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.omp.clauses import clause_entries
 from omp_acc_lsp.dialects.omp.kernel import kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
@@ -16,8 +17,6 @@ from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
 from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.rules.omp.host_eval import why_illegal
 from omp_acc_lsp.text.phrases import quoted, quoted_list
-
-_CONSTANTS = ("arith.constant", "llvm.mlir.constant")
 
 
 def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
@@ -96,7 +95,7 @@ def _map(use: Use, value: Value, target: Op, context: CheckContext) -> Iterator[
 
 
 def _copy_constant(use: Use, value: Value, boundary: Op, context: CheckContext) -> Iterator[Fix]:
-    if value.op is None or value.op.name not in _CONSTANTS:
+    if value.op is None or value.op.name not in LITERALS:
         return
     outermost = next(op for op in (use.op, *use.op.ancestors()) if op.parent is boundary)
     name = names_near(boundary, context).value(value.name[1:])

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.host.constants import LITERALS
+from omp_acc_lsp.dialects.host.memory import ALLOCAS
 from omp_acc_lsp.ir.core import Op, Place, Region
 from omp_acc_lsp.rewrite.editing import Change, indented, insert_before, prepend, remove_clause, remove_op
 from omp_acc_lsp.rewrite.op_text import region_lines
-from omp_acc_lsp.rewrite.variables import ALLOCAS, allocated_type
+from omp_acc_lsp.rewrite.variables import allocated_type
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
@@ -20,7 +22,7 @@ from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Edit
 
 # All that the `alloc` region of a plain variable has.
-_ONLY_ALLOCATING = (*ALLOCAS, "llvm.mlir.constant", "arith.constant", "fir.shape", "hlfir.declare", "omp.yield")
+_ONLY_ALLOCATING = (*ALLOCAS, *LITERALS, "fir.shape", "hlfir.declare", "omp.yield")
 _ALIGNMENT = re.compile(r"\balignment\s*=")
 _MAX_MOVED = 200
 

@@ -5,19 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.host.stored_types import (
-    differ,
-    is_opaque,
-    scalar_bits,
-    stored_type,
-    type_attribute,
-)
-from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_ranges
+from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, scalar_bits, stored_type
+from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, ClauseEntry, clause_ranges
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS
 from omp_acc_lsp.rules.rule import having, written
 from omp_acc_lsp.text.phrases import quoted
 

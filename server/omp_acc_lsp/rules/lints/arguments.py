@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS
 from omp_acc_lsp.dialects.host.memory import final_uses, is_write, source_of, sources, variable_of
 from omp_acc_lsp.dialects.omp.clauses import (
@@ -17,7 +18,7 @@ from omp_acc_lsp.dialects.omp.clauses import (
 )
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import having, op_rule, written
@@ -25,7 +26,7 @@ from omp_acc_lsp.text.phrases import counted, quoted
 
 _WITHOUT_ARGUMENTS = (
     *("omp.critical", "omp.master", "omp.masked", "omp.ordered.region", "omp.workshare", "omp.workdistribute"),
-    *("acc.parallel", "acc.serial", "acc.kernels", "acc.data", "acc.host_data"),
+    *(*COMPUTE_CONSTRUCTS, "acc.data", "acc.host_data"),
 )
 # The groups that give a variable a copy of its own, and so exclude each other.
 _SHARING = {

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
+from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.dialects.host.memory import sources
-from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
 from omp_acc_lsp.rules.context import CheckContext
@@ -52,7 +53,7 @@ def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     inner = op
     for outer in op.ancestors():
         # One wrapper directly in another is a composite construct, or an error.
-        if outer.name in _APART and not (inner is op and outer.has_trait("LoopWrapperInterface")):
+        if outer.name in _APART and not (inner is op and is_loop_wrapper(outer)):
             message = f"{_APART[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
@@ -133,7 +134,7 @@ def nested_critical(op: Op, context: CheckContext) -> Iterator[Finding]:
         elif again := next((other for other in _run_by_call(inner, context) if _lock_of(other) == lock), None):
             message = f"this call takes {held}, which is already held, so the program hangs"
             yield Finding(inner.place, message, [(op.place, "taken here"), (again.place, "and again here")])
-        elif inner.name not in ("omp.task", "omp.taskloop", "omp.target"):  # these may run later, or elsewhere
+        elif inner.name not in DEFERRED_CONSTRUCTS:
             pending += (nested for region in inner.regions for nested in region.ops)
 
 

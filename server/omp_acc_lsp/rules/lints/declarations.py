@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.stored_types import differ, is_pointer, type_attribute
+from omp_acc_lsp.dialects.host.stored_types import differ, is_pointer
+from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.rules.common.regions import has_readable_arguments, region_place
+from omp_acc_lsp.ir.op_queries import has_readable_arguments, type_attribute
+from omp_acc_lsp.rules.common.regions import region_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
 from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted
 

@@ -4,15 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.host.stored_types import (
-    allocated_type,
-    differ,
-    is_opaque,
-    layers,
-    scalar_bits,
-    type_attribute,
-)
+from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, layers, scalar_bits
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.omp.declare_target import CALLS, FUNCTIONS, callee_of, mark_of
+from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.dialects.omp.constructs import TARGET_DATA_DIRECTIVES
+from omp_acc_lsp.dialects.omp.declare_target import is_device_module, mark_of
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import GLOBAL, declared_name, declared_name_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
@@ -15,15 +16,9 @@ from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
-_DATA_DIRECTIVES = ("omp.target_data", "omp.target_enter_data", "omp.target_exit_data", "omp.target_update")
 # flang gives these to its own tables, and to saved variables, which go with their procedure without a mark.
 _FLANG_LINKAGES = frozenset({"internal", "linkonce", "linkonce_odr"})
 _SHARED_MEMORY = 3
-
-
-def is_device_module(module: Module) -> bool:
-    flag = module.attribute("omp.is_target_device")
-    return flag is not None and flag.text == "true"
 
 
 def device_type_of(op: Op, context: CheckContext) -> str:
@@ -55,7 +50,7 @@ def _device_ops(holder: Op, names: frozenset[str] | tuple[str, ...]) -> list[Op]
     return [op for op in found if next(a for a in op.ancestors() if a is holder or a.name == "omp.target") is holder]
 
 
-@op_rule("data-directive-on-device", *_DATA_DIRECTIVES, severity=Severity.WARNING)
+@op_rule("data-directive-on-device", *TARGET_DATA_DIRECTIVES, severity=Severity.WARNING)
 def data_directive_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A directive that moves data to or from a device stands in code that runs on the device.
 

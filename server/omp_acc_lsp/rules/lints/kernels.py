@@ -7,15 +7,14 @@ from itertools import pairwise
 
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.constants import constant_op
+from omp_acc_lsp.dialects.host.functions import CALLS
 from omp_acc_lsp.dialects.omp.clauses import entry_of
-from omp_acc_lsp.dialects.omp.declare_target import CALLS
-from omp_acc_lsp.dialects.omp.kernel import kernel_of
+from omp_acc_lsp.dialects.omp.declare_target import is_device_module
+from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.hoisting import hoist_to_host
-from omp_acc_lsp.rules.lints.devices import is_device_module
-from omp_acc_lsp.rules.omp.host_eval import TEAM_SIZES
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 

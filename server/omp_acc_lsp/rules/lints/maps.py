@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.stored_types import fields_of, type_attribute
+from omp_acc_lsp.dialects.host.functions import callee_of
+from omp_acc_lsp.dialects.host.stored_types import fields_of
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
-from omp_acc_lsp.dialects.omp.declare_target import callee_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.rule import having, op_rule

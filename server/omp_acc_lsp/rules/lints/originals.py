@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.stored_types import is_in_bytes
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import is_conditional, is_inside, precedes
 from omp_acc_lsp.ir.unit import Unit
@@ -120,7 +121,7 @@ def _may_copy_out(end: Use, copy: Value, construct: Op) -> bool:
 
 def _is_access(end: Use, copy: Value, construct: Op, context: CheckContext) -> bool:
     user = end.op
-    if "omp.composite" in construct.attributes and not any(op.name == "omp.loop_nest" for op in user.ancestors()):
+    if COMPOSITE in construct.attributes and not any(op.name == "omp.loop_nest" for op in user.ancestors()):
         return False  # the bounds and clauses of a composite construct are those of the originals
     if memory.is_read(end):
         stores = [use.op for result in user.results for use in context.unit.uses_of(result)] if user.results else [user]

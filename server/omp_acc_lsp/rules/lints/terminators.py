@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.common.regions import exits

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_grammar.table import LATEST_RELEASE
+from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION
+from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import PRIVATIZER
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.devices import device_type_of, is_device_module
-from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
+from omp_acc_lsp.rules.lints.devices import device_type_of
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
@@ -51,7 +53,7 @@ _GAPS_BY_OP = {
 _WHOLE_OPS = {
     "omp.allocate_dir": LATEST_RELEASE,
     "omp.taskloop": 21,
-    **dict.fromkeys(("omp.distribute", "omp.cancel", "omp.cancellation_point"), 20),
+    **dict.fromkeys(("omp.distribute", *CANCELLATION), 20),
 }
 # flang rewrites these before it reaches the llvm dialect.
 _LOWERED_EARLIER = ("omp.loop", "omp.workshare", "omp.workdistribute")

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from omp_acc_lsp.dialects.acc.data_ops import RECIPES
+from omp_acc_lsp.dialects.omp.constructs import DECLARATIONS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Module
@@ -17,10 +19,7 @@ from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
 # An `acc.routine` has its effect by naming a function, so it is not among these.
-_DECLARATIONS = (
-    *("omp.private", "omp.declare_reduction", "omp.declare_mapper", "omp.critical.declare"),
-    *("acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe"),
-)
+_DECLARATIONS = (*DECLARATIONS, *RECIPES)
 
 _in_aliases: WeakKeyDictionary[ChunkContext, set[str]] = WeakKeyDictionary()
 _in_module: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()

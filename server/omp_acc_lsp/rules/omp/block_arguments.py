@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.clauses import argument_count, clause_entries, ranges_in_words
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments

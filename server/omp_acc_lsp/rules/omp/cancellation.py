@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, CANCELLED
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.ir.op_queries import has_reliable_ancestors, text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.omp.nesting import has_sure_ancestors
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
-# For each kind: the construct that must be the nearest, or else the one around the nearest; and that in words.
-CANCELLED = {
-    "parallel": ("omp.parallel", None, "directly in an `omp.parallel`"),
-    "loop": (None, "omp.wsloop", "in the loop of an `omp.wsloop`"),
-    "sections": (None, "omp.sections", "in a section of `omp.sections`"),
-    "taskgroup": ("omp.task", "omp.taskloop", "in an `omp.task`, or in the loop of an `omp.taskloop`"),
+_REQUIRED_PLACES = {
+    "parallel": "directly in an `omp.parallel`",
+    "loop": "in the loop of an `omp.wsloop`",
+    "sections": "in a section of `omp.sections`",
+    "taskgroup": "in an `omp.task`, or in the loop of an `omp.taskloop`",
 }
 
 
@@ -26,7 +25,7 @@ def _cancelled_construct(op: Op, kind: str, context: CheckContext) -> Op | None:
     closest = next(
         (ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or context.release == 20), None
     )
-    itself, its_parent, _ = CANCELLED[kind]
+    itself, its_parent = CANCELLED[kind]
     if (op.name, kind, context.release) == ("omp.cancellation_point", "taskgroup", 21):
         its_parent = None
     if (
@@ -38,7 +37,7 @@ def _cancelled_construct(op: Op, kind: str, context: CheckContext) -> Op | None:
     return closest.parent if closest.parent and closest.parent.name == its_parent else None
 
 
-@op_rule("cancellation", "omp.cancel", "omp.cancellation_point")
+@op_rule("cancellation", *CANCELLATION)
 def cancellation(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A cancellation is not closely nested in the construct that it names, or that one has `nowait` or `ordered`.
 
@@ -54,12 +53,12 @@ def cancellation(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     kind = text_of(op, "cancel_directive")
-    if kind not in CANCELLED or not has_sure_ancestors(op) or (context.release == 20 and kind == "taskgroup"):
+    if kind not in CANCELLED or not has_reliable_ancestors(op) or (context.release == 20 and kind == "taskgroup"):
         return
     construct = _cancelled_construct(op, kind, context)
     if construct is None:
         yield Finding(
-            op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {CANCELLED[kind][2]}"
+            op.clause_place("cancel_directive"), f"{quoted(op.name)} of `{kind}` belongs {_REQUIRED_PLACES[kind]}"
         )
     elif op.name == "omp.cancel" and kind in ("loop", "sections"):
         for clause in ("nowait", "ordered") if kind == "loop" else ("nowait",):

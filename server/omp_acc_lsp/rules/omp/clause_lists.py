@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, repeats
 from omp_acc_lsp.rules.context import CheckContext
@@ -11,7 +12,6 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
-REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")
 _UNCHECKED_REDUCTIONS = ("omp.simd", "omp.target")
 _CHECKS_ALLOCATE = ("omp.parallel", "omp.teams", "omp.sections", "omp.single", "omp.distribute", "omp.taskloop")
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, is_firstprivate
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.symbols import Reference, declared_name_place
-from omp_acc_lsp.rules.common.fields import text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.omp.clause_lists import REDUCTION_GROUPS, checked_reductions
-from omp_acc_lsp.rules.omp.privatizers import is_firstprivate
+from omp_acc_lsp.rules.omp.clause_lists import checked_reductions
 from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
-from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of
+from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, Kernel, kernel_of
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
-
-TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")
 
 
 @op_rule("host-eval-use", "omp.target")

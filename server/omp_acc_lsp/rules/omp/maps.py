@@ -4,23 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.rules.common.fields import field_title, is_known_to_be_other
+from omp_acc_lsp.ir.op_queries import is_known_to_be_other
+from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule, written
 from omp_acc_lsp.text.phrases import quoted, quoted_list
-
-FORBIDDEN_FLAGS = {
-    "omp.target": {"delete"},
-    "omp.target_data": {"delete"},
-    "omp.target_enter_data": {"from", "delete"},
-    "omp.target_exit_data": {"to"},
-    "omp.target_update": {"delete", "always", "close", "implicit"},
-}
-# Besides `map_vars`, and since 21.
-MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 
 
 @op_rule("not-a-map", *FORBIDDEN_FLAGS, "omp.map.info", only_if=written("map_vars", *MAP_GROUPS))

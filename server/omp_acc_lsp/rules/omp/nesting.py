@@ -4,24 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.constructs import NOT_IN_WORKDISTRIBUTE, ORDERED_LOOPS
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, is_known_to_be_other, parent_title, text_of
+from omp_acc_lsp.ir.op_queries import (
+    enclosing,
+    has_reliable_ancestors,
+    has_reliable_parent,
+    integer_of,
+    is_known_to_be_other,
+    text_of,
+)
+from omp_acc_lsp.rules.common.fields import parent_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
-
-NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")
-
-
-def nearest(op: Op, name: str) -> Op | None:
-    return next((ancestor for ancestor in op.ancestors() if ancestor.name == name), None)
-
-
-def has_sure_ancestors(op: Op) -> bool:
-    return all(
-        has_sure_parent(inner) and (inner is op or not inner.is_erroneous) for inner in (op, *op.ancestors())
-    ) and all(ancestor.is_readable for ancestor in op.ancestors() if ancestor.dialect == "omp")
 
 
 @op_rule("construct-nesting", "omp.teams")
@@ -49,7 +46,7 @@ def construct_nesting(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     around = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp"), None)
-    if around is None or not has_sure_ancestors(op):
+    if around is None or not has_reliable_ancestors(op):
         return
     context.mark_untracked()
     if op.parent is not around or around.name != "omp.target":
@@ -74,8 +71,8 @@ def sections_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("construct-nesting", "omp.scan")
 def scan_outside_inscan(op: Op, context: CheckContext) -> Iterator[Finding]:
-    loops = filter(None, (nearest(op, "omp.wsloop"), nearest(op, "omp.simd")))
-    if has_sure_ancestors(op) and not any(text_of(loop, "reduction_mod") == "inscan" for loop in loops):
+    loops = filter(None, (enclosing(op, name) for name in ORDERED_LOOPS))
+    if has_reliable_ancestors(op) and not any(text_of(loop, "reduction_mod") == "inscan" for loop in loops):
         yield Finding(
             op.place, "`omp.scan` belongs in an `omp.wsloop` or `omp.simd` with `reduction(mod: inscan, ...)`"
         )
@@ -83,13 +80,13 @@ def scan_outside_inscan(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("construct-nesting", "omp.workshare.loop_wrapper")
 def wrapper_outside_workshare(op: Op, context: CheckContext) -> Iterator[Finding]:
-    if has_sure_ancestors(op) and nearest(op, "omp.workshare") is None:
+    if has_reliable_ancestors(op) and enclosing(op, "omp.workshare") is None:
         yield Finding(op.place, f"{quoted(op.name)} belongs inside an `omp.workshare`")
 
 
 @op_rule("construct-nesting", "omp.workdistribute")
 def workdistribute(op: Op, context: CheckContext) -> Iterator[Finding]:
-    if has_sure_parent(op) and is_known_to_be_other(op.parent, "omp.teams"):
+    if has_reliable_parent(op) and is_known_to_be_other(op.parent, "omp.teams"):
         yield Finding(op.place, f"`omp.workdistribute` belongs directly in `omp.teams`, not in {parent_title(op)}")
     for inner in op.walk():
         # An `omp.teams` in here breaks its own rule too.
@@ -125,22 +122,22 @@ def ordered_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if has_sure_ancestors(op) and (fault := _why_unordered(op)):
-        wsloop = nearest(op, "omp.wsloop")
+    if has_reliable_ancestors(op) and (fault := _why_unordered(op)):
+        wsloop = enclosing(op, "omp.wsloop")
         yield Finding(op.place, fault, [(wsloop.clause_place("ordered"), "the loop")] if wsloop else [])
 
 
 def _why_unordered(op: Op) -> str | None:
-    is_region, loop = op.name == "omp.ordered.region", nearest(op, "omp.loop_nest")
+    is_region, loop = op.name == "omp.ordered.region", enclosing(op, "omp.loop_nest")
     if loop is None:
         return None if is_region else "`omp.ordered` belongs inside a loop with `ordered(n)`"
     wrapper = loop.parent
-    if wrapper is None or wrapper.name not in ("omp.wsloop", "omp.simd"):
+    if wrapper is None or wrapper.name not in ORDERED_LOOPS:
         return f"{quoted(op.name)} belongs in an `omp.wsloop` or `omp.simd`, not in {parent_title(loop)}"
     if is_region:
         is_met = wrapper.name == "omp.simd" or integer_of(wrapper, "ordered") == 0
         return None if is_met else "`omp.ordered.region` needs `ordered(0)` on its `omp.wsloop`"
-    wsloop, loops = nearest(op, "omp.wsloop"), integer_of(op, "doacross_num_loops")
+    wsloop, loops = enclosing(op, "omp.wsloop"), integer_of(op, "doacross_num_loops")
     depth = integer_of(wsloop, "ordered") if wsloop else None
     if depth is None or (depth == 0 and wsloop is wrapper):
         return "`omp.ordered` needs `ordered(n)`, with `n` above 0, on an `omp.wsloop` around it"

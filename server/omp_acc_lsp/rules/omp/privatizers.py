@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Region, Value
 from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
 from omp_acc_lsp.rules.context import CheckContext
@@ -20,11 +21,6 @@ _ARGUMENTS = {
     "copy_region": ("the original", "the private variable"),
     "dealloc_region": ("the private variable",),
 }
-
-
-def is_firstprivate(privatizer: Op) -> bool:
-    kind = privatizer.attributes.get("data_sharing_type")
-    return kind is not None and kind.text == "firstprivate"
 
 
 def _first_argument(op: Op) -> Value | None:

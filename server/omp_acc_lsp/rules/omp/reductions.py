@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.ir.core import Op, Region
-from omp_acc_lsp.rules.common.fields import text_of
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.rules.common.regions import argument_count, arguments_of_type, required_regions, yields_of_type
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding

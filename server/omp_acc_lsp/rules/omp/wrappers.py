@@ -4,38 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.dialects.omp.constructs import COMPOSITE, LOOP_WRAPPER, NESTABLE, is_loop_wrapper
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import has_readable_arguments, has_reliable_parent, integer_of, reliable_children
 from omp_acc_lsp.rewrite.editing import remove_op, with_attribute, without_attribute
-from omp_acc_lsp.rules.common.fields import has_sure_parent, integer_of, parent_title
-from omp_acc_lsp.rules.common.regions import has_readable_arguments
+from omp_acc_lsp.rules.common.fields import parent_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
-COMPOSITE = "omp.composite"
-_WRAPPER = "LoopWrapperInterface"
-# The wrappers that each may hold in place of its loop.
-NESTABLE = {"omp.distribute": ("omp.simd", "omp.wsloop"), "omp.wsloop": ("omp.simd",), "omp.taskloop": ("omp.simd",)}
-
-
-def _is_wrapper(definition: Definition) -> bool:
-    return _WRAPPER in definition.traits
-
-
-def _sure_contents(op: Op) -> list[Op] | None:
-    """The ops directly inside, unless a slip leaves them open to doubt."""
-    inner_ops = [inner for region in op.regions for inner in region.ops]
-    is_sure = all(region.node.is_whole for region in op.regions) and not any(inner.is_erroneous for inner in inner_ops)
-    return inner_ops if is_sure and op.regions else None
-
 
 def _is_loop_or_wrapper(op: Op) -> bool:
-    return op.name == "omp.loop_nest" or op.has_trait(_WRAPPER)
+    return op.name == "omp.loop_nest" or is_loop_wrapper(op)
 
 
-@op_rule("wrapper-contents", _is_wrapper)
+@op_rule("wrapper-contents", lambda definition: LOOP_WRAPPER in definition.traits)
 def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A loop wrapper does not hold exactly one op: its `omp.loop_nest`, or a wrapper that it combines with.
 
@@ -54,7 +38,7 @@ def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    contents = _sure_contents(op)
+    contents = reliable_children(op)
     if contents is None:
         return
     loop = next(filter(_is_loop_or_wrapper, contents), None)
@@ -68,7 +52,7 @@ def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     elif loop.name != "omp.loop_nest" and loop.name not in NESTABLE.get(op.name, ()):
         allowed = quoted_list(["omp.loop_nest", *NESTABLE.get(op.name, ())])
         yield Finding(loop.place, f"{quoted(op.name)} can hold {allowed}, but not {quoted(loop.name)}")
-    elif loop.name == "omp.wsloop" and has_sure_parent(op) and not (op.parent and op.parent.name == "omp.parallel"):
+    elif loop.name == "omp.wsloop" and has_reliable_parent(op) and not (op.parent and op.parent.name == "omp.parallel"):
         message = (
             f"`omp.distribute` can hold `omp.wsloop` only directly in an `omp.parallel`, not in {parent_title(op)}"
         )
@@ -77,7 +61,7 @@ def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("wrapper-contents", "omp.parallel")
 def composite_parallel_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
-    contents = _sure_contents(op) or []
+    contents = reliable_children(op) or []
     distribute = next((inner for inner in contents if inner.name == "omp.distribute"), None)
     for inner in contents if distribute else ():
         if inner is not distribute and inner.dialect == "omp" and not inner.has_trait("IsTerminator"):
@@ -89,13 +73,13 @@ def composite_parallel_contents(op: Op, context: CheckContext) -> Iterator[Findi
 
 def _should_be_composite(op: Op) -> bool | None:
     """None if the nesting itself is wrong or in doubt."""
-    contents = _sure_contents(op)
-    if contents is None or not has_sure_parent(op):
+    contents = reliable_children(op)
+    if contents is None or not has_reliable_parent(op):
         return None
     if op.name == "omp.parallel":
         return any(inner.name == "omp.distribute" for inner in contents)
-    outer = op.parent if op.parent and op.parent.has_trait(_WRAPPER) else None
-    inner = next((inner for inner in contents if inner.has_trait(_WRAPPER)), None)
+    outer = op.parent if is_loop_wrapper(op.parent) else None
+    inner = next((inner for inner in contents if is_loop_wrapper(inner)), None)
     for wrapper, held in ((outer, op), (op, inner)):
         if wrapper and held and held.name not in NESTABLE.get(wrapper.name, ()):
             return None
@@ -126,7 +110,7 @@ def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
     if wanted and not is_marked:
         fixes = [Fix.safe(f"Add `{COMPOSITE}`", change) for change in [with_attribute(op, COMPOSITE)] if change]
         message = f"this {quoted(op.name)} is a part of a composite construct, so it needs `{{{COMPOSITE}}}`"
-        held = [inner for inner in op.regions[0].ops if inner.has_trait(_WRAPPER)]
+        held = [inner for inner in op.regions[0].ops if is_loop_wrapper(inner)]
         yield Finding(op.place, message, [(inner.place, "the next part") for inner in held[:1]], fixes)
     elif wanted is False and is_marked:
         # The other part may be what is missing.
@@ -140,7 +124,7 @@ def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("wrong-parent", "omp.loop_nest")
 def unwrapped_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
-    if has_sure_parent(op) and not (op.parent and op.parent.has_trait(_WRAPPER)):
+    if has_reliable_parent(op) and not is_loop_wrapper(op.parent):
         yield Finding(
             op.place,
             f"`omp.loop_nest` belongs directly in a loop wrapper such as `omp.wsloop`, not in {parent_title(op)}",

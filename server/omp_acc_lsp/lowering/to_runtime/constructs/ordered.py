@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import I64
@@ -35,7 +36,7 @@ def begin_doacross(wsloop: Op, iterations: Iterations, code: Code) -> None:
 def ordered(op: Op, code: Code) -> None:
     kind, stated = op.attributes.get("doacross_depend_type"), op.attributes.get("doacross_num_loops")
     depth, uses, loop = stated and stated.integer, op.uses, _loop_of(op)
-    nest = next((outer for outer in op.ancestors() if outer.name == "omp.loop_nest"), None)
+    nest = enclosing(op, "omp.loop_nest")
     declared = loop.attributes.get("ordered") if loop else None
     if not (kind and depth and uses and nest and declared) or len(uses) % depth or declared.integer != depth:
         raise UnsupportedError(op, "it does not name whole iterations of an `omp.wsloop` with `ordered`")
@@ -77,5 +78,5 @@ def ordered_region(op: Op, code: Code) -> None:
 
 
 def _loop_of(op: Op) -> Op | None:
-    found = next((outer for outer in op.ancestors() if outer.name in ("omp.wsloop", "omp.parallel")), None)
+    found = enclosing(op, "omp.wsloop", "omp.parallel")
     return found if found and found.name == "omp.wsloop" else None

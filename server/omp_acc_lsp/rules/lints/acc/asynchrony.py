@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import DECLARE_OPS
+from omp_acc_lsp.dialects.acc.data_ops import ENTRY_OPS
 from omp_acc_lsp.dialects.acc.queues import (
     are_queues_known,
     have_same_queues,
@@ -17,11 +19,11 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.ordering import order
-from omp_acc_lsp.rules.lints.acc.data_ops import ENTRY_OPS, users_of
+from omp_acc_lsp.rules.lints.acc.data_ops import users_of
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
-_WITHOUT_QUEUE = ("acc.declare", "acc.declare_enter", "acc.declare_exit", "acc.host_data")
+_WITHOUT_QUEUE = (*DECLARE_OPS, "acc.host_data")
 
 
 @op_rule("async-mismatch", *ENTRY_OPS, severity=Severity.WARNING)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc import device_types
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import indented, insert_inside
-from omp_acc_lsp.rules.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule

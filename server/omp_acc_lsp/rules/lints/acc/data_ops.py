@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.dialects.acc.data_ops import COPYING_EXIT_OPS, ENTRY_OPS, EXIT_OPS, data_clause_of
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.omp.declare_target import FUNCTIONS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_order import is_inside, precedes
 from omp_acc_lsp.ir.symbols import references_of
@@ -17,18 +19,6 @@ from omp_acc_lsp.rules.fixes.budget import can_afford
 from omp_acc_lsp.rules.fixes.exit_ops import add_exit_op, move_exit_op, replace_exit_op
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
-
-# With the data clause that each has unless it says otherwise.
-ENTRY_OPS = {
-    "acc.copyin": "acc_copyin",
-    "acc.create": "acc_create",
-    "acc.present": "acc_present",
-    "acc.nocreate": "acc_no_create",
-    "acc.attach": "acc_attach",
-    "acc.getdeviceptr": "acc_getdeviceptr",
-    "acc.update_device": "acc_update_device",
-}
-EXIT_OPS = ("acc.copyout", "acc.delete", "acc.detach", "acc.update_host")
 
 
 class _Exit(NamedTuple):
@@ -49,7 +39,7 @@ _EXITS = {
 }
 # The constructs after which the exit ops are due.
 _CLOSING = (
-    *("acc.parallel", "acc.serial", "acc.kernels", "acc.kernel_environment", "acc.data", "acc.declare"),
+    *(*COMPUTE_CONSTRUCTS, "acc.kernel_environment", "acc.data", "acc.declare"),
     *("acc.exit_data", "acc.update", "acc.declare_exit"),
 )
 
@@ -77,11 +67,6 @@ def users_of(entry: Op, context: CheckContext) -> Users:
     return Users(constructs, exits, is_all)
 
 
-def _data_clause(entry: Op) -> str:
-    clause = entry.attributes.get("dataClause")
-    return clause.text if clause else ENTRY_OPS[entry.name]
-
-
 @op_rule("missing-exit-op", *ENTRY_OPS, severity=Severity.WARNING)
 def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The entry op of a data clause has no exit op of the kind that the clause needs.
@@ -100,7 +85,7 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    clause = _data_clause(op)
+    clause = data_clause_of(op)
     wanted = _EXITS.get(clause)
     if (
         wanted is None
@@ -206,7 +191,7 @@ def early_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield Finding(op.place, message, [(construct.place, "the construct")], move_exit_op(op, entry, constructs))
 
 
-@op_rule("exit-op-variable", "acc.copyout", "acc.update_host", severity=Severity.WARNING)
+@op_rule("exit-op-variable", *COPYING_EXIT_OPS, severity=Severity.WARNING)
 def exit_op_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An exit op copies the device's data to another variable than the one that it is the copy of.
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.host.stored_types import (
-    allocated_type,
-    differ,
-    is_opaque,
-    layers,
-    type_attribute,
-)
+from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
+from omp_acc_lsp.dialects.acc.data_ops import RECIPE_USERS
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
+from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, layers
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import Reference, declared_name
-from omp_acc_lsp.rules.acc.constructs import PRIVATIZING
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
@@ -23,12 +20,11 @@ from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
-_RECIPE_USERS = ("acc.private", "acc.firstprivate", "acc.firstprivate_map", "acc.reduction")
 # Before 22 a construct names the recipes, in these attributes.
 _RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for name in names}
 
 
-@op_rule("mismatched-recipe", *_RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
+@op_rule("mismatched-recipe", *RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
 def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable is given a private, firstprivate or reduction recipe for another type.
 
@@ -83,7 +79,7 @@ def _element(type_: str, context: CheckContext) -> str | None:
     return layers(context.types.pointee(type_) or type_, context.types)[-1]
 
 
-@op_rule("mismatched-routine", "func.func", "llvm.func", severity=Severity.WARNING)
+@op_rule("mismatched-routine", *FUNCTIONS, severity=Severity.WARNING)
 def mismatched_routine(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A function's `acc.routine_info` names the `acc.routine` of another function.
 
