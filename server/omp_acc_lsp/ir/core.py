@@ -180,7 +180,11 @@ class Op:
     @property
     def may_be_symbol_table(self) -> bool:
         definition = self.definition
-        return "SymbolTable" in definition.traits if definition else self.dialect not in VERIFIED_DIALECTS
+        return (
+            "SymbolTable" in definition.traits
+            if definition
+            else self.dialect not in self.context.registry.complete_dialects
+        )
 
     @property
     def is_generic(self) -> bool:
@@ -201,7 +205,9 @@ class Op:
     def is_erroneous(self) -> bool:
         """Whether it is text with a slip that has been reported, which may have been meant as any op."""
         definition = self.definition
-        if definition is None and (self.dialect in VERIFIED_DIALECTS or "." not in self.name or self.misspells_dialect):
+        if definition is None and (
+            self.dialect in self.context.registry.complete_dialects or "." not in self.name or self.misspells_dialect
+        ):
             return True
         return self.node.layout.failure is not None and (
             definition is None or definition.is_verified or self.is_generic

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
-from omp_acc_grammar.table import Table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.syntax.tokens import TOKEN
 from omp_acc_lsp.syntax.tree import ParseError
 from omp_acc_lsp.text.buffer import Buffer
@@ -22,9 +21,9 @@ _BYTECODE_STARTS = ("ML\ufffdR", "ML\xefR", "ML\udcefR", "ML?R")
 BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
 
 
-def is_unknown_op(name: str, table: Table) -> bool:
-    """Whether the name claims to be that of an omp or acc op, and is not."""
-    return name not in table.ops and name.partition(".")[0] in VERIFIED_DIALECTS
+def is_unknown_op(name: str, registry: Registry) -> bool:
+    """Returns whether the name is missing from a dialect whose table is complete."""
+    return name not in registry.table.ops and name.partition(".")[0] in registry.complete_dialects
 
 
 def past_limit(span: Span, message: str) -> ParseError:

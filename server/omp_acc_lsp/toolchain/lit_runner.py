@@ -129,8 +129,7 @@ async def _release_note(tools: Sequence[Tool], toolchain: Toolchain, release: Re
                 major = _MAJOR_VERSION.search(await version_of(tool))
                 # A release that has no number is known only to be none of those with a table.
                 if major and (major[1] != toolchain.release if toolchain.release else int(major[1]) in RELEASES):
-                    own = release.unsupported_release or f"LLVM {release.number}"
-                    return f" ({tool} is of LLVM {major[1]}, but this file is checked against {own})"
+                    return f" ({tool} is of LLVM {major[1]}, but this file is checked against {release.name})"
     return ""
 
 

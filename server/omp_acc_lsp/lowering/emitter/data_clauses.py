@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.ir.printing.attributes import string
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
@@ -76,8 +77,8 @@ def enter(builder: Builder, movement: Movement, datum: Datum, queue: Draft, reci
 
 
 def leave(builder: Builder, movement: Movement, datum: Datum, queue: Draft, on_device: Typed) -> None:
-    if movement.data_clause == "no_create" and builder.context.table.release == 20:
-        movement = movement._replace(data_clause="delete")  # its `acc.delete` cannot come from `no_create`
+    if movement.data_clause == "no_create" and not builder.context.registry.holds(Verifies.DELETE_FROM_NO_CREATE):
+        movement = movement._replace(data_clause="delete")
     if movement.exit:
         draft = _draft(builder, movement.exit, movement, datum, queue)
         draft.operands["accVar"] = [on_device]

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_grammar.behaviours import Translates
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.llvm_text import Body
 from omp_acc_lsp.lowering.mappers.entries import Entry
@@ -49,10 +51,12 @@ class Components:
     `spell` gives an operand's name in `body`. `construct` names the op that the maps are for, if that is known.
     """
 
-    def __init__(self, body: Body, spell: Callable[[Use], str], release: int, construct: str = "") -> None:
+    def __init__(self, body: Body, spell: Callable[[Use], str], registry: Registry, construct: str = "") -> None:
         self._body = body
         self._spell = spell
-        self._release = release
+        self._globals_are_special = not registry.holds(Translates.DEVICE_GLOBALS_ARE_ORDINARY_MAPS)
+        self._mappers_inherit = not registry.holds(Translates.MAPPERS_IGNORE_THEIR_USER)
+        self._maps_records_whole = registry.holds(Translates.RECORDS_ARE_MAPPED_WHOLE)
         self._construct = construct
         self._begins: dict[Op, str] = {}
 
@@ -80,7 +84,9 @@ class Components:
 
     def _as_parameter(self, first: Component) -> Component:
         """A kernel takes each variable that the device does not have as a global."""
-        if self._construct != "omp.target" or (first.entry.device_global and (self._release >= 22 or not first.what)):
+        if self._construct != "omp.target" or (
+            first.entry.device_global and (self._globals_are_special or not first.what)
+        ):
             return first
         return first._replace(flags=first.flags | MapType.TARGET_PARAM)
 
@@ -94,11 +100,11 @@ class Components:
         begin = self._begin(first)
         end = self._body.element(f"{name_hint}.end", self._begin(last), ["1"], last.type)
         size = self._body.distance(f"{name_hint}.bytes", begin, end)
-        flags = entry.flags & _INHERITED if entry.mapper and self._release >= 22 else MapType(0)
+        flags = entry.flags & _INHERITED if entry.mapper and self._mappers_inherit else MapType(0)
         yield Component(entry, "room for", base, begin, size, flags, mapper=entry.mapper)
-        is_whole = MapType.CLOSE in entry.flags or self._construct == "omp.target_update" or self._release < 22
+        is_whole = MapType.CLOSE in entry.flags or self._construct == "omp.target_update" or self._maps_records_whole
         if not entry.is_partial and is_whole:
-            whole = entry.mapper if self._release >= 22 else None
+            whole = entry.mapper if self._mappers_inherit else None
             yield Component(entry, "all of", base, begin, self._size(entry), entry.flags, mapper=whole)
         elif not entry.is_partial:
             yield from self._gaps(entry, ordered, end)
@@ -130,7 +136,9 @@ class Components:
     def _attaches_in(self, record: Entry) -> bool:
         """A global that the device has a copy of keeps its pointers through an update and a data region."""
         is_resident = record.device_global is not None and not record.device_global.is_linked
-        return not (is_resident and self._release >= 22 and self._construct in ("omp.target_update", "omp.target_data"))
+        return not (
+            is_resident and self._globals_are_special and self._construct in ("omp.target_update", "omp.target_data")
+        )
 
     # ---- One entry
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use
@@ -200,8 +201,9 @@ def _device_global(address: Use, module: Module) -> DeviceGlobal | None:
     if mark.capture_clause == "link" or (mark.capture_clause == "to" and shares_memory):
         reference = symbol_token(f"{declared_name(variable)}_decl_tgt_ref_ptr")
         return DeviceGlobal(variable, mark.capture_clause == "link", reference)
-    # Before 22 it is handed to a kernel like any other variable.
-    return DeviceGlobal(variable, False, None) if variable.context.table.release >= 22 else None
+    if variable.context.registry.holds(Translates.DEVICE_GLOBALS_ARE_ORDINARY_MAPS):
+        return None
+    return DeviceGlobal(variable, False, None)
 
 
 def _check_bounds(entry: Entry, name: str) -> None:

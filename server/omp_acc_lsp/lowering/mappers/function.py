@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.llvm_text import Body, string_global
 from omp_acc_lsp.lowering.mappers.components import Component, Components, name_hint_of
@@ -38,8 +39,8 @@ class MapperFunction:
         construct: str = "",
     ) -> None:
         self._mapper = mapper
-        self._release = mapper.context.table.release
-        self._construct = construct if self._release >= 22 else ""
+        self._registry = mapper.context.registry
+        self._construct = "" if self._registry.holds(Translates.MAPPERS_IGNORE_THEIR_USER) else construct
         self._name_symbol = name_symbol
         self._element_type = mapper.attributes["type"].text
         self._body = Body(names)
@@ -123,7 +124,7 @@ class MapperFunction:
         body.comment(f"The bits from {MEMBER_OF_SHIFT} on, member-of, count on from the components pushed so far.")
         earlier = body.call(MAPPER_NUM_COMPONENTS, [self._handle], "earlier")
         shifted = body.arithmetic("member_of", "shl", earlier, body.constant(MEMBER_OF_SHIFT))
-        components = Components(body, lambda use: copy.spelling(use.spelling), self._release, self._construct)
+        components = Components(body, lambda use: copy.spelling(use.spelling), self._registry, self._construct)
         for component in components.of(entries):
             self._push(component, shifted, decay)
         if stack:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.acc import device_types as tagged
 from omp_acc_lsp.dialects.acc.device_types import device_types
 from omp_acc_lsp.ir.core import Op
@@ -41,7 +42,7 @@ def loop_mode(op: Op, context: CheckContext) -> Iterator[Finding]:
                 message = f"the loop is already `{modes[device]}`{for_device(device)}"
                 yield Finding(op.attribute_place(mode), message, [(op.attribute_place(modes[device]), "here")])
             modes.setdefault(device, mode)
-    if "none" not in modes and context.release >= 21:
+    if "none" not in modes and context.registry.holds(Verifies.LOOP_NEEDS_PARALLELISM_MODE):
         addable = [mode for mode in ("independent", "seq", "auto_") if mode not in op.attributes]
         changes = {mode: with_attribute(op, f"{mode} = [#acc.device_type<none>]") for mode in addable}
         fixes = [Fix.guess(f"Make it `{mode}`", change) for mode, change in changes.items() if change]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
@@ -35,7 +36,6 @@ _UNCHECKED = {
     ("fir.call", "callee"): "conversion to the llvm dialect then fails",
     ("fir.address_of", "symbol"): "conversion to the llvm dialect then fails",
 }
-_UNCHECKED_IN_20 = {("omp.simd", "private_syms"): _UNTRANSLATED}
 
 
 def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
@@ -44,7 +44,9 @@ def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
     if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, context):
         return _NO_RECIPE
     key = op.name, reference.attribute
-    return _UNCHECKED.get(key) or (_UNCHECKED_IN_20.get(key) if context.release == 20 else None)
+    if key == ("omp.simd", "private_syms") and not context.registry.holds(Verifies.SIMD_CHECKS_PRIVATIZERS):
+        return _UNTRANSLATED
+    return _UNCHECKED.get(key)
 
 
 class _Complaint(NamedTuple):

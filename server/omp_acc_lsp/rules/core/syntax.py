@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
@@ -101,9 +100,9 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
     """
     for op in context.unit.unknown_ops:
         if op.node.layout.failure is None and (
-            op.dialect in VERIFIED_DIALECTS or _lacks_dialect(op) or op.misspells_dialect
+            op.dialect in context.registry.complete_dialects or _lacks_dialect(op) or op.misspells_dialect
         ):
-            suggestion = _nearest_op(op.name, context.release)
+            suggestion = _nearest_op(op.name, context.registry)
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
             finding = Finding(op.place, message, fixes=respell(op.place, replacement))
@@ -111,8 +110,8 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
 
 
 @lru_cache(4096)
-def _nearest_op(name: str, release: int) -> str | None:
-    return nearest(name, [*load_table(release).ops, *BARE_OPS])
+def _nearest_op(name: str, registry: Registry) -> str | None:
+    return nearest(name, [*registry.table.ops, *BARE_OPS])
 
 
 def _lacks_dialect(op: Op) -> bool:

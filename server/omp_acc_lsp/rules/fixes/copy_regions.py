@@ -58,7 +58,7 @@ def _change_kind(op: Op, kind: str) -> Iterator[Fix]:
 def _variable(op: Op, context: CheckContext) -> Variable | None:
     if (stated := op.attributes.get("type")) is None:
         return None
-    if context.release == 20:
+    if context.registry.has("omp.private", "alloc_region"):
         allocas = (inner for inner in op.walk() if inner.name == "llvm.alloca")
         return variable_behind(stated.text, next(map(allocated_type, allocas), None), context.types)
     pointer = next((region.arguments[0].type for region in op.regions if region.arguments), None)

@@ -32,7 +32,7 @@ _OMP_MEMREF = "memref.alloc"
 class _Wanted(NamedTuple):
     symbol: str
     variable: Variable
-    release: int
+    has_alloc_region: bool  # in place of `init`
     is_by_reference: bool
     user: Op
 
@@ -49,7 +49,8 @@ def create_declaration(reference: Reference, context: CheckContext) -> list[Fix]
     if reference.kind is symbols.CRITICAL:
         drafts = [_Draft("critical section", [f"omp.critical.declare {symbol}"])]
     elif reference.kind in _WRITERS and (variable := _variable(reference, context)):
-        wanted = _Wanted(symbol, variable, context.release, _is_by_reference(reference), reference.op)
+        has_alloc_region = context.registry.has("omp.private", "alloc_region")
+        wanted = _Wanted(symbol, variable, has_alloc_region, _is_by_reference(reference), reference.op)
         drafts = list(_WRITERS[reference.kind](wanted))
         held = variable.pointer if variable.dimensions else variable.held
         purpose = f", assuming {quoted(held)}" if variable.is_assumed else f" for {quoted(held)}"
@@ -109,12 +110,14 @@ def copy_region(variable: Variable) -> list[str] | None:
 def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
     variable, regions = wanted.variable, {}
     # Since 21 the variable is allocated for the privatizer, but the data of a memref is not.
-    allocates = wanted.release == 20 or variable.dialect == "memref"
+    allocates = wanted.has_alloc_region or variable.dialect == "memref"
     type_ = variable.pointer if allocates else variable.held
     if allocates:
         if (allocation := variable.allocate("%new", "%original", _OMP_MEMREF)) is None:
             return
-        keyword, arguments = ("alloc", ["%original"]) if wanted.release == 20 else ("init", ["%original", "%private"])
+        keyword, arguments = (
+            ("alloc", ["%original"]) if wanted.has_alloc_region else ("init", ["%original", "%private"])
+        )
         regions[keyword] = _omp_region(arguments, type_, allocation, "%new")
     freeing = _freeing("dealloc", variable)
     subject = f"{wanted.symbol} : {type_}"

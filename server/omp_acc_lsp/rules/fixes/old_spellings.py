@@ -20,9 +20,9 @@ class OldSpelling(NamedTuple):
 
 class _Row(NamedTuple):
     ops: str | tuple[str, ...]  # how their names start
-    since: int  # the first supported release that refuses it
     rewrite: Callable[[Op, CheckContext], list[Fix] | None]
     note: str
+    new_part: tuple[str, ...] = ()  # the arguments of `Registry.has` for what replaced it, unless all tables have that
 
 
 _RENAMED = {
@@ -40,29 +40,42 @@ _OLD, _DRAFT = "this is an old spelling", "this is a draft spelling that no rele
 
 # What makes an op unreadable.
 _UNREADABLE = (
-    _Row("omp.", 20, old_clauses.types_by_entry, f"{_OLD}: since LLVM 20 the types come after all the entries"),
-    _Row("omp.", 20, old_clauses.reduction_without_argument, f"{_OLD}: since LLVM 20 an entry is `@r %x -> %arg`"),
-    _Row("omp.", 20, old_clauses.typed_condition, f"{_OLD}: since LLVM 20 a condition has no type"),
+    _Row("omp.", old_clauses.types_by_entry, f"{_OLD}: since LLVM 20 the types come after all the entries"),
+    _Row("omp.", old_clauses.reduction_without_argument, f"{_OLD}: since LLVM 20 an entry is `@r %x -> %arg`"),
+    _Row("omp.", old_clauses.typed_condition, f"{_OLD}: since LLVM 20 a condition has no type"),
     _Row(
         "omp.target_data",
-        20,
         old_clauses.device_use_without_argument,
         f"{_OLD}: since LLVM 20 an entry is `%x -> %arg`",
     ),
     _Row(
         ("omp.wsloop", "omp.simd", "omp.taskloop"),
-        20,
         old_clauses.loop_in_wrapper,
         f"{_OLD}: the loop is now an `omp.loop_nest` inside the construct",
     ),
-    _Row("omp.private", 20, old_declarations.draft_privatizer, f"{_DRAFT}: write `{{type = private}} @name : type`"),
-    _Row("acc.", 22, old_clauses.recipe_on_construct, f"{_OLD}: since LLVM 22 the data op names the recipe"),
+    _Row("omp.private", old_declarations.draft_privatizer, f"{_DRAFT}: write `{{type = private}} @name : type`"),
+    _Row(
+        "acc.",
+        old_clauses.recipe_on_construct,
+        f"{_OLD}: since LLVM 22 the data op names the recipe",
+        ("acc.private", "recipe"),
+    ),
 )
-_ALLOC = _Row("omp.private", 21, old_declarations.alloc_region, f"{_OLD}: LLVM 21 replaced `alloc` with `init`")
+_ALLOC = _Row(
+    "omp.private",
+    old_declarations.alloc_region,
+    f"{_OLD}: LLVM 21 replaced `alloc` with `init`",
+    ("omp.private", "init_region"),
+)
 # What can be read, and is then refused.
 _READABLE = (
-    _Row("omp.map.info", 22, old_clauses.integer_map_type, f"{_OLD}: since LLVM 22 the map type is not an integer"),
-    _Row("omp.", 20, old_clauses.repeated_arguments, f"{_OLD}: since LLVM 20 no label repeats the arguments"),
+    _Row(
+        "omp.map.info",
+        old_clauses.integer_map_type,
+        f"{_OLD}: since LLVM 22 the map type is not an integer",
+        ("#omp.clause_map_flags",),
+    ),
+    _Row("omp.", old_clauses.repeated_arguments, f"{_OLD}: since LLVM 20 no label repeats the arguments"),
 )
 
 
@@ -76,7 +89,7 @@ def old_spelling(op: Op, context: CheckContext) -> OldSpelling | None:
     for row in (*(_UNREADABLE if op.node.layout.is_opaque else _READABLE), _ALLOC):
         if (
             op.name.startswith(row.ops)
-            and context.release >= row.since
+            and (not row.new_part or context.registry.has(*row.new_part))
             and (fixes := row.rewrite(op, context)) is not None
         ):
             return OldSpelling(row.note, fixes)

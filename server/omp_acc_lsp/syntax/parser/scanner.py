@@ -39,7 +39,7 @@ class Scanner(OpScanner):
 
     def _node(self, statement: Statement) -> Node:
         node = super()._node(statement)
-        if node.layout.failure is None and is_unknown_op(node.name, self._shapes.table):
+        if node.layout.failure is None and is_unknown_op(node.name, self._shapes.registry):
             # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule words the message.
             self._report(ParseError(Span(statement.start, statement.start + 1), "", code="unknown-op"))
         return node

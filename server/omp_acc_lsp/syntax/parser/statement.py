@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import Shapes
 from omp_acc_lsp.syntax.parser import lines
@@ -100,7 +100,7 @@ class Statement:
         if name in self._shapes.table.ops:
             return True
         if definition is None:
-            return not self.open_brackets and name.partition(".")[0] not in VERIFIED_DIALECTS
+            return not self.open_brackets and name.partition(".")[0] not in self._shapes.registry.complete_dialects
         return not self.is_generic and not self.regions and "." in name
 
     def ends_before(self, token: str, position: int, indent: int | None) -> bool:

@@ -26,7 +26,7 @@ class WholeLines:
 
     def __init__(self, shapes: Shapes, text: str) -> None:
         self._plain_lines = shapes.plain_lines
-        self._table = shapes.table
+        self._registry = shapes.registry
         self._text = text
         self._known: dict[str, _WholeOp] = {}
         self._endings: dict[str, tuple[tuple[str, ...], Shape]] = {}
@@ -75,7 +75,7 @@ class WholeLines:
             whole = layout.definition.name, tokens, layout, len(code), True
         else:
             whole = op_name(tokens[layout.name_token]), tokens, layout, len(code), bool(lines.OP_START.match(code))
-            if is_unknown_op(whole[0], self._table):
+            if is_unknown_op(whole[0], self._registry):
                 return None  # the scanner has to count it
         self._known[line] = whole
         return whole

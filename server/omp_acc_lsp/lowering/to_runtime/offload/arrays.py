@@ -25,7 +25,7 @@ class Arrays:
                 symbols.add_reference(code.output, entry.device_global)
         if entries:
             code.comment(f"{op.name}: find the base, the first byte and the size of each component of its maps")
-        self.components = list(Components(code, code.use, op.context.table.release, op.name).of(entries))
+        self.components = list(Components(code, code.use, op.context.registry, op.name).of(entries))
         self._rooms = {
             name: action.room(f"offload.{name}", f"!llvm.array<{len(self.components)} x {type_}>")
             for name, type_ in _VARYING.items()

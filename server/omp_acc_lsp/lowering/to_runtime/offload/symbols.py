@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from omp_acc_grammar.behaviours import Translates
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import initialized_global, string_global
@@ -80,7 +82,7 @@ def add_reference(output: Output, device_global: DeviceGlobal) -> None:
     output.once(("reference", variable), name, define)
 
 
-def region_id(output: Output, fallback: str, release: int) -> str:
+def region_id(output: Output, fallback: str, registry: Registry) -> str:
     """A byte whose address stands for a target region, and the entry that pairs it with the name of a kernel."""
     name = symbol_path(fallback)[0]
     byte = output.once(
@@ -94,7 +96,8 @@ def region_id(output: Output, fallback: str, release: int) -> str:
         body = output.new_body()
         one = body.integer(1, "i16")
         fields = {1: one, 2: one, 4: body.address_of("region_id", byte), 5: body.address_of("name", kernel)}
-        section = f', alignment = 8 : i64, section = "{"llvm_offload" if release > 20 else "omp_offloading"}_entries"'
+        prefix = "omp_offloading" if registry.holds(Translates.OMP_OFFLOADING_SECTION) else "llvm_offload"
+        section = f', alignment = 8 : i64, section = "{prefix}_entries"'
         return [
             "// The linker gathers these, and the runtime looks for a kernel of that name in each device's image.",
             *initialized_global(

@@ -42,7 +42,7 @@ def target(op: Op, creator: Code) -> None:
         code.call(function, [action.take(outer, type_) for outer, _, type_ in fallback.captures])
 
     if action.offloads:
-        sizes, region = sizes_of(op, creator), region_id(code.output, function.symbol, op.context.table.release)
+        sizes, region = sizes_of(op, creator), region_id(code.output, function.symbol, op.context.registry)
 
         def offload(arrays: Arrays) -> None:
             failed = launch(op, action, arrays, sizes, region)
@@ -70,6 +70,6 @@ def _bind_arguments(op: Op, action: Action) -> None:
             address = code.use(variable_of(use))
             if use.defining_op in copied and is_used(argument):
                 entry, address = copied[use.defining_op], action.room("by_copy", PTR)
-                [literal] = Components(code, code.use, op.context.table.release).of([entry])
+                [literal] = Components(code, code.use, op.context.registry).of([entry])
                 code.store(literal.begin, address, PTR)
             code.bind(argument, address)
