@@ -8,7 +8,7 @@ from enum import Enum
 from functools import lru_cache
 
 from omp_acc_lsp.syntax.tokens import QUOTED, integer_value, without_trivia
-from omp_acc_lsp.syntax.types import derived_types
+from omp_acc_lsp.syntax.types.model import Type, parse_type
 
 _LONGEST_EXPANSION = 200_000
 _MAX_KEPT = 8192
@@ -56,6 +56,7 @@ class Types:
     def __init__(self, aliases: Mapping[str, str]) -> None:
         self._aliases = aliases
         self.canonical = lru_cache(_MAX_KEPT)(self._canonical)
+        self.parse = lru_cache(_MAX_KEPT)(self._parse)
         self.head = lru_cache(_MAX_KEPT)(self._known_head)
 
     def compare(self, one: str | None, other: str | None) -> Sameness:
@@ -82,7 +83,13 @@ class Types:
         return head if _is_known(head) else ""
 
     def pointee(self, pointer: str | None) -> str | None:
-        return pointer and derived_types.pointee(self.expanded(pointer))
+        return self.parse(pointer).pointee.text or None
+
+    def same(self, one: str | None, other: str | None) -> bool:
+        return self.compare(one, other) is Sameness.SAME
+
+    def _parse(self, type_: str | None) -> Type:
+        return parse_type(type_ and self.expanded(type_))
 
     def expanded(self, type_: str) -> str:
         """With aliases replaced. Cycles and explosions are cut short, which leaves the type unknown."""
