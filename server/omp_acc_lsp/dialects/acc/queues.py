@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_grammar.behaviours import Verifies
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.acc.device_types import ASYNC, bare_device_types, operands_by_device_type
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, number_of
 from omp_acc_lsp.dialects.host.memory import LOADS, sources, variable_of
@@ -64,7 +66,7 @@ def in_words(queues: list[Queue]) -> str:
     return f"on {listed([name(queue) for queue in queues], 'and')}" if queues else "synchronous"
 
 
-def spelt(queues: list[Queue], release: int) -> tuple[str, str]:
+def spelt(queues: list[Queue], registry: Registry) -> tuple[str, str]:
     """The `async` clause of a data op, and the entry of its dictionary for what the clause cannot hold."""
     bare = ", ".join(queue.tag for queue in queues if queue.number is None)
     parts = [
@@ -72,9 +74,10 @@ def spelt(queues: list[Queue], release: int) -> tuple[str, str]:
         for queue in queues
         if queue.number
     ]
-    if release > 20 and queues == [Queue("none", None)]:
+    has_keyword = registry.holds(Verifies.BARE_ASYNC_KEYWORD)
+    if has_keyword and queues == [Queue("none", None)]:
         return "async", ""
-    # Later releases print a list of device types with no value after it, but cannot parse one.
-    if release == 20 or not parts:
+    # Releases with the keyword print a list of device types with no value after it, but cannot parse one.
+    if not has_keyword or not parts:
         return f"async({', '.join(parts)})" if parts else "", f"asyncOnly = [{bare}]" if bare else ""
     return f"async({', '.join([f'[{bare}]'] * bool(bare) + parts)})", ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 
@@ -15,9 +16,9 @@ class Mark(NamedTuple):
     capture_clause: str
     automap: bool
 
-    def spelling(self, release: int) -> str:
+    def spelling(self, registry: Registry) -> str:
         fields = [f"device_type = ({self.device_type})", f"capture_clause = ({self.capture_clause})"]
-        if self.automap or release >= 22:
+        if self.automap or registry.has("#omp.declaretarget", "automap"):
             fields.append(f"automap = {'true' if self.automap else 'false'}")
         return f"#omp.declaretarget<{', '.join(fields)}>"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Kind, Offer, shortlist
 from omp_acc_lsp.ide.completion.site import Site
@@ -30,7 +31,9 @@ def symbols_of(site: Site, kind: symbols.SymbolKind | None) -> Iterator[Offer]:
 
 
 def _may_use(site: Site, declaration: Op) -> bool:
-    is_simd = site.op is not None and site.op.name == "omp.simd" and site.table.release >= 21
+    is_simd = (
+        site.op is not None and site.op.name == "omp.simd" and site.registry.holds(Verifies.SIMD_CHECKS_PRIVATIZERS)
+    )
     return not (is_simd and declaration.name == "omp.private" and is_firstprivate(declaration))
 
 

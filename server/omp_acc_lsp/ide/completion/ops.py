@@ -38,8 +38,7 @@ class Construct(NamedTuple):
     name: str
     about: str
     text: str
-    since: int = 0
-    until: int | None = None
+    needs: Sequence[str] = ()  # an op and a part of it that only some tables have
 
 
 @cache
@@ -82,10 +81,9 @@ def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Offer:
 
 
 def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Offer]:
-    release = site.table.release
     for construct in _constructs():
-        is_of_release = construct.since <= release <= (construct.until or release)
-        if is_of_release and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
+        is_available = not construct.needs or site.registry.has(*construct.needs)
+        if is_available and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
             offer = Offer(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
             # So that it is found by what is typed for an op.
             filter_text = construct.name.replace(" ", ".", 1).replace(" ", "_")

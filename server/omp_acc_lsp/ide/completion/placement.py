@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.acc.constructs import DEVICE_CONSTRUCTS, DEVICE_MANAGEMENT
 from omp_acc_lsp.dialects.atomics import CAPTURES
 from omp_acc_lsp.dialects.omp.constructs import (
@@ -49,16 +49,16 @@ def _is_declaration(definition: Definition) -> bool:
 
 
 @cache
-def _ordinary_ops(release: int) -> list[str]:
+def _ordinary_ops(registry: Registry) -> list[str]:
     """Those that neither declare a symbol, nor end a block, nor need one parent. omp's and acc's come first."""
-    ops = load_table(release).ops
+    ops = registry.table.ops
     found = [one for one in ops.values() if not (_is_declaration(one) or "IsTerminator" in one.traits or one.parents)]
     return [one.name for one in sorted(found, key=lambda one: (not one.is_verified, one.name))]
 
 
 @cache
-def _declarations(release: int) -> list[str]:
-    table = load_table(release)
+def _declarations(registry: Registry) -> list[str]:
+    table = registry.table
     own = sorted(name for name in table.verified_ops if _is_declaration(table.ops[name]))
     return own + [name for name in symbols.KIND_DECLARED_BY if name in table.ops and name not in own]
 
@@ -71,9 +71,9 @@ def legal_ops(site: Site, gap: InsertionPoint) -> list[str]:
 
 
 def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
-    release, region = site.table.release, gap.region
+    registry, region = site.registry, gap.region
     if region is None or region.op.has_trait("SymbolTable"):
-        yield from _declarations(release)
+        yield from _declarations(registry)
         # Lit tests put any op directly in the module.
         if site.names_results or site.ops_sharing_values:
             yield from _nested_well(site, [], [])
@@ -159,6 +159,6 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
     }
     # A composite `omp.parallel` holds no omp op beside its `omp.distribute`.
     is_composite = parent == "omp.parallel" and "omp.distribute" in beside
-    for name in _ordinary_ops(site.table.release):
+    for name in _ordinary_ops(site.registry):
         if may_stand.get(name, True) and not (is_composite and name.startswith("omp.")):
             yield name

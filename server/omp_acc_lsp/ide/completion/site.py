@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.registry import Registry
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
 from omp_acc_lsp.ide.places import start_of
@@ -37,6 +38,10 @@ class Site:
     node: Node | None = None
     before: list[Token] = field(default_factory=list)
     after: list[Token] = field(default_factory=list)
+
+    @property
+    def registry(self) -> Registry:
+        return self.chunk.context.registry
 
     @property
     def table(self) -> Table:

@@ -20,4 +20,4 @@ def mark_declare_target(module: Module, rewrite: Rewriter) -> None:
     spread = device_functions(module)
     for function, mark in spread.marks.items():
         if mark != spread.written.get(function):
-            rewrite.set_attribute(function, DECLARE_TARGET, mark.spelling(rewrite.snapshot.release))
+            rewrite.set_attribute(function, DECLARE_TARGET, mark.spelling(rewrite.snapshot.registry))

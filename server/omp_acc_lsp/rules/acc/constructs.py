@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.acc.constructs import (
     DATA_SOURCES,
     DECLARE_OPS,
@@ -51,14 +52,17 @@ def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("not-a-data-op", *PRIVATIZING_CONSTRUCTS)
 def privatized_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
-    for group, (source, _) in PRIVATIZING.items() if context.release >= 22 else ():
+    if not context.registry.holds(Verifies.PRIVATE_OPERANDS_ARE_DATA_OPS):
+        return
+    for group, (source, _) in PRIVATIZING.items():
         yield from _from_elsewhere(op, group, [source])
 
 
 @op_rule("data-clause", *DECLARE_OPS)
 def undeclared_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
-    # Only LLVM 20 wants the clause repeated on the op that makes the variable.
-    for entry in (use.defining_op for use in op.group("dataClauseOperands")) if context.release == 20 else ():
+    if not context.registry.holds(Verifies.DECLARE_NEEDS_MARKED_VARIABLE):
+        return
+    for entry in (use.defining_op for use in op.group("dataClauseOperands")):
         variable = entry.operand("var") if entry else None
         source = variable.defining_op if variable else None
         if entry is None or variable is None or source is None or not source.is_readable:

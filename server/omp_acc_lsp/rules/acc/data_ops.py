@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
 from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, RECIPE_USERS, UNVERIFIED_DATA_OP, allowed_clauses
 from omp_acc_lsp.ir.core import Op
@@ -39,7 +40,7 @@ def data_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
         op.name == "acc.copyin" and text_of(op, "implicit") == "true",
     )
     allowed = allowed_clauses(op.definition)
-    if (op.name, context.release) == ("acc.delete", 20):
+    if op.name == "acc.delete" and not context.registry.holds(Verifies.DELETE_FROM_NO_CREATE):
         allowed.remove("acc_no_create")
     if clause and clause.text not in allowed and not is_implicit_copy:
         message = f"{quoted(op.name)} cannot come from `{clause.text}`, only from {quoted_list(allowed)}"
@@ -78,7 +79,12 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
         )
     if op.name == UNVERIFIED_DATA_OP:
         return
-    if head in _POINTERS and context.release >= 21 and stated and context.types.compare(stated, type_) is Sameness.SAME:
+    if (
+        head in _POINTERS
+        and context.registry.holds(Verifies.VAR_TYPE_IS_NOT_THE_POINTER)
+        and stated
+        and context.types.compare(stated, type_) is Sameness.SAME
+    ):
         yield Finding(
             op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type"
         )
@@ -114,7 +120,7 @@ def missing_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if context.release >= 22 and needs_recipe(op, context) and "recipe" not in op.attributes:
+    if context.registry.has(op.name, "recipe") and needs_recipe(op, context) and "recipe" not in op.attributes:
         yield Finding(
             op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct"
         )

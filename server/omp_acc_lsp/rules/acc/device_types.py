@@ -84,8 +84,9 @@ def _segments(op: Op, clause: TaggedClause) -> Iterator[Finding]:
 
 @op_rule("conflicting-clauses", *COMPUTE_CONSTRUCTS, "acc.data", "acc.update")
 def bare_and_with_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
-    # In 20 the bare `async` of `acc.update` is an attribute that the verifier overlooks.
-    for clause in (tagged.WAIT,) if (op.name, context.release) == ("acc.update", 20) else (tagged.ASYNC, tagged.WAIT):
+    # Where the bare `async` of `acc.update` is an attribute of that name, the verifier overlooks it.
+    overlooks_async = op.name == "acc.update" and context.registry.has(op.name, "async")
+    for clause in (tagged.WAIT,) if overlooks_async else (tagged.ASYNC, tagged.WAIT):
         with_operands = device_types(op, clause.devices)
         for device in dict.fromkeys(bare_as_llvm_reads(op, clause)) if with_operands else ():
             if device in with_operands:

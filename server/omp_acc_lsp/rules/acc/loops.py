@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING_CONSTRUCTS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_readable_arguments
@@ -37,13 +38,14 @@ def acc_loop_control(op: Op, context: CheckContext) -> Iterator[Finding]:
         return
     region, upper = op.regions[0], op.group("upperbound")
     for group, noun in (("lowerbound", "lower bound"), ("step", "step")):
-        if len(op.group(group)) != len(upper) and context.release >= 21:
+        if len(op.group(group)) != len(upper) and context.registry.holds(Verifies.LOOP_BOUND_COUNTS_MATCH):
             message = f"the loop has {counted(len(upper), 'upper bound')} but {counted(len(op.group(group)), noun)}"
             yield Finding(op.clause_place(group), message)
     if upper:
         yield from one_item_each(op, "upperbound", "inclusiveUpperbound", may_be_absent=True)
-    is_unstructured = context.release >= 22 and "unstructured" in op.attributes
-    if op.result_types and context.release >= 22 and not is_unstructured:
+    may_be_unstructured = context.registry.has("acc.loop", "unstructured")
+    is_unstructured = may_be_unstructured and "unstructured" in op.attributes
+    if op.result_types and may_be_unstructured and not is_unstructured:
         yield Finding(
             op.place, "only an `unstructured` loop has results: one that runs no iteration would have none to give"
         )
@@ -51,7 +53,11 @@ def acc_loop_control(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(region.place, "the body of `acc.loop` cannot be empty")
     elif is_unstructured and op.group("lowerbound"):
         yield Finding(op.attribute_place("unstructured"), "an `unstructured` loop has no `control`")
-    elif not is_unstructured and not op.group("lowerbound") and context.release >= 21:
+    elif (
+        not is_unstructured
+        and not op.group("lowerbound")
+        and context.registry.holds(Verifies.CONTAINER_LOOP_HOLDS_LOOPS)
+    ):
         yield from _held_loops(op)
 
 
@@ -90,8 +96,10 @@ def yielded_results(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
+    if not context.registry.holds(Verifies.YIELD_MATCHES_RESULTS):
+        return
     parent = op.parent
-    if context.release < 22 or not parent or parent.name not in PRIVATIZING_CONSTRUCTS or not parent.is_readable:
+    if not parent or parent.name not in PRIVATIZING_CONSTRUCTS or not parent.is_readable:
         return
     wanted, related = parent.result_types, [(parent.place, "the op that it leaves")]
     if len(wanted) != len(op.operands):

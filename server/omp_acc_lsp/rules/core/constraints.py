@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Use
@@ -38,7 +39,7 @@ def _wanted_instead(type_: str | None, group: Group, context: CheckContext) -> s
     if family is None or type_ is None or type_.startswith(family.usual) or not (head := context.types.head(type_)):
         return None
     is_unranked = head == "memref" and context.types.canonical(type_).startswith("memref<*")
-    may_be_unranked = group.constraint.startswith("acc") and context.release >= 22
+    may_be_unranked = group.constraint.startswith("acc") and context.registry.holds(Verifies.UNRANKED_MEMREF_VARIABLES)
     return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 

@@ -68,7 +68,7 @@ def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str
     if variable is None or not variable.type or not result.type:
         return None
     is_pointer = "varPtr" in entry.node.tokens or (entry.is_generic and not _is_descriptor(entry, variable.type))
-    clause, bare = spelt(queues, entry.context.table.release)
+    clause, bare = spelt(queues, entry.context.registry)
     bounds = ", ".join(use.spelling for use in entry.group("bounds"))
     parts = [name, f"{'accPtr' if is_pointer else 'accVar'}({result.spelling} : {result.type})"]
     parts += [f"bounds({bounds})" * bool(bounds), clause]

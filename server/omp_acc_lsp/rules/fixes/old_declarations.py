@@ -60,7 +60,7 @@ def draft_privatizer(op: Op, context: CheckContext) -> list[Fix] | None:
         return []
     kind, signature = prepend(written.place(1), "{type = private} "), written.place(3, 8)
     alloca, held = _allocation(region)
-    if op.context.table.release == 20:
+    if op.context.registry.has("omp.private", "alloc_region"):
         changes = [Change(signature, f"{tokens[4]} alloc")]
     elif held and _only_allocates(region):
         changes = [Change(signature, held), remove_clause(written.place(8))]

@@ -63,7 +63,7 @@ def _move_to(queues: list[Queue], data_op: Op) -> list[Change]:
     point = InsertionPoint.before(data_op)
     if data_op.is_generic or not all(value and value.type and value in visible_values(point) for value in numbers):
         return []
-    clause, bare = spelt(queues, data_op.context.table.release)
+    clause, bare = spelt(queues, data_op.context.registry)
     clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.layout.clauses}
     changes: list[Change | None] = []
     if "async" in clauses:

@@ -46,7 +46,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
         reference, privatizer, declared, entry = application
         variable = entry.operand
         arguments = (region.arguments[0].type for region in privatizer.regions if region.arguments)
-        taken = declared if context.release == 20 else next(arguments, None)
+        taken = declared if context.registry.has("omp.private", "alloc_region") else next(arguments, None)
         if taken and types.differ(taken, variable.type):
             if op.name != "omp.parallel":  # where it is an error
                 is_stated = f"{quoted(variable.spelling)} is {quoted(variable.type or '')}"
@@ -55,7 +55,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
         if declared == types.pointee(variable.type):
             continue
         is_own_type = not types.differ(declared, variable.type)
-        if context.release == 20:
+        if context.registry.has("omp.private", "alloc_region"):
             wanted = allocated_type(privatizer, "alloc_region", context)
         elif is_own_type and (privatizer.region("init_region") or not is_opaque(declared, types)):
             continue  # a descriptor that is passed by value, or storage that `init` provides

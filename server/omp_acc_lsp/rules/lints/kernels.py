@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.constants import constant_op
 from omp_acc_lsp.dialects.host.functions import CALLS
@@ -77,8 +78,9 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
         is_constant = all(constant_op(use.value) for use in sizes)
         yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, context)
     kernel = kernel_of(op)
-    # LLVM 20 cannot translate such a loop either way.
-    if context.release == 20 or not kernel or not kernel.loop or not kernel.needs_trip_count:
+    if not context.registry.holds(Translates.TRIP_COUNT_ON_HOST):
+        return
+    if not kernel or not kernel.loop or not kernel.needs_trip_count:
         return
     if bounds := _from_device(kernel.loop.uses, op):
         # flang leaves the bounds inside when the source has statements beside the loop.
@@ -189,7 +191,7 @@ def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     kernel = kernel_of(op)
-    if not kernel or not kernel.is_spmd or not kernel.loop or context.release == 20:
+    if not kernel or not kernel.is_spmd or not kernel.loop or not context.registry.holds(Translates.SPMD_KERNELS):
         return
     teams = _teams_in(op)
     # What is beside the teams is another rule's, and what is in a plain `omp.parallel` is meant for all threads.

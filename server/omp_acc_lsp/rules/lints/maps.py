@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import callee_of
 from omp_acc_lsp.dialects.host.stored_types import fields_of
@@ -18,8 +19,8 @@ from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present")
-_MAP_TYPES_SINCE_21 = ("ompx_hold", "return_param")
-_MAP_TYPES_SINCE_22 = (
+_HOLD_AND_RETURN = ("ompx_hold", "return_param")
+_ENUM_MAP_TYPES = (
     *("none", "storage", "private", "literal", "is_device_ptr", "ref_ptr", "ref_ptee", "ref_ptr_ptee"),
     *("attach", "attach_always", "attach_none", "attach_auto"),
 )
@@ -39,12 +40,16 @@ def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
+    has_enum = context.registry.has("#omp.clause_map_flags")
     for token in op.node.layout.ignored_words:
         word, place = op.node.tokens[token], op.token_place(token)
         if word in _WITHOUT_MOTION:
-            meant: str | None = "storage" if context.release >= 22 else "exit_release_or_enter_alloc"
+            meant: str | None = "storage" if has_enum else "exit_release_or_enter_alloc"
         else:
-            later = _MAP_TYPES_SINCE_21 * (context.release >= 21) + _MAP_TYPES_SINCE_22 * (context.release >= 22)
+            later = (
+                _HOLD_AND_RETURN * context.registry.holds(Verifies.HOLD_AND_RETURN_MAP_TYPES)
+                + _ENUM_MAP_TYPES * has_enum
+            )
             meant = nearest(word.lower(), _MAP_TYPES + later)
         outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"

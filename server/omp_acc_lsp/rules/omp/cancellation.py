@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, CANCELLED
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_reliable_ancestors, text_of
@@ -21,17 +22,19 @@ _REQUIRED_PLACES = {
 
 
 def _cancelled_construct(op: Op, kind: str, context: CheckContext) -> Op | None:
-    # Before 21, not even an `scf.if` could be in between.
-    closest = next(
-        (ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or context.release == 20), None
-    )
+    needs_parent = context.registry.holds(Verifies.CANCEL_NEEDS_DIRECT_PARENT)
+    closest = next((ancestor for ancestor in op.ancestors() if ancestor.dialect == "omp" or needs_parent), None)
     itself, its_parent = CANCELLED[kind]
-    if (op.name, kind, context.release) == ("omp.cancellation_point", "taskgroup", 21):
+    is_taskgroup_point = (op.name, kind) == ("omp.cancellation_point", "taskgroup")
+    if is_taskgroup_point and context.registry.holds(Verifies.CANCELLATION_POINT_NEEDS_TASK):
         its_parent = None
     if (
         closest is None
         or closest.name == itself
-        or (context.release == 20 and closest.name == "omp.sections" == its_parent)
+        or (
+            closest.name == "omp.sections" == its_parent
+            and context.registry.holds(Verifies.CANCEL_DIRECTLY_IN_SECTIONS)
+        )
     ):
         return closest
     return closest.parent if closest.parent and closest.parent.name == its_parent else None
@@ -53,7 +56,9 @@ def cancellation(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     kind = text_of(op, "cancel_directive")
-    if kind not in CANCELLED or not has_reliable_ancestors(op) or (context.release == 20 and kind == "taskgroup"):
+    if kind not in CANCELLED or not has_reliable_ancestors(op):
+        return
+    if kind == "taskgroup" and not context.registry.holds(Verifies.CANCEL_TASKGROUP_IS_CHECKED):
         return
     construct = _cancelled_construct(op, kind, context)
     if construct is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, is_firstprivate
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import text_of
@@ -65,9 +66,8 @@ def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for use, reference, privatizer in _declared(op, "private_vars", context):
         argument = _first_argument_type(privatizer, "init_region", "copy_region", "dealloc_region")
-        yield from _mismatch(
-            use, reference, privatizer, text_of(privatizer, "type") if context.release == 20 else argument, context
-        )
+        wanted = text_of(privatizer, "type") if context.registry.has("omp.private", "alloc_region") else argument
+        yield from _mismatch(use, reference, privatizer, wanted, context)
 
 
 @op_rule("variable-type", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
@@ -118,7 +118,9 @@ def firstprivate_simd(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    for _, reference, privatizer in _declared(op, "private_vars", context) if context.release >= 21 else ():
+    if not context.registry.holds(Verifies.SIMD_CHECKS_PRIVATIZERS):
+        return
+    for _, reference, privatizer in _declared(op, "private_vars", context):
         if is_firstprivate(privatizer):
             message = f"`omp.simd` cannot have a `firstprivate` variable, which {quoted(reference.spelling)} makes"
             yield Finding(reference.place, message, [(declared_name_place(privatizer), "declared here")])

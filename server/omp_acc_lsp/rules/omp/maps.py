@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import is_known_to_be_other
@@ -27,15 +28,15 @@ def not_a_map(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("map_vars", *(MAP_GROUPS if context.release >= 21 else ())):
+    for group in ("map_vars", *(MAP_GROUPS if context.registry.holds(Verifies.DEVICE_ADDRESSES_ARE_MAPS) else ())):
         for use in op.group(group):
             if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
                 message = (
                     f"{field_title(op, group)} takes the result of an `omp.map.info`, "
                     f"which {quoted(use.spelling)} is not"
                 )
-                # 20 complains of the result of another op, and then goes on.
-                severity = Severity.WARNING if context.release == 20 and use.defining_op else None
+                is_accepted = use.defining_op and context.registry.holds(Verifies.NON_MAP_OPERAND_IS_NOT_FATAL)
+                severity = Severity.WARNING if is_accepted else None
                 yield Finding(use.place, message, [(use.value.place, "defined here")], severity=severity)
 
 
@@ -67,7 +68,11 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         flags, variable = map_flags(source), source.operand("var_ptr")
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
-            fault = "needs a map with `map_clauses`" if context.release == 20 else None
+            fault = (
+                "needs a map with `map_clauses`"
+                if context.registry.holds(Verifies.MAP_USER_CHECKS_FOR_MAP_TYPE)
+                else None
+            )
         elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
             fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Region, Value
 from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
@@ -29,7 +30,7 @@ def _first_argument(op: Op) -> Value | None:
 
 def _yielded_type(op: Op, context: CheckContext) -> str | None:
     stated, first = op.attributes.get("type"), _first_argument(op)
-    if context.release == 20:
+    if context.registry.has("omp.private", "alloc_region"):
         return stated.text if stated else None
     return first.type if first else None
 
@@ -76,7 +77,7 @@ def privatizer_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
                 yield with_old_spelling(finding, op, context) if region is op.regions[0] else finding
         for argument in region.arguments:
             if (
-                context.release > 20
+                context.registry.holds(Verifies.PRIVATIZER_ARGUMENTS_SHARE_A_TYPE)
                 and first
                 and first.type
                 and argument.type
