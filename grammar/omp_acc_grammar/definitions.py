@@ -10,8 +10,16 @@ from typing import Any, NamedTuple
 
 from omp_acc_grammar.elements import Syntax, from_json
 
-# These dialects are verified. The others in a table are only read.
-VERIFIED_DIALECTS = ("omp", "acc")
+# The dialects of directives, which differ from host dialects in kind however well we come to know those.
+OMP_AND_ACC = ("omp", "acc")
+
+# How well a dialect is known. Each of these can grow without the others, as can `Registry.complete_dialects`.
+# The ops of these are checked against their constraints, traits and rules.
+CHECKED_DIALECTS = OMP_AND_ACC
+# The tables have all of the custom syntax of these, so text that does not match it is an error.
+EXACT_SYNTAX_DIALECTS = OMP_AND_ACC
+# The tables define every attribute of these, so its body is parsed and not kept as text.
+DECODED_DIALECTS = OMP_AND_ACC
 
 
 class Group(NamedTuple):
@@ -65,8 +73,20 @@ class Definition:
     separator: str = ""  # between the cases of an enum whose cases combine
 
     @cached_property
-    def is_verified(self) -> bool:
-        return self.name.partition(".")[0] in VERIFIED_DIALECTS
+    def is_omp_or_acc(self) -> bool:
+        return self.name.partition(".")[0] in OMP_AND_ACC
+
+    @cached_property
+    def is_checked(self) -> bool:
+        return self.name.partition(".")[0] in CHECKED_DIALECTS
+
+    @cached_property
+    def has_exact_syntax(self) -> bool:
+        return self.name.partition(".")[0] in EXACT_SYNTAX_DIALECTS
+
+    @cached_property
+    def has_decoded_attributes(self) -> bool:
+        return self.name.partition(".")[0] in DECODED_DIALECTS
 
     @property
     def clauses(self) -> set[str]:

@@ -49,7 +49,7 @@ class Table(NamedTuple):
     attributes: Definitions
     types: Definitions
     forms: Definitions  # syntax that belongs to no one op: the generic form and a block's label
-    verified_ops: frozenset[str]
+    omp_acc_ops: frozenset[str]
     terminators: frozenset[str]
 
 

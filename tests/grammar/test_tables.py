@@ -19,7 +19,7 @@ def test_the_table_is_what_the_extractor_makes(release, tmp_path):
 
 
 def test_llvm_22_has_54_ops_in_each_dialect():
-    dialects = [name.partition(".")[0] for name in load_table(22).verified_ops]
+    dialects = [name.partition(".")[0] for name in load_table(22).omp_acc_ops]
     assert (dialects.count("omp"), dialects.count("acc")) == (54, 54)
 
 
@@ -32,6 +32,6 @@ def test_the_order_of_clause_defined_block_arguments():
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_op_and_clause_has_a_description(release):
     table = load_table(release)
-    assert [name for name in table.verified_ops if not describe_op(name)] == []
-    clauses = [(name, keyword) for name in table.verified_ops for keyword in table.ops[name].clauses]
+    assert [name for name in table.omp_acc_ops if not describe_op(name)] == []
+    clauses = [(name, keyword) for name in table.omp_acc_ops for keyword in table.ops[name].clauses]
     assert [clause for clause in clauses if not describe_clause(*clause)] == []

@@ -68,7 +68,7 @@ def test_no_help(source):
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_clause_of_every_op_is_shown(release):
     table = load_table(release)
-    for name in table.verified_ops:
+    for name in table.omp_acc_ops:
         found = help_at(f"{name} ‸", release)
         assert [clause for clause in table.ops[name].clauses if clause not in (found.label if found else "")] == [], (
             name

@@ -90,4 +90,4 @@ def test_the_types_of_host_ops_are_right_where_we_claim_to_know_them(program):
 
 def test_the_fixtures_use_every_op():
     used = {op.name for file in fixture_files() for op in ops_in_text_order(Analysis(file.read_text()).snapshot)}
-    assert load_table(22).verified_ops - used == set()
+    assert load_table(22).omp_acc_ops - used == set()

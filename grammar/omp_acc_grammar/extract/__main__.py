@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.definitions import CHECKED_DIALECTS
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.parse_table import parse_table
 from omp_acc_grammar.extract.records import Records
@@ -43,7 +43,7 @@ def _extract(prefix: Path, sources: Sequence[tuple[str, str]], formats: Formats)
         records = Records(prefix / "bin/llvm-tblgen", prefix / "include", file)
         for op in records.instances("Op", dialect):
             sections["ops"][records.name(op)] = op_row(records, op, formats)
-        for attribute in records.instances("AttrDef", dialect) if dialect in VERIFIED_DIALECTS else ():
+        for attribute in records.instances("AttrDef", dialect) if dialect in CHECKED_DIALECTS else ():
             sections["attributes"][records.name(attribute)] = attribute_row(records, attribute, formats)
         for type_ in records.instances("TypeDef", dialect):
             sections["types"][records.name(type_)] = {}

@@ -83,13 +83,13 @@ class Records:
             record = self[reference]
             yield name or "result", self[record["constraint"]] if is_a(record, "OpVariable") else record
 
-    def group(self, name: str, record: Record, *, is_verified: bool) -> Group:
+    def group(self, name: str, record: Record, *, is_checked: bool) -> Group:
         arity = "variadic" if is_a(record, "Variadic") else "optional" if is_a(record, "Optional") else "one"
         while record.get("baseType") and (is_a(record, "Variadic") or is_a(record, "Optional")):
             record = self[record["baseType"]]
         only_type = self._only_type(record)
         # An unlisted constraint of a verified op must stop the extraction, so that someone lists it.
-        family = _TYPE_FAMILIES[record["!name"]] if is_verified and not only_type else ""
+        family = _TYPE_FAMILIES[record["!name"]] if is_checked and not only_type else ""
         return Group(name, arity, only_type, family)
 
     def _only_type(self, record: Record) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition, RegionSlot
+from omp_acc_grammar.definitions import CHECKED_DIALECTS, AttributeSlot, Definition, RegionSlot
 from omp_acc_grammar.extract.formats import Formats, UnknownDirectiveError, argument_groups, clause_keywords
 from omp_acc_grammar.extract.records import Record, Records, is_a
 
@@ -40,10 +40,10 @@ def op_row(records: Records, op: Record, formats: Formats) -> Row:
     try:
         syntax = formats.syntax(definition, op["assemblyFormat"], successors)
     except UnknownDirectiveError:
-        if definition.is_verified:
+        if definition.is_checked:
             raise
         syntax = None
-    if syntax is None and definition.is_verified:
+    if syntax is None and definition.is_checked:
         raise UnknownDirectiveError(f"{definition.name} has a parser in C++")
     return _row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
 
@@ -82,7 +82,7 @@ def form_rows(formats: Formats) -> dict[str, Row]:
 
 def _op_definition(records: Records, op: Record) -> Definition:
     name = records.name(op)
-    is_verified = name.partition(".")[0] in VERIFIED_DIALECTS
+    is_checked = name.partition(".")[0] in CHECKED_DIALECTS
     arguments = dict(records.fields(op, "arguments"))
     operands = [key for key, record in arguments.items() if is_a(record, "TypeConstraint")]
     results = dict(records.fields(op, "results"))
@@ -103,12 +103,12 @@ def _op_definition(records: Records, op: Record) -> Definition:
         same_type.append(tuple(operands))
     return Definition(
         name,
-        operands={key: records.group(key, arguments[key], is_verified=is_verified) for key in operands},
-        results={key: records.group(key, record, is_verified=is_verified) for key, record in results.items()},
+        operands={key: records.group(key, arguments[key], is_checked=is_checked) for key in operands},
+        results={key: records.group(key, record, is_checked=is_checked) for key, record in results.items()},
         attributes={key: records.attribute(key, record) for key, record in arguments.items() if key not in operands},
         regions={key: records.region(key, record) for key, record in records.fields(op, "regions")},
         traits=frozenset(trait_names & _KEPT_TRAITS),
-        parents=ops_named_by("HasParent") if is_verified else (),
+        parents=ops_named_by("HasParent") if is_checked else (),
         implicit_terminator=next(iter(ops_named_by("SingleBlockImplicitTerminator")), ""),
         same_type=tuple(same_type),
     )
@@ -123,7 +123,7 @@ def _derived_types(records: Records, op: Record) -> Iterator[el.InferredType]:
 
 def _row(definition: Definition) -> Row:
     """The inverse of `Definition.from_row`, without the fields that have their default."""
-    keywords = clause_keywords(definition.syntax or ()) if definition.is_verified else {}
+    keywords = clause_keywords(definition.syntax or ()) if definition.is_checked else {}
 
     def slots(by_name: Mapping[str, Any]) -> list[Row]:
         filled = (slot._replace(clause=keywords.get(name, "")) for name, slot in by_name.items())

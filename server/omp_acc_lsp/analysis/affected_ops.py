@@ -9,7 +9,7 @@ from omp_acc_lsp.ir.unit import Revision, Unit
 
 
 def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
-    verified = unit.context.table.verified_ops
+    omp_acc_ops = unit.context.table.omp_acc_ops
     changed = [op for revision in revisions for op in revision.changed]
     touched = [op for revision in revisions for op in revision.lost_dependents]
 
@@ -29,7 +29,7 @@ def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
             continue
         reached.add(op)
         touched += filter(None, [op.parent])
-        touched += (value.op for value in op.operands if value and value.op and value.op.name in verified)
-        if op.name in verified:
+        touched += (value.op for value in op.operands if value and value.op and value.op.name in omp_acc_ops)
+        if op.name in omp_acc_ops:
             touched += (user for result in op.results for user in unit.users_of(result))
     return reached

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.registry import Registry, bundled
 from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
 from omp_acc_lsp.ir.core import Op
@@ -98,7 +98,7 @@ def releases_that_read(op: Op) -> list[int]:
     for release in RELEASES:
         registry = bundled(release)
         table = registry.table
-        if op.name in table.verified_ops:
+        if op.name in table.omp_acc_ops:
             definition, layout = table.ops[op.name], shapes_of(registry).read_op(shape)
             node = Node(op.name, op.node.start, op.node.end, op.node.tokens, layout, op.node.regions)
             fields = read_fields(node, definition, ChunkContext(registry, op.context.aliases))
@@ -111,8 +111,8 @@ def releases_that_read(op: Op) -> list[int]:
 
 
 def _dialect_ops(unit: Unit) -> Iterator[Op]:
-    yield from unit.verified_ops
-    yield from (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
+    yield from unit.omp_acc_ops
+    yield from (op for op in unit.unknown_ops if op.dialect in OMP_AND_ACC)
 
 
 def _has_foreign_parts(op: Op) -> bool:
@@ -147,8 +147,8 @@ class Detector:
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
         """The ops that the latest release cannot read, each with the releases that can."""
         if (found := self._foreign.get(unit)) is None:
-            generic = (op for op in unit.verified_ops if op.node.layout.is_generic and _has_foreign_parts(op))
-            unknown = (op for op in unit.unknown_ops if op.dialect in VERIFIED_DIALECTS)
+            generic = (op for op in unit.omp_acc_ops if op.node.layout.is_generic and _has_foreign_parts(op))
+            unknown = (op for op in unit.unknown_ops if op.dialect in OMP_AND_ACC)
             judged = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
             foreign = {op: able for op, able in judged.items() if LATEST_RELEASE not in able}
             found = {index: foreign[op] for index, op in enumerate(unit.ops) if op in foreign} if foreign else {}

@@ -121,7 +121,7 @@ def _title(op: Op) -> str:
     if (symbol := symbols.declared_name(op)) is not None:
         name = declared_by(op)
         return symbol_token(symbol) if name is None or name.is_generated else f"{name.noun} {name.name}".rstrip()
-    if op.definition is None or not op.definition.is_verified:
+    if op.definition is None or not op.definition.is_omp_or_acc:
         return ""
     directive = combined_name(op)
     return f"{op.name} ({directive})" if directive else op.name

@@ -42,7 +42,7 @@ def signature(snapshot: Snapshot, offset: int) -> Signature | None:
     """Of an omp or acc op, if the cursor is after its name and outside its regions."""
     site = site_at(snapshot, offset)
     op = site.op if site else None
-    if site is None or op is None or op.definition is None or not op.definition.is_verified:
+    if site is None or op is None or op.definition is None or not op.definition.has_exact_syntax:
         return None
     if len(site.before) <= op.node.layout.name_token or (site.gap is not None and not site.after):
         return None

@@ -87,7 +87,7 @@ def _in_op(snapshot: Snapshot, op: Op, position: int) -> Iterator[tuple[Entity, 
         elif any(clause.tokens.first == index for clause in layout.clauses):
             yield ClauseKeyword(op, token), place
     yield from _symbols(snapshot, op, touched, position)
-    if op.definition and op.definition.is_verified:
+    if op.definition and op.definition.is_omp_or_acc:
         for key, index in op.fields.dictionary_of.items():
             if index in touched and key in op.attributes:
                 start = touched[index].span.start + op.attributes[key].span.start

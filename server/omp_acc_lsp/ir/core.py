@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_lsp.ir.fields import ChunkContext, Fields, read_fields
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.formats.layout import Tokens
@@ -210,7 +210,7 @@ class Op:
         ):
             return True
         return self.node.layout.failure is not None and (
-            definition is None or definition.is_verified or self.is_generic
+            definition is None or definition.has_exact_syntax or self.is_generic
         )
 
     @property
@@ -219,7 +219,7 @@ class Op:
         dialect, _, rest = self.name.partition(".")
         if self.is_generic or len(dialect) > 4 or self.definition is not None:
             return False
-        meant = [own for own in VERIFIED_DIALECTS if f"{own}.{rest}" in self.context.table.verified_ops]
+        meant = [own for own in OMP_AND_ACC if f"{own}.{rest}" in self.context.table.omp_acc_ops]
         is_near = any(set(dialect) <= set(own) and len(dialect) > 1 for own in meant)
         # Another dialect may well have a `loop` or a `yield`.
         parent = self.parent

@@ -97,7 +97,7 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
     if definition is not None and not layout.is_opaque:
         groups = (_generic_groups if layout.is_generic else _custom_groups)(node, definition, fields)
         fields.groups, fields.has_groups = groups or fields.groups, groups is not None
-        if may_misfit and definition.is_verified:
+        if may_misfit and definition.is_checked:
             is_known = _sort_out_misfits(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
     return fields

@@ -72,7 +72,7 @@ def _spellings(op: Op) -> Iterator[tuple[str, Place]]:
         place = symbols.declared_name_place(op)
         yield place.text, place
     # Before 22, the function of an `acc.routine` is a string in generic form.
-    for key, slot in op.definition.attributes.items() if op.definition and op.definition.is_verified else ():
+    for key, slot in op.definition.attributes.items() if op.definition and op.definition.is_omp_or_acc else ():
         if slot.kind == "symbol_name" and key != "sym_name" and key in op.fields.dictionary_of:
             entry = op.attribute_place(key)
             if found := _LAST_STRING.search(entry.text):

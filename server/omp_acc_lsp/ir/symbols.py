@@ -105,7 +105,7 @@ def may_refer(definition: Definition) -> bool:
 
 @cache
 def _kinds_by_attribute(definition: Definition) -> dict[str, SymbolKind]:
-    defined = definition.attributes if definition.is_verified else {}
+    defined = definition.attributes if definition.is_omp_or_acc else {}
     shared = {name: kind for name, kind in KIND_BY_ATTRIBUTE.items() if name in defined}
     return shared | KIND_BY_OP.get(definition.name, {})
 

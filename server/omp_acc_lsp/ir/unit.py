@@ -69,29 +69,34 @@ class Unit:
     revisions: Sequence[Revision] = ()  # the latest first
 
     def __post_init__(self) -> None:
-        self.verified_ops: list[Op] = []
+        self.checked_ops: list[Op] = []
         self.unknown_ops: list[Op] = []
         self.marked_host_ops: list[Op] = []  # that may have an attribute of omp or acc
         for op in self.ops:
             if op.definition is None:
                 self.unknown_ops.append(op)
-            elif op.definition.is_verified:
-                self.verified_ops.append(op)
-                continue
+            elif op.definition.is_checked:
+                self.checked_ops.append(op)
+                if op.definition.is_omp_or_acc:
+                    continue
             for index in op.node.layout.dictionaries:
                 if "omp" in (token := op.node.tokens[index]) or "acc" in token:
                     self.marked_host_ops.append(op)
                     break
 
+    @property
+    def omp_acc_ops(self) -> list[Op]:
+        return [op for op in self.checked_ops if op.definition and op.definition.is_omp_or_acc]
+
     @cached_property
     def unreadable_ops(self) -> Sequence[Op]:
         """Among the omp and acc ops."""
-        return [op for op in self.verified_ops if not op.is_readable]
+        return [op for op in self.checked_ops if not op.is_readable]
 
     @cached_property
     def stated_types(self) -> set[str]:
         """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
-        nodes = [op.node for op in self.verified_ops]
+        nodes = [op.node for op in self.checked_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
         return {node.tokens[index] for node in nodes for index in node.layout.spelt_types}
 

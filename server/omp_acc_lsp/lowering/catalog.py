@@ -32,7 +32,7 @@ class Pass(NamedTuple):
     def applies_at(self, op: Op, snapshot: Snapshot) -> bool:
         """At the op under the cursor, or one around it. On a function's own lines, anywhere inside it."""
         _, module, unit = snapshot.home_of(op)
-        inside = (inner for inner in unit.verified_ops if inner.segment is op.segment)
+        inside = (inner for inner in unit.omp_acc_ops if inner.segment is op.segment)
         candidates = chain([op], inside if op.parent is None else op.ancestors())
         return any(self.concerns(candidate, module) for candidate in candidates)
 

@@ -47,7 +47,7 @@ def lowerings_at(snapshot: Snapshot, offset: int) -> dict[str, list[Any]]:
 
 def _has_openmp(chunks: Sequence[Chunk]) -> bool:
     units = (unit for chunk in chunks for module in chunk.modules for unit in module.units)
-    return any(op.dialect == "omp" for unit in units for op in unit.verified_ops)
+    return any(op.dialect == "omp" for unit in units for op in unit.omp_acc_ops)
 
 
 async def available(

@@ -41,7 +41,7 @@ class RefusalError(Exception):
 def passes_in(chunks: Sequence[Chunk]) -> list[str]:
     """Those that would change something there."""
     units = [(unit, module) for chunk in chunks for module in chunk.modules for unit in module.units]
-    ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.verified_ops)]
+    ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.omp_acc_ops)]
     return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
 
 

@@ -102,14 +102,14 @@ def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]
     return declare
 
 
-def is_verified(definition: Definition) -> bool:
-    """Selects all omp and acc ops."""
-    return definition.is_verified
+def is_checked(definition: Definition) -> bool:
+    """Selects every op of the dialects that are checked."""
+    return definition.is_checked
 
 
 def having(*fields: str) -> Selector:
     """Selects the omp and acc ops that have one of these operand groups or attributes."""
-    return lambda op: op.is_verified and any(name in op.operands or name in op.attributes for name in fields)
+    return lambda op: op.is_omp_or_acc and any(name in op.operands or name in op.attributes for name in fields)
 
 
 def is_generic(layout: OpLayout) -> bool:

@@ -64,7 +64,7 @@ def test_every_construct_is_valid(release):
 def _bare_ops(release):
     """Each op with only the syntax that it needs, cut in two at each token."""
     table = load_table(release)
-    for name in sorted(table.verified_ops):
+    for name in sorted(table.omp_acc_ops):
         pieces = Speller(table, table.ops[name]).spell(table.ops[name].syntax)
         for index in range(len(pieces) + 1):
             yield name, _text(pieces[:index]), _text(pieces[index:])
@@ -89,7 +89,7 @@ def test_every_op_and_every_clause_is_parsed(release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_attribute_of_the_generic_form_is_parsed(release):
-    sources = [f'"{name}"() {{‸}} : () -> ()' for name in sorted(load_table(release).verified_ops)]
+    sources = [f'"{name}"() {{‸}} : () -> ()' for name in sorted(load_table(release).omp_acc_ops)]
     entries = {
         text[text.index("{") :]
         for source in sources

@@ -20,7 +20,7 @@ def function(body):
 def data_ops(release):
     """Each data op, with `$` for its attributes."""
     table = load_table(release)
-    for name in sorted(name for name in table.verified_ops if "dataClause" in table.ops[name].attributes):
+    for name in sorted(name for name in table.omp_acc_ops if "dataClause" in table.ops[name].attributes):
         if table.ops[name].results:
             yield f"%d = {name} varPtr(%a : memref<i32>) -> memref<i32> $"
         else:

@@ -33,7 +33,7 @@ RECIPE_PAIR = "{\n^entry(%a: memref<i32>, %b: memref<i32>):\n acc.yield %a : mem
 
 def clause_cases():
     table = load_table(22)
-    for name in sorted(table.verified_ops):
+    for name in sorted(table.omp_acc_ops):
         definition = table.ops[name]
         for group in definition.argument_groups:
             if group.replace("_vars", "_syms") in definition.attributes:

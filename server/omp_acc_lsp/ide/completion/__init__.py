@@ -73,7 +73,7 @@ def _continuing(site: Site) -> Iterator[Offer]:
     if (found := attributes.in_body(site)) is not None:
         return found
     wants = site.trace.wants
-    is_sure = site.syntax is not None and site.syntax.is_verified
+    is_sure = site.syntax is not None and site.syntax.has_exact_syntax
     if wants and (is_sure or not site.sigil):
         return _wanted(site, wants)
     if wants and (offers := [offer for offer in _wanted(site, wants) if offer.label.startswith(site.sigil)]):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_grammar.definitions import DECODED_DIALECTS, AttributeSlot, Definition
 from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.keywords import keywords, speller_for
@@ -51,11 +51,11 @@ def in_body(site: Site) -> Iterator[Offer] | None:
         name = (
             site.before[index - 1].text[1:] if site.kinds[index - 1 : index + 1] == [t.DIALECT_ATTRIBUTE, "<"] else ""
         )
-        if name in VERIFIED_DIALECTS and index + 1 == len(site.before):
+        if name in DECODED_DIALECTS and index + 1 == len(site.before):
             return _mnemonics(site, name)
-        if name in VERIFIED_DIALECTS:
+        if name in DECODED_DIALECTS:
             return _body(site, f"{name}.{site.before[index + 1].text}", index + 2)
-        if name.partition(".")[0] in VERIFIED_DIALECTS:
+        if name.partition(".")[0] in DECODED_DIALECTS:
             return _body(site, name, index)
     return None
 
@@ -87,7 +87,7 @@ def _body(site: Site, name: str, start: int) -> Iterator[Offer]:
 def attribute_values(site: Site, owner: Definition, slot: AttributeSlot, *, is_short: bool = False) -> Iterator[Offer]:
     """One item of the attribute, if it is an array. A short one is its body alone."""
     inner = site.table.attributes.get(slot.detail) if slot.kind == "dialect" else None
-    if inner is not None and inner.is_verified:
+    if inner is not None and inner.has_decoded_attributes:
         speller = speller_for(site, owner)
         for cases in [[case] for case in speller.cases(slot)] or [[]]:
             body = speller.body(inner, cases)
@@ -109,7 +109,7 @@ def any_attributes(site: Site) -> Iterator[Offer]:
     """After a `#` where nothing says which attribute is meant."""
     yield from aliases(site, "#")
     for name in site.table.attributes:
-        if (definition := site.table.attributes[name]).is_verified:
+        if (definition := site.table.attributes[name]).has_decoded_attributes:
             template = attribute_text(definition, speller_for(site, definition).body(definition, definition.cases))
             yield Offer(str(template[0]).rstrip(), Kind.ATTRIBUTE, template)
 
@@ -126,7 +126,7 @@ def in_dictionary(site: Site) -> Iterator[Offer] | None:
         return None
     if len(inner) < slot.depth:
         template = speller_for(site, owner).value(slot, slot.depth - len(inner))
-        return iter([Offer("[…]", Kind.CASE, template)] if owner.is_verified and not site.typed else [])
+        return iter([Offer("[…]", Kind.CASE, template)] if owner.has_exact_syntax and not site.typed else [])
     return attribute_values(site, owner, slot)
 
 
@@ -145,7 +145,7 @@ def _owner(site: Site) -> Definition | None:
 def _slots(site: Site, owner: Definition) -> Mapping[str, AttributeSlot]:
     if site.kinds[site.brackets[0]] == "<":
         return owner.attributes  # properties are only the op's own
-    if owner.is_verified:
+    if owner.is_omp_or_acc:
         guests: Sequence[AttributeSlot] = [_COMPOSITE] if "ComposableOpInterface" in owner.traits else []
     else:
         kind = symbols.KIND_DECLARED_BY.get(owner.name)
@@ -170,7 +170,7 @@ def _keys(site: Site, owner: Definition) -> Iterator[Offer]:
     taken |= set() if is_generic else set(_spelled_by(owner.syntax or ()))
     speller = speller_for(site, owner)
     for name, slot in sorted(_slots(site, owner).items(), key=lambda entry: not entry[1].required):
-        if name in taken or not (owner.is_verified or name not in owner.attributes):
+        if name in taken or not (owner.is_omp_or_acc or name not in owner.attributes):
             continue
         is_bare = slot.kind == "unit" or site.next == "="
         template = () if is_bare else (f"{name} = ", *speller.value(slot, slot.depth))

@@ -30,7 +30,7 @@ def speller_for(site: Site, definition: Definition) -> Speller:
 def keywords(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
     yield from _bracketed(site, wants)
     wants = [want for want in wants if t.is_word(want.kind)]
-    if site.brackets or site.syntax is None or not site.syntax.is_verified:
+    if site.brackets or site.syntax is None or not site.syntax.has_exact_syntax:
         yield from _inner_keywords(site, wants)
     else:
         yield from _clauses(site, site.syntax, wants)
@@ -39,7 +39,7 @@ def keywords(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
 def _bracketed(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
     """The parts of a clause that start with a bracket, such as a list of device types."""
     definition = site.syntax
-    if definition is None or not definition.is_verified or not site.brackets or site.span.start < site.span.end:
+    if definition is None or not definition.has_exact_syntax or not site.brackets or site.span.start < site.span.end:
         return
     for want in wants:
         is_own = want.definition is definition and isinstance(want.element, el.Literal)

@@ -43,7 +43,7 @@ def types(site: Site, want: Want | None) -> Iterator[Offer]:
 
 def _implied(site: Site, want: Want | None) -> list[str | None]:
     """The result of a map, a data op or arithmetic has the type of its first operand."""
-    if want is None or not (want.definition.is_verified or want.definition.same_type):
+    if want is None or not (want.definition.is_omp_or_acc or want.definition.same_type):
         return []
     start = site.op.node.layout.name_token if site.op else 0
     variable = next((token.text for token in site.before[start:] if token.kind == t.VALUE), None)

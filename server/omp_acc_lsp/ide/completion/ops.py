@@ -11,7 +11,7 @@ from operator import not_
 from pathlib import Path
 from typing import NamedTuple
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
@@ -53,14 +53,14 @@ def ops(site: Site, gap: InsertionPoint) -> Iterator[Offer]:
     if site.names_results:
         definitions = [definition for definition in definitions if definition.results]
     # The first is the block's terminator, if it lacks one.
-    is_early = [definition.is_verified or index == 0 for index, definition in enumerate(definitions)]
+    is_early = [definition.is_omp_or_acc or index == 0 for index, definition in enumerate(definitions)]
     yield from (_op(site, gap, definition) for definition in compress(definitions, is_early))
     is_wrapped = gap.region is not None and is_loop_wrapper(gap.region.op)
     if site.ends_line and not (site.names_results or site.sigil or is_wrapped):
         yield from _whole_constructs(site, set(names))
     # There are hundreds of the others, and none is meant once `omp.` or `acc.` is typed.
     dialect, dot, _ = site.typed.lstrip('"').partition(".")
-    if not (dot and dialect in VERIFIED_DIALECTS):
+    if not (dot and dialect in OMP_AND_ACC):
         yield from (_op(site, gap, definition) for definition in compress(definitions, map(not_, is_early)))
 
 
@@ -68,7 +68,7 @@ def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Offer:
     name, documentation = definition.name, describe_op(definition.name)
     if site.sigil:
         return Offer(f'"{name}"', Kind.OP, documentation=documentation)
-    if not definition.is_verified or not site.ends_line:
+    if not definition.has_exact_syntax or not site.ends_line:
         return Offer(_SHORT_NAMES.get(name, name), Kind.OP, documentation=documentation)
     cancellable = legality.cancellable(gap.ancestors)
     speller = Speller(

@@ -53,13 +53,13 @@ def _ordinary_ops(registry: Registry) -> list[str]:
     """Those that neither declare a symbol, nor end a block, nor need one parent. omp's and acc's come first."""
     ops = registry.table.ops
     found = [one for one in ops.values() if not (_is_declaration(one) or "IsTerminator" in one.traits or one.parents)]
-    return [one.name for one in sorted(found, key=lambda one: (not one.is_verified, one.name))]
+    return [one.name for one in sorted(found, key=lambda one: (not one.is_omp_or_acc, one.name))]
 
 
 @cache
 def _declarations(registry: Registry) -> list[str]:
     table = registry.table
-    own = sorted(name for name in table.verified_ops if _is_declaration(table.ops[name]))
+    own = sorted(name for name in table.omp_acc_ops if _is_declaration(table.ops[name]))
     return own + [name for name in symbols.KIND_DECLARED_BY if name in table.ops and name not in own]
 
 
@@ -124,7 +124,7 @@ def _terminators(site: Site, region: Region) -> Iterator[str]:
     parent, definition, table = region.op, region.op.definition, site.table
     if definition is None:
         return
-    if definition.is_verified:
+    if definition.is_omp_or_acc:
         yield ending_of(parent.name, region.name).name
         yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
     else:

@@ -55,6 +55,6 @@ def _declared_type(site: Site) -> str | None:
 def _usual_family(site: Site, group: Group | None) -> re.Pattern[str] | None:
     if group is None or site.op is None or site.op.definition is None:
         return None
-    if site.op.definition.is_verified:
+    if site.op.definition.is_omp_or_acc:
         return _NUMBER if is_number(group) else _VARIABLE
     return next((family for place, family in _HOST_OPERANDS if place.fullmatch(f"{site.op.name} {group.name}")), None)

@@ -119,7 +119,7 @@ class _Operand:
 
     def _group_of_op(self) -> Group | None:
         op = self._site.op
-        if op is None or op.definition is None or not op.definition.is_verified:
+        if op is None or op.definition is None or not op.definition.has_exact_syntax:
             return None
         if not op.is_generic:
             return op.definition.operands.get(self._name)
@@ -173,7 +173,7 @@ class _Operand:
     def _item(self) -> list[Piece]:
         """The rest of the value's item, such as `-> %arg`, unless it is written."""
         site, way = self._site, self._way_to_types
-        if way is None or site.syntax is None or not site.syntax.is_verified or not site.brackets:
+        if way is None or site.syntax is None or not site.syntax.has_exact_syntax or not site.brackets:
             return []
         pieces = Speller(site.table, site.syntax, site.fresh).spell(way[0])
         return pieces if pieces and site.next != pieces[0].kind else []

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.definitions import OMP_AND_ACC
 
 
 @cache
 def _texts(dialect: str) -> dict[str, Any]:
-    if dialect not in VERIFIED_DIALECTS:
+    if dialect not in OMP_AND_ACC:
         return {}
     return tomllib.loads((Path(__file__).parent / f"{dialect}.toml").read_text(encoding="utf-8"))
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.text.spans import Span
 
 def case_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
     op, span = snapshot.op_at(offset), word_at(snapshot.text, offset)
-    if op is None or span is None or op.definition is None or not op.definition.is_verified:
+    if op is None or span is None or op.definition is None or not op.definition.has_decoded_attributes:
         return None
     word = snapshot.text[slice(*span)]
     for name, slot in op.definition.attributes.items():

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, MutableMapping, Sequen
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges
 from omp_acc_lsp.ide.semantic_tokens.lexical import Piece, pieces_of
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role, symbol_role
@@ -105,7 +105,7 @@ class Painter:
 
     def _op(self, op: Op) -> None:
         node, layout = op.node, op.node.layout
-        is_directive = op.dialect in VERIFIED_DIALECTS
+        is_directive = op.dialect in OMP_AND_ACC
         roles = word_roles(node, is_directive=is_directive).copy()
         if layout.name_token < len(node.tokens) and _OP_NAME(node.tokens[layout.name_token]):
             # A terminator is no directive of the source's, and should not stand out like one.

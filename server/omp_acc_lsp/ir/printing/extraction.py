@@ -19,7 +19,7 @@ _LINE_BREAK = re.compile(rf"({t.QUOTED})|(?:[^\S\n]*+(?://.*+)?\n)++\s*+")
 def data_of(op: Op) -> OpData | None:
     """None unless `op` is an omp or acc op, and all that LLVM makes of it is known."""
     definition, layout = op.definition, op.node.layout
-    if definition is None or not definition.is_verified or not op.is_readable or _has_stray_parts(op):
+    if definition is None or not definition.has_exact_syntax or not op.is_readable or _has_stray_parts(op):
         return None
     operands = {
         group: [Typed(use.spelling, _one_line(use.stated_type or use.type)) for use in uses]

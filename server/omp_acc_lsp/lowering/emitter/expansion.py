@@ -123,7 +123,7 @@ def _holds_only_its_parts(owner: Op, block: Block, unit: Unit) -> bool:
 
 def _needs_terminator(owner: Op) -> bool:
     definition = owner.definition
-    return definition is not None and definition.is_verified and not owner.has_trait("NoTerminator")
+    return definition is not None and definition.is_omp_or_acc and not owner.has_trait("NoTerminator")
 
 
 def _check_nesting(directive: Directive, around: Sequence[Op]) -> None:

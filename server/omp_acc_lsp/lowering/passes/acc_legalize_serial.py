@@ -28,7 +28,7 @@ def _is_serial(op: Op, _: Module) -> bool:
 def legalize_serial(module: Module, rewrite: Rewriter) -> None:
     """Turn each `acc.serial` into an `acc.parallel` with one gang, one worker and a vector length of one."""
     ones: dict[Op, str] = {}
-    for serial in (op for unit in module.units for op in unit.verified_ops if _is_serial(op, module)):
+    for serial in (op for unit in module.units for op in unit.omp_acc_ops if _is_serial(op, module)):
         owner, data = serial.block.isolated_by, parts_of(serial)
         assert owner is not None
         assert serial.definition is not None

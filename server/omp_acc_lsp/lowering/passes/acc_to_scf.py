@@ -21,7 +21,7 @@ def _has_condition(op: Op, _: Module) -> bool:
 @module_pass("convert-openacc-to-scf", concerns=_has_condition)
 def convert_to_scf(module: Module, rewrite: Rewriter) -> None:
     """Turn the `if` clause of `acc.enter_data`, `acc.exit_data` and `acc.update` into an `scf.if` around the op."""
-    for op in (op for unit in module.units for op in unit.verified_ops if _has_condition(op, module)):
+    for op in (op for unit in module.units for op in unit.omp_acc_ops if _has_condition(op, module)):
         condition, data = op.group("ifCond")[0], parts_of(op)
         known = _truth_of(condition)
         if known is False:

@@ -33,7 +33,7 @@ def _is_materialized(op: Op, module: Module) -> bool:
         return _plan(op, module) is not None
     name = declared_name(op) or ""
     units = (unit for unit in module.units if any(name in root.segment.text for root in unit.roots))
-    users = (user for unit in units for user in unit.verified_ops if any(name in token for token in user.node.tokens))
+    users = (user for unit in units for user in unit.omp_acc_ops if any(name in token for token in user.node.tokens))
     plans = filter(None, (_plan(user, module) for user in users))
     return any(variable.privatizer is op for plan in plans for variable in plan.variables)
 
@@ -52,7 +52,7 @@ def materialize_privatizers(module: Module, rewrite: Rewriter) -> None:
 
 
 def _plans(unit: Unit, module: Module, rewrite: Rewriter) -> Iterator[Plan]:
-    for op in filter(has_private_clause, unit.verified_ops):
+    for op in filter(has_private_clause, unit.omp_acc_ops):
         rewrite.checkpoint()
         try:
             yield plan_for(op, module)

@@ -40,7 +40,7 @@ def chosen_at(op: Op) -> list[Op]:
 
 def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> Selection:
     """Raises `UnsupportedError` if one of them cannot be lowered while the ops around it stay."""
-    everything = [op for unit in module.units for op in unit.verified_ops if op.dialect == "omp"]
+    everything = [op for unit in module.units for op in unit.omp_acc_ops if op.dialect == "omp"]
     ops = {op for construct in chosen for op in _going_along(construct)}
     # LLVM's translation would give the critical sections that stay a lock of their own.
     while others := _sharing_a_lock(ops, everything):

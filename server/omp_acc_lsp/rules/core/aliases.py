@@ -36,7 +36,7 @@ def undefined_alias(context: CheckContext) -> Iterator[Finding]:
     """
     aliases = context.unit.context.aliases
     undefined = {type_ for type_ in context.unit.stated_types if type_ not in aliases and is_alias(type_)}
-    for op in context.unit.verified_ops if undefined else ():
+    for op in context.unit.checked_ops if undefined else ():
         for index, token in enumerate(op.node.tokens):
             if token in undefined and op.is_readable and index != op.node.layout.signature_alias:
                 yield _undefined(token, op, op.token_place(index))

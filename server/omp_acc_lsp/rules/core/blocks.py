@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, Definition
+from omp_acc_grammar.definitions import CHECKED_DIALECTS, Definition
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_reliable_parent
@@ -93,7 +93,7 @@ def _whole_blocks(op: Op) -> list[Block]:
 
 
 def _needs_terminators(definition: Definition) -> bool:
-    return definition.is_verified and bool(definition.regions) and "NoTerminator" not in definition.traits
+    return definition.is_checked and bool(definition.regions) and "NoTerminator" not in definition.traits
 
 
 @op_rule("missing-terminator", _needs_terminators, only_if=has_regions)
@@ -123,7 +123,7 @@ def missing_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", fixes=fixes)
 
 
-@op_rule("misplaced-terminator", lambda definition: definition.is_verified and definition.regions, only_if=has_regions)
+@op_rule("misplaced-terminator", lambda definition: definition.is_checked and definition.regions, only_if=has_regions)
 def misplaced_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
 
@@ -152,7 +152,7 @@ def terminator_among_host_ops(op: Op, context: CheckContext) -> Iterator[Finding
     if region is None:
         if context.ask(_last_op) is not op:
             yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
-    elif region.node.is_whole and region.op.dialect not in VERIFIED_DIALECTS:
+    elif region.node.is_whole and region.op.dialect not in CHECKED_DIALECTS:
         context.mark_untracked()
         if op is not op.block.ops[-1]:
             yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], context)

@@ -14,7 +14,7 @@ from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
-from omp_acc_lsp.rules.rule import is_generic, is_verified, op_rule, parse_error_rule
+from omp_acc_lsp.rules.rule import is_checked, is_generic, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _KIND_TITLES = {
@@ -43,7 +43,7 @@ def _wanted_instead(type_: str | None, group: Group, context: CheckContext) -> s
     return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
 
 
-@op_rule("operand-type", is_verified, only_if=lambda layout: layout.operands or layout.result_types != [])
+@op_rule("operand-type", is_checked, only_if=lambda layout: layout.operands or layout.result_types != [])
 def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
@@ -80,7 +80,7 @@ def _constrained(definition: Definition) -> list[tuple[str, Group]]:
     ]
 
 
-@op_rule("operand-type", lambda definition: definition.is_verified and definition.same_type)
+@op_rule("operand-type", lambda definition: definition.is_checked and definition.same_type)
 def operands_of_one_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for names in op.definition.same_type:
@@ -93,7 +93,7 @@ def operands_of_one_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             )
 
 
-@op_rule("operand-count", is_verified, only_if=is_generic)
+@op_rule("operand-count", is_checked, only_if=is_generic)
 def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for name, group in op.definition.operands.items() if op.is_generic else ():
@@ -104,7 +104,7 @@ def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
             )
 
 
-@op_rule("result-count", is_verified, only_if=is_generic)
+@op_rule("result-count", is_checked, only_if=is_generic)
 def generic_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     groups, stated = op.definition.results.values(), len(op.result_types)
@@ -144,7 +144,7 @@ def attribute_kind(context: CheckContext) -> Iterator[Finding]:
 
 
 def _has_required_attributes(definition: Definition) -> bool:
-    return definition.is_verified and any(slot.required for slot in definition.attributes.values())
+    return definition.is_checked and any(slot.required for slot in definition.attributes.values())
 
 
 @op_rule("missing-attribute", _has_required_attributes, only_if=is_generic)
@@ -163,7 +163,7 @@ def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _has_minimum(definition: Definition) -> bool:
-    return definition.is_verified and any(slot.minimum is not None for slot in definition.attributes.values())
+    return definition.is_checked and any(slot.minimum is not None for slot in definition.attributes.values())
 
 
 @op_rule("attribute-range", _has_minimum)
@@ -189,7 +189,7 @@ def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
 
 
-@op_rule("attribute-kind", is_verified, only_if=is_generic)
+@op_rule("attribute-kind", is_checked, only_if=is_generic)
 def needless_properties(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     properties = op.node.layout.attributes.get("properties") if op.is_generic else None

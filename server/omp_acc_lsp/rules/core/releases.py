@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS
+from omp_acc_grammar.definitions import EXACT_SYNTAX_DIALECTS, OMP_AND_ACC
 from omp_acc_grammar.table import LATEST_RELEASE
 from omp_acc_lsp.dialects.releases import Release, newer_name_in, releases_that_read
 from omp_acc_lsp.ir.core import Op
@@ -60,15 +60,15 @@ def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
     if op is None:
         return False
     if diagnostic.code == "mistyped-value":
-        return op.dialect in VERIFIED_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
+        return op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
     # Otherwise it is about brackets or strings.
-    return (op.dialect in VERIFIED_DIALECTS and not op.is_readable) or bool(
+    return (op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_readable) or bool(
         _OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span)
     )
 
 
 def _whose_syntax(op: Op, release: Release) -> str:
-    able = releases_that_read(op) if op.dialect in VERIFIED_DIALECTS else []
+    able = releases_that_read(op) if op.dialect in OMP_AND_ACC else []
     if able and release.number not in able:
         return (
             f" (this is the syntax of LLVM {listed([str(number) for number in able], 'and')}, not of {release.number})"

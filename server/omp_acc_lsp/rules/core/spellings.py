@@ -29,7 +29,7 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
     """
     type_error = context.unit.context.type_error
     errors = {type_: error for type_ in context.unit.stated_types if (error := type_error(type_))}
-    nodes = [(op, op.node) for op in context.unit.verified_ops if op.is_readable] if errors else []
+    nodes = [(op, op.node) for op in context.unit.checked_ops if op.is_readable] if errors else []
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:
         for index in (index for index, token in enumerate(node.tokens) if token in errors):
@@ -38,7 +38,7 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
                 use.op is op and use.stated_type == node.tokens[index] for use in context.unit.link_errors.respelled
             ):
                 yield _type_finding(op, node, index, errors[node.tokens[index]])
-    for op in [op for op in context.unit.verified_ops if op.node.layout.is_generic]:
+    for op in [op for op in context.unit.checked_ops if op.node.layout.is_generic]:
         for name in op.fields.dictionary_of if op.is_readable else ():
             attribute = op.attributes[name]
             if attribute.kind == "type" and (error := type_error(attribute.text)):

@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.common.fields import parent_title
 from omp_acc_lsp.rules.common.regions import region_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, respell
-from omp_acc_lsp.rules.rule import is_verified, op_rule
+from omp_acc_lsp.rules.rule import is_checked, op_rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
@@ -19,7 +19,7 @@ from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 _OWN_BLOCK_RULES = ("omp.declare_mapper",)
 
 
-@op_rule("wrong-parent", lambda definition: definition.is_verified and definition.parents)
+@op_rule("wrong-parent", lambda definition: definition.is_checked and definition.parents)
 def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op stands directly in an op that cannot hold it.
 
@@ -43,7 +43,7 @@ def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.place, message, fixes=fixes)
 
 
-@op_rule("wrong-parent", lambda definition: definition.is_verified and "SymbolOpInterface" in definition.traits)
+@op_rule("wrong-parent", lambda definition: definition.is_checked and "SymbolOpInterface" in definition.traits)
 def symbol_outside_module(op: Op, context: CheckContext) -> Iterator[Finding]:
     parent = op.parent
     if parent and parent.definition and not parent.has_trait("SymbolTable") and has_reliable_parent(op):
@@ -56,7 +56,7 @@ def _may_have_regions_or_branch(layout: OpLayout) -> object:
     return layout.is_generic or layout.regions or layout.successors
 
 
-@op_rule("region-shape", is_verified, only_if=_may_have_regions_or_branch)
+@op_rule("region-shape", is_checked, only_if=_may_have_regions_or_branch)
 def region_shape(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op has the wrong number of regions, or a region the wrong number of blocks.
 
@@ -90,7 +90,7 @@ def region_shape(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _has_implicit_terminator(definition: Definition) -> bool:
-    return definition.is_verified and bool(definition.implicit_terminator)
+    return definition.is_checked and bool(definition.implicit_terminator)
 
 
 @op_rule("wrong-terminator", _has_implicit_terminator)

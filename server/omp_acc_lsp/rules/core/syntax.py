@@ -59,7 +59,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
 @unit_rule("syntax-error")
 def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
     findings = list(_problems((op.segment for op in context.unit.roots), "syntax-error"))
-    ops = context.unit.verified_ops if findings else ()
+    ops = context.unit.checked_ops if findings else ()
     failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.layout.failure)}
     for finding in findings:
         if (op := failed.get(finding.place)) and can_afford(context):

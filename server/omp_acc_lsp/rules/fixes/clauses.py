@@ -24,7 +24,7 @@ Candidate = Sequence[int | str]
 def clause_fixes(op: Op) -> list[Fix]:
     """For an op whose reading stopped at the keyword of a clause."""
     definition, failure = op.node.layout.definition, op.node.layout.failure
-    if definition is None or failure is None or not definition.is_verified:
+    if definition is None or failure is None or not definition.has_exact_syntax:
         return []
     clauses = list(_with_regions(op, definition))
     culprit = next((clause for clause in clauses if clause.tokens.first == failure.tokens.first), None)

@@ -73,7 +73,7 @@ def _privatized_types(module: Module) -> dict[str, str | None]:
     return {
         symbol_path(symbol.text)[0]: use.type
         for unit in module.units
-        for op in unit.verified_ops
+        for op in unit.omp_acc_ops
         for symbol, use in zip(op.items("private_syms"), op.group("private_vars"), strict=False)
         if symbol.kind == "symbol"
     }

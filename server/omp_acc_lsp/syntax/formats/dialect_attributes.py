@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
 from operator import or_
 
-from omp_acc_grammar.definitions import VERIFIED_DIALECTS, AttributeSlot, Definition
+from omp_acc_grammar.definitions import DECODED_DIALECTS, AttributeSlot, Definition
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
@@ -61,7 +61,7 @@ class AttributeReader:
         try:
             if attribute.kind == "alias":
                 value = self._aliased(attribute, depth)
-            elif attribute.kind == "dialect" and attribute.type.partition(".")[0] in VERIFIED_DIALECTS:
+            elif attribute.kind == "dialect" and attribute.type.partition(".")[0] in DECODED_DIALECTS:
                 value = self._decoded(attribute.type, attribute.text, depth)
             else:
                 return attribute
@@ -103,7 +103,7 @@ class AttributeReader:
         if text[:1] == "@":
             is_name = slot.name == "sym_name"
             return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
-        if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in VERIFIED_DIALECTS and text[0] != "#":
+        if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in DECODED_DIALECTS and text[0] != "#":
             if part.spelling == "short":
                 return self._decoded(slot.detail, text, 0)
             return _enum(self._registry.table.attributes[slot.detail], re.findall(r"\w+", text))

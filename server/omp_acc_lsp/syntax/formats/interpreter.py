@@ -171,7 +171,7 @@ class Interpreter(Cursor):
                 start, source = self.position, self.type()
                 self._types.state(slot.name, [source] if source else [], Tokens(start, self.position))
                 return source is not None
-            case "dialect" if self._definition.is_verified:
+            case "dialect" if self._definition.has_decoded_attributes:
                 return self._dialect_attribute(self._table.attributes[slot.detail])
             case "dialect" | "keyword" | "property":
                 return self._host_attribute()

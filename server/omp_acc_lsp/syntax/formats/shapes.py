@@ -68,7 +68,7 @@ class Shapes:
             Interpreter(self.table, definition, shape, layout, start).read()
         except MismatchError as mismatch:
             return _opaque(shape, layout, mismatch.failure)
-        if definition.is_verified:
+        if definition.has_exact_syntax:
             layout.clauses = list(clauses_in(shape, start))
         return layout
 

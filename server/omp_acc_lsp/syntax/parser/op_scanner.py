@@ -262,7 +262,7 @@ class OpScanner(ABC):
         if not (statement.broken_token or layout.failure or statement.unmatched):
             return node
         # Of the ops in custom form, only omp's and acc's are held to their syntax.
-        is_host_op = layout.definition is not None and not layout.definition.is_verified
+        is_host_op = layout.definition is not None and not layout.definition.has_exact_syntax
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
         if statement.broken_token:
             self._report(statement.broken_token)

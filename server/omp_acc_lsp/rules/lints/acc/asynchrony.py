@@ -80,5 +80,5 @@ def _may_wait_between(first: Op, second: Op, context: CheckContext) -> bool:
     if second.group("waitOperands") or not {"waitOnly", "wait"}.isdisjoint(second.attributes):
         return True
     context.mark_untracked()
-    waits = (op for op in context.unit.verified_ops if op.name == "acc.wait")
+    waits = (op for op in context.unit.omp_acc_ops if op.name == "acc.wait")
     return any(precedes(first, wait) and precedes(wait, second) for wait in waits)

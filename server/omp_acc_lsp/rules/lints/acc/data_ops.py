@@ -132,7 +132,7 @@ def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, context: Check
 
 def _lookups_by_variable(unit: Unit) -> dict[Value | None, list[Op]]:
     lookups: dict[Value | None, list[Op]] = {}
-    for op in unit.verified_ops:
+    for op in unit.omp_acc_ops:
         for value in op.operands if op.name == "acc.getdeviceptr" else ():
             for source in memory.sources(value, memory.ADDRESSING) if value else ():
                 lookups.setdefault(source, []).append(op)
