@@ -114,5 +114,5 @@ def register(session):
 
 
 diagnostics.register = register
-catalog.AWAITED.clear()  # so that what is loaded does not depend on pauses
+catalog.PRELOADED.clear()  # so that what is loaded does not depend on pauses
 sys.exit(main([]))

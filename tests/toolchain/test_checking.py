@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.toolchain.checking import Checker, news
+from omp_acc_lsp.toolchain.checking import Checker, new_diagnostics
 from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.process import Limits
@@ -17,7 +17,7 @@ OUR_ERROR = "func.func @f() {\n  omp.section {\n    omp.terminator\n  }\n  retur
 
 async def found(text, folder=None, checker=None):
     tool, analysis = Toolchain(folder or real_folder()).require_optimizer(text), Analysis(text)
-    return news(await (checker or Checker()).check(tool, text), analysis)
+    return new_diagnostics(await (checker or Checker()).check(tool, text), analysis)
 
 
 def places(text, diagnostics):

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.toolchain.checking import Checker, news
+from omp_acc_lsp.toolchain.checking import Checker, new_diagnostics
 from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from support.fake_tools import real_folder
@@ -37,7 +37,7 @@ def test_only_a_compilers_output_is_rewritten_and_its_lines_stay(body, generic):
 async def test_the_check_on_save_gets_past_them():
     async def lines_found(text):
         tool = Toolchain(real_folder()).require_optimizer(text)
-        found = news(await Checker().check(tool, text), Analysis(text))
+        found = new_diagnostics(await Checker().check(tool, text), Analysis(text))
         return [text.count("\n", 0, each.span.start) + 1 for each in found]
 
     text = module(DESCRIPTOR + DEVICE_TYPES)

@@ -33,20 +33,20 @@ def doctor(release: str | None, folder: Path | None) -> int:
     """A missing tool is no fault, since none is needed. Settings that cannot be read are one."""
     here = Path.cwd()
     try:
-        settings, fault = settings_for(here), None
+        settings, problem = settings_for(here), None
     except SettingsError as error:
-        settings, fault = Settings(), str(error)
+        settings, problem = Settings(), str(error)
     toolchain = Toolchain.for_release(folder, Analysis("", settings.with_release(release).release).release)
     sections = {
         f"omp-acc-lsp {__version__}": [
             ("Python", f"{platform.python_version()} ({sys.executable})"),
             ("LLVM releases", ", ".join(map(str, RELEASES))),
         ],
-        f"Settings in {here}": list(_settings(here, settings, fault, release)),
+        f"Settings in {here}": list(_settings(here, settings, problem, release)),
         "Toolchain (optional)": asyncio.run(_tools(toolchain)),
     }
     print("\n\n".join("\n".join(map(printable, _lines(title, rows))) for title, rows in sections.items()))
-    return BAD_USAGE if fault else SUCCESS
+    return BAD_USAGE if problem else SUCCESS
 
 
 def _lines(title: str, rows: list[_Row]) -> Iterator[str]:
@@ -55,8 +55,8 @@ def _lines(title: str, rows: list[_Row]) -> Iterator[str]:
     yield from (f"  {label:{width}}  {value}" for label, value in rows)
 
 
-def _settings(here: Path, settings: Settings, fault: str | None, flag: str | None) -> Iterator[_Row]:
-    yield "file", fault or str(settings_file(here) or f"none: no {FILE_NAME} here or above")
+def _settings(here: Path, settings: Settings, problem: str | None, flag: str | None) -> Iterator[_Row]:
+    yield "file", problem or str(settings_file(here) or f"none: no {FILE_NAME} here or above")
     reason = "from --llvm" if flag else "as each file shows" if settings.release == "auto" else "from the file"
     yield "llvm", f"{flag or settings.release} ({reason})"
     for code, severity in sorted(settings.severities.items()):

@@ -22,8 +22,8 @@ _log = logging.getLogger(__name__)
 # A smaller document is analysed, even from scratch, before the others would feel a delay.
 LARGE_CHARACTERS = 100_000
 
-_FAULT = "this text was not checked, because of a fault in the server"
-_NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _FAULT)]
+_INTERNAL_ERROR = "this text was not checked, because of a fault in the server"
+_NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _INTERNAL_ERROR)]
 
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -35,7 +35,7 @@ def width(text: str, encoding: str) -> int:
     return len(text.encode(codec, "replace")) // unit
 
 
-Chooser = Literal["flag", "editor", "file"]
+ReleaseSource = Literal["flag", "editor", "file"]
 
 
 class _Findings(NamedTuple):
@@ -43,7 +43,7 @@ class _Findings(NamedTuple):
     diagnostics: list[Diagnostic] | None
 
 
-def _go_on() -> None:
+def _no_checkpoint() -> None:
     """The checkpoint of work on the main thread, during which no message can come."""
 
 
@@ -53,9 +53,11 @@ class Document:
         self.version = version
         self.encoding = encoding
         self.settings = Settings()
-        self.chooser: Chooser = "file"  # of `settings.release`
+        self.release_source: ReleaseSource = "file"  # of `settings.release`
         self.job: Future[None] | None = None  # of the worker that has the document
-        self.checkpoint: Callable[[], None] = _go_on  # long work calls it now and then; it raises to abandon that
+        self.checkpoint: Callable[[], None] = (
+            _no_checkpoint  # long work calls it now and then; it raises to abandon that
+        )
         self.fraction_analysed = 0.0
         self._analysis = Analysis(text)
         self._findings: _Findings | None = None
@@ -75,24 +77,28 @@ class Document:
             wait([self.job])
         return self._analysis
 
-    def take_back(self) -> None:
-        self.job, self.checkpoint = None, _go_on
+    def detach_worker(self) -> None:
+        self.job, self.checkpoint = None, _no_checkpoint
 
-    def is_analysed(self, *, to_the_end: bool = True) -> bool:
+    def is_analysed(self, *, with_diagnostics: bool = True) -> bool:
         """Short of the end, it has a snapshot but no diagnostics."""
         found = self._findings
-        return found is not None and found.settings is self.settings and not (to_the_end and found.diagnostics is None)
+        return (
+            found is not None
+            and found.settings is self.settings
+            and not (with_diagnostics and found.diagnostics is None)
+        )
 
-    def analyse(self, *, to_the_end: bool = True) -> None:
+    def analyse(self, *, with_diagnostics: bool = True) -> None:
         analysis, settings = self.analysis, self.settings
-        if self.is_analysed(to_the_end=to_the_end):
+        if self.is_analysed(with_diagnostics=with_diagnostics):
             return
         self._progress(0.0)
         analysis.on_progress = self._progress
         try:
             analysis.choose_release(settings.release)
             _ = analysis.snapshot
-            self._findings = _Findings(settings, shown(analysis, settings) if to_the_end else None)
+            self._findings = _Findings(settings, shown(analysis, settings) if with_diagnostics else None)
         except Exception:
             _log.exception("the analysis failed")
             self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
@@ -106,7 +112,7 @@ class Document:
         return (self._findings and self._findings.diagnostics) or []
 
     @property
-    def has_fault(self) -> bool:
+    def has_internal_error(self) -> bool:
         """Whether the analysis of this text failed."""
         return self.diagnostics is _NOT_CHECKED
 
@@ -114,11 +120,11 @@ class Document:
         self.fraction_analysed = fraction
         self.checkpoint()
 
-    def configure(self, settings: Settings, chooser: Chooser) -> bool:
+    def configure(self, settings: Settings, release_source: ReleaseSource) -> bool:
         """Returns whether they differ from those before."""
-        if (settings, chooser) == (self.settings, self.chooser):
+        if (settings, release_source) == (self.settings, self.release_source):
             return False
-        self.settings, self.chooser = settings, chooser
+        self.settings, self.release_source = settings, release_source
         if not self.job:
             self._analysis.choose_release(settings.release)
         return True

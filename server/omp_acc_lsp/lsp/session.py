@@ -54,7 +54,7 @@ class Session(LanguageServer):
 
         return register
 
-    def take_options(self, options: Any) -> None:
+    def read_initialization_options(self, options: Any) -> None:
         """Those of `initialize`, which are the section, or hold it."""
         section = options.get(NAME, options) if isinstance(options, dict) else None
         self.editor_settings = self.initial_settings = section if isinstance(section, dict) else {}
@@ -71,7 +71,7 @@ class Session(LanguageServer):
         """A client capability such as `text_document.hover.content_format`, or None."""
         return self.protocol.capability(path)
 
-    def asks_for(self, extension: str) -> bool:
+    def supports_extension(self, extension: str) -> bool:
         """Whether the client has set `experimental.omp-acc-lsp.<extension>` among its capabilities."""
         return _at(self.capability("experimental"), NAME, extension) is True
 
@@ -79,5 +79,5 @@ class Session(LanguageServer):
     def position_encoding(self) -> str:
         return lsp.PositionEncodingKind(self.server_capabilities.position_encoding or "utf-16").value
 
-    def tell(self, kind: lsp.MessageType, message: str) -> None:
+    def show_message(self, kind: lsp.MessageType, message: str) -> None:
         self.window_show_message(lsp.ShowMessageParams(type=kind, message=message))

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.lowering.passes.omp_to_runtime import NAME as TO_RUNTIME
 from omp_acc_lsp.preview.background import in_background
-from omp_acc_lsp.preview.chain import BUNDLED, lack_of_tool, module_span, passes_in
+from omp_acc_lsp.preview.chain import BUNDLED, missing_tool_message, module_span, passes_in
 from omp_acc_lsp.preview.constructs import construct_on_line
 from omp_acc_lsp.preview.functions import op_on_line
 from omp_acc_lsp.toolchain.catalog import passes_of
@@ -51,7 +51,7 @@ def _has_openmp(chunks: Sequence[Chunk]) -> bool:
 
 
 async def available(
-    snapshot: Snapshot, at: int | None, result: str | None, toolchain: Toolchain, *, asks_tools: bool
+    snapshot: Snapshot, at: int | None, result: str | None, toolchain: Toolchain, *, with_tool_passes: bool
 ) -> dict[str, Any]:
     """For the document, or for the `result` of a preview of it."""
     number = None if at is None else snapshot.chunks.index(snapshot.chunk_at(at))
@@ -72,10 +72,12 @@ async def available(
 
     optimizer, translator = toolchain.optimizer_for(module), toolchain.translator_for(module)
     tools = {
-        role: {"name": str(tool)} if tool else {"refusal": lack_of_tool(module, to_translate=role == "translator")}
+        role: {"name": str(tool)}
+        if tool
+        else {"refusal": missing_tool_message(module, to_translate=role == "translator")}
         for role, tool in {"optimizer": optimizer, "translator": translator}.items()
     }
-    if optimizer and asks_tools:
+    if optimizer and with_tool_passes:
         try:
             listed = await passes_of(optimizer)
         except ToolError as error:

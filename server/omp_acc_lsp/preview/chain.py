@@ -52,7 +52,7 @@ def module_span(text: str, chunk: int) -> Span:
     return Span(min(start + len(source) - len(source.lstrip()), end), end)
 
 
-def lack_of_tool(module: str, *, to_translate: bool) -> str:
+def missing_tool_message(module: str, *, to_translate: bool) -> str:
     for_fir, for_others = ("tco", "mlir-translate") if to_translate else ("fir-opt", "mlir-opt")
     return (
         f"This needs `{for_fir if is_fir(module) else for_others}`, which was not found. "
@@ -96,7 +96,7 @@ class Chain:
             self.backends.append(BUNDLED)
         else:
             self._check_for_tool(step)
-            with self._blaming_tool():
+            with self._tool_errors_as_refusals():
                 self.backends.append(await self._run_tool(step))
 
     @property
@@ -123,10 +123,10 @@ class Chain:
         self.remarks += [found.remark] if found.remark else []
         self._lower(pass_for([current.span_of(found.op.place).start]) if found.op else all_passes()[TO_RUNTIME])
 
-    def _refusal(self, reason: str, obstacle: Diagnostic) -> RefusalError:
-        line = self._analysis.buffer.line_of(obstacle.span.start) + 1
+    def _refusal(self, reason: str, error: Diagnostic) -> RefusalError:
+        line = self._analysis.buffer.line_of(error.span.start) + 1
         where = "" if self._is_untouched else " of its input"
-        return RefusalError(f"{reason}. Line {line}{where}: {obstacle.message}")
+        return RefusalError(f"{reason}. Line {line}{where}: {error.message}")
 
     def _check_for_tool(self, step: Step) -> None:
         if self._chunk is None and len(self.snapshot.chunks) > 1:
@@ -142,7 +142,7 @@ class Chain:
                 raise self._refusal(f"{step.name} needs a module without errors", diagnostic)
 
     @contextmanager
-    def _blaming_tool(self) -> Iterator[None]:
+    def _tool_errors_as_refusals(self) -> Iterator[None]:
         try:
             yield
         except ToolError as error:
@@ -180,7 +180,7 @@ class Chain:
     async def _optimize(self, pipeline: Pipeline) -> str:
         module, line = self._module_in(self.text)
         if self._toolchain.optimizer_for(module) is None:
-            raise RefusalError(lack_of_tool(module, to_translate=False))
+            raise RefusalError(missing_tool_message(module, to_translate=False))
         printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
         if after != printed:
             candidate = await in_background(
@@ -198,21 +198,21 @@ class Chain:
         if not is_fir(module):
             raise RefusalError("The module has no FIR to convert.")
         if self._toolchain.translator_for(module) is None:
-            raise await in_background(self._lack_of_tco, module)
+            raise await in_background(self._missing_tco_error, module)
         _, after, tool = await to_llvm_dialect(self._toolchain, module, first_line=line)
         self._reprint_module(after)
         if step is not self._last_step:  # it changes every line, which would hide what the next steps do
             self.baseline = self.text
         return str(tool)
 
-    def _lack_of_tco(self, module: str) -> RefusalError:
+    def _missing_tco_error(self, module: str) -> RefusalError:
         instead = passes_in([self.snapshot.chunks[self._chunk or 0]])
-        offer = f" These passes work on the FIR as it is: {', '.join(map(quoted, instead))}." if instead else ""
-        return RefusalError(lack_of_tool(module, to_translate=True) + offer, instead)
+        suggestion = f" These passes work on the FIR as it is: {', '.join(map(quoted, instead))}." if instead else ""
+        return RefusalError(missing_tool_message(module, to_translate=True) + suggestion, instead)
 
     async def _translate(self) -> str:
         module, line = self._module_in(self.text)
         if self._toolchain.translator_for(module) is None:
-            raise RefusalError(lack_of_tool(module, to_translate=True))
+            raise RefusalError(missing_tool_message(module, to_translate=True))
         self.baseline, self.text, tool = await translate(self._toolchain, module, first_line=line)
         return str(tool)

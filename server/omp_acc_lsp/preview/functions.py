@@ -39,8 +39,8 @@ def function_at(snapshot: Snapshot, offset: int) -> Function | None:
 
 def function_in(function: Function, snapshot: Snapshot) -> Op | None:
     chunk = snapshot.chunks[min(function.chunk, len(snapshot.chunks) - 1)]
-    homes = (module for module in chunk.modules if _names(module) == function.modules)
-    return next(filter(None, (module.table.symbols.get(function.name) for module in homes)), None)
+    modules = (module for module in chunk.modules if _names(module) == function.modules)
+    return next(filter(None, (module.table.symbols.get(function.name) for module in modules)), None)
 
 
 def lines_in_mlir(function: Function, snapshot: Snapshot) -> range:

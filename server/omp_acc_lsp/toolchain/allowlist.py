@@ -20,33 +20,34 @@ from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.toolchain.catalog import passes_of
 from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Tool, Toolchain, named_by
 from omp_acc_lsp.toolchain.errors import ToolError
-from omp_acc_lsp.toolchain.transforms import refuse_unconfined
+from omp_acc_lsp.toolchain.transforms import refuse_unsafe_passes
 
-NOWHERE = "/dev/null"
+DEV_NULL = "/dev/null"
 
 # Relative and without `..`, so it is in the scratch folder. Without `@`, which makes LLVM read flags from the file.
 _FILE = re.compile(r"\w[\w.+-]{0,200}(?:/\w[\w.+-]{0,200}){0,8}", re.ASCII)
 _FLAG = re.compile(r"--?(?P<name>\w[\w-]*+)(?:=(?P<value>.*))?")
 _DEFINITION = re.compile(r"-D[#@$\w%].*=.*")
 
-_OF_MLIR = (
+_MLIR_FLAGS = (
     r"mlir-print-(?:debuginfo|local-scope|op-generic|op-on-diagnostic|assume-verified|skip-regions|unique-ssa-ids"
     r"|value-users|elementsattrs-with-hex-if-larger|ir-(?:after|before)(?:-all|-change|-failure)?|ir-module-scope)"
     r"|mlir-(?:disable-threading|pretty-debuginfo|use-nameloc-as-prefix|elide-[a-z-]+-if-larger|timing(?:-display)?"
     r"|pass-statistics(?:-display)?|disable-diagnostic-notes|diagnostic-verbosity-level)"
 )
-_OF_DRIVERS = (
-    rf"{_OF_MLIR}|allow-unregistered-dialect|split-input-file|output-split-marker|verify-diagnostics|no-implicit-module"
+_DRIVER_FLAGS = (
+    rf"{_MLIR_FLAGS}|allow-unregistered-dialect|split-input-file|output-split-marker"
+    r"|verify-diagnostics|no-implicit-module"
 )
-_OF_OPTIMIZERS = (
-    rf"{_OF_DRIVERS}|verify-(?:each|roundtrip)|emit-bytecode(?:-version)?|dump-pass-pipeline"
+_OPTIMIZER_FLAGS = (
+    rf"{_DRIVER_FLAGS}|verify-(?:each|roundtrip)|emit-bytecode(?:-version)?|dump-pass-pipeline"
     r"|mlir-very-unsafe-disable-verifier-on-parsing|strict-fir-volatile-verifier"
 )
-_HARMLESS = {
-    "mlir-opt": _OF_OPTIMIZERS,
-    "fir-opt": _OF_OPTIMIZERS,
-    "mlir-translate": rf"{_OF_DRIVERS}|mlir-to-(?:llvmir|cpp)|import-llvm|test-(?:to|import)-llvmir",
-    "tco": rf"{_OF_MLIR}|emit-fir|emit-final-mlir|target(?:-cpu|-features)?|tune-cpu|enable-aa|test-gen|O[0-3]",
+_ALLOWED_FLAGS = {
+    "mlir-opt": _OPTIMIZER_FLAGS,
+    "fir-opt": _OPTIMIZER_FLAGS,
+    "mlir-translate": rf"{_DRIVER_FLAGS}|mlir-to-(?:llvmir|cpp)|import-llvm|test-(?:to|import)-llvmir",
+    "tco": rf"{_MLIR_FLAGS}|emit-fir|emit-final-mlir|target(?:-cpu|-features)?|tune-cpu|enable-aa|test-gen|O[0-3]",
     "FileCheck": (
         r"(?:check|comment)-prefix(?:es)?|implicit-check-not|match-full-lines|strict-whitespace|ignore-case|vv?"
         r"|allow-(?:empty|unused-prefixes|deprecated-dag-overlap)|enable-var-scope|dump-input(?:-context|-filter)?"
@@ -85,7 +86,7 @@ class Step:
     parts: dict[str, Copy] = field(default_factory=dict)  # what `split-file` writes, for which no program runs
 
 
-async def vetted(command: Command, toolchain: Toolchain, test: TestFile) -> Step:
+async def allowed_step(command: Command, toolchain: Toolchain, test: TestFile) -> Step:
     """Raises `ToolError`, which names what is refused. It runs no more than an optimizer's `--help`."""
     expects, (program, *words) = command.without_not()
     if program == split_file.PROGRAM and not command.redirections:
@@ -146,11 +147,11 @@ async def _argument(word: str, step: Step) -> str:
     if name == ("input-file" if tool.name == "FileCheck" else "o"):
         file = value if value == "-" else _note_file(value, step.writes if name == "o" else step.reads)
         return f"{word.partition('=')[0]}={file}"
-    if re.fullmatch(_HARMLESS[tool.name], name):
+    if re.fullmatch(_ALLOWED_FLAGS[tool.name], name):
         return word
     is_optimizer = tool.name.endswith("-opt")
     if is_optimizer:
-        refuse_unconfined(word)
+        refuse_unsafe_passes(word)
         if name in _PIPELINE_FLAGS or name in await passes_of(tool):
             # Somebody's own pass may write to a file too.
             if "/" in value or "\\" in value:
@@ -161,7 +162,7 @@ async def _argument(word: str, step: Step) -> str:
 
 
 def _note_file(file: str, among: set[str]) -> str:
-    if file == NOWHERE:
+    if file == DEV_NULL:
         return os.devnull
     if file.startswith("%"):
         raise ToolError(f"{quoted(file)} is not substituted here: only `%s` and `%t` are")

@@ -21,12 +21,12 @@ from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded
-from omp_acc_lsp.toolchain.transforms import LENIENT, run_on_module, without_expectations
+from omp_acc_lsp.toolchain.transforms import ALLOW_UNREGISTERED, run_on_module, without_expectations
 
 CODE = "toolchain"
 
-_FLAGS = (LENIENT, "--mlir-print-op-on-diagnostic=false", "-")
-_AT_ONCE = min(os.cpu_count() or 1, 4)
+_FLAGS = (ALLOW_UNREGISTERED, "--mlir-print-op-on-diagnostic=false", "-")
+_MAX_PROCESSES = min(os.cpu_count() or 1, 4)
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING}
 # Of an op or an argument. The tool would report there, in the Fortran source, and not in the text that it was given.
 _LOCATION = re.compile(r'(?<=[^=,\s] )loc\((?:#[\w.$-]++|"[^"\\\n]*+":[0-9]++:[0-9]++|unknown)\)')
@@ -65,7 +65,7 @@ class Checker:
         # A process for each chunk, since with `--split-input-file` one crash would hide all that follows it.
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(_AT_ONCE):
+                for _ in range(_MAX_PROCESSES):
                     group.create_task(work())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
@@ -110,7 +110,7 @@ def _span(buffer: Buffer, line: int, column: int) -> Span:
     return Span(*(token.span() if token else (max(len(text) - 1, 0), len(text)))).shifted(start)
 
 
-def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
+def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
     """What is neither one of our errors in other words, nor expected by the test. `analysis` has the checked text."""
     if not any(reports for _, reports in checked):
         return []
@@ -118,8 +118,8 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
     ours = [diagnostic for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR]
     policies = Policies(analysis)
     expectations = [one for one in expected_errors(buffer) if policies.at(one.span.start).counts_expectations]
-    settled = {line for error in ours for line in _lines_of(error, analysis)}
-    settled |= {target for _, target in expectations if target is not None}
+    known_lines = {line for error in ours for line in _lines_of(error, analysis)}
+    known_lines |= {target for _, target in expectations if target is not None}
     known = [error.span for error in ours] + [span for span, _ in expectations]
     found = []
     for chunk, reports in checked:
@@ -132,7 +132,7 @@ def news(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
             elif not is_placed:
                 is_known = has_error
             elif diagnostic.severity is Severity.ERROR:
-                is_known = buffer.line_of(span.start) in settled
+                is_known = buffer.line_of(span.start) in known_lines
             else:
                 is_known = buffer.text.find("expected-warning", *chunk) >= 0
             if not is_known:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lit.directives import RunLine
 from omp_acc_lsp.lit.shell import ShellError, pipelines_of
 from omp_acc_lsp.text.phrases import quoted
-from omp_acc_lsp.toolchain.allowlist import Step, TestFile, vetted
+from omp_acc_lsp.toolchain.allowlist import Step, TestFile, allowed_step
 from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 
@@ -52,7 +52,7 @@ async def _planned(run_line: RunLine, test: TestFile, toolchain: Toolchain) -> P
     for pipeline in pipelines:
         if pipeline.followed_by not in ("", "&&"):
             raise ToolError(f"{quoted(pipeline.followed_by)} needs a shell, and none is used")
-    steps = [[await vetted(command, toolchain, test) for command in pipeline.commands] for pipeline in pipelines]
+    steps = [[await allowed_step(command, toolchain, test) for command in pipeline.commands] for pipeline in pipelines]
     return PlannedLine(run_line.lines.start, steps)
 
 

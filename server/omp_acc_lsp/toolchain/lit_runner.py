@@ -16,7 +16,7 @@ from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.directives import read_directives
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import counted, quoted
-from omp_acc_lsp.toolchain.allowlist import NOWHERE, Copy, Step, TestFile
+from omp_acc_lsp.toolchain.allowlist import DEV_NULL, Copy, Step, TestFile
 from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
@@ -47,7 +47,7 @@ class _FailureError(Exception):
         self.line = line
 
 
-class _Ran(NamedTuple):
+class _StepResult(NamedTuple):
     step: Step
     finished: Finished
 
@@ -137,22 +137,22 @@ async def _run_pipeline(
     pipeline: list[Step], folder: Path, copies: dict[str, Copy], limits: Limits, log: list[str]
 ) -> None:
     """One command after the other, which comes to the same for tools that read all before they write."""
-    done: list[_Ran] = []
+    done: list[_StepResult] = []
     piped = b""
     try:
         for step in pipeline:
             finished, piped = await _run_step(step, piped, folder, limits)
             copies |= step.parts
-            done.append(_Ran(step, finished))
+            done.append(_StepResult(step, finished))
     finally:
         # What FileCheck says comes before the long text that it says it of.
-        log += [f"$ {' | '.join(map(_spelled, pipeline))}\n", *_sections(done)]
-    if culprit := next((ran for ran in done if not ran.is_as_expected), None):
-        raise _failure(culprit, pipeline, copies)
+        log += [f"$ {' | '.join(map(_command_line, pipeline))}\n", *_sections(done)]
+    if failed := next((ran for ran in done if not ran.is_as_expected), None):
+        raise _failure(failed, pipeline, copies)
 
 
-def _failure(culprit: _Ran, pipeline: list[Step], copies: Mapping[str, Copy]) -> _FailureError:
-    (step, finished), tools = culprit, [step.tool for step in pipeline]
+def _failure(failed: _StepResult, pipeline: list[Step], copies: Mapping[str, Copy]) -> _FailureError:
+    (step, finished), tools = failed, [step.tool for step in pipeline]
     if step.expects != "success" and not finished.crash:
         ending = "crash" if step.expects == "crash" else "fail"
         return _FailureError(f"{step.tool} was expected to {ending}, and did not", tools)
@@ -164,7 +164,7 @@ def _failure(culprit: _Ran, pipeline: list[Step], copies: Mapping[str, Copy]) ->
         reason = failure(step.tool, finished, copy.first_line, file=error.file)
         return _FailureError(str(reason), tools, copy.first_line + error.line - 1)
     # Any line that the tool names is not one of the test.
-    return _FailureError(str(failure(step.tool, finished, file=NOWHERE)), tools)
+    return _FailureError(str(failure(step.tool, finished, file=DEV_NULL)), tools)
 
 
 async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> tuple[Finished, bytes]:
@@ -176,12 +176,12 @@ async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> t
     for operator, file in step.redirections:
         stream = "2" if operator.startswith("2") else "1"
         if operator == "<":
-            given = b"" if file == NOWHERE else (folder / file).read_bytes()
+            given = b"" if file == DEV_NULL else (folder / file).read_bytes()
         elif not file:
             targets[stream] = targets[operator[-1]]
         else:
             targets |= dict.fromkeys("12" if operator == "&>" else stream, file)
-            if file != NOWHERE:
+            if file != DEV_NULL:
                 (folder / file).open("ab" if operator.endswith(">>") else "wb").close()
     is_merged = targets["1"] == targets["2"]
     finished = await run(step.tool, step.arguments, given, limits=limits, folder=folder, merges_errors=is_merged)
@@ -189,19 +189,19 @@ async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> t
     for target, data in zip(targets.values(), (finished.output, finished.errors), strict=True):
         if target == _PIPE:
             piped += data
-        elif target not in (_ERRORS, NOWHERE):
+        elif target not in (_ERRORS, DEV_NULL):
             with (folder / target).open("ab") as opened:
                 opened.write(data)
     return finished, piped
 
 
-def _spelled(step: Step) -> str:
+def _command_line(step: Step) -> str:
     prefix = {"success": "", "failure": "not ", "crash": "not --crash "}[step.expects]
     redirections = "".join(f" {operator}{file}" for operator, file in step.redirections)
     return prefix + shlex.join([str(step.tool), *step.arguments]) + redirections
 
 
-def _sections(done: list[_Ran]) -> Iterator[str]:
+def _sections(done: list[_StepResult]) -> Iterator[str]:
     for step, finished in done:
         if finished.status or finished.errors:
             yield _section(f"{step.tool}: {finished.crash or f'exit status {finished.status}'}", finished.errors)

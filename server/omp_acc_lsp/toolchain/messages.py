@@ -13,7 +13,7 @@ from omp_acc_lsp.toolchain.process import Finished, decoded
 
 STANDARD_INPUT = "<stdin>"
 
-_LONGEST = 300
+_MAX_MESSAGE_LENGTH = 300
 _KIND = "(?P<kind>error|warning|remark|note)"
 # The second is how tco, which has no handler for diagnostics, prints them.
 _FORMS = (
@@ -44,12 +44,12 @@ def messages_in(errors: str) -> Iterator[Message]:
         # Above a caret stands a line of the input, which may say anything.
         if following.strip(" \t~") == "^":
             continue
-        if match := next(filter(None, (form.match(line[: 10 * _LONGEST]) for form in _FORMS)), None):
+        if match := next(filter(None, (form.match(line[: 10 * _MAX_MESSAGE_LENGTH]) for form in _FORMS)), None):
             parts = match.groupdict()
             file, number, column = parts.get("file", ""), int(parts.get("line") or 0), int(parts.get("column") or 0)
             if split := _SPLIT.fullmatch(file):
                 file, number = split["file"], number + int(split["line"]) - 1
-            yield Message(match["kind"], shortened(match["text"], _LONGEST), file, number, column)
+            yield Message(match["kind"], shortened(match["text"], _MAX_MESSAGE_LENGTH), file, number, column)
 
 
 def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | None = None) -> ToolError:
@@ -60,12 +60,12 @@ def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | 
     errors = decoded(finished.errors)
     if finished.crash:
         cause = _CAUSE_OF_CRASH.search(errors)
-        detail = f": {shortened(cause[0].strip(), _LONGEST)}" if cause else ""
+        detail = f": {shortened(cause[0].strip(), _MAX_MESSAGE_LENGTH)}" if cause else ""
         return ToolError(f"{tool} crashed ({finished.crash}){detail}")
     errors = _PREAMBLE.sub("", errors)
     if error := next((message for message in messages_in(errors) if message.kind == "error"), None):
         is_in_document = error.file == file if file else error.is_in_input
         where = f" at line {error.line + first_line}" if is_in_document and error.line else ""
         return ToolError(f"{tool} failed{where}: {error.text}")
-    said = errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: ")
-    return ToolError(f"{tool} failed: {shortened(said, _LONGEST) or f'exit status {finished.status}'}")
+    reason = errors.strip().partition("\n")[0].removeprefix(f"{tool.path}: ")
+    return ToolError(f"{tool} failed: {shortened(reason, _MAX_MESSAGE_LENGTH) or f'exit status {finished.status}'}")

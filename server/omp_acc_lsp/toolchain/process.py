@@ -69,7 +69,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @atexit.register
-def abandon_all() -> None:
+def kill_tools() -> None:
     """For a process that is about to end."""
     for group in list(_running):
         _kill(group)
@@ -77,11 +77,11 @@ def abandon_all() -> None:
         folder.cleanup()
 
 
-def abandon_all_on_signals() -> None:
+def kill_tools_on_signals() -> None:
     """Editors end a server with a signal, which skips `atexit` and does not reach the tools' own process groups."""
 
     def end(number: int, _: object) -> None:
-        abandon_all()
+        kill_tools()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
-from omp_acc_lsp.toolchain.catalog import UNCONFINED_PASSES, passes_of
+from omp_acc_lsp.toolchain.catalog import UNSAFE_PASSES, passes_of
 from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
@@ -16,7 +16,7 @@ from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run
 
 # Unknown is not wrong, here too.
-LENIENT = "--allow-unregistered-dialect"
+ALLOW_UNREGISTERED = "--allow-unregistered-dialect"
 
 _LONE_PASS = re.compile(r"(?P<name>\w[\w-]*)(?:\{(?P<options>[^{}]*)\})?")
 _EXPECTATION = re.compile(r'^((?:[^"/\n]|"(?:[^"\\\n]|\\.)*+")*+//.*?expected)-', re.MULTILINE)
@@ -40,8 +40,8 @@ async def run_pipeline(
     """
     tool = toolchain.require_optimizer(text)
     argument = _argument(pipeline.strip(), tool, await passes_of(tool))
-    before = await _output(tool, [LENIENT], text, first_line, limits)
-    return Transformed(before, await _output(tool, [LENIENT, argument], text, first_line, limits), tool)
+    before = await _output(tool, [ALLOW_UNREGISTERED], text, first_line, limits)
+    return Transformed(before, await _output(tool, [ALLOW_UNREGISTERED, argument], text, first_line, limits), tool)
 
 
 async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS) -> Transformed:
@@ -50,9 +50,11 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, lim
     mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
     """
     tool = toolchain.require("tco" if is_fir(text) else "mlir-translate")
-    after = await _output(tool, [] if tool.name == "tco" else [LENIENT, "--mlir-to-llvmir"], text, first_line, limits)
+    after = await _output(
+        tool, [] if tool.name == "tco" else [ALLOW_UNREGISTERED, "--mlir-to-llvmir"], text, first_line, limits
+    )
     printer = toolchain.optimizer_for(text)
-    before = await _output(printer, [LENIENT], text, first_line, limits) if printer else text
+    before = await _output(printer, [ALLOW_UNREGISTERED], text, first_line, limits) if printer else text
     return Transformed(before, after, tool)
 
 
@@ -67,9 +69,9 @@ async def to_llvm_dialect(
 async def means_the_same(tool: Tool, text: str, printed: str, *, limits: Limits = LIMITS) -> bool:
     """Whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
     try:
-        again = await _output(tool, [LENIENT], text, 0, limits)
+        again = await _output(tool, [ALLOW_UNREGISTERED], text, 0, limits)
         # Reading a module can fill in attributes, so a print does not always come back as it was.
-        return again == printed or again == await _output(tool, [LENIENT], printed, 0, limits)
+        return again == printed or again == await _output(tool, [ALLOW_UNREGISTERED], printed, 0, limits)
     except ToolError:
         return False
 
@@ -87,15 +89,15 @@ def without_expectations(text: str) -> str:
     return _EXPECTATION.sub(r"\1_", text) if "expected-" in text else text
 
 
-def refuse_unconfined(pipeline: str) -> None:
+def refuse_unsafe_passes(pipeline: str) -> None:
     """It looks everywhere, since some passes take a pipeline as an option."""
-    if match := UNCONFINED_PASSES.search(pipeline):
+    if match := UNSAFE_PASSES.search(pipeline):
         raise ToolError(f"{quoted(match[0])} is not run, since it can start programs or use files outside the module")
 
 
 def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
     """Always one argument, and either a flag that the tool lists as a pass or `--pass-pipeline`."""
-    refuse_unconfined(pipeline)
+    refuse_unsafe_passes(pipeline)
     if not pipeline or pipeline.startswith("-"):
         raise ToolError(f"expected passes without dashes, as in `canonicalize,cse`, not {quoted(pipeline)}")
     if lone := _LONE_PASS.fullmatch(pipeline):

@@ -5,7 +5,7 @@ import json
 import pytest
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.lsp.handlers.actions.forms import Ticket
+from omp_acc_lsp.lsp.handlers.actions.forms import ActionId
 from omp_acc_lsp.lsp.server import catalog
 from support.pipes import (
     OTHER,
@@ -64,7 +64,7 @@ def test_each_request_beyond_the_text_and_with_invalid_parameters(server, method
     for uri, place in [(OTHER, position(0, 0)), *((URI, place) for place in places)]:
         params = params_for_all(uri, place)
         if method == lsp.CODE_ACTION_RESOLVE:
-            ticket = Ticket(uri, "old", place["line"], place["line"], "refactor", 0, "Some action")
+            ticket = ActionId(uri, "old", place["line"], place["line"], "refactor", 0, "Some action")
             params = {"title": ticket.title, "data": ticket._asdict()}
         outcome = server.ask(request(method, params))
         assert not isinstance(outcome, int) or outcome == REFUSALS.get(method), place

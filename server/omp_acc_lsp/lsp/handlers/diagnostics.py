@@ -24,17 +24,17 @@ _SEVERITIES = {
 _TAGS = {"unused-declaration": lsp.DiagnosticTag.Unnecessary}
 
 
-class Extras(NamedTuple):
+class DiagnosticSupport(NamedTuple):
     """The optional parts of a diagnostic that a client has declared."""
 
     related_information: bool
     tags: frozenset[int]
 
     @staticmethod
-    def of(session: Session) -> Extras:
+    def of(session: Session) -> DiagnosticSupport:
         # Since version 3.18 of the protocol, a client may also declare them for the diagnostics that it pulls.
         groups = ("text_document.publish_diagnostics", "text_document.diagnostic")
-        return Extras(
+        return DiagnosticSupport(
             any(session.capability(f"{group}.related_information") for group in groups),
             frozenset(tag for group in groups for tag in session.capability(f"{group}.tag_support.value_set") or ()),
         )
@@ -45,7 +45,9 @@ def _range(span: Span, document: Document) -> dict[str, Any]:
     return {"start": {"line": line, "character": character}, "end": {"line": end_line, "character": end_character}}
 
 
-def to_protocol(diagnostic: Diagnostic, document: Document, extras: Extras, source: str = NAME) -> lsp.Diagnostic:
+def to_protocol(
+    diagnostic: Diagnostic, document: Document, support: DiagnosticSupport, source: str = NAME
+) -> lsp.Diagnostic:
     """Already as JSON: thousands may be sent at each keystroke, and lsprotocol's classes take several times as long."""
     fields: dict[str, Any] = {
         "range": _range(diagnostic.span, document),
@@ -54,12 +56,12 @@ def to_protocol(diagnostic: Diagnostic, document: Document, extras: Extras, sour
         "source": source,
         "message": diagnostic.message,
     }
-    if diagnostic.related and extras.related_information:
+    if diagnostic.related and support.related_information:
         fields["relatedInformation"] = [
             {"location": {"uri": document.uri, "range": _range(span, document)}, "message": message}
             for span, message in diagnostic.related
         ]
-    if (tag := _TAGS.get(diagnostic.code)) in extras.tags:
+    if (tag := _TAGS.get(diagnostic.code)) in support.tags:
         fields["tags"] = [tag]
     return cast(lsp.Diagnostic, fields)
 
@@ -70,45 +72,47 @@ class _Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._releases = ReleaseStatus(session)
-        self._pushed_aside: set[str] = set()  # the documents of a pulling client that have the tool's diagnostics
-        self.checks = ToolChecks(session, self.renew)
+        self._with_pushed_diagnostics: set[str] = (
+            set()
+        )  # the documents of a pulling client that have the tool's diagnostics
+        self.checks = ToolChecks(session, self.republish)
 
     def pulled(self, document: Document) -> list[lsp.Diagnostic]:
-        return self._our_own(document) + (self._of_tool(document) if self._can_refresh else [])
+        return self._own_diagnostics(document) + (self._tool_diagnostics(document) if self._can_refresh else [])
 
     @property
     def _can_refresh(self) -> bool:
         return bool(self._session.capability("workspace.diagnostics.refresh_support"))
 
-    def _our_own(self, document: Document) -> list[lsp.Diagnostic]:
-        extras = Extras.of(self._session)
-        return [to_protocol(diagnostic, document, extras) for diagnostic in document.diagnostics]
+    def _own_diagnostics(self, document: Document) -> list[lsp.Diagnostic]:
+        support = DiagnosticSupport.of(self._session)
+        return [to_protocol(diagnostic, document, support) for diagnostic in document.diagnostics]
 
-    def _of_tool(self, document: Document) -> list[lsp.Diagnostic]:
-        found, extras = self.checks.found_in(document)[:MAX_SHOWN], Extras.of(self._session)
-        return [to_protocol(diagnostic, document, extras, str(tool)) for tool, diagnostic in found]
+    def _tool_diagnostics(self, document: Document) -> list[lsp.Diagnostic]:
+        found, support = self.checks.found_in(document)[:MAX_SHOWN], DiagnosticSupport.of(self._session)
+        return [to_protocol(diagnostic, document, support, str(tool)) for tool, diagnostic in found]
 
-    def renew(self, documents: list[Document]) -> None:
+    def republish(self, documents: list[Document]) -> None:
         """For a change that the client cannot know of, and so would not pull."""
         for document in documents:
-            self._session.scheduler.renew(document.uri)
+            self._session.scheduler.republish(document.uri)
         if self._can_refresh:
             self._session.workspace_diagnostic_refresh(None)
 
     def publish(self, uri: str) -> None:
         document = self._session.documents.get(uri)
-        if document and not document.has_fault:
+        if document and not document.has_internal_error:
             self._releases.update(document)
-        found = self._of_tool(document) if document else []
+        found = self._tool_diagnostics(document) if document else []
         if self._session.capability("text_document.diagnostic") is None:
-            found = (self._our_own(document) if document else []) + found
-        elif self._can_refresh or not (found or uri in self._pushed_aside):
+            found = (self._own_diagnostics(document) if document else []) + found
+        elif self._can_refresh or not (found or uri in self._with_pushed_diagnostics):
             return
         # A client that cannot be told to pull again would next do so after an edit, when the tool's are stale.
         elif found:
-            self._pushed_aside.add(uri)
+            self._with_pushed_diagnostics.add(uri)
         else:
-            self._pushed_aside.remove(uri)
+            self._with_pushed_diagnostics.remove(uri)
         params = {"uri": uri, "diagnostics": found} | ({"version": document.version} if document else {})
         self._session.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
@@ -116,7 +120,7 @@ class _Publisher:
 def register(session: Session) -> None:
     publisher = _Publisher(session)
     session.scheduler.publish = publisher.publish
-    settings = configuration.Configuration(session, publisher.checks, publisher.renew)
+    settings = configuration.Configuration(session, publisher.checks, publisher.republish)
     configuration.register(session, settings)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_OPEN)

@@ -23,7 +23,7 @@ _REASONS = {
 
 def _source(document: Document) -> str:
     if document.settings.release != "auto":
-        return document.chooser
+        return document.release_source
     if document.analysis.release.evidence:
         return "syntax"
     return "producer" if stated_in(document.buffer) else "default"
@@ -43,9 +43,11 @@ def _status(document: Document) -> dict[str, object]:
 class ReleaseStatus:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._told: WeakKeyDictionary[Document, dict[str, object]] = WeakKeyDictionary()
+        self._last_sent: WeakKeyDictionary[Document, dict[str, object]] = WeakKeyDictionary()
 
     def update(self, document: Document) -> None:
-        if self._session.asks_for("releaseStatus") and (status := _status(document)) != self._told.get(document):
-            self._told[document] = status
+        if self._session.supports_extension("releaseStatus") and (status := _status(document)) != self._last_sent.get(
+            document
+        ):
+            self._last_sent[document] = status
             self._session.protocol.notify(METHOD, status)

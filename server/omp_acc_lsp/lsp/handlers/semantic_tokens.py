@@ -16,7 +16,7 @@ from omp_acc_lsp.text.spans import Span
 
 
 @dataclass
-class _Colours:
+class _TokenCache:
     """What is kept for one document."""
 
     encoder: Encoder
@@ -29,22 +29,22 @@ class _Colours:
 
 
 def register(session: Session) -> None:
-    kept: WeakKeyDictionary[Document, _Colours] = WeakKeyDictionary()
+    kept: WeakKeyDictionary[Document, _TokenCache] = WeakKeyDictionary()
     result_ids = map(str, count(1))
 
-    def tokens_of(document: Document) -> _Colours:
+    def tokens_of(document: Document) -> _TokenCache:
         if document not in kept:
-            kept[document] = _Colours(Encoder(session.position_encoding))
+            kept[document] = _TokenCache(Encoder(session.position_encoding))
         return kept[document]
 
     def all_tokens(document: Document, previous_id: str | None) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:
-        colours = tokens_of(document)
-        parts = colours.parts(document, Span(0, len(document.buffer.text)))
-        earlier = colours.sent if previous_id is not None and previous_id == colours.result_id else None
-        colours.result_id, colours.sent = next(result_ids), parts
+        cache = tokens_of(document)
+        parts = cache.parts(document, Span(0, len(document.buffer.text)))
+        earlier = cache.sent if previous_id is not None and previous_id == cache.result_id else None
+        cache.result_id, cache.sent = next(result_ids), parts
         if earlier is None:
-            return lsp.SemanticTokens(data=joined(parts), result_id=colours.result_id)
-        return lsp.SemanticTokensDelta(edits=edits_between(earlier, parts), result_id=colours.result_id)
+            return lsp.SemanticTokens(data=joined(parts), result_id=cache.result_id)
+        return lsp.SemanticTokensDelta(edits=edits_between(earlier, parts), result_id=cache.result_id)
 
     @session.document_feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
     def on_full(document: Document, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:

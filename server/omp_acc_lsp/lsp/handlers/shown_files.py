@@ -14,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.toolchain.process import scratch_folder
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
 class ShownFiles:
@@ -36,6 +36,6 @@ class ShownFiles:
         """Whether the client has shown it."""
         params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True)
         with suppress(TimeoutError, JsonRpcException):
-            result = await asyncio.wait_for(self._session.window_show_document_async(params), _PATIENCE_SECONDS)
+            result = await asyncio.wait_for(self._session.window_show_document_async(params), _TIMEOUT_SECONDS)
             return result is None or bool(result.success)
         return False

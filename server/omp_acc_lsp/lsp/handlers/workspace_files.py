@@ -16,10 +16,10 @@ from omp_acc_lsp.text.buffer import Buffer
 
 MAX_FOLDERS = 5_000
 MAX_FILES = 2_000
-MAX_BYTES_OF_FILE = 16 << 20
+MAX_FILE_BYTES = 16 << 20
 MAX_BYTES = 128 << 20
 
-_FOREIGN_FOLDERS = ("node_modules", "__pycache__", "site-packages")
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 
 
 class Located(NamedTuple):
@@ -39,7 +39,7 @@ class WorkspaceFiles:
         for path in islice(_mlir_files(folders), MAX_FILES):
             try:
                 status = path.stat()
-                if status.st_size <= min(MAX_BYTES_OF_FILE, budget):
+                if status.st_size <= min(MAX_FILE_BYTES, budget):
                     budget -= status.st_size
                     key = path, status.st_size, status.st_mtime_ns
                     known[key] = self._known[key] if key in self._known else _read(path, encoding)
@@ -72,7 +72,7 @@ def _mlir_files(folders: Sequence[Path]) -> Iterator[Path]:
         except OSError:
             continue
         for child in children:
-            if child.name.startswith(".") or child.name in _FOREIGN_FOLDERS:
+            if child.name.startswith(".") or child.name in _SKIPPED_FOLDERS:
                 continue
             if child.is_dir(follow_symlinks=False):
                 pending.append(Path(child))

@@ -58,11 +58,11 @@ def register(session: Session) -> None:
         folders = _paths(workspace.folders) or _paths([workspace.root_uri])
         async with reading:
             closed = await asyncio.to_thread(on_disk, query, folders, set(_paths(session.documents)))
-        await session.scheduler.settled.wait()
-        documents = [each for each in session.documents.values() if not each.has_fault]
+        await session.scheduler.idle.wait()
+        documents = [each for each in session.documents.values() if not each.has_internal_error]
         found = ((entry, each) for each in documents for entry in entries_of(each.analysis.snapshot))
         opened = [(entry, document.location(entry.span)) for entry, document in _best(query, found)]
-        has_labels = session.asks_for("sourceNames")
+        has_labels = session.supports_extension("sourceNames")
         return [
             _information(query.label(entry) if has_labels else symbol_token(entry.name), entry, location)
             for entry, location in _best(query, [*opened, *closed])

@@ -59,7 +59,7 @@ ACTION_KINDS = [
     "refactor.inline.directive",
 ]
 # A user waits for these, so they are loaded in the first pause. Editors ask for the others in the background.
-AWAITED = ["queries", "completion", "actions"]
+PRELOADED = ["queries", "completion", "actions"]
 
 _MODULES = {name: module for module, names in HANDLED_BY.items() for name in names}
 _OPTIONS: dict[str, Any] = {
@@ -77,14 +77,14 @@ def methods_of(module: str) -> list[str]:
     return [name for name in HANDLED_BY[module] if name in lsp.METHOD_TO_TYPES]
 
 
-def capabilities(protocol: LanguageServerProtocol, of_loaded: lsp.ServerCapabilities) -> lsp.ServerCapabilities:
+def capabilities(protocol: LanguageServerProtocol, initial: lsp.ServerCapabilities) -> lsp.ServerCapabilities:
     builder = ServerCapabilitiesBuilder(
         protocol.client_capabilities,
         {*protocol.fm.builtin_features, *protocol.fm.features, *_MODULES},
         protocol.fm.feature_options | _OPTIONS,
         [name for name in _MODULES if name not in lsp.METHOD_TO_TYPES],
         lsp.TextDocumentSyncKind.Incremental,
-        position_encoding=of_loaded.position_encoding or lsp.PositionEncodingKind.Utf16,
+        position_encoding=initial.position_encoding or lsp.PositionEncodingKind.Utf16,
     )
     return builder.build()  # type: ignore[no-any-return, no-untyped-call]
 

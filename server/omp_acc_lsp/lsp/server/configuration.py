@@ -8,9 +8,9 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
-from omp_acc_lsp.lsp.document import Chooser, Document
+from omp_acc_lsp.lsp.document import Document, ReleaseSource
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
-from omp_acc_lsp.lsp.handlers.tools.settings import folder_fault
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_folder_error
 from omp_acc_lsp.lsp.server import editor_settings
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.uris import path_of
@@ -29,7 +29,7 @@ class Configuration:
         self._session = session
         self._checks = checks
         self._on_change = on_change
-        self._told: set[str] = set()
+        self._last_sent: set[str] = set()
 
     def reload(self, opened: Document | None = None) -> None:
         """Reads the settings of all open documents. One that was just `opened` has no diagnostics to renew."""
@@ -47,46 +47,48 @@ class Configuration:
 
     def _configure(self, opened: Document | None = None) -> bool:
         """Returns whether the settings of a document changed."""
-        faults: set[str] = set()
-        release = self._session.release_flag or self._editor_release(faults)
-        chooser: Chooser = "flag" if self._session.release_flag else "editor" if release else "file"
+        errors: set[str] = set()
+        release = self._session.release_flag or self._editor_release(errors)
+        release_source: ReleaseSource = "flag" if self._session.release_flag else "editor" if release else "file"
         changed = []
         for document in self._session.documents.values():
-            settings = self._settings_of(document, faults).with_release(release)
-            if document.configure(settings, chooser) and document is not opened:
+            settings = self._settings_of(document, errors).with_release(release)
+            if document.configure(settings, release_source) and document is not opened:
                 changed.append(document)
         self._checks.follow_settings()
-        faults.update(filter(None, [folder_fault(self._session)]))
-        for fault in sorted(faults - self._told):
-            self._session.tell(lsp.MessageType.Error, f"{fault} (the default settings apply until this is mended)")
-        self._told = faults
+        errors.update(filter(None, [toolchain_folder_error(self._session)]))
+        for error in sorted(errors - self._last_sent):
+            self._session.show_message(
+                lsp.MessageType.Error, f"{error} (the default settings apply until this is mended)"
+            )
+        self._last_sent = errors
         if changed:
             self._on_change(changed)
         return bool(changed)
 
-    def _editor_release(self, faults: set[str]) -> str | None:
+    def _editor_release(self, errors: set[str]) -> str | None:
         choice = str(self._session.editor_settings.get("llvm") or "auto")
         if choice not in RELEASE_CHOICES:
-            faults.add(printable(f"`{NAME}.llvm` must be {quoted_list(RELEASE_CHOICES)}, not {quoted(choice)}"))
+            errors.add(printable(f"`{NAME}.llvm` must be {quoted_list(RELEASE_CHOICES)}, not {quoted(choice)}"))
             return None
         return None if choice == "auto" else choice
 
-    def _settings_of(self, document: Document, faults: set[str]) -> Settings:
+    def _settings_of(self, document: Document, errors: set[str]) -> Settings:
         path, settings = path_of(document.uri), Settings()
         try:
             settings = settings_for(path.parent) if path else settings
         except SettingsError as error:
-            faults.add(str(error))
+            errors.add(str(error))
         return settings
 
 
 def register(session: Session, configuration: Configuration) -> None:
-    of_editor = editor_settings.EditorSettings(session, configuration.follow_editor)
-    editor_settings.register(session, of_editor)
+    editor = editor_settings.EditorSettings(session, configuration.follow_editor)
+    editor_settings.register(session, editor)
 
     @session.feature(lsp.INITIALIZED)
     def watch(_: lsp.InitializedParams) -> None:
-        of_editor.pull()
+        editor.pull()
         if session.capability("workspace.did_change_configuration.dynamic_registration"):
             registration = lsp.Registration(
                 id=NAME, method=lsp.WORKSPACE_DID_CHANGE_CONFIGURATION, register_options={"section": NAME}

@@ -43,7 +43,7 @@ class DocumentQueue:
         self.is_due, self._due_after = True, self._last_urgent
 
     def is_stale(self, message: Message) -> bool:
-        return (message.is_asked_again or message.is_chosen_action) and self._last_edit > message.number
+        return (message.is_repeated_after_edit or message.is_chosen_action) and self._last_edit > message.number
 
     @property
     def expects_urgent(self) -> bool:
@@ -58,12 +58,12 @@ class DocumentQueue:
         return self._last_discard > self._taken
 
     @property
-    def is_to_publish(self) -> bool:
+    def should_publish(self) -> bool:
         return self.is_due and self._taken >= self._due_after and not self.expects_edit
 
     @property
     def is_ready(self) -> bool:
-        return not self.is_busy and bool(self.waiting or self.background or self.is_to_publish)
+        return not self.is_busy and bool(self.waiting or self.background or self.should_publish)
 
     @property
     def is_empty(self) -> bool:

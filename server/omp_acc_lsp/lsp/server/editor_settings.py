@@ -15,11 +15,11 @@ class EditorSettings:
     def __init__(self, session: Session, on_change: Callable[[], None]) -> None:
         self._session = session
         self._on_change = on_change
-        self._news = 0  # counts pushes and pulls, so that a late answer does not undo a later change
+        self._generation = 0  # counts pushes and pulls, so that a late answer does not undo a later change
 
     def adopt(self, section: Any) -> None:
         """What the section leaves out is as it was at the start."""
-        self._news += 1
+        self._generation += 1
         settings = self._session.initial_settings | (section if isinstance(section, dict) else {})
         if settings != self._session.editor_settings:
             self._session.editor_settings = settings
@@ -28,11 +28,11 @@ class EditorSettings:
     def pull(self) -> None:
         if not self._session.capability("workspace.configuration"):
             return
-        self._news = asked_at = self._news + 1
+        self._generation = generation = self._generation + 1
 
         # Not a task, which would run only after the requests that came in together with the answer.
         def take(answer: Future[Any]) -> None:
-            if asked_at == self._news and not answer.cancelled() and not answer.exception() and answer.result():
+            if generation == self._generation and not answer.cancelled() and not answer.exception() and answer.result():
                 self.adopt(answer.result()[0])
 
         params = lsp.ConfigurationParams(items=[lsp.ConfigurationItem(section=NAME)])

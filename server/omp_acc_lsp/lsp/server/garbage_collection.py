@@ -31,7 +31,7 @@ class Collector:
         self._first_characters = self._most_characters = 0
         self._frozen = 0
 
-    def tidy(self, characters: int) -> None:
+    def collect(self, characters: int) -> None:
         """`characters` are those of all open documents."""
         self._characters, self._most_characters = characters, max(self._most_characters, characters)
         if self._timer:

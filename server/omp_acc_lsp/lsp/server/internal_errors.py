@@ -35,8 +35,8 @@ class _Reporter(logging.StreamHandler):  # type: ignore[type-arg]
         if record.levelno >= logging.ERROR:
             error = record.exc_info and record.exc_info[1]
             cause = f" ({type(error).__name__}). The server goes on, and its log has the details." if error else ""
-            self._session.tell(lsp.MessageType.Error, f"{NAME}: {shortened(record.getMessage(), 200)}{cause}")
+            self._session.show_message(lsp.MessageType.Error, f"{NAME}: {shortened(record.getMessage(), 200)}{cause}")
 
 
-def report_faults(session: Session) -> None:
+def report_internal_errors(session: Session) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(name)s: %(message)s", handlers=[_Reporter(session)])

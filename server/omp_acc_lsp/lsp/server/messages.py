@@ -18,7 +18,7 @@ _IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA,
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE,
 }
-_OF_DIAGNOSTICS = {lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.TEXT_DOCUMENT_DIAGNOSTIC, lsp.WORKSPACE_EXECUTE_COMMAND}
+_NEED_DIAGNOSTICS = {lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.TEXT_DOCUMENT_DIAGNOSTIC, lsp.WORKSPACE_EXECUTE_COMMAND}
 _EDITS = {lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE}
 
 
@@ -59,7 +59,7 @@ class Message:
         return self.method in _IN_BACKGROUND and self.is_request
 
     @property
-    def is_asked_again(self) -> bool:
+    def is_repeated_after_edit(self) -> bool:
         """After each edit, so that the answer for an earlier text is of no use."""
         return self.is_in_background or self.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
 
@@ -81,10 +81,10 @@ class Message:
     @property
     def needs_diagnostics(self) -> bool:
         """The others read only the snapshot."""
-        return self.method in _OF_DIAGNOSTICS or self.is_chosen_action
+        return self.method in _NEED_DIAGNOSTICS or self.is_chosen_action
 
     @property
-    def is_ending(self) -> bool:
+    def is_shutdown_or_exit(self) -> bool:
         return self.method in (lsp.SHUTDOWN, lsp.EXIT)
 
     @property

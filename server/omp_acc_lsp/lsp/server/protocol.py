@@ -27,7 +27,7 @@ from omp_acc_lsp.text.phrases import shortened
 _log = logging.getLogger(__name__)
 
 # pygls would hold its own copy of each text, which is slow to edit and splits lines wrongly, and close the output.
-_NOT_LEFT_TO_PYGLS = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE, lsp.EXIT)
+_REPLACED_BUILTINS = (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE, lsp.EXIT)
 _SHUT_DOWN = "the server has been shut down"
 
 
@@ -40,7 +40,7 @@ class Protocol(PyglsProtocol):
 
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
-        for method in _NOT_LEFT_TO_PYGLS:
+        for method in _REPLACED_BUILTINS:
             del self.fm.builtin_features[method]
         self.converter = converter
         self.handlers = catalog.Loader(server)
@@ -148,17 +148,17 @@ class Protocol(PyglsProtocol):
 
     def _call(self, method: str, message: Message) -> None:
         if method != lsp.EXIT:
-            self._check_turn(method)
+            self._check_lifecycle(method)
         self.handlers.load_for(message)
         handler = self.handler_for(method)
         if message.is_request != (self.get_result_type(method) is not None):
             raise errors.JsonRpcInvalidRequest(f"{method} is not a request")
-        if message.is_ending:
+        if message.is_shutdown_or_exit:
             self._cancel_before(message)
         key = f"notification {message.number}" if message.id is None else message.id
         self.start_handler(key, handler, self._params(method, message), partial(self._finish, message))
 
-    def _check_turn(self, method: str) -> None:
+    def _check_lifecycle(self, method: str) -> None:
         if self.is_shut_down:
             raise errors.JsonRpcInvalidRequest(_SHUT_DOWN)
         if self._is_initialized and method == lsp.INITIALIZE:

@@ -30,147 +30,141 @@ _log = logging.getLogger(__name__)
 _MAX_WORKERS = 8
 
 
-class _Abandoned(BaseException):
+class _Interrupted(BaseException):
     """No `Exception`, so that nothing on its way takes it for a fault."""
 
 
 class Scheduler:
     def __init__(self, protocol: Protocol, documents: Mapping[str, Document]) -> None:
         self.publish: Callable[[str], None] = lambda uri: None  # of a document that is analysed, or closed
-        self.settled = asyncio.Event()  # set while there is nothing to do
+        self.idle = asyncio.Event()  # set while there is nothing to do
         self.steps = 0
         self.is_stopped = False
         self._protocol = protocol
         self._documents = documents
-        self._queue: deque[Message] = deque()
-        self._document_queues: dict[str, DocumentQueue] = {}
+        self._inbox: deque[Message] = deque()
+        self._queues: dict[str, DocumentQueue] = {}
         self._workers = ThreadPoolExecutor(_MAX_WORKERS, "documents")
         self._collector = Collector()
-        self._is_awake = False
+        self._is_step_scheduled = False
 
-    def admit(self, bodies: list[Any]) -> None:
+    def enqueue(self, bodies: list[Any]) -> None:
         """Empties the list, which its reader holds until the next message comes."""
         for message in filter(None, map(self._protocol.accept, bodies)):
-            self._queue.append(message)
+            self._inbox.append(message)
             if (uri := message.uri) is not None:
-                self._document_queue(uri).expect(message)
+                self._queue_for(uri).expect(message)
         bodies.clear()
-        self._wake()
+        self._schedule_step()
 
-    def renew(self, uri: str) -> None:
+    def republish(self, uri: str) -> None:
         """Has a document's diagnostics published, though it was not edited."""
-        self._document_queue(uri).make_due()
-        self._wake()
+        self._queue_for(uri).make_due()
+        self._schedule_step()
 
-    def _document_queue(self, uri: str) -> DocumentQueue:
-        return self._document_queues.get(uri) or self._document_queues.setdefault(uri, DocumentQueue(uri))
+    def _queue_for(self, uri: str) -> DocumentQueue:
+        return self._queues.get(uri) or self._queues.setdefault(uri, DocumentQueue(uri))
 
-    def _wake(self) -> None:
+    def _schedule_step(self) -> None:
         """One step for each turn of the loop, so that arrivals are seen, and a coroutine starts before the next."""
-        if not self._is_awake:
-            self._is_awake = True
-            self.settled.clear()
+        if not self._is_step_scheduled:
+            self._is_step_scheduled = True
+            self.idle.clear()
             asyncio.get_running_loop().call_soon(self._step)
 
     def _step(self) -> None:
-        self._is_awake = False
-        document_queue = next(
-            (document_queue for document_queue in self._document_queues.values() if document_queue.is_ready), None
-        )
-        if self.is_stopped or not (document_queue or self._queue):
-            if not self._document_queues:
-                self.settled.set()
+        self._is_step_scheduled = False
+        queue = next((queue for queue in self._queues.values() if queue.is_ready), None)
+        if self.is_stopped or not (queue or self._inbox):
+            if not self._queues:
+                self.idle.set()
             return
         self.steps += 1
         try:
-            self._take_step(document_queue)
+            self._take_step(queue)
         finally:
-            self._wake()  # only now, so that a coroutine which this step has made is ahead of the next
+            self._schedule_step()  # only now, so that a coroutine which this step has made is ahead of the next
 
-    def _take_step(self, document_queue: DocumentQueue | None) -> None:
-        if document_queue:
-            self._advance(document_queue)
-        elif (uri := (message := self._queue.popleft()).uri) is not None:
-            document_queue = self._document_queues[uri]
-            document_queue.waiting.append(message)
-            if not document_queue.is_busy:
-                self._advance(document_queue)
+    def _take_step(self, queue: DocumentQueue | None) -> None:
+        if queue:
+            self._advance(queue)
+        elif (uri := (message := self._inbox.popleft()).uri) is not None:
+            queue = self._queues[uri]
+            queue.waiting.append(message)
+            if not queue.is_busy:
+                self._advance(queue)
         else:
             self._protocol.handle(message)
-            self._tidy()
+            self._collect_garbage()
 
-    def _advance(self, document_queue: DocumentQueue) -> None:
-        document = self._documents.get(document_queue.uri)
-        if document_queue.is_to_publish:
-            document_queue.is_due = False
-            self._run(document_queue, document, None, partial(self._analyse_and_publish, document_queue, document))
+    def _advance(self, queue: DocumentQueue) -> None:
+        document = self._documents.get(queue.uri)
+        if queue.should_publish:
+            queue.is_due = False
+            self._run(queue, document, None, partial(self._analyse_and_publish, queue, document))
             return
-        message = (document_queue.waiting or document_queue.background)[0]
+        message = (queue.waiting or queue.background)[0]
         if message.is_edit:
-            self._protocol.handle(document_queue.take())
-            if document or document_queue.uri in self._documents:
-                document_queue.make_due()
-        elif self._is_pointless(document_queue, document, message):
-            self._protocol.drop(
-                document_queue.take() if document_queue.waiting else document_queue.background.popleft()
-            )
-        elif document_queue.waiting and message.is_in_background:
-            document_queue.background.append(document_queue.take())
-        elif document and not document.is_analysed(to_the_end=message.needs_diagnostics):
-            self._run(document_queue, document, None, partial(document.analyse, to_the_end=message.needs_diagnostics))
+            self._protocol.handle(queue.take())
+            if document or queue.uri in self._documents:
+                queue.make_due()
+        elif self._is_obsolete(queue, document, message):
+            self._protocol.drop(queue.take() if queue.waiting else queue.background.popleft())
+        elif queue.waiting and message.is_in_background:
+            queue.background.append(queue.take())
+        elif document and not document.is_analysed(with_diagnostics=message.needs_diagnostics):
+            self._run(queue, document, None, partial(document.analyse, with_diagnostics=message.needs_diagnostics))
             return
         else:
-            if (
-                document_queue.waiting
-            ):  # one in the background stays until it is answered, since it may have to start again
-                document_queue.take()
+            if queue.waiting:  # one in the background stays until it is answered, since it may have to start again
+                queue.take()
             for_worker = document if message.may_run_on_worker else None
-            self._run(document_queue, for_worker, message, partial(self._protocol.handle, message))
+            self._run(queue, for_worker, message, partial(self._protocol.handle, message))
             return
-        self._release(document_queue)
+        self._drop_if_empty(queue)
 
-    def _analyse_and_publish(self, document_queue: DocumentQueue, document: Document | None) -> None:
+    def _analyse_and_publish(self, queue: DocumentQueue, document: Document | None) -> None:
         if document:
             document.analyse()
-        if not (document_queue.expects_edit or self._protocol.is_shut_down):
-            self.publish(document_queue.uri)
+        if not (queue.expects_edit or self._protocol.is_shut_down):
+            self.publish(queue.uri)
 
-    def _is_pointless(self, document_queue: DocumentQueue, document: Document | None, message: Message | None) -> bool:
+    def _is_obsolete(self, queue: DocumentQueue, document: Document | None, message: Message | None) -> bool:
         """Without a message: whether the analysis is."""
-        if message and (message.is_answered or document_queue.is_stale(message)):
+        if message and (message.is_answered or queue.is_stale(message)):
             return True
-        return self._protocol.is_shut_down or bool(document and document.is_large and document_queue.expects_discard)
+        return self._protocol.is_shut_down or bool(document and document.is_large and queue.expects_discard)
 
     def _run(
         self,
-        document_queue: DocumentQueue,
+        queue: DocumentQueue,
         document: Document | None,
         request: Message | None,
         work: Callable[[], None],
     ) -> None:
         if not (document and document.is_large):
             self._attempt(work, request)
-            self._release(document_queue)
-            self._tidy()
+            self._drop_if_empty(queue)
+            self._collect_garbage()
             return
         loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
         if not (request or document.is_analysed()):
             progress.start()
 
         def checkpoint() -> None:
-            gives_way = request and request.is_in_background and document_queue.expects_urgent
-            if gives_way or self._is_pointless(document_queue, document, request):
-                raise _Abandoned
+            gives_way = request and request.is_in_background and queue.expects_urgent
+            if gives_way or self._is_obsolete(queue, document, request):
+                raise _Interrupted
 
         def finish() -> None:
             progress.end()
-            document.take_back()
-            document_queue.is_busy = False
-            self._release(document_queue)
-            self._tidy()
-            self._wake()
+            document.detach_worker()
+            queue.is_busy = False
+            self._drop_if_empty(queue)
+            self._collect_garbage()
+            self._schedule_step()
 
-        document_queue.is_busy = True
+        queue.is_busy = True
         document.checkpoint = checkpoint
         document.job = self._workers.submit(self._attempt, work, request)
         document.job.add_done_callback(lambda _: loop.call_soon_threadsafe(finish))
@@ -178,17 +172,17 @@ class Scheduler:
     def _attempt(self, work: Callable[[], None], request: Message | None) -> None:
         try:
             work()
-        except _Abandoned:
+        except _Interrupted:
             if request and not request.is_in_background:
                 self._protocol.drop(request)
         except Exception:
             _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own faults
 
-    def _release(self, document_queue: DocumentQueue) -> None:
-        if document_queue.is_empty:
-            del self._document_queues[document_queue.uri]
+    def _drop_if_empty(self, queue: DocumentQueue) -> None:
+        if queue.is_empty:
+            del self._queues[queue.uri]
 
-    def _tidy(self) -> None:
+    def _collect_garbage(self) -> None:
         # An editor that quits closes its documents first, and should not wait for them to be freed.
-        if not (self._protocol.is_shut_down or (self._queue and self._queue[-1].is_ending)):
-            self._collector.tidy(sum(len(document.buffer.text) for document in self._documents.values()))
+        if not (self._protocol.is_shut_down or (self._inbox and self._inbox[-1].is_shutdown_or_exit)):
+            self._collector.collect(sum(len(document.buffer.text) for document in self._documents.values()))

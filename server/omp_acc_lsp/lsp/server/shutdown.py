@@ -12,10 +12,10 @@ from threading import Thread
 from typing import NoReturn
 
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.toolchain.process import abandon_all
+from omp_acc_lsp.toolchain.process import kill_tools
 
-_SECONDS_BETWEEN_LOOKS = 0.5
-_PATIENCE_SECONDS = 2
+_POLL_SECONDS = 0.5
+_TIMEOUT_SECONDS = 2
 
 
 def _is_alive(process: int) -> bool:
@@ -30,7 +30,7 @@ def _is_alive(process: int) -> bool:
     return True
 
 
-class Ending:
+class Shutdown:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._loop = asyncio.get_running_loop()
@@ -43,7 +43,7 @@ class Ending:
             self._loop.call_soon_threadsafe(self._is_due.set)
             Thread(target=self.force_if_stuck, daemon=True).start()
 
-    def force_if_stuck(self, seconds: float = _PATIENCE_SECONDS) -> NoReturn:
+    def force_if_stuck(self, seconds: float = _TIMEOUT_SECONDS) -> NoReturn:
         """For a thread that has nothing else to do. The main one may be writing to a client that does not read."""
         steps = None
         while steps != (steps := self._session.scheduler.steps):
@@ -55,7 +55,7 @@ class Ending:
 
         def watch(process: int) -> None:
             while _is_alive(process):
-                time.sleep(_SECONDS_BETWEEN_LOOKS)
+                time.sleep(_POLL_SECONDS)
             self.begin()
 
         # On Windows, `os.kill` cannot ask without killing.
@@ -69,10 +69,10 @@ class Ending:
         if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
             for task in tasks:
                 task.cancel()
-            await asyncio.wait(tasks, timeout=_PATIENCE_SECONDS / 2)
+            await asyncio.wait(tasks, timeout=_TIMEOUT_SECONDS / 2)
         self._exit()
 
     def _exit(self) -> NoReturn:
         """Python's own exit would wait for the workers, and then free each object."""
-        abandon_all()
+        kill_tools()
         os._exit(0 if self._session.protocol.is_shut_down else 1)

@@ -37,7 +37,7 @@ def batches(descriptor: int) -> Iterator[list[Any]]:
                 del pending[: header.end()]
             if len(pending) < length:
                 break
-            batch.append(_taken(pending, length))
+            batch.append(_pop_message(pending, length))
             length = None
         if batch:
             yield batch
@@ -50,7 +50,7 @@ def _read(descriptor: int) -> bytes:
         return b""
 
 
-def _taken(pending: bytearray, length: int) -> Any:
+def _pop_message(pending: bytearray, length: int) -> Any:
     # Neovim passes on the bytes of a file that is not UTF-8. Each becomes one character, which keeps the columns.
     text = str(memoryview(pending)[:length], "utf-8", "surrogateescape")
     del pending[:length]

@@ -55,7 +55,7 @@ def _value_numbers(top: Body) -> dict[Statement, str]:
     numbers: dict[Statement, str] = {}
     of_values: dict[Named, object] = {}
     for statement in (inner for outer in top.statements for inner in outer.walk()):
-        operands = (of_values.get(target) for _, target in statement.mentions if not isinstance(target, Block))
+        operands = (of_values.get(target) for _, target in statement.references if not isinstance(target, Block))
         numbers[statement] = number = str(hash((statement.shape, *operands)))
         of_values |= {value: (number, index) for index, value in enumerate(statement.defines)}
         of_values |= {value: (statement.name, index) for index, value in enumerate(statement.arguments)}

@@ -40,7 +40,7 @@ class Names(dict[Named, Name]):
         super().__init__(
             (new, name_of(written[old])) for new, old in origins.passes.old_name_of.items() if old in written
         )
-        self._wishes = {
+        self._preferred = {
             new: name_of(written[old])
             for statement, printed in origins.moved.items()
             for new, old in zip(statement.defines, printed.defines, strict=False)
@@ -58,14 +58,14 @@ class Names(dict[Named, Name]):
                 inside = list(_defined_in(statement))
                 self._name(inside, [*outer, *results, *inside])
 
-    def _name(self, wanting: list[Named], visible: list[Named]) -> None:
+    def _name(self, unnamed: list[Named], visible: list[Named]) -> None:
         free = FreshNames(self[each].text for each in visible if each in self)
         text = ""
-        for named in sorted(wanting, key=lambda each: each not in self._wishes):
+        for named in sorted(unnamed, key=lambda each: each not in self._preferred):
             if named not in self:
-                wish = self._wishes.get(named) or name_of(named)
-                text = text if wish.number else free.fresh(wish.text)
-                self[named] = wish._replace(text=text)
+                preferred = self._preferred.get(named) or name_of(named)
+                text = text if preferred.number else free.fresh(preferred.text)
+                self[named] = preferred._replace(text=text)
 
 
 class Aliases:

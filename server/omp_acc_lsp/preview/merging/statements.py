@@ -23,7 +23,7 @@ _NAME = re.compile(rf"{QUOTED}|//.*|(?P<name>[%^]{SUFFIX})(?:#(?P<number>[0-9]+)
 ALIAS = re.compile(rf"{QUOTED}|[#!]{SUFFIX}(?!<)")
 
 
-class Mention(NamedTuple):
+class Reference(NamedTuple):
     span: Span
     target: Named
 
@@ -43,7 +43,7 @@ class Statement:
     location_start: int  # the end, if it has no location
     is_generic: bool
     defines: Sequence[Named]  # an op's results, or a block and its arguments
-    mentions: list[Mention]  # from `name_start` on, outside the bodies
+    references: list[Reference]  # from `name_start` on, outside the bodies
     bodies: list[Body]
     shape: str  # that same text without the names, and with each alias replaced by a digest of its value
     arguments: Sequence[Value] = ()  # of the entry blocks of its regions
@@ -82,8 +82,8 @@ class Tree:
         span = Span(head.start, tail.end)
         body = Body(Span(head.end, tail.start), self._members(module))
         location = self._location_start(module.end) if module.end else span.end
-        mentions, shape = self._own_text(span, [body], {})
-        return Statement(MODULE, span, span.start, location, module.op.is_generic, (), mentions, [body], shape)
+        references, shape = self._own_text(span, [body], {})
+        return Statement(MODULE, span, span.start, location, module.op.is_generic, (), references, [body], shape)
 
     def _op(self, op: Op, blocks: Mapping[tuple[str, int], Named]) -> Statement:
         span = self._snapshot.span_of(op.whole_place)
@@ -91,9 +91,11 @@ class Tree:
         bodies = [body for region in op.regions if (body := self._body(region)).statements]
         arguments = [value for region in op.regions for value in region.arguments]
         known = _by_name([*arguments, *filter(None, op.operands)])
-        mentions, shape = self._own_text(Span(start, span.end), bodies, known, blocks)
+        references, shape = self._own_text(Span(start, span.end), bodies, known, blocks)
         location = self._location_start(op)
-        return Statement(op.name, span, start, location, op.is_generic, op.results, mentions, bodies, shape, arguments)
+        return Statement(
+            op.name, span, start, location, op.is_generic, op.results, references, bodies, shape, arguments
+        )
 
     def _location_start(self, op: Op) -> int:
         end, last = self._snapshot.span_of(op.whole_place).end, op.node.tokens[-1]
@@ -107,27 +109,27 @@ class Tree:
         for block in region.blocks:
             if block.label:
                 span = Span(block.label.start, block.label.end).shifted(braces.start - region.node.span.start)
-                mentions, shape = self._own_text(span, [], _by_name(block.arguments), blocks)
+                references, shape = self._own_text(span, [], _by_name(block.arguments), blocks)
                 defines: list[Named] = [block, *block.arguments]
-                statements.append(Statement(LABEL, span, span.start, span.end, False, defines, mentions, [], shape))
+                statements.append(Statement(LABEL, span, span.start, span.end, False, defines, references, [], shape))
             statements += (self._op(op, blocks) for op in block.ops)
         return Body(Span(braces.start + 1, braces.end - 1), statements)
 
     def _own_text(
         self, span: Span, bodies: Sequence[Body], *scopes: Mapping[tuple[str, int], Named]
-    ) -> tuple[list[Mention], str]:
+    ) -> tuple[list[Reference], str]:
         """Returns the mentions and the shape."""
         bounds = [span.start, *(bound for body in bodies for bound in body.span), span.end]
-        mentions, pieces = [], []
+        references, pieces = [], []
         for start, end in zip(bounds[::2], bounds[1::2], strict=True):
             for match in _NAME.finditer(self.text, start, end):
                 key = match["name"], int(match["number"] or 0)
                 if target := next((scope[key] for scope in scopes if key in scope), None):
-                    mentions.append(Mention(Span(*match.span()), target))
+                    references.append(Reference(Span(*match.span()), target))
                     pieces.append(self.text[start : match.start() + 1])
                     start = match.end()
             pieces.append(self.text[start:end])
-        return mentions, re.sub(r"\n *", "\n", self._expanded("".join(pieces)))
+        return references, re.sub(r"\n *", "\n", self._expanded("".join(pieces)))
 
 
 def _by_name(values: Sequence[Value]) -> dict[tuple[str, int], Named]:

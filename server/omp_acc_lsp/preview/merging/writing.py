@@ -25,16 +25,16 @@ def under_header(written: str, result: str, line_end: str) -> str:
 
 def merged(written: str, printed: str, result: str, read: Callable[[str], Snapshot], line_end: str) -> str:
     """`printed` is the tool's print of `written`, and `result` is its print after the passes."""
-    mine, before, after = Tree(read(f"{line_end}{written}")), Tree(read(printed)), Tree(read(result))
-    if not (mine.top.statements and _is_one_module(before.top) and _is_one_module(after.top)):
+    original, before, after = Tree(read(f"{line_end}{written}")), Tree(read(printed)), Tree(read(result))
+    if not (original.top.statements and _is_one_module(before.top) and _is_one_module(after.top)):
         return under_header(written, result, line_end)
     old, new = before.top, after.top
-    if not _is_one_module(mine.top):  # the tool has put a module around it
+    if not _is_one_module(original.top):  # the tool has put a module around it
         if new.statements[0].shape == _BARE_MODULE:
             old, new = old.statements[0].bodies[0], new.statements[0].bodies[0]
         else:
-            mine = Tree(read(_in_module(mine, line_end)))
-    return _Writer(mine, after, Origins(mine.top, old, new), new, line_end).text().lstrip("\r\n")
+            original = Tree(read(_in_module(original, line_end)))
+    return _Writer(original, after, Origins(original.top, old, new), new, line_end).text().lstrip("\r\n")
 
 
 def _is_one_module(top: Body) -> bool:
@@ -65,22 +65,28 @@ def _header_end(tree: Tree) -> int:
 
 
 class _Writer:
-    def __init__(self, mine: Tree, result: Tree, origins: Origins, top: Body, line_end: str) -> None:
-        self._mine, self._result, self._origins, self._top, self._line_end = mine, result, origins, top, line_end
-        self._header_end = _header_end(mine)
+    def __init__(self, original: Tree, result: Tree, origins: Origins, top: Body, line_end: str) -> None:
+        self._original, self._result, self._origins, self._top, self._line_end = (
+            original,
+            result,
+            origins,
+            top,
+            line_end,
+        )
+        self._header_end = _header_end(original)
         self._names = Names(origins, top)
-        self._aliases = Aliases(mine, result, self._header_end)
-        self._used = {target for outer in top.statements for each in outer.walk() for _, target in each.mentions}
+        self._aliases = Aliases(original, result, self._header_end)
+        self._used = {target for outer in top.statements for each in outer.walk() for _, target in each.references}
         self._printed_name_of = {old: new for new, old in origins.printing.old_name_of.items()}
 
     def text(self) -> str:
-        below = self._mine.top._replace(span=Span(self._header_end, len(self._mine.text)))
+        below = self._original.top._replace(span=Span(self._header_end, len(self._original.text)))
         body = self._body(self._top, below, "", keeps_form=True)
         aliases = "".join(self._line_end + line for line in self._aliases.definitions)
-        return self._mine.text[: self._header_end] + aliases + body
+        return self._original.text[: self._header_end] + aliases + body
 
     def _rest_of_line(self, offset: int) -> str:
-        return _matched(_REST_OF_LINE, self._mine.text, offset)
+        return _matched(_REST_OF_LINE, self._original.text, offset)
 
     def _new_lines(self, statements: Sequence[Statement], indent: str) -> Iterator[str]:
         for statement in statements:
@@ -89,16 +95,16 @@ class _Writer:
             comment = self._rest_of_line(moved.span.end) if moved else ""
             yield f"{self._line_end}{own_indent}{self._statement(statement, moved, own_indent)}{comment}"
 
-    def _body(self, body: Body, mine: Body | None, outer_indent: str, *, keeps_form: bool) -> str:
+    def _body(self, body: Body, original: Body | None, outer_indent: str, *, keeps_form: bool) -> str:
         """Comments on lines of their own always stay. One at the end of a line goes where its op goes.
 
         What only one form spells out, such as an entry block's label, is left as it is if the op `keeps_form`.
         """
-        if mine is None:
+        if original is None:
             return "".join([*self._new_lines(body.statements, f"{outer_indent}  "), self._line_end, outer_indent])
-        text, origins = self._mine.text, self._origins
-        first_op = next((each for each in mine.statements if each.name != LABEL), None)
-        indent = indentation_at(self._mine.text, first_op.span.start) if first_op else f"{outer_indent}  "
+        text, origins = self._original.text, self._origins
+        first_op = next((each for each in original.statements if each.name != LABEL), None)
+        indent = indentation_at(self._original.text, first_op.span.start) if first_op else f"{outer_indent}  "
 
         # The statements that stay in their place, each with the new ones that come before it.
         staying: dict[Statement, tuple[Statement, list[Statement]]] = {}
@@ -110,31 +116,31 @@ class _Writer:
             elif not (printed and keeps_form):
                 new.append(statement)
 
-        pieces = [self._rest_of_line(mine.span.start)]
-        position, is_disturbed = mine.span.start + len(pieces[0]), False
-        for written in mine.statements:
+        pieces = [self._rest_of_line(original.span.start)]
+        position, needs_line_break = original.span.start + len(pieces[0]), False
+        for written in original.statements:
             gap, comment = text[position : written.span.start], self._rest_of_line(written.span.end)
             position = written.span.end + len(comment)
             if written in staying:
                 statement, added = staying[written]
                 pieces += self._new_lines(added, indent)
-                is_disturbed = is_disturbed or bool(added)
-                own = self._statement(statement, written, indentation_at(self._mine.text, written.span.start))
+                needs_line_break = needs_line_break or bool(added)
+                own = self._statement(statement, written, indentation_at(self._original.text, written.span.start))
             elif keeps_form and written not in origins.printing.new_of:
-                if written is mine.statements[-1]:  # a terminator that the tool leaves out
+                if written is original.statements[-1]:  # a terminator that the tool leaves out
                     pieces += self._new_lines(new, indent)
-                    is_disturbed, new = is_disturbed or bool(new), []
+                    needs_line_break, new = needs_line_break or bool(new), []
                 own = text[slice(*written.span)]
             else:
                 pieces.append(_without_last_line(gap))
-                is_disturbed = True
+                needs_line_break = True
                 continue
             # What went before may now end in a comment.
-            pieces += [self._line_end + indent if is_disturbed and "\n" not in gap else gap, own, comment]
-            is_disturbed = False
+            pieces += [self._line_end + indent if needs_line_break and "\n" not in gap else gap, own, comment]
+            needs_line_break = False
         pieces += self._new_lines(new, indent)
-        gap = text[position : mine.span.end]
-        needs_line = (is_disturbed or new) and "\n" not in gap and mine.span.end < len(text)
+        gap = text[position : original.span.end]
+        needs_line = (needs_line_break or new) and "\n" not in gap and original.span.end < len(text)
         return "".join([*pieces, self._line_end + outer_indent if needs_line else gap])
 
     def _statement(self, statement: Statement, written: Statement | None, indent: str) -> str:
@@ -143,33 +149,35 @@ class _Writer:
         renames = self._renames(statement, printed, written) if written and printed else None
         if written and renames is not None and (is_paired or not statement.bodies):
             pairs = zip(statement.bodies, written.bodies, strict=False)
-            edits = [Edit(mine.span, self._body(body, mine, indent, keeps_form=True)) for body, mine in pairs]
-            own = _edited(self._mine.text, Span(written.name_start, written.span.end), renames + edits, str)
+            edits = [
+                Edit(original.span, self._body(body, original, indent, keeps_form=True)) for body, original in pairs
+            ]
+            own = _edited(self._original.text, Span(written.name_start, written.span.end), renames + edits, str)
             return self._results(statement, written) + own
 
-        edits = [Edit(span, str(self._names[target])) for span, target in statement.mentions]
+        edits = [Edit(span, str(self._names[target])) for span, target in statement.references]
         for index, body in enumerate(statement.bodies):
-            mine = written.bodies[index] if written and is_paired else None
+            original = written.bodies[index] if written and is_paired else None
             keeps_form = bool(written and written.is_generic == statement.is_generic and written.name == statement.name)
-            edits.append(Edit(body.span, self._body(body, mine, indent, keeps_form=keeps_form)))
+            edits.append(Edit(body.span, self._body(body, original, indent, keeps_form=keeps_form)))
 
         def adapted(piece: str) -> str:
             return re.sub(r"\n *", f"{self._line_end}{indent}  ", self._aliases.renamed(piece))
 
         own = _edited(self._result.text, Span(statement.name_start, statement.span.end), edits, adapted)
-        location = self._mine.text[written.location_start : written.span.end] if written else ""
+        location = self._original.text[written.location_start : written.span.end] if written else ""
         return self._results(statement, written) + own + location
 
     def _renames(self, statement: Statement, printed: Statement, written: Statement) -> list[Edit] | None:
         """Returns the edits that make the user's text say `statement`, or None if more than names has changed."""
-        if statement.shape != printed.shape or len(statement.mentions) != len(printed.mentions):
+        if statement.shape != printed.shape or len(statement.references) != len(printed.references):
             return None
         becomes: dict[Named | None, Named] = {}
-        for (_, old), (_, new) in zip(printed.mentions, statement.mentions, strict=True):
+        for (_, old), (_, new) in zip(printed.references, statement.references, strict=True):
             if becomes.setdefault(old, new) is not new:
                 return None
         edits = []
-        for span, target in written.mentions:
+        for span, target in written.references:
             if (now := becomes.get(self._printed_name_of.get(target))) is None:
                 return None
             if self._names[now] != name_of(target):
@@ -183,7 +191,7 @@ class _Writer:
         if written:
             are_unnamed = not written.defines and self._used.isdisjoint(statement.defines)
             if are_unnamed or names == [*map(name_of, written.defines)]:
-                return self._mine.text[written.span.start : written.name_start]
+                return self._original.text[written.span.start : written.name_start]
         groups = [f"{text}:{size}" if size > 1 else text for text, size, number in names if not number]
         return f"{', '.join(groups)} = " if groups else ""
 

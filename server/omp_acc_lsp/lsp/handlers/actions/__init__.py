@@ -19,8 +19,8 @@ from omp_acc_lsp.ide.conversion import conversion_at
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers import previews
 from omp_acc_lsp.lsp.handlers.actions import expansions
-from omp_acc_lsp.lsp.handlers.actions.forms import Ticket, can_defer, for_client, versioned
-from omp_acc_lsp.lsp.handlers.diagnostics import Extras, to_protocol
+from omp_acc_lsp.lsp.handlers.actions.forms import ActionId, can_defer, for_client, versioned
+from omp_acc_lsp.lsp.handlers.diagnostics import DiagnosticSupport, to_protocol
 from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix, Severity
@@ -39,12 +39,12 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
         return lsp.CodeAction(
             title=fix.title,
             kind=_QUICK_FIX,
-            diagnostics=[to_protocol(diagnostic, document, extras)],
+            diagnostics=[to_protocol(diagnostic, document, support)],
             is_preferred=fix.is_preferred,
             edit=document.workspace_edit(edits_of(fix, analysis.buffer)),
         )
 
-    span, analysis, extras = document.span(where), document.analysis, Extras.of(session)
+    span, analysis, support = document.span(where), document.analysis, DiagnosticSupport.of(session)
     here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MAX_FIXED]
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
@@ -93,7 +93,9 @@ def sources(
     }
 
 
-def _offered(session: Session, document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
+def _available(
+    session: Session, document: Document, params: lsp.CodeActionParams
+) -> list[lsp.CodeAction | lsp.Command]:
     only = params.context.only
     # VS Code lists a disabled action only when it has asked for that kind, and otherwise hides its reason.
     may_be_disabled = bool(only and session.capability("text_document.code_action.disabled_support"))
@@ -107,21 +109,21 @@ def _offered(session: Session, document: Document, params: lsp.CodeActionParams)
                     action.edit = _all_fixes(document)
                     if action.edit is None:
                         continue
-                found.append(for_client(session, action, Ticket.of(document, params.range, action, index)))
+                found.append(for_client(session, action, ActionId.of(document, params.range, action, index)))
         except Exception:
             _log.exception("the code actions of the kind %s failed", kind)  # which leaves the user the others
     return found
 
 
-def _edit_for(session: Session, ticket: Ticket) -> lsp.WorkspaceEdit | None:
+def _edit_for(session: Session, action_id: ActionId) -> lsp.WorkspaceEdit | None:
     """Finds the chosen action again, and does its work. Returns None if it is no longer on offer."""
-    document, source = session.documents.get(ticket.uri), sources(session).get(ticket.kind)
-    if document is None or source is None or not ticket.is_current(document):
+    document, source = session.documents.get(action_id.uri), sources(session).get(action_id.kind)
+    if document is None or source is None or not action_id.is_current(document):
         return None
-    action = dict(enumerate(source(document, ticket.range_in(document)))).get(ticket.number)
-    if action is None or action.title != ticket.title:
+    action = dict(enumerate(source(document, action_id.range_in(document)))).get(action_id.number)
+    if action is None or action.title != action_id.title:
         return None
-    edit = _all_fixes(document) if ticket.kind == _FIX_ALL else action.edit
+    edit = _all_fixes(document) if action_id.kind == _FIX_ALL else action.edit
     document.checkpoint()  # an edit may have come meanwhile
     return versioned(session, document, edit or lsp.WorkspaceEdit(changes={}))
 
@@ -129,25 +131,25 @@ def _edit_for(session: Session, ticket: Ticket) -> lsp.WorkspaceEdit | None:
 def register(session: Session) -> None:
     @session.document_feature(lsp.TEXT_DOCUMENT_CODE_ACTION, if_closed=[])
     def on_code_action(document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
-        return _offered(session, document, params)
+        return _available(session, document, params)
 
     @session.feature(lsp.CODE_ACTION_RESOLVE)
     def on_resolve(action: lsp.CodeAction) -> lsp.CodeAction:
         if action.data is not None:  # some clients resolve every action, also those that are complete
-            action.edit = _edit_for(session, Ticket.read(action.data))
+            action.edit = _edit_for(session, ActionId.read(action.data))
             if action.edit is None:
                 raise JsonRpcContentModified(_STALE)
         return action
 
     @session.command(APPLY_ACTION)
     def on_apply(*arguments: Any) -> None:
-        ticket = Ticket.read(arguments[0] if arguments else None)
-        edit = _edit_for(session, ticket)
+        action_id = ActionId.read(arguments[0] if arguments else None)
+        edit = _edit_for(session, action_id)
         if edit is None:
-            session.tell(lsp.MessageType.Warning, _STALE)
+            session.show_message(lsp.MessageType.Warning, _STALE)
         elif not (edit.changes or edit.document_changes):
-            session.tell(lsp.MessageType.Info, f"Nothing was changed. {ticket.title}")
+            session.show_message(lsp.MessageType.Info, f"Nothing was changed. {action_id.title}")
         elif not session.capability("workspace.apply_edit"):
-            session.tell(lsp.MessageType.Warning, "The editor does not take edits from the server.")
+            session.show_message(lsp.MessageType.Warning, "The editor does not take edits from the server.")
         else:
-            session.workspace_apply_edit(lsp.ApplyWorkspaceEditParams(label=ticket.title, edit=edit))
+            session.workspace_apply_edit(lsp.ApplyWorkspaceEditParams(label=action_id.title, edit=edit))

@@ -23,13 +23,13 @@ def actions(document: Document, where: lsp.Range, *, may_be_disabled: bool) -> I
     expansion = expansion_at(analysis.snapshot, analysis.buffer, offset)
     if expansion is None:
         return
-    title, edits, obstacle = expansion
+    title, edits, reason = expansion
     if edits:
         yield lsp.CodeAction(title=title, kind=KIND, edit=document.workspace_edit(edits))
     elif may_be_disabled:
-        yield lsp.CodeAction(title=title, kind=KIND, disabled=lsp.CodeActionDisabled(reason=obstacle))
+        yield lsp.CodeAction(title=title, kind=KIND, disabled=lsp.CodeActionDisabled(reason=reason))
     else:
         # An empty edit, since an action must have an edit or a command.
         yield lsp.CodeAction(
-            title=f"Cannot expand the directive: {obstacle}", kind=KIND, edit=lsp.WorkspaceEdit(changes={})
+            title=f"Cannot expand the directive: {reason}", kind=KIND, edit=lsp.WorkspaceEdit(changes={})
         )

@@ -15,7 +15,7 @@ from omp_acc_lsp.text.spans import Span
 _CAPABILITIES = "text_document.code_action"
 
 
-class Ticket(NamedTuple):
+class ActionId(NamedTuple):
     """Identifies an action that was offered. The client sends it back when the user chooses the action."""
 
     uri: str
@@ -27,14 +27,14 @@ class Ticket(NamedTuple):
     title: str
 
     @staticmethod
-    def of(document: Document, where: lsp.Range, action: lsp.CodeAction, number: int) -> Ticket:
+    def of(document: Document, where: lsp.Range, action: lsp.CodeAction, number: int) -> ActionId:
         start, end = document.span(where)
-        return Ticket(document.uri, _revision(document), start, end, str(action.kind), number, action.title)
+        return ActionId(document.uri, _revision(document), start, end, str(action.kind), number, action.title)
 
     @staticmethod
-    def read(data: object) -> Ticket:
-        if isinstance(data, dict) and {name: type(value) for name, value in data.items()} == get_type_hints(Ticket):
-            return Ticket(**data)
+    def read(data: object) -> ActionId:
+        if isinstance(data, dict) and {name: type(value) for name, value in data.items()} == get_type_hints(ActionId):
+            return ActionId(**data)
         raise JsonRpcInvalidParams("expected a code action as this server has offered it")
 
     def is_current(self, document: Document) -> bool:
@@ -66,15 +66,15 @@ def _takes_literals(session: Session) -> bool:
     return session.capability(f"{_CAPABILITIES}.code_action_literal_support") is not None
 
 
-def for_client(session: Session, action: lsp.CodeAction, ticket: Ticket) -> lsp.CodeAction | lsp.Command:
+def for_client(session: Session, action: lsp.CodeAction, action_id: ActionId) -> lsp.CodeAction | lsp.Command:
     """An action that has neither an edit nor a command gets its edit when it is chosen."""
-    command = action.command or lsp.Command(title=action.title, command=APPLY_ACTION, arguments=[ticket._asdict()])
+    command = action.command or lsp.Command(title=action.title, command=APPLY_ACTION, arguments=[action_id._asdict()])
     if not _takes_literals(session):
         return command
     if not session.capability(f"{_CAPABILITIES}.is_preferred_support"):
         action.is_preferred = None
     if not (action.edit or action.command or action.disabled):
-        action.data, action.command = (ticket._asdict(), None) if _can_resolve(session) else (None, command)
+        action.data, action.command = (action_id._asdict(), None) if _can_resolve(session) else (None, command)
     return action
 
 

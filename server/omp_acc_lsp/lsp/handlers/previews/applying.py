@@ -18,20 +18,20 @@ from omp_acc_lsp.preview.background import in_background
 from omp_acc_lsp.preview.chain import RefusalError
 from omp_acc_lsp.text.differences import edits_between
 
-_MAX_KEPT = 16
+_MAX_STORED = 16
 _STALE = "The document has changed since this preview was made. Preview it again."
 _RESTARTED = "The server has been restarted since this preview was made. Preview it again."
-_GO_AHEAD = "Apply"
+_CONFIRM = "Apply"
 
 
-class Kept(NamedTuple):
+class StoredPreview(NamedTuple):
     id: int
     title: str
     passes: Sequence[object]
     version: int
     original: str
     text: str
-    obstacle: str | None  # to applying it
+    refusal: str | None  # to applying it
     warning: str | None  # of what applying it takes from the user, who is asked first
     is_translation: bool
     is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
@@ -43,24 +43,24 @@ class Kept(NamedTuple):
 # A preview may stay on screen through a restart, so its id must not name one of the next process. LSP has 31 bits.
 _FIRST_ID = randrange(1, 2**30)
 ids = count(_FIRST_ID)
-_kept: WeakKeyDictionary[Document, list[Kept]] = WeakKeyDictionary()
+_stored: WeakKeyDictionary[Document, list[StoredPreview]] = WeakKeyDictionary()
 
 
-def keep(document: Document, preview: Kept) -> None:
-    _kept[document] = [*current_previews(document), preview][-_MAX_KEPT:]
+def store(document: Document, preview: StoredPreview) -> None:
+    _stored[document] = [*current_previews(document), preview][-_MAX_STORED:]
 
 
-def current_previews(document: Document) -> list[Kept]:
+def current_previews(document: Document) -> list[StoredPreview]:
     """The latest last."""
-    return [preview for preview in _kept.get(document, ()) if preview.is_current(document)]
+    return [preview for preview in _stored.get(document, ()) if preview.is_current(document)]
 
 
-def kept_preview(document: Document, id_: int | None) -> Kept | None:
+def stored_preview(document: Document, id_: int | None) -> StoredPreview | None:
     """Without an id, the latest."""
     return next((each for each in reversed(current_previews(document)) if id_ in (None, each.id)), None)
 
 
-def obstacle_to_applying(session: Session, *, is_translation: bool, has_changes: bool) -> str | None:
+def reason_not_to_apply(session: Session, *, is_translation: bool, has_changes: bool) -> str | None:
     if is_translation:
         return "LLVM IR cannot take the place of an MLIR module."
     if not has_changes:
@@ -68,25 +68,25 @@ def obstacle_to_applying(session: Session, *, is_translation: bool, has_changes:
     return None if session.capability("workspace.apply_edit") else "The editor does not take edits from the server."
 
 
-async def _is_confirmed(session: Session, document: Document, preview: Kept, warning: str) -> bool:
-    choices = [lsp.MessageActionItem(title=title) for title in (_GO_AHEAD, "Cancel")]
+async def _is_confirmed(session: Session, document: Document, preview: StoredPreview, warning: str) -> bool:
+    choices = [lsp.MessageActionItem(title=title) for title in (_CONFIRM, "Cancel")]
     params = lsp.ShowMessageRequestParams(type=lsp.MessageType.Warning, message=warning, actions=choices)
     try:
         answer = await session.window_show_message_request_async(params)
     except JsonRpcException:  # the client cannot ask
-        _kept[document] = [each._replace(warning=None) if each is preview else each for each in _kept[document]]
+        _stored[document] = [each._replace(warning=None) if each is preview else each for each in _stored[document]]
         raise RefusalError(f"{warning} Apply it once more to go ahead.") from None
-    return answer is not None and answer.title == _GO_AHEAD
+    return answer is not None and answer.title == _CONFIRM
 
 
 async def apply(session: Session, document: Document, id_: int | None) -> bool:
     """As one edit, which one undo takes back. Returns false if the user declines. Raises `RefusalError`."""
-    preview = kept_preview(document, id_)
+    preview = stored_preview(document, id_)
     if preview is None:
         is_of_this_process = id_ is None or _FIRST_ID <= id_ < next(ids)
         raise RefusalError(_STALE if is_of_this_process else _RESTARTED)
-    if preview.obstacle:
-        raise RefusalError(preview.obstacle)
+    if preview.refusal:
+        raise RefusalError(preview.refusal)
     if preview.warning and not await _is_confirmed(session, document, preview, preview.warning):
         return False
     edits = await in_background(edits_between, preview.original, preview.text)

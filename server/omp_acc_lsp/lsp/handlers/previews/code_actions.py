@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.previews.applying import kept_preview
+from omp_acc_lsp.lsp.handlers.previews.applying import stored_preview
 from omp_acc_lsp.lsp.handlers.previews.arguments import APPLY, PREVIEW
 from omp_acc_lsp.preview.available import lowerings_at, passes_at
 from omp_acc_lsp.preview.functions import op_on_line
@@ -31,7 +31,7 @@ def actions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
     for title, steps in lowerings_at(snapshot, offset).items():
         yield _action(f"Preview {title}", PREVIEW, place | {"passes": steps})
 
-    latest = kept_preview(document, None)
+    latest = stored_preview(document, None)
     if latest is None or not latest.is_in_file:
         return
     for name in () if latest.is_translation else (name for name in names if name not in latest.passes):
@@ -39,5 +39,5 @@ def actions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
     if (op := op_on_line(snapshot, offset)) and op.segment.kind == "op":
         narrowed = place | {"passes": latest.passes, "scope": "function"}
         yield _action(f"Preview {latest.title} for this function only", PREVIEW, narrowed)
-    if latest.obstacle is None:
+    if latest.refusal is None:
         yield _action(f"Apply the preview of {latest.title}", APPLY, {"uri": document.uri, "id": latest.id})

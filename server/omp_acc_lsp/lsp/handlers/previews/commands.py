@@ -32,7 +32,7 @@ class _Commands:
     @property
     def _is_shown_by_client(self) -> bool:
         """Such a client asks again at each edit, so it gets no messages either."""
-        return self._session.asks_for("previews")
+        return self._session.supports_extension("previews")
 
     async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
         document, fields = document_and_fields(self._session, arguments)
@@ -44,7 +44,7 @@ class _Commands:
                 result, view = await self._make(document, request, report)
             except RefusalError as refusal:
                 if not self._is_shown_by_client:
-                    self._session.tell(lsp.MessageType.Warning, str(refusal))
+                    self._session.show_message(lsp.MessageType.Warning, str(refusal))
                     return None
                 backend = "toolchain" if request.needs_tools else BUNDLED
                 instead = {"instead": refusal.instead} if refusal.instead else {}
@@ -64,36 +64,36 @@ class _Commands:
         view = await in_background(view_of, request, chain)
 
         has_changes = chain.text != chain.baseline
-        kept = applying.Kept(
+        stored = applying.StoredPreview(
             id=next(applying.ids),
             title=request.title,
             passes=request.passes,
             version=version,
             original=chain.snapshot.text,
             text=chain.text,
-            obstacle=applying.obstacle_to_applying(
+            refusal=applying.reason_not_to_apply(
                 self._session, is_translation=request.is_translation, has_changes=has_changes
             ),
             warning=await in_background(warning_before_applying, request, chain),
             is_translation=request.is_translation,
             is_in_file=not self._is_shown_by_client,
         )
-        applying.keep(document, kept)
+        applying.store(document, stored)
         result = {
             "passes": request.passes,
             "backend": ", ".join(dict.fromkeys(chain.backends)),
             "diff": view.diff,
             "text": chain.text,
-            "id": kept.id,
+            "id": stored.id,
             "title": request.title,
             "language": "llvm" if request.is_translation else "mlir",
             "function": view.function,
             "notes": view.notes,
-            "canApply": kept.obstacle is None,
+            "canApply": stored.refusal is None,
         }
         # Each may be megabytes, so it is sent only if the client does not have it.
-        result |= {"before": view.before} if view.before != kept.original else {}
-        result |= {"after": view.after} if view.after != kept.text else {}
+        result |= {"before": view.before} if view.before != stored.original else {}
+        result |= {"after": view.after} if view.after != stored.text else {}
         result |= {"construct": chain.construct._asdict()} if chain.construct else {}
         result |= {"focus": view.focus} if view.focus is not None else {}
         return result, view
@@ -104,7 +104,7 @@ class _Commands:
             is_applied = await applying.apply(self._session, document, optional(fields, "id", int))
         except RefusalError as refusal:
             if not self._is_shown_by_client:
-                self._session.tell(lsp.MessageType.Warning, str(refusal))
+                self._session.show_message(lsp.MessageType.Warning, str(refusal))
             return {"applied": False, "refusal": str(refusal)}
         return {"applied": True} if is_applied else _CANCELLED
 
@@ -112,13 +112,13 @@ class _Commands:
         document, fields = document_and_fields(self._session, arguments)
         line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
         async with self._jobs.job("Passes", object()):
-            earlier = None if id_ is None else applying.kept_preview(document, id_)
+            earlier = None if id_ is None else applying.stored_preview(document, id_)
             return await available(
                 document.analysis.fork().snapshot,
                 None if line is None else document.analysis.buffer.line_span(line).start,
                 earlier.text if earlier and not earlier.is_translation else None,
                 toolchain_for(self._session, document),
-                asks_tools=bool(tools),
+                with_tool_passes=bool(tools),
             )
 
 

@@ -24,7 +24,7 @@ class Files:
         if not view.diff:
             more = [f"({len(notes) - 1} more)"] if len(notes) > 1 else []
             words = [f"{request.title} changes nothing here.", *notes[:1], *more]
-            self._session.tell(lsp.MessageType.Info, " ".join(words))
+            self._session.show_message(lsp.MessageType.Info, " ".join(words))
             return
         # `patch` passes over what comes before a diff.
         comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
@@ -36,4 +36,4 @@ class Files:
         file.write_bytes((preamble + text).encode(errors="replace"))
         file.chmod(0o444)
         if not (self._files.can_show and await self._files.show(file)):
-            self._session.tell(lsp.MessageType.Info, f"The preview is in {file}")
+            self._session.show_message(lsp.MessageType.Info, f"The preview is in {file}")

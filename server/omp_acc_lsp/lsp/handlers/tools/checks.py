@@ -13,7 +13,7 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Diagnostic
-from omp_acc_lsp.toolchain.checking import Checker, news
+from omp_acc_lsp.toolchain.checking import Checker, new_diagnostics
 from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 
@@ -33,7 +33,7 @@ class ToolChecks:
         self._on_change = on_change
         self._checks: dict[str, _Check] = {}
         self._checkers: WeakKeyDictionary[Document, Checker] = WeakKeyDictionary()
-        self._told = ""
+        self._last_sent = ""
 
     def found_in(self, document: Document) -> list[tuple[Tool, Diagnostic]]:
         check = self._checks.get(document.uri)
@@ -71,16 +71,16 @@ class ToolChecks:
         return self._session.setting("toolchain.checkOnSave") is True
 
     async def _run(self, check: _Check, document: Document) -> None:
-        text, before, complaint = document.buffer.text, check.found, ""
+        text, before, warning = document.buffer.text, check.found, ""
         try:
             tool = check.toolchain.require_optimizer(text)
             checked = await self._checkers.setdefault(document, Checker()).check(tool, text)
-            check.found = [(tool, diagnostic) for diagnostic in news(checked, document.analysis)]
+            check.found = [(tool, diagnostic) for diagnostic in new_diagnostics(checked, document.analysis)]
         except ToolError as error:
-            check.found, complaint = [], f"Not checked on save: {error}"
+            check.found, warning = [], f"Not checked on save: {error}"
         # Once, and not at each save.
-        if complaint and complaint != self._told:
-            self._session.tell(lsp.MessageType.Warning, complaint)
-        self._told = complaint
+        if warning and warning != self._last_sent:
+            self._session.show_message(lsp.MessageType.Warning, warning)
+        self._last_sent = warning
         if check.found != before and self._checks.get(document.uri) is check:
             self._on_change([document])

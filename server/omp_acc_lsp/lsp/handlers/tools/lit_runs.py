@@ -40,7 +40,7 @@ def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
 
 
 async def _show(session: Session, files: ShownFiles, outcome: Outcome) -> None:
-    session.tell(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
+    session.show_message(_MESSAGE_TYPES[outcome.verdict], outcome.summary)
     if not outcome.output:
         return
     report = f"// {outcome.summary}\n\n{outcome.output}"
@@ -62,6 +62,6 @@ def register(session: Session) -> None:
         line, toolchain = optional(fields, "line", int), toolchain_for(session, document)
         release = document.analysis.release
         outcome = await run_test(toolchain, document.buffer, name_of(document.uri), line, release=release)
-        if not session.asks_for("testResults"):
+        if not session.supports_extension("testResults"):
             await _show(session, files, outcome)
         return outcome._asdict()

@@ -19,7 +19,7 @@ def toolchain_folder(session: Session) -> Path | None:
     return Path(os.path.expanduser(str(setting)))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
 
 
-def folder_fault(session: Session) -> str | None:
+def toolchain_folder_error(session: Session) -> str | None:
     folder = toolchain_folder(session)
     if session.toolchain_flag or folder is None:
         return None
