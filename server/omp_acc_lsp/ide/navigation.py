@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.memory import is_write
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.symbol_uses import spans_of, uses_in_aliases, uses_of
 from omp_acc_lsp.ide.targets import ALIAS_MENTION, AliasDefinition, Entity, Symbol, target_at
@@ -13,21 +14,6 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name_place
 from omp_acc_lsp.text.spans import Span
-
-# The operand group that each of these ops stores through.
-_WRITTEN_GROUP = {
-    "fir.store": "memref",
-    "fir.copy": "destination",
-    "hlfir.assign": "lhs",
-    "llvm.store": "addr",
-    "memref.store": "memref",
-    "omp.atomic.read": "v",
-    "omp.atomic.write": "x",
-    "omp.atomic.update": "x",
-    "acc.atomic.read": "v",
-    "acc.atomic.write": "x",
-    "acc.atomic.update": "x",
-}
 
 
 class Highlight(NamedTuple):
@@ -55,16 +41,11 @@ def highlights(snapshot: Snapshot, offset: int) -> list[Highlight]:
         return []
     if isinstance(target.entity, Value):
         uses = _value_uses(target.entity, snapshot, offset)
-        writes = {snapshot.span_of(use.place): _is_stored_to(use) for use in uses}
+        writes = {snapshot.span_of(use.place): is_write(use) for use in uses}
     else:
         writes = dict.fromkeys(_uses_of(target.entity, snapshot, offset, whole_paths=False), False)
     writes[snapshot.span_of(defined)] = True
     return sorted(Highlight(*each) for each in writes.items())
-
-
-def _is_stored_to(use: Use) -> bool:
-    group = _WRITTEN_GROUP.get(use.op.name)
-    return group is not None and use in use.op.group(group)
 
 
 def references(snapshot: Snapshot, offset: int, *, with_definition: bool) -> list[Span]:

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.memory import accessed_type
+from omp_acc_lsp.dialects.host.stored_types import global_type
 from omp_acc_lsp.dialects.omp.clauses import entry_of
-from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.syntax.types.comparison import Types
 
 ASSUMED_TYPE = "i32"
@@ -97,11 +99,11 @@ def variable_behind(pointer: str | None, held: str | None, types: Types) -> Vari
     return Variable(dialect, pointer, pointee, tuple(shape[1].split("x")[:-1]) if shape else ()) if pointee else None
 
 
-def variable_of(value: Value, context: CheckContext, *aliases: Value) -> Variable | None:
+def variable_of(value: Value, scope: SymbolScope, *aliases: Value) -> Variable | None:
     """`aliases` point to the same kind of thing, as a clause's block argument does."""
-    is_opaque = context.types.head(value.type) == "!llvm.ptr"
-    held = next(filter(None, _evidence(value, aliases, context)), None) if is_opaque else None
-    return variable_behind(value.type, held, context.types)
+    is_opaque = scope.types.head(value.type) == "!llvm.ptr"
+    held = next(filter(None, _evidence(value, aliases, scope)), None) if is_opaque else None
+    return variable_behind(value.type, held, scope.types)
 
 
 def allocated_type(alloca: Op) -> str | None:
@@ -116,14 +118,14 @@ def allocated_type(alloca: Op) -> str | None:
     return item if constant.integer == 1 else f"!llvm.array<{constant.integer} x {item}>"
 
 
-def _evidence(value: Value, aliases: tuple[Value, ...], context: CheckContext) -> Iterator[str | None]:
+def _evidence(value: Value, aliases: tuple[Value, ...], scope: SymbolScope) -> Iterator[str | None]:
     """Definitions tell more than uses, which may touch only a part."""
     chain = [value]
     while len(chain) < _MAX_HOPS and (origin := _origin(chain[-1])):
         chain.append(origin)
-    yield from (_defined_type(link.op, context) for link in chain if link.op)
+    yield from (_defined_type(link.op, scope) for link in chain if link.op)
     for pointer in (*aliases, *chain):
-        for use in context.unit.uses_of(pointer)[:_MAX_USES]:
+        for use in scope.unit.uses_of(pointer)[:_MAX_USES]:
             yield _accessed_type(use.op, use.position)
 
 
@@ -138,18 +140,15 @@ def _type_attribute(op: Op, *names: str) -> str | None:
     return next((op.attributes[name].text for name in names if name in op.attributes), None)
 
 
-def _defined_type(op: Op, context: CheckContext) -> str | None:
+def _defined_type(op: Op, scope: SymbolScope) -> str | None:
     if op.name == "llvm.alloca":
         return allocated_type(op)
     if op.name == "llvm.mlir.addressof":
-        found = next(filter(None, map(context.declaration, context.references(op))), None)
-        return _type_attribute(found, "global_type") if found else None
+        return global_type(op, scope)
     return _type_attribute(op, "var_type", "varType")
 
 
 def _accessed_type(op: Op, position: int) -> str | None:
-    if op.name == "llvm.load" and op.results:
-        return op.results[0].type
-    if op.name == "llvm.store":
-        return op.uses[0].type if position == 1 else None
+    if op.name in ("llvm.load", "llvm.store"):
+        return accessed_type(Use(op, position))
     return _type_attribute(op, "var_type", "varType", "elem_type") if position == 0 else None

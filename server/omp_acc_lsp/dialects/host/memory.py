@@ -12,11 +12,13 @@ from omp_acc_lsp.dialects.atomics import atomic_ops
 from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.syntax.tokens import symbol_path
 
 DECLARES = frozenset({"hlfir.declare", "fir.declare"})
 ALLOCAS = frozenset({"llvm.alloca", "fir.alloca", "memref.alloca"})
 ALLOCATIONS = ALLOCAS | {"fir.allocmem", "memref.alloc"}
-GLOBAL_ADDRESSES = frozenset({"llvm.mlir.addressof", "fir.address_of", "memref.get_global"})
+# Each of these has the attribute that names the global.
+GLOBAL_ADDRESSES = {"llvm.mlir.addressof": "global_name", "fir.address_of": "symbol", "memref.get_global": "name"}
 LOADS = frozenset({"llvm.load", "fir.load", "memref.load", "affine.load"})
 STORES = frozenset({"llvm.store", "fir.store", "memref.store", "affine.store", "hlfir.assign"})
 
@@ -76,6 +78,12 @@ def is_read(use: Use) -> bool:
     return source_of(use.op) == use and (use.op.name == "hlfir.assign" or use.op.name not in STORES)
 
 
+def global_path(op: Op) -> tuple[str, ...] | None:
+    """Returns the symbol whose address `op` takes."""
+    name = op.attributes.get(GLOBAL_ADDRESSES[op.name]) if op.name in GLOBAL_ADDRESSES else None
+    return symbol_path(name.text) if name and name.kind == "symbol" else None
+
+
 def is_runtime_call(op: Op) -> bool:
     """A call of the Fortran runtime or of an intrinsic, which flang uses for its own ends."""
     callee = callee_of(op)
@@ -122,3 +130,10 @@ def final_uses(value: Value, unit: Unit, through: frozenset[str] = ADDRESSING) -
             results = use.op.results[:1] if use.op.name == "fir.unboxchar" else use.op.results
             pending += (result for result in results if result not in seen)
             seen.update(results)
+
+
+def accessed_type(use: Use) -> str | None:
+    """Returns the type that an `llvm.load` or an `llvm.store` accesses through this address."""
+    if use.op.name == "llvm.load" and use.op.results:
+        return use.op.results[0].type
+    return Use(use.op, 0).type if use.op.name == "llvm.store" and use.position == 1 else None

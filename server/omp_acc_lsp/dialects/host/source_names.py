@@ -8,6 +8,7 @@ from itertools import islice
 
 from omp_acc_lsp.dialects.host.components import component_path, is_nested_element
 from omp_acc_lsp.dialects.host.flang_names import FlangName, decode
+from omp_acc_lsp.dialects.host.memory import GLOBAL_ADDRESSES
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
@@ -28,7 +29,6 @@ _GUISES = frozenset(
     }.items()
     for name in names.split()
 )
-_ADDRESS_ATTRIBUTES = {"fir.address_of": "symbol", "llvm.mlir.addressof": "global_name", "memref.get_global": "name"}
 _ARGUMENT_NAME = re.compile(rf"\bfir\.bindc_name\s*=\s*({QUOTED})")
 _IS_PLAIN_NAME = re.compile(r"[\w$]+").fullmatch
 _KIND_OF_LITERAL = re.compile(r"(?<![\w$])([0-9]+)_[0-9]+\b")
@@ -124,7 +124,7 @@ def _handed_from(value: Value) -> Use | None:
 
 
 def _uniqued_name(op: Op) -> str:
-    attribute = op.attributes.get(_ADDRESS_ATTRIBUTES.get(op.name, "uniq_name"))
+    attribute = op.attributes.get(GLOBAL_ADDRESSES.get(op.name, "uniq_name"))
     if attribute is None:
         return ""
     return symbol_path(attribute.text)[-1] if attribute.kind == "symbol" else attribute.text

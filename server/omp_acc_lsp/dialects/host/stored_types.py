@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.dialects.host.constants import number_of
-from omp_acc_lsp.dialects.host.memory import base_of, variable_of
+from omp_acc_lsp.dialects.host.memory import base_of, global_path, variable_of
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import type_attribute
-from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path
+from omp_acc_lsp.ir.symbol_scope import SymbolScope
+from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types, struct_fields
 
 _SCALAR = re.compile(r"[su]?i([0-9]+)|b?f([0-9]+)")
@@ -64,38 +64,37 @@ def _qualified(inner: str) -> str:
     return f"!llvm.{inner}" if inner.startswith(("struct<", "array<", "ptr")) else inner
 
 
-def stored_type(pointer: Value | None, context: CheckContext) -> str | None:
+def stored_type(pointer: Value | None, scope: SymbolScope) -> str | None:
     if pointer is None:
         return None
-    if not is_opaque(pointer.type, context.types):
-        return context.types.pointee(pointer.type)
+    if not is_opaque(pointer.type, scope.types):
+        return scope.types.pointee(pointer.type)
     for _ in range(_MAX_NESTED_CLAUSES):
         pointer = variable_of(pointer)
         if pointer is None or pointer.op:
             break
         entry = entry_of(pointer)
         pointer = entry.operand.value if entry else None
-    return _type_made_by(pointer.op, context) if pointer and pointer.op and not is_in_bytes(pointer, context) else None
+    return _type_made_by(pointer.op, scope) if pointer and pointer.op and not is_in_bytes(pointer, scope) else None
 
 
-def is_in_bytes(pointer: Value, context: CheckContext) -> bool:
+def is_in_bytes(pointer: Value, scope: SymbolScope) -> bool:
     """Whether it points into an array of bytes, which several variables may share, as in a common block."""
     base = base_of(pointer)
-    whole = _type_made_by(base.op, context) if base and base.op and base.op.dialect == "llvm" else None
-    return whole is not None and layers(whole, context.types)[1:] == ["i8"]
+    whole = _type_made_by(base.op, scope) if base and base.op and base.op.dialect == "llvm" else None
+    return whole is not None and layers(whole, scope.types)[1:] == ["i8"]
 
 
-def _type_made_by(op: Op, context: CheckContext) -> str | None:
+def _type_made_by(op: Op, scope: SymbolScope) -> str | None:
     match op.name:
         case "llvm.alloca" if op.operands and number_of(op.operands[0]) == 1:
             return type_attribute(op, "elem_type")
         case "omp.map.info" if not op.group("bounds") and not op.operand("var_ptr_ptr"):
             return type_attribute(op, "var_type")
-        case "llvm.mlir.addressof" if (name := op.attributes.get("global_name")) and name.kind == "symbol":
-            found = context.lookup(symbol_path(name.text), op)
-            return type_attribute(found, "global_type") if found else None
+        case "llvm.mlir.addressof":
+            return global_type(op, scope)
         case "llvm.getelementptr":
-            return _field_type(op, context.types)
+            return _field_type(op, scope.types)
     return None
 
 
@@ -110,10 +109,16 @@ def _field_type(address: Op, types: Types) -> str | None:
     return type_ if path else None
 
 
-def allocated_type(declaration: Op, region_name: str, context: CheckContext) -> str | None:
+def allocated_type(declaration: Op, region_name: str, scope: SymbolScope) -> str | None:
     """Of the variable that a region of a declaration allocates and yields."""
-    context.mark_untracked()
     region = declaration.region(region_name)
     last = region.blocks[0].ops[-1] if region and len(region.blocks) == 1 and region.blocks[0].ops else None
     made = variable_of(last.operands[0]) if last and last.operands else None
-    return _type_made_by(made.op, context) if made and made.op and made.op.name == "llvm.alloca" else None
+    return _type_made_by(made.op, scope) if made and made.op and made.op.name == "llvm.alloca" else None
+
+
+def global_type(address: Op, scope: SymbolScope) -> str | None:
+    """Returns the type of the global whose address an `llvm.mlir.addressof` takes."""
+    path = global_path(address)
+    found = scope.lookup(path, address) if path else None
+    return type_attribute(found, "global_type") if found else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host.flang_names import privatized_variable
+from omp_acc_lsp.dialects.host.memory import STORES
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, is_firstprivate
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
@@ -13,7 +14,6 @@ from omp_acc_lsp.ide.directives.reductions import reduction_identifier
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-_STORES = ("hlfir.assign", "fir.store", "llvm.store")
 _REDUCTIONS = ("reduction", "in_reduction", "task_reduction")
 
 
@@ -50,7 +50,7 @@ def _reduction(entry: ClauseEntry, snapshot: Snapshot) -> Clause:
 
 
 def _stores(ops: Iterable[Op]) -> Iterator[Op]:
-    return (op for op in ops if op.name in _STORES and len(op.operands) == 2)
+    return (op for op in ops if op.name in STORES and len(op.operands) == 2)
 
 
 def _counters(loop: Op) -> set[str]:

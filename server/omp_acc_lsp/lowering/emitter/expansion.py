@@ -12,6 +12,7 @@ from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_scope import ModuleScope
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.ir.visibility import InsertionPoint
@@ -26,7 +27,6 @@ from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
 from omp_acc_lsp.rewrite.editing import insert_before
 from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
 from omp_acc_lsp.rewrite.terminators import spelled_terminator
-from omp_acc_lsp.rules.context import Answers, CheckContext
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
@@ -68,7 +68,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     builder = Builder(owner.context, [*names_in(root), *shared])
     names = Surroundings(
         InsertionPoint(block.region, block, passed),
-        CheckContext(home.unit, Answers(home.module)),
+        ModuleScope(home.unit, home.module),
         is_fortran=directive.is_fortran,
     )
     recipes = Recipes(owner.context, home.module.table.symbols)

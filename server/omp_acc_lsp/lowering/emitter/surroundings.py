@@ -9,12 +9,12 @@ from omp_acc_lsp.dialects.host.flang_names import variable_name
 from omp_acc_lsp.dialects.host.memory import DECLARES
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.printing.data import Typed
+from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError, Part
 from omp_acc_lsp.lowering.emitter.integers import Integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
 from omp_acc_lsp.rewrite.variables import variable_of
-from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
@@ -26,11 +26,11 @@ def _source_name(value: Value) -> str:
 
 
 class Surroundings:
-    def __init__(self, point: InsertionPoint, context: CheckContext, *, is_fortran: bool) -> None:
+    def __init__(self, point: InsertionPoint, scope: SymbolScope, *, is_fortran: bool) -> None:
         self.assumed: dict[str, str] = {}  # what each opaque pointer is taken to hold, since nothing told
         self._point = point
-        self._context = context
-        self._types = context.types
+        self._scope = scope
+        self._types = scope.types
         self._is_fortran = is_fortran
 
     @cached_property
@@ -59,7 +59,7 @@ class Surroundings:
         if value.type is None:
             raise DirectiveError(part.span, f"the type of {quoted(part.name)} is not known")
         held = ""
-        if self._types.head(value.type) == "!llvm.ptr" and (variable := variable_of(value, self._context)):
+        if self._types.head(value.type) == "!llvm.ptr" and (variable := variable_of(value, self._scope)):
             held = variable.held
             if variable.is_assumed:
                 self.assumed[part.name] = held

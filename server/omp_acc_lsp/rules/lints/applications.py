@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, scalar_bits, stored_type
+from omp_acc_lsp.dialects.host.memory import accessed_type
+from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, scalar_bits, stored_type
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, ClauseEntry, clause_ranges
-from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
 from omp_acc_lsp.rules.context import CheckContext
@@ -69,7 +70,7 @@ def other_content(application: Application, wanted: str, context: CheckContext) 
     if argument is None or bits is None or not is_opaque(argument.type, context.types):
         return None
     for use in context.unit.uses_of(argument):
-        found = _accessed_type(use)
+        found = accessed_type(use)
         # A narrower access may be meant for a part of the variable.
         if found and (scalar_bits(found, context.types) or 0) >= bits and context.types.differ(found, wanted):
             return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, context)}"
@@ -83,13 +84,7 @@ def _is_only_used_as(wanted: str, allocated: str, application: Application, cont
         return False
     context.mark_untracked()
     names = filter(None, (application.entry.operand.value, application.argument))
-    return {_accessed_type(use) for name in names for use in context.unit.uses_of(name)} - {None} == {wanted}
-
-
-def _accessed_type(use: Use) -> str | None:
-    if use.op.name == "llvm.load" and use.op.results:
-        return use.op.results[0].type
-    return Use(use.op, 0).type if use.op.name == "llvm.store" and use.position == 1 else None
+    return {accessed_type(use) for name in names for use in context.unit.uses_of(name)} - {None} == {wanted}
 
 
 def swap_hint(application: Application, found: str, context: CheckContext) -> str:
@@ -98,3 +93,8 @@ def swap_hint(application: Application, found: str, context: CheckContext) -> st
         if op.is_generic and other.argument and other.declared_type == found:
             return f" (is it swapped with {quoted(other.argument.name)}?)"
     return ""
+
+
+def type_allocated_in(declaration: Op, region_name: str, context: CheckContext) -> str | None:
+    context.mark_untracked()  # a lookup does not track the ops inside the declaration
+    return allocated_type(declaration, region_name, context)

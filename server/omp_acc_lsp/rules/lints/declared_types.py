@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, layers, scalar_bits
+from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, layers, scalar_bits
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
@@ -16,6 +16,7 @@ from omp_acc_lsp.rules.lints.applications import (
     applications,
     mismatch,
     other_content,
+    type_allocated_in,
 )
 from omp_acc_lsp.rules.lints.byref import wants_byref
 from omp_acc_lsp.rules.rule import having, op_rule, written
@@ -56,7 +57,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue
         is_own_type = not types.differ(declared, variable.type)
         if context.registry.has("omp.private", "alloc_region"):
-            wanted = allocated_type(privatizer, "alloc_region", context)
+            wanted = type_allocated_in(privatizer, "alloc_region", context)
         elif is_own_type and (privatizer.region("init_region") or not is_opaque(declared, types)):
             continue  # a descriptor that is passed by value, or storage that `init` provides
         else:
@@ -104,7 +105,7 @@ def mismatched_reduction(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue
         wanted: str | None = declared
         if application.is_byref:
-            wanted = types.pointee(declared) or allocated_type(reduction, "allocRegion", context)
+            wanted = types.pointee(declared) or type_allocated_in(reduction, "allocRegion", context)
         if wanted and (other := other_content(application, wanted, context)):
             outcome = "it is combined as the wrong type, so the result is wrong"
             yield mismatch(reference, reduction, wanted, other[1], outcome)

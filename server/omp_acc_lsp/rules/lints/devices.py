@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
@@ -42,7 +42,7 @@ def _device_type_of_function(function: Op) -> str:
     return "host" if is_launcher else mark.device_type
 
 
-def _device_ops(holder: Op, names: frozenset[str] | tuple[str, ...]) -> list[Op]:
+def _device_ops(holder: Op, names: Container[str]) -> list[Op]:
     """Those directly in the device code of a kernel or function. A kernel inside it is a holder of its own."""
     if holder.name != "omp.target" and _device_type_of_function(holder) == "host":
         return []

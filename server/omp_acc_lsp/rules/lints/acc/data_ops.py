@@ -11,7 +11,6 @@ from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_order import is_inside, precedes
-from omp_acc_lsp.ir.symbols import references_of
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, respell
@@ -229,5 +228,5 @@ def _storage(address: Value | None) -> object:
         is_parameter = owner and owner.owner.name in FUNCTIONS and owner in owner.owner.regions[0].arguments
         return owner if is_parameter else None
     if owner.op.name in memory.GLOBAL_ADDRESSES:
-        return next((reference.path for reference in references_of(owner.op)), None)
+        return memory.global_path(owner.op)
     return owner if owner.op.name in memory.ALLOCATIONS else None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
 from omp_acc_lsp.dialects.acc.data_ops import RECIPE_USERS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
-from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, layers
+from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, layers
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import Reference, declared_name
@@ -15,6 +15,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applications import (
     mismatch,
+    type_allocated_in,
 )
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
@@ -56,7 +57,7 @@ def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
             # The recipe for a section may have the section's shape.
             is_other = differ(_element(found, context), _element(declared, context), types)
         elif is_opaque(declared, types) and is_opaque(found, types):
-            declared, found = allocated_type(recipe, "initRegion", context) or "", content or ""
+            declared, found = type_allocated_in(recipe, "initRegion", context) or "", content or ""
             is_other = bool(declared and found) and differ(found, declared, types)
         else:
             candidates = filter(None, (found, types.pointee(found), content))
