@@ -84,7 +84,7 @@ class TranslationGap(NamedTuple):
 
 
 TRANSLATION_GAPS = (
-    TranslationGap((20, 21, 22), "allocate_dir"),
+    TranslationGap((22,), "allocate_dir"),
     TranslationGap((20, 21), "taskloop"),
     TranslationGap((20,), "distribute cancel cancellation_point"),
     TranslationGap((20, 21, 22), "parallel teams sections single wsloop distribute", "allocate", "allocate_vars"),

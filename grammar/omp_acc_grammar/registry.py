@@ -7,7 +7,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from omp_acc_grammar.behaviours import Behaviour, TranslationGap, behaviours_of, translation_gaps_of
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.table import Table, load_table
+
+# A cache keeps results for this many registries, so that tables which were replaced are freed in the end.
+MAX_REGISTRIES = 16
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,7 +40,7 @@ class Registry:
         return behaviour in self.behaviours
 
 
-def registry_of(table: Table, name: str, complete_dialects: Sequence[str] = ("omp", "acc")) -> Registry:
+def registry_of(table: Table, name: str, complete_dialects: Sequence[str] = OMP_AND_ACC) -> Registry:
     """Makes a registry for any table, whether or not its release is one that we know."""
     release = table.release
     return Registry(name, table, frozenset(complete_dialects), behaviours_of(release), translation_gaps_of(release))

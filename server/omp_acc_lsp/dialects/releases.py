@@ -66,7 +66,7 @@ def latest() -> Registry:
 
 
 def stated_in(buffer: Buffer) -> Release | None:
-    """By what the compiler that wrote the text says of itself."""
+    """Returns the release of the compiler that wrote the text, if the text shows it."""
     if not any(map(buffer.has, _SIGNS_OF_PRODUCER)):
         return None
     text, position = buffer.text, -1
@@ -82,13 +82,13 @@ def stated_in(buffer: Buffer) -> Release | None:
 
 
 def newer_name_in(op: Op) -> str | None:
-    """A name in the op's own text that only a release after the latest has."""
+    """Returns a name in the op's own text that only a release after the latest has."""
     found = (_NEWER.search(token) for token in (op.name, *op.node.tokens) if token[:1] not in '"%@')
     return next((match[0] for match in found if match), None)
 
 
 def releases_that_read(op: Op) -> list[int]:
-    """Those in whose syntax an omp or acc op is written. Whether it would verify there does not count."""
+    """Returns the releases in whose syntax an omp or acc op is written, whether or not it verifies there."""
     regions = iter(op.node.regions)
     shape = tuple(
         (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
@@ -116,7 +116,7 @@ def _dialect_ops(unit: Unit) -> Iterator[Op]:
 
 
 def _has_foreign_parts(op: Op) -> bool:
-    """Of an op in generic form."""
+    """Returns whether an op in generic form has regions or attributes that its definition lacks."""
     definition = op.definition
     assert definition is not None
     dropped = (name for name in op.fields.dictionary_of if name not in definition.attributes)
@@ -126,7 +126,7 @@ def _has_foreign_parts(op: Op) -> bool:
 
 
 class Detector:
-    """Judges by syntax, from snapshots of one document that the latest release has read."""
+    """Infers a document's release from its syntax. It is given snapshots that the latest release has read."""
 
     def __init__(self) -> None:
         # Positions in `unit.ops` stand for ops here, which would keep their unit alive.
@@ -134,7 +134,7 @@ class Detector:
         self._unread: WeakKeyDictionary[Unit, Mapping[int, int]] = WeakKeyDictionary()
 
     def release_of(self, snapshot: Snapshot) -> Release:
-        """The newest of the releases that read the most ops."""
+        """Returns the newest of the releases that read the most ops."""
         units = [unit for chunk in snapshot.chunks for module in chunk.modules for unit in module.units]
         foreign = [(unit.ops[index], able) for unit in units for index, able in self._foreign_ops(unit).items()]
         if newer := next((op for op, able in foreign if not able and newer_name_in(op)), None):
@@ -145,7 +145,7 @@ class Detector:
         return Release(bundled(best), evidence=next((op for op, able in foreign if best in able), None))
 
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
-        """The ops that the latest release cannot read, each with the releases that can."""
+        """Returns the ops that the latest release cannot read, each with the releases that can."""
         if (found := self._foreign.get(unit)) is None:
             generic = (op for op in unit.omp_acc_ops if op.node.layout.is_generic and _has_foreign_parts(op))
             unknown = (op for op in unit.unknown_ops if op.dialect in OMP_AND_ACC)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from omp_acc_grammar.registry import Registry
+from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import chunks_of
@@ -128,7 +128,7 @@ class _Indenter:
                 yield Span(match.end(), body_end(self._text, match.end() - 1) or match.end())
 
 
-@cache
+@lru_cache(MAX_REGISTRIES)
 def _known_dialects(registry: Registry) -> frozenset[str]:
     return frozenset(name.partition(".")[0] for name in registry.table.ops)
 

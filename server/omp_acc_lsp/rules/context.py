@@ -47,7 +47,6 @@ class CheckContext:
     def __init__(self, unit: Unit, answers: Answers) -> None:
         self.unit = unit
         self.types = unit.context.types
-        self.release = unit.context.table.release
         self.registry = unit.context.registry
         self.op: Op | None = None
         self.rule: Rule | None = None

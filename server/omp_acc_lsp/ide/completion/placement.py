@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_grammar.registry import Registry
+from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.dialects.acc.constructs import DEVICE_CONSTRUCTS, DEVICE_MANAGEMENT
 from omp_acc_lsp.dialects.atomics import CAPTURES
 from omp_acc_lsp.dialects.omp.constructs import (
@@ -48,7 +48,7 @@ def _is_declaration(definition: Definition) -> bool:
     return "sym_name" in definition.attributes
 
 
-@cache
+@lru_cache(MAX_REGISTRIES)
 def _ordinary_ops(registry: Registry) -> list[str]:
     """Those that neither declare a symbol, nor end a block, nor need one parent. omp's and acc's come first."""
     ops = registry.table.ops
@@ -56,7 +56,7 @@ def _ordinary_ops(registry: Registry) -> list[str]:
     return [one.name for one in sorted(found, key=lambda one: (not one.is_omp_or_acc, one.name))]
 
 
-@cache
+@lru_cache(MAX_REGISTRIES)
 def _declarations(registry: Registry) -> list[str]:
     table = registry.table
     own = sorted(name for name in table.omp_acc_ops if _is_declaration(table.ops[name]))

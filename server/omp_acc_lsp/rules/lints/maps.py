@@ -46,11 +46,8 @@ def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         if word in _WITHOUT_MOTION:
             meant: str | None = "storage" if has_enum else "exit_release_or_enter_alloc"
         else:
-            later = (
-                _HOLD_AND_RETURN * context.registry.holds(Verifies.HOLD_AND_RETURN_MAP_TYPES)
-                + _ENUM_MAP_TYPES * has_enum
-            )
-            meant = nearest(word.lower(), _MAP_TYPES + later)
+            has_hold = context.registry.holds(Verifies.HOLD_AND_RETURN_MAP_TYPES)
+            meant = nearest(word.lower(), _MAP_TYPES + _HOLD_AND_RETURN * has_hold + _ENUM_MAP_TYPES * has_enum)
         outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
         yield Finding(place, message, (), respell(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)

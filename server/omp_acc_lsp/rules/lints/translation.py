@@ -51,7 +51,7 @@ def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _gaps_in(op: Op, context: CheckContext) -> Iterator[tuple[str, str]]:
-    """The field of each, if it has one, and its name in words."""
+    """Yields the field, if there is one, and a description of each part of the op that cannot be translated."""
     registry = context.registry
     gaps = registry.translation_gaps.get(op.name, ())
     is_left_to_flang = op.name in _LOWERED_EARLIER and registry.holds(Translates.NO_CONSTRUCTS_THAT_FLANG_LOWERS)
@@ -72,6 +72,6 @@ def _gaps_in(op: Op, context: CheckContext) -> Iterator[tuple[str, str]]:
             yield "private_vars", "`private` on an `omp.target` with `nowait`"
         privatizers = (context.declaration(found) for found in context.references(op) if found.kind is PRIVATIZER)
         if registry.holds(Translates.NO_FIRSTPRIVATE_ON_TARGET) and any(
-            privatizer and is_firstprivate(privatizer) for privatizer in privatizers
+            map(is_firstprivate, filter(None, privatizers))
         ):
             yield "private_vars", "a `firstprivate` variable of `omp.target`"

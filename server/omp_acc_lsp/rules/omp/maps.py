@@ -68,11 +68,8 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         flags, variable = map_flags(source), source.operand("var_ptr")
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
-            fault = (
-                "needs a map with `map_clauses`"
-                if context.registry.holds(Verifies.MAP_USER_CHECKS_FOR_MAP_TYPE)
-                else None
-            )
+            is_checked_here = context.registry.holds(Verifies.MAP_USER_CHECKS_FOR_MAP_TYPE)
+            fault = "needs a map with `map_clauses`" if is_checked_here else None
         elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
             fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":

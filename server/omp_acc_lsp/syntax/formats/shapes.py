@@ -9,7 +9,7 @@ from itertools import chain
 from operator import itemgetter
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_grammar.registry import Registry
+from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
@@ -21,7 +21,6 @@ Shape = tuple[str, ...]
 MAX_RESULTS = 100_000
 _LEAST_RESULTS_MODELLED = 32
 _MAX_SHAPES = 20_000
-_MAX_REGISTRIES = 16
 _IS_INTEGER = re.compile(t.INTEGER).fullmatch
 
 
@@ -73,7 +72,7 @@ class Shapes:
         return layout
 
 
-@lru_cache(_MAX_REGISTRIES)
+@lru_cache(MAX_REGISTRIES)
 def shapes_of(registry: Registry) -> Shapes:
     return Shapes(registry)
 
