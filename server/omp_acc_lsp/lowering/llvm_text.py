@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
+from omp_acc_lsp.rewrite.builder import OpBuilder
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
+from omp_acc_lsp.rewrite.op_text import in_region
 from omp_acc_lsp.syntax.types.comparison import Types
 
 _LLVM_TYPE = re.compile(r"!llvm\.|vector<|(?:i[0-9]+|b?f[0-9]+)$")
@@ -17,41 +19,21 @@ def is_llvm_type(type_: str, types: Types) -> bool:
     return _LLVM_TYPE.match(types.canonical(type_)) is not None
 
 
-class Body:
+class Body(OpBuilder):
     """The lines of a function. A method that makes a value takes a stem for its name, and returns the name."""
 
     def __init__(self, names: FreshNames) -> None:
-        self.names = names
-        self._start: list[str] = []  # what depends on nothing, and so can be used anywhere
-        self._invariants: dict[str, str] = {}
-        self._lines: list[str] = []
+        super().__init__(names)
+        self.prologue: list[str] = []  # the ops that go first in the function, so that any block can use them
 
     @property
-    def lines(self) -> list[str]:
-        return [*self._start, *self._lines]
-
-    def add(self, *lines: str) -> None:
-        self._lines += [f"  {line}" for line in lines]
-
-    def comment(self, text: str) -> None:
-        self.add(f"// {text}")
-
-    def label(self, block: str, *arguments: tuple[str, str]) -> None:
-        declared = ", ".join(f"{name}: {type_}" for name, type_ in arguments)
-        self._lines.append(f"{block}({declared}):" if arguments else f"{block}:")
-
-    def value(self, name_hint: str, op: str) -> str:
-        name = self.names.value(name_hint)
-        self.add(f"{name} = {op}")
-        return name
+    def region_lines(self) -> list[str]:
+        return in_region([*self.prologue, *self.lines])
 
     # ---- At the start of the function, once each
 
     def invariant(self, name_hint: str, op: str) -> str:
-        if op not in self._invariants:
-            self._invariants[op] = self.names.value(name_hint)
-            self._start.append(f"  {self._invariants[op]} = {op}")
-        return self._invariants[op]
+        return self.once(name_hint, op, self.prologue)
 
     def constant(self, number: int, name_hint: str = "") -> str:
         spelling = f"0x{number:X}" if number > 9 and name_hint else str(number)
@@ -74,7 +56,7 @@ class Body:
         return self.invariant(f"{name_hint}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
     def at_start(self, *lines: str) -> None:
-        self._start += [f"  {line}" for line in lines]
+        self.prologue += lines
 
     def slot(self, name_hint: str, type_: str) -> str:
         """New room on the stack, which no loop allocates again."""
@@ -184,7 +166,7 @@ def _element(address: str, indices: Sequence[str], type_: str) -> str:
 def initialized_global(head: str, type_: str, body: Body, value: str, attributes: str = "") -> list[str]:
     """`head` ends with its symbol, and `body` has made `value`."""
     body.add(f"llvm.return {value} : {type_}")
-    return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.lines, "}"]
+    return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.region_lines, "}"]
 
 
 def string_global(symbol: str, text: str) -> str:

@@ -10,8 +10,6 @@ from omp_acc_lsp.ir.printing.data import OpData
 from omp_acc_lsp.ir.printing.extraction import data_of
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rewrite import editing
-from omp_acc_lsp.rewrite.editing import Change
-from omp_acc_lsp.rewrite.inlining import Label
 from omp_acc_lsp.text.lines import line_break_of
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -57,19 +55,11 @@ class Rewriter:
     def lines_before(self, op: Op, lines: Sequence[str]) -> None:
         """Indented as `op` is. Lines for one place keep the order of the calls."""
         if lines:
-            self._add_lines(editing.insert_before(op, lines), op, lines)
+            self.replace(*editing.insert_before(op, lines))
 
     def lines_after(self, op: Op, lines: Sequence[str]) -> None:
         if lines:
-            self._add_lines(editing.insert_after(op, lines), op, lines)
-
-    def _add_lines(self, change: Change, beside: Op, lines: Sequence[str]) -> None:
-        text, indent = f"\n{change.text}", editing.indentation(beside.whole_place)
-        outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
-        for line in lines:
-            if isinstance(line, Label):
-                text = text.replace(f"\n{indent}{line}", f"\n{outdent}{line}")
-        self.replace(change.place, text[1:])
+            self.replace(*editing.insert_after(op, lines))
 
     def erase(self, ops: Iterable[Op]) -> None:
         """Each with its line, unless there is more on it."""

@@ -19,6 +19,12 @@ _REST_OF_LINE = re.compile(r"[ \t]*(//.*)?\n")
 _NESTING = re.compile(r"^(?:  )+")
 
 
+class Label(str):
+    """A line that starts a block. It is indented one level less than the ops."""
+
+    __slots__ = ()
+
+
 class Change(NamedTuple):
     """Replaces the text at a place."""
 
@@ -62,10 +68,13 @@ def indentation(place: Place) -> str:
 def indented(place: Place, lines: Sequence[str], depth: int = 0) -> list[str]:
     """`lines` as they stand beside the line of `place`, or `depth` levels inside it."""
     indent = indentation(place)
+    outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
     nested = ["  " * depth + line if line else "" for line in lines]
     if "\t" in indent or (not indent and "\n\t" in place.segment.text):
         nested = [_NESTING.sub(lambda spaces: "\t" * (len(spaces[0]) // 2), line) for line in nested]
-    return [line and indent + line for line in nested]
+    return [
+        new and (outdent if isinstance(old, Label) else indent) + new for old, new in zip(lines, nested, strict=True)
+    ]
 
 
 def insert_before(op: Op, lines: Sequence[str]) -> Change:

@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
+from omp_acc_lsp.rewrite.editing import Label
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
+from omp_acc_lsp.rewrite.op_text import in_region
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
 
 NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _EXIT = "omp.yield"
-
-
-class Label(str):
-    """A line that starts a block, and so stands further left than the ops."""
-
-    __slots__ = ()
 
 
 class Inlined(NamedTuple):
@@ -101,9 +97,7 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
     if is_wrapped:
         body = _blocks(copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()}, omitted)
         opening = f"{result} = scf.execute_region -> {type_} {{" if type_ else "scf.execute_region {"
-        return Inlined(
-            [opening, *(str(line) if isinstance(line, Label) else f"  {line}" for line in body), "}"], result
-        )
+        return Inlined([opening, *in_region(body), "}"], result)
 
     done = names.block(f"{name_hint}.done")
     branching = {block.ops[-1].dialect for block in region.blocks} - {"omp"}

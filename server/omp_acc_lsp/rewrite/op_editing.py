@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges
 from omp_acc_lsp.ir.core import Op, Place, Use, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
-from omp_acc_lsp.ir.printing.data import label
+from omp_acc_lsp.ir.printing.data import Typed, label
 from omp_acc_lsp.ir.printing.extraction import data_of
-from omp_acc_lsp.ir.printing.forms import generic_form
 from omp_acc_lsp.rewrite.editing import Change, remove_clause
-from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.rewrite.op_text import reprinted
 from omp_acc_lsp.text.spans import Span
 
 Replacements = Mapping[Value, str]
@@ -60,7 +59,7 @@ def _custom(op: Op, group: str, attributes: Collection[str], replacements: Repla
 def _generic(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
     data = data_of(op)
     assert data is not None
-    operands = {
+    operands: dict[str, Sequence[Typed]] = {
         name: [
             value._replace(name=spelling_of(use, replacements))
             for value, use in zip(values, op.group(name), strict=True)
@@ -69,11 +68,7 @@ def _generic(op: Op, group: str, attributes: Collection[str], replacements: Repl
         if name != group
     }
     kept = {name: text for name, text in data.attributes.items() if name not in attributes}
-    before, after = generic_form(replace(data, operands=operands, attributes=kept), op.context).pieces
-    last = len(op.node.tokens) - 1 - (t.kind_of(op.node.tokens[-1]) == t.LOCATION)
-    region = op.regions[0].node.span
-    yield Change(Place(op.segment, Span(op.place.span.start, region.start)), before)
-    yield Change(Place(op.segment, Span(region.end, op.token_place(last).span.end)), after)
+    yield from reprinted(op, replace(data, operands=operands, attributes=kept))
 
 
 def with_stated_type(use: Use, actual: str) -> Change | None:

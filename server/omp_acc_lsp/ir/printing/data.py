@@ -15,15 +15,15 @@ class Typed(NamedTuple):
     location: str = ""  # the `loc(...)` of an argument
 
 
-@dataclass(frozen=True)
+@dataclass
 class OpData:
     """An op without the names of its results, its location, and the ops in its regions."""
 
     name: str
-    operands: Mapping[str, Sequence[Typed]] = field(default_factory=dict)  # by group
+    operands: dict[str, Sequence[Typed]] = field(default_factory=dict)  # by group
     result_types: Sequence[str] = ()
     # Values as the generic form spells them, and empty for a unit. `operandSegmentSizes` follows from the operands.
-    attributes: Mapping[str, str] = field(default_factory=dict)
+    attributes: dict[str, str] = field(default_factory=dict)
     # The regions that have a block, each with the arguments of its first.
     regions: Mapping[str, Sequence[Typed]] = field(default_factory=dict)
 

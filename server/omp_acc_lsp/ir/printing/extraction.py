@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from omp_acc_lsp.ir.core import Op, Value
@@ -21,7 +22,7 @@ def data_of(op: Op) -> OpData | None:
     definition, layout = op.definition, op.node.layout
     if definition is None or not definition.has_exact_syntax or not op.is_readable or _has_stray_parts(op):
         return None
-    operands = {
+    operands: dict[str, Sequence[Typed]] = {
         group: [Typed(use.spelling, _one_line(use.stated_type or use.type)) for use in uses]
         for group in definition.operands
         if (uses := op.group(group))

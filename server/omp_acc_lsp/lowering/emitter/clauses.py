@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
 from omp_acc_lsp.dialects.acc.device_types import TaggedClause
-from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Draft
+from omp_acc_lsp.ir.printing.data import OpData, Typed
 from omp_acc_lsp.lowering.emitter.evaluation import Evaluator
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.arguments import gang_role
@@ -41,7 +40,7 @@ def _operands(clause: Clause, evaluator: Evaluator) -> Iterator[Typed]:
             yield evaluator.integer(argument.value)
 
 
-def add_tagged(draft: Draft, kind: TaggedClause, directive: Directive, evaluator: Evaluator) -> None:
+def add_tagged(op: OpData, kind: TaggedClause, directive: Directive, evaluator: Evaluator) -> None:
     """A clause that holds for each device type apart."""
     by_device: dict[str, Clause] = {}
     for clause in directive.having(kind.keyword):
@@ -49,58 +48,62 @@ def add_tagged(draft: Draft, kind: TaggedClause, directive: Directive, evaluator
             earlier = by_device[device].arguments if device in by_device else ()
             by_device[device] = clause._replace(arguments=(*earlier, *clause.arguments))
     if bare := [device for device, clause in by_device.items() if not clause.arguments]:
-        name = next(name for name in kind.bare if evaluator.builder.knows(draft.name, name))
-        draft.attributes[name] = device_list(bare)
+        name = next(name for name in kind.bare if evaluator.builder.has_field(op.name, name))
+        op.attributes[name] = device_list(bare)
     valued = {device: clause for device, clause in by_device.items() if clause.arguments}
     if not valued:
         return
     groups = [list(_operands(clause, evaluator)) for clause in valued.values()]
-    draft.operands[kind.group] = [value for group in groups for value in group]
-    draft.attributes[kind.devices] = device_list(valued)
+    op.operands[kind.group] = [value for group in groups for value in group]
+    op.attributes[kind.devices] = device_list(valued)
     if kind.sizes:
-        draft.attributes[kind.sizes] = f"array<i32: {', '.join(str(len(group)) for group in groups)}>"
+        op.attributes[kind.sizes] = f"array<i32: {', '.join(str(len(group)) for group in groups)}>"
     if kind in (tagged.WAIT, tagged.GANG):
-        draft.attributes.setdefault(kind.bare[0], "[]")  # as LLVM reads the custom form
+        op.attributes.setdefault(kind.bare[0], "[]")  # as LLVM reads the custom form
     if kind is tagged.WAIT:
-        draft.attributes["hasWaitDevnum"] = array(str(bool(_device_number(one))).lower() for one in valued.values())
+        op.attributes["hasWaitDevnum"] = array(str(bool(_device_number(one))).lower() for one in valued.values())
     elif kind is tagged.GANG:
         roles = (gang_role(argument).title() for clause in valued.values() for argument in clause.arguments)
-        draft.attributes["gangOperandsArgType"] = array(f"#acc.gang_arg_type<{role}>" for role in roles)
+        op.attributes["gangOperandsArgType"] = array(f"#acc.gang_arg_type<{role}>" for role in roles)
 
 
-def _add_queues(draft: Draft, clauses: Sequence[Clause], evaluator: Evaluator) -> None:
+def add_operands(op: OpData, group: str, values: Iterable[Typed]) -> None:
+    op.operands[group] = [*op.operands.get(group, ()), *values]
+
+
+def _add_queues(op: OpData, clauses: Sequence[Clause], evaluator: Evaluator) -> None:
     """`async` and `wait` on the ops that know no device types."""
     for clause in clauses:
         if not clause.arguments:
-            draft.attributes[clause.keyword] = ""
-        draft.operands["waitDevnum"] += map(evaluator.integer, _device_number(clause))
+            op.attributes[clause.keyword] = ""
+        add_operands(op, "waitDevnum", map(evaluator.integer, _device_number(clause)))
         group = "asyncOperand" if clause.keyword == "async" else "waitOperands"
-        draft.operands[group] += map(evaluator.integer, clause.values)
+        add_operands(op, group, map(evaluator.integer, clause.values))
 
 
-def add_clauses(draft: Draft, directive: Directive, evaluator: Evaluator) -> None:
+def add_clauses(op: OpData, directive: Directive, evaluator: Evaluator) -> None:
     """All but those of a loop, and those that list variables."""
-    knows = evaluator.builder.knows
-    if knows(draft.name, "asyncOperand"):
-        _add_queues(draft, directive.having("async", "wait"), evaluator)
+    has_field = evaluator.builder.has_field
+    if has_field(op.name, "asyncOperand"):
+        _add_queues(op, directive.having("async", "wait"), evaluator)
     else:
         for kind in (tagged.ASYNC, tagged.WAIT, tagged.NUM_GANGS, tagged.NUM_WORKERS, tagged.VECTOR_LENGTH):
-            add_tagged(draft, kind, directive, evaluator)
+            add_tagged(op, kind, directive, evaluator)
     for clause in directive.clauses:
         keyword = clause.keyword
         if words.lists_variables(keyword, directive.name):
             continue
         if keyword in _CONDITIONS and clause.arguments:
-            draft.operands[_CONDITIONS[keyword]] = [evaluator.condition(clause.values[0])]
+            op.operands[_CONDITIONS[keyword]] = [evaluator.condition(clause.values[0])]
         elif keyword in _FLAGS:
-            draft.attributes[_FLAGS[keyword]] = ""
+            op.attributes[_FLAGS[keyword]] = ""
         elif keyword in _INTEGERS:
-            group = next(name for name in _INTEGERS[keyword] if knows(draft.name, name))
-            draft.operands[group] = [evaluator.integer(clause.values[0])]
+            group = next(name for name in _INTEGERS[keyword] if has_field(op.name, name))
+            op.operands[group] = [evaluator.integer(clause.values[0])]
         elif keyword == "default":
-            draft.attributes["defaultAttr"] = f"#acc<defaultvalue {word_of(clause.values[0])}>"
+            op.attributes["defaultAttr"] = f"#acc<defaultvalue {word_of(clause.values[0])}>"
     devices = dict.fromkeys(device for clause in directive.having("device_type") for device in clause.devices)
     if devices and directive.name == "set":
-        draft.attributes["device_type"] = f"#acc.device_type<{next(iter(devices))}>"
+        op.attributes["device_type"] = f"#acc.device_type<{next(iter(devices))}>"
     elif devices and directive.name in words.DEVICE_CONTROL:
-        draft.attributes["device_types"] = device_list(devices)
+        op.attributes["device_types"] = device_list(devices)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
-from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
-from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_tagged, array
+from omp_acc_lsp.ir.printing.data import OpData, Typed
+from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_operands, add_tagged, array
 from omp_acc_lsp.lowering.emitter.data_clauses import REDUCTION_COPY, Movement, enter, leave, movement_of
 from omp_acc_lsp.lowering.emitter.evaluation import Datum, Evaluator, Names
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
@@ -39,7 +39,7 @@ class Emitter:
         if trips and name == "loop":
             self._write_loop(*loop_of(directive, evaluator, around, trips))
             return
-        construct, queue = Draft(f"acc.{name.replace(' ', '_')}"), Draft("acc.copyin")
+        construct, queue = OpData(f"acc.{name.replace(' ', '_')}"), OpData("acc.copyin")
         add_tagged(queue, tagged.ASYNC, directive, evaluator)
         add_clauses(construct, directive, evaluator)
         loop = loop_of(directive, evaluator, name, trips) if trips else None
@@ -51,7 +51,7 @@ class Emitter:
         construct.operands["dataClauseOperands"] = [value for _, _, value in entered]
         self._share(construct, directive.having(*(["firstprivate"] if loop else words.SHARING)), queue)
         self._on_device = {datum.designator.text: value for _, datum, value in entered}
-        with builder.inside() as body:
+        with builder.nested() as body:
             if loop:
                 construct.attributes["combined"] = ""
                 self._write_loop(*loop)
@@ -74,13 +74,13 @@ class Emitter:
             found |= {(REDUCTION_COPY, one.text): one for one in clause.variables}
         return [(how, self._evaluator.datum(variable)) for (how, _), variable in found.items()]
 
-    def _write_loop(self, loop: Draft, indices: list[Typed]) -> None:
-        self._share(loop, self._directive.having("private", "reduction"), Draft("acc.private"))
-        with self._builder.inside() as body:
+    def _write_loop(self, loop: OpData, indices: list[Typed]) -> None:
+        self._share(loop, self._directive.having("private", "reduction"), OpData("acc.private"))
+        with self._builder.nested() as body:
             self._builder.lines.append("acc.yield")
         self._builder.write(loop, body, indices)
 
-    def _share(self, construct: Draft, clauses: Iterable[Clause], queue: Draft) -> None:
+    def _share(self, construct: OpData, clauses: Iterable[Clause], queue: OpData) -> None:
         symbols: dict[str, list[str]] = {}
         for clause in clauses:
             kind, how = clause.keyword, movement_of(clause, "")
@@ -90,8 +90,8 @@ class Emitter:
                 symbols.setdefault(kind, []).append(symbol)
                 if on_device := self._on_device.get(variable.text):
                     datum = datum._replace(storage=datum.storage._replace(value=on_device))
-                construct.operands[f"{kind}Operands"].append(enter(self._builder, how, datum, queue, symbol))
+                add_operands(construct, f"{kind}Operands", [enter(self._builder, how, datum, queue, symbol)])
         for kind, listed in symbols.items():
             _, lists = PRIVATIZING[f"{kind}Operands"]  # before 22 the construct lists the recipes
-            known = (name for name in lists if self._builder.knows(construct.name, name))
+            known = (name for name in lists if self._builder.has_field(construct.name, name))
             construct.attributes |= dict.fromkeys(known, array(listed))

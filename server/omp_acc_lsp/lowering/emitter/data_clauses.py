@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.ir.printing.attributes import string
-from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
+from omp_acc_lsp.ir.printing.data import OpData, Typed
+from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.evaluation import Datum
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause
 
@@ -51,35 +51,35 @@ def movement_of(clause: Clause, directive: str) -> Movement:
     return Movement(*_STRUCTURED.get(keyword, (keyword, "")), data_clause)
 
 
-def _draft(builder: Builder, op: str, movement: Movement, datum: Datum, queue: Draft) -> Draft:
-    draft, storage = Draft(f"acc.{op}"), datum.storage
-    draft.operands |= {**queue.operands, "bounds": datum.bounds}
-    draft.attributes = {
+def _data_op(builder: Builder, op: str, movement: Movement, datum: Datum, queue: OpData) -> OpData:
+    data, storage = OpData(f"acc.{op}"), datum.storage
+    data.operands |= {**queue.operands, "bounds": datum.bounds}
+    data.attributes = {
         **queue.attributes,
         "dataClause": f"#acc<data_clause acc_{movement.data_clause}>",
         "name": string(datum.designator.text),
         "structured": str(movement.is_structured).lower(),
         "implicit": str(movement.is_implicit).lower(),
     }
-    if builder.knows(draft.name, "var"):
-        draft.operands["var"] = [storage.value]
-        draft.attributes["varType"] = storage.value.type if storage.is_descriptor else storage.held
-    return draft
+    if builder.has_field(data.name, "var"):
+        data.operands["var"] = [storage.value]
+        data.attributes["varType"] = storage.value.type if storage.is_descriptor else storage.held
+    return data
 
 
-def enter(builder: Builder, movement: Movement, datum: Datum, queue: Draft, recipe: str = "") -> Typed:
+def enter(builder: Builder, movement: Movement, datum: Datum, queue: OpData, recipe: str = "") -> Typed:
     """`queue` holds the operands and attributes of `async`."""
-    draft = _draft(builder, movement.entry, movement, datum, queue)
-    if recipe and builder.knows(draft.name, "recipe"):
-        draft.attributes["recipe"] = recipe
+    data = _data_op(builder, movement.entry, movement, datum, queue)
+    if recipe and builder.has_field(data.name, "recipe"):
+        data.attributes["recipe"] = recipe
     name_hint = "_".join([*(part.name for part in datum.designator.parts), movement.entry])
-    return builder.result_of(draft, name_hint, datum.storage.value.type)
+    return builder.result_of(data, name_hint, datum.storage.value.type)
 
 
-def leave(builder: Builder, movement: Movement, datum: Datum, queue: Draft, on_device: Typed) -> None:
+def leave(builder: Builder, movement: Movement, datum: Datum, queue: OpData, on_device: Typed) -> None:
     if movement.data_clause == "no_create" and not builder.context.registry.holds(Verifies.DELETE_FROM_NO_CREATE):
         movement = movement._replace(data_clause="delete")
     if movement.exit:
-        draft = _draft(builder, movement.exit, movement, datum, queue)
-        draft.operands["accVar"] = [on_device]
-        builder.write(draft)
+        data = _data_op(builder, movement.exit, movement, datum, queue)
+        data.operands["accVar"] = [on_device]
+        builder.write(data)

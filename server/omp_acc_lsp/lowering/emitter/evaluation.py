@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial, reduce
 from typing import NamedTuple, Protocol
 
-from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Builder, Draft
+from omp_acc_lsp.ir.printing.data import OpData, Typed
+from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.frontend.directive import (
     Designator,
     DirectiveError,
@@ -159,7 +159,7 @@ class Evaluator:
             sizes = {"upperbound": combined(builder, "-", self._index(limit), start), "extent": extent}
         else:
             sizes = {"extent": self._index(limit)}
-        draft = Draft("acc.bounds", attributes={"strideInBytes": "true"} if stride else {})
+        op = OpData("acc.bounds", attributes={"strideInBytes": "true"} if stride else {})
         for group, value in {
             "lowerbound": first,
             **sizes,
@@ -167,8 +167,8 @@ class Evaluator:
             "startIdx": start,
         }.items():
             if value is not None:
-                draft.operands[group].append(converted(builder, value, "index"))
-        return builder.result_of(draft, f"{part.name}_bounds", "!acc.data_bounds_ty")
+                op.operands[group] = [converted(builder, value, "index")]
+        return builder.result_of(op, f"{part.name}_bounds", "!acc.data_bounds_ty")
 
     def _stride(self, storage: Storage, number: int) -> Integer:
         """In elements. Flang's is the size of the inner dimensions, and C's is always 1."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
-from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import Draft
+from omp_acc_lsp.ir.printing.data import OpData, Typed
 from omp_acc_lsp.lowering.emitter.clauses import add_tagged, array, device_list
 from omp_acc_lsp.lowering.emitter.evaluation import Evaluator
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
@@ -14,11 +13,11 @@ _MODE_ATTRIBUTES = {"seq": "seq", "independent": "independent", "auto": "auto_"}
 _INDEX_NAMES = "ijk"
 
 
-def loop_of(directive: Directive, evaluator: Evaluator, compute: str, trips: Typed) -> tuple[Draft, list[Typed]]:
+def loop_of(directive: Directive, evaluator: Evaluator, compute: str, trips: Typed) -> tuple[OpData, list[Typed]]:
     """With its induction variables. `compute` names the compute construct around it, if there is one."""
-    draft, builder = Draft("acc.loop"), evaluator.builder
+    op, builder = OpData("acc.loop"), evaluator.builder
     for kind in (tagged.GANG, tagged.WORKER, tagged.VECTOR, tagged.TILE):
-        add_tagged(draft, kind, directive, evaluator)
+        add_tagged(op, kind, directive, evaluator)
     collapsed = {
         device: value.value
         for clause in directive.having("collapse")
@@ -27,21 +26,21 @@ def loop_of(directive: Directive, evaluator: Evaluator, compute: str, trips: Typ
         if isinstance(value, Number)
     }
     if collapsed:
-        draft.attributes["collapse"] = array(map(str, collapsed.values()))
-        draft.attributes["collapseDeviceType"] = device_list(collapsed)
+        op.attributes["collapse"] = array(map(str, collapsed.values()))
+        op.attributes["collapseDeviceType"] = device_list(collapsed)
     modes = {device: clause.keyword for clause in directive.having(*words.MODES) for device in clause.devices}
     modes.setdefault("none", _default_mode(directive, compute))
     for mode, attribute in _MODE_ATTRIBUTES.items():
         if devices := [device for device in modes if modes[device] == mode]:
-            draft.attributes[attribute] = device_list(devices)
+            op.attributes[attribute] = device_list(devices)
     if directive.name != "loop":
-        draft.attributes["combined"] = f"#acc.combined_constructs<{compute}_loop>"
+        op.attributes["combined"] = f"#acc.combined_constructs<{compute}_loop>"
 
     depth = max([1, *collapsed.values(), *(len(clause.arguments) for clause in directive.having("tile"))])
     first, step = builder.constant(int(directive.is_fortran), "index"), builder.constant(1, "index")
-    draft.operands |= {"lowerbound": [first] * depth, "upperbound": [trips] * depth, "step": [step] * depth}
-    draft.attributes["inclusiveUpperbound"] = f"array<i1: {', '.join([str(directive.is_fortran).lower()] * depth)}>"
-    return draft, [Typed(builder.fresh(_INDEX_NAMES[level % 3]), "index") for level in range(depth)]
+    op.operands |= {"lowerbound": [first] * depth, "upperbound": [trips] * depth, "step": [step] * depth}
+    op.attributes["inclusiveUpperbound"] = f"array<i1: {', '.join([str(directive.is_fortran).lower()] * depth)}>"
+    return op, [Typed(builder.fresh(_INDEX_NAMES[level % 3]), "index") for level in range(depth)]
 
 
 def _default_mode(directive: Directive, compute: str) -> str:

@@ -15,7 +15,7 @@ from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
 from omp_acc_lsp.lowering.emitter.integers import Integer, combined, converted, is_integer
 from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_of, load, storage_of, store
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
-from omp_acc_lsp.rewrite.op_text import region_lines
+from omp_acc_lsp.rewrite.op_text import in_region, recipe_lines
 from omp_acc_lsp.rewrite.operators import arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, allocated_type
 from omp_acc_lsp.syntax.tokens import symbol_token
@@ -68,22 +68,20 @@ class Recipes:
         if (allocation := self._allocation(storage)) is None:
             message = f"the module has no {kind} recipe for {quoted(pointer)}, and none can be written for that type"
             raise DirectiveError(span, message)
-        clause, start, second = "", list[str](), list[str]()
+        second: list[str] = []
         if kind == "firstprivate":
-            copy = [*self._copy(storage), "acc.terminator"]
-            second = ["} copy {", *region_lines(["%original", "%private"], pointer, copy)]
+            second = self._copy(storage)
         elif kind == "reduction":
             if not _applies(operator, storage.element):
                 message = f"a reduction by {quoted(operator)} cannot be written for {quoted(storage.element)}"
                 raise DirectiveError(span, message)
-            clause, start = f" reduction_operator <{operator}>", self._start(operator, storage, allocation)
-            second = ["} combiner {", *region_lines(["%total", "%part"], pointer, self._combiner(operator, storage))]
+            allocation += self._start(operator, storage, allocation)
+            second = self._combiner(operator, storage)
         described = f"ptr_{storage.held}" if storage.dialect == "llvm" else pointer
         words = re.findall(r"[A-Za-z0-9]+", re.sub(r"!(?:fir|llvm)\.|\{.*", "", described).replace("?", "U"))
         name_hint = "_".join(filter(None, [_NAME_HINTS[kind], operator, *words]))[:80]
         name = FreshNames([*self._declared, *self._chosen.values()]).fresh(name_hint)
-        init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
-        self.lines += [f"acc.{kind}.recipe @{name} : {pointer}{clause} init {{", *init, *second, "}", ""]
+        self.lines += [*recipe_lines(kind, f"@{name}", pointer, allocation, second, operator), ""]
         return name
 
     def _allocation(self, storage: Storage) -> list[str] | None:
@@ -125,7 +123,7 @@ class Recipes:
             store(builder, result, total, offsets)
 
         _for_each(builder, total, combine)
-        return [*builder.lines, f"acc.yield %total : {storage.value.type}"]
+        return builder.lines
 
 
 def _named(storage: Storage, name: str) -> Storage:
@@ -150,6 +148,6 @@ def _for_each(builder: Builder, array: Storage, visit: _Visit, outer: Sequence[I
     extent = dimension_of(builder, array, len(array.extents) - len(outer) - 1, 0, wants_extent=True).extent
     first, end, step = (converted(builder, value, "index").name for value in (0, extent or 0, 1))
     index = Typed(builder.fresh("i"), "index")
-    with builder.inside() as body:
+    with builder.nested() as body:
         _for_each(builder, array, visit, [index, *outer])
-    builder.lines += [f"scf.for {index.name} = {first} to {end} step {step} {{", *body, "}"]
+    builder.lines += [f"scf.for {index.name} = {first} to {end} step {step} {{", *in_region(body), "}"]

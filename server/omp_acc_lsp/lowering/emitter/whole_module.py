@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
-from omp_acc_lsp.lowering.emitter.builder import INDENT, Builder
+from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.directive import (
@@ -23,6 +23,7 @@ from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.integers import CONNECTIVES
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
+from omp_acc_lsp.rewrite.op_text import in_region
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
 _MAX_RANK = 15
@@ -119,6 +120,6 @@ def module_for(text: str, registry: Registry) -> str:
     Emitter(directive, builder, names, recipes).emit(trips)
     arguments = [*(storage.value for storage in names.storage.values()), *filter(None, [trips])]
     signature = ", ".join(f"{argument.name}: {argument.type}" for argument in arguments)
-    body = [INDENT + line for line in (*builder.lines, "return")]
+    body = in_region([*builder.lines, "return"])
     inside = [*recipes.lines, f"func.func @{directive.name.replace(' ', '_')}({signature}) {{", *body, "}"]
-    return "\n".join(["module {", *(line and INDENT + line for line in inside), "}", ""])
+    return "\n".join(["module {", *in_region(inside), "}", ""])

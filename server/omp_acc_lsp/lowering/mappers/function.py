@@ -51,7 +51,11 @@ class MapperFunction:
     @property
     def lines(self) -> list[str]:
         parameters = ", ".join(map(": ".join, zip(self._parameters, MAPPER_PARAMETERS, strict=True)))
-        return [f"llvm.func internal {function_of(self._mapper).symbol}({parameters}) {{", *self._body.lines, "}"]
+        return [
+            f"llvm.func internal {function_of(self._mapper).symbol}({parameters}) {{",
+            *self._body.region_lines,
+            "}",
+        ]
 
     def _write(self, entries: Sequence[Entry]) -> None:
         body = self._body

@@ -13,7 +13,7 @@ from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import insert_at_start
 from omp_acc_lsp.rewrite.fresh_names import FreshNames, names_in
-from omp_acc_lsp.rewrite.reprinting import reprinted
+from omp_acc_lsp.rewrite.op_text import reprinted
 
 _SIZES = (NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH)
 _SIZE_ATTRIBUTES = {NUM_GANGS.sizes: "array<i32: 1>"} | {size.devices: "[#acc.device_type<none>]" for size in _SIZES}

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
 from omp_acc_lsp.rewrite.editing import indentation, remove_op
-from omp_acc_lsp.rewrite.reprinting import reprinted
+from omp_acc_lsp.rewrite.op_text import reprinted
 
 
 def _has_condition(op: Op, _: Module) -> bool:

@@ -19,7 +19,7 @@ from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
 from omp_acc_lsp.lowering.to_runtime.table import is_description
 from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
-from omp_acc_lsp.rewrite.inlining import Label, RegionCopy, inline_copy
+from omp_acc_lsp.rewrite.inlining import RegionCopy, inline_copy
 from omp_acc_lsp.text.phrases import quoted
 
 # Gives room that outlives the stack frame, for a stem and a type.
@@ -52,11 +52,11 @@ class Code(Body):
 
     def take_lines(self) -> list[str]:
         """What has been written in place since the last call."""
-        lines, self._lines = self._lines, []
+        lines, self.lines = self.lines, []
         return lines
 
     def append_to_line(self, comment: str) -> None:
-        self._lines[-1] += f"  {comment}"
+        self.lines[-1] += f"  {comment}"
 
     # ---- Values of the input
 
@@ -175,7 +175,7 @@ class Code(Body):
             else:
                 self.at_start(*copy.lines(op.node))
         inlined = inline_copy(copy, omitted={*moved, *(() if storage else sizes)})
-        self._lines += [str(line) if isinstance(line, Label) else f"  {line}" for line in inlined.lines]
+        self.add(*inlined.lines)
         return inlined.result
 
     def outline(self, op: Op, kind: str) -> Outlined:
@@ -233,5 +233,5 @@ class Outlined(Code):
         inherited = ", ".join(self.function.attribute_place(name).text for name in _INHERITED if name in attributes)
         declared = ", ".join(f"{name}: {type_}" for name, type_ in parameters)
         rest = (f" -> {result}" if result else "") + (f" attributes {{{inherited}}}" if inherited else "")
-        self._text += [f"// {about}", f"llvm.func internal {self.symbol}({declared}){rest} {{", *self.lines, "}"]
+        self._text += [f"// {about}", f"llvm.func internal {self.symbol}({declared}){rest} {{", *self.region_lines, "}"]
         return Function(self.symbol, tuple(type_ for _, type_ in parameters), result)

@@ -104,7 +104,7 @@ def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
             raise UnsupportedError(op, "the constructs in it nest too deeply") from None
         replacements.append((op, frames[entry].take_lines()))
     for entry, code in frames.items():
-        output.rewrite.lines_before(entry.ops[0], [line[2:] for line in code.lines])
+        output.rewrite.lines_before(entry.ops[0], code.prologue)
     output.rewrite.erase(op for op, lines in replacements if not lines)
     for op, lines in replacements:
         if lines:
@@ -123,8 +123,6 @@ def _staying_names(function: Op, replaced: Sequence[Op]) -> set[str]:
 
 
 def _in_place_of(op: Op, lines: Sequence[str]) -> str:
-    indent = editing.indentation(op.whole_place)
-    outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
-    text = "\n".join(indent + line[2:] if line[0] == " " else outdent + line for line in lines).lstrip()
+    text = "\n".join(editing.indented(op.whole_place, lines)).lstrip()
     hides_the_rest = "//" in lines[-1] and _MORE_ON_LINE.match(op.segment.text, op.node.end)
-    return f"{text}\n{indent}" if hides_the_rest else text
+    return f"{text}\n{editing.indentation(op.whole_place)}" if hides_the_rest else text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import Reference, SymbolKind
 from omp_acc_lsp.rewrite.editing import insert_before
-from omp_acc_lsp.rewrite.op_text import region_lines
+from omp_acc_lsp.rewrite.op_text import declaration_lines, recipe_lines, region_lines
 from omp_acc_lsp.rewrite.operators import Arithmetic, arithmetic_for
 from omp_acc_lsp.rewrite.variables import Variable, variable_of
 from omp_acc_lsp.rules.context import CheckContext
@@ -84,14 +85,6 @@ def _is_by_reference(reference: Reference) -> bool:
     return reference.item is not None and reference.item < len(flags) and flags[reference.item].text in ("true", "1")
 
 
-def _declaration(head: str, **regions: Sequence[str]) -> list[str]:
-    lines = [head]
-    for keyword, inside in regions.items():
-        lines[-1] += f" {keyword} {{"
-        lines += [*inside, "}"]
-    return lines
-
-
 def _omp_region(arguments: Sequence[str], type_: str, body: Sequence[str], yielded: str) -> list[str]:
     return region_lines(arguments, type_, [*body, f"omp.yield({yielded} : {type_})"])
 
@@ -121,9 +114,11 @@ def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
         regions[keyword] = _omp_region(arguments, type_, allocation, "%new")
     freeing = _freeing("dealloc", variable)
     subject = f"{wanted.symbol} : {type_}"
-    drafts = [_Draft("privatizer", _declaration(f"omp.private {{type = private}} {subject}", **regions, **freeing))]
+    drafts = [
+        _Draft("privatizer", declaration_lines(f"omp.private {{type = private}} {subject}", **regions, **freeing))
+    ]
     if wanted.user.name != "omp.simd" and (copy := copy_region(variable)):
-        lines = _declaration(f"omp.private {{type = firstprivate}} {subject}", **regions, copy=copy, **freeing)
+        lines = declaration_lines(f"omp.private {{type = firstprivate}} {subject}", **regions, copy=copy, **freeing)
         drafts.insert(0 if "first" in wanted.symbol.lower() else 1, _Draft("`firstprivate` privatizer", lines))
     yield from drafts
 
@@ -153,7 +148,7 @@ def _reduction(wanted: _Wanted) -> Iterator[_Draft]:
         }
     else:
         return
-    lines = _declaration(f"omp.declare_reduction {wanted.symbol} : {type_}", **regions)
+    lines = declaration_lines(f"omp.declare_reduction {wanted.symbol} : {type_}", **regions)
     yield _Draft(f"`{arithmetic.operator}` reduction", lines)
 
 
@@ -164,41 +159,31 @@ def _mapper(wanted: _Wanted) -> Iterator[_Draft]:
     yield _Draft("mapper", [f"omp.declare_mapper {wanted.symbol} : {variable.held} {{", *inside, "}"])
 
 
-def _recipe(kind: str, wanted: _Wanted, start: Sequence[str] = (), clause: str = "", **more: list[str]) -> list[_Draft]:
-    pointer = wanted.variable.pointer
-    if (allocation := wanted.variable.allocate("%private", "%original")) is None:
-        return []
-    init = region_lines(["%original"], pointer, [*allocation, *start, f"acc.yield %private : {pointer}"])
-    head = f"acc.{kind}.recipe {wanted.symbol} : {pointer}{clause}"
-    return [_Draft(f"{kind} recipe", _declaration(head, init=init, **more))]
-
-
-def _private_recipe(wanted: _Wanted) -> Iterator[_Draft]:
-    yield from _recipe("private", wanted)
+def _recipe(
+    kind: str, wanted: _Wanted, start: Sequence[str] = (), second: Sequence[str] = (), operator: str = ""
+) -> Iterator[_Draft]:
+    if (allocation := wanted.variable.allocate("%private", "%original")) is not None:
+        lines = recipe_lines(kind, wanted.symbol, wanted.variable.pointer, [*allocation, *start], second, operator)
+        yield _Draft(f"{kind} recipe", lines)
 
 
 def _firstprivate_recipe(wanted: _Wanted) -> Iterator[_Draft]:
     if copy := wanted.variable.copy("%original", "%private"):
-        inside = region_lines(["%original", "%private"], wanted.variable.pointer, [*copy, "acc.terminator"])
-        yield from _recipe("firstprivate", wanted, copy=inside)
+        yield from _recipe("firstprivate", wanted, second=copy)
 
 
 def _reduction_recipe(wanted: _Wanted) -> Iterator[_Draft]:
     variable = wanted.variable
     if arithmetic := arithmetic_for(wanted.symbol, variable):
         start = [arithmetic.identity, variable.store("%identity", "%private")]
-        body = [*_combine_in_place(variable, arithmetic), f"acc.yield %total : {variable.pointer}"]
-        combiner = region_lines(["%total", "%part"], variable.pointer, body)
-        yield from _recipe(
-            "reduction", wanted, start, f" reduction_operator <{arithmetic.operator}>", combiner=combiner
-        )
+        yield from _recipe("reduction", wanted, start, _combine_in_place(variable, arithmetic), arithmetic.operator)
 
 
 _WRITERS: dict[SymbolKind, Callable[[_Wanted], Iterator[_Draft]]] = {
     symbols.PRIVATIZER: _privatizers,
     symbols.REDUCTION: _reduction,
     symbols.MAPPER: _mapper,
-    symbols.PRIVATE_RECIPE: _private_recipe,
+    symbols.PRIVATE_RECIPE: partial(_recipe, "private"),
     symbols.FIRSTPRIVATE_RECIPE: _firstprivate_recipe,
     symbols.REDUCTION_RECIPE: _reduction_recipe,
 }
