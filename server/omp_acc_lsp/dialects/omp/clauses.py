@@ -1,4 +1,4 @@
-"""Which clause of an omp op owns which entry block argument."""
+"""The clauses of omp ops, and the entry block arguments that each defines."""
 
 from __future__ import annotations
 
@@ -9,6 +9,15 @@ from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax.attribute import Attribute
 
 REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")
+
+
+# An op cannot have both fields of a pair.
+EXCLUSIVE_FIELDS = {
+    "omp.taskloop": [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")],
+    "omp.scan": [("inclusive_vars", "exclusive_vars")],
+}
+# The synchronization hints that exclude each other, by their two bits.
+OPPOSITE_HINTS = {0b0011: ("uncontended", "contended"), 0b1100: ("nonspeculative", "speculative")}
 
 
 class ClauseRange(NamedTuple):

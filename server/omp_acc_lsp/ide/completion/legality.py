@@ -1,4 +1,4 @@
-"""What the verifier would refuse though the syntax allows it. The facts are those of the rules."""
+"""What the verifier would refuse though the syntax allows it. The rules use the same facts."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.acc.constructs import DATA_SOURCES, PRIVATIZING
 from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, UNVERIFIED_DATA_OP, allowed_clauses
 from omp_acc_lsp.dialects.atomics import FORBIDDEN_ORDERS
+from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS, OPPOSITE_HINTS
 from omp_acc_lsp.dialects.omp.constructs import CANCELLED
 from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
@@ -18,17 +19,15 @@ from omp_acc_lsp.ir.op_queries import is_known_to_be_other
 from omp_acc_lsp.ir.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
 from omp_acc_lsp.syntax.types.comparison import Types
 
-# Keywords of which an op has at most one.
-_RIVALS = {
-    "omp.taskloop": [{"grainsize", "num_tasks"}, {"nogroup", "reduction"}],
-    "omp.scan": [{"inclusive", "exclusive"}],
-    "omp.single": [{"copyprivate", "nowait"}],
-}
-_RIVAL_HINTS = [{"uncontended", "contended"}, {"nonspeculative", "speculative"}]
+# OpenMP forbids this pair, though LLVM's verifier accepts it.
+_EXCLUSIVE = {**EXCLUSIVE_FIELDS, "omp.single": [("copyprivate_vars", "nowait")]}
 
 
 def has_rival(op_name: str, keyword: str, written: set[str]) -> bool:
-    pairs = (*_RIVALS.get(op_name, ()), *_RIVAL_HINTS)
+    pairs = (
+        {field.removesuffix("_vars") for field in pair}
+        for pair in (*_EXCLUSIVE.get(op_name, ()), *OPPOSITE_HINTS.values())
+    )
     return any(keyword in rivals and (rivals - {keyword}) & written for rivals in pairs)
 
 

@@ -16,31 +16,14 @@ from omp_acc_lsp.dialects.omp.constructs import (
     ORDERED_LOOPS,
     is_loop_wrapper,
 )
+from omp_acc_lsp.dialects.terminators import BRANCHES, HOST_TERMINATORS, ending_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.ir.op_queries import integer_of, text_of
 from omp_acc_lsp.ir.visibility import InsertionPoint
-from omp_acc_lsp.rewrite.terminators import ending_of
 
-# By op, or else by dialect. The table does not know the parents of these.
-_HOST_TERMINATORS = {
-    "func.func": ("func.return",),
-    "llvm.func": ("llvm.return",),
-    "llvm.mlir.global": ("llvm.return",),
-    "fir.global": ("fir.has_value",),
-    "hlfir.elemental": ("hlfir.yield_element",),
-    "scf.while": ("scf.condition", "scf.yield"),
-    "scf.parallel": ("scf.reduce",),
-    "scf.reduce": ("scf.reduce.return",),
-    "scf.forall": ("scf.forall.in_parallel",),
-    "memref.alloca_scope": ("memref.alloca_scope.return",),
-    "scf": ("scf.yield",),
-    "fir": ("fir.result",),
-    "hlfir": ("hlfir.yield",),
-}
-_BRANCHES = ("cf.br", "cf.cond_br", "cf.switch", "llvm.br", "llvm.cond_br", "llvm.switch", "llvm.unreachable")
 _FLANG = ("fir.", "hlfir.")
 
 
@@ -92,7 +75,7 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
         yield from _captured(parent, earlier, later)
     else:
         yield from _nested_well(site, gap.ancestors, [*earlier, *later])
-        yield from _BRANCHES if not later and _may_have_blocks(region) else ()
+        yield from BRANCHES if not later and _may_have_blocks(region) else ()
 
 
 def _neighbours(site: Site, gap: InsertionPoint) -> tuple[list[Op], list[Op]]:
@@ -128,7 +111,7 @@ def _terminators(site: Site, region: Region) -> Iterator[str]:
         yield ending_of(parent.name, region.name).name
         yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
     else:
-        yield from _HOST_TERMINATORS.get(parent.name) or _HOST_TERMINATORS.get(parent.dialect, ())
+        yield from HOST_TERMINATORS.get(parent.name) or HOST_TERMINATORS.get(parent.dialect, ())
 
 
 def _may_have_blocks(region: Region) -> bool:

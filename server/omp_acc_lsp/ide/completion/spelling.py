@@ -9,9 +9,9 @@ from typing import NamedTuple
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
+from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.offers import END, Blank, Template
-from omp_acc_lsp.rewrite.terminators import ending_of
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}

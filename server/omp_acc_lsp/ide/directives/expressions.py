@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, predicate_of
 from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.host.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
@@ -13,9 +14,7 @@ from omp_acc_lsp.ir.core import Op, Use
 _DEEPEST = 8
 _LONGEST = 60
 _CASTS = ("fir.convert", "fir.load", "fir.embox", "hlfir.no_reassoc", "arith.index_cast", "llvm.sext", "llvm.trunc")
-_COMPARISONS = ("arith.cmpi", "llvm.icmp")
-_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge")  # generic form has the index
-_RELATIONS = dict(zip(_PREDICATES, ("==", "/=", "<", "<=", ">", ">="), strict=True))
+_RELATIONS = {"eq": "==", "ne": "/=", "slt": "<", "sle": "<=", "sgt": ">", "sge": ">="}
 _OPERATORS = {
     **dict.fromkeys(("arith.addi", "llvm.add"), "+"),
     **dict.fromkeys(("arith.subi", "llvm.sub"), "-"),
@@ -66,11 +65,6 @@ def data_item(data_op: Op) -> str:
     return spelled(variable) + (f"({', '.join(sections)})" if sections and all(sections) else "")
 
 
-def predicate(comparison: Op) -> str:
-    text = attribute_text(comparison, "predicate")
-    return dict(zip("012345", _PREDICATES, strict=True)).get(text, text)
-
-
 def _term(use: Use, depth: int) -> _Term | None:
     """None unless each of its leaves has a name or a value."""
     if name := source_name(use.value):
@@ -94,8 +88,8 @@ def _term(use: Use, depth: int) -> _Term | None:
 
 
 def _operator(op: Op) -> str:
-    if op.name in _COMPARISONS:
-        return _RELATIONS.get(predicate(op), "")
+    if op.name in INTEGER_COMPARISONS:
+        return _RELATIONS.get(predicate_of(op), "")
     is_logical = bool(op.results) and op.results[0].type == "i1"
     return (_LOGICAL_OPERATORS if is_logical else _OPERATORS).get(op.name, "")
 

@@ -5,26 +5,13 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.dialects.host import flang_names
+from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, REDUCTION_OPERATORS, predicate_of
 from omp_acc_lsp.ide.directives.directive import attribute_text
-from omp_acc_lsp.ide.directives.expressions import predicate
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-_BY_OP = {
-    name: operator
-    for operator, names in {
-        "+": "arith.addi arith.addf fir.addc complex.add llvm.add llvm.fadd",
-        "*": "arith.muli arith.mulf fir.mulc complex.mul llvm.mul llvm.fmul",
-        "max": "arith.maxsi arith.maxui arith.maxnumf arith.maximumf llvm.intr.smax llvm.intr.umax llvm.intr.maxnum",
-        "min": "arith.minsi arith.minui arith.minnumf arith.minimumf llvm.intr.smin llvm.intr.umin llvm.intr.minnum",
-        "iand": "arith.andi llvm.and",
-        "ior": "arith.ori llvm.or",
-        "ieor": "arith.xori llvm.xor",
-        "compare": "arith.cmpi llvm.icmp",
-    }.items()
-    for name in names.split()
-}
+_IN_FORTRAN = {"add": "+", "mul": "*", "and": "iand", "or": "ior", "xor": "ieor", "umax": "max", "umin": "min"}
 _ON_LOGICALS = {"iand": ".and.", "ior": ".or.", "ieor": ".neqv.", "eq": ".eqv.", "ne": ".neqv."}
 # What a combiner does to get at its operands and to put its result away.
 _PLUMBING = re.compile(
@@ -78,7 +65,8 @@ def _operator(op: Op) -> str:
         return ""
     if any(value.op and value.op.name.endswith(".constant") for value in (left, right)):
         return ""
-    operator = _BY_OP.get(op.name, "")
-    if operator == "compare":
-        return _ON_LOGICALS.get(predicate(op), "") if left.type == "i1" else ""
+    if op.name in INTEGER_COMPARISONS:
+        return _ON_LOGICALS.get(predicate_of(op), "") if left.type == "i1" else ""
+    name = REDUCTION_OPERATORS.get(op.name, "")
+    operator = _IN_FORTRAN.get(name, name)
     return _ON_LOGICALS.get(operator, operator) if left.type == "i1" else operator

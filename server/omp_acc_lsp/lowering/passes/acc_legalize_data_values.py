@@ -9,7 +9,7 @@ from functools import cache
 from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.elements import ALL_OPERANDS
-from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS, DATA_REGIONS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
 from omp_acc_lsp.ir.dominance import Dominance
@@ -27,7 +27,7 @@ _ALL_CLAUSES = (*_DATA, "reductionOperands", "privateOperands", "firstprivateOpe
 _CLAUSES = {
     **dict.fromkeys(("acc.parallel", "acc.serial"), _ALL_CLAUSES),
     "acc.loop": ("reductionOperands", "privateOperands"),
-    **dict.fromkeys(("acc.kernels", "acc.data", "acc.declare", "acc.host_data", "acc.declare_enter"), _DATA),
+    **dict.fromkeys(("acc.kernels", *DATA_REGIONS, "acc.declare_enter"), _DATA),
 }
 # What these hold runs on the host, but for the compute constructs in it.
 _HOST_REGIONS = ("acc.data", "acc.declare", "acc.declare_enter")

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.atomics import CAPTURES, FORBIDDEN_ORDERS, atomic_ops
+from omp_acc_lsp.dialects.omp.clauses import OPPOSITE_HINTS
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import has_readable_arguments, integer_of, text_of
 from omp_acc_lsp.rules.common.regions import argument_count, yields_one
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
-from omp_acc_lsp.text.phrases import counted, quoted
-
-_OPPOSITE_HINTS = {0b0011: "`uncontended` and `contended`", 0b1100: "`nonspeculative` and `speculative`"}
+from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 
 @op_rule("atomic-operands", *atomic_ops("read"))
@@ -150,6 +149,6 @@ def contradictory_hints(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     hint = integer_of(op, "hint") or 0
-    for bits, pair in _OPPOSITE_HINTS.items():
+    for bits, pair in OPPOSITE_HINTS.items():
         if hint & bits == bits:
-            yield Finding(op.clause_place("hint"), f"the hints {pair} exclude each other")
+            yield Finding(op.clause_place("hint"), f"the hints {quoted_list(pair, 'and')} exclude each other")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc.constructs import DATA_DIRECTIVES
+from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_field, integer_of
 from omp_acc_lsp.rules.common.fields import field_title
@@ -17,8 +18,7 @@ _STANDALONE_ASYNC = [("async", "asyncOperand")]
 _STANDALONE_WAIT = [("wait", "waitOperands")]
 
 _EXCLUSIVE = {
-    "omp.taskloop": [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")],
-    "omp.scan": [("inclusive_vars", "exclusive_vars")],
+    **EXCLUSIVE_FIELDS,
     "acc.enter_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
     "acc.exit_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
     "acc.wait": _STANDALONE_ASYNC,

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from omp_acc_lsp.dialects.terminators import MAPPER_INFO
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.editing import Change, insert_at_end, remove_op
-from omp_acc_lsp.rewrite.terminators import MAPPER_INFO, region_ending, spelled_terminator
+from omp_acc_lsp.rewrite.terminators import region_ending, spelled_terminator
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.text.phrases import quoted
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
 from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.dialects.host.memory import sources
@@ -96,7 +97,7 @@ def _thread_test(op: Op, context: CheckContext) -> Op | None:
 
 def _depends_on_thread(condition: Value | None) -> bool:
     comparison = condition.op if condition else None
-    if comparison is None or comparison.name not in ("arith.cmpi", "llvm.icmp"):
+    if comparison is None or comparison.name not in INTEGER_COMPARISONS:
         return False
     sides = [sources(value, CONVERSIONS)[-1].op for value in comparison.operands if value and not constant_op(value)]
     return len(sides) == 1 and sides[0] is not None and callee_of(sides[0]) == ("omp_get_thread_num",)

@@ -7,6 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host import memory
+from omp_acc_lsp.dialects.host.arithmetic import reduction_operator
 from omp_acc_lsp.dialects.host.constants import constant_op, number_of
 from omp_acc_lsp.dialects.host.stored_types import scalar_bits
 from omp_acc_lsp.ir.core import Op, Region, Value
@@ -15,24 +16,13 @@ from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
-_SPELLINGS = {
-    "sum": "arith.addi arith.addf llvm.add llvm.fadd",
-    "product": "arith.muli arith.mulf llvm.mul llvm.fmul",
-    "`and`": "arith.andi llvm.and",
-    "`or`": "arith.ori llvm.or",
-    "`xor`": "arith.xori llvm.xor",
-    "maximum": "arith.maxsi arith.maxnumf arith.maximumf llvm.intr.smax llvm.intr.maxnum llvm.intr.maximum",
-    "minimum": "arith.minsi arith.minnumf arith.minimumf llvm.intr.smin llvm.intr.minnum llvm.intr.minimum",
-    "unsigned maximum": "arith.maxui llvm.intr.umax",
-    "unsigned minimum": "arith.minui llvm.intr.umin",
-}
-_OPERATIONS = {name: operation for operation, names in _SPELLINGS.items() for name in names.split()}
-# In the order of the numbers that the generic form has for them.
-_INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
-_FLOAT_PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule")
-_PREDICATES = {
-    **dict.fromkeys(("arith.cmpi", "llvm.icmp"), _INTEGER_PREDICATES),
-    **dict.fromkeys(("arith.cmpf", "llvm.fcmp"), _FLOAT_PREDICATES),
+_TITLES = {
+    "add": "sum",
+    "mul": "product",
+    "max": "maximum",
+    "min": "minimum",
+    "umax": "unsigned maximum",
+    "umin": "unsigned minimum",
 }
 # A little under the largest finite value, which is printed rounded. Python reads that of a wider type as infinite.
 _HUGE = {"f16": 6.5e4, "bf16": 3.3e38, "f32": 3.4e38, "f64": 1.79e308, "f80": inf, "f128": inf}
@@ -71,8 +61,9 @@ def wrong_identity(op: Op, context: CheckContext) -> Iterator[Finding]:
     start = _initial_value(init) if init and combination else None
     number, constant = number_of(start), constant_op(start)
     if combination and constant and number is not None and (neutral := _unless_neutral(number, combination, context)):
+        title = _TITLES.get(combination.operation) or quoted(combination.operation)
         message = (
-            f"the identity of this {combination.operation} is {neutral}, not {number}; "
+            f"the identity of this {title} is {neutral}, not {number}; "
             "each private copy brings this value into the result"
         )
         yield Finding(constant.results[0].place, message, [(combination.op.place, "the combiner")])
@@ -109,7 +100,7 @@ def _combination(combiner: Region) -> _Combination | None:
     op = result.op if result else None
     if result is None or op is None:
         return None
-    operation = _selection(op) if op.name in ("arith.select", "llvm.select") else _OPERATIONS.get(op.name)
+    operation = reduction_operator(op)
     inputs = {memory.owner_of(operand) for operand in op.operands[-2:]}
     is_of_both = len(inputs) == 2 and inputs == set(combiner.arguments[:2])
     # The custom form of an intrinsic is not read, so its result has no type.
@@ -117,32 +108,16 @@ def _combination(combiner: Region) -> _Combination | None:
     return _Combination(operation, op, type_) if operation and type_ and is_of_both else None
 
 
-def _selection(select: Op) -> str | None:
-    """A minimum or maximum that is written as a comparison and a choice."""
-    condition = select.operands[0] if len(select.operands) == 3 else None
-    comparison = condition.op if condition else None
-    predicate = comparison.attributes.get("predicate") if comparison and comparison.name in _PREDICATES else None
-    if comparison is None or predicate is None:
-        return None
-    names = _PREDICATES[comparison.name]
-    name = dict(enumerate(names)).get(predicate.integer, "") if predicate.integer is not None else predicate.text
-    compared, chosen = list(comparison.operands), list(select.operands[1:])
-    if name[1:] not in ("gt", "ge", "lt", "le") or compared not in (chosen, chosen[::-1]):
-        return None
-    sign = "unsigned " if names is _INTEGER_PREDICATES and name[0] == "u" else ""
-    return sign + ("maximum" if (name[1] == "g") == (compared == chosen) else "minimum")
-
-
 def _unless_neutral(number: float, combination: _Combination, context: CheckContext) -> str | None:
     """The identity in words, if `number` is not it."""
     operation, type_ = combination.operation, context.types.canonical(combination.type)
     bits = scalar_bits(type_, context.types)
-    if operation in ("sum", "`or`", "`xor`", "unsigned maximum"):
+    if operation in ("add", "or", "xor", "umax"):
         return None if number == 0 else "0"
-    if operation == "product":
+    if operation == "mul":
         return None if number == 1 else "1"
     if type_ in _HUGE:
-        is_maximum = operation == "maximum"
+        is_maximum = operation == "max"
         # A NaN passes too, which `maxnum` and `minnum` ignore.
         is_wrong = number > -_HUGE[type_] if is_maximum else number < _HUGE[type_]
         return f"the {'lowest' if is_maximum else 'highest'} {quoted(type_)}" if is_wrong else None
@@ -151,5 +126,5 @@ def _unless_neutral(number: float, combination: _Combination, context: CheckCont
     half = 1 << (bits - 1)
     signed = (number + half) % (2 * half) - half
     # 1 suits an `and` of truth values, and Fortran's lowest integer is `-huge`.
-    fitting = {"`and`": (-1, 1), "unsigned minimum": (-1,), "maximum": (-half, 1 - half), "minimum": (half - 1,)}
+    fitting = {"and": (-1, 1), "umin": (-1,), "max": (-half, 1 - half), "min": (half - 1,)}
     return None if signed in fitting[operation] else "true" if bits == 1 else str(fitting[operation][0])

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import DATA_REGIONS, DEVICE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
+from omp_acc_lsp.dialects.terminators import HOST_TERMINATORS, ending_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.common.regions import exits
@@ -15,22 +17,15 @@ from omp_acc_lsp.text.phrases import quoted
 
 _OMP_CONSTRUCTS = (
     *("parallel", "teams", "target", "target_data", "task", "taskgroup", "single", "section", "master", "masked"),
-    *("critical", "ordered.region", "workshare", "canonical_loop"),
+    *("critical", "ordered.region", "workshare", "canonical_loop", "loop_nest", "declare_reduction"),
 )
-# Only the ops whose verifier does not ask.
-_TERMINATORS = {
-    **{f"omp.{name}": "omp.terminator" for name in _OMP_CONSTRUCTS},
-    **dict.fromkeys(("omp.loop_nest", "omp.declare_reduction"), "omp.yield"),
-    **dict.fromkeys(("acc.parallel", "acc.serial", "acc.loop"), "acc.yield"),
-    **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data", "acc.declare"), "acc.terminator"),
-    "func.func": "func.return",
-    "llvm.func": "llvm.return",
-}
+# LLVM's verifier does not check the terminators of these ops.
+_UNCHECKED = (*(f"omp.{name}" for name in _OMP_CONSTRUCTS), *DEVICE_CONSTRUCTS, *DATA_REGIONS, *FUNCTIONS)
 # The terminators that do not insist on their parent, and so can stray.
 _UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
 
 
-@op_rule("stray-terminator", *_TERMINATORS, severity=Severity.WARNING)
+@op_rule("stray-terminator", *_UNCHECKED, severity=Severity.WARNING)
 def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region is left through the terminator of another kind of region.
 
@@ -46,7 +41,7 @@ def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    wanted = _TERMINATORS[op.name]
+    wanted = HOST_TERMINATORS[op.name][0] if op.name in FUNCTIONS else ending_of(op.name).name
     for region in op.regions:
         for last in exits(region):
             if op.name == "omp.loop_nest" and last.name == wanted and last.operands:

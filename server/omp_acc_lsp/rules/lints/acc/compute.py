@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc import device_types
-from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS, DATA_REGIONS
+from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import indented, insert_inside
 from omp_acc_lsp.rules.context import CheckContext
@@ -13,10 +14,6 @@ from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import quoted
 
-_TERMINATORS = {
-    **dict.fromkeys(("acc.parallel", "acc.serial"), "acc.yield"),
-    **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data", "acc.declare"), "acc.terminator"),
-}
 _ONCE_FOR_A_DEVICE = (device_types.ASYNC, device_types.NUM_GANGS, device_types.NUM_WORKERS, device_types.VECTOR_LENGTH)
 
 
@@ -94,7 +91,7 @@ def _is_combined_loop(op: Op) -> bool:
     return op.name == "acc.loop" and ("combined" in op.attributes or not op.is_readable)
 
 
-@op_rule("empty-construct", *_TERMINATORS, severity=Severity.WARNING)
+@op_rule("empty-construct", *COMPUTE_CONSTRUCTS, *DATA_REGIONS, severity=Severity.WARNING)
 def empty_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The region of a compute or data construct has no block, not even a terminator.
 
@@ -109,7 +106,7 @@ def empty_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for region in op.regions:
         if not region.blocks and region.node.is_whole:
-            brace, terminator = region.place, _TERMINATORS[op.name]
+            brace, terminator = region.place, ending_of(op.name).name
             change = insert_inside(brace, brace, indented(brace, [terminator], 1))
             message = "the region has no block; passes that inline it, as `--acc-specialize-for-host` does, crash"
             yield Finding(op.place, message, fixes=[Fix.unsafe(f"Add {quoted(terminator)}", change)])
