@@ -1,6 +1,6 @@
 """A snapshot as plain data, so that two can be compared."""
 
-from omp_acc_lsp.ir import symbols
+from omp_acc_lsp.ir.symbol_mentions import mentions_in
 
 
 def all_ops(snapshot):
@@ -26,7 +26,7 @@ def everything(analysis):
             op.is_readable,
             [(at(value), value and value.type) for value in op.operands],
             [[(at(block), [at(other) for other in block.successors]) for block in r.blocks] for r in op.regions],
-            [at(snapshot.resolve(spelling, op)) for spelling, _ in symbols.mentions_in(op)],
+            [at(mention.declaration(snapshot.home_of(op).module)) for mention in mentions_in(op)],
         )
 
     return [described(op) for op in ops_in_text_order(snapshot)], analysis.diagnostics

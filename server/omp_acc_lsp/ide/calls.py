@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.symbol_index import Declaration, declaration_of
-from omp_acc_lsp.ide.symbol_uses import Mention, mentions_in, spans_of, uses_of
+from omp_acc_lsp.ide.symbol_uses import spans_of, uses_of
 from omp_acc_lsp.ide.targets import Symbol, target_at
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_mentions import Mention, mentions_in
 from omp_acc_lsp.text.spans import Span
 
 _NO_CODE = (symbols.GLOBAL, symbols.CRITICAL, symbols.ROUTINE, symbols.MODULE)

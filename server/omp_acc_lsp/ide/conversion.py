@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ir.core import Op, Place, Region
 from omp_acc_lsp.ir.printing.data import OpData, Printed, label
 from omp_acc_lsp.ir.printing.extraction import data_of
@@ -40,7 +39,7 @@ def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
     op = snapshot.op_at(offset)
     if op is None:
         return None
-    position = offset - start_of(snapshot, op.segment)
+    position = offset - snapshot.start_of(op.segment)
     for start, end in (region.span for region in op.node.regions):
         if position < end - 1 and op.segment.text.find("\n", start, position) >= 0:
             return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.flang_names import declared_by
@@ -12,7 +11,6 @@ from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, clause_ranges
 from omp_acc_lsp.ide.directives.nests import combined_name
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
-from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
@@ -50,7 +48,7 @@ def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[
 
 def _roots_touching(snapshot: Snapshot, span: Span) -> Iterator[tuple[int, Op]]:
     """Each with the start of its segment."""
-    start = partial(start_of, snapshot)
+    start = snapshot.start_of
     first = max(bisect_left(snapshot.segments, span.start, key=start) - 1, 0)
     for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start)]:
         if home := snapshot.chunk_at(start(segment)).homes.get(segment):

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from omp_acc_lsp.dialects.host.flang_names import declared_by
 from omp_acc_lsp.ide.directives.nests import combined_name
 from omp_acc_lsp.ide.hover.symbols import symbol_kind
-from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
@@ -48,7 +47,7 @@ def _module_items(module: Module, snapshot: Snapshot, depth: int) -> list[Item]:
     items = [item for unit in module.units for item in _unit_items(unit, snapshot)]
     for child in module.children if depth < _DEEPEST_MODULE else ():
         assert child.op is not None
-        item = _item(child.op, ()).shifted(start_of(snapshot, child.op.segment))
+        item = _item(child.op, ()).shifted(snapshot.start_of(child.op.segment))
         item = item._replace(children=_module_items(child, snapshot, depth + 1))
         ends = [item.span, *(inner.span for inner in item.children)]
         ends += [snapshot.span_of(child.end.whole_place)] if child.end else []
@@ -60,7 +59,7 @@ def _unit_items(unit: Unit, snapshot: Snapshot) -> Iterator[Item]:
     if unit not in _items_by_unit:
         _items_by_unit[unit] = [list(_op_items([root])) for root in unit.roots]
     for root, items in zip(unit.roots, _items_by_unit[unit], strict=True):
-        yield from (item.shifted(start_of(snapshot, root.segment)) for item in items)
+        yield from (item.shifted(snapshot.start_of(root.segment)) for item in items)
 
 
 def _op_items(ops: Iterable[Op]) -> Iterator[Item]:

@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.core import Block, Op, Place, Value
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.printing.attributes import string
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.symbol_mentions import mentions_named
+from omp_acc_lsp.ir.symbol_mentions import occurrences_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.text.phrases import quoted
@@ -205,11 +205,11 @@ def _symbol(snapshot: Snapshot, declaration: Op, new: str) -> Iterator[Edit]:
     chunk = snapshot.home_of(declaration).chunk
     if other := snapshot.resolve(token, declaration):
         raise _collision(snapshot, token, symbols.declared_name_place(other))
-    for mention in mentions_named(chunk, new):
+    for mention in occurrences_of(chunk, new):
         if declaration in mention.declarations(old) and not any(mention.declarations(new)):
             raise _capture(snapshot, token, mention.place)
     places = [symbols.declared_name_place(declaration)]
-    for mention in mentions_named(chunk, old):
+    for mention in occurrences_of(chunk, old):
         meant = set(mention.declarations(old)) - {None}
         if declaration not in meant:
             continue

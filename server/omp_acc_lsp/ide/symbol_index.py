@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from omp_acc_lsp.ide.symbol_uses import mentions_in, spans_of, uses_of
+from omp_acc_lsp.ide.symbol_uses import spans_of, uses_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.symbol_mentions import mentions_in
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.text.spans import Span
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple, TypeAlias
 
-from omp_acc_lsp.ide.symbol_uses import mentions_in
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Block, Op, Place, Value
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.symbol_mentions import alias_mentions
+from omp_acc_lsp.ir.symbol_mentions import mentions_in, occurrences_in_aliases
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, TRIVIA, symbol_path
 from omp_acc_lsp.syntax.tree import Alias, Node, Segment
 from omp_acc_lsp.text.lines import line_start
@@ -129,7 +128,7 @@ def _symbols_in_alias(chunk: Chunk, cursor: Place) -> Iterator[tuple[Entity, Pla
     for written in re.finditer(SYMBOL_NAME, cursor.segment.text) if cursor.segment.aliases else ():
         if written.start() <= cursor.span.start <= written.end():
             (name,) = symbol_path(written[0])
-            for mention in alias_mentions(chunk, name):
+            for mention in occurrences_in_aliases(chunk, name):
                 if mention.place.segment is cursor.segment:
                     yield from ((Symbol(found), mention.place) for found in mention.declarations(name) if found)
 

@@ -88,7 +88,7 @@ class Snapshot:
     def _supersede(self) -> None:
         # Every query starts from one of these cached properties, so no query needs a check of its own.
         self._is_superseded = True
-        for name in ("chunks", "_row", "_start_of"):
+        for name in ("chunks", "_row", "_starts"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -110,11 +110,14 @@ class Snapshot:
         return self._row.items
 
     @cached_property
-    def _start_of(self) -> dict[Segment, int]:
+    def _starts(self) -> dict[Segment, int]:
         return dict(zip(self._row.items, self._row.starts, strict=True))
 
     def span_of(self, place: Place) -> Span:
-        return place.span.shifted(self._start_of[place.segment])
+        return place.span.shifted(self._starts[place.segment])
+
+    def start_of(self, segment: Segment) -> int:
+        return self._starts[segment]
 
     def chunk_at(self, offset: int) -> Chunk:
         return self.chunks[max(bisect_right(self.chunks, offset, key=lambda chunk: chunk.start) - 1, 0)]
@@ -130,22 +133,22 @@ class Snapshot:
         return Place(self.segments[index], Span(inside, inside))
 
     def home_of(self, op: Op) -> Home:
-        chunk = self.chunk_at(self._start_of[op.segment])
+        chunk = self.chunk_at(self._starts[op.segment])
         module, _, unit = chunk.homes[op.segment]
         return Home(chunk, module, unit)
 
     def op_at(self, offset: int) -> Op | None:
         """The innermost op whose text has `offset`."""
         place = self.place_at(offset)
-        home = place and self.chunk_at(self._start_of[place.segment]).homes.get(place.segment)
+        home = place and self.chunk_at(self._starts[place.segment]).homes.get(place.segment)
         if place is None or home is None:
             return None
-        found, candidates = None, [home[1]]
-        while (index := bisect_right(candidates, place.span.start, key=lambda op: op.node.start) - 1) >= 0:
-            if candidates[index].node.end < place.span.start:
-                break
-            found = candidates[index]
-            candidates = [op for region in found.regions for op in region.ops]
+        _, root, unit = home
+        ops = unit.ops_under(root)
+        index = bisect_right(ops, place.span.start, key=lambda op: op.node.start)
+        found = ops[index - 1] if index else None
+        while found and found.node.end < place.span.start:
+            found = found.parent
         return found
 
     def resolve(self, spelling: str, op: Op) -> Op | None:

@@ -74,7 +74,7 @@ KIND_BY_OP = {
 }
 
 _MAX_PASSED = 300  # names of other kinds, on the way to one that is near
-_MENTION = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
+_PATH = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
 _NAME_ATTRIBUTE = re.compile(rf'\bsym_name"?{t.TRIVIA}={t.TRIVIA}({t.QUOTED})')
@@ -93,8 +93,8 @@ class Reference(NamedTuple):
     @property
     def place(self) -> Place:
         whole = self.op.attribute_place(self.attribute, self.item)
-        for match in _MENTION.finditer(whole.text) if whole.text != self.spelling else ():
-            if match[1] and t.without_trivia(match[1]) == self.spelling:
+        for match in paths_in(whole.text) if whole.text != self.spelling else ():
+            if t.without_trivia(match[0]) == self.spelling:
                 return whole._replace(span=Span(*match.span()).shifted(whole.span.start))
         return whole
 
@@ -128,14 +128,9 @@ def references_of(op: Op) -> list[Reference]:
     return found
 
 
-def mentions_in(op: Op) -> Iterator[tuple[str, Place]]:
-    """Every symbol in the op's own text, whatever it is for, but for the name that the op declares."""
-    declared = _name_token(op)
-    for index, token in enumerate(op.node.tokens):
-        if "@" in token and token[0] != '"' and (index != declared or token[0] != "@"):
-            for match in _MENTION.finditer(token):
-                if match[1]:
-                    yield match[1], op.place_within(index, Span(*match.span()))
+def paths_in(text: str) -> Iterator[re.Match[str]]:
+    """Finds each symbol reference, such as `@a` or `@a::@b`, that is outside strings and comments."""
+    return (match for match in _PATH.finditer(text) if match[1])
 
 
 def symbols_in(text: str) -> set[str]:
@@ -154,7 +149,7 @@ def _symbol_tokens(text: str) -> Iterator[str]:
             yield match[0]
 
 
-def _name_token(op: Op) -> int | None:
+def name_token(op: Op) -> int | None:
     """The token that has the name of a declaration. It is found in an op with a slip too."""
     layout, tokens, definition = op.node.layout, op.node.tokens, op.definition
     if parts := layout.attributes.get("sym_name"):
@@ -177,7 +172,7 @@ def _name_token(op: Op) -> int | None:
 
 
 def declared_name(op: Op) -> str | None:
-    index = _name_token(op)
+    index = name_token(op)
     if index is None:
         return None
     token = op.node.tokens[index]
@@ -190,7 +185,7 @@ def declared_name(op: Op) -> str | None:
 
 
 def declared_name_place(op: Op) -> Place:
-    index = _name_token(op)
+    index = name_token(op)
     if index is None:
         return op.place
     match = op.node.tokens[index][0] != "@" and _NAME_ATTRIBUTE.search(op.node.tokens[index])

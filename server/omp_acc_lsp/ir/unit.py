@@ -14,6 +14,7 @@ from weakref import ref
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import declared_name, symbols_in
+from omp_acc_lsp.syntax.tree import Segment
 
 
 @dataclass(slots=True)
@@ -116,6 +117,14 @@ class Unit:
             for value in op.operands:
                 users[value].append(op)
         return users
+
+    @cached_property
+    def _ops_by_segment(self) -> dict[Segment, list[Op]]:
+        return {root.segment: list(root.walk()) for root in self.roots}
+
+    def ops_under(self, root: Op) -> Sequence[Op]:
+        """Returns the same ops as `root.walk()` for one of `roots`, without walking them each time."""
+        return self.ops if len(self.roots) == 1 else self._ops_by_segment[root.segment]
 
     def forget_users(self) -> None:
         """The index takes a tenth of a unit's memory, and is soon built again."""

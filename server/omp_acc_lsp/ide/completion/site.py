@@ -10,7 +10,6 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.registry import Registry
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.ide.completion.words import Line, Token, open_brackets
-from omp_acc_lsp.ide.places import start_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -114,4 +113,4 @@ class Site:
         return FreshNames(own, self._names_nearby.__contains__).fresh(name)
 
     def start_of(self, segment: Segment) -> int:
-        return start_of(self.snapshot, segment)
+        return self.snapshot.start_of(segment)

@@ -6,9 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
-from omp_acc_lsp.ide.places import ops_under, start_of
 from omp_acc_lsp.ide.semantic_tokens.roles import Role, symbol_role
 from omp_acc_lsp.ide.semantic_tokens.runs import is_cut
 from omp_acc_lsp.ide.semantic_tokens.segments import Lookup, Painter, Run
@@ -44,9 +42,9 @@ class Highlighter:
         for chunk in snapshot.chunks:
             yield from _between(snapshot, Span(position, chunk.start), within)
             position = chunk.start
-            passed = bisect_left(chunk.segments, within.start, key=partial(start_of, snapshot))
+            passed = bisect_left(chunk.segments, within.start, key=snapshot.start_of)
             if passed > 1:
-                position = start_of(snapshot, chunk.segments[passed - 1])
+                position = snapshot.start_of(chunk.segments[passed - 1])
             for segment in chunk.segments[max(passed - 1, 0) :]:
                 if position > within.end:
                     return
@@ -67,7 +65,7 @@ class Highlighter:
         home = chunk.homes.get(segment)
         module, root = home[:2] if home else (chunk.modules[0], None)
         if home and is_cut(home[1]):
-            painter, ops = Painter(segment.text, module.table.lookup), ops_under(*home[1:])
+            painter, ops = Painter(segment.text, module.table.lookup), home[2].ops_under(home[1])
             for span, part in painter.paint_around_runs(home[1]):
                 if span.touches(within):
                     text = segment.text[slice(*span)]

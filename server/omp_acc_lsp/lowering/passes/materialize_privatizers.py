@@ -8,7 +8,8 @@ from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.symbols import declared_name, mentions_in
+from omp_acc_lsp.ir.symbol_mentions import mentions_in
+from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.catalog import module_pass
@@ -105,6 +106,6 @@ def _unused_privatizers(module: Module, done: Collection[Op], snapshot: Snapshot
         # The clause may name them through an alias.
         spellings = [symbol.text for symbol in op.items("private_syms")] if op.dialect == "omp" else []
         if op.dialect not in ("fir", "hlfir", "llvm", "arith", "func"):
-            spellings += [spelling for spelling, _ in mentions_in(op)]
+            used.update(mention.declaration(snapshot.home_of(op).module) for mention in mentions_in(op))
         used.update(snapshot.resolve(spelling, op) for spelling in spellings)
     return [op for op in privatizers if op not in used]
