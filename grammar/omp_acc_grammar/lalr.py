@@ -1,4 +1,10 @@
-"""Parses by a table that Lark has made. As in Lark, `_` before a name leaves it out of the tree, and `?` inlines it."""
+"""Runs an LALR table that Lark has generated, without importing Lark.
+
+Importing Lark and loading its own cached table takes 89 million instructions (counted with cachegrind). That would add
+13% to checking `examples/valid/offload.mlir`, and Lark's cache is a pickle, which would need a trusted folder.
+
+As in Lark, `_` before a name leaves it out of the tree, and `?` inlines it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Has Lark work out the LALR table of `attributes.lark`, which at every start would double the time to check a file."""
+"""Generates the LALR table of `attributes.lark` with Lark. `lalr.py` says why it is stored."""
 
 from __future__ import annotations
 
