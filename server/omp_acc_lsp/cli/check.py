@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
 from omp_acc_lsp.cli.github_report import GithubReport
 from omp_acc_lsp.cli.jobs import Job, outcomes
 from omp_acc_lsp.cli.progress import with_progress
@@ -23,7 +23,7 @@ from omp_acc_lsp.cli.text_report import TextReport
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import printable
 
-_PROGRAM_REPORTS: dict[str, type[Report]] = {"json": JsonReport, "github": GithubReport, "sarif": SarifReport}
+_MACHINE_REPORTS: dict[str, type[Report]] = {"json": JsonReport, "github": GithubReport, "sarif": SarifReport}
 
 
 class Options(NamedTuple):
@@ -42,8 +42,8 @@ def check(paths: Sequence[str], options: Options) -> int:
 
 
 def _report(options: Options) -> Report:
-    if options.format_name in _PROGRAM_REPORTS:
-        return _PROGRAM_REPORTS[options.format_name]()
+    if options.format_name in _MACHINE_REPORTS:
+        return _MACHINE_REPORTS[options.format_name]()
     is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return TextReport(options.color == "always" or (options.color == "auto" and is_terminal))
 
@@ -106,4 +106,4 @@ class _Run:
     def report_failure(self, reason: object) -> None:
         if str(reason) not in self._failures:
             self._failures.add(str(reason))
-            print(f"omp-acc-lsp: {reason}", file=sys.stderr)
+            print_error(reason)

@@ -9,9 +9,9 @@ from pathlib import Path
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS
+from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
 from omp_acc_lsp.cli.reports import CheckedFile
-from omp_acc_lsp.cli.text_report import TextReport
+from omp_acc_lsp.cli.text_report import print_refusal
 from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.lowering.pipeline import RefusedError, UnknownPassError, diff, lowered, passes_named
 
@@ -29,12 +29,11 @@ def lower(name: str, release: str | None, pass_names: Sequence[str], *, as_diff:
         mark, before = inputs.read(name)
         after, notes = lowered(Analysis(before, release or settings_for(Path(name).parent).release), passes)
     except (UnknownPassError, SettingsError, inputs.UnreadableError) as error:
-        print(f"omp-acc-lsp: {error}", file=sys.stderr)
+        print_error(error)
         return BAD_USAGE
     except RefusedError as refusal:
-        for line in TextReport(has_color=False).lines(CheckedFile(name, refusal.analysis.buffer, refusal.diagnostics)):
-            print(line, file=sys.stderr)
-        print(f"omp-acc-lsp: {refusal}", file=sys.stderr)
+        print_refusal(CheckedFile(name, refusal.analysis.buffer, refusal.diagnostics))
+        print_error(refusal)
         return FOUND_ERRORS
     for note in notes:
         source = name if note.is_in_original else f"<input of {note.pass_name}>"

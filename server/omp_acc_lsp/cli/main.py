@@ -53,10 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Exits with 1 if there is an error, and with 2 if a file or its settings cannot be read.",
     )
     check.add_argument(
-        "paths",
-        nargs="+",
-        metavar="PATH",
-        help="a file, a folder to search for MLIR files, or - for standard input",
+        "paths", nargs="+", metavar="PATH", help="a file, a folder of MLIR files, or - for standard input"
     )
     check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
     check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
@@ -65,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument(
         "--unsafe-fixes", action="store_true", help="with --fix, also apply the fixes that change what the program does"
     )
-    check.add_argument("--jobs", type=_positive, metavar="N", help="the number of processes (default: as many as pay)")
+    check.add_argument("--jobs", type=_positive, metavar="N", help="the number of processes (default: by input size)")
 
     lower = commands.add_parser("lower", parents=[release], help="print a module after bundled passes")
     lower.add_argument("file", nargs="?", metavar="FILE", help="a file, or - for standard input")
@@ -74,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     lower.add_argument("--list", action="store_true", help="name the passes")
 
     emit = commands.add_parser("emit", parents=[release], help="print a module for an OpenACC directive")
-    emit.add_argument("directive", metavar="DIRECTIVE", help="in C's or Fortran's spelling, such as 'data copy(a[:n])'")
+    emit.add_argument("directive", metavar="DIRECTIVE", help="in C or Fortran syntax, such as 'data copy(a[:n])'")
 
     commands.add_parser(
         "doctor",

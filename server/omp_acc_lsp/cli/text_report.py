@@ -11,15 +11,7 @@ from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import counted, printable
 from omp_acc_lsp.text.spans import Span
 
-_STYLES = {
-    "error": "1;31",
-    "warning": "1;33",
-    "info": "1;34",
-    "hint": "1;36",
-    "note": "36",
-    "bold": "1",
-    "dim": "2",
-}
+_STYLES = {"error": "1;31", "warning": "1;33", "info": "1;34", "hint": "1;36", "note": "36", "bold": "1", "dim": "2"}
 # Of a longer line, only the part around the finding is shown.
 _CONTEXT_BEFORE = 70
 _EXCERPT_WIDTH = 130
@@ -56,13 +48,17 @@ class TextReport:
         end = min(whole.end, start + _EXCERPT_WIDTH)
         text, marked_end = file.buffer.text, min(span.end, end)
         before = "…" * (start > whole.start) + _shown(text[start : span.start])
-        marked, after = (
-            _shown(text[span.start : marked_end]),
-            _shown(text[marked_end:end]) + "…" * (end < whole.end),
-        )
+        marked = _shown(text[span.start : marked_end])
+        after = _shown(text[marked_end:end]) + "…" * (end < whole.end)
         yield f"{self._styled(f'{line:>5} |', 'dim')} {before}{marked}{after}"
         carets = self._styled("^" * max(_width(marked), 1), label)
         yield f"{self._styled(' ' * max(len(str(line)), 5) + ' |', 'dim')} {' ' * _width(before)}{carets}"
+
+
+def print_refusal(file: CheckedFile) -> None:
+    """Prints the diagnostics for which a command has refused its input."""
+    for line in TextReport(has_color=False).lines(file):
+        print(line, file=sys.stderr)
 
 
 def print_summary(files: int, counts: Mapping[Severity, int]) -> None:

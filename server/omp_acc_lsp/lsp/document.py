@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 # A smaller document is analysed, even from scratch, before the others would feel a delay.
 LARGE_CHARACTERS = 100_000
 
-_INTERNAL_ERROR = "this text was not checked, because of a fault in the server"
+_INTERNAL_ERROR = "this text was not checked, because of a bug in the server"
 _NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _INTERNAL_ERROR)]
 
 # For each position encoding, its codec and the bytes in one of its units.

@@ -15,7 +15,7 @@ from omp_acc_lsp.preview.chain import BUNDLED, missing_tool_message, module_span
 from omp_acc_lsp.preview.constructs import construct_on_line
 from omp_acc_lsp.preview.functions import op_on_line
 from omp_acc_lsp.toolchain.catalog import passes_of
-from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
+from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir, optimizer_name, translator_name
 from omp_acc_lsp.toolchain.errors import ToolError
 
 _CONVERSION = {"translate": "llvm-dialect"}
@@ -72,10 +72,8 @@ async def available(
 
     optimizer, translator = toolchain.optimizer_for(module), toolchain.translator_for(module)
     tools = {
-        role: {"name": str(tool)}
-        if tool
-        else {"refusal": missing_tool_message(module, to_translate=role == "translator")}
-        for role, tool in {"optimizer": optimizer, "translator": translator}.items()
+        role: {"name": str(tool)} if tool else {"refusal": missing_tool_message(name(module))}
+        for role, tool, name in (("optimizer", optimizer, optimizer_name), ("translator", translator, translator_name))
     }
     if optimizer and with_tool_passes:
         try:

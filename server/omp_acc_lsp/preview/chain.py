@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.module import Chunk
@@ -21,7 +20,7 @@ from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.lines import line_break_of
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
-from omp_acc_lsp.toolchain.discovery import Toolchain, is_fir
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, is_fir, optimizer_name, translator_name
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.transforms import means_the_same, run_pipeline, to_llvm_dialect, translate
 
@@ -52,10 +51,9 @@ def module_span(text: str, chunk: int) -> Span:
     return Span(min(start + len(source) - len(source.lstrip()), end), end)
 
 
-def missing_tool_message(module: str, *, to_translate: bool) -> str:
-    for_fir, for_others = ("tco", "mlir-translate") if to_translate else ("fir-opt", "mlir-opt")
+def missing_tool_message(name: str) -> str:
     return (
-        f"This needs `{for_fir if is_fir(module) else for_others}`, which was not found. "
+        f"This needs `{name}`, which was not found. "
         "Put it on PATH, or name its folder in the setting `omp-acc-lsp.toolchain.path` or with `--toolchain`."
     )
 
@@ -96,8 +94,11 @@ class Chain:
             self.backends.append(BUNDLED)
         else:
             self._check_for_tool(step)
-            with self._tool_errors_as_refusals():
-                self.backends.append(await self._run_tool(step))
+            try:
+                self.backends.append(str(await self._run_tool(step)))
+            except ToolError as error:
+                where = "" if self._is_untouched else " (its input was the result of the passes before it)"
+                raise RefusalError(f"{error}{where}") from None
 
     @property
     def _is_untouched(self) -> bool:
@@ -141,19 +142,6 @@ class Chain:
             if is_error and self.snapshot.chunk_at(diagnostic.span.start) is chunk:
                 raise self._refusal(f"{step.name} needs a module without errors", diagnostic)
 
-    @contextmanager
-    def _tool_errors_as_refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except ToolError as error:
-            where = "" if self._is_untouched else " (its input was the result of the passes before it)"
-            raise RefusalError(f"{error}{where}") from None
-
-    def _module_in(self, text: str) -> tuple[str, int]:
-        """With the line that it starts on."""
-        start, end = module_span(text, self._chunk or 0)
-        return f"{text[start:end]}\n", text.count("\n", 0, start)
-
     @property
     def _written(self) -> str:
         return self.text[slice(*module_span(self.text, self._chunk or 0))]
@@ -171,16 +159,21 @@ class Chain:
             text, self.snapshot.registry, on_progress=stop_if_cancelled, separators=read_script(text).separators
         )
 
-    async def _run_tool(self, step: Step) -> str:
-        """Returns the tool's name."""
+    async def _run_tool(self, step: Step) -> Tool:
+        start, end = module_span(self.text, self._chunk or 0)
+        module, line = f"{self.text[start:end]}\n", self.text.count("\n", 0, start)
         if isinstance(step, Pipeline):
-            return await self._optimize(step)
-        return await (self._convert(step) if isinstance(step, Conversion) else self._translate())
+            return await self._optimize(step, module, line)
+        if isinstance(step, Conversion):
+            return await self._convert(step, module, line)
+        if self._toolchain.translator_for(module) is None:
+            raise RefusalError(missing_tool_message(translator_name(module)))
+        self.baseline, self.text, tool = await translate(self._toolchain, module, first_line=line)
+        return tool
 
-    async def _optimize(self, pipeline: Pipeline) -> str:
-        module, line = self._module_in(self.text)
+    async def _optimize(self, pipeline: Pipeline, module: str, line: int) -> Tool:
         if self._toolchain.optimizer_for(module) is None:
-            raise RefusalError(missing_tool_message(module, to_translate=False))
+            raise RefusalError(missing_tool_message(optimizer_name(module)))
         printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
         if after != printed:
             candidate = await in_background(
@@ -191,28 +184,20 @@ class Chain:
             else:
                 self._reprint_module(after)
                 self.remarks.append(_REPRINTED)
-        return str(tool)
+        return tool
 
-    async def _convert(self, step: Conversion) -> str:
-        module, line = self._module_in(self.text)
+    async def _convert(self, step: Conversion, module: str, line: int) -> Tool:
         if not is_fir(module):
             raise RefusalError("The module has no FIR to convert.")
         if self._toolchain.translator_for(module) is None:
-            raise await in_background(self._missing_tco_error, module)
+            raise await in_background(self._missing_tco_error)
         _, after, tool = await to_llvm_dialect(self._toolchain, module, first_line=line)
         self._reprint_module(after)
         if step is not self._last_step:  # it changes every line, which would hide what the next steps do
             self.baseline = self.text
-        return str(tool)
+        return tool
 
-    def _missing_tco_error(self, module: str) -> RefusalError:
+    def _missing_tco_error(self) -> RefusalError:
         instead = passes_in([self.snapshot.chunks[self._chunk or 0]])
         suggestion = f" These passes work on the FIR as it is: {', '.join(map(quoted, instead))}." if instead else ""
-        return RefusalError(missing_tool_message(module, to_translate=True) + suggestion, instead)
-
-    async def _translate(self) -> str:
-        module, line = self._module_in(self.text)
-        if self._toolchain.translator_for(module) is None:
-            raise RefusalError(missing_tool_message(module, to_translate=True))
-        self.baseline, self.text, tool = await translate(self._toolchain, module, first_line=line)
-        return str(tool)
+        return RefusalError(missing_tool_message("tco") + suggestion, instead)

@@ -30,7 +30,7 @@ async def _output_for(tool: Tool, flag: str) -> str:
         finished = await run(tool, [flag], limits=_LIMITS)
         if finished.status:
             raise failure(tool, finished)
-        _outputs[key] = decoded(finished.output).replace("\r\n", "\n")
+        _outputs[key] = decoded(finished.output)
     return _outputs[key]
 
 

@@ -51,6 +51,14 @@ def is_fir(text: str) -> bool:
     return bool(_FIR_OP.search(code) or ("llvm.func" not in code and _FIR_TYPE.search(code)))
 
 
+def optimizer_name(text: str) -> str:
+    return "fir-opt" if is_fir(text) else "mlir-opt"
+
+
+def translator_name(text: str) -> str:
+    return "tco" if is_fir(text) else "mlir-translate"
+
+
 @dataclass(frozen=True)
 class Toolchain:
     """The tools in `folder` or its `bin`, and then those on PATH.
@@ -82,15 +90,14 @@ class Toolchain:
         raise ToolError(f"`{name}` was not found {f'in {self.folder} or ' if self.folder else ''}on PATH")
 
     def optimizer_for(self, text: str) -> Tool | None:
-        """fir-opt for FIR, and otherwise mlir-opt, or in its absence fir-opt, which knows omp and acc too."""
-        return (None if is_fir(text) else self.find("mlir-opt")) or self.find("fir-opt")
+        """Returns fir-opt for FIR. Otherwise it returns mlir-opt, or else fir-opt, which knows omp and acc too."""
+        return self.find(optimizer_name(text)) or self.find("fir-opt")
 
     def require_optimizer(self, text: str) -> Tool:
-        return self.optimizer_for(text) or self.require("fir-opt" if is_fir(text) else "mlir-opt")
+        return self.optimizer_for(text) or self.require(optimizer_name(text))
 
     def translator_for(self, text: str) -> Tool | None:
-        """tco for FIR, and otherwise mlir-translate."""
-        return self.find("tco" if is_fir(text) else "mlir-translate")
+        return self.find(translator_name(text))
 
     def _rank(self, path: Path) -> tuple[bool, bool, int]:
         release = path.name.removesuffix(_SUFFIX).rpartition("-")[2]

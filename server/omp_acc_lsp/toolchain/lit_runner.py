@@ -21,7 +21,7 @@ from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
-from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, messages_in
+from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, first_error
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder
 
 # Of each stream. An editor is slow with more.
@@ -159,7 +159,7 @@ def _failure(failed: _StepResult, pipeline: list[Step], copies: Mapping[str, Cop
     # After `2>&1` its messages are in its output.
     finished = finished._replace(errors=finished.errors or finished.output)
     given = next((file for operator, file in step.redirections if operator == "<"), "")
-    error = next((message for message in messages_in(decoded(finished.errors)) if message.kind == "error"), None)
+    error = first_error(decoded(finished.errors))
     if error and error.line and (copy := copies.get(given if error.file == STANDARD_INPUT else error.file)):
         reason = failure(step.tool, finished, copy.first_line, file=error.file)
         return _FailureError(str(reason), tools, copy.first_line + error.line - 1)
@@ -211,6 +211,6 @@ def _sections(done: list[_StepResult]) -> Iterator[str]:
 
 
 def _section(title: str, data: bytes) -> str:
-    text = decoded(data[:_MAX_BYTES_SHOWN]).replace("\r\n", "\n").rstrip("\n")
+    text = decoded(data[:_MAX_BYTES_SHOWN]).rstrip("\n")
     rest = f"// {len(data) - _MAX_BYTES_SHOWN} more bytes are not shown" if len(data) > _MAX_BYTES_SHOWN else ""
     return "".join(f"{part}\n" for part in (f"// {title}", text, rest) if part)

@@ -39,7 +39,7 @@ class Message(NamedTuple):
 
 
 def messages_in(errors: str) -> Iterator[Message]:
-    lines = errors.replace("\r\n", "\n").split("\n")
+    lines = errors.split("\n")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         # Above a caret stands a line of the input, which may say anything.
         if following.strip(" \t~") == "^":
@@ -50,6 +50,10 @@ def messages_in(errors: str) -> Iterator[Message]:
             if split := _SPLIT.fullmatch(file):
                 file, number = split["file"], number + int(split["line"]) - 1
             yield Message(match["kind"], shortened(match["text"], _MAX_MESSAGE_LENGTH), file, number, column)
+
+
+def first_error(errors: str) -> Message | None:
+    return next((message for message in messages_in(errors) if message.kind == "error"), None)
 
 
 def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | None = None) -> ToolError:
@@ -63,7 +67,7 @@ def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | 
         detail = f": {shortened(cause[0].strip(), _MAX_MESSAGE_LENGTH)}" if cause else ""
         return ToolError(f"{tool} crashed ({finished.crash}){detail}")
     errors = _PREAMBLE.sub("", errors)
-    if error := next((message for message in messages_in(errors) if message.kind == "error"), None):
+    if error := first_error(errors):
         is_in_document = error.file == file if file else error.is_in_input
         where = f" at line {error.line + first_line}" if is_in_document and error.line else ""
         return ToolError(f"{tool} failed{where}: {error.text}")

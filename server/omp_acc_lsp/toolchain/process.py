@@ -53,7 +53,8 @@ def encoded(text: str) -> bytes:
 
 
 def decoded(data: bytes) -> str:
-    return data.decode(errors="replace")
+    """Returns a tool's output as text, with line feeds for line ends on Windows too."""
+    return data.decode(errors="replace").replace("\r\n", "\n")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.toolchain.catalog import UNSAFE_PASSES, passes_of
-from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, is_fir
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, translator_name
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from omp_acc_lsp.toolchain.messages import failure
@@ -49,7 +49,7 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, lim
 
     mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
     """
-    tool = toolchain.require("tco" if is_fir(text) else "mlir-translate")
+    tool = toolchain.require(translator_name(text))
     after = await _output(
         tool, [] if tool.name == "tco" else [ALLOW_UNREGISTERED, "--mlir-to-llvmir"], text, first_line, limits
     )
@@ -112,4 +112,4 @@ async def _output(tool: Tool, flags: list[str], text: str, first_line: int, limi
     finished = await run_on_module(tool, [*flags, "-"], without_expectations(text), limits)
     if finished.status:
         raise failure(tool, finished, first_line)
-    return decoded(finished.output).replace("\r\n", "\n").rstrip("\n") + "\n"
+    return decoded(finished.output).rstrip("\n") + "\n"

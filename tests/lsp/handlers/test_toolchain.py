@@ -59,7 +59,7 @@ async def test_a_lens_runs_its_line_on_the_text_as_it_is_now():
         assert editor.client.messages[-1].message.startswith("Failed: FileCheck failed at line 4")
         report = Path(to_fs_path(editor.client.shown_documents[-1].uri))
         assert "omp.critical.declare @b" in report.read_text()
-        with pytest.raises(JsonRpcException, match="expected one argument"):
+        with pytest.raises(JsonRpcException, match="`line` must be a number"):
             await editor.execute(RUN_TEST, [{"uri": URI, "line": "1"}])
         configure(editor, toolchain={"path": str(real_folder())}, codeLens={"runLines": False})
         assert await run_lenses(editor) == []

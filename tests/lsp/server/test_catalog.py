@@ -34,7 +34,9 @@ def test_a_module_handles_what_is_offered_for_it(module):
 
 
 def test_each_feature_and_kind_of_action_is_offered():
-    assert {f"features.{module.name}" for module in iter_modules(handlers.__path__)} <= {*catalog.HANDLED_BY}
+    modules = [module.name for module in iter_modules(handlers.__path__)]
+    registering = {name for name in modules if hasattr(import_module(f"{handlers.__name__}.{name}"), "register")}
+    assert registering == {*catalog.HANDLED_BY, "diagnostics"}  # which is registered at the start
     assert list(actions.sources(Session(None))) == catalog.ACTION_KINDS
 
 

@@ -36,7 +36,7 @@ def test_faults_of_handlers_and_rules():
 
 @pytest.mark.parametrize("padding", [0, LARGE_CHARACTERS], ids=["small", "large"])
 def test_a_document_whose_analysis_failed_is_checked_again_at_the_next_edit(padding):
-    not_checked = [(span(0, 0, 0), "this text was not checked, because of a fault in the server")]
+    not_checked = [(span(0, 0, 0), "this text was not checked, because of a bug in the server")]
     with initialized(INSTRUMENTED) as server:
         server.send(opening(f"{UNDEFINED}// break{'.' * padding}"))
         assert server.pushed() == (1, not_checked)

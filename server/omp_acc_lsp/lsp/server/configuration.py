@@ -11,7 +11,7 @@ from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, Setting
 from omp_acc_lsp.lsp.document import Document, ReleaseSource
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
 from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_folder_error
-from omp_acc_lsp.lsp.server import editor_settings
+from omp_acc_lsp.lsp.server.editor_settings import EditorSettings
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
@@ -59,7 +59,7 @@ class Configuration:
         errors.update(filter(None, [toolchain_folder_error(self._session)]))
         for error in sorted(errors - self._last_sent):
             self._session.show_message(
-                lsp.MessageType.Error, f"{error} (the default settings apply until this is mended)"
+                lsp.MessageType.Error, f"{error} (the default settings apply until this is fixed)"
             )
         self._last_sent = errors
         if changed:
@@ -83,25 +83,27 @@ class Configuration:
 
 
 def register(session: Session, configuration: Configuration) -> None:
-    editor = editor_settings.EditorSettings(session, configuration.follow_editor)
-    editor_settings.register(session, editor)
+    editor = EditorSettings(session, configuration.follow_editor)
+
+    def subscribe(capability: str, registration: lsp.Registration) -> None:
+        if session.capability(f"workspace.{capability}.dynamic_registration"):
+            session.client_register_capability(lsp.RegistrationParams(registrations=[registration]))
 
     @session.feature(lsp.INITIALIZED)
     def watch(_: lsp.InitializedParams) -> None:
         editor.pull()
-        if session.capability("workspace.did_change_configuration.dynamic_registration"):
-            registration = lsp.Registration(
-                id=NAME, method=lsp.WORKSPACE_DID_CHANGE_CONFIGURATION, register_options={"section": NAME}
-            )
-            session.client_register_capability(lsp.RegistrationParams(registrations=[registration]))
-        if session.capability("workspace.did_change_watched_files.dynamic_registration"):
-            watcher = lsp.FileSystemWatcher(glob_pattern=f"**/{FILE_NAME}")
-            registration = lsp.Registration(
-                id=FILE_NAME,
-                method=lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES,
-                register_options=lsp.DidChangeWatchedFilesRegistrationOptions(watchers=[watcher]),
-            )
-            session.client_register_capability(lsp.RegistrationParams(registrations=[registration]))
+        section, files = {"section": NAME}, {"watchers": [{"globPattern": f"**/{FILE_NAME}"}]}
+        subscribe("did_change_configuration", lsp.Registration(NAME, lsp.WORKSPACE_DID_CHANGE_CONFIGURATION, section))
+        subscribe(
+            "did_change_watched_files", lsp.Registration(FILE_NAME, lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, files)
+        )
+
+    @session.feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def did_change_configuration(params: lsp.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and NAME in params.settings:
+            editor.adopt(params.settings[NAME])
+        else:
+            editor.pull()
 
     @session.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:

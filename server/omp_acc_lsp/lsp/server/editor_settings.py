@@ -37,12 +37,3 @@ class EditorSettings:
 
         params = lsp.ConfigurationParams(items=[lsp.ConfigurationItem(section=NAME)])
         self._session.workspace_configuration(params).add_done_callback(take)
-
-
-def register(session: Session, settings: EditorSettings) -> None:
-    @session.feature(lsp.WORKSPACE_DID_CHANGE_CONFIGURATION)
-    def did_change_configuration(params: lsp.DidChangeConfigurationParams) -> None:
-        if isinstance(params.settings, dict) and NAME in params.settings:
-            settings.adopt(params.settings[NAME])
-        else:
-            settings.pull()

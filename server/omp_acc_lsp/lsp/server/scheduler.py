@@ -136,11 +136,7 @@ class Scheduler:
         return self._protocol.is_shut_down or bool(document and document.is_large and queue.expects_discard)
 
     def _run(
-        self,
-        queue: DocumentQueue,
-        document: Document | None,
-        request: Message | None,
-        work: Callable[[], None],
+        self, queue: DocumentQueue, document: Document | None, request: Message | None, work: Callable[[], None]
     ) -> None:
         if not (document and document.is_large):
             self._attempt(work, request)

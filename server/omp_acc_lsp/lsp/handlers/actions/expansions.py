@@ -16,9 +16,8 @@ def actions(document: Document, where: lsp.Range, *, may_be_disabled: bool) -> I
     analysis, offset = document.analysis, document.span(where).start
     if comment_at(analysis.buffer, offset) is None:
         return
-    from omp_acc_lsp.lowering.emitter.expansion import (
-        expansion_at,
-    )  # here, since it is slow to import and seldom needed
+    # The emitter is slow to import, and seldom needed.
+    from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 
     expansion = expansion_at(analysis.snapshot, analysis.buffer, offset)
     if expansion is None:
