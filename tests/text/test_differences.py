@@ -3,7 +3,7 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omp_acc_lsp.text.differences import Change, changes_between, edits_between, hunks, lines_of
+from omp_acc_lsp.text.differences import LineRanges, changes_between, edits_between, hunks, lines_of
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
 TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "d\r\n", "}\n", "\n", "é", "x"]), max_size=30).map("".join)
@@ -11,7 +11,7 @@ TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "d\r\n", "}\n", "\n", "é
 
 def diff(before, after):
     old, new = lines_of(before), lines_of(after)
-    return hunks(old, new, changes_between(old, new), Change(range(len(old)), range(len(new))))
+    return hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
 
 
 @given(TEXTS, TEXTS)

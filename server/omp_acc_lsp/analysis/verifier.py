@@ -25,9 +25,9 @@ from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.context import Answers
-from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Related, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Severity
 from omp_acc_lsp.rules.rule import Rule
-from omp_acc_lsp.text.spans import Edit, common_ends
+from omp_acc_lsp.text.spans import Edit, Related, common_ends
 
 # A document is verified up to the unit that brings its errors to this number, which is a few more than are ever shown.
 MAX_ERRORS = 2_100

@@ -24,7 +24,6 @@ from omp_acc_lsp.text.spans import Edit, Span
 
 _INDENTATION = re.compile(r"[ \t]*")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_COMMENT = re.compile(rf"{t.QUOTED}|(//.*)")
 
 
 class Conversion(NamedTuple):
@@ -75,7 +74,7 @@ def _around(op: Op, printed: Printed, inside: list[Change]) -> list[Change]:
     gaps = gaps_around_regions(op)
     new_line = "\n" + editing.indentation(op.whole_place)
     lost = sorted([*gaps, *(change.place for change in inside)], key=lambda place: place.span)
-    comments = [found.rstrip() + new_line for place in lost for found in _COMMENT.findall(place.text) if found]
+    comments = [found.rstrip() + new_line for place in lost for found in t.comments_in(place.text)]
     first, *others = (piece.replace("\n", new_line) for piece in printed.pieces)
     head = "".join([*comments, text[node.start : gaps[0].span.start], first])
     start = Change(Place(op.segment, Span(node.start, gaps[0].span.end)), head)

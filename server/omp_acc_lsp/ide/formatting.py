@@ -13,13 +13,13 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import chunks_of
 from omp_acc_lsp.syntax.parser.brackets import body_end, brace_balance
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tokens import STRING_OR_COMMENT
 from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.text.lines import line_before, line_end, line_start
 from omp_acc_lsp.text.spans import Edit, Span, common_ends
 
 _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
-_DIALECT_BODY = re.compile(rf"{QUOTED}|//.*|[#!](\w+)[\w.$-]*<")
+_DIALECT_BODY = re.compile(rf"{STRING_OR_COMMENT}|[#!](\w+)[\w.$-]*<")
 _DEPTH_CHANGE = {"module": 1, "end": -1}
 _WIDEST_TAB = 64
 _MAX_MODULES_DEEP = 100  # or the indentation would grow with the square of the text

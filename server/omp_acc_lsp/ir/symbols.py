@@ -74,9 +74,9 @@ KIND_BY_OP = {
 }
 
 _MAX_PASSED = 300  # names of other kinds, on the way to one that is near
-_PATH = re.compile(rf"{t.QUOTED}|//.*|({t.SYMBOL_PATH})")
+_PATH = re.compile(rf"{t.STRING_OR_COMMENT}|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
-_SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.QUOTED}|//.*")
+_SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.STRING_OR_COMMENT}")
 _NAME_ATTRIBUTE = re.compile(rf'\bsym_name"?{t.TRIVIA}={t.TRIVIA}({t.QUOTED})')
 
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.separation import apply_separated
-from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -114,5 +114,5 @@ def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:
     """A unified diff that `patch` accepts."""
     title = f"after {', '.join(pass_.name for pass_ in passes)}"
     old, new = lines_of(before), lines_of(after)
-    body = hunks(old, new, changes_between(old, new), Change(range(len(old)), range(len(new))))
+    body = hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
     return body and f"--- {name}\toriginal\n+++ {name}\t{title}\n{body}"

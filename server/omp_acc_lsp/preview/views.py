@@ -12,7 +12,7 @@ from omp_acc_lsp.preview.chain import Chain
 from omp_acc_lsp.preview.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
 from omp_acc_lsp.preview.merging import losses
 from omp_acc_lsp.preview.steps import Request
-from omp_acc_lsp.text.differences import Change, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import quoted
 
 
@@ -27,7 +27,7 @@ class View(NamedTuple):
 
 def view_of(request: Request, chain: Chain) -> View:
     old, new = lines_of(chain.baseline), lines_of(chain.text)
-    shown = whole = Change(range(len(old)), range(len(new)))
+    shown = whole = LineRanges(range(len(old)), range(len(new)))
     function = function_at(chain.snapshot, chain.at or 0) if request.scope == "function" else None
     remark = None
     if function is None:
@@ -71,7 +71,7 @@ def _lines_in(text: str, function: Function, chain: Chain) -> range:
     )
 
 
-def _focus(request: Request, chain: Chain, changes: Sequence[Change], shown: Change) -> int | None:
+def _focus(request: Request, chain: Chain, changes: Sequence[LineRanges], shown: LineRanges) -> int | None:
     """Finds the change nearest the cursor. Where the lines are not the document's, its function stands for it."""
     if request.line is None or not changes:
         return None
@@ -86,19 +86,19 @@ def _focus(request: Request, chain: Chain, changes: Sequence[Change], shown: Cha
 
 def _excerpt(
     request: Request, chain: Chain, function: Function, old: Sequence[str], new: Sequence[str]
-) -> tuple[Change, list[Change]]:
+) -> tuple[LineRanges, list[LineRanges]]:
     """The lines of the function on both sides, and the changes among them."""
     if not chain.uses_tools:
         return _followed(function.lines, changes_between(old, new))
 
     if request.is_translation:
-        shown = Change(_lines_in(chain.baseline, function, chain), lines_in_llvm_ir(function, chain.text))
+        shown = LineRanges(_lines_in(chain.baseline, function, chain), lines_in_llvm_ir(function, chain.text))
         return shown, [shown] if shown.old or shown.new else []
-    shown = Change(_lines_in(chain.baseline, function, chain), _lines_in(chain.text, function, chain))
+    shown = LineRanges(_lines_in(chain.baseline, function, chain), _lines_in(chain.text, function, chain))
     return shown, changes_between(old, new, shown)
 
 
-def _followed(lines: range, changes: Sequence[Change]) -> tuple[Change, list[Change]]:
+def _followed(lines: range, changes: Sequence[LineRanges]) -> tuple[LineRanges, list[LineRanges]]:
     """By position, not by name, so that what a pass puts directly after the function, or in its place, is shown."""
     shift, inside = 0, []
     for change in changes:
@@ -109,7 +109,7 @@ def _followed(lines: range, changes: Sequence[Change]) -> tuple[Change, list[Cha
     start = min([lines.start, *(change.old.start for change in inside)])
     stop = max([lines.stop, *(change.old.stop for change in inside)])
     growth = sum(len(change.new) - len(change.old) for change in inside)
-    return Change(range(start, stop), range(start + shift, stop + shift + growth)), inside
+    return LineRanges(range(start, stop), range(start + shift, stop + shift + growth)), inside
 
 
 def _outside(lines: list[str], where: range) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Place
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.text.phrases import quoted
-from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.text.spans import Edit, Related, Span
 
 
 class Severity(StrEnum):
@@ -72,11 +72,6 @@ class Finding(NamedTuple):
     related: Sequence[tuple[Place, str]] = ()
     fixes: Sequence[Fix] = ()
     severity: Severity | None = None  # if not the rule's own
-
-
-class Related(NamedTuple):
-    span: Span
-    message: str
 
 
 class QuickFix(NamedTuple):

@@ -38,6 +38,8 @@ _KIND_BY_SIGIL = {
 NAME = r"[A-Za-z_][A-Za-z0-9_$.]*+"
 SUFFIX = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
 QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
+# As the first alternative of a pattern, this keeps the others from matching inside a string or a comment.
+STRING_OR_COMMENT = rf"{QUOTED}|//[^\r\n]*+"
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
 # MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports other white space, and passing over it
 # here keeps its op readable.
@@ -161,6 +163,10 @@ def is_location(token: str) -> bool:
 def is_type(kind: str) -> bool:
     """Whether one token is a whole type. A function type takes several."""
     return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
+
+
+def comments_in(text: str) -> list[str]:
+    return [found for found in re.findall(STRING_OR_COMMENT, text) if found[0] == "/"]
 
 
 def has_code(line: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 from omp_acc_lsp.syntax.tokens import skip_trivia
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Related, Span
 
 # Stands among an op's tokens for a whole region.
 REGION_TOKEN = "{…}"
@@ -72,7 +72,7 @@ class ParseError(NamedTuple):
 
     span: Span
     message: str
-    related: tuple[tuple[Span, str], ...] = ()
+    related: tuple[Related, ...] = ()
     replacement: str | None = None  # a guess at what `span` should be
     code: str = "syntax-error"
 

@@ -8,10 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate
-from os.path import commonprefix
 from typing import NamedTuple
 
-from omp_acc_lsp.text.spans import Edit, Span
+from omp_acc_lsp.text.spans import Edit, Span, common_ends
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTEXT = 3
@@ -19,7 +18,7 @@ _CONTEXT = 3
 _MAX_PAIRS = 250_000
 
 
-class Change(NamedTuple):
+class LineRanges(NamedTuple):
     """Lines, from 0. Either range may be empty."""
 
     old: range
@@ -31,10 +30,10 @@ def lines_of(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def changes_between(old: Sequence[str], new: Sequence[str], within: Change | None = None) -> list[Change]:
+def changes_between(old: Sequence[str], new: Sequence[str], within: LineRanges | None = None) -> list[LineRanges]:
     """In order, with an unchanged line between any two."""
-    found: list[Change] = []
-    pending = [within or Change(range(len(old)), range(len(new)))]
+    found: list[LineRanges] = []
+    pending = [within or LineRanges(range(len(old)), range(len(new)))]
     while pending:
         stretch = _trimmed(old, new, pending.pop())
         if not stretch.old and not stretch.new:
@@ -43,19 +42,15 @@ def changes_between(old: Sequence[str], new: Sequence[str], within: Change | Non
             starts = [(stretch.old.start, stretch.new.start), *((i + 1, j + 1) for i, j in anchors)]
             stops = [*anchors, (stretch.old.stop, stretch.new.stop)]
             gaps = zip(reversed(starts), reversed(stops), strict=True)
-            pending += (Change(range(i, k), range(j, m)) for (i, j), (k, m) in gaps if i < k or j < m)
+            pending += (LineRanges(range(i, k), range(j, m)) for (i, j), (k, m) in gaps if i < k or j < m)
         else:
             found += _matched(old, new, stretch)
     return found
 
 
-def _trimmed(old: Sequence[str], new: Sequence[str], stretch: Change) -> Change:
-    i, k, j, m = stretch.old.start, stretch.old.stop, stretch.new.start, stretch.new.stop
-    while i < k and j < m and old[i] == new[j]:
-        i, j = i + 1, j + 1
-    while i < k and j < m and old[k - 1] == new[m - 1]:
-        k, m = k - 1, m - 1
-    return Change(range(i, k), range(j, m))
+def _trimmed(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> LineRanges:
+    head, tail = common_ends(old[stretch.old.start : stretch.old.stop], new[stretch.new.start : stretch.new.stop])
+    return LineRanges(*(lines[head : len(lines) - tail] for lines in stretch))
 
 
 def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
@@ -63,7 +58,7 @@ def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
     return {lines[index]: index for index in where if counts[lines[index]] == 1}
 
 
-def _anchors(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[tuple[int, int]]:
+def _anchors(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> list[tuple[int, int]]:
     """The longest run, in order on both sides, of lines that each side has once."""
     in_new = _unique(new, stretch.new)
     pairs = [(index, in_new[line]) for line, index in _unique(old, stretch.old).items() if line in in_new]
@@ -79,16 +74,18 @@ def _anchors(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[tu
     return run[::-1]
 
 
-def _matched(old: Sequence[str], new: Sequence[str], stretch: Change) -> list[Change]:
+def _matched(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> list[LineRanges]:
     if not 1 < len(stretch.old) * len(stretch.new) <= _MAX_PAIRS:
         return [stretch]
     matcher = SequenceMatcher(None, [old[i] for i in stretch.old], [new[j] for j in stretch.new], autojunk=False)
-    return [Change(stretch.old[i:k], stretch.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"]
+    return [
+        LineRanges(stretch.old[i:k], stretch.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"
+    ]
 
 
-def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[Change], within: Change) -> str:
+def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges], within: LineRanges) -> str:
     """The body of a unified diff. Its context stays `within` the lines that were compared."""
-    groups: list[list[Change]] = []
+    groups: list[list[LineRanges]] = []
     for change in changes:
         if not groups or change.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT:
             groups.append([])
@@ -97,7 +94,7 @@ def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[Change], wit
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
-def _hunk(old: Sequence[str], new: Sequence[str], changes: Sequence[Change], within: Change) -> Iterator[str]:
+def _hunk(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges], within: LineRanges) -> Iterator[str]:
     def extent(first: range, last: range) -> str:
         start, length = first.start - above, last.stop + below - first.start + above
         return f"{start + 1}" if length == 1 else f"{start + bool(length)},{length}"
@@ -122,7 +119,7 @@ def edits_between(before: str, after: str) -> list[Edit]:
     edits = []
     for change in changes_between(old, new):
         is_line_for_line = len(change.old) == len(change.new)
-        parts = [Change(range(i, i + 1), range(j, j + 1)) for i, j in zip(*change, strict=False)]
+        parts = [LineRanges(range(i, i + 1), range(j, j + 1)) for i, j in zip(*change, strict=False)]
         for part in parts if is_line_for_line else [change]:
             span = Span(starts[part.old.start], starts[part.old.stop])
             edits.append(_narrowed(before, span, "".join(new[part.new.start : part.new.stop])))
@@ -131,9 +128,9 @@ def edits_between(before: str, after: str) -> list[Edit]:
 
 def _narrowed(before: str, span: Span, text: str) -> Edit:
     """No position of an editor lies between a CR and its LF."""
-    removed = before[span.start : span.end]
-    head = len(commonprefix([removed, text]).removesuffix("\r"))
-    tail = len(commonprefix([removed[head:][::-1], text[head:][::-1]]))
+    head, tail = common_ends(before[slice(*span)], text)
+    if head and text[head - 1] == "\r":
+        head -= 1
     if tail and before.startswith("\r\n", span.end - tail - 1):
         tail -= 1
     return Edit(Span(span.start + head, span.end - tail), text[head : len(text) - tail])

@@ -22,6 +22,16 @@ class Edit(NamedTuple):
     text: str
 
 
+class Related(NamedTuple):
+    """A second place that helps to explain an error, with a message that says what is there."""
+
+    span: Span
+    message: str
+
+    def shifted(self, distance: int) -> Related:
+        return Related(self.span.shifted(distance), self.message)
+
+
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """All the edits are placed in the original text, and may not overlap."""
     pieces = []

@@ -14,10 +14,10 @@ from omp_acc_lsp.analysis.reporting.lines import line_of_op_at
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.lit.expectations import expected_errors
 from omp_acc_lsp.lit.script import chunks_of
-from omp_acc_lsp.rules.findings import Diagnostic, Related, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.tokens import has_code
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Related, Span
 from omp_acc_lsp.toolchain.discovery import Tool
 from omp_acc_lsp.toolchain.messages import Message, failure, messages_in
 from omp_acc_lsp.toolchain.process import LIMITS, Limits, decoded, encoded
@@ -136,7 +136,7 @@ def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diag
             else:
                 is_known = buffer.text.find("expected-warning", *chunk) >= 0
             if not is_known:
-                related = tuple(Related(place.shifted(chunk.start), text) for place, text in diagnostic.related)
+                related = tuple(one.shifted(chunk.start) for one in diagnostic.related)
                 found.append(diagnostic._replace(span=span, related=related))
     return found
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, insort
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,13 +13,12 @@ from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix
 from omp_acc_lsp.syntax.separation import separated
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tokens import comments_in
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
 
 # One fix may bring another to light, and two might undo each other for ever.
 _MAX_ROUNDS = 50
-_STRING_OR_COMMENT = re.compile(rf"{QUOTED}|(//[^\r\n]*)")
 
 
 class Fixed(NamedTuple):
@@ -85,5 +83,5 @@ def _compatible_fixes(diagnostics: Sequence[Diagnostic], analysis: Analysis, lea
 
 
 def _keeps_comments(edits: Sequence[Edit], text: str) -> bool:
-    removed = (comment for span, _ in edits for comment in _STRING_OR_COMMENT.findall(text, *span))
+    removed = (comment for span, _ in edits for comment in comments_in(text[slice(*span)]))
     return all(any(comment.rstrip() in edit.text for edit in edits) for comment in removed)

@@ -12,11 +12,11 @@ from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.separation import substitute
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.tokens import STRING_OR_COMMENT
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.spans import Edit
 
-_STRING_COMMENT_OR_VALUE = re.compile(rf"{QUOTED}|//[^\r\n]*|({VALUE_NAME.pattern})")
+_STRING_COMMENT_OR_VALUE = re.compile(rf"{STRING_OR_COMMENT}|({VALUE_NAME.pattern})")
 
 
 class NewNames:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from omp_acc_lsp.ir.core import Block
 from omp_acc_lsp.preview.merging.statements import LABEL, MODULE, Body, Named, Statement
-from omp_acc_lsp.text.differences import Change, changes_between
+from omp_acc_lsp.text.differences import LineRanges, changes_between
 
 Key = Callable[[Statement], str]
 
@@ -43,7 +43,7 @@ def _aligned(
     if not (old and new and keys):
         return
     i = j = 0
-    end = Change(range(len(old), len(old)), range(len(new), len(new)))
+    end = LineRanges(range(len(old), len(old)), range(len(new), len(new)))
     for left, right in (*changes_between([*map(keys[0], old)], [*map(keys[0], new)]), end):
         yield from zip(old[i : left.start], new[j : right.start], strict=True)
         yield from _aligned(old[left.start : left.stop], new[right.start : right.stop], keys[1:])

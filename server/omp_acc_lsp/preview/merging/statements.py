@@ -10,7 +10,7 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Block, Op, Place, Region, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX
+from omp_acc_lsp.syntax.tokens import QUOTED, STRING_OR_COMMENT, SUFFIX
 from omp_acc_lsp.text.spans import Span
 
 LABEL = "^"
@@ -19,7 +19,7 @@ MODULE = "builtin.module"
 Named = Value | Block
 
 # Strings and comments are matched so that nothing is found inside them.
-_NAME = re.compile(rf"{QUOTED}|//.*|(?P<name>[%^]{SUFFIX})(?:#(?P<number>[0-9]+))?")
+_NAME = re.compile(rf"{STRING_OR_COMMENT}|(?P<name>[%^]{SUFFIX})(?:#(?P<number>[0-9]+))?")
 ALIAS = re.compile(rf"{QUOTED}|[#!]{SUFFIX}(?!<)")
 
 

@@ -8,12 +8,13 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Failure, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError
 from omp_acc_lsp.text.phrases import did_you_mean, listed, nearest, quoted
+from omp_acc_lsp.text.spans import Related
 
 
 def parse_error_of(failure: Failure, node: Node, text: str) -> ParseError:
     span = node.span_of(text, failure.tokens)
     name = node.span_of(text, Tokens(node.layout.name_token, node.layout.name_token + 1))
-    related = ((name, f"in this {quoted(node.name)}"),) if "\n" in text[name.end : span.start] else ()
+    related = (Related(name, f"in this {quoted(node.name)}"),) if "\n" in text[name.end : span.start] else ()
     if failure.message:
         return ParseError(span, failure.message, related)
     index = failure.tokens.first

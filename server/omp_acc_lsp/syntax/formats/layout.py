@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from omp_acc_grammar.definitions import Definition
+from omp_acc_lsp.text.spans import Span
 
 # Gives a type's text from the tokens of an op, or None if it cannot be known.
 TypeSource: TypeAlias = Callable[[Sequence[str]], str | None]
@@ -63,11 +64,16 @@ class Clause(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """Where reading stopped, and either what could have come there or what is wrong."""
+    """A syntax error that is placed by token indices, so that ops with the same shape can share it.
+
+    It has either the tokens that were `expected` there or a `message`. A `ParseError` is placed in one op's text.
+    """
 
     tokens: Tokens
     expected: tuple[str, ...] = ()
     message: str = ""
+    within: Span | None = None  # the part of the first token that is wrong, if that is known
+    replacement: str | None = None  # a guess at what should be written there
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)

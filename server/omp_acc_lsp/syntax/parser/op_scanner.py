@@ -87,7 +87,7 @@ class OpScanner(ABC):
         return with_bad_characters(self._problems + failures, segment_text, scanned)
 
     def _report(self, parse_error: ParseError) -> None:
-        related = tuple((span.shifted(-self._base), message) for span, message in parse_error.related)
+        related = tuple(one.shifted(-self._base) for one in parse_error.related)
         self._problems.append(parse_error._replace(span=parse_error.span.shifted(-self._base), related=related))
 
     def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:

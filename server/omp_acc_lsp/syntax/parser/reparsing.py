@@ -18,7 +18,7 @@ from omp_acc_lsp.syntax.parser.reuse import lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode, Segment
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Related, Span
 
 # A shorter op is scanned anew in about the same time.
 MIN_REPARSED_LENGTH = 4_000
@@ -140,7 +140,7 @@ class Reparser:
         for parse_error in self._earlier.parse_errors:
             spans = [parse_error.span, *(span for span, _ in parse_error.related)]
             if all(span.end <= old.start or span.start >= old.end for span in spans):
-                related = tuple((moved(span), message) for span, message in parse_error.related)
+                related = tuple(Related(moved(span), message) for span, message in parse_error.related)
                 kept.append(parse_error._replace(span=moved(parse_error.span), related=related))
             elif not all(old.start <= span.start and span.end <= old.end for span in spans):
                 return None

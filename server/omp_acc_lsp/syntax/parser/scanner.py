@@ -14,7 +14,7 @@ from omp_acc_lsp.syntax.parser.statement import Statement
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
 from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode
 from omp_acc_lsp.text.lines import line_start
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Related, Span
 
 
 class Scanner(OpScanner):
@@ -129,4 +129,4 @@ class Scanner(OpScanner):
             )
         else:
             last = Span(self.position - 1, self.position)
-            self._report(ParseError(last, "expected `}` after this", ((opener, "to close this region"),)))
+            self._report(ParseError(last, "expected `}` after this", (Related(opener, "to close this region"),)))

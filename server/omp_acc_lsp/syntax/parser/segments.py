@@ -17,12 +17,12 @@ from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps, Reparser
 from omp_acc_lsp.syntax.parser.reuse import Reuse, lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
-from omp_acc_lsp.syntax.tokens import QUOTED, is_location, skip_trivia
+from omp_acc_lsp.syntax.tokens import QUOTED, STRING_OR_COMMENT, is_location, skip_trivia
 from omp_acc_lsp.syntax.tree import Alias, ParseError, Segment, Segments
 from omp_acc_lsp.text.spans import Span
 
 _UNMATCHED_BRACES = {"end": 1, "module": -1}
-_RESOURCES = re.compile(rf'\{{-#(?:[^"/#]++|{QUOTED}|//.*|(?!#-\}}).)*+#-\}}')
+_RESOURCES = re.compile(rf'\{{-#(?:[^"/#]++|{STRING_OR_COMMENT}|(?!#-\}}).)*+#-\}}')
 _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 
