@@ -105,7 +105,7 @@ def releases_that_read(op: Op) -> list[int]:
             has_its_regions = not layout.is_generic or len(node.regions) == len(definition.regions)
             if fields.is_complete and has_its_regions:
                 layouts[release] = fields, {*definition.attributes, SEGMENT_SIZES}
-    # A release that lacks a property drops it without a word, so the property speaks for one that has it.
+    # A release silently drops a property that it lacks, so a property is evidence for the releases that have it.
     properties = {name for fields, own in layouts.values() for name in own & fields.attributes.keys() if op.is_generic}
     return [release for release, (_, own) in layouts.items() if properties <= own] or list(layouts)
 
@@ -129,7 +129,7 @@ class Detector:
     """Infers a document's release from its syntax. It is given snapshots that the latest release has read."""
 
     def __init__(self) -> None:
-        # Positions in `unit.ops` stand for ops here, which would keep their unit alive.
+        # The keys are indices into `unit.ops`, since an op would keep its unit alive.
         self._foreign: WeakKeyDictionary[Unit, Mapping[int, list[int]]] = WeakKeyDictionary()
         self._unread: WeakKeyDictionary[Unit, Mapping[int, int]] = WeakKeyDictionary()
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 class Ending(NamedTuple):
     name: str
-    yields: bool = False  # one value: the latest of the declared type, or else an argument
-    argument: int | None = None  # the argument that it yields, whatever else there is
+    yields: bool = False  # whether it yields the latest value of the declared type, or else an argument
+    argument: int | None = None  # the index of the argument that it always yields
 
 
 MAPPER_INFO = "omp.declare_mapper.info"

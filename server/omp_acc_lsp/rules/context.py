@@ -1,7 +1,7 @@
-"""A rule's only view past its own op. It notes each question, so that we know when to check again.
+"""How a rule looks beyond its own op. Each query is recorded, so that the check can run again if its result changes.
 
-Without asking, a rule may read its op, what is inside and around that, what their operands are made from, and the other
-users of a value that an omp or acc op has made. Before it reads anything else, it calls `mark_untracked`.
+Without a query, a rule may read its op, the ops inside and around it, the ops that define their operands, and the other
+users of a result of an omp or acc op. Before it reads anything else, it must call `mark_untracked`.
 """
 
 from __future__ import annotations
@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from omp_acc_lsp.rules.rule import Rule
 
 Answer = TypeVar("Answer")
-# A rule and the op that it checks, which is None for a rule about the whole unit.
+# A check is a rule and the op that it runs on. The op is None for a rule about the whole unit.
 Check = tuple[Op | None, "Rule | None"]
-# With a name, the answer changes only if an op that declares or mentions that symbol does.
+# A query is a symbol, a function of the module, and its arguments. If the symbol is not None, the result can change
+# only when an op that declares or mentions that symbol does.
 Question = tuple[str | None, Callable[..., Any], tuple[Hashable, ...]]
 
 
@@ -32,7 +33,7 @@ class Asked(NamedTuple):
 
 
 class Answers(dict[Question, Any]):
-    """What one version of a module answers. Each question is worked out once."""
+    """The results of the queries on one version of a module. Each is computed once."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -58,12 +59,12 @@ class CheckContext:
         self._references: dict[Op, list[Reference]] = {}
 
     def ask(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer:
-        """`function(module, *arguments)`. The check is run again when the answer changes."""
+        """Returns `function(module, *arguments)`. The check runs again when that result changes."""
         answer: Answer = self._answer((None, function, arguments))
         return answer
 
     def ask_of_symbol(self, function: Callable[[Module, str], Answer], name: str) -> Answer:
-        """As `ask`, for an answer that only the declarations of the symbol, or its being mentioned, can change."""
+        """Works like `query`, for a result that depends only on the declarations and the mentions of one symbol."""
         answer: Answer = self._answer((name, function, (name,)))
         return answer
 
@@ -79,7 +80,7 @@ class CheckContext:
         self.untracked_checks.add((self.op, self.rule))
 
     def derived(self, function: Callable[[Unit], Answer]) -> Answer:
-        """`function(unit)`, worked out once for all the checks."""
+        """Returns `function(unit)`, which is computed once for all the checks."""
         if function not in self._derived:
             self._derived[function] = function(self.unit)
         answer: Answer = self._derived[function]
@@ -91,7 +92,7 @@ class CheckContext:
         return found
 
     def lookup(self, path: tuple[str, ...], op: Op) -> Op | None:
-        """The declaration of a symbol that stands in `op`. To read the ops inside it, look afar."""
+        """Returns the declaration of a symbol that `op` mentions. To read inside it, call `mark_untracked`."""
         if op.block.is_in_inner_table:
             self.mark_untracked()
             return symbols.resolve(path, op, self._lookup_in_module)
@@ -104,7 +105,7 @@ class CheckContext:
         return self._answers.module.table.symbols.get(path[0])
 
     def declaration(self, reference: Reference) -> Op | None:
-        """What `reference` names, if that is readable and of the right kind."""
+        """Returns the op that `reference` names, if it is readable and of the right kind."""
         found = self.lookup(reference.path, reference.op)
         return found if found and found.name in reference.kind.declared_by and found.is_readable else None
 
@@ -121,7 +122,7 @@ def _names_its_compiler(module: Module) -> bool:
 
 
 def _outline(module: Module, name: str) -> object:
-    """A declaration without the ops inside it, so that an edit to those does not concern its users."""
+    """Returns a declaration without the ops inside it, so that editing those does not recheck its users."""
     op = module.table.symbols.get(name)
     if op is None:
         return None
@@ -136,6 +137,6 @@ def _nested_declaration(module: Module, path: tuple[str, ...]) -> tuple[Op | Non
 
 def _nearest_symbol(module: Module, name: str, kind: SymbolKind) -> str | None:
     names = module.table.names_near(name, kind)
-    # A module has few declarations of most kinds, so the only one is worth offering however it is spelt.
+    # A module has few declarations of most kinds, so the only one is worth suggesting whatever its name.
     is_only_choice = len(names) == 1 and kind.declared_by[0].startswith(("omp.", "acc."))
     return names[0] if is_only_choice else nearest(name, names, cutoff=0.5)

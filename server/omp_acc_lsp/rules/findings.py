@@ -71,7 +71,7 @@ class Finding(NamedTuple):
     message: str
     related: Sequence[tuple[Place, str]] = ()
     fixes: Sequence[Fix] = ()
-    severity: Severity | None = None  # if not the rule's own
+    severity: Severity | None = None  # overrides the severity of the rule
 
 
 class QuickFix(NamedTuple):

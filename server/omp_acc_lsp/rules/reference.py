@@ -1,4 +1,4 @@
-"""The reference of the rules, from their docstrings: `python -m omp_acc_lsp.rules.reference > docs/rules.md`."""
+"""Generates the reference from the rules' docstrings: `python -m omp_acc_lsp.rules.reference > docs/rules.md`."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     is_verifiers: bool  # false for a rule about comments or releases
 
     def version(self, sign: str) -> str:
-        """The example's wrong version for `-`, and its right one for `+`."""
+        """Returns the example's wrong version for `-`, and its right one for `+`."""
         return "".join(f"{line[1:]}\n" for line in self.example.splitlines() if line[:1] in (sign, " ", ""))
 
 

@@ -33,9 +33,9 @@ def _always(_: OpLayout) -> bool:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Rule:
-    code: str  # stable: users' settings and scripts name it
+    code: str  # it must not change, since users' settings and scripts name it
     severity: Severity
-    subject: str  # `op`, `unit`, `faults`, `chunk` or `text`
+    subject: str  # `op`, `unit`, `parse_errors`, `chunk` or `text`
     check: Callable[..., Iterable[Finding]]
     op_names: frozenset[str] = frozenset()
     op_tests: tuple[Callable[[Definition], object], ...] = ()
@@ -80,13 +80,13 @@ def op_rule(
 def unit_rule(
     code: str, severity: Severity = Severity.ERROR, subject: str = "unit"
 ) -> Callable[[UnitCheck], UnitCheck]:
-    """Checks `scope.unit` as a whole."""
+    """Checks `context.unit` as a whole."""
     declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, subject)
     return declare
 
 
 def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
-    """A unit rule that reports only the unit's `faults`, its `unreadable_ops` or its `unknown_ops`."""
+    """Checks a unit only if it has `link_errors`, `unreadable_ops` or `unknown_ops`."""
     return unit_rule(code, subject="faults")
 
 
@@ -97,7 +97,7 @@ def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[Chun
 
 
 def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]:
-    """Checks what the verifier never sees, such as comments. Whoever has that calls it."""
+    """Checks what the verifier never sees, such as comments. The analysis calls such a rule directly."""
     declare: Callable[[TextCheck], TextCheck] = _declare(code, severity, "text")
     return declare
 
@@ -121,7 +121,7 @@ def has_regions(layout: OpLayout) -> bool:
 
 
 def written(*fields: str) -> Condition:
-    """Whether the op may have been given one of these operand groups or attributes."""
+    """Selects the layouts that may have one of these operand groups or attributes."""
     return lambda layout: (
         layout.is_generic
         or layout.dictionaries

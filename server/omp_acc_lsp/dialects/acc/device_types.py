@@ -1,4 +1,4 @@
-"""The acc clauses that hold for each device type apart."""
+"""The acc clauses that can have a different value for each device type."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ class TaggedClause(NamedTuple):
 
     keyword: str
     group: str
-    sizes: str = ""  # how many operands each device type has, where that can be several
-    bare: tuple[str, ...] = ()  # the device types that have the clause with no operand; the name varies
+    sizes: str = ""  # the attribute with the number of operands for each device type, if there can be several
+    bare: tuple[str, ...] = ()  # the possible names of the attribute that lists the device types with no operand
 
     @property
     def devices(self) -> str:
@@ -34,7 +34,7 @@ TAGGED_CLAUSES = (ASYNC, WAIT, NUM_GANGS, NUM_WORKERS, VECTOR_LENGTH, GANG, WORK
 
 
 def device_types(op: Op, attribute: str) -> list[str]:
-    """The names in a list of device types. What has no tag holds for `none`."""
+    """Returns the names in a list of device types. A clause without a device type is listed as `none`."""
     return [item.text for item in op.items(attribute)]
 
 
@@ -43,7 +43,7 @@ def bare_device_types(op: Op, clause: TaggedClause) -> list[str]:
 
 
 def operands_by_device_type(op: Op, clause: TaggedClause) -> list[tuple[str, list[Use]]]:
-    """In the order written, as far as the attributes go. A device type may be there twice."""
+    """Returns each device type with its operands, in the order written. A device type may appear twice."""
     uses, devices = op.group(clause.group), device_types(op, clause.devices)
     sizes = [item.integer or 0 for item in op.items(clause.sizes)] if clause.sizes else [1] * len(uses)
     found, start = [], 0

@@ -19,7 +19,7 @@ class Queue(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, object]:
-        """Equal for two constants of one value, and for two loads of one variable."""
+        """A key that is equal for two constants of the same value, and for two loads of the same variable."""
         value = self.number and self.number.value
         if value is None or (constant := number_of(value)) is not None:
             return self.device_type, value and constant
@@ -67,7 +67,7 @@ def in_words(queues: list[Queue]) -> str:
 
 
 def spelt(queues: list[Queue], registry: Registry) -> tuple[str, str]:
-    """The `async` clause of a data op, and the entry of its dictionary for what the clause cannot hold."""
+    """Returns the `async` clause of a data op, and an attribute for the queues that the clause cannot express."""
     bare = ", ".join(queue.tag for queue in queues if queue.number is None)
     parts = [
         f"{queue.number.spelling} : {queue.number.type}" + f" [{queue.tag}]" * (queue.device_type != "none")

@@ -1,1 +1,1 @@
-"""What the ops around the constructs mean: those of fir, hlfir, llvm, memref and arith."""
+"""What the ops of the host dialects mean. These are the dialects around the constructs, such as fir and llvm."""

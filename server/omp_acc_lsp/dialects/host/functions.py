@@ -11,7 +11,7 @@ RETURNS = ("llvm.return", "func.return")
 
 
 def callee_of(op: Op) -> tuple[str, ...] | None:
-    """The symbol that a direct call names."""
+    """Returns the symbol that a direct call names."""
     if op.name not in CALLS:
         return None
     if op.is_generic:

@@ -1,6 +1,6 @@
 """Which variable an address belongs to, and which ops read or write it.
 
-Host ops are told by name and their operands by position, since reading their attributes is slow.
+Host ops are recognized by name and their operands by position, since parsing their attributes is slow.
 """
 
 from __future__ import annotations
@@ -17,18 +17,18 @@ from omp_acc_lsp.syntax.tokens import symbol_path
 DECLARES = frozenset({"hlfir.declare", "fir.declare"})
 ALLOCAS = frozenset({"llvm.alloca", "fir.alloca", "memref.alloca"})
 ALLOCATIONS = ALLOCAS | {"fir.allocmem", "memref.alloc"}
-# Each of these has the attribute that names the global.
+# The ops that take the address of a global, each with the attribute that names the global.
 GLOBAL_ADDRESSES = {"llvm.mlir.addressof": "global_name", "fir.address_of": "symbol", "memref.get_global": "name"}
 LOADS = frozenset({"llvm.load", "fir.load", "memref.load", "affine.load"})
 STORES = frozenset({"llvm.store", "fir.store", "memref.store", "affine.store", "hlfir.assign"})
 
-# The result is the whole of what the first operand points to.
+# The result of these ops refers to the whole of what their first operand points to.
 VIEWS = DECLARES | {
     *("fir.convert", "fir.volatile_cast", "fir.embox", "fir.emboxchar", "fir.unboxchar", "fir.rebox", "fir.box_addr"),
     *("llvm.bitcast", "llvm.addrspacecast", "memref.cast", "memref.memory_space_cast"),
     "builtin.unrealized_conversion_cast",
 }
-# The result is all or a part of it.
+# The result of these ops refers to all or a part of what their first operand points to.
 ADDRESSING = VIEWS | {
     *("hlfir.designate", "hlfir.parent_comp", "fir.coordinate_of", "fir.array_coor", "llvm.getelementptr"),
     *("memref.subview", "memref.view", "memref.reinterpret_cast"),
@@ -37,7 +37,7 @@ _THROUGH_POINTERS = ADDRESSING | LOADS | {"llvm.extractvalue"}
 
 
 class _Roles(NamedTuple):
-    """Operands by their position, or in omp and acc ops by their group."""
+    """The operands that an op writes and reads, by position or, for an omp or acc op, by group."""
 
     target: int | str | None = None
     source: int | str | None = None  # the address or the value that is read
@@ -61,7 +61,7 @@ def _use(op: Op, role: int | str | None) -> Use | None:
 
 
 def target_of(op: Op) -> Use | None:
-    """The address that `op` writes to."""
+    """Returns the address that `op` writes to."""
     return _use(op, _ROLES[op.name].target) if op.name in _ROLES else None
 
 
@@ -74,7 +74,7 @@ def is_write(use: Use) -> bool:
 
 
 def is_read(use: Use) -> bool:
-    """To store an address is not to read from it, but `hlfir.assign` copies from a variable."""
+    """Returns whether the op reads from this address. Storing an address does not, but `hlfir.assign` copies."""
     return source_of(use.op) == use and (use.op.name == "hlfir.assign" or use.op.name not in STORES)
 
 
@@ -85,7 +85,7 @@ def global_path(op: Op) -> tuple[str, ...] | None:
 
 
 def is_runtime_call(op: Op) -> bool:
-    """A call of the Fortran runtime or of an intrinsic, which flang uses for its own ends."""
+    """Returns whether `op` calls the Fortran runtime or an LLVM intrinsic, and so not the user's code."""
     callee = callee_of(op)
     return callee is not None and callee[-1].startswith(("_Fortran", "llvm."))
 
@@ -95,7 +95,7 @@ def is_user_call(op: Op) -> bool:
 
 
 def sources(value: Value, through: frozenset[str]) -> list[Value]:
-    """`value` and what it is made from by such ops, nearest first. Broken text can have cycles."""
+    """Returns `value` and the values that the ops in `through` derive it from, nearest first. It stops at a cycle."""
     chain = {value: None}
     while (op := value.op) and op.name in through and op.operands and op.operands[0] and op.operands[0] not in chain:
         value = op.operands[0]
@@ -104,22 +104,22 @@ def sources(value: Value, through: frozenset[str]) -> list[Value]:
 
 
 def variable_of(value: Value | None) -> Value | None:
-    """The same for all the views of one variable."""
+    """Returns the value that all the views of one variable derive from."""
     return value and sources(value, VIEWS)[-1]
 
 
 def base_of(value: Value | None) -> Value | None:
-    """The variable that an address is within."""
+    """Returns the variable that an address points into."""
     return value and sources(value, ADDRESSING)[-1]
 
 
 def owner_of(value: Value | None) -> Value | None:
-    """The variable that a value was loaded from, or that an address is reached from by way of descriptors."""
+    """Returns the variable that a value was loaded from, or whose descriptor leads to an address."""
     return value and sources(value, _THROUGH_POINTERS)[-1]
 
 
 def final_uses(value: Value, unit: Unit, through: frozenset[str] = ADDRESSING) -> Iterator[Use]:
-    """The uses of an address, and of those made from it, that do more than make another."""
+    """Yields the uses of an address and of those derived from it, except the uses that only derive another."""
     pending, seen = [value], {value}
     while pending:
         for use in unit.uses_of(pending.pop()):

@@ -1,4 +1,4 @@
-"""Declare-target marks, and the calls that they spread along."""
+"""The `omp.declare_target` attribute, and whether a module is compiled for a device."""
 
 from __future__ import annotations
 

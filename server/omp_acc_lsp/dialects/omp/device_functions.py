@@ -20,11 +20,11 @@ Path = tuple[str, ...]
 
 
 class _Summary(NamedTuple):
-    """Of one unit, by position in `unit.ops`: an op here would keep its unit alive."""
+    """The marks, target regions and calls of one unit. Ops are indices into `unit.ops`, so the unit can be freed."""
 
     marks: dict[int, Mark]
     targets: list[int]
-    reached: dict[int, list[Path]]  # from each root and each target region
+    reached: dict[int, list[Path]]  # the symbols that each top-level op and each target region uses
 
 
 _NOTHING = _Summary({}, [], {})
@@ -33,8 +33,10 @@ _spreads: WeakKeyDictionary[Module, DeviceFunctions] = WeakKeyDictionary()
 
 
 class DeviceFunctions:
-    """A function takes the mark of the first root that reaches it: the declare-target functions in their order,
-    then the target regions. If another device type reaches it too, its own becomes `any`.
+    """Propagates declare-target marks along the call graph.
+
+    A function takes the mark of the first root that reaches it. The roots are the declare-target functions in their
+    order, and then the target regions. If another device type reaches it too, its device type becomes `any`.
     """
 
     def __init__(self, module: Module) -> None:
@@ -50,8 +52,8 @@ class DeviceFunctions:
                     self._reached[unit.ops[index]] = paths
                 self.targets += map(unit.ops.__getitem__, summary.targets)
         self.marks = dict(self.written)
-        self._callers: dict[tuple[Op, str], Op] = {}  # who first reached it with that device type
-        self.causes: set[Op] = set()  # the roots and the steps on the way to each mark that changes
+        self._callers: dict[tuple[Op, str], Op] = {}  # the first caller to reach a function with a device type
+        self.causes: set[Op] = set()  # the roots and the calls that lead to a changed mark
         for function in self.written:
             self._spread(function, self.marks[function])
         for target in filter(self._reached.__contains__, self.targets):
@@ -82,7 +84,7 @@ class DeviceFunctions:
             op = self._callers.get((op, device_type))
 
     def chain_to(self, function: Op) -> list[Op]:
-        """From a target region, or a function that is marked for the device, to `function`. Empty if there is none."""
+        """Returns the calls from a target region or a device function to `function`, or an empty list."""
         device_type = next((kind for kind in ("nohost", "any") if (function, kind) in self._callers), "")
         chain = {function: None}
         caller = self._callers.get((function, device_type))
@@ -113,13 +115,13 @@ def _summary(unit: Unit) -> _Summary:
             inside = paths if len(unit.roots) == 1 and op.parent is None else filter(paths.__contains__, op.walk())
             if reached := list(dict.fromkeys(path for inner in inside for path in paths[inner])):
                 summary.reached[index] = reached
-        # Only once it is whole, since a preview's thread reads it too.
+        # It is stored only when it is complete, since a preview's thread reads it too.
         summary = _summaries[unit] = summary if any(summary) else _NOTHING
     return summary
 
 
 def _reached_by(op: Op) -> list[Path]:
-    """The function that `op` calls, or the reductions that it uses. As in LLVM, privatizers do not count."""
+    """Returns the function that `op` calls, or the reductions that it uses. As in LLVM, privatizers do not count."""
     if callee := callee_of(op):
         return [callee]
     references = symbols.references_of(op) if op.dialect == "omp" else []

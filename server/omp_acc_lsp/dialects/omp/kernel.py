@@ -17,7 +17,7 @@ class Kernel(NamedTuple):
     needs_trip_count: bool = False
 
 
-# The constructs between `omp.target` and its loop, outermost first, but for a last `omp.simd`.
+# The keys are the constructs between `omp.target` and its loop, outermost first, without an innermost `omp.simd`.
 _SHAPES = {
     ("omp.teams", "omp.parallel", "omp.distribute", "omp.wsloop"): Kernel(is_spmd=True, needs_trip_count=True),
     ("omp.teams", "omp.loop"): Kernel(is_spmd=True, needs_trip_count=True),
@@ -27,7 +27,7 @@ _SHAPES = {
 
 
 def kernel_of(target: Op) -> Kernel | None:
-    """None if a slip inside leaves it open."""
+    """Returns the kind of kernel, or None if a syntax error inside leaves it unknown."""
     if (nest := nest_of(target)) is None:
         return None
     if not nest or nest[-1].name != "omp.loop_nest":
@@ -38,7 +38,7 @@ def kernel_of(target: Op) -> Kernel | None:
 
 
 def nest_of(target: Op) -> list[Op] | None:
-    """Each construct that is the only one in the one before, down to a loop. None if a slip leaves it open."""
+    """Returns the perfectly nested constructs in `target`, down to a loop, or None if there is a syntax error."""
     nest = []
     op = target
     while op.name != "omp.loop_nest":

@@ -17,9 +17,9 @@ FORBIDDEN_FLAGS = {
 }
 # Since LLVM 21 these groups take only the results of `omp.map.info`, as `map_vars` always does.
 MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
-# Where custom form spells a flag otherwise than the enum does.
+# The flags whose keyword in custom form differs from their name in the enum.
 _KEYWORDS = {"del": "delete", "priv": "private"}
-# Before 22 the map type is an integer of these.
+# Before LLVM 22 the map type is an integer with these bits.
 _BITS = {
     "to": 0x1,
     "from": 0x2,
@@ -36,7 +36,7 @@ _BITS = {
 
 
 def map_flags(map_info: Op) -> frozenset[str]:
-    """By their keywords in custom form. `tofrom` is `to` and `from`."""
+    """Returns the flags of a map as their keywords in custom form. `tofrom` gives both `to` and `from`."""
     attribute = map_info.attributes.get("map_type")
     return _flags(attribute) if attribute else frozenset()
 

@@ -1,4 +1,4 @@
-"""Where the operands of a construct come from, and where a directive may stand."""
+"""Where the operands of a construct must come from, and where a directive may appear."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def _from_elsewhere(op: Op, group: str, sources: Sequence[str]) -> Iterator[Find
 def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand of an acc construct is not the result of a data op that the construct can have.
 
-    Given the variable itself as a block argument, LLVM's verifier crashes.
+    If the operand is the variable itself and a block argument, LLVM's verifier crashes.
 
     ```diff
      func.func @f(%a: memref<f32>) {

@@ -23,7 +23,7 @@ def for_device(device: str) -> str:
 
 
 def bare_as_llvm_reads(op: Op, clause: TaggedClause) -> list[str]:
-    """In custom form, LLVM's parser forgets the device types without an operand if others have one."""
+    """Returns the device types without an operand. LLVM's custom parser drops them if others have an operand."""
     is_forgotten = op.group(clause.group) and not any(name in op.fields.dictionary_of for name in clause.bare)
     return [] if is_forgotten and clause is not tagged.GANG else bare_device_types(op, clause)
 

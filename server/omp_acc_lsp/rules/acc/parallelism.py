@@ -1,4 +1,4 @@
-"""How a loop or a routine is shared out."""
+"""The parallelism of a loop or a routine."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LEVELS = (tagged.GANG, tagged.WORKER, tagged.VECTOR)
 
 @op_rule("loop-mode", "acc.loop")
 def loop_mode(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """An `acc.loop` has not exactly one of `auto_`, `independent` and `seq`, or is `seq` and also shared out.
+    """An `acc.loop` needs exactly one of `auto_`, `independent` and `seq`, and `seq` excludes any parallelism.
 
     Since LLVM 21 it needs one for the device type `none`. The fixes add one.
 

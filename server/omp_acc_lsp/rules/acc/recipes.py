@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted
 
-# How many arguments each region needs, and how many of them LLVM holds to the type. Bounds may follow.
+# How many arguments each region needs, and how many of them must have the recipe's type. Bounds may follow.
 _ARGUMENTS = {"initRegion": (1, 1), "copyRegion": (2, 1), "combinerRegion": (2, 2), "destroyRegion": (1, 1)}
 
 

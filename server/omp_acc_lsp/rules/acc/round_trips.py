@@ -26,7 +26,7 @@ def _why_unreadable(op: Op, keyword: str, tokens: tuple[str, ...]) -> str | None
 def unreadable_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause is written as LLVM prints it, but LLVM's parser refuses it.
 
-    In a module with `llvm.ident` a compiler printed it, and this is only an info. The generic form can say it.
+    This is only an info in a module with `llvm.ident`, which a compiler printed. The generic form can express it.
 
     ```diff
      func.func @f() {

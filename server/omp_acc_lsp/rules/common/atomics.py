@@ -17,7 +17,7 @@ from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 @op_rule("atomic-operands", *atomic_ops("read"))
 def atomic_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """An atomic read goes to the place that it reads, or a write or an update has another type than the place.
+    """An atomic read stores to its own source, or a write or an update has another type than its address holds.
 
     ```diff
      func.func @f(%x: memref<i32>, %narrow: i32, %wide: i64) {

@@ -23,7 +23,7 @@ _EXCLUSIVE = {
     "acc.exit_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
     "acc.wait": _STANDALONE_ASYNC,
 }
-# The first of each pair needs the second.
+# In each pair, the first field requires the second.
 _DEPENDENT = {
     "omp.teams": ("num_teams_lower", "num_teams_upper"),
     "omp.distribute": ("dist_schedule_chunk_size", "dist_schedule_static"),

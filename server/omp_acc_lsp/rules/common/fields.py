@@ -1,4 +1,4 @@
-"""Small questions that many rules ask of an op, and how its parts are named in messages."""
+"""Checks of an op's operand groups that many rules share, and the names that messages give to an op's parts."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from omp_acc_lsp.text.phrases import counted, quoted
 
 
 def field_title(op: Op, name: str) -> str:
-    """A field as the user sees it: by its clause in custom form, and by its own name in generic form."""
+    """Names a field as the user sees it: by its clause in custom form, and by its own name in generic form."""
     definition = op.definition
     slot = (definition.operands.get(name) or definition.attributes.get(name)) if definition else None
     is_own_name = op.is_generic or name in op.fields.dictionary_of
@@ -18,7 +18,7 @@ def field_title(op: Op, name: str) -> str:
 
 
 def one_item_each(op: Op, group: str, attribute: str, *, may_be_absent: bool = False) -> Iterator[Finding]:
-    """`attribute` must have as many items as `group` has operands."""
+    """Checks that `attribute` has as many items as `group` has operands."""
     operands, items = len(op.group(group)), len(op.items(attribute))
     if operands != items and not (may_be_absent and attribute not in op.attributes):
         has = f"has {counted(items, 'item')}" if attribute in op.attributes else "is missing"
@@ -29,7 +29,7 @@ def one_item_each(op: Op, group: str, attribute: str, *, may_be_absent: bool = F
 
 
 def repeats(uses: Sequence[Use], others: Sequence[Use] | None = None) -> Iterator[tuple[Use, Use]]:
-    """Each use of a value that an earlier use has, or one of `others`; with that use."""
+    """Yields each use whose value already appears earlier, or in `others`, together with that other use."""
     first = {use.value: use for use in reversed(uses if others is None else others)}
     return ((use, first[use.value]) for use in uses if use.value and first.get(use.value, use) != use)
 

@@ -17,7 +17,7 @@ def region_title(region: Region) -> str:
 
 
 def region_place(region: Region) -> Place:
-    """The keyword before the region, or else its brace."""
+    """Returns the place of the keyword before the region, or else of its opening brace."""
     brace = region.place
     clauses = (region.op.tokens_place(clause.tokens) for clause in region.op.node.layout.clauses)
     before = [place for place in clauses if place.span.end <= brace.span.start]
@@ -31,7 +31,7 @@ def argument_count(region: Region, meanings: Sequence[str]) -> Iterator[Finding]
 
 
 def exits(region: Region) -> Iterator[Op]:
-    """The terminators that leave the region."""
+    """Yields the terminators that leave the region."""
     for block in region.blocks:
         if block.ops and may_be_terminator(op := block.ops[-1]) and not (op.node.layout.successors or op.is_erroneous):
             yield op
@@ -58,7 +58,7 @@ def required_regions(op: Op, *names: str) -> Iterator[Finding]:
 def arguments_of_type(
     region: Region, count: int | None, wanted: str | None, context: CheckContext
 ) -> Iterator[Finding]:
-    """The first `count` arguments must have the type that the declaration is for."""
+    """Checks that the first `count` arguments have the type that the declaration is for."""
     for argument in region.arguments[:count]:
         if wanted and argument.type and context.types.differ(argument.type, wanted):
             message = (

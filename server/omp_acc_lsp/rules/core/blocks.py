@@ -163,7 +163,7 @@ def _last_op(module: Module) -> Op | None:
 
 
 def _followed(terminator: Op, following: Op, context: CheckContext) -> Iterator[Finding]:
-    # What follows may be the debris of a slip, which has been reported.
+    # What follows may be the remainder of an op with a syntax error, which has been reported.
     if not following.is_erroneous and has_reliable_parent(terminator):
         message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
         fixes = move_terminator(terminator) if can_afford(context) else []

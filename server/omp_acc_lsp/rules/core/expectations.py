@@ -1,4 +1,4 @@
-"""The `expected-error` comments of a lit test that no error meets."""
+"""Reports an `expected-error` comment of a lit test that matches no error."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ MARK = "omp-acc-lsp:"
 
 _INVALID = "invalid-ignore"
 IGNORE, IGNORE_FILE = _VERBS = "ignore", "ignore-file"
-_CODE = re.compile(rf'(?:[^"/]++|{QUOTED}|/(?!/))*+')  # a line up to its comment
+_CODE = re.compile(rf'(?:[^"/]++|{QUOTED}|/(?!/))*+')  # matches a line up to its comment
 _COMMENT = re.compile(rf"//[ \t]*+({MARK})(.*?)(?: --|//|$)")
 _WORD = re.compile(r"[^\s,]+")
 
@@ -31,7 +31,7 @@ class Word(NamedTuple):
 class IgnoreComment(NamedTuple):
     verb: Word
     codes: Sequence[Word]
-    line: int  # that it is about
+    line: int  # the line that the comment applies to
 
 
 def ignore_comments(buffer: Buffer) -> Iterator[IgnoreComment]:
@@ -51,7 +51,7 @@ def ignore_comments(buffer: Buffer) -> Iterator[IgnoreComment]:
 
 @text_rule(_INVALID, Severity.WARNING)
 def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
-    """A comment that should silence a rule is misspelt, or names no rule that exists.
+    """A comment that should silence a rule has a typo, or names a rule that does not exist.
 
     `docs/settings.md` describes these comments.
 

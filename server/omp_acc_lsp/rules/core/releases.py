@@ -1,4 +1,4 @@
-"""Says which release a piece of syntax belongs to, and withholds judgement on a release that has no table."""
+"""Tells which release a piece of syntax belongs to, and softens errors in a file for a release without a table."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ _MAX_NAMED = 200
 
 @text_rule("inferred-release", Severity.HINT)
 def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
-    """With `auto`, this op's syntax made another release than the latest the one in force.
+    """With `auto`, the syntax of this op made the file be checked as another release than the latest.
 
-    If the op was meant for the latest release, it has a slip: choose that release to see it.
+    If the op was meant for the latest release, it has a syntax error. Choose that release to see the error.
     """
     if release.evidence and (release.unsupported_release or release.number != LATEST_RELEASE):
         message = f"this is the syntax of {release.name}, so the file is checked as that"
@@ -61,7 +61,7 @@ def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
         return False
     if diagnostic.code == "mistyped-value":
         return op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
-    # Otherwise it is about brackets or strings.
+    # Any other syntax error is about brackets or strings, which are the same in every release.
     return (op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_readable) or bool(
         _OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span)
     )

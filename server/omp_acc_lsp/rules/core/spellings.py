@@ -1,4 +1,4 @@
-"""The insides of types and attributes, which the parser takes as single tokens."""
+"""Checks the inside of types and attributes, which the parser takes as single tokens."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
 
 @unit_rule("malformed-type")
 def malformed_type(context: CheckContext) -> Iterator[Finding]:
-    """A builtin, llvm or FIR type on an omp or acc op has a slip inside.
+    """A builtin, llvm or FIR type on an omp or acc op has a syntax error inside.
 
     ```diff
     -omp.private {type = private} @pair : !llvm.struct<(i32, f23)>
@@ -33,7 +33,7 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:
         for index in (index for index, token in enumerate(node.tokens) if token in errors):
-            # Where a value has another type, that says more.
+            # If the value has another type, `mistyped-value` gives the better message.
             if not any(
                 use.op is op and use.stated_type == node.tokens[index] for use in context.unit.link_errors.respelled
             ):
@@ -57,7 +57,7 @@ def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:
 
 
 def _own_attributes(op: Op) -> Iterator[Finding]:
-    """On an op of another dialect, only the dictionaries that have attributes of omp or acc are checked."""
+    """Parses the dictionaries of a host op that have omp or acc attributes. The others are not checked."""
     for index in op.node.layout.dictionaries:
         token = op.node.tokens[index]
         if _OWN_ATTRIBUTE.search(token):

@@ -1,4 +1,4 @@
-"""What the tables say of where an op may stand, and of its regions."""
+"""Checks an op's parent and its regions against the tables."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ from omp_acc_lsp.rules.rule import is_checked, op_rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
-# These have rules of their own, which say more.
+# These ops have rules of their own, with better messages.
 _OWN_BLOCK_RULES = ("omp.declare_mapper",)
 
 
 @op_rule("wrong-parent", lambda definition: definition.is_checked and definition.parents)
 def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """An op stands directly in an op that cannot hold it.
+    """The parent of an op is not one that can hold it.
 
     ```diff
      func.func @f() {

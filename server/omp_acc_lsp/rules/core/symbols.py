@@ -39,7 +39,7 @@ _UNCHECKED = {
 
 
 def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
-    """What happens later, if LLVM's verifier does not follow the reference."""
+    """Describes what goes wrong later, if LLVM's verifier does not follow the reference."""
     op = reference.op
     if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, context):
         return _NO_RECIPE

@@ -32,8 +32,8 @@ def _problems(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
 def syntax_error(chunk: Chunk) -> Iterator[Finding]:
     """The text does not follow MLIR's structure, or the syntax of an omp or acc op.
 
-    Ops of other dialects are held only to what all ops share: closed brackets and strings, and the generic form.
-    The fixes respell a word, reorder, merge or drop clauses, and rewrite the spellings of older releases.
+    For ops of other dialects, only what all ops share is checked: closed brackets and strings, and the generic form.
+    The fixes correct a typo, reorder, merge or drop clauses, and update the syntax of older releases.
 
     ```diff
      func.func @f(%n: i32) {
@@ -115,5 +115,5 @@ def _nearest_op(name: str, registry: Registry) -> str | None:
 
 
 def _lacks_dialect(op: Op) -> bool:
-    """An op that we do not know may let its own dialect's name be left out inside it."""
+    """Returns whether a name lacks its dialect. Inside an unknown op that may be legal, as its default dialect."""
     return "." not in op.name and not op.is_generic and (op.parent is None or op.parent.definition is not None)

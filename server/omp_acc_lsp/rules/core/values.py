@@ -26,7 +26,7 @@ _HOW_TO_PASS = {
 
 @parse_error_rule("undefined-value")
 def undefined_value(context: CheckContext) -> Iterator[Finding]:
-    """No value of this name is in scope, or its op has not that many results.
+    """No value of this name is in scope, or its op does not have that many results.
 
     A value's scope ends with the region that defines it.
 
@@ -68,7 +68,7 @@ def _out_of_scope(name: str, use: Use, context: CheckContext) -> Value | None:
 
 def _nearest_value(name: str, use: Use, context: CheckContext) -> str | None:
     if name[1:].isdigit():
-        return None  # one number is as near as another
+        return None  # no number is a better guess than another
     values = islice(visible_values(InsertionPoint.before(use.op)), 2000)
     fitting = [value.name[1:] for value in values if not context.types.differ(value.type, use.stated_type)]
     suggestion = nearest(name[1:], fitting)
@@ -113,7 +113,7 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    # The slip may be in the definition, so the uses that agree with each other are reported as one.
+    # The mistake may be in the definition, so the uses that agree with each other are reported as one.
     agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
     for use in context.unit.link_errors.respelled:
         agreeing.setdefault((use.value, use.stated_type), []).append(use)

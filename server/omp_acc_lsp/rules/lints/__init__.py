@@ -1,5 +1,5 @@
-"""What LLVM accepts, but is wrong: warnings, infos and hints. Each message says what will happen.
+"""Warnings, infos and hints about IR that LLVM accepts but that is wrong. Each message says what will happen.
 
-These rules say nothing where LLVM rejects the same fault, and nothing where they are unsure. Valid flang output
-gets no warning, so what flang may emit for a valid program is at most an info.
+These rules report nothing that LLVM rejects, and nothing that is in doubt. Valid flang output must get no warning, so
+whatever flang may emit for a valid program is at most an info.
 """

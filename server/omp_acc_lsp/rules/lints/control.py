@@ -1,4 +1,4 @@
-"""Programs that hang, and regions that are left the wrong way."""
+"""Barriers and critical sections that deadlock, and loops with a step of zero."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from omp_acc_lsp.text.phrases import quoted
 
 _WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare")
 _NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
-# Why not all the threads of a team are in such a region together.
+# For each of these regions, the reason why the threads of a team are not all in it together.
 _APART = {
     **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
     **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
@@ -30,10 +30,10 @@ _HANGS = "the program hangs, or the threads meet at different barriers"
 
 @op_rule("partial-barrier", *_WAITING, severity=Severity.WARNING)
 def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A barrier stands where not all the threads of its team come.
+    """Not all the threads of a team reach a barrier.
 
-    A worksharing construct without `nowait` ends in a barrier too. Under a test of `omp_get_thread_num` it is
-    an info.
+    A worksharing construct without `nowait` ends in a barrier too. If the barrier depends on a test of
+    `omp_get_thread_num`, this is an info.
 
     ```diff
      llvm.func @f() {
@@ -76,7 +76,7 @@ def _may_wait(blocks: Iterable[Block]) -> bool:
 
 
 def _thread_test(op: Op, context: CheckContext) -> Op | None:
-    """The branch on the thread's number that leads to `op`, if its other way has no barrier."""
+    """Returns the branch on the thread number that leads to `op`, if its other side has no barrier."""
     parent, region = op.parent, op.block.region
     if parent is None or region is None:
         return None
@@ -147,7 +147,7 @@ def _lock_of(op: Op) -> tuple[str, ...] | None:
 
 
 def _run_by_call(call: Op, context: CheckContext) -> list[Op]:
-    """The ops that the callee runs whatever its arguments are."""
+    """Returns the ops of the callee's entry block, which run whatever its arguments are."""
     path = callee_of(call)
     callee = context.lookup(path, call) if path else None
     if callee:

@@ -22,7 +22,7 @@ _SHARED_MEMORY = 3
 
 
 def device_type_of(op: Op, context: CheckContext) -> str:
-    """`nohost` within a kernel; else that of the function around `op`, which is `host` if it has no mark."""
+    """Returns `nohost` inside a kernel, and else the device type of the function around `op`, by default `host`."""
     for ancestor in op.ancestors():
         if ancestor.name == "omp.target":
             return "nohost"
@@ -43,7 +43,7 @@ def _device_type_of_function(function: Op) -> str:
 
 
 def _device_ops(holder: Op, names: Container[str]) -> list[Op]:
-    """Those directly in the device code of a kernel or function. A kernel inside it is a holder of its own."""
+    """Returns the ops with these names in the device code of a kernel or a function, but not in a nested kernel."""
     if holder.name != "omp.target" and _device_type_of_function(holder) == "host":
         return []
     found = [op for op in holder.walk() if op.name in names]
@@ -52,9 +52,9 @@ def _device_ops(holder: Op, names: Container[str]) -> list[Op]:
 
 @op_rule("data-directive-on-device", *TARGET_DATA_DIRECTIVES, severity=Severity.WARNING)
 def data_directive_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A directive that moves data to or from a device stands in code that runs on the device.
+    """A directive that moves data to or from a device is in code that runs on the device.
 
-    It is an info in a function for both sides, where only the host may be meant to reach it.
+    It is an info in a function for both host and device, where only the host may be meant to reach it.
 
     ```diff
      llvm.func @f(%x: !llvm.ptr) attributes {omp.declare_target = #omp.declaretarget<

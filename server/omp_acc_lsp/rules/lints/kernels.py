@@ -26,7 +26,7 @@ def _teams_in(target: Op) -> Op | None:
 
 
 def _ops_around(inner: Op, target: Op) -> Iterator[Op]:
-    """Those in `target` that are neither in `inner` nor have it inside."""
+    """Yields the ops in `target` that are neither inside `inner` nor around it."""
     path = [inner, *inner.ancestors()]
     for child, parent in pairwise(path[: path.index(target) + 1]):
         siblings = (op for region in parent.regions for op in region.ops if op is not child)
@@ -40,7 +40,7 @@ def _is_clause_argument(value: Value | None, target: Op, *groups: str) -> bool:
 
 def _from_device(uses: list[Use], target: Op) -> list[Use]:
     def is_computed_inside(value: Value) -> bool:
-        # What is made of a `host_eval` argument, or comes from outside, is an error.
+        # Other rules report a value that is computed from a `host_eval` argument, or that is defined outside.
         inputs = value.op.operands if value.op else [value]
         is_passed = any(_is_clause_argument(operand, target, "host_eval_vars") for operand in inputs)
         return not is_passed and (target in value.owner.ancestors() or (value.owner is target and not value.op))
@@ -128,11 +128,11 @@ def host_eval_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _effect(op: Op, target: Op) -> str | None:
-    """What `op` does that can be seen outside the kernel. A write to a temporary cannot."""
+    """Describes the effect of `op` that is visible outside the kernel. A write to a temporary has none."""
     written = memory.target_of(op)
     if written and _is_clause_argument(memory.owner_of(written.value), target, "map_vars", "has_device_addr_vars"):
         return "write to mapped data"
-    # A function may be called for a bound or a clause.
+    # A call with a result may only compute a bound or a clause's value.
     return "call" if not op.results and memory.is_user_call(op) else None
 
 
@@ -194,7 +194,7 @@ def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     if not kernel or not kernel.is_spmd or not kernel.loop or not context.registry.holds(Translates.SPMD_KERNELS):
         return
     teams = _teams_in(op)
-    # What is beside the teams is another rule's, and what is in a plain `omp.parallel` is meant for all threads.
+    # `code-beside-teams` covers the code beside the teams, and code in a plain `omp.parallel` is meant for all threads.
     inner = kernel.loop if teams else next(a for a in kernel.loop.ancestors() if a.name == "omp.parallel")
     for other in _ops_around(inner, teams or op):
         if effect := _effect(other, op):

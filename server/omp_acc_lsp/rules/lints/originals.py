@@ -1,4 +1,4 @@
-"""A region that uses a variable itself, where its clause has made a copy."""
+"""Uses of a shared variable in a region that has a private copy of it."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def original_instead_of_copy(op: Op, context: CheckContext) -> Iterator[Finding]
 
 
 def _names_of(original: Value, construct: Op, context: CheckContext) -> list[Value]:
-    """The views of a variable that exist outside the construct."""
+    """Returns the views of a variable that are defined outside the construct."""
     chain = memory.sources(original, memory.VIEWS)
     declares = [value.op for value in chain if value.op and value.op.name in memory.DECLARES]
     names = list(dict.fromkeys([*chain, *(result for declare in declares[:1] for result in declare.results)]))
@@ -99,7 +99,7 @@ def _ends_of(use: Use, context: CheckContext) -> Iterator[Use]:
 
 
 def _is_from(value: Value | None, copy: Value) -> bool:
-    """Whether `value` is read from `copy`, or from a copy of it that an inner construct has."""
+    """Returns whether `value` is read from `copy`, or from an inner construct's copy of it."""
     owner = memory.owner_of(value)
     if owner is None or owner is copy or owner.op:
         return owner is copy
@@ -154,7 +154,7 @@ def _finding(use: Use, accesses: list[Use], entry: ClauseEntry, copy: Value, con
 
 
 def _stand_in(use: Use, copy: Value, context: CheckContext) -> Value | None:
-    """The view of the copy that can take the place of the original: its declaration, if there is one."""
+    """Returns the view of the copy that can replace the original, preferably the result of its declare op."""
     section = next((op for op in use.op.ancestors() if op.name == "omp.section" and op.parent is copy.owner), None)
     if section and copy.index < len(section.regions[0].arguments):
         copy = section.regions[0].arguments[copy.index]

@@ -1,4 +1,4 @@
-"""A terminator that LLVM lets end a region that it is not for."""
+"""Terminators that LLVM accepts in a region that they are not meant for."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _OMP_CONSTRUCTS = (
 )
 # LLVM's verifier does not check the terminators of these ops.
 _UNCHECKED = (*(f"omp.{name}" for name in _OMP_CONSTRUCTS), *DEVICE_CONSTRUCTS, *DATA_REGIONS, *FUNCTIONS)
-# The terminators that do not insist on their parent, and so can stray.
+# LLVM does not check the parent of these terminators.
 _UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
 
 
@@ -29,7 +29,7 @@ _UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
 def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A region is left through the terminator of another kind of region.
 
-    It is an info where a dialect's `terminator` stands for its `yield` and no value is due.
+    It is an info if a dialect's `terminator` is used in place of its `yield` and the region yields no value.
 
     ```diff
      llvm.func @f() {

@@ -45,7 +45,7 @@ def unused_declaration(op: Op, context: CheckContext) -> Iterator[Finding]:
     if context.ask(_is_reached_from_outside, name):
         return
     symbol = quoted(symbol_token(name))
-    # A guess, since a misspelt reference elsewhere may have been meant for it.
+    # This is a guess, since a reference with a typo may have been meant for this symbol.
     fix = Fix.guess(f"Remove {symbol}", remove_op(op))
     message = f"the {KIND_DECLARED_BY[op.name].noun} {symbol} is never used"
     yield Finding(declared_name_place(op), message, fixes=[fix])
@@ -61,7 +61,7 @@ def _is_mentioned(module: Module, name: str) -> bool:
 
 
 def _is_reached_from_outside(module: Module, name: str) -> bool:
-    """As `@module::@name`, which needs a module that has a name."""
+    """Returns whether an outer module may mention the symbol as `@module::@name`."""
     parent = module.parent
     if parent is None or module.attribute("sym_name") is None:
         return False

@@ -1,4 +1,4 @@
-"""`omp.cancel` and `omp.cancellation_point`."""
+"""The rules of `omp.cancel` and `omp.cancellation_point`."""
 
 from __future__ import annotations
 

@@ -29,7 +29,7 @@ def _has_unsure_user(handle: Value, context: CheckContext) -> bool:
 
 @op_rule("loop-handle", "omp.new_cli")
 def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """The handle from `omp.new_cli` stands for two loops, is transformed twice, or stands for no loop.
+    """The handle from `omp.new_cli` is given to two loops or to none, or is transformed twice.
 
     ```diff
      func.func @f(%n: i32) {
@@ -59,10 +59,10 @@ def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("canonical-loop", "omp.canonical_loop")
 def canonical_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A canonical loop has not one counter of its trip count's type, or `omp.tile` does not fit its loops.
+    """A canonical loop lacks a single counter of its trip count's type, or `omp.tile` does not fit its loops.
 
-    `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly
-    nested, and no trip count may be an outer counter.
+    `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly nested,
+    and no trip count may be an outer counter.
 
     ```diff
      func.func @f(%n: i32) {

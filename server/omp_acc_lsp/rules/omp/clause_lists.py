@@ -17,13 +17,13 @@ _CHECKS_ALLOCATE = ("omp.parallel", "omp.teams", "omp.sections", "omp.single", "
 
 
 def checked_reductions(op: Op) -> list[str]:
-    """The reduction groups of `op` that LLVM's verifier looks at."""
+    """Returns the reduction groups of `op` that LLVM's verifier checks."""
     groups = op.definition.operands if op.definition and op.name not in _UNCHECKED_REDUCTIONS else ()
     return [group for group in REDUCTION_GROUPS if group in groups]
 
 
 def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]:
-    """Without operands the attribute may not be there at all, not even empty."""
+    """Checks that the attribute has an item for each operand, and is absent if there are no operands."""
     if attribute in op.attributes and not op.group(group) and not op.items(attribute):
         yield Finding(
             op.attribute_place(attribute), f"{quoted(attribute)} is given, but {quoted(group)} has no operands"

@@ -18,7 +18,7 @@ from omp_acc_lsp.text.phrases import counted, quoted
 
 
 def _declared(op: Op, group: str, context: CheckContext) -> Iterator[tuple[Use, Reference, Op]]:
-    """Each variable of a clause, with its symbol and that symbol's declaration."""
+    """Yields each variable of a clause, with its symbol and that symbol's declaration."""
     uses = op.group(group)
     for reference in context.references(op) if uses else ():
         is_of_clause = reference.attribute == group.replace("vars", "syms")

@@ -1,4 +1,4 @@
-"""`host_eval`, which passes values that the host computes into an `omp.target`."""
+"""The rules of `host_eval`, which passes values that the host computes into an `omp.target`."""
 
 from __future__ import annotations
 

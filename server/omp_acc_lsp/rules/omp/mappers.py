@@ -1,4 +1,4 @@
-"""`omp.declare_mapper`."""
+"""The rules of `omp.declare_mapper`."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def mapper_body(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(blocks[1].place, "a mapper has only one block")
     elif blocks[0].ops:
         last = blocks[0].ops[-1]
-        # A block with no terminator at all is another rule's.
+        # `missing-terminator` reports a block with no terminator at all.
         if last.name != "omp.declare_mapper.info" and may_be_terminator(last) and not last.is_erroneous:
             message = f"a mapper ends in `omp.declare_mapper.info`, not {quoted(last.name)}"
             yield Finding(last.place, message, fixes=replace_terminator(last))

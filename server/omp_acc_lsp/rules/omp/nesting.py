@@ -1,4 +1,4 @@
-"""Which constructs may stand in which."""
+"""Which constructs may be nested in which."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`omp.private`."""
+"""The rules of `omp.private`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _ARGUMENTS = {
-    "alloc_region": ("the original",),  # in 20
+    "alloc_region": ("the original",),  # only LLVM 20 has it
     "init_region": ("the original", "the private variable"),
     "copy_region": ("the original", "the private variable"),
     "dealloc_region": ("the private variable",),

@@ -72,7 +72,7 @@ def composite_parallel_contents(op: Op, context: CheckContext) -> Iterator[Findi
 
 
 def _should_be_composite(op: Op) -> bool | None:
-    """None if the nesting itself is wrong or in doubt."""
+    """Returns whether the op is part of a composite construct, or None if the nesting is wrong or unknown."""
     contents = reliable_children(op)
     if contents is None or not has_reliable_parent(op):
         return None
@@ -113,7 +113,7 @@ def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
         held = [inner for inner in op.regions[0].ops if is_loop_wrapper(inner)]
         yield Finding(op.place, message, [(inner.place, "the next part") for inner in held[:1]], fixes)
     elif wanted is False and is_marked:
-        # The other part may be what is missing.
+        # This is a guess, since the real mistake may be that the other part is missing.
         fixes = [Fix.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change]
         yield Finding(
             op.attribute_place(COMPOSITE),

@@ -22,12 +22,12 @@ from omp_acc_lsp.text.phrases import quoted
 
 class _Exit(NamedTuple):
     name: str
-    loss: str  # what happens without it
+    loss: str  # what goes wrong without it
     severity: Severity = Severity.WARNING
 
 
 _COPY_BACK = _Exit("acc.copyout", "the results are never copied back to the host")
-# Only a leak, and flang left some of these out before 21.
+# This is only a leak, and flang left out some of these ops before LLVM 21.
 _RELEASE = _Exit("acc.delete", "the device's copy is never released", Severity.INFO)
 _EXITS = {
     **dict.fromkeys(("acc_copy", "acc_copyout", "acc_copyout_zero"), _COPY_BACK),
@@ -36,7 +36,7 @@ _EXITS = {
     **dict.fromkeys(("acc_attach", "acc_detach"), _Exit("acc.detach", "the pointer stays attached", Severity.INFO)),
     **dict.fromkeys(("acc_update_host", "acc_update_self"), _Exit("acc.update_host", "the host is never updated")),
 }
-# The constructs after which the exit ops are due.
+# The exit ops must follow these constructs.
 _CLOSING = (
     *(*COMPUTE_CONSTRUCTS, "acc.kernel_environment", "acc.data", "acc.declare"),
     *("acc.exit_data", "acc.update", "acc.declare_exit"),
@@ -44,9 +44,9 @@ _CLOSING = (
 
 
 class Users(NamedTuple):
-    constructs: list[Op]  # that have the entry op among their data operands, without those inside another
+    constructs: list[Op]  # those with the entry op among their data operands, except any inside another
     exits: list[Op]
-    is_all: bool  # false if the result goes where we cannot follow it
+    is_all: bool  # false if the result also has a use that cannot be followed
 
 
 def users_of(entry: Op, context: CheckContext) -> Users:
@@ -115,7 +115,7 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, context: CheckContext) -> bool:
-    """Whether an exit op that names the variable by another value follows, or text that may have been one."""
+    """Returns whether an exit op follows that names the variable by another value, or that has a syntax error."""
     context.mark_untracked()
     variable = entry.operand("var")
     for op in construct.block.ops[construct.block.ops.index(construct) + 1 :]:
@@ -222,7 +222,7 @@ def exit_op_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _storage(address: Value | None) -> object:
-    """What tells one variable from another: an allocation, a global's name or a function's argument."""
+    """Returns what identifies a variable: an allocation, a global's name or a function's argument."""
     owner = memory.owner_of(address)
     if owner is None or owner.op is None:
         is_parameter = owner and owner.owner.name in FUNCTIONS and owner in owner.owner.regions[0].arguments
