@@ -3,7 +3,7 @@
 import type * as vscode from "vscode";
 import type { Construct } from "./protocol";
 
-/** Holds on to the first character of the construct's name. Once that is deleted, only the same text brings it back. */
+/** Tracks the first character of the construct's name. Once that is deleted, only the same text brings it back. */
 export class Anchor {
   private offset: number;
   private isLost: boolean;

@@ -12,7 +12,7 @@ interface Manifest {
   contributes: { configuration: { properties: Record<`${typeof NAME}.llvm`, ReleaseChoices> } };
 }
 
-// The client is still telling the old server of the same change, and a path may be half typed.
+// The restart waits, since the client is still sending this change to the old server and a path may be half typed.
 const SETTLE_MS = 300;
 
 let pendingRestart: NodeJS.Timeout | undefined;

@@ -21,7 +21,7 @@ function group(label: string, choices: Choice[]): Choice[] {
   return choices.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...choices] : [];
 }
 
-/** Without the tool the choice stays, and says what is needed. */
+/** If the tool is missing, the item is still listed, and says what is needed. */
 function needing(tool: Tool, label: string, steps: Choice["steps"]): Choice {
   if ("name" in tool) {
     return { label, description: tool.name, steps };

@@ -8,7 +8,7 @@ import { NAME, PREVIEW_COMMAND, type PreviewRequest, type PreviewResult, type Re
 
 export const SCHEME = `${NAME}-preview`;
 
-/** Where `line` is after the change. */
+/** Returns where `line` is after the change. */
 function moved(line: number, { range, text }: vscode.TextDocumentContentChangeEvent): number {
   const added = text.split("\n").length - 1;
   if (range.end.isBeforeOrEqual(new vscode.Position(line, 0))) {
@@ -38,11 +38,11 @@ export class Preview {
   readonly uris: { before: vscode.Uri; after: vscode.Uri };
   result?: PreviewResult;
   timer?: NodeJS.Timeout;
-  /** Why `result` is not of the document as it is. */
+  /** Why `result` is out of date. */
   staleness?: string;
   /** Why the last request got no result. */
   refusal?: string;
-  /** What the server offers in the place of a refused request. */
+  /** The passes that the server suggests instead of a refused request. */
   instead: string[] = [];
   /** A copy, so that both sides belong together even while the document is ahead of them. */
   before = "";
@@ -73,7 +73,7 @@ export class Preview {
     );
   }
 
-  /** Says so if the one construct that is previewed has been deleted. */
+  /** A message for the user if the previewed construct has been deleted. */
   get loss(): string | undefined {
     const { anchor } = this;
     return anchor && anchor.line === undefined
@@ -81,7 +81,7 @@ export class Preview {
       : undefined;
   }
 
-  /** If so, `request.line` says which, and must not follow the cursor. */
+  /** Whether one construct is previewed. `request.line` then says which, and must not follow the cursor. */
   get isOfOneConstruct(): boolean {
     return this.request.passes.some((step) => typeof step !== "string" && "construct" in step);
   }

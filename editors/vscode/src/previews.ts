@@ -13,7 +13,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
   private readonly changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changes.event;
   readonly onDidChangeFileDecorations = this.changes.event;
-  /** By `keyOf`, with the latest last. */
+  /** The open previews by `keyOf`, oldest first. */
   private readonly open = new Map<string, Preview>();
   private readonly isSavedByHand = new WeakMap<vscode.TextDocument, boolean>();
   private readonly listeners = [
@@ -65,7 +65,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     }
   }
 
-  /** In the place of `replaced`, if there is one. */
+  /** Shows a preview, in place of `replaced` if there is one. */
   async show(request: PreviewRequest, replaced?: Preview): Promise<void> {
     const key = keyOf(request);
     const source = await vscode.workspace.openTextDocument(vscode.Uri.parse(request.uri));
@@ -101,7 +101,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     }
   }
 
-  /** A command's action: on the preview whose button was pressed, or else the active one or the latest. */
+  /** Makes a command that acts on the preview whose button was pressed, or else the active one or the latest. */
   command(action: "chain" | "toggleScope" | "refreshOnRequest" | "apply"): (uri?: vscode.Uri) => unknown {
     return (uri) => {
       const shown = [...this.open.values()].filter(({ tabs }) => tabs.length > 0).reverse();
@@ -113,7 +113,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     };
   }
 
-  /** For a change of the server or of its settings. */
+  /** Updates the previews after a change of the server or of its settings. */
   refreshAll(): void {
     this.open.forEach((preview) => {
       this.outdate(preview);
@@ -128,9 +128,9 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
   }
 
   private async chain(preview: Preview): Promise<void> {
-    const obstacle = preview.isTranslation ? "Nothing can follow the translation to LLVM IR." : preview.loss;
-    if (obstacle !== undefined) {
-      void vscode.window.showInformationMessage(obstacle);
+    const refusal = preview.isTranslation ? "Nothing can follow the translation to LLVM IR." : preview.loss;
+    if (refusal !== undefined) {
+      void vscode.window.showInformationMessage(refusal);
       return;
     }
     const { uri, line } = preview.request;
@@ -162,7 +162,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     }
   }
 
-  /** Returns whether there is a new result. A slow one can be cancelled, and a refusal is told. */
+  /** Returns whether there is a new result. A slow one can be cancelled, and a refusal is shown. */
   private async refreshOnRequest(preview: Preview): Promise<boolean> {
     const answered = preview.refresh(this.client());
     const options = { location: vscode.ProgressLocation.Notification, title: "Preview", cancellable: true };

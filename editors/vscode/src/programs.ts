@@ -17,7 +17,7 @@ const PYTHON_NAMES = /^(py|python(3(\.\d+)?)?)(\.exe)?$/i;
 const ISOLATED = ["-I", "-S"];
 const PROBE_PATIENCE_MS = 60_000;
 
-/** Its message says what to do, and `setting` is where. */
+/** Its message says what to do, and `setting` names the setting to change. */
 export class SetupError extends Error {
   constructor(
     message: string,
@@ -61,7 +61,7 @@ function named(value: string, setting: string): string {
   return found;
 }
 
-/** In the order of PATH. `python3` may be old where `python3.12` stands beside it. */
+/** Lists the Pythons in the order of PATH. `python3` may be old even if `python3.12` is in the same folder. */
 function* pythonsOnPath(): Generator<string> {
   for (const folder of new Set(searchPath())) {
     let names: string[];
@@ -75,7 +75,7 @@ function* pythonsOnPath(): Generator<string> {
 }
 
 /** Returns what is wrong with it, or nothing. */
-async function faultOf(python: string, cwd: string): Promise<string | undefined> {
+async function problemWith(python: string, cwd: string): Promise<string | undefined> {
   const probe = [...ISOLATED, "-c", "import sys; print('%d.%d' % sys.version_info[:2])"];
   const version = await promisify(execFile)(python, probe, { cwd, timeout: PROBE_PATIENCE_MS, windowsHide: true }).then(
     ({ stdout }) => /^3\.(\d+)$/m.exec(stdout),
@@ -89,18 +89,18 @@ async function faultOf(python: string, cwd: string): Promise<string | undefined>
 
 async function findPython(chosen: string, cwd: string): Promise<string> {
   const setting = `${NAME}.server.python`;
-  let firstFault: string | undefined;
+  let firstProblem: string | undefined;
   for (const python of chosen ? [named(chosen, setting)] : pythonsOnPath()) {
-    const fault = await faultOf(python, cwd);
-    if (fault === undefined) {
+    const problem = await problemWith(python, cwd);
+    if (problem === undefined) {
       return python;
     }
-    firstFault ??= fault;
+    firstProblem ??= problem;
   }
-  const remedy = chosen
+  const advice = chosen
     ? `Name a newer one in ${setting}, or clear that setting.`
     : `Install it from python.org or your package manager and restart the editor, or name one in ${setting}.`;
-  throw new SetupError(`${NAME} needs ${NEEDED}, but ${firstFault ?? "there is none on PATH"}. ${remedy}`, setting);
+  throw new SetupError(`${NAME} needs ${NEEDED}, but ${firstProblem ?? "there is none on PATH"}. ${advice}`, setting);
 }
 
 /** Throws `SetupError`. The manifest has VS Code ignore a workspace's values of these settings. */

@@ -65,7 +65,7 @@ export interface RunResult {
   verdict: "passed" | "failed" | "refused";
   summary: string;
   output: string;
-  /** Of a failure, from 0. */
+  /** The line of a failure, from 0. */
   line?: number | null;
 }
 

@@ -42,7 +42,7 @@ export class Runs implements vscode.TextDocumentContentProvider, vscode.Document
     const uri = client.protocol2CodeConverter.asUri((request as { uri: string }).uri);
     const test = await vscode.workspace.openTextDocument(uri);
     const version = test.version;
-    // However this run ends, the verdict of the last one must not pass for its own.
+    // The previous result is cleared first, so that it is never mistaken for this run's.
     this.markers.clear();
     this.update("// The test is running.\n");
     let result: RunResult | undefined;

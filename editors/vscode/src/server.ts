@@ -15,7 +15,7 @@ import {
 import { Runs } from "./runs";
 import type { Status } from "./status";
 
-// Not `git` and the like: the old side of a diff would have its problems listed too.
+// Schemes such as `git` are left out, or the old side of a diff would have its problems listed too.
 const SCHEMES = ["file", "untitled", "vscode-vfs"];
 const DOCUMENTS = SCHEMES.map((scheme) => ({ language: "mlir", scheme }));
 

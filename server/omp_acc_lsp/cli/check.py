@@ -1,4 +1,4 @@
-"""`omp-acc-lsp check`."""
+"""The command `omp-acc-lsp check`."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class _Run:
         return BAD_USAGE if self._failures else FOUND_ERRORS if has_failed else SUCCESS
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
-        """A file whose settings are wrong is left out, since nobody knows what was meant to be checked."""
+        """Yields a job for each file, except where the settings are invalid and so what to check is unknown."""
 
         @cache
         def settings_in(folder: Path) -> Settings | None:

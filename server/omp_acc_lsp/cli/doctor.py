@@ -1,4 +1,4 @@
-"""`omp-acc-lsp doctor`."""
+"""The command `omp-acc-lsp doctor`."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _USES = {
 
 
 def doctor(release: str | None, folder: Path | None) -> int:
-    """A missing tool is no fault, since none is needed. Settings that cannot be read are one."""
+    """Fails only if the settings cannot be read. A missing tool is no error, since none is needed."""
     here = Path.cwd()
     try:
         settings, problem = settings_for(here), None

@@ -1,4 +1,4 @@
-"""`omp-acc-lsp emit`."""
+"""The command `omp-acc-lsp emit`."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ class UnreadableError(Exception):
 
 
 def files_in(paths: Sequence[str], report: Callable[[UnreadableError], None]) -> Iterator[str]:
-    """Yields each path once, with a folder standing for its MLIR files.
+    """Yields each path once, and for a folder the MLIR files in it.
 
     `report` is told of a folder that cannot be listed, or that has nothing to check.
     """
@@ -59,7 +59,7 @@ def _visible_files(top: str, report: Callable[[UnreadableError], None]) -> Itera
 
 
 def size_of(name: str) -> int:
-    """0 for all but a regular file."""
+    """Returns the size of a regular file, and 0 for anything else."""
     return Path(name).stat().st_size if name != STANDARD_INPUT and os.path.isfile(name) else 0  # noqa: PTH113
 
 
@@ -101,7 +101,7 @@ def replace(name: str, before: bytes, after: bytes) -> None:
 
     file = Path(name).resolve()
     status = file.stat()
-    # Renaming asks only for the folder's permission, and would put a file in the place of a pipe.
+    # Renaming needs only the folder's permission, and would replace a pipe with a file.
     if not (stat.S_ISREG(status.st_mode) and os.access(file, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is not a writable file")
     with signals_deferred(), TemporaryDirectory(prefix=".omp-acc-lsp-", dir=file.parent) as folder:
@@ -114,7 +114,7 @@ def replace(name: str, before: bytes, after: bytes) -> None:
             with suppress(PermissionError):  # only root may give a file away
                 os.chown(draft, status.st_uid, status.st_gid)
         draft.chmod(stat.S_IMODE(status.st_mode))
-        # This comes last, to leave a save the least time. It holds `after` if it was also named through a link.
+        # This comes last, so that a save has the least time to intervene. A file named twice already holds `after`.
         if file.read_bytes() not in (before, after):
             raise OSError("it was changed while it was being checked, and is left as it was saved; run --fix again")
         draft.replace(file)

@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, None, None]:
-    """In the order of `jobs`. Without a number of `processes`, as many are used as pay."""
+    """Yields the outcomes in the order of `jobs`. Without `processes`, their number depends on the input's size."""
     # Only this process can read its standard input and the pipes that it was given.
     sizes = {job.name: size for job in jobs if (size := inputs.size_of(job.name))}
     wanted = processes or min(_usable_cores(), sum(sizes.values()) // _BYTES_WORTH_A_PROCESS)

@@ -1,4 +1,4 @@
-"""`omp-acc-lsp lower`."""
+"""The command `omp-acc-lsp lower`."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def with_progress(results: Iterator[T], total: int) -> Iterator[T]:
-    """The count is there only while a result is awaited, so it never mixes with what is printed of one."""
+    """Shows the count only while it waits for a result, so that it never mixes with the printed results."""
     if total < 2 or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield from results
         return

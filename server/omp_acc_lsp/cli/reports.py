@@ -1,4 +1,4 @@
-"""The formats of `check` that programs read."""
+"""The interface of the output formats of `check`, and the JSON format."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class CheckedFile(NamedTuple):
     diagnostics: Sequence[Diagnostic]
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The line and the column, both counted from 1."""
+        """Returns the line and the column, both counted from 1."""
         line, column = self.buffer.line_and_column(offset)
         return line + 1, column + 1
 

@@ -65,5 +65,5 @@ def _rule(entry: Entry) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF, `{0}` is a placeholder and `[text](target)` is a link."""
+    """Escapes a message, since in SARIF `{0}` is a placeholder and `[text](target)` is a link."""
     return {"text": (text.translate(_BRACKETS) if "](" in text else text).translate(_BRACES)}

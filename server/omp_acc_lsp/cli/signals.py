@@ -9,7 +9,7 @@ from typing import NoReturn
 
 
 def _ending_signals() -> list[signal.Signals]:
-    """Leaves out those that the caller has told us to ignore, as `nohup` does."""
+    """Returns the signals that end a command, except those that the caller has us ignore, as `nohup` does."""
     known = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP"))
     return [number for number in known if number and signal.getsignal(number) != signal.SIG_IGN]
 

@@ -72,5 +72,5 @@ def _shown(source: str) -> str:
 
 
 def _width(text: str) -> int:
-    """In the cells of a terminal."""
+    """Returns how many cells of a terminal the text takes."""
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)

@@ -44,7 +44,7 @@ class _Findings(NamedTuple):
 
 
 def _no_checkpoint() -> None:
-    """The checkpoint of work on the main thread, during which no message can come."""
+    """Work on the main thread is never interrupted, since no message can arrive during it."""
 
 
 class Document:
@@ -53,11 +53,9 @@ class Document:
         self.version = version
         self.encoding = encoding
         self.settings = Settings()
-        self.release_source: ReleaseSource = "file"  # of `settings.release`
-        self.job: Future[None] | None = None  # of the worker that has the document
-        self.checkpoint: Callable[[], None] = (
-            _no_checkpoint  # long work calls it now and then; it raises to abandon that
-        )
+        self.release_source: ReleaseSource = "file"  # who has set `settings.release`
+        self.job: Future[None] | None = None  # set while a worker has the document
+        self.checkpoint: Callable[[], None] = _no_checkpoint  # long work calls it regularly; it raises to interrupt
         self.fraction_analysed = 0.0
         self._analysis = Analysis(text)
         self._findings: _Findings | None = None
@@ -72,7 +70,7 @@ class Document:
 
     @property
     def analysis(self) -> Analysis:
-        """Handlers find it done. A coroutine that comes back to it later may have to wait for a worker."""
+        """The analysis is up to date for a handler. A coroutine that resumes later may wait here for a worker."""
         if self.job and current_thread() is main_thread():
             wait([self.job])
         return self._analysis
@@ -81,7 +79,7 @@ class Document:
         self.job, self.checkpoint = None, _no_checkpoint
 
     def is_analysed(self, *, with_diagnostics: bool = True) -> bool:
-        """Short of the end, it has a snapshot but no diagnostics."""
+        """Returns whether the snapshot, and if asked the diagnostics too, are those of the current text."""
         found = self._findings
         return (
             found is not None
@@ -101,7 +99,7 @@ class Document:
             self._findings = _Findings(settings, shown(analysis, settings) if with_diagnostics else None)
         except Exception:
             _log.exception("the analysis failed")
-            self._analysis = Analysis(self.buffer.text, settings.release)  # the fault may have left it unsound
+            self._analysis = Analysis(self.buffer.text, settings.release)  # the exception may have left it inconsistent
             self._findings = _Findings(settings, _NOT_CHECKED)
         finally:
             analysis.on_progress = None
@@ -113,7 +111,7 @@ class Document:
 
     @property
     def has_internal_error(self) -> bool:
-        """Whether the analysis of this text failed."""
+        """Whether the analysis of this text raised an exception."""
         return self.diagnostics is _NOT_CHECKED
 
     def _progress(self, fraction: float) -> None:
@@ -121,7 +119,7 @@ class Document:
         self.checkpoint()
 
     def configure(self, settings: Settings, release_source: ReleaseSource) -> bool:
-        """Returns whether they differ from those before."""
+        """Sets the settings, and returns whether they have changed."""
         if (settings, release_source) == (self.settings, self.release_source):
             return False
         self.settings, self.release_source = settings, release_source
@@ -152,7 +150,7 @@ class Document:
     def line_and_character(self, offset: int) -> tuple[int, int]:
         buffer = self.buffer
         line, column = buffer.line_and_column(offset)
-        if not buffer.text.isascii():  # which Python knows without looking
+        if not buffer.text.isascii():  # this takes constant time
             column = width(buffer.text[offset - column : offset], self.encoding)
         return line, column
 

@@ -21,7 +21,7 @@ DocumentHandler = Callable[[Document, Any], object]
 
 
 def _at(value: Any, *keys: str) -> Any:
-    """In JSON from the client, which may have any shape."""
+    """Looks up nested keys in JSON from the client, which may have any shape."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -32,8 +32,8 @@ class Session(LanguageServer):
 
     def __init__(self, release_flag: str | None, toolchain_flag: Path | None = None) -> None:
         super().__init__(NAME, __version__, protocol_cls=Protocol, converter_factory=new_converter)
-        self.release_flag = release_flag  # beats the settings of every document
-        self.toolchain_flag = toolchain_flag  # beats the editor's setting
+        self.release_flag = release_flag  # overrides the settings of every document
+        self.toolchain_flag = toolchain_flag  # overrides the editor's setting
         self.documents: dict[str, Document] = {}
         self.editor_settings: dict[str, Any] = {}  # the client's section `omp-acc-lsp`
         self.initial_settings: dict[str, Any] = {}
@@ -55,7 +55,7 @@ class Session(LanguageServer):
         return register
 
     def read_initialization_options(self, options: Any) -> None:
-        """Those of `initialize`, which are the section, or hold it."""
+        """Reads the options of `initialize`, which are either our section of the settings or contain it."""
         section = options.get(NAME, options) if isinstance(options, dict) else None
         self.editor_settings = self.initial_settings = section if isinstance(section, dict) else {}
 
@@ -64,15 +64,15 @@ class Session(LanguageServer):
         return _at(self.editor_settings, *path.split("."))
 
     def is_enabled(self, path: str) -> bool:
-        """A switch among the editor's settings, such as `inlayHints.closingBraces`. Each is on unless turned off."""
+        """Returns whether a setting such as `inlayHints.closingBraces` is on, which is the default."""
         return self.setting(path) is not False
 
     def capability(self, path: str) -> Any:
-        """A client capability such as `text_document.hover.content_format`, or None."""
+        """Returns a client capability such as `text_document.hover.content_format`, or None."""
         return self.protocol.capability(path)
 
     def supports_extension(self, extension: str) -> bool:
-        """Whether the client has set `experimental.omp-acc-lsp.<extension>` among its capabilities."""
+        """Returns whether the client has set `experimental.omp-acc-lsp.<extension>` among its capabilities."""
         return _at(self.capability("experimental"), NAME, extension) is True
 
     @property

@@ -1,4 +1,4 @@
-"""What a URI says about a file. A client may use any string as one."""
+"""Turns a URI into a path or a file name. A client may use any string as a URI."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which passes there are for a place in a document. None is run to find that out."""
+"""Lists the passes that apply at a position in a document, without running any."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ def passes_at(snapshot: Snapshot, offset: int) -> list[str]:
 
 
 def _is_in_fir(op: Op, snapshot: Snapshot) -> bool:
-    """Its own function nearly always tells, and is much less to read than the chunk."""
+    """Looks at the op's own function first, which nearly always decides and is much shorter than the chunk."""
     return is_fir(op.segment.text) or is_fir("".join(segment.text for segment in snapshot.home_of(op).chunk.segments))
 
 
 def lowerings_at(snapshot: Snapshot, offset: int) -> dict[str, list[Any]]:
-    """The ways to runtime calls that are more than a pass's name, each by its title."""
+    """Returns the chains that lower the construct at `offset` to runtime calls, by their titles."""
     construct = construct_on_line(snapshot, offset)
     if construct is None:
         return {}
@@ -53,7 +53,7 @@ def _has_openmp(chunks: Sequence[Chunk]) -> bool:
 async def available(
     snapshot: Snapshot, at: int | None, result: str | None, toolchain: Toolchain, *, with_tool_passes: bool
 ) -> dict[str, Any]:
-    """For the document, or for the `result` of a preview of it."""
+    """Returns the response of `listPasses` for the document, or for the `result` of a preview of it."""
     number = None if at is None else snapshot.chunks.index(snapshot.chunk_at(at))
     at_cursor = [] if at is None else passes_at(snapshot, at)
     lowerings = {} if at is None or result is not None else lowerings_at(snapshot, at)

@@ -16,7 +16,7 @@ _current = local()  # `cancelled` is the event of the work that the worker is do
 
 
 async def in_background(work: Callable[..., Result], *arguments: Any) -> Result:
-    """On cancellation, work that has not started never does, and the rest ends at its next `stop_if_cancelled`."""
+    """Runs `work` on the worker. If it is cancelled, it never starts, or ends at its next `stop_if_cancelled`."""
     cancelled = Event()
 
     def start() -> Result:
@@ -30,6 +30,6 @@ async def in_background(work: Callable[..., Result], *arguments: Any) -> Result:
 
 
 def stop_if_cancelled(_progress: float = 0) -> None:
-    """Does nothing outside `in_background`. What it raises passes through `except Exception`."""
+    """Raises if the work of `in_background` is cancelled. `except Exception` does not catch what it raises."""
     if (cancelled := getattr(_current, "cancelled", None)) and cancelled.is_set():
         raise asyncio.CancelledError

@@ -30,7 +30,7 @@ _REPRINTED = "Your text could not be matched with the tool's, so the result has 
 
 
 class RefusalError(Exception):
-    """Why there is no preview, in words for the user. `instead` names bundled passes that would work."""
+    """Tells the user why there is no preview. `instead` names bundled passes that would work."""
 
     def __init__(self, reason: str, instead: Sequence[str] = ()) -> None:
         super().__init__(reason)
@@ -38,14 +38,14 @@ class RefusalError(Exception):
 
 
 def passes_in(chunks: Sequence[Chunk]) -> list[str]:
-    """Those that would change something there."""
+    """Returns the names of the bundled passes that would change something in the chunks."""
     units = [(unit, module) for chunk in chunks for module in chunk.modules for unit in module.units]
     ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.omp_acc_ops)]
     return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
 
 
 def module_span(text: str, chunk: int) -> Span:
-    """A chunk without the blanks around it."""
+    """Returns the span of a chunk without the whitespace around it."""
     start, source = list(chunks_of(text))[chunk]
     end = start + len(source.rstrip())
     return Span(min(start + len(source) - len(source.lstrip()), end), end)
@@ -59,7 +59,7 @@ def missing_tool_message(name: str) -> str:
 
 
 class Chain:
-    """Has its own fork of the analysis, so that editing goes on meanwhile."""
+    """The state of a preview between its steps. It works on a fork of the analysis, so that editing can go on."""
 
     def __init__(self, request: Request, analysis: Analysis, shown: Sequence[Diagnostic], toolchain: Toolchain) -> None:
         self._analysis = analysis.fork()
@@ -68,13 +68,13 @@ class Chain:
         self._line = request.line or 0
         self._last_step = request.steps[-1]
         self._shown = shown
-        self.snapshot = self._analysis.fork().snapshot  # which the steps leave as it is
+        self.snapshot = self._analysis.fork().snapshot  # of the document, before any step
         self.at = None if request.line is None else self._analysis.buffer.line_span(request.line).start
         self._chunk = None if self.at is None else self.snapshot.chunks.index(self.snapshot.chunk_at(self.at))
 
         self.text = self.snapshot.text  # after the steps so far
-        self.baseline = self.text  # what that is to be compared with: the document, unless a step replaces it all
-        self.is_reprinted = False  # a tool's own print has taken the place of the module
+        self.baseline = self.text  # the left side of the diff: the document, unless a step replaces it all
+        self.is_reprinted = False  # a tool's output has replaced the whole module
         self.construct: Construct | None = None  # the one that was lowered alone
         self.backends: list[str] = []
         self.notes: list[Note] = []
@@ -85,7 +85,7 @@ class Chain:
         return any(backend != BUNDLED for backend in self.backends)
 
     async def take(self, step: Step) -> None:
-        """Raises `RefusalError`."""
+        """Applies one step to `text`. Raises `RefusalError`."""
         if isinstance(step, Pass):
             await in_background(self._lower, step)
             self.backends.append(BUNDLED)

@@ -19,7 +19,7 @@ class Construct(NamedTuple):
 
 
 class Found(NamedTuple):
-    op: Op | None  # the construct, or else its function. None stands for the whole module
+    op: Op | None  # the construct, or else its function. None means the whole module
     remark: str | None = None
 
 
@@ -29,7 +29,10 @@ def construct_on_line(snapshot: Snapshot, offset: int) -> Op | None:
 
 
 def counterpart(construct: Op, original: Snapshot, later: Snapshot) -> Found:
-    """Steps keep a function's constructs in order, so one is known by its number unless they add or drop its like."""
+    """Finds a construct again by its index among the ops of that name in its function.
+
+    Steps keep constructs in order, so this works unless they add or remove such an op.
+    """
     start = original.span_of(construct.place).start
     if later.text == original.text:
         return Found(later.op_at(start))

@@ -14,16 +14,16 @@ from omp_acc_lsp.text.spans import Span
 
 
 class Function(NamedTuple):
-    """Or any other symbol of a module, such as a mapper."""
+    """A function, or any other symbol of a module, such as a mapper."""
 
     name: str
-    modules: tuple[str, ...]  # the names of those around it. A tool adds one without a name
+    modules: tuple[str, ...]  # the names of the enclosing modules, without the unnamed one that a tool adds
     chunk: int
     lines: range
 
 
 def op_on_line(snapshot: Snapshot, offset: int) -> Op | None:
-    """In a line's indentation, the op that starts after it."""
+    """Returns the op at `offset`. In a line's indentation, that is the op that starts after it."""
     return snapshot.op_at(max(offset, skip_spaces(snapshot.text, line_start(snapshot.text, offset))))
 
 
@@ -44,13 +44,13 @@ def function_in(function: Function, snapshot: Snapshot) -> Op | None:
 
 
 def lines_in_mlir(function: Function, snapshot: Snapshot) -> range:
-    """Empty if it is not there."""
+    """Returns the lines of the function, which are empty if it is not there."""
     found = function_in(function, snapshot)
     return _lines(snapshot, found) if found else range(0)
 
 
 def lines_in_llvm_ir(function: Function, text: str) -> range:
-    """tco gives a Fortran procedure its external name: `_QPsolve` becomes `solve_`."""
+    """Returns the lines of the function and its outlined regions. tco renames `_QPsolve` to `solve_`."""
     names = [function.name, *([f"{function.name[3:]}_"] if function.name.startswith("_QP") else [])]
     name = "|".join(map(re.escape, names))
     # LLVM outlines a region into a function that is named after the one that held it.

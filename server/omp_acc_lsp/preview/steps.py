@@ -13,7 +13,7 @@ from omp_acc_lsp.text.phrases import shortened
 
 @dataclass(frozen=True)
 class Pipeline:
-    """For the user's mlir-opt or fir-opt."""
+    """A pass pipeline for the user's mlir-opt or fir-opt."""
 
     text: str
 
@@ -24,21 +24,21 @@ class Pipeline:
 
 @dataclass(frozen=True)
 class Translation:
-    """By the user's mlir-translate or tco."""
+    """The translation to LLVM IR by the user's mlir-translate or tco."""
 
     name: str = "translation to LLVM IR"
 
 
 @dataclass(frozen=True)
 class Conversion:
-    """Of FIR to the llvm and omp dialects, by the user's tco."""
+    """The conversion of FIR to the llvm and omp dialects by the user's tco."""
 
     name: str = "conversion to the llvm dialect"
 
 
 @dataclass(frozen=True)
 class ConstructLowering:
-    """Of the construct at the request's line alone."""
+    """The lowering to runtime calls of only the construct at the request's line."""
 
     name: str = f"{TO_RUNTIME} of one construct"
 
@@ -48,7 +48,7 @@ Step = Pass | ConstructLowering | Pipeline | Conversion | Translation
 
 class Request(NamedTuple):
     file_name: str
-    passes: Sequence[Any]  # as the client has spelt the steps
+    passes: Sequence[Any]  # the steps as the client wrote them in JSON
     steps: tuple[Step, ...]
     line: int | None
     scope: str

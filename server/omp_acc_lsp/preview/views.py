@@ -1,4 +1,4 @@
-"""What there is to see of a finished chain: both sides, their diff and the notes, for the file or one function."""
+"""Presents a finished chain: both sides, their diff and the notes, for the file or for one function."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def view_of(request: Request, chain: Chain) -> View:
 
 
 def warning_before_applying(request: Request, chain: Chain) -> str | None:
-    """What the user must agree to before a tool's result is applied."""
+    """Returns what the user must agree to before a tool's result is applied."""
     if request.is_translation or not chain.uses_tools:
         return None
     effects = []
@@ -72,7 +72,7 @@ def _lines_in(text: str, function: Function, chain: Chain) -> range:
 
 
 def _focus(request: Request, chain: Chain, changes: Sequence[LineRanges], shown: LineRanges) -> int | None:
-    """Finds the change nearest the cursor. Where the lines are not the document's, its function stands for it."""
+    """Finds the change nearest the cursor, or nearest its function if the baseline is not the document."""
     if request.line is None or not changes:
         return None
     function, cursor = function_at(chain.snapshot, chain.at or 0), range(request.line, request.line + 1)
@@ -87,7 +87,7 @@ def _focus(request: Request, chain: Chain, changes: Sequence[LineRanges], shown:
 def _excerpt(
     request: Request, chain: Chain, function: Function, old: Sequence[str], new: Sequence[str]
 ) -> tuple[LineRanges, list[LineRanges]]:
-    """The lines of the function on both sides, and the changes among them."""
+    """Returns the lines of the function on both sides, and the changes among them."""
     if not chain.uses_tools:
         return _followed(function.lines, changes_between(old, new))
 
@@ -99,7 +99,7 @@ def _excerpt(
 
 
 def _followed(lines: range, changes: Sequence[LineRanges]) -> tuple[LineRanges, list[LineRanges]]:
-    """By position, not by name, so that what a pass puts directly after the function, or in its place, is shown."""
+    """Follows lines by position and not by name, to show what a pass puts after the function or in its place."""
     shift, inside = 0, []
     for change in changes:
         if change.old.stop <= lines.start:

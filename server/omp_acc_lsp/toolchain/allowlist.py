@@ -24,7 +24,7 @@ from omp_acc_lsp.toolchain.transforms import refuse_unsafe_passes
 
 DEV_NULL = "/dev/null"
 
-# Relative and without `..`, so it is in the scratch folder. Without `@`, which makes LLVM read flags from the file.
+# A file is relative and has no `..`, so it is in the scratch folder. With `@`, LLVM would read flags from it.
 _FILE = re.compile(r"\w[\w.+-]{0,200}(?:/\w[\w.+-]{0,200}){0,8}", re.ASCII)
 _FLAG = re.compile(r"--?(?P<name>\w[\w-]*+)(?:=(?P<value>.*))?")
 _DEFINITION = re.compile(r"-D[#@$\w%].*=.*")
@@ -87,7 +87,7 @@ class Step:
 
 
 async def allowed_step(command: Command, toolchain: Toolchain, test: TestFile) -> Step:
-    """Raises `ToolError`, which names what is refused. It runs no more than an optimizer's `--help`."""
+    """Checks a command, running at most an optimizer's `--help`. Raises `ToolError`, which names what is refused."""
     expects, (program, *words) = command.without_not()
     if program == split_file.PROGRAM and not command.redirections:
         return _splitting(Step(Tool(program, Path(program)), expects, []), words, test)
@@ -106,7 +106,7 @@ async def allowed_step(command: Command, toolchain: Toolchain, test: TestFile) -
 
 
 def _splitting(step: Step, words: list[str], test: TestFile) -> Step:
-    """The real tool would write a part wherever its name says, so the parts are written here, with vetted names."""
+    """The real tool would write a part wherever its name says, so the parts are written here, with checked names."""
     operands = [word for word in words if word.lstrip("-") not in ("leading-lines", "no-leading-lines")]
     if len(operands) != 2 or operands[0] != test.name:
         raise ToolError(f"only {quoted(f'{split_file.PROGRAM} %s FOLDER')} is understood")
@@ -124,7 +124,7 @@ def _splitting(step: Step, words: list[str], test: TestFile) -> Step:
 
 
 def _with_values_joined(words: list[str]) -> Iterator[str]:
-    """So that no value can be taken for a flag or a file, by this module or by the tool."""
+    """Joins each flag to its value, so that neither we nor the tool can take a value for a flag or a file."""
     rest = iter(words)
     for word in rest:
         flag = _FLAG.fullmatch(word)

@@ -1,4 +1,4 @@
-"""What a tool says of itself. It is asked once, and again when its file changes."""
+"""Asks a tool for its passes and its version. The output is cached until the tool's file changes."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ async def _output_for(tool: Tool, flag: str) -> str:
 
 
 async def passes_of(tool: Tool) -> dict[str, str]:
-    """The summary of each pass and named pipeline of mlir-opt or fir-opt that may be run. Raises `ToolError`."""
+    """Returns the summary of each pass and named pipeline that may be run. Raises `ToolError`."""
     # Unlike `--list-passes`, this has the pipelines too.
     return dict(_passes_in(await _output_for(tool, "--help")))
 
@@ -47,6 +47,6 @@ def _passes_in(help_text: str) -> list[tuple[str, str]]:
 
 
 async def version_of(tool: Tool) -> str:
-    """Such as `Debian LLVM version 22.1.8`. Raises `ToolError`."""
+    """Returns a line such as `Debian LLVM version 22.1.8`. Raises `ToolError`."""
     match = _VERSION.search(await _output_for(tool, "--version"))
     return shortened(match[0].strip()) if match else "of an unknown version"

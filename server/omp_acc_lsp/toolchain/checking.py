@@ -1,4 +1,4 @@
-"""The diagnostics of the user's optimizer, which verifies the host dialects too, less those that we have ourselves."""
+"""Gets the diagnostics of the user's optimizer, which verifies the host dialects too, and drops duplicates."""
 
 from __future__ import annotations
 
@@ -28,16 +28,16 @@ CODE = "toolchain"
 _FLAGS = (ALLOW_UNREGISTERED, "--mlir-print-op-on-diagnostic=false", "-")
 _MAX_PROCESSES = min(os.cpu_count() or 1, 4)
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING}
-# Of an op or an argument. The tool would report there, in the Fortran source, and not in the text that it was given.
+# The location of an op or an argument. It is removed, or the tool would report in the Fortran source.
 _LOCATION = re.compile(r'(?<=[^=,\s] )loc\((?:#[\w.$-]++|"[^"\\\n]*+":[0-9]++:[0-9]++|unknown)\)')
 _TOKEN = re.compile(r'"[^"\n]*+"|[%@^#!]?[\w.$-]++|\S')
 
 
 class _Report(NamedTuple):
-    """Its spans count from the start of a chunk."""
+    """A diagnostic of the tool, whose spans count from the start of a chunk."""
 
     diagnostic: Diagnostic
-    is_placed: bool  # or else it stands on the first line of the chunk for want of a better one
+    is_placed: bool  # if not, it is put on the first line of the chunk
 
 
 class Checked(NamedTuple):
@@ -46,7 +46,7 @@ class Checked(NamedTuple):
 
 
 class Checker:
-    """For one document. It runs the tool only on the chunks that changed since the last time."""
+    """Checks one document. It runs the tool only on the chunks that have changed since the last check."""
 
     def __init__(self, limits: Limits = LIMITS) -> None:
         self._limits = limits
@@ -104,14 +104,17 @@ def _placed(messages: Iterator[Message], buffer: Buffer, fallback: Span) -> list
 
 
 def _span(buffer: Buffer, line: int, column: int) -> Span:
-    """The token at a place as LLVM counts it, from 1 and in bytes, or the last character if the line ends there."""
+    """Returns the token at LLVM's line and byte column, both from 1, or the last character at a line's end."""
     start, text = buffer.line_span(line - 1).start, buffer.line(line - 1).rstrip()
     token = _TOKEN.search(text, len(encoded(text)[: max(column - 1, 0)].decode(errors="ignore")))
     return Span(*(token.span() if token else (max(len(text) - 1, 0), len(text)))).shifted(start)
 
 
 def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diagnostic]:
-    """What is neither one of our errors in other words, nor expected by the test. `analysis` has the checked text."""
+    """Returns the diagnostics that we do not report ourselves and the test does not expect.
+
+    `analysis` must be of the text that was checked.
+    """
     if not any(reports for _, reports in checked):
         return []
     buffer = analysis.buffer
@@ -123,7 +126,7 @@ def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diag
     known = [error.span for error in ours] + [span for span, _ in expectations]
     found = []
     for chunk, reports in checked:
-        # What has no place cannot be told apart from an error that is known.
+        # A diagnostic without a location cannot be told apart from a known error.
         has_error = not all(report.is_placed for report in reports) and any(map(chunk.touches, known))
         for diagnostic, is_placed in reports:
             span = diagnostic.span.shifted(chunk.start)
@@ -142,7 +145,7 @@ def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diag
 
 
 def _lines_of(error: Diagnostic, analysis: Analysis) -> Iterator[int]:
-    """Where LLVM may report the same. Its words are not ours, so only the place tells."""
+    """Yields the lines on which LLVM may report the same error. Its wording differs, so only lines are compared."""
     yield blamed_line(error, analysis)
     spans = (error.span, *(related.span for related in error.related))
     yield from (analysis.buffer.line_of(span.start) for span in spans)

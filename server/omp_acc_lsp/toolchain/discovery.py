@@ -27,12 +27,12 @@ class Tool:
     path: Path
 
     def __str__(self) -> str:
-        """As the user knows it, such as `mlir-opt-22`."""
+        """Returns the name that the user knows, such as `mlir-opt-22`."""
         return self.path.name
 
     @property
     def changed_at(self) -> int:
-        """What is remembered of a tool no longer holds once it is built again."""
+        """The tool's modification time, which invalidates cached results when it is rebuilt."""
         try:
             return self.path.stat().st_mtime_ns
         except OSError:
@@ -40,13 +40,16 @@ class Tool:
 
 
 def named_by(word: str) -> tuple[str, str | None] | None:
-    """The tool and the release in a name such as `mlir-opt-22`."""
+    """Returns the tool and the release in a name such as `mlir-opt-22`."""
     match = _PROGRAM.fullmatch(word)
     return (match["name"], match["release"]) if match else None
 
 
 def is_fir(text: str) -> bool:
-    """Attributes such as `in_type = !fir.array<3xf32>` outlive the lowering to the llvm dialect, and do not count."""
+    """Returns whether a module has FIR. Attributes such as `in_type = !fir.array<3xf32>` alone do not count.
+
+    They outlive the lowering to the llvm dialect.
+    """
     code = f"\n{_COMMENT.sub('', text)}" if "fir." in text else ""
     return bool(_FIR_OP.search(code) or ("llvm.func" not in code and _FIR_TYPE.search(code)))
 
@@ -64,7 +67,7 @@ class Toolchain:
     """The tools in `folder` or its `bin`, and then those on PATH.
 
     In each of the two, `mlir-opt-<release>` comes before `mlir-opt`, and that before the newest other release.
-    A relative folder is passed over, since it would mean the current one, which may be anybody's repository.
+    A relative folder is ignored, since it would mean the current one, which may be anybody's repository.
     """
 
     folder: Path | None = None

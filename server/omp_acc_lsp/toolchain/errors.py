@@ -1,4 +1,4 @@
-"""The one way in which a use of the toolchain fails."""
+"""The exception that every use of the toolchain raises when it fails."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
 
 def readable_by_llvm(text: str) -> str:
-    """Every line keeps its number. Only what a compiler printed is rewritten, since elsewhere the fault is an error."""
+    """Keeps the number of every line. Only a compiler's output is rewritten; elsewhere such an op is an error."""
     analysis = Analysis(text)
     snapshot = analysis.snapshot
     ops: dict[Op, None] = {}

@@ -1,4 +1,4 @@
-"""Chooses the `RUN` lines to run, and turns them into vetted steps. All is vetted before anything runs."""
+"""Turns the chosen `RUN` lines into steps. All are checked against the allowlist before anything runs."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
 from omp_acc_lsp.toolchain.messages import STANDARD_INPUT, failure, first_error
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run, scratch_folder
 
-# Of each stream. An editor is slow with more.
+# This limits each stream, since an editor is slow with more.
 _MAX_BYTES_SHOWN = 2**20
 # Where a stream goes unless it is redirected. No file has such a name.
 _PIPE, _ERRORS = "|", "&"
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     verdict: Literal["passed", "failed", "refused"]  # a refused line has not begun to run
     summary: str  # one line
     output: str  # each command with its messages and its output
-    line: int | None = None  # of a failure, from 0: the one that the tool blames, or else the `RUN` line
+    line: int | None = None  # where it failed, from 0: the line that the tool reports, or else the `RUN` line
 
 
 class _FailureError(Exception):
@@ -136,7 +136,7 @@ async def _release_note(tools: Sequence[Tool], toolchain: Toolchain, release: Re
 async def _run_pipeline(
     pipeline: list[Step], folder: Path, copies: dict[str, Copy], limits: Limits, log: list[str]
 ) -> None:
-    """One command after the other, which comes to the same for tools that read all before they write."""
+    """Runs the commands in turn, which equals a real pipe for tools that read all input before they write."""
     done: list[_StepResult] = []
     piped = b""
     try:
@@ -145,7 +145,7 @@ async def _run_pipeline(
             copies |= step.parts
             done.append(_StepResult(step, finished))
     finally:
-        # What FileCheck says comes before the long text that it says it of.
+        # FileCheck's messages come before the long output that they are about.
         log += [f"$ {' | '.join(map(_command_line, pipeline))}\n", *_sections(done)]
     if failed := next((ran for ran in done if not ran.is_as_expected), None):
         raise _failure(failed, pipeline, copies)
@@ -168,7 +168,7 @@ def _failure(failed: _StepResult, pipeline: list[Step], copies: Mapping[str, Cop
 
 
 async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> tuple[Finished, bytes]:
-    """Also returns what goes down the pipe."""
+    """Runs one command, and returns its result with the bytes that go down the pipe."""
     if step.parts:
         _write(step.parts, folder)
         return Finished(0, b"", b""), b""

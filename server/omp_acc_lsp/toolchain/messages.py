@@ -41,7 +41,7 @@ class Message(NamedTuple):
 def messages_in(errors: str) -> Iterator[Message]:
     lines = errors.split("\n")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        # Above a caret stands a line of the input, which may say anything.
+        # The line above a caret is quoted from the input, and may look like a message.
         if following.strip(" \t~") == "^":
             continue
         if match := next(filter(None, (form.match(line[: 10 * _MAX_MESSAGE_LENGTH]) for form in _FORMS)), None):
@@ -57,7 +57,7 @@ def first_error(errors: str) -> Message | None:
 
 
 def failure(tool: Tool, finished: Finished, first_line: int = 0, *, file: str | None = None) -> ToolError:
-    """Why a tool did not succeed.
+    """Returns an error that says why a tool did not succeed.
 
     It read the document as `file`, or else on its standard input from `first_line` on, counted from 0.
     """

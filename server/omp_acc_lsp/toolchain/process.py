@@ -42,7 +42,7 @@ class Finished(NamedTuple):
 
     @property
     def crash(self) -> str | None:
-        """What ended the tool, if it did not exit by itself."""
+        """The signal or exception that ended the tool, if it did not exit by itself."""
         if 0 <= self.status < 0xC0000000:  # from here on, Windows's exceptions
             return None
         return {-number: number.name for number in signal.Signals}.get(self.status, f"status {self.status:#x}")
@@ -71,7 +71,7 @@ def scratch_folder() -> Iterator[Path]:
 
 @atexit.register
 def kill_tools() -> None:
-    """For a process that is about to end."""
+    """Kills the running tools and removes the scratch folders, before this process ends."""
     for group in list(_running):
         _kill(group)
     for folder in list(_folders):
@@ -103,7 +103,7 @@ def _kill(group: int) -> None:
 
 
 def _confine(pid: int, limits: Limits) -> None:
-    """The limit on processor time holds even if the server is killed outright."""
+    """Sets resource limits on a tool. The limit on CPU time holds even if the server is killed outright."""
     if sys.platform == "linux":
         import resource
 

@@ -1,4 +1,4 @@
-"""What the user's tools make of a module: after a pass or a pipeline, or as LLVM IR."""
+"""Runs the user's tools on a module, to apply a pass or a pipeline, or to translate it to LLVM IR."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from omp_acc_lsp.toolchain.generic_form import readable_by_llvm
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, Limits, decoded, encoded, run
 
-# Unknown is not wrong, here too.
+# An op of a dialect that the tool lacks must not make it fail.
 ALLOW_UNREGISTERED = "--allow-unregistered-dialect"
 
 _LONE_PASS = re.compile(r"(?P<name>\w[\w-]*)(?:\{(?P<options>[^{}]*)\})?")
@@ -45,7 +45,7 @@ async def run_pipeline(
 
 
 async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS) -> Transformed:
-    """As `run_pipeline`, with `toolchain.translator_for(text)`. `after` is LLVM IR.
+    """Translates a module to LLVM IR. The arguments are those of `run_pipeline`.
 
     mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
     """
@@ -61,13 +61,13 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, lim
 async def to_llvm_dialect(
     toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS
 ) -> Transformed:
-    """As `run_pipeline`, with tco, which stops before LLVM IR and so keeps the omp ops. `before` is `text`."""
+    """Runs tco up to the llvm dialect, which keeps the omp ops. `before` is `text`."""
     tool = toolchain.require("tco")
     return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line, limits), tool)
 
 
 async def means_the_same(tool: Tool, text: str, printed: str, *, limits: Limits = LIMITS) -> bool:
-    """Whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
+    """Returns whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
     try:
         again = await _output(tool, [ALLOW_UNREGISTERED], text, 0, limits)
         # Reading a module can fill in attributes, so a print does not always come back as it was.
@@ -85,18 +85,18 @@ async def run_on_module(tool: Tool, flags: Sequence[str], text: str, limits: Lim
 
 
 def without_expectations(text: str) -> str:
-    """Of the same length. LLVM 22 complains of an `expected-error` comment even without `--verify-diagnostics`."""
+    """Disables `expected-` comments, keeping the length. LLVM 22 reports them even without being asked to."""
     return _EXPECTATION.sub(r"\1_", text) if "expected-" in text else text
 
 
 def refuse_unsafe_passes(pipeline: str) -> None:
-    """It looks everywhere, since some passes take a pipeline as an option."""
+    """Searches the whole text, since some passes take a pipeline as an option. Raises `ToolError`."""
     if match := UNSAFE_PASSES.search(pipeline):
         raise ToolError(f"{quoted(match[0])} is not run, since it can start programs or use files outside the module")
 
 
 def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
-    """Always one argument, and either a flag that the tool lists as a pass or `--pass-pipeline`."""
+    """Returns the one argument for a pipeline: a flag that the tool lists as a pass, or `--pass-pipeline`."""
     refuse_unsafe_passes(pipeline)
     if not pipeline or pipeline.startswith("-"):
         raise ToolError(f"expected passes without dashes, as in `canonicalize,cse`, not {quoted(pipeline)}")

@@ -18,7 +18,7 @@ local tokens = {
   ["typemod.macro.documentation"] = { link = "SpecialComment" }, -- `CHECK:` and the like
 }
 
--- Neovim's own scheme gives keywords and types the colour of plain text. The second group stands in then.
+-- Neovim's own scheme gives keywords and types the colour of plain text. The second group is then the fallback.
 local borrowed = {
   OmpAccKeyword = { "Keyword", "WarningMsg" },
   OmpAccType = { "Type", "Comment" },

@@ -1,14 +1,14 @@
--- What lsp/omp-acc-lsp.lua needs: the server's place, and what happens when it attaches to a buffer.
+-- What lsp/omp-acc-lsp.lua needs: the server's path, and what happens when it attaches to a buffer.
 local M = { name = "omp-acc-lsp" }
 
---- The server on PATH, or else the one that `scripts/setup` has installed in the clone that this plugin is in.
+--- Returns the server on PATH, or else the one that `scripts/setup` has installed in this plugin's clone.
 function M.server()
   local clone = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h:h")
   local own = vim.fs.joinpath(clone, ".venv", "bin", M.name)
   return vim.fn.executable(M.name) == 0 and vim.fn.executable(own) == 1 and own or M.name
 end
 
---- For a status line: "LLVM 22", or "" for a buffer that the server does not have.
+--- Returns text for a status line: "LLVM 22", or "" for a buffer that the server does not have.
 function M.status(buffer)
   local status = vim.b[buffer or 0].omp_acc_lsp_release
   return status and ("LLVM %d%s"):format(status.release, status.standsInFor and " (nearest)" or "") or ""

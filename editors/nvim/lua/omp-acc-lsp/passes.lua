@@ -37,7 +37,7 @@ local function list(place, done)
 end
 
 ---@param choices { label: string, take: function }[]
-local function offer(prompt, choices)
+local function choose_from(prompt, choices)
   local function label(choice)
     return choice.label
   end
@@ -67,7 +67,7 @@ local function pick_of_tool(place, done)
         table.insert(choices, choice(pass.name .. ": " .. pass.summary, done, { { pipeline = pass.name } }))
       end
     end
-    offer("Preview a pass of " .. listing.optimizer.name, choices)
+    choose_from("Preview a pass of " .. listing.optimizer.name, choices)
   end)
 end
 
@@ -80,7 +80,7 @@ local function type_pipeline(done)
   end)
 end
 
---- Without the tool the choice stays, and says what is needed.
+--- If the tool is missing, the item is still listed, and says what is needed.
 local function needing(tool, label, ...)
   label = ("%s (%s)"):format(label, tool.name or "not found")
   return tool.name and choice(label, ...) or choice(label, warn, tool.refusal)
@@ -93,7 +93,7 @@ function M.refused(reason, instead, done)
     local function of_pass(pass)
       return choice(pass, done, { pass })
     end
-    offer("Preview another pass", vim.tbl_map(of_pass, instead))
+    choose_from("Preview another pass", vim.tbl_map(of_pass, instead))
   end
 end
 
@@ -121,7 +121,7 @@ function M.given_or_picked(steps, place, done)
       needing(listing.optimizer, "Type a pipeline", type_pipeline, done),
       needing(listing.translator, "Translate to LLVM IR", done, { { translate = "llvm-ir" } }),
     })
-    offer("Preview a pass", choices)
+    choose_from("Preview a pass", choices)
   end)
 end
 

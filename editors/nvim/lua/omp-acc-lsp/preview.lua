@@ -15,7 +15,7 @@ local marks = vim.api.nvim_create_namespace(name .. ".preview")
 ---@field refusal? string why the last request got no result
 ---@field result? table the one that is shown
 ---@field view? OmpAccView
----@field turn integer counts what made it out of date, so that only the latest answer is shown
+---@field turn integer counts the changes that made it out of date, so that only the latest answer is shown
 ---@field cancel? function stops the request that is under way
 
 ---@type table<integer, OmpAccPreview>, table<integer, OmpAccPreview> by source buffer, which has one of each at a time
@@ -31,7 +31,7 @@ local function uses_tools(preview)
   end)
 end
 
---- If so, its line says which, and must not follow the cursor.
+--- Returns whether one construct is previewed. Its line then says which, and must not follow the cursor.
 local function is_of_one_construct(preview)
   return vim.iter(preview.request.passes):any(function(step)
     return type(step) ~= "string" and step.construct ~= nil
@@ -55,7 +55,7 @@ local function set_mark(preview, construct)
   preview.mark = line and vim.api.nvim_buf_set_extmark(preview.source, marks, line, column, options)
 end
 
---- Says so if the one construct that is previewed has been deleted.
+--- Returns a message if the previewed construct has been deleted.
 local function loss_of(preview)
   local construct = preview.result.construct
   local mark = construct and vim.api.nvim_buf_get_extmark_by_id(preview.source, marks, preview.mark, { details = true })
@@ -200,7 +200,7 @@ local function on_preview(action)
   end
 end
 
---- Each takes the source buffer.
+--- The actions on a preview. Each takes the source buffer.
 M.close = close
 
 M.chain = on_preview(function(preview, steps)
@@ -231,7 +231,7 @@ M.apply = on_preview(function(preview)
   end)
 end)
 
---- For the buffers of a preview.
+--- Returns the key mappings for the buffers of a preview.
 function M.keys(source)
   local function key(action, desc)
     return {
@@ -250,7 +250,7 @@ function M.keys(source)
   }
 end
 
---- For a change of the settings.
+--- Updates the previews after a change of the settings.
 function M.refresh_all()
   for _, preview in pairs(open) do
     outdate(preview)

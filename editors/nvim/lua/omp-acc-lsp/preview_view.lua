@@ -1,5 +1,5 @@
 -- The windows of a preview: a read-only diff against the source, or beside it against a side of its own.
--- LLVM IR is no diff.
+-- LLVM IR is shown without a diff.
 local name = require("omp-acc-lsp").name
 
 local M = {}
@@ -13,7 +13,7 @@ local notes = vim.api.nvim_create_namespace(name .. ".notes")
 ---@field before? integer a buffer, for a function alone or for what a tool was given
 ---@field shown? table the result in them
 
---- Returns what undoes it.
+--- Puts a window in diff mode, and returns a function that undoes that.
 local function start_diff(window)
   local buffer, lenses = vim.api.nvim_win_get_buf(window), vim.lsp.codelens
   local wrapped, had_lenses = vim.wo[window].wrap, lenses.enable and lenses.is_enabled({ bufnr = buffer })
@@ -83,7 +83,7 @@ local function scratch(source, title, language, keys)
   for key, mapping in pairs(keys) do
     vim.keymap.set("n", key, mapping.callback, { buffer = buffer, desc = mapping.desc, nowait = true })
   end
-  -- The server gives it colours, hover and navigation. Its findings are those of the source.
+  -- The server gives it semantic tokens, hover and navigation. Its findings are those of the source.
   local client = vim.lsp.get_clients({ name = name, bufnr = source })[1]
   if client and language == "mlir" then
     vim.diagnostic.enable(false, { bufnr = buffer })

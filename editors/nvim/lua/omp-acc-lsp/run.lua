@@ -56,7 +56,7 @@ function M.run(command, context)
   latest = latest + 1
   local own, params = latest, { command = command.command, arguments = command.arguments }
   local version, file = vim.b[test].changedtick, vim.fn.fnamemodify(vim.api.nvim_buf_get_name(test), ":~:.")
-  -- However this run ends, the verdict of the last one must not pass for its own.
+  -- The previous result is cleared first, so that it is never mistaken for this run's.
   vim.diagnostic.reset(markers)
   update("// The test is running.")
   client:request("workspace/executeCommand", params, function(failure, result)

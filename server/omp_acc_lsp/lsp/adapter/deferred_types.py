@@ -19,7 +19,7 @@ _building = RLock()
 
 
 class _Trigger:
-    """Stands for an attribute that attrs adds to a class, and has the class built when it is asked for."""
+    """A placeholder for an attribute that attrs adds to a class. Reading it builds the class."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -39,7 +39,7 @@ def _deferred(cls: type) -> type:
 
 
 def import_lsprotocol() -> None:
-    """Call it before anything else imports lsprotocol."""
+    """This must be called before anything else imports lsprotocol."""
     attrs.define = _deferred  # type: ignore[assignment]
     try:
         import_module(_TYPES)

@@ -1,1 +1,4 @@
-"""The requests that only read a document. Each module here has a `register(session)`, and a line in `catalog`."""
+"""Translates between the protocol and the layers below.
+
+A module with a `register(session)` needs a line in `server/catalog.py`. Only `diagnostics` is registered at the start.
+"""

@@ -1,4 +1,4 @@
-"""Code lenses: on `RUN` lines, and on declarations."""
+"""Code lenses that run a `RUN` line, or that count and list the uses of a declaration."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from omp_acc_lsp.lsp.handlers.tools import lit_runs
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.text.phrases import counted
 
-# The editor carries this out, with a document's URI, a position and the locations to show.
+# The editor implements this command. It takes a document's URI, a position and the locations to show.
 SHOW_REFERENCES = "omp-acc-lsp.showReferences"
 
 
@@ -37,7 +37,7 @@ def _resolved(session: Session, lens: lsp.CodeLens) -> lsp.CodeLens:
     match lens.data:
         case {"uri": str(uri), "version": version, "uses": int(count)}:
             document, locations = session.documents.get(uri), []
-            # After an edit the lens may stand on something else. It keeps its count until it is replaced.
+            # After an edit the lens may be on something else. It keeps its count until it is replaced.
             if document is not None and document.version == version:
                 spans = uses_at(document.analysis.snapshot, document.offset(lens.range.start))
                 locations = list(map(document.location, spans))

@@ -14,7 +14,7 @@ from omp_acc_lsp.lsp.session import Session
 _ITEM = "text_document.completion.completion_item"
 _SIGNATURE = "text_document.signature_help.signature_information"
 
-# All are of the protocol's first version, which every client knows.
+# These are all in the protocol's first version, which every client knows.
 _KINDS = {
     Kind.OP: lsp.CompletionItemKind.Function,
     Kind.CONSTRUCT: lsp.CompletionItemKind.Snippet,
@@ -91,7 +91,7 @@ def _help(found: Signature, session: Session) -> lsp.SignatureHelp:
 def register(session: Session) -> None:
     @session.document_feature(lsp.TEXT_DOCUMENT_COMPLETION)
     def on_completion(document: Document, params: lsp.CompletionParams) -> lsp.CompletionList | None:
-        # What is past a limit is not scanned for this either.
+        # A document past the size limits is not parsed for completion either.
         if not document.analysis.snapshot.is_read:
             return None
         found = complete(document.analysis.snapshot, document.offset(params.position))

@@ -48,7 +48,7 @@ def _range(span: Span, document: Document) -> dict[str, Any]:
 def to_protocol(
     diagnostic: Diagnostic, document: Document, support: DiagnosticSupport, source: str = NAME
 ) -> lsp.Diagnostic:
-    """Already as JSON: thousands may be sent at each keystroke, and lsprotocol's classes take several times as long."""
+    """Returns plain JSON, since thousands may be sent at a keystroke and lsprotocol's classes are slower."""
     fields: dict[str, Any] = {
         "range": _range(diagnostic.span, document),
         "severity": _SEVERITIES[diagnostic.severity],
@@ -72,9 +72,7 @@ class _Publisher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._releases = ReleaseStatus(session)
-        self._with_pushed_diagnostics: set[str] = (
-            set()
-        )  # the documents of a pulling client that have the tool's diagnostics
+        self._with_pushed_diagnostics: set[str] = set()  # URIs, for a client that otherwise pulls
         self.checks = ToolChecks(session, self.republish)
 
     def pulled(self, document: Document) -> list[lsp.Diagnostic]:
@@ -93,7 +91,7 @@ class _Publisher:
         return [to_protocol(diagnostic, document, support, str(tool)) for tool, diagnostic in found]
 
     def republish(self, documents: list[Document]) -> None:
-        """For a change that the client cannot know of, and so would not pull."""
+        """Publishes after a change that the client cannot know of, and so would not pull."""
         for document in documents:
             self._session.scheduler.republish(document.uri)
         if self._can_refresh:

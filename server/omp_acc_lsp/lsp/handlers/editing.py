@@ -12,7 +12,7 @@ from omp_acc_lsp.lsp.session import Session
 
 
 class _RefusalError(JsonRpcException):
-    """An answer for the user, and no fault of the server."""
+    """A refusal that is shown to the user. It is not an internal error."""
 
     CODE = lsp.LSPErrorCodes.RequestFailed.value
 

@@ -13,7 +13,7 @@ _PARSER_WITH_TABLES = "marked"
 
 
 def markup(markdown: str, session: Session, capability: str) -> lsp.MarkupContent:
-    """`capability` is the one that lists the client's formats for this text."""
+    """Converts Markdown to one of the formats that the client lists under `capability`."""
     if lsp.MarkupKind.Markdown not in (session.capability(capability) or ()):
         return lsp.MarkupContent(kind=lsp.MarkupKind.PlainText, value=plain_text(markdown))
     has_tables = session.capability("general.markdown.parser") == _PARSER_WITH_TABLES

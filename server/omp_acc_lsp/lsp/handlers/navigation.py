@@ -29,7 +29,7 @@ def _item(declaration: Declaration, document: Document) -> lsp.CallHierarchyItem
 
 
 def _op_of(item: lsp.CallHierarchyItem, document: Document) -> Op | None:
-    """The tree stays open while the text is edited, so an item is the nearest declaration of its name."""
+    """Finds the nearest declaration with the item's name, since the text may be edited while the tree is open."""
     snapshot, offset = document.analysis.snapshot, document.offset(item.selection_range.start)
     here = calls.hierarchy_item(snapshot, offset)
     if here and symbol_token(here.name) == item.name:

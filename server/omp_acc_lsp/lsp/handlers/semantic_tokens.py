@@ -1,4 +1,4 @@
-"""Semantic tokens: of a range, of the whole document, and as changes since the last answer."""
+"""Semantic tokens: of a range, of the whole document, and as changes since the last response."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from omp_acc_lsp.text.spans import Span
 
 @dataclass
 class _TokenCache:
-    """What is kept for one document."""
+    """The tokens of one document, which are kept to compute the next delta."""
 
     encoder: Encoder
     highlighter: Highlighter = field(default_factory=Highlighter)

@@ -25,7 +25,7 @@ class ShownFiles:
 
     @cached_property
     def folder(self) -> Path:
-        """Removed when the server exits."""
+        """The folder for the files, which is removed when the server exits."""
         return self._kept.enter_context(scratch_folder())
 
     @property
@@ -33,7 +33,7 @@ class ShownFiles:
         return bool(self._session.capability("window.show_document.support"))
 
     async def show(self, file: Path) -> bool:
-        """Whether the client has shown it."""
+        """Asks the client to open the file, and returns whether it did."""
         params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True)
         with suppress(TimeoutError, JsonRpcException):
             result = await asyncio.wait_for(self._session.window_show_document_async(params), _TIMEOUT_SECONDS)

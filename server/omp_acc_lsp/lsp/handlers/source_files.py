@@ -16,7 +16,7 @@ _MAX_BYTES_READ = 16 << 20
 
 
 def definition_at(document: Document, offset: int) -> lsp.Location | list[lsp.Location] | None:
-    """On a location whose file exists, the source; otherwise the definition in the document."""
+    """Returns the source that a `loc(...)` names if its file exists, or else the definition in the document."""
     snapshot = document.analysis.snapshot
     found = [_on_disk(source, document.uri, document.encoding) for source in source_locations(snapshot, offset)]
     if existing := [location for location in found if location]:
@@ -43,7 +43,7 @@ def _on_disk(source: SourceLocation, document_uri: str, encoding: str) -> lsp.Lo
 
 
 def _position(lines: list[bytes], line: int, column: int, encoding: str) -> lsp.Position:
-    """The source may have shrunk since it was compiled, and an editor refuses a position outside it."""
+    """Clamps the position, since the source may have shrunk and an editor refuses a position outside it."""
     index = min(max(line, 1), len(lines)) - 1
     before = lines[index] if line > len(lines) else lines[index][: max(column - 1, 0)]
     return lsp.Position(line=index, character=width(before.decode(errors="ignore"), encoding))

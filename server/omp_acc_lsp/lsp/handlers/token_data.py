@@ -1,4 +1,4 @@
-"""The numbers in which the protocol wants semantic tokens: five for each, relative to the token before."""
+"""Encodes semantic tokens as the protocol wants: five numbers for each, relative to the token before."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
 from omp_acc_lsp.lsp.document import Document, width
 from omp_acc_lsp.text.spans import Span
 
-if TYPE_CHECKING:  # the legend is needed at launch, and the colourer is not
+if TYPE_CHECKING:  # the legend is needed at launch, and the highlighter is not
     from omp_acc_lsp.ide.semantic_tokens.highlighter import Stretch
 
 # The data of a document, in parts of which an edit leaves most as they are.
@@ -69,7 +69,7 @@ class Encoder:
         self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
 
     def _body(self, stretch: Stretch) -> array[int]:
-        """All but the first token's position, which alone depends on where the stretch is."""
+        """Returns the cached encoding, without the first token's position, which depends on the text before it."""
         if stretch not in self._known:
             self._known[stretch] = self._encoded(stretch.text, stretch.pieces)
         return self._known[stretch]
@@ -117,7 +117,7 @@ def joined(parts: Parts) -> list[int]:
 
 
 def edits_between(old: Parts, new: Parts) -> list[lsp.SemanticTokensEdit]:
-    """At most one, of whole tokens."""
+    """Returns at most one edit, which replaces whole tokens."""
     shorter = min(len(old), len(new))
     head = _same_pairs(old, new, range(shorter))
     tail = _same_pairs(old, new, range(-1, head - shorter - 1, -1))
@@ -129,6 +129,6 @@ def edits_between(old: Parts, new: Parts) -> list[lsp.SemanticTokensEdit]:
 
 
 def _same_pairs(old: Parts, new: Parts, indices: range) -> int:
-    """How many parts agree, up to a whole stretch: each has two."""
+    """Counts the equal parts, rounded down to whole pairs of a first position and a body."""
     differing = (count for count, i in enumerate(indices) if old[i] is not new[i] and old[i] != new[i])
     return next(differing, len(indices)) // 2 * 2

@@ -1,4 +1,4 @@
-"""The declarations in a workspace's MLIR files. They are only read, and only within bounds."""
+"""Finds the declarations in a workspace's MLIR files, within limits on their number and size."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def _read(path: Path, encoding: str) -> list[Located]:
 
 
 def _mlir_files(folders: Sequence[Path]) -> Iterator[Path]:
-    """The shallowest first. Hidden folders and links to folders are not entered."""
+    """Yields the shallowest files first. Hidden folders and links to folders are not entered."""
     pending, seen = deque(folders), set[Path]()
     while pending and len(seen) < MAX_FOLDERS:
         if (folder := pending.popleft()) in seen:

@@ -24,7 +24,7 @@ _Where = TypeVar("_Where")
 
 
 def _best(query: Query, found: Iterable[tuple[Entry, _Where]]) -> list[tuple[Entry, _Where]]:
-    """Of equally good ones, the earlier."""
+    """Returns the best matches. Those of equal rank keep their order."""
     ranked = ((rank, each) for each in found if (rank := query.rank(each[0])) is not None)
     return [each for _, each in heapq.nsmallest(_MAX_RESULTS, ranked, key=itemgetter(0))]
 

@@ -1,6 +1,6 @@
-"""What the server offers, and which module handles it. A module is imported when it is first needed.
+"""Lists the server's features and the module in `handlers/` for each, which is imported at its first use.
 
-Together they take longer to import than all the rest. Each has a `register(session)`.
+Together they take longer to import than the rest of the server. Each has a `register(session)`.
 """
 
 from __future__ import annotations
@@ -73,7 +73,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 def methods_of(module: str) -> list[str]:
-    """Without its commands."""
+    """Returns the protocol methods that a module handles, without its commands."""
     return [name for name in HANDLED_BY[module] if name in lsp.METHOD_TO_TYPES]
 
 

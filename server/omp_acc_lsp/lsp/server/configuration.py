@@ -16,7 +16,7 @@ from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
 
-# What a client keeps until it is asked to refresh it, by the capability that says that it can be asked.
+# The requests that make a client refresh its cached results, each by the capability that it needs.
 _REFRESHES = {
     "workspace.inlay_hint.refresh_support": lsp.WORKSPACE_INLAY_HINT_REFRESH,
     "workspace.code_lens.refresh_support": lsp.WORKSPACE_CODE_LENS_REFRESH,
@@ -32,7 +32,7 @@ class Configuration:
         self._last_sent: set[str] = set()
 
     def reload(self, opened: Document | None = None) -> None:
-        """Reads the settings of all open documents. One that was just `opened` has no diagnostics to renew."""
+        """Reads the settings of all open documents. One that was just `opened` has no diagnostics to update."""
         if self._configure(opened):
             self._refresh()
 

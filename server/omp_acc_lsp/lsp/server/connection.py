@@ -1,4 +1,4 @@
-"""Joins a session to standard input and output."""
+"""Connects a session to standard input and output."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ async def _serve(session: Session) -> NoReturn:
     def read() -> None:
         for batch in transport.batches(sys.stdin.fileno()):
             loop.call_soon_threadsafe(session.scheduler.enqueue, batch)
-        # In its turn, so that what came before is answered.
+        # The exit is queued, so that earlier requests are answered first.
         loop.call_soon_threadsafe(session.scheduler.enqueue, [{"method": lsp.EXIT}])
         shutdown.force_if_stuck(_SECONDS_FOR_LAST_MESSAGES)
 

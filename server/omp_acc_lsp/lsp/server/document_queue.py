@@ -1,4 +1,4 @@
-"""What there is to do about one document."""
+"""The pending messages and work of one document."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ class DocumentQueue:
     """Only the main thread changes it. A worker reads it, to see whether its work is still wanted."""
 
     uri: str
-    waiting: deque[Message] = field(default_factory=deque)  # those whose turn has come
-    background: deque[Message] = field(default_factory=deque)  # taken, and put off until none is waiting
+    waiting: deque[Message] = field(default_factory=deque)  # to be handled next, in order
+    background: deque[Message] = field(default_factory=deque)  # postponed until `waiting` is empty
     is_due: bool = False  # its diagnostics are to be published
-    is_busy: bool = False  # with a worker
-    # The numbers of the last messages of some kinds to have arrived, and of the last one taken.
+    is_busy: bool = False  # a worker has the document
+    # The sequence numbers of the last message of each kind to arrive, and of the last one taken.
     _last: int = 0
     _last_urgent: int = 0
     _last_edit: int = 0
@@ -39,7 +39,7 @@ class DocumentQueue:
         return self.waiting.popleft()
 
     def make_due(self) -> None:
-        """What has arrived by now goes first. What comes later cannot keep the diagnostics back, unless it edits."""
+        """Schedules the diagnostics after the messages received so far. Of later ones, only an edit delays them."""
         self.is_due, self._due_after = True, self._last_urgent
 
     def is_stale(self, message: Message) -> bool:

@@ -1,4 +1,4 @@
-"""Takes the section `omp-acc-lsp` of the client's settings, in whichever way the client offers it."""
+"""Gets the section `omp-acc-lsp` of the client's settings, whether the client pushes it or we pull it."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class EditorSettings:
         self._generation = 0  # counts pushes and pulls, so that a late answer does not undo a later change
 
     def adopt(self, section: Any) -> None:
-        """What the section leaves out is as it was at the start."""
+        """A setting that the section leaves out returns to its initial value."""
         self._generation += 1
         settings = self._session.initial_settings | (section if isinstance(section, dict) else {})
         if settings != self._session.editor_settings:
@@ -30,7 +30,7 @@ class EditorSettings:
             return
         self._generation = generation = self._generation + 1
 
-        # Not a task, which would run only after the requests that came in together with the answer.
+        # This is a callback, since a task would run only after the requests that arrived with the response.
         def take(answer: Future[Any]) -> None:
             if generation == self._generation and not answer.cancelled() and not answer.exception() and answer.result():
                 self.adopt(answer.result()[0])

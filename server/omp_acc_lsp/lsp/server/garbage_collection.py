@@ -14,7 +14,7 @@ from __future__ import annotations
 import asyncio
 import gc
 
-# Numbers of objects. A collection takes about a millisecond for 2,000.
+# These count new objects. A collection takes about a millisecond for 2,000.
 _MIN_TO_COLLECT = 4_000
 _MAX_TO_COLLECT = 50_000
 _OBJECTS_PER_CHARACTER = 1 / 7  # in compilers' output
@@ -32,7 +32,7 @@ class Collector:
         self._frozen = 0
 
     def collect(self, characters: int) -> None:
-        """`characters` are those of all open documents."""
+        """Collects if that is due. `characters` is the total size of the open documents."""
         self._characters, self._peak_characters = characters, max(self._peak_characters, characters)
         if self._timer:
             self._timer.cancel()
@@ -52,7 +52,7 @@ class Collector:
         return self._peak_characters - self._characters > max(self._characters // 4, _MIN_CLOSED_CHARACTERS)
 
     def _is_replaced(self, share: float) -> bool:
-        """Of the model. What was frozen, and is not accounted for by more text, has taken the place of something."""
+        """Estimates whether that share of the IR is garbage, from the frozen objects that new text cannot explain."""
         replaced = self._frozen - max(self._characters - self._first_characters, 0) * _OBJECTS_PER_CHARACTER
         return replaced > share * (self._characters * _OBJECTS_PER_CHARACTER + _MAX_TO_COLLECT)
 

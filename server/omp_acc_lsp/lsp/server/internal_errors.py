@@ -1,4 +1,4 @@
-"""Logs each fault of ours once, and tells the user of it once. Any module reports one through `logging`."""
+"""Logs each internal error once, and shows it to the user once. Any module reports one through `logging`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from omp_acc_lsp.text.phrases import shortened
 
 
 def _identity(record: logging.LogRecord) -> Hashable:
-    """A fault is where it was raised, whichever request comes upon it."""
+    """Identifies an error by where it was raised, whichever request runs into it."""
     if not record.exc_info:
         return record.pathname, record.lineno
     kind, _, traceback = record.exc_info

@@ -40,7 +40,7 @@ class Message:
 
     @property
     def uri(self) -> str | None:
-        """Of the document that it is about."""
+        """The URI of the document that the message is about."""
         match self.params:
             case {"textDocument": {"uri": str(uri)}} | {"item": {"uri": str(uri)}} | {"data": {"uri": str(uri)}}:
                 return uri
@@ -50,17 +50,17 @@ class Message:
 
     @property
     def is_edit(self) -> bool:
-        """Opening and closing count too."""
+        """Whether it opens, changes or closes a document."""
         return self.method in _EDITS and self.id is None
 
     @property
     def is_in_background(self) -> bool:
-        """A request about much of a document, for which no user waits."""
+        """Whether it is a request about much of a document, for which no user is waiting."""
         return self.method in _IN_BACKGROUND and self.is_request
 
     @property
     def is_repeated_after_edit(self) -> bool:
-        """After each edit, so that the answer for an earlier text is of no use."""
+        """Whether the client sends it again after each edit, so that a response for older text is useless."""
         return self.is_in_background or self.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
 
     @property
@@ -75,12 +75,12 @@ class Message:
 
     @property
     def may_run_on_worker(self) -> bool:
-        """Notifications and the other commands start coroutines, which only the main thread can."""
+        """Notifications and most commands start coroutines, which only the main thread can do."""
         return self.is_request and (self.method != lsp.WORKSPACE_EXECUTE_COMMAND or self.is_chosen_action)
 
     @property
     def needs_diagnostics(self) -> bool:
-        """The others read only the snapshot."""
+        """Whether its handler needs the rules to have run. Other handlers read only the snapshot."""
         return self.method in _NEED_DIAGNOSTICS or self.is_chosen_action
 
     @property

@@ -22,7 +22,7 @@ _numbers = count(1)
 
 
 class AnalysisProgress:
-    """On the main thread, which looks now and then how far the worker is."""
+    """Runs on the main thread, and polls how far the worker is."""
 
     def __init__(self, protocol: Protocol, document: Document) -> None:
         self._protocol, self._bars, self._document = protocol, protocol.progress, document

@@ -1,4 +1,4 @@
-"""Calls the handler of each message, and sees to it that each request is answered once, whatever goes wrong."""
+"""Calls the handler of each message, and ensures that each request gets one response, whatever goes wrong."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def _is_id(value: object) -> TypeGuard[int | str]:
 
 
 class Protocol(PyglsProtocol):
-    """pygls's own way from JSON to a handler leaves many requests unanswered, so this takes its place."""
+    """Replaces pygls's own dispatch, which leaves many malformed requests unanswered."""
 
     def __init__(self, server: LanguageServer, converter: Converter) -> None:
         super().__init__(server, converter)
@@ -58,7 +58,7 @@ class Protocol(PyglsProtocol):
     @lsp_method(lsp.INITIALIZE)
     def lsp_initialize(self, params: lsp.InitializeParams) -> Generator[Any, Any, lsp.InitializeResult]:
         result = yield from super().lsp_initialize(params)
-        # pygls knows only of the handlers that are loaded.
+        # pygls knows only the handlers that are already loaded.
         self.server_capabilities = result.capabilities = catalog.capabilities(self, result.capabilities)
         self._is_initialized = True
         return result
@@ -69,7 +69,7 @@ class Protocol(PyglsProtocol):
             self.converter.get_structure_hook(lsp.METHOD_TO_TYPES[method][2])
 
     def accept(self, body: Any) -> Message | None:
-        """As soon as it arrives. Returns it if it is to be handled in its turn."""
+        """Validates a message as it arrives, and returns it if it is to be queued. A cancellation acts at once."""
         match body:
             case Unreadable():
                 self._reject(None, errors.JsonRpcParseError.of(body))
@@ -112,7 +112,7 @@ class Protocol(PyglsProtocol):
                 self._refuse(request, errors.JsonRpcRequestCancelled())
 
     def drop(self, message: Message) -> None:
-        """For one that later messages have made pointless."""
+        """Answers a request that later messages have made obsolete, without running its handler."""
         if self.is_shut_down:
             self._refuse(message, errors.JsonRpcInvalidRequest(_SHUT_DOWN))
         elif message.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC:  # the usual error would clear those that are shown
@@ -122,14 +122,14 @@ class Protocol(PyglsProtocol):
             self._refuse(message, errors.JsonRpcContentModified())
 
     def _refuse(self, message: Message, error: errors.JsonRpcException) -> None:
-        """Answers a request, and cancels its coroutine. What its handler still comes up with is dropped."""
+        """Answers a request with an error, and cancels its coroutine. A late result of its handler is dropped."""
         if message.id is not None and self._claim(message):
             self._reject(message.id, error)
             if running := self.running_handler(message.id):
                 running.cancel()
 
     def _claim(self, request: Message) -> bool:
-        """Whether it falls to the caller to answer."""
+        """Marks a request as answered. Returns False if it already was, so that only one thread responds."""
         with self._answering:
             if request.is_answered or request.id is None:
                 return False

@@ -3,8 +3,8 @@
 - Messages are taken in order. Those about a document that is with a worker wait for it, and others pass them.
 - A document is analysed when no edit to it is waiting, or when a request needs that. So a burst is analysed once,
   and no timer delays a single edit. A hover that came with the burst is answered before the rules run.
-- Tokens, lenses and the like give way to any other message about their document, and start again after it.
-- What has become pointless is not begun, and is abandoned at its next checkpoint.
+- Background requests, such as semantic tokens, yield to any other message about their document, and then restart.
+- Obsolete work is not started, or is interrupted at its next checkpoint.
 """
 
 from __future__ import annotations
@@ -31,12 +31,12 @@ _MAX_WORKERS = 8
 
 
 class _Interrupted(BaseException):
-    """No `Exception`, so that nothing on its way takes it for a fault."""
+    """It is not an `Exception`, so that no handler on its way reports it as an internal error."""
 
 
 class Scheduler:
     def __init__(self, protocol: Protocol, documents: Mapping[str, Document]) -> None:
-        self.publish: Callable[[str], None] = lambda uri: None  # of a document that is analysed, or closed
+        self.publish: Callable[[str], None] = lambda uri: None  # called once a document is analysed or closed
         self.idle = asyncio.Event()  # set while there is nothing to do
         self.steps = 0
         self.is_stopped = False
@@ -49,7 +49,7 @@ class Scheduler:
         self._is_step_scheduled = False
 
     def enqueue(self, bodies: list[Any]) -> None:
-        """Empties the list, which its reader holds until the next message comes."""
+        """Queues messages. It empties the list, which the reader would keep alive until the next message comes."""
         for message in filter(None, map(self._protocol.accept, bodies)):
             self._inbox.append(message)
             if (uri := message.uri) is not None:
@@ -58,7 +58,7 @@ class Scheduler:
         self._schedule_step()
 
     def republish(self, uri: str) -> None:
-        """Has a document's diagnostics published, though it was not edited."""
+        """Schedules publishing the diagnostics of a document that was not edited."""
         self._queue_for(uri).make_due()
         self._schedule_step()
 
@@ -66,7 +66,7 @@ class Scheduler:
         return self._queues.get(uri) or self._queues.setdefault(uri, DocumentQueue(uri))
 
     def _schedule_step(self) -> None:
-        """One step for each turn of the loop, so that arrivals are seen, and a coroutine starts before the next."""
+        """Takes one step per turn of the loop, so that new messages are seen and coroutines start in between."""
         if not self._is_step_scheduled:
             self._is_step_scheduled = True
             self.idle.clear()
@@ -116,7 +116,7 @@ class Scheduler:
             self._run(queue, document, None, partial(document.analyse, with_diagnostics=message.needs_diagnostics))
             return
         else:
-            if queue.waiting:  # one in the background stays until it is answered, since it may have to start again
+            if queue.waiting:  # a background request stays queued until it is answered, since it may have to restart
                 queue.take()
             for_worker = document if message.may_run_on_worker else None
             self._run(queue, for_worker, message, partial(self._protocol.handle, message))
@@ -130,7 +130,7 @@ class Scheduler:
             self.publish(queue.uri)
 
     def _is_obsolete(self, queue: DocumentQueue, document: Document | None, message: Message | None) -> bool:
-        """Without a message: whether the analysis is."""
+        """Returns whether a request is no longer wanted, or without a `message`, the analysis."""
         if message and (message.is_answered or queue.is_stale(message)):
             return True
         return self._protocol.is_shut_down or bool(document and document.is_large and queue.expects_discard)
@@ -148,8 +148,8 @@ class Scheduler:
             progress.start()
 
         def checkpoint() -> None:
-            gives_way = request and request.is_in_background and queue.expects_urgent
-            if gives_way or self._is_obsolete(queue, document, request):
+            must_yield = request and request.is_in_background and queue.expects_urgent
+            if must_yield or self._is_obsolete(queue, document, request):
                 raise _Interrupted
 
         def finish() -> None:
@@ -172,7 +172,7 @@ class Scheduler:
             if request and not request.is_in_background:
                 self._protocol.drop(request)
         except Exception:
-            _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own faults
+            _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own errors
 
     def _drop_if_empty(self, queue: DocumentQueue) -> None:
         if queue.is_empty:

@@ -1,4 +1,4 @@
-"""Between JSON and lsprotocol's classes."""
+"""Converts between JSON and lsprotocol's classes."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def _key(name: str) -> str:
 
 
 class Capabilities(dict[str, Any]):
-    """A client's, read like lsprotocol's classes but straight from the JSON.
+    """A client's capabilities, which are read like lsprotocol's classes but straight from the JSON.
 
     Converting an editor's would build a hundred classes, and one value that is new to lsprotocol would fail them all.
     """
@@ -32,20 +32,20 @@ class Capabilities(dict[str, Any]):
 
 
 def _string(value: Any, type_: type[str]) -> str:
-    """cattrs would make a text `None` of a null."""
+    """Refuses a null, which cattrs would turn into the string `None`."""
     if not isinstance(value, str):
         raise TypeError("expected a string")
     return type_(value)  # which may be an enum
 
 
 def _position(value: Any, _: type) -> lsp.Position:
-    """Clients say "the end" with the largest number that they have."""
+    """Clamps a position, since clients write the end of a line or file as the largest number that they have."""
     line, character = (min(int(value[key]), UINTEGER_MAX_VALUE) for key in ("line", "character"))
     return lsp.Position(line=line, character=character)
 
 
 def new_converter() -> Converter:
-    """For what comes in."""
+    """Returns the converter for incoming messages."""
     converter = get_converter(Converter(detailed_validation=False))
     converter.register_structure_hook(str, _string)
     converter.register_structure_hook(lsp.Position, _position)
@@ -55,7 +55,7 @@ def new_converter() -> Converter:
 
 @cache
 def _fields(cls: type) -> Sequence[tuple[str, str, bool]]:
-    """Each with its key, and whether it is written even as a null."""
+    """Returns the name and JSON key of each field, and whether it is written even when it is null."""
     return [
         (field.name, _key(field.name), field.default is attrs.NOTHING or lsp.is_special_property(cls, field.name))
         for field in attrs.fields(cls)
@@ -63,7 +63,7 @@ def _fields(cls: type) -> Sequence[tuple[str, str, bool]]:
 
 
 def plain(instance: object) -> dict[str, Any]:
-    """One level of an instance as JSON. cattrs would first generate code for each class that it might hold."""
+    """Converts one level of an instance to JSON. cattrs would first generate code for each class inside it."""
     cls: type = type(instance)
     return {
         key: value for name, key, is_kept in _fields(cls) if (value := getattr(instance, name)) is not None or is_kept
@@ -74,5 +74,5 @@ _encoder = json.JSONEncoder(default=plain, separators=(",", ":"), check_circular
 
 
 def encoded(message: object) -> bytes:
-    """In ASCII, which can also carry a lone surrogate back."""
+    """Returns a message as JSON in ASCII, which can also carry a lone surrogate back to the client."""
     return _encoder.encode(message).encode()

@@ -25,7 +25,7 @@ def _is_alive(process: int) -> bool:
         return False
     except PermissionError:
         return True
-    with suppress(OSError):  # one that nobody has waited for is still listed
+    with suppress(OSError):  # a zombie process is still listed
         return not Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].startswith(b" Z")
     return True
 
@@ -37,28 +37,28 @@ class Shutdown:
         self._is_due = asyncio.Event()
 
     def begin(self) -> None:
-        """From any thread."""
+        """Starts the shutdown. Any thread may call it."""
         if not self._session.scheduler.is_stopped:
             self._session.scheduler.is_stopped = True
             self._loop.call_soon_threadsafe(self._is_due.set)
             Thread(target=self.force_if_stuck, daemon=True).start()
 
     def force_if_stuck(self, seconds: float = _TIMEOUT_SECONDS) -> NoReturn:
-        """For a thread that has nothing else to do. The main one may be writing to a client that does not read."""
+        """Blocks, and exits once the main thread makes no progress, as when the client has stopped reading."""
         steps = None
         while steps != (steps := self._session.scheduler.steps):
             time.sleep(seconds)
         self._exit()
 
     def follow(self, process: int | None) -> None:
-        """A process that is not there from the start is on another machine, or outside our container."""
+        """Watches the client's process. One that is missing from the start is on another machine or container."""
 
         def watch(process: int) -> None:
             while _is_alive(process):
                 time.sleep(_POLL_SECONDS)
             self.begin()
 
-        # On Windows, `os.kill` cannot ask without killing.
+        # On Windows, `os.kill` cannot probe a process without killing it.
         if process and process > 0 and sys.platform != "win32" and _is_alive(process):
             Thread(target=watch, args=[process], daemon=True).start()
 
@@ -73,6 +73,6 @@ class Shutdown:
         self._exit()
 
     def _exit(self) -> NoReturn:
-        """Python's own exit would wait for the workers, and then free each object."""
+        """Exits at once. Python's own exit would wait for the workers, and then free each object."""
         kill_tools()
         os._exit(0 if self._session.protocol.is_shut_down else 1)

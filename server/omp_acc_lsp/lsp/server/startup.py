@@ -14,7 +14,7 @@ _SWITCH_SECONDS = 0.0005
 
 
 def serve(release: str | None, toolchain: Path | None = None) -> NoReturn:
-    gc.disable()  # `garbage` takes over
+    gc.disable()  # `garbage_collection` takes over
     sys.setswitchinterval(_SWITCH_SECONDS)
     sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]  # asyncio does without it, and it takes 5 MB
     import_lsprotocol()

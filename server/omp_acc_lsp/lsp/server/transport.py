@@ -1,4 +1,4 @@
-"""Messages as bytes: a header with the length, and JSON."""
+"""Reads and writes messages as bytes: a header with the length, followed by JSON."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ _CHUNK_BYTES = 1 << 16
 
 
 class Unreadable(str):
-    """Why a body is not JSON."""
+    """Takes the place of a body that is not JSON, and says why."""
 
 
 def batches(descriptor: int) -> Iterator[list[Any]]:
-    """The messages up to the end of the input. Those that came together stay so, and a burst is seen whole."""
+    """Yields the messages up to the end of the input. Those that arrived together are yielded together."""
     pending, length = bytearray(), None
     while chunk := _read(descriptor):
         pending += chunk
@@ -67,7 +67,7 @@ class Output:
         self._lock = Lock()
 
     def write(self, data: bytes) -> None:
-        """One message, from any thread."""
+        """Writes one message. Any thread may call it."""
         try:
             with self._lock:
                 self._stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data))
@@ -76,4 +76,4 @@ class Output:
             self._on_broken()
 
     def close(self) -> None:
-        """The stream ends with the process."""
+        """Does nothing, since the stream ends with the process."""

@@ -1,4 +1,4 @@
-"""Counts what a text has lost of the things that a tool does not print."""
+"""Counts the comments and locations, which a tool does not print, that a text has lost."""
 
 from __future__ import annotations
 

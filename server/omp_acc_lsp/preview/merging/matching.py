@@ -13,7 +13,7 @@ Key = Callable[[Statement], str]
 
 
 class Pairing:
-    """Pairs the statements of two trees that stand at the same place, and what those define."""
+    """Pairs the statements of two trees that are at the same position, and what those define."""
 
     def __init__(self, old: Body, new: Body, keys: Sequence[Key]) -> None:
         """Each of `keys` pairs some of what the keys before it have left over."""
@@ -63,12 +63,12 @@ def _value_numbers(top: Body) -> dict[Statement, str]:
 
 
 def _name(statement: Statement) -> str:
-    """The custom form may leave out the dialect, as in `return`."""
+    """Returns the op's name without its dialect, which the custom form may leave out, as in `return`."""
     return statement.name.rpartition(".")[2]
 
 
 def _symbol(statement: Statement) -> str:
-    """A function is still that function when it has become an op of another dialect."""
+    """Returns the symbol's name, which identifies a function even after it has become an op of another dialect."""
     _, sigil, rest = statement.shape.partition("@")
     return rest.replace("(", " ").partition(" ")[0] if sigil and statement.bodies else str(id(statement))
 
@@ -82,7 +82,7 @@ class Origins:
         self._find_moves(result, numbers)
 
     def _find_moves(self, result: Body, numbers: dict[Statement, str]) -> None:
-        """Looks within each op of a module, for ops without a region, such as the constants that a pass hoists."""
+        """Finds ops without regions that have moved within a function, such as the constants that a pass hoists."""
         for new in result.statements:
             if (old := self.passes.old_of.get(new)) is None:
                 continue

@@ -33,7 +33,7 @@ def _defined_in(statement: Statement) -> Iterator[Named]:
 
 
 class Names(dict[Named, Name]):
-    """What has stayed in its place keeps its name, since it is still in the scope that the user gave it."""
+    """The name of each value and block. One that has not moved keeps the user's name, which is still in scope."""
 
     def __init__(self, origins: Origins, result: Body) -> None:
         written = origins.printing.old_name_of
@@ -69,7 +69,7 @@ class Names(dict[Named, Name]):
 
 
 class Aliases:
-    """Collects the definitions of the tool's aliases that the merged text needs. They are to stand at `position`."""
+    """Collects the definitions of the tool's aliases that the merged text needs. They are inserted at `position`."""
 
     def __init__(self, written: Tree, result: Tree, position: int) -> None:
         self.definitions: list[str] = []
@@ -78,7 +78,7 @@ class Aliases:
         self._names = {written.digests[name]: name for name, end in written.alias_ends.items() if end <= position}
 
     def renamed(self, text: str) -> str:
-        """Takes text of the tool's result."""
+        """Renames the aliases in a piece of the tool's result."""
         return ALIAS.sub(lambda match: self._name(match[0]), text) if self._result.aliases else text
 
     def _name(self, alias: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads a module as a tree of statements: its ops and block labels, each with the names that it mentions."""
+"""Reads a module as a tree of statements: its ops and block labels, each with the names that it refers to."""
 
 from __future__ import annotations
 
@@ -118,7 +118,7 @@ class Tree:
     def _own_text(
         self, span: Span, bodies: Sequence[Body], *scopes: Mapping[tuple[str, int], Named]
     ) -> tuple[list[Reference], str]:
-        """Returns the mentions and the shape."""
+        """Returns the references and the shape."""
         bounds = [span.start, *(bound for body in bodies for bound in body.span), span.end]
         references, pieces = [], []
         for start, end in zip(bounds[::2], bounds[1::2], strict=True):

@@ -24,7 +24,7 @@ def under_header(written: str, result: str, line_end: str) -> str:
 
 
 def merged(written: str, printed: str, result: str, read: Callable[[str], Snapshot], line_end: str) -> str:
-    """`printed` is the tool's print of `written`, and `result` is its print after the passes."""
+    """Merges a tool's changes into `written`. `printed` is its print of that, and `result` the one after the passes."""
     original, before, after = Tree(read(f"{line_end}{written}")), Tree(read(printed)), Tree(read(result))
     if not (original.top.statements and _is_one_module(before.top) and _is_one_module(after.top)):
         return under_header(written, result, line_end)
@@ -57,7 +57,7 @@ def _without_last_line(text: str) -> str:
 
 
 def _header_end(tree: Tree) -> int:
-    """The comments directly above the first op belong to it if a blank line or an alias sets them off."""
+    """Finds the end of the header. Comments above the first op belong to the op if a gap or an alias sets them off."""
     above = _without_last_line(tree.text[: tree.top.statements[0].span.start])
     ends = [end + len(_matched(_REST_OF_LINE, above, end)) for end in tree.alias_ends.values() if end <= len(above)]
     blank = _matched(_THROUGH_BLANK_LINE, tree.text[: len(above) + 2], 0)
@@ -98,7 +98,7 @@ class _Writer:
     def _body(self, body: Body, original: Body | None, outer_indent: str, *, keeps_form: bool) -> str:
         """Comments on lines of their own always stay. One at the end of a line goes where its op goes.
 
-        What only one form spells out, such as an entry block's label, is left as it is if the op `keeps_form`.
+        What only one form prints, such as an entry block's label, is left as it is if the op `keeps_form`.
         """
         if original is None:
             return "".join([*self._new_lines(body.statements, f"{outer_indent}  "), self._line_end, outer_indent])

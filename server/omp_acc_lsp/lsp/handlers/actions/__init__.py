@@ -1,6 +1,6 @@
 """Code actions: quick fixes, all safe fixes at once, conversion between forms, and previews.
 
-Editors ask at each move of the cursor, so offering must be cheap. Fixing a whole file waits until it is chosen.
+Editors ask at each move of the cursor, so listing them must be cheap. Fixing a whole file waits until it is chosen.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
 
 
 def _fix_all(document: Document, _: lsp.Range) -> Iterator[lsp.CodeAction]:
-    """The action has no edit yet."""
+    """Yields the action without its edit, which is computed once it is chosen."""
     if any(fix.applicability is Applicability.SAFE for diagnostic in document.diagnostics for fix in diagnostic.fixes):
         yield lsp.CodeAction(title="Apply all safe fixes", kind=_FIX_ALL)
 
@@ -76,14 +76,14 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
     if context.only:
         prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
         return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
-    # It is not about the cursor, so it must not light the bulb on every line.
+    # Fixing all does not depend on the cursor, so it must not show the light bulb on every line.
     return kind != _FIX_ALL or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
 
 
 def sources(
     session: Session, *, may_be_disabled: bool = False
 ) -> dict[str, Callable[[Document, lsp.Range], Iterable[lsp.CodeAction]]]:
-    """By the kind of their actions."""
+    """Returns the function that lists the code actions of each kind."""
     return {
         _QUICK_FIX: partial(_quick_fixes, session),
         _FIX_ALL: _fix_all,
@@ -111,12 +111,12 @@ def _available(
                         continue
                 found.append(for_client(session, action, ActionId.of(document, params.range, action, index)))
         except Exception:
-            _log.exception("the code actions of the kind %s failed", kind)  # which leaves the user the others
+            _log.exception("the code actions of the kind %s failed", kind)  # the other kinds are still listed
     return found
 
 
 def _edit_for(session: Session, action_id: ActionId) -> lsp.WorkspaceEdit | None:
-    """Finds the chosen action again, and does its work. Returns None if it is no longer on offer."""
+    """Finds the chosen action again, and does its work. Returns None if it is no longer available."""
     document, source = session.documents.get(action_id.uri), sources(session).get(action_id.kind)
     if document is None or source is None or not action_id.is_current(document):
         return None

@@ -45,12 +45,12 @@ class ActionId(NamedTuple):
 
 
 def _revision(document: Document) -> str:
-    """The version alone would not do, since it starts again when a document is closed and opened."""
+    """Includes a hash of the text, since the version starts again when a document is closed and reopened."""
     return f"{document.version}:{hash(document.buffer.text)}"
 
 
 def can_defer(session: Session, document: Document) -> bool:
-    """Whether an edit may wait until its action is chosen. A small file's is not worth a command."""
+    """Returns whether an edit may wait until its action is chosen. In a small file it is computed at once."""
     by_command = document.is_large and session.capability("workspace.apply_edit")
     return bool(by_command) or _can_resolve(session) or not _takes_literals(session)
 

@@ -1,4 +1,4 @@
-"""Keeps the latest previews of each document, and makes one of them its text."""
+"""Stores the latest previews of each document, and applies one of them."""
 
 from __future__ import annotations
 
@@ -31,10 +31,10 @@ class StoredPreview(NamedTuple):
     version: int
     original: str
     text: str
-    refusal: str | None  # to applying it
-    warning: str | None  # of what applying it takes from the user, who is asked first
+    refusal: str | None  # why it cannot be applied
+    warning: str | None  # what applying it would lose, which the user must confirm
     is_translation: bool
-    is_in_file: bool  # the server has shown it, so code actions are the way to go on from it
+    is_in_file: bool  # the server has shown it as a file, so code actions extend and apply it
 
     def is_current(self, document: Document) -> bool:
         return (self.version, self.original) == (document.version, document.buffer.text)
@@ -51,12 +51,12 @@ def store(document: Document, preview: StoredPreview) -> None:
 
 
 def current_previews(document: Document) -> list[StoredPreview]:
-    """The latest last."""
+    """Returns the previews of the document's current text, oldest first."""
     return [preview for preview in _stored.get(document, ()) if preview.is_current(document)]
 
 
 def stored_preview(document: Document, id_: int | None) -> StoredPreview | None:
-    """Without an id, the latest."""
+    """Returns the preview with that id, or without an id the latest."""
     return next((each for each in reversed(current_previews(document)) if id_ in (None, each.id)), None)
 
 
@@ -80,7 +80,7 @@ async def _is_confirmed(session: Session, document: Document, preview: StoredPre
 
 
 async def apply(session: Session, document: Document, id_: int | None) -> bool:
-    """As one edit, which one undo takes back. Returns false if the user declines. Raises `RefusalError`."""
+    """Applies a preview as one undoable edit. Returns False if the user declines. Raises `RefusalError`."""
     preview = stored_preview(document, id_)
     if preview is None:
         is_of_this_process = id_ is None or _FIRST_ID <= id_ < next(ids)

@@ -1,4 +1,4 @@
-"""The commands, and what a client may ask of them. docs/previews.md describes both."""
+"""Names the preview commands and validates their arguments. docs/previews.md describes them."""
 
 from __future__ import annotations
 

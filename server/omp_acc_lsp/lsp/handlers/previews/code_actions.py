@@ -23,7 +23,7 @@ def _action(title: str, command: str, argument: dict[str, Any]) -> lsp.CodeActio
 
 
 def actions(document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
-    """One for each pass that would change something at the cursor, and the ways on from a preview in a file."""
+    """Yields an action for each pass that applies at the cursor, and those that extend or apply a preview."""
     snapshot, offset = document.analysis.snapshot, document.offset(where.start)
     place = {"uri": document.uri, "line": where.start.line}
     names = passes_at(snapshot, offset)

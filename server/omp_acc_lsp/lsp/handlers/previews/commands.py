@@ -31,7 +31,7 @@ class _Commands:
 
     @property
     def _is_shown_by_client(self) -> bool:
-        """Such a client asks again at each edit, so it gets no messages either."""
+        """Whether the client has its own view of previews. It asks again at each edit, so it gets no messages."""
         return self._session.supports_extension("previews")
 
     async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:

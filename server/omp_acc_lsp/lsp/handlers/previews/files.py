@@ -26,7 +26,7 @@ class Files:
             words = [f"{request.title} changes nothing here.", *notes[:1], *more]
             self._session.show_message(lsp.MessageType.Info, " ".join(words))
             return
-        # `patch` passes over what comes before a diff.
+        # `patch` ignores what comes before a diff.
         comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
         preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
         title = ".".join([request.file_name, *(step.name for step in request.steps)])

@@ -1,4 +1,4 @@
-"""Work that is off the editing path, shows its progress and can be cancelled."""
+"""Shows the progress of a long command, and lets the client cancel it."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Jobs:
 
     @asynccontextmanager
     async def job(self, title: str, key: Hashable) -> AsyncIterator[Report]:
-        """For a command. It is cancelled with its request, through its progress, or by a later job of that key."""
+        """Wraps a command's work. Its request, its progress bar or a later job with the same key can cancel it."""
         request, task = self._session.protocol.current_request(), asyncio.current_task()
         assert task is not None
         if request is None:

@@ -20,7 +20,7 @@ from omp_acc_lsp.toolchain.errors import ToolError
 
 @dataclass
 class _Check:
-    """Of the text as it is now."""
+    """A running or finished check of a document's current text."""
 
     toolchain: Toolchain
     task: asyncio.Task[None] | None = None
@@ -42,14 +42,14 @@ class ToolChecks:
     def start(self, document: Document) -> None:
         if not self._is_wanted:
             return
-        # The text is the same as for an earlier check, whose findings stand until they are replaced.
+        # The text is the same as for an earlier check, whose findings stay until they are replaced.
         found = self.found_in(document)
         self.drop(document.uri)
         check = self._checks[document.uri] = _Check(toolchain_for(self._session, document), found=found)
         check.task = asyncio.create_task(self._run(check, document))
 
     def drop(self, uri: str) -> None:
-        """For a text that has changed or is gone."""
+        """Cancels and forgets the check of a document that has changed or been closed."""
         if (check := self._checks.pop(uri, None)) and check.task:
             check.task.cancel()
 
@@ -78,7 +78,7 @@ class ToolChecks:
             check.found = [(tool, diagnostic) for diagnostic in new_diagnostics(checked, document.analysis)]
         except ToolError as error:
             check.found, warning = [], f"Not checked on save: {error}"
-        # Once, and not at each save.
+        # The same warning is not repeated at each save.
         if warning and warning != self._last_sent:
             self._session.show_message(lsp.MessageType.Warning, warning)
         self._last_sent = warning

@@ -26,7 +26,7 @@ _MESSAGE_TYPES = {"passed": lsp.MessageType.Info, "failed": lsp.MessageType.Erro
 
 
 def lenses(session: Session, document: Document) -> Iterator[lsp.CodeLens]:
-    """None for a user without LLVM, who could run nothing."""
+    """Yields a lens for each `RUN` line, unless the user has no LLVM tool to run."""
 
     def lens(span: Span, title: str, **request: int) -> lsp.CodeLens:
         command = lsp.Command(title=title, command=COMMAND, arguments=[{"uri": document.uri, **request}])

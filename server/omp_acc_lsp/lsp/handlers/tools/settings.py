@@ -1,4 +1,4 @@
-"""Which of the user's tools serve a document."""
+"""Chooses a document's tools by the flag and the editor's settings. A folder's settings file has no say."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from omp_acc_lsp.toolchain.discovery import Toolchain
 
 
 def toolchain_folder(session: Session) -> Path | None:
-    """From `--toolchain`, or else the editor's `toolchain.path`."""
+    """Returns the folder from `--toolchain`, or else from the editor's `toolchain.path`."""
     setting = session.setting("toolchain.path")
     if session.toolchain_flag or not setting:
         return session.toolchain_flag
@@ -33,5 +33,5 @@ def toolchain_folder_error(session: Session) -> str | None:
 
 
 def toolchain_for(session: Session, document: Document) -> Toolchain:
-    """It prefers the tools of the document's release. It runs nothing, and may have no tools at all."""
+    """Returns a toolchain that prefers the document's release. This runs nothing, and it may have no tools."""
     return Toolchain.for_release(toolchain_folder(session), document.analysis.release)
