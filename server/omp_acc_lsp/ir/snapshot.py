@@ -54,7 +54,6 @@ class Snapshot:
     ) -> None:
         self.text = text
         self.registry = registry
-        self.release = registry.table.release
         self._is_superseded = False
         earlier = earlier if earlier and earlier.registry is registry and earlier.is_read else None
         sharers = earlier._sharers if earlier else None

@@ -91,12 +91,12 @@ class Unit:
 
     @cached_property
     def unreadable_ops(self) -> Sequence[Op]:
-        """Among the omp and acc ops."""
+        """The checked ops that could not be read."""
         return [op for op in self.checked_ops if not op.is_readable]
 
     @cached_property
     def stated_types(self) -> set[str]:
-        """The types with a sigil or a body that the omp and acc ops, and the labels of their blocks, spell out."""
+        """The types with a sigil or a body that the checked ops, and the labels of their blocks, spell out."""
         nodes = [op.node for op in self.checked_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
         return {node.tokens[index] for node in nodes for index in node.layout.spelt_types}
