@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 from typing import NamedTuple
+
+from omp_acc_lsp.syntax.types.model import Type
 
 
 class _Family(NamedTuple):
     title: str
-    heads: re.Pattern[str]
-    usual: tuple[str, ...] = ()  # a type that starts so is of the family
+    has: Callable[[Type], bool]
 
 
-_POINTERS = r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr)"
-_POINTER = _Family("a pointer or a ranked memref", re.compile(_POINTERS), ("!fir.ref<",))
+_POINTER = _Family("a pointer or a ranked memref", lambda type_: type_.is_pointer)
 TYPE_FAMILIES = {
-    "integer": _Family("an integer", re.compile(r"[su]?i[0-9]+")),
-    "integer_or_index": _Family("an integer or an index", re.compile(r"[su]?i[0-9]+|index")),
+    "integer": _Family("an integer", lambda type_: type_.is_integer),
+    "integer_or_index": _Family("an integer or an index", lambda type_: type_.is_integer_or_index),
     "omp_pointer": _POINTER,
     "acc_pointer": _POINTER,
-    "acc_variable": _Family(
-        "a pointer, a ranked memref or a FIR box",
-        re.compile(rf"{_POINTERS}|!fir\.(?:box|class)"),
-        ("!fir.ref<", "!fir.box<"),
-    ),
+    "acc_variable": _Family("a pointer, a ranked memref or a FIR box", lambda type_: type_.is_pointer or type_.is_box),
 }

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from omp_acc_lsp.ir.core import Op
-
-_LLVM_FUNCTION = re.compile(r"!llvm\.func<.*?(\([^()]*\))\s*>")
+from omp_acc_lsp.syntax.types.parser import FUNCTION
 
 
 def parameter_types(function: Op) -> list[str | None] | None:
@@ -16,10 +13,5 @@ def parameter_types(function: Op) -> list[str | None] | None:
     if not function.is_generic:
         return [source(function.node.tokens) for source in function.node.layout.types.get("parameters", ())]
     stated = function.attributes.get("function_type")
-    if stated is None:
-        return None
-    if llvm := _LLVM_FUNCTION.fullmatch(function.context.types.canonical(stated.text)):
-        # Inside a type of its own dialect, `!llvm.ptr` is `ptr`.
-        return [re.sub(r"^ptr\b", "!llvm.ptr", name) for name in re.findall(r"[^\s,().][^,()]*", llvm[1])]
-    signature = function.context.function_type(stated.text)
-    return None if signature is None else list(signature[0])
+    signature = function.context.types.parse(stated.text if stated else None)
+    return list(signature.inner_texts) if signature.name in (FUNCTION, "!llvm.func") else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
@@ -11,12 +10,17 @@ from omp_acc_lsp.rewrite.builder import OpBuilder
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.op_text import in_region
 from omp_acc_lsp.syntax.types.comparison import Types
-
-_LLVM_TYPE = re.compile(r"!llvm\.|vector<|(?:i[0-9]+|b?f[0-9]+)$")
+from omp_acc_lsp.syntax.types.model import parse_type
 
 
 def is_llvm_type(type_: str, types: Types) -> bool:
-    return _LLVM_TYPE.match(types.canonical(type_)) is not None
+    parsed = types.parse(type_)
+    is_float = parsed.is_float and bits_of(parsed.name) >= 16
+    return parsed.dialect == "llvm" or parsed.name == "vector" or parsed.is_signless_integer or is_float
+
+
+def bits_of(type_: str) -> int:
+    return parse_type(type_).width or 0
 
 
 class Body(OpBuilder):
@@ -79,7 +83,7 @@ class Body(OpBuilder):
         """A signed integer in another width."""
         if type_ == wanted:
             return value
-        op = "trunc" if int(wanted[1:]) < int(type_[1:]) else "zext" if type_ == "i1" else "sext"
+        op = "trunc" if bits_of(wanted) < bits_of(type_) else "zext" if type_ == "i1" else "sext"
         return self.value(name_hint, f"llvm.{op} {value} : {type_} to {wanted}")
 
     def arithmetic(self, name_hint: str, op: str, left: str, right: str, type_: str = I64) -> str:

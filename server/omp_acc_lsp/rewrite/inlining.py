@@ -14,6 +14,7 @@ from omp_acc_lsp.rewrite.op_text import in_region
 from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
+from omp_acc_lsp.syntax.types.model import parse_type
 
 NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _EXIT = "omp.yield"
@@ -102,7 +103,9 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
     done = names.block(f"{name_hint}.done")
     branching = {block.ops[-1].dialect for block in region.blocks} - {"omp"}
     is_llvm = "llvm" in branching or not branching
-    branch = f"{'llvm' if is_llvm and not (type_ or '').startswith(('!fir', 'memref', 'index')) else 'cf'}.br {done}"
+    result_type = parse_type(type_)
+    needs_cf = result_type.dialect == "fir" or result_type.name in ("memref", "index")
+    branch = f"{'llvm' if is_llvm and not needs_cf else 'cf'}.br {done}"
     lines = _blocks(copy, {op: [f"{branch}({value})" if value else branch] for op, value in yielded.items()}, omitted)
     return Inlined([*lines, Label(f"{done}({result}: {type_}):" if type_ else f"{done}:")], result)
 

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from omp_acc_lsp.rewrite.variables import Variable
+from omp_acc_lsp.syntax.types.model import parse_type
 
 
 class Operator(NamedTuple):
@@ -24,7 +25,6 @@ _OPERATORS = (
     Operator("xor", "xor|ieor", ("xori", "xor")),
     Operator("add", ".*", ("addi", "add"), ("addf", "fadd")),
 )
-_INTEGER = re.compile(r"i([1-9][0-9]{0,2})|index")
 # The bits of infinity, whose sign is the digit before these.
 _INFINITIES = {"f16": "C00", "bf16": "F80", "f32": "F800000", "f64": "FF0000000000000", "f128": "FFF" + "0" * 28}
 
@@ -42,8 +42,10 @@ def arithmetic_for(symbol: str, variable: Variable) -> Arithmetic | None:
     type_, is_llvm = variable.held, variable.dialect == "llvm"
     if variable.dimensions:
         return None
-    if integer := _INTEGER.fullmatch(type_):
-        largest = 2 ** (int(integer[1] or 64) - 1) - 1
+    parsed = parse_type(type_)
+    bits = 64 if type_ == "index" else parsed.width if parsed.is_signless_integer else None
+    if bits and bits < 1000:
+        largest = 2 ** (bits - 1) - 1
         ops = operator.integer_ops
         identity = str({"mul": 1, "max": -largest - 1, "min": largest, "iand": -1}.get(operator.name, 0))
     elif type_ in _INFINITIES and operator.float_ops:

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.syntax.types.comparison import struct_fields
 
 _DEEPEST = 32  # which also ends a cycle in a broken file
-_RECORD_BODY = re.compile(r"!fir\.type<[^{]*\{(.*)\}", re.DOTALL)
 _NAME = re.compile(r"[A-Za-z_][\w$.]*")
 
 
@@ -37,12 +35,10 @@ def _selected(op: Op) -> list[str]:
         tokens = op.node.tokens[op.node.layout.name_token + 1 :]
         return list(filter(_NAME.fullmatch, tokens[: tokens.index(":")])) if ":" in tokens else []
     base = op.operands[0]
-    type_, names = op.context.types.expanded(base.type or "") if base else "", []
+    record, names = op.context.types.parse(base and base.type).layers[-1], []
     for index in op.items("field_indices"):
-        body = _RECORD_BODY.search(type_)
-        fields = struct_fields(body[1]) if body else []
-        if index.integer is None or not 0 <= index.integer < len(fields):
+        if index.integer is None or not 0 <= index.integer < len(record.member_names):
             return []
-        name, _, type_ = fields[index.integer].partition(":")
-        names.append(name.strip())
+        names.append(record.member_names[index.integer])
+        record = record.member(index.integer).layers[-1]
     return names

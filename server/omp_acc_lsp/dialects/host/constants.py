@@ -8,6 +8,7 @@ import struct
 from omp_acc_lsp.dialects.host.memory import sources
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.syntax.types.model import parse_type
 
 LITERALS = ("arith.constant", "llvm.mlir.constant")
 _ZEROS = ("llvm.mlir.zero", "fir.zero_bits")
@@ -47,7 +48,7 @@ def number_of(value: Value | None) -> int | float | None:
     if attribute.kind == "float":
         return float(attribute.text)
     bits = attribute.integer
-    if bits is None or not re.match(r"b?f[0-9]", attribute.type):
+    if bits is None or not parse_type(attribute.type).is_float:
         return bits
     # A float that is written in hexadecimal, as infinities are.
     layout = _FLOAT_FORMATS.get(attribute.type)

@@ -85,7 +85,8 @@ def _member_name(data_op: Op, parent: str, component: str) -> str:
 
 def boxed_name(use: Use) -> str:
     """Flang hands an array to a clause in a temporary, to which it has just stored the array's descriptor."""
-    if use.defining_op is None or use.defining_op.name != "fir.alloca" or "!fir.box" not in (use.type or ""):
+    source = use.defining_op
+    if source is None or source.name != "fir.alloca" or not source.context.types.parse(use.type).pointee.is_box:
         return ""
     for user in (use.op, *islice(use.op.ancestors(), 4)):
         ops = user.block.ops

@@ -7,20 +7,31 @@ from collections.abc import Callable
 from functools import cache
 
 from omp_acc_grammar.definitions import Group
+from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.spelling import is_number
 from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.types.model import Type
 
-_NUMBER = re.compile(r"[su]?i(?!1$)[0-9]+|index")
-_FLOAT = re.compile(r"b?f[0-9]+")
-_VARIABLE = re.compile(r"memref|!llvm\.ptr|!fir\.(?:ref|ptr|heap|llvm_ptr|box|class)")
+_Family = Callable[[Type], bool]
+
+
+def _is_number(type_: Type) -> bool:
+    return type_.is_integer_or_index and type_.width != 1
+
+
+def _is_float(type_: Type) -> bool:
+    return type_.is_float
+
+
+_is_variable = TYPE_FAMILIES["acc_variable"].has
 # The tables have no constraints for the host dialects. A pattern matches an op's name and a group's, after a blank.
 _HOST_OPERANDS = [
-    (re.compile(r".* (?:memref|addr|ref|base|box)|hlfir\.assign lhs"), _VARIABLE),
-    (re.compile(r"(?:arith\.\w+f|llvm\.f(?:add|sub|mul|div|rem|cmp)) [lr]hs"), _FLOAT),
-    (re.compile(r"(?:arith\.(?:add|sub|mul|(?:div|rem|min|max)[su]|cmp)i|llvm\.(?:add|sub|mul)) [lr]hs"), _NUMBER),
-    (re.compile(r".* (?:indices|extents|typeparams)"), _NUMBER),
+    (re.compile(r".* (?:memref|addr|ref|base|box)|hlfir\.assign lhs"), _is_variable),
+    (re.compile(r"(?:arith\.\w+f|llvm\.f(?:add|sub|mul|div|rem|cmp)) [lr]hs"), _is_float),
+    (re.compile(r"(?:arith\.(?:add|sub|mul|(?:div|rem|min|max)[su]|cmp)i|llvm\.(?:add|sub|mul)) [lr]hs"), _is_number),
+    (re.compile(r".* (?:indices|extents|typeparams)"), _is_number),
 ]
 
 
@@ -29,17 +40,14 @@ def type_ranker(site: Site, group: Group | None, expected: str | None) -> Callab
     types, declared, family = site.chunk.context.types, _declared_type(site), _usual_family(site, group)
     expected = expected or (group.type if group else None)
 
-    def is_same(one: str | None, other: str | None) -> bool:
-        return one is not None and other is not None and types.canonical(one) == types.canonical(other)
-
     @cache
     def rank(type_: str | None) -> int:
-        is_usual = family is not None and family.fullmatch(types.head(type_)) is not None
+        is_usual = family is not None and family(types.parse(type_))
         if declared:
             # A declaration states the type of the variable, or that of its address.
-            is_wanted = is_usual and (is_same(type_, declared) or is_same(types.pointee(type_), declared))
+            is_wanted = is_usual and (types.same(type_, declared) or types.same(types.pointee(type_), declared))
         else:
-            is_wanted = is_same(type_, expected)
+            is_wanted = types.same(type_, expected)
         return 0 if is_wanted else 1 if is_usual else 2
 
     return rank
@@ -52,9 +60,9 @@ def _declared_type(site: Site) -> str | None:
     return text_of(declaration, "type") or None if declaration else None
 
 
-def _usual_family(site: Site, group: Group | None) -> re.Pattern[str] | None:
+def _usual_family(site: Site, group: Group | None) -> _Family | None:
     if group is None or site.op is None or site.op.definition is None:
         return None
     if site.op.definition.is_omp_or_acc:
-        return _NUMBER if is_number(group) else _VARIABLE
+        return _is_number if is_number(group) else _is_variable
     return next((family for place, family in _HOST_OPERANDS if place.fullmatch(f"{site.op.name} {group.name}")), None)

@@ -101,4 +101,4 @@ def _is_preparation(op: Op) -> bool:
 
 def _is_box(store: Op) -> bool:
     value = store.operands[0]
-    return bool(value and value.type and value.type.startswith(("!fir.box", "!fir.class")))
+    return store.context.types.parse(value.type if value else None).is_box

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
@@ -13,8 +12,6 @@ from omp_acc_lsp.syntax.types.comparison import Types
 
 VAR_TYPE = "varType"
 
-_POINTERS = ("memref", "!llvm.ptr", "!fir.ref", "!fir.ptr", "!fir.heap", "!fir.llvm_ptr")
-_MEMREF_OF_SCALARS = re.compile(r"memref<(?:[0-9?*]+x)*(\w+|complex<\w+>)\s*,.*", re.DOTALL)
 # The keywords before an acc operand that is a pointer, and before any other.
 _KEYWORDS = {"var": ("varPtr", "var"), "accVar": ("accPtr", "accVar")}
 
@@ -34,20 +31,17 @@ UNSET_BY_DEFAULT = ("hint", "collapse_num_loops")
 def derived_var_type(op: OpData, types: Types) -> str | None:
     """The `varType` of an acc data op that states none: what a pointer holds, or else the variable's own type."""
     variables = op.operands.get("var")
-    if not variables or not (head := types.head(type_ := variables[0].type)):
+    if not variables or not (type_ := types.parse(variables[0].type)).is_known:
         return None
-    if head not in _POINTERS:
-        return type_
-    with_layout = _MEMREF_OF_SCALARS.fullmatch(types.expanded(type_))
-    return with_layout[1] if with_layout else types.pointee(type_)
+    return type_.pointee.text or None if type_.is_pointer else variables[0].type
 
 
 def unfit_keywords(op: OpData, types: Types) -> Iterator[str]:
     """LLVM reads either of `varPtr` and `var`, and prints the one that suits the type."""
     for group, (for_pointer, for_other) in _KEYWORDS.items():
         for value in op.operands.get(group, ()):
-            head = types.head(value.type)
-            yield for_other if not head or head in _POINTERS else for_pointer
+            type_ = types.parse(value.type)
+            yield for_other if type_.is_pointer or not type_.is_known else for_pointer
 
 
 def is_dropped_from_clause(name: str, value: Attribute) -> bool:

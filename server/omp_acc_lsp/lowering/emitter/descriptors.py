@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
-
 from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.integers import converted
 from omp_acc_lsp.lowering.emitter.storage import Storage, descriptor_of, dimension_of
-
-_ARRAY = re.compile(r"!fir\.box<(?:(!fir\.(?:heap|ptr))<)?(!fir\.array<.*>)(?(1)>)>", re.DOTALL)
+from omp_acc_lsp.syntax.types.model import parse_type
 
 
 def allocate_like(builder: Builder, original: Storage) -> bool:
     """Defines `%private`, unless the size of an element is known only at run time, or needs more than a copy."""
     box = descriptor_of(builder, original).type
-    match = _ARRAY.fullmatch(box)
-    if match is None or not original.extents or "?" in original.element or "!fir.box<" in original.element:
+    descriptor = parse_type(box)
+    is_plain = not any(part.is_box or part.has_dynamic_size for part in parse_type(original.element).walk())
+    if descriptor.name != "!fir.box" or descriptor.parameters or not original.extents or not is_plain:
         return False
-    owner, array = match.groups()
+    inside = descriptor.element
+    owner, array = (inside.name, inside.pointee.text) if inside.is_fir_pointer else ("", inside.text)
     dimensions = [dimension_of(builder, original, n, 1, wants_extent=True) for n in range(len(original.extents))]
     pairs = [[converted(builder, value or 0, "index").name for value in one[:2]] for one in dimensions]
     sizes = "".join(f", {extent}" for (_, extent), known in zip(pairs, original.extents, strict=True) if known is None)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.syntax.types.model import parse_type
 
 Integer = int | Typed
 
-_INTEGER = re.compile(r"i([1-9][0-9]{0,2})|index")
-_LOGICAL = "!fir.logical<"
+_INDEX_BITS = 1000
 
 
 def _quotient(left: int, right: int) -> int:
@@ -53,14 +52,19 @@ CONNECTIVES = {
 
 
 def is_integer(type_: str) -> bool:
-    """Or a truth value."""
-    return bool(_INTEGER.fullmatch(type_)) or type_.startswith(_LOGICAL)
+    """Returns whether `arith` computes with the type as an integer, or it is a Fortran logical."""
+    return _bits(type_) > 1 or type_ == "i1" or _is_logical(type_)
+
+
+def _is_logical(type_: str) -> bool:
+    return parse_type(type_).name == "!fir.logical"
 
 
 def _bits(type_: str) -> int:
     """`index` counts as the widest, so that it wins over the others."""
-    match = _INTEGER.fullmatch(type_)
-    return int(match[1] or 1000) if match else 1
+    parsed = parse_type(type_)
+    width = parsed.width if parsed.is_signless_integer else None
+    return _INDEX_BITS if type_ == "index" else width if width and width < _INDEX_BITS else 1
 
 
 def natural_type(value: Integer) -> str:
@@ -72,14 +76,14 @@ def natural_type(value: Integer) -> str:
 def converted(builder: Builder, value: Integer, type_: str) -> Typed:
     """To `i1`, whether it is not zero."""
     if isinstance(value, int):
-        if not type_.startswith(_LOGICAL):
+        if not _is_logical(type_):
             return builder.constant(value, type_)
         value = builder.constant(value, "i1")
     name, own = value.name, value.type
     if own == type_:
         return value
-    name_hint = f"{name}_{'logical' if type_.startswith(_LOGICAL) else type_}"
-    if own.startswith(_LOGICAL) or type_.startswith(_LOGICAL):
+    name_hint = f"{name}_{'logical' if _is_logical(type_) else type_}"
+    if _is_logical(own) or _is_logical(type_):
         return builder.define(name_hint, f"fir.convert {name} : ({own}) -> {type_}", type_)
     if type_ == "i1":
         return builder.define(name_hint, f"arith.cmpi ne, {name}, {builder.constant(0, own).name} : {own}", type_)

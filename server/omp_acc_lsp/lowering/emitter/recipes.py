@@ -57,7 +57,7 @@ class Recipes:
             return False
         allocated = (allocated_type(op) for op in init.ops if op.name == "llvm.alloca")
         return types.compare(stated.get("type"), pointer) is Sameness.SAME and (
-            types.head(pointer) != "!llvm.ptr" or any(types.compare(one, held) is Sameness.SAME for one in allocated)
+            not types.parse(pointer).is_opaque_pointer or any(types.same(one, held) for one in allocated)
         )
 
     def _create(self, kind: str, operator: str, datum: Datum) -> str:
@@ -88,8 +88,8 @@ class Recipes:
         if storage.has_descriptor:
             builder = Builder(self._context, _FIXED_NAMES)
             return builder.lines if allocate_like(builder, _named(storage, "%original")) else None
-        has_layout = storage.dialect == "memref" and re.search(r"strided|affine_map|#map|\*x", storage.value.type)
-        return None if has_layout else storage.variable.allocate("%private", "%original")
+        pointer = self._context.types.parse(storage.value.type)
+        return None if pointer.layout or pointer.is_unranked else storage.variable.allocate("%private", "%original")
 
     def _copy(self, storage: Storage) -> list[str]:
         if not storage.has_descriptor:

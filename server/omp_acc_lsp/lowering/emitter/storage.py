@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,13 +10,7 @@ from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.integers import Integer, converted
 from omp_acc_lsp.rewrite.variables import Variable
 from omp_acc_lsp.syntax.types.comparison import Types
-
-_MEMREF = re.compile(r"memref<((?:[0-9?*]+x)*)(.*)>", re.DOTALL)
-_FIR_WRAPPER = re.compile(r"!fir\.(ref|ptr|heap|box|class)<(.*)>", re.DOTALL)
-_FIR_ARRAY = re.compile(r"!fir\.array<((?:[0-9?]+x)+)(.*)>", re.DOTALL)
-_FIR_RECORD = re.compile(r"!fir\.type<[^{]*\{(.*)\}>", re.DOTALL)
-_LLVM_ARRAY = re.compile(r"(?:!llvm\.)?array<\s*([0-9]+)\s*x\s*(.*)>", re.DOTALL)
-_DESCRIPTORS = ("!fir.box<", "!fir.class<")
+from omp_acc_lsp.syntax.types.model import parse_type
 
 
 class Storage(NamedTuple):
@@ -32,11 +25,11 @@ class Storage(NamedTuple):
 
     @property
     def is_descriptor(self) -> bool:
-        return self.value.type.startswith(_DESCRIPTORS)
+        return parse_type(self.value.type).is_box
 
     @property
     def has_descriptor(self) -> bool:
-        return self.is_descriptor or self.held.startswith(_DESCRIPTORS)
+        return self.is_descriptor or parse_type(self.held).is_box
 
     @property
     def variable(self) -> Variable:
@@ -50,54 +43,32 @@ class Dimension(NamedTuple):
     byte_stride: Typed | None = None
 
 
-def _items(text: str) -> list[str]:
-    """Split at the commas that no bracket encloses."""
-    items, depth, start = [], 0, 0
-    for mark in re.finditer(r"->|[<>(){}\[\],]", text):
-        depth += (mark[0] in "<({[") - (mark[0] in ">)}]")
-        if mark[0] == "," and not depth:
-            items.append(text[start : mark.start()].strip())
-            start = mark.end()
-    return [*items, text[start:].strip()]
-
-
-def _sizes(shape: str) -> tuple[int | None, ...]:
-    return tuple(int(size) if size.isdecimal() and len(size) < 19 else None for size in shape.split("x")[:-1])
-
-
 def storage_of(value: Typed, types: Types, held: str = "") -> Storage:
     """`held` counts only for an opaque pointer."""
-    type_ = types.expanded(value.type)
-    if types.head(type_) == "!llvm.ptr":
-        element, extents = types.expanded(held), list[int]()
-        while array := _LLVM_ARRAY.fullmatch(element):
-            element, extents = array[2], [int(array[1]), *extents]
-        element = f"!llvm.{element}" if element.startswith(("ptr", "struct")) else element
-        return Storage(value, "llvm", held, element, tuple(extents))
-    if memref := _MEMREF.fullmatch(type_):
-        element = _items(memref[2])[0]
-        return Storage(value, "memref", element, element, _sizes(memref[1])[::-1])
-    if not (wrapper := _FIR_WRAPPER.fullmatch(type_)):
-        return Storage(Typed(value.name, type_), element=type_)
-    if type_.startswith(_DESCRIPTORS):
-        value = Typed(value.name, type_)
-    held = element = _items(wrapper[2])[0]
-    while wrapper := _FIR_WRAPPER.fullmatch(element):
-        element = _items(wrapper[2])[0]
-    array = _FIR_ARRAY.fullmatch(element)
-    return Storage(value, "fir", held, array[2] if array else element, _sizes(array[1]) if array else ())
+    type_ = types.parse(value.type)
+    if type_.is_opaque_pointer:
+        layers = types.parse(held).layers
+        return Storage(value, "llvm", held, layers[-1].text, tuple(size for one in layers[::-1] for size in one.shape))
+    held = type_.element.text
+    if type_.name == "memref":
+        return Storage(value, "memref", held, held, type_.shape[::-1])
+    expanded = Typed(value.name, type_.text)
+    if not (type_.is_fir_pointer or type_.is_box):
+        return Storage(expanded, element=type_.text)
+    data = next((layer for layer in type_.layers if layer.is_array), type_.layers[-1])
+    element, extents = (data.element, data.shape) if data.is_array and not data.is_unranked else (data, ())
+    return Storage(expanded if type_.is_box else value, "fir", held, element.text, extents)
 
 
 def record_fields(type_: str) -> dict[str, str]:
-    record = _FIR_RECORD.fullmatch(type_)
-    pairs = (item.partition(":") for item in _items(record[1])) if record else ()
-    return {name.strip(): field_type.strip() for name, _, field_type in pairs}
+    record = parse_type(type_)
+    return dict(zip(record.member_names, record.inner_texts, strict=False))
 
 
 def descriptor_of(builder: Builder, storage: Storage) -> Typed:
     """Or the address itself, if there is no descriptor to load."""
     name, type_ = storage.value[:2]
-    if not storage.held.startswith(_DESCRIPTORS):
+    if not parse_type(storage.held).is_box:
         return storage.value
     return builder.define(f"{name}_box", f"fir.load {name} : {type_}", storage.held)
 
@@ -113,7 +84,7 @@ def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *,
         dims = builder.define(f"{name}_dims", text, "index", results=3).name
         lower, size, stride = (Typed(f"{dims}#{result}", "index") for result in range(3))
         # Only the descriptor of a pointer or an allocatable has its true lower bounds.
-        has_bounds = start == 1 and box.type.partition("<")[2].startswith(("!fir.ptr<", "!fir.heap<"))
+        has_bounds = start == 1 and parse_type(box.type).element.is_fir_pointer
         return Dimension(lower if has_bounds else first, size if extent is None else extent, stride)
     if extent is None and wants_extent and storage.dialect == "memref":
         axis = builder.constant(len(storage.extents) - 1 - number, "index")
@@ -170,8 +141,8 @@ def load(builder: Builder, scalar: Storage) -> Typed:
     name_hint = f"{scalar.value.name}_value"
     if scalar.has_descriptor:
         box = descriptor_of(builder, scalar)
-        inside = box.type.partition("<")[2][:-1]
-        type_ = inside if _FIR_WRAPPER.fullmatch(inside) else f"!fir.ref<{inside}>"
+        inside, volatile = parse_type(box.type).element, ", volatile" * parse_type(box.type).is_volatile
+        type_ = inside.text if inside.is_fir_pointer else f"!fir.ref<{inside.text}{volatile}>"
         address = builder.define(f"{box.name}_address", f"fir.box_addr {box.name} : ({box.type}) -> {type_}", type_)
         scalar = storage_of(address, builder.context.types)
     return builder.define(name_hint, scalar.variable.load("", scalar.value.name).removeprefix(" = "), scalar.element)

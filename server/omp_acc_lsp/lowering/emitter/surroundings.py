@@ -59,7 +59,7 @@ class Surroundings:
         if value.type is None:
             raise DirectiveError(part.span, f"the type of {quoted(part.name)} is not known")
         held = ""
-        if self._types.head(value.type) == "!llvm.ptr" and (variable := variable_of(value, self._scope)):
+        if self._types.parse(value.type).is_opaque_pointer and (variable := variable_of(value, self._scope)):
             held = variable.held
             if variable.is_assumed:
                 self.assumed[part.name] = held

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -20,8 +19,6 @@ from omp_acc_lsp.text.phrases import quoted
 
 DESCRIPTIONS = ("omp.map.info", "omp.map.bounds", "omp.declare_mapper.info")
 
-_ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>\s*", re.DOTALL)
-_SHORT_TYPE = re.compile(r"ptr|struct|vec\b|ppc_fp128|target")
 # LLVM 22 reads these, and hands none of them to the runtime.
 _WITHOUT_EFFECT = {"storage", "ref_ptr", "ref_ptee", "ref_ptr_ptee", "attach_always", "attach_none", "attach_auto"}
 _DEVICE_POINTER = "is_device_ptr"
@@ -99,10 +96,8 @@ class Entry(NamedTuple):
     @property
     def array_shape(self) -> tuple[int, str]:
         """The number of dimensions of its type, and the type of an element."""
-        rank, type_ = 0, self.op.context.types.expanded(self.type)
-        while inner := _ARRAY.fullmatch(type_):
-            rank, type_ = rank + 1, inner[1].strip()
-        return rank, f"!llvm.{type_}" if _SHORT_TYPE.match(type_) else type_
+        layers = self.op.context.types.parse(self.type).layers
+        return len(layers) - 1, layers[-1].text
 
 
 def function_of(mapper: Op) -> Function:

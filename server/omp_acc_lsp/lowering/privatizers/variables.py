@@ -22,9 +22,6 @@ NEEDS_BARRIER = "private_needs_barrier"
 ATTRIBUTES = ("private_syms", NEEDS_BARRIER)
 
 _ALLOCA_SPACE = re.compile(r'(?:alloca_memory_space"?\s*[=,]\s*|data_layout\s*=\s*"(?:[^"]*-)?A)([1-9][0-9]*)')
-_FIR_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
-# The lengths of what a descriptor or a record holds are no part of its own size.
-_FIR_DYNAMIC = re.compile(r"!fir\.(?:array<[0-9x]*[?*]|(?:array<[0-9x]*!fir\.)?(?:char<[0-9]+,\?|type<[\w.]+\())")
 
 
 class Variable(NamedTuple):
@@ -93,8 +90,8 @@ def allocation(variable: Variable, name: str, names: FreshNames, module: Module)
     """The lines that define `name` as room on the stack. Raises `ObstacleError`."""
     types = variable.privatizer.context.types
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
-    head = types.head(pointer)
-    if head == "!llvm.ptr" and is_llvm_type(held, types):
+    address, content = types.parse(pointer), types.parse(held)
+    if address.is_opaque_pointer and is_llvm_type(held, types):
         one = names.value(f"{variable.name_hint}.count")
         lines = [f"{one} = llvm.mlir.constant(1 : i64) : i64"]
         space = alloca_space(module)
@@ -104,19 +101,16 @@ def allocation(variable: Variable, name: str, names: FreshNames, module: Module)
         slot = names.value(f"{variable.name_hint}.slot")
         lines.append(f"{slot} = llvm.alloca {one} x {held} : (i64) -> {stack}")
         return [*lines, f"{name} = llvm.addrspacecast {slot} : {stack} to {pointer}"]
-    if (
-        head in _FIR_POINTERS
-        and types.head(held) not in _FIR_POINTERS
-        and not _FIR_DYNAMIC.match(types.canonical(held))
-    ):
+    if address.is_fir_pointer and not content.is_fir_pointer and not content.has_dynamic_size:
         # Unless it is pinned, flang may move an allocation out of the construct, where threads would share it.
         reference = f"!fir.ref<{held}>"
-        if types.canonical(reference) == types.canonical(pointer):
+        if types.same(reference, pointer):
             return [f"{name} = fir.alloca {held} {{pinned}}"]
         slot = names.value(f"{variable.name_hint}.slot")
-        convert = "fir.volatile_cast" if types.canonical(pointer).endswith(",volatile>") else "fir.convert"
+        convert = "fir.volatile_cast" if address.is_volatile else "fir.convert"
         return [f"{slot} = fir.alloca {held} {{pinned}}", f"{name} = {convert} {slot} : ({reference}) -> {pointer}"]
-    if head == "memref" and not re.search(r"[?*]|affine_map", types.canonical(pointer)):
+    has_symbols = "?" in address.layout or address.layout.startswith("affine_map")
+    if address.name == "memref" and not address.has_dynamic_size and not has_symbols:
         return [f"{name} = memref.alloca() : {pointer}"]
     raise ObstacleError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
 

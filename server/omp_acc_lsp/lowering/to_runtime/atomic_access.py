@@ -23,12 +23,12 @@ def access_to(construct: Op, op: Op, type_: str, code: Code) -> Access:
     """To the `x` of `op`, in the memory order of `construct`."""
     stated = construct.attributes.get("memory_order")
     order = stated.text if stated else "relaxed"
-    plain = op.context.types.canonical(type_)
+    plain = next((native for native in _NATIVE if op.context.types.same(native, type_)), type_)
     kind = Access if plain in _NATIVE else _LibraryAccess
     remark = "" if kind is Access else ", through libatomic" + f", where that is {_ORDERINGS.get(order, 0)}"
     code.comment(f"{construct.name}: {order} order{remark}")
     ordering = "monotonic" if order == "relaxed" else order
-    return kind(code, code.pointer(op.group("x")[0]), plain if kind is Access else type_, ordering)
+    return kind(code, code.pointer(op.group("x")[0]), plain, ordering)
 
 
 class Access:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Region, Use, Value
 from omp_acc_lsp.ir.symbols import declared_name
-from omp_acc_lsp.lowering.llvm_text import Body, call_of, is_llvm_type
+from omp_acc_lsp.lowering.llvm_text import Body, bits_of, call_of, is_llvm_type
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import GLOBAL_THREAD_NUM, PTR, Function, Ident
 from omp_acc_lsp.lowering.to_runtime.name_hints import is_numbered, source_name_hint
@@ -20,6 +19,7 @@ from omp_acc_lsp.lowering.to_runtime.table import is_description
 from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import RegionCopy, inline_copy
+from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import quoted
 
 # Gives room that outlives the stack frame, for a stem and a type.
@@ -77,9 +77,9 @@ class Code(Body):
     def use_as(self, use: Use, wanted: str, name_hint: str) -> str:
         """An integer operand in another width."""
         type_, number = self.type_of(use), integer_of(use.value)
-        if not re.fullmatch(r"i[0-9]+", type_):
+        if not parse_type(type_).is_signless_integer:
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not an integer", use.place)
-        if number is not None and type_ != wanted and abs(number) < 1 << int(wanted[1:]) - 1:
+        if number is not None and type_ != wanted and abs(number).bit_length() < bits_of(wanted):
             return self.integer(number, wanted)
         return self.resized(name_hint, self.use(use), type_, wanted)
 
@@ -88,7 +88,7 @@ class Code(Body):
         type_ = self.type_of(use)
         if type_ == PTR:
             return self.use(use)
-        if use.op.context.types.head(type_) != PTR:
+        if not use.op.context.types.parse(type_).is_opaque_pointer:
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not a pointer", use.place)
         return self.value("generic", f"llvm.addrspacecast {self.use(use)} : {type_} to {PTR}")
 
@@ -104,8 +104,8 @@ class Code(Body):
         if type_ is None or not is_llvm_type(type_, types):
             what = f"is {quoted(type_)}, which the llvm dialect lacks" if type_ else "has a type that could not be read"
             raise UnsupportedError(value.owner, f"{quoted(value.spelling)} {what}", value.place)
-        plain = types.canonical(type_)
-        return plain if plain == PTR or "<" not in plain else type_
+        parsed = types.parse(type_)
+        return parsed.name if parsed.width or types.same(type_, PTR) else type_
 
     @contextmanager
     def diverting(self, value: Value, name: str) -> Iterator[None]:

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.lowering.llvm_text import bits_of
 from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range
 from omp_acc_lsp.lowering.to_runtime.code import Code
@@ -79,7 +80,7 @@ class Iterations:
 
         code.comment(f"omp.loop_nest: how many values %{name_hint} takes")
         type_ = code.type_of(bounds[0])
-        wide = type_ if type_[1:].isdigit() and int(type_[1:]) > 64 else I64
+        wide = type_ if bits_of(type_) > 64 else I64
         low, high, step = (
             code.use_as(use, wide, f"{name_hint}.{name}")
             for use, name in zip(bounds, ("from", "to", "step"), strict=True)

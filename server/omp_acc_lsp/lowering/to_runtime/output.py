@@ -12,14 +12,13 @@ from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
-from omp_acc_lsp.lowering.runtime import PTR, Function, Ident
+from omp_acc_lsp.lowering.runtime import Function, Ident
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
 _IDENT = "!llvm.struct<(i32, i32, i32, i32, ptr)>"
 _NO_SOURCE = ";unknown;unknown;0;0;;"
-_GENERIC_RESULT = re.compile(r"!llvm\.func<\s*(?:!llvm\.)?(\w+)")
 
 
 class Output:
@@ -116,9 +115,8 @@ def _has_signature(declared: Op, function: Function) -> bool:
         return False
     tokens = declared.node.tokens
     if declared.is_generic:
-        stated = declared.attributes["function_type"].text
-        found = _GENERIC_RESULT.match(stated)
-        result, is_variadic = {"void": None, "ptr": PTR}.get(found[1], found[1]) if found else None, "..." in stated
+        stated = declared.context.types.parse(declared.attributes["function_type"].text)
+        result, is_variadic = next(iter(stated.result_texts), None), "..." in stated.parameters
     else:
         after = [token for token in tokens[tokens.index("->") + 1 :] if token != "("] if "->" in tokens else []
         result, is_variadic = next(iter(after), None), "..." in "".join(tokens[: tokens.index(")")])

@@ -5,27 +5,26 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.ir.core import Op, Value
-from omp_acc_lsp.syntax.tokens import QUOTED, is_location
+from omp_acc_lsp.syntax.tokens import is_location
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
-from omp_acc_lsp.syntax.types.comparison import struct_fields
+from omp_acc_lsp.syntax.types.model import Type, parse_type
 
 # They depend on nothing, so an outlined function repeats them.
 CONSTANTS = frozenset(f"llvm.mlir.{name}" for name in ("constant", "addressof", "undef", "poison", "zero"))
 
-_ARRAY = re.compile(r"(?:!llvm\.)?array<\s*[0-9]+\s*x\s*(.*)>", re.DOTALL)
-_STRUCT = re.compile(rf"(?:!llvm\.)?struct<\s*(?:{QUOTED}\s*,\s*)?(?:packed\s*)?\((.*)\)\s*>", re.DOTALL)
 _CHARACTER = re.compile(rb"\\[0-9A-Fa-f]{2}|\\?.")
-_BARE = re.compile(r"(?:ptr|struct|array|ppc_fp128)\b")
 
 
 def integer_of(value: Value | None) -> int | None:
     """As a signed number, if it is a constant."""
     op = value and value.op
     stated = op.attributes.get("value") if op and op.name == "llvm.mlir.constant" else None
-    width = re.fullmatch(r"i([0-9]+)", value.type or "") if value else None
-    if stated is None or stated.integer is None or width is None or stated.type not in ("", "index", width[0]):
+    type_ = parse_type(value.type if value else None)
+    if stated is None or stated.integer is None or stated.type not in ("", "index", type_.name):
         return None
-    half = 1 << int(width[1]) - 1
+    if not type_.is_signless_integer or not type_.width:
+        return None
+    half = 1 << type_.width - 1
     return (stated.integer + half) % (2 * half) - half if half > 1 else stated.integer
 
 
@@ -58,18 +57,13 @@ def type_of(value: Value) -> str | None:
         return value.type
     tokens = [token for token in op.node.tokens if not is_location(token)]
     if op.name == "llvm.extractvalue":
-        return _member(op.context.types.expanded(tokens[-1]), tokens[tokens.index("[") + 1 : tokens.index("]") : 2])
+        return _member(op.context.types.parse(tokens[-1]), tokens[tokens.index("[") + 1 : tokens.index("]") : 2])
     if tokens[-2] == "->" or op.name == "llvm.intr.stacksave":
         return tokens[-1]
     return None
 
 
-def _member(aggregate: str, indices: list[str]) -> str | None:
+def _member(aggregate: Type, indices: list[str]) -> str | None:
     for index in indices:
-        if array := _ARRAY.fullmatch(aggregate):
-            aggregate = array[1].strip()
-        elif (struct := _STRUCT.fullmatch(aggregate)) and int(index) < len(members := struct_fields(struct[1])):
-            aggregate = members[int(index)]
-        else:
-            return None
-    return f"!llvm.{aggregate}" if _BARE.match(aggregate) else aggregate
+        aggregate = aggregate.element if aggregate.is_array else aggregate.member(int(index))
+    return aggregate.text or None

@@ -12,11 +12,9 @@ from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import having, op_rule
-from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
-_PLAIN_POINTERS = ("memref", "!llvm.ptr", "!fir.llvm_ptr")
-_POINTERS = (*_PLAIN_POINTERS, "!fir.ref", "!fir.ptr", "!fir.heap")
+_SELF_PRIVATIZING_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
 
 
 @op_rule("data-clause", having("dataClause"))
@@ -72,18 +70,18 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
     type_ = variable.stated_type if variable else None
     if variable is None or type_ is None:
         return
-    head, stated = context.types.head(type_), text_of(op, "varType")
-    if stated is None and head == "!llvm.ptr" and not op.is_generic:
+    parsed, stated = context.types.parse(type_), text_of(op, "varType")
+    if stated is None and parsed.is_opaque_pointer and not op.is_generic:
         yield Finding(
             op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow"
         )
     if op.name == UNVERIFIED_DATA_OP:
         return
     if (
-        head in _POINTERS
+        parsed.is_pointer
         and context.registry.holds(Verifies.VAR_TYPE_IS_NOT_THE_POINTER)
         and stated
-        and context.types.compare(stated, type_) is Sameness.SAME
+        and context.types.same(stated, type_)
     ):
         yield Finding(
             op.clause_place("varType"), "`varType` is what the variable points to, not the pointer's own type"
@@ -96,8 +94,8 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
 def needs_recipe(op: Op, context: CheckContext) -> bool:
     """FIR's types know how to privatize themselves, so LLVM does not look at their recipe."""
     variable = op.operand("var")
-    is_plain = variable is not None and context.types.head(variable.stated_type) in _PLAIN_POINTERS
-    return is_plain or op.name == "acc.reduction"
+    type_ = context.types.parse(variable.stated_type if variable else None)
+    return (type_.is_pointer and type_.name not in _SELF_PRIVATIZING_POINTERS) or op.name == "acc.reduction"
 
 
 @op_rule("missing-recipe", *(source for source, _ in PRIVATIZING.values()))

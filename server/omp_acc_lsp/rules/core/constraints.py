@@ -36,11 +36,10 @@ def _wanted_instead(type_: str | None, group: Group, context: CheckContext) -> s
     if group.type:
         return quoted(group.type) if context.types.differ(type_, group.type) else None
     family = TYPE_FAMILIES.get(group.constraint)
-    if family is None or type_ is None or type_.startswith(family.usual) or not (head := context.types.head(type_)):
+    if family is None or not (parsed := context.types.parse(type_)).is_known:
         return None
-    is_unranked = head == "memref" and context.types.canonical(type_).startswith("memref<*")
     may_be_unranked = group.constraint.startswith("acc") and context.registry.holds(Verifies.UNRANKED_MEMREF_VARIABLES)
-    return family.title if (is_unranked and not may_be_unranked) or not family.heads.fullmatch(head) else None
+    return family.title if (parsed.is_unranked and not may_be_unranked) or not family.has(parsed) else None
 
 
 @op_rule("operand-type", is_checked, only_if=lambda layout: layout.operands or layout.result_types != [])

@@ -63,8 +63,10 @@ def _variable(op: Op, context: CheckContext) -> Variable | None:
         return variable_behind(stated.text, next(map(allocated_type, allocas), None), context.types)
     pointer = next((region.arguments[0].type for region in op.regions if region.arguments), None)
     pointer = pointer or context.ask(_privatized_types).get(declared_name(op) or "")
-    head = context.types.head(stated.text)
-    usual = stated.text if head == "memref" else f"!fir.ref<{stated.text}>" if head.startswith("!fir.") else "!llvm.ptr"
+    held = context.types.parse(stated.text)
+    usual = (
+        stated.text if held.name == "memref" else f"!fir.ref<{stated.text}>" if held.dialect == "fir" else "!llvm.ptr"
+    )
     return variable_behind(pointer or usual, stated.text, context.types)
 
 

@@ -83,4 +83,5 @@ def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str
 
 
 def _is_descriptor(entry: Op, type_: str) -> bool:
-    return entry.context.types.head(type_) in ("!fir.box", "!fir.class", "!fir.boxchar")
+    parsed = entry.context.types.parse(type_)
+    return parsed.is_box or parsed.name == "!fir.boxchar"

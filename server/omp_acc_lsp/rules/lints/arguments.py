@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import Definition
@@ -105,13 +104,8 @@ def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
         return  # then they are out of step, which is reported once
     types = context.types
     wrong = [(a, e) for a, e in zip(arguments, entries, strict=True) if types.differ(a.type, e.operand.type)]
-    wrong = [
-        (a, e)
-        for a, e in wrong
-        if not (stands_for_a_descriptor(e) and types.head(a.type) in ("!fir.box", "!fir.class"))
-    ]
-    given = Counter(types.canonical(argument.type or "") for argument, _ in wrong)
-    is_swapped = given == Counter(types.canonical(entry.operand.type or "") for _, entry in wrong)
+    wrong = [(a, e) for a, e in wrong if not (stands_for_a_descriptor(e) and types.parse(a.type).is_box)]
+    is_swapped = _is_permutation([a.type for a, _ in wrong], [e.operand.type for _, e in wrong], context)
     for argument, entry in wrong[:1] if is_swapped else wrong:
         operand = entry.operand
         outcome = (
@@ -231,3 +225,11 @@ def map_index(op: Op, context: CheckContext) -> Iterator[Finding]:
                 "translation to LLVM IR crashes or takes another argument for the original"
             )
             yield Finding(op.attribute_place("private_maps", position), message)
+
+
+def _is_permutation(given: list[str | None], wanted: list[str | None], context: CheckContext) -> bool:
+    same = context.types.same
+    return all(
+        sum(same(type_, other) for other in given) == sum(same(type_, other) for other in wanted)
+        for type_ in set(given)
+    )

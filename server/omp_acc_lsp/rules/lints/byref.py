@@ -4,10 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.host.stored_types import (
-    is_opaque,
-    is_pointer,
-)
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import REDUCTION
 from omp_acc_lsp.rewrite.editing import Change, prepend
@@ -27,9 +23,11 @@ from omp_acc_lsp.text.spans import Span
 def wants_byref(application: Application, context: CheckContext) -> bool | None:
     """None if the declaration could be used either way."""
     declared, types = application.declared_type, context.types
-    if not is_pointer(declared, types):
-        return False if types.head(declared) and not application.declaration.region("allocRegion") else None
-    is_own_type = not is_opaque(declared, types) and not types.differ(declared, application.entry.operand.type)
+    if not types.parse(declared).is_pointer:
+        return False if types.parse(declared).is_known and not application.declaration.region("allocRegion") else None
+    is_own_type = not types.parse(declared).is_opaque_pointer and not types.differ(
+        declared, application.entry.operand.type
+    )
     return True if is_own_type or application.declaration.region("allocRegion") else None
 
 

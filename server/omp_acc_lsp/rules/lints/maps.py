@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import callee_of
-from omp_acc_lsp.dialects.host.stored_types import fields_of
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
@@ -75,10 +74,11 @@ def member_indices(op: Op, context: CheckContext) -> Iterator[Finding]:
             "translation finds the first and last member by their paths, so it may map the wrong range"
         )
         yield Finding(op.clause_place("members" if members else "members_index"), message)
-    elif paths and (mapped := type_attribute(op, "var_type")) and (fields := fields_of(mapped, context.types)):
+    elif paths and (mapped := context.types.parse(type_attribute(op, "var_type"))).name == "!llvm.struct":
+        fields = mapped.members
         for member, path in zip(members, paths, strict=True):
             index = path.items[0].integer if path.items else None
-            if index is not None and not 0 <= index < len(fields):
+            if fields and index is not None and not 0 <= index < len(fields):
                 message = (
                     f"{quoted(member.spelling)} is given as field {index} of a struct of {len(fields)}; "
                     "translation orders the members by their paths, so it may map the wrong range"

@@ -59,8 +59,8 @@ def _accumulators(region: Region, type_: str | None, context: CheckContext) -> I
     if len(region.arguments) != 2:
         return
     shared, private = region.arguments
-    head = context.types.head(shared.type)
-    is_pointer = not head or head == "!llvm.ptr" or head == "memref" or context.types.pointee(shared.type) is not None
+    pointer = context.types.parse(shared.type)
+    is_pointer = pointer.is_pointer or not pointer.is_known
     if context.types.differ(shared.type, private.type):
         yield Finding(private.place, "the two arguments of the `atomic` region need one type")
     elif type_ and (not is_pointer or context.types.differ(context.types.pointee(shared.type), type_)):

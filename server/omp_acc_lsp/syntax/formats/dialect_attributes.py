@@ -17,6 +17,7 @@ from omp_acc_lsp.syntax.formats.error_messages import expectation
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
 from omp_acc_lsp.syntax.formats.layout import AttributePart, OpLayout
 from omp_acc_lsp.syntax.parser.brackets import whole_token_end
+from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -57,7 +58,8 @@ class AttributeReader:
         if attribute.kind in ("array", "dictionary"):
             return attribute._replace(items=tuple(self._resolved(item, text, depth) for item in attribute.items))
         if attribute.kind != "dialect" and attribute.type.startswith(("!", "i0")):
-            return attribute._replace(type=re.sub(r"^i0+(?=[0-9])", "i", self.followed(attribute.type)))
+            type_ = parse_type(self.followed(attribute.type))
+            return attribute._replace(type=type_.name if type_.is_integer else type_.text)
         try:
             if attribute.kind == "alias":
                 value = self._aliased(attribute, depth)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
+from omp_acc_lsp.syntax.tokens import is_alias
 from omp_acc_lsp.syntax.types.parser import (
     FIR_BOXES,
     FIR_POINTERS,
@@ -119,6 +121,19 @@ class Type(TypeSyntax):
         while len(found) < MAX_TYPE_DEPTH and ((last := found[-1]).is_fir_pointer or last.is_box or last.is_array):
             found.append(last.element)
         return found
+
+    def walk(self) -> Iterator[Type]:
+        """Yields this type and those inside it, level by level."""
+        level = [self]
+        for _ in range(MAX_TYPE_DEPTH):
+            yield from level
+            level = list(dict.fromkeys(inner for part in level for inner in part.inner + part.results))
+
+    @property
+    def layout(self) -> str:
+        """The layout of a memref, or an alias that may be one. It is empty if there is none."""
+        first = self.parameters[0] if self.name == "memref" and self.parameters else ""
+        return first if first.startswith(("strided<", "affine_map<")) or is_alias(first) else ""
 
     @property
     def is_unranked(self) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -35,8 +34,9 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
         source = use.defining_op
         # Before release 22 only an allocation tells the type.
         allocated = allocated_type(source) if source and source.name == "llvm.alloca" else ""
-        type_ = op.context.types.canonical(types[index] if index < len(types) else allocated)
-        if use.value is None or code.type_of(use) != PTR or not re.fullmatch(r"i[0-9]+", type_):
+        held = op.context.types.parse(types[index] if index < len(types) else allocated)
+        type_ = held.name
+        if use.value is None or code.type_of(use) != PTR or not held.is_signless_integer:
             raise refusal(op, _GROUP, "linear", f"{quoted(use.spelling)} is not known to be the address of an integer")
         name_hint, original = f"{name_hint_for(use.value)}.linear", code.use(use)
         code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
-from math import prod
 
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.module import Module
@@ -12,15 +10,13 @@ from omp_acc_lsp.lowering.mappers.entries import Entry, entry_of, global_at, out
 from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MapType
 from omp_acc_lsp.lowering.to_runtime.table import description
-from omp_acc_lsp.syntax.tokens import QUOTED
+from omp_acc_lsp.syntax.types.sizes import size_in_bytes
 from omp_acc_lsp.text.phrases import quoted
 
 MAPS = "map_vars"
 USE_DEVICE = ("use_device_addr_vars", "use_device_ptr_vars")
 HAS_DEVICE = "has_device_addr_vars"
 
-_SCALAR = re.compile(r"\b(?:(?:i|b?f|ppc_fp)([0-9]+)|ptr)\b")
-_LENGTH = re.compile(r"([0-9]+)\s*x")
 
 # A section is moved as one run of bytes, so its strides and first index say nothing to the runtime.
 description("omp.map.bounds", "lower_bound", "upper_bound", "extent", "stride", "stride_in_bytes", "start_idx")
@@ -114,12 +110,6 @@ def _check_capture(entry: Entry, *, is_in_record: bool) -> None:
         raise ObstacleError(f"{name} is captured as {quoted(entry.capture)}, which is not lowered to runtime calls")
     if entry.is_literal and (is_in_record or entry.is_pointer):
         raise ObstacleError(f"{name} is captured `ByCopy`, so it can neither be behind a pointer nor have a record")
-    if entry.is_literal and _most_bits(entry.op.context.types.expanded(entry.type)) > 64:
+    size = size_in_bytes(entry.op.context.types.parse(entry.type)) if entry.is_literal else 0
+    if size is None or size > 8:
         raise ObstacleError(f"{name} is captured `ByCopy`, but {quoted(entry.type)} may not fit in a pointer")
-
-
-def _most_bits(type_: str) -> int:
-    """However it is padded."""
-    layout = re.sub(r"(?<=[0-9])x", " x ", re.sub(QUOTED, "", type_))
-    widths = [max(int(bits or 64), 8) for bits in _SCALAR.findall(layout)]
-    return len(widths) * max(widths, default=0) * prod(map(int, _LENGTH.findall(layout)))
