@@ -13,11 +13,17 @@ FIXTURES = [
 ]
 
 
+def structure(type_):
+    return type_.name, type_.dimensions, type_.parameters, list(map(structure, type_.inner + type_.results))
+
+
 def plain(attribute, types):
     if attribute.items or attribute.kind in ("array", "dense"):
         return [plain(item, types) for item in attribute.items if attribute.kind != "struct" or item.text != "false"]
     return (
-        types.canonical(attribute.text) if attribute.kind == "type" else attribute.integer or attribute.text.strip("@0")
+        structure(types.parse(attribute.text))
+        if attribute.kind == "type"
+        else attribute.integer or attribute.text.strip("@0")
     )
 
 
@@ -27,7 +33,9 @@ def is_default(op, name, value):
 
 
 def types_in(op):
-    canonical = op.context.types.canonical
+    def canonical(text):
+        return structure(op.context.types.parse(text))
+
     return (
         {name: [canonical(use.type) for use in op.group(name)] for name in op.definition.operands},
         [canonical(source(op.node.tokens)) for source in op.node.layout.result_types],

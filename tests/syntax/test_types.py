@@ -1,6 +1,8 @@
 import pytest
 
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types
+from omp_acc_lsp.syntax.types.model import parse_type
+from omp_acc_lsp.syntax.types.validation import syntax_error_in
 from support import llvm
 
 ALIASES = {"!word": "i32", "!pair": "!llvm.struct<(!word, ptr)>"}
@@ -18,7 +20,12 @@ PAIRS = [
     ("!fir.ref<!fir.type<a{x:i32}>>", "!fir.ref<!fir.type<b{x:i32}>>", DIFFERENT),
     ("!other.thing", "i32", DIFFERENT),
     ("memref<4xi32, affine_map<(i) -> (i)>>", "memref<4xi32>", UNKNOWN),
-    ("(i32) -> (i32)", "(i32) -> i32", UNKNOWN),
+    ("(i32) -> (i32)", "(!word) -> i32", SAME),
+    ("(i32) -> (i32)", "(i32) -> i64", DIFFERENT),
+    ("!fir.ref<i32, volatile>", "!fir.ref<i32>", DIFFERENT),
+    ('!llvm.struct<"a", (i32)>', '!llvm.struct<"b", (i32)>', DIFFERENT),
+    ('!llvm.struct<"a", (i32)>', '!llvm.struct<"\\61", (!word)>', SAME),
+    ("tuple<!other.thing, i32>", "tuple<!other.thing, i64>", DIFFERENT),
     ("!other.thing<1>", "!other.thing<01>", UNKNOWN),
 ]
 
@@ -40,3 +47,9 @@ def test_aliases_that_never_end_leave_the_type_unknown():
     explosion = {f"!t{n}": f"tuple<!t{n + 1}, !t{n + 1}>" for n in range(100)}
     assert Types(cycle).compare("!a", "i32") is UNKNOWN
     assert Types(explosion).compare("!t0", "!t1") is not DIFFERENT
+
+
+def test_deep_types_are_compared_and_checked_without_recursion():
+    one, other = ("tuple<" * 3000 + f"{leaf}" + ">" * 3000 for leaf in ("i32", "i64"))
+    assert Types({}).compare(one, other) is UNKNOWN
+    assert syntax_error_in(parse_type(one), ()) is None

@@ -12,6 +12,8 @@ from omp_acc_lsp.ir.fields import ChunkContext, Fields, read_fields
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import Node, RegionNode, Segment
+from omp_acc_lsp.syntax.types.model import Type
+from omp_acc_lsp.syntax.types.parser import FUNCTION
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -85,7 +87,7 @@ class Use(NamedTuple):
     def stated_type(self) -> str | None:
         layout = self.op.node.layout
         if layout.signature_alias is not None:
-            inputs = (self.op.aliased_signature or ([], []))[0]
+            inputs = (self.op.aliased_signature or Type()).inner_texts
             return inputs[self.position] if len(inputs) == len(layout.operands) else None
         source = layout.operands[self.position].type
         return source and source(self.op.node.tokens)
@@ -263,14 +265,15 @@ class Op:
     def result_types(self) -> list[str | None]:
         """Also of results that are given no name."""
         if signature := self.aliased_signature:
-            return list(signature[1])
+            return list(signature.result_texts)
         return [source(self.node.tokens) if source else None for source in self.node.layout.result_types or ()]
 
     @property
-    def aliased_signature(self) -> tuple[list[str | None], list[str | None]] | None:
-        """The types of the operands and of the results, if an alias stands for the op's function type."""
+    def aliased_signature(self) -> Type | None:
+        """The function type of an op that states it through an alias."""
         token = self.node.layout.signature_alias
-        return None if token is None else self.context.function_type(self.node.tokens[token])
+        signature = self.context.types.parse(None if token is None else self.node.tokens[token])
+        return signature if signature.name == FUNCTION else None
 
     def group(self, name: str) -> list[Use]:
         indices = (self._fields or self.fields).groups.get(name)

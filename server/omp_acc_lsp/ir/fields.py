@@ -11,7 +11,6 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
-from omp_acc_lsp.syntax.attribute_parser import parse_function_type
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
 from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
@@ -37,8 +36,7 @@ class ChunkContext:
         self.aliases = aliases
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(registry, aliases.get)
-        self.function_type = lru_cache(_MAX_KEPT)(partial(_function_type, self.attribute_reader))
-        self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.canonical(type_), table.types))
+        self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.parse(type_), table.types))
         self.known_fields: dict[tuple[OpLayout, Hashable], Fields] = {}
         self.clause_attribute = lru_cache(_MAX_KEPT)(partial(_clause_attribute, self.attribute_reader))
         self.dictionary = lru_cache(_MAX_KEPT)(partial(_dictionary, self.attribute_reader))
@@ -111,10 +109,6 @@ def _clause_attribute(
     slot = (layout.definition and layout.definition.attributes.get(name)) or AttributeSlot(name)
     attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
     return attribute, fits(attribute, slot)
-
-
-def _function_type(reader: AttributeReader, text: str) -> tuple[list[str | None], list[str | None]] | None:
-    return parse_function_type(reader.followed(text))
 
 
 def _dictionary(reader: AttributeReader, text: str, definition: Definition | None) -> tuple[Attribute, bool]:

@@ -72,9 +72,9 @@ class Linker:
 
     def _check_signature(self, op: Op) -> None:
         signature, layout = op.aliased_signature, op.node.layout
-        if signature is None or len(signature[0]) != len(layout.operands):
+        if signature is None or len(signature.inner_texts) != len(layout.operands):
             self._faults.wrong_signatures.append(op)
-        elif layout.result_names and len(signature[1]) != sum(name.size for name in layout.result_names):
+        elif layout.result_names and len(signature.result_texts) != sum(name.size for name in layout.result_names):
             self._faults.miscounted_results.append(op)
 
     # ---- Uses

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,13 +11,12 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.syntax.types.comparison import Types
+from omp_acc_lsp.syntax.types.model import parse_type
 
 ASSUMED_TYPE = "i32"
 
 _MAX_HOPS = 8
 _MAX_USES = 50
-_DIMENSIONS = re.compile(r"memref<((?:[0-9?*]+x)*)")
-_DIALECTS = {"!llvm.ptr": "llvm", "!fir.ref": "fir", "!fir.ptr": "fir", "!fir.heap": "fir", "memref": "memref"}
 _LOADS = {
     "llvm": "{value} = llvm.load {address} : {pointer} -> {held}",
     "fir": "{value} = fir.load {address} : {pointer}",
@@ -50,18 +48,19 @@ class Variable(NamedTuple):
 
     @property
     def is_descriptor(self) -> bool:
-        return self.held.startswith(("!fir.box<", "!fir.class<"))
+        return parse_type(self.held).is_box
 
     @property
     def has_unknown_size(self) -> bool:
-        if self.dialect == "fir":
-            return "?" in self.held.partition("!fir.type<")[0] and not self.is_descriptor
-        return "*" in self.dimensions
+        return parse_type(self.held).has_dynamic_size or "*" in self.dimensions
 
     def allocate(self, result: str, mold: str, memref_op: str = "memref.alloca") -> list[str] | None:
         """A variable like `mold`."""
-        if self.has_unknown_size or (self.dialect == "fir" and not self.pointer.startswith("!fir.ref")):
+        if self.has_unknown_size or (self.dialect == "fir" and parse_type(self.pointer).name != "!fir.ref"):
             return None
+        if parse_type(self.pointer).is_volatile:
+            cast = f"{result} = fir.volatile_cast %plain : (!fir.ref<{self.held}>) -> {self.pointer}"
+            return [f"%plain = fir.alloca {self.held}", cast]
         if self.dialect == "fir":
             return [f"{result} = fir.alloca {self.held}"]
         if self.dialect == "llvm":
@@ -81,8 +80,9 @@ class Variable(NamedTuple):
         if self.has_unknown_size:
             return None
         # Storing a descriptor would share its data, which is right only for a Fortran pointer.
-        if self.is_descriptor and not self.held.partition("<")[2].startswith("!fir.ptr<"):
-            realloc = " realloc" * self.held.partition("<")[2].startswith("!fir.heap<")
+        owner = parse_type(self.held).element.name
+        if self.is_descriptor and owner != "!fir.ptr":
+            realloc = " realloc" * (owner == "!fir.heap")
             assignment = f"hlfir.assign %value to {destination}{realloc} : {self.held}, {self.pointer}"
             return [self.load("%value", source), assignment]
         return [self.load("%value", source), self.store("%value", destination)]
@@ -90,18 +90,17 @@ class Variable(NamedTuple):
 
 def variable_behind(pointer: str | None, held: str | None, types: Types) -> Variable | None:
     """`held` counts only where the pointer's type does not tell."""
-    dialect = _DIALECTS.get(types.head(pointer))
-    if pointer is None or dialect is None:
+    type_ = types.parse(pointer)
+    if pointer and type_.is_opaque_pointer:
+        return Variable("llvm", pointer, held or ASSUMED_TYPE, is_assumed=held is None)
+    if not pointer or not type_.pointee or type_.layout:
         return None
-    if dialect == "llvm":
-        return Variable(dialect, pointer, held or ASSUMED_TYPE, is_assumed=held is None)
-    shape, pointee = _DIMENSIONS.match(types.expanded(pointer)), types.pointee(pointer)
-    return Variable(dialect, pointer, pointee, tuple(shape[1].split("x")[:-1]) if shape else ()) if pointee else None
+    return Variable(type_.dialect or "memref", pointer, type_.pointee.text, type_.dimensions)
 
 
 def variable_of(value: Value, scope: SymbolScope, *aliases: Value) -> Variable | None:
     """`aliases` point to the same kind of thing, as a clause's block argument does."""
-    is_opaque = scope.types.head(value.type) == "!llvm.ptr"
+    is_opaque = scope.types.parse(value.type).is_opaque_pointer
     held = next(filter(None, _evidence(value, aliases, scope)), None) if is_opaque else None
     return variable_behind(value.type, held, scope.types)
 

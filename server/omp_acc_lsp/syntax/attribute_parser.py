@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from omp_acc_grammar.lalr import Parser, UnexpectedTokenError
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
-from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.parser.brackets import whole_token_end
 from omp_acc_lsp.text.phrases import listed, quoted
 from omp_acc_lsp.text.spans import Span
@@ -60,16 +59,6 @@ def parse_attribute(text: str) -> Attribute:
         ) from None
     assert isinstance(attribute, Attribute)
     return attribute
-
-
-def parse_function_type(text: str) -> tuple[list[str | None], list[str | None]] | None:
-    """The inputs and the results, or None if `text` is no function type."""
-    try:
-        tokens = [token.text for _, token in _tokens(text)]
-        signature = Cursor(t.kinds_of(tokens)).function_type()
-    except (MismatchError, MalformedAttributeError):
-        return None
-    return signature and ([source(tokens) for source in signature[0]], [source(tokens) for source in signature[1]])
 
 
 def _in_words(terminals: set[str]) -> str:

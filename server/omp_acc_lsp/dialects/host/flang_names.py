@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import type_attribute
 
 _NAME = r"[a-z_$][a-z0-9_$]*"
 SCOPES = rf"(?:M{_NAME}(?:S{_NAME})*)?(?:F(?:{_NAME})?)*(?:B[0-9]+)?"
@@ -130,10 +131,9 @@ def declared_by(declaration: Op) -> FlangName | None:
     return decode(name)
 
 
-def record_name(type_: str) -> str:
-    """The uniqued name of the derived type that `type_` is."""
-    match = re.match(r'!fir\.type<(\w+)|!llvm\.struct<"(\w+)"', type_)
-    return (match[1] or match[2]) if match else ""
+def record_name(declaration: Op) -> str:
+    """Returns the uniqued name of the derived type that a declaration is for, or an empty string."""
+    return declaration.context.types.parse(type_attribute(declaration, "type")).identifier or ""
 
 
 def _scopes(prefix: str) -> tuple[Scope, ...]:
@@ -160,8 +160,7 @@ def _generated(name: str) -> FlangName:
 
 def _mapper(name: str, declaration: Op) -> FlangName | None:
     """Nothing parts a mapper's name from its scope's. It can be told if that scope is also its type's."""
-    type_ = declaration.attributes.get("type")
-    record = record_name(declaration.context.aliases.get(type_.text, type_.text)) if type_ else ""
+    record = record_name(declaration)
     mapped = decode(record)
     if mapped and re.search("[_.]omp[_.]default[_.]mapper$", name):
         return mapped._replace(noun="default mapper of")

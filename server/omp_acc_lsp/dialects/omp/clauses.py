@@ -95,7 +95,7 @@ def stands_for_a_descriptor(entry: ClauseEntry) -> bool:
     """Whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
     source = entry.operand.defining_op
     held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None
-    return held is not None and held.text.startswith(("!fir.box<", "!fir.class<"))
+    return held is not None and entry.operand.op.context.types.parse(held.text).is_box
 
 
 def arguments_of(op: Op, group: str) -> list[Value]:

@@ -39,8 +39,7 @@ def type_fits(type_: str | None, group: Group, types: Types) -> bool:
     if group.type:
         return not types.differ(type_, group.type)
     family = TYPE_FAMILIES.get(group.constraint)
-    head = types.head(type_) if family else ""
-    return not (family and head) or family.heads.fullmatch(head) is not None
+    return family is None or not (parsed := types.parse(type_)).is_known or family.has(parsed)
 
 
 def _sources(op_name: str, group: str, registry: Registry) -> list[str]:

@@ -44,7 +44,7 @@ def declaration_directive(op: Op, snapshot: Snapshot) -> Directive | None:
 
 def _type(declaration: Op) -> str:
     text = attribute_text(declaration, "type")
-    record = flang_names.decode(flang_names.record_name(declaration.context.aliases.get(text, text)))
+    record = flang_names.decode(flang_names.record_name(declaration))
     return record.name if record else _INTRINSIC_TYPES.get(text) or abbreviated(text)
 
 

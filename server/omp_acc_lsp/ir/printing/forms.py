@@ -107,15 +107,16 @@ def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], cont
     if len(segments) != 1 or segments[0].node is None or segments[0].parse_errors:
         return False
     read = data_of(bind(segments, context).roots[0])
-    return (
-        read is not None and _values_of(read, context) == _values_of(op, context) and _stated(read, context) == stated
-    )
+    if read is None or _stated(read, context) != stated:
+        return False
+    (values, types), (wanted_values, wanted_types) = _values_of(read), _values_of(op)
+    return values == wanted_values and all(map(context.types.same, types, wanted_types))
 
 
-def _values_of(op: OpData, context: ChunkContext) -> object:
-    canonical = context.types.canonical
-    operands, regions = (
-        {name: [value._replace(type=canonical(value.type)) for value in values] for name, values in part.items()}
-        for part in ({name: values for name, values in op.operands.items() if values}, op.regions)
-    )
-    return operands, regions, list(map(canonical, op.result_types))
+def _values_of(op: OpData) -> tuple[object, list[str]]:
+    """Returns the values without their types, and the types, which may be the same without being equal as text."""
+    operands = [(name, value) for name in sorted(op.operands) for value in op.operands[name]]
+    arguments = [(name, value) for name in sorted(op.regions) for value in op.regions[name]]
+    untyped = [(name, value._replace(type="")) for name, value in operands + arguments]
+    types = [*(value.type for _, value in operands + arguments), *op.result_types]
+    return (untyped, sorted(op.regions), len(types)), types

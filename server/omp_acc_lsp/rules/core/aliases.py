@@ -57,7 +57,7 @@ def wrong_signature(context: CheckContext) -> Iterator[Finding]:
             continue
         written, place = op.node.tokens[token], op.token_place(token)
         if signature := op.aliased_signature:
-            values, types = counted(len(op.operands), "value"), counted(len(signature[0]), "type")
+            values, types = counted(len(op.operands), "value"), counted(len(signature.inner_texts), "type")
             yield Finding(place, f"{values} but {types} in {quoted(written)}; each value needs one")
         elif not is_alias(op.context.attribute_reader.followed(written)) or written not in op.context.aliases:
             yield Finding(place, f"expected a function type, as in `(...) -> ...`, found {quoted(written)}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.memory import accessed_type
-from omp_acc_lsp.dialects.host.stored_types import allocated_type, differ, is_opaque, scalar_bits, stored_type
+from omp_acc_lsp.dialects.host.stored_types import allocated_type, stored_type
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, ClauseEntry, clause_ranges
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import type_attribute
@@ -64,23 +64,23 @@ def other_content(application: Application, wanted: str, context: CheckContext) 
     """The variable's type, if it is not `wanted`, and how we know."""
     variable = application.entry.operand
     if found := stored_type(variable.value, context):
-        is_other = differ(found, wanted, context.types) and not _is_only_used_as(wanted, found, application, context)
+        is_other = context.types.differ(found, wanted) and not _is_only_used_as(wanted, found, application, context)
         return (found, f"{quoted(variable.spelling)} holds {quoted(found)}") if is_other else None
-    argument, bits = application.argument, scalar_bits(wanted, context.types)
-    if argument is None or bits is None or not is_opaque(argument.type, context.types):
+    argument, bits = application.argument, context.types.parse(wanted).width
+    if argument is None or bits is None or not context.types.parse(argument.type).is_opaque_pointer:
         return None
     for use in context.unit.uses_of(argument):
         found = accessed_type(use)
         # A narrower access may be meant for a part of the variable.
-        if found and (scalar_bits(found, context.types) or 0) >= bits and context.types.differ(found, wanted):
+        if found and (context.types.parse(found).width or 0) >= bits and context.types.differ(found, wanted):
             return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, context)}"
     return None
 
 
 def _is_only_used_as(wanted: str, allocated: str, application: Application, context: CheckContext) -> bool:
     """Memory has no type in LLVM, so an allocation of the right size will do."""
-    bits = scalar_bits(wanted, context.types)
-    if bits is None or bits != scalar_bits(allocated, context.types):
+    bits = context.types.parse(wanted).width
+    if bits is None or bits != context.types.parse(allocated).width:
         return False
     context.mark_untracked()
     names = filter(None, (application.entry.operand.value, application.argument))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.stored_types import differ, is_pointer
 from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import has_readable_arguments, type_attribute
@@ -59,7 +58,8 @@ def ineffective_copy(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _is_in_memory(argument: Value, context: CheckContext) -> bool:
-    return is_pointer(argument.type, context.types) or context.types.head(argument.type) in ("!fir.box", "!fir.boxchar")
+    type_ = context.types.parse(argument.type)
+    return type_.is_pointer or type_.is_box or type_.name == "!fir.boxchar"
 
 
 def _may_be_written(variable: Value, context: CheckContext) -> bool:
@@ -110,7 +110,7 @@ def mapper_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
     elif len(arguments) > 1:
         yield Finding(arguments[1].place, f"{takes}, so {quoted(arguments[1].name)} never gets a value")
     elif (given := arguments[0].type) and (declared := type_attribute(op, "type")):
-        is_value = bool(types.head(given)) and not _is_in_memory(arguments[0], context)
-        if is_value or (differ(types.pointee(given), declared, types) and differ(given, declared, types)):
+        is_value = types.parse(given).is_known and not _is_in_memory(arguments[0], context)
+        if is_value or (types.differ(types.pointee(given), declared) and types.differ(given, declared)):
             message = f"the runtime passes the address of a {quoted(declared)}, but this is {quoted(given)}"
             yield Finding(arguments[0].place, message, [(op.attribute_place("type"), "the mapper's type")])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, layers, scalar_bits
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
@@ -58,12 +57,12 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
         is_own_type = not types.differ(declared, variable.type)
         if context.registry.has("omp.private", "alloc_region"):
             wanted = type_allocated_in(privatizer, "alloc_region", context)
-        elif is_own_type and (privatizer.region("init_region") or not is_opaque(declared, types)):
+        elif is_own_type and (privatizer.region("init_region") or not types.parse(declared).is_opaque_pointer):
             continue  # a descriptor that is passed by value, or storage that `init` provides
         else:
             wanted = declared
         if wanted and (other := other_content(application, wanted, context)):
-            have, need = scalar_bits(wanted, types), scalar_bits(other[0], types)
+            have, need = types.parse(wanted).width, types.parse(other[0]).width
             outcome = (
                 "the private copy is too small, so using it touches the memory beside it"
                 if have and need and have < need
@@ -131,11 +130,12 @@ def mismatched_mapper(op: Op, context: CheckContext) -> Iterator[Finding]:
     for reference in context.references(op):
         mapper, mapped = context.declaration(reference), type_attribute(op, "var_type")
         declared = mapper and type_attribute(mapper, "type")
-        if not (mapper and declared and mapped) or is_opaque(mapped, context.types):
+        type_ = context.types.parse(mapped)
+        if not (mapper and declared and mapped) or type_.is_opaque_pointer:
             continue
         # A descriptor, once it is a plain struct, no longer says what it describes.
-        if op.group("members") and context.types.canonical(mapped).startswith("!llvm.struct<(ptr,"):
+        if op.group("members") and type_.identifier is None and type_.member(0).is_opaque_pointer:
             continue
-        if all(differ(layer, declared, context.types) for layer in layers(mapped, context.types)):
+        if all(context.types.differ(layer.text, declared) for layer in type_.layers):
             outcome = "the runtime applies it with the wrong size and layout"
             yield mismatch(reference, mapper, declared, f"the map is of {quoted(mapped)}", outcome)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.arithmetic import reduction_operator
 from omp_acc_lsp.dialects.host.constants import constant_op, number_of
-from omp_acc_lsp.dialects.host.stored_types import scalar_bits
 from omp_acc_lsp.ir.core import Op, Region, Value
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import quoted
 
 _TITLES = {
@@ -76,7 +76,8 @@ def _written_values(region: Region) -> list[Value | None]:
 
 def _is_content(value: Value | None) -> bool:
     """Not a descriptor, which is stored to set up the copy."""
-    return value is None or not (value.type or "").startswith(("!fir.box", "!fir.class", "!llvm.ptr"))
+    type_ = parse_type(value.type if value else None)
+    return not (type_.is_box or type_.is_opaque_pointer or type_.name == "!fir.boxchar")
 
 
 def _yielded(region: Region) -> Value | None:
@@ -110,8 +111,8 @@ def _combination(combiner: Region) -> _Combination | None:
 
 def _unless_neutral(number: float, combination: _Combination, context: CheckContext) -> str | None:
     """The identity in words, if `number` is not it."""
-    operation, type_ = combination.operation, context.types.canonical(combination.type)
-    bits = scalar_bits(type_, context.types)
+    parsed = context.types.parse(combination.type)
+    operation, type_, bits = combination.operation, parsed.name, parsed.width
     if operation in ("add", "or", "xor", "umax"):
         return None if number == 0 else "0"
     if operation == "mul":
@@ -121,7 +122,7 @@ def _unless_neutral(number: float, combination: _Combination, context: CheckCont
         # A NaN passes too, which `maxnum` and `minnum` ignore.
         is_wrong = number > -_HUGE[type_] if is_maximum else number < _HUGE[type_]
         return f"the {'lowest' if is_maximum else 'highest'} {quoted(type_)}" if is_wrong else None
-    if bits is None or not 0 < bits <= 128 or not isinstance(number, int) or "f" in type_:
+    if bits is None or not 0 < bits <= 128 or not isinstance(number, int) or parsed.is_float:
         return None
     half = 1 << (bits - 1)
     signed = (number + half) % (2 * half) - half

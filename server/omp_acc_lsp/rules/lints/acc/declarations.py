@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
 from omp_acc_lsp.dialects.acc.data_ops import RECIPE_USERS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
-from omp_acc_lsp.dialects.host.stored_types import differ, is_opaque, layers
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import Reference, declared_name
@@ -48,20 +47,20 @@ def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
         declared = recipe and type_attribute(recipe, "type")
         if not (recipe and declared and variable and variable.type):
             continue
-        if declared == variable.type and not is_opaque(declared, types):
+        if declared == variable.type and not types.parse(declared).is_opaque_pointer:
             continue
         data_op = op if reference.attribute == "recipe" else variable.defining_op
         data_op = data_op if data_op and data_op.dialect == "acc" else None
         found, content = variable.type, type_attribute(data_op, "varType") if data_op else None
         if data_op and data_op.group("bounds"):
             # The recipe for a section may have the section's shape.
-            is_other = differ(_element(found, context), _element(declared, context), types)
-        elif is_opaque(declared, types) and is_opaque(found, types):
+            is_other = types.differ(_element(found, context), _element(declared, context))
+        elif types.parse(declared).is_opaque_pointer and types.parse(found).is_opaque_pointer:
             declared, found = type_allocated_in(recipe, "initRegion", context) or "", content or ""
-            is_other = bool(declared and found) and differ(found, declared, types)
+            is_other = types.differ(found, declared)
         else:
             candidates = filter(None, (found, types.pointee(found), content))
-            is_other = all(differ(candidate, declared, types) for candidate in candidates)
+            is_other = all(types.differ(candidate, declared) for candidate in candidates)
         if is_other:
             but = f"{quoted(variable.spelling)} is {quoted(found)}"
             yield mismatch(reference, recipe, declared, but, "the copy that it makes has the wrong type")
@@ -75,9 +74,8 @@ def _recipe_variable(reference: Reference) -> Use | None:
 
 
 def _element(type_: str, context: CheckContext) -> str | None:
-    if is_opaque(type_, context.types):
-        return None
-    return layers(context.types.pointee(type_) or type_, context.types)[-1]
+    parsed = context.types.parse(type_)
+    return None if parsed.is_opaque_pointer else (parsed.pointee or parsed).layers[-1].text
 
 
 @op_rule("mismatched-routine", *FUNCTIONS, severity=Severity.WARNING)
