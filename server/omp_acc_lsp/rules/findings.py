@@ -23,11 +23,11 @@ class Applicability(IntEnum):
     """How far a fix can be trusted. A greater one is applied wherever a lesser one is."""
 
     GUESS = 1
-    """It may not be what the author meant, so it is only offered."""
+    """It may not be what the author meant, so it is never applied automatically."""
     UNSAFE = 2
-    """It is the sensible repair, but changes what a valid module does. Editors prefer it."""
+    """It is the likely correction, but changes what a valid module does. Editors prefer it."""
     SAFE = 3
-    """It keeps the generic form of what LLVM accepts, or is the one way to mend what LLVM rejects."""
+    """It keeps the generic form of what LLVM accepts, or is the only way to correct what LLVM rejects."""
 
 
 def safe_if(condition: bool) -> Applicability:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.acc.constructs import (
@@ -14,25 +14,15 @@ from omp_acc_lsp.dialects.acc.constructs import (
     PRIVATIZING_CONSTRUCTS,
 )
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.ir.op_queries import enclosing, is_known_to_be_other, text_of
-from omp_acc_lsp.rules.common.fields import field_title, listed_twice, one_item_each
+from omp_acc_lsp.ir.op_queries import enclosing, text_of
+from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, wrong_sources
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.text.phrases import quoted, quoted_list
+from omp_acc_lsp.text.phrases import quoted
 
 
-def _from_elsewhere(op: Op, group: str, sources: Sequence[str]) -> Iterator[Finding]:
-    for use in op.group(group):
-        if use.value and is_known_to_be_other(use.defining_op, *sources):
-            message = (
-                f"{field_title(op, group)} takes the result of {quoted_list(sources)}, "
-                f"which {quoted(use.spelling)} is not"
-            )
-            yield Finding(use.place, message, [(use.value.place, "defined here")])
-
-
-@op_rule("not-a-data-op", *DATA_SOURCES)
+@op_rule("not-a-data-op", *DATA_SOURCES, *PRIVATIZING_CONSTRUCTS)
 def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand of an acc construct is not the result of a data op that the construct can have.
 
@@ -47,15 +37,8 @@ def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    yield from _from_elsewhere(op, "dataClauseOperands", DATA_SOURCES[op.name])
-
-
-@op_rule("not-a-data-op", *PRIVATIZING_CONSTRUCTS)
-def privatized_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
-    if not context.registry.holds(Verifies.PRIVATE_OPERANDS_ARE_DATA_OPS):
-        return
-    for group, (source, _) in PRIVATIZING.items():
-        yield from _from_elsewhere(op, group, [source])
+    for group in ("dataClauseOperands", *PRIVATIZING):
+        yield from (finding for _, finding in wrong_sources(op, group))
 
 
 @op_rule("data-clause", *DECLARE_OPS)
@@ -91,5 +74,5 @@ def recipe_count(op: Op, context: CheckContext) -> Iterator[Finding]:
 @op_rule("construct-nesting", *DEVICE_MANAGEMENT)
 def device_management_in_compute(op: Op, context: CheckContext) -> Iterator[Finding]:
     if around := enclosing(op, *DEVICE_CONSTRUCTS):
-        message = f"{quoted(op.name)} runs on the host, so it cannot stand inside {quoted(around.name)}"
+        message = f"{quoted(op.name)} runs on the host, so it cannot appear inside {quoted(around.name)}"
         yield Finding(op.place, message, [(around.place, "inside this")])

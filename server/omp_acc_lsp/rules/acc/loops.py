@@ -69,7 +69,7 @@ def _held_loops(op: Op) -> Iterator[Finding]:
             return  # an op that we do not know may be a loop
         if inner is not op and inner.has_trait(_LOOP):
             if next(outer for outer in inner.ancestors() if outer.has_trait(_LOOP)) is not nest[-1]:
-                yield Finding(inner.place, "the collapsed loops must be nested, but this one stands beside another")
+                yield Finding(inner.place, "the collapsed loops must be nested, but this one is beside another")
                 return
             nest.append(inner)
     if len(nest) <= wanted:

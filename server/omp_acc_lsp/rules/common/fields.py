@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from omp_acc_lsp.dialects.operand_sources import required_sources
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.op_queries import is_known_to_be_other
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.text.phrases import counted, quoted
+from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 
 def field_title(op: Op, name: str) -> str:
@@ -43,3 +45,14 @@ def listed_twice(op: Op, group: str) -> Iterator[Finding]:
 
 def parent_title(op: Op) -> str:
     return quoted(op.parent.name) if op.parent else "a module"
+
+
+def wrong_sources(op: Op, group: str) -> Iterator[tuple[Use, Finding]]:
+    """Yields each operand that is not the result of an op that its group requires, with the finding for it."""
+    uses = op.group(group)
+    sources = required_sources(op.name, group, op.context.registry) if uses else ()
+    for use in uses if sources else ():
+        if use.value and is_known_to_be_other(use.defining_op, *sources):
+            wanted = "an " * (op.dialect == "omp") + quoted_list(sources)
+            message = f"{field_title(op, group)} takes the result of {wanted}, which {quoted(use.spelling)} is not"
+            yield use, Finding(use.place, message, [(use.value.place, "defined here")])

@@ -151,7 +151,7 @@ def terminator_among_host_ops(op: Op, context: CheckContext) -> Iterator[Finding
     region = op.block.region
     if region is None:
         if context.ask(_last_op) is not op:
-            yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot stand between the ops of a module")
+            yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot appear between the ops of a module")
     elif region.node.is_whole and region.op.dialect not in CHECKED_DIALECTS:
         context.mark_untracked()
         if op is not op.block.ops[-1]:

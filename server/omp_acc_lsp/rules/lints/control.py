@@ -59,7 +59,7 @@ def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
         if test := _thread_test(inner, context):
-            message = f"only some threads come to {subject}, so {_HANGS}"
+            message = f"only some threads reach {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(test.place, "this depends on the thread")], severity=Severity.INFO)
             return
         if outer.name in _NEW_TEAM or outer.definition is None:

@@ -46,11 +46,11 @@ def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
     for handle in op.results:
         name = quoted(handle.name)
         generators, consumers = _uses_as(_GENERATING, handle, context), _uses_as(_CONSUMING, handle, context)
-        for uses, verb in ((generators, "already stands for a loop"), (consumers, "is already transformed")):
+        for uses, verb in ((generators, "already names a loop"), (consumers, "is already transformed")):
             yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
         if consumers and not generators and not _has_unsure_user(handle, context):
             yield Finding(
-                consumers[0].place, f"{name} stands for no loop: no `omp.canonical_loop` or `omp.tile` defines one"
+                consumers[0].place, f"{name} names no loop: no `omp.canonical_loop` or `omp.tile` defines one"
             )
         for use in context.unit.uses_of(handle):
             if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_erroneous:

@@ -55,19 +55,15 @@ def clause_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield from one_item_each(op, group, group.replace("vars", "byref"), may_be_absent=True)
 
 
-@op_rule("clause-lengths", "omp.parallel")
-def privatizer_count(op: Op, context: CheckContext) -> Iterator[Finding]:
-    yield from one_item_each(op, "private_vars", "private_syms")
+@op_rule("clause-lengths", "omp.parallel", "omp.single")
+def symbol_count(op: Op, context: CheckContext) -> Iterator[Finding]:
+    clause = "private" if op.name == "omp.parallel" else "copyprivate"
+    yield from one_item_each(op, f"{clause}_vars", f"{clause}_syms")
 
 
 @op_rule("clause-lengths", "omp.target")
 def private_map_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from one_item_each(op, "private_vars", "private_maps", may_be_absent=True)
-
-
-@op_rule("clause-lengths", "omp.single")
-def copy_function_count(op: Op, context: CheckContext) -> Iterator[Finding]:
-    yield from one_item_each(op, "copyprivate_vars", "copyprivate_syms")
 
 
 @op_rule("clause-lengths", having("depend_vars"), only_if=written("depend_vars", "depend_kinds"))

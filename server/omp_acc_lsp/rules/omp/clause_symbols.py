@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, is_firstprivate
+from omp_acc_lsp.dialects.omp.privatizers import argument_type
 from omp_acc_lsp.ir.core import Op, Use
-from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.symbols import Reference, declared_name_place
 from omp_acc_lsp.rules.context import CheckContext
@@ -41,11 +41,6 @@ def _mismatch(
         yield Finding(use.place, message, [(declared_name_place(declaration), "declared here")])
 
 
-def _first_argument_type(op: Op, *regions: str) -> str | None:
-    found = (region.arguments[0].type for region in filter(None, map(op.region, regions)) if region.arguments)
-    return next(found, None)
-
-
 @op_rule("variable-type", "omp.parallel")
 def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable has another type than the arguments of its privatizer, atomic reduction or copy function.
@@ -65,18 +60,15 @@ def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     for use, reference, privatizer in _declared(op, "private_vars", context):
-        argument = _first_argument_type(privatizer, "init_region", "copy_region", "dealloc_region")
-        wanted = text_of(privatizer, "type") if context.registry.has("omp.private", "alloc_region") else argument
-        yield from _mismatch(use, reference, privatizer, wanted, context)
+        yield from _mismatch(use, reference, privatizer, argument_type(privatizer), context)
 
 
 @op_rule("variable-type", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
 def accumulator_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group in checked_reductions(op):
         for use, reference, reduction in _declared(op, group, context):
-            yield from _mismatch(
-                use, reference, reduction, _first_argument_type(reduction, "atomicReductionRegion"), context
-            )
+            if (atomic := reduction.region("atomicReductionRegion")) and atomic.arguments:
+                yield from _mismatch(use, reference, reduction, atomic.arguments[0].type, context)
 
 
 @op_rule("variable-type", "omp.single")

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.ir.op_queries import is_known_to_be_other
-from omp_acc_lsp.rules.common.fields import field_title
+from omp_acc_lsp.rules.common.fields import wrong_sources
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule, written
@@ -28,16 +27,10 @@ def not_a_map(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("map_vars", *(MAP_GROUPS if context.registry.holds(Verifies.DEVICE_ADDRESSES_ARE_MAPS) else ())):
-        for use in op.group(group):
-            if use.value and is_known_to_be_other(use.defining_op, "omp.map.info"):
-                message = (
-                    f"{field_title(op, group)} takes the result of an `omp.map.info`, "
-                    f"which {quoted(use.spelling)} is not"
-                )
-                is_accepted = use.defining_op and context.registry.holds(Verifies.NON_MAP_OPERAND_IS_NOT_FATAL)
-                severity = Severity.WARNING if is_accepted else None
-                yield Finding(use.place, message, [(use.value.place, "defined here")], severity=severity)
+    for group in ("map_vars", *MAP_GROUPS):
+        for use, finding in wrong_sources(op, group):
+            is_accepted = use.defining_op and context.registry.holds(Verifies.NON_MAP_OPERAND_IS_NOT_FATAL)
+            yield finding._replace(severity=Severity.WARNING) if is_accepted else finding
 
 
 def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
@@ -69,17 +62,17 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         direction = flags & {"to", "from"}
         if "map_type" not in source.attributes:
             is_checked_here = context.registry.holds(Verifies.MAP_USER_CHECKS_FOR_MAP_TYPE)
-            fault = "needs a map with `map_clauses`" if is_checked_here else None
+            problem = "needs a map with `map_clauses`" if is_checked_here else None
         elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
-            fault = f"does not allow a map with {quoted_list(sorted(forbidden))}"
+            problem = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":
-            fault = None
+            problem = None
         elif len(direction) != 1:
-            fault = "needs a map that is either `to` or `from`"
+            problem = "needs a map that is either `to` or `from`"
         else:
             is_both_ways = variable and variable.value and directions.setdefault(variable.value, direction) != direction
-            fault = "cannot move one variable both ways" if is_both_ways else None
-        if fault:
+            problem = "cannot move one variable both ways" if is_both_ways else None
+        if problem:
             yield Finding(
-                use.place, f"{quoted(op.name)} {fault}", [(source.clause_place("map_type"), "the map's type")]
+                use.place, f"{quoted(op.name)} {problem}", [(source.clause_place("map_type"), "the map's type")]
             )

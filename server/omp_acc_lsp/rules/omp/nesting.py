@@ -23,7 +23,7 @@ from omp_acc_lsp.text.phrases import quoted
 
 @op_rule("construct-nesting", "omp.teams")
 def construct_nesting(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A construct stands inside another that cannot hold it, or outside the one that it needs.
+    """A construct is nested in another that cannot hold it, or outside the one that it needs.
 
     - `omp.teams` is directly in an `omp.target`, which has no second one, or in no omp op at all.
     - `omp.sections` holds only `omp.section`.
@@ -60,12 +60,10 @@ def construct_nesting(op: Op, context: CheckContext) -> Iterator[Finding]:
 @op_rule("construct-nesting", "omp.sections")
 def sections_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     inner_ops = (inner for region in op.regions if region.node.is_whole for inner in region.ops)
-    stranger = next(
-        (inner for inner in inner_ops if is_known_to_be_other(inner, "omp.section", "omp.terminator")), None
-    )
-    if stranger and not stranger.name.endswith(".yield"):
+    other = next((inner for inner in inner_ops if is_known_to_be_other(inner, "omp.section", "omp.terminator")), None)
+    if other and not other.name.endswith(".yield"):
         yield Finding(
-            stranger.place, f"`omp.sections` holds only `omp.section` and its terminator, not {quoted(stranger.name)}"
+            other.place, f"`omp.sections` holds only `omp.section` and its terminator, not {quoted(other.name)}"
         )
 
 
@@ -91,7 +89,7 @@ def workdistribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     for inner in op.walk():
         # An `omp.teams` in here breaks its own rule too.
         if inner.name in NOT_IN_WORKDISTRIBUTE and not (inner.name == "omp.teams" and inner.parent is op):
-            yield Finding(inner.place, f"{quoted(inner.name)} cannot stand inside `omp.workdistribute`")
+            yield Finding(inner.place, f"{quoted(inner.name)} cannot appear inside `omp.workdistribute`")
     for region in (region for region in op.regions if region.node.is_whole):
         ends = [block.ops[-1] for block in region.blocks if block.ops]
         exits = [end for end in ends if end.name == "omp.terminator"]
@@ -122,9 +120,9 @@ def ordered_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if has_reliable_ancestors(op) and (fault := _why_unordered(op)):
+    if has_reliable_ancestors(op) and (problem := _why_unordered(op)):
         wsloop = enclosing(op, "omp.wsloop")
-        yield Finding(op.place, fault, [(wsloop.clause_place("ordered"), "the loop")] if wsloop else [])
+        yield Finding(op.place, problem, [(wsloop.clause_place("ordered"), "the loop")] if wsloop else [])
 
 
 def _why_unordered(op: Op) -> str | None:

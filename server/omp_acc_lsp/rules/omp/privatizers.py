@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
-from omp_acc_lsp.ir.core import Op, Region, Value
+from omp_acc_lsp.dialects.omp.privatizers import argument_type, first_argument
+from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
@@ -22,17 +23,6 @@ _ARGUMENTS = {
     "copy_region": ("the original", "the private variable"),
     "dealloc_region": ("the private variable",),
 }
-
-
-def _first_argument(op: Op) -> Value | None:
-    return next((region.arguments[0] for region in op.regions if region.arguments), None)
-
-
-def _yielded_type(op: Op, context: CheckContext) -> str | None:
-    stated, first = op.attributes.get("type"), _first_argument(op)
-    if context.registry.has("omp.private", "alloc_region"):
-        return stated.text if stated else None
-    return first.type if first else None
 
 
 @op_rule("privatizer-copy-region", "omp.private")
@@ -70,7 +60,7 @@ def privatizer_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    first = _first_argument(op)
+    first = first_argument(op)
     for region in op.regions:
         if region.blocks and region.name in _ARGUMENTS:
             for finding in argument_count(region, _ARGUMENTS[region.name]):
@@ -116,6 +106,6 @@ def _wrong_exit(terminator: Op, region: Region, context: CheckContext) -> Iterat
             terminator.place, f"{region_title(region)} must end in `omp.yield`, not {quoted(terminator.name)}"
         )
     elif region.name != "dealloc_region":
-        yield from yields_one(terminator, _yielded_type(region.op, context), context)
+        yield from yields_one(terminator, argument_type(region.op), context)
     elif terminator.operands:
         yield Finding(terminator.uses[0].place, "the `dealloc` region yields nothing")

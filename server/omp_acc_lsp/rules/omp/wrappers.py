@@ -23,7 +23,7 @@ def _is_loop_or_wrapper(op: Op) -> bool:
 def wrapper_contents(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A loop wrapper does not hold exactly one op: its `omp.loop_nest`, or a wrapper that it combines with.
 
-    A wrapper has no terminator. `omp.distribute` may hold `omp.wsloop`, if it stands in an `omp.parallel`.
+    A wrapper has no terminator. `omp.distribute` may hold `omp.wsloop`, if it is in an `omp.parallel`.
     It, `omp.wsloop` and `omp.taskloop` may hold `omp.simd`.
 
     ```diff
@@ -88,7 +88,7 @@ def _should_be_composite(op: Op) -> bool | None:
 
 @op_rule("composite-marker", lambda definition: "ComposableOpInterface" in definition.traits)
 def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A part of a composite construct lacks `omp.composite`, or an op that is no such part has it.
+    """A part of a composite construct lacks `omp.composite`, or an op that is not such a part has it.
 
     The fix adds or removes it.
 
@@ -117,7 +117,7 @@ def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
         fixes = [Fix.guess(f"Remove `{COMPOSITE}`", change) for change in [without_attribute(op, COMPOSITE)] if change]
         yield Finding(
             op.attribute_place(COMPOSITE),
-            f"this {quoted(op.name)} is no part of a composite construct",
+            f"this {quoted(op.name)} is not part of a composite construct",
             fixes=fixes,
         )
 

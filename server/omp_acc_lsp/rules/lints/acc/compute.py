@@ -83,7 +83,7 @@ def combined_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(op.clause_place("combined"), message, [(compute.place, "the other half")], (), Severity.INFO)
         return
     where = quoted(compute.name) if compute else "no compute construct"
-    message = f"this loop claims to be half of an {quoted(claimed)}, but is in {where}; passes get two answers"
+    message = f"this loop claims to be half of an {quoted(claimed)}, but is in {where}; passes may believe either"
     yield Finding(op.clause_place("combined"), message, [(compute.place, "the construct")] if compute else [])
 
 
