@@ -6,12 +6,12 @@ import re
 
 from omp_acc_lsp.ir.core import Op, Value
 
-_DEEPEST = 32  # which also ends a cycle in a broken file
+_DEEPEST = 32  # the limit also ends a cycle in a broken file
 _NAME = re.compile(r"[A-Za-z_][\w$.]*")
 
 
 def component_path(address: Value | None) -> tuple[Value | None, list[str]]:
-    """For the address of `c%inner%v`, that of `c` and the names `inner` and `v`."""
+    """Given the address of `c%inner%v`, returns the address of `c` and the names `inner` and `v`."""
     path: list[str] = []
     while address and address.op and len(path) < _DEEPEST and (names := _selected(address.op)):
         path, address = names + path, address.op.operands[0]
@@ -19,7 +19,7 @@ def component_path(address: Value | None) -> tuple[Value | None, list[str]]:
 
 
 def is_nested_element(address: Value | None) -> bool:
-    """Whether two `llvm.getelementptr` lead to it. They no longer have the names of the components."""
+    """Returns whether two `llvm.getelementptr` ops compute the address. They do not keep the components' names."""
     for _ in range(2):
         if address is None or address.op is None or address.op.name != "llvm.getelementptr":
             return False

@@ -21,7 +21,7 @@ _FLOAT_FORMATS = {"f16": ">e", "f32": ">f", "f64": ">d"}
 
 
 def constant_op(value: Value | None) -> Op | None:
-    """The constant that `value` is, through conversions and `host_eval`."""
+    """Returns the constant op that `value` comes from, looking through conversions and `host_eval`."""
     if value is None:
         return None
     value = sources(value, CONVERSIONS)[-1]
@@ -50,7 +50,7 @@ def number_of(value: Value | None) -> int | float | None:
     bits = attribute.integer
     if bits is None or not parse_type(attribute.type).is_float:
         return bits
-    # A float that is written in hexadecimal, as infinities are.
+    # The float is written in hexadecimal, as infinities are.
     layout = _FLOAT_FORMATS.get(attribute.type)
     if layout is None or not 0 <= bits < 256 ** struct.calcsize(layout):
         return None

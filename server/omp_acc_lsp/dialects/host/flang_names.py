@@ -61,16 +61,16 @@ class Scope(NamedTuple):
 
 
 class FlangName(NamedTuple):
-    noun: str  # what it is, worded to stand before the name
+    noun: str  # the kind of entity, worded so that the name can follow
     name: str = ""  # as in the source, with a type's kind parameters
     scopes: tuple[Scope, ...] = ()  # the outermost first
-    is_generated: bool = False  # then `name` is at most what it was made for
+    is_generated: bool = False  # if true, `name` is that of the entity that it was generated for, or empty
 
     def in_words(self, quote: Callable[[str], str] = str) -> str:
         return " ".join(filter(None, (self.noun, self.name and quote(self.name), self.whereabouts(quote))))
 
     def whereabouts(self, quote: Callable[[str], str] = str) -> str:
-        """As in `in solve of module kernels`."""
+        """Describes the scopes, as in `in solve of module kernels`."""
         words = []
         for kind, name in reversed(self.scopes):
             if kind in ("module", "submodule"):
@@ -107,19 +107,19 @@ def decode(name: str) -> FlangName | None:
 
 
 def variable_name(name: str) -> str:
-    """The source's name, if this is the uniqued name of a variable or a named constant."""
+    """Returns the name in the source, if `name` is the uniqued name of a variable or a named constant."""
     decoded = decode(name)
     return decoded.name if decoded and decoded.noun in (_NOUNS["E"], _NOUNS["EC"]) else ""
 
 
 def privatized_variable(symbol: str) -> FlangName | None:
-    """The variable that a privatizer such as `_QFsolveEx_private_f32` is named after."""
+    """Returns the variable that a privatizer such as `_QFsolveEx_private_f32` is named after."""
     match = _PRIVATIZER.fullmatch(symbol[:_LONGEST])
     return decode(match[1]) if match else None
 
 
 def declared_by(declaration: Op) -> FlangName | None:
-    """What a symbol stands for. Some names can be read only if it is known what they name."""
+    """Decodes the symbol that an op declares. Some names can be decoded only if the kind of op is known."""
     name = symbols.declared_name(declaration) or ""
     if declaration.name == "omp.private":
         variable = privatized_variable(name)
@@ -159,7 +159,7 @@ def _generated(name: str) -> FlangName:
 
 
 def _mapper(name: str, declaration: Op) -> FlangName | None:
-    """Nothing parts a mapper's name from its scope's. It can be told if that scope is also its type's."""
+    """Decodes a mapper's name. It follows its scope without a separator, so the scope must be that of its type."""
     record = record_name(declaration)
     mapped = decode(record)
     if mapped and re.search("[_.]omp[_.]default[_.]mapper$", name):

@@ -1,4 +1,4 @@
-"""The source's name for a value, as far as the frontend has recorded one."""
+"""The name that a value has in the source program, if the frontend has recorded one."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
 
-_LONGEST_CHAIN = 32  # which also ends a cycle in a broken file
+_LONGEST_CHAIN = 32  # the limit also ends a cycle in a broken file
 _FARTHEST_STORE = 200
 
-# The ops whose result is their first operand in another guise.
+# The result of these ops has the same name in the source as their first operand.
 _GUISES = frozenset(
     f"{dialect}.{name}"
     for dialect, names in {
@@ -36,12 +36,12 @@ _IMPLICIT_MEMBER = re.compile(r"(.*)\.([\w$]+)\.implicit_map")
 
 
 def source_name(value: Value | None) -> str:
-    """The variable that a value is, holds or was loaded from. Empty if that is not known."""
+    """Returns the name of the variable that a value is, points to or was loaded from, or an empty string."""
     return next(filter(None, map(_recorded_name, _guises(value))), "")
 
 
 def flang_name(value: Value) -> FlangName | None:
-    """The same variable with its scopes, if it has a uniqued name."""
+    """Returns the variable of `source_name` with its scopes, if it has a uniqued name."""
     for guise in _guises(value):
         if guise.op and (name := decode(_uniqued_name(guise.op))):
             return name
@@ -51,12 +51,12 @@ def flang_name(value: Value) -> FlangName | None:
 
 
 def variable_operand(op: Op) -> Use | None:
-    """The variable of an `omp.map.info` or of an acc data op."""
+    """Returns the variable of an `omp.map.info` or of an acc data op."""
     return op.operand("var_ptr" if op.name == "omp.map.info" else "var") if op.dialect in ("omp", "acc") else None
 
 
 def outermost(use: Use) -> Use:
-    """The operand from which clauses have handed a value inwards."""
+    """Follows a value outwards through the clauses that pass it into regions, and returns the outermost operand."""
     for _ in range(_LONGEST_CHAIN):
         outer = _handed_from(use.value) if use.value else None
         if outer is None:
@@ -66,7 +66,7 @@ def outermost(use: Use) -> Use:
 
 
 def stated_name(data_op: Op) -> str:
-    """The source text on an `omp.map.info` or an acc data op, without the kinds that flang adds to literals."""
+    """Returns the source text on an `omp.map.info` or an acc data op, without the kinds that flang adds to literals."""
     name = data_op.attributes.get("name")
     text = _KIND_OF_LITERAL.sub(r"\1", name.text) if name and name.kind == "string" else ""
     member = _IMPLICIT_MEMBER.fullmatch(text)
@@ -84,7 +84,7 @@ def _member_name(data_op: Op, parent: str, component: str) -> str:
 
 
 def boxed_name(use: Use) -> str:
-    """Flang hands an array to a clause in a temporary, to which it has just stored the array's descriptor."""
+    """Returns the name of an array that flang passes to a clause in a temporary that holds its descriptor."""
     source = use.defining_op
     if source is None or source.name != "fir.alloca" or not source.context.types.parse(use.type).pointee.is_box:
         return ""
@@ -98,7 +98,7 @@ def boxed_name(use: Use) -> str:
 
 
 def name_in_signature(argument: Value) -> str:
-    """The `fir.bindc_name` of a function's argument in custom form: after its name, a colon and its type."""
+    """Returns the `fir.bindc_name` of a function's argument in custom form, where it follows the argument's type."""
     node = argument.owner.node
     after = node.tokens[argument.token + 3 : argument.token + 4] if argument.node is node else ()
     match = _ARGUMENT_NAME.search(after[0]) if after else None

@@ -1,4 +1,4 @@
-"""The type of the variable behind a pointer. An `!llvm.ptr` does not say, so we look at where it comes from."""
+"""The type of the variable behind a pointer. For an `!llvm.ptr`, it is inferred from where the pointer comes from."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def stored_type(pointer: Value | None, scope: SymbolScope) -> str | None:
 
 
 def is_in_bytes(pointer: Value, scope: SymbolScope) -> bool:
-    """Whether it points into an array of bytes, which several variables may share, as in a common block."""
+    """Returns whether it points into an array of bytes, which several variables may share, as in a common block."""
     base = base_of(pointer)
     whole = _type_made_by(base.op, scope) if base and base.op and base.op.dialect == "llvm" else None
     return [layer.name for layer in scope.types.parse(whole).layers[1:]] == ["i8"]
@@ -48,7 +48,7 @@ def _type_made_by(op: Op, scope: SymbolScope) -> str | None:
 
 
 def _field_type(address: Op, types: Types) -> str | None:
-    """Only a path through structs says what is there: the address of an element may be that of a section."""
+    """Returns the type of a struct's field. An array index gives None, since it may be the start of a section."""
     type_, path = types.parse(type_attribute(address, "elem_type")), address.items("rawConstantIndices")[1:]
     for step in path:
         type_ = type_.member(step.integer)
@@ -56,7 +56,7 @@ def _field_type(address: Op, types: Types) -> str | None:
 
 
 def allocated_type(declaration: Op, region_name: str, scope: SymbolScope) -> str | None:
-    """Of the variable that a region of a declaration allocates and yields."""
+    """Returns the type of the variable that a region of a declaration allocates and yields."""
     region = declaration.region(region_name)
     last = region.blocks[0].ops[-1] if region and len(region.blocks) == 1 and region.blocks[0].ops else None
     made = variable_of(last.operands[0]) if last and last.operands else None

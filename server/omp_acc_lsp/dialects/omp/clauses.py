@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Use, Value
-from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax.attribute import Attribute
 
 REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars")
@@ -23,13 +22,13 @@ OPPOSITE_HINTS = {0b0011: ("uncontended", "contended"), 0b1100: ("nonspeculative
 class ClauseRange(NamedTuple):
     """The consecutive block arguments of one clause: one for each of its operands."""
 
-    op: Op  # that has the clause
+    op: Op  # the op that has the clause
     keyword: str
     group: str
     indices: range
 
     def sibling(self, suffix: str) -> str:
-        """The attribute that goes with the operands, such as `private_syms`."""
+        """Returns the name of an attribute that goes with the operands, such as `private_syms`."""
         return self.group.removesuffix("vars") + suffix
 
     @property
@@ -39,7 +38,7 @@ class ClauseRange(NamedTuple):
 
 
 class ClauseEntry(NamedTuple):
-    """One operand of such a clause, with what belongs to it."""
+    """One operand of a clause that defines block arguments."""
 
     clause: ClauseRange
     position: int  # within the clause
@@ -58,7 +57,7 @@ class ClauseEntry(NamedTuple):
 
 
 def clause_ranges(op: Op) -> list[ClauseRange]:
-    """The ranges of the clauses that `op` has, in order. An `omp.section` has those of its parent."""
+    """Returns the ranges of the clauses that `op` has, in order. An `omp.section` has those of its parent."""
     if op.name == "omp.section" and op.parent and op.parent.name == "omp.sections":
         op = op.parent
     definition = op.definition
@@ -73,12 +72,12 @@ def clause_ranges(op: Op) -> list[ClauseRange]:
 
 
 def clause_entries(op: Op) -> list[ClauseEntry]:
-    """The entry for each clause-defined argument of `op`, by the argument's index."""
+    """Returns the entry for each block argument that a clause of `op` defines, in the order of the arguments."""
     return [ClauseEntry(clause, position) for clause in clause_ranges(op) for position in range(len(clause.indices))]
 
 
 def argument_count(op: Op) -> int:
-    """How many entry block arguments the op's clauses define."""
+    """Returns how many entry block arguments the op's clauses define."""
     ranges = clause_ranges(op)
     return ranges[-1].indices.stop if ranges else 0
 
@@ -92,14 +91,14 @@ def entry_of(argument: Value) -> ClauseEntry | None:
 
 
 def stands_for_a_descriptor(entry: ClauseEntry) -> bool:
-    """Whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
+    """Returns whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
     source = entry.operand.defining_op
     held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None
     return held is not None and entry.operand.op.context.types.parse(held.text).is_box
 
 
 def arguments_of(op: Op, group: str) -> list[Value]:
-    """The block arguments that one clause defines, as far as the region has them."""
+    """Returns the block arguments that one clause defines, without any that the region lacks."""
     arguments = op.regions[0].arguments if op.regions else []
     indices = next((clause.indices for clause in clause_ranges(op) if clause.group == group), range(0))
     return arguments[indices.start : indices.stop]
@@ -107,7 +106,3 @@ def arguments_of(op: Op, group: str) -> list[Value]:
 
 def ranges_in_words(op: Op) -> str:
     return ", ".join(f"{clause.keyword} {clause.label}" for clause in clause_ranges(op))
-
-
-def is_firstprivate(privatizer: Op) -> bool:
-    return text_of(privatizer, "data_sharing_type") == "firstprivate"

@@ -16,3 +16,7 @@ def argument_type(privatizer: Op) -> str | None:
         return text_of(privatizer, "type")
     first = first_argument(privatizer)
     return first.type if first else None
+
+
+def is_firstprivate(privatizer: Op) -> bool:
+    return text_of(privatizer, "data_sharing_type") == "firstprivate"

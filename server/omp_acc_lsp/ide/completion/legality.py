@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from omp_acc_grammar.behaviours import Verifies
 from omp_acc_grammar.definitions import Definition, Group
-from omp_acc_grammar.registry import Registry
-from omp_acc_lsp.dialects.acc.constructs import DATA_SOURCES, PRIVATIZING
 from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, UNVERIFIED_DATA_OP, allowed_clauses
 from omp_acc_lsp.dialects.atomics import FORBIDDEN_ORDERS
 from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS, OPPOSITE_HINTS
 from omp_acc_lsp.dialects.omp.constructs import CANCELLED
-from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, map_flags
+from omp_acc_lsp.dialects.operand_sources import required_sources
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import is_known_to_be_other
@@ -42,19 +40,8 @@ def type_fits(type_: str | None, group: Group, types: Types) -> bool:
     return family is None or not (parsed := types.parse(type_)).is_known or family.has(parsed)
 
 
-def _sources(op_name: str, group: str, registry: Registry) -> list[str]:
-    """The ops whose results a group takes. Empty if it takes any value."""
-    if group == "map_vars" or (group in MAP_GROUPS and registry.holds(Verifies.DEVICE_ADDRESSES_ARE_MAPS)):
-        return ["omp.map.info"]
-    if group == "dataClauseOperands":
-        return list(DATA_SOURCES.get(op_name, ()))
-    if group in PRIVATIZING and registry.holds(Verifies.PRIVATE_OPERANDS_ARE_DATA_OPS):
-        return [PRIVATIZING[group][0]]
-    return []
-
-
 def origin_fits(value: Value, op: Op, group: str) -> bool:
-    sources = _sources(op.name, group, op.context.registry)
+    sources = required_sources(op.name, group, op.context.registry)
     if sources and (value.op is None or is_known_to_be_other(value.op, *sources)):
         return False
     if group != "map_vars" or value.op is None or not value.op.is_readable:

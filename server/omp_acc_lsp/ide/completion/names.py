@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
+from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Kind, Offer, shortlist
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols

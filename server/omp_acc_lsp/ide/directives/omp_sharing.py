@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from omp_acc_lsp.dialects.host.flang_names import privatized_variable
 from omp_acc_lsp.dialects.host.memory import STORES
 from omp_acc_lsp.dialects.host.source_names import source_name
-from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, is_firstprivate
+from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
+from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
 from omp_acc_lsp.ide.directives.expressions import spelled
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from omp_acc_lsp.dialects.acc import device_types as tagged
-from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
+from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS, DATA_REGIONS, PRIVATIZING
+from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ir.printing.data import OpData, Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_operands, add_tagged, array
@@ -15,11 +16,6 @@ from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Designator, Directive
 from omp_acc_lsp.lowering.emitter.loops import loop_of
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
-
-_TERMINATORS = {
-    **dict.fromkeys(("acc.parallel", "acc.serial"), "acc.yield"),
-    **dict.fromkeys(("acc.kernels", "acc.data", "acc.host_data"), "acc.terminator"),
-}
 
 
 class Emitter:
@@ -55,8 +51,8 @@ class Emitter:
             if loop:
                 construct.attributes["combined"] = ""
                 self._write_loop(*loop)
-            if construct.name in _TERMINATORS:
-                builder.lines.append(_TERMINATORS[construct.name])
+            if construct.name in (*COMPUTE_CONSTRUCTS, *DATA_REGIONS):
+                builder.lines.append(ending_of(construct.name).name)
         builder.write(construct, body)
         # Data is copied out before any other clause gives up its hold on it.
         for how, datum, value in sorted(entered, key=lambda one: one[0].exit != "copyout"):

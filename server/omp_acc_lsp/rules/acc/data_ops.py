@@ -92,7 +92,7 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def needs_recipe(op: Op, context: CheckContext) -> bool:
-    """FIR's types know how to privatize themselves, so LLVM does not look at their recipe."""
+    """Returns whether LLVM checks the op's recipe. FIR's types can privatize themselves, so they need none."""
     variable = op.operand("var")
     type_ = context.types.parse(variable.stated_type if variable else None)
     return (type_.is_pointer and type_.name not in _SELF_PRIVATIZING_POINTERS) or op.name == "acc.reduction"
@@ -120,5 +120,5 @@ def missing_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     if context.registry.has(op.name, "recipe") and needs_recipe(op, context) and "recipe" not in op.attributes:
         yield Finding(
-            op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it stands here and not on the construct"
+            op.place, f"{quoted(op.name)} needs `recipe(@...)`; since LLVM 22 it belongs here and not on the construct"
         )

@@ -19,8 +19,7 @@ _STANDALONE_WAIT = [("wait", "waitOperands")]
 
 _EXCLUSIVE = {
     **EXCLUSIVE_FIELDS,
-    "acc.enter_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
-    "acc.exit_data": _STANDALONE_ASYNC + _STANDALONE_WAIT,
+    **dict.fromkeys(("acc.enter_data", "acc.exit_data"), _STANDALONE_ASYNC + _STANDALONE_WAIT),
     "acc.wait": _STANDALONE_ASYNC,
 }
 # In each pair, the first field requires the second.

@@ -72,7 +72,7 @@ def _undefined(alias: str, op: Op, place: Place) -> Finding:
 
 
 def _aliases_near(name: str, context: ChunkContext) -> list[str]:
-    """In the alphabet. A file may have a hundred thousand, and as many slips."""
+    """Returns the aliases next to `name` in alphabetical order. A file may have too many to compare them all."""
     if (names := _sorted_aliases.get(context)) is None:
         names = _sorted_aliases[context] = sorted(context.aliases)
     index = bisect_left(names, name)

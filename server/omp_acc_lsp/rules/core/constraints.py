@@ -1,4 +1,4 @@
-"""What the tables say of operands, results and attributes."""
+"""Checks operands, results and attributes against the constraints in the tables."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             use = Use(op, index)
             type_ = use.stated_type
             wanted = _wanted_instead(type_, group, context) if type_ != group.type else None
-            # If the stated type is not the value's, that is the fault, and another rule's.
+            # If the stated type is not the value's, `mistyped-value` reports that instead.
             if type_ and wanted and not context.types.differ(type_, use.type):
                 yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     if op.definition.results:

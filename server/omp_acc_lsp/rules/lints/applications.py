@@ -1,4 +1,4 @@
-"""A declaration as a clause applies it to one variable."""
+"""Pairs each variable of a clause with its privatizer or reduction, and compares their types."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ WITH_REDUCTIONS = written(*REDUCTION_GROUPS)
 
 
 class Application(NamedTuple):
-    """A declaration, applied to one operand of a clause."""
+    """A privatizer or a reduction, with the operand of the clause that names it."""
 
     reference: Reference
     declaration: Op
@@ -47,7 +47,7 @@ def applications(op: Op, kind: SymbolKind, context: CheckContext) -> Iterator[Ap
     clauses = {clause.sibling("syms"): clause for clause in clause_ranges(op)}
     for reference in references:
         clause = clauses.get(reference.attribute)
-        # Lists of different lengths are an error, and do not say what goes with what.
+        # Lists of different lengths are an error, and cannot be paired.
         if clause is None or len(op.items(reference.attribute)) != len(clause.indices):
             continue
         declaration = context.declaration(reference)
@@ -61,7 +61,7 @@ def mismatch(reference: Reference, declaration: Op, declared: str, but: str, out
 
 
 def other_content(application: Application, wanted: str, context: CheckContext) -> tuple[str, str] | None:
-    """The variable's type, if it is not `wanted`, and how we know."""
+    """If the variable's type is not `wanted`, returns that type and the evidence for it in words."""
     variable = application.entry.operand
     if found := stored_type(variable.value, context):
         is_other = context.types.differ(found, wanted) and not _is_only_used_as(wanted, found, application, context)
@@ -78,7 +78,7 @@ def other_content(application: Application, wanted: str, context: CheckContext) 
 
 
 def _is_only_used_as(wanted: str, allocated: str, application: Application, context: CheckContext) -> bool:
-    """Memory has no type in LLVM, so an allocation of the right size will do."""
+    """Returns whether an allocation of the same size is accessed only as `wanted`. LLVM's memory has no type."""
     bits = context.types.parse(wanted).width
     if bits is None or bits != context.types.parse(allocated).width:
         return False

@@ -81,7 +81,7 @@ def surplus_block_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("mistyped-block-argument", _defines_arguments, severity=Severity.WARNING)
 def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """An entry block argument has another type than the operand that it stands for.
+    """An entry block argument has another type than its clause's operand.
 
     The arguments follow the order of the clauses that `missing-block-arguments` lists, not that of the operands.
 
@@ -101,7 +101,7 @@ def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
         return  # the custom form states one type for both
     arguments, entries = _entry_arguments(op), clause_entries(op)
     if len(arguments) != len(entries):
-        return  # then they are out of step, which is reported once
+        return  # another rule reports the wrong number of arguments
     types = context.types
     wrong = [(a, e) for a, e in zip(arguments, entries, strict=True) if types.differ(a.type, e.operand.type)]
     wrong = [(a, e) for a, e in wrong if not (stands_for_a_descriptor(e) and types.parse(a.type).is_box)]
@@ -177,7 +177,7 @@ def mapped_and_private(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _holds_loop_counter(private: Use, context: CheckContext) -> bool:
-    """flang makes the variable of a loop private even if it is also `linear`."""
+    """Returns whether the copy holds a loop's counter, which flang makes private even if it is also `linear`."""
     pairs = zip(private.op.group("private_vars"), arguments_of(private.op, "private_vars"), strict=False)
     uses = (use for operand, copy in pairs if operand == private for use in final_uses(copy, context.unit))
     stored = (source.value for use in uses if is_write(use) and (source := source_of(use.op)))
@@ -193,7 +193,7 @@ def _shared_variable(use: Use) -> Value | None:
 
 
 def _is_refused(first: Use, second: Use, keywords: set[str]) -> bool:
-    """Whether LLVM's verifier finds this conflict itself."""
+    """Returns whether LLVM's verifier finds this conflict itself."""
     if first.value is not second.value:
         return False
     if first.op.dialect == "acc":

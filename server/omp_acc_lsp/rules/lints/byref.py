@@ -1,4 +1,4 @@
-"""Reductions that are passed otherwise than they are declared."""
+"""Reductions whose `byref` does not match their declaration."""
 
 from __future__ import annotations
 
@@ -9,19 +9,14 @@ from omp_acc_lsp.ir.symbols import REDUCTION
 from omp_acc_lsp.rewrite.editing import Change, prepend
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity
-from omp_acc_lsp.rules.lints.applications import (
-    REDUCTIONS,
-    WITH_REDUCTIONS,
-    Application,
-    applications,
-)
+from omp_acc_lsp.rules.lints.applications import REDUCTIONS, WITH_REDUCTIONS, Application, applications
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
 
 def wants_byref(application: Application, context: CheckContext) -> bool | None:
-    """None if the declaration could be used either way."""
+    """Returns whether the reduction needs `byref`, or None if it could be used either way."""
     declared, types = application.declared_type, context.types
     if not types.parse(declared).is_pointer:
         return False if types.parse(declared).is_known and not application.declaration.region("allocRegion") else None
@@ -60,7 +55,7 @@ def byref_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
         if wants_byref(application, context) in (None, application.is_byref):
             continue
         if flags and len(flags) != len(entry.clause.indices):
-            continue  # an error
+            continue  # `clause-lengths` reports this
         message = (
             f"combines values of {quoted(declared)}, but `byref` hands it addresses; translation to LLVM IR fails"
             if application.is_byref

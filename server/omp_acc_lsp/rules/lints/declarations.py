@@ -1,11 +1,11 @@
-"""Regions of declarations that do not do their job."""
+"""Copy regions that do not copy, and mappers with the wrong argument."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
+from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import has_readable_arguments, type_attribute
 from omp_acc_lsp.rules.common.regions import region_place
@@ -36,7 +36,7 @@ def ineffective_copy(op: Op, context: CheckContext) -> Iterator[Finding]:
     region = op.region("copy_region") or op.region("copyRegion")
     if region is None or not has_readable_arguments(region) or (op.dialect == "omp" and not is_firstprivate(op)):
         return
-    # A recipe may take bounds after the two.
+    # A recipe may take bounds after those two arguments.
     if len(region.arguments) < 2 or (op.dialect == "omp" and len(region.arguments) > 2):
         return
     original, private = region.arguments[:2]
@@ -63,7 +63,7 @@ def _is_in_memory(argument: Value, context: CheckContext) -> bool:
 
 
 def _may_be_written(variable: Value, context: CheckContext) -> bool:
-    """Any use that we do not know may be a write."""
+    """Returns whether the variable may be written. Any unknown use may be a write."""
     for use in memory.final_uses(variable, context.unit, _READING):
         is_loaded_number = (
             use.value and use.value.op and use.value.op.name in memory.LOADS and use.op.dialect == "arith"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.privatizers import argument_type
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
@@ -45,10 +46,9 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
     for application in applications(op, PRIVATIZER, context):
         reference, privatizer, declared, entry = application
         variable = entry.operand
-        arguments = (region.arguments[0].type for region in privatizer.regions if region.arguments)
-        taken = declared if context.registry.has("omp.private", "alloc_region") else next(arguments, None)
+        taken = argument_type(privatizer)
         if taken and types.differ(taken, variable.type):
-            if op.name != "omp.parallel":  # where it is an error
+            if op.name != "omp.parallel":  # there `variable-type` reports it
                 is_stated = f"{quoted(variable.spelling)} is {quoted(variable.type or '')}"
                 yield mismatch(reference, privatizer, taken, is_stated, "its regions get a value of the wrong type")
             continue
@@ -99,7 +99,7 @@ def mismatched_reduction(op: Op, context: CheckContext) -> Iterator[Finding]:
         reference, reduction, declared, entry = application
         atomic = reduction.region("atomicReductionRegion")
         if atomic and atomic.arguments and types.differ(atomic.arguments[0].type, entry.operand.type):
-            continue  # an error
+            continue  # `variable-type` reports this
         if wants_byref(application, context) not in (None, application.is_byref):
             continue
         wanted: str | None = declared

@@ -24,7 +24,8 @@ _TITLES = {
     "umax": "unsigned maximum",
     "umin": "unsigned minimum",
 }
-# A little under the largest finite value, which is printed rounded. Python reads that of a wider type as infinite.
+# These are a little under the largest finite value, which is printed rounded. For wider types Python reads it as
+# infinite.
 _HUGE = {"f16": 6.5e4, "bf16": 3.3e38, "f32": 3.4e38, "f64": 1.79e308, "f80": inf, "f128": inf}
 _LOGICAL_CONVERSIONS = frozenset({"fir.convert"})
 
@@ -75,7 +76,7 @@ def _written_values(region: Region) -> list[Value | None]:
 
 
 def _is_content(value: Value | None) -> bool:
-    """Not a descriptor, which is stored to set up the copy."""
+    """Returns false for a descriptor or a pointer, which is stored only to set up the private copy."""
     type_ = parse_type(value.type if value else None)
     return not (type_.is_box or type_.is_opaque_pointer or type_.name == "!fir.boxchar")
 
@@ -94,7 +95,7 @@ def _initial_value(init: Region) -> Value | None:
 
 
 def _combination(combiner: Region) -> _Combination | None:
-    """The one op that makes the result from the two arguments."""
+    """Returns the op that computes the result from the two arguments, if a single op does."""
     written = _written_values(combiner)
     result = _yielded(combiner) if not written else written[0] if len(written) == 1 else None
     result = result and memory.sources(result, _LOGICAL_CONVERSIONS)[-1]
@@ -110,7 +111,7 @@ def _combination(combiner: Region) -> _Combination | None:
 
 
 def _unless_neutral(number: float, combination: _Combination, context: CheckContext) -> str | None:
-    """The identity in words, if `number` is not it."""
+    """Describes the operator's identity, or returns None if `number` is that identity."""
     parsed = context.types.parse(combination.type)
     operation, type_, bits = combination.operation, parsed.name, parsed.width
     if operation in ("add", "or", "xor", "umax"):

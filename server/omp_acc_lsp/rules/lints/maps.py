@@ -11,7 +11,7 @@ from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
-from omp_acc_lsp.ir.op_queries import type_attribute
+from omp_acc_lsp.ir.op_queries import text_of, type_attribute
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, respell
 from omp_acc_lsp.rules.rule import having, op_rule
@@ -23,7 +23,7 @@ _ENUM_MAP_TYPES = (
     *("none", "storage", "private", "literal", "is_device_ptr", "ref_ptr", "ref_ptee", "ref_ptr_ptee"),
     *("attach", "attach_always", "attach_none", "attach_auto"),
 )
-# These move no data in the source either, so LLVM's reading of them is what was meant.
+# These move no data in the source either, so it does no harm that LLVM reads them as `none`.
 _WITHOUT_MOTION = ("alloc", "release", "storage", "none")
 
 
@@ -105,8 +105,7 @@ def mapper_on_partial_map(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    partial = op.attributes.get("partial_map")
-    if partial and partial.text == "true" and op.group("members"):
+    if text_of(op, "partial_map") == "true" and op.group("members"):
         for reference in context.references(op):
             message = f"{quoted(reference.spelling)} maps a whole variable, but this map is partial, so it is dropped"
             yield Finding(reference.place, message, [(op.attribute_place("partial_map"), "the map is partial")])
@@ -155,7 +154,7 @@ def _copied_in_only(map_info: Op) -> Value | None:
 
 
 def _stale_read(variable: Value, target: Op, context: CheckContext) -> Use | None:
-    """The host's first use of the variable after the kernel, if that is a read."""
+    """Returns the host's first use of the variable after the kernel, if that use is a read."""
     context.mark_untracked()
     everywhere = memory.final_uses(memory.base_of(variable) or variable, context.unit)
     if any(use.op.name == "omp.map.info" and _may_copy_back(use.op, target, context) for use in everywhere):

@@ -10,6 +10,7 @@ from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import is_conditional, is_inside, precedes
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.context import CheckContext
@@ -41,10 +42,9 @@ def original_instead_of_copy(op: Op, context: CheckContext) -> Iterator[Finding]
     """
     if not op.regions or not op.regions[0].arguments or op.has_trait("IsIsolatedFromAbove"):
         return
-    modifier = op.attributes.get("reduction_mod")
     for entry, copy in zip(clause_entries(op), op.regions[0].arguments, strict=False):
         original = entry.operand.value
-        is_scan = entry.clause.group == "reduction_vars" and modifier is not None and modifier.text == "inscan"
+        is_scan = entry.clause.group == "reduction_vars" and text_of(op, "reduction_mod") == "inscan"
         if original is None or entry.clause.group not in _GROUPS or is_scan:
             continue
         names = _names_of(original, op, context)

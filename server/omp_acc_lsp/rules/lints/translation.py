@@ -1,12 +1,12 @@
-"""What verifies, but `mlir-translate` cannot yet turn into LLVM IR. The tests hold the tables against that tool."""
+"""IR that verifies, but that `mlir-translate` cannot yet turn into LLVM IR. The tests compare this with that tool."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import TRANSLATION_GAPS, Translates
-from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
+from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import PRIVATIZER
@@ -43,7 +43,7 @@ def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
         is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())
         if not is_llvm and (op.name in _LOWERED_EARLIER or not context.ask(_has_target_triple)):
             return
-        # Of host code, a device module translates only the kernels.
+        # In a device module, only the kernels of a host function are translated.
         if op.name != "omp.target" and context.ask(is_device_module) and device_type_of(op, context) == "host":
             return
         message = f"`mlir-translate` of {context.registry.name} stops at {subject}, which is not yet implemented"

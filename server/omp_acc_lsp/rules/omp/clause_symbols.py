@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, is_firstprivate
-from omp_acc_lsp.dialects.omp.privatizers import argument_type
+from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS
+from omp_acc_lsp.dialects.omp.privatizers import argument_type, is_firstprivate
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.symbols import Reference, declared_name_place

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.clauses import is_firstprivate
-from omp_acc_lsp.dialects.omp.privatizers import argument_type, first_argument
+from omp_acc_lsp.dialects.omp.privatizers import argument_type, first_argument, is_firstprivate
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place, region_title, yields_one
 from omp_acc_lsp.rules.context import CheckContext

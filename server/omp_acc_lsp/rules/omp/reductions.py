@@ -1,4 +1,4 @@
-"""`omp.declare_reduction`."""
+"""The rules of `omp.declare_reduction`."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _YIELDING = ("allocRegion", "initializerRegion", "reductionRegion")
 
 @op_rule("reduction-regions", "omp.declare_reduction")
 def reduction_regions(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A region of a reduction takes or yields something else than the reduction's type asks for.
+    """The arguments or the yielded value of a reduction's region do not match the reduction's type.
 
     `init` takes one value, and the allocation too if there is an `alloc` region. `combiner` takes two values, and
     `atomic` two pointers to them. `alloc`, `init` and `combiner` yield one value.

@@ -6,13 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc.constructs import DECLARE_OPS
 from omp_acc_lsp.dialects.acc.data_ops import ENTRY_OPS
-from omp_acc_lsp.dialects.acc.queues import (
-    are_queues_known,
-    have_same_queues,
-    in_words,
-    is_async,
-    queues_of,
-)
+from omp_acc_lsp.dialects.acc.queues import are_queues_known, have_same_queues, in_words, is_async, queues_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_order import precedes
 from omp_acc_lsp.rules.context import CheckContext
