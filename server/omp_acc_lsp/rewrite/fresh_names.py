@@ -43,7 +43,7 @@ class FreshNames:
     def keep(self, name: str) -> str:
         """Works like `fresh`, but may return a reserved name. This is for the value that it was reserved for."""
         if name in self._taken:
-            return self.fresh(name)
+            return self.fresh(name[0] + _identifier(name[1:]))
         self._taken.add(name)
         return name
 
