@@ -9,7 +9,9 @@ from support import llvm
 from support.marks import findings
 from support.tools import ROOT
 
-EXAMPLES = [pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and entry.is_verifiers]
+EXAMPLES = [
+    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and entry.is_from_verifier
+]
 
 
 def test_the_page_is_up_to_date():
@@ -17,7 +19,7 @@ def test_the_page_is_up_to_date():
 
 
 def test_every_rule_of_the_verifier_has_an_example():
-    assert [entry.code for entry in reference.entries() if entry.is_verifiers and not entry.example] == [
+    assert [entry.code for entry in reference.entries() if entry.is_from_verifier and not entry.example] == [
         "limit-exceeded"
     ]
 

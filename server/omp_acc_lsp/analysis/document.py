@@ -11,7 +11,7 @@ from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import Script, read_script, touches_directive
-from omp_acc_lsp.rules.core.releases import in_view_of, inferred_release
+from omp_acc_lsp.rules.core.releases import adjusted_for_release, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.syntax.limits import refusal
 from omp_acc_lsp.text.buffer import Buffer
@@ -135,7 +135,11 @@ class Analysis:
     def diagnostics(self) -> list[Diagnostic]:
         if self._diagnostics is None:
             release, snapshot = self.release, self.snapshot
-            found = [*in_view_of(release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot)]
+            found = [
+                *adjusted_for_release(
+                    release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot
+                )
+            ]
             found += inferred_release(release, self._read_by(releases.latest())) if release.evidence else ()
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics

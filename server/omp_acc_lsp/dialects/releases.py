@@ -23,7 +23,7 @@ from omp_acc_lsp.text.lines import line_before
 RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
 
 # A text that states its release has one of these.
-_SIGNS_OF_PRODUCER = ("llvm.ident", "fir.defaultkind")
+_PRODUCER_ATTRIBUTES = ("llvm.ident", "fir.defaultkind")
 
 _IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b')
 # Names that LLVM has added since the latest release that has a table.
@@ -67,7 +67,7 @@ def latest() -> Registry:
 
 def stated_in(buffer: Buffer) -> Release | None:
     """Returns the release of the compiler that wrote the text, if the text shows it."""
-    if not any(map(buffer.has, _SIGNS_OF_PRODUCER)):
+    if not any(map(buffer.has, _PRODUCER_ATTRIBUTES)):
         return None
     text, position = buffer.text, -1
     while (position := text.find("llvm.ident", position + 1)) >= 0:
@@ -136,27 +136,27 @@ class Detector:
     def release_of(self, snapshot: Snapshot) -> Release:
         """Returns the newest of the releases that read the most ops."""
         units = [unit for chunk in snapshot.chunks for module in chunk.modules for unit in module.units]
-        foreign = [(unit.ops[index], able) for unit in units for index, able in self._foreign_ops(unit).items()]
-        if newer := next((op for op, able in foreign if not able and newer_name_in(op)), None):
+        foreign = [(unit.ops[index], readers) for unit in units for index, readers in self._foreign_ops(unit).items()]
+        if newer := next((op for op, readers in foreign if not readers and newer_name_in(op)), None):
             return chosen("main")._replace(evidence=newer)
-        if not any(able for _, able in foreign):
+        if not any(readers for _, readers in foreign):
             return Release(latest())
         best = min(reversed(RELEASES), key=lambda release: sum(self._unread_ops(unit)[release] for unit in units))
-        return Release(bundled(best), evidence=next((op for op, able in foreign if best in able), None))
+        return Release(bundled(best), evidence=next((op for op, readers in foreign if best in readers), None))
 
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
         """Returns the ops that the latest release cannot read, each with the releases that can."""
         if (found := self._foreign.get(unit)) is None:
             generic = (op for op in unit.omp_acc_ops if op.node.layout.is_generic and _has_foreign_parts(op))
             unknown = (op for op in unit.unknown_ops if op.dialect in OMP_AND_ACC)
-            judged = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
-            foreign = {op: able for op, able in judged.items() if LATEST_RELEASE not in able}
+            candidates = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
+            foreign = {op: readers for op, readers in candidates.items() if LATEST_RELEASE not in readers}
             found = {index: foreign[op] for index, op in enumerate(unit.ops) if op in foreign} if foreign else {}
             self._foreign[unit] = found
         return found
 
     def _unread_ops(self, unit: Unit) -> Mapping[int, int]:
         if (found := self._unread.get(unit)) is None:
-            able = [releases_that_read(op) for op in _dialect_ops(unit)]
-            found = self._unread[unit] = {release: sum(release not in one for one in able) for release in RELEASES}
+            readers = [releases_that_read(op) for op in _dialect_ops(unit)]
+            found = self._unread[unit] = {release: sum(release not in one for one in readers) for release in RELEASES}
         return found

@@ -8,16 +8,18 @@ from typing import NamedTuple
 from omp_acc_lsp.syntax.types.model import Type
 
 
-class _Family(NamedTuple):
+class _Constraint(NamedTuple):
     title: str
     has: Callable[[Type], bool]
 
 
-_POINTER = _Family("a pointer or a ranked memref", lambda type_: type_.is_pointer)
+_POINTER = _Constraint("a pointer or a ranked memref", lambda type_: type_.is_pointer)
 TYPE_FAMILIES = {
-    "integer": _Family("an integer", lambda type_: type_.is_integer),
-    "integer_or_index": _Family("an integer or an index", lambda type_: type_.is_integer_or_index),
+    "integer": _Constraint("an integer", lambda type_: type_.is_integer),
+    "integer_or_index": _Constraint("an integer or an index", lambda type_: type_.is_integer_or_index),
     "omp_pointer": _POINTER,
     "acc_pointer": _POINTER,
-    "acc_variable": _Family("a pointer, a ranked memref or a FIR box", lambda type_: type_.is_pointer or type_.is_box),
+    "acc_variable": _Constraint(
+        "a pointer, a ranked memref or a FIR box", lambda type_: type_.is_pointer or type_.is_box
+    ),
 }

@@ -95,5 +95,5 @@ def _declaration_labels(op: Op, name: str) -> tuple[str, str]:
     if decoded.is_generated or not decoded.name:
         return symbol, shortened(decoded.in_words(), 200)
     if op.name == "omp.private":
-        return shortened(decoded.name), f"{kind} {decoded.whereabouts()}".rstrip()
-    return shortened(decoded.name), f"{decoded.noun.removesuffix(' of')} {decoded.whereabouts()}".rstrip()
+        return shortened(decoded.name), f"{kind} {decoded.scopes_in_words()}".rstrip()
+    return shortened(decoded.name), f"{decoded.noun.removesuffix(' of')} {decoded.scopes_in_words()}".rstrip()

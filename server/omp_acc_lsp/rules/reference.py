@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     severity: Severity
     prose: str
     example: str  # a diff from the wrong version to the right one
-    is_verifiers: bool  # false for a rule about comments or releases
+    is_from_verifier: bool  # false for a rule about comments or releases
 
     def version(self, sign: str) -> str:
         """Returns the example's wrong version for `-`, and its right one for `+`."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
+from omp_acc_lsp.dialects.omp.clauses import entry_of, maps_a_descriptor
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.printing.data import label
 from omp_acc_lsp.ir.printing.extraction import data_of
@@ -33,7 +33,7 @@ def readable_by_llvm(text: str) -> str:
             # The custom form gives a block argument the type of its map, where flang gave it that of the descriptor.
             for use in op.uses:
                 entry = use.value and entry_of(use.value)
-                if use.value and use.stated_type and entry and stands_for_a_descriptor(entry):
+                if use.value and use.stated_type and entry and maps_a_descriptor(entry):
                     ops[use.value.owner], types[use.value] = None, use.stated_type
     return apply_edits(text, [edit for op in ops for edit in _into_generic_form(op, types, snapshot)])
 

@@ -9,7 +9,7 @@ from omp_acc_lsp.rules import reference
 from support import llvm
 
 EXAMPLES = [
-    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and not entry.is_verifiers
+    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and not entry.is_from_verifier
 ]
 
 

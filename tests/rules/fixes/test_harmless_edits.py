@@ -111,7 +111,7 @@ def faulty_texts():
         "func.func @f(%x: !llvm.ptr) {\n omp.target {\n %v = llvm.load %x : !llvm.ptr -> i32\n omp.terminator\n }\n return\n}\n",
         "func.func @f(%x: !llvm.ptr) {\n omp.target_data use_device_ptr(%x : !llvm.ptr) {\n omp.terminator\n }\n return\n}\n",
     ]
-    return [*more, *(entry.version("-") for entry in entries() if entry.is_verifiers and entry.example)]
+    return [*more, *(entry.version("-") for entry in entries() if entry.is_from_verifier and entry.example)]
 
 
 @cache

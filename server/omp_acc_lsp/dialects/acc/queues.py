@@ -66,7 +66,7 @@ def in_words(queues: list[Queue]) -> str:
     return f"on {listed([name(queue) for queue in queues], 'and')}" if queues else "synchronous"
 
 
-def spelt(queues: list[Queue], registry: Registry) -> tuple[str, str]:
+def async_clause(queues: list[Queue], registry: Registry) -> tuple[str, str]:
     """Returns the `async` clause of a data op, and an attribute for the queues that the clause cannot express."""
     bare = ", ".join(queue.tag for queue in queues if queue.number is None)
     parts = [

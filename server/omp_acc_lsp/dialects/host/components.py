@@ -6,14 +6,14 @@ import re
 
 from omp_acc_lsp.ir.core import Op, Value
 
-_DEEPEST = 32  # the limit also ends a cycle in a broken file
+_MAX_DEPTH = 32  # the limit also ends a cycle in a broken file
 _NAME = re.compile(r"[A-Za-z_][\w$.]*")
 
 
 def component_path(address: Value | None) -> tuple[Value | None, list[str]]:
     """Given the address of `c%inner%v`, returns the address of `c` and the names `inner` and `v`."""
     path: list[str] = []
-    while address and address.op and len(path) < _DEEPEST and (names := _selected(address.op)):
+    while address and address.op and len(path) < _MAX_DEPTH and (names := _selected(address.op)):
         path, address = names + path, address.op.operands[0]
     return address, path
 

@@ -21,7 +21,7 @@ _PRIVATIZER = re.compile(rf"(_Q{SCOPES}E{_NAME})_(?:first)?private_.+")
 _DECLARE_HELPER = re.compile(r"(_Q.+)_acc_(ctor|dtor|declare_(?:pre|post)_(?:de)?alloc)")
 _LITERAL = re.compile(r"_QQcl([24]?)[.X](\w*)")
 _CONSTANT = re.compile(r"_QQro[.X]((?:[0-9]+x)*)(?:([irzl])([0-9]+)|.*?)[.X].+")
-_LONGEST = 1000
+_MAX_LENGTH = 1000
 
 _NOUNS = {
     "E": "variable",
@@ -67,9 +67,9 @@ class FlangName(NamedTuple):
     is_generated: bool = False  # if true, `name` is that of the entity that it was generated for, or empty
 
     def in_words(self, quote: Callable[[str], str] = str) -> str:
-        return " ".join(filter(None, (self.noun, self.name and quote(self.name), self.whereabouts(quote))))
+        return " ".join(filter(None, (self.noun, self.name and quote(self.name), self.scopes_in_words(quote))))
 
-    def whereabouts(self, quote: Callable[[str], str] = str) -> str:
+    def scopes_in_words(self, quote: Callable[[str], str] = str) -> str:
         """Describes the scopes, as in `in solve of module kernels`."""
         words = []
         for kind, name in reversed(self.scopes):
@@ -82,7 +82,7 @@ class FlangName(NamedTuple):
 
 
 def decode(name: str) -> FlangName | None:
-    if not name.startswith("_Q") or len(name) > _LONGEST:
+    if not name.startswith("_Q") or len(name) > _MAX_LENGTH:
         return None
     if name.startswith("_QQ"):
         return _generated(name)
@@ -114,7 +114,7 @@ def variable_name(name: str) -> str:
 
 def privatized_variable(symbol: str) -> FlangName | None:
     """Returns the variable that a privatizer such as `_QFsolveEx_private_f32` is named after."""
-    match = _PRIVATIZER.fullmatch(symbol[:_LONGEST])
+    match = _PRIVATIZER.fullmatch(symbol[:_MAX_LENGTH])
     return decode(match[1]) if match else None
 
 

@@ -13,11 +13,11 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.tokens import QUOTED, symbol_path, unquoted
 
-_LONGEST_CHAIN = 32  # the limit also ends a cycle in a broken file
-_FARTHEST_STORE = 200
+_MAX_CHAIN = 32  # the limit also ends a cycle in a broken file
+_MAX_STORE_DISTANCE = 200
 
 # The result of these ops has the same name in the source as their first operand.
-_GUISES = frozenset(
+_FORWARDING_OPS = frozenset(
     f"{dialect}.{name}"
     for dialect, names in {
         "hlfir": "declare copy_in",
@@ -37,15 +37,15 @@ _IMPLICIT_MEMBER = re.compile(r"(.*)\.([\w$]+)\.implicit_map")
 
 def source_name(value: Value | None) -> str:
     """Returns the name of the variable that a value is, points to or was loaded from, or an empty string."""
-    return next(filter(None, map(_recorded_name, _guises(value))), "")
+    return next(filter(None, map(_recorded_name, _forwarded_values(value))), "")
 
 
 def flang_name(value: Value) -> FlangName | None:
     """Returns the variable of `source_name` with its scopes, if it has a uniqued name."""
-    for guise in _guises(value):
-        if guise.op and (name := decode(_uniqued_name(guise.op))):
+    for origin in _forwarded_values(value):
+        if origin.op and (name := decode(_uniqued_name(origin.op))):
             return name
-        if (recorded := _recorded_name(guise)) and not _IS_PLAIN_NAME(recorded):
+        if (recorded := _recorded_name(origin)) and not _IS_PLAIN_NAME(recorded):
             break  # a part of the variable is not the variable
     return None
 
@@ -57,8 +57,8 @@ def variable_operand(op: Op) -> Use | None:
 
 def outermost(use: Use) -> Use:
     """Follows a value outwards through the clauses that pass it into regions, and returns the outermost operand."""
-    for _ in range(_LONGEST_CHAIN):
-        outer = _handed_from(use.value) if use.value else None
+    for _ in range(_MAX_CHAIN):
+        outer = _passed_by(use.value) if use.value else None
         if outer is None:
             break
         use = outer
@@ -91,7 +91,7 @@ def boxed_name(use: Use) -> str:
     for user in (use.op, *islice(use.op.ancestors(), 4)):
         ops = user.block.ops
         end = ops.index(user)
-        for op in reversed(ops[max(end - _FARTHEST_STORE, 0) : end]):
+        for op in reversed(ops[max(end - _MAX_STORE_DISTANCE, 0) : end]):
             if op.name == "fir.store" and len(op.operands) == 2 and op.operands[1] is use.value:
                 return source_name(op.operands[0])
     return ""
@@ -105,19 +105,19 @@ def name_in_signature(argument: Value) -> str:
     return unquoted(match[1]) if match else ""
 
 
-def _guises(value: Value | None) -> Iterator[Value]:
-    for _ in range(_LONGEST_CHAIN):
+def _forwarded_values(value: Value | None) -> Iterator[Value]:
+    for _ in range(_MAX_CHAIN):
         if value is None:
             return
         yield value
-        if value.op and value.op.name in _GUISES and value.op.operands:
+        if value.op and value.op.name in _FORWARDING_OPS and value.op.operands:
             value = value.op.operands[0]
         else:
-            outer = _handed_from(value)
+            outer = _passed_by(value)
             value = outer.value if outer else None
 
 
-def _handed_from(value: Value) -> Use | None:
+def _passed_by(value: Value) -> Use | None:
     if value.op:
         return variable_operand(value.op)
     entry = entry_of(value)

@@ -90,7 +90,7 @@ def entry_of(argument: Value) -> ClauseEntry | None:
     return ClauseEntry(clause, argument.index - clause.indices.start) if clause else None
 
 
-def stands_for_a_descriptor(entry: ClauseEntry) -> bool:
+def maps_a_descriptor(entry: ClauseEntry) -> bool:
     """Returns whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
     source = entry.operand.defining_op
     held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None

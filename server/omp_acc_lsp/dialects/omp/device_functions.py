@@ -29,7 +29,7 @@ class _Summary(NamedTuple):
 
 _NOTHING = _Summary({}, [], {})
 _summaries: WeakKeyDictionary[Unit, _Summary] = WeakKeyDictionary()
-_spreads: WeakKeyDictionary[Module, DeviceFunctions] = WeakKeyDictionary()
+_by_module: WeakKeyDictionary[Module, DeviceFunctions] = WeakKeyDictionary()
 
 
 class DeviceFunctions:
@@ -55,11 +55,11 @@ class DeviceFunctions:
         self._callers: dict[tuple[Op, str], Op] = {}  # the first caller to reach a function with a device type
         self.causes: set[Op] = set()  # the roots and the calls that lead to a changed mark
         for function in self.written:
-            self._spread(function, self.marks[function])
+            self._propagate(function, self.marks[function])
         for target in filter(self._reached.__contains__, self.targets):
-            self._spread(target, _FROM_TARGET_REGION)
+            self._propagate(target, _FROM_TARGET_REGION)
 
-    def _spread(self, root: Op, mark: Mark) -> None:
+    def _propagate(self, root: Op, mark: Mark) -> None:
         pending = deque([root])
         while pending:
             caller = pending.popleft()
@@ -96,9 +96,9 @@ class DeviceFunctions:
 
 
 def device_functions(module: Module) -> DeviceFunctions:
-    if module not in _spreads:
-        _spreads[module] = DeviceFunctions(module)
-    return _spreads[module]
+    if module not in _by_module:
+        _by_module[module] = DeviceFunctions(module)
+    return _by_module[module]
 
 
 def _summary(unit: Unit) -> _Summary:

@@ -22,7 +22,7 @@ def for_device(device: str) -> str:
     return "" if device == "none" else f" for the device type `{device}`"
 
 
-def bare_as_llvm_reads(op: Op, clause: TaggedClause) -> list[str]:
+def parsed_bare_device_types(op: Op, clause: TaggedClause) -> list[str]:
     """Returns the device types without an operand. LLVM's custom parser drops them if others have an operand."""
     is_forgotten = op.group(clause.group) and not any(name in op.fields.dictionary_of for name in clause.bare)
     return [] if is_forgotten and clause is not tagged.GANG else bare_device_types(op, clause)
@@ -88,7 +88,7 @@ def bare_and_with_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     overlooks_async = op.name == "acc.update" and context.registry.has(op.name, "async")
     for clause in (tagged.WAIT,) if overlooks_async else (tagged.ASYNC, tagged.WAIT):
         with_operands = device_types(op, clause.devices)
-        for device in dict.fromkeys(bare_as_llvm_reads(op, clause)) if with_operands else ():
+        for device in dict.fromkeys(parsed_bare_device_types(op, clause)) if with_operands else ():
             if device in with_operands:
                 message = f"{quoted(op.name)} has `{clause.keyword}` both with and without operands{for_device(device)}"
                 yield Finding(op.clause_place(clause.group), message)
@@ -110,7 +110,7 @@ def repeated_device_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     lists = {"collapseDeviceType": ("collapse", device_types(op, "collapseDeviceType"))}
     for clause in (tagged.GANG, tagged.WORKER, tagged.VECTOR):
-        lists[clause.bare[0]] = clause.keyword, bare_as_llvm_reads(op, clause)
+        lists[clause.bare[0]] = clause.keyword, parsed_bare_device_types(op, clause)
         if clause is not tagged.GANG:
             lists[clause.devices] = clause.keyword, device_types(op, clause.devices)
     for name, (keyword, devices) in lists.items():

@@ -58,10 +58,10 @@ def acc_loop_control(op: Op, context: CheckContext) -> Iterator[Finding]:
         and not op.group("lowerbound")
         and context.registry.holds(Verifies.CONTAINER_LOOP_HOLDS_LOOPS)
     ):
-        yield from _held_loops(op)
+        yield from _check_nested_loops(op)
 
 
-def _held_loops(op: Op) -> Iterator[Finding]:
+def _check_nested_loops(op: Op) -> Iterator[Finding]:
     wanted = max([1, *(item.integer or 0 for item in op.items("collapse"))])
     nest = [op]
     for inner in op.walk():

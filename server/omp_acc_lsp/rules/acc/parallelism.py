@@ -9,7 +9,7 @@ from omp_acc_lsp.dialects.acc import device_types as tagged
 from omp_acc_lsp.dialects.acc.device_types import device_types
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import with_attribute
-from omp_acc_lsp.rules.acc.device_types import bare_as_llvm_reads, for_device
+from omp_acc_lsp.rules.acc.device_types import for_device, parsed_bare_device_types
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix
 from omp_acc_lsp.rules.rule import op_rule
@@ -49,7 +49,7 @@ def loop_mode(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.place, f"`acc.loop` needs {quoted_list(_MODES)} for the device type `none`", fixes=fixes)
     for device in dict.fromkeys(device_types(op, "seq")):
         for level in _LEVELS:
-            if device in (*bare_as_llvm_reads(op, level), *device_types(op, level.devices)):
+            if device in (*parsed_bare_device_types(op, level), *device_types(op, level.devices)):
                 place = op.clause_place(level.group if op.group(level.group) else level.bare[0])
                 yield Finding(
                     place,

@@ -32,7 +32,7 @@ _KIND_TITLES = {
 }
 
 
-def _wanted_instead(type_: str | None, group: Group, context: CheckContext) -> str | None:
+def _expected_type(type_: str | None, group: Group, context: CheckContext) -> str | None:
     if group.type:
         return quoted(group.type) if context.types.differ(type_, group.type) else None
     family = TYPE_FAMILIES.get(group.constraint)
@@ -62,13 +62,13 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         for index in groups.get(name, ()):
             use = Use(op, index)
             type_ = use.stated_type
-            wanted = _wanted_instead(type_, group, context) if type_ != group.type else None
+            wanted = _expected_type(type_, group, context) if type_ != group.type else None
             # If the stated type is not the value's, `mistyped-value` reports that instead.
             if type_ and wanted and not context.types.differ(type_, use.type):
                 yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     if op.definition.results:
         for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
-            if type_ and type_ != group.type and (wanted := _wanted_instead(type_, group, context)):
+            if type_ and type_ != group.type and (wanted := _expected_type(type_, group, context)):
                 yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
 
 

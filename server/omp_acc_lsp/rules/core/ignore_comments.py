@@ -64,14 +64,14 @@ def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
     known = {rule.code for rule in all_rules()}
     for verb, codes, _ in comments:
         if verb.text not in _VERBS:
-            yield _misspelt(verb, f"expected {quoted_list(_VERBS)} after {quoted(MARK)}", nearest(verb.text, _VERBS))
+            yield _typo(verb, f"expected {quoted_list(_VERBS)} after {quoted(MARK)}", nearest(verb.text, _VERBS))
         elif not codes:
-            yield _misspelt(verb, f"{quoted(verb.text)} needs the code of a rule", None)
+            yield _typo(verb, f"{quoted(verb.text)} needs the code of a rule", None)
         else:
             for code in (code for code in codes if code.text not in known):
-                yield _misspelt(code, f"there is no rule named {quoted(code.text)}", nearest(code.text, sorted(known)))
+                yield _typo(code, f"there is no rule named {quoted(code.text)}", nearest(code.text, sorted(known)))
 
 
-def _misspelt(word: Word, message: str, meant: str | None) -> Diagnostic:
+def _typo(word: Word, message: str, meant: str | None) -> Diagnostic:
     fixes = (QuickFix(f"Change to {quoted(meant)}", (Edit(word.span, meant),)),) if meant else ()
     return Diagnostic(word.span, Severity.WARNING, _INVALID, message + did_you_mean(meant), fixes=fixes)

@@ -33,10 +33,10 @@ def operand_count(context: CheckContext) -> Iterator[Finding]:
         fields = op.fields
         if op.definition and not (fields.has_groups or fields.malformed or op.node.layout.is_opaque):
             place = op.attribute_place(SEGMENT_SIZES)
-            yield Finding(place, _why_undivided(op, op.definition), op.named_if_distant(place))
+            yield Finding(place, _grouping_error(op, op.definition), op.named_if_distant(place))
 
 
-def _why_undivided(op: Op, definition: Definition) -> str:
+def _grouping_error(op: Op, definition: Definition) -> str:
     groups, total = quoted_list(definition.operands, "and"), counted(len(op.operands), "operand")
     if not definition.operands:
         return f"{quoted(op.name)} takes no operands"

@@ -16,7 +16,7 @@ from omp_acc_lsp.text.phrases import listed
 
 _ABOUT_SYNTAX = ("syntax-error", "unknown-op", "attribute-kind", "operand-count", "region-shape")
 # These are about MLIR itself, and mean the same in any release.
-_TIMELESS = (
+_RELEASE_INDEPENDENT = (
     *("undefined-value", "redefined-value", "value-not-available", "isolated-value", "limit-exceeded"),
     *("undefined-block", "redefined-block", "undefined-alias", "redefined-alias"),
     *("unresolved-symbol", "redefined-symbol"),
@@ -36,10 +36,12 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
         yield Diagnostic(probe.span_of(release.evidence.place), Severity.HINT, "inferred-release", message)
 
 
-def in_view_of(release: Release, diagnostics: Sequence[Diagnostic], snapshot: Snapshot) -> Iterator[Diagnostic]:
+def adjusted_for_release(
+    release: Release, diagnostics: Sequence[Diagnostic], snapshot: Snapshot
+) -> Iterator[Diagnostic]:
     named = 0
     for diagnostic in diagnostics:
-        if diagnostic.severity is not Severity.ERROR or diagnostic.code in _TIMELESS:
+        if diagnostic.severity is not Severity.ERROR or diagnostic.code in _RELEASE_INDEPENDENT:
             yield diagnostic
         elif release.unsupported_release and _may_be_right_elsewhere(diagnostic, snapshot):
             note = (
@@ -48,7 +50,7 @@ def in_view_of(release: Release, diagnostics: Sequence[Diagnostic], snapshot: Sn
             yield diagnostic._replace(severity=Severity.INFO, message=diagnostic.message + note, fixes=())
         elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MAX_NAMED:
             op = snapshot.op_at(diagnostic.span.start)
-            yield diagnostic._replace(message=diagnostic.message + (_whose_syntax(op, release) if op else ""))
+            yield diagnostic._replace(message=diagnostic.message + (_release_note(op, release) if op else ""))
         else:
             yield diagnostic
 
@@ -67,10 +69,9 @@ def _may_be_right_elsewhere(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
     )
 
 
-def _whose_syntax(op: Op, release: Release) -> str:
-    able = releases_that_read(op) if op.dialect in OMP_AND_ACC else []
-    if able and release.number not in able:
-        return (
-            f" (this is the syntax of LLVM {listed([str(number) for number in able], 'and')}, not of {release.number})"
-        )
-    return f" (this is the syntax of an LLVM after {LATEST_RELEASE})" if not able and newer_name_in(op) else ""
+def _release_note(op: Op, release: Release) -> str:
+    readers = releases_that_read(op) if op.dialect in OMP_AND_ACC else []
+    if readers and release.number not in readers:
+        numbers = listed([str(number) for number in readers], "and")
+        return f" (this is the syntax of LLVM {numbers}, not of {release.number})"
+    return f" (this is the syntax of an LLVM after {LATEST_RELEASE})" if not readers and newer_name_in(op) else ""

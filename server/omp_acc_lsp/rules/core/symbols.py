@@ -38,7 +38,7 @@ _UNCHECKED = {
 }
 
 
-def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
+def _consequence(reference: Reference, context: CheckContext) -> str | None:
     """Describes what goes wrong later, if LLVM's verifier does not follow the reference."""
     op = reference.op
     if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, context):
@@ -49,7 +49,7 @@ def _later_outcome(reference: Reference, context: CheckContext) -> str | None:
     return _UNCHECKED.get(key)
 
 
-class _Complaint(NamedTuple):
+class _BadReference(NamedTuple):
     reference: Reference
     message: str
 
@@ -58,7 +58,7 @@ class _Complaint(NamedTuple):
         is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
         name = context.nearest_symbol(reference.path[0], reference.kind) if is_local else None
         suggestion = None if name is None else symbol_token(name)
-        later = _later_outcome(reference, context)
+        later = _consequence(reference, context)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
         creations = create_declaration(reference, context) if found is None and can_afford(context) else []
         place = reference.place
@@ -92,7 +92,9 @@ def unresolved_symbol(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for reference in context.references(op):
         if context.lookup(reference.path, op) is None and not _may_be_declared_unseen(op):
-            yield _Complaint(reference, f"no {reference.kind.noun} named {quoted(reference.spelling)}").finding(context)
+            yield _BadReference(reference, f"no {reference.kind.noun} named {quoted(reference.spelling)}").finding(
+                context
+            )
 
 
 def _may_be_declared_unseen(op: Op) -> bool:
@@ -121,7 +123,7 @@ def wrong_symbol_kind(op: Op, context: CheckContext) -> Iterator[Finding]:
         if found and found.definition and found.name not in reference.kind.declared_by:
             actual = KIND_DECLARED_BY[found.name].noun if found.name in KIND_DECLARED_BY else quoted(found.name)
             message = f"{quoted(reference.spelling)} is a {actual}, not a {reference.kind.noun}"
-            yield _Complaint(reference, message).finding(context, found)
+            yield _BadReference(reference, message).finding(context, found)
 
 
 @chunk_rule("redefined-symbol")

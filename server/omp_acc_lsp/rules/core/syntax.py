@@ -19,7 +19,7 @@ from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
-def _problems(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
+def _parse_errors(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
     for segment in [segment for segment in segments if segment.parse_errors]:
         for parse_error in segment.parse_errors:
             if parse_error.code == code:
@@ -45,7 +45,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
      }
     ```
     """
-    yield from _problems((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
+    yield from _parse_errors((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
         yield Finding(end.token_place(0), "this `}` closes nothing", fixes=respell(end.token_place(0), ""))
     for module in chunk.modules:
@@ -58,7 +58,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
 
 @unit_rule("syntax-error")
 def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
-    findings = list(_problems((op.segment for op in context.unit.roots), "syntax-error"))
+    findings = list(_parse_errors((op.segment for op in context.unit.roots), "syntax-error"))
     ops = context.unit.checked_ops if findings else ()
     failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.layout.failure)}
     for finding in findings:
@@ -81,7 +81,7 @@ def malformed_attribute(context: CheckContext) -> Iterator[Finding]:
 @chunk_rule("limit-exceeded")
 def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
     """The input is past one of the limits in `docs/limits.md`, and all or a part of it is not checked."""
-    yield from _problems(chunk.unusual_segments, "limit-exceeded")
+    yield from _parse_errors(chunk.unusual_segments, "limit-exceeded")
 
 
 @parse_error_rule("unknown-op")

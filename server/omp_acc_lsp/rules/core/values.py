@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from omp_acc_lsp.dialects.omp.clauses import entry_of, stands_for_a_descriptor
+from omp_acc_lsp.dialects.omp.clauses import entry_of, maps_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rules.context import CheckContext
@@ -19,7 +19,7 @@ from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAX_RELATED = 10
 
-_HOW_TO_PASS = {
+_ISOLATION_HINTS = {
     "omp.target": "; pass it in through `map_entries`, `private` or `host_eval`",
 }
 
@@ -122,7 +122,7 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
             related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
             related += [(other.place, "also used so here") for other in others[:_MAX_RELATED]]
-            if (entry := entry_of(value)) and stands_for_a_descriptor(entry) and context.is_compiler_output:
+            if (entry := entry_of(value)) and maps_a_descriptor(entry) and context.is_compiler_output:
                 message += "; custom form cannot show that flang gave it this type, so LLVM cannot read the dump back"
                 yield Finding(use.place, message, related, severity=Severity.INFO)
                 continue
@@ -186,7 +186,7 @@ def isolated_value(context: CheckContext) -> Iterator[Finding]:
         related = [(use.value.place, "defined here"), (boundary.place, "isolated from above")]
         yield Finding(
             use.place,
-            message + _HOW_TO_PASS.get(boundary.name, ""),
+            message + _ISOLATION_HINTS.get(boundary.name, ""),
             [*related, *use.op.named_if_distant(use.place)],
             bring_inside(use, boundary, context) if can_afford(context) else [],
         )

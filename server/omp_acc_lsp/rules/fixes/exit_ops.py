@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from omp_acc_lsp.dialects.acc.data_ops import COPYING_EXIT_OPS
-from omp_acc_lsp.dialects.acc.queues import Queue, are_queues_known, have_same_queues, queues_of, spelt
+from omp_acc_lsp.dialects.acc.queues import Queue, are_queues_known, async_clause, have_same_queues, queues_of
 from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.rewrite.editing import Change, insert_after, remove_op
@@ -68,7 +68,7 @@ def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str
     if variable is None or not variable.type or not result.type:
         return None
     is_pointer = "varPtr" in entry.node.tokens or (entry.is_generic and not _is_descriptor(entry, variable.type))
-    clause, bare = spelt(queues, entry.context.registry)
+    clause, bare = async_clause(queues, entry.context.registry)
     bounds = ", ".join(use.spelling for use in entry.group("bounds"))
     parts = [name, f"{'accPtr' if is_pointer else 'accVar'}({result.spelling} : {result.type})"]
     parts += [f"bounds({bounds})" * bool(bounds), clause]

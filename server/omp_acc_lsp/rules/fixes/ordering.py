@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from omp_acc_lsp.dialects.acc.queues import Queue, have_same_queues, queues_of, spelt
+from omp_acc_lsp.dialects.acc.queues import Queue, async_clause, have_same_queues, queues_of
 from omp_acc_lsp.dialects.host.constants import CONSTANTS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
@@ -63,7 +63,7 @@ def _move_to(queues: list[Queue], data_op: Op) -> list[Change]:
     point = InsertionPoint.before(data_op)
     if data_op.is_generic or not all(value and value.type and value in visible_values(point) for value in numbers):
         return []
-    clause, bare = spelt(queues, data_op.context.registry)
+    clause, bare = async_clause(queues, data_op.context.registry)
     clauses = {written.keyword: data_op.tokens_place(written.tokens) for written in data_op.node.layout.clauses}
     changes: list[Change | None] = []
     if "async" in clauses:

@@ -60,7 +60,7 @@ def mismatch(reference: Reference, declaration: Op, declared: str, but: str, out
     return Finding(reference.place, message, [(declaration.attribute_place("type"), "declared here")])
 
 
-def other_content(application: Application, wanted: str, context: CheckContext) -> tuple[str, str] | None:
+def mismatched_content(application: Application, wanted: str, context: CheckContext) -> tuple[str, str] | None:
     """If the variable's type is not `wanted`, returns that type and the evidence for it in words."""
     variable = application.entry.operand
     if found := stored_type(variable.value, context):

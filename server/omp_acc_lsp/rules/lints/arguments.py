@@ -12,8 +12,8 @@ from omp_acc_lsp.dialects.omp.clauses import (
     argument_count,
     arguments_of,
     clause_entries,
+    maps_a_descriptor,
     ranges_in_words,
-    stands_for_a_descriptor,
 )
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
@@ -104,7 +104,7 @@ def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
         return  # another rule reports the wrong number of arguments
     types = context.types
     wrong = [(a, e) for a, e in zip(arguments, entries, strict=True) if types.differ(a.type, e.operand.type)]
-    wrong = [(a, e) for a, e in wrong if not (stands_for_a_descriptor(e) and types.parse(a.type).is_box)]
+    wrong = [(a, e) for a, e in wrong if not (maps_a_descriptor(e) and types.parse(a.type).is_box)]
     is_swapped = _is_permutation([a.type for a, _ in wrong], [e.operand.type for _, e in wrong], context)
     for argument, entry in wrong[:1] if is_swapped else wrong:
         operand = entry.operand
@@ -149,7 +149,7 @@ def variable_in_two_clauses(op: Op, context: CheckContext) -> Iterator[Finding]:
             keywords = {first_keyword, keyword}
             if keywords == {"private", "linear"} and _holds_loop_counter(first, context):
                 continue
-            if first != use and not _is_refused(first, use, keywords):
+            if first != use and not _is_rejected(first, use, keywords):
                 where = f"twice in `{keyword}`" if keyword == first_keyword else f"in `{first_keyword}` and `{keyword}`"
                 message = (
                     f"{quoted(variable.spelling)} is {where}, so it gets two copies that know nothing of each other"
@@ -192,7 +192,7 @@ def _shared_variable(use: Use) -> Value | None:
     return variable_of(use.value)
 
 
-def _is_refused(first: Use, second: Use, keywords: set[str]) -> bool:
+def _is_rejected(first: Use, second: Use, keywords: set[str]) -> bool:
     """Returns whether LLVM's verifier finds this conflict itself."""
     if first.value is not second.value:
         return False

@@ -20,7 +20,7 @@ from omp_acc_lsp.text.phrases import quoted
 _WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare")
 _NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
 # For each of these regions, the reason why the threads of a team are not all in it together.
-_APART = {
+_WHY_PARTIAL = {
     **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
     **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
     **dict.fromkeys(("omp.wsloop", "omp.taskloop"), "the threads run different iterations of"),
@@ -54,8 +54,8 @@ def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     inner = op
     for outer in op.ancestors():
         # One wrapper directly in another is a composite construct, or an error.
-        if outer.name in _APART and not (inner is op and is_loop_wrapper(outer)):
-            message = f"{_APART[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
+        if outer.name in _WHY_PARTIAL and not (inner is op and is_loop_wrapper(outer)):
+            message = f"{_WHY_PARTIAL[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
         if test := _thread_test(inner, context):

@@ -15,7 +15,7 @@ from omp_acc_lsp.rules.lints.applications import (
     WITH_REDUCTIONS,
     applications,
     mismatch,
-    other_content,
+    mismatched_content,
     type_allocated_in,
 )
 from omp_acc_lsp.rules.lints.byref import wants_byref
@@ -61,7 +61,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue  # a descriptor that is passed by value, or storage that `init` provides
         else:
             wanted = declared
-        if wanted and (other := other_content(application, wanted, context)):
+        if wanted and (other := mismatched_content(application, wanted, context)):
             have, need = types.parse(wanted).width, types.parse(other[0]).width
             outcome = (
                 "the private copy is too small, so using it touches the memory beside it"
@@ -105,7 +105,7 @@ def mismatched_reduction(op: Op, context: CheckContext) -> Iterator[Finding]:
         wanted: str | None = declared
         if application.is_byref:
             wanted = types.pointee(declared) or type_allocated_in(reduction, "allocRegion", context)
-        if wanted and (other := other_content(application, wanted, context)):
+        if wanted and (other := mismatched_content(application, wanted, context)):
             outcome = "it is combined as the wrong type, so the result is wrong"
             yield mismatch(reference, reduction, wanted, other[1], outcome)
 

@@ -61,7 +61,12 @@ def wrong_identity(op: Op, context: CheckContext) -> Iterator[Finding]:
     combination = combiner and _combination(combiner)
     start = _initial_value(init) if init and combination else None
     number, constant = number_of(start), constant_op(start)
-    if combination and constant and number is not None and (neutral := _unless_neutral(number, combination, context)):
+    if (
+        combination
+        and constant
+        and number is not None
+        and (neutral := _expected_identity(number, combination, context))
+    ):
         title = _TITLES.get(combination.operation) or quoted(combination.operation)
         message = (
             f"the identity of this {title} is {neutral}, not {number}; "
@@ -110,7 +115,7 @@ def _combination(combiner: Region) -> _Combination | None:
     return _Combination(operation, op, type_) if operation and type_ and is_of_both else None
 
 
-def _unless_neutral(number: float, combination: _Combination, context: CheckContext) -> str | None:
+def _expected_identity(number: float, combination: _Combination, context: CheckContext) -> str | None:
     """Describes the operator's identity, or returns None if `number` is that identity."""
     parsed = context.types.parse(combination.type)
     operation, type_, bits = combination.operation, parsed.name, parsed.width

@@ -25,7 +25,7 @@ def _teams_in(target: Op) -> Op | None:
     return found[0] if len(found) == 1 and found[0].is_readable else None
 
 
-def _ops_around(inner: Op, target: Op) -> Iterator[Op]:
+def _ops_beside(inner: Op, target: Op) -> Iterator[Op]:
     """Yields the ops in `target` that are neither inside `inner` nor around it."""
     path = [inner, *inner.ancestors()]
     for child, parent in pairwise(path[: path.index(target) + 1]):
@@ -38,7 +38,7 @@ def _is_clause_argument(value: Value | None, target: Op, *groups: str) -> bool:
     return entry is not None and entry.clause.op is target and entry.clause.group in groups
 
 
-def _from_device(uses: list[Use], target: Op) -> list[Use]:
+def _computed_on_device(uses: list[Use], target: Op) -> list[Use]:
     def is_computed_inside(value: Value) -> bool:
         # Other rules report a value that is computed from a `host_eval` argument, or that is defined outside.
         inputs = value.op.operands if value.op else [value]
@@ -74,7 +74,7 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     teams = _teams_in(op)
     if teams is None or context.ask(is_device_module):
         return
-    if sizes := _from_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
+    if sizes := _computed_on_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
         is_constant = all(constant_op(use.value) for use in sizes)
         yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, context)
     kernel = kernel_of(op)
@@ -82,9 +82,9 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
         return
     if not kernel or not kernel.loop or not kernel.needs_trip_count:
         return
-    if bounds := _from_device(kernel.loop.uses, op):
+    if bounds := _computed_on_device(kernel.loop.uses, op):
         # flang leaves the bounds inside when the source has statements beside the loop.
-        has_more = any(other.name in CALLS or memory.target_of(other) for other in _ops_around(kernel.loop, op))
+        has_more = any(other.name in CALLS or memory.target_of(other) for other in _ops_beside(kernel.loop, op))
         outcome = "the host cannot count the iterations, and translation to LLVM IR crashes"
         yield _not_passed(bounds, op, outcome, has_more, context)
 
@@ -155,7 +155,7 @@ def code_beside_teams(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     teams = _teams_in(op)
-    for other in _ops_around(teams, op) if teams else ():
+    for other in _ops_beside(teams, op) if teams else ():
         is_construct = other.dialect == "omp" and other.regions and other.parent is op
         if teams and (effect := _effect(other, op) or (quoted(other.name) if is_construct else None)):
             message = (
@@ -196,7 +196,7 @@ def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     teams = _teams_in(op)
     # `code-beside-teams` covers the code beside the teams, and code in a plain `omp.parallel` is meant for all threads.
     inner = kernel.loop if teams else next(a for a in kernel.loop.ancestors() if a.name == "omp.parallel")
-    for other in _ops_around(inner, teams or op):
+    for other in _ops_beside(inner, teams or op):
         if effect := _effect(other, op):
             message = f"LLVM takes this kernel for one parallel loop, so on a GPU every thread runs this {effect}"
             yield Finding(other.place, message, [(kernel.loop.place, "the loop")])

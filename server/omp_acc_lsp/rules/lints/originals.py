@@ -52,7 +52,7 @@ def original_instead_of_copy(op: Op, context: CheckContext) -> Iterator[Finding]
         if not uses or _first_entry_for(names, op) != entry or is_in_bytes(original, context):
             continue
         uses = [use for use in uses if _innermost_owner(use, names) is op]
-        ends = {use: list(_ends_of(use, context)) for use in uses}
+        ends = {use: list(_final_uses(use, context)) for use in uses}
         if any(_may_copy_out(end, copy, op) for found in ends.values() for end in found):
             continue
         for use, found in ends.items():
@@ -91,7 +91,7 @@ def _innermost_owner(use: Use, names: list[Value]) -> Op | None:
     return next((op for op in use.op.ancestors() if _first_entry_for(names, op)), None)
 
 
-def _ends_of(use: Use, context: CheckContext) -> Iterator[Use]:
+def _final_uses(use: Use, context: CheckContext) -> Iterator[Use]:
     if use.position or use.op.name not in memory.ADDRESSING:
         yield use
     else:
@@ -141,19 +141,19 @@ def _finding(use: Use, accesses: list[Use], entry: ClauseEntry, copy: Value, con
         outcome = "this changes the variable that all threads share"
     else:
         outcome = "this bypasses the reduction, and races with the other threads"
-    stand_in = _stand_in(use, copy, context)
+    replacement = _replacement(use, copy, context)
     message = (
         f"{quoted(use.spelling)} is the original, and its {quoted(entry.clause.keyword)} copy is "
-        f"{quoted((stand_in or copy).spelling)}; {outcome}"
+        f"{quoted((replacement or copy).spelling)}; {outcome}"
     )
     fixes = [
         Fix.guess(f"Use the private copy {quoted(value.spelling)}", Change(use.place, value.spelling))
-        for value in filter(None, [stand_in])
+        for value in filter(None, [replacement])
     ]
     return Finding(use.place, message, [(copy.place, "the copy")], fixes)
 
 
-def _stand_in(use: Use, copy: Value, context: CheckContext) -> Value | None:
+def _replacement(use: Use, copy: Value, context: CheckContext) -> Value | None:
     """Returns the view of the copy that can replace the original, preferably the result of its declare op."""
     section = next((op for op in use.op.ancestors() if op.name == "omp.section" and op.parent is copy.owner), None)
     if section and copy.index < len(section.regions[0].arguments):

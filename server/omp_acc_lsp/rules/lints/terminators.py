@@ -22,7 +22,7 @@ _OMP_CONSTRUCTS = (
 # LLVM's verifier does not check the terminators of these ops.
 _UNCHECKED = (*(f"omp.{name}" for name in _OMP_CONSTRUCTS), *DEVICE_CONSTRUCTS, *DATA_REGIONS, *FUNCTIONS)
 # LLVM does not check the parent of these terminators.
-_UNTIED = ("omp.terminator", "acc.terminator", "llvm.return")
+_WITHOUT_PARENT_CHECK = ("omp.terminator", "acc.terminator", "llvm.return")
 
 
 @op_rule("stray-terminator", *_UNCHECKED, severity=Severity.WARNING)
@@ -47,7 +47,11 @@ def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
             if op.name == "omp.loop_nest" and last.name == wanted and last.operands:
                 message = "an `omp.loop_nest` has no result to yield to; translation to LLVM IR crashes"
                 yield Finding(last.uses[0].place, message)
-            if last.name == wanted or last.name not in _UNTIED or (op.name in FUNCTIONS and last.dialect == "llvm"):
+            if (
+                last.name == wanted
+                or last.name not in _WITHOUT_PARENT_CHECK
+                or (op.name in FUNCTIONS and last.dialect == "llvm")
+            ):
                 continue
             is_value_due = bool(op.results) or op.name in (*FUNCTIONS, "omp.declare_reduction")
             is_harmless = last.dialect == op.dialect and not is_value_due

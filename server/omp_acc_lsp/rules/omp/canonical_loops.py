@@ -20,7 +20,7 @@ def _uses_as(roles: dict[str, str], handle: Value, context: CheckContext) -> lis
     return [use for use in context.unit.uses_of(handle) if use in use.op.group(roles.get(use.op.name, ""))]
 
 
-def _has_unsure_user(handle: Value, context: CheckContext) -> bool:
+def _has_unreadable_user(handle: Value, context: CheckContext) -> bool:
     return any(
         use.op.is_erroneous or (use.op.dialect == "omp" and not use.op.is_readable)
         for use in context.unit.uses_of(handle)
@@ -48,7 +48,7 @@ def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
         generators, consumers = _uses_as(_GENERATING, handle, context), _uses_as(_CONSUMING, handle, context)
         for uses, verb in ((generators, "already names a loop"), (consumers, "is already transformed")):
             yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
-        if consumers and not generators and not _has_unsure_user(handle, context):
+        if consumers and not generators and not _has_unreadable_user(handle, context):
             yield Finding(
                 consumers[0].place, f"{name} names no loop: no `omp.canonical_loop` or `omp.tile` defines one"
             )
@@ -107,10 +107,10 @@ def tile(op: Op, context: CheckContext) -> Iterator[Finding]:
             )
         nest += [generator.op for generator in generators[:1] if generator.op.name == "omp.canonical_loop"]
     if len(set(nest)) == len(applied):
-        yield from _unfit_nest(applied, nest)
+        yield from _check_tiled_nest(applied, nest)
 
 
-def _unfit_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
+def _check_tiled_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
     counters: list[Value] = []
     for use, (outer, inner) in zip(applied[1:], pairwise(nest), strict=False):
         body = [op for region in outer.regions for op in region.ops]

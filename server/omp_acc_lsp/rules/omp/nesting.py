@@ -120,12 +120,12 @@ def ordered_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if has_reliable_ancestors(op) and (problem := _why_unordered(op)):
+    if has_reliable_ancestors(op) and (problem := _ordered_error(op)):
         wsloop = enclosing(op, "omp.wsloop")
         yield Finding(op.place, problem, [(wsloop.clause_place("ordered"), "the loop")] if wsloop else [])
 
 
-def _why_unordered(op: Op) -> str | None:
+def _ordered_error(op: Op) -> str | None:
     is_region, loop = op.name == "omp.ordered.region", enclosing(op, "omp.loop_nest")
     if loop is None:
         return None if is_region else "`omp.ordered` belongs inside a loop with `ordered(n)`"

@@ -37,7 +37,7 @@ _EXITS = {
     **dict.fromkeys(("acc_update_host", "acc_update_self"), _Exit("acc.update_host", "the host is never updated")),
 }
 # The exit ops must follow these constructs.
-_CLOSING = (
+_FOLLOWED_BY_EXITS = (
     *(*COMPUTE_CONSTRUCTS, "acc.kernel_environment", "acc.data", "acc.declare"),
     *("acc.exit_data", "acc.update", "acc.declare_exit"),
 )
@@ -93,7 +93,7 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     ):
         return
     users = users_of(op, context)
-    closing = [construct for construct in users.constructs if construct.name in _CLOSING]
+    closing = [construct for construct in users.constructs if construct.name in _FOLLOWED_BY_EXITS]
     if not closing or not users.is_all:
         return
     if wanted.severity is Severity.INFO and users.exits:
@@ -101,7 +101,7 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     # Without a token, it is one step of a deallocation that flang spreads over several functions.
     if closing[-1].name == "acc.declare_exit" and not closing[-1].operand("token"):
         return
-    if _is_closed_otherwise(op, wanted, closing[-1], context):
+    if _has_other_exit(op, wanted, closing[-1], context):
         return
     message = f"this `{clause.removeprefix('acc_')}` has no {quoted(wanted.name)} after its construct, so {wanted.loss}"
     related = [(closing[-1].place, "the construct"), *((other.place, "this is not one") for other in users.exits)]
@@ -114,14 +114,14 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield Finding(op.place, message, related, fixes, wanted.severity)
 
 
-def _is_closed_otherwise(entry: Op, wanted: _Exit, construct: Op, context: CheckContext) -> bool:
+def _has_other_exit(entry: Op, wanted: _Exit, construct: Op, context: CheckContext) -> bool:
     """Returns whether an exit op follows that names the variable by another value, or that has a syntax error."""
     context.mark_untracked()
     variable = entry.operand("var")
     for op in construct.block.ops[construct.block.ops.index(construct) + 1 :]:
         if op.is_erroneous or (op.name in EXIT_OPS and None in op.operands):
             return True
-        if op.name in _CLOSING:
+        if op.name in _FOLLOWED_BY_EXITS:
             break
     origin = memory.variable_of(variable.value) if variable else None
     lookups = [op for op in context.derived(_lookups_by_variable).get(origin, ()) if origin and op is not entry]
