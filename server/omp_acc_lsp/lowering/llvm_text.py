@@ -9,6 +9,7 @@ from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
 from omp_acc_lsp.rewrite.builder import OpBuilder
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.op_text import in_region
+from omp_acc_lsp.rewrite.variables import llvm_variable
 from omp_acc_lsp.syntax.types.comparison import Types
 from omp_acc_lsp.syntax.types.model import parse_type
 
@@ -56,7 +57,7 @@ class Body(OpBuilder):
 
     def size_of(self, name_hint: str, type_: str) -> str:
         """The address of the second of an array at null, which leaves the data layout to LLVM."""
-        second = self.invariant(f"{name_hint}.stride", _element(self.null(), ["1"], type_))
+        second = self.invariant(f"{name_hint}.stride", element_op(self.null(), ["1"], type_))
         return self.invariant(f"{name_hint}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
     def at_start(self, *lines: str) -> None:
@@ -65,16 +66,28 @@ class Body(OpBuilder):
     def slot(self, name_hint: str, type_: str) -> str:
         """New room on the stack, which no loop allocates again."""
         one, name = self.constant(1), self.names.value(name_hint)
-        self.at_start(f"{name} = llvm.alloca {one} x {type_} : (i64) -> {PTR}")
+        self.at_start(f"{name} = {llvm_variable(type_).alloca(one)}")
         return name
 
     # ---- In place
 
     def load(self, name_hint: str, address: str, type_: str) -> str:
-        return self.value(name_hint, f"llvm.load {address} : {PTR} -> {type_}")
+        return self.value(name_hint, llvm_variable(type_).load(address))
 
     def store(self, value: str, address: str, type_: str) -> None:
-        self.add(f"llvm.store {value}, {address} : {type_}, {PTR}")
+        self.add(llvm_variable(type_).store(value, address))
+
+    def load_at_start(self, name: str, address: str, type_: str) -> None:
+        self.at_start(f"{name} = {llvm_variable(type_).load(address)}")
+
+    def cast(self, name_hint: str, op: str, value: str, type_: str, wanted: str) -> str:
+        return value if type_ == wanted else self.value(name_hint, f"llvm.{op} {value} : {type_} to {wanted}")
+
+    def address_bits(self, name_hint: str, address: str) -> str:
+        return self.cast(name_hint, "ptrtoint", address, PTR, I64)
+
+    def intrinsic(self, name_hint: str, name: str, left: str, right: str) -> str:
+        return self.value(name_hint, f"llvm.intr.{name}({left}, {right}) : (i64, i64) -> i64")
 
     def select(self, name_hint: str, condition: str, if_true: str, if_false: str, type_: str = I64) -> str:
         return self.value(name_hint, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
@@ -84,7 +97,7 @@ class Body(OpBuilder):
         if type_ == wanted:
             return value
         op = "trunc" if bits_of(wanted) < bits_of(type_) else "zext" if type_ == "i1" else "sext"
-        return self.value(name_hint, f"llvm.{op} {value} : {type_} to {wanted}")
+        return self.cast(name_hint, op, value, type_, wanted)
 
     def arithmetic(self, name_hint: str, op: str, left: str, right: str, type_: str = I64) -> str:
         return self.value(name_hint, f"llvm.{op} {left}, {right} : {type_}")
@@ -94,7 +107,7 @@ class Body(OpBuilder):
 
     def element(self, name_hint: str, address: str, indices: Sequence[str], type_: str) -> str:
         """Each index is a number or an `i64` value."""
-        return self.value(name_hint, _element(address, indices, type_))
+        return self.value(name_hint, element_op(address, indices, type_))
 
     def aggregate(self, name_hint: str, type_: str, fields: Mapping[int, str]) -> str:
         """A value of zeros, but for `fields`, each by its position."""
@@ -105,8 +118,7 @@ class Body(OpBuilder):
 
     def distance(self, name_hint: str, low: str, high: str) -> str:
         """In bytes."""
-        start = self.value(f"{name_hint}.from", f"llvm.ptrtoint {low} : {PTR} to i64")
-        end = self.value(f"{name_hint}.to", f"llvm.ptrtoint {high} : {PTR} to i64")
+        start, end = self.address_bits(f"{name_hint}.from", low), self.address_bits(f"{name_hint}.to", high)
         return self.arithmetic(name_hint, "sub", end, start)
 
     def call(self, function: Function, arguments: Sequence[str], name_hint: str = "result") -> str:
@@ -149,9 +161,8 @@ class Body(OpBuilder):
         self.add(f"llvm.cond_br {self.compare(f'{name_hint}.in_range', 'sle', counter, last)}, {body}, {done}")
         self.label(body)
         yield counter
-        self.add(
-            f"llvm.br {head}({self.arithmetic(f'{name_hint}.next', 'add', counter, step or self.constant(1))} : i64)"
-        )
+        following = self.arithmetic(f"{name_hint}.next", "add", counter, step or self.constant(1))
+        self.add(f"llvm.br {head}({following} : i64)")
         self.label(done)
 
 
@@ -162,7 +173,7 @@ def call_of(function: Function, arguments: Sequence[str]) -> str:
     return f"llvm.call {function.symbol}({', '.join(arguments)}){variadic} : {signature}"
 
 
-def _element(address: str, indices: Sequence[str], type_: str) -> str:
+def element_op(address: str, indices: Sequence[str], type_: str) -> str:
     operands = [PTR, *(I64 for index in indices if index.startswith("%"))]
     return f"llvm.getelementptr {address}[{', '.join(indices)}] : ({', '.join(operands)}) -> {PTR}, {type_}"
 

@@ -132,6 +132,10 @@ MAPPER_NUM_COMPONENTS = Function("@__tgt_mapper_num_components", (PTR,), I64)
 PUSH_MAPPER_COMPONENT = Function("@__tgt_push_mapper_component", MAPPER_PARAMETERS)
 
 
+def flag_names(flags: IntFlag, separator: str = " | ") -> str:
+    return separator.join(str(flag.name).lower() for flag in flags)
+
+
 class Ident(IntFlag):
     """The flags of an `ident_t`."""
 
@@ -168,7 +172,7 @@ class MapType(IntFlag):
 
     @property
     def in_words(self) -> str:
-        return " | ".join(str(flag.name).lower() for flag in self) or "alloc"
+        return flag_names(self) or "alloc"
 
 
 MEMBER_OF_SHIFT = 48

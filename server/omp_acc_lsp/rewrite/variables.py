@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.memory import accessed_type
@@ -18,14 +18,19 @@ ASSUMED_TYPE = "i32"
 _MAX_HOPS = 8
 _MAX_USES = 50
 _LOADS = {
-    "llvm": "{value} = llvm.load {address} : {pointer} -> {held}",
-    "fir": "{value} = fir.load {address} : {pointer}",
-    "memref": "{value} = memref.load {address}[] : {pointer}",
+    "llvm": "llvm.load {address} : {pointer} -> {held}",
+    "fir": "fir.load {address} : {pointer}",
+    "memref": "memref.load {address}[{indices}] : {pointer}",
+}
+_ALLOCAS = {
+    "llvm": "llvm.alloca {sizes} x {held} : (i64) -> {pointer}",
+    "fir": "fir.alloca {held}{comma}{sizes}",
+    "memref": "memref.alloca({sizes}) : {pointer}",
 }
 _STORES = {
     "llvm": "llvm.store {value}, {address} : {held}, {pointer}",
     "fir": "fir.store {value} to {address} : {pointer}",
-    "memref": "memref.store {value}, {address}[] : {pointer}",
+    "memref": "memref.store {value}, {address}[{indices}] : {pointer}",
 }
 
 
@@ -36,11 +41,16 @@ class Variable(NamedTuple):
     dimensions: tuple[str, ...] = ()  # of a memref
     is_assumed: bool = False  # nothing told what the pointer holds
 
-    def load(self, value: str, address: str) -> str:
-        return _LOADS[self.dialect].format(value=value, address=address, pointer=self.pointer, held=self.held)
+    def load(self, address: str, indices: Sequence[str] = ()) -> str:
+        """Returns the op without the name of its result. Only a memref takes `indices`."""
+        return _LOADS[self.dialect].format(address=address, indices=", ".join(indices), **self._asdict())
 
-    def store(self, value: str, address: str) -> str:
-        return _STORES[self.dialect].format(value=value, address=address, pointer=self.pointer, held=self.held)
+    def store(self, value: str, address: str, indices: Sequence[str] = ()) -> str:
+        return _STORES[self.dialect].format(value=value, address=address, indices=", ".join(indices), **self._asdict())
+
+    def alloca(self, *sizes: str) -> str:
+        """Returns the op without the name of its result. It takes the dynamic extents, or in `llvm` an `i64` count."""
+        return _ALLOCAS[self.dialect].format(sizes=", ".join(sizes), comma=", " * bool(sizes), **self._asdict())
 
     def map(self, result: str, address: str) -> str:
         variable = f"var_ptr({address} : {self.pointer}, {self.held})"
@@ -54,25 +64,22 @@ class Variable(NamedTuple):
     def has_unknown_size(self) -> bool:
         return parse_type(self.held).has_dynamic_size or "*" in self.dimensions
 
-    def allocate(self, result: str, mold: str, memref_op: str = "memref.alloca") -> list[str] | None:
+    def allocate(self, result: str, mold: str, *, memref_on_heap: bool = False) -> list[str] | None:
         """A variable like `mold`."""
         if self.has_unknown_size or (self.dialect == "fir" and parse_type(self.pointer).name != "!fir.ref"):
             return None
         if parse_type(self.pointer).is_volatile:
             cast = f"{result} = fir.volatile_cast %plain : (!fir.ref<{self.held}>) -> {self.pointer}"
-            return [f"%plain = fir.alloca {self.held}", cast]
-        if self.dialect == "fir":
-            return [f"{result} = fir.alloca {self.held}"]
+            return [f"%plain = {self.alloca()}", cast]
         if self.dialect == "llvm":
-            alloca = f"{result} = llvm.alloca %one x {self.held} : (i64) -> {self.pointer}"
-            return ["%one = llvm.mlir.constant(1 : i64) : i64", alloca]
+            return ["%one = llvm.mlir.constant(1 : i64) : i64", f"{result} = {self.alloca('%one')}"]
         dynamic = [number for number, size in enumerate(self.dimensions) if size == "?"]
         lines = []
         for number in dynamic:
             lines.append(f"%axis{number} = arith.constant {number} : index")
             lines.append(f"%size{number} = memref.dim {mold}, %axis{number} : {self.pointer}")
-        sizes = ", ".join(f"%size{number}" for number in dynamic)
-        return [*lines, f"{result} = {memref_op}({sizes}) : {self.pointer}"]
+        alloca = self.alloca(*(f"%size{number}" for number in dynamic))
+        return [*lines, f"{result} = {alloca.replace('memref.alloca', 'memref.alloc') if memref_on_heap else alloca}"]
 
     def copy(self, source: str, destination: str) -> list[str] | None:
         if self.dimensions:
@@ -84,8 +91,12 @@ class Variable(NamedTuple):
         if self.is_descriptor and owner != "!fir.ptr":
             realloc = " realloc" * (owner == "!fir.heap")
             assignment = f"hlfir.assign %value to {destination}{realloc} : {self.held}, {self.pointer}"
-            return [self.load("%value", source), assignment]
-        return [self.load("%value", source), self.store("%value", destination)]
+            return [f"%value = {self.load(source)}", assignment]
+        return [f"%value = {self.load(source)}", self.store("%value", destination)]
+
+
+def llvm_variable(held: str, pointer: str = "!llvm.ptr") -> Variable:
+    return Variable("llvm", pointer, held)
 
 
 def variable_behind(pointer: str | None, held: str | None, types: Types) -> Variable | None:

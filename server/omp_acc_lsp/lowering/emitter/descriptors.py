@@ -5,6 +5,7 @@ from __future__ import annotations
 from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.integers import converted
 from omp_acc_lsp.lowering.emitter.storage import Storage, descriptor_of, dimension_of
+from omp_acc_lsp.rewrite.variables import Variable
 from omp_acc_lsp.syntax.types.model import parse_type
 
 
@@ -19,8 +20,9 @@ def allocate_like(builder: Builder, original: Storage) -> bool:
     owner, array = (inside.name, inside.pointee.text) if inside.is_fir_pointer else ("", inside.text)
     dimensions = [dimension_of(builder, original, n, 1, wants_extent=True) for n in range(len(original.extents))]
     pairs = [[converted(builder, value or 0, "index").name for value in one[:2]] for one in dimensions]
-    sizes = "".join(f", {extent}" for (_, extent), known in zip(pairs, original.extents, strict=True) if known is None)
-    data = builder.define("data", f"fir.alloca {array}{sizes}", f"!fir.ref<{array}>")
+    sizes = [extent for (_, extent), known in zip(pairs, original.extents, strict=True) if known is None]
+    copy = Variable("fir", f"!fir.ref<{array}>", array)
+    data = builder.define("data", copy.alloca(*sizes), copy.pointer)
     if owner:
         data = builder.define(
             "data", f"fir.convert {data.name} : ({data.type}) -> {owner}<{array}>", f"{owner}<{array}>"
@@ -33,7 +35,7 @@ def allocate_like(builder: Builder, original: Storage) -> bool:
         builder.lines.append(f"%private = {embox}")
     else:
         filled = builder.define("box", embox, box)
-        builder.lines += [f"%private = fir.alloca {box}", original.variable.store(filled.name, "%private")]
+        builder.lines += [f"%private = {original.variable.alloca()}", original.variable.store(filled.name, "%private")]
     return True
 
 

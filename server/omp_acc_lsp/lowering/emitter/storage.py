@@ -67,10 +67,10 @@ def record_fields(type_: str) -> dict[str, str]:
 
 def descriptor_of(builder: Builder, storage: Storage) -> Typed:
     """Or the address itself, if there is no descriptor to load."""
-    name, type_ = storage.value[:2]
+    name = storage.value.name
     if not parse_type(storage.held).is_box:
         return storage.value
-    return builder.define(f"{name}_box", f"fir.load {name} : {type_}", storage.held)
+    return builder.define(f"{name}_box", storage.variable.load(name), storage.held)
 
 
 def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *, wants_extent: bool) -> Dimension:
@@ -126,13 +126,14 @@ def element_of(builder: Builder, storage: Storage, offsets: Sequence[Integer]) -
     if storage.dialect == "fir":
         steps = [converted(builder, offset, "index") for offset in offsets]
         return _coordinate(builder, storage, name_hint, steps, storage.element)
-    value = builder.define(name_hint, f"memref.load {_item(builder, storage, offsets)}", storage.element)
+    value = builder.define(
+        name_hint, storage.variable.load(storage.value.name, _indices(builder, offsets)), storage.element
+    )
     return storage_of(value, builder.context.types)
 
 
-def _item(builder: Builder, memref: Storage, offsets: Sequence[Integer]) -> str:
-    indices = ", ".join(converted(builder, offset, "index").name for offset in reversed(offsets))
-    return f"{memref.value.name}[{indices}] : {memref.value.type}"
+def _indices(builder: Builder, offsets: Sequence[Integer]) -> list[str]:
+    return [converted(builder, offset, "index").name for offset in reversed(offsets)]
 
 
 def load(builder: Builder, scalar: Storage) -> Typed:
@@ -145,13 +146,10 @@ def load(builder: Builder, scalar: Storage) -> Typed:
         type_ = inside.text if inside.is_fir_pointer else f"!fir.ref<{inside.text}{volatile}>"
         address = builder.define(f"{box.name}_address", f"fir.box_addr {box.name} : ({box.type}) -> {type_}", type_)
         scalar = storage_of(address, builder.context.types)
-    return builder.define(name_hint, scalar.variable.load("", scalar.value.name).removeprefix(" = "), scalar.element)
+    return builder.define(name_hint, scalar.variable.load(scalar.value.name), scalar.element)
 
 
 def store(builder: Builder, value: Typed, storage: Storage, offsets: Sequence[Integer]) -> None:
-    if storage.dialect == "memref":
-        line = f"memref.store {value.name}, {_item(builder, storage, offsets)}"
-    else:
-        scalar = element_of(builder, storage, offsets) if offsets else storage
-        line = scalar.variable.store(value.name, scalar.value.name)
-    builder.lines.append(line)
+    if offsets and storage.dialect != "memref":
+        storage, offsets = element_of(builder, storage, offsets), ()
+    builder.add(storage.variable.store(value.name, storage.value.name, _indices(builder, offsets)))

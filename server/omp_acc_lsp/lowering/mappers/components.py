@@ -130,7 +130,7 @@ class Components:
         yield Component(member, "the pointer to", parent, pointer, body.size_of("pointer", PTR), member.flags)
         data = self._alone(member, pointer)
         is_null = body.compare(f"{name_hint}.is_null", "eq", data.begin, body.null(), PTR)
-        size = body.value(f"{name_hint}.bytes", f"llvm.select {is_null}, {body.constant(0)}, {data.size} : i1, i64")
+        size = body.select(f"{name_hint}.bytes", is_null, body.constant(0), data.size)
         yield data._replace(size=size, flags=data.flags if self._attaches_in(record) else member.flags)
 
     def _attaches_in(self, record: Entry) -> bool:
@@ -159,7 +159,7 @@ class Components:
         if entry.op not in self._begins:
             begin, name_hint = self._address(entry), name_hint_of(entry)
             if entry.is_pointer:
-                begin = self._body.value(f"{name_hint}.data", f"llvm.load {begin} : {PTR} -> {PTR}")
+                begin = self._body.load(f"{name_hint}.data", begin, PTR)
             if entry.is_literal:
                 begin = self._literal(entry)
             elif entry.bounds:
@@ -173,9 +173,7 @@ class Components:
         room = body.slot(f"{name_hint}.bits", PTR)
         body.store(body.null(), room, PTR)
         if entry.bounds:  # a short string, whose type is that of one character
-            size = body.value(
-                f"{name_hint}.bytes", f"llvm.intr.umin({self._size(entry)}, {body.constant(8)}) : (i64, i64) -> i64"
-            )
+            size = body.intrinsic(f"{name_hint}.bytes", "umin", self._size(entry), body.constant(8))
             first = body.element(f"{name_hint}.begin", self._address(entry), self._first_indices(entry), entry.type)
             body.add(
                 f'"llvm.intr.memcpy"({room}, {first}, {size}) <{{isVolatile = false}}> : ({PTR}, {PTR}, i64) -> ()'

@@ -142,7 +142,7 @@ class MapperFunction:
         )
         if component.flags & _MOTION:
             type_ = body.arithmetic(f"{name_hint}.decayed", "and", type_, decay)
-        name = body.invariant(f"{name_hint}.name", f"llvm.mlir.addressof {self._name_symbol(entry.name)} : {PTR}")
+        name = body.address_of(f"{name_hint}.name", self._name_symbol(entry.name))
         callee = function_of(component.mapper) if component.mapper else PUSH_MAPPER_COMPONENT
         body.call(callee, [self._handle, component.base, component.begin, component.size, type_, name])
 

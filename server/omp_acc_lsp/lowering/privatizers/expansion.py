@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.ir.core import Block, Region
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.placement import Plan, stack_block
-from omp_acc_lsp.lowering.privatizers.variables import Variable, allocation
+from omp_acc_lsp.lowering.privatizers.variables import PrivateVariable, allocation
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import inline, is_used
 from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
@@ -38,7 +38,7 @@ class Expansion:
                 self._inline(variable, variable.dealloc, [value], block, lines)
         return lines
 
-    def _initialize(self, variable: Variable, original: str) -> str:
+    def _initialize(self, variable: PrivateVariable, original: str) -> str:
         storage = self._allocate(variable) if variable.needs_storage else "%unused"
         region = variable.setup
         if region is None:
@@ -50,7 +50,7 @@ class Expansion:
         result = self._inline(variable, region, arguments, self.plan.block, lines)
         return storage if variable.is_its_storage else result or original
 
-    def _allocate(self, variable: Variable) -> str:
+    def _allocate(self, variable: PrivateVariable) -> str:
         # In the construct's own region the argument's name is free, and its uses can stay as they are.
         keeps_name = variable.is_its_storage and self.stack_block is variable.argument.block
         name = variable.argument.name if keeps_name else self._names.value(f"{variable.name_hint}.private")
@@ -58,7 +58,7 @@ class Expansion:
         return name
 
     def _inline(
-        self, variable: Variable, region: Region, arguments: Sequence[str], into: Block, lines: list[str]
+        self, variable: PrivateVariable, region: Region, arguments: Sequence[str], into: Block, lines: list[str]
     ) -> str | None:
         kind = region.name.removesuffix("_region")
         inlined = inline(region, arguments, into, self._names, f"{variable.name_hint}.{kind}")

@@ -13,7 +13,7 @@ from omp_acc_lsp.lowering.privatizers.variables import (
     ATTRIBUTES,
     GROUP,
     NEEDS_BARRIER,
-    Variable,
+    PrivateVariable,
     variables_of,
 )
 from omp_acc_lsp.lowering.rewriter import ObstacleError
@@ -35,7 +35,7 @@ _SAME_THREAD = frozenset(
 
 class Plan(NamedTuple):
     op: Op
-    variables: list[Variable]
+    variables: list[PrivateVariable]
     around: Op | None  # the op that the code goes around; None if it goes inside the region
     has_barrier: bool
 
@@ -96,7 +96,7 @@ def _binds_to_teams(loop: Op) -> bool:
     return next((op.name for op in loop.ancestors() if op.dialect == "omp"), "") == "omp.teams"
 
 
-def _check_is_in_reach(variable: Variable, stack: list[Op], module: Module) -> None:
+def _check_is_in_reach(variable: PrivateVariable, stack: list[Op], module: Module) -> None:
     """Before a composite construct, only those arguments of its wrappers exist that are materialized there too."""
     value = variable.original.value
     if value is None or value.owner not in stack:
@@ -118,7 +118,7 @@ def _may_be_cancelled(parallel: Op) -> bool:
     )
 
 
-def _has_barrier(op: Op, outermost: Op, variables: list[Variable]) -> bool:
+def _has_barrier(op: Op, outermost: Op, variables: list[PrivateVariable]) -> bool:
     """The barrier keeps a thread from writing an original that another has yet to read."""
     if NEEDS_BARRIER not in op.attributes or outermost.name == "omp.simd":
         return False

@@ -14,6 +14,7 @@ from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import ObstacleError
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import exits_of, is_used
+from omp_acc_lsp.rewrite.variables import Variable, llvm_variable
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -24,7 +25,7 @@ ATTRIBUTES = ("private_syms", NEEDS_BARRIER)
 _ALLOCA_SPACE = re.compile(r'(?:alloca_memory_space"?\s*[=,]\s*|data_layout\s*=\s*"(?:[^"]*-)?A)([1-9][0-9]*)')
 
 
-class Variable(NamedTuple):
+class PrivateVariable(NamedTuple):
     original: Use
     argument: Value
     privatizer: Op
@@ -64,7 +65,7 @@ class Variable(NamedTuple):
         return [op.operands[:1] for op in exits_of(self.setup)] == [self.setup.arguments[1:]]
 
 
-def variables_of(op: Op, module: Module) -> list[Variable]:
+def variables_of(op: Op, module: Module) -> list[PrivateVariable]:
     """Raises `ObstacleError`."""
     originals, arguments, symbols = op.group(GROUP), arguments_of(op, GROUP), op.items("private_syms")
     if not len(originals) == len(arguments) == len(symbols):
@@ -78,7 +79,7 @@ def variables_of(op: Op, module: Module) -> list[Variable]:
         types = [argument.type, *(value.type for region in privatizer.regions for value in region.arguments)]
         if any(op.context.types.differ(original.type, type_) for type_ in types):
             raise ObstacleError(f"{quoted(symbol.text)} is for another type than that of {quoted(original.spelling)}")
-        variables.append(Variable(original, argument, privatizer))
+        variables.append(PrivateVariable(original, argument, privatizer))
         if (setup := variables[-1].setup) and not exits_of(setup):
             raise ObstacleError(f"{quoted(symbol.text)} never yields a variable")
         if variables[-1].needs_storage:
@@ -86,7 +87,7 @@ def variables_of(op: Op, module: Module) -> list[Variable]:
     return variables
 
 
-def allocation(variable: Variable, name: str, names: FreshNames, module: Module) -> list[str]:
+def allocation(variable: PrivateVariable, name: str, names: FreshNames, module: Module) -> list[str]:
     """The lines that define `name` as room on the stack. Raises `ObstacleError`."""
     types = variable.privatizer.context.types
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
@@ -97,21 +98,22 @@ def allocation(variable: Variable, name: str, names: FreshNames, module: Module)
         space = alloca_space(module)
         stack = f"!llvm.ptr<{space}>" if space else "!llvm.ptr"
         if not types.differ(stack, pointer):
-            return [*lines, f"{name} = llvm.alloca {one} x {held} : (i64) -> {pointer}"]
+            return [*lines, f"{name} = {llvm_variable(held, pointer).alloca(one)}"]
         slot = names.value(f"{variable.name_hint}.slot")
-        lines.append(f"{slot} = llvm.alloca {one} x {held} : (i64) -> {stack}")
+        lines.append(f"{slot} = {llvm_variable(held, stack).alloca(one)}")
         return [*lines, f"{name} = llvm.addrspacecast {slot} : {stack} to {pointer}"]
     if address.is_fir_pointer and not content.is_fir_pointer and not content.has_dynamic_size:
         # Unless it is pinned, flang may move an allocation out of the construct, where threads would share it.
         reference = f"!fir.ref<{held}>"
+        alloca = f"{Variable('fir', reference, held).alloca()} {{pinned}}"
         if types.same(reference, pointer):
-            return [f"{name} = fir.alloca {held} {{pinned}}"]
+            return [f"{name} = {alloca}"]
         slot = names.value(f"{variable.name_hint}.slot")
         convert = "fir.volatile_cast" if address.is_volatile else "fir.convert"
-        return [f"{slot} = fir.alloca {held} {{pinned}}", f"{name} = {convert} {slot} : ({reference}) -> {pointer}"]
+        return [f"{slot} = {alloca}", f"{name} = {convert} {slot} : ({reference}) -> {pointer}"]
     has_symbols = "?" in address.layout or address.layout.startswith("affine_map")
     if address.name == "memref" and not address.has_dynamic_size and not has_symbols:
-        return [f"{name} = memref.alloca() : {pointer}"]
+        return [f"{name} = {Variable('memref', pointer, held).alloca()}"]
     raise ObstacleError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
 
 

@@ -60,9 +60,9 @@ class Access:
         expected = code.names.value("atomic.expected")
         code.add(f"llvm.br {attempt}({self._load('atomic.first', 'monotonic', bits)} : {bits})")
         code.label(attempt, (expected, bits))
-        old = self._cast("atomic.old", expected, bits, type_)
+        old = code.cast("atomic.old", "bitcast", expected, bits, type_)
         new = compute(old)
-        operands = f"{self._address}, {expected}, {self._cast('atomic.desired', new, type_, bits)}"
+        operands = f"{self._address}, {expected}, {code.cast('atomic.desired', 'bitcast', new, type_, bits)}"
         outcome = code.value(
             "atomic.outcome", f"llvm.cmpxchg {operands} {self._ordering} {self._load_ordering} : {PTR}, {bits}"
         )
@@ -77,9 +77,6 @@ class Access:
     def _load(self, name_hint: str, ordering: str, type_: str) -> str:
         how = f"atomic {ordering} {{alignment = {_NATIVE[self._type]} : i64}}"
         return self._code.value(name_hint, f"llvm.load {self._address} {how} : {PTR} -> {type_}")
-
-    def _cast(self, name_hint: str, value: str, type_: str, wanted: str) -> str:
-        return value if type_ == wanted else self._code.value(name_hint, f"llvm.bitcast {value} : {type_} to {wanted}")
 
 
 class _LibraryAccess(Access):

@@ -86,11 +86,9 @@ class Code(Body):
     def pointer(self, use: Use) -> str:
         """An address, in the address space that the runtime takes."""
         type_ = self.type_of(use)
-        if type_ == PTR:
-            return self.use(use)
         if not use.op.context.types.parse(type_).is_opaque_pointer:
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not a pointer", use.place)
-        return self.value("generic", f"llvm.addrspacecast {self.use(use)} : {type_} to {PTR}")
+        return self.cast("generic", "addrspacecast", self.use(use), type_, PTR)
 
     def type_of(self, source: Use | Value) -> str:
         """Raises `UnsupportedError` unless it is a type of the llvm dialect."""

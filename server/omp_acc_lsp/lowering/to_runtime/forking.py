@@ -7,6 +7,7 @@ from omp_acc_lsp.lowering.runtime import I32, PTR, Function
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import Reductions
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.rewrite.variables import llvm_variable
 
 
 class Microtask:
@@ -17,7 +18,7 @@ class Microtask:
         self._kind = op.name.removeprefix("omp.")
         inner = code.outline(op, self._kind)
         parameters = [inner.names.value("thread.address"), inner.names.value("thread_in_team.address")]
-        inner.find_thread = lambda: inner.invariant("thread", f"llvm.load {parameters[0]} : {PTR} -> {I32}")
+        inner.find_thread = lambda: inner.invariant("thread", llvm_variable(I32).load(parameters[0]))
 
         privates = Privates(op, inner)
         reductions = Reductions(op, inner)
@@ -34,7 +35,7 @@ class Microtask:
                 self._arguments.append(outer)
                 continue
             parameters.append(inner.names.value(f"{name[1:]}.address"))
-            inner.at_start(f"{name} = llvm.load {parameters[-1]} : {PTR} -> {type_}")
+            inner.load_at_start(name, parameters[-1], type_)
             self._arguments.append(code.slot(f"{name[1:]}.captured", type_))
             code.store(outer, self._arguments[-1], type_)
         self.function = inner.finish(f"{op.name}: what {runner} runs", [(name, PTR) for name in parameters])

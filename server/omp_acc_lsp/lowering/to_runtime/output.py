@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
-from omp_acc_lsp.lowering.runtime import Function, Ident
+from omp_acc_lsp.lowering.runtime import Function, Ident, flag_names
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
@@ -83,7 +83,7 @@ class Output:
 
     def ident(self, flags: Ident) -> str:
         """An `ident_t`: the runtime reads its flags, and shows its source location in messages."""
-        name_hint = ".".join(["ident", *(str(flag.name).lower() for flag in flags & ~Ident.KMPC)])
+        name_hint = f"ident.{flag_names(flags & ~Ident.KMPC, '.')}".rstrip(".")
         return self.once(("ident", flags), f"kmp.{name_hint}", lambda symbol: self._ident(symbol, flags | Ident.KMPC))
 
     def declare(self, function: Function) -> None:
@@ -100,7 +100,7 @@ class Output:
     def _ident(self, symbol: str, flags: Ident) -> list[str]:
         source = self.once("source", "kmp.source", lambda symbol: [string_global(symbol, _NO_SOURCE)])
         body = self.new_body()
-        body.comment(f"flags {int(flags)} ({' | '.join(str(flag.name).lower() for flag in flags)})")
+        body.comment(f"flags {int(flags)} ({flag_names(flags)})")
         ident = body.aggregate("ident", _IDENT, {1: body.integer(int(flags)), 4: body.address_of("source", source)})
         return initialized_global(f"private unnamed_addr constant {symbol}", _IDENT, body, ident)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
+from omp_acc_lsp.lowering.llvm_text import element_op
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import refusal
@@ -81,12 +82,12 @@ class Task:
         for outer, inner, type_ in body.captures:
             is_own = outer in self._own
             address = outer if is_own else self.field(f"{inner[1:]}.captured", type_)
-            field = f"llvm.getelementptr {task}[0, {self._own[address]}] : ({PTR}) -> {PTR}, {self._type}"
+            field = element_op(task, ["0", str(self._own[address])], self._type)
             if is_own:
                 body.at_start(f"{inner} = {field}")
             else:
                 self._code.store(outer, address, type_)
-                body.at_start(f"{inner} = llvm.load {body.invariant(f'{inner[1:]}.address', field)} : {PTR} -> {type_}")
+                body.load_at_start(inner, body.invariant(f"{inner[1:]}.address", field), type_)
         body.output.aliases += [
             f"// A task of {body.symbol}: the runtime's {len(_HEADER)} fields, then the task's own data",
             f"{self._type} = !llvm.struct<({', '.join(self._fields)})>",
@@ -105,7 +106,7 @@ def dependences_of(op: Op, code: Code) -> list[str]:
         if kind not in _KINDS:
             raise refusal(op, "depend_vars", f"depend({kind})")
         code.comment(f"depend({kind}: {variable.spelling}) is kind {_KINDS[kind]}")
-        address = code.value("dependence.address", f"llvm.ptrtoint {code.pointer(variable)} : {PTR} to i64")
+        address = code.address_bits("dependence.address", code.pointer(variable))
         fields = [(address, I64), (code.constant(0), I64), (code.integer(_KINDS[kind], "i8"), "i8")]
         for field, (value, type_) in enumerate(fields):
             code.store(value, code.element("dependence.field", array, [str(index), str(field)], _DEPENDENCE), type_)

@@ -26,8 +26,6 @@ _RECIPE_GROUPS = {
     symbols.FIRSTPRIVATE_RECIPE: "firstprivateOperands",
     symbols.REDUCTION_RECIPE: "reductionOperands",
 }
-# LLVM refuses `memref.alloca` in an omp declaration, which is no allocation scope.
-_OMP_MEMREF = "memref.alloc"
 
 
 class _Wanted(NamedTuple):
@@ -106,7 +104,8 @@ def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
     allocates = wanted.has_alloc_region or variable.dialect == "memref"
     type_ = variable.pointer if allocates else variable.held
     if allocates:
-        if (allocation := variable.allocate("%new", "%original", _OMP_MEMREF)) is None:
+        # LLVM refuses `memref.alloca` in an omp declaration, which is not an allocation scope.
+        if (allocation := variable.allocate("%new", "%original", memref_on_heap=True)) is None:
             return
         keyword, arguments = (
             ("alloc", ["%original"]) if wanted.has_alloc_region else ("init", ["%original", "%private"])
@@ -124,7 +123,7 @@ def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
 
 
 def _combine_in_place(variable: Variable, arithmetic: Arithmetic) -> list[str]:
-    loads = [variable.load("%a", "%total"), variable.load("%b", "%part")]
+    loads = [f"%a = {variable.load('%total')}", f"%b = {variable.load('%part')}"]
     return [*loads, arithmetic.combination, variable.store("%result", "%total")]
 
 
@@ -138,7 +137,7 @@ def _reduction(wanted: _Wanted) -> Iterator[_Draft]:
             "init": _omp_region(["%mold"], type_, [arithmetic.identity], "%identity"),
             "combiner": _omp_region(["%a", "%b"], type_, [arithmetic.combination], "%result"),
         }
-    elif allocation := variable.allocate("%private", "", _OMP_MEMREF):
+    elif allocation := variable.allocate("%private", "", memref_on_heap=True):
         start = [arithmetic.identity, variable.store("%identity", "%private")]
         regions = {
             "alloc": _omp_region([], type_, allocation, "%private"),

@@ -41,14 +41,8 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
         name_hint, original = f"{name_hint_for(use.value)}.linear", code.use(use)
         code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")
         start = code.load(f"{name_hint}.start", original, type_)
-        yield Linear(
-            use.value,
-            type_,
-            original,
-            code.slot(name_hint, type_),
-            start,
-            code.use_as(step, type_, f"{name_hint}.step"),
-        )
+        copy = code.slot(name_hint, type_)
+        yield Linear(use.value, type_, original, copy, start, code.use_as(step, type_, f"{name_hint}.step"))
 
 
 @contextmanager

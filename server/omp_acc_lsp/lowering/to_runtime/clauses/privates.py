@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op, Region
-from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, Variable, variables_of
+from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, PrivateVariable, variables_of
 from omp_acc_lsp.lowering.rewriter import ObstacleError
 from omp_acc_lsp.lowering.runtime import BARRIER, PTR, Ident
 from omp_acc_lsp.lowering.to_runtime.code import Code, Storage
@@ -45,17 +45,15 @@ class Privates:
                 code.comment(f"dealloc of {variable.symbol}")
                 code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.name_hint}.dealloc")
 
-    def _initialize(self, variable: Variable) -> str:
+    def _initialize(self, variable: PrivateVariable) -> str:
         code, room = self._code, "%unused"
         if variable.needs_storage:
-            room = (self._storage or code.slot)(
-                f"{variable.name_hint}.private", variable.privatizer.attributes["type"].text
-            )
-            if (pointer := code.type_of(variable.argument)) != PTR:
-                room = code.value(f"{variable.name_hint}.private", f"llvm.addrspacecast {room} : {PTR} to {pointer}")
+            name_hint = f"{variable.name_hint}.private"
+            room = (self._storage or code.slot)(name_hint, variable.privatizer.attributes["type"].text)
+            room = code.cast(name_hint, "addrspacecast", room, PTR, code.type_of(variable.argument))
         return (self._inline(variable, variable.setup, room) if variable.setup else None) or room
 
-    def _inline(self, variable: Variable, region: Region, private: str) -> str | None:
+    def _inline(self, variable: PrivateVariable, region: Region, private: str) -> str | None:
         code, kind = self._code, region.name.removesuffix("_region")
         # The variable may be, or point to, what the region allocates. In release 20 it always is.
         storage = self._storage if region is variable.setup else None

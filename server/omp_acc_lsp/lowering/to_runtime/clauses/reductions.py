@@ -110,8 +110,7 @@ class Reductions:
             neutral, copy = copy, code.slot(f"{name_hint}.partial", reduction.type)
             code.store(neutral, copy, reduction.type)
         pointer = code.type_of(reduction.argument)
-        cast = f"llvm.addrspacecast {copy} : {PTR} to {pointer}"
-        code.bind(reduction.argument, copy if pointer == PTR else code.value(f"{name_hint}.partial", cast))
+        code.bind(reduction.argument, code.cast(f"{name_hint}.partial", "addrspacecast", copy, PTR, pointer))
         return copy
 
     def _combine_all(self) -> None:

@@ -113,8 +113,8 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
     one = code.constant(1)
     count = code.arithmetic("distribute.count", "add", whole.last, one)
     if chunk:
-        size = _least(code, "distribute.chunk", chunk, count)
-        size = code.value("distribute.size", f"llvm.intr.smax({size}, {one}) : (i64, i64) -> i64")
+        size = code.intrinsic("distribute.chunk", "smin", chunk, count)
+        size = code.intrinsic("distribute.size", "smax", size, one)
         first = code.arithmetic("distribute.first", "mul", team, size)
         stride = code.arithmetic("distribute.stride", "mul", teams, size)
         reach = code.arithmetic("distribute.reach", "sub", size, one)
@@ -126,7 +126,7 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
 
     def start_of(name_hint: str, number: str) -> str:
         even = code.arithmetic(f"{name_hint}.even", "mul", number, share)
-        return code.arithmetic(name_hint, "add", even, _least(code, f"{name_hint}.extra", number, spare))
+        return code.arithmetic(name_hint, "add", even, code.intrinsic(f"{name_hint}.extra", "smin", number, spare))
 
     first = start_of("distribute.first", team)
     end = start_of("distribute.end", code.arithmetic("next_team", "add", team, one))
@@ -137,8 +137,4 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
 def _chunks(code: Code, name_hint: str, starts: Range, reach: str, stride: str) -> Iterator[Range]:
     with code.counting(f"{name_hint}.chunk", *starts, stride) as first:
         unclipped = code.arithmetic(f"{name_hint}.chunk.end", "add", first, reach)
-        yield Range(first, _least(code, f"{name_hint}.chunk.last", unclipped, starts.last))
-
-
-def _least(code: Code, name_hint: str, one: str, other: str) -> str:
-    return code.value(name_hint, f"llvm.intr.smin({one}, {other}) : (i64, i64) -> i64")
+        yield Range(first, code.intrinsic(f"{name_hint}.chunk.last", "smin", unclipped, starts.last))

@@ -26,7 +26,7 @@ def begin_doacross(wsloop: Op, iterations: Iterations, code: Code) -> None:
     dimensions, one = code.slot("doacross.loops", f"!llvm.array<{depth} x {_DIMENSION}>"), code.constant(1)
     for index, loop in enumerate(iterations.loops[:depth]):
         # The runtime cannot take an empty loop.
-        count = code.value("doacross.count", f"llvm.intr.smax({loop.trips}, {one}) : (i64, i64) -> i64")
+        count = code.intrinsic("doacross.count", "smax", loop.trips, one)
         for field, value in enumerate((code.constant(0), code.arithmetic("doacross.last", "sub", count, one), one)):
             code.store(value, code.element("doacross.field", dimensions, [str(index), str(field)], _DIMENSION), I64)
     code.kmpc(runtime.DOACROSS_INIT, code.integer(depth), dimensions)

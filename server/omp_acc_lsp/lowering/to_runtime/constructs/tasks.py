@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
-from omp_acc_lsp.lowering.runtime import I32, I64, PTR, TaskFlag
+from omp_acc_lsp.lowering.runtime import I32, I64, TaskFlag, flag_names
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import construct
@@ -20,7 +20,7 @@ def task(op: Op, code: Code) -> None:
     if handle := op.operand("event_handle"):
         code.comment("omp.task: detach; the task is complete only once this event is fulfilled")
         event = code.kmpc(runtime.TASK_ALLOW_COMPLETION_EVENT, created.address, name_hint="event")
-        code.store(code.value("event.handle", f"llvm.ptrtoint {event} : {PTR} to i64"), code.pointer(handle), I64)
+        code.store(code.address_bits("event.handle", event), code.pointer(handle), I64)
     # The creator sets the variables up, so that `firstprivate` sees the values of this moment.
     privates = Privates(op, code, created.field)
     created.body.region(op.regions[0], "task")
@@ -33,7 +33,7 @@ def _flags(op: Op, code: Code) -> str:
     flags |= TaskFlag.PRIORITY if op.operand("priority") else 0
     flags |= TaskFlag.DETACHABLE if op.operand("event_handle") else 0
     final = code.operand(op, "final")
-    in_words = " | ".join(str(flag.name).lower() for flag in flags) or "untied"
+    in_words = flag_names(flags) or "untied"
     maybe_final = f", plus {int(TaskFlag.FINAL)} if it is final" if final else ""
     code.comment(f"omp.task: allocate it, with flags {int(flags)} ({in_words}){maybe_final}")
     if final is None:
