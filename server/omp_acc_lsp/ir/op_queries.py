@@ -5,8 +5,13 @@ from __future__ import annotations
 from omp_acc_lsp.ir.core import Op, Region
 
 
+def attribute_text(op: Op, attribute: str) -> str:
+    """Returns the text of an attribute as it is written, or an empty string if it is absent."""
+    return op.attributes[attribute].text if attribute in op.attributes else ""
+
+
 def text_of(op: Op, attribute: str) -> str | None:
-    """Returns the text of an enum, a type, a string or a flag. An absent attribute has its default."""
+    """Returns the text of an attribute, or its default if it is absent."""
     if attribute in op.attributes:
         return op.attributes[attribute].text
     slot = op.definition.attributes.get(attribute) if op.definition else None

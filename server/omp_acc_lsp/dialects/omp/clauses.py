@@ -15,8 +15,10 @@ EXCLUSIVE_FIELDS = {
     "omp.taskloop": [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")],
     "omp.scan": [("inclusive_vars", "exclusive_vars")],
 }
-# The synchronization hints that exclude each other, by their two bits.
-OPPOSITE_HINTS = {0b0011: ("uncontended", "contended"), 0b1100: ("nonspeculative", "speculative")}
+# The synchronization hints, in the order of their bits.
+HINTS = ("uncontended", "contended", "nonspeculative", "speculative")
+# The pairs of hints that exclude each other, by their two bits.
+OPPOSITE_HINTS = {0b0011: HINTS[:2], 0b1100: HINTS[2:]}
 
 
 class ClauseRange(NamedTuple):

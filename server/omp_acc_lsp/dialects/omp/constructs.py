@@ -10,6 +10,9 @@ TARGET_DATA_DIRECTIVES = ("omp.target_data", "omp.target_enter_data", "omp.targe
 DEFERRED_CONSTRUCTS = ("omp.task", "omp.taskloop", "omp.target")
 NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")
 
+# flang rewrites these into other constructs before it reaches the llvm dialect.
+REWRITTEN_BY_FLANG = ("omp.loop", "omp.workshare", "omp.workdistribute")
+
 # This attribute marks each part of a composite construct.
 COMPOSITE = "omp.composite"
 LOOP_WRAPPER = "LoopWrapperInterface"

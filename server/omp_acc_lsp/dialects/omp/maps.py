@@ -48,7 +48,11 @@ def _flags(attribute: Attribute) -> frozenset[str]:
     return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
 
 
-def map_type_in_words(map_info: Op) -> str:
+def map_direction(map_info: Op) -> str:
+    """Returns `to`, `from` or `tofrom`, or an empty string if the map moves no data."""
     flags = map_flags(map_info)
-    direction = "".join(flag for flag in ("to", "from") if flag in flags)
-    return ", ".join(filter(None, [*sorted(flags - {"to", "from"}), direction])) or "none"
+    return "".join(flag for flag in ("to", "from") if flag in flags)
+
+
+def map_type_in_words(map_info: Op) -> str:
+    return ", ".join(filter(None, [*sorted(map_flags(map_info) - {"to", "from"}), map_direction(map_info)])) or "none"

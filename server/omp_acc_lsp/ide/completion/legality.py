@@ -9,7 +9,7 @@ from omp_acc_lsp.dialects.acc.data_ops import MODIFIERS, UNVERIFIED_DATA_OP, all
 from omp_acc_lsp.dialects.atomics import FORBIDDEN_ORDERS
 from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS, OPPOSITE_HINTS
 from omp_acc_lsp.dialects.omp.constructs import CANCELLED
-from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, map_flags
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, map_direction, map_flags
 from omp_acc_lsp.dialects.operand_sources import required_sources
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Value
@@ -46,8 +46,7 @@ def origin_fits(value: Value, op: Op, group: str) -> bool:
         return False
     if group != "map_vars" or value.op is None or not value.op.is_readable:
         return True
-    flags = map_flags(value.op)
-    is_one_way = len(flags & {"to", "from"}) == 1
+    flags, is_one_way = map_flags(value.op), map_direction(value.op) in ("to", "from")
     return not flags & FORBIDDEN_FLAGS.get(op.name, set()) and (is_one_way or op.name != "omp.target_update")
 
 

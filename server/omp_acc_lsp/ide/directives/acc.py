@@ -8,10 +8,11 @@ from omp_acc_lsp.dialects.acc import device_types as tagged
 from omp_acc_lsp.dialects.acc.constructs import DECLARE_OPS
 from omp_acc_lsp.dialects.host.flang_names import decode
 from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause
-from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text, flags
+from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
 from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
 from omp_acc_lsp.ide.directives.nests import nest_name, nest_of
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_path
 

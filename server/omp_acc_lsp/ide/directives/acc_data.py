@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, spelled
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 # Where the keyword is not the name of the data clause or of the op.

@@ -9,13 +9,14 @@ from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.acc_data import keyword_and_modifier
-from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text
+from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled
 from omp_acc_lsp.ide.directives.omp import hint_clause
 from omp_acc_lsp.ide.directives.omp_maps import map_clauses
 from omp_acc_lsp.ide.directives.reductions import identifier_of, operator_of
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _INTRINSIC_TYPES = {

@@ -80,8 +80,3 @@ def assembled(name: str, ops: Sequence[Op], clauses: Iterable[Clause] = (), argu
 def flags(op: Op, keywords: dict[str, str]) -> list[Clause]:
     """The clauses without an argument, from the keyword of each unit attribute."""
     return [Clause(keyword) for attribute, keyword in keywords.items() if attribute in op.attributes]
-
-
-def attribute_text(op: Op, name: str) -> str:
-    attribute = op.attributes.get(name)
-    return attribute.text if attribute else ""

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, predicate_of
 from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.host.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
-from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.op_queries import attribute_text
 
 _DEEPEST = 8
 _LONGEST = 60

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, attribute_text, flags
+from omp_acc_lsp.dialects.omp.clauses import HINTS
+from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
 from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text, integer_of
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _NAMED_AS_THEIR_OPS = """atomic.capture atomic.read atomic.update atomic.write barrier cancel cancellation_point
@@ -56,7 +58,6 @@ _FLAGS = {
     "par_level_simd": "simd",
     **{name: name for name in ("untied", "mergeable", "nogroup", "nowait")},
 }
-_HINTS = ("uncontended", "contended", "nonspeculative", "speculative")  # by their bits
 
 
 def omp_directive(op: Op, snapshot: Snapshot) -> Directive | None:
@@ -84,9 +85,8 @@ def omp_directive(op: Op, snapshot: Snapshot) -> Directive | None:
 
 
 def hint_clause(op: Op) -> list[Clause]:
-    hint = op.attributes.get("hint")
-    bits = (hint and hint.integer) or 0
-    names = [f"omp_sync_hint_{name}" for bit, name in enumerate(_HINTS) if bits >> bit & 1]
+    bits = integer_of(op, "hint") or 0
+    names = [f"omp_sync_hint_{name}" for bit, name in enumerate(HINTS) if bits >> bit & 1]
     return [Clause("hint", (" + ".join(names) if 0 < bits < 16 else str(bits),))] if bits else []
 
 

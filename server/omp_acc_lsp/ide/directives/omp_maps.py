@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.dialects.host.source_names import stated_name
-from omp_acc_lsp.dialects.omp.maps import map_flags
-from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
+from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, spelled
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _MODIFIERS = ("always", "close", "present", "ompx_hold")
@@ -74,7 +75,7 @@ def _with_members(uses: Sequence[Use]) -> list[Op]:
 def _clause(op: Op, source: Op, data: Op, snapshot: Snapshot) -> Clause:
     flags, item = map_flags(data), (data_item(source),)
     is_implicit = "implicit" in flags
-    direction = "".join(flag for flag in ("to", "from") if flag in flags)
+    direction = map_direction(data)
     mapper = _mapper(data, snapshot) or _mapper(source, snapshot)
     if op.name == "omp.target_update" and direction in ("to", "from"):
         return Clause(direction, item, ", ".join(filter(None, ("present" * ("present" in flags), mapper))))

@@ -9,10 +9,11 @@ from omp_acc_lsp.dialects.host.memory import STORES
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
-from omp_acc_lsp.ide.directives.directive import Clause, attribute_text
+from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import spelled
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _REDUCTIONS = ("reduction", "in_reduction", "task_reduction")

@@ -6,9 +6,9 @@ import re
 
 from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, REDUCTION_OPERATORS, predicate_of
-from omp_acc_lsp.ide.directives.directive import attribute_text
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _IN_FORTRAN = {"add": "+", "mul": "*", "and": "iand", "or": "ior", "xor": "ieor", "umax": "max", "umin": "min"}

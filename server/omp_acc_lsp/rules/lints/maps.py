@@ -8,7 +8,7 @@ from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import callee_of
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
-from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
 from omp_acc_lsp.ir.op_queries import text_of, type_attribute
@@ -47,7 +47,7 @@ def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
         else:
             has_hold = context.registry.holds(Verifies.HOLD_AND_RETURN_MAP_TYPES)
             meant = nearest(word.lower(), _MAP_TYPES + _HOLD_AND_RETURN * has_hold + _ENUM_MAP_TYPES * has_enum)
-        outcome = "" if map_flags(op) & {"to", "from"} else ", so no data is copied"
+        outcome = "" if map_direction(op) else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
         yield Finding(place, message, (), respell(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)
 
@@ -146,7 +146,7 @@ def write_not_copied_back(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 def _copied_in_only(map_info: Op) -> Value | None:
     capture, variable = map_info.attributes.get("map_capture_type"), map_info.operand("var_ptr")
-    if variable is None or (capture and capture.text != "ByRef") or map_flags(map_info) & {"to", "from"} != {"to"}:
+    if variable is None or (capture and capture.text != "ByRef") or map_direction(map_info) != "to":
         return None
     # The members of a descriptor, and a mapper, have map types of their own.
     is_plain = not map_info.group("members") and not map_info.operand("var_ptr_ptr")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import TRANSLATION_GAPS, Translates
+from omp_acc_lsp.dialects.omp.constructs import REWRITTEN_BY_FLANG
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ir.core import Op
@@ -17,15 +18,13 @@ from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
 _OPS_WITH_GAPS = {f"omp.{name}" for gap in TRANSLATION_GAPS for name in gap.ops.split()}
-# flang rewrites these before it reaches the llvm dialect.
-_LOWERED_EARLIER = ("omp.loop", "omp.workshare", "omp.workdistribute")
 
 
 def _has_target_triple(module: Module) -> bool:
     return module.attribute("llvm.target_triple") is not None
 
 
-@op_rule("untranslatable", *_OPS_WITH_GAPS, *_LOWERED_EARLIER, "omp.loop_nest", severity=Severity.INFO)
+@op_rule("untranslatable", *_OPS_WITH_GAPS, *REWRITTEN_BY_FLANG, "omp.loop_nest", severity=Severity.INFO)
 def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause or an op verifies, but this release cannot translate it to LLVM IR.
 
@@ -41,7 +40,7 @@ def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for field, subject in _gaps_in(op, context):
         is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())
-        if not is_llvm and (op.name in _LOWERED_EARLIER or not context.ask(_has_target_triple)):
+        if not is_llvm and (op.name in REWRITTEN_BY_FLANG or not context.ask(_has_target_triple)):
             return
         # In a device module, only the kernels of a host function are translated.
         if op.name != "omp.target" and context.ask(is_device_module) and device_type_of(op, context) == "host":
@@ -54,7 +53,7 @@ def _gaps_in(op: Op, context: CheckContext) -> Iterator[tuple[str, str]]:
     """Yields the field, if there is one, and a description of each part of the op that cannot be translated."""
     registry = context.registry
     gaps = registry.translation_gaps.get(op.name, ())
-    is_left_to_flang = op.name in _LOWERED_EARLIER and registry.holds(Translates.NO_CONSTRUCTS_THAT_FLANG_LOWERS)
+    is_left_to_flang = op.name in REWRITTEN_BY_FLANG and registry.holds(Translates.NO_CONSTRUCTS_THAT_FLANG_LOWERS)
     if is_left_to_flang or any(not gap.field for gap in gaps):
         yield "", quoted(op.name)
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_flags
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_direction, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.common.fields import wrong_sources
 from omp_acc_lsp.rules.context import CheckContext
@@ -56,10 +56,10 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    directions: dict[Value | None, frozenset[str]] = {}
+    directions: dict[Value | None, str] = {}
     for use, source in _maps(op):
         flags, variable = map_flags(source), source.operand("var_ptr")
-        direction = flags & {"to", "from"}
+        direction = map_direction(source)
         if "map_type" not in source.attributes:
             is_checked_here = context.registry.holds(Verifies.MAP_USER_CHECKS_FOR_MAP_TYPE)
             problem = "needs a map with `map_clauses`" if is_checked_here else None
@@ -67,7 +67,7 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             problem = f"does not allow a map with {quoted_list(sorted(forbidden))}"
         elif op.name != "omp.target_update":
             problem = None
-        elif len(direction) != 1:
+        elif direction not in ("to", "from"):
             problem = "needs a map that is either `to` or `from`"
         else:
             is_both_ways = variable and variable.value and directions.setdefault(variable.value, direction) != direction
