@@ -1,4 +1,4 @@
-"""What a module's target triple and data layout mean for calls of the runtime."""
+"""Reads what a module's target triple and data layout mean for calls of the runtime."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def extensions_for(module: Module) -> Extensions:
 
 
 def narrow_pointer_attribute(module: Module) -> str | None:
-    """Returns the name of an attribute by which the module's pointers are not 64 bits wide, if there is one."""
+    """Returns the name of an attribute that says that the module's pointers are not 64 bits wide, if there is one."""
     triple = _stated(module, "llvm.target_triple")
     if _NARROW_ARCHITECTURE.fullmatch(triple.partition("-")[0]) or _NARROW_ENVIRONMENT.search(triple):
         return "llvm.target_triple"
@@ -51,7 +51,7 @@ def narrow_pointer_attribute(module: Module) -> str | None:
 
 
 def _stated(module: Module, name: str) -> str:
-    """Returns the attribute of the nearest module that has it, without blanks and with its aliases written out."""
+    """Returns the attribute of the nearest module that has it, without whitespace and with its aliases expanded."""
     if module.op is None or (attribute := module.attribute(name)) is None:
         return _stated(module.parent, name) if module.parent else ""
     text, aliases = attribute.text, module.op.context.aliases

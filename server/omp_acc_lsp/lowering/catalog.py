@@ -1,4 +1,4 @@
-"""Declares passes."""
+"""Defines what a pass is, and registers the bundled ones."""
 
 from __future__ import annotations
 
@@ -21,16 +21,16 @@ Concern = Callable[[Op, Module], bool]
 
 
 class Pass(NamedTuple):
-    """Receives a module without errors, and leaves one. It is run on each module, nested ones too."""
+    """A pass takes a module without errors and leaves one. It is run on each module, including nested ones."""
 
     name: str
     run: PassFunction
-    # Whether it changes this op, or something because of it. Asked at each move of the cursor, so it must be quick.
-    # It holds only for omp and acc ops, and for those that stand directly in a module.
+    # Says whether the pass changes this op, or something because of it. Each cursor move calls it, so it must be quick.
+    # It may be true only for omp and acc ops, and for top-level ops.
     concerns: Concern
 
     def applies_at(self, op: Op, snapshot: Snapshot) -> bool:
-        """At the op under the cursor, or one around it. On a function's own lines, anywhere inside it."""
+        """Returns whether the pass affects `op` or an op around it. For a top-level op, any op inside it counts."""
         _, module, unit = snapshot.home_of(op)
         inside = (inner for inner in unit.omp_acc_ops if inner.segment is op.segment)
         candidates = chain([op], inside if op.parent is None else op.ancestors())

@@ -25,7 +25,7 @@ def bits_of(type_: str) -> int:
 
 
 class Body(OpBuilder):
-    """The lines of a function. A method that makes a value takes a stem for its name, and returns the name."""
+    """Builds the body of a function or of a global's initializer in the llvm dialect."""
 
     def __init__(self, names: FreshNames) -> None:
         super().__init__(names)
@@ -35,7 +35,7 @@ class Body(OpBuilder):
     def region_lines(self) -> list[str]:
         return in_region([*self.prologue, *self.lines])
 
-    # ---- At the start of the function, once each
+    # ---- Ops in the prologue
 
     def invariant(self, name_hint: str, op: str) -> str:
         return self.once(name_hint, op, self.prologue)
@@ -56,7 +56,7 @@ class Body(OpBuilder):
         return self.invariant("null", f"llvm.mlir.zero : {PTR}")
 
     def size_of(self, name_hint: str, type_: str) -> str:
-        """The address of the second of an array at null, which leaves the data layout to LLVM."""
+        """Returns the size of a type as the address of element 1 of a null array, which leaves the layout to LLVM."""
         second = self.invariant(f"{name_hint}.stride", element_op(self.null(), ["1"], type_))
         return self.invariant(f"{name_hint}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
@@ -64,12 +64,12 @@ class Body(OpBuilder):
         self.prologue += lines
 
     def slot(self, name_hint: str, type_: str) -> str:
-        """New room on the stack, which no loop allocates again."""
+        """Allocates on the stack in the entry block, so that no loop repeats the allocation."""
         one, name = self.constant(1), self.names.value(name_hint)
         self.at_start(f"{name} = {llvm_variable(type_).alloca(one)}")
         return name
 
-    # ---- In place
+    # ---- Ops at the current position
 
     def load(self, name_hint: str, address: str, type_: str) -> str:
         return self.value(name_hint, llvm_variable(type_).load(address))
@@ -93,7 +93,7 @@ class Body(OpBuilder):
         return self.value(name_hint, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
 
     def resized(self, name_hint: str, value: str, type_: str, wanted: str) -> str:
-        """A signed integer in another width."""
+        """Extends or truncates a signed integer to another width."""
         if type_ == wanted:
             return value
         op = "trunc" if bits_of(wanted) < bits_of(type_) else "zext" if type_ == "i1" else "sext"
@@ -106,23 +106,23 @@ class Body(OpBuilder):
         return self.value(name_hint, f'llvm.icmp "{predicate}" {left}, {right} : {type_}')
 
     def element(self, name_hint: str, address: str, indices: Sequence[str], type_: str) -> str:
-        """Each index is a number or an `i64` value."""
+        """Returns the address of an element. Each index is a number or an `i64` value."""
         return self.value(name_hint, element_op(address, indices, type_))
 
     def aggregate(self, name_hint: str, type_: str, fields: Mapping[int, str]) -> str:
-        """A value of zeros, but for `fields`, each by its position."""
+        """Builds a struct or array that is zero except for `fields`, whose keys are positions."""
         whole = self.value(name_hint, f"llvm.mlir.zero : {type_}")
         for position, value in fields.items():
             whole = self.value(name_hint, f"llvm.insertvalue {value}, {whole}[{position}] : {type_}")
         return whole
 
     def distance(self, name_hint: str, low: str, high: str) -> str:
-        """In bytes."""
+        """Returns the number of bytes from one address to another."""
         start, end = self.address_bits(f"{name_hint}.from", low), self.address_bits(f"{name_hint}.to", high)
         return self.arithmetic(name_hint, "sub", end, start)
 
     def call(self, function: Function, arguments: Sequence[str], name_hint: str = "result") -> str:
-        """The result is empty if the function has none."""
+        """Calls a function, and returns the name of its result, or an empty string if it has none."""
         op = call_of(function, arguments)
         if function.result:
             return self.value(name_hint, op)
@@ -142,7 +142,10 @@ class Body(OpBuilder):
         self.label(done)
 
     def either(self, condition: str, name_hint: str, **branches: Callable[[], object]) -> None:
-        """Two branches, each under its keyword: the first runs if `condition` holds, and the second if not."""
+        """Writes an if-else.
+
+        The first of the two `branches` runs if `condition` holds; their keywords name the blocks.
+        """
         *blocks, done = (self.names.block(f"{name_hint}.{name}") for name in (*branches, "done"))
         self.add(f"llvm.cond_br {condition}, {', '.join(blocks)}")
         for block, write in zip(blocks, branches.values(), strict=True):
@@ -153,7 +156,7 @@ class Body(OpBuilder):
 
     @contextmanager
     def counting(self, name_hint: str, first: str, last: str, step: str | None = None) -> Iterator[str]:
-        """A loop over `i64` values up to and with `last`."""
+        """Writes a loop over the `i64` values from `first` to `last` inclusive, and yields its counter."""
         head, body, done = (self.names.block(f"{name_hint}.{part}") for part in ("head", "body", "done"))
         counter = self.names.value(name_hint)
         self.add(f"llvm.br {head}({first} : i64)")
@@ -179,13 +182,13 @@ def element_op(address: str, indices: Sequence[str], type_: str) -> str:
 
 
 def initialized_global(head: str, type_: str, body: Body, value: str, attributes: str = "") -> list[str]:
-    """`head` ends with its symbol, and `body` has made `value`."""
+    """Returns a global whose initializer is `body`, which defines `value`. `head` ends with the global's symbol."""
     body.add(f"llvm.return {value} : {type_}")
     return [f"llvm.mlir.global {head}() {{addr_space = 0 : i32{attributes}}} : {type_} {{", *body.region_lines, "}"]
 
 
 def string_global(symbol: str, text: str) -> str:
-    """A C string."""
+    """Returns a global that holds a null-terminated string."""
     escaped = "".join(
         chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:02X}" for byte in text.encode()
     )

@@ -22,7 +22,7 @@ class UnknownPassError(Exception):
 
 
 class RefusedError(Exception):
-    """The passes did not run, because of what `diagnostics` say about `analysis`."""
+    """The passes did not run. `diagnostics` say why, and refer to the text of `analysis`."""
 
     def __init__(self, reason: str, analysis: Analysis, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(reason)
@@ -31,7 +31,7 @@ class RefusedError(Exception):
 
 
 class Note(NamedTuple):
-    """Why a pass left an op alone. It is placed in that pass's input, which for a later pass is not the file."""
+    """Says why a pass left an op alone. Its position is in that pass's input, which may differ from the file."""
 
     pass_name: str
     span: Span  # of the op's name
@@ -73,7 +73,7 @@ def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chun
         obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
         raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
     except Exception:
-        # For a release without a table, errors are withheld. A pass that trips over one has met no fault of its own.
+        # Errors are withheld for a release without a table. If there is one, the exception is not a bug of the pass.
         strict = analysis.fork()
         strict.choose_release(analysis.release.registry)
         if errors := _errors_in(strict, chunks):
@@ -91,9 +91,9 @@ def _errors_in(analysis: Analysis, chunks: Sequence[Chunk]) -> list[Diagnostic]:
 
 
 def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None) -> Lowered:
-    """The text after the passes. With an offset `at`, only the chunk there counts.
+    """Runs the passes and returns the new text. With an offset `at`, only the chunk there is lowered.
 
-    `analysis` is edited. Its `on_progress` is called during the passes too, and stops them by raising.
+    This edits `analysis`. Its `on_progress` is also called during the passes, and can stop them by raising.
     """
     original = analysis.buffer.text
     notes: list[Note] = []
@@ -111,7 +111,7 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
 
 
 def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:
-    """A unified diff that `patch` accepts."""
+    """Returns a unified diff that `patch` accepts."""
     title = f"after {', '.join(pass_.name for pass_ in passes)}"
     old, new = lines_of(before), lines_of(after)
     body = hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))

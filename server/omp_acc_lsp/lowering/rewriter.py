@@ -15,7 +15,7 @@ from omp_acc_lsp.text.spans import Edit, Span
 
 
 class UnsupportedError(Exception):
-    """A pass met an op that it cannot handle. It never guesses."""
+    """A pass met an op that it cannot handle, so the whole pass is refused."""
 
     def __init__(self, op: Op, reason: str, place: Place | None = None) -> None:
         super().__init__(reason)
@@ -24,7 +24,7 @@ class UnsupportedError(Exception):
 
 
 class ObstacleError(Exception):
-    """Why one op must stay as it is. The pass catches it, and makes a note of it."""
+    """One op must stay as it is. The pass catches this, records the reason as a note, and goes on."""
 
 
 class Rewriter:
@@ -42,7 +42,7 @@ class Rewriter:
         self.notes.append((op, reason))
 
     def replace(self, place: Place, text: str) -> None:
-        """The lines of `text` get the file's line ends."""
+        """Replaces the text at `place`. The lines of `text` get the file's line ends."""
         self.checkpoint()
         self.edits.append(Edit(self.snapshot.span_of(place), re.sub(r"\r?\n", self._line_end, text)))
 
@@ -53,7 +53,7 @@ class Rewriter:
         self.replace(place._replace(span=Span(place.span.end, place.span.end)), text)
 
     def lines_before(self, op: Op, lines: Sequence[str]) -> None:
-        """Indented as `op` is. Lines for one place keep the order of the calls."""
+        """Inserts lines with the indentation of `op`. Lines for one place keep the order of the calls."""
         if lines:
             self.replace(*editing.insert_before(op, lines))
 
@@ -62,10 +62,10 @@ class Rewriter:
             self.replace(*editing.insert_after(op, lines))
 
     def erase(self, ops: Iterable[Op]) -> None:
-        """Each with its line, unless there is more on it."""
+        """Removes each op, and its line if nothing else is on it."""
         erased = 0
         for start, end in sorted(self.snapshot.span_of(editing.remove_op(op).place) for op in ops):
-            # Two ops on one line both claim the blanks between them.
+            # The removals of two ops on one line both include the whitespace between them.
             self.edits.append(Edit(Span(max(start, erased), end), ""))
             erased = end
 

@@ -1,4 +1,4 @@
-"""What lowered code may call in LLVM's OpenMP runtimes, and the constants that they understand."""
+"""Lists the functions of LLVM's OpenMP runtimes that lowered code may call, and the constants that they take."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Function(NamedTuple):
         return ", ".join([*self.parameters, *["..."] * self.is_variadic])
 
     def declaration(self, extensions: Extensions) -> str:
-        """Calls need not repeat the extensions, since LLVM takes them from the declaration."""
+        """Returns its `llvm.func`. Calls need not repeat the extensions, since LLVM takes them from here."""
         parameters = [
             _extended(type_, extensions.unsigned_parameter if index in self.unsigned else extensions.signed_parameter)
             for index, type_ in enumerate(self.parameters)
@@ -153,7 +153,7 @@ class TaskFlag(IntFlag):
 
 
 class MapType(IntFlag):
-    """The low bits of a map type. Those from `MEMBER_OF_SHIFT` on number the entry's parent, from 1."""
+    """The low bits of a map type. The bits from `MEMBER_OF_SHIFT` up hold the number of the entry's parent, from 1."""
 
     TO = 0x1
     FROM = 0x2

@@ -1,6 +1,6 @@
-"""Remedies that several rules offer, and the changes that remedies are made of.
+"""Makes the small edits that fixes and passes consist of: inserting and removing lines, clauses and attributes.
 
-New lines are given without their indentation and line ends, and nested by two spaces.
+New lines are given without their indentation and line ends, and are nested by two spaces.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ def append(place: Place, text: str) -> Change:
 
 
 def remove_clause(place: Place) -> Change:
-    """Removes a clause, or any other run of tokens, with the blanks before it."""
+    """Removes a clause, or any other run of tokens, with the whitespace before it."""
     text, (start, end) = place.segment.text, place.span
     before = len(text[:start].rstrip())
     if "\n" in text[before:start] and "//" in line_before(text, before):
@@ -61,12 +61,12 @@ def remove_clause(place: Place) -> Change:
 
 
 def indentation(place: Place) -> str:
-    """Of the line on which `place` starts."""
+    """Returns the indentation of the line on which `place` starts."""
     return indentation_at(place.segment.text, place.span.start)
 
 
 def indented(place: Place, lines: Sequence[str], depth: int = 0) -> list[str]:
-    """`lines` as they stand beside the line of `place`, or `depth` levels inside it."""
+    """Indents `lines` like the line of `place`, or `depth` levels deeper."""
     indent = indentation(place)
     outdent = indent[:-1] if indent.endswith("\t") else indent[:-2]
     nested = ["  " * depth + line if line else "" for line in lines]
@@ -78,7 +78,7 @@ def indented(place: Place, lines: Sequence[str], depth: int = 0) -> list[str]:
 
 
 def insert_before(op: Op, lines: Sequence[str]) -> Change:
-    """The comments directly above `op` stay with it."""
+    """Inserts lines before `op`, and before the comments directly above it."""
     text, place = op.segment.text, op.whole_place
     start = line_start(text, op.node.start)
     if not _starts_line(op):
@@ -110,7 +110,7 @@ def insert_at_end(block: Block, lines: Sequence[str]) -> Change:
 
 
 def insert_inside(brace: Place, opener: Place, lines: Sequence[str]) -> Change:
-    """Puts indented lines after `opener`, which is a region's `brace` or a label in that region."""
+    """Inserts indented lines after `opener`, which is a region's `brace` or a label in that region."""
     change = _insert_below(opener, lines)
     text = brace.segment.text
     closer = skip_spaces(text, opener.span.end)
@@ -120,7 +120,7 @@ def insert_inside(brace: Place, opener: Place, lines: Sequence[str]) -> Change:
 
 
 def remove_op(op: Op) -> Change:
-    """With its line, unless there is more on it. Comments stay."""
+    """Removes an op, and its line if nothing else is on it. Comments are kept."""
     text, start, end = _text_and_next_line(op.segment), op.node.start, op.node.end
     rest = _REST_OF_LINE.match(text, end)
     if rest and not rest[1] and _starts_line(op):
@@ -131,14 +131,14 @@ def remove_op(op: Op) -> Change:
 
 
 def _insert_below(place: Place, lines: Sequence[str]) -> Change:
-    # The blank at the end of a line may stand for the first half of a CRLF, so nothing is put there.
+    # The space at the end of a line may be the CR of a CRLF, so nothing is inserted there.
     if rest := _REST_OF_LINE.match(_text_and_next_line(place.segment), place.span.end):
         return _insertion(place.segment, rest.end(), "".join(f"{line}\n" for line in lines))
     return append(place, "".join(f"\n{line}" for line in lines))
 
 
 def _text_and_next_line(segment: Segment) -> str:
-    """A segment is reused only together with its lookahead, so a change may reach into that."""
+    """Returns the text that a change may touch. A segment is reused only together with its lookahead."""
     return segment.text + (segment.lookahead or "")
 
 
@@ -151,7 +151,7 @@ def _starts_line(op: Op) -> bool:
 
 
 def with_attribute(op: Op, entry: str) -> Change | None:
-    """Sets `name` or `name = value` in the op's dictionary, where LLVM would print it. None if it has no such place."""
+    """Sets `name` or `name = value` in the op's dictionary, where LLVM would print it. Returns None if it cannot."""
     layout, name = op.node.layout, entry.partition("=")[0].strip()
     if not op.is_readable or layout.dictionary_gap is None:
         return None
@@ -172,7 +172,7 @@ def with_attribute(op: Op, entry: str) -> Change | None:
 
 
 def without_attribute(op: Op, name: str) -> Change | None:
-    """Removes an entry of a dictionary, or a clause that holds nothing else. None if there is neither."""
+    """Removes a dictionary entry, or a clause that holds only that attribute. Returns None if there is neither."""
     token = op.fields.dictionary_of.get(name)
     if token is None:
         slot = op.definition.attributes.get(name) if op.definition and name in op.attributes else None

@@ -26,7 +26,7 @@ class Inlined(NamedTuple):
 
 
 class RegionCopy:
-    """One copy of a region: its arguments are `arguments`, and the names of its other values start with `stem`."""
+    """One copy of a region. Its arguments become `arguments`, and its other names start with `name_hint`."""
 
     def __init__(self, region: Region, arguments: Sequence[str], names: FreshNames, name_hint: str) -> None:
         self.region = region
@@ -37,15 +37,15 @@ class RegionCopy:
         self._renamed: dict[str, str] = {}
 
     def spelling(self, written: str) -> str:
-        """What stands in the copy for a text of the region."""
+        """Returns a piece of the region's text with the names that the copy uses."""
         return substitute(NAME_OR_TEXT, self._respell, written)
 
     def lines(self, node: Node) -> list[str]:
-        """An op or a label, without the indentation that it has in the region."""
+        """Returns the copy of an op or a label, without the indentation that it has in the region."""
         return unindented(self.spelling(self._text[node.start : node.end]), node, self._text)
 
     def substitute(self, value: Value, name: str) -> None:
-        """`name` stands for a value whose definition is left out of the copy."""
+        """Makes the copy use `name` for a value whose definition is left out."""
         self._arguments[value.name] = name
 
     def _respell(self, match: re.Match[str]) -> str:
@@ -61,7 +61,7 @@ class RegionCopy:
 
 
 def unindented(written: str, node: Node, text: str) -> list[str]:
-    """The lines of what is `written` for a node of `text`, without the indentation of the node's first line."""
+    """Splits `written`, the new text of a node of `text`, into lines and removes the node's indentation."""
     if "\n" not in written:
         return [written]
     before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
@@ -80,7 +80,7 @@ def is_used(argument: Value) -> bool:
 
 
 def inline(region: Region, arguments: Sequence[str], into: Block, names: FreshNames, name_hint: str) -> Inlined:
-    """Lines that do what `region` does, to be put between two ops of `into`. They may split that block."""
+    """Returns lines that do what `region` does. They go between two ops of `into`, and may split that block."""
     is_wrapped = len(region.blocks) > 1 and not _may_branch(into)
     return inline_copy(RegionCopy(region, arguments, names, name_hint), is_wrapped=is_wrapped)
 
@@ -111,7 +111,7 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
 
 
 def _blocks(copy: RegionCopy, in_place_of: dict[Op, list[str]], omitted: Collection[Op]) -> list[str]:
-    """Nothing branches to an entry block, so it needs no label."""
+    """Returns the copied blocks. The entry block gets no label, since nothing branches to it."""
     lines: list[str] = []
     for block in copy.region.blocks:
         if block.label and block is not copy.region.blocks[0]:
@@ -124,7 +124,7 @@ def _blocks(copy: RegionCopy, in_place_of: dict[Op, list[str]], omitted: Collect
 
 
 def _may_branch(block: Block) -> bool:
-    """Whether its region is known to take several blocks."""
+    """Returns whether the region of `block` is known to allow several blocks."""
     if block.region is None:
         return False
     owner = block.region.op

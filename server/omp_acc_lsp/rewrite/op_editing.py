@@ -1,4 +1,4 @@
-"""Takes a clause off an omp op, in either form, and points uses at other values."""
+"""Edits an existing op in either form: removes a clause, replaces operands, or changes an operand's type."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def can_lose_clause(op: Op, attributes: Collection[str]) -> bool:
 
 
 def without_clause(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
-    """Removes a clause that defines block arguments, with its `attributes`, and respells the op's other operands."""
+    """Removes a clause that defines block arguments, with its `attributes`, and replaces the op's other operands."""
     yield from (_generic if op.is_generic else _custom)(op, group, attributes, replacements)
     indices = next(clause.indices for clause in clause_ranges(op) if clause.group == group)
     for owner in argument_holders(op):
@@ -40,7 +40,7 @@ def without_clause(op: Op, group: str, attributes: Collection[str], replacements
 
 
 def argument_holders(op: Op) -> list[Op]:
-    """The ops whose regions have the arguments that the clauses of `op` define."""
+    """Returns the ops whose regions have the arguments that the clauses of `op` define."""
     inner = op.regions[0].ops if op.name == "omp.sections" else ()
     return [op, *(section for section in inner if section.name == "omp.section" and section.region("region"))]
 
@@ -72,7 +72,10 @@ def _generic(op: Op, group: str, attributes: Collection[str], replacements: Repl
 
 
 def with_stated_type(use: Use, actual: str) -> Change | None:
-    """None if the type is implied, or is shared with an operand that it fits."""
+    """Changes the type that is written for an operand to `actual`.
+
+    Returns None if the type is implied, or is shared with another operand for which it is right.
+    """
     op, stated = use.op, use.stated_type
     operands = op.node.layout.operands
     source = operands[use.position].type

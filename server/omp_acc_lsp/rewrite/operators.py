@@ -1,4 +1,4 @@
-"""The arithmetic of a reduction."""
+"""Writes the identity and the combining op of a reduction operator."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from omp_acc_lsp.syntax.types.model import parse_type
 
 
 class Operator(NamedTuple):
-    name: str  # as OpenACC has it
-    words: str  # a pattern for how a symbol may name it
+    name: str  # the name in the acc dialect
+    words: str  # a pattern for the words that suggest it in a symbol's name
     integer_ops: tuple[str, str]  # in arith and in llvm
     float_ops: tuple[str, str] | None = None
 
@@ -25,7 +25,7 @@ _OPERATORS = (
     Operator("xor", "xor|ieor", ("xori", "xor")),
     Operator("add", ".*", ("addi", "add"), ("addf", "fadd")),
 )
-# The bits of infinity, whose sign is the digit before these.
+# The bits of infinity in hexadecimal, without the first digit, which holds the sign.
 _INFINITIES = {"f16": "C00", "bf16": "F80", "f32": "F800000", "f64": "FF0000000000000", "f128": "FFF" + "0" * 28}
 
 
@@ -36,7 +36,7 @@ class Arithmetic(NamedTuple):
 
 
 def arithmetic_for(symbol: str, variable: Variable) -> Arithmetic | None:
-    """By what the symbol's name suggests, or else a sum. None unless the variable is one number."""
+    """Returns the ops of the operator that `symbol` suggests, or of a sum. Returns None unless it is for a scalar."""
     words = re.findall("[a-z]+", symbol.lower()) or [""]
     operator = next(known for known in _OPERATORS if any(re.fullmatch(known.words, word) for word in words))
     type_, is_llvm = variable.held, variable.dialect == "llvm"

@@ -1,4 +1,4 @@
-"""Says which op ends the blocks of a region, and writes that op."""
+"""Writes the terminator that a region needs."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ def region_ending(region: Region) -> Ending:
 
 
 def spelled_terminator(region: Region, values: Sequence[Value] = ()) -> str:
-    """In the form that the region's op is in."""
+    """Returns the terminator's text, in the form that the region's op is written in."""
     name = region_ending(region).name
     names, types = ", ".join(value.spelling for value in values), ", ".join(value.type or "" for value in values)
     if region.op.is_generic:

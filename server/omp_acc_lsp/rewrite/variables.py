@@ -1,4 +1,4 @@
-"""What a pointer holds, and the ops that allocate, read, write and copy it in its own dialect."""
+"""Finds what a pointer points to, and writes the ops that allocate, load, store and copy it in its own dialect."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ _STORES = {
 class Variable(NamedTuple):
     dialect: str
     pointer: str
-    held: str  # of a memref, one item
-    dimensions: tuple[str, ...] = ()  # of a memref
-    is_assumed: bool = False  # nothing told what the pointer holds
+    held: str  # the pointee type; for a memref, the type of one element
+    dimensions: tuple[str, ...] = ()  # only for a memref
+    is_assumed: bool = False  # whether `held` is only a guess
 
     def load(self, address: str, indices: Sequence[str] = ()) -> str:
         """Returns the op without the name of its result. Only a memref takes `indices`."""
@@ -65,7 +65,7 @@ class Variable(NamedTuple):
         return parse_type(self.held).has_dynamic_size or "*" in self.dimensions
 
     def allocate(self, result: str, mold: str, *, memref_on_heap: bool = False) -> list[str] | None:
-        """A variable like `mold`."""
+        """Returns lines that allocate a variable with the shape of `mold`, or None if that is not possible."""
         if self.has_unknown_size or (self.dialect == "fir" and parse_type(self.pointer).name != "!fir.ref"):
             return None
         if parse_type(self.pointer).is_volatile:
@@ -100,7 +100,7 @@ def llvm_variable(held: str, pointer: str = "!llvm.ptr") -> Variable:
 
 
 def variable_behind(pointer: str | None, held: str | None, types: Types) -> Variable | None:
-    """`held` counts only where the pointer's type does not tell."""
+    """Describes the variable behind a pointer type. `held` is used only for an opaque pointer."""
     type_ = types.parse(pointer)
     if pointer and type_.is_opaque_pointer:
         return Variable("llvm", pointer, held or ASSUMED_TYPE, is_assumed=held is None)
@@ -110,14 +110,14 @@ def variable_behind(pointer: str | None, held: str | None, types: Types) -> Vari
 
 
 def variable_of(value: Value, scope: SymbolScope, *aliases: Value) -> Variable | None:
-    """`aliases` point to the same kind of thing, as a clause's block argument does."""
+    """Describes the variable that `value` points to. `aliases`, such as a clause's argument, point to the same type."""
     is_opaque = scope.types.parse(value.type).is_opaque_pointer
     held = next(filter(None, _evidence(value, aliases, scope)), None) if is_opaque else None
     return variable_behind(value.type, held, scope.types)
 
 
 def allocated_type(alloca: Op) -> str | None:
-    """None if its size is known only at run time."""
+    """Returns the type that an alloca allocates, or None if its size is known only at run time."""
     if alloca.name != "llvm.alloca":
         pointer = alloca.results[0].type if alloca.results and not alloca.operands else None
         return pointer if alloca.name == "memref.alloca" else alloca.context.types.pointee(pointer)
@@ -129,7 +129,7 @@ def allocated_type(alloca: Op) -> str | None:
 
 
 def _evidence(value: Value, aliases: tuple[Value, ...], scope: SymbolScope) -> Iterator[str | None]:
-    """Definitions tell more than uses, which may touch only a part."""
+    """Yields clues to the pointee type. Definitions come before uses, which may access only a part."""
     chain = [value]
     while len(chain) < _MAX_HOPS and (origin := _origin(chain[-1])):
         chain.append(origin)

@@ -1,4 +1,4 @@
-"""The clauses that become operands and attributes of the construct itself."""
+"""Adds the clauses that become operands and attributes of the construct itself."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Directive, E
 
 _FLAGS = {"self": "selfAttr", "if_present": "ifPresent", "finalize": "finalize"}
 _CONDITIONS = {"if": "ifCond", "self": "selfCond"}
-# Each with its names in the releases, of which an op has one.
+# The operand group of each clause. Where releases name it differently, an op has one of the names.
 _INTEGERS = {"default_async": ("defaultAsync",), "device_num": ("deviceNum", "deviceNumOperand")}
 
 
@@ -41,7 +41,7 @@ def _operands(clause: Clause, evaluator: Evaluator) -> Iterator[Typed]:
 
 
 def add_tagged(op: OpData, kind: TaggedClause, directive: Directive, evaluator: Evaluator) -> None:
-    """A clause that holds for each device type apart."""
+    """Adds a clause that has separate values for each device type."""
     by_device: dict[str, Clause] = {}
     for clause in directive.having(kind.keyword):
         for device in clause.devices:
@@ -72,7 +72,7 @@ def add_operands(op: OpData, group: str, values: Iterable[Typed]) -> None:
 
 
 def _add_queues(op: OpData, clauses: Sequence[Clause], evaluator: Evaluator) -> None:
-    """`async` and `wait` on the ops that know no device types."""
+    """Adds `async` and `wait` to an op that has no device types."""
     for clause in clauses:
         if not clause.arguments:
             op.attributes[clause.keyword] = ""
@@ -82,7 +82,7 @@ def _add_queues(op: OpData, clauses: Sequence[Clause], evaluator: Evaluator) -> 
 
 
 def add_clauses(op: OpData, directive: Directive, evaluator: Evaluator) -> None:
-    """All but those of a loop, and those that list variables."""
+    """Adds all clauses except those of a loop and those that list variables."""
     has_field = evaluator.builder.has_field
     if has_field(op.name, "asyncOperand"):
         _add_queues(op, directive.having("async", "wait"), evaluator)

@@ -29,7 +29,7 @@ class Emitter:
         self._on_device: dict[str, Typed] = {}  # by the variable's text
 
     def emit(self, trips: Typed | None, around: str = "") -> None:
-        """A directive with a loop needs its number of `trips`. `around` is the compute construct that it stands in."""
+        """Writes the ops. A loop needs its number of `trips`. `around` names the enclosing compute construct."""
         directive, builder, evaluator = self._directive, self._builder, self._evaluator
         name = directive.name.removesuffix(" loop")
         if trips and name == "loop":
@@ -54,7 +54,7 @@ class Emitter:
             if construct.name in (*COMPUTE_CONSTRUCTS, *DATA_REGIONS):
                 builder.lines.append(ending_of(construct.name).name)
         builder.write(construct, body)
-        # Data is copied out before any other clause gives up its hold on it.
+        # Data is copied out before any other clause releases it.
         for how, datum, value in sorted(entered, key=lambda one: one[0].exit != "copyout"):
             leave(builder, how, datum, queue, value)
 

@@ -1,4 +1,4 @@
-"""The data ops before and after a construct."""
+"""Writes the data entry ops before a construct, and the data exit ops after it."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _data_op(builder: Builder, op: str, movement: Movement, datum: Datum, queue:
 
 
 def enter(builder: Builder, movement: Movement, datum: Datum, queue: OpData, recipe: str = "") -> Typed:
-    """`queue` holds the operands and attributes of `async`."""
+    """Writes an entry op and returns its result. `queue` holds the operands and attributes of `async`."""
     data = _data_op(builder, movement.entry, movement, datum, queue)
     if recipe and builder.has_field(data.name, "recipe"):
         data.attributes["recipe"] = recipe

@@ -1,4 +1,4 @@
-"""Private copies of the Fortran arrays that have a descriptor: assumed-shape ones, allocatables and pointers."""
+"""Allocates and copies the Fortran arrays that have a descriptor: assumed-shape ones, allocatables and pointers."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from omp_acc_lsp.syntax.types.model import parse_type
 
 
 def allocate_like(builder: Builder, original: Storage) -> bool:
-    """Defines `%private`, unless the size of an element is known only at run time, or needs more than a copy."""
+    """Defines `%private`. Returns false if an element's size is dynamic, or if an element needs a deep copy."""
     box = descriptor_of(builder, original).type
     descriptor = parse_type(box)
     is_plain = not any(part.is_box or part.has_dynamic_size for part in parse_type(original.element).walk())

@@ -1,4 +1,4 @@
-"""The ops for an expression, and for the address and the bounds of a variable."""
+"""Writes the ops that compute an expression, or the address and the bounds of a variable."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 
 class Names(Protocol):
-    """What the names in a directive stand for."""
+    """Resolves the names in a directive."""
 
     def variable(self, part: Part) -> Storage: ...
 
     def fields(self, type_: str) -> dict[str, str]:
-        """The types of a record's fields, in order. Empty if their names are not known."""
+        """Returns the types of a record's fields by name, in order, or nothing if the names are not known."""
 
 
 class Datum(NamedTuple):
-    """What a data op acts on."""
+    """The variable or array section that a data op acts on."""
 
     designator: Designator
     storage: Storage
@@ -109,7 +109,7 @@ class Evaluator:
         return reduce(partial(combined, self.builder, "*"), known)
 
     def _whole(self, designator: Designator) -> Storage:
-        """Before the subscripts of its last part."""
+        """Returns the variable or field that is designated, without applying the last subscripts."""
         storage = self._names.variable(designator.parts[0])
         for outer, part in zip(designator.parts, designator.parts[1:], strict=False):
             storage = self._element(storage, outer)
@@ -171,7 +171,7 @@ class Evaluator:
         return builder.result_of(op, f"{part.name}_bounds", "!acc.data_bounds_ty")
 
     def _stride(self, storage: Storage, number: int) -> Integer:
-        """In elements. Flang's is the size of the inner dimensions, and C's is always 1."""
+        """Returns the stride in elements. In flang it is the size of the inner dimensions, and in C always 1."""
         stride: Integer = 1
         for inner in range(number if self._is_fortran else 0):
             extent = dimension_of(self.builder, storage, inner, 1, wants_extent=True).extent or 1

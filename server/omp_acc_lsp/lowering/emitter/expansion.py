@@ -44,7 +44,7 @@ class Expansion(NamedTuple):
 
 
 def expansion_at(snapshot: Snapshot, buffer: Buffer, offset: int) -> Expansion | None:
-    """None unless `offset` is in a comment with a directive."""
+    """Returns the expansion of the directive in the comment at `offset`, or None if there is no such comment."""
     comment = comment_at(buffer, offset)
     if comment is None:
         return None
@@ -91,7 +91,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
 
 
 def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:
-    """The op and the block around `offset`, and how many of the block's ops are before it."""
+    """Returns the op and the block around `offset`, and how many of the block's ops come before it."""
     owner, place = snapshot.op_at(offset), snapshot.place_at(offset)
     here = place.span.start if place else 0
     regions = owner.regions if owner and owner.segment.kind == "op" else ()

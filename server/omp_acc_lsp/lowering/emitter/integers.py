@@ -1,4 +1,4 @@
-"""Arithmetic on integers and truth values, which is done at once where they are constant."""
+"""Writes arithmetic on integers and booleans, and folds it where the operands are constant."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ CONNECTIVES = {
 
 
 def is_integer(type_: str) -> bool:
-    """Returns whether `arith` computes with the type as an integer, or it is a Fortran logical."""
+    """Returns whether the type is an integer, an index or a Fortran logical."""
     return _bits(type_) > 1 or type_ == "i1" or _is_logical(type_)
 
 
@@ -61,7 +61,7 @@ def _is_logical(type_: str) -> bool:
 
 
 def _bits(type_: str) -> int:
-    """`index` counts as the widest, so that it wins over the others."""
+    """Returns the width of a type. `index` counts as the widest, so that the others are converted to it."""
     parsed = parse_type(type_)
     width = parsed.width if parsed.is_signless_integer else None
     return _INDEX_BITS if type_ == "index" else width if width and width < _INDEX_BITS else 1
@@ -74,7 +74,7 @@ def natural_type(value: Integer) -> str:
 
 
 def converted(builder: Builder, value: Integer, type_: str) -> Typed:
-    """To `i1`, whether it is not zero."""
+    """Converts a value to another integer type. A conversion to `i1` tests for nonzero."""
     if isinstance(value, int):
         if not _is_logical(type_):
             return builder.constant(value, type_)

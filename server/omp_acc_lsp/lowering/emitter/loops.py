@@ -1,4 +1,4 @@
-"""The clauses and the control of an `acc.loop`."""
+"""Builds the clauses and the loop control of an `acc.loop`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _INDEX_NAMES = "ijk"
 
 
 def loop_of(directive: Directive, evaluator: Evaluator, compute: str, trips: Typed) -> tuple[OpData, list[Typed]]:
-    """With its induction variables. `compute` names the compute construct around it, if there is one."""
+    """Returns the op and its induction variables. `compute` names the compute construct around it, if there is one."""
     op, builder = OpData("acc.loop"), evaluator.builder
     for kind in (tagged.GANG, tagged.WORKER, tagged.VECTOR, tagged.TILE):
         add_tagged(op, kind, directive, evaluator)

@@ -1,4 +1,4 @@
-"""The recipes that `private`, `firstprivate` and `reduction` name: one of the module that fits, or a new one."""
+"""Finds a recipe of the module that fits a `private`, `firstprivate` or `reduction` variable, or writes a new one."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from omp_acc_lsp.syntax.types.comparison import Sameness
 from omp_acc_lsp.text.phrases import quoted
 
 _NAME_HINTS = {"private": "privatization", "firstprivate": "firstprivatization", "reduction": "reduction"}
-# For each, its sign and its identity.
+# The sign and the identity of each logical operator.
 _LOGICAL = {"land": ("&&", 1), "lor": ("||", 0), "eqv": (".eqv.", 1), "neqv": (".neqv.", 0)}
 _FIXED_NAMES = ("%original", "%private", "%total", "%part", "%identity", "%result", "%one")
 
@@ -32,13 +32,13 @@ _Visit = Callable[[Sequence[Integer]], None]
 
 class Recipes:
     def __init__(self, context: ChunkContext, declared: Mapping[str, Op]) -> None:
-        self.lines: list[str] = []  # of the new ones, with an empty line after each
+        self.lines: list[str] = []  # the new recipes, with an empty line after each
         self._context = context
         self._declared = declared
         self._chosen: dict[tuple[str, str, str, str], str] = {}
 
     def symbol(self, kind: str, operator: str, datum: Datum) -> str:
-        """`operator` is empty but for a reduction."""
+        """Returns the symbol of the recipe. `operator` is empty except for a reduction."""
         key = (kind, operator, datum.storage.value.type, datum.storage.held)
         if key not in self._chosen:
             fitting = (name for name, op in self._declared.items() if self._fits(name, op, *key))
@@ -50,7 +50,7 @@ class Recipes:
             return False
         types, init = self._context.types, recipe.region("initRegion")
         stated = {key: value.text for key, value in recipe.attributes.items()}
-        # One for a section takes its bounds, or has them built in and says so only by flang's name for it.
+        # A recipe for a section takes its bounds, or has them built in, which only flang's name for it shows.
         if init is None or len(init.arguments) != 1 or "_section_" in name:
             return False
         if stated.get("reductionOperator", "") != operator:
@@ -63,7 +63,7 @@ class Recipes:
     def _create(self, kind: str, operator: str, datum: Datum) -> str:
         storage, span = datum.storage, datum.designator.span
         pointer = storage.value.type
-        # Without what a declaration told: a recipe cannot use the values around the directive.
+        # Drop the extents that came from a declaration: a recipe cannot use the values around the directive.
         storage = storage_of(storage.value, self._context.types, storage.held)
         if (allocation := self._allocation(storage)) is None:
             message = f"the module has no {kind} recipe for {quoted(pointer)}, and none can be written for that type"
@@ -141,7 +141,7 @@ def _arithmetic(operator: str, storage: Storage) -> tuple[str, str]:
 
 
 def _for_each(builder: Builder, array: Storage, visit: _Visit, outer: Sequence[Integer] = ()) -> None:
-    """Loops over the elements, of which a scalar has one."""
+    """Writes loops that visit each element of an array. A scalar is visited once."""
     if len(outer) == len(array.extents):
         visit(outer)
         return

@@ -1,4 +1,4 @@
-"""Where a variable is, and the ops that reach its parts in the memref, llvm and FIR dialects."""
+"""Describes a variable's storage, and writes the ops that access its parts in the memref, llvm and FIR dialects."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from omp_acc_lsp.syntax.types.model import parse_type
 
 
 class Storage(NamedTuple):
-    """A variable. One that is a plain value, and has no address, has no dialect."""
+    """A variable's address and shape. A plain SSA value has no address, and so no dialect."""
 
     value: Typed
     dialect: str = ""
@@ -44,7 +44,7 @@ class Dimension(NamedTuple):
 
 
 def storage_of(value: Typed, types: Types, held: str = "") -> Storage:
-    """`held` counts only for an opaque pointer."""
+    """Describes a variable by its type. `held` is used only for an opaque pointer."""
     type_ = types.parse(value.type)
     if type_.is_opaque_pointer:
         layers = types.parse(held).layers
@@ -66,7 +66,7 @@ def record_fields(type_: str) -> dict[str, str]:
 
 
 def descriptor_of(builder: Builder, storage: Storage) -> Typed:
-    """Or the address itself, if there is no descriptor to load."""
+    """Loads a variable's descriptor. If there is none to load, this returns the variable's own value."""
     name = storage.value.name
     if not parse_type(storage.held).is_box:
         return storage.value
@@ -74,7 +74,7 @@ def descriptor_of(builder: Builder, storage: Storage) -> Typed:
 
 
 def dimension_of(builder: Builder, storage: Storage, number: int, start: int, *, wants_extent: bool) -> Dimension:
-    """`start` is the language's first index."""
+    """Returns the bounds of one dimension. `start` is the language's default first index."""
     name, type_ = storage.value[:2]
     extent = storage.extents[number] if number < len(storage.extents) else None
     first = storage.starts[number] if start and number < len(storage.starts) else start
@@ -118,7 +118,7 @@ def field_of(builder: Builder, storage: Storage, name: str, fields: dict[str, st
 
 
 def element_of(builder: Builder, storage: Storage, offsets: Sequence[Integer]) -> Storage:
-    """`offsets` count from 0, innermost first. Of a memref this gives the element's value, as it has no address."""
+    """Returns the element at 0-based `offsets`, innermost first. A memref's element has no address, so it is loaded."""
     name_hint = f"{storage.value.name}_item"
     if storage.dialect == "llvm":
         steps = [converted(builder, offset, "i64") for offset in reversed(offsets)]

@@ -1,4 +1,4 @@
-"""What the names in a directive stand for at a place in a function."""
+"""Resolves the names in a directive to the values that are visible at a point in a function."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _source_name(value: Value) -> str:
 
 class Surroundings:
     def __init__(self, point: InsertionPoint, scope: SymbolScope, *, is_fortran: bool) -> None:
-        self.assumed: dict[str, str] = {}  # what each opaque pointer is taken to hold, since nothing told
+        self.assumed: dict[str, str] = {}  # the type that each opaque pointer was assumed to point to
         self._point = point
         self._scope = scope
         self._types = scope.types
@@ -35,7 +35,7 @@ class Surroundings:
 
     @cached_property
     def _values(self) -> dict[str, Value]:
-        """A source name beats an SSA name, which may be that of the variable before it is declared."""
+        """The values by name. A source name wins over an SSA name, which may be that of the undeclared address."""
         values = list(visible_values(self._point))[::-1]
         found = {name: value for value in values if not value.number for name in (value.name, self._plain(value))}
         found |= {value.spelling: value for value in values}
@@ -68,7 +68,7 @@ class Surroundings:
 
 
 def _as_declared(storage: Storage, declaration: Op) -> Storage:
-    """With the extents and lower bounds of its shape."""
+    """Adds the extents and lower bounds of the declaration's shape to `storage`."""
     shape = next((value.op for value in declaration.operands[1:2] if value and value.op), None)
     if shape is None or not all(shape.operands):
         return storage
@@ -80,7 +80,7 @@ def _as_declared(storage: Storage, declaration: Op) -> Storage:
     }.get(shape.name, ([], []))
     if len(extents) == len(storage.extents):
         pairs = zip(storage.extents, extents, strict=True)
-        # The last extent of an assumed-size array is a mark, and no size.
+        # The last extent of an assumed-size array is a marker and not a size.
         sizes = (None if _is_mark(stated) else stated if known is None else known for known, stated in pairs)
         storage = storage._replace(extents=tuple(sizes))
     return storage._replace(starts=tuple(starts))

@@ -1,4 +1,4 @@
-"""A module for a directive alone. Its variables are a function's arguments, with types that follow from their use."""
+"""Writes a module for a single directive. Its variables become function arguments, typed by how they are used."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _REDUCED = {**dict.fromkeys(("iand", "ior", "xor"), "i32"), **dict.fromkeys(word
 
 @dataclass
 class _Usage:
-    """All that a directive does with one variable or field."""
+    """Records how a directive uses one variable or field."""
 
     rank: int = 0
     element: str = "f32"
@@ -112,7 +112,7 @@ class _Arguments:
 
 
 def module_for(text: str, registry: Registry) -> str:
-    """Raises `DirectiveError`."""
+    """Returns the text of a module with the directive's ops, or raises `DirectiveError`."""
     directive, context = read_directive(text), ChunkContext(registry, {})
     builder, recipes = Builder(context, ()), Recipes(context, {})
     names = _Arguments(directive, builder)

@@ -1,1 +1,1 @@
-"""The parts of `omp-lower-mappers`. `omp-to-runtime` reads and measures the maps of constructs with them too."""
+"""The parts of `omp-lower-mappers`. `omp-to-runtime` also uses them for the maps of constructs."""

@@ -1,4 +1,4 @@
-"""Computes the pieces of memory that map entries stand for."""
+"""Computes the components of map entries: the pieces of memory that the runtime is told about."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _INHERITED = MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapTyp
 
 
 class Component(NamedTuple):
-    """What the runtime, or another mapper, is told in one call."""
+    """The arguments of one call of the runtime, or of another mapper."""
 
     entry: Entry
     what: str
@@ -41,14 +41,14 @@ class Component(NamedTuple):
 
 
 def name_hint_of(entry: Entry) -> str:
-    """For the names of its values."""
+    """Returns the base for the names of an entry's values."""
     return ".".join(re.findall(r"[A-Za-z]\w*", entry.name, re.ASCII)[:4]) or "map"
 
 
 class Components:
-    """The code for each component is written just before the component is yielded.
+    """Yields components, and writes the code for each just before it is yielded.
 
-    `spell` gives an operand's name in `body`. `construct` names the op that the maps are for, if that is known.
+    `operand_name` gives an operand's name in `body`. `construct` names the op that the maps are for, if that is known.
     """
 
     def __init__(self, body: Body, spell: Callable[[Use], str], registry: Registry, construct: str = "") -> None:
@@ -83,7 +83,7 @@ class Components:
         return Component(entry, "", base, self._begin(entry), self._size(entry), flags, mapper=entry.mapper)
 
     def _as_parameter(self, first: Component) -> Component:
-        """A kernel takes each variable that the device does not have as a global."""
+        """Marks a component as a kernel parameter, unless the device has the variable as a global."""
         if self._construct != "omp.target" or (
             first.entry.device_global and (self._globals_are_special or not first.what)
         ):
@@ -93,7 +93,7 @@ class Components:
     # ---- A record with members
 
     def _record(self, entry: Entry) -> Iterator[Component]:
-        """First the room for all that is mapped of it, of which the rest are members."""
+        """Yields a component that allocates all that is mapped of a record, and then its members."""
         base, name_hint = self._base(entry), name_hint_of(entry)
         ordered = _outermost_members(entry)
         first, last = (ordered[0], ordered[-1]) if entry.is_partial else (entry, entry)
@@ -112,7 +112,7 @@ class Components:
             yield from self._member(member._replace(flags=member.flags & ~MapType.TARGET_PARAM), entry)
 
     def _gaps(self, entry: Entry, members: Sequence[Entry], end: str) -> Iterator[Component]:
-        """The record's own map type is for what lies between its members."""
+        """Yields the bytes between the members, to which the record's own map type applies."""
         base, low, name_hint = self._base(entry), self._begin(entry), f"{name_hint_of(entry)}.gap"
         for member in members:
             size = self._body.distance(f"{name_hint}.bytes", low, self._address(member))
@@ -134,7 +134,7 @@ class Components:
         yield data._replace(size=size, flags=data.flags if self._attaches_in(record) else member.flags)
 
     def _attaches_in(self, record: Entry) -> bool:
-        """A global that the device has a copy of keeps its pointers through an update and a data region."""
+        """Returns whether member pointers are attached. A device global keeps its own in an update or a data region."""
         is_resident = record.device_global is not None and not record.device_global.is_linked
         return not (
             is_resident and self._globals_are_special and self._construct in ("omp.target_update", "omp.target_data")
@@ -155,7 +155,7 @@ class Components:
         return self._spell(use) if use else None
 
     def _begin(self, entry: Entry) -> str:
-        """The first byte that is mapped."""
+        """Returns the address of the first byte that is mapped."""
         if entry.op not in self._begins:
             begin, name_hint = self._address(entry), name_hint_of(entry)
             if entry.is_pointer:
@@ -168,7 +168,7 @@ class Components:
         return self._begins[entry.op]
 
     def _literal(self, entry: Entry) -> str:
-        """The bytes of the value, in those of a pointer."""
+        """Returns a pointer whose bytes are those of the variable's value."""
         body, name_hint = self._body, name_hint_of(entry)
         room = body.slot(f"{name_hint}.bits", PTR)
         body.store(body.null(), room, PTR)
@@ -205,7 +205,7 @@ class Components:
         return size
 
     def _length(self, bounds: Op, name_hint: str) -> str:
-        """Both bounds are included."""
+        """Returns the number of elements in one dimension. Both bounds are inclusive."""
         lower, upper = self._bound(bounds, "lower_bound"), self._bound(bounds, "upper_bound")
         if upper is None:
             return self._bound(bounds, "extent") or ""  # the verifier wants one of the two
@@ -214,14 +214,14 @@ class Components:
 
 
 def _parent_number(part: Component, record: Entry, number: int) -> int:
-    """What only attaches a pointer belongs to no parent. On a member, LLVM marks that with all bits set."""
+    """Returns the member-of field. A component that only attaches has no parent; on a member, LLVM sets all bits."""
     if MapType.ATTACH not in part.flags:
         return number
     return 0 if part.entry is record else 0xFFFF
 
 
 def _outermost_members(entry: Entry) -> list[Entry]:
-    """In the order of memory, without those that lie inside another."""
+    """Returns the members in memory order, without those that lie inside another."""
     kept: list[tuple[tuple[int, ...], Entry]] = []
     for position, member in sorted(entry.members, key=lambda pair: pair[0]):
         if not kept or position[: len(kept[-1][0])] != kept[-1][0]:

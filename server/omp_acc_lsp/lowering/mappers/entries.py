@@ -1,4 +1,4 @@
-"""Reads map entries, and finds what keeps one from being lowered."""
+"""Reads map entries, and checks that they can be lowered."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     mapper: Op | None
     members: list[tuple[tuple[int, ...], Entry]]  # each after its position in the parent
     device_global: DeviceGlobal | None = None
-    # What its size is of. Where only a device address is handed over or asked for, its bounds do not count.
+    # What determines its size. The bounds do not count if only a device address is passed or queried.
     extent: Literal["section", "type", "nothing"] = "section"
 
     @property
@@ -68,7 +68,7 @@ class Entry(NamedTuple):
 
     @property
     def is_literal(self) -> bool:
-        """Whether its value is handed over in the place of an address."""
+        """Whether its value is passed instead of an address."""
         return self.capture == "ByCopy" and self.device_global is None
 
     @property
@@ -81,7 +81,7 @@ class Entry(NamedTuple):
 
     @property
     def bounds(self) -> list[Op]:
-        """The innermost dimension first."""
+        """Its `omp.map.bounds` ops, with the innermost dimension first."""
         return [use.defining_op for use in self.op.group("bounds") if use.defining_op]
 
     @property
@@ -90,7 +90,7 @@ class Entry(NamedTuple):
 
     @property
     def stands_for_its_member(self) -> bool:
-        """If only one member of a record is mapped, nothing needs holding together."""
+        """Whether only one member of the record is mapped, in which case the record needs no component."""
         return self.is_partial and len(self.members) == 1
 
     @property
@@ -101,12 +101,12 @@ class Entry(NamedTuple):
 
 
 def function_of(mapper: Op) -> Function:
-    """Under the name that LLVM's translation looks for, so that it hands this function to the runtime."""
+    """Returns a mapper's function. It has the name that LLVM's translation looks for and passes to the runtime."""
     return Function(symbol_token(f".omp_mapper.{declared_name(mapper)}"), MAPPER_PARAMETERS)
 
 
 def entries_of(mapper: Op, module: Module) -> list[Entry]:
-    """Those that are members of no other. Raises `ObstacleError`."""
+    """Returns the mapper's entries that are not members of another, or raises `ObstacleError`."""
     types, body = mapper.context.types, mapper.region("body")
     last = [op.name for op in body.blocks[0].ops[-1:]] if body else []
     if body is None or not mapper.is_readable or last != ["omp.declare_mapper.info"]:
@@ -138,13 +138,13 @@ def mappers_in(entries: Sequence[Entry]) -> Iterator[Op]:
 
 
 def outermost(listed: Sequence[Entry]) -> list[Entry]:
-    """Those that are members of no other."""
+    """Returns the entries that are not members of another."""
     members = {member.op for entry in listed for _, member in entry.members}
     return [entry for entry in listed if entry.op not in members]
 
 
 def entry_of(use: Use, module: Module, depth: int = 0) -> Entry:
-    """Raises `ObstacleError`."""
+    """Reads the map that `use` names, or raises `ObstacleError`."""
     op = use.defining_op
     if op is None or op.name != "omp.map.info" or not op.is_readable:
         raise ObstacleError(f"{quoted(use.spelling)} is not an `omp.map.info`")

@@ -25,9 +25,10 @@ _MOTION = MapType.TO | MapType.FROM
 
 
 class MapperFunction:
-    """`name_symbol` gives the global that holds an entry's name for the runtime's messages.
+    """Builds the function of one mapper.
 
-    `construct` names the op that it is first needed for, if that is known. From 22 on, LLVM goes by that op's rules.
+    `name_symbol` gives the global that holds an entry's name for the runtime's messages. `construct` names the op that
+    first needs the function, if that is known. Since release 22, LLVM applies that op's rules to it.
     """
 
     def __init__(
@@ -106,7 +107,7 @@ class MapperFunction:
         return [self._handle, self._base, self._begin, size, type_, self._name]
 
     def _allocates(self, is_array: str, deletes: str) -> str:
-        """One element counts as a section too, if a pointer is to be attached to it."""
+        """Returns an `i1` that says whether to allocate the section. One element counts if a pointer is attached."""
         body = self._body
         is_apart = body.compare("is_apart", "ne", self._base, self._begin, PTR)
         is_pointee = body.arithmetic("is_pointee", "and", is_apart, self._has("attaches", MapType.PTR_AND_OBJ), "i1")
@@ -120,7 +121,7 @@ class MapperFunction:
         body, region = self._body, self._mapper.regions[0]
         copy = RegionCopy(region, [element], body.names, "element")
         ops = [op for op in region.blocks[0].ops if op.name not in DESCRIPTIONS]
-        # Else a long array would overflow the stack.
+        # Without restoring the stack after each element, a long array would overflow it.
         allocates = any(op.name == "llvm.alloca" for op in ops)
         stack = body.value("stack", f"llvm.intr.stacksave : {PTR}") if allocates else None
         for op in ops:
@@ -161,5 +162,5 @@ class MapperFunction:
 
 
 def name_global(symbol: str, name: str) -> str:
-    """The string by which the runtime calls a map in its messages: the name, the file, the line and the column."""
+    """Returns the global that describes a map in the runtime's messages: its name, file, line and column."""
     return string_global(symbol, f";{name or 'unknown'};unknown;0;0;;")

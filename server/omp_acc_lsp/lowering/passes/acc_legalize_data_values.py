@@ -1,4 +1,4 @@
-"""`openacc-legalize-data-values`."""
+"""Implements the pass `openacc-legalize-data-values`."""
 
 from __future__ import annotations
 
@@ -23,16 +23,16 @@ from omp_acc_lsp.text.phrases import quoted
 
 _DATA = ("dataClauseOperands",)
 _ALL_CLAUSES = (*_DATA, "reductionOperands", "privateOperands", "firstprivateOperands")
-# The clauses whose copies replace their variables, in the order in which they get the chance.
+# The clauses whose copies replace their variables. An earlier clause takes precedence.
 _CLAUSES = {
     **dict.fromkeys(("acc.parallel", "acc.serial"), _ALL_CLAUSES),
     "acc.loop": ("reductionOperands", "privateOperands"),
     **dict.fromkeys(("acc.kernels", *DATA_REGIONS, "acc.declare_enter"), _DATA),
 }
-# What these hold runs on the host, but for the compute constructs in it.
+# The regions of these run on the host, except for the compute constructs in them.
 _HOST_REGIONS = ("acc.data", "acc.declare", "acc.declare_enter")
 
-# Each construct of a function is asked about in turn, and one substitution answers for them all.
+# Caches the constructs that cause a change, since each construct of a function is queried in turn.
 _causes: WeakKeyDictionary[Module, dict[Op, set[Op]]] = WeakKeyDictionary()
 
 
@@ -56,7 +56,7 @@ def legalize_data_values(module: Module, rewrite: Rewriter) -> None:
 
 
 def _retyped(use: Use, type_: str, data_op: Op) -> Change:
-    """The copy of an array section has a type of its own. An op whose signature lists its operands can take that."""
+    """Gives a use the type of an array section's copy. Only an op whose signature lists its operands can take that."""
     change = with_stated_type(use, type_) if ALL_OPERANDS in use.op.node.layout.types else None
     if change is None:
         reason = f"its result has another type than {quoted(use.spelling)}, which {quoted(use.op.name)} cannot take"
@@ -65,11 +65,11 @@ def _retyped(use: Use, type_: str, data_op: Op) -> Change:
 
 
 class _Substitution:
-    """Inner constructs go first, so a use gets the copy of the nearest clause that has its variable."""
+    """Finds the replacement of each use. Inner constructs go first, so the nearest clause for a variable wins."""
 
     def __init__(self, function: Op) -> None:
         self.values: dict[Use, Value] = {}
-        self.causes: set[Op] = set()  # the constructs that a use is replaced by or in
+        self.causes: set[Op] = set()  # the constructs that replace a use, or contain a replaced one
         self._uses: dict[Value | None, list[Use]] = defaultdict(list)  # in the order of the text
         self._dominance = cache(Dominance)
         ops = list(function.walk())
@@ -115,7 +115,7 @@ class _Substitution:
         return lambda op: self._follows(op, construct) and any(_precedes(op, end) for end in exits)
 
     def _follows(self, op: Op, first: Op) -> bool:
-        """Whether `first` has run whenever `op` runs."""
+        """Returns whether `first` has run whenever `op` runs."""
         beside = _ancestor_beside(op, first)
         if beside is None or first.block.region is None:
             return False
@@ -129,7 +129,7 @@ def _start_of(use: Use) -> int:
 
 
 def _within_reach(uses: list[Use], construct: Op) -> slice:
-    """A construct with a region can replace only the uses in its own text."""
+    """Returns the part of `uses` that a construct may replace. If it has a region, that is those inside it."""
     if not construct.regions:
         return slice(None)
     return slice(*(bisect_left(uses, offset, key=_start_of) for offset in (construct.node.start, construct.node.end)))
@@ -140,7 +140,7 @@ def _ancestor_beside(op: Op, other: Op) -> Op | None:
 
 
 def _precedes(op: Op, last: Op) -> bool:
-    """Whether every path from `op` to the end of the region passes `last`."""
+    """Returns whether every path from `op` to the end of the region passes `last`."""
     beside = _ancestor_beside(op, last)
     if beside is None or beside.block is last.block:
         return beside is not None and beside.node.start < last.node.start

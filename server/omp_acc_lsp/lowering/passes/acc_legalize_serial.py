@@ -1,4 +1,4 @@
-"""`acc-legalize-serial`."""
+"""Implements the pass `acc-legalize-serial`."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def legalize_serial(module: Module, rewrite: Rewriter) -> None:
 
 
 def _define_one(serial: Op, owner: Op, module: Module, rewrite: Rewriter, number: int) -> str:
-    """The constant goes first in the isolated op around, unless one of the constants there is the same."""
+    """Returns a constant 1 at the start of the enclosing isolated op, and adds it unless one is there already."""
     region = next(op.block.region for op in (serial, *serial.ancestors()) if op.parent is owner)
     assert region is not None
     entry = region.blocks[0]

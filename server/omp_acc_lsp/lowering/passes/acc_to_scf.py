@@ -1,4 +1,4 @@
-"""`convert-openacc-to-scf`."""
+"""Implements the pass `convert-openacc-to-scf`."""
 
 from __future__ import annotations
 

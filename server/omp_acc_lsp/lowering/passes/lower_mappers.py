@@ -1,4 +1,4 @@
-"""`omp-lower-mappers`."""
+"""Implements the pass `omp-lower-mappers`."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _declaration(function: Function, module: Module) -> Op | None:
 
 
 def _entries(mapper: Op, module: Module) -> list[Entry]:
-    """Raises `ObstacleError`, also for a mapper that this one would call, at any depth."""
+    """Returns a mapper's entries. Raises `ObstacleError` if it, or any mapper that it calls, cannot be lowered."""
     entries = entries_of(mapper, module)
     seen, waiting = {mapper}, list(mappers_in(entries))
     while waiting:
@@ -47,7 +47,7 @@ def _title(mapper: Op) -> str:
 
 
 def _gets_a_function(op: Op, module: Module) -> bool:
-    """Of a mapper, or of a map that names one."""
+    """Returns whether `op` is a mapper that the pass lowers, or a map that names one."""
     symbol = op.attributes.get("mapper_id") if op.name == "omp.map.info" else None
     mapper = module.table.lookup(symbol_path(symbol.text)) if symbol else op
     if mapper is None or mapper.name != "omp.declare_mapper" or _declaration(function_of(mapper), module):
@@ -60,7 +60,7 @@ def _gets_a_function(op: Op, module: Module) -> bool:
 
 
 class _MapNames:
-    """The strings by which the runtime calls maps in its messages."""
+    """Makes the globals that hold the names of maps, which the runtime prints in its messages."""
 
     def __init__(self, module: Module) -> None:
         self._free = (f"@omp_map_name.{n}" for n in count() if not module.table.lookup((f"omp_map_name.{n}",)))

@@ -1,4 +1,4 @@
-"""`omp-mark-declare-target`."""
+"""Implements the pass `omp-mark-declare-target`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`omp-materialize-privatizers`."""
+"""Implements the pass `omp-materialize-privatizers`."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def _plan(op: Op, module: Module) -> Plan | None:
 
 
 def _is_materialized(op: Op, module: Module) -> bool:
-    """Of a construct, or of a privatizer that one uses."""
+    """Returns whether `op` is a construct that the pass changes, or a privatizer that such a construct uses."""
     if op.name != "omp.private":
         return _plan(op, module) is not None
     name = declared_name(op) or ""
@@ -62,7 +62,7 @@ def _plans(unit: Unit, module: Module, rewrite: Rewriter) -> Iterator[Plan]:
 
 
 def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: FreshNames, rewrite: Rewriter) -> None:
-    """`plans` has outer constructs first, since an inner one may privatize their variables again."""
+    """Rewrites the constructs. Outer ones must come first, since an inner one may privatize their variables again."""
     replacements: dict[Value, str] = {}
     expansions = []
     for plan in plans:
@@ -82,7 +82,7 @@ def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: Fresh
 
 
 def _insert(expansions: Sequence[Expansion], rewrite: Rewriter) -> None:
-    """Several pieces may meet between two ops, and are added in the order in which they must then run."""
+    """Inserts the new code. Several pieces may go between the same two ops, so they are added in execution order."""
     for expansion in reversed(expansions):
         if around := expansion.plan.around:
             rewrite.lines_after(around, expansion.cleanup(around.block))

@@ -1,4 +1,4 @@
-"""`omp-to-runtime`."""
+"""Implements the pass `omp-to-runtime`."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def omp_to_runtime(module: Module, rewrite: Rewriter) -> None:
 
 
 def pass_for(offsets: Sequence[int]) -> Pass:
-    """The pass for just the constructs at these offsets. At one in a function but in no construct, for all in it."""
+    """Returns the pass for just the constructs at these offsets. An offset in no construct selects its function."""
 
     def lower_some(module: Module, rewrite: Rewriter) -> None:
         """Replace some constructs by calls of the OpenMP runtime (llvm dialect only)."""

@@ -14,7 +14,7 @@ from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
 
 
 class Expansion:
-    """As in LLVM, every variable is initialized before the first is copied, and what `copy` yields is not used."""
+    """The code for one clause. As in LLVM, all variables are initialized before any copy, whose result is unused."""
 
     def __init__(self, plan: Plan, module: Module, names: FreshNames, replacements: Replacements) -> None:
         self.plan = plan
@@ -31,7 +31,7 @@ class Expansion:
         self.setup += ["omp.barrier"] * plan.has_barrier
 
     def cleanup(self, block: Block) -> list[str]:
-        """With new names at each call, so that each exit can have its own."""
+        """Returns the inlined `dealloc` regions. Each call uses new names, so that each exit can have its own copy."""
         lines: list[str] = []
         for variable, value in zip(self.plan.variables, self.values, strict=True):
             if variable.dealloc:

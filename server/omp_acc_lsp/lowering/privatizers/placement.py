@@ -1,4 +1,4 @@
-"""Decides where the code for a `private` clause goes, or why it can go nowhere."""
+"""Decides where the code for a `private` clause goes, or why the clause must stay."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 
     @property
     def block(self) -> Block:
-        """Where the variables are set up."""
+        """The block in which the variables are set up."""
         return self.around.block if self.around else self.op.regions[0].blocks[0]
 
 
@@ -50,7 +50,7 @@ def has_private_clause(op: Op) -> bool:
 
 
 def plan_for(op: Op, module: Module) -> Plan:
-    """Raises `ObstacleError`."""
+    """Returns the plan for an op's `private` clause, or raises `ObstacleError`."""
     stack = [op, *takewhile(is_loop_wrapper, op.ancestors())] if is_loop_wrapper(op) else [op]
     around = stack[-1] if _holds_no_code(op) else None
     for member in stack:
@@ -77,7 +77,7 @@ def plan_for(op: Op, module: Module) -> Plan:
 
 
 def stack_block(block: Block) -> Block:
-    """Where allocations for `block` go: the entry of its function or outlined region, so that no loop repeats them."""
+    """Returns the entry block of the enclosing function or outlined region, where no loop repeats an allocation."""
     while (owner := block.parent) and owner.parent:
         owners = [owner, *takewhile(_holds_no_code, owner.ancestors())]
         if owners[-1].parent is None or any(op.name not in _SAME_THREAD for op in owners):
@@ -97,7 +97,7 @@ def _binds_to_teams(loop: Op) -> bool:
 
 
 def _check_is_in_reach(variable: PrivateVariable, stack: list[Op], module: Module) -> None:
-    """Before a composite construct, only those arguments of its wrappers exist that are materialized there too."""
+    """Raises if the original is an argument of a loop wrapper that will not exist before the composite construct."""
     value = variable.original.value
     if value is None or value.owner not in stack:
         return
@@ -119,7 +119,7 @@ def _may_be_cancelled(parallel: Op) -> bool:
 
 
 def _has_barrier(op: Op, outermost: Op, variables: list[PrivateVariable]) -> bool:
-    """The barrier keeps a thread from writing an original that another has yet to read."""
+    """Returns whether a barrier must keep a thread from writing an original that another has yet to read."""
     if NEEDS_BARRIER not in op.attributes or outermost.name == "omp.simd":
         return False
     bind = outermost.attributes.get("bind_kind")

@@ -1,4 +1,4 @@
-"""The entries of a `private` clause, and the storage that each needs."""
+"""Reads the entries of a `private` clause, and allocates the storage that each needs."""
 
 from __future__ import annotations
 
@@ -36,13 +36,13 @@ class PrivateVariable(NamedTuple):
 
     @property
     def name_hint(self) -> str:
-        """For the names of new values: the Fortran variable, if flang named the privatizer."""
+        """The base of new values' names. It is the Fortran variable's name, if flang named the privatizer."""
         found = privatized_variable(self.symbol[1:])
         return found.name if found else self.argument.name[1:]
 
     @property
     def setup(self) -> Region | None:
-        """`init`, or the `alloc` of release 20, which makes the storage itself."""
+        """The `init` region, or the `alloc` region of release 20, which allocates the storage itself."""
         return self.privatizer.region("init_region") or self.privatizer.region("alloc_region")
 
     @property
@@ -66,7 +66,7 @@ class PrivateVariable(NamedTuple):
 
 
 def variables_of(op: Op, module: Module) -> list[PrivateVariable]:
-    """Raises `ObstacleError`."""
+    """Returns the variables of an op's `private` clause, or raises `ObstacleError`."""
     originals, arguments, symbols = op.group(GROUP), arguments_of(op, GROUP), op.items("private_syms")
     if not len(originals) == len(arguments) == len(symbols):
         raise ObstacleError("its variables, privatizers and block arguments do not pair up")
@@ -88,7 +88,7 @@ def variables_of(op: Op, module: Module) -> list[PrivateVariable]:
 
 
 def allocation(variable: PrivateVariable, name: str, names: FreshNames, module: Module) -> list[str]:
-    """The lines that define `name` as room on the stack. Raises `ObstacleError`."""
+    """Returns the lines that define `name` as a stack allocation, or raises `ObstacleError`."""
     types = variable.privatizer.context.types
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
     address, content = types.parse(pointer), types.parse(held)
@@ -118,7 +118,7 @@ def allocation(variable: PrivateVariable, name: str, names: FreshNames, module: 
 
 
 def alloca_space(module: Module) -> str | None:
-    """The address space of the stack, if the data layout moves it, as AMD's GPUs do."""
+    """Returns the address space of the stack if the data layout sets one, as it does for AMD's GPUs."""
     for op in (module.op, module.end):
         if op and (found := _ALLOCA_SPACE.search(" ".join(op.node.tokens))):
             return found[1]

@@ -7,9 +7,9 @@ before a line is written; a construct refuses what only it can see by raising `U
 
 `Code` (`code.py`) is the function being written. Values are passed around as their names in it.
 
-- `code.use(operand)` is the name of an operand, and `code.bind(value, name)` says what stands for a block argument.
-- `code.region(region, stem)` writes a region in place, and lowers the constructs in it.
-- `code.inline(region, arguments, stem)` writes a copy of a privatizer's or a reduction's region.
+- `code.use(operand)` is the name of an operand, and `code.bind(value, name)` gives a block argument its name.
+- `code.region(region, name_hint)` writes a region in place, and lowers the constructs in it.
+- `code.inline(region, arguments, name_hint)` writes a copy of a privatizer's or a reduction's region.
 - `code.outline(op, kind)` starts a new function. Whatever it uses from outside becomes one of its `captures`, so its
   body is written first, and then the call that hands those over. Constants are repeated instead. An argument that is
   bound in the outer function is captured like any other value, which is how `host_eval` reaches `teams` and loops.
@@ -18,7 +18,7 @@ before a line is written; a construct refuses what only it can see by raising `U
   site and the thread.
 - `code.output` (`output.py`) holds what the module gains: globals, functions and type aliases, under free names.
 
-`privates.py`, `reductions.py`, `forking.py` and `tasking.py` hold what several constructs share. A construct that
-does not write its region as it stands walks it with `parts_of` (`comments.py`). `selection.py` decides what goes along
+`clauses/`, `forking.py` and `tasking.py` hold what several constructs share. A construct that
+does not copy its region walks it with `ops_with_comments`. `selection.py` decides what else must be lowered
 when only one construct is lowered, and `driver.py` turns all this into edits.
 """

@@ -9,7 +9,7 @@ from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
 
-# In bytes.
+# The types that have atomic instructions, with their sizes in bytes.
 _NATIVE = {"i8": 1, "i16": 2, "i32": 4, "i64": 8, "f16": 2, "bf16": 2, "f32": 4, "f64": 8, PTR: 8}
 # LLVM's orderings, with the numbers that C gives them.
 _ORDERINGS = {"monotonic": 0, "acquire": 2, "release": 3, "acq_rel": 4, "seq_cst": 5}
@@ -20,7 +20,7 @@ Compute = Callable[[str], str]
 
 
 def access_to(construct: Op, op: Op, type_: str, code: Code) -> Access:
-    """To the `x` of `op`, in the memory order of `construct`."""
+    """Returns an accessor for the `x` operand of `op`, with the memory order of `construct`."""
     stated = construct.attributes.get("memory_order")
     order = stated.text if stated else "relaxed"
     plain = next((native for native in _NATIVE if op.context.types.same(native, type_)), type_)
@@ -47,12 +47,12 @@ class Access:
         self._code.add(f"llvm.store {value}, {self._address} {how} : {self._type}, {PTR}")
 
     def apply(self, instruction: str, operand: str) -> str:
-        """The old value."""
+        """Writes an `atomicrmw`, and returns the old value."""
         op = f"llvm.atomicrmw {instruction} {self._address}, {operand} {self._ordering} : {PTR}, {self._type}"
         return self._code.value("atomic.old", op)
 
     def replace(self, compute: Compute) -> tuple[str, str]:
-        """Computes a new value from the old, again if another thread comes between. The result is both."""
+        """Writes a compare-and-swap loop around `compute`, and returns the old and the new value."""
         code, type_ = self._code, self._type
         # Floats are compared by their bits.
         bits = type_ if type_[0] in "i!" else f"i{8 * _NATIVE[type_]}"
@@ -80,7 +80,7 @@ class Access:
 
 
 class _LibraryAccess(Access):
-    """Values go in and out by way of the stack."""
+    """Accesses a location through libatomic, which takes and returns values in stack slots."""
 
     is_native = False
 

@@ -1,4 +1,4 @@
-"""A function that is being written, and what the values of the input are called in it."""
+"""Builds one function of the output, and maps the values of the input to their names in it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from omp_acc_lsp.rewrite.inlining import RegionCopy, inline_copy
 from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import quoted
 
-# Gives room that outlives the stack frame, for a stem and a type.
+# Takes a name hint and a type, and allocates memory that outlives the stack frame.
 Storage = Callable[[str, str], str]
 
 _INHERITED = ("target_cpu", "tune_cpu", "target_features", "frame_pointer", "personality")
@@ -37,7 +37,10 @@ class Capture(NamedTuple):
 
 
 class Code(Body):
-    """`function` is the input's function that this is, or is outlined from; `reserved` has the names in it."""
+    """A function being built. `function` is the input function that it is or is outlined from.
+
+    `reserved` has all names in that function, which new values avoid.
+    """
 
     is_outlined = False
 
@@ -51,7 +54,7 @@ class Code(Body):
         self.find_thread: Callable[[], str] = self._ask_for_thread  # to be replaced where a parameter has it
 
     def take_lines(self) -> list[str]:
-        """What has been written in place since the last call."""
+        """Returns and clears the lines written since the last call, except for the prologue."""
         lines, self.lines = self.lines, []
         return lines
 
@@ -75,7 +78,7 @@ class Code(Body):
         return use and self.use(use)
 
     def use_as(self, use: Use, wanted: str, name_hint: str) -> str:
-        """An integer operand in another width."""
+        """Returns an integer operand, converted to another width."""
         type_, number = self.type_of(use), integer_of(use.value)
         if not parse_type(type_).is_signless_integer:
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not an integer", use.place)
@@ -84,14 +87,14 @@ class Code(Body):
         return self.resized(name_hint, self.use(use), type_, wanted)
 
     def pointer(self, use: Use) -> str:
-        """An address, in the address space that the runtime takes."""
+        """Returns an address, cast to the address space that the runtime takes."""
         type_ = self.type_of(use)
         if not use.op.context.types.parse(type_).is_opaque_pointer:
             raise UnsupportedError(use.op, f"{quoted(use.spelling)} is {quoted(type_)}, not a pointer", use.place)
         return self.cast("generic", "addrspacecast", self.use(use), type_, PTR)
 
     def type_of(self, source: Use | Value) -> str:
-        """Raises `UnsupportedError` unless it is a type of the llvm dialect."""
+        """Returns a value's type, or raises `UnsupportedError` if the llvm dialect lacks it."""
         value = source if isinstance(source, Value) else source.value
         assert value is not None
         types = self.function.context.types
@@ -107,7 +110,7 @@ class Code(Body):
 
     @contextmanager
     def diverting(self, value: Value, name: str) -> Iterator[None]:
-        """For a while `name` stands for a value that has a name already."""
+        """Binds `value` to another name for the duration of the `with` block."""
         before, was_diverted = self.name_of(value), value in self._diverted
         self._diverted.add(value)
         self.bind(value, name)
@@ -139,7 +142,7 @@ class Code(Body):
         return self.call(function, [self.ident(flags), self.thread, *arguments], name_hint)
 
     def kmpc_as(self, name: str, function: Function, *arguments: str) -> None:
-        """The same, for a result that has its name already."""
+        """Works like `kmpc`, but gives the result a name that was chosen earlier."""
         self.output.declare(function)
         self.add(f"{name} = {call_of(function, [self.ident(), self.thread, *arguments])}")
 
@@ -150,15 +153,16 @@ class Code(Body):
     # ---- Regions
 
     def region(self, region: Region, name_hint: str) -> list[str]:
-        """Writes it here, with the arguments that have been bound. The result is what a single exit yields."""
+        """Copies a region here, with its arguments as they were bound. Returns what its only exit yields."""
         return write_region(self, region, name_hint)
 
     def inline(
         self, region: Region, arguments: Sequence[str], name_hint: str, storage: Storage | None = None
     ) -> str | None:
-        """Writes a copy of a declaration's region, and gives what it yields.
+        """Writes a copy of a declaration's region, and returns what it yields.
 
-        Its allocations go to the entry block, lest a loop repeat them, or else into `storage`.
+        Its allocations go into `storage` if that is given, and otherwise to the entry block, so that no loop repeats
+        them.
         """
         for op in (inner for outer in region.ops for inner in outer.walk()):
             if op.dialect == "omp" and op.name != "omp.yield":
@@ -200,7 +204,7 @@ class Outlined(Code):
         return list(self._captures.values())
 
     def capture(self, outer: str, type_: str, name_hint: str | None = None) -> str:
-        """The name here of a value that is called `outer` in the function around this one."""
+        """Returns this function's name for a value that is called `outer` in the function around it."""
         if outer not in self._captures:
             self._captures[outer] = Capture(outer, self._name_for(outer, name_hint), type_)
         return self._captures[outer].inner

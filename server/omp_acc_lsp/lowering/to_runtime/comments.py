@@ -18,7 +18,7 @@ _PREDECESSORS = re.compile(r"// (?:pred: |[0-9]+ preds: |no predecessors)")
 
 
 def keep_comments(code: Code, gap: str, *, is_after_copy: bool = False) -> None:
-    """Those in a text between two tokens. One beside an op that has just been copied stays on its line."""
+    """Copies the comments in `gap`, a text between tokens. One after an op that was just copied stays on its line."""
     for match in _COMMENT.finditer(gap) if "//" in gap else ():
         if is_after_copy and "\n" not in gap[: match.start()]:
             code.append_to_line(match[0].rstrip())
@@ -27,7 +27,7 @@ def keep_comments(code: Code, gap: str, *, is_after_copy: bool = False) -> None:
 
 
 def keep_clause_comments(code: Code, op: Op) -> None:
-    """Those in an op that goes, but outside its regions."""
+    """Copies the comments among the clauses of an op that is being lowered."""
     text = op.segment.text
     if text.find("//", op.node.start, op.node.end) >= 0:
         for before, after in pairwise(op.node.token_spans(text)):
@@ -35,7 +35,7 @@ def keep_clause_comments(code: Code, op: Op) -> None:
 
 
 def parts_of(op: Op, code: Code) -> Iterator[Op]:
-    """The ops of a region that is not written as it stands. Their comments are, as the ops are taken."""
+    """Yields the ops of a region that is not copied, and copies the comments between them on the way."""
     text, region = op.segment.text, op.regions[0]
     position = region.node.span.start
     for block in region.blocks:

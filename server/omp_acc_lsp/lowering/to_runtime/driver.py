@@ -1,4 +1,4 @@
-"""Replaces constructs by what they are lowered to, and adds to the module what that needs."""
+"""Replaces constructs with their lowered code, and adds the functions and globals that this code needs."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")
 
 
 def check_module(module: Module, op: Op) -> None:
-    """Raises `UnsupportedError` at `op` unless the module is for a 64-bit host, and past FIR."""
+    """Raises `UnsupportedError` at `op` unless the module is for a 64-bit host and has no FIR left."""
     if any(other.dialect in ("fir", "hlfir") for unit in module.units for other in unit.ops):
         raise UnsupportedError(op, "the module is in FIR; `tco --emit-final-mlir` turns it into the llvm dialect")
     outer: Module | None = module
@@ -49,7 +49,7 @@ def check_module(module: Module, op: Op) -> None:
 
 
 def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], module: Module, rewrite: Rewriter) -> None:
-    """`outermost` is in the order of the text. `lowers` is true of them, and of the omp ops inside that go too."""
+    """Lowers `outermost`, which is in source order. `lowers` is true for these and for the inner ops to lower."""
     for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and lowers(op)):
         _check(op, rewrite)
     output, function = Output(module, rewrite, lowers), None

@@ -1,4 +1,4 @@
-"""The function that the threads of a team, or the teams of a league, are started on."""
+"""Outlines the function that the threads of a team, or the teams of a league, start in."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Microtask:
         code.call(function, [code.ident(), code.integer(len(self._arguments)), address, *self._arguments])
 
     def call(self) -> None:
-        """On this thread, as thread 0 of its team."""
+        """Calls the function directly, as thread 0 of a team of one."""
         code = self._code
         numbers = [code.slot("thread.address", I32), code.slot("thread_in_team.address", I32)]
         code.store(code.thread, numbers[0], I32)

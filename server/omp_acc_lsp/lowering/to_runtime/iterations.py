@@ -25,7 +25,7 @@ class Loop(NamedTuple):
 
 
 class Iterations:
-    """Counts them in `code`."""
+    """Writes the trip counts of a loop nest into `code`."""
 
     def __init__(self, nest: Op, code: Code) -> None:
         self._code = code
@@ -60,7 +60,7 @@ class Iterations:
             yield
 
     def _bind(self, loop: Loop, number: str) -> None:
-        """The arithmetic may wrap around, and still ends on the right value."""
+        """Computes a loop variable from its iteration number. The result is right even if the arithmetic wraps."""
         code, name_hint, type_ = self._code, loop.variable.name[1:], self._code.type_of(loop.lower)
         offset = code.resized(f"{name_hint}.steps", number, I64, type_)
         if integer_of(loop.step.value) != 1:

@@ -1,4 +1,4 @@
-"""What to call the things that are made for a value of the input."""
+"""Chooses name hints for the new values that are derived from a value of the input."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ _LONGEST_CHAIN = 32  # maps may name each other in a block that nothing reaches
 
 
 def is_numbered(name: str) -> bool:
-    """As by MLIR's printer, so that it tells nothing."""
+    """Returns whether the name is just a number from MLIR's printer, such as `%12` or `%arg0`."""
     return _NUMBERED.fullmatch(name) is not None
 
 
 def source_name_hint(value: Value) -> str | None:
-    """For a numbered value, the name of the variable that it is the address of, if flang has recorded it."""
+    """Returns the name of the variable that a numbered value is the address of, if flang has recorded it."""
     if not is_numbered(value.name):
         return None
     for _ in range(_LONGEST_CHAIN):
@@ -38,7 +38,7 @@ def name_hint_for(value: Value) -> str:
 
 
 def _variable(value: Value) -> str:
-    """Unlike `source_name`, not what a value was loaded from: that would name a number after its address."""
+    """Returns the variable's name. Unlike `source_name`, it does not name a loaded value after its address."""
     if value.op is None:
         return name_in_signature(value)
     if symbol := value.op.attributes.get("global_name"):

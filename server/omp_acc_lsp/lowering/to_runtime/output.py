@@ -1,4 +1,4 @@
-"""What a module gains: functions, globals, declarations of the runtime, and type aliases."""
+"""Collects what lowering adds to a module: functions, globals, declarations of the runtime, and type aliases."""
 
 from __future__ import annotations
 
@@ -27,8 +27,8 @@ class Output:
         self.module_values = module_values(module)
         self.rewrite = rewrite
         self.lowers = lowers  # false of an omp op that is to stay
-        self.functions: list[list[str]] = []  # that go after the function at hand
-        self.aliases: list[str] = []  # that go before it, or before its module
+        self.functions: list[list[str]] = []  # these go after the current function
+        self.aliases: list[str] = []  # these go before it, or before its module
         self.globals: list[str] = []
         self.declarations: dict[Function, str | None] = {}
         self._symbols: dict[Hashable, str] = {}
@@ -36,11 +36,11 @@ class Output:
         self._alias_names = FreshNames(is_reserved=lambda name: name in module.units[0].context.aliases)
 
     def symbol(self, name_hint: str) -> str:
-        """A free one, with its `@`."""
+        """Returns a fresh symbol, with its `@`."""
         return symbol_token(self._symbol_names.fresh(name_hint))
 
     def alias(self, name_hint: str, op: Op) -> str:
-        """A free name for a type, with its `!`. Its definition is to be added to `aliases`."""
+        """Returns a fresh type alias, with its `!`. The caller adds its definition to `aliases`."""
         # The modules of a chunk share their aliases.
         modules = [module for module in self.rewrite.snapshot.home_of(op).chunk.modules if module.units]
         number = modules.index(self.module)
@@ -48,18 +48,18 @@ class Output:
         return self._alias_names.fresh(f"!{'t' * name[0].isdigit()}{name}")
 
     def shared_alias(self, name_hint: str, op: Op, type_: str, about: str) -> str:
-        """For a type that is the same wherever it is used. It is defined once, under the comment `about`."""
+        """Returns the alias for a fixed type. It is defined once, under the comment `about`."""
         if type_ not in self._symbols:
             self._symbols[type_] = self.alias(name_hint, op)
             self.aliases += [f"// {about}", f"{self._symbols[type_]} = {type_}"]
         return self._symbols[type_]
 
     def new_body(self) -> Body:
-        """For the initializer of a global."""
+        """Returns a builder for the initializer of a global."""
         return Body(FreshNames(self.module_values))
 
     def once(self, key: Hashable, name_hint: str, define: Callable[[str], Iterable[str]]) -> str:
-        """The symbol of the global for `key`. The first time, `define` gets a free symbol and gives its lines."""
+        """Returns the symbol of the global for `key`. The first time, `define` turns a fresh symbol into its lines."""
         if key not in self._symbols:
             self._symbols[key] = self.symbol(name_hint)
             lines = list(define(self._symbols[key]))
@@ -67,7 +67,7 @@ class Output:
         return self._symbols[key]
 
     def zeroed(self, name: str, type_: str, linkage: str = "common") -> str:
-        """A variable that starts as zeros. Other object files share a common one, so its name is part of the ABI."""
+        """Returns a zero-initialized global. Object files share a common one, so its name is part of the ABI."""
         if (existing := self.module.table.symbols.get(name)) and _is_common(existing):
             return symbol_token(name)
 
@@ -82,12 +82,12 @@ class Output:
         return self.zeroed(f".gomp_critical_user_{name}.var", "!llvm.array<8 x i32>")
 
     def ident(self, flags: Ident) -> str:
-        """An `ident_t`: the runtime reads its flags, and shows its source location in messages."""
+        """Returns a global `ident_t`. The runtime reads its flags, and shows its source location in messages."""
         name_hint = f"ident.{flag_names(flags & ~Ident.KMPC, '.')}".rstrip(".")
         return self.once(("ident", flags), f"kmp.{name_hint}", lambda symbol: self._ident(symbol, flags | Ident.KMPC))
 
     def declare(self, function: Function) -> None:
-        """Of the runtime. Raises `UnsupportedError` if the module has given its name to something else."""
+        """Declares a runtime function. Raises `UnsupportedError` if the module uses its name for something else."""
         name = symbol_path(function.symbol)[0]
         if function in self.declarations or name in self._symbol_names:
             return

@@ -27,7 +27,7 @@ def lower(op: Op, code: Code) -> None:
 
 
 def write_region(code: Code, region: Region, name_hint: str) -> list[str]:
-    # A use may come before its definition in the text, so all names are settled first.
+    # A use may come before its definition in the text, so all names are chosen first.
     labels = {_label(block): code.names.keep(_label(block)) for block in region.blocks[1:]}
     _name(code, [value for block in region.blocks for value in _defined_in(block)])
     exits = [block.ops[-1] for block in region.blocks if block.ops and block.ops[-1].name in EXITS]
@@ -55,7 +55,7 @@ def write_region(code: Code, region: Region, name_hint: str) -> list[str]:
 
 
 def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[str]:
-    """The text of an op that stays, with the names that its values have in `code`."""
+    """Returns the lines of an op that is not lowered, with the names that its values have in `code`."""
     # The labels inside an op's own regions are in a scope of their own.
     names = {} if op.regions or not labels else {token: labels[token] for token in op.node.tokens if token in labels}
     inner = [value for each in op.walk() for value in defined_inside(each)] if op.regions else []
@@ -77,7 +77,7 @@ def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[
 
 
 def defined_inside(op: Op) -> Iterator[Value]:
-    """Directly in its regions."""
+    """Yields the values that are defined directly in the op's regions."""
     for region in op.regions:
         yield from region.arguments
         for block in region.blocks:
@@ -85,7 +85,7 @@ def defined_inside(op: Op) -> Iterator[Value]:
 
 
 def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
-    """Whether the op was copied."""
+    """Lowers, copies or drops an op, and returns whether it was copied."""
     if op.dialect == "omp" and code.output.lowers(op):
         lower(op, code)
         return False
@@ -99,7 +99,7 @@ def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
 
 
 def _defined_in(block: Block) -> list[Value]:
-    """But for the arguments of an entry block, which the construct binds."""
+    """Returns the values that a block defines, except for entry arguments, which the construct binds."""
     is_entry = block.region is not None and block is block.region.blocks[0]
     return [*(() if is_entry else block.arguments), *(result for op in block.ops for result in op.results)]
 

@@ -25,13 +25,13 @@ class Selection(NamedTuple):
 
 
 def construct_at(op: Op) -> Op | None:
-    """The innermost construct that is or has `op`: the whole of a composite one, and `omp.sections` for a section."""
+    """Returns the innermost construct that is or contains `op`. A composite or `omp.sections` counts as one."""
     around = [op, *op.ancestors()]
     return None if around[-1].name in DECLARATIONS else next(filter(_is_construct, around), None)
 
 
 def chosen_at(op: Op) -> list[Op]:
-    """Its construct, or failing that all constructs of its function."""
+    """Returns the construct at `op` or, if there is none, all constructs of its function."""
     if construct := construct_at(op):
         return [construct]
     root = op.top_level
@@ -39,18 +39,18 @@ def chosen_at(op: Op) -> list[Op]:
 
 
 def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> Selection:
-    """Raises `UnsupportedError` if one of them cannot be lowered while the ops around it stay."""
+    """Returns the ops to lower with `chosen`. Raises `UnsupportedError` if they cannot be lowered on their own."""
     everything = [op for unit in module.units for op in unit.omp_acc_ops if op.dialect == "omp"]
     ops = {op for construct in chosen for op in _going_along(construct)}
     # LLVM's translation would give the critical sections that stay a lock of their own.
     while others := _sharing_a_lock(ops, everything):
         ops.update(op for critical in others for op in _going_along(critical))
-    # Users come after what they use, so one pass from the end settles chains of descriptions.
+    # Users come after what they use, so one backward pass handles chains of descriptions.
     for op in filter(is_description, reversed(everything)):
         users = [use.op for result in op.results for use in snapshot.home_of(op).unit.uses_of(result)]
         if users and ops.issuperset(users):
             ops.add(op)
-    # An op that stays inside one that goes is copied whole, so it has to go if something in it does.
+    # An op that is kept inside a lowered one is copied whole, so it must be lowered if anything in it is.
     for op in list(ops):
         around = list(op.ancestors())
         while around and around[-1] not in ops:

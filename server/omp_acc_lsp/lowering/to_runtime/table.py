@@ -1,4 +1,4 @@
-"""Which ops are lowered, by what, and with which clauses. The rest is refused."""
+"""Registers the function that lowers each op, and the clauses that it handles. All other ops are refused."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def check(op: Op) -> None:
 
 
 def check_use_of_description(use: Use) -> None:
-    """Raises `UnsupportedError` unless a clause reads it."""
+    """Raises `UnsupportedError` unless this use of a map or of bounds is in a clause that reads it."""
     groups = use.op.fields.groups if use.op.dialect == "omp" else {}
     if not any(use.position in groups.get(group, ()) for group in _DESCRIBED):
         reason = f"{quoted(use.spelling)} describes a map, and has no value for {quoted(use.op.name)} to use"
@@ -115,13 +115,13 @@ def check_use_of_description(use: Use) -> None:
 
 
 def refusal(op: Op, field: str, clause: str, why: str = "") -> UnsupportedError:
-    """Of a clause, at the operand group or attribute `field`."""
+    """Returns the error for a clause that is not lowered, placed at the operand group or attribute `field`."""
     reason = f"{quoted(clause)} on {quoted(op.name)} is not lowered to runtime calls{why and f': {why}'}"
     return UnsupportedError(op, reason, op.clause_place(field))
 
 
 def foreign_attributes(op: Op) -> Iterator[str]:
-    """Those that are no part of the op, and so have no meaning for OpenMP."""
+    """Yields the op's discardable attributes, which have no meaning for OpenMP."""
     own = op.definition.attributes if op.definition else {}
     return (name for name in op.attributes if name not in own and name not in (SEGMENT_SIZES, COMPOSITE))
 

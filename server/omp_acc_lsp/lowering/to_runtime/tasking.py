@@ -19,10 +19,10 @@ _KINDS = {"in": 1, "out": 3, "inout": 3, "mutexinoutset": 4, "inoutset": 8}
 
 
 class Task:
-    """Allocates the task in `code`. Then `body` is to be written, and `launch` called.
+    """Allocates a task in `code`. The caller then writes `body`, and calls `launch`.
 
-    All that the body captures is copied into the task, since the creator may have returned when it runs.
-    `flags` is an `i32` of `TaskFlag` bits. A task with a `device`, an `i64`, is a target task.
+    All that the body captures is copied into the task, since the creator may have returned when it runs. `flags` is an
+    `i32` of `TaskFlag` bits. A task with a `device`, an `i64`, is a target task.
     """
 
     def __init__(self, op: Op, code: Code, kind: str, flags: str, device: str | None = None) -> None:
@@ -41,7 +41,7 @@ class Task:
         )
 
     def field(self, name_hint: str, type_: str) -> str:
-        """The address, for the creator, of new room that lasts as long as the task."""
+        """Adds a field to the task's data, and returns its address in the creating function."""
         self._fields.append(type_)
         address = self._field(name_hint, len(self._fields) - 1)
         self._own[address] = len(self._fields) - 1
@@ -51,7 +51,7 @@ class Task:
         self._code.store(priority, self._field("priority", _PRIORITY), I32)
 
     def launch(self, is_deferred: str | bool) -> None:
-        """With the op's dependences. `is_deferred` may be an `i1`."""
+        """Queues or runs the task, after the op's dependences. `is_deferred` may be an `i1` value."""
         code, entry = self._code, self._finish_body()
         dependences = dependences_of(self._op, code)
 
@@ -96,7 +96,7 @@ class Task:
 
 
 def dependences_of(op: Op, code: Code) -> list[str]:
-    """The four arguments by which the runtime takes a `depend` clause, or none if there is no such clause."""
+    """Returns the four arguments that pass a `depend` clause to the runtime, or none if there is no such clause."""
     variables = op.group("depend_vars")
     if not variables:
         return []

@@ -1,4 +1,4 @@
-"""What is known of a value of the input: its type, and whether it is a constant."""
+"""Finds the type of a value of the input, and its value if it is a constant."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _CHARACTER = re.compile(rb"\\[0-9A-Fa-f]{2}|\\?.")
 
 
 def integer_of(value: Value | None) -> int | None:
-    """As a signed number, if it is a constant."""
+    """Returns an integer constant as a signed number, or None for any other value."""
     op = value and value.op
     stated = op.attributes.get("value") if op and op.name == "llvm.mlir.constant" else None
     type_ = parse_type(value.type if value else None)
@@ -51,7 +51,7 @@ def global_type(op: Op) -> str | None:
 
 
 def type_of(value: Value) -> str | None:
-    """Also for the llvm ops whose result type the model leaves open."""
+    """Returns a value's type, even for the llvm ops whose result type the parser leaves unknown."""
     op = value.op
     if value.type or op is None or op.dialect != "llvm" or len(op.results) > 1:
         return value.type

@@ -31,7 +31,7 @@ class NewEntry(NamedTuple):
 
 
 def insert_arguments(region: Region, new: Mapping[int, Sequence[str]]) -> list[Change]:
-    """Each `%name: type` of `new` comes after as many of the entry block's arguments as its key says."""
+    """Inserts each `%name: type` of `new` into the entry block. Its key is the number of arguments before it."""
     label = region.blocks[0].label if region.blocks else None
     listed = f"({', '.join(text for texts in new.values() for text in texts)})"
     if label is None:
@@ -78,7 +78,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: Check
 
 
 def _match(arguments: Sequence[Value], types: Sequence[str | None], context: CheckContext) -> list[int] | None:
-    """The earliest entries that the arguments can stand for, in order."""
+    """Returns the index of the earliest entry that each argument can belong to, or None if they do not fit in order."""
     left = iter(enumerate(types))
     found = [next((i for i, type_ in left if not context.types.differ(type_, value.type)), -1) for value in arguments]
     return None if -1 in found else found
@@ -90,7 +90,7 @@ def _undefined_inside(op: Op, context: CheckContext) -> dict[str, str | None]:
 
 
 def add_entries(op: Op, group: str, entries: Sequence[NewEntry]) -> list[Change]:
-    """Appends to a clause whose entries are `%operand -> %argument`. Empty if the op is too broken for that."""
+    """Appends `%operand -> %argument` entries to a clause. Returns no changes if the op is too broken for that."""
     return list((_add_generic if op.is_generic else _add_custom)(op, group, entries))
 
 

@@ -1,16 +1,16 @@
-"""Keeps a function with thousands of errors quick to verify."""
+"""Limits the work spent on fixes, so that a function with thousands of errors is still checked quickly."""
 
 from __future__ import annotations
 
 from omp_acc_lsp.rules.context import CheckContext
 
-# Building a remedy may take time in the size of the unit. Later faults get theirs once the first are mended.
+# Building a fix can take time linear in the unit. Later errors get theirs once the first ones are fixed.
 MAX_PER_UNIT = 40
-# So does looking for the name that was meant, which only the first few slips of a kind get.
+# So can the search for the name that was meant, so only the first few typos of a kind get a suggestion.
 MAX_EXPLAINED = 20
 
 
 def can_afford(context: CheckContext) -> bool:
-    """Whether one more finding may have remedies."""
+    """Counts one more finding, and returns whether fixes may still be built for it."""
     context.fixes_built += 1
     return context.fixes_built <= MAX_PER_UNIT

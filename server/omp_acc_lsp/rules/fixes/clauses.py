@@ -1,4 +1,4 @@
-"""Reorders, merges and drops the clauses of an op that could not be read."""
+"""Reorders, merges and removes the clauses of an op that could not be parsed."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Candidate = Sequence[int | str]
 
 
 def clause_fixes(op: Op) -> list[Fix]:
-    """For an op whose reading stopped at the keyword of a clause."""
+    """Returns fixes for an op whose parsing stopped at the keyword of a clause."""
     definition, failure = op.node.layout.definition, op.node.layout.failure
     if definition is None or failure is None or not definition.has_exact_syntax:
         return []
@@ -39,7 +39,7 @@ def clause_fixes(op: Op) -> list[Fix]:
 
 
 def _with_regions(op: Op, definition: Definition) -> Iterator[Clause]:
-    """A keyword such as `init` goes with the region after it."""
+    """Yields the op's clauses. One such as `init` includes the region after it."""
     keywords = {slot.clause for slot in definition.regions.values()}
     for keyword, (first, stop) in op.node.layout.clauses:
         has_region = keyword in keywords and op.node.tokens[stop : stop + 1] == (REGION_TOKEN,)
@@ -47,7 +47,7 @@ def _with_regions(op: Op, definition: Definition) -> Iterator[Clause]:
 
 
 def _stops_at(op: Op, candidate: Candidate) -> int | None:
-    """Where the reading of `candidate` fails, if it does."""
+    """Returns the index of the token at which parsing `candidate` fails, or None if it parses."""
     tokens = [op.node.tokens[item] if isinstance(item, int) else item for item in candidate]
     shape = tuple(t.REGION if token is REGION_TOKEN else t.kind_of(token) for token in tokens)
     failure = shapes_of(op.context.registry).read_op(shape).failure
@@ -59,7 +59,7 @@ def _without(op: Op, clause: Clause) -> list[int | str]:
 
 
 def _drop(op: Op, clause: Clause, *, may_leave_faults: bool = False) -> Iterator[Change]:
-    """If the op can then be read; with `may_leave_faults`, as far as some later clause."""
+    """Removes the clause if the op then parses. With `may_leave_errors`, parsing may still stop at a later clause."""
     stop, (first, end) = _stops_at(op, _without(op, clause)), clause.tokens
     later = {other.tokens.first - (end - first) for other in op.node.layout.clauses if other.tokens.first >= end}
     if stop is None or (may_leave_faults and stop in later):
@@ -112,7 +112,7 @@ def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Fix |
 
 @cache
 def clause_ranks(definition: Definition) -> dict[str, int]:
-    """Where each keyword comes in the op's syntax. Those that may come in any order have one rank."""
+    """Returns each keyword's position in the op's syntax. Keywords that may come in any order share a rank."""
     ranks: dict[str, int] = {}
 
     def visit(syntax: el.Syntax, shared: int | None) -> None:

@@ -40,7 +40,7 @@ def for_surplus_copy(copy: Region) -> Iterator[Fix]:
 
 
 def remove_region(region: Region) -> Change:
-    """With its keyword. The generic form keeps the braces."""
+    """Removes a region with its keyword. The generic form keeps the braces."""
     op, span = region.op, region.node.span
     if op.is_generic:
         return Change(Place(op.segment, span), "{}")
@@ -71,7 +71,7 @@ def _variable(op: Op, context: CheckContext) -> Variable | None:
 
 
 def _privatized_types(module: Module) -> dict[str, str | None]:
-    """The type of an operand that each privatizer is used for."""
+    """Returns, for each privatizer, the type of an operand that it is used for."""
     return {
         symbol_path(symbol.text)[0]: use.type
         for unit in module.units

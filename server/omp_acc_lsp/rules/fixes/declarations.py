@@ -71,7 +71,7 @@ def _in_symbol_table(op: Op) -> Op:
 
 def _variable(reference: Reference, context: CheckContext) -> Variable | None:
     op, index = reference.op, reference.item
-    if index is None:  # a data op or a map, whose result stands for its variable
+    if index is None:  # a data op or a map, whose result has the type of its variable
         return variable_of(op.results[0], context) if op.results else None
     group = _RECIPE_GROUPS.get(reference.kind) or reference.attribute.replace("_syms", "_vars")
     value = next((use.value for use in op.group(group)[index : index + 1]), None)
@@ -93,7 +93,7 @@ def _freeing(keyword: str, variable: Variable) -> dict[str, list[str]]:
 
 
 def copy_region(variable: Variable) -> list[str] | None:
-    """Of a privatizer."""
+    """Returns the lines inside a privatizer's `copy` region, or None if the variable cannot be copied."""
     copy = variable.copy("%original", "%private")
     return copy and _omp_region(["%original", "%private"], variable.pointer, copy, "%private")
 

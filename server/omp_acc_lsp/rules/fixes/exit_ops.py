@@ -17,7 +17,7 @@ _STRUCTURED_DIALECTS = ("acc", "affine", "fir", "omp", "scf")
 
 
 def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> list[Fix]:
-    """`clause` is the data clause of `entry`. The new op is on the constructs' queue, so that it waits for them."""
+    """Adds the exit op of `entry`, whose data clause is `clause`. It uses the constructs' queue, to wait for them."""
     anchor, last = _last_user(entry, constructs), constructs[-1]
     if anchor is None or not all(are_queues_known(one) and have_same_queues(one, last) for one in constructs):
         return []
@@ -45,14 +45,14 @@ def _blocks_around(op: Op) -> list[Block]:
 
 
 def _last_user(entry: Op, constructs: Sequence[Op]) -> Op | None:
-    """The op in the block of `entry` that is or holds the last construct, if an exit op belongs right after it."""
+    """Returns the op in the block of `entry` that is or holds the last construct, if the exit op can follow it."""
     anchor = None
     for construct in constructs:
         path, blocks = [construct, *construct.ancestors()], _blocks_around(construct)
         if entry.block not in blocks:
             return None
         anchor, between = path[blocks.index(entry.block)], path[1 : blocks.index(entry.block) + 1]
-        # A directive without a region acts where it stands, and the wait for an async one may be in the same loop.
+        # A directive without a region acts at once, and the wait for an async one may be in the same loop.
         is_tied = not construct.regions or queues_of(construct)
         if between and (is_tied or not all(map(_ends_before_next_op, between))):
             return None

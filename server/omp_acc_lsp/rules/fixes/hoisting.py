@@ -24,7 +24,7 @@ _MAX_HOISTED = 32
 
 
 class _Hoister:
-    """Copies ops to the host, with their operands replaced by what they are there."""
+    """Copies ops to the host, and replaces their operands by the host's values."""
 
     def __init__(self, target: Op, context: CheckContext) -> None:
         self._target = target
@@ -35,7 +35,7 @@ class _Hoister:
         self.reads_memory = False
 
     def name_of(self, value: Value | None) -> str | None:
-        """None if the host cannot compute it."""
+        """Returns the name of the value's copy on the host, or None if the host cannot compute it."""
         if value is None or len(self._names) > _MAX_HOISTED:
             return None
         if value not in self._names:

@@ -25,7 +25,7 @@ def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
     fixes: list[Fix] = []
     if boundary.name == "omp.target" and boundary.is_readable and _is_just_outside(value, boundary):
         kernel = kernel_of(boundary)
-        # A loop's bounds and steps are of use only together.
+        # A loop's bounds and steps must all be passed, or the host still cannot count the iterations.
         launching = [
             other
             for other in (use.op.uses if use.op.is_readable else ())
@@ -40,7 +40,7 @@ def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
 
 
 def pass_through_host_eval(target: Op, uses: Sequence[Use], context: CheckContext) -> list[Fix]:
-    """`uses` are inside `target`, and their values are defined outside it."""
+    """Passes values that are defined outside `target` to their `uses` inside it."""
     passed = {value: argument.name for value, argument, group in _passed(target) if group == "host_eval_vars"}
     names, entries, changes = names_near(target, context), [], []
     for use in uses:
@@ -60,7 +60,7 @@ def _is_just_outside(value: Value, boundary: Op) -> bool:
 
 
 def _passed(target: Op) -> Iterator[tuple[Value | None, Value, str]]:
-    """What each argument of `target` stands for, the argument, and its clause's operand group."""
+    """Yields each outer value that `target` receives, with its block argument and its clause's operand group."""
     for entry, argument in zip(clause_entries(target), target.regions[0].arguments, strict=False):
         yield entry.operand.value, argument, entry.clause.group
         source = entry.operand.defining_op

@@ -1,4 +1,4 @@
-"""Runs of tokens and lists in parentheses, in an op that need not be readable, or in a label."""
+"""Finds and extends the lists in the tokens of a label, or of an op that may have a syntax error."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Written:
         return list(self._node.token_spans(self._segment.text))
 
     def place(self, first: int, stop: int | None = None) -> Place:
-        """One token, or those up to `stop`. A region counts as a whole."""
+        """Returns the place of one token, or of those up to `stop`. A region counts as one token."""
         last = first if stop is None else stop - 1
         return Place(self._segment, Span(self._spans[first].start, self._spans[last].end))
 
@@ -35,7 +35,7 @@ class Written:
         return self.place(*run).text
 
     def outermost(self, run: Tokens, token: str) -> Iterator[int]:
-        """Where `token` stands in `run`, outside all brackets."""
+        """Yields the indices at which `token` appears in `run` outside all brackets."""
         depth = 0
         for index in range(*run):
             if depth == 0 and self.tokens[index] == token:
@@ -43,7 +43,7 @@ class Written:
             depth += _DEPTH.get(self.tokens[index], 0)
 
     def inside(self, opener: int) -> Tokens:
-        """What is between a `(` and its `)`."""
+        """Returns the tokens between a `(` and its `)`."""
         rest = Tokens(opener + 1, len(self.tokens))
         return Tokens(rest.first, next(self.outermost(rest, ")"), rest.stop))
 
@@ -53,7 +53,7 @@ class Written:
         return list(map(Tokens, starts, [*commas, run.stop])) if run.first < run.stop else []
 
     def halves(self, run: Tokens) -> tuple[Tokens, Tokens] | None:
-        """The two sides of `values : types`."""
+        """Returns the two sides of `values : types`."""
         colon = max(self.outermost(run, ":"), default=run.first)
         is_between = run.first < colon < run.stop - 1
         return (Tokens(run.first, colon), Tokens(colon + 1, run.stop)) if is_between else None

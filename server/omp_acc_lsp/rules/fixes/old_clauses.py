@@ -1,4 +1,4 @@
-"""Rewrites the clauses and loops of older releases. Each function gives None unless the op is spelt that way."""
+"""Rewrites the clauses and loops of older releases. A function returns None unless the op has its old syntax."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _LINE_WITH_TEXT = re.compile(r"\n(?=[ \t]*\S)")
 
 
 def _clauses(op: Op, *keywords: str) -> list[Clause]:
-    """Those with parentheses."""
+    """Returns the op's clauses that have one of these keywords and something in parentheses."""
     return [c for c in op.node.layout.clauses if c.keyword in keywords and c.tokens.stop - c.tokens.first > 3]
 
 
@@ -36,7 +36,7 @@ def _failed_clause(op: Op, *keywords: str) -> Clause | None:
 
 
 def _entries(written: Written, clause: Clause, pattern: str) -> list[Tokens]:
-    """The items of a clause, if each is `pattern` and then its own type. `@` and `%` stand for any name."""
+    """Returns a clause's items if each is `pattern` followed by its own type. `@` and `%` match any name."""
     items = written.items(written.inside(clause.tokens.first + 1))
     for first, stop in items:
         outline = " ".join(token[0] if token[0] in "@%" else token for token in written.tokens[first : stop - 1])
@@ -54,7 +54,7 @@ def _gather_types(written: Written, entries: list[Tokens]) -> Iterator[Change]:
 
 
 def types_by_entry(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`reduction(@r %x -> %a : T, @s %y -> %b : U)`"""
+    """Rewrites `reduction(@r %x -> %a : T, @s %y -> %b : U)`."""
     clause, written = _failed_clause(op, "private", *_REDUCTIONS), Written(op)
     entries = _entries(written, clause, "(byref )?@ % -> %") if clause else []
     if len(entries) < 2:
@@ -63,7 +63,7 @@ def types_by_entry(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def reduction_without_argument(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`reduction(@r -> %x : T)`"""
+    """Rewrites `reduction(@r -> %x : T)`."""
     clause, written = _failed_clause(op, *_REDUCTIONS), Written(op)
     if clause is None or not (entries := _entries(written, clause, "(byref )?@ -> %")):
         return None
@@ -78,7 +78,7 @@ def _is_spaced(written: Written, index: int) -> bool:
 
 
 def device_use_without_argument(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`use_device_ptr(%x : T)`"""
+    """Rewrites `use_device_ptr(%x : T)`."""
     if _failed_clause(op, *_DEVICE_USES) is None:
         return None
     written, operands = Written(op), []
@@ -93,7 +93,7 @@ def device_use_without_argument(op: Op, context: CheckContext) -> list[Fix] | No
 
 
 def _name_arguments(op: Op, operands: list[Place], changes: list[Change], context: CheckContext) -> list[Fix]:
-    """Takes the names from the region's label. With new names, the body would still use the originals."""
+    """Moves the arguments' names from the label to the clause. New names are a guess: the body would not use them."""
     label = op.regions[0].blocks[0].label if op.regions and op.regions[0].blocks else None
     names = [label.tokens[argument.token] for argument in label.layout.arguments] if label else []
     if names and len(names) != len(operands):
@@ -105,7 +105,7 @@ def _name_arguments(op: Op, operands: list[Place], changes: list[Change], contex
 
 
 def repeated_arguments(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`map_entries(%m -> %a : T) { ^bb0(%a: T):`"""
+    """Rewrites `map_entries(%m -> %a : T) { ^bb0(%a: T):`."""
     block = op.regions[0].blocks[0] if op.regions and op.regions[0].blocks else None
     if block is None or block.label is None:
         return None
@@ -115,7 +115,7 @@ def repeated_arguments(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def typed_condition(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`if(%c : i1)`"""
+    """Rewrites `if(%c : i1)`."""
     clause = _failed_clause(op, "if", "final")
     if clause is None or op.node.tokens[clause.tokens.first + 3 : clause.tokens.stop] != (":", "i1", ")"):
         return None
@@ -124,7 +124,7 @@ def typed_condition(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def loop_in_wrapper(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`omp.wsloop for (%i) : i32 = ... {`"""
+    """Rewrites `omp.wsloop for (%i) : i32 = ... {`."""
     loop = _failed_clause(op, "for") if op.definition else next(iter(_clauses(op, "for")), None)
     if loop is None or op.node.tokens[loop.tokens.first + 2][0] != "%":
         return None
@@ -144,7 +144,7 @@ def loop_in_wrapper(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def recipe_on_construct(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`private(@r -> %p : T)`"""
+    """Rewrites `private(@r -> %p : T)`."""
     if _failed_clause(op, *_RECIPE_CLAUSES) is None:
         return None
     written = Written(op)
@@ -175,7 +175,7 @@ def _name_recipe(data_op: Op, symbol: str) -> Change | None:
 
 
 def integer_map_type(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`map_type = 3 : ui64`"""
+    """Rewrites `map_type = 3 : ui64`."""
     stated = op.attributes.get("map_type")
     if stated is None or stated.integer is None:
         return None

@@ -1,4 +1,4 @@
-"""Rewrites old and draft privatizers and mappers. Each function gives None unless the op is spelt that way."""
+"""Rewrites old and draft privatizers and mappers. A function returns None unless the op has its old syntax."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Edit
 
-# All that the `alloc` region of a plain variable has.
+# The only ops in the `alloc` region of a plain variable.
 _ONLY_ALLOCATING = (*ALLOCAS, *LITERALS, "fir.shape", "hlfir.declare", "omp.yield")
 _ALIGNMENT = re.compile(r"\balignment\s*=")
 _MAX_MOVED = 200
 
 
 def alloc_region(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`omp.private {type = private} @p : !llvm.ptr alloc { ... }`"""
+    """Rewrites `omp.private {type = private} @p : !llvm.ptr alloc { ... }`."""
     written, region = Written(op), op.regions[0] if op.regions else None
     if region is None or REGION_TOKEN not in written.tokens:
         return None
@@ -52,7 +52,7 @@ def alloc_region(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def draft_privatizer(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`omp.private @p : (T) -> T { ... }`"""
+    """Rewrites `omp.private @p : (T) -> T { ... }`."""
     written, tokens = Written(op), op.node.tokens
     if len(tokens) < 9 or tokens[1][0] != "@" or (*tokens[2:4], *tokens[5:7]) != (":", "(", ")", "->"):
         return None
@@ -76,7 +76,7 @@ def _is_one_block(region: Region) -> bool:
 
 
 def _allocation(region: Region) -> tuple[Op | None, str | None]:
-    """The alloca whose result the region yields, and what it holds."""
+    """Returns the alloca whose result the region yields, and the type that it allocates."""
     ops = region.blocks[0].ops
     source = ops[-1].uses[0].defining_op if ops and ops[-1].operands else None
     if source and source.name == "hlfir.declare" and source.operands:
@@ -86,7 +86,7 @@ def _allocation(region: Region) -> tuple[Op | None, str | None]:
 
 
 def _only_allocates(region: Region) -> bool:
-    """A privatizer cannot state an alignment, which would thus be lost with the region."""
+    """Returns whether the region can be removed. An alignment would be lost, since a privatizer cannot state one."""
     return all(op.name in _ONLY_ALLOCATING and not _is_aligned(op) for op in region.ops)
 
 
@@ -95,14 +95,14 @@ def _is_aligned(op: Op) -> bool:
 
 
 def _as_init(region: Region, alloca: Op | None, context: CheckContext) -> list[Change]:
-    """The variable is no longer allocated in the region, but handed to it."""
+    """Makes the variable an argument of the region, and removes its allocation."""
     name = alloca.results[0].name if alloca else names_near(region.op, context).value("private")
     added = insert_arguments(region, {1: [f"{name}: {region.arguments[0].type}"]})
     return [*added, remove_op(alloca)] if alloca else added
 
 
 def draft_mapper(op: Op, context: CheckContext) -> list[Fix] | None:
-    """`omp.declare_mapper @m : %var : T : U map_entries(...)`"""
+    """Rewrites `omp.declare_mapper @m : %var : T : U map_entries(...)`."""
     tokens = op.node.tokens
     if len(tokens) < 8 or (tokens[1][0], tokens[2], tokens[3][0], tokens[4], tokens[6]) != ("@", ":", "%", ":", ":"):
         return None
@@ -133,7 +133,7 @@ def draft_mapper(op: Op, context: CheckContext) -> list[Fix] | None:
 
 
 def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
-    """The ops that compute the maps from `variable`, each after those it uses. None if they need anything else."""
+    """Returns the ops that compute the maps from `variable`, in order, or None if they need anything else."""
     ordered: dict[Op, None] = {}
     seen: set[Op] = set()
 
@@ -149,7 +149,7 @@ def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
 
 
 def _renamed(op: Op, place: Place, names: dict[str, str]) -> str:
-    """The text of `place`, which is a part of `op`."""
+    """Returns the text of `place`, which is a part of `op`, with its values renamed."""
     edits = []
     for token, span in zip(op.node.tokens, op.node.token_spans(op.segment.text), strict=True):
         name = token if token in names else token.partition("#")[0]

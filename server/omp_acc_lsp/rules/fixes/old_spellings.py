@@ -1,4 +1,4 @@
-"""Spellings that older releases, or drafts that never landed, had."""
+"""Recognizes the syntax of older releases and of drafts that never landed, and offers to rewrite it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class OldSpelling(NamedTuple):
 
 
 class _Row(NamedTuple):
-    ops: str | tuple[str, ...]  # how their names start
+    ops: str | tuple[str, ...]  # prefixes of the ops' names
     rewrite: Callable[[Op, CheckContext], list[Fix] | None]
     note: str
     new_part: tuple[str, ...] = ()  # the arguments of `Registry.has` for what replaced it, unless all tables have that
@@ -38,7 +38,7 @@ _REMOVED = {"omp.reduction": "load from the reduction's block argument, combine,
 
 _OLD, _DRAFT = "this is an old spelling", "this is a draft spelling that no release accepts"
 
-# What makes an op unreadable.
+# Old syntax that does not parse.
 _UNREADABLE = (
     _Row("omp.", old_clauses.types_by_entry, f"{_OLD}: since LLVM 20 the types come after all the entries"),
     _Row("omp.", old_clauses.reduction_without_argument, f"{_OLD}: since LLVM 20 an entry is `@r %x -> %arg`"),
@@ -67,7 +67,7 @@ _ALLOC = _Row(
     f"{_OLD}: LLVM 21 replaced `alloc` with `init`",
     ("omp.private", "init_region"),
 )
-# What can be read, and is then refused.
+# Old syntax that parses, and that the verifier then rejects.
 _READABLE = (
     _Row(
         "omp.map.info",
@@ -80,7 +80,7 @@ _READABLE = (
 
 
 def old_spelling(op: Op, context: CheckContext) -> OldSpelling | None:
-    """For an op that a rule has found fault with."""
+    """Returns a note and fixes if an op that has a finding is written in an old syntax."""
     if op.name in _REMOVED:
         return OldSpelling(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
     if op.name == "omp.declare_mapper" and (fixes := old_declarations.draft_mapper(op, context)) is not None:
@@ -102,7 +102,7 @@ def old_spelling(op: Op, context: CheckContext) -> OldSpelling | None:
 
 
 def with_old_spelling(finding: Finding, op: Op, context: CheckContext) -> Finding:
-    """If `op` is spelt in an old way, that explains `finding` better than a guess at a slip does."""
+    """Replaces a finding's guess at a typo with the better explanation, if `op` is written in an old syntax."""
     old = old_spelling(op, context)
     if old is None:
         return finding

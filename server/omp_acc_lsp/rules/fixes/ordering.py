@@ -1,4 +1,4 @@
-"""Orders a data op and its construct, which are on different queues, in ways that add no race."""
+"""Orders a data op and its construct that are on different async queues, without adding a race."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from omp_acc_lsp.rules.findings import Applicability, Fix, unsafe_if
 
 
 def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> list[Fix]:
-    """`first` is the earlier of `data_op` and `construct`, and `constructs` are all that use the data."""
+    """Returns the fixes.
+
+    `first` is the earlier of `data_op` and `construct`; `constructs` are all users of the data.
+    """
     wanted, fixes = queues_of(construct), []
     is_shared = all(have_same_queues(other, construct) for other in constructs)
     is_race_free = not wanted or (is_shared and (data_op.name == "acc.delete" or _is_awaited(data_op, construct)))
@@ -30,7 +33,7 @@ def order(data_op: Op, construct: Op, first: Op, constructs: Sequence[Op]) -> li
 
 
 def _is_awaited(data_op: Op, construct: Op) -> bool:
-    """Whether the host waits for the queues of `construct` before it does anything but that construct's own work."""
+    """Returns whether the host waits for the queues of `construct` before it does any unrelated work."""
     entries = {use.defining_op for use in construct.group("dataClauseOperands")}
     ops = data_op.block.ops
     for op in ops[ops.index(data_op) + 1 :]:
@@ -50,7 +53,7 @@ def _waits_for(wait: Op, queues: list[Queue]) -> bool:
 
 
 def _wait_for(queues: list[Queue]) -> str:
-    """Only a wait for all queues covers the default one."""
+    """Returns an `acc.wait` for the queues. Only a wait for all queues covers the default one."""
     numbers = [queue.number for queue in queues if queue.number and queue.number.type]
     if len(numbers) < len(queues):
         return "acc.wait"

@@ -1,4 +1,4 @@
-"""The op that a block should end in."""
+"""Adds, replaces and moves the terminator of a block."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ def add_terminator(block: Block) -> list[Fix]:
 
 
 def _is_only_exit(block: Block, region: Region) -> bool:
-    """Any other block may as well lack a branch, such as the one back to the header of a loop."""
+    """Returns whether the block must be the region's exit. Any other block may be missing a branch instead."""
     return block is region.blocks[-1] and all(op.name != region_ending(region).name for op in region.ops)
 
 
 def _is_only_candidate(value: Value, region: Region) -> bool:
-    """A privatizer yields its argument, unless it builds a new value, as it does for a `!fir.boxchar`."""
+    """Returns whether a privatizer must yield this argument. It may build a new value, as for a `!fir.boxchar`."""
     if region_ending(region).argument is None:
         return False
     is_used = any(value in inner.operands for inner in region.op.walk())
@@ -35,7 +35,7 @@ def _is_only_candidate(value: Value, region: Region) -> bool:
 
 
 def replace_terminator(terminator: Op) -> list[Fix]:
-    """With the one that its region wants."""
+    """Replaces a terminator with the one that its region needs."""
     region = terminator.block.region
     if region is None or (values := _yielded(terminator.block, region)) is None:
         return []
@@ -46,7 +46,7 @@ def replace_terminator(terminator: Op) -> list[Fix]:
 
 
 def move_terminator(terminator: Op) -> list[Fix]:
-    """For one that more ops follow."""
+    """Moves or removes a terminator that more ops follow."""
     block, name = terminator.block, quoted(terminator.name)
     if block.ops[-1].has_trait("IsTerminator"):
         return [Fix.guess(f"Remove this {name}", remove_op(terminator))]
@@ -60,7 +60,7 @@ def _title(region: Region, values: Sequence[Value]) -> str:
 
 
 def _yielded(block: Block, region: Region) -> list[Value] | None:
-    """None if a value is needed and none suggests itself."""
+    """Returns the values that the terminator should yield, or None if one is needed and there is no candidate."""
     ending, op = region_ending(region), region.op
     results = [result for inner in block.ops for result in inner.results if result.type]
     if ending.name == MAPPER_INFO:

@@ -1,4 +1,4 @@
-"""What each clause takes between its parentheses."""
+"""Checks the arguments and modifiers between the parentheses of each clause."""
 
 from __future__ import annotations
 

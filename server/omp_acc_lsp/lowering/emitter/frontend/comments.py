@@ -22,7 +22,7 @@ class DirectiveComment(NamedTuple):
 
 
 def comment_at(buffer: Buffer, offset: int) -> DirectiveComment | None:
-    """The comment must have its lines to itself."""
+    """Returns the directive comment at `offset`, with its continuation lines. No op may share those lines."""
 
     def comment(line: int) -> re.Match[str] | None:
         return _COMMENT.match(buffer.line(line)) if line >= 0 else None

@@ -1,4 +1,4 @@
-"""A directive as it is written. Spans are offsets in its text."""
+"""Defines the syntax tree of a directive. Spans are offsets in the directive's text."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from omp_acc_lsp.text.spans import Span
 
 
 class DirectiveError(Exception):
-    """The directive is wrong, or cannot be given its ops."""
+    """The directive is invalid, or no ops can be emitted for it."""
 
     def __init__(self, span: Span, message: str) -> None:
         super().__init__(message)
@@ -21,7 +21,7 @@ class Number(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """An operator that stands alone, as in `tile(*)` and `reduction(+: x)`."""
+    """An operator without operands, as in `tile(*)` and `reduction(+: x)`."""
 
     span: Span
     text: str
@@ -29,7 +29,7 @@ class Symbol(NamedTuple):
 
 class Operation(NamedTuple):
     span: Span
-    operator: str  # as C spells it, if it has one
+    operator: str  # C's operator, if C has one
     operands: tuple[Expression, ...]
 
 
@@ -59,7 +59,7 @@ Expression = Number | Symbol | Operation | Designator
 
 
 class Argument(NamedTuple):
-    labels: tuple[Expression, ...]  # what stands before its colons
+    labels: tuple[Expression, ...]  # the modifiers, each of which a colon follows
     value: Expression
 
 
@@ -67,7 +67,7 @@ class Clause(NamedTuple):
     span: Span  # of the keyword
     keyword: str
     arguments: tuple[Argument, ...] = ()
-    devices: tuple[str, ...] = ("none",)  # for which it holds; of `device_type`, those that it names
+    devices: tuple[str, ...] = ("none",)  # the device types that it applies to, or that `device_type` names
 
     @property
     def values(self) -> list[Expression]:
@@ -93,7 +93,7 @@ class Directive(NamedTuple):
 
 
 def word_of(expression: Expression) -> str:
-    """In lower case. Empty unless it is one name or symbol."""
+    """Returns the lower-case text of a single name or symbol, and an empty string for any other expression."""
     if isinstance(expression, Designator) and len(expression.parts) == 1 and not expression.parts[0].subscripts:
         return expression.text.lower()
     return expression.text.lower() if isinstance(expression, Symbol) else ""

@@ -17,7 +17,7 @@ _OPENMP_SENTINEL = re.compile(r"\s*((?:#\s*pragma\s+|[!c*]\$)?omp)\b", re.IGNORE
 
 
 def read_directive(text: str) -> Directive:
-    """With each clause under its present name, and tagged with its device types."""
+    """Parses and checks a directive. Each clause gets its current name and its device types."""
     if sentinel := _OPENMP_SENTINEL.match(text):
         raise DirectiveError(Span(*sentinel.span(1)), "an OpenMP directive cannot be emitted, only an OpenACC one")
     text, is_fortran = bare(text)
@@ -37,7 +37,7 @@ def read_directive(text: str) -> Directive:
 
 
 def _check_keywords(keywords: Sequence[Clause]) -> None:
-    """This comes before parsing, because the grammar knows only the arguments of what can be emitted."""
+    """Checks the keywords before parsing, since the grammar knows only the arguments of what can be emitted."""
     if not keywords:
         return
     name, _ = _name(keywords)
@@ -99,7 +99,7 @@ def _check_repeats(clauses: Sequence[Clause], name: str) -> None:
 
 
 def _add_up(*clauses: Clause) -> bool:
-    """Lists of queues do."""
+    """Returns whether repeated clauses can be combined, which is so for `wait` with lists of queues."""
     return all(clause.keyword == "wait" and clause.arguments and clause.modifier != "devnum" for clause in clauses)
 
 

@@ -41,7 +41,7 @@ _AS_IN_C = {
     ".ge.": ">=",
 }
 _NAMED_NUMBERS = {"true": 1, "false": 0, "acc_async_noval": -1, "acc_async_sync": -2}
-# Each with its numbers of arguments.
+# The supported functions, and how many arguments each takes.
 _FUNCTIONS = {"min": range(2, 100), "max": range(2, 100), "mod": range(2, 3), "size": range(1, 3)}
 # These would otherwise be taken for elements of arrays.
 _OTHER_FUNCTIONS = ("sizeof", "lbound", "ubound", "len", "present", "allocated", "associated", "int", "abs")
@@ -68,7 +68,7 @@ def keywords_in(text: str, *, is_fortran: bool) -> list[Clause]:
 
 
 def clauses_in(text: str, *, is_fortran: bool) -> list[Clause]:
-    """Of a bare text. The words of the directive's name come first, as clauses."""
+    """Parses a directive without its sentinel and comments. The words of its name come first, as clauses."""
     parser = _parser().parse_interactive(text)
     try:
         for token in parser.iter_parse():
@@ -148,7 +148,7 @@ class _Reader:
         return value
 
     def _named(self, tree: Any, depth: int) -> Expression:
-        """A variable, a named constant or a call."""
+        """Reads a variable, a named constant or a call."""
         first, *suffixes = tree.children
         span, name = _span(tree), self._name(first)
         if not suffixes and name in _NAMED_NUMBERS:

@@ -1,4 +1,4 @@
-"""Tells C's spelling from Fortran's, and blanks what is no part of the directive, so that offsets stay as they are."""
+"""Tells C from Fortran, and replaces all that is not part of the directive with spaces, so that offsets are kept."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def _blanks(match: re.Match[str]) -> str:
 
 
 def bare(text: str) -> tuple[str, bool]:
-    """The text without its sentinel, continuation marks and comments, and whether it is Fortran."""
+    """Returns the text without its sentinel, continuation marks and comments, and whether it is Fortran."""
     if sentinel := _SENTINEL.match(text):
         text, is_fortran = _blanks(sentinel) + text[sentinel.end() :], "$" in sentinel[0]
     else:

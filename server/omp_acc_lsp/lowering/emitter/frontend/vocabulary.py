@@ -1,4 +1,4 @@
-"""The directives, and the clauses that each may have."""
+"""Lists the directives, and the clauses that each may have."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The variables of a `linear` clause: each iteration works out its own value, and the last hands it back."""
+"""Lowers the `linear` clause. Each iteration computes its own value, and the last one stores it in the original."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Linear(NamedTuple):
 
 
 def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
-    """Reads their values before the loop."""
+    """Yields the clause's variables, and loads their values before the loop."""
     types = [item.text for item in op.items("linear_var_types")]
     for index, (use, step) in enumerate(zip(op.group(_GROUP), op.group("linear_step_vars"), strict=True)):
         source = use.defining_op
@@ -47,7 +47,7 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
 
 @contextmanager
 def linear_iteration(variables: Sequence[Linear], code: Code, number: str, last: str) -> Iterator[None]:
-    """The body names the originals, so their uses are pointed at the copies."""
+    """Wraps one iteration. The body names the originals, so their uses are redirected to the copies."""
     with ExitStack() as diversions:
         for each in variables:
             name_hint = each.copy[1:]

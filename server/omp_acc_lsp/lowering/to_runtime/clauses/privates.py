@@ -33,13 +33,13 @@ class Privates:
                 self._inline(variable, variable.copy, code.name_of(variable.argument))
 
     def wait_for_team(self) -> None:
-        """For a construct that all threads of a team meet."""
+        """Writes the barrier of `private_barrier`. All threads of the team must reach the construct."""
         if NEEDS_BARRIER in self._op.attributes:
             self._code.comment("private_barrier: no thread writes an original before all have read it")
             self._code.kmpc(BARRIER, flags=Ident.IMPLICIT_BARRIER)
 
     def release(self, code: Code) -> None:
-        """`code` is that of the setup, or is outlined from it."""
+        """Inlines the `dealloc` regions into `code`, which is the function of the setup or is outlined from it."""
         for variable in self.variables:
             if variable.dealloc:
                 code.comment(f"dealloc of {variable.symbol}")

@@ -58,7 +58,7 @@ class Reductions:
         self._copies = [self._initialize(reduction) for reduction in self._reductions]
 
     def combine_alone(self, *, is_shared: bool) -> None:
-        """For simd lanes. If the loop `is_shared` by a team, an original that is not this thread's own needs a lock."""
+        """Combines the copies of a simd loop. If a team shares the loop, a shared original needs a lock."""
         owners = [each.original.value.owner for each in self._reductions if each.original.value]
         if is_shared and any(owner is not self._op.parent for owner in owners):
             self.combine_across_threads()
@@ -67,7 +67,7 @@ class Reductions:
         self._clean_up()
 
     def combine_across_threads(self) -> None:
-        """The originals are complete only after the next barrier."""
+        """Combines the copies of all threads. The originals are complete only after the next barrier."""
         if not self._reductions:
             return
         code, count = self._code, len(self._reductions)

@@ -32,14 +32,14 @@ _MODIFIERS = {"ordered": 32, "monotonic": 1 << 29, "nonmonotonic": 1 << 30}
 
 
 class Range(NamedTuple):
-    """Two `i64` values. It has both ends, and is empty if `last` is before `first`."""
+    """An inclusive range of `i64` values. It is empty if `last` is less than `first`."""
 
     first: str
     last: str
 
 
 class _Answer:
-    """Where the runtime writes a thread's share."""
+    """The stack slots to which the runtime writes the bounds of a thread's iterations."""
 
     def __init__(self, code: Code, name_hint: str) -> None:
         self._code, self._name_hint = code, name_hint
@@ -57,7 +57,7 @@ class _Answer:
 def shared_statically(
     op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None = None
 ) -> Iterator[Range]:
-    """What is written inside the `with` runs for each range that falls to this thread."""
+    """Writes a static schedule. The code written in the `with` block runs for each range of this thread."""
     name_hint = op.name.removeprefix("omp.")
     answer, one = _Answer(code, name_hint), code.constant(1)
     code.comment(f"{op.name}: schedule {schedule.value} ({schedule.in_words}) narrows the range to this caller's share")
@@ -81,7 +81,7 @@ def shared_statically(
 def dispatched(
     op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None, *modifiers: str
 ) -> Iterator[Range]:
-    """The same, where each thread asks for one range after the other."""
+    """Writes a dynamic schedule, in which each thread asks the runtime for one range after another."""
     answer, one = _Answer(code, "wsloop"), code.constant(1)
     number = schedule + sum(_MODIFIERS[modifier] for modifier in modifiers)
     terms = [f"{schedule.value} ({schedule.in_words})", *(f"{_MODIFIERS[name]:#x} ({name})" for name in modifiers)]
@@ -101,8 +101,8 @@ def dispatched(
 
 @contextmanager
 def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterator[Range]:
-    """The shares of the `distribute` schedules, for a range from 0, as any thread of a team can work them out."""
-    # Inside a serialized parallel region the runtime has lost sight of the league, so it is asked before the fork.
+    """Writes a `distribute` schedule for a range from 0. Each thread computes its ranges from its team's number."""
+    # Inside a serialized parallel region the runtime does not know the league, so it is queried before the fork.
     asker = code.outer if isinstance(code, Outlined) and code.op.name == "omp.parallel" else code
     asker.comment("omp.distribute: which team this is, and of how many")
     team = asker.resized("team", asker.call(runtime.GET_TEAM_NUM, [], "team.i32"), I32, I64)

@@ -1,1 +1,1 @@
-"""One module for each family of constructs that libomp runs."""
+"""Lowers the constructs that libomp runs, with one module for each family."""

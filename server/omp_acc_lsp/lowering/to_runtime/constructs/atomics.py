@@ -1,4 +1,4 @@
-"""The four atomic constructs. Their hints and `atomic_control` only guide the choice of instructions."""
+"""Lowers the four atomic constructs. Their hints and `atomic_control` only guide the choice of instructions."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def capture(op: Op, code: Code) -> None:
 
 
 def _update(construct: Op, op: Op, code: Code, *, wants_new: bool) -> str:
-    """The value before or after."""
+    """Writes an atomic update, and returns the value after it if `wants_new`, or else the value before it."""
     region = op.regions[0]
     access = access_to(construct, op, code.type_of(region.arguments[0]), code)
 
@@ -73,7 +73,7 @@ def _update(construct: Op, op: Op, code: Code, *, wants_new: bool) -> str:
 
 
 def _instruction(op: Op) -> tuple[str, Use] | None:
-    """With its operand, if the region is no more than that."""
+    """Returns the `atomicrmw` operation and its operand, if the region does nothing more than that."""
     old, (*ops, exit_) = op.regions[0].arguments[0], op.regions[0].ops
     if len(ops) != 1 or ops[0].name not in _INSTRUCTIONS or list(exit_.operands) != list(ops[0].results):
         return None

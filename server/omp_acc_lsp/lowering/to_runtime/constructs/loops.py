@@ -1,4 +1,4 @@
-"""`omp.distribute`, `omp.wsloop` and `omp.simd`, alone or one inside the other, around an `omp.loop_nest`."""
+"""Lowers `omp.distribute`, `omp.wsloop` and `omp.simd`, alone or composite, with their `omp.loop_nest`."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ def loop(op: Op, code: Code) -> None:
 
 @contextmanager
 def _variables(wrapper: Op, code: Code, *, is_for_team: bool) -> Iterator[list[Linear]]:
-    """Those of its data-sharing clauses, which last for the whole of a composite loop."""
+    """Sets up and finishes a wrapper's private, reduction and linear variables, around the whole composite loop."""
     privates, reductions = Privates(wrapper, code), Reductions(wrapper, code)
     linear = list(linear_variables(wrapper, code))
     if is_for_team and linear:

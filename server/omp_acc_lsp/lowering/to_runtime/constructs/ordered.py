@@ -1,4 +1,4 @@
-"""`omp.ordered.region`, and the dependences between iterations that `omp.ordered` states."""
+"""Lowers `omp.ordered.region`, and the dependences between iterations that `omp.ordered` states."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def ordered(op: Op, code: Code) -> None:
 
 
 def _iteration_number(value: Use, nest: Op, index: int, code: Code) -> str:
-    """-1, which the runtime does not wait for, if the loop steps over the value."""
+    """Returns the iteration in which the loop has this value. If it has none this is -1, which is not waited for."""
     own, lower, step = (
         code.use_as(use, I64, "doacross.wide")
         for use in (value, nest.group("loop_lower_bounds")[index], nest.group("loop_steps")[index])

@@ -1,4 +1,4 @@
-"""`omp.parallel` and `omp.teams`."""
+"""Lowers `omp.parallel` and `omp.teams`."""
 
 from __future__ import annotations
 

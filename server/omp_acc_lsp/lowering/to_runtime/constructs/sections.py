@@ -1,4 +1,4 @@
-"""`omp.sections`: a loop that the team shares, with one iteration for each section."""
+"""Lowers `omp.sections` to a loop that the team shares, with one iteration for each section."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Barriers, and the regions that only some threads run, or one at a time."""
+"""Lowers barriers, and the regions that only some threads run, or that threads run one at a time."""
 
 from __future__ import annotations
 

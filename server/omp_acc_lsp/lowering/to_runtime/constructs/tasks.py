@@ -1,4 +1,4 @@
-"""`omp.task`, and the constructs that wait for tasks."""
+"""Lowers `omp.task`, and the constructs that wait for tasks."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`omp.threadprivate`."""
+"""Lowers `omp.threadprivate`."""
 
 from __future__ import annotations
 

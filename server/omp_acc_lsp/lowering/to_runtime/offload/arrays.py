@@ -1,4 +1,4 @@
-"""Writes the arrays by which the runtime takes a construct's maps."""
+"""Writes the arrays that pass a construct's maps to the runtime."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _VARYING = {"bases": PTR, "begins": PTR, "sizes": I64}
 
 
 class Arrays:
-    """Fills them where the construct stands, in room that lasts until `action` is over."""
+    """Fills the arrays at the position of the construct, in memory that lasts until `action` is over."""
 
     def __init__(self, op: Op, action: Action) -> None:
         code = action.creator
@@ -35,7 +35,7 @@ class Arrays:
             self._store(code, index, component)
 
     def arguments(self, without: MapType | None = None) -> list[str]:
-        """In the action's code: the count, the bases, first bytes, sizes, map types, names and mappers."""
+        """Returns the runtime's arguments: the count, and the bases, first bytes, sizes, types, names and mappers."""
         code, output, components = self._action.code, self._action.code.output, self.components
         if not components:
             return [code.integer(0), *[code.null()] * 6]
@@ -54,7 +54,7 @@ class Arrays:
         ]
 
     def returned(self, index: int) -> str:
-        """The runtime overwrites the base of a `return_param` component with what that is on the device."""
+        """Loads the device address that the runtime wrote over the base of a `return_param` component."""
         code, name_hint = self._action.creator, f"{name_hint_of(self.components[index].entry)}.device"
         return code.load(name_hint, code.element(f"{name_hint}.slot", self._rooms["bases"], [str(index)], PTR), PTR)
 

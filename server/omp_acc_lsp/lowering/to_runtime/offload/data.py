@@ -1,4 +1,4 @@
-"""`omp.target_data`, and the constructs that only move data."""
+"""Lowers `omp.target_data`, and the constructs that only move data."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def _holding(code: Code, argument: Value) -> str:
 
 
 def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str:
-    """For `use_device_ptr` the region expects a variable that holds the address."""
+    """Returns a variable's device address. For `use_device_ptr` the region expects a slot that holds it."""
     module = code.output.module
     entry = entry_of(use, module)
     own, name_hint = code.use(entry.address), name_hint_of(entry)
@@ -125,7 +125,7 @@ def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str
         raise UnsupportedError(use.op, f"the runtime is not asked for the address of {quoted(use.spelling)}", use.place)
     code.comment(f"use_device_{'ptr' if is_pointer else 'addr'}: the runtime's answer for component {answers[-1] + 1}")
     address, component = arrays.returned(answers[-1]), arrays.components[answers[-1]]
-    # For a member, the answer is about its record.
+    # For a member, the runtime returns the address of its record.
     if component.base != own and not entry.is_attached and not component.entry.device_global:
         offset = code.distance(f"{name_hint}.offset", component.base, own)
         address = code.element(f"{name_hint}.device", address, [offset], "i8")

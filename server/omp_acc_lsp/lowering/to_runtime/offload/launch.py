@@ -28,7 +28,7 @@ _FIELDS = {
 
 
 def launch(op: Op, action: Action, arrays: Arrays, sizes: Sizes, region_id: str) -> str:
-    """Returns an `i1` that is true if no device ran it."""
+    """Launches the kernel, and returns an `i1` that is true if no device ran it."""
     code = action.code
     teams, threads = action.take(sizes.teams, I32), action.take(sizes.threads, I32)
     values = [code.integer(_VERSION), *arrays.arguments(), action.take(sizes.iterations, I64)]

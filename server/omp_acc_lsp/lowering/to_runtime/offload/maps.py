@@ -1,4 +1,4 @@
-"""Reads the maps of a construct, as its clauses change them."""
+"""Reads the maps of a construct, and applies its `use_device` and `has_device_addr` clauses to them."""
 
 from __future__ import annotations
 
@@ -28,13 +28,13 @@ description(
 
 
 def has_devices(module: Module) -> bool:
-    """If not, the program is not linked with the offload runtime, and must not call it."""
+    """Returns whether the module has offload targets. If not, the offload runtime is not linked in."""
     triples = module.attribute("omp.target_triples")
     return triples is not None and bool(triples.items)
 
 
 def variable_of(map_: Use) -> Use:
-    """What a block argument for this map stands for on the host."""
+    """Returns the host variable of a map, which is what its block argument means on the host."""
     source = map_.defining_op
     variable = source.operand("var_ptr") if source and source.name == "omp.map.info" else None
     if variable is None:
@@ -43,7 +43,7 @@ def variable_of(map_: Use) -> Use:
 
 
 def maps_of(op: Op, module: Module) -> list[Entry]:
-    """In the order in which the runtime gets them, without those that are members of another."""
+    """Returns an op's maps in the order in which the runtime gets them, without those that are members of another."""
 
     def read(group: str) -> list[Entry]:
         return [_checked(use, module) for use in op.group(group)]
@@ -66,12 +66,12 @@ def maps_of(op: Op, module: Module) -> list[Entry]:
 
 
 def identity(entry: Entry, module: Module) -> Op | Value | None:
-    """The same for two maps of one variable."""
+    """Returns a key that is the same for two maps of one variable."""
     return global_at(entry.address, module) or entry.address.value
 
 
 def _changed(entries: Sequence[Entry], change: Callable[[Entry], Entry]) -> list[Entry]:
-    """A member keeps its own map type, unless it is handed over in its record's place."""
+    """Applies `change` to entries and members. A member keeps its map type unless it replaces its record."""
 
     def of_member(member: Entry, record: Entry) -> Entry:
         return change(member) if record.stands_for_its_member else change(member)._replace(flags=member.flags)
@@ -87,7 +87,7 @@ def _only_asked_for(entry: Entry) -> Entry:
 
 
 def _already_there(entry: Entry) -> Entry:
-    """Its address is the device's. A descriptor, which is marked `always`, is on the host all the same."""
+    """Adapts a map whose address is already the device's. A descriptor, marked `always`, is still on the host."""
     entry = entry._replace(device_global=None, extent="type")
     if MapType.ALWAYS in entry.flags:
         return entry

@@ -22,7 +22,7 @@ def _default_device(code: Code) -> str:
 
 
 class Action:
-    """Its operands are evaluated in `creator`, and it is then written into `code`, until `finish` is called."""
+    """The work of a target construct. Its operands are evaluated in `creator`, and it is written into `code`."""
 
     def __init__(self, op: Op, creator: Code) -> None:
         self._op = op
@@ -40,19 +40,19 @@ class Action:
         return self.take(self._device, I64) if self._device else _default_device(self.code)
 
     def take(self, value: str | int, type_: str) -> str:
-        """What a number, or a value of the creator, is called in `code`."""
+        """Returns the name in `code` of a number, or of a value of the creator."""
         if isinstance(value, int):
             return self.code.integer(value, type_)
         return self._task.body.capture(value, type_) if self._task else value
 
     def room(self, name_hint: str, type_: str) -> str:
-        """For the creator to fill."""
+        """Allocates memory that the creator fills, and that lasts until the action is over."""
         return self._task.field(name_hint, type_) if self._task else self.creator.slot(name_hint, type_)
 
     def if_enabled(
         self, prepare: Callable[[], Prepared], act: Callable[[Prepared], None], otherwise: Callable[[], None] | None
     ) -> None:
-        """Follows the `if` clause. `prepare` writes into the creator, and may rely on that clause too."""
+        """Writes `act` under the `if` clause. `prepare` writes into the creator, under the same condition."""
         condition = self.creator.operand(self._op, "if_expr")
         early: list[Prepared] = []
         if self._task:

@@ -1,4 +1,4 @@
-"""How many teams and threads a kernel is launched with, and how many iterations they will share."""
+"""Computes how many teams and threads a kernel is launched with, and how many iterations they will share."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ HOST_EVAL = "host_eval_vars"
 
 
 class Sizes(NamedTuple):
-    """Each is a number or a value."""
+    """The launch sizes. Each is a number or the name of a value."""
 
     teams: str | int  # an `i32`: 0 leaves it to the runtime, and -1 says that the kernel has no teams
     threads: str | int  # an `i32`: 0 leaves it to the runtime
@@ -24,7 +24,7 @@ class Sizes(NamedTuple):
 
 
 def sizes_of(target: Op, code: Code) -> Sizes:
-    """The arguments of `host_eval` must be bound in `code`."""
+    """Computes the launch sizes. The arguments of `host_eval` must be bound in `code`."""
     evaluated = set(arguments_of(target, HOST_EVAL))
 
     def clauses(name: str, group: str) -> list[Use]:

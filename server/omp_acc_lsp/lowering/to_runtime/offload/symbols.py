@@ -1,4 +1,4 @@
-"""The globals and functions that offloading adds to a module."""
+"""Writes the globals and functions that offloading adds to a module."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
-# Nothing, the layout's version, the language, flags, the address, the name, a size, and two words for other languages.
+# An offload entry: a reserved word, the version, the language, flags, address, name, size, and two extra words.
 _ENTRY = "!llvm.struct<(i64, i16, i16, i32, ptr, ptr, i64, i64, ptr)>"
 
 
@@ -44,7 +44,7 @@ def map_name(output: Output, name: str) -> str:
 
 
 def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
-    """The one that `omp-lower-mappers` writes, unless that has run."""
+    """Returns the symbol of a mapper's function, and writes it unless `omp-lower-mappers` has done so."""
     function = function_of(mapper)
     name = symbol_path(function.symbol)[0]
     if name in output.module.table.symbols:
@@ -67,7 +67,7 @@ def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
 
 
 def add_reference(output: Output, device_global: DeviceGlobal) -> None:
-    """The pointer by which a variable is mapped. Its mark makes LLVM's translation register the pointer."""
+    """Adds the pointer through which a declare-target variable is mapped. LLVM's translation registers it."""
     variable, _, reference = device_global
     if reference is None or (name := symbol_path(reference)[0]) in output.module.table.symbols:
         return
@@ -83,7 +83,7 @@ def add_reference(output: Output, device_global: DeviceGlobal) -> None:
 
 
 def region_id(output: Output, fallback: str, registry: Registry) -> str:
-    """A byte whose address stands for a target region, and the entry that pairs it with the name of a kernel."""
+    """Returns a byte whose address identifies a target region, and adds the entry that pairs it with a kernel."""
     name = symbol_path(fallback)[0]
     byte = output.once(
         ("region", name),

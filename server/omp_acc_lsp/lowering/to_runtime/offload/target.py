@@ -1,4 +1,4 @@
-"""`omp.target`."""
+"""Lowers `omp.target`."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def target(op: Op, creator: Code) -> None:
 
 
 def _bind_arguments(op: Op, action: Action) -> None:
-    """On the host, a mapped variable is the original."""
+    """Binds the region's arguments for the host fallback, where a mapped variable is the original."""
     code = action.creator
     for use, argument in zip(op.group(HOST_EVAL), arguments_of(op, HOST_EVAL), strict=True):
         code.bind(argument, code.use(use))
