@@ -23,7 +23,7 @@ from omp_acc_lsp.lowering.emitter.frontend.comments import DirectiveComment, com
 from omp_acc_lsp.lowering.emitter.frontend.directive import Directive, DirectiveError
 from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
-from omp_acc_lsp.lowering.emitter.surroundings import Surroundings
+from omp_acc_lsp.lowering.emitter.scope import Surroundings
 from omp_acc_lsp.rewrite.editing import insert_before
 from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
 from omp_acc_lsp.rewrite.terminators import spelled_terminator

@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.op_queries import has_reliable_parent
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, respell
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
-from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
 from omp_acc_lsp.rules.rule import has_regions, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted

@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
 from omp_acc_lsp.rules.rule import is_checked, is_generic, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 

@@ -16,8 +16,8 @@ from omp_acc_lsp.rewrite.terminators import spelled_terminator
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
-from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.fixes.names import names_near
+from omp_acc_lsp.rules.fixes.token_lists import Written
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import counted

@@ -10,7 +10,7 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import Change, append, remove_clause
 from omp_acc_lsp.rules.findings import Fix, safe_if
-from omp_acc_lsp.rules.fixes.lists import Written
+from omp_acc_lsp.rules.fixes.token_lists import Written
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.formats.shapes import shapes_of

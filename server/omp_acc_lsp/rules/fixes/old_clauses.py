@@ -12,8 +12,8 @@ from omp_acc_lsp.rewrite.editing import Change, append, indentation, indented, p
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
-from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.fixes.names import names_near
+from omp_acc_lsp.rules.fixes.token_lists import Written
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span

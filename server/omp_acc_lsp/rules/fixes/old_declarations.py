@@ -14,8 +14,8 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
-from omp_acc_lsp.rules.fixes.lists import Written
 from omp_acc_lsp.rules.fixes.names import names_near
+from omp_acc_lsp.rules.fixes.token_lists import Written
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN

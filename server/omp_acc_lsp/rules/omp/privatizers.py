@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_copy
-from omp_acc_lsp.rules.fixes.old_spellings import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted

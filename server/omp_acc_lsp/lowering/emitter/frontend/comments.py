@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from omp_acc_lsp.lowering.emitter.frontend.spelling import SENTINEL
+from omp_acc_lsp.lowering.emitter.frontend.source_text import SENTINEL
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 

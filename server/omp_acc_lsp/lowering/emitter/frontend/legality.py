@@ -9,7 +9,7 @@ from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.arguments import check_arguments
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Directive, DirectiveError, word_of
 from omp_acc_lsp.lowering.emitter.frontend.parser import clauses_in, keywords_in
-from omp_acc_lsp.lowering.emitter.frontend.spelling import bare
+from omp_acc_lsp.lowering.emitter.frontend.source_text import bare
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted, quoted_list
 from omp_acc_lsp.text.spans import Span
 
