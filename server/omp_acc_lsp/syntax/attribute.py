@@ -9,16 +9,16 @@ from omp_acc_lsp.text.spans import Span
 
 
 class Attribute(NamedTuple):
-    # One of: unit, bool, integer, float, string, symbol, type, array, dense, dictionary, other; alias; and
-    # dialect, which becomes enum or struct once its body has been read.
+    # The kind is one of unit, bool, integer, float, string, symbol, type, array, dense, dictionary, other, alias and
+    # dialect. A dialect attribute becomes an enum or a struct once its body has been parsed.
     kind: str
-    # A number, symbol, type or alias as written; a string's content; a dialect attribute's body; or an
-    # enum's cases, with `|` between them.
+    # The text is a number, symbol, type or alias as written, a string's content, a dialect attribute's body, or an
+    # enum's cases with `|` between them.
     text: str = ""
-    type: str = ""  # what follows the `:`; the type of a dense array's items; a dialect attribute's name
+    type: str = ""  # the type after the `:`, the item type of a dense array, or a dialect attribute's name
     items: tuple[Attribute, ...] = ()
-    key: str = ""  # of an item of a dictionary or a struct
-    span: Span = Span(0, 0)  # in the text that was parsed; of an item with a key, from the key on
+    key: str = ""  # set on the items of a dictionary or a struct
+    span: Span = Span(0, 0)  # within the parsed text; it includes the key, if there is one
 
     @property
     def integer(self) -> int | None:
@@ -35,7 +35,11 @@ class Attribute(NamedTuple):
 
 
 class MalformedAttributeError(Exception):
-    """`replacement` is a guess at all of `span`. Where the span is not known yet, `correction` is one at a word."""
+    """An attribute cannot be parsed.
+
+    `replacement` is a suggested new text for all of `span`. If the span is not known yet, `correction` holds a wrong
+    word and the suggested one.
+    """
 
     def __init__(
         self, message: str, span: Span, replacement: str | None = None, correction: tuple[str, str] | None = None

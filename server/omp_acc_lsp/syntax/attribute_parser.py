@@ -47,7 +47,7 @@ _DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<{t.TRIVIA}({t.NAME})((?s:.*))>|([\w
 
 @lru_cache(4096)
 def parse_attribute(text: str) -> Attribute:
-    """Raises `MalformedAttributeError`."""
+    """Parses one attribute, or raises `MalformedAttributeError`."""
     try:
         attribute: Any = _parser().parse(_tokens(text))
     except UnexpectedTokenError as error:
@@ -102,7 +102,7 @@ def _terminal(token: str) -> str:
     return "NUMBER" if t.is_number(kind) else "ELEMENTS" if len(kind) > 2 and kind.endswith(">") else "OTHER"
 
 
-# ---- One builder for each rule of the grammar. Its parts are tokens and attributes, which both have a text and a span.
+# ---- Each rule of the grammar has a builder. Its parts are tokens and attributes, which both have a text and a span.
 
 
 def _span(parts: list[Any]) -> Span:

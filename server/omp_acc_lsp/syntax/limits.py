@@ -1,4 +1,4 @@
-"""How much is read. `docs/limits.md` states these."""
+"""The limits on how much input is parsed. `docs/limits.md` lists them."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ MAX_CHARACTERS = 200_000_000
 MAX_LINES = 3_000_000
 MAX_TOKENS_ON_LINE = 300_000
 MAX_NESTED_REGIONS = 128
-MAX_SYNTAX_ERRORS = 5_000  # in one chunk; what has more is hardly MLIR
+MAX_SYNTAX_ERRORS = 5_000  # in one chunk; a text with more is hardly MLIR
 
-# The magic number of bytecode, as editors decode it.
+# These are the ways in which editors decode the magic number of bytecode.
 _BYTECODE_STARTS = ("ML\ufffdR", "ML\xefR", "ML\udcefR", "ML?R")
 BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
 
@@ -31,7 +31,7 @@ def past_limit(span: Span, message: str) -> ParseError:
 
 
 def refusal(buffer: Buffer, known_good: Unchanged) -> ParseError | None:
-    """Why nothing of the text is read, if that is so."""
+    """Returns the reason why the text is not parsed at all, if there is one."""
     text, first = buffer.text, Span(0, 1)
     if text.startswith(_BYTECODE_STARTS):
         return ParseError(Span(0, len(_BYTECODE_STARTS[0])), BYTECODE)

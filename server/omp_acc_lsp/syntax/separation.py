@@ -16,7 +16,7 @@ _LONGEST_WORD = 256
 
 
 def would_fuse(left: str, right: str) -> bool:
-    """Whether a token runs from the end of `left` into the start of `right`, if nothing stands between them."""
+    """Returns whether a token would run from the end of `left` into the start of `right` if they were joined."""
     if not right or right[0] not in _WORD_CHARACTERS:
         return False
     sigil = max(len(left.rstrip(_WORD_CHARACTERS)) - 1, 0)
@@ -25,9 +25,9 @@ def would_fuse(left: str, right: str) -> bool:
 
 
 def separated(text: str, edits: Iterable[Edit]) -> list[Edit]:
-    """The edits in the order of the text, with a blank wherever one would fuse two tokens.
+    """Returns the edits in the order of the text, with a space wherever one would fuse two tokens.
 
-    An edit that begins or ends inside a token is meant to change a part of it, and gets no blank there.
+    An edit that begins or ends inside a token is meant to change a part of it, and gets no space there.
     """
 
     def before(offset: int) -> str:
@@ -37,7 +37,7 @@ def separated(text: str, edits: Iterable[Edit]) -> list[Edit]:
         return would_fuse(left, right) and not would_fuse(before(offset), text[offset : offset + _LONGEST_WORD])
 
     ordered = sorted(edits, key=lambda edit: edit.span)
-    written, position = "", 0  # the end of the new text, and how much of the old one it stands for
+    written, position = "", 0  # the end of the new text, and how much of the old text is consumed
     for index, ((start, end), new) in enumerate(ordered):
         written += text[max(position, start - _LONGEST_WORD) : start]
         spaced = " " * needs_blank(written, new, start) + new
@@ -54,6 +54,6 @@ def apply_separated(text: str, edits: Iterable[Edit]) -> str:
 
 
 def substitute(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
-    """As `pattern.sub`, but no tokens fuse."""
+    """Works like `pattern.sub`, but keeps tokens from fusing."""
     edits = (Edit(Span(*old.span()), new) for old in pattern.finditer(text) if (new := replacement(old)) != old[0])
     return apply_separated(text, edits)

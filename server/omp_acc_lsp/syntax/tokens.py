@@ -1,7 +1,7 @@
-"""Tokens. A whole type, attribute dictionary or location is one token, and stays text until it is needed.
+"""Defines the tokens. A whole type, attribute dictionary or location is one token, and stays text until it is needed.
 
-A token's *kind* is its text, except where the text is the user's own: all values have one kind, and so on.
-Two ops whose tokens have the same kinds have the same *shape*, and are parsed only once.
+A token's *kind* is its text, except where the text is the user's own: all values have one kind, and so on. Two ops
+whose tokens have the same kinds have the same *shape*, and are parsed only once.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ LOCATION = "a location"
 REGION = "a region's `{`"
 EMPTY_BRACES = "`{}`"  # a region or a dictionary, whichever the op wants
 JUNK = "broken text"
-LONG_NUMBER = "0.0"  # of three characters or more; no syntax but a count of results depends on which
+LONG_NUMBER = "0.0"  # any number of three characters or more; only a count of results depends on its value
 
 _KIND_BY_SIGIL = {
     "%": VALUE,
@@ -41,8 +41,8 @@ QUOTED = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 # As the first alternative of a pattern, this keeps the others from matching inside a string or a comment.
 STRING_OR_COMMENT = rf"{QUOTED}|//[^\r\n]*+"
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
-# MLIR takes only blanks, tabs, line breaks and NUL. `characters.py` reports other white space, and passing over it
-# here keeps its op readable.
+# MLIR takes only spaces, tabs, line breaks and NUL. `characters.py` reports other white space, and passing over it here
+# keeps its op readable.
 _BLANKS_OR_COMMENT = r"[\s\0]++|//.*+"
 TRIVIA = rf"(?>(?:{_BLANKS_OR_COMMENT})*)"
 SYMBOL_PATH = rf"{SYMBOL_NAME}(?:{TRIVIA}:{TRIVIA}:{TRIVIA}{SYMBOL_NAME})*"
@@ -55,27 +55,28 @@ BUILTIN_WITH_ANGLES = (
 
 
 def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> str:
-    """Balanced brackets on one line, with no value inside. `brackets.py` takes over where this fails."""
+    """Builds a pattern for balanced brackets on one line, with no value inside. `brackets.py` handles the rest."""
     inner = ""
     for _ in range(depth):
         inner = rf'{opener}(?>(?:[^{special}"%/\n]++|{inner and inner + "|"}{other})*){closer}'
     return inner
 
 
-# Whether `<=` and `>=` are brackets depends on where they stand, which is left to `brackets.py`.
+# Whether `<=` and `>=` are brackets depends on where they appear, which is left to `brackets.py`.
 _ANGLES = _nested("<(?!=)", ">(?!=)", r"<>\-", r'->?+|"[^"\\\n]*+"', depth=24)
 _CHAIN = "<[a-z0-9.!?]*+(?:" * 4 + "<[a-z0-9.!?]*+>" + ")?>" * 4 + "(?!=)"
 _BRACES = _nested(r"\{", r"\}", "{}^", rf"{QUOTED}|/(?!/)", depth=6)
 _PARENTHESES = _nested(r"\(", r"\)", "()", QUOTED, depth=4)
 
-# `{ omp.terminator }` is a region, so a lone name makes a dictionary only if it is tight and ends no block.
+# `{ omp.terminator }` is a region, so a lone name makes a dictionary only if it has no spaces around it and is not a
+# terminator.
 _NO_TERMINATOR = rf"{NAME}(?<!terminator)(?<!yield)(?<!return)"
 _DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO_TERMINATOR})\}}))"
 
 _TOKEN = "|".join(
     [
         r"[,:()=]",
-        # These are only short cuts: most values, most names, and a type that has one other in it, and so on.
+        # These three are only fast paths for most values, most names, and simple nested types.
         rf"%{SUFFIX}(?! ?+[#\s/\0])",
         rf"![a-z][a-z._]*+{_CHAIN}",
         rf"{NAME}(?! ?+[<(\s/\0])",
@@ -125,7 +126,7 @@ def kind_of(token: str) -> str:
 
 
 class _Kinds(dict[str, str]):
-    """Looking a short token up is several times faster than calling `kind_of`."""
+    """Caches `kind_of`. Looking up a short token is several times faster than calling the function."""
 
     def __missing__(self, token: str) -> str:
         kind = kind_of(token)
@@ -152,7 +153,7 @@ def is_word(kind: str) -> bool:
 
 
 def is_alias(token: str) -> bool:
-    """With a dot or a body it would be a dialect's own type or attribute."""
+    """Returns whether the token names an alias. With a dot or a body it would be a dialect's own type or attribute."""
     return _IS_ALIAS(token) is not None
 
 
@@ -161,7 +162,7 @@ def is_location(token: str) -> bool:
 
 
 def is_type(kind: str) -> bool:
-    """Whether one token is a whole type. A function type takes several."""
+    """Returns whether one token is a whole type. A function type takes several."""
     return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
 
 
@@ -180,29 +181,29 @@ def skip_trivia(text: str, position: int) -> int:
 
 
 def without_trivia(text: str) -> str:
-    """`text` with no blanks or comments outside its strings, so that `- 1` is `-1` and `@a :: @b` is `@a::@b`."""
+    """Removes whitespace and comments outside strings, so that `- 1` becomes `-1` and `@a :: @b` becomes `@a::@b`."""
     return _STRING_OR_TRIVIA.sub(r"\1" if '"' in text else "", text)
 
 
 def integer_value(token: str) -> int:
-    """The value of a decimal or hexadecimal literal, in which leading zeros do not mean octal."""
+    """Returns the value of a decimal or hexadecimal literal, in which leading zeros do not mean octal."""
     return int(token, 16 if "x" in token else 10)
 
 
 def split_value(token: str) -> tuple[str, str]:
-    """The name and the result number of `%name#1`. The number is empty if there is none."""
+    """Returns the name and the result number of `%name#1`. The number is empty if there is none."""
     name, _, number = (without_trivia(token) if "#" in token else token).partition("#")
     return name, number
 
 
 def token_at(text: str, position: int) -> str:
-    """The token that starts at `position`. An unclosed string is a lone quote."""
+    """Returns the token that starts at `position`. An unclosed string is a lone quote."""
     match = TOKEN.match(text, position)
     return (match and match[1]) or '"'
 
 
 def unquoted(token: str) -> str:
-    """The text that a string stands for. A bare name stands for itself."""
+    """Returns the content of a string literal, with its escapes decoded. A bare name is returned unchanged."""
     if not token.startswith('"'):
         return token
 
@@ -214,14 +215,14 @@ def unquoted(token: str) -> str:
 
 
 def symbol_path(token: str) -> tuple[str, ...]:
-    """The names in `@outer::@"inner name"`."""
+    """Returns the names in `@outer::@"inner name"`."""
     if '"' not in token and ":" not in token:
         return (token[1:],)
     return tuple(unquoted(name[1:]) for name in re.findall(SYMBOL_NAME, without_trivia(token)))
 
 
 def symbol_token(name: str) -> str:
-    """How to refer to the symbol `name`."""
+    """Returns the token that refers to the symbol `name`, with quotes if it needs them."""
     if is_word(name):
         return f"@{name}"
     return '@"' + re.sub(r'["\\\x00-\x1f]', lambda match: f"\\{ord(match[0]):02X}", name) + '"'

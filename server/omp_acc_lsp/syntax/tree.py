@@ -12,7 +12,7 @@ from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.text.spans import Related, Span
 
-# Stands among an op's tokens for a whole region.
+# This represents a whole region among an op's tokens.
 REGION_TOKEN = "{…}"
 _FEW_TOKENS = 50
 
@@ -27,10 +27,10 @@ class Node:
     tokens: tuple[str, ...]
     layout: OpLayout
     regions: Sequence[RegionNode] = ()
-    known_spans: Sequence[Span] = ()  # of its tokens, from its start; kept only if it has very many
+    known_spans: Sequence[Span] = ()  # token spans relative to `start`, cached only for an op with very many
 
     def token_spans(self, text: str) -> Iterator[Span]:
-        """Found again when asked for, since few ever are."""
+        """Yields the span of each token. The spans are not stored, since few are ever needed."""
         regions = iter(self.regions)
         position = self.start
         for token in self.tokens:
@@ -43,7 +43,7 @@ class Node:
             yield span
 
     def span_of(self, text: str, tokens: Tokens) -> Span:
-        """A run past the last token is that token. Of a region, only the opening brace counts."""
+        """Returns the span of some tokens. An index past the end means the last token, and a region counts as its `{`."""
         first, last = (min(index, len(self.tokens) - 1) for index in (tokens.first, max(tokens.stop - 1, tokens.first)))
         if last < _FEW_TOKENS:
             spans: Sequence[Span] = [*islice(self.token_spans(text), last + 1)]
@@ -68,12 +68,12 @@ class RegionNode:
 
 
 class ParseError(NamedTuple):
-    """A slip in the text."""
+    """A syntax error, with its position in the text."""
 
     span: Span
     message: str
     related: tuple[Related, ...] = ()
-    replacement: str | None = None  # a guess at what `span` should be
+    replacement: str | None = None  # a suggested new text for `span`
     code: str = "syntax-error"
 
 
@@ -83,7 +83,7 @@ class Alias(NamedTuple):
     value: str
 
     def value_span(self, text: str) -> Span:
-        """`text` is that of its segment."""
+        """Returns the span of the value in `text`, which is the text of the alias's segment."""
         start = skip_trivia(text, skip_trivia(text, self.span.end) + len("="))
         return Span(start, start + len(self.value))
 
@@ -92,30 +92,30 @@ class Alias(NamedTuple):
 class Segment:
     """The unit of reuse: one op of a module with all that is inside it, or a piece between such ops.
 
-    `kind` is `op`, `module` (up to its opening brace), `end` (of a module), `aliases` or `other`.
-    Its text starts with the blanks and comments before it.
+    `kind` is `op`, `module` (up to its opening brace), `end` (of a module), `aliases` or `other`. Its text starts with
+    the whitespace and comments before it.
     """
 
     kind: str
     text: str
     node: Node | None = None
     aliases: Sequence[Alias] = ()
-    locations: Sequence[Alias] = ()  # aliases too, but there are very many and no rule looks into them
+    locations: Sequence[Alias] = ()  # location aliases are kept apart, since there are very many
     parse_errors: Sequence[ParseError] = ()
-    # The text after it that the parser looked at; None if it may have looked anywhere.
+    # This is the text after the segment that the parser looked at, or None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
-    is_shared: bool = False  # between two lines of edits, so that neither may change its nodes
+    is_shared: bool = False  # set if two forks of an analysis use it, so that neither may change its nodes
 
     @property
     def is_ordinary(self) -> bool:
-        """An op without a slip or a result, which nothing about its chunk as a whole depends on."""
+        """Whether it is an op with no syntax error and no result, so that nothing about the whole chunk depends on it."""
         is_sound_op = self.kind == "op" and not self.parse_errors and self.lookahead is not None
         return is_sound_op and not (self.node and self.node.layout.result_names)
 
 
 @dataclass
 class Segments:
-    """In a row. Going through them all takes longer than all the rest of an edit, so what is needed is kept beside."""
+    """A sequence of segments. Walking them all would be the slowest part of an edit, so their starts are kept too."""
 
     items: list[Segment] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)
@@ -131,7 +131,7 @@ class Segments:
         self.items.append(segment)
 
     def extend(self, other: Segments, run: range, start: int) -> None:
-        """By a run of `other`, which then begins at `start`."""
+        """Appends a run of the segments of `other`, which then begins at `start`."""
         if not run:
             return
         unusual = other.unusual[bisect_left(other.unusual, run.start) : bisect_left(other.unusual, run.stop)]

@@ -21,12 +21,15 @@ class MismatchError(Exception):
 
 
 class Cursor:
-    """A method that returns false or None has read nothing. One that fails halfway raises `MismatchError`."""
+    """Reads tokens from left to right.
+
+    A method that returns false or None has consumed nothing. One that fails halfway raises `MismatchError`.
+    """
 
     def __init__(self, kinds: Sequence[str], position: int = 0) -> None:
         self.kinds = (*kinds, END)
         self.position = position
-        self._expected: list[str] = []  # all that was tried at this position
+        self._expected: list[str] = []  # every kind of token that was tried at this position
         self._depth = 0
 
     @property
@@ -103,7 +106,7 @@ class Cursor:
         return found
 
     def skip_brackets(self, opener: str, closer: str) -> bool:
-        """Pass over a balanced run of tokens without reading it."""
+        """Skips a balanced run of tokens without parsing it."""
         if not self.take(opener):
             return False
         depth = 1
@@ -115,7 +118,7 @@ class Cursor:
 
 
 def joined(tokens: Sequence[str]) -> str:
-    """Tokens as one text, spaced as LLVM prints them."""
+    """Joins tokens into one text, spaced as LLVM prints them."""
     spaced = {",": ", ", "->": " -> ", ":": " : "}
     pieces = []
     for before, token in zip(["(", *tokens], tokens, strict=False):

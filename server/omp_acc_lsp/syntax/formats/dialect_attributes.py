@@ -1,4 +1,4 @@
-"""Reads the body of an omp or acc attribute, and the attributes that custom syntax spells in its own way."""
+"""Parses the body of an omp or acc attribute, and the attributes that have their own syntax in an op's custom form."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
-_MAX_NESTED_ALIASES = 6  # a cycle doubles with each level; past it, the value is unknown
+_MAX_NESTED_ALIASES = 6  # a cycle doubles the work at each level, so a deeper value is unknown
 _LONGEST_CHAIN = 100
 _NOWHERE = Span(0, 0)
 
 
 class AttributeReader:
-    """Gives attributes in one form, whichever way they were written. Raises `MalformedAttributeError`."""
+    """Parses attributes into one form, whichever way they were written. It raises `MalformedAttributeError`."""
 
     def __init__(self, registry: Registry, alias: Callable[[str], str | None]) -> None:
         self._registry = registry
@@ -37,11 +37,11 @@ class AttributeReader:
         return self._resolved(parse_attribute(text), text, depth)
 
     def parse_dictionary(self, token: str) -> Attribute:
-        # Blanks take the place of the angle brackets around properties, so that offsets stay right.
+        # Spaces take the place of the angle brackets around properties, so that offsets stay right.
         return self.parse(f" {token[1:-1]} " if token[0] == "<" else token)
 
     def followed(self, text: str) -> str:
-        """What stands at the end of a chain of aliases. It is still an alias if that is undefined or in a cycle."""
+        """Follows a chain of aliases to its end. The result is still an alias if that is undefined or in a cycle."""
         for _ in range(_LONGEST_CHAIN):
             if (value := self._alias(text)) is None:
                 break
@@ -83,7 +83,7 @@ class AttributeReader:
     def from_parts(
         self, slot: AttributeSlot, parts: Sequence[AttributePart], tokens: Sequence[str], first: int = 0
     ) -> Attribute:
-        """The attribute that these pieces of custom syntax stand for. `tokens` are those from number `first` on."""
+        """Builds an attribute from pieces of custom syntax. `tokens` holds the op's tokens from index `first` on."""
         values = [self._part(slot, one, tokens[one.tokens.first - first : one.tokens.stop - first]) for one in parts]
         if not parts[0].is_item:
             return values[-1]
@@ -160,7 +160,7 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
 
 
 def _body_tokens(body: str) -> list[str]:
-    """The outermost brackets of a body are syntax, though the tokenizer would take them for one token."""
+    """Splits a body into tokens. Its outermost brackets are syntax, though the tokenizer would take them as one token."""
     tokens: list[str] = []
     position = 0
     while (start := t.skip_trivia(body, position)) < len(body):

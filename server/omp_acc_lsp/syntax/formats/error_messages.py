@@ -1,4 +1,4 @@
-"""Puts a reading's failure into words: what was expected, what is legal, and the nearest spelling."""
+"""Turns a parse failure into a message that says what was expected, and suggests the nearest keyword."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def parse_error_of(failure: Failure, node: Node, text: str) -> ParseError:
 
 
 def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | None]:
-    """A message, and the expected keyword that `found` may be a slip for."""
+    """Returns a message, and the expected keyword that `found` may be a typo for."""
     wanted = listed([kind if " " in kind or kind[0] == "`" else quoted(kind) for kind in expected])
     if found is None:
         return f"expected {wanted} after this", None
@@ -35,7 +35,7 @@ def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | 
 
 
 def _misplaced_clause(keyword: str, index: int, node: Node) -> str | None:
-    """Says why a clause that the op does have cannot stand here."""
+    """Explains why a clause that the op does have is not allowed at this position."""
     definition, clauses = node.layout.definition, node.layout.clauses
     if definition is None or keyword not in definition.clauses:
         return None

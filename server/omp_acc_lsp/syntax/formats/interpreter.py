@@ -1,4 +1,4 @@
-"""Reads tokens by the syntax that a table gives. This is the only parser of ops, in either form."""
+"""Parses tokens by the syntax that a table gives. This is the only parser of ops, in either form."""
 
 from __future__ import annotations
 
@@ -14,19 +14,19 @@ from omp_acc_lsp.syntax.formats.layout import Argument, AttributePart, Operand, 
 from omp_acc_lsp.syntax.formats.stated_types import StatedTypes
 
 _ONE_TOKEN_ATTRIBUTES = (t.SYMBOL, t.DICTIONARY, t.LOCATION, t.EMPTY_BRACES, "true", "false", "unit")
-_NEXT_REGION = -1  # the number is not known yet: a `{}` before the region may turn out to be a dictionary
+_NEXT_REGION = -1  # the region's index is not known yet, since a `{}` before it may turn out to be a dictionary
 _KIND_BY_OPENER = {"<": t.ANGLES, "{": t.DICTIONARY}
 
 
 def _may_be_alias(slot: AttributeSlot, is_item: bool) -> bool:
-    """A declared name and the numbers in a list are plain tokens for LLVM, and no attributes."""
+    """Returns whether an alias is allowed here. LLVM reads a declared name and the numbers in a list as plain tokens."""
     if slot.kind == "integer":
         return not is_item
     return slot.kind in ("symbol", "flat_symbol", "symbol_name", "string", "bool", "type") and slot.name != "sym_name"
 
 
 class Interpreter(Cursor):
-    """Fills `reading` from the tokens after an op's name."""
+    """Fills in `layout` from the tokens after an op's name."""
 
     def __init__(self, table: Table, definition: Definition, kinds: Sequence[str], layout: OpLayout, start: int):
         super().__init__(kinds, start)
@@ -188,7 +188,10 @@ class Interpreter(Cursor):
         return True
 
     def _dialect_attribute(self, definition: Definition) -> bool:
-        """Where its kind is known, an attribute may go without its name. `attributes.py` reads the inside."""
+        """Consumes an attribute, which may omit its name where its kind is known.
+
+        `dialect_attributes.py` parses the body.
+        """
         if self.next == t.DIALECT_ATTRIBUTE:
             return self.take(t.DIALECT_ATTRIBUTE)
         match definition.syntax:

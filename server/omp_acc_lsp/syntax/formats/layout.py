@@ -1,4 +1,4 @@
-"""What the tokens of one shape mean. A reading holds token indices, so ops of that shape share it."""
+"""Describes what the tokens of one shape mean. A layout holds only token indices, so all ops of that shape share it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ TypeSource: TypeAlias = Callable[[Sequence[str]], str | None]
 
 
 class Tokens(NamedTuple):
-    """A run of tokens: `first` up to, and not with, `stop`."""
+    """A range of token indices, from `first` up to but not including `stop`."""
 
     first: int
     stop: int
@@ -31,8 +31,8 @@ class Result(NamedTuple):
     position: int  # among all the op's results
     token: int
     type: TypeSource | None
-    size: int  # how many share the name
-    number: int  # which of them it is
+    size: int  # the number of results that share the name
+    number: int  # its index among them
 
 
 class Operand(NamedTuple):
@@ -42,16 +42,16 @@ class Operand(NamedTuple):
 
 class Argument(NamedTuple):
     token: int
-    region: int  # counted among the regions as they are written
+    region: int  # the index among the regions as they are written
     group: str
     type: TypeSource | None = None
 
 
 class AttributePart(NamedTuple):
-    """An attribute or one item of it. If the syntax implies it, `tokens` is what does."""
+    """An attribute, or one item of it. If the syntax implies its value, `tokens` are the tokens that imply it."""
 
     tokens: Tokens
-    spelling: str  # as in `AttributeValue`, or `implied`
+    spelling: str  # the same as in `AttributeValue`, or `implied`
     is_item: bool
     implied: str = ""
 
@@ -80,7 +80,7 @@ class Failure(NamedTuple):
 class OpLayout:
     name_token: int = 0
     is_generic: bool = False
-    definition: Definition | None = None  # of an op in custom form
+    definition: Definition | None = None  # set only for an op in custom form
     # An op is opaque if its syntax is unknown or was not followed. Each value in it is then listed as an
     # operand, though it may really be a block argument.
     is_opaque: bool = False
@@ -94,17 +94,17 @@ class OpLayout:
     arguments: list[Argument] = field(default_factory=list)
     attributes: dict[str, list[AttributePart]] = field(default_factory=dict)
     dictionaries: list[int] = field(default_factory=list)
-    # The token before which the op's dictionary goes, and whether `attributes` leads it.
+    # This holds the token before which the op's dictionary goes, and whether the keyword `attributes` precedes it.
     dictionary_gap: tuple[int, bool] | None = None
-    regions: list[str] = field(default_factory=list)  # the name of each pair of braces; empty for a dictionary
+    regions: list[str] = field(default_factory=list)  # the name of each pair of braces, which is empty for a dictionary
     successors: list[int] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     ignored_words: list[int] = field(default_factory=list)
-    # The token that stands for the op's whole function type. What it says is known only with the aliases of the chunk.
+    # This token is an alias for the op's whole function type. Only the aliases of the chunk tell what it means.
     signature_alias: int | None = None
 
-    # What follows from the above, worked out once for all the ops of the shape.
+    # The remaining fields follow from those above, and are computed once for all the ops of the shape.
     results: Sequence[Result] = ()
-    miscounts_results: bool = False  # it names another number of results than it has types for
+    miscounts_results: bool = False  # whether the numbers of named results and of result types differ
     spelt_types: Sequence[int] = ()  # the tokens that are a type with a sigil or a body
-    attribute_tokens: Callable[[Sequence[str]], Hashable] = len  # gives all that its attributes are read from
+    attribute_tokens: Callable[[Sequence[str]], Hashable] = len  # picks the tokens that determine the attributes

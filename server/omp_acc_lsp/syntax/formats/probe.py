@@ -1,4 +1,4 @@
-"""Reads the first tokens of an op or an attribute, and tells what its syntax wants next."""
+"""Parses the first tokens of an op or an attribute, and reports which tokens its syntax allows next."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from omp_acc_lsp.syntax.formats.cursor import END, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter
 from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 
-# What the interpreter expects where tokens of several kinds will do.
+# The interpreter expects these where tokens of several kinds are allowed.
 TYPE = "a type"
 ATTRIBUTE = "an attribute"
 
@@ -24,7 +24,7 @@ class Want(NamedTuple):
     """A token that may come next."""
 
     kind: str  # a keyword, a piece of punctuation, the kind of a token, `TYPE` or `ATTRIBUTE`
-    definition: Definition  # of the op, or of the attribute whose body is being read
+    definition: Definition  # that of the op, or of the attribute whose body is being parsed
     first: int  # the token at which the element began
     sequences: tuple[el.Syntax, ...]  # what is left of each sequence around it, innermost first
 
@@ -34,7 +34,7 @@ class Want(NamedTuple):
 
     @property
     def rest(self) -> el.Syntax:
-        """All that follows the element, if no list goes on."""
+        """The elements that follow this one, assuming that no list continues."""
         return tuple(element for sequence in self.sequences for element in sequence[1:])
 
     @property
@@ -45,16 +45,16 @@ class Want(NamedTuple):
 
 
 class TypeList(NamedTuple):
-    values: list[int]  # the tokens of the operands that it is for
+    values: list[int]  # the tokens of the operands that have these types
     tokens: Tokens
 
 
 @dataclass
 class Trace:
-    reach: int = 0  # how many tokens follow the syntax
+    reach: int = 0  # the number of tokens that match the syntax
     is_complete: bool = False
-    wants: list[Want] = field(default_factory=list)  # none unless all tokens follow it
-    elements: dict[int, el.Element] = field(default_factory=dict)  # of the outermost definition, by token
+    wants: list[Want] = field(default_factory=list)  # empty unless all tokens match
+    elements: dict[int, el.Element] = field(default_factory=dict)  # by token, for the outermost definition only
     type_lists: list[TypeList] = field(default_factory=list)
     untyped: dict[str, list[int]] = field(default_factory=dict)  # the tokens of operands that await a type, by group
 
@@ -106,7 +106,7 @@ class _Probe(Interpreter):
         return was_read
 
     def _dialect_attribute(self, definition: Definition) -> bool:
-        """Goes into a body whose brackets are tokens of their own, as they are while it is not closed."""
+        """Descends into a body whose brackets are separate tokens, as they are while it is not closed."""
         syntax = definition.syntax
         if not syntax or not isinstance(syntax[0], el.Literal):
             return super()._dialect_attribute(definition)

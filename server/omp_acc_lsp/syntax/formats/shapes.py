@@ -1,4 +1,4 @@
-"""Reads an op's shape, once for all the ops that have it."""
+"""Computes the layout of a shape, once for all the ops that have it."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Shapes:
         self.table = registry.table
         self.read_op = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
         self.read_label = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
-        # The shapes of lines that the scanner has seen to be sound and to hold no second op.
+        # These are the shapes of the lines that the scanner has found to be well formed and to hold a single op.
         self.plain_lines: dict[Shape, OpLayout] = {}
 
     def note_plain_line(self, shape: Shape) -> None:
@@ -117,7 +117,7 @@ def _read_result_names(cursor: Cursor, layout: OpLayout) -> None:
 
 
 def _opaque(shape: Shape, partial: OpLayout, failure: Failure | None) -> OpLayout:
-    """What can be told without the op's syntax."""
+    """Returns the layout as far as it can be told without the op's syntax."""
     named = {name.token for name in partial.result_names}
     return OpLayout(
         name_token=partial.name_token,

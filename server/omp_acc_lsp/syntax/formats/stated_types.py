@@ -1,4 +1,4 @@
-"""Gives each operand, result and block argument of a reading the type that the op states or implies."""
+"""Gives each operand, result and block argument of a layout the type that the op states or implies."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class StatedTypes:
             self._places[group] = place
 
     def assign(self) -> None:
-        """Raises `MismatchError` if a group has not as many types as values."""
+        """Assigns the types. It raises `MismatchError` if a group has different numbers of types and values."""
         layout = self._layout
         if ALL_OPERANDS in layout.groups and (sizes := self._definition.group_sizes(len(layout.operands))):
             layout.groups = self._definition.grouped(sizes)

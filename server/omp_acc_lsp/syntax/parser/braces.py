@@ -1,7 +1,7 @@
 """Decides what braces mean when they do not balance.
 
-Valid text may be indented in any way, so indentation is believed only once a count of the whole chunk has
-shown that braces are missing or left over. The op is then scanned again with a number of repairs to spend.
+Valid text may be indented in any way, so indentation is trusted only once a count of the whole chunk has shown that
+braces are missing or left over. The op is then scanned again with a number of repairs to spend.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ class MissingBracesError(Exception):
 
 
 class BraceRepair:
-    """The repairs for one op of a module: closers to imagine if `budget` is positive, else to do without."""
+    """Tracks the repairs for one top-level op. A positive `budget` counts missing `}`, and a negative one extra `}`."""
 
     def __init__(self, balance: Callable[[], int], budget: int = 0) -> None:
         self._balance = balance
@@ -35,7 +35,7 @@ class BraceRepair:
         return self._balance()
 
     def spend_closer(self) -> bool:
-        """Imagine a `}` here, if any is missing."""
+        """Assumes a `}` here if any is missing, and returns whether it did."""
         if self._budget <= 0:
             return False
         self._budget -= 1
@@ -46,7 +46,7 @@ class BraceRepair:
         return self._budget < 0
 
     def spend_surplus(self) -> bool:
-        """Skip a `}` or imagine a `{` here, if any `}` is left over."""
+        """Skips a `}` or assumes a `{` here if there is an extra `}`, and returns whether it did."""
         if not self.has_surplus:
             return False
         self._budget += 1
@@ -54,7 +54,7 @@ class BraceRepair:
 
 
 def opens_unbraced_body(text: str, position: int, indent: int) -> bool:
-    """Whether the lines from `position` on are indented under an op, and end in a `}` level with it."""
+    """Returns whether the lines from `position` on are indented under an op, and end in a `}` level with it."""
     if not (text[position] == "^" or lines.OP_START.match(text, position)):
         return False
     dedented = re.compile(rf"^[^\S\n]{{0,{indent}}}(?![\s^]|//)(.)", re.MULTILINE).search(text, position)

@@ -20,7 +20,7 @@ _OP_ON_LINE = re.compile(r'[ \t]*+(?:%|"?\w++\.|return\b)').match
 
 
 def opener_after(text: str, token: str, end: int) -> int | None:
-    """Where the bracket is whose contents are still a part of `token`, which ends at `end`."""
+    """Returns the offset of the bracket that continues `token`, which ends at `end`, if there is one."""
     if token in _OPENER_AFTER:
         position = skip_trivia(text, end)
         return position if text.startswith(_OPENER_AFTER[token], position) else None
@@ -35,9 +35,9 @@ def whole_token_end(text: str, start: int) -> int:
 
 
 def body_end(text: str, start: int) -> int | None:
-    """Where the body of a dialect's type or attribute is closed.
+    """Returns the end of the body of a dialect's type or attribute.
 
-    It is free text in which only brackets and strings count: `//` starts no comment, and `%` no value.
+    The body is free text in which only brackets and strings count: `//` starts no comment, and `%` no value.
     """
     expected: list[str] = []
     ops = 0
@@ -59,7 +59,7 @@ def body_end(text: str, start: int) -> int | None:
 
 
 def group_end(text: str, start: int) -> int | None:
-    """Where the bracket at `start` is closed, unless a value or another op comes first."""
+    """Returns the end of the group that opens at `start`, or None if a value or another op comes first."""
     expected = [CLOSERS[text[start]]]
     position, follows_comment = start + 1, False
     while match := _SIGNIFICANT.search(text, position):
@@ -94,7 +94,7 @@ def _may_be_item(text: str, position: int) -> bool:
 
 
 def any_braces_end(text: str, start: int) -> int:
-    """Where the brace at `start` is closed, whatever is inside; else the end of the text."""
+    """Returns the end of the braces that open at `start`, whatever is inside, or else the end of the text."""
     depth = 0
     for match in re.compile(rf"{_STRING_OR_COMMENT.pattern}|[{{}}]").finditer(text, start):
         depth += (match[0] == "{") - (match[0] == "}")
@@ -104,6 +104,6 @@ def any_braces_end(text: str, start: int) -> int:
 
 
 def brace_balance(text: str) -> int:
-    """How many more braces are opened than closed."""
+    """Returns how many more braces are opened than closed."""
     not_code = "".join(_STRING_OR_COMMENT.findall(text))
     return text.count("{") - not_code.count("{") - text.count("}") + not_code.count("}")

@@ -18,7 +18,7 @@ from omp_acc_lsp.text.spans import Span
 _STRAY = r"[^\0\t\n\r -%(-:<-\[\]-_a-}]"
 _STRAY_ASCII = re.findall(_STRAY, "".join(map(chr, range(128))).replace("\\", ""))
 _ESCAPE = r'\\(?:["\\nt]|[0-9A-Fa-f]{2})'
-# Up to the first stray character or faulty string, whether or not that is in the body of a dialect's attribute.
+# This matches up to the first stray character or invalid string, even in the body of a dialect's attribute.
 _CLEAN = re.compile(rf'(?:[\0\t\n\r !#-%(-.0-:<-\[\]-_a-}}]++|"(?:[^"\\\n\f\v]++|{_ESCAPE})*+"|//.*|/)*+')
 _PIECE = re.compile(rf'(?P<string>{QUOTED})|["].*|//.*|(?P<body>[!#]{SUFFIX}<)|(?P<stray>{_STRAY})(?P=stray)*')
 _STRING = re.compile(QUOTED)
@@ -28,7 +28,7 @@ _CONTROL_NAMES = {"\f": "form feed", "\v": "vertical tab", "\x1b": "escape", "\x
 
 
 def with_bad_characters(parse_errors: list[ParseError], text: str, within: Span | None = None) -> list[ParseError]:
-    """`problems` and the bad characters of `text`, in order. A bad character explains a problem that starts at it."""
+    """Adds an error for each bad character of `text`, and sorts. It replaces any other error that starts there."""
     start, end = within or (0, len(text))
     found = [] if _is_clean(text[start:end]) else list(islice(_bad_characters(text, start, end), MAX_SYNTAX_ERRORS))
     explained = {parse_error.span.start for parse_error in found}
@@ -37,7 +37,7 @@ def with_bad_characters(parse_errors: list[ParseError], text: str, within: Span 
 
 
 def _is_clean(text: str) -> bool:
-    """A quick test that nearly all text passes. In a compiler's output, only the lines with an escape are read."""
+    """Tests quickly for bad characters. In a compiler's output, only the lines with an escape need a closer look."""
     # Searching for each character by itself is quicker than one pass with a pattern.
     if not text.isascii() or any(map(text.__contains__, _STRAY_ASCII)):
         return _CLEAN.fullmatch(text) is not None

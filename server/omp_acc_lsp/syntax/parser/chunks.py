@@ -1,4 +1,4 @@
-"""Cuts a text into chunks, which LLVM's tools read as files of their own."""
+"""Splits a text into chunks, which LLVM's tools parse as separate files."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from omp_acc_lsp.text.spans import Span, Unchanged
 
 
 class Separator(NamedTuple):
-    """What stands between two chunks.
+    """A marker between two chunks.
 
-    If the pattern has a group, whether that matches says whether what follows is something other than MLIR. This holds
-    up to the next separator with a group.
+    If the pattern has a group and that group matches, the following text is not MLIR. This holds up to the next
+    separator whose pattern has a group.
     """
 
     pattern: re.Pattern[str]  # it stays within a line
-    starts_line: bool = False  # it counts only with nothing but blanks before it
+    starts_line: bool = False  # if set, only whitespace may precede it on its line
 
 
 # This line precedes each dump of `--mlir-print-ir-after-all`.
@@ -30,7 +30,7 @@ DEFAULT_SEPARATORS = (DUMP_HEADER, DASHES)
 class _Gap(NamedTuple):
     start: int
     end: int
-    skips_chunk: bool | None  # None if it is as for the chunk before
+    skips_chunk: bool | None  # None means the same as for the chunk before
 
 
 class Source(NamedTuple):
@@ -39,7 +39,7 @@ class Source(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """Between two versions of a text: from `start`, up to `old_end` in the one and `new_end` in the other."""
+    """The range in which two versions of a text differ. It ends at `old_end` in the old one and `new_end` in the new."""
 
     start: int
     old_end: int
@@ -54,7 +54,7 @@ class Difference(NamedTuple):
 
 
 class Code:
-    """A text as the parser reads it: only LF ends a line, there is no byte order mark, and nothing has moved."""
+    """A text as the parser sees it: only LF ends a line, there is no byte order mark, and all offsets are unchanged."""
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class Code:
 
     @property
     def chunk_spans(self) -> list[Span]:
-        """That of a chunk which is not MLIR is empty."""
+        """The span of each chunk. It is empty for a chunk that is not MLIR."""
         ends = [*(gap.start for gap in self._gaps), len(self.text)]
         gaps = [_Gap(0, 0, False), *self._gaps]
         spans, skips = [], False

@@ -1,6 +1,6 @@
-"""Judgements about what a line starts with. Ops have no terminator, so these find where one ends.
+"""Recognizes what a line starts with. Nothing marks the end of an op, so these tests find where it ends.
 
-None looks past the line on which `HEAD` ends. Reusing a segment after an edit relies on that.
+None of them looks past the line on which `HEAD` ends. Reusing a segment after an edit relies on that.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ import re
 
 from omp_acc_lsp.syntax.tokens import INTEGER, NAME, QUOTED, SUFFIX, TRIVIA
 
-# Ops that may be written without their dialect.
+# These ops may be written without their dialect.
 BARE_OPS = {
     "module": "builtin.module",
     "unrealized_conversion_cast": "builtin.unrealized_conversion_cast",
@@ -29,13 +29,13 @@ _NAME_IS_MISSING = rf"{_GAP}(?=//|$)(?!{TRIVIA}(?:[0-9(]|%(?!{SUFFIX}(?::[0-9]++
 _WITH_RESULTS = rf"{_RESULTS}(?:{TRIVIA}(?P<name>{_CUSTOM_NAME}|{_GENERIC_NAME})|{_NAME_IS_MISSING})"
 # A dotted name before `=` or `,` is a key in a dictionary.
 _OP_START = rf"{_WITH_RESULTS}|{_CUSTOM_NAME}(?!{TRIVIA}[=,])|{_GENERIC_NAME}"
-# How compilers start an op. The short cuts look only for this, which is quicker to compile and to match.
+# This is how compilers start an op. The fast paths look only for this, which is quicker to compile and to match.
 _USUAL_OP_START = (
     rf"%{SUFFIX}(?::[0-9]++|(?:, %{SUFFIX})++)? = (?:{_CUSTOM_NAME}|{QUOTED}\()"
     rf"|{_CUSTOM_NAME}(?!{TRIVIA}[=,])|{QUOTED}\("
 )
 
-# All that may come before a statement's second word, and so decide whether it is one.
+# This matches all that may come before a statement's second word, and so decide whether it is a statement.
 HEAD = re.compile(
     rf"{TRIVIA}(?:[!#]{SUFFIX}{TRIVIA})?(?>(?:(?:%{SUFFIX}|[:,=]|{INTEGER}){TRIVIA})*)(?:(?:{NAME}|{QUOTED}){TRIVIA})?"
 )
@@ -46,10 +46,10 @@ LABEL = re.compile(rf"\^{SUFFIX}{_GAP}(?:\(.*?\){_GAP})?:(?P<alone>{_GAP}(?://|$
 EMPTY_BRACES = re.compile(rf"\{{{TRIVIA}\}}")
 RESOURCES_START = "{-#"
 
-# Skips to the next token. Group 1 is there if that token surely is no part of the op before it.
+# This skips to the next token. Group 1 matches if that token is certainly not a part of the op before it.
 NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_USUAL_OP_START}|\}}|\Z))?", re.MULTILINE)
 
-# What nearly always follows an op's first line or its region: a region, in group 1, or the next op.
+# An op's first line or region is nearly always followed by a region, which is group 1, or by the next op.
 USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_USUAL_OP_START})")
 
 _KEY = re.compile(rf"(?:{NAME}|{QUOTED})(?:{TRIVIA}(?P<pair>[=,])|(?!{TRIVIA}\(){_GAP}(?=\}}|//|$))", re.MULTILINE)
@@ -57,23 +57,23 @@ _OP_NAME = re.compile(rf'"?({NAME})')
 
 
 def starts_statement(text: str, position: int) -> bool:
-    """Whether the next token from `position` on surely is no part of the op before it."""
+    """Returns whether the next token from `position` on is certainly not a part of the op before it."""
     ahead = NEXT_STATEMENT.match(text, position)
     return ahead is not None and ahead.lastindex is not None
 
 
 def key_at(text: str, position: int) -> re.Match[str] | None:
-    """What may be a dictionary's key. It surely is one if the group `pair` matched."""
+    """Matches what may be a dictionary's key. It certainly is one if the group `pair` matched."""
     return _KEY.match(text, position)
 
 
 def op_name_at(text: str, position: int) -> str:
-    """The full name of the op without results that starts here, in either form."""
+    """Returns the full name of the op without results that starts here, in either form."""
     match = _OP_NAME.match(text, position)
     return BARE_OPS.get(match[1], match[1]) if match else ""
 
 
 def indentation(text: str, previous_end: int, position: int) -> int | None:
-    """How far the token at `position` is indented, if it is the first of its line."""
+    """Returns how far the token at `position` is indented, if it is the first of its line."""
     line_break = text.rfind("\n", previous_end, position)
     return None if line_break < 0 else position - line_break - 1

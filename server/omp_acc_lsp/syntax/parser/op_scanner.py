@@ -1,4 +1,4 @@
-"""Gathers the tokens of one op, label or alias, and notes its slips."""
+"""Scans the tokens of one op, label or alias, and records its syntax errors."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError, RegionNode
 from omp_acc_lsp.text.lines import line_before, line_end
 from omp_acc_lsp.text.spans import Span
 
-# The ops of these are segments of their own.
+# Each op inside one of these is a segment of its own.
 MODULES = ("builtin.module", "gpu.module")
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
-# What these mean depends on more than the shape of their line.
+# The meaning of these tokens depends on more than the shape of their line.
 _NEED_CARE = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
-# The last token of a line goes on in the next, in `%a #1` and `@a :: @b`.
+# The last token of a line may continue on the next, as in `%a #1` and `@a :: @b`.
 _MAY_EXTEND_TOKEN = re.compile(rf"{t.TRIVIA}(?:#[0-9]|:{t.TRIVIA}[:@])").match
 
 _LONGEST_REPEATED = 200
@@ -59,7 +59,7 @@ class OpScanner(ABC):
         """Scans from `self.position`, after the brace at `start`, of an op that is indented by `indent`."""
 
     def alias_value(self, start: int, indent: int) -> int:
-        """Passes over the type or attribute after the `=` that ends at `start`, and returns its end."""
+        """Skips the type or attribute after the `=` that ends at `start`, and returns its end."""
         text = self._text
         statement = Statement(self._shapes, text, start - 1, indent)
         statement.add("=", start)
@@ -82,7 +82,7 @@ class OpScanner(ABC):
         return statement.end
 
     def parse_errors(self, segment_text: str, scanned: Span) -> list[ParseError]:
-        """All that is wrong in the part of the segment that was scanned."""
+        """Returns the errors in the part of the segment that was scanned."""
         failures = [parse_error_of(n.layout.failure, n, segment_text) for n in self._unreadable if n.layout.failure]
         return with_bad_characters(self._problems + failures, segment_text, scanned)
 
@@ -117,7 +117,7 @@ class OpScanner(ABC):
         return self._node(statement)
 
     def _take_usual_sequels(self, statement: Statement) -> bool:
-        """A short cut after a plain line. Returns whether the statement is known to be over."""
+        """Takes the fast path after a plain line, and returns whether the statement is known to have ended."""
         if statement.kinds[-1] in ("=", ",") or self._repair.has_surplus:
             return False
         while sequel := lines.USUAL_SEQUEL.match(self._text, statement.end):
@@ -131,13 +131,13 @@ class OpScanner(ABC):
         return False
 
     def _is_stray_inside(self, statement: Statement, position: int) -> bool:
-        """Whether a `}` in the middle of an op is one too many."""
+        """Returns whether a `}` in the middle of an op is one too many."""
         if not self._repair.has_surplus or not statement.tokens or statement.is_inside("{"):
             return False
         return "{" not in line_before(self._text, statement.start) and self._repair.spend_surplus()
 
     def _take_plain_line(self, statement: Statement) -> Shape | None:
-        """Gathers the first line at once if its shape is known to be plain. Otherwise returns that shape."""
+        """Consumes the first line at once if its shape is known to be plain. Otherwise it returns that shape."""
         end = self._text.find("\n", statement.start)
         if end - statement.start > LONGEST_PLAIN_LINE:
             return None
@@ -199,7 +199,7 @@ class OpScanner(ABC):
         statement.open_brackets.clear()
 
     def _add_brace(self, statement: Statement, position: int) -> None:
-        """A brace opens a region, a dictionary, or a list of values as in `num_gangs({...})`."""
+        """Handles a brace, which opens a region, a dictionary, or a list of values as in `num_gangs({...})`."""
         text = self._text
         inside = t.skip_trivia(text, position + 1)
         key = lines.key_at(text, inside)
@@ -213,7 +213,7 @@ class OpScanner(ABC):
         elif text.startswith("^", inside) or lines.OP_START.match(text, inside):
             is_plain_bracket = False
         elif inside == position + 1 and not text.startswith("}", inside):
-            # Nobody sets a region's first op tight against the brace. A lone second brace is a slip, though.
+            # Nobody writes a region's first op directly after the brace. A lone second brace is a typo, though.
             is_plain_bracket |= t.token_at(text, inside) != "{" if inside < len(text) else False
         if not is_plain_bracket:
             return self._add_region(statement, position)
@@ -221,7 +221,7 @@ class OpScanner(ABC):
         return statement.add("{", position + 1)
 
     def _lacks_opener(self, statement: Statement, position: int) -> bool:
-        """Whether a region starts here without its `{`, for which an unclosed one in the op may stand."""
+        """Returns whether a region starts here without its `{`. An unclosed `{` earlier in the op may be meant for it."""
         has_spare = any(bracket == "{" for bracket, _ in statement.open_brackets[:4])
         if statement.is_label or not (has_spare or self._repair.has_surplus):
             return False
@@ -261,7 +261,7 @@ class OpScanner(ABC):
             statement.give_up_brackets()
         if not (statement.broken_token or layout.failure or statement.unmatched):
             return node
-        # Of the ops in custom form, only omp's and acc's are held to their syntax.
+        # Among the ops in custom form, only those of omp and acc are checked against their syntax.
         is_host_op = layout.definition is not None and not layout.definition.has_exact_syntax
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
         if statement.broken_token:

@@ -1,4 +1,4 @@
-"""After an edit inside a long op, scans only the ops that it touched, and grafts them into the tree that is there.
+"""After an edit inside a long op, scans only the ops that it touched, and splices them into the existing tree.
 
 The tree changes in place, so the segment that it belonged to must not be read again.
 """
@@ -20,7 +20,7 @@ from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode, Segment
 from omp_acc_lsp.text.spans import Related, Span
 
-# A shorter op is scanned anew in about the same time.
+# A shorter op is scanned from scratch in about the same time.
 MIN_REPARSED_LENGTH = 4_000
 
 _start_of, _end_of = attrgetter("start"), attrgetter("end")
@@ -30,13 +30,13 @@ class ReparsedOps(NamedTuple):
     earlier: Segment
     path: list[Node]  # the ops around it, outermost first
     block: BlockNode
-    first: int  # its place in the block
+    first: int  # the index in the block of the first new op
     removed: int
     added: int
 
 
 class _Site(NamedTuple):
-    """A block that has all of the edit."""
+    """A block that contains the whole edit."""
 
     path: list[Node]
     indents: list[int]
@@ -44,13 +44,13 @@ class _Site(NamedTuple):
     block: BlockNode
 
     def boundary(self, index: int) -> int:
-        """Where the text of the op at `index` starts, with the blanks before it."""
+        """Returns where the text of the op at `index` starts, including the whitespace before it."""
         before = self.block.ops[index - 1] if index else self.block.label
         return before.end if before else self.region.span.start + 1
 
 
 class Reparser:
-    """`text` is the new chunk, in which the segment starts at `base`. `edit` counts from there."""
+    """Reparses a part of one segment, which starts at `base` in the new chunk `text`. `edit` counts from there."""
 
     def __init__(
         self, earlier: Segment, text: str, base: int, edit: Difference, scanner: Callable[[BraceRepair], Scanner]
@@ -61,7 +61,7 @@ class Reparser:
         self._edit = edit
         self._scanner = scanner
         self._own_text = text[base : base + len(earlier.text) + edit.growth]
-        self._allowance = len(self._own_text)  # past that many characters, scanning the op anew is quicker
+        self._allowance = len(self._own_text)  # after this many characters, scanning the whole op is quicker
 
     def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, ReparsedOps] | None:
         for site in reversed(list(self._sites(indent))):
@@ -75,7 +75,7 @@ class Reparser:
         return None
 
     def _sites(self, indent: int) -> Iterator[_Site]:
-        """Outermost first."""
+        """Yields the blocks that contain the edit, outermost first."""
         (start, end, _), text, node = self._edit, self._earlier.text, self._earlier.node
         path, indents = [], [indent]
         while node is not None:
@@ -116,7 +116,7 @@ class Reparser:
         return None
 
     def _is_firm(self, site: _Site, index: int) -> bool:
-        """Whether what stands before the op at `index` is read as it was."""
+        """Returns whether the text before the op at `index` still parses as it did."""
         old, new, position = self._earlier.text, self._own_text, site.boundary(index)
         ahead = lookahead_at(old, position)
         if position > self._edit.start or ahead is None:
@@ -131,7 +131,7 @@ class Reparser:
         return not has_syntax_error and all(_starts_op(text, position, is_after_brace) for text in (old, new))
 
     def _problems(self, old: Span, found: list[ParseError]) -> list[ParseError] | None:
-        """None if one of the earlier problems is only in part about the ops that were scanned."""
+        """Merges the earlier errors with the new ones. Returns None if one lies only partly in the rescanned ops."""
 
         def moved(span: Span) -> Span:
             return span.shifted(self._edit.growth) if span.start >= old.end else span
@@ -152,7 +152,7 @@ class Reparser:
         self, site: _Site, first: int, stop: int, nodes: list[Node], parse_errors: list[ParseError]
     ) -> tuple[Segment, ReparsedOps]:
         ops, earlier = site.block.ops, self._earlier
-        # An op that was scanned only because the edit is next to it stays, and so does all that is known of it.
+        # An op that was scanned only because the edit is next to it is kept, along with all that is known about it.
         edit, moved_from = self._edit, ops[stop - 1].end
         while nodes and first < stop and nodes[0].end == ops[first].end <= edit.start:
             first, nodes = first + 1, nodes[1:]
@@ -168,7 +168,7 @@ class Reparser:
 
 
 def _is_only_moved(old: Node, new: Node, old_text: str, edit: Difference) -> bool:
-    """How an op is read also depends on how far its line is indented."""
+    """Returns whether the edit only shifted the op. How it parses also depends on the indentation of its line."""
     return old.start + edit.growth == new.start and old_text.find("\n", edit.old_end, old.start) >= 0
 
 
@@ -177,7 +177,7 @@ def _start_of_block(block: BlockNode) -> int:
 
 
 def _starts_op(text: str, position: int, is_after_brace: bool) -> bool:
-    """On a line of its own, and so plainly that it cannot be taken for anything else."""
+    """Returns whether an op starts on a line of its own, so clearly that it cannot be taken for anything else."""
     start = skip_trivia(text, position)
     if lines.indentation(text, position, start) is None or (is_after_brace and lines.key_at(text, start)):
         return False
@@ -185,7 +185,7 @@ def _starts_op(text: str, position: int, is_after_brace: bool) -> bool:
 
 
 def _shift(nodes: Iterable[Node], offset: int, distance: int) -> None:
-    """Moves all that is after `offset`."""
+    """Shifts every position after `offset` by `distance`."""
     for node in nodes:
         node.end += distance
         if node.start >= offset:

@@ -11,14 +11,14 @@ from omp_acc_lsp.syntax.parser.lines import HEAD
 from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.syntax.tree import Segment, Segments
 
-# An ordinary edit spoils fewer segments in a row than this, so the search by content is seldom needed.
+# An ordinary edit invalidates fewer segments in a row than this, so the search by content is seldom needed.
 _WINDOW = 4
-# Each of the many ops on one long line would keep all the rest of it.
+# Without this limit, each of the many ops on one long line would store all the rest of that line.
 _LONGEST_REST_OF_LINE = 1000
 
 
 def lookahead_at(text: str, end: int) -> str | None:
-    """All that the parser may look at past a segment: up to the end of the line on which `HEAD` ends."""
+    """Returns the text after a segment that the parser may look at: up to the end of the line on which `HEAD` ends."""
     head = HEAD.match(text, end)
     assert head is not None  # the pattern matches the empty string
     token = head.end()
@@ -29,13 +29,13 @@ def lookahead_at(text: str, end: int) -> str | None:
 
 
 class Reuse:
-    """A segment is handed out once, where its own text and its lookahead both stand.
+    """Hands out each earlier segment at most once, at a position where both its text and its lookahead appear.
 
     Parsing depends on nothing else, so the result is what a fresh parse would give.
     """
 
     def __init__(self, earlier: Segments, edited: Difference | None = None) -> None:
-        """Those away from the `edited` lines need no comparing."""
+        """Segments away from the `edited` lines are reused without comparing their text."""
         self.earlier = earlier
         self._segments, self._starts = earlier.items, earlier.starts
         self._edited = edited
@@ -45,7 +45,7 @@ class Reuse:
         self._misses = 0
 
     def take(self, text: str, position: int, chunk_start: int) -> range:
-        """The indices of those that follow each other from `position` in `text`, which is a chunk."""
+        """Returns the indices of the earlier segments that appear in a row from `position` in the chunk `text`."""
         if not self._segments:
             return range(0)
         run = self._untouched(chunk_start + position, chunk_start + len(text)) or self._same_text(text, position)
@@ -68,7 +68,7 @@ class Reuse:
         return range(candidates[0], candidates[0] + 1) if is_found else range(0)
 
     def edited_at(self, offset: int) -> Segment | None:
-        """The segment that starts here, if all of the edited lines are inside it."""
+        """Returns the segment that starts here, if all of the edited lines are inside it."""
         index = self._starting_at(offset)
         if index is None or self._edited is None or self._is_taken[index]:
             return None
@@ -80,7 +80,7 @@ class Reuse:
         return index if index < len(self._starts) and self._starts[index] == offset else None
 
     def _untouched(self, start: int, end: int) -> range:
-        """The segments from `start`, and before `end`, that the edit can only have moved."""
+        """Returns the segments from `start`, and before `end`, that the edit can only have moved."""
         if self._edited is None:
             return range(0)
         is_later = start > self._edited.new_end

@@ -24,13 +24,16 @@ class Scanner(OpScanner):
         self._outermost_indent = 0
 
     def outermost_op(self, start: int, indent: int) -> Node:
-        """Of a module, only the part up to its opening brace is scanned."""
+        """Scans one top-level op. A module is scanned only up to its opening brace."""
         self._outermost_indent = indent
         is_first_on_line = lines.indentation(self._text, self._base, start) is not None
         return self._statement(Statement(self._shapes, self._text, start, indent), is_first_on_line=is_first_on_line)
 
     def ops_between(self, span: Span, brace: int, indents: Sequence[int]) -> list[Node] | None:
-        """Those of the region that `brace` opens, in ops with these `indents`. None if `span` is not just ops."""
+        """Scans the ops in `span`, or returns None if it holds anything else.
+
+        They are in the region that `brace` opens, and `indents` has the indentation of each enclosing op.
+        """
         self._outermost_indent, self._depth, self.position = indents[0], len(indents), span.start
         blocks, is_closed = self._blocks(brace, indents[-1], span.end)
         if is_closed is not None or self.position != span.end or any(block.label for block in blocks):
@@ -40,7 +43,7 @@ class Scanner(OpScanner):
     def _node(self, statement: Statement) -> Node:
         node = super()._node(statement)
         if node.layout.failure is None and is_unknown_op(node.name, self._shapes.registry):
-            # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule words the message.
+            # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule writes the message.
             self._report(ParseError(Span(statement.start, statement.start + 1), "", code="unknown-op"))
         return node
 
@@ -51,7 +54,7 @@ class Scanner(OpScanner):
         return RegionNode(Span(start - self._base, self.position - self._base), blocks, is_whole and bool(is_closed))
 
     def _blocks(self, start: int, indent: int, stop: int) -> tuple[list[BlockNode], bool | None]:
-        """Also whether the region has its closing brace, which is None if an op reached `stop` before its end."""
+        """Returns a region's blocks and whether it is closed. The latter is None if the scan reached `stop` first."""
         text, repair = self._text, self._repair
         blocks: list[BlockNode] = []
         while self.position < stop and len(self._problems) + len(self._unreadable) < MAX_SYNTAX_ERRORS:
@@ -86,7 +89,7 @@ class Scanner(OpScanner):
         return blocks, None
 
     def _lacks_closer(self, position: int, line_indent: int | None, indent: int) -> bool:
-        """Whether the region should have been closed before `position`."""
+        """Returns whether the region should have been closed before `position`."""
         text, repair = self._text, self._repair
         at_end = position == len(text)
         if at_end or (line_indent is not None and self._is_outside(position, line_indent) and repair.balance() > 0):
@@ -105,7 +108,7 @@ class Scanner(OpScanner):
         return is_dedented and uses_indentation and repair.spend_closer()
 
     def _is_outside(self, position: int, line_indent: int) -> bool:
-        """Whether this line looks like a part of the module, and not of the op being scanned."""
+        """Returns whether this line looks like a part of the module, and not of the op being scanned."""
         if self._text[position] == "}":
             return line_indent < self._outermost_indent
         if line_indent > self._outermost_indent:

@@ -1,4 +1,4 @@
-"""Cuts a chunk into segments."""
+"""Splits a chunk into segments."""
 
 from __future__ import annotations
 
@@ -27,12 +27,12 @@ _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 
 def parse(text: str, shapes: Shapes) -> list[Segment]:
-    """The segments of one chunk, which follow each other from its start."""
+    """Returns the segments of one chunk, which cover it from its start without gaps."""
     return Parser(Source(0, text), shapes).segments(Reuse(Segments())).items
 
 
 class Parser:
-    """Of one chunk."""
+    """Parses one chunk."""
 
     def __init__(self, source: Source, shapes: Shapes) -> None:
         self._start, self._text = source
@@ -44,7 +44,7 @@ class Parser:
     def segments(
         self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
     ) -> Segments:
-        """With `edit`, the op that has it may be changed in place."""
+        """Returns the chunk's segments. If `edit` is given, the op that contains it may be changed in place."""
         found, errors = Segments(), 0
         while True:
             position, counted = found.end, len(found.unusual)
@@ -125,7 +125,7 @@ class Parser:
         return lines.indentation(self._text, base, start) or 0
 
     def _seems_to_go_on(self, scanner: Scanner, repair: BraceRepair, indent: int) -> bool:
-        """Whether what follows an op is indented as if it were still inside."""
+        """Returns whether what follows an op is indented as if it were still inside."""
         position = skip_trivia(self._text, scanner.position)
         if scanner.opened_module or position == len(self._text):
             return False
@@ -135,7 +135,7 @@ class Parser:
         return self._text[position] == "}" and (repair.saw_odd_closer or following is None)
 
     def _aliases(self, base: int, start: int) -> Segment:
-        """A run of definitions. Debug locations come by the ten thousand, so a run ends at a name in `00`."""
+        """Parses a run of aliases. There can be tens of thousands, so a run ends at each name that ends in `00`."""
         text, end = self._text, base
         aliases: list[Alias] = []
         parse_errors: list[ParseError] = []
@@ -160,7 +160,7 @@ class Parser:
         return Segment("aliases", text[base:end], None, others, locations, parse_errors, lookahead)
 
     def _resources(self, base: int, start: int) -> Segment:
-        """A `{-# ... #-}` section, which holds data and no IR."""
+        """Parses a `{-# ... #-}` section, which holds data and no IR."""
         text = self._text
         if section := _RESOURCES.match(text, start):
             own_text = text[base : section.end()]

@@ -1,4 +1,4 @@
-"""The tokens of one op or label while they are being gathered, and the choice of where they end."""
+"""Holds the tokens of one op or label while they are being scanned, and decides where they end."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.tree import ParseError, RegionNode
 from omp_acc_lsp.text.spans import Span
 
-# Asking the grammar where an op ends costs a reading of it, so it is done only this often for one op.
+# Asking the grammar where an op ends means parsing it, so that is done at most this often for one op.
 _MAX_QUESTIONS = 40
 _LONGEST_RESULTS_AFTER_COMMA = 500
 _BEFORE_SUCCESSOR = (",", "[", "to", "unwind")
@@ -31,7 +31,7 @@ class Statement:
         self.kinds: list[str] = []
         self.regions: list[RegionNode] = []
         self.open_brackets: list[tuple[str, int]] = []
-        self.broken_token: ParseError | None = None  # explains whatever else is wrong with the op
+        self.broken_token: ParseError | None = None  # it takes precedence over the op's other errors
         self.unmatched: ParseError | None = None
 
     def add(self, token: str, end: int, kind: str | None = None) -> None:
@@ -69,7 +69,7 @@ class Statement:
 
     @property
     def name_index(self) -> int | None:
-        """Where the op's name is, once it has been gathered."""
+        """The index of the op's name, or None if that has not been scanned yet."""
         if not self.kinds or self.kinds[0] != t.VALUE:
             return 0 if self.kinds else None
         head = self.kinds[:400]
@@ -90,7 +90,7 @@ class Statement:
         return self._shapes.table.ops.get(self.name)
 
     def takes_for_lone_op(self, key: re.Match[str]) -> bool:
-        """Whether the one name in `{ name }` is an op, and not a key."""
+        """Returns whether the one name in `{ name }` is an op, and not a key."""
         if key["pair"] or self.kinds[-1:] == ["attributes"]:
             return False
         definition, name = self.definition, lines.op_name_at(self._text, key.start())
@@ -104,7 +104,7 @@ class Statement:
         return not self.is_generic and not self.regions and "." in name
 
     def ends_before(self, token: str, position: int, indent: int | None) -> bool:
-        """Whether `token` starts something else. `indent` is None unless it is the first of its line."""
+        """Returns whether `token` starts something else. `indent` is None unless it is the first of its line."""
         if self.is_label and self.kinds[-2:] in ([t.BLOCK, ":"], [")", ":"]) and not self.open_brackets:
             return True
         if token == "}":
@@ -137,12 +137,12 @@ class Statement:
         return bool(lines.OP_START.match(text, position, end)) or text.startswith(lines.RESOURCES_START, position)
 
     def _closes_list(self, position: int) -> bool:
-        """Whether the `}` at `position` ends a list of values, as in `num_gangs({...})`."""
+        """Returns whether the `}` at `position` ends a list of values, as in `num_gangs({...})`."""
         following = t.skip_trivia(self._text, position + 1)
         return self.is_inside("{") and self._text.startswith((")", ",", "["), following)
 
     def _has_stray_brace(self, position: int) -> bool:
-        """A `}` inside parentheses that close later on the line belongs to them, rightly or not."""
+        """Returns whether this `}` is inside parentheses that close later on the line, and so is a part of the op."""
         return bool(self.open_brackets) and ")" in self._text[position : position + 200].partition("\n")[0]
 
     def _is_label(self, position: int, indent: int | None) -> bool:
@@ -174,7 +174,7 @@ class Statement:
         return not self.open_brackets and failure is not None and failure.tokens.first == len(self.kinds)
 
     def _is_complete_without(self, token: str) -> bool:
-        """Whether the op's syntax is satisfied by what came before `token`, and has no place for it."""
+        """Returns whether the op's syntax is satisfied by what came before `token`, and has no place for it."""
         self._questions += 1
         if self._questions > _MAX_QUESTIONS or token in ("{", "loc") or self.is_label:
             return False

@@ -1,4 +1,4 @@
-"""The short cut that most of a compiler's output takes: a line that is one whole op, of a shape seen before."""
+"""The fast path for most of a compiler's output: a line that is one whole op, of a shape that was seen before."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ from omp_acc_lsp.syntax.parser.statement import op_name
 from omp_acc_lsp.syntax.tokens import TOKEN, kinds_of, known_kind
 from omp_acc_lsp.syntax.tree import Node
 
-# The op's name, tokens, reading and length, and whether its line cannot be the rest of the op before it.
+# This holds an op's name, tokens, layout and length, and whether its line certainly starts a new op.
 _WholeOp = tuple[str, tuple[str, ...], OpLayout, int, bool]
 
-# A longer one is hardly of a known shape, and if it has a slip, cutting it all into tokens at once is slow.
+# A longer line rarely has a known shape, and if it has a syntax error, tokenizing all of it at once is slow.
 LONGEST_PLAIN_LINE = 200_000
 _MAX_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
 _tokens_in = TOKEN.findall
 
 
 class WholeLines:
-    """Of one text. Compilers repeat many lines to the letter, and the types at the end of a line more often still."""
+    """Caches the lines of one text. Compilers repeat many lines exactly, and the types at their ends more often still."""
 
     def __init__(self, shapes: Shapes, text: str) -> None:
         self._plain_lines = shapes.plain_lines
@@ -32,7 +32,9 @@ class WholeLines:
         self._endings: dict[str, tuple[tuple[str, ...], Shape]] = {}
 
     def take(self, start: int, stop: int, base: int, least_indent: int) -> list[Node]:
-        """The op at `start` and those on the next lines, while they are indented enough and start before `stop`."""
+        """Returns the op at `start` and those on the next lines, while they are indented enough and start before
+        `stop`.
+        """
         text, known = self._text, self._known.get
         find, nodes = text.find, []
         line_end = find("\n", start)
@@ -47,7 +49,7 @@ class WholeLines:
             line = text[line_start:line_end].lstrip() if line_end >= 0 else ""
             whole = known(line) or self._read(line)
             if not (whole and whole[4]) or line_end - len(line) - line_start < least_indent:
-                # The next line may go on with the op.
+                # The next line may continue the op.
                 if not lines.starts_statement(text, base + start + length):
                     nodes.pop()
                 break
