@@ -1,4 +1,4 @@
-"""What an editor asks: pure functions of a snapshot and an offset.
+"""The editor features, as pure functions of a snapshot and an offset.
 
 This layer knows nothing of the protocol, of lines and columns, or of lowering.
 """

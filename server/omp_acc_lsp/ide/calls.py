@@ -1,4 +1,4 @@
-"""The call hierarchy. A privatizer, reduction, mapper or recipe is code too: it is called, and it calls."""
+"""Builds the call hierarchy. A privatizer, reduction, mapper or recipe counts as a function: it calls and is called."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Call(NamedTuple):
 
 
 def hierarchy_item(snapshot: Snapshot, offset: int) -> Declaration | None:
-    """The symbol at the cursor, or on the name of a call op its callee."""
+    """Returns the symbol at the cursor, or the callee if the cursor is on the name of a call op."""
     target = target_at(snapshot, offset)
     if target is not None and isinstance(target.entity, Symbol):
         return declaration_of(target.entity.declaration)
@@ -35,7 +35,10 @@ def hierarchy_item(snapshot: Snapshot, offset: int) -> Declaration | None:
 
 
 def incoming_calls(snapshot: Snapshot, callee: Op) -> list[Call]:
-    """Taking a function's address counts. For a symbol that is no code, such as a global, these are its users."""
+    """Returns the callers, including those that take its address.
+
+    For a symbol such as a global, these are its users.
+    """
     return _grouped(snapshot, ((_caller_of(mention), mention) for mention in uses_of(snapshot, callee)))
 
 
@@ -47,7 +50,10 @@ def outgoing_calls(snapshot: Snapshot, caller: Op) -> list[Call]:
 
 
 def _caller_of(mention: Mention) -> Op | None:
-    """A symbol in a declaration's own header, as in `acc.routine`, is not called."""
+    """Returns the declaration around a mention.
+
+    One in a declaration's own header, as in `acc.routine`, is not a call.
+    """
     if symbols.declared_name(mention.op) is not None:
         return None
     return next((op for op in mention.op.ancestors() if symbols.declared_name(op) is not None), None)

@@ -32,7 +32,7 @@ class Conversion(NamedTuple):
 
 
 def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
-    """For the op whose own text has the cursor, or starts after the blanks that have it."""
+    """Converts the op whose own text contains the cursor, or starts after the whitespace that contains it."""
     blanks = _INDENTATION.match(snapshot.text, offset)
     offset = blanks.end() if blanks else offset
     op = snapshot.op_at(offset)
@@ -46,7 +46,7 @@ def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
 
 
 def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
-    """None if the op has a slip, or the other form cannot say the same to LLVM."""
+    """Returns None if the op has a syntax error, or if the other form cannot express the same op to LLVM."""
     # Empty braces have a block in the custom form of such an op, and none in the generic form.
     if op.has_trait("SingleBlock") and not all(region.blocks for region in op.regions):
         return None
@@ -69,7 +69,7 @@ def _line_break_near(text: str, offset: int) -> str:
 
 
 def _around(op: Op, printed: Printed, inside: list[Change]) -> list[Change]:
-    """`inside`, with the changes between the regions. Comments from the text that goes are put above the op."""
+    """Adds the changes between the regions to `inside`. Comments in the replaced text are moved above the op."""
     node, text = op.node, op.segment.text
     gaps = gaps_around_regions(op)
     new_line = "\n" + editing.indentation(op.whole_place)
@@ -98,7 +98,7 @@ def _into_custom(op: Op, regions: Sequence[Region], printed: Printed) -> Iterato
     for region in regions:
         entry, last = region.blocks[0], region.blocks[-1]
         if printed.names_arguments and entry.label:
-            yield editing.remove_op(replace(op, node=entry.label))  # a label leaves its line as an op does
+            yield editing.remove_op(replace(op, node=entry.label))  # a label is removed like an op
         if len(last.ops) > 1 and last.ops[-1].name == op.definition.implicit_terminator and _is_plain(last.ops[-1]):
             yield editing.remove_op(last.ops[-1])
     yield from _qualified_names(op)
@@ -109,7 +109,7 @@ def _is_plain(terminator: Op) -> bool:
 
 
 def _qualified_names(op: Op) -> Iterator[Change]:
-    """In a function, `call` may go without its dialect inside a generic op, but not inside a custom one."""
+    """Adds the dialect to ops such as `call`, which may omit it inside a generic op but not inside a custom one."""
     for inner in (inner for region in op.regions for inner in region.ops):
         if inner.is_generic:
             yield from _qualified_names(inner)

@@ -1,4 +1,4 @@
-"""What can be folded: regions, blocks, modules, runs of comments or aliases, and chunks."""
+"""Finds the folding ranges: regions, blocks, modules, runs of comments or aliases, and chunks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _REST_OF_LINE = re.compile(r"[^\r\n]*+")
 
 
 class Fold(NamedTuple):
-    span: Span  # of `braces`, what is between them
+    span: Span  # for `braces`, this is the text between them
     kind: Literal["braces", "block", "comments", "aliases", "chunk"]
 
 
@@ -30,14 +30,14 @@ _of_unit: WeakKeyDictionary[Unit, Sequence[tuple[Place, bool]]] = WeakKeyDiction
 
 
 def folds(snapshot: Snapshot) -> list[Fold]:
-    """By their start. Some have only one line."""
+    """Returns the folds, sorted by their start. Some span only one line."""
     found = [
         Fold(snapshot.span_of(place), "block" if is_block else "braces")
         for unit, _ in units_of(snapshot)
         for place, is_block in _inside(unit)
     ]
     text, chunks = snapshot.text, snapshot.chunks
-    # A chunk starts at the end of the line that parts it from the one before.
+    # A chunk starts at the end of the line that separates it from the one before.
     ends = [*(line_start(text, chunk.start - 1) for chunk in chunks[1:]), len(text)]
     for chunk, end in zip(chunks, ends, strict=True):
         found += [*_modules(snapshot, chunk), *_aliases(snapshot, chunk), *_comments(text, chunk.start, end)]
@@ -47,7 +47,7 @@ def folds(snapshot: Snapshot) -> list[Fold]:
 
 
 def _inside(unit: Unit) -> Sequence[tuple[Place, bool]]:
-    """Each with whether it is a block."""
+    """Returns the foldable places in a unit, each with whether it is a block."""
     if unit not in _of_unit:
         found = []
         for op in unit.ops:

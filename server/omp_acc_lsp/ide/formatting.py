@@ -22,7 +22,7 @@ _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
 _DIALECT_BODY = re.compile(rf"{STRING_OR_COMMENT}|[#!](\w+)[\w.$-]*<")
 _DEPTH_CHANGE = {"module": 1, "end": -1}
 _WIDEST_TAB = 64
-_MAX_MODULES_DEEP = 100  # or the indentation would grow with the square of the text
+_MAX_MODULES_DEEP = 100  # without this limit, the indentation would grow with the square of the text
 
 
 class Style(NamedTuple):
@@ -30,7 +30,7 @@ class Style(NamedTuple):
     uses_spaces: bool = True
 
     def indentation(self, level: int, extra: int = 0) -> str:
-        """Even among tabs, the `extra` columns that align a line are spaces."""
+        """Returns the indentation of a line. The `extra` columns that align it are spaces, even if tabs are used."""
         width = max(level * self.tab_size + extra, 0)
         tabs = 0 if self.uses_spaces else min(level, width // self.tab_size)
         return "\t" * tabs + " " * (width - tabs * self.tab_size)
@@ -40,7 +40,7 @@ class Style(NamedTuple):
 
 
 class _Stretch(NamedTuple):
-    """Text of a segment up to the next stretch: the own text of an op or a label, or the comments between such."""
+    """A range of a segment that ends where the next starts: an op's or a label's own text, or the comments between."""
 
     start: int
     level: int
@@ -48,7 +48,7 @@ class _Stretch(NamedTuple):
 
 
 class _Move(NamedTuple):
-    """What became of the indentation of a line."""
+    """Records how the indentation of a line changed."""
 
     old_width: int
     level: int
@@ -56,7 +56,7 @@ class _Move(NamedTuple):
 
 
 def formatting_edits(snapshot: Snapshot, style: Style, within: Span | None = None) -> list[Edit]:
-    """Of the lines that `within` touches. The further lines of an op move with its first, wherever they are."""
+    """Indents the lines that `within` touches. An op's continuation lines move with its first line, even outside it."""
     style = style._replace(tab_size=min(max(style.tab_size, 1), _WIDEST_TAB))
     within = within or Span(0, len(snapshot.text))
     edits: list[Edit] = []
@@ -68,17 +68,17 @@ def formatting_edits(snapshot: Snapshot, style: Style, within: Span | None = Non
 
 
 def _modules_are_closed(chunk: Chunk) -> bool:
-    """If not, the depth of no op is known."""
+    """Returns whether every module is closed. Otherwise the depth of no op is known."""
     return not chunk.stray_ends and all(module.end for module in chunk.modules[1:])
 
 
 def _whole_lines(text: str, span: Span) -> Span:
-    """A selection that ends at the start of a line does not have that line."""
+    """Extends a span to whole lines. A selection that ends at the start of a line does not include that line."""
     return Span(line_start(text, max(span.start, 0)), line_end(text, max(span.end - 1, span.start, 0)))
 
 
 class _Indenter:
-    """Offsets count from the start of the chunk, whose `text` this is."""
+    """Indents one chunk. Offsets count from the start of its `text`."""
 
     def __init__(self, text: str, style: Style, lines: Span, registry: Registry) -> None:
         self._text = text
@@ -117,12 +117,12 @@ class _Indenter:
                 yield _difference(line.start(), line[0], wanted)
 
     def _leader(self, stretch_start: int, op_start: int) -> _Move | None:
-        """The line that the further lines of a stretch move with: its closing brace's, or else the op's first."""
+        """Returns the change that continuation lines follow: that of the closing brace's line, or of the op's first."""
         anchor = op_start if line_before(self._text, stretch_start).strip() else stretch_start
         return self._moves.get(line_start(self._text, anchor))
 
     def _verbatim(self, span: Span) -> Iterator[Span]:
-        """LLVM keeps the body of an unregistered dialect's type or attribute as text, blanks and all."""
+        """Yields the bodies of unregistered dialects' types and attributes, which LLVM keeps as text."""
         for match in _DIALECT_BODY.finditer(self._text, *span):
             if match[1] and match[1] not in _known_dialects(self._registry):
                 yield Span(match.end(), body_end(self._text, match.end() - 1) or match.end())
@@ -139,7 +139,7 @@ def _difference(start: int, old: str, new: str) -> Edit:
 
 
 def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
-    """None for what is left alone: a section of resources, and an op whose braces do not balance."""
+    """Splits a segment into ranges. Returns None for a resource section and for an op whose braces do not balance."""
     found = [_Stretch(0, depth)]
     if segment.kind == "aliases":
         for alias in sorted((*segment.aliases, *segment.locations), key=lambda alias: alias.span):
@@ -156,7 +156,7 @@ def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
 
 
 def _add_op(node: Node, level: int, found: list[_Stretch]) -> bool:
-    """Returns whether all its regions are whole."""
+    """Adds the ranges of an op to `found`, and returns whether all its regions are complete."""
     found.append(_Stretch(node.start, level, node.start))
     for region in node.regions:
         found.append(_Stretch(region.span.start + 1, level + 1))

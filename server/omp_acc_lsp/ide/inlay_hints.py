@@ -1,4 +1,4 @@
-"""Inlay hints: what the text leaves to be counted, or says far away."""
+"""Builds inlay hints, which show what a reader would otherwise have to count or look up."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ _LONGEST_LABEL = 60
 class Hint(NamedTuple):
     offset: int
     label: str
-    leads: bool  # whether it is about what follows it, or about what it follows
+    leads: bool  # true if the hint describes the text after it, and false if the text before it
 
 
 def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[Hint]:
-    """The hints of some of `KINDS` that lie in `span`, in the order of the text."""
+    """Returns the hints in `span`, in the order of the text. `kinds` selects among `KINDS`."""
     finders = [finder for kind, finder in KINDS.items() if kind in kinds]
     hints = []
     for start, root in _roots_touching(snapshot, span) if finders else ():
@@ -47,7 +47,7 @@ def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[
 
 
 def _roots_touching(snapshot: Snapshot, span: Span) -> Iterator[tuple[int, Op]]:
-    """Each with the start of its segment."""
+    """Yields the top-level ops that touch `span`, each with the start of its segment."""
     start = snapshot.start_of
     first = max(bisect_left(snapshot.segments, span.start, key=start) - 1, 0)
     for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start)]:
@@ -76,7 +76,7 @@ def _clause_arguments(op: Op) -> Iterator[tuple[Value, Span, ClauseEntry, Use]]:
 
 
 def _block_arguments(op: Op) -> Iterator[Hint]:
-    """Writes before an argument in a block's label what custom form has there."""
+    """Shows, before an argument in a block's label, the clause and operand that the custom form would have there."""
     for argument, span, entry, operand in _clause_arguments(op):
         if argument.node is not op.node:
             yield Hint(span.start, f"{entry.clause.keyword} {operand.spelling} ->", leads=True)
@@ -92,7 +92,7 @@ def _mapped_variables(op: Op) -> Iterator[Hint]:
 
 
 def _segment_sizes(op: Op) -> Iterator[Hint]:
-    """Only the groups that have operands are named, since most of a dozen have none."""
+    """Names the group of each segment size. Only groups with operands are named, since most of a dozen have none."""
     if not any(SEGMENT_SIZES in token for token in op.node.tokens) or op.definition is None:
         return
     sizes, token = op.items(SEGMENT_SIZES), op.fields.dictionary_of.get(SEGMENT_SIZES)
@@ -125,7 +125,7 @@ def _title(op: Op) -> str:
     return f"{op.name} ({directive})" if directive else op.name
 
 
-# By their names in the settings.
+# The keys are the names that the settings use.
 KINDS: dict[str, Callable[[Op], Iterator[Hint]]] = {
     "blockArguments": _block_arguments,
     "segmentSizes": _segment_sizes,

@@ -35,7 +35,7 @@ def fenced(lines: Sequence[str], language: str) -> str:
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> str:
-    """A list of the pairs that have a value."""
+    """Returns a bulleted list of the pairs that have a value."""
     return "\n".join(f"- {name}: {value}" for name, value in pairs if value)
 
 

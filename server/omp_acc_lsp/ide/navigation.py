@@ -1,4 +1,4 @@
-"""Definition, declaration, references and highlights."""
+"""Finds definitions, declarations, references and highlights."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from omp_acc_lsp.text.spans import Span
 
 class Highlight(NamedTuple):
     span: Span
-    is_write: bool  # a definition, or an address that is stored to
+    is_write: bool  # true for a definition, and for an address that is stored to
 
 
 def definition(snapshot: Snapshot, offset: int) -> Span | None:
@@ -28,7 +28,7 @@ def definition(snapshot: Snapshot, offset: int) -> Span | None:
 
 
 def clause_operand(snapshot: Snapshot, offset: int) -> Span | None:
-    """The operand that a clause-defined block argument stands for."""
+    """Returns the operand that corresponds to a block argument that a clause defines."""
     target = target_at(snapshot, offset)
     entry = entry_of(target.entity) if target and isinstance(target.entity, Value) else None
     return snapshot.span_of(entry.operand.place) if entry else None
@@ -89,7 +89,7 @@ def branches_to(snapshot: Snapshot, region: Region, name: str) -> Iterator[Span]
 
 
 def mentions_of_alias(snapshot: Snapshot, chunk: Chunk, name: str) -> Iterator[Span]:
-    """With its definitions."""
+    """Yields every mention of an alias, including its definitions."""
     for segment in (segment for segment in chunk.segments if name in segment.text):
         mentions = (match for match in ALIAS_MENTION.finditer(segment.text) if match[1] == name)
         yield from (snapshot.span_of(Place(segment, Span(*match.span()))) for match in mentions)

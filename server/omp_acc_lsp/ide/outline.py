@@ -1,4 +1,4 @@
-"""The outline: modules, their declarations, and the constructs inside those."""
+"""Builds the outline: modules, their declarations, and the constructs inside those."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span
 
 _DEEPEST_MODULE = 32
-_NO_CLAUSES = ("", "control", "to", "step", "range")  # what is not a clause, or only writes a loop's range
+_NO_CLAUSES = ("", "control", "to", "step", "range")  # these are not clauses, or only write a loop's range
 
 
 class Item(NamedTuple):
@@ -35,7 +35,7 @@ class Item(NamedTuple):
         return Item(self.name, self.detail, self.kind, *spans, [child.shifted(distance) for child in self.children])
 
 
-# The items of each root of a unit, with spans that count from the start of the root's segment.
+# This caches the items of each root of a unit. Their spans count from the start of the root's segment.
 _items_by_unit: WeakKeyDictionary[Unit, list[list[Item]]] = WeakKeyDictionary()
 
 
@@ -87,7 +87,7 @@ def _construct_labels(op: Op) -> tuple[str, str]:
 
 
 def _declaration_labels(op: Op, name: str) -> tuple[str, str]:
-    """What the source declares goes by its name there. What flang generates keeps its symbol."""
+    """Returns a title and a detail. What the source declares has its source name, and generated code its symbol."""
     symbol, decoded = shortened(symbol_token(name), 200), declared_by(op)
     kind = symbol_kind(op) if op.name in symbols.KIND_DECLARED_BY else shortened(op.name)
     if decoded is None:

@@ -1,4 +1,4 @@
-"""Renames a value, a block, a symbol or an alias, unless a name would then stand for something else."""
+"""Renames a value, a block, a symbol or an alias, unless a name would then refer to something else."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class OldName(NamedTuple):
 
 
 def name_at(snapshot: Snapshot, offset: int) -> OldName | None:
-    """What a rename at `offset` would change."""
+    """Returns what a rename at `offset` would change."""
     target = target_at(snapshot, offset)
     match target and target.entity:
         case _ if target is None:
@@ -50,7 +50,7 @@ def name_at(snapshot: Snapshot, offset: int) -> OldName | None:
 
 
 def rename(snapshot: Snapshot, offset: int, new_name: str) -> list[Edit]:
-    """`new_name` may go without its sigil. Raises `RenameError`."""
+    """Returns the edits of a rename, or raises `RenameError`. `new_name` may omit its sigil."""
     target, new_name = target_at(snapshot, offset), new_name.strip()
     match target and target.entity:
         case Value() as value:
@@ -89,7 +89,7 @@ def _with_sigil(sigil: str, name: str, noun: str) -> str:
 
 
 def _symbol_name(name: str) -> str:
-    """Any text will do, and gets quotes where it needs them. What looks like a path must come with its own."""
+    """Checks a symbol's new name. Any text is allowed, but one that looks like a path must be written in quotes."""
     bare = _without_sigil("@", name, "a symbol")
     if bare.isprintable() and _IS_STRING(bare):
         return t.unquoted(bare)
@@ -124,20 +124,21 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
         for other in (*op.results, *arguments):
             if other.name == new and (its := _reach(snapshot, other)).start < reach.end and reach.start < its.end:
                 raise _collision(snapshot, new, other.place)
-        # A use of a name that is not in scope waits for the next definition.
+        # A use of a name that is not in scope is a forward reference to the next definition.
         for place in _unresolved(op, new):
             if snapshot.span_of(place).start < scope.end and not (op.node.layout.is_opaque and op.regions):
                 raise _capture(snapshot, new, place)
     unit = snapshot.home_of(value.owner).unit
     spans = [snapshot.span_of(value.place), *_uses(snapshot, value)]
-    # Such as `%a#2` of two, or a second mention in the op of an unknown dialect that defines it.
+    # Unresolved uses are renamed too, such as `%a#2` of two results, or a second mention in an unknown op that defines
+    # it.
     loose = (snapshot.span_of(place) for op in unit.ops for place in _unresolved(op, value.name))
     spans += (span for span in loose if scope.start <= span.start < scope.end)
     yield from (Edit(Span(span.start, span.start + len(value.name)), new) for span in spans)
 
 
 def _ops_near(snapshot: Snapshot, value: Value, name: str) -> Iterator[Op]:
-    """The ops that may have `name` where `value` is in scope. Not even an isolated op may hide a name."""
+    """Yields the ops that may have `name` where `value` is in scope. Not even an isolated op may shadow a name."""
     home = snapshot.home_of(value.owner)
     for segment, (_, root, unit) in home.chunk.homes.items():
         is_shared = unit is home.unit or value.block.region is None
@@ -151,7 +152,7 @@ def _unresolved(op: Op, name: str) -> Iterator[Place]:
 
 
 def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
-    """Of all the results that share its name."""
+    """Returns the uses of all the results that share the value's name."""
     first = value.index - value.number
     values = value.op.results[first : first + value.size] if value.op else [value]
     unit = snapshot.home_of(value.owner).unit
@@ -159,7 +160,7 @@ def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
 
 
 def _scope(snapshot: Snapshot, value: Value) -> Span:
-    """From the definition to the end of its region. A result is defined after the regions of its op."""
+    """Returns the span from the definition to the end of its region. A result is defined after its op's regions."""
     owner, region = value.owner, value.block.region
     if region is None:
         chunk, module, _ = snapshot.home_of(owner)
@@ -177,7 +178,7 @@ def _scope(snapshot: Snapshot, value: Value) -> Span:
 
 
 def _reach(snapshot: Snapshot, value: Value) -> Span:
-    """The scope, and the text back to a use that comes before it. Two values of one name must not meet."""
+    """Returns the scope, extended back to any forward reference. These must not overlap for two values of one name."""
     scope = _scope(snapshot, value)
     return Span(min([scope.start, *(use.start for use in _uses(snapshot, value))]), scope.end)
 

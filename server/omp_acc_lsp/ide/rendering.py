@@ -15,7 +15,7 @@ _MARKUP = re.compile(f"{_CODE_BLOCK}|{_TABLE}|{_CODE_SPAN}", re.MULTILINE)
 
 
 def plain_text(markdown: str) -> str:
-    """Code loses its backticks, and a table becomes aligned columns."""
+    """Removes the backticks around code, and turns each table into aligned columns."""
 
     def plain(match: re.Match[str]) -> str:
         if match["table"]:
@@ -26,12 +26,12 @@ def plain_text(markdown: str) -> str:
 
 
 def without_tables(markdown: str) -> str:
-    """A table becomes aligned columns in a code block."""
+    """Turns each table into aligned columns in a code block."""
     return _BLOCKS.sub(lambda match: md.fenced(_aligned(match[0]), "text") if match["table"] else match[0], markdown)
 
 
 def with_column_gaps(markdown: str) -> str:
-    """VS Code draws the cells of a table in a hover with no padding, and trims plain spaces from them."""
+    """Pads table cells with wide spaces, since VS Code draws them in a hover with no padding and trims plain spaces."""
 
     def spaced(table: str) -> str:
         header, rule, *body = table.split("\n")

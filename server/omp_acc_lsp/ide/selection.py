@@ -1,4 +1,4 @@
-"""The ever larger ranges that a selection grows through."""
+"""Finds the nested ranges through which a selection expands."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _PUNCTUATION = frozenset(",:=()[]{}<>")
 
 
 def selection_spans(snapshot: Snapshot, offset: int) -> list[Span]:
-    """Innermost first. Each has the cursor and the one before it, and the last is the whole text."""
+    """Returns the ranges around the cursor, innermost first. Each contains the one before, and the last is all text."""
     around = {span for span in _candidates(snapshot, offset) if span.start <= offset <= span.end}
     # A cursor just after something is on it, unless something else starts there.
     is_before_name = snapshot.text[offset : offset + 1] not in " \t\r\n,:()[]{}<>"
@@ -88,7 +88,7 @@ def _in_token(text: str, span: Span) -> Iterator[Span]:
 
 
 def _groups(atoms: Iterable[tuple[str, Span]]) -> Iterator[Span]:
-    """Of each pair of brackets: each item in it, all the items, the pair, and the pair with a name that it touches."""
+    """Yields for each pair of brackets: each item, all the items, the pair, and the pair with the name before it."""
     opened: list[tuple[str, int, Span, list[int]]] = []  # the closer, the name's start, the opener, the items' starts
     previous, last = "", Span(0, 0)
     for atom, span in atoms:

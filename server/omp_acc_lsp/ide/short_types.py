@@ -14,7 +14,7 @@ _RECORD = re.compile(r'(!fir\.type<|struct<")(_Q[\w.$]+)')
 
 
 def abbreviated(type_: str, limit: int = _LONGEST) -> str:
-    """`type_` itself if it is short. Else derived types lose their components, and then brackets their content."""
+    """Returns a short type unchanged. In a long one, it elides record components first and then nested brackets."""
     if len(type_) <= limit:
         return type_
     text = _RECORD.sub(_with_source_name, type_)
@@ -33,7 +33,7 @@ def _with_source_name(record: re.Match[str]) -> str:
 
 
 def _elided(text: str, deepest: int, *, records: bool = False) -> str:
-    """With `…` for what is inside more than `deepest` brackets, and with `records` for each list of components."""
+    """Replaces with `…` what is inside more than `deepest` brackets, and with `records` each list of components."""
     pieces, kept_from, depth, hidden_at = [], 0, 0, None
     for match in _BRACKET.finditer(text):
         bracket = match[0]

@@ -1,4 +1,4 @@
-"""The clauses of the op at the cursor, in their order, and the one that the cursor is in."""
+"""Builds signature help: the clauses of the op at the cursor, in their order, and the one that the cursor is in."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class _Part(NamedTuple):
 
 
 def signature(snapshot: Snapshot, offset: int) -> Signature | None:
-    """Of an omp or acc op, if the cursor is after its name and outside its regions."""
+    """Returns the signature of an omp or acc op, if the cursor is after its name and outside its regions."""
     site = site_at(snapshot, offset)
     op = site.op if site else None
     if site is None or op is None or op.definition is None or not op.definition.has_exact_syntax:
@@ -59,7 +59,7 @@ def _assembled(head: str, separator: str, entries: Sequence[tuple[str, str]]) ->
 
 
 def _generic(site: Site, op: Op, definition: Definition) -> Signature:
-    """The operand groups, which is what `operandSegmentSizes` counts."""
+    """Lists the operand groups, which are what `operandSegmentSizes` counts."""
     groups = list(definition.operands.values())
     entries = [(group.name + _ARITIES[group.arity], describe_clause(op.name, group.clause)) for group in groups]
     label, parameters = _assembled(f'"{op.name}"(', ", ", entries)
@@ -113,7 +113,7 @@ def _optional_clauses(element: el.Element) -> Sequence[el.Syntax] | None:
 
 
 def _has_inner_clause(clause: el.Syntax) -> bool:
-    """As `private(...)` has `private_barrier`."""
+    """Returns whether an optional clause ends this one, as `private_barrier` ends `private(...)`."""
     return len(clause) > 2 and clause[-2] == el.Literal(")") and _optional_clauses(clause[-1]) is not None
 
 
@@ -126,7 +126,7 @@ def _starts_part(element: el.Element, previous: el.Element) -> bool:
 
 
 def _active(site: Site, parts: Sequence[_Part]) -> int | None:
-    # Equal elements stand in several clauses, so they are told apart by identity.
+    # Equal elements appear in several clauses, so they are told apart by identity.
     part_of = {id(element): index for index, part in enumerate(parts) for element in elements_in(part.syntax)}
     trace, word = site.trace, site.snapshot.text[slice(*site.span)]
     if not trace.wants:
@@ -141,6 +141,6 @@ def _active(site: Site, parts: Sequence[_Part]) -> int | None:
 
 
 def _by_keyword(site: Site, parts: Sequence[_Part], word: str) -> int | None:
-    """After a slip, or inside an attribute."""
+    """Finds the active part by its keyword alone, which is needed after a syntax error or inside an attribute."""
     keyword = el.Literal(site.kinds[site.brackets[0] - 1] if site.brackets else word)
     return next((index for index, part in enumerate(parts) if part.syntax[0] == keyword), None)

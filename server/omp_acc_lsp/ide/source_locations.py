@@ -1,4 +1,4 @@
-"""Where in the Fortran or C source a `loc(...)` points."""
+"""Finds where in the Fortran or C source a `loc(...)` points."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from omp_acc_lsp.text.spans import Span
 _MAX_PARTS = 100  # inlining and fusing can make a location of thousands
 
 _NUMBER = r"[0-9]{1,9}+(?![0-9])"
-# Fused, call-site and named locations only wrap others, so their own words need no reading.
+# Fused, call-site and named locations only wrap others, so their own words are skipped.
 _PART = re.compile(
     rf"(?P<file>{QUOTED})\s*:\s*(?P<line>{_NUMBER})"
     rf"(?:\s*:\s*(?P<column>{_NUMBER})(?:\s*to\s*(?P<end_line>{_NUMBER})?\s*:\s*(?P<end_column>{_NUMBER}))?)?"
@@ -25,7 +25,7 @@ _PART = re.compile(
 
 
 class SourceLocation(NamedTuple):
-    """As it is written: lines and columns count from 1, columns in bytes, and 0 is unknown."""
+    """A location as it is written: lines and columns count from 1, columns are in bytes, and 0 means unknown."""
 
     file: str
     start: tuple[int, int]
@@ -33,7 +33,10 @@ class SourceLocation(NamedTuple):
 
 
 def source_locations(snapshot: Snapshot, offset: int) -> list[SourceLocation]:
-    """Those of the location at the cursor, a callee before its caller. On one part of it, those of that part."""
+    """Returns where the location at the cursor points, a callee before its caller.
+
+    On one part, only that part counts.
+    """
     cursor = snapshot.place_at(offset)
     if cursor is None:
         return []

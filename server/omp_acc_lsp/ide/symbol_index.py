@@ -1,4 +1,4 @@
-"""Every declaration of a document with its number of uses. An edit costs only the units that it touched."""
+"""Indexes every declaration of a document with its number of uses. An edit costs only the units that it touched."""
 
 from __future__ import annotations
 
@@ -17,14 +17,14 @@ from omp_acc_lsp.ir.symbol_mentions import mentions_in
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.text.spans import Span
 
-# A visibility or a linkage, as a keyword or as an attribute.
+# This matches a visibility or a linkage that hides a symbol, written as a keyword or as an attribute.
 _IS_HIDDEN = re.compile(r'(?:^\S+ "?|sym_visibility = "|linkName = "|linkage<)(?:private|nested|internal)\b').search
 
 
 class Declaration(NamedTuple):
     op: Op
     name: str
-    place: Place  # of the name
+    place: Place  # the place of the name
 
     @property
     def kind(self) -> symbols.SymbolKind | None:
@@ -38,7 +38,7 @@ class _UnitSymbols(NamedTuple):
 
 
 class UseCount(NamedTuple):
-    span: Span  # of the declared name
+    span: Span  # the span of the declared name
     uses: int
 
 
@@ -61,7 +61,7 @@ def _symbols_of(unit: Unit) -> _UnitSymbols:
 
 
 def units_of(snapshot: Snapshot) -> Iterator[tuple[Unit, Module]]:
-    """Also those of a module's own first and last line."""
+    """Yields every unit with its module, including the units of a module's own first and last line."""
     for chunk in snapshot.chunks:
         yield from {unit: module for module, _, unit in chunk.homes.values()}.items()
 
@@ -72,9 +72,9 @@ def declarations(snapshot: Snapshot) -> list[Declaration]:
 
 
 def use_counts(snapshot: Snapshot) -> list[UseCount]:
-    """Of the kinds of symbol that we know. Others, such as `fir.type_info`, may be used without being named.
+    """Counts the uses of the kinds of symbol that we know. Others, such as `fir.type_info`, may be used implicitly.
 
-    What other modules can use has no count unless this one uses it, since to have none is no fault of it.
+    An exported symbol that this module does not use gets no count, since other modules may use it.
     """
     used: list[Op | None] = []
     for unit, module in units_of(snapshot):
@@ -89,7 +89,7 @@ def use_counts(snapshot: Snapshot) -> list[UseCount]:
 
 
 def _is_exported(declaration: Declaration) -> bool:
-    """A definition of a function or a global that the linker sees."""
+    """Returns whether it defines a function or a global that the linker sees."""
     op = declaration.op
     if declaration.kind not in (symbols.FUNCTION, symbols.GLOBAL):
         return False
@@ -99,6 +99,6 @@ def _is_exported(declaration: Declaration) -> bool:
 
 
 def uses_at(snapshot: Snapshot, offset: int) -> list[Span]:
-    """The uses of the declaration whose name is at `offset`."""
+    """Returns the uses of the declaration whose name is at `offset`."""
     op = snapshot.op_at(offset)
     return sorted(spans_of(snapshot, uses_of(snapshot, op))) if op else []

@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     name: str
     kind: symbols.SymbolKind | None
     span: Span
-    source_name: str  # what a name of flang's stands for
+    source_name: str  # the decoded form of a name that flang has uniqued
     description: str  # such as `procedure solve of module kernels`
     qualified_name: str = ""  # such as `kernels::solve`
 
@@ -43,7 +43,7 @@ def entries_of(snapshot: Snapshot) -> list[Entry]:
 
 
 def skimmed_entries(text: str) -> Iterator[Entry]:
-    """Many times faster than parsing. It finds the known kinds, where the name is on the op's first line."""
+    """Finds the known kinds of declaration whose name is on their first line. This is much faster than parsing."""
     for match in _DECLARATION.finditer(text):
         kind = symbols.KIND_DECLARED_BY[match["op"] or match["generic_op"]]
         if match["op"]:
@@ -53,7 +53,7 @@ def skimmed_entries(text: str) -> Iterator[Entry]:
 
 
 class Query:
-    """Each word must be found, in any case, with its letters in order."""
+    """A search for symbols. Each of its words must be found with its letters in order, ignoring case."""
 
     def __init__(self, text: str) -> None:
         self._words = re.findall(r'[^\s@":]+', text.lower())
@@ -61,7 +61,7 @@ class Query:
         self._is_qualified = "::" in text
 
     def label(self, entry: Entry) -> str:
-        """Starts with the source name if that is what is searched for, since VS Code filters and sorts by label."""
+        """Returns a label that starts with the source name if that was searched for, since VS Code filters by label."""
         symbol = symbol_token(entry.name)
         if self._is_qualified and entry.qualified_name:
             return f"{entry.qualified_name} ({symbol})"
@@ -69,7 +69,7 @@ class Query:
         return f"{entry.source_name} ({symbol})" if is_meant else symbol
 
     def rank(self, entry: Entry) -> tuple[int, int] | None:
-        """Lower is better, and None is no match."""
+        """Returns a sort key in which lower is better, or None if the entry does not match."""
         names = entry.name.lower(), entry.source_name.lower()
         if self._whole and self._whole in names:
             return 0, len(entry.name)

@@ -22,7 +22,7 @@ def spans_of(snapshot: Snapshot, mentions: Iterable[Mention], *, whole: bool = F
 
 
 def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
-    """A search of the units that mention it says which ops to look at, so there is no index for an edit to spoil."""
+    """Yields the uses of a symbol. It searches the text of the units that mention it, so no index needs updating."""
     name = symbols.declared_name(declaration)
     if name is None:
         return
@@ -48,14 +48,14 @@ def uses_in_aliases(snapshot: Snapshot, declaration: Op) -> list[Span]:
 
 
 def _offsets_of(name: str, text: str) -> Iterator[int]:
-    """Where it may be: bare, in quotes, or in quotes with an escape."""
+    """Yields the offsets where the name may appear: bare, in quotes, or in quotes with an escape."""
     bare = (at for at in _found(f"@{name}", text) if not _GOES_ON(text, at + 1 + len(name)))
     escaped = (at for at in _found("\\", text) if text.find('@"', max(at - len(name) - 2, 0), at) >= 0)
     return merge(bare, _found(f'@"{name}"', text), escaped)
 
 
 def _found(needle: str, text: str) -> Iterator[int]:
-    """Several times faster than `re`, which does not skip ahead."""
+    """Yields each offset of `needle`. This is several times faster than `re`, which does not skip ahead."""
     offset = -1
     while (offset := text.find(needle, offset + 1)) >= 0:
         yield offset

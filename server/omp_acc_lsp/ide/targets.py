@@ -1,4 +1,4 @@
-"""What the cursor is on."""
+"""Finds the entity that the cursor is on."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Target(NamedTuple):
 
 
 def target_at(snapshot: Snapshot, offset: int) -> Target | None:
-    """A cursor just after a name is on it, unless another one starts there."""
+    """Returns the entity at the cursor. A cursor just after a name is on it, unless another name starts there."""
     cursor = snapshot.place_at(offset)
     if cursor is None:
         return None
@@ -124,7 +124,7 @@ def _aliases(snapshot: Snapshot, offset: int, cursor: Place) -> Iterator[tuple[E
 
 
 def _symbols_in_alias(chunk: Chunk, cursor: Place) -> Iterator[tuple[Entity, Place]]:
-    """A symbol in an alias is looked up from the ops that use the alias."""
+    """Yields the symbols that are named in an alias. They are looked up from the ops that use the alias."""
     for written in re.finditer(SYMBOL_NAME, cursor.segment.text) if cursor.segment.aliases else ():
         if written.start() <= cursor.span.start <= written.end():
             (name,) = symbol_path(written[0])

@@ -43,7 +43,10 @@ class Node:
             yield span
 
     def span_of(self, text: str, tokens: Tokens) -> Span:
-        """Returns the span of some tokens. An index past the end means the last token, and a region counts as its `{`."""
+        """Returns the span of some tokens.
+
+        An index past the end means the last token, and a region counts as its `{`.
+        """
         first, last = (min(index, len(self.tokens) - 1) for index in (tokens.first, max(tokens.stop - 1, tokens.first)))
         if last < _FEW_TOKENS:
             spans: Sequence[Span] = [*islice(self.token_spans(text), last + 1)]
@@ -108,7 +111,7 @@ class Segment:
 
     @property
     def is_ordinary(self) -> bool:
-        """Whether it is an op with no syntax error and no result, so that nothing about the whole chunk depends on it."""
+        """Whether it is an op with no syntax error or result, so that nothing about the whole chunk depends on it."""
         is_sound_op = self.kind == "op" and not self.parse_errors and self.lookahead is not None
         return is_sound_op and not (self.node and self.node.layout.result_names)
 

@@ -1,7 +1,7 @@
-"""Offers only what is legal at the cursor.
+"""Completes only what is legal at the cursor.
 
-The op's syntax says which tokens may come next, the model which names are visible, and `legality` what the
-verifier would refuse. Where the syntax is unknown or has a slip before the cursor, the typed sigil decides.
+The op's syntax says which tokens may come next, the IR says which names are visible, and `legality` says what the
+verifier would reject. If the syntax is unknown or has an error before the cursor, the typed sigil decides.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ def complete(snapshot: Snapshot, offset: int) -> Completions:
 
 
 def _separated(offer: Offer, site: Site) -> Offer:
-    """With a blank at its end if it would otherwise fuse with the next token."""
+    """Appends a space to the item if it would otherwise fuse with the next token."""
     following = site.snapshot.text[site.span.end : site.span.end + 2]
     if following[:1].strip() and would_fuse(offer.plain_text(), following):
         return offer._replace(template=(*(offer.template or (offer.label,)), " "))
@@ -84,7 +84,7 @@ def _continuing(site: Site) -> Iterator[Offer]:
 
 
 def _is_known_place(site: Site, want: Want) -> bool:
-    """Whether the syntax asks for a name with this sigil, so that having none to offer is the answer."""
+    """Returns whether the syntax expects a name with this sigil, so that an empty list is the right result."""
     return want.kind == t.kind_of(f"{site.sigil}name") or (want.slot is not None and want.slot.name == "sym_name")
 
 

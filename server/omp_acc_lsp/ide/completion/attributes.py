@@ -1,4 +1,4 @@
-"""The keys of an op's dictionary or properties, and attributes that are written in full."""
+"""Completes the keys of an op's dictionary or properties, and attributes that are written in full."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ _ON_MODULES = (
     AttributeSlot("omp.version", "dialect", "omp.version"),
     AttributeSlot("omp.flags", "dialect", "omp.flags"),
 )
-# The attributes that the two dialects put on the ops of others.
+# omp and acc put these attributes on the ops of other dialects.
 _GUESTS = {symbols.FUNCTION: _ON_FUNCTIONS, symbols.GLOBAL: _ON_GLOBALS, symbols.MODULE: _ON_MODULES}
 _COMPOSITE = AttributeSlot(COMPOSITE, "unit")
 _SYMBOLS_IN_BODIES = {"acc.routine_info": symbols.ROUTINE, "acc.declare_action": symbols.FUNCTION}
@@ -46,7 +46,7 @@ _KEY = re.compile(rf"[{{,]\s*({t.NAME})(?=\s*[=,}}])")
 
 
 def in_body(site: Site) -> Iterator[Offer] | None:
-    """None unless the cursor is inside the angle brackets of an omp or acc attribute."""
+    """Completes inside the angle brackets of an omp or acc attribute. Returns None if the cursor is elsewhere."""
     for index in reversed(site.brackets):
         name = (
             site.before[index - 1].text[1:] if site.kinds[index - 1 : index + 1] == [t.DIALECT_ATTRIBUTE, "<"] else ""
@@ -61,7 +61,7 @@ def in_body(site: Site) -> Iterator[Offer] | None:
 
 
 def _mnemonics(site: Site, dialect: str) -> Iterator[Offer]:
-    """After `#omp<`."""
+    """Completes the name of an attribute after `#omp<`."""
     slot = _slot_of_value(site)
     for name in [slot.detail] if slot and slot.kind == "dialect" else site.table.attributes:
         if name.startswith(f"{dialect}.") and name in site.table.attributes:
@@ -85,7 +85,7 @@ def _body(site: Site, name: str, start: int) -> Iterator[Offer]:
 
 
 def attribute_values(site: Site, owner: Definition, slot: AttributeSlot, *, is_short: bool = False) -> Iterator[Offer]:
-    """One item of the attribute, if it is an array. A short one is its body alone."""
+    """Completes an attribute, or one item if it is an array. With `is_short`, only its body is written."""
     inner = site.table.attributes.get(slot.detail) if slot.kind == "dialect" else None
     if inner is not None and inner.has_decoded_attributes:
         speller = speller_for(site, owner)
@@ -106,7 +106,7 @@ def attribute_values(site: Site, owner: Definition, slot: AttributeSlot, *, is_s
 
 
 def any_attributes(site: Site) -> Iterator[Offer]:
-    """After a `#` where nothing says which attribute is meant."""
+    """Completes after a `#` where nothing says which attribute is meant."""
     yield from aliases(site, "#")
     for name in site.table.attributes:
         if (definition := site.table.attributes[name]).has_decoded_attributes:
@@ -115,7 +115,7 @@ def any_attributes(site: Site) -> Iterator[Offer]:
 
 
 def in_dictionary(site: Site) -> Iterator[Offer] | None:
-    """None unless the cursor is at a key of the op's dictionary, or at the value of a key that is known."""
+    """Completes a key of the op's dictionary, or the value of a known key. Returns None if the cursor is elsewhere."""
     brace, owner = _own_brace(site), _owner(site)
     if brace is None or owner is None:
         return None
@@ -155,7 +155,7 @@ def _slots(site: Site, owner: Definition) -> Mapping[str, AttributeSlot]:
 
 
 def _slot_of_value(site: Site) -> AttributeSlot | None:
-    """Of the entry whose value the cursor is in."""
+    """Returns the slot of the dictionary entry whose value contains the cursor."""
     brace, owner = _own_brace(site), _owner(site)
     if brace is None or owner is None:
         return None
@@ -187,7 +187,7 @@ def _segment_sizes(owner: Definition) -> Template:
 
 
 def _spelled_by(syntax: el.Syntax) -> Iterator[str]:
-    """The attributes that custom form has its own words for."""
+    """Yields the attributes that have their own syntax in the custom form."""
     for element in elements_in(syntax):
         if isinstance(element, el.AttributeValue | el.ImpliedAttribute | el.Counted):
             yield element.name

@@ -1,4 +1,4 @@
-"""Clauses, and the keywords and enum cases inside them."""
+"""Completes clauses, and the keywords and enum cases inside them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.probe import Want
 
-# What a keyword brings along if it must follow.
+# If one of these must follow a keyword, it is inserted along with the keyword.
 _JOINERS = {":": ": ", "=": " = ", "->": " -> ", ",": ", "}
 _ATTRIBUTES = [Piece("attributes", ("attributes",)), Piece(t.DICTIONARY, ("{", END, "}"))]
 
@@ -37,7 +37,7 @@ def keywords(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
 
 
 def _bracketed(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
-    """The parts of a clause that start with a bracket, such as a list of device types."""
+    """Completes the parts of a clause that start with a bracket, such as a list of device types."""
     definition = site.syntax
     if definition is None or not definition.has_exact_syntax or not site.brackets or site.span.start < site.span.end:
         return
@@ -49,7 +49,7 @@ def _bracketed(site: Site, wants: Sequence[Want]) -> Iterator[Offer]:
 
 
 def _clauses(site: Site, definition: Definition, wants: Sequence[Want]) -> Iterator[Offer]:
-    """A clause is offered if what follows the cursor can be read as far with it as without."""
+    """Yields each clause whose insertion does not make the text after the cursor parse any worse."""
     after: Sequence[str] = [token.kind for token in site.after]
     has_arguments = site.next == "(" and site.span.start < site.span.end
     has_braces = site.next in (t.REGION, t.EMPTY_BRACES, t.DICTIONARY)
@@ -86,7 +86,7 @@ def _forms(site: Site, definition: Definition, want: Want) -> list[list[Piece]]:
 
 
 def _clause_of(want: Want) -> el.Syntax:
-    """The keyword with its parentheses or its region. A clause that is required has no sequence of its own."""
+    """Returns the keyword with its parentheses or its region. A required clause has no sequence of its own."""
     own = want.sequences[0]
     if len(want.sequences) > 1 and len(own) > 1:
         return own
@@ -125,7 +125,7 @@ def _joiner(want: Want) -> str | None:
 
 
 def _siblings(site: Site) -> set[str]:
-    """The other tokens within the innermost brackets."""
+    """Returns the kinds of the other tokens within the innermost brackets."""
     if not site.brackets:
         return set()
     found = set(site.kinds[site.brackets[-1] :])

@@ -1,4 +1,4 @@
-"""What the verifier would refuse though the syntax allows it. The rules use the same facts."""
+"""Tells what the verifier would reject although the syntax allows it. The rules use the same facts."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def origin_fits(value: Value, op: Op, group: str) -> bool:
 
 
 def cancellable(ancestors: Sequence[Op]) -> list[str]:
-    """The kinds of construct that can be cancelled inside these ops, of which the nearest is first."""
+    """Returns the kinds of construct that can be cancelled inside `ancestors`, which lists the nearest op first."""
     closest = next((op for op in ancestors if op.dialect == "omp"), None)
     if closest is None:
         return []
@@ -60,7 +60,7 @@ def cancellable(ancestors: Sequence[Op]) -> list[str]:
 
 
 def case_fits(op: Op, definition: Definition, attribute: str, case: str) -> bool:
-    """Whether an op can have this case of an enum."""
+    """Returns whether an op can have this case of an enum."""
     match attribute:
         case "memory_order":
             return case not in FORBIDDEN_ORDERS.get(op.name, ())

@@ -1,4 +1,4 @@
-"""Types: that of the value before the colon, or else those that are likely."""
+"""Completes a type with that of the value before the colon, or else with the likely ones."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from omp_acc_lsp.text.phrases import shortened
 
 _COMMON = ("i32", "i64", "index", "f32", "f64", "i1", "i8", "i16", "!llvm.ptr", "!acc.data_bounds_ty")
 _MAX_NEARBY = 20
-# The attributes that hold what the op's variable points to.
+# These attributes hold the type that the op's variable points to.
 _POINTEES = ("var_type", "varType", "element_type")
 
 
@@ -42,7 +42,9 @@ def types(site: Site, want: Want | None) -> Iterator[Offer]:
 
 
 def _implied(site: Site, want: Want | None) -> list[str | None]:
-    """The result of a map, a data op or arithmetic has the type of its first operand."""
+    """Returns the types that the first operand suggests, since a map, a data op or arithmetic gives a result of its
+    type.
+    """
     if want is None or not (want.definition.is_omp_or_acc or want.definition.same_type):
         return []
     start = site.op.node.layout.name_token if site.op else 0
@@ -54,7 +56,7 @@ def _implied(site: Site, want: Want | None) -> list[str | None]:
 
 
 def _value_before(site: Site, want: Want) -> str | None:
-    """The operand whose type is wanted."""
+    """Returns the operand whose type is being completed."""
     written = site.kinds[want.first :]
     match want.element:
         case el.Types(group):

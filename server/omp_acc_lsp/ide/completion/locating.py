@@ -1,4 +1,4 @@
-"""Finds the site of a cursor in a tree that the half-written word may have bent."""
+"""Finds the syntactic context of the cursor, in a tree that the half-written word may have distorted."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from omp_acc_lsp.text.spans import Span
 
 
 def site_at(snapshot: Snapshot, offset: int) -> Site | None:
-    """None in a comment or a string."""
+    """Returns the context of the cursor, or None if it is in a comment or a string."""
     line = line_at(snapshot.text, offset)
     span = word_at(snapshot.text, line, offset)
     if span is None:
@@ -48,7 +48,7 @@ def _is_indented_under(site: Site, start: int) -> bool:
 
 
 def _entered(site: Site, op: Op, base: int) -> Site:
-    """Goes down from an op of the module to the last statement that begins before the word."""
+    """Descends from a top-level op to the last statement that begins before the word."""
     here = site.span.start - base
     if op.segment.kind == "module" and here >= op.node.end:
         return replace(
@@ -88,7 +88,10 @@ def _region_around(site: Site, op: Op, base: int) -> Region | None:
 
 
 def _continued(site: Site, op: Op, base: int) -> Site:
-    """At the start of a line, the word may continue `op`, start the next op, or either."""
+    """Returns the context after the start of `op`.
+
+    A word that starts a line may continue it, start the next op, or both.
+    """
     before, after = _split(site, op.node, op.segment, base)
     inside, own = replace(site, op=op, node=op.node, before=before, after=after), InsertionPoint.before(op)
     if inside.kinds[-1:] == ["="] and inside.kinds[0] == t.VALUE and len(before) <= op.node.layout.name_token + 1:
@@ -107,7 +110,7 @@ def _continued(site: Site, op: Op, base: int) -> Site:
 
 
 def _region_taken_for_dictionary(site: Site, op: Op) -> Region | None:
-    """Braces around the first letters of an op look like a dictionary with one key."""
+    """Recognizes a region that holds only the first letters of an op, and so parses as a dictionary with one key."""
     if site.kinds[-1:] != ["{"] or site.next != "}":
         return None
     wants = {want.kind: want.element for want in replace(site, before=site.before[:-1]).trace.wants}
@@ -119,7 +122,7 @@ def _region_taken_for_dictionary(site: Site, op: Op) -> Region | None:
 
 
 def _split(site: Site, node: Node, segment: Segment, base: int) -> tuple[list[Token], list[Token]]:
-    """The tokens before and after the word. One that holds the word, such as a dictionary, is taken apart."""
+    """Returns the tokens before and after the word. A token that contains the word, such as a dictionary, is split."""
     before: list[Token] = []
     after: list[Token] = []
     for token in _tokens(node, segment, base):

@@ -1,4 +1,4 @@
-"""Symbols, blocks and aliases."""
+"""Completes symbols, blocks and aliases."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from omp_acc_lsp.text.phrases import shortened
 
 
 def symbols_of(site: Site, kind: symbols.SymbolKind | None) -> Iterator[Offer]:
-    """Of the nearest symbol table. With no kind, all of them."""
+    """Yields the symbols of this kind in the nearest symbol table, or all of them if `kind` is None."""
     inner = next((op for op in site.position.ancestors if op.has_trait("SymbolTable")), None)
     table = symbols.table_inside(inner) if inner else site.module.table
     fitting = (
@@ -46,7 +46,7 @@ def _summary(declaration: Op) -> str:
 
 
 def blocks(site: Site) -> Iterator[Offer]:
-    """Those of the op's own region, but for the first, which no branch may name."""
+    """Yields the blocks of the op's region, except the entry block, which no branch may name."""
     region = site.position.region
     labels = (block.label for block in region.blocks[1:] if block.label) if region else ()
     for name, label in shortlist(((label.tokens[0], label) for label in labels), site.typed):
@@ -54,7 +54,7 @@ def blocks(site: Site) -> Iterator[Offer]:
 
 
 def aliases(site: Site, sigil: str, start: str = "") -> Iterator[Offer]:
-    """Of types or of attributes, as far as their value begins with `start`."""
+    """Yields the type or attribute aliases whose value begins with `start`."""
     defined = site.chunk.context.aliases.items()
     fitting = ((name, value) for name, value in defined if name[0] == sigil and value.startswith(start))
     for name, value in shortlist(fitting, site.typed):

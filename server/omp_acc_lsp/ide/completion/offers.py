@@ -1,4 +1,4 @@
-"""What completion gives, and its two spellings: as a snippet, and as plain text."""
+"""Defines completion items, and renders them as snippets or as plain text."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from omp_acc_lsp.text.spans import Edit, Span
 
-# Of the user's own names. With more, the list is cut and asked for again at each keystroke.
+# With more of the user's names than this, the list is truncated, and the editor requests it again at each keystroke.
 MAX_NAMES = 100
 LONGEST_DETAIL = 80
 
@@ -32,14 +32,14 @@ class Kind(Enum):
 
 
 class Blank(NamedTuple):
-    """A part for the user to fill in. Blanks that have the same name are filled in together."""
+    """A part for the user to fill in. Placeholders that have the same name are filled in together."""
 
     default: str
     choices: tuple[str, ...] = ()
     name: str = ""
 
 
-# Where the cursor ends up.
+# This marks the final position of the cursor.
 END = Blank("", name="the end")
 
 Template: TypeAlias = tuple[str | Blank, ...]
@@ -48,29 +48,32 @@ Template: TypeAlias = tuple[str | Blank, ...]
 class Offer(NamedTuple):
     label: str
     kind: Kind
-    template: Template = ()  # the label, if it is empty
+    template: Template = ()  # the text to insert; if it is empty, the label is inserted
     detail: str = ""
     documentation: str = ""  # in Markdown
     filter_text: str = ""  # what the typed word is matched with, if not the label
     other_edits: tuple[Edit, ...] = ()
-    source_name: str = ""  # of the variable behind a value, shown beside the label
+    source_name: str = ""  # the variable behind a value, shown beside the label
 
     @property
     def has_blanks(self) -> bool:
         return any(isinstance(part, Blank) for part in self.template)
 
     def plain_text(self, line_break: str = "\n") -> str:
-        """With each blank's default. `line_break` has the indentation of the line where it goes."""
+        """Returns the text with each placeholder's default.
+
+        `line_break` includes the indentation of the current line.
+        """
         text = "".join(part if isinstance(part, str) else part.default for part in self.template) or self.label
         return line_break.join(line for line in text.split("\n") if line.strip())
 
     def snippet(self) -> str:
-        """In the syntax that TextMate and most editors since have. The editor indents it."""
+        """Returns the text in LSP's snippet syntax. The editor indents it."""
         numbers: dict[str | int, int] = {END.name: 0}
         parts = []
         for index, part in enumerate(self.template or (self.label,)):
             if isinstance(part, str):
-                parts.append(_escaped(part, r"\\$"))  # outside a blank, `}` is only text
+                parts.append(_escaped(part, r"\\$"))  # outside a placeholder, `}` is only text
                 continue
             number = numbers.setdefault(part.name or index, len(numbers))
             if len(part.choices) > 1:
@@ -81,7 +84,7 @@ class Offer(NamedTuple):
 
 
 class Completions(NamedTuple):
-    span: Span  # that each offer replaces
+    span: Span  # the text that each item replaces
     offers: list[Offer]  # the most likely first
     is_cut_short: bool = False
     line_break: str = "\n"  # as the file has it, with the indentation of the cursor's line
@@ -92,7 +95,7 @@ def _escaped(text: str, special: str) -> str:
 
 
 def shortlist(named: Iterable[tuple[str, _T]], typed: str) -> list[tuple[str, _T]]:
-    """All, if they are few. Otherwise the first that have the typed characters, and one more if there are more."""
+    """Returns all names if they are few. Otherwise it returns up to `MAX_NAMES + 1` that have the typed characters."""
     rest = iter(named)
     found = list(islice(rest, MAX_NAMES + 1))
     if len(found) <= MAX_NAMES:

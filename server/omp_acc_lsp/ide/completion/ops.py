@@ -1,4 +1,4 @@
-"""Ops, each with the syntax that it cannot do without, and whole constructs."""
+"""Completes ops, each with its required syntax, and whole constructs."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 _BLANK = re.compile(r"«([^»]*)»")
 _OUTERMOST_OP = re.compile(r"^(?:\S+ = )?([a-z]+\.[\w.]+)", re.MULTILINE)
-# A result, an argument of a block or a loop, an argument of a clause, and a symbol.
+# This matches the definition of a result, of a block or loop argument, of a clause argument, or of a symbol.
 _DEFINED = re.compile(
     r"^ *«?(%\w+)»? = |(%\w+)»?(?:: |\) : \S+ = | : \S+\) = )|%\w+»? -> «?(%\w+)|^\S+ (?:\{.*\} )?«(@\w+)",
     re.MULTILINE,
 )
 _NAME = re.compile(r"[%@]\w+")
-# As LLVM prints them.
+# LLVM prints these ops without their dialect.
 _SHORT_NAMES = {name: short for short, name in BARE_OPS.items() if short in ("module", "return")}
 
 
@@ -85,13 +85,13 @@ def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Offer]:
         is_available = not construct.needs or site.registry.has(*construct.needs)
         if is_available and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
             offer = Offer(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
-            # So that it is found by what is typed for an op.
+            # This lets the user find the construct by typing the name of its op.
             filter_text = construct.name.replace(" ", ".", 1).replace(" ", "_")
             yield offer._replace(documentation=f"```mlir\n{offer.plain_text()}\n```", filter_text=filter_text)
 
 
 def _template(site: Site, text: str) -> Template:
-    """The names that the text defines give way to those that the file has."""
+    """Builds the template of a construct, and renames what it defines if the file already uses that name."""
     fresh = {name: site.fresh(name) for names in _DEFINED.findall(text) for name in names if name}
     parts: Sequence[str] = _BLANK.split(_NAME.sub(lambda name: fresh.get(name[0], name[0]), text.strip()))
     return tuple(_blank(part) if index % 2 else part for index, part in enumerate(parts) if part or index % 2)

@@ -1,4 +1,4 @@
-"""Which ops may stand in a gap between others."""
+"""Decides which ops are legal at an insertion point."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _is_declaration(definition: Definition) -> bool:
 
 @lru_cache(MAX_REGISTRIES)
 def _ordinary_ops(registry: Registry) -> list[str]:
-    """Those that neither declare a symbol, nor end a block, nor need one parent. omp's and acc's come first."""
+    """Returns the ops that are not declarations or terminators and need no special parent, omp's and acc's first."""
     ops = registry.table.ops
     found = [one for one in ops.values() if not (_is_declaration(one) or "IsTerminator" in one.traits or one.parents)]
     return [one.name for one in sorted(found, key=lambda one: (not one.is_omp_or_acc, one.name))]
@@ -47,7 +47,10 @@ def _declarations(registry: Registry) -> list[str]:
 
 
 def legal_ops(site: Site, gap: InsertionPoint) -> list[str]:
-    """The likeliest first. Flang's ops are left out unless there is a sign of them."""
+    """Returns the legal ops, the likeliest first.
+
+    Flang's ops are left out unless the text suggests that they are used.
+    """
     has_flang = site.typed.lstrip('"').startswith(("fi", "hl")) or bool(site.segment and "fir." in site.segment.text)
     names = dict.fromkeys(_candidates(site, gap))
     return [name for name in names if name in site.table.ops and (has_flang or not name.startswith(_FLANG))]
@@ -79,7 +82,7 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
 
 
 def _neighbours(site: Site, gap: InsertionPoint) -> tuple[list[Op], list[Op]]:
-    """The ops of the block before and after the one being written."""
+    """Returns the ops of the block before and after the one being written."""
     ops = gap.block.ops if gap.block else []
     later = ops[gap.passed :]
     if later and site.start_of(later[0].segment) + later[0].node.start <= site.span.start:

@@ -26,7 +26,8 @@ def _is_float(type_: Type) -> bool:
 
 
 _is_variable = TYPE_FAMILIES["acc_variable"].has
-# The tables have no constraints for the host dialects. A pattern matches an op's name and a group's, after a blank.
+# The tables have no constraints for the host dialects. A pattern matches an op's name and a group's, with a space
+# between them.
 _HOST_OPERANDS = [
     (re.compile(r".* (?:memref|addr|ref|base|box)|hlfir\.assign lhs"), _is_variable),
     (re.compile(r"(?:arith\.\w+f|llvm\.f(?:add|sub|mul|div|rem|cmp)) [lr]hs"), _is_float),
@@ -54,7 +55,7 @@ def type_ranker(site: Site, group: Group | None, expected: str | None) -> Callab
 
 
 def _declared_type(site: Site) -> str | None:
-    """The type of the privatizer, reduction or recipe that is named just before the operand."""
+    """Returns the type of the privatizer, reduction or recipe that is named just before the operand."""
     name = next((token.text for token in reversed(site.before[-2:]) if token.kind == t.SYMBOL), None)
     declaration = site.snapshot.resolve(name, site.op) if name and site.op and site.kinds[-1] != "(" else None
     return text_of(declaration, "type") or None if declaration else None

@@ -1,4 +1,4 @@
-"""Where the cursor is: the word being typed, the statement that it continues, and the block around both."""
+"""Describes the cursor's context: the word being typed, the statement that it continues, and the block around both."""
 
 from __future__ import annotations
 
@@ -26,13 +26,13 @@ class Site:
     snapshot: Snapshot
     chunk: Chunk
     module: Module
-    span: Span  # of the word, which may be empty
-    typed: str  # as much of it as is before the cursor
+    span: Span  # the span of the word, which may be empty
+    typed: str  # the part of the word before the cursor
     line: Line
     segment: Segment | None = None  # the last one that begins before the word
     gap: InsertionPoint | None = None  # where the word would start an op, if it can
     names_results: bool = False  # whether `%name =` is written for that op
-    # The statement that the word continues, if it can: an op, a block's label or an alias.
+    # These describe the statement that the word may continue: an op, a block's label or an alias.
     op: Op | None = None
     node: Node | None = None
     before: list[Token] = field(default_factory=list)
@@ -75,7 +75,7 @@ class Site:
 
     @property
     def syntax(self) -> Definition | None:
-        """What the statement is read by."""
+        """The definition whose syntax the statement follows."""
         if self.node is None or self.node.tokens[0] == "}":
             return None
         if self.op is None:
@@ -88,7 +88,7 @@ class Site:
         return self.trace_with([])
 
     def trace_with(self, more: Sequence[str]) -> Trace:
-        """Of the tokens before the word, and then tokens of these kinds."""
+        """Parses the tokens before the word, followed by tokens of the kinds in `more`."""
         start = self.op.node.layout.name_token + 1 if self.op else 0
         if self.syntax is None or start > len(self.before):
             return Trace()
@@ -102,11 +102,11 @@ class Site:
 
     @property
     def ops_sharing_values(self) -> Sequence[Op]:
-        """Those that define values directly in the module are all in its first unit."""
+        """The top-level ops that define values. They are all in the module's first unit."""
         return [op for unit in self.module.units[:1] for op in unit.roots if op.results]
 
     def fresh(self, name: str) -> str:
-        """A name like this one, of a value or a symbol, that is not taken."""
+        """Returns an unused name for a value or a symbol, based on `name`."""
         if name[0] == "@":
             return "@" + FreshNames(is_reserved=self.module.table.symbols.__contains__).fresh(name[1:])
         own = (token.text for token in (*self.before, *self.after))

@@ -1,4 +1,4 @@
-"""Spells a piece of syntax as the least that it needs, with a blank for each thing that is the user's."""
+"""Builds the shortest snippet for a piece of syntax, with a placeholder for each part that the user chooses."""
 
 from __future__ import annotations
 
@@ -15,23 +15,23 @@ from omp_acc_lsp.ide.completion.offers import END, Blank, Template
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
-# The groups without a constraint that are not variables, which pointers stand for.
+# These groups have no constraint and take numbers. The other such groups take variables, which are pointers.
 _NUMBERS = re.compile(r"expr|schedule_chunk|host_eval_vars|allocator_vars|doacross_depend_vars|counters?")
-# Of arrays whose items the table leaves open.
+# The table does not state the kind of the items of these arrays.
 _UNSTATED_KINDS = {"alignments": "integer", "linear_var_types": "type"}
 _SPACED_FROM_PARENTHESES = ("to", "step")
 _LABELS = ("mod", "dim", "devnum")
 
 
 class Piece(NamedTuple):
-    """One token."""
+    """One token of a snippet."""
 
     kind: str
     template: Template
 
 
 def is_number(group: Group) -> bool:
-    """Whether an omp or acc op usually has a number there, and not a variable."""
+    """Returns whether an omp or acc op usually has a number there, and not a variable."""
     return group.constraint.startswith("integer") or _NUMBERS.fullmatch(group.name) is not None
 
 
@@ -53,7 +53,7 @@ def _words(piece: Piece) -> tuple[str, ...]:
 
 
 def joined(pieces: Sequence[Piece]) -> Template:
-    """Spaced much as LLVM prints them."""
+    """Joins the pieces, spaced much as LLVM prints them."""
     parts: list[str | Blank] = []
     previous = "("
     for kind, template in pieces:
@@ -65,7 +65,7 @@ def joined(pieces: Sequence[Piece]) -> Template:
 
 
 def shown(pieces: Sequence[Piece]) -> str:
-    """On one line, for a person to read."""
+    """Renders the pieces on one line, for a person to read."""
     brief = [Piece(piece.kind, ("{…}",)) if piece.kind == t.REGION else piece for piece in pieces]
     return "".join(part if isinstance(part, str) else _shown_blank(part) for part in joined(brief))
 
@@ -75,7 +75,7 @@ def _shown_blank(blank: Blank) -> str:
 
 
 def attribute_text(definition: Definition, body: Template) -> Template:
-    """A dialect's attribute in full, around its body."""
+    """Wraps a body in the full syntax of its dialect attribute."""
     dialect, _, name = definition.name.partition(".")
     opener = definition.syntax[0] if definition.syntax else None
     if opener == el.Literal("<"):
@@ -84,7 +84,7 @@ def attribute_text(definition: Definition, body: Template) -> Template:
 
 
 class Speller:
-    """For one op or attribute. `fresh` gives a name that is not taken, and `fits` tells the cases that may be used."""
+    """Builds the snippets of one op or attribute. `fresh` returns an unused name, and `fits` filters enum cases."""
 
     def __init__(
         self,
@@ -104,7 +104,7 @@ class Speller:
         pieces = []
         for index, element in enumerate(syntax):
             match syntax[max(index - 1, 0) : index + 2]:
-                # Parentheses that may be empty are not worth writing so.
+                # Even if the parentheses may be empty, a snippet with their content is more useful.
                 case (el.Literal("("), el.Choice((inside, ())), el.Literal(")")):
                     pieces += self.spell(inside)
                 case _:
@@ -112,14 +112,14 @@ class Speller:
         return pieces
 
     def with_arguments(self, clause: el.Syntax) -> list[Piece] | None:
-        """Of a clause such as `async`, which may go without its parentheses, the form that has them."""
+        """Returns the form with parentheses of a clause, such as `async`, that may also go without them."""
         match clause:
             case (keyword, el.Choice(((el.Literal("("), *_) as arguments, bare))) if not self.spell(bare):
                 return self.spell((keyword, *arguments))
         return None
 
     def body(self, enum: Definition, cases: Sequence[str]) -> Template:
-        """Of an attribute, with a choice among `cases` if it is an enum."""
+        """Returns the body of an attribute, with a choice among `cases` if it is an enum."""
         speller = Speller(self._table, enum, fits=lambda _, case: case in cases)
         return joined(speller.spell(_with_first_parameter(enum.syntax or ())))
 
@@ -128,7 +128,7 @@ class Speller:
         return [case for case in cases if self._fits(slot.name, case)] or list(cases)
 
     def value(self, slot: AttributeSlot, depth: int) -> Template:
-        """An attribute in full, inside `depth` arrays."""
+        """Returns an attribute in its full form, nested in `depth` arrays."""
         if depth:
             return ("[", *self.value(slot, depth - 1), "]")
         slot = slot._replace(kind=_UNSTATED_KINDS.get(slot.name, slot.kind))
@@ -181,7 +181,7 @@ class Speller:
 
     def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
         if spelling == "full" or slot.depth > is_item:
-            # Of the kinds that stand for any attribute, this one is never followed by a type.
+            # Several kinds of token can be any attribute, and this one is never followed by a type.
             return [Piece(t.DICTIONARY, self.value(slot, max(slot.depth - is_item, 0)))]
         if slot.kind != "dialect":
             return [] if slot.kind == "unit" else [self._short(slot)]
@@ -217,7 +217,7 @@ class Speller:
 
 
 def _with_first_parameter(body: el.Syntax) -> el.Syntax:
-    """The syntax lets a struct be empty, but some of its parameters are required, and the first if any."""
+    """Makes a struct's first parameter required. The syntax allows an empty struct, but LLVM needs some parameters."""
     match body:
         case (opener, el.Choice(((el.Repeat((el.Choice((first, *_)),)),), ())), closer):
             return (opener, *first, closer)
@@ -233,7 +233,7 @@ def _singular(group: str) -> str:
 
 
 def elements_in(syntax: el.Syntax) -> Iterator[el.Element]:
-    """At any depth."""
+    """Yields the elements of `syntax` at any depth."""
     for element in syntax:
         yield element
         match element:

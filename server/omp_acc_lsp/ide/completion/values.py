@@ -1,4 +1,4 @@
-"""The values that an operand can be, each with what its syntax wants after it."""
+"""Completes an operand with the values that fit it, each followed by what the syntax requires after it."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ from omp_acc_lsp.syntax.formats.probe import TypeList, Want
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Edit, Span
 
-_MAX_RANKED = 500  # of the nearest values, so that a keystroke does not walk a long function
+_MAX_RANKED = 500  # only the nearest values are ranked, so that a keystroke does not walk a long function
 _READS_NOTHING = (el.Location, el.ImpliedAttribute, el.InferredType, el.AttributeDictionary, el.AnyOrder)
 
 
 def visible_values(site: Site) -> Iterator[Value]:
-    """Those that dominate the cursor and are not behind an isolated op, nearest first."""
+    """Yields the values that dominate the cursor and are not outside an isolated op around it, nearest first."""
     seen = set()
     for value in _dominating(site):
         if value.spelling not in seen:
@@ -47,7 +47,7 @@ def _dominating(site: Site) -> Iterator[Value]:
 
 
 def type_named(site: Site, spelling: str) -> str | None:
-    """The type of a value that is written in the op."""
+    """Returns the type of a value that is written in the op."""
     for value in site.op.operands if site.op else ():
         if value and value.spelling == spelling:
             return value.type
@@ -55,7 +55,7 @@ def type_named(site: Site, spelling: str) -> str | None:
 
 
 def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
-    """With no want, as in an op whose syntax is unknown, every visible value."""
+    """Yields the values that fit. If nothing is expected, as in an op of unknown syntax, every visible value does."""
     operands = [_Operand(site, want) for want in wants] or [_Operand(site, None)]
     fitting = (
         (value, operand)
@@ -65,7 +65,7 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
     nearest = sorted(islice(fitting, _MAX_RANKED), key=lambda pair: pair[1].rank(pair[0].type))
     named = chain(
         ((_filter_text(pair[0]), pair) for pair in nearest),
-        # Finding a name takes time, so farther away only the variables themselves are found by theirs.
+        # Finding a source name takes time, so among the distant values only declared variables are matched by theirs.
         ((_filter_text(pair[0]) if _is_variable(pair[0]) else pair[0].spelling, pair) for pair in fitting),
     )
     for _, (value, operand) in shortlist(named, site.typed):
@@ -91,9 +91,9 @@ def _variable_name(value: Value) -> str:
 
 
 def _filter_text(value: Value) -> str:
-    """Both `%12` and `%total` find the value `%12` of the variable `total`.
+    """Returns a text by which both `%12` and `%total` find the value `%12` of the variable `total`.
 
-    It is one word, since an editor keeps its list open for as long as what is typed matches, even a blank or a comma.
+    It is one word, since an editor keeps its list open for as long as what is typed matches, even a space or a comma.
     """
     return "_".join([value.spelling, *re.findall(r"\w+", _variable_name(value))])
 
@@ -107,7 +107,7 @@ def _origin(value: Value) -> str:
 
 
 class _Operand:
-    """The place of a value in an op."""
+    """The operand position that is being completed."""
 
     def __init__(self, site: Site, want: Want | None) -> None:
         self._site = site
@@ -145,7 +145,7 @@ class _Operand:
         return types[index].text if len(types) == count else None
 
     def _type_of_partner(self) -> str | None:
-        """The type of an earlier operand that must have the same."""
+        """Returns the type of an earlier operand that must have the same type as this one."""
         site = self._site
         alike = (
             (name for names in self._want.definition.same_type if self._name in names for name in names)
@@ -157,7 +157,7 @@ class _Operand:
 
     @cached_property
     def _way_to_types(self) -> tuple[el.Syntax, el.Types] | None:
-        """What must stand between the value and the `:` before its type, if that is in the same clause."""
+        """The syntax between the value and the `:` before its type, if that type is in the same clause."""
         between: list[el.Element] = []
         for element in self._want.rest if self._want else ():
             if isinstance(element, el.Types):
@@ -171,7 +171,7 @@ class _Operand:
 
     @cached_property
     def _item(self) -> list[Piece]:
-        """The rest of the value's item, such as `-> %arg`, unless it is written."""
+        """The rest of the value's list item, such as `-> %arg`, unless it is already written."""
         site, way = self._site, self._way_to_types
         if way is None or site.syntax is None or not site.syntax.has_exact_syntax or not site.brackets:
             return []
@@ -187,7 +187,7 @@ class _Operand:
 
     @cached_property
     def _earlier_types(self) -> list[str | None] | None:
-        """Of the values before it in its list, if the list's types are to be inserted with it."""
+        """The types of the earlier values in the list, if the list's types are to be inserted with this value."""
         site, way = self._site, self._way_to_types
         if way is None or self._type_list or site.next == ":" or (way[1].many and site.next == ","):
             return None

@@ -1,4 +1,4 @@
-"""The text around a cursor, before any syntax is asked."""
+"""Splits the text around the cursor into words and tokens, without regard to any op's syntax."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from omp_acc_lsp.text.spans import Span
 _LINE = re.compile(r"\ufeff?([ \t]*)[^\r\n]*")
 # A name that is being typed before an arrow does not take its `-`.
 _SUFFIX = r"(?:[\w$.]|-(?!>))*+"
-# The parts of a line. Group 1 is a word, with its sigil, or a string, which may be unclosed.
+# This matches the parts of a line. Group 1 is a word with its sigil, or a string, which may be unclosed.
 _PART = re.compile(
     rf'//.*|(@?"(?:[^"\\]++|\\.?)*+"?|%{_SUFFIX}(?:#[0-9]*+)?|[\^!#]{_SUFFIX}|@[\w$.]*+|[\w$][\w$.]*+)', re.ASCII
 )
@@ -41,7 +41,7 @@ def line_at(text: str, offset: int) -> Line:
 
 
 def word_at(text: str, line: Line, offset: int) -> Span | None:
-    """What an offer replaces. None in a comment, and in a string that is no name of an op or a symbol."""
+    """Returns the span that an item replaces. It is None in a comment, and in a string that names no op or symbol."""
     for part in _PART.finditer(text, line.start, line.end):
         start, end = part.span()
         if start > offset:
@@ -70,7 +70,7 @@ def _quoted_word(text: str, string: Span, offset: int) -> Span | None:
 
 
 def loose_tokens(text: str, span: Span) -> list[Token]:
-    """A group that does not close within `span` comes apart into its bracket and what is inside."""
+    """Tokenizes `span`. A group that does not close within it is split into its bracket and the tokens inside."""
     matches = t.TOKEN.finditer(text, *span) if span.start < span.end else ()
     return [Token(match[1], t.kind_of(match[1]), Span(*match.span(1))) for match in matches if match[1]]
 
@@ -86,7 +86,7 @@ def open_brackets(kinds: Sequence[str]) -> list[int]:
 
 
 def past_parentheses(kinds: Sequence[str]) -> Sequence[str]:
-    """What follows the parentheses that `kinds` starts with."""
+    """Returns what follows the parentheses that `kinds` starts with."""
     depth = 0
     for index, kind in enumerate(kinds):
         depth += (kind == "(") - (kind == ")")

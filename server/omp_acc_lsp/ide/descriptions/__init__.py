@@ -1,4 +1,4 @@
-"""A sentence or two on each op, clause and enum case."""
+"""Gives a sentence or two about each op, clause and enum case."""
 
 from __future__ import annotations
 
@@ -28,5 +28,5 @@ def describe_clause(op_name: str, keyword: str) -> str:
 
 
 def describe_case(enum: str, case: str) -> str:
-    """`enum` is the name of a dialect's attribute, such as `omp.schedulekind`."""
+    """Describes a case of `enum`, which is the name of a dialect's attribute, such as `omp.schedulekind`."""
     return str(_texts(enum.partition(".")[0]).get("cases", {}).get(enum, {}).get(case, ""))

@@ -1,4 +1,4 @@
-"""Reads ops back as the OpenMP or OpenACC directive that they stand for, in Fortran's spelling."""
+"""Reconstructs the OpenMP or OpenACC directive that ops represent, in Fortran syntax."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ __all__ = ["Clause", "Directive", "directive_of"]
 
 
 def directive_of(op: Op, snapshot: Snapshot) -> Directive | None:
-    """Each op of a combined construct gives the whole directive. One that could not be read gives none."""
+    """Returns the directive of an op that could be parsed.
+
+    Each op of a combined construct gives the whole directive.
+    """
     if op.dialect in ("omp", "acc") and not op.is_readable:
         return None
     return declaration_directive(op, snapshot) or omp_directive(op, snapshot) or acc_directive(op, snapshot)

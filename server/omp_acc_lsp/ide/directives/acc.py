@@ -1,4 +1,4 @@
-"""OpenACC's directives."""
+"""Reconstructs OpenACC directives."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _OPERANDS = {
 _FLAGS = {"selfAttr": "self", "ifPresent": "if_present", "finalize": "finalize", "nohost": "nohost"}
 _MODES = {"seq": "seq", "independent": "independent", "auto_": "auto"}
 _DEFAULT_MODES = {"acc.parallel": "independent", "acc.kernels": "auto", "acc.serial": "seq"}
-# The attributes that have an item for each device type in the attribute of the same name with `DeviceType`.
+# Each of these attributes has one item for each device type in the attribute whose name adds `DeviceType`.
 _TAGGED_ATTRIBUTES = {
     "collapse": ("collapse", ""),
     "gangDim": ("gang", "dim"),
@@ -63,7 +63,7 @@ def acc_directive(op: Op, snapshot: Snapshot) -> Directive | None:
 
 
 def tagged_clauses(op: Op) -> Iterator[Clause]:
-    """The clauses that each hold for one device type, or for all that have none of their own."""
+    """Yields the clauses that apply to one device type, or to all device types that have none of their own."""
     for kind in tagged.TAGGED_CLAUSES:
         yield from (Clause(kind.keyword, device_type=_device(name)) for name in tagged.bare_device_types(op, kind))
         roles = iter(op.items("gangOperandsArgType"))
@@ -117,5 +117,5 @@ def _procedure(symbol: str) -> str:
 
 
 def _default_mode(loop: Op) -> str:
-    """Each loop must state a mode, so a frontend writes the one that holds without a clause."""
+    """Returns the mode that applies without a clause. Each loop must state a mode, so a frontend writes this one."""
     return next((_DEFAULT_MODES[op.name] for op in loop.ancestors() if op.name in _DEFAULT_MODES), "independent")

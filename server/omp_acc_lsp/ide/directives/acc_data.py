@@ -1,4 +1,4 @@
-"""The clause that an acc data op stands for."""
+"""Reconstructs the clause that an acc data op represents."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-# Where the keyword is not the name of the data clause or of the op.
+# For these data clauses and ops, the keyword differs from the name.
 _KEYWORDS = {
     "nocreate": "no_create",
     "update_host": "host",
@@ -34,7 +34,7 @@ def is_data_op(op: Op) -> bool:
 
 
 def keyword_and_modifier(data_clause: str) -> tuple[str, str]:
-    """Of a case such as `acc_copyin_readonly`."""
+    """Splits an enum case such as `acc_copyin_readonly` into the clause's keyword and its modifier."""
     name = data_clause.removeprefix("acc_")
     name_hint, _, last = name.rpartition("_")
     return (name_hint, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
@@ -45,14 +45,14 @@ def data_clause(op: Op, snapshot: Snapshot) -> Clause:
     stated = op.attributes.get("modifiers")
     modifier = ", ".join(sorted({modifier, *(stated.cases if stated else ())} - {"", "none"}))
     if keyword == "reduction" and op.name != "acc.reduction":
-        keyword = "copy"  # which a reduction implies
+        keyword = "copy"  # a reduction implies a copy
     elif keyword == "reduction" and (recipe := attribute_text(op, "recipe")):
         modifier = reduction_identifier(recipe, op, snapshot)
     return Clause(keyword, (data_item(op),), modifier, is_implicit=attribute_text(op, "implicit") == "true")
 
 
 def clauses_by_data_op(construct: Op, snapshot: Snapshot) -> Iterator[tuple[Op | None, Clause]]:
-    """An operand that no data op defines has a clause only if its group tells which."""
+    """Yields each data op with its clause. An operand without a data op has a clause only if its group tells which."""
     for group, keyword in _GROUPS.items():
         # Before 22, the construct names the recipes.
         recipes = construct.items("reductionRecipes") if keyword == "reduction" else ()

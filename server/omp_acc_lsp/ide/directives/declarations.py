@@ -1,4 +1,4 @@
-"""The directives that a declaration stands for, or that have left their mark on one."""
+"""Reconstructs the directives that a declaration represents, or that are recorded in its attributes."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def _mapper(op: Op, symbol: str, snapshot: Snapshot) -> Directive:
 
 
 def _mark(op: Op, snapshot: Snapshot) -> Directive | None:
-    """A function or a global carries its directive as an attribute."""
+    """Returns the directive that a function or a global carries as an attribute."""
     if mark := mark_of(op):
         listed = Clause(mark.capture_clause.replace("none", "to"), (identifier_of(op),), "automap" * mark.automap)
         only = [Clause("device_type", (mark.device_type,))] * (mark.device_type != "any")

@@ -1,4 +1,4 @@
-"""A directive, and its text."""
+"""Defines a directive and its clauses, and renders them as text."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
 
-# The clauses of which two say the same as one with both lists.
+# Two of these clauses mean the same as one clause with both lists.
 _LIST_KEYWORDS = """aligned allocate attach copy copyin copyout copyprivate create delete depend detach device_resident
     deviceptr firstprivate from has_device_addr host in_reduction is_device_ptr lastprivate linear link map no_create
     present private reduction task_reduction to use_device use_device_addr use_device_ptr"""
 _LISTS = frozenset(_LIST_KEYWORDS.split())
-_ACC_LISTS = frozenset({"device", "self"})  # on `update`; elsewhere there is only one of each
+_ACC_LISTS = frozenset({"device", "self"})  # these are lists on `update`; elsewhere each appears only once
 
 
 class Clause(NamedTuple):
@@ -22,7 +22,7 @@ class Clause(NamedTuple):
     arguments: tuple[str, ...] = ()
     modifier: str = ""  # such as a map type or a reduction's operator
     tail: str = ""  # a linear step or an alignment
-    device_type: str = ""  # the one that it holds for, if it does not hold for all
+    device_type: str = ""  # set if the clause applies to one device type only
     is_implicit: bool = False  # the compiler added it, or would have
 
     @property
@@ -37,7 +37,7 @@ class Clause(NamedTuple):
 class Directive(NamedTuple):
     dialect: str
     name: str  # such as `target teams` or `enter data`
-    ops: tuple[Op, ...]  # of a combined construct several, the outermost first
+    ops: tuple[Op, ...]  # a combined construct has several, the outermost first
     argument: str = ""  # what is in parentheses after the name
     clauses: tuple[Clause, ...] = ()
     implicit: tuple[Clause, ...] = ()  # these are not in the text
@@ -78,5 +78,5 @@ def assembled(name: str, ops: Sequence[Op], clauses: Iterable[Clause] = (), argu
 
 
 def flags(op: Op, keywords: dict[str, str]) -> list[Clause]:
-    """The clauses without an argument, from the keyword of each unit attribute."""
+    """Returns a clause without arguments for each unit attribute in `keywords` that the op has."""
     return [Clause(keyword) for attribute, keyword in keywords.items() if attribute in op.attributes]

@@ -1,4 +1,4 @@
-"""Spells an operand as the source would: by name, by value, as a short expression, or else as the IR does."""
+"""Writes an operand as the source would: by name, by value or as a short expression, or else by its SSA name."""
 
 from __future__ import annotations
 
@@ -49,12 +49,12 @@ def spelled_group(op: Op, group: str) -> tuple[str, ...]:
 
 
 def operand_clauses(op: Op, keywords: dict[str, str]) -> list[Clause]:
-    """The clauses that only list operands, from the keyword of each group."""
+    """Returns a clause that lists the operands for each group in `keywords` that has any."""
     return [Clause(keyword, spelled_group(op, group)) for group, keyword in keywords.items() if op.operand(group)]
 
 
 def data_item(data_op: Op) -> str:
-    """The variable or array section of an `omp.map.info` or an acc data op."""
+    """Returns the variable or array section of an `omp.map.info` or an acc data op."""
     if name := stated_name(data_op):
         return name
     variable = variable_operand(data_op) or data_op.operand("accVar")
@@ -67,7 +67,7 @@ def data_item(data_op: Op) -> str:
 
 
 def _term(use: Use, depth: int) -> _Term | None:
-    """None unless each of its leaves has a name or a value."""
+    """Returns the expression that computes a value, or None unless each of its leaves has a name or is a constant."""
     if name := source_name(use.value):
         return _Term(name)
     op = outermost(use).defining_op
@@ -105,7 +105,7 @@ def _constant(op: Op) -> _Term | None:
 
 
 def _designator(op: Op, depth: int) -> _Term | None:
-    """A component, an element or a section."""
+    """Returns the component, element or section that an `hlfir.designate` selects."""
     base, indices = op.operand("memref"), op.group("indices")
     if base is None or op.group("substring") or {"real", "imag"} & set(op.node.tokens) or len(indices) > 9:
         return None
@@ -123,7 +123,7 @@ def _designator(op: Op, depth: int) -> _Term | None:
 
 
 def _triplets(op: Op, indices: list[Use]) -> list[bool]:
-    """For each subscript, whether it takes three operands."""
+    """Returns for each subscript whether it is a triplet, which takes three operands."""
     if op.is_generic:
         return [item.text == "true" for item in op.items("is_triplet")]
     tokens, found, position = op.node.tokens, [], 0
@@ -135,7 +135,7 @@ def _triplets(op: Op, indices: list[Use]) -> list[bool]:
 
 
 def _section(bounds: Op | None) -> str:
-    """Bounds count from zero. A section counts from the array's start index, which is 1 unless it is given."""
+    """Writes bounds as an array section. Bounds count from zero, and a section from the start index, by default 1."""
     if bounds is None or bounds.name not in _BOUNDS_GROUPS or not bounds.is_readable:
         return ""
     lower, upper, extent, start = (spelled_group(bounds, group) for group in _BOUNDS_GROUPS[bounds.name])

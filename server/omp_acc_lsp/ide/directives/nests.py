@@ -17,7 +17,7 @@ LEAF_NAMES = {
     "omp.loop_nest": "",
     **{f"{dialect}.{name}": name for dialect, names in _LEAVES.items() for name in names.split()},
 }
-# What may follow each leaf in a directive's name.
+# This lists the constructs that may follow each leaf construct in a directive's name.
 _FOLLOWERS = {
     f"omp.{outer}": {f"omp.{name}" for name in inner.split()}
     for outer, inner in {
@@ -38,7 +38,10 @@ _ACTS_DESPITE_ITS_RESULT = re.compile("call|invoke|dispatch|atomic|cmpxchg|asm")
 
 
 def nest_of(op: Op) -> list[Op]:
-    """The outermost first. OpenMP ops do not say that they were combined, so those that could have been are."""
+    """Returns the ops of the construct, outermost first.
+
+    OpenMP ops do not record that they were combined, so those that could have been combined are treated as one.
+    """
     while op.parent and _continuation(op.parent) is op:
         op = op.parent
     nest = [op]
@@ -48,13 +51,13 @@ def nest_of(op: Op) -> list[Op]:
 
 
 def nest_name(nest: list[Op]) -> str:
-    # The `omp.parallel` of `distribute parallel do` stands outside the `omp.distribute`.
+    # The `omp.parallel` of `distribute parallel do` is outside the `omp.distribute`.
     name = " ".join(filter(None, (LEAF_NAMES.get(op.name) for op in nest)))
     return name.replace("parallel distribute", "distribute parallel")
 
 
 def combined_name(op: Op) -> str:
-    """The name of the combined or composite directive of which `op` is the outermost op, if there is one."""
+    """Returns the name of the combined or composite directive of which `op` is the outermost op, if there is one."""
     if op.name not in LEAF_NAMES:
         return ""
     nest = nest_of(op)
@@ -80,7 +83,7 @@ def _continuation(outer: Op) -> Op | None:
 
 
 def _only_construct(outer: Op) -> Op | None:
-    """The one op in `outer` that does something, if all others only prepare its operands."""
+    """Returns the one op in `outer` that does something, if all others only prepare its operands."""
     found = None
     for op in (op for region in outer.regions for op in region.ops):
         if not _is_preparation(op):
@@ -94,7 +97,7 @@ def _is_preparation(op: Op) -> bool:
     if op.regions or op.definition is None or _ACTS_DESPITE_ITS_RESULT(op.name):
         return False
     if op.name in _STORES and len(op.operands) > 1 and (address := op.operands[1]):
-        # A temporary that was made for a clause.
+        # A store to a temporary that was made for a clause does not count.
         return bool(address.op and address.op.name.endswith(".alloca")) and not source_name(address) and _is_box(op)
     return bool(op.results) or op.name in ("omp.terminator", "cf.br", "llvm.br")
 

@@ -1,4 +1,4 @@
-"""OpenMP's executable directives."""
+"""Reconstructs OpenMP's executable directives."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ def _data_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
 
 
 def _conditions(nest: list[Op]) -> list[Clause]:
-    """An `if` names its leaf, unless all leaves that can have one have the same."""
+    """Returns the `if` clauses. Each names its leaf construct, unless all leaves share the same condition."""
     leaves = [op for op in nest if op.definition and "if_expr" in op.definition.operands]
     conditions = [spelled_group(op, "if_expr") for op in leaves]
     is_shared = len(set(conditions)) == 1
@@ -150,7 +150,7 @@ def _loop_clauses(op: Op) -> Iterator[Clause]:
 
 
 def _list_clauses(op: Op) -> Iterator[Clause]:
-    """Those in which each variable has something of its own."""
+    """Yields the clauses in which each variable has a modifier or an argument of its own."""
     for use, kind in zip(op.group("depend_vars"), op.items("depend_kinds"), strict=False):
         yield Clause("depend", (spelled(use),), kind.text.removeprefix("taskdepend"))
     for use, allocator in zip(op.group("allocate_vars"), op.group("allocator_vars"), strict=False):

@@ -1,4 +1,4 @@
-"""The `map` clauses, and the motion clauses of `target update`, that a list of `omp.map.info` stands for."""
+"""Reconstructs the `map` clauses, and the motion clauses of `target update`, from a list of `omp.map.info` ops."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def map_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
 
 
 def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Clause]]:
-    """Each item of a clause, with its ops. An allocatable has two: its descriptor's, and its data's."""
+    """Yields each item of a clause with its ops. An allocatable has one op for its descriptor and one for its data."""
     maps = _with_members(op.group("map_vars"))
     data_of = {_variable(source): source for source in maps if source.operand("var_ptr_ptr")}
     described = {_variable(source) for source in maps if not source.operand("var_ptr_ptr")}
@@ -50,7 +50,7 @@ def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Claus
 
 
 def descriptor_of(data: Op, uses: Sequence[Use]) -> Op | None:
-    """The map of the descriptor whose data `data` maps."""
+    """Returns the map of the descriptor whose data `data` maps."""
     variable = _variable(data) if data.operand("var_ptr_ptr") else None
     maps = filter(None, map(map_info, uses)) if variable else ()
     return next((other for other in maps if _variable(other) is variable and not other.operand("var_ptr_ptr")), None)

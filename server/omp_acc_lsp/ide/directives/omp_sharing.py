@@ -1,4 +1,4 @@
-"""OpenMP's data-sharing and reduction clauses."""
+"""Reconstructs OpenMP's data-sharing and reduction clauses."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _stores(ops: Iterable[Op]) -> Iterator[Op]:
 
 
 def _counters(loop: Op) -> set[str]:
-    """The loop's own variables, which are private without a clause. The body begins by storing to them."""
+    """Returns the loop variables, which are private without a clause. The body begins by storing to them."""
     body = loop.regions[0] if loop.regions else None
     if body is None or not body.blocks:
         return set()
@@ -72,7 +72,7 @@ def _counters(loop: Op) -> set[str]:
 
 
 def _self_copies(ops: Iterable[Op]) -> Iterator[tuple[str, Op]]:
-    """The stores from one instance of a variable to another. Flang lowers some clauses to nothing else."""
+    """Yields the stores from one instance of a variable to another. Flang lowers some clauses to nothing else."""
     for store in _stores(ops):
         source, target = store.operands
         if source and target and (name := source_name(target)) and name == source_name(source):
@@ -84,7 +84,10 @@ def _self_copies(ops: Iterable[Op]) -> Iterator[tuple[str, Op]]:
 
 
 def _lastprivate(innermost: Op) -> list[str]:
-    """The copies to the originals end the loop's body, in a test for the last iteration, or the last section."""
+    """Returns the lastprivate variables.
+
+    They are copied out in a test that ends the loop's body, or in the last section.
+    """
     blocks = innermost.regions[0].blocks if innermost.regions else []
     wanted = {"omp.loop_nest": "fir.if", "omp.sections": "omp.section"}.get(innermost.name)
     last = [op for block in blocks for op in block.ops[-2:-1] if op.name == wanted]

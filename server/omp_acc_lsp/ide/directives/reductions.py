@@ -1,4 +1,4 @@
-"""The operator of a reduction."""
+"""Recognizes the operator of a reduction."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 
 _IN_FORTRAN = {"add": "+", "mul": "*", "and": "iand", "or": "ior", "xor": "ieor", "umax": "max", "umin": "min"}
 _ON_LOGICALS = {"iand": ".and.", "ior": ".or.", "ieor": ".neqv.", "eq": ".eqv.", "ne": ".neqv."}
-# What a combiner does to get at its operands and to put its result away.
+# A combiner uses these ops only to load its operands and to store its result.
 _PLUMBING = re.compile(
     r"\w+\.(?:alloca|array_coor|assign|box_addr|box_dims|(?:mlir\.)?constant|convert|declare|designate|do_loop|load"
     r"|result|shape|shape_shift|store|yield)"
 )
-# Flang names its own reductions so, which still tells once a combiner has been lowered to many ops.
+# Flang starts the names of its own reductions with these, which helps once a combiner has been lowered to many ops.
 _BY_PREFIX = {"add": "+", "multiply": "*", "and": ".and.", "or": ".or.", "eqv": ".eqv.", "neqv": ".neqv."}
 _OF_RECIPE = {
     "add": "+",
@@ -33,7 +33,7 @@ _OF_RECIPE = {
 
 
 def reduction_identifier(symbol: str, user: Op, snapshot: Snapshot) -> str:
-    """The operator, else the name of a user's reduction; the symbol if it is not declared."""
+    """Returns the operator, or else the name of a user-defined reduction, or the symbol if it is not declared."""
     declaration = snapshot.resolve(symbol, user) if symbol.startswith("@") else None
     return (operator_of(declaration) or identifier_of(declaration)) if declaration else symbol
 
@@ -45,7 +45,7 @@ def identifier_of(declaration: Op) -> str:
 
 
 def operator_of(declaration: Op) -> str:
-    """Of an `omp.declare_reduction` or an acc recipe. Empty if it is none of Fortran's own."""
+    """Returns the operator of an `omp.declare_reduction` or an acc recipe, if it is one of Fortran's own."""
     if stated := attribute_text(declaration, "reductionOperator"):
         return _OF_RECIPE.get(stated, stated)
     combiner = declaration.region("reductionRegion")

@@ -1,4 +1,4 @@
-"""Hover."""
+"""Builds the hover text for what is at the cursor."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def _describe(target: Target, snapshot: Snapshot) -> str:
 
 
 def _describe_alias(definition: AliasDefinition, user: Op | None, snapshot: Snapshot) -> str:
-    """Also what stands at the end of a chain of aliases, and the declaration if that is a symbol."""
+    """Describes an alias, the value at the end of its chain, and the declaration if that value is a symbol."""
     alias = definition.alias
     value = definition.chunk.context.attribute_reader.followed(alias.value)
     declaration = snapshot.resolve(value, user) if user and value.startswith("@") else None
@@ -77,7 +77,7 @@ def _signature(value: Value) -> str:
 
 
 def _describe_results(first: Value) -> str:
-    """The results that share one name."""
+    """Describes the results that share one name."""
     results = first.owner.results[first.index : first.index + first.size]
     lines = [*map(_signature, results[:_MAX_RESULTS]), *["…"] * (len(results) > _MAX_RESULTS)]
     origin = f"Results {first.index}-{results[-1].index} of {md.code(first.owner.name)}."

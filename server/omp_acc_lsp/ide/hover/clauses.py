@@ -1,4 +1,4 @@
-"""Hover text on the block arguments that clauses define."""
+"""Builds the hover text for the block arguments that clauses define."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ def describe_entry(entry: ClauseEntry, owner: Op, snapshot: Snapshot) -> str:
 
 
 def _with_source_name(use: Use) -> str:
-    """The value, with the name that the frontend recorded for its variable."""
-    is_map = use.defining_op is not None and use.defining_op.name == "omp.map.info"  # which has a fact of its own
+    """Formats the value, with the name that the frontend recorded for its variable."""
+    is_map = use.defining_op is not None and use.defining_op.name == "omp.map.info"  # a map's name is listed separately
     name = "" if is_map else source_name(use.value) or boxed_name(use)
     return md.code(use.spelling) + (f" ({md.code(name)})" if name else "")
 
@@ -77,7 +77,7 @@ def _names(names: Iterable[str]) -> str:
 
 
 def ranges_table(op: Op) -> str:
-    """Which clause defines which block arguments."""
+    """Returns a table of which clause defines which block arguments."""
     rows = [
         (
             md.code(f"{clause.keyword} {clause.label}"),

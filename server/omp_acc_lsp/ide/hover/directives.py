@@ -1,4 +1,4 @@
-"""Hover text on the directive that an op stands for, or is a part of."""
+"""Builds the hover text for the directive that an op represents, or is a part of."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def directive_block(op: Op, snapshot: Snapshot) -> str:
 
 
 def device_types_table(op: Op, keyword: str = "") -> str:
-    """A row for each clause, or for the one with `keyword`. There is none unless a device type is named."""
+    """Returns a table with a row for each clause, or only for `keyword`. It is empty unless a device type is named."""
     clauses = [clause for clause in tagged_clauses(op) if keyword in ("", clause.keyword)] if op.is_readable else []
     if op.dialect != "acc" or not any(clause.device_type for clause in clauses):
         return ""
@@ -49,7 +49,7 @@ def device_types_table(op: Op, keyword: str = "") -> str:
 
 
 def data_op_facts(op: Op, snapshot: Snapshot) -> str:
-    """The clause that an acc data op or an `omp.map.info` stands for, its partner, and its construct."""
+    """Lists the clause that an acc data op or an `omp.map.info` represents, its entry or exit op, and its construct."""
     if op.name == "omp.map.info" and op.is_readable:
         return md.facts(_map_facts(op, snapshot))
     return md.facts(_acc_facts(op, snapshot)) if is_data_op(op) and op.is_readable else ""

@@ -1,4 +1,4 @@
-"""Hover text on a case of an enum, such as a map type."""
+"""Builds the hover text for a case of an enum, such as a map type."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Hover text on flang's uniqued names."""
+"""Builds the hover text for flang's uniqued names."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def describe_name(name: FlangName | None) -> str:
 
 
 def name_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
-    """A name in a string or a type, or a symbol that is not declared."""
+    """Describes a name in a string or a type, or a symbol that is not declared."""
     span = word_at(snapshot.text, offset)
     if span is None:
         return None
@@ -33,7 +33,7 @@ def name_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
 
 
 def word_at(text: str, offset: int) -> Span | None:
-    """Unless it is in a comment or names a value."""
+    """Returns the word at `offset`, unless it is in a comment or names a value or a block."""
     line = line_around(text, offset)
     words = _WORD.finditer(text, max(line.start, offset - _FARTHEST), offset + _FARTHEST)
     word = next((word for word in words if word.end() >= offset), None)

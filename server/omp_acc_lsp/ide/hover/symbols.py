@@ -1,4 +1,4 @@
-"""Hover text on a symbol."""
+"""Builds the hover text for a symbol."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from omp_acc_lsp.syntax.tokens import symbol_token
 
 _LONGEST_TYPE = 200
 _MAX_STEPS = 9
-_MAX_COUNTED = 100  # the lens has the whole count
+_MAX_COUNTED = 100  # the code lens shows the full count
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
 
 
@@ -61,7 +61,7 @@ def _use_count(declaration: Op, snapshot: Snapshot) -> str:
 
 
 def _why_on_device(function: Op, snapshot: Snapshot) -> str:
-    """Said only in a module that has OpenMP device code."""
+    """Says whether and why a function runs on the device. It is empty unless the module has OpenMP device code."""
     if function.name not in FUNCTIONS or function.parent is not None:
         return ""
     spread = device_functions(snapshot.home_of(function).module)
@@ -88,7 +88,7 @@ def symbol_kind(declaration: Op) -> str:
 
 
 def symbol_type(declaration: Op) -> str:
-    """What a declaration is for, or a function's signature. Empty if it is not known."""
+    """Returns the type that a declaration is for, or a function's signature. It is empty if that is not known."""
     if stated := next(filter(None, map(declaration.attributes.get, _TYPE_ATTRIBUTES)), None):
         return stated.text
     if declaration.name not in symbols.FUNCTION.declared_by or declaration.node.layout.is_opaque:

@@ -1,1 +1,1 @@
-"""What each piece of the text is, for an editor to colour. No grammar in the editor is needed besides."""
+"""Classifies each piece of the text for syntax highlighting. The editor needs no grammar of its own."""

@@ -1,4 +1,4 @@
-"""Colours a document, and after an edit only what the edit touched."""
+"""Computes the semantic tokens of a document, and after an edit only those that the edit touched."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ from omp_acc_lsp.text.spans import Span
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """The colours of a stretch of text. It is the same object for as long as they are the same."""
+    """The semantic tokens of a range of text. The same object is reused for as long as they do not change."""
 
     text: str
     pieces: array[int]  # the start, the end and the role of each in turn
     root: Op | None = None
-    symbol_roles: dict[tuple[str, ...], Role] = field(default_factory=dict)  # all that it knows of other segments
+    symbol_roles: dict[tuple[str, ...], Role] = field(default_factory=dict)  # its only dependency on other segments
 
     def holds_in(self, module: Module) -> bool:
         return all(symbol_role(module.table.lookup(path)) is role for path, role in self.symbol_roles.items())
@@ -33,10 +33,10 @@ class Stretch:
 class Highlighter:
     def __init__(self) -> None:
         self._of_segments: dict[Segment, Stretch] = {}
-        self._of_runs: dict[tuple[str, Hashable], Stretch] = {}  # the latest used last
+        self._of_runs: dict[tuple[str, Hashable], Stretch] = {}  # the most recently used is last
 
     def stretches(self, snapshot: Snapshot, within: Span) -> Iterator[tuple[int, Stretch]]:
-        """Those that touch `within`, in order, each with its offset."""
+        """Yields the ranges that touch `within`, in order, each with its offset."""
         self._forget(snapshot)
         position = 0
         for chunk in snapshot.chunks:
@@ -101,7 +101,7 @@ def _painted(text: str, root: Op | None, module: Module, paint: Callable[[Lookup
 
 
 def _between(snapshot: Snapshot, span: Span, within: Span) -> Iterator[tuple[int, Stretch]]:
-    """The comments at the end of a chunk, and the line that parts it from the next."""
+    """Yields the tokens of the comments at the end of a chunk, and of the separator after it."""
     if span.start < span.end and span.touches(within):
         text = snapshot.text[slice(*span)].replace("\r\n", " \n").replace("\r", "\n")
         yield span.start, Stretch(text, Painter(text, lambda _: None).paint(None))

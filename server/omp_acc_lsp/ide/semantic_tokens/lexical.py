@@ -1,4 +1,4 @@
-"""Colours by spelling alone: the inside of types and attributes, comments, and text that belongs to no op."""
+"""Classifies text lexically: the inside of types and attributes, comments, and text that belongs to no op."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import TypeAlias
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
 from omp_acc_lsp.syntax import tokens as t
 
-# A start, an end and a role. It is never empty, and never has a line break.
+# A piece has a start, an end and a role. It is never empty, and never contains a line break.
 Piece: TypeAlias = tuple[int, int, int]
 
 # Flang writes derived types of 20 KB, again on every line. Their thousands of pieces would stall an editor.
 _LONGEST_DETAILED_TYPE = 500
-# Editors stop colouring a line about here.
+# Editors stop highlighting a line at about this column.
 _WIDEST = 20_000
 _HEAD_OF_LINE = re.compile(rf"([^\n]{{1,{_WIDEST}}}+)[^\n]*+")
 
@@ -41,7 +41,7 @@ _BUILTIN_ATTRIBUTES = frozenset(
     [*t.BUILTIN_WITH_ANGLES.split("|"), "distinct", "loc", "fused", "callsite", "at", "unknown"]
 ).difference(_SHAPED_TYPES)
 
-# FileCheck's prefixes are the user's own, so any word in capitals counts, but for the usual remarks.
+# FileCheck's prefixes are the user's own, so any word in capitals counts, except for the usual ones such as TODO.
 _DIRECTIVE = re.compile(
     r"(?<![^\s/])(?:(?!(?:TODO|FIXME|NOTE|XXX|NB)\b)[A-Z][A-Z0-9_-]++(?:\{LITERAL\})?:|omp-acc-lsp:"
     r"|(?P<expectation>expected-(?:error|warning|note|remark)(?:-re)?(?: *+@(?:[+-][0-9]++|[a-z]++))?))"

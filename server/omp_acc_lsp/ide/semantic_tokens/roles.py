@@ -1,4 +1,4 @@
-"""The things that text is coloured as."""
+"""The roles that semantic tokens can have."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ class Role(IntEnum):
     STRING = auto()
     NUMBER = auto()
     TYPE = auto()
-    ATTRIBUTE = auto()  # the name of one, such as `#omp.declaretarget`, `dense` or `loc`
+    ATTRIBUTE = auto()  # an attribute's name, such as `#omp.declaretarget`, `dense` or `loc`
     KEY = auto()
     CASE = auto()
     ALIAS = auto()
-    OP = auto()  # of omp or acc
+    OP = auto()  # an omp or acc op
     HOST_OP = auto()
     CLAUSE = auto()
     HOST_KEYWORD = auto()
@@ -31,10 +31,10 @@ class Role(IntEnum):
     MODULE = auto()
     RECIPE = auto()  # also a privatizer, a mapper or a reduction
     ROUTINE = auto()
-    SYMBOL = auto()  # of another kind, or not declared
+    SYMBOL = auto()  # a symbol of another kind, or one that is not declared
 
 
-# Added to a role where the name is defined.
+# This is added to a role where the name is defined.
 DECLARED = 32
 
 _ROLE_OF_KIND = {

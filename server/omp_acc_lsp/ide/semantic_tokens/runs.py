@@ -1,4 +1,4 @@
-"""Cuts the inside of a large op into runs of statements, so that an edit in it changes the colours of only one."""
+"""Splits the inside of a large op into runs of statements, so that an edit changes the tokens of only one run."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import TypeAlias
 from omp_acc_lsp.ir.core import Block, Op, Region
 from omp_acc_lsp.syntax.tree import Node
 
-# An op, or the label of a block.
+# A statement is an op, or the label of a block.
 Statement: TypeAlias = Op | Block
 
-# In characters.
+# These two lengths are in characters.
 _LARGE = 16_000
 _SHORTEST_RUN = 1_000
 _ONE_IN = 8
@@ -31,14 +31,14 @@ def node_of(statement: Statement) -> Node:
 
 
 def is_cut(statement: Statement) -> bool:
-    """What may be a symbol table is not, since a run would then depend on the declarations in the others."""
+    """Returns whether an op is split into runs. A symbol table is not, since its runs would depend on each other."""
     if not isinstance(statement, Op) or statement.node.end - statement.node.start < _LARGE or not statement.regions:
         return False
     return not statement.may_be_symbol_table
 
 
 def runs(region: Region) -> Iterator[Sequence[Statement]]:
-    """An op that is cut in turn is a run by itself. The text decides the other cuts, so they move with it."""
+    """Yields the runs of a region. A large op is a run by itself, and the text decides where the others end."""
     run: list[Statement] = []
     start = region.node.span.start
     for statement in statements(region):

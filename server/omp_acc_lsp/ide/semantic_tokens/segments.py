@@ -1,4 +1,4 @@
-"""Colours one segment, by what the model knows of its ops."""
+"""Computes the semantic tokens of one segment from what the IR knows of its ops."""
 
 from __future__ import annotations
 
@@ -33,15 +33,15 @@ def _pieces_of_token(token: str) -> Sequence[Piece]:
 
 
 class Run(NamedTuple):
-    """Statements of a large op, which are painted only when they are asked for."""
+    """Some statements of a large op. Their tokens are computed only when they are requested."""
 
     owner: Op
     span: Span
     statements: Sequence[Statement]
-    argument_roles: MutableMapping[Value | None, int]  # of the large ops around it
+    argument_roles: MutableMapping[Value | None, int]  # the roles of the block arguments of the large ops around it
 
     def circumstances(self, ops: Sequence[Op]) -> Hashable:
-        """All that its colours follow from, besides its text and its symbols. `ops` are those of its segment."""
+        """Returns all that its tokens depend on, besides its text and its symbols. `ops` are those of its segment."""
         first, stop = (bisect_left(ops, offset, key=lambda op: op.node.start) for offset in self.span)
         own, outer = ops[first:stop], self.argument_roles
         operands = [value and value.op is None and outer.get(value, -1) for op in own for value in op.operands]
@@ -53,7 +53,7 @@ class Run(NamedTuple):
 
 
 class Painter:
-    """Goes through a segment's text once, from its start to its end."""
+    """Classifies a segment's text in one pass, from its start to its end."""
 
     def __init__(self, text: str, lookup: Lookup) -> None:
         """`lookup` finds a symbol in the module around the segment."""
@@ -62,17 +62,17 @@ class Painter:
         self._position = 0
         self._argument_roles: MutableMapping[Value | None, int] = {}
         self._pieces: list[int] = []
-        self._parts: list[tuple[Span, Run | array[int]]] | None = None  # if runs are left out
+        self._parts: list[tuple[Span, Run | array[int]]] | None = None  # set while runs are being left out
 
     def paint(self, root: Op | None) -> array[int]:
-        """The start, the end and the role of each piece in turn."""
+        """Returns the start, the end and the role of each piece in turn."""
         if root is not None:
             self._op(root)
         self._skip_to(len(self._text))
         return array("I", self._pieces)
 
     def paint_around_runs(self, root: Op) -> list[tuple[Span, Run | array[int]]]:
-        """The parts of the text in turn: a run, or pieces that count from the start of their part."""
+        """Returns the parts of the text in order. Each is a run, or pieces that count from the start of that part."""
         parts = self._parts = []
         self._op(root)
         self._skip_to(len(self._text))
@@ -108,7 +108,7 @@ class Painter:
         is_directive = op.dialect in OMP_AND_ACC
         roles = word_roles(node, is_directive=is_directive).copy()
         if layout.name_token < len(node.tokens) and _OP_NAME(node.tokens[layout.name_token]):
-            # A terminator is no directive of the source's, and should not stand out like one.
+            # A terminator is not a directive in the source, and should not be highlighted like one.
             own_role = Role.CLAUSE if is_directive and op.has_trait("IsTerminator") else Role.OP
             roles[layout.name_token] = own_role if is_directive else Role.HOST_OP
         for operand, value in zip(layout.operands, op.operands, strict=True):

@@ -11,12 +11,12 @@ from omp_acc_lsp.syntax.tree import Node
 
 _CONSTANTS = ("true", "false", "unit")
 
-# Words are part of an op's shape, so ops that share a reading have the same ones.
+# Words are part of an op's shape, so ops that share a layout have the same ones.
 _known: WeakKeyDictionary[OpLayout, dict[int, int]] = WeakKeyDictionary()
 
 
 def word_roles(node: Node, *, is_directive: bool) -> dict[int, int]:
-    """By token. A word that is left out is coloured by its spelling."""
+    """Returns the roles by token index. A word that is left out is classified lexically."""
     found = _known.get(node.layout)
     if found is None:
         found = _known[node.layout] = _word_roles(node, Role.CLAUSE if is_directive else Role.HOST_KEYWORD)

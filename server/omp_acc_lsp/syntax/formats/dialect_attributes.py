@@ -160,7 +160,10 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
 
 
 def _body_tokens(body: str) -> list[str]:
-    """Splits a body into tokens. Its outermost brackets are syntax, though the tokenizer would take them as one token."""
+    """Splits a body into tokens.
+
+    Its outermost brackets are syntax, though the tokenizer would take them as one token.
+    """
     tokens: list[str] = []
     position = 0
     while (start := t.skip_trivia(body, position)) < len(body):

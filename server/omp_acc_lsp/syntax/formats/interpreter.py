@@ -19,7 +19,10 @@ _KIND_BY_OPENER = {"<": t.ANGLES, "{": t.DICTIONARY}
 
 
 def _may_be_alias(slot: AttributeSlot, is_item: bool) -> bool:
-    """Returns whether an alias is allowed here. LLVM reads a declared name and the numbers in a list as plain tokens."""
+    """Returns whether an alias is allowed here.
+
+    LLVM reads a declared name and the numbers in a list as plain tokens.
+    """
     if slot.kind == "integer":
         return not is_item
     return slot.kind in ("symbol", "flat_symbol", "symbol_name", "string", "bool", "type") and slot.name != "sym_name"

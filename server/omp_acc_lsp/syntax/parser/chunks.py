@@ -39,7 +39,10 @@ class Source(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """The range in which two versions of a text differ. It ends at `old_end` in the old one and `new_end` in the new."""
+    """The range in which two versions of a text differ.
+
+    It ends at `old_end` in the old one and `new_end` in the new.
+    """
 
     start: int
     old_end: int

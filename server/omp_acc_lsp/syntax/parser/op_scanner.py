@@ -221,7 +221,10 @@ class OpScanner(ABC):
         return statement.add("{", position + 1)
 
     def _lacks_opener(self, statement: Statement, position: int) -> bool:
-        """Returns whether a region starts here without its `{`. An unclosed `{` earlier in the op may be meant for it."""
+        """Returns whether a region starts here without its `{`.
+
+        An unclosed `{` earlier in the op may be meant for it.
+        """
         has_spare = any(bracket == "{" for bracket, _ in statement.open_brackets[:4])
         if statement.is_label or not (has_spare or self._repair.has_surplus):
             return False

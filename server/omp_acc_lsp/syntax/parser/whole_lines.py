@@ -22,7 +22,10 @@ _tokens_in = TOKEN.findall
 
 
 class WholeLines:
-    """Caches the lines of one text. Compilers repeat many lines exactly, and the types at their ends more often still."""
+    """Caches the lines of one text.
+
+    Compilers repeat many lines exactly, and the types at their ends more often still.
+    """
 
     def __init__(self, shapes: Shapes, text: str) -> None:
         self._plain_lines = shapes.plain_lines
