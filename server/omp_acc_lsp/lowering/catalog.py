@@ -17,7 +17,7 @@ from omp_acc_lsp.lowering import passes
 from omp_acc_lsp.lowering.rewriter import Rewriter
 
 PassFunction = Callable[[Module, Rewriter], None]
-Concern = Callable[[Op, Module], bool]
+Predicate = Callable[[Op, Module], bool]
 
 
 class Pass(NamedTuple):
@@ -27,14 +27,14 @@ class Pass(NamedTuple):
     run: PassFunction
     # Says whether the pass changes this op, or something because of it. Each cursor move calls it, so it must be quick.
     # It may be true only for omp and acc ops, and for top-level ops.
-    concerns: Concern
+    affects: Predicate
 
     def applies_at(self, op: Op, snapshot: Snapshot) -> bool:
         """Returns whether the pass affects `op` or an op around it. For a top-level op, any op inside it counts."""
         _, module, unit = snapshot.home_of(op)
         inside = (inner for inner in unit.omp_acc_ops if inner.segment is op.segment)
         candidates = chain([op], inside if op.parent is None else op.ancestors())
-        return any(self.concerns(candidate, module) for candidate in candidates)
+        return any(self.affects(candidate, module) for candidate in candidates)
 
     @property
     def summary(self) -> str:
@@ -44,9 +44,9 @@ class Pass(NamedTuple):
 _PASSES: dict[str, Pass] = {}
 
 
-def module_pass(name: str, concerns: Concern) -> Callable[[PassFunction], PassFunction]:
+def module_pass(name: str, affects: Predicate) -> Callable[[PassFunction], PassFunction]:
     def declare(run: PassFunction) -> PassFunction:
-        _PASSES[name] = Pass(name, run, concerns)
+        _PASSES[name] = Pass(name, run, affects)
         return run
 
     return declare

@@ -54,8 +54,8 @@ def passes_named(names: Sequence[str]) -> list[Pass]:
 
 
 def _rewritten(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:
-    tell = analysis.on_progress
-    rewriter = Rewriter(analysis.snapshot, lambda: tell(1) if tell else None)
+    on_progress = analysis.on_progress
+    rewriter = Rewriter(analysis.snapshot, lambda: on_progress(1) if on_progress else None)
     for chunk in chunks:
         for module in chunk.modules:
             rewriter.checkpoint()
@@ -64,20 +64,20 @@ def _rewritten(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewr
 
 
 def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:
-    snapshot, unfit = analysis.snapshot, f"{pass_.name} needs a module without errors"
+    snapshot, message = analysis.snapshot, f"{pass_.name} needs a module without errors"
     if errors := _errors_in(analysis, chunks):
-        raise RefusedError(unfit, analysis, errors)
+        raise RefusedError(message, analysis, errors)
     try:
         return _rewritten(pass_, analysis, chunks)
     except UnsupportedError as error:
-        obstacle = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
-        raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [obstacle]) from None
+        diagnostic = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
+        raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [diagnostic]) from None
     except Exception:
         # Errors are withheld for a release without a table. If there is one, the exception is not a bug of the pass.
         strict = analysis.fork()
         strict.choose_release(analysis.release.registry)
         if errors := _errors_in(strict, chunks):
-            raise RefusedError(unfit, strict, errors) from None
+            raise RefusedError(message, strict, errors) from None
         raise
 
 

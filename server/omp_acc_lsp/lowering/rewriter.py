@@ -23,7 +23,7 @@ class UnsupportedError(Exception):
         self.place = place or op.place
 
 
-class ObstacleError(Exception):
+class CannotRewriteError(Exception):
     """One op must stay as it is. The pass catches this, records the reason as a note, and goes on."""
 
 
@@ -77,7 +77,7 @@ class Rewriter:
         self.replace(*change)
 
 
-def parts_of(op: Op) -> OpData:
+def required_data_of(op: Op) -> OpData:
     data = data_of(op)
     if data is None:
         raise UnsupportedError(op, "its operands and attributes could not all be read")

@@ -40,7 +40,7 @@ def lowerings_at(snapshot: Snapshot, offset: int) -> dict[str, list[Any]]:
     if construct is None:
         return {}
     title, step = f"{TO_RUNTIME} for this {construct.name}", {"construct": TO_RUNTIME}
-    if all_passes()[TO_RUNTIME].concerns(construct, snapshot.home_of(construct).module):
+    if all_passes()[TO_RUNTIME].affects(construct, snapshot.home_of(construct).module):
         return {title: [step]}
     return {f"{title}, after tco": [_CONVERSION, step]} | _WHOLE_AFTER_TCO if _is_in_fir(construct, snapshot) else {}
 

@@ -41,7 +41,7 @@ def passes_in(chunks: Sequence[Chunk]) -> list[str]:
     """Returns the names of the bundled passes that would change something in the chunks."""
     units = [(unit, module) for chunk in chunks for module in chunk.modules for unit in module.units]
     ops = [(op, module) for unit, module in units for op in (*unit.roots, *unit.omp_acc_ops)]
-    return [name for name, pass_ in all_passes().items() if any(pass_.concerns(op, module) for op, module in ops)]
+    return [name for name, pass_ in all_passes().items() if any(pass_.affects(op, module) for op, module in ops)]
 
 
 def module_span(text: str, chunk: int) -> Span:

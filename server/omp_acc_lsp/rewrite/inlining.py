@@ -36,19 +36,19 @@ class RegionCopy:
         self._arguments = {value.name: given for value, given in zip(region.arguments, arguments, strict=True)}
         self._renamed: dict[str, str] = {}
 
-    def spelling(self, written: str) -> str:
+    def renamed(self, written: str) -> str:
         """Returns a piece of the region's text with the names that the copy uses."""
-        return substitute(NAME_OR_TEXT, self._respell, written)
+        return substitute(NAME_OR_TEXT, self._rename, written)
 
     def lines(self, node: Node) -> list[str]:
         """Returns the copy of an op or a label, without the indentation that it has in the region."""
-        return unindented(self.spelling(self._text[node.start : node.end]), node, self._text)
+        return unindented(self.renamed(self._text[node.start : node.end]), node, self._text)
 
     def substitute(self, value: Value, name: str) -> None:
         """Makes the copy use `name` for a value whose definition is left out."""
         self._arguments[value.name] = name
 
-    def _respell(self, match: re.Match[str]) -> str:
+    def _rename(self, match: re.Match[str]) -> str:
         name = match[1]
         if name is None:
             return match[0]
@@ -90,11 +90,11 @@ def inline_copy(copy: RegionCopy, *, is_wrapped: bool = False, omitted: Collecti
     exits = exits_of(region)
     if not is_wrapped and exits == region.blocks[-1].ops[-1:]:
         lines = _blocks(copy, {exits[0]: []}, omitted)
-        return Inlined(lines, next((copy.spelling(use.spelling) for use in exits[0].uses), None))
+        return Inlined(lines, next((copy.renamed(use.spelling) for use in exits[0].uses), None))
 
     type_ = next((use.type for exit_ in exits for use in exit_.uses), None)
     result = names.value(name_hint) if type_ else None
-    yielded = {op: f"{copy.spelling(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
+    yielded = {op: f"{copy.renamed(op.uses[0].spelling)} : {type_}" if type_ else "" for op in exits}
     if is_wrapped:
         body = _blocks(copy, {op: [f"scf.yield {value}".rstrip()] for op, value in yielded.items()}, omitted)
         opening = f"{result} = scf.execute_region -> {type_} {{" if type_ else "scf.execute_region {"

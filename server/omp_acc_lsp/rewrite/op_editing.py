@@ -17,11 +17,11 @@ from omp_acc_lsp.text.spans import Span
 Replacements = Mapping[Value, str]
 
 
-def spelling_of(use: Use, replacements: Replacements) -> str:
+def operand_text(use: Use, replacements: Replacements) -> str:
     return (use.value and replacements.get(use.value)) or use.spelling
 
 
-def can_lose_clause(op: Op, attributes: Collection[str]) -> bool:
+def can_remove_clause(op: Op, attributes: Collection[str]) -> bool:
     if op.is_generic:
         return data_of(op) is not None
     return op.is_readable and op.fields.dictionary_of.keys().isdisjoint([*attributes, SEGMENT_SIZES])
@@ -52,8 +52,8 @@ def _custom(op: Op, group: str, attributes: Collection[str], replacements: Repla
     ends = [spans[part.tokens.stop - 1].end for name in attributes for part in op.node.layout.attributes.get(name, ())]
     yield remove_clause(Place(op.segment, Span(clause.start, max([clause.end, *ends]))))
     for use in op.uses:
-        if use.position not in op.fields.groups[group] and spelling_of(use, replacements) != use.spelling:
-            yield Change(use.place, spelling_of(use, replacements))
+        if use.position not in op.fields.groups[group] and operand_text(use, replacements) != use.spelling:
+            yield Change(use.place, operand_text(use, replacements))
 
 
 def _generic(op: Op, group: str, attributes: Collection[str], replacements: Replacements) -> Iterator[Change]:
@@ -61,7 +61,7 @@ def _generic(op: Op, group: str, attributes: Collection[str], replacements: Repl
     assert data is not None
     operands: dict[str, Sequence[Typed]] = {
         name: [
-            value._replace(name=spelling_of(use, replacements))
+            value._replace(name=operand_text(use, replacements))
             for value, use in zip(values, op.group(name), strict=True)
         ]
         for name, values in data.operands.items()
@@ -86,7 +86,7 @@ def with_stated_type(use: Use, actual: str) -> Change | None:
     for index in (index for index, token in enumerate(op.node.tokens) if token == stated):
         tokens[index] = actual
         if source(tokens) == actual:
-            spoilt = (
+            mismatched = (
                 value
                 and type_
                 and op.context.types.differ(value.type, type_(tokens))
@@ -94,6 +94,6 @@ def with_stated_type(use: Use, actual: str) -> Change | None:
                 for position, (value, (_, type_)) in enumerate(zip(op.operands, operands, strict=True))
                 if position != use.position
             )
-            return None if any(spoilt) else Change(op.token_place(index), actual)
+            return None if any(mismatched) else Change(op.token_place(index), actual)
         tokens[index] = op.node.tokens[index]
     return None

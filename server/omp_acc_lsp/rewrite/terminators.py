@@ -12,7 +12,7 @@ def region_ending(region: Region) -> Ending:
     return ending_of(region.op.name, region.name)
 
 
-def spelled_terminator(region: Region, values: Sequence[Value] = ()) -> str:
+def terminator_text(region: Region, values: Sequence[Value] = ()) -> str:
     """Returns the terminator's text, in the form that the region's op is written in."""
     name = region_ending(region).name
     names, types = ", ".join(value.spelling for value in values), ", ".join(value.type or "" for value in values)

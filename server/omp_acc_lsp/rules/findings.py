@@ -58,7 +58,7 @@ class Fix(NamedTuple):
         return Fix(title, changes, Applicability.GUESS)
 
 
-def respell(place: Place, text: str | None) -> list[Fix]:
+def typo_fixes(place: Place, text: str | None) -> list[Fix]:
     """Returns a fix that replaces a likely typo with `text`, or no fix if there is no suggestion."""
     if text is None:
         return []

@@ -101,7 +101,7 @@ def declarations():
 def expanded(declarations, directive):
     text = declarations.replace("    return", f"    // !$acc {directive}\n    return")
     expansion = expansion_at(Snapshot(text, bundled(22)), Buffer(text), text.index("// !$acc"))
-    assert expansion.edits, expansion.obstacle
+    assert expansion.edits, expansion.reason
     return apply_edits(text, expansion.edits)
 
 

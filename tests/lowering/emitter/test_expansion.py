@@ -22,7 +22,7 @@ def expansion(source, release=22):
 
 def expanded(source, release=22):
     text, found = expansion(source, release)
-    assert found.edits, found.obstacle
+    assert found.edits, found.reason
     result = apply_edits(text, found.edits)
     assert [diagnostic.message for diagnostic in findings(result, release)] == []
     llvm.printed(result, release=release)
@@ -103,7 +103,7 @@ def test_the_title_tells_what_is_assumed():
 def test_a_loop_takes_its_mode_from_the_construct_around_it():
     source = "func.func @f() {\n  acc.kernels {\n    // ‸!$acc loop\n    acc.terminator\n  }\n  return\n}\n"
     assert "auto_ = [#acc.device_type<none>]" in expanded(source)
-    assert expansion(source.replace("loop", "init"))[1].obstacle == "`init` cannot stand inside `acc.kernels`"
+    assert expansion(source.replace("loop", "init"))[1].reason == "`init` cannot stand inside `acc.kernels`"
 
 
 def test_a_region_that_was_empty_gets_its_terminator():
@@ -127,7 +127,7 @@ def test_nothing_comes_between_loops_that_are_tiled_together():
           return
         }
     """
-    assert expansion(source)[1].obstacle == "`wait` cannot stand directly in `omp.canonical_loop`"
+    assert expansion(source)[1].reason == "`wait` cannot stand directly in `omp.canonical_loop`"
     expanded(source.replace("(%outer, %inner) sizes(%n, %n : i32, i32)", "(%inner) sizes(%n : i32)"))
 
 
@@ -154,11 +154,11 @@ def test_only_values_that_dominate_are_in_scope():
     """
     expanded(source.replace("QUEUE", "first"))
     for name in ("other", "later"):
-        assert f"no value or variable named `{name}`" in expansion(source.replace("QUEUE", name))[1].obstacle
+        assert f"no value or variable named `{name}`" in expansion(source.replace("QUEUE", name))[1].reason
 
 
 @pytest.mark.parametrize(
-    ("source", "obstacle"),
+    ("source", "reason"),
     [
         (in_function("%count: i32", "wait(cuont)"), "no value or variable named `cuont` is in scope; did you mean `count`?"),
         (in_function("%n: i32", "data copy(n)"), "`n` is a value of type `i32`, and has no address"),
@@ -175,8 +175,8 @@ def test_only_values_that_dominate_are_in_scope():
         *((f"func.func @f() {{\n  {name} {{\n    // ‸#pragma acc wait\n  }}\n}}\n", f"`wait` cannot stand directly in `{name}`") for name in ("omp.wsloop", "omp.sections", "acc.atomic.capture")),
     ],
 )  # fmt: skip
-def test_obstacles(source, obstacle):
-    assert expansion(source)[1][1:] == ((), obstacle)
+def test_reasons_for_not_expanding(source, reason):
+    assert expansion(source)[1][1:] == ((), reason)
 
 
 @pytest.mark.parametrize("line", ["// ‸a remark", "// ‸#pragma omp parallel", "// CHECK: ‸!$acc wait", "acc.wait // ‸!$acc wait", "‸"])  # fmt: skip

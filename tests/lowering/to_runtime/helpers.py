@@ -44,8 +44,8 @@ def refusal(source):
     """The text that it points at, and what it says."""
     with pytest.raises(RefusedError) as refused:
         lower(source)
-    [obstacle] = refused.value.diagnostics
-    return source.replace("‸", "")[slice(*obstacle.span)], obstacle.message
+    [error] = refused.value.diagnostics
+    return source.replace("‸", "")[slice(*error.span)], error.message
 
 
 BARRIER = function("omp.barrier")

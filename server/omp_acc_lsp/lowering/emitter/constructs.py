@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.printing.data import OpData, Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder
 from omp_acc_lsp.lowering.emitter.clauses import add_clauses, add_operands, add_tagged, array
 from omp_acc_lsp.lowering.emitter.data_clauses import REDUCTION_COPY, Movement, enter, leave, movement_of
-from omp_acc_lsp.lowering.emitter.evaluation import Datum, Evaluator, Names
+from omp_acc_lsp.lowering.emitter.evaluation import Datum, Evaluator, NameResolver
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Designator, Directive
 from omp_acc_lsp.lowering.emitter.loops import loop_of
@@ -21,7 +21,7 @@ from omp_acc_lsp.lowering.emitter.recipes import Recipes
 class Emitter:
     """Writes one directive's ops to `builder`, and its recipes to `recipes`."""
 
-    def __init__(self, directive: Directive, builder: Builder, names: Names, recipes: Recipes) -> None:
+    def __init__(self, directive: Directive, builder: Builder, names: NameResolver, recipes: Recipes) -> None:
         self._directive = directive
         self._builder = builder
         self._recipes = recipes

@@ -21,7 +21,7 @@ from omp_acc_lsp.lowering.emitter.storage import Storage, dimension_of, element_
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 
-class Names(Protocol):
+class NameResolver(Protocol):
     """Resolves the names in a directive."""
 
     def variable(self, part: Part) -> Storage: ...
@@ -39,7 +39,7 @@ class Datum(NamedTuple):
 
 
 class Evaluator:
-    def __init__(self, builder: Builder, names: Names, *, is_fortran: bool) -> None:
+    def __init__(self, builder: Builder, names: NameResolver, *, is_fortran: bool) -> None:
         self.builder = builder
         self._names = names
         self._is_fortran = is_fortran

@@ -23,24 +23,24 @@ from omp_acc_lsp.lowering.emitter.frontend.comments import DirectiveComment, com
 from omp_acc_lsp.lowering.emitter.frontend.directive import Directive, DirectiveError
 from omp_acc_lsp.lowering.emitter.frontend.legality import read_directive
 from omp_acc_lsp.lowering.emitter.recipes import Recipes
-from omp_acc_lsp.lowering.emitter.scope import Surroundings
+from omp_acc_lsp.lowering.emitter.scope import ValueScope
 from omp_acc_lsp.rewrite.editing import insert_before
 from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
-from omp_acc_lsp.rewrite.terminators import spelled_terminator
+from omp_acc_lsp.rewrite.terminators import terminator_text
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
 
 _TITLE = "Expand the OpenACC directive"
 _COMPUTE_OPS = {f"acc.{name}": name for name in words.COMPUTE}
-_OF_FIXED_PARTS = ("omp.sections", *atomic_ops("capture"))
+_FIXED_CONTENTS = ("omp.sections", *atomic_ops("capture"))
 _IN_COMPUTE = ("loop", *words.COMPUTE, *(f"{name} loop" for name in words.COMPUTE))
 
 
 class Expansion(NamedTuple):
     title: str
     edits: Sequence[Edit] = ()
-    obstacle: str = ""  # why there are no edits
+    reason: str = ""  # why there are no edits
 
 
 def expansion_at(snapshot: Snapshot, buffer: Buffer, offset: int) -> Expansion | None:
@@ -51,22 +51,22 @@ def expansion_at(snapshot: Snapshot, buffer: Buffer, offset: int) -> Expansion |
     try:
         return _expansion(snapshot, comment)
     except DirectiveError as error:
-        culprit = comment.text[slice(*error.span)]
-        is_named = not culprit.strip() or quoted(culprit.lower()) in str(error).lower()
-        return Expansion(_TITLE, obstacle=str(error) if is_named else f"at {quoted(culprit)}: {error}")
+        excerpt = comment.text[slice(*error.span)]
+        is_named = not excerpt.strip() or quoted(excerpt.lower()) in str(error).lower()
+        return Expansion(_TITLE, reason=str(error) if is_named else f"at {quoted(excerpt)}: {error}")
 
 
 def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     directive = read_directive(comment.text)
-    owner, block, passed = _gap(snapshot, comment.span.start, directive)
+    owner, block, passed = _block_at(snapshot, comment.span.start, directive)
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
     home, root = snapshot.home_of(owner), owner.top_level
-    if _holds_only_its_parts(owner, block, home.unit):
+    if _has_fixed_contents(owner, block, home.unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = module_values(home.module)
     builder = Builder(owner.context, [*names_in(root), *shared])
-    names = Surroundings(
+    names = ValueScope(
         InsertionPoint(block.region, block, passed),
         ModuleScope(home.unit, home.module),
         is_fortran=directive.is_fortran,
@@ -78,7 +78,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     compute = next((_COMPUTE_OPS[op.name] for op in around if op.name in _COMPUTE_OPS), "")
     Emitter(directive, builder, names, recipes).emit(trips, compute)
     if block.region and not block.ops and _needs_terminator(owner):
-        builder.lines.append(spelled_terminator(block.region))
+        builder.lines.append(terminator_text(block.region))
 
     line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
     edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
@@ -90,7 +90,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     return Expansion(_TITLE, edits)
 
 
-def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:
+def _block_at(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Block, int]:
     """Returns the op and the block around `offset`, and how many of the block's ops come before it."""
     owner, place = snapshot.op_at(offset), snapshot.place_at(offset)
     here = place.span.start if place else 0
@@ -108,8 +108,8 @@ def _gap(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op, Blo
     return owner, block, passed
 
 
-def _holds_only_its_parts(owner: Op, block: Block, unit: Unit) -> bool:
-    if owner.name in _OF_FIXED_PARTS or is_loop_wrapper(owner):
+def _has_fixed_contents(owner: Op, block: Block, unit: Unit) -> bool:
+    if owner.name in _FIXED_CONTENTS or is_loop_wrapper(owner):
         return True
 
     def tilings(loop: Op) -> set[Op]:

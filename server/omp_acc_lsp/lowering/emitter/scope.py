@@ -25,7 +25,7 @@ def _source_name(value: Value) -> str:
     return (variable_name(stated.text) or stated.text) if stated else ""
 
 
-class Surroundings:
+class ValueScope:
     def __init__(self, point: InsertionPoint, scope: SymbolScope, *, is_fortran: bool) -> None:
         self.assumed: dict[str, str] = {}  # the type that each opaque pointer was assumed to point to
         self._point = point
@@ -81,7 +81,7 @@ def _as_declared(storage: Storage, declaration: Op) -> Storage:
     if len(extents) == len(storage.extents):
         pairs = zip(storage.extents, extents, strict=True)
         # The last extent of an assumed-size array is a marker and not a size.
-        sizes = (None if _is_mark(stated) else stated if known is None else known for known, stated in pairs)
+        sizes = (None if _is_assumed_size(stated) else stated if known is None else known for known, stated in pairs)
         storage = storage._replace(extents=tuple(sizes))
     return storage._replace(starts=tuple(starts))
 
@@ -93,5 +93,5 @@ def _index(value: Value) -> Integer:
     return number if isinstance(number, int) else Typed(value.spelling, value.type or "index")
 
 
-def _is_mark(extent: Integer) -> bool:
+def _is_assumed_size(extent: Integer) -> bool:
     return isinstance(extent, int) and extent < 0

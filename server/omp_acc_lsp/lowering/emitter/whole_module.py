@@ -95,15 +95,15 @@ class _Arguments:
     def _argument(self, name: str, usage: _Usage, builder: Builder) -> Storage:
         type_, held = usage.element, ""
         if usage.fields:
-            type_, held = "!llvm.ptr", self._laid_out(name.lstrip("%"), usage)
+            type_, held = "!llvm.ptr", self._field_type(name.lstrip("%"), usage)
         elif usage.rank or usage.needs_address:
             type_ = f"memref<{'?x' * (usage.rank or usage.is_pointer)}{usage.element}>"
         return storage_of(Typed(builder.fresh(name), type_), builder.context.types, held)
 
-    def _laid_out(self, path: str, usage: _Usage) -> str:
+    def _field_type(self, path: str, usage: _Usage) -> str:
         type_ = "!llvm.ptr" if usage.is_pointer and not usage.rank else usage.element
         if usage.fields:
-            fields = {name: self._laid_out(f"{path}.{name}", inner) for name, inner in usage.fields.items()}
+            fields = {name: self._field_type(f"{path}.{name}", inner) for name, inner in usage.fields.items()}
             type_ = f'!llvm.struct<"{path}", ({", ".join(fields.values())})>'
             self._records[type_] = fields
         for _ in range(usage.rank):

@@ -51,9 +51,9 @@ class Components:
     `operand_name` gives an operand's name in `body`. `construct` names the op that the maps are for, if that is known.
     """
 
-    def __init__(self, body: Body, spell: Callable[[Use], str], registry: Registry, construct: str = "") -> None:
+    def __init__(self, body: Body, operand_name: Callable[[Use], str], registry: Registry, construct: str = "") -> None:
         self._body = body
-        self._spell = spell
+        self._operand_name = operand_name
         self._globals_are_special = not registry.holds(Translates.DEVICE_GLOBALS_ARE_ORDINARY_MAPS)
         self._mappers_inherit = not registry.holds(Translates.MAPPERS_IGNORE_THEIR_USER)
         self._maps_records_whole = registry.holds(Translates.RECORDS_ARE_MAPPED_WHOLE)
@@ -70,7 +70,7 @@ class Components:
     def _of_entry(self, entry: Entry, number: int) -> Iterator[Component]:
         if not entry.members:
             yield self._as_parameter(self._alone(entry, self._base(entry)))
-        elif entry.stands_for_its_member:
+        elif entry.maps_only_one_member:
             yield self._as_parameter(self._alone(entry.members[0][1], self._base(entry)))
         else:
             parts = self._record(entry)
@@ -143,7 +143,7 @@ class Components:
     # ---- One entry
 
     def _address(self, entry: Entry) -> str:
-        return self._spell(entry.address)
+        return self._operand_name(entry.address)
 
     def _base(self, entry: Entry) -> str:
         if entry.device_global and entry.device_global.reference:
@@ -152,7 +152,7 @@ class Components:
 
     def _bound(self, bounds: Op, group: str) -> str | None:
         use = bounds.operand(group)
-        return self._spell(use) if use else None
+        return self._operand_name(use) if use else None
 
     def _begin(self, entry: Entry) -> str:
         """Returns the address of the first byte that is mapped."""
@@ -170,17 +170,17 @@ class Components:
     def _literal(self, entry: Entry) -> str:
         """Returns a pointer whose bytes are those of the variable's value."""
         body, name_hint = self._body, name_hint_of(entry)
-        room = body.slot(f"{name_hint}.bits", PTR)
-        body.store(body.null(), room, PTR)
+        slot = body.slot(f"{name_hint}.bits", PTR)
+        body.store(body.null(), slot, PTR)
         if entry.bounds:  # a short string, whose type is that of one character
             size = body.intrinsic(f"{name_hint}.bytes", "umin", self._size(entry), body.constant(8))
             first = body.element(f"{name_hint}.begin", self._address(entry), self._first_indices(entry), entry.type)
             body.add(
-                f'"llvm.intr.memcpy"({room}, {first}, {size}) <{{isVolatile = false}}> : ({PTR}, {PTR}, i64) -> ()'
+                f'"llvm.intr.memcpy"({slot}, {first}, {size}) <{{isVolatile = false}}> : ({PTR}, {PTR}, i64) -> ()'
             )
         else:
-            body.store(body.load(f"{name_hint}.value", self._address(entry), entry.type), room, entry.type)
-        return body.load(f"{name_hint}.literal", room, PTR)
+            body.store(body.load(f"{name_hint}.value", self._address(entry), entry.type), slot, entry.type)
+        return body.load(f"{name_hint}.literal", slot, PTR)
 
     def _first_indices(self, entry: Entry) -> list[str]:
         body, name_hint, outermost_first = self._body, f"{name_hint_of(entry)}.offset", entry.bounds[::-1]

@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
-from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError
 from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function, MapType
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
@@ -89,7 +89,7 @@ class Entry(NamedTuple):
         return "partial_map" in self.op.attributes and self.op.attributes["partial_map"].text == "true"
 
     @property
-    def stands_for_its_member(self) -> bool:
+    def maps_only_one_member(self) -> bool:
         """Whether only one member of the record is mapped, in which case the record needs no component."""
         return self.is_partial and len(self.members) == 1
 
@@ -106,30 +106,30 @@ def function_of(mapper: Op) -> Function:
 
 
 def entries_of(mapper: Op, module: Module) -> list[Entry]:
-    """Returns the mapper's entries that are not members of another, or raises `ObstacleError`."""
+    """Returns the mapper's entries that are not members of another, or raises `CannotRewriteError`."""
     types, body = mapper.context.types, mapper.region("body")
     last = [op.name for op in body.blocks[0].ops[-1:]] if body else []
     if body is None or not mapper.is_readable or last != ["omp.declare_mapper.info"]:
-        raise ObstacleError("it does not end in `omp.declare_mapper.info`")
+        raise CannotRewriteError("it does not end in `omp.declare_mapper.info`")
     is_llvm = is_llvm_type(mapper.attributes["type"].text, types)
     if not is_llvm or any(types.differ(argument.type, PTR) for argument in body.arguments):
-        raise ObstacleError("it must be in the llvm dialect, to which `tco --emit-final-mlir` converts FIR")
+        raise CannotRewriteError("it must be in the llvm dialect, to which `tco --emit-final-mlir` converts FIR")
     if len(body.arguments) != 1:
-        raise ObstacleError("its region must have one argument, the address of the variable")
+        raise CannotRewriteError("its region must have one argument, the address of the variable")
     for op in (inner for outer in body.blocks[0].ops if outer.name not in DESCRIPTIONS for inner in outer.walk()):
         if any(use.defining_op and use.defining_op.name in DESCRIPTIONS for use in op.uses):
-            raise ObstacleError(f"{quoted(op.name)} uses a map or its bounds as a value")
+            raise CannotRewriteError(f"{quoted(op.name)} uses a map or its bounds as a value")
         if op.dialect == "omp":
-            raise ObstacleError(f"it has {quoted(op.name)} among its ops")
+            raise CannotRewriteError(f"it has {quoted(op.name)} among its ops")
     listed = [entry_of(use, module) for use in body.blocks[0].ops[-1].group("map_vars")]
     for entry in (each for outer in listed for each in outer.with_members):
         name = quoted(entry.op.results[0].spelling)
         if entry.capture != "ByRef":
-            raise ObstacleError(f"{name} is not captured `ByRef`, so it has no address to hand over")
+            raise CannotRewriteError(f"{name} is not captured `ByRef`, so it has no address to hand over")
         if entry.device_global:
-            raise ObstacleError(f"{name} maps a declare-target global, which has a reference of its own")
+            raise CannotRewriteError(f"{name} maps a declare-target global, which has a reference of its own")
         if _DEVICE_POINTER in map_flags(entry.op):
-            raise ObstacleError(f"{quoted(_DEVICE_POINTER)} has no meaning in a mapper")
+            raise CannotRewriteError(f"{quoted(_DEVICE_POINTER)} has no meaning in a mapper")
     return outermost(listed)
 
 
@@ -144,19 +144,19 @@ def outermost(listed: Sequence[Entry]) -> list[Entry]:
 
 
 def entry_of(use: Use, module: Module, depth: int = 0) -> Entry:
-    """Reads the map that `use` names, or raises `ObstacleError`."""
+    """Reads the map that `use` names, or raises `CannotRewriteError`."""
     op = use.defining_op
     if op is None or op.name != "omp.map.info" or not op.is_readable:
-        raise ObstacleError(f"{quoted(use.spelling)} is not an `omp.map.info`")
+        raise CannotRewriteError(f"{quoted(use.spelling)} is not an `omp.map.info`")
     # LLVM looks no deeper than the members of a listed map. flang lists all levels there.
     members = [] if depth else [entry_of(member, module, depth + 1) for member in op.group("members")]
     positions = [tuple(index.integer or 0 for index in item.items) for item in op.items("members_index")]
     if len(positions) < len(members):
-        raise ObstacleError(f"{quoted(use.spelling)} does not say where each of its members lies")
+        raise CannotRewriteError(f"{quoted(use.spelling)} does not say where each of its members lies")
     entry = Entry(op, _flags(op), _nested_mapper(op, module), list(zip(positions, members, strict=False)))
     types = op.context.types
     if types.differ(entry.address.type, PTR) or not is_llvm_type(entry.type, types):
-        raise ObstacleError(f"{quoted(use.spelling)} must map a type of the llvm dialect through a plain `{PTR}`")
+        raise CannotRewriteError(f"{quoted(use.spelling)} must map a type of the llvm dialect through a plain `{PTR}`")
     _check_bounds(entry, use.spelling)
     return entry._replace(device_global=_device_global(entry.address, module))
 
@@ -167,7 +167,7 @@ def _flags(op: Op) -> MapType:
         flags = MapType.TARGET_PARAM | (MapType.LITERAL if len(keywords) == 1 else 0)
     for keyword in keywords - _WITHOUT_EFFECT - {_DEVICE_POINTER}:
         if keyword.upper() not in MapType.__members__:
-            raise ObstacleError(f"the runtime has no bit for the map type {quoted(keyword)}")
+            raise CannotRewriteError(f"the runtime has no bit for the map type {quoted(keyword)}")
         flags |= MapType[keyword.upper()]
     return flags
 
@@ -176,7 +176,7 @@ def _nested_mapper(op: Op, module: Module) -> Op | None:
     symbol = op.attributes.get("mapper_id")
     mapper = symbol and module.table.lookup(symbol_path(symbol.text))
     if symbol and (not mapper or mapper.name != "omp.declare_mapper"):
-        raise ObstacleError(f"{quoted(symbol.text)} is not a mapper of this module")
+        raise CannotRewriteError(f"{quoted(symbol.text)} is not a mapper of this module")
     return mapper or None
 
 
@@ -204,13 +204,13 @@ def _device_global(address: Use, module: Module) -> DeviceGlobal | None:
 def _check_bounds(entry: Entry, name: str) -> None:
     bounds, rank = entry.bounds, entry.array_shape[0]
     if len(bounds) != len(entry.op.group("bounds")) or any(op.name != "omp.map.bounds" for op in bounds):
-        raise ObstacleError(f"the bounds of {quoted(name)} do not come from `omp.map.bounds`")
+        raise CannotRewriteError(f"the bounds of {quoted(name)} do not come from `omp.map.bounds`")
     if 0 < rank < len(bounds):
-        raise ObstacleError(f"{quoted(name)} has more bounds than its type has dimensions")
+        raise CannotRewriteError(f"{quoted(name)} has more bounds than its type has dimensions")
     for dimension, op in enumerate(bounds):
         if any(op.context.types.differ(use.type, "i64") for use in op.uses):
-            raise ObstacleError(f"the bounds of {quoted(name)} must be of type `i64`")
+            raise CannotRewriteError(f"the bounds of {quoted(name)} must be of type `i64`")
         if not rank and dimension < len(bounds) - 1 and not op.group("extent"):
-            raise ObstacleError(
+            raise CannotRewriteError(
                 f"the inner bounds of {quoted(name)} need an `extent`, to find where its section starts"
             )

@@ -129,7 +129,7 @@ class MapperFunction:
         body.comment(f"The bits from {MEMBER_OF_SHIFT} on, member-of, count on from the components pushed so far.")
         earlier = body.call(MAPPER_NUM_COMPONENTS, [self._handle], "earlier")
         shifted = body.arithmetic("member_of", "shl", earlier, body.constant(MEMBER_OF_SHIFT))
-        components = Components(body, lambda use: copy.spelling(use.spelling), self._registry, self._construct)
+        components = Components(body, lambda use: copy.renamed(use.spelling), self._registry, self._construct)
         for component in components.of(entries):
             self._push(component, shifted, decay)
         if stack:

@@ -45,7 +45,7 @@ def _uses_a_host_value(op: Op, module: Module) -> bool:
     return op in by_function[function]
 
 
-@module_pass("openacc-legalize-data-values", concerns=_uses_a_host_value)
+@module_pass("openacc-legalize-data-values", affects=_uses_a_host_value)
 def legalize_data_values(module: Module, rewrite: Rewriter) -> None:
     """In compute regions, use the results of the data clauses in place of the host's variables."""
     for function in (op for op in module.ops if op.name in FUNCTIONS and "acc." in op.segment.text):

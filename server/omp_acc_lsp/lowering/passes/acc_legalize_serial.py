@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.catalog import module_pass
-from omp_acc_lsp.lowering.rewriter import Rewriter, parts_of
+from omp_acc_lsp.lowering.rewriter import Rewriter, required_data_of
 from omp_acc_lsp.rewrite.editing import insert_at_start
 from omp_acc_lsp.rewrite.fresh_names import FreshNames, names_in
 from omp_acc_lsp.rewrite.op_text import reprinted
@@ -24,12 +24,12 @@ def _is_serial(op: Op, _: Module) -> bool:
     return op.name == "acc.serial" and op.block.isolated_by is not None
 
 
-@module_pass("acc-legalize-serial", concerns=_is_serial)
+@module_pass("acc-legalize-serial", affects=_is_serial)
 def legalize_serial(module: Module, rewrite: Rewriter) -> None:
     """Turn each `acc.serial` into an `acc.parallel` with one gang, one worker and a vector length of one."""
     ones: dict[Op, str] = {}
     for serial in (op for unit in module.units for op in unit.omp_acc_ops if _is_serial(op, module)):
-        owner, data = serial.block.isolated_by, parts_of(serial)
+        owner, data = serial.block.isolated_by, required_data_of(serial)
         assert owner is not None
         assert serial.definition is not None
         if owner not in ones:

@@ -12,7 +12,7 @@ from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.mappers.entries import Entry, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
-from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError, Rewriter
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PUSH_MAPPER_COMPONENT, Function
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
@@ -26,7 +26,7 @@ def _declaration(function: Function, module: Module) -> Op | None:
 
 
 def _entries(mapper: Op, module: Module) -> list[Entry]:
-    """Returns a mapper's entries. Raises `ObstacleError` if it, or any mapper that it calls, cannot be lowered."""
+    """Returns a mapper's entries. Raises `CannotRewriteError` if it, or any mapper that it calls, cannot be lowered."""
     entries = entries_of(mapper, module)
     seen, waiting = {mapper}, list(mappers_in(entries))
     while waiting:
@@ -34,11 +34,11 @@ def _entries(mapper: Op, module: Module) -> list[Entry]:
             seen.add(other)
             try:
                 waiting += mappers_in(entries_of(other, module))
-            except ObstacleError:
-                raise ObstacleError(f"it needs that of {_title(other)}, which gets none") from None
+            except CannotRewriteError:
+                raise CannotRewriteError(f"it needs that of {_title(other)}, which gets none") from None
     for function in (*_RUNTIME, *map(function_of, mappers_in(entries))):
         if (declared := _declaration(function, module)) and declared.name != "llvm.func":
-            raise ObstacleError(f"{quoted(function.symbol)} is taken, and is no `llvm.func`")
+            raise CannotRewriteError(f"{quoted(function.symbol)} is taken, and is no `llvm.func`")
     return entries
 
 
@@ -54,7 +54,7 @@ def _gets_a_function(op: Op, module: Module) -> bool:
         return False
     try:
         _entries(mapper, module)
-    except ObstacleError:
+    except CannotRewriteError:
         return False
     return True
 
@@ -78,7 +78,7 @@ class _MapNames:
         return lines
 
 
-@module_pass("omp-lower-mappers", concerns=_gets_a_function)
+@module_pass("omp-lower-mappers", affects=_gets_a_function)
 def lower_mappers(module: Module, rewrite: Rewriter) -> None:
     """Give each `omp.declare_mapper` the function that the offload runtime calls (llvm dialect only).
 
@@ -92,8 +92,8 @@ def lower_mappers(module: Module, rewrite: Rewriter) -> None:
             continue
         try:
             function = MapperFunction(mapper, _entries(mapper, module), FreshNames(taken), map_names.symbol)
-        except ObstacleError as obstacle:
-            rewrite.note(mapper, f"{_title(mapper)} gets no function: {obstacle}")
+        except CannotRewriteError as error:
+            rewrite.note(mapper, f"{_title(mapper)} gets no function: {error}")
             continue
         rewrite.lines_after(mapper, [*undeclared, *map_names.new_globals(), *function.lines])
         undeclared = []

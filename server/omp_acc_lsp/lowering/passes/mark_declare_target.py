@@ -14,7 +14,7 @@ def _leads_to_a_mark(op: Op, module: Module) -> bool:
     return (op.parent is None or op.name == "omp.target") and op in device_functions(module).causes
 
 
-@module_pass("omp-mark-declare-target", concerns=_leads_to_a_mark)
+@module_pass("omp-mark-declare-target", affects=_leads_to_a_mark)
 def mark_declare_target(module: Module, rewrite: Rewriter) -> None:
     """Mark as declare target the functions that device code calls, at any depth."""
     spread = device_functions(module)

@@ -16,7 +16,7 @@ from omp_acc_lsp.lowering.catalog import module_pass
 from omp_acc_lsp.lowering.privatizers.expansion import Expansion
 from omp_acc_lsp.lowering.privatizers.placement import Plan, has_private_clause, plan_for
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP
-from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError, Rewriter
 from omp_acc_lsp.rewrite.fresh_names import FreshNames, names_in
 from omp_acc_lsp.rewrite.op_editing import argument_holders, without_clause
 
@@ -24,7 +24,7 @@ from omp_acc_lsp.rewrite.op_editing import argument_holders, without_clause
 def _plan(op: Op, module: Module) -> Plan | None:
     try:
         return plan_for(op, module) if has_private_clause(op) else None
-    except ObstacleError:
+    except CannotRewriteError:
         return None
 
 
@@ -39,7 +39,7 @@ def _is_materialized(op: Op, module: Module) -> bool:
     return any(variable.privatizer is op for plan in plans for variable in plan.variables)
 
 
-@module_pass("omp-materialize-privatizers", concerns=_is_materialized)
+@module_pass("omp-materialize-privatizers", affects=_is_materialized)
 def materialize_privatizers(module: Module, rewrite: Rewriter) -> None:
     """Replace each `private` clause by its allocations and the inlined regions of its privatizers."""
     shared_names = module_values(module)
@@ -57,8 +57,8 @@ def _plans(unit: Unit, module: Module, rewrite: Rewriter) -> Iterator[Plan]:
         rewrite.checkpoint()
         try:
             yield plan_for(op, module)
-        except ObstacleError as obstacle:
-            rewrite.note(op, f"the `private` clause of `{op.name}` stays: {obstacle}")
+        except CannotRewriteError as error:
+            rewrite.note(op, f"the `private` clause of `{op.name}` stays: {error}")
 
 
 def _materialize(plans: Sequence[Plan], unit: Unit, module: Module, names: FreshNames, rewrite: Rewriter) -> None:

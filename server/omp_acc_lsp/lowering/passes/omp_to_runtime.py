@@ -19,7 +19,7 @@ def _is_lowered(op: Op, _: Module) -> bool:
     return op.dialect == "omp" and any(outer.name == "llvm.func" for outer in op.ancestors())
 
 
-@module_pass(NAME, concerns=_is_lowered)
+@module_pass(NAME, affects=_is_lowered)
 def omp_to_runtime(module: Module, rewrite: Rewriter) -> None:
     """Replace every omp op by calls of the OpenMP runtime (llvm dialect only)."""
     found = [op for root in module.ops for op in _outermost(root)]

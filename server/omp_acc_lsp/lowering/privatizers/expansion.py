@@ -10,7 +10,7 @@ from omp_acc_lsp.lowering.privatizers.placement import Plan, stack_block
 from omp_acc_lsp.lowering.privatizers.variables import PrivateVariable, allocation
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import inline, is_used
-from omp_acc_lsp.rewrite.op_editing import Replacements, spelling_of
+from omp_acc_lsp.rewrite.op_editing import Replacements, operand_text
 
 
 class Expansion:
@@ -23,7 +23,7 @@ class Expansion:
         self.stack_block = stack_block(plan.block)
         self.allocations: list[str] = []
         self.setup: list[str] = []
-        originals = [spelling_of(variable.original, replacements) for variable in plan.variables]
+        originals = [operand_text(variable.original, replacements) for variable in plan.variables]
         self.values = [self._initialize(*pair) for pair in zip(plan.variables, originals, strict=True)]
         for variable, original, value in zip(plan.variables, originals, self.values, strict=True):
             if variable.copy:

@@ -16,8 +16,8 @@ from omp_acc_lsp.lowering.privatizers.variables import (
     PrivateVariable,
     variables_of,
 )
-from omp_acc_lsp.lowering.rewriter import ObstacleError
-from omp_acc_lsp.rewrite.op_editing import argument_holders, can_lose_clause
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError
+from omp_acc_lsp.rewrite.op_editing import argument_holders, can_remove_clause
 from omp_acc_lsp.text.phrases import quoted
 
 _NEVER = {
@@ -50,29 +50,29 @@ def has_private_clause(op: Op) -> bool:
 
 
 def plan_for(op: Op, module: Module) -> Plan:
-    """Returns the plan for an op's `private` clause, or raises `ObstacleError`."""
+    """Returns the plan for an op's `private` clause, or raises `CannotRewriteError`."""
     stack = [op, *takewhile(is_loop_wrapper, op.ancestors())] if is_loop_wrapper(op) else [op]
     around = stack[-1] if _holds_no_code(op) else None
     for member in stack:
         if member.name in _NEVER:
-            raise ObstacleError(_NEVER[member.name])
+            raise CannotRewriteError(_NEVER[member.name])
     if op.group("allocate_vars"):
-        raise ObstacleError("the `allocate` clause asks for memory from an allocator, not from the stack")
+        raise CannotRewriteError("the `allocate` clause asks for memory from an allocator, not from the stack")
     if op.name == "omp.loop" and _binds_to_teams(op):
-        raise ObstacleError("a loop that binds to teams may be shared among threads that do not exist yet")
+        raise CannotRewriteError("a loop that binds to teams may be shared among threads that do not exist yet")
     if around and around.parent is None:
-        raise ObstacleError("the construct is not in a function")
+        raise CannotRewriteError("the construct is not in a function")
     if any(outer.name == "omp.private" for outer in op.ancestors()):
-        raise ObstacleError("the construct is itself part of a privatizer")
-    if not can_lose_clause(op, ATTRIBUTES):
-        raise ObstacleError("the op cannot be written again without it")
+        raise CannotRewriteError("the construct is itself part of a privatizer")
+    if not can_remove_clause(op, ATTRIBUTES):
+        raise CannotRewriteError("the op cannot be written again without it")
     variables = variables_of(op, module)
     if any(len(arguments_of(holder, GROUP)) != len(variables) for holder in argument_holders(op)):
-        raise ObstacleError("a section does not have the arguments that it defines")
+        raise CannotRewriteError("a section does not have the arguments that it defines")
     for variable in variables:
         _check_is_in_reach(variable, stack, module)
     if op.name == "omp.parallel" and any(variable.dealloc for variable in variables) and _may_be_cancelled(op):
-        raise ObstacleError("a cancelled thread leaves the region early, and would skip the inlined `dealloc`")
+        raise CannotRewriteError("a cancelled thread leaves the region early, and would skip the inlined `dealloc`")
     return Plan(op, variables, around, _has_barrier(op, stack[-1], variables))
 
 
@@ -104,9 +104,11 @@ def _check_is_in_reach(variable: PrivateVariable, stack: list[Op], module: Modul
     try:
         if value in (outer.argument for outer in plan_for(value.owner, module).variables):
             return
-    except ObstacleError:
+    except CannotRewriteError:
         pass
-    raise ObstacleError(f"{quoted(value.name)} exists only inside {quoted(value.owner.name)}, where no code can go")
+    raise CannotRewriteError(
+        f"{quoted(value.name)} exists only inside {quoted(value.owner.name)}, where no code can go"
+    )
 
 
 def _may_be_cancelled(parallel: Op) -> bool:
@@ -132,5 +134,5 @@ def _has_barrier(op: Op, outermost: Op, variables: list[PrivateVariable]) -> boo
     if is_team_wide and not is_composite_parallel and not is_in_kernel:
         return True
     if any(variable.copy for variable in variables):
-        raise ObstacleError("it needs a barrier after its copies, and `omp.barrier` cannot stand there")
+        raise CannotRewriteError("it needs a barrier after its copies, and `omp.barrier` cannot stand there")
     return False  # LLVM too has none unless there is a copy

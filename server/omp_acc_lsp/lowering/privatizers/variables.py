@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.core import Op, Region, Use, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
-from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import exits_of, is_used
 from omp_acc_lsp.rewrite.variables import Variable, llvm_variable
@@ -66,29 +66,31 @@ class PrivateVariable(NamedTuple):
 
 
 def variables_of(op: Op, module: Module) -> list[PrivateVariable]:
-    """Returns the variables of an op's `private` clause, or raises `ObstacleError`."""
+    """Returns the variables of an op's `private` clause, or raises `CannotRewriteError`."""
     originals, arguments, symbols = op.group(GROUP), arguments_of(op, GROUP), op.items("private_syms")
     if not len(originals) == len(arguments) == len(symbols):
-        raise ObstacleError("its variables, privatizers and block arguments do not pair up")
+        raise CannotRewriteError("its variables, privatizers and block arguments do not pair up")
     variables = []
     for original, argument, symbol in zip(originals, arguments, symbols, strict=True):
         path = symbol_path(symbol.text)
         privatizer = module.table.lookup(path) if len(path) == 1 else None
         if privatizer is None or privatizer.name != "omp.private" or not privatizer.is_readable:
-            raise ObstacleError(f"{quoted(symbol.text)} is not a privatizer of this module")
+            raise CannotRewriteError(f"{quoted(symbol.text)} is not a privatizer of this module")
         types = [argument.type, *(value.type for region in privatizer.regions for value in region.arguments)]
         if any(op.context.types.differ(original.type, type_) for type_ in types):
-            raise ObstacleError(f"{quoted(symbol.text)} is for another type than that of {quoted(original.spelling)}")
+            raise CannotRewriteError(
+                f"{quoted(symbol.text)} is for another type than that of {quoted(original.spelling)}"
+            )
         variables.append(PrivateVariable(original, argument, privatizer))
         if (setup := variables[-1].setup) and not exits_of(setup):
-            raise ObstacleError(f"{quoted(symbol.text)} never yields a variable")
+            raise CannotRewriteError(f"{quoted(symbol.text)} never yields a variable")
         if variables[-1].needs_storage:
             allocation(variables[-1], "%trial", FreshNames(), module)
     return variables
 
 
 def allocation(variable: PrivateVariable, name: str, names: FreshNames, module: Module) -> list[str]:
-    """Returns the lines that define `name` as a stack allocation, or raises `ObstacleError`."""
+    """Returns the lines that define `name` as a stack allocation, or raises `CannotRewriteError`."""
     types = variable.privatizer.context.types
     pointer, held = variable.argument.type or "", variable.privatizer.attributes["type"].text
     address, content = types.parse(pointer), types.parse(held)
@@ -114,7 +116,7 @@ def allocation(variable: PrivateVariable, name: str, names: FreshNames, module: 
     has_symbols = "?" in address.layout or address.layout.startswith("affine_map")
     if address.name == "memref" and not address.has_dynamic_size and not has_symbols:
         return [f"{name} = {Variable('memref', pointer, held).alloca()}"]
-    raise ObstacleError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
+    raise CannotRewriteError(f"there is no known way to allocate {quoted(held)} as {quoted(pointer)}")
 
 
 def alloca_space(module: Module) -> str | None:

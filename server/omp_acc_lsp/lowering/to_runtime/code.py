@@ -50,8 +50,8 @@ class Code(Body):
         self.function = function
         self._reserved = reserved
         self._bound: dict[Value, str] = {}
-        self._diverted: set[Value] = set()
-        self.find_thread: Callable[[], str] = self._ask_for_thread  # to be replaced where a parameter has it
+        self._rebound: set[Value] = set()
+        self.find_thread: Callable[[], str] = self._query_thread  # to be replaced where a parameter has it
 
     def take_lines(self) -> list[str]:
         """Returns and clears the lines written since the last call, except for the prologue."""
@@ -109,18 +109,18 @@ class Code(Body):
         return parsed.name if parsed.width or types.same(type_, PTR) else type_
 
     @contextmanager
-    def diverting(self, value: Value, name: str) -> Iterator[None]:
+    def rebinding(self, value: Value, name: str) -> Iterator[None]:
         """Binds `value` to another name for the duration of the `with` block."""
-        before, was_diverted = self.name_of(value), value in self._diverted
-        self._diverted.add(value)
+        before, was_rebound = self.name_of(value), value in self._rebound
+        self._rebound.add(value)
         self.bind(value, name)
         yield
         self.bind(value, before)
-        if not was_diverted:
-            self._diverted.remove(value)
+        if not was_rebound:
+            self._rebound.remove(value)
 
-    def is_diverted(self, value: Value) -> bool:
-        return value in self._diverted
+    def is_rebound(self, value: Value) -> bool:
+        return value in self._rebound
 
     # ---- The runtime
 
@@ -146,7 +146,7 @@ class Code(Body):
         self.output.declare(function)
         self.add(f"{name} = {call_of(function, [self.ident(), self.thread, *arguments])}")
 
-    def _ask_for_thread(self) -> str:
+    def _query_thread(self) -> str:
         self.output.declare(GLOBAL_THREAD_NUM)
         return self.invariant("thread", call_of(GLOBAL_THREAD_NUM, [self.ident()]))
 
@@ -211,7 +211,7 @@ class Outlined(Code):
 
     def name_of(self, value: Value) -> str:
         if value not in self._bound:
-            if value.op and value.op.name in CONSTANTS and not self.outer.is_diverted(value):
+            if value.op and value.op.name in CONSTANTS and not self.outer.is_rebound(value):
                 self.bind(value, self._name_for(value.name, source_name_hint(value)))
                 self.at_start(*copied(self, value.op))
             elif value.op and is_description(value.op):
@@ -225,8 +225,8 @@ class Outlined(Code):
             return self.names.value(name_hint)
         return self.names.value(outer[1:].replace("#", "_")) if "#" in outer else self.names.keep(outer)
 
-    def is_diverted(self, value: Value) -> bool:
-        return super().is_diverted(value) or self.outer.is_diverted(value)
+    def is_rebound(self, value: Value) -> bool:
+        return super().is_rebound(value) or self.outer.is_rebound(value)
 
     def finish(self, about: str, parameters: Sequence[tuple[str, str]], result: str | None = None) -> Function:
         """Adds the function to the module, under the comment `about`. It returns nothing, or 0 of type `result`."""

@@ -34,7 +34,7 @@ def keep_clause_comments(code: Code, op: Op) -> None:
             keep_comments(code, text[before.end : after.start])
 
 
-def parts_of(op: Op, code: Code) -> Iterator[Op]:
+def ops_with_comments(op: Op, code: Code) -> Iterator[Op]:
     """Yields the ops of a region that is not copied, and copies the comments between them on the way."""
     text, region = op.segment.text, op.regions[0]
     position = region.node.span.start

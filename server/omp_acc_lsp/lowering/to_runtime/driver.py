@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.abi import narrow_pointer_attribute
 from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
-from omp_acc_lsp.lowering.rewriter import ObstacleError, Rewriter, UnsupportedError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError, Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import defined_inside, lower
@@ -87,7 +87,7 @@ def _check(op: Op, rewrite: Rewriter) -> None:
 
 
 def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
-    reserved, taken = set(names_in(function)), _staying_names(function, outermost)
+    reserved, taken = set(names_in(function)), _kept_names(function, outermost)
     frames: dict[Block, Code] = {}
     replacements = []
     for op in outermost:
@@ -98,8 +98,8 @@ def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
             frames[entry].names = next(iter(frames.values())).names
         try:
             lower(op, frames[entry])
-        except ObstacleError as obstacle:
-            raise UnsupportedError(op, str(obstacle)) from None
+        except CannotRewriteError as error:
+            raise UnsupportedError(op, str(error)) from None
         except RecursionError:
             raise UnsupportedError(op, "the constructs in it nest too deeply") from None
         replacements.append((op, frames[entry].take_lines()))
@@ -111,7 +111,7 @@ def _lower_in(function: Op, outermost: list[Op], output: Output) -> None:
             output.rewrite.replace(op.whole_place, _in_place_of(op, lines))
 
 
-def _staying_names(function: Op, replaced: Sequence[Op]) -> set[str]:
+def _kept_names(function: Op, replaced: Sequence[Op]) -> set[str]:
     names: set[str] = set()
     waiting, skipped = [function], set(replaced)
     while waiting:

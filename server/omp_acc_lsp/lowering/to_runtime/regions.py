@@ -67,12 +67,12 @@ def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[
             if value is not None and value not in own:
                 names[each.node.tokens[operand.token]] = code.name_of(value)
 
-    def respell(match: re.Match[str]) -> str:
+    def rename(match: re.Match[str]) -> str:
         return names.get(match[0]) or (renamed[match[1]] + (match[2] or "") if match[1] in renamed else match[0])
 
     written = op.segment.text[op.node.start : op.node.end]
     if any(old != new for table in (names, renamed) for old, new in table.items()):
-        written = substitute(NAME_OR_TEXT, respell, written)
+        written = substitute(NAME_OR_TEXT, rename, written)
     return unindented(written, op.node, op.segment.text)
 
 

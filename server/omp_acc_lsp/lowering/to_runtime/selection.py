@@ -41,10 +41,10 @@ def chosen_at(op: Op) -> list[Op]:
 def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> Selection:
     """Returns the ops to lower with `chosen`. Raises `UnsupportedError` if they cannot be lowered on their own."""
     everything = [op for unit in module.units for op in unit.omp_acc_ops if op.dialect == "omp"]
-    ops = {op for construct in chosen for op in _going_along(construct)}
+    ops = {op for construct in chosen for op in _lowered_together(construct)}
     # LLVM's translation would give the critical sections that stay a lock of their own.
     while others := _sharing_a_lock(ops, everything):
-        ops.update(op for critical in others for op in _going_along(critical))
+        ops.update(op for critical in others for op in _lowered_together(critical))
     # Users come after what they use, so one backward pass handles chains of descriptions.
     for op in filter(is_description, reversed(everything)):
         users = [use.op for result in op.results for use in snapshot.home_of(op).unit.uses_of(result)]
@@ -55,7 +55,7 @@ def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> S
         around = list(op.ancestors())
         while around and around[-1] not in ops:
             around.pop()
-        ops.update(inner for outer in around if outer not in ops for inner in _going_along(outer))
+        ops.update(inner for outer in around if outer not in ops for inner in _lowered_together(outer))
     outermost = [op for op in everything if op in ops and ops.isdisjoint(op.ancestors())]
     for op in outermost:
         _check_surroundings(op)
@@ -76,11 +76,11 @@ def _is_part(op: Op) -> bool:
     )
 
 
-def _going_along(op: Op) -> Iterator[Op]:
+def _lowered_together(op: Op) -> Iterator[Op]:
     yield op
     for inner in (inner for region in op.regions for inner in region.ops):
         if _is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk()):
-            yield from _going_along(inner)
+            yield from _lowered_together(inner)
 
 
 def _sharing_a_lock(ops: set[Op], everything: list[Op]) -> list[Op]:

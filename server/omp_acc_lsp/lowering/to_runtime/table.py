@@ -72,7 +72,7 @@ def part(name: str, *handles: str) -> None:
     """Declares an op that the construct around it writes."""
 
     @construct(name, *handles)
-    def stray(op: Op, _: Code) -> None:
+    def refuse(op: Op, _: Code) -> None:
         raise UnsupportedError(op, f"{quoted(op.name)} is lowered only as a part of its construct")
 
 

@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, respell
+from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.tokens import is_alias
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
@@ -68,7 +68,7 @@ def _undefined(alias: str, op: Op, place: Place) -> Finding:
     if (start := place.text.rfind(alias)) >= 0:
         place = Place(place.segment, Span(start, start + len(alias)).shifted(place.span.start))
     message = f"there is no alias named {quoted(alias)}{did_you_mean(suggestion)}"
-    return Finding(place, message, op.named_if_distant(place), respell(place, suggestion if start >= 0 else None))
+    return Finding(place, message, op.named_if_distant(place), typo_fixes(place, suggestion if start >= 0 else None))
 
 
 def _aliases_near(name: str, context: ChunkContext) -> list[str]:

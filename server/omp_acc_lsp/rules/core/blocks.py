@@ -10,9 +10,9 @@ from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_reliable_parent
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, respell
-from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
-from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
+from omp_acc_lsp.rules.findings import Finding, typo_fixes
+from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, may_build_fixes
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.fixes.terminators import add_terminator, move_terminator
 from omp_acc_lsp.rules.rule import has_regions, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -36,7 +36,7 @@ def undefined_block(context: CheckContext) -> Iterator[Finding]:
         name, place = op.node.tokens[token], op.token_place(token)
         suggestion = nearest(name, [block.label.tokens[0] for block in blocks[1:200] if block.label])
         message = f"this region has no block named {quoted(name)}{did_you_mean(suggestion)}"
-        yield Finding(place, message, fixes=respell(place, suggestion))
+        yield Finding(place, message, fixes=typo_fixes(place, suggestion))
 
 
 @parse_error_rule("redefined-block")
@@ -81,7 +81,9 @@ def entry_block(context: CheckContext) -> Iterator[Finding]:
     for block in context.unit.link_errors.labels_after_arguments:
         assert block.parent is not None
         message = f"{quoted(block.parent.name)} names this block's arguments, so the block takes no label"
-        yield with_old_spelling(Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, context)
+        yield with_old_syntax_note(
+            Finding(block.place, message, [(block.parent.place, "the op")]), block.parent, context
+        )
 
 
 def may_be_terminator(op: Op) -> bool:
@@ -119,7 +121,7 @@ def missing_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue
         if not any(inner.has_trait("IsTerminator") for inner in block.ops):
             place = block.ops[-1].place if block.ops else block.place
-            fixes = add_terminator(block) if can_afford(context) else []
+            fixes = add_terminator(block) if may_build_fixes(context) else []
             yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", fixes=fixes)
 
 
@@ -166,5 +168,5 @@ def _followed(terminator: Op, following: Op, context: CheckContext) -> Iterator[
     # What follows may be the remainder of an op with a syntax error, which has been reported.
     if not following.is_erroneous and has_reliable_parent(terminator):
         message = f"{quoted(terminator.name)} ends its block, but more ops follow it"
-        fixes = move_terminator(terminator) if can_afford(context) else []
+        fixes = move_terminator(terminator) if may_build_fixes(context) else []
         yield Finding(terminator.place, message, [(following.place, "this follows")], fixes)

@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
-from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import is_checked, is_generic, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -139,7 +139,7 @@ def attribute_kind(context: CheckContext) -> Iterator[Finding]:
             place = op.attribute_place(name)
             message = f"{field_title(op, name)} must be {_kind_title(op.definition.attributes[name])}"
             finding = Finding(place, message, op.named_if_distant(place))
-            yield with_old_spelling(finding, op, context) if name == "map_type" else finding
+            yield with_old_syntax_note(finding, op, context) if name == "map_type" else finding
 
 
 def _has_required_attributes(definition: Definition) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, respell
+from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import chunk_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
 from omp_acc_lsp.syntax.formats.layout import Tokens
@@ -50,7 +50,7 @@ def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:
     if error[0] != "!" or error[1:] in op.context.table.types:
         return Finding(place, f"{quoted(error)} in this type is not well formed", op.named_if_distant(place))
     suggestion = nearest(error, (f"!{name}" for name in op.context.table.types))
-    fixes = respell(place, suggestion and place.text.replace(error, suggestion))
+    fixes = typo_fixes(place, suggestion and place.text.replace(error, suggestion))
     return Finding(
         place, f"there is no type {quoted(error)}{did_you_mean(suggestion)}", op.named_if_distant(place), fixes
     )
@@ -65,7 +65,7 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
                 op.context.attribute_reader.parse_dictionary(token)
             except MalformedAttributeError as error:
                 place = op.place_within(index, error.span)
-                yield Finding(place, error.message, op.named_if_distant(place), respell(place, error.replacement))
+                yield Finding(place, error.message, op.named_if_distant(place), typo_fixes(place, error.replacement))
 
 
 @unit_rule("syntax-error")

@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.op_queries import has_reliable_parent
 from omp_acc_lsp.rules.common.fields import parent_title
 from omp_acc_lsp.rules.common.regions import region_title
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, respell
+from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import is_checked, op_rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
@@ -36,7 +36,7 @@ def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     if has_reliable_parent(op) and (op.parent is None or op.parent.name not in op.definition.parents):
         is_bare_yield = op.name.endswith(".yield") and op.node.tokens == (op.name,)
-        fixes = respell(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
+        fixes = typo_fixes(op.place, f"{op.dialect}.terminator") if is_bare_yield else []
         message = (
             f"{quoted(op.name)} belongs directly in {quoted_list(op.definition.parents)}, not in {parent_title(op)}"
         )

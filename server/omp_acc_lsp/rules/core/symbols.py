@@ -12,8 +12,8 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, Reference, SymbolTable, declared_name_place
 from omp_acc_lsp.rules.acc.data_ops import needs_recipe
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity, respell
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
+from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule
 from omp_acc_lsp.syntax.tokens import symbol_token
@@ -60,13 +60,13 @@ class _BadReference(NamedTuple):
         suggestion = None if name is None else symbol_token(name)
         later = _consequence(reference, context)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
-        creations = create_declaration(reference, context) if found is None and can_afford(context) else []
+        creations = create_declaration(reference, context) if found is None and may_build_fixes(context) else []
         place = reference.place
         return Finding(
             place,
             self.message + outcome + did_you_mean(suggestion),
             [(declared_name_place(found), "declared here")] if found else [],
-            [*respell(place, suggestion), *creations],
+            [*typo_fixes(place, suggestion), *creations],
             Severity.WARNING if later else Severity.ERROR,
         )
 

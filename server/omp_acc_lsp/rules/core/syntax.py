@@ -9,10 +9,10 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, respell
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.findings import Finding, typo_fixes
+from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
-from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
@@ -25,7 +25,7 @@ def _parse_errors(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
             if parse_error.code == code:
                 place = Place(segment, parse_error.span)
                 related = [(Place(segment, span), message) for span, message in parse_error.related]
-                yield Finding(place, parse_error.message, related, respell(place, parse_error.replacement))
+                yield Finding(place, parse_error.message, related, typo_fixes(place, parse_error.replacement))
 
 
 @chunk_rule("syntax-error")
@@ -47,7 +47,7 @@ def syntax_error(chunk: Chunk) -> Iterator[Finding]:
     """
     yield from _parse_errors((s for s in chunk.unusual_segments if s.kind != "op"), "syntax-error")
     for end in chunk.stray_ends:
-        yield Finding(end.token_place(0), "this `}` closes nothing", fixes=respell(end.token_place(0), ""))
+        yield Finding(end.token_place(0), "this `}` closes nothing", fixes=typo_fixes(end.token_place(0), ""))
     for module in chunk.modules:
         if module.op and not module.end:
             yield Finding(
@@ -62,8 +62,8 @@ def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
     ops = context.unit.checked_ops if findings else ()
     failed = {op.tokens_place(failure.tokens): op for op in ops if (failure := op.node.layout.failure)}
     for finding in findings:
-        if (op := failed.get(finding.place)) and can_afford(context):
-            yield with_old_spelling(finding._replace(fixes=[*finding.fixes, *clause_fixes(op)]), op, context)
+        if (op := failed.get(finding.place)) and may_build_fixes(context):
+            yield with_old_syntax_note(finding._replace(fixes=[*finding.fixes, *clause_fixes(op)]), op, context)
         else:
             yield finding
 
@@ -75,7 +75,7 @@ def malformed_attribute(context: CheckContext) -> Iterator[Finding]:
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
             if any(parse_error.span.start == place.span.start for parse_error in op.segment.parse_errors):
                 continue  # a stray character, which has its own message
-            yield Finding(place, message, op.named_if_distant(place), respell(place, replacement))
+            yield Finding(place, message, op.named_if_distant(place), typo_fixes(place, replacement))
 
 
 @chunk_rule("limit-exceeded")
@@ -105,8 +105,8 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
             suggestion = _nearest_op(op.name, context.registry)
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"
-            finding = Finding(op.place, message, fixes=respell(op.place, replacement))
-            yield with_old_spelling(finding, op, context) if can_afford(context) else finding
+            finding = Finding(op.place, message, fixes=typo_fixes(op.place, replacement))
+            yield with_old_syntax_note(finding, op, context) if may_build_fixes(context) else finding
 
 
 @lru_cache(4096)

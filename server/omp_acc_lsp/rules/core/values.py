@@ -9,8 +9,8 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of, maps_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity, respell
-from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, can_afford
+from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
+from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, may_build_fixes
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.fixes.stated_types import restate_type
 from omp_acc_lsp.rules.rule import parse_error_rule
@@ -52,7 +52,7 @@ def undefined_value(context: CheckContext) -> Iterator[Finding]:
             suggestion = _nearest_value(name, use, context)
             message = f"{quoted(name)} is not defined{did_you_mean(suggestion)}"
             replacement = suggestion and suggestion + use.spelling.removeprefix(name)
-            yield Finding(use.place, message, related, respell(use.place, replacement))
+            yield Finding(use.place, message, related, typo_fixes(use.place, replacement))
     for use, first in context.unit.link_errors.missing_results:
         message = f"there is no {quoted(use.spelling)}: {quoted(first.name)} stands for {counted(first.size, 'value')}"
         yield Finding(use.place, message, [(first.place, "defined here")])
@@ -126,7 +126,7 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
                 message += "; custom form cannot show that flang gave it this type, so LLVM cannot read the dump back"
                 yield Finding(use.place, message, related, severity=Severity.INFO)
                 continue
-            yield Finding(use.place, message, related, restate_type(use, context) if can_afford(context) else [])
+            yield Finding(use.place, message, related, restate_type(use, context) if may_build_fixes(context) else [])
 
 
 @parse_error_rule("value-not-available")
@@ -188,7 +188,7 @@ def isolated_value(context: CheckContext) -> Iterator[Finding]:
             use.place,
             message + _ISOLATION_HINTS.get(boundary.name, ""),
             [*related, *use.op.named_if_distant(use.place)],
-            bring_inside(use, boundary, context) if can_afford(context) else [],
+            bring_inside(use, boundary, context) if may_build_fixes(context) else [],
         )
 
 

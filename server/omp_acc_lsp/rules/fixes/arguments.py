@@ -12,12 +12,12 @@ from omp_acc_lsp.ir.core import Op, Place, Region, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rewrite.editing import Change, append, indented, insert_inside, prepend, remove_clause, with_attribute
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
-from omp_acc_lsp.rewrite.terminators import spelled_terminator
+from omp_acc_lsp.rewrite.terminators import terminator_text
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks
 from omp_acc_lsp.rules.fixes.names import names_near
-from omp_acc_lsp.rules.fixes.token_lists import Written
+from omp_acc_lsp.rules.fixes.token_lists import TokenView
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import counted
@@ -36,9 +36,9 @@ def insert_arguments(region: Region, new: Mapping[int, Sequence[str]]) -> list[C
     listed = f"({', '.join(text for texts in new.values() for text in texts)})"
     if label is None:
         name = FreshNames(is_reserved=lambda name: region.block_named(name) is not None).block("entry")
-        lines = [f"{name}{listed}:", *[f"  {spelled_terminator(region)}"] * (not region.blocks)]
+        lines = [f"{name}{listed}:", *[f"  {terminator_text(region)}"] * (not region.blocks)]
         return [insert_inside(region.place, region.place, indented(region.place, lines))]
-    written = Written(region.op, label)
+    written = TokenView(region.op, label)
     if written.tokens[1] != "(":
         return [append(written.place(0), listed)]
     return list(written.insert(written.inside(1), new))
@@ -59,7 +59,7 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: Check
     from_end = _match(region.arguments[::-1], types[::-1], context)
     is_certain = taken is not None and taken == [len(types) - 1 - index for index in reversed(from_end or ())]
     present = set(range(len(region.arguments)) if taken is None else taken)
-    orphans = _undefined_inside(op, context)
+    undefined = _undefined_inside(op, context)
     names = names_near(op, context)
     new: dict[int, list[str]] = defaultdict(list)
     position = 0
@@ -68,10 +68,10 @@ def add_missing_arguments(op: Op, entries: Sequence[ClauseEntry], context: Check
             position += 1
             continue
         # A name that the body uses and nothing defines is likely the lost argument.
-        name = next((name for name, used in orphans.items() if not context.types.differ(used, type_)), None)
+        name = next((name for name, used in undefined.items() if not context.types.differ(used, type_)), None)
         if name:
             is_certain = False
-            del orphans[name]
+            del undefined[name]
         new[position].append(f"{name or names.value('arg')}: {type_}")
     title = f"Add {counted(len(types) - len(present), 'block argument')}"
     return [Fix(title, insert_arguments(region, new), safe_if(is_certain))]
@@ -96,7 +96,7 @@ def add_entries(op: Op, group: str, entries: Sequence[NewEntry]) -> list[Change]
 
 def _add_custom(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
     assert op.definition is not None
-    written, keyword, clauses = Written(op), op.definition.operands[group].clause, op.node.layout.clauses
+    written, keyword, clauses = TokenView(op), op.definition.operands[group].clause, op.node.layout.clauses
     pairs = ", ".join(f"{entry.operand} -> {entry.argument}" for entry in entries)
     types = ", ".join(entry.type for entry in entries)
     if present := next((clause for clause in clauses if clause.keyword == keyword), None):
@@ -122,7 +122,7 @@ def _add_generic(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Ch
     resized = with_attribute(op, f"{SEGMENT_SIZES} = array<i32: {', '.join(map(str, sizes.values()))}>")
     if resized is None or len(op.regions[0].arguments) < argument_position:
         return
-    written = Written(op)
+    written = TokenView(op)
     signature = max(written.outermost(Tokens(0, len(written.tokens)), ":")) + 1
     operands = written.inside(op.node.layout.name_token + 1)
     yield resized

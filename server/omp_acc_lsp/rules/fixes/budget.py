@@ -10,7 +10,7 @@ MAX_PER_UNIT = 40
 MAX_EXPLAINED = 20
 
 
-def can_afford(context: CheckContext) -> bool:
+def may_build_fixes(context: CheckContext) -> bool:
     """Counts one more finding, and returns whether fixes may still be built for it."""
     context.fixes_built += 1
     return context.fixes_built <= MAX_PER_UNIT

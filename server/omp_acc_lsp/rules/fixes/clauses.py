@@ -10,7 +10,7 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import Change, append, remove_clause
 from omp_acc_lsp.rules.findings import Fix, safe_if
-from omp_acc_lsp.rules.fixes.token_lists import Written
+from omp_acc_lsp.rules.fixes.token_lists import TokenView
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
@@ -27,15 +27,15 @@ def clause_fixes(op: Op) -> list[Fix]:
     if definition is None or failure is None or not definition.has_exact_syntax:
         return []
     clauses = list(_with_regions(op, definition))
-    culprit = next((clause for clause in clauses if clause.tokens.first == failure.tokens.first), None)
-    if culprit is None:
+    failing = next((clause for clause in clauses if clause.tokens.first == failure.tokens.first), None)
+    if failing is None:
         return []
-    if twin := next((c for c in clauses[: clauses.index(culprit)] if c.keyword == culprit.keyword), None):
-        return list(_for_duplicate(op, twin, culprit))
-    if culprit.keyword in definition.clauses and (reordered := _reorder(op, definition, clauses)):
+    if earlier := next((c for c in clauses[: clauses.index(failing)] if c.keyword == failing.keyword), None):
+        return list(_for_duplicate(op, earlier, failing))
+    if failing.keyword in definition.clauses and (reordered := _reorder(op, definition, clauses)):
         return [reordered]
-    title = f"Remove {quoted(culprit.keyword)}"
-    return [Fix.guess(title, change) for change in _drop(op, culprit, may_leave_faults=True)]
+    title = f"Remove {quoted(failing.keyword)}"
+    return [Fix.guess(title, change) for change in _drop(op, failing, may_leave_errors=True)]
 
 
 def _with_regions(op: Op, definition: Definition) -> Iterator[Clause]:
@@ -58,19 +58,19 @@ def _without(op: Op, clause: Clause) -> list[int | str]:
     return [*range(clause.tokens.first), *range(clause.tokens.stop, len(op.node.tokens))]
 
 
-def _drop(op: Op, clause: Clause, *, may_leave_faults: bool = False) -> Iterator[Change]:
+def _drop(op: Op, clause: Clause, *, may_leave_errors: bool = False) -> Iterator[Change]:
     """Removes the clause if the op then parses. With `may_leave_errors`, parsing may still stop at a later clause."""
     stop, (first, end) = _stops_at(op, _without(op, clause)), clause.tokens
     later = {other.tokens.first - (end - first) for other in op.node.layout.clauses if other.tokens.first >= end}
-    if stop is None or (may_leave_faults and stop in later):
-        yield remove_clause(Written(op).place(first, end))
+    if stop is None or (may_leave_errors and stop in later):
+        yield remove_clause(TokenView(op).place(first, end))
 
 
 def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Fix]:
     name = quoted(first.keyword)
     one, other = (op.node.tokens[slice(*clause.tokens)] for clause in (first, second))
     if one == other and REGION_TOKEN not in one:
-        for change in _drop(op, second, may_leave_faults=True):
+        for change in _drop(op, second, may_leave_errors=True):
             yield Fix(f"Remove the repeated {name}", [change], safe_if(_stops_at(op, _without(op, second)) is None))
         return
     if merged := _merge(op, first, second):
@@ -80,7 +80,7 @@ def _for_duplicate(op: Op, first: Clause, second: Clause) -> Iterator[Fix]:
 
 
 def _merge(op: Op, first: Clause, second: Clause) -> list[Change]:
-    written = Written(op)
+    written = TokenView(op)
     if any(written.tokens[clause.tokens.stop - 1] != ")" for clause in (first, second)):
         return []
     ours, theirs = (written.inside(clause.tokens.first + 1) for clause in (first, second))
@@ -105,7 +105,7 @@ def _reorder(op: Op, definition: Definition, clauses: Sequence[Clause]) -> Fix |
         candidate[slice(*slot.tokens)] = range(*clause.tokens)
     if _stops_at(op, candidate) is not None:
         return None
-    written = Written(op)
+    written = TokenView(op)
     changes = (Change(written.place(*slot.tokens), written.text(new.tokens)) for slot, new in moves if slot != new)
     return Fix.safe("Put the clauses in order", *changes)
 

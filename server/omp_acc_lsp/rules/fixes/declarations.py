@@ -28,7 +28,7 @@ _RECIPE_GROUPS = {
 }
 
 
-class _Wanted(NamedTuple):
+class _Request(NamedTuple):
     symbol: str
     variable: Variable
     has_alloc_region: bool  # in place of `init`
@@ -36,7 +36,7 @@ class _Wanted(NamedTuple):
     user: Op
 
 
-class _Draft(NamedTuple):
+class _Declaration(NamedTuple):
     noun: str
     lines: list[str]
 
@@ -46,11 +46,11 @@ def create_declaration(reference: Reference, context: CheckContext) -> list[Fix]
         return []
     symbol, purpose = reference.spelling, ""
     if reference.kind is symbols.CRITICAL:
-        drafts = [_Draft("critical section", [f"omp.critical.declare {symbol}"])]
+        declarations = [_Declaration("critical section", [f"omp.critical.declare {symbol}"])]
     elif reference.kind in _WRITERS and (variable := _variable(reference, context)):
         has_alloc_region = context.registry.has("omp.private", "alloc_region")
-        wanted = _Wanted(symbol, variable, has_alloc_region, _is_by_reference(reference), reference.op)
-        drafts = list(_WRITERS[reference.kind](wanted))
+        request = _Request(symbol, variable, has_alloc_region, _is_by_reference(reference), reference.op)
+        declarations = list(_WRITERS[reference.kind](request))
         held = variable.pointer if variable.dimensions else variable.held
         purpose = f", assuming {quoted(held)}" if variable.is_assumed else f" for {quoted(held)}"
     else:
@@ -61,7 +61,7 @@ def create_declaration(reference: Reference, context: CheckContext) -> list[Fix]
             f"Create the {noun} {quoted(symbol)}{purpose}",
             insert_before(anchor, unshadowed([*lines, ""], context)),
         )
-        for noun, lines in drafts
+        for noun, lines in declarations
     ]
 
 
@@ -98,28 +98,30 @@ def copy_region(variable: Variable) -> list[str] | None:
     return copy and _omp_region(["%original", "%private"], variable.pointer, copy, "%private")
 
 
-def _privatizers(wanted: _Wanted) -> Iterator[_Draft]:
-    variable, regions = wanted.variable, {}
+def _privatizers(request: _Request) -> Iterator[_Declaration]:
+    variable, regions = request.variable, {}
     # Since 21 the variable is allocated for the privatizer, but the data of a memref is not.
-    allocates = wanted.has_alloc_region or variable.dialect == "memref"
+    allocates = request.has_alloc_region or variable.dialect == "memref"
     type_ = variable.pointer if allocates else variable.held
     if allocates:
         # LLVM refuses `memref.alloca` in an omp declaration, which is not an allocation scope.
         if (allocation := variable.allocate("%new", "%original", memref_on_heap=True)) is None:
             return
         keyword, arguments = (
-            ("alloc", ["%original"]) if wanted.has_alloc_region else ("init", ["%original", "%private"])
+            ("alloc", ["%original"]) if request.has_alloc_region else ("init", ["%original", "%private"])
         )
         regions[keyword] = _omp_region(arguments, type_, allocation, "%new")
     freeing = _freeing("dealloc", variable)
-    subject = f"{wanted.symbol} : {type_}"
-    drafts = [
-        _Draft("privatizer", declaration_lines(f"omp.private {{type = private}} {subject}", **regions, **freeing))
+    subject = f"{request.symbol} : {type_}"
+    declarations = [
+        _Declaration("privatizer", declaration_lines(f"omp.private {{type = private}} {subject}", **regions, **freeing))
     ]
-    if wanted.user.name != "omp.simd" and (copy := copy_region(variable)):
+    if request.user.name != "omp.simd" and (copy := copy_region(variable)):
         lines = declaration_lines(f"omp.private {{type = firstprivate}} {subject}", **regions, copy=copy, **freeing)
-        drafts.insert(0 if "first" in wanted.symbol.lower() else 1, _Draft("`firstprivate` privatizer", lines))
-    yield from drafts
+        declarations.insert(
+            0 if "first" in request.symbol.lower() else 1, _Declaration("`firstprivate` privatizer", lines)
+        )
+    yield from declarations
 
 
 def _combine_in_place(variable: Variable, arithmetic: Arithmetic) -> list[str]:
@@ -127,12 +129,12 @@ def _combine_in_place(variable: Variable, arithmetic: Arithmetic) -> list[str]:
     return [*loads, arithmetic.combination, variable.store("%result", "%total")]
 
 
-def _reduction(wanted: _Wanted) -> Iterator[_Draft]:
-    variable = wanted.variable
-    if (arithmetic := arithmetic_for(wanted.symbol, variable)) is None:
+def _reduction(request: _Request) -> Iterator[_Declaration]:
+    variable = request.variable
+    if (arithmetic := arithmetic_for(request.symbol, variable)) is None:
         return
-    type_ = variable.pointer if wanted.is_by_reference else variable.held
-    if not wanted.is_by_reference:
+    type_ = variable.pointer if request.is_by_reference else variable.held
+    if not request.is_by_reference:
         regions = {
             "init": _omp_region(["%mold"], type_, [arithmetic.identity], "%identity"),
             "combiner": _omp_region(["%a", "%b"], type_, [arithmetic.combination], "%result"),
@@ -147,38 +149,38 @@ def _reduction(wanted: _Wanted) -> Iterator[_Draft]:
         }
     else:
         return
-    lines = declaration_lines(f"omp.declare_reduction {wanted.symbol} : {type_}", **regions)
-    yield _Draft(f"`{arithmetic.operator}` reduction", lines)
+    lines = declaration_lines(f"omp.declare_reduction {request.symbol} : {type_}", **regions)
+    yield _Declaration(f"`{arithmetic.operator}` reduction", lines)
 
 
-def _mapper(wanted: _Wanted) -> Iterator[_Draft]:
-    variable = wanted.variable
+def _mapper(request: _Request) -> Iterator[_Declaration]:
+    variable = request.variable
     body = [variable.map("%whole", "%variable"), f"omp.declare_mapper.info map_entries(%whole : {variable.pointer})"]
     inside = region_lines(["%variable"], variable.pointer, body)
-    yield _Draft("mapper", [f"omp.declare_mapper {wanted.symbol} : {variable.held} {{", *inside, "}"])
+    yield _Declaration("mapper", [f"omp.declare_mapper {request.symbol} : {variable.held} {{", *inside, "}"])
 
 
 def _recipe(
-    kind: str, wanted: _Wanted, start: Sequence[str] = (), second: Sequence[str] = (), operator: str = ""
-) -> Iterator[_Draft]:
-    if (allocation := wanted.variable.allocate("%private", "%original")) is not None:
-        lines = recipe_lines(kind, wanted.symbol, wanted.variable.pointer, [*allocation, *start], second, operator)
-        yield _Draft(f"{kind} recipe", lines)
+    kind: str, request: _Request, start: Sequence[str] = (), second: Sequence[str] = (), operator: str = ""
+) -> Iterator[_Declaration]:
+    if (allocation := request.variable.allocate("%private", "%original")) is not None:
+        lines = recipe_lines(kind, request.symbol, request.variable.pointer, [*allocation, *start], second, operator)
+        yield _Declaration(f"{kind} recipe", lines)
 
 
-def _firstprivate_recipe(wanted: _Wanted) -> Iterator[_Draft]:
-    if copy := wanted.variable.copy("%original", "%private"):
-        yield from _recipe("firstprivate", wanted, second=copy)
+def _firstprivate_recipe(request: _Request) -> Iterator[_Declaration]:
+    if copy := request.variable.copy("%original", "%private"):
+        yield from _recipe("firstprivate", request, second=copy)
 
 
-def _reduction_recipe(wanted: _Wanted) -> Iterator[_Draft]:
-    variable = wanted.variable
-    if arithmetic := arithmetic_for(wanted.symbol, variable):
+def _reduction_recipe(request: _Request) -> Iterator[_Declaration]:
+    variable = request.variable
+    if arithmetic := arithmetic_for(request.symbol, variable):
         start = [arithmetic.identity, variable.store("%identity", "%private")]
-        yield from _recipe("reduction", wanted, start, _combine_in_place(variable, arithmetic), arithmetic.operator)
+        yield from _recipe("reduction", request, start, _combine_in_place(variable, arithmetic), arithmetic.operator)
 
 
-_WRITERS: dict[SymbolKind, Callable[[_Wanted], Iterator[_Draft]]] = {
+_WRITERS: dict[SymbolKind, Callable[[_Request], Iterator[_Declaration]]] = {
     symbols.PRIVATIZER: _privatizers,
     symbols.REDUCTION: _reduction,
     symbols.MAPPER: _mapper,

@@ -22,12 +22,12 @@ def add_exit_op(name: str, clause: str, entry: Op, constructs: Sequence[Op]) -> 
     if anchor is None or not all(are_queues_known(one) and have_same_queues(one, last) for one in constructs):
         return []
     is_usual = have_same_queues(entry, last)
-    line = _spelled(name, clause, entry, queues_of(entry if is_usual else last))
+    line = _exit_op_text(name, clause, entry, queues_of(entry if is_usual else last))
     return [Fix(f"Add {quoted(name)}", [insert_after(anchor, [line])], unsafe_if(is_usual))] if line else []
 
 
 def replace_exit_op(name: str, clause: str, entry: Op, other: Op) -> list[Fix]:
-    line = _spelled(name, clause, entry, queues_of(other)) if are_queues_known(other) else None
+    line = _exit_op_text(name, clause, entry, queues_of(other)) if are_queues_known(other) else None
     title = f"Replace {quoted(other.name)} with {quoted(name)}"
     return [Fix.guess(title, Change(other.whole_place, line))] if line else []
 
@@ -63,7 +63,7 @@ def _ends_before_next_op(op: Op) -> bool:
     return op.dialect in _STRUCTURED_DIALECTS and op.name not in DEFERRED_CONSTRUCTS and "nowait" not in op.attributes
 
 
-def _spelled(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str | None:
+def _exit_op_text(name: str, data_clause: str, entry: Op, queues: list[Queue]) -> str | None:
     variable, result = entry.operand("var"), entry.results[0]
     if variable is None or not variable.type or not result.type:
         return None

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import remove_label
 from omp_acc_lsp.rules.fixes.names import names_near
-from omp_acc_lsp.rules.fixes.token_lists import Written
+from omp_acc_lsp.rules.fixes.token_lists import TokenView
 from omp_acc_lsp.syntax.formats.layout import Clause, Tokens
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.spans import Span
@@ -35,7 +35,7 @@ def _failed_clause(op: Op, *keywords: str) -> Clause | None:
     return next((c for c in _clauses(op, *keywords) if failure and failure.tokens.first in range(*c.tokens)), None)
 
 
-def _entries(written: Written, clause: Clause, pattern: str) -> list[Tokens]:
+def _entries(written: TokenView, clause: Clause, pattern: str) -> list[Tokens]:
     """Returns a clause's items if each is `pattern` followed by its own type. `@` and `%` match any name."""
     items = written.items(written.inside(clause.tokens.first + 1))
     for first, stop in items:
@@ -45,7 +45,7 @@ def _entries(written: Written, clause: Clause, pattern: str) -> list[Tokens]:
     return items
 
 
-def _gather_types(written: Written, entries: list[Tokens]) -> Iterator[Change]:
+def _types_to_end(written: TokenView, entries: list[Tokens]) -> Iterator[Change]:
     """Moves the type of each entry to the end of the list."""
     *others, last = entries
     yield from (remove_clause(written.place(stop - 2, stop)) for _, stop in others)
@@ -55,25 +55,25 @@ def _gather_types(written: Written, entries: list[Tokens]) -> Iterator[Change]:
 
 def types_by_entry(op: Op, context: CheckContext) -> list[Fix] | None:
     """Rewrites `reduction(@r %x -> %a : T, @s %y -> %b : U)`."""
-    clause, written = _failed_clause(op, "private", *_REDUCTIONS), Written(op)
+    clause, written = _failed_clause(op, "private", *_REDUCTIONS), TokenView(op)
     entries = _entries(written, clause, "(byref )?@ % -> %") if clause else []
     if len(entries) < 2:
         return None
-    return [Fix.safe("Move the types to the end of the clause", *_gather_types(written, entries))]
+    return [Fix.safe("Move the types to the end of the clause", *_types_to_end(written, entries))]
 
 
 def reduction_without_argument(op: Op, context: CheckContext) -> list[Fix] | None:
     """Rewrites `reduction(@r -> %x : T)`."""
-    clause, written = _failed_clause(op, *_REDUCTIONS), Written(op)
+    clause, written = _failed_clause(op, *_REDUCTIONS), TokenView(op)
     if clause is None or not (entries := _entries(written, clause, "(byref )?@ -> %")):
         return None
     changes = [remove_clause(written.place(stop - 4)) for _, stop in entries if _is_spaced(written, stop - 4)]
     changes += [Change(written.place(stop - 4), " ") for _, stop in entries if not _is_spaced(written, stop - 4)]
     operands = [written.place(stop - 3) for _, stop in entries]
-    return _name_arguments(op, operands, [*changes, *_gather_types(written, entries)], context)
+    return _name_arguments(op, operands, [*changes, *_types_to_end(written, entries)], context)
 
 
-def _is_spaced(written: Written, index: int) -> bool:
+def _is_spaced(written: TokenView, index: int) -> bool:
     return written.place(index).span.end < written.place(index + 1).span.start
 
 
@@ -81,7 +81,7 @@ def device_use_without_argument(op: Op, context: CheckContext) -> list[Fix] | No
     """Rewrites `use_device_ptr(%x : T)`."""
     if _failed_clause(op, *_DEVICE_USES) is None:
         return None
-    written, operands = Written(op), []
+    written, operands = TokenView(op), []
     # The label had the pointers first, in whichever order the clauses came.
     for clause in (clause for keyword in _DEVICE_USES for clause in _clauses(op, keyword)):
         values, _ = written.halves(written.inside(clause.tokens.first + 1)) or (clause.tokens, None)
@@ -120,7 +120,7 @@ def typed_condition(op: Op, context: CheckContext) -> list[Fix] | None:
     if clause is None or op.node.tokens[clause.tokens.first + 3 : clause.tokens.stop] != (":", "i1", ")"):
         return None
     stop = clause.tokens.stop
-    return [Fix.safe("Remove the type", remove_clause(Written(op).place(stop - 3, stop - 1)))]
+    return [Fix.safe("Remove the type", remove_clause(TokenView(op).place(stop - 3, stop - 1)))]
 
 
 def loop_in_wrapper(op: Op, context: CheckContext) -> list[Fix] | None:
@@ -130,7 +130,7 @@ def loop_in_wrapper(op: Op, context: CheckContext) -> list[Fix] | None:
         return None
     if not op.regions or not op.regions[0].node.is_whole:
         return []
-    written, text = Written(op), op.segment.text
+    written, text = TokenView(op), op.segment.text
     keyword, body = written.place(loop.tokens.first), written.place(written.tokens.index(REGION_TOKEN))
     indent = indentation(op.whole_place)
     (nest,) = indented(op.whole_place, ["omp.loop_nest"], depth=1)
@@ -147,7 +147,7 @@ def recipe_on_construct(op: Op, context: CheckContext) -> list[Fix] | None:
     """Rewrites `private(@r -> %p : T)`."""
     if _failed_clause(op, *_RECIPE_CLAUSES) is None:
         return None
-    written = Written(op)
+    written = TokenView(op)
     listed = [(clause, _entries(written, clause, "@ -> %")) for clause in _clauses(op, *_RECIPE_CLAUSES)]
     if not any(entries for _, entries in listed):
         return None
@@ -155,7 +155,7 @@ def recipe_on_construct(op: Op, context: CheckContext) -> list[Fix] | None:
     changes: list[Change] = []
     is_safe = True
     for clause, entries in (pair for pair in listed if pair[1]):
-        changes += _gather_types(written, entries)
+        changes += _types_to_end(written, entries)
         for first, _ in entries:
             symbol, source = written.tokens[first], sources[written.tokens[first + 2]]
             if source is None or source.name != f"acc.{clause.keyword}" or not (named := _name_recipe(source, symbol)):
@@ -169,7 +169,7 @@ def recipe_on_construct(op: Op, context: CheckContext) -> list[Fix] | None:
 def _name_recipe(data_op: Op, symbol: str) -> Change | None:
     if data_op.is_generic or not data_op.is_readable:
         return with_attribute(data_op, f"recipe = {symbol}")
-    written = Written(data_op)
+    written = TokenView(data_op)
     arrow = max(written.outermost(Tokens(0, len(written.tokens)), "->"))
     return prepend(written.place(arrow), f"recipe({symbol}) ")
 

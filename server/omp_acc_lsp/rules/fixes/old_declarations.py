@@ -15,7 +15,7 @@ from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.arguments import insert_arguments
 from omp_acc_lsp.rules.fixes.copy_regions import remove_region
 from omp_acc_lsp.rules.fixes.names import names_near
-from omp_acc_lsp.rules.fixes.token_lists import Written
+from omp_acc_lsp.rules.fixes.token_lists import TokenView
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
@@ -29,7 +29,7 @@ _MAX_MOVED = 200
 
 def alloc_region(op: Op, context: CheckContext) -> list[Fix] | None:
     """Rewrites `omp.private {type = private} @p : !llvm.ptr alloc { ... }`."""
-    written, region = Written(op), op.regions[0] if op.regions else None
+    written, region = TokenView(op), op.regions[0] if op.regions else None
     if region is None or REGION_TOKEN not in written.tokens:
         return None
     keyword = written.tokens.index(REGION_TOKEN) - 1
@@ -53,7 +53,7 @@ def alloc_region(op: Op, context: CheckContext) -> list[Fix] | None:
 
 def draft_privatizer(op: Op, context: CheckContext) -> list[Fix] | None:
     """Rewrites `omp.private @p : (T) -> T { ... }`."""
-    written, tokens = Written(op), op.node.tokens
+    written, tokens = TokenView(op), op.node.tokens
     if len(tokens) < 9 or tokens[1][0] != "@" or (*tokens[2:4], *tokens[5:7]) != (":", "(", ")", "->"):
         return None
     if tokens[8] is not REGION_TOKEN or not op.regions or not _is_one_block(region := op.regions[0]):

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.fixes import old_clauses, old_declarations
 from omp_acc_lsp.text.phrases import quoted
 
 
-class OldSpelling(NamedTuple):
+class OldSyntax(NamedTuple):
     note: str
     fixes: Sequence[Fix]  # none where the rewrite is not mechanical
 
@@ -79,31 +79,31 @@ _READABLE = (
 )
 
 
-def old_spelling(op: Op, context: CheckContext) -> OldSpelling | None:
+def old_syntax(op: Op, context: CheckContext) -> OldSyntax | None:
     """Returns a note and fixes if an op that has a finding is written in an old syntax."""
     if op.name in _REMOVED:
-        return OldSpelling(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
+        return OldSyntax(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
     if op.name == "omp.declare_mapper" and (fixes := old_declarations.draft_mapper(op, context)) is not None:
         note = f"{_DRAFT}: a mapper has its variable and its maps in a region"
-        return OldSpelling(note, fixes if op.definition else ())
+        return OldSyntax(note, fixes if op.definition else ())
     for row in (*(_UNREADABLE if op.node.layout.is_opaque else _READABLE), _ALLOC):
         if (
             op.name.startswith(row.ops)
             and (not row.new_part or context.registry.has(*row.new_part))
             and (fixes := row.rewrite(op, context)) is not None
         ):
-            return OldSpelling(row.note, fixes)
+            return OldSyntax(row.note, fixes)
     if name := _RENAMED.get(op.name):
         change = Change(op.place, f'"{name}"' if op.is_generic else name)
         # The operands of `omp.simdloop` included its loop's bounds.
         fix = Fix(f"Change to {quoted(name)}", [change], safe_if(op.name != "omp.simdloop"))
-        return OldSpelling(f"{_OLD} of {quoted(name)}", [fix])
+        return OldSyntax(f"{_OLD} of {quoted(name)}", [fix])
     return None
 
 
-def with_old_spelling(finding: Finding, op: Op, context: CheckContext) -> Finding:
+def with_old_syntax_note(finding: Finding, op: Op, context: CheckContext) -> Finding:
     """Replaces a finding's guess at a typo with the better explanation, if `op` is written in an old syntax."""
-    old = old_spelling(op, context)
+    old = old_syntax(op, context)
     if old is None:
         return finding
     return finding._replace(message=f"{finding.message.partition('; did you mean')[0]}; {old.note}", fixes=old.fixes)

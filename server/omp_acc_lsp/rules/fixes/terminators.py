@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.dialects.terminators import MAPPER_INFO
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.editing import Change, insert_at_end, remove_op
-from omp_acc_lsp.rewrite.terminators import region_ending, spelled_terminator
+from omp_acc_lsp.rewrite.terminators import region_ending, terminator_text
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.text.phrases import quoted
 
@@ -16,7 +16,7 @@ def add_terminator(block: Block) -> list[Fix]:
     region = block.region
     if region is None or (values := _yielded(block, region)) is None:
         return []
-    line = spelled_terminator(region, values)
+    line = terminator_text(region, values)
     is_safe = _is_only_exit(block, region) and all(_is_only_candidate(value, region) for value in values)
     return [Fix(f"Add {_title(region, values)}", [insert_at_end(block, [line])], safe_if(is_safe))]
 
@@ -39,7 +39,7 @@ def replace_terminator(terminator: Op) -> list[Fix]:
     region = terminator.block.region
     if region is None or (values := _yielded(terminator.block, region)) is None:
         return []
-    line = spelled_terminator(region, values)
+    line = terminator_text(region, values)
     if line == terminator.whole_place.text:
         return []
     return [Fix.guess(f"Change to {_title(region, values)}", Change(terminator.whole_place, line))]

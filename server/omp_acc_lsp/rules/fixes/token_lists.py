@@ -14,7 +14,7 @@ from omp_acc_lsp.text.spans import Span
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
-class Written:
+class TokenView:
     """The tokens of `op`, or of a `label` in it, with their places."""
 
     def __init__(self, op: Op, label: Node | None = None) -> None:

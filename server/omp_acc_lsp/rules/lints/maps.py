@@ -13,7 +13,7 @@ from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
 from omp_acc_lsp.ir.op_queries import text_of, type_attribute
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity, respell
+from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
@@ -49,7 +49,7 @@ def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             meant = nearest(word.lower(), _MAP_TYPES + _HOLD_AND_RETURN * has_hold + _ENUM_MAP_TYPES * has_enum)
         outcome = "" if map_direction(op) else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
-        yield Finding(place, message, (), respell(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)
+        yield Finding(place, message, (), typo_fixes(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)
 
 
 @op_rule("member-indices", "omp.map.info", severity=Severity.WARNING)

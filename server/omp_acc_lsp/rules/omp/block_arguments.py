@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.arguments import add_missing_arguments
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -49,5 +49,5 @@ def missing_block_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
             for entry in entries[present : present + 10]
         ]
         yield Finding(
-            op.place, message, related, add_missing_arguments(op, entries, context) if can_afford(context) else []
+            op.place, message, related, add_missing_arguments(op, entries, context) if may_build_fixes(context) else []
         )

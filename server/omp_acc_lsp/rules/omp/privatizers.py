@@ -11,7 +11,7 @@ from omp_acc_lsp.rules.common.regions import argument_count, exits, region_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.fixes.copy_regions import for_missing_copy, for_surplus_copy
-from omp_acc_lsp.rules.fixes.old_syntax import with_old_spelling
+from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -63,7 +63,7 @@ def privatizer_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
     for region in op.regions:
         if region.blocks and region.name in _ARGUMENTS:
             for finding in argument_count(region, _ARGUMENTS[region.name]):
-                yield with_old_spelling(finding, op, context) if region is op.regions[0] else finding
+                yield with_old_syntax_note(finding, op, context) if region is op.regions[0] else finding
         for argument in region.arguments:
             if (
                 context.registry.holds(Verifies.PRIVATIZER_ARGUMENTS_SHARE_A_TYPE)

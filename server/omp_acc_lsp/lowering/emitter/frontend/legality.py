@@ -9,7 +9,7 @@ from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.arguments import check_arguments
 from omp_acc_lsp.lowering.emitter.frontend.directive import Clause, Directive, DirectiveError, word_of
 from omp_acc_lsp.lowering.emitter.frontend.parser import clauses_in, keywords_in
-from omp_acc_lsp.lowering.emitter.frontend.source_text import bare
+from omp_acc_lsp.lowering.emitter.frontend.source_text import strip_directive
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted, quoted_list
 from omp_acc_lsp.text.spans import Span
 
@@ -20,7 +20,7 @@ def read_directive(text: str) -> Directive:
     """Parses and checks a directive. Each clause gets its current name and its device types."""
     if sentinel := _OPENMP_SENTINEL.match(text):
         raise DirectiveError(Span(*sentinel.span(1)), "an OpenMP directive cannot be emitted, only an OpenACC one")
-    text, is_fortran = bare(text)
+    text, is_fortran = strip_directive(text)
     _check_keywords(keywords_in(text, is_fortran=is_fortran))
     written = clauses_in(text, is_fortran=is_fortran)
     name, span = _name(written)
@@ -43,7 +43,7 @@ def _check_keywords(keywords: Sequence[Clause]) -> None:
     name, _ = _name(keywords)
     for clause in keywords[len(name.split()) :]:
         if words.ALIASES.get(clause.keyword, clause.keyword) not in words.CLAUSES[name]:
-            raise DirectiveError(clause.span, _out_of_place(clause.keyword, name))
+            raise DirectiveError(clause.span, _misplaced_message(clause.keyword, name))
 
 
 def _name(written: Sequence[Clause]) -> tuple[str, Span]:
@@ -73,11 +73,11 @@ def _tagged(written: Sequence[Clause], name: str) -> Iterator[Clause]:
         yield clause
 
 
-def _out_of_place(keyword: str, name: str) -> str:
+def _misplaced_message(keyword: str, name: str) -> str:
     known = words.CLAUSES | words.NOT_EMITTED
-    homes = [other for other, allowed in known.items() if words.ALIASES.get(keyword, keyword) in allowed]
-    if homes:
-        simple = [home for home in homes if not home.endswith(" loop")]
+    directives = [other for other, allowed in known.items() if words.ALIASES.get(keyword, keyword) in allowed]
+    if directives:
+        simple = [directive for directive in directives if not directive.endswith(" loop")]
         return f"{quoted(keyword)} is not allowed on {quoted(name)}, only on {quoted_list(simple, 'and')}"
     candidates = {*words.CLAUSES[name], *(["loop"] if name in words.COMPUTE else [])}
     return f"unknown clause {quoted(keyword)}{did_you_mean(nearest(keyword.lower(), sorted(candidates)))}"
@@ -91,19 +91,19 @@ def _check_repeats(clauses: Sequence[Clause], name: str) -> None:
             continue
         for device in ("none",) if keyword == "device_type" else clause.devices:
             where = "" if device == "none" else f" for {quoted('*' if device == 'star' else device)}"
-            if (same := earlier.get((keyword, device))) and not _add_up(same, clause):
+            if (same := earlier.get((keyword, device))) and not _can_combine(same, clause):
                 raise DirectiveError(clause.span, f"{quoted(keyword)} is given twice{where}")
-            if rival := next((other for other in _rivals(keyword) if (other, device) in earlier), None):
-                raise DirectiveError(clause.span, f"{quoted(keyword)} conflicts with {quoted(rival)}{where}")
+            if conflict := next((other for other in _conflicts(keyword) if (other, device) in earlier), None):
+                raise DirectiveError(clause.span, f"{quoted(keyword)} conflicts with {quoted(conflict)}{where}")
             earlier[keyword, device] = clause
 
 
-def _add_up(*clauses: Clause) -> bool:
+def _can_combine(*clauses: Clause) -> bool:
     """Returns whether repeated clauses can be combined, which is so for `wait` with lists of queues."""
     return all(clause.keyword == "wait" and clause.arguments and clause.modifier != "devnum" for clause in clauses)
 
 
-def _rivals(keyword: str) -> Sequence[str]:
+def _conflicts(keyword: str) -> Sequence[str]:
     if keyword in words.MODES:
         return (*words.MODES, *(words.LEVELS if keyword == "seq" else ()))
     return ("seq",) if keyword in words.LEVELS else ()

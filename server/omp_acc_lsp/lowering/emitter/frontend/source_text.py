@@ -17,15 +17,15 @@ _FORTRAN_TRIVIA = re.compile(
 )
 
 
-def _blanks(match: re.Match[str]) -> str:
+def _spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def bare(text: str) -> tuple[str, bool]:
+def strip_directive(text: str) -> tuple[str, bool]:
     """Returns the text without its sentinel, continuation marks and comments, and whether it is Fortran."""
     if sentinel := _SENTINEL.match(text):
-        text, is_fortran = _blanks(sentinel) + text[sentinel.end() :], "$" in sentinel[0]
+        text, is_fortran = _spaces(sentinel) + text[sentinel.end() :], "$" in sentinel[0]
     else:
         is_fortran = not _ONLY_C.search(text) and bool(_ONLY_FORTRAN.search(text))
-        text = re.sub(r"(?i)\A\s*acc\b", _blanks, text)
-    return (_FORTRAN_TRIVIA if is_fortran else _C_TRIVIA).sub(_blanks, text), is_fortran
+        text = re.sub(r"(?i)\A\s*acc\b", _spaces, text)
+    return (_FORTRAN_TRIVIA if is_fortran else _C_TRIVIA).sub(_spaces, text), is_fortran

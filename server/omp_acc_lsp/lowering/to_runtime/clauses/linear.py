@@ -48,7 +48,7 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
 @contextmanager
 def linear_iteration(variables: Sequence[Linear], code: Code, number: str, last: str) -> Iterator[None]:
     """Wraps one iteration. The body names the originals, so their uses are redirected to the copies."""
-    with ExitStack() as diversions:
+    with ExitStack() as rebindings:
         for each in variables:
             name_hint = each.copy[1:]
             steps = code.resized(f"{name_hint}.steps", number, I64, each.type)
@@ -56,7 +56,7 @@ def linear_iteration(variables: Sequence[Linear], code: Code, number: str, last:
             code.store(
                 code.arithmetic(f"{name_hint}.value", "add", each.start, offset, each.type), each.copy, each.type
             )
-            diversions.enter_context(code.diverting(each.variable, each.copy))
+            rebindings.enter_context(code.rebinding(each.variable, each.copy))
         yield
     if variables:
         with code.when(code.compare("iteration.is_last", "eq", number, last), "linear.hand_back"):

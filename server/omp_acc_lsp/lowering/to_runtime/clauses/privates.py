@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, PrivateVariable, variables_of
-from omp_acc_lsp.lowering.rewriter import ObstacleError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError
 from omp_acc_lsp.lowering.runtime import BARRIER, PTR, Ident
 from omp_acc_lsp.lowering.to_runtime.code import Code, Storage
 from omp_acc_lsp.lowering.to_runtime.table import refusal
@@ -24,8 +24,8 @@ class Privates:
         self._op, self._code, self._storage = op, code, storage
         try:
             self.variables = variables_of(op, code.output.module)
-        except ObstacleError as obstacle:
-            raise refusal(op, GROUP, "private", str(obstacle)) from None
+        except CannotRewriteError as error:
+            raise refusal(op, GROUP, "private", str(error)) from None
         for variable in self.variables:
             code.bind(variable.argument, self._initialize(variable))
         for variable in self.variables:
@@ -46,12 +46,12 @@ class Privates:
                 code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.name_hint}.dealloc")
 
     def _initialize(self, variable: PrivateVariable) -> str:
-        code, room = self._code, "%unused"
+        code, slot = self._code, "%unused"
         if variable.needs_storage:
             name_hint = f"{variable.name_hint}.private"
-            room = (self._storage or code.slot)(name_hint, variable.privatizer.attributes["type"].text)
-            room = code.cast(name_hint, "addrspacecast", room, PTR, code.type_of(variable.argument))
-        return (self._inline(variable, variable.setup, room) if variable.setup else None) or room
+            slot = (self._storage or code.slot)(name_hint, variable.privatizer.attributes["type"].text)
+            slot = code.cast(name_hint, "addrspacecast", slot, PTR, code.type_of(variable.argument))
+        return (self._inline(variable, variable.setup, slot) if variable.setup else None) or slot
 
     def _inline(self, variable: PrivateVariable, region: Region, private: str) -> str | None:
         code, kind = self._code, region.name.removesuffix("_region")

@@ -38,7 +38,7 @@ class Range(NamedTuple):
     last: str
 
 
-class _Answer:
+class _BoundSlots:
     """The stack slots to which the runtime writes the bounds of a thread's iterations."""
 
     def __init__(self, code: Code, name_hint: str) -> None:
@@ -59,15 +59,15 @@ def shared_statically(
 ) -> Iterator[Range]:
     """Writes a static schedule. The code written in the `with` block runs for each range of this thread."""
     name_hint = op.name.removeprefix("omp.")
-    answer, one = _Answer(code, name_hint), code.constant(1)
+    bounds, one = _BoundSlots(code, name_hint), code.constant(1)
     code.comment(f"{op.name}: schedule {schedule.value} ({schedule.in_words}) narrows the range to this caller's share")
-    code.store(whole.first, answer.first, I64)
-    code.store(whole.last, answer.last, I64)
-    code.store(one, answer.stride, I64)
-    code.kmpc(runtime.FOR_STATIC_INIT, code.integer(schedule.value), *answer.slots, one, chunk or one)
-    own = answer.read()
+    code.store(whole.first, bounds.first, I64)
+    code.store(whole.last, bounds.last, I64)
+    code.store(one, bounds.stride, I64)
+    code.kmpc(runtime.FOR_STATIC_INIT, code.integer(schedule.value), *bounds.slots, one, chunk or one)
+    own = bounds.read()
     if chunk:
-        stride = code.load(f"{name_hint}.stride", answer.stride, I64)
+        stride = code.load(f"{name_hint}.stride", bounds.stride, I64)
         reach = code.arithmetic(f"{name_hint}.reach", "sub", own.last, own.first)
         with _chunks(code, name_hint, Range(own.first, whole.last), reach, stride) as piece:
             yield piece
@@ -82,7 +82,7 @@ def dispatched(
     op: Op, code: Code, whole: Range, schedule: Schedule, chunk: str | None, *modifiers: str
 ) -> Iterator[Range]:
     """Writes a dynamic schedule, in which each thread asks the runtime for one range after another."""
-    answer, one = _Answer(code, "wsloop"), code.constant(1)
+    bounds, one = _BoundSlots(code, "wsloop"), code.constant(1)
     number = schedule + sum(_MODIFIERS[modifier] for modifier in modifiers)
     terms = [f"{schedule.value} ({schedule.in_words})", *(f"{_MODIFIERS[name]:#x} ({name})" for name in modifiers)]
     code.comment(f"{op.name}: schedule {' + '.join(terms)}")
@@ -91,10 +91,10 @@ def dispatched(
     code.add(f"llvm.br {ask}")
     code.label(ask)
     code.comment(f"{op.name}: the next range, or 0 once there is none")
-    found = code.kmpc(runtime.DISPATCH_NEXT, *answer.slots, name_hint="wsloop.found")
+    found = code.kmpc(runtime.DISPATCH_NEXT, *bounds.slots, name_hint="wsloop.found")
     code.add(f"llvm.cond_br {code.compare('wsloop.has_work', 'ne', found, code.integer(0), I32)}, {work}, {done}")
     code.label(work)
-    yield answer.read()
+    yield bounds.read()
     code.add(f"llvm.br {ask}")
     code.label(done)
 
@@ -103,11 +103,11 @@ def dispatched(
 def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterator[Range]:
     """Writes a `distribute` schedule for a range from 0. Each thread computes its ranges from its team's number."""
     # Inside a serialized parallel region the runtime does not know the league, so it is queried before the fork.
-    asker = code.outer if isinstance(code, Outlined) and code.op.name == "omp.parallel" else code
-    asker.comment("omp.distribute: which team this is, and of how many")
-    team = asker.resized("team", asker.call(runtime.GET_TEAM_NUM, [], "team.i32"), I32, I64)
-    teams = asker.resized("teams", asker.call(runtime.GET_NUM_TEAMS, [], "teams.i32"), I32, I64)
-    if isinstance(code, Outlined) and asker is not code:
+    caller = code.outer if isinstance(code, Outlined) and code.op.name == "omp.parallel" else code
+    caller.comment("omp.distribute: which team this is, and of how many")
+    team = caller.resized("team", caller.call(runtime.GET_TEAM_NUM, [], "team.i32"), I32, I64)
+    teams = caller.resized("teams", caller.call(runtime.GET_NUM_TEAMS, [], "teams.i32"), I32, I64)
+    if isinstance(code, Outlined) and caller is not code:
         team, teams = code.capture(team, I64), code.capture(teams, I64)
     code.comment(f"omp.distribute: the teams take {'the chunks in turn' if chunk else 'one even share each'}")
     one = code.constant(1)

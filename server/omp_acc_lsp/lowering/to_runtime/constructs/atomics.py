@@ -6,7 +6,7 @@ from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.atomic_access import access_to
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.comments import parts_of
+from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
 from omp_acc_lsp.lowering.to_runtime.table import construct
 
 _CLAUSES = ("hint", "memory_order")
@@ -41,7 +41,7 @@ def update(op: Op, code: Code) -> None:
 
 @construct("omp.atomic.capture", *_CLAUSES)
 def capture(op: Op, code: Code) -> None:
-    first, second, *_ = parts_of(op, code)
+    first, second, *_ = ops_with_comments(op, code)
     reader, writer = (first, second) if first.name == "omp.atomic.read" else (second, first)
     value = writer.operand("expr")
     type_ = code.type_of(value or writer.regions[0].arguments[0])
@@ -65,7 +65,7 @@ def _update(construct: Op, op: Op, code: Code, *, wants_new: bool) -> str:
 
     if access.is_native and (instruction := _instruction(op)):
         if not wants_new:
-            list(parts_of(op, code))  # nothing but its comments is left of the region
+            list(ops_with_comments(op, code))  # nothing but its comments is left of the region
         old = access.apply(instruction[0], code.use(instruction[1]))
         return compute(old) if wants_new else old
     old, new = access.replace(compute)

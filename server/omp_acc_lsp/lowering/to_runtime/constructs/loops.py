@@ -19,7 +19,7 @@ from omp_acc_lsp.lowering.to_runtime.clauses.schedules import (
     shared_statically,
 )
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.comments import parts_of
+from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
 from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
 from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
@@ -43,7 +43,7 @@ def loop(op: Op, code: Code) -> None:
     nest = op
     while nest.name != "omp.loop_nest":
         wrappers[nest.name] = nest
-        [nest] = parts_of(nest, code)
+        [nest] = ops_with_comments(nest, code)
     distribute, wsloop = wrappers.get("omp.distribute"), wrappers.get("omp.wsloop")
 
     with ExitStack() as ends:
@@ -63,7 +63,7 @@ def loop(op: Op, code: Code) -> None:
         with code.counting("iteration", *own) as number:
             with iterations.numbered(number), linear_iteration(linear, code, number, iterations.range.last):
                 code.region(nest.regions[0], "loop_nest")
-            if wsloop and _takes_turns(wsloop):
+            if wsloop and _has_ordered_regions(wsloop):
                 code.comment("omp.wsloop: ordered; the turn passes to the next iteration")
                 code.kmpc(runtime.DISPATCH_FINI)
 
@@ -117,7 +117,7 @@ def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> 
     has_dependences = "ordered" in op.attributes and is_doacross(op)
     if has_dependences:
         begin_doacross(op, iterations, code)
-    if _takes_turns(op):
+    if _has_ordered_regions(op):
         sharing = dispatched(op, code, whole, schedule, chunk, "ordered")
     elif kind == "static":
         sharing = shared_statically(op, code, whole, schedule, chunk)
@@ -130,5 +130,5 @@ def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> 
         code.kmpc(runtime.DOACROSS_FINI)
 
 
-def _takes_turns(wsloop: Op) -> bool:
+def _has_ordered_regions(wsloop: Op) -> bool:
     return "ordered" in wsloop.attributes and not is_doacross(wsloop)

@@ -8,7 +8,7 @@ from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range, Schedule, shared_statically
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.comments import parts_of
+from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
 from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.table import construct, part
 
@@ -25,7 +25,7 @@ def sections(op: Op, code: Code) -> None:
         blocks, done = [code.names.block(f"section.{n}") for n in range(count)], code.names.block("section.end")
         code.add(f"llvm.switch {number} : {I64}, {done} [")
         code.add(*(f"  {n}: {block}{',' * (block != blocks[-1])}" for n, block in enumerate(blocks)), "]")
-        members = (inner for inner in parts_of(op, code) if inner.name == "omp.section")
+        members = (inner for inner in ops_with_comments(op, code) if inner.name == "omp.section")
         for section, block in zip(members, blocks, strict=True):
             code.label(block)
             code.comment("omp.section")

@@ -94,5 +94,5 @@ def single(op: Op, code: Code) -> None:
 
 
 def _is_chosen(code: Code, name_hint: str, function: Function, *arguments: str) -> str:
-    answer = code.kmpc(function, *arguments, name_hint=f"{name_hint}.chosen")
-    return code.compare(f"{name_hint}.runs", "ne", answer, code.integer(0), I32)
+    result = code.kmpc(function, *arguments, name_hint=f"{name_hint}.chosen")
+    return code.compare(f"{name_hint}.runs", "ne", result, code.integer(0), I32)

@@ -26,8 +26,8 @@ class Arrays:
         if entries:
             code.comment(f"{op.name}: find the base, the first byte and the size of each component of its maps")
         self.components = list(Components(code, code.use, op.context.registry, op.name).of(entries))
-        self._rooms = {
-            name: action.room(f"offload.{name}", f"!llvm.array<{len(self.components)} x {type_}>")
+        self._arrays = {
+            name: action.allocate(f"offload.{name}", f"!llvm.array<{len(self.components)} x {type_}>")
             for name, type_ in _VARYING.items()
             if self.components
         }
@@ -49,18 +49,18 @@ class Arrays:
         }
         return [
             code.integer(len(components)),
-            *(self._action.take(room, PTR) for room in self._rooms.values()),
+            *(self._action.take(array, PTR) for array in self._arrays.values()),
             *(code.address_of(f"offload.{name}", table) if table else code.null() for name, table in tables.items()),
         ]
 
     def returned(self, index: int) -> str:
         """Loads the device address that the runtime wrote over the base of a `return_param` component."""
         code, name_hint = self._action.creator, f"{name_hint_of(self.components[index].entry)}.device"
-        return code.load(name_hint, code.element(f"{name_hint}.slot", self._rooms["bases"], [str(index)], PTR), PTR)
+        return code.load(name_hint, code.element(f"{name_hint}.slot", self._arrays["bases"], [str(index)], PTR), PTR)
 
     def _store(self, code: Code, index: int, component: Component) -> None:
         mapper = f", through {component.entry.op.attributes['mapper_id'].text}" if component.mapper else ""
         code.comment(f"component {index + 1}, {component.in_words} (0x{component.map_type:X}){mapper}")
         values = (component.base, component.begin, component.size)
         for (name, type_), value in zip(_VARYING.items(), values, strict=True):
-            code.store(value, code.element(f"{name}.{index + 1}", self._rooms[name], [str(index)], type_), type_)
+            code.store(value, code.element(f"{name}.{index + 1}", self._arrays[name], [str(index)], type_), type_)

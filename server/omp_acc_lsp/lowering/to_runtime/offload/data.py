@@ -104,9 +104,9 @@ def target_data(op: Op, code: Code) -> None:
 
 
 def _holding(code: Code, argument: Value) -> str:
-    room = code.slot("use_device.choice", PTR)
-    code.store(code.name_of(argument), room, PTR)
-    return room
+    slot = code.slot("use_device.choice", PTR)
+    code.store(code.name_of(argument), slot, PTR)
+    return slot
 
 
 def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str:
@@ -114,17 +114,19 @@ def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str
     module = code.output.module
     entry = entry_of(use, module)
     own, name_hint = code.use(entry.address), name_hint_of(entry)
-    answers = [
+    returning = [
         index
         for index, component in enumerate(arrays.components)
         if MapType.RETURN_PARAM in component.flags
         and (component.base == own or identity(component.entry, module) is identity(entry, module))
         and component.entry.is_pointer == entry.is_pointer
     ]
-    if not answers:
+    if not returning:
         raise UnsupportedError(use.op, f"the runtime is not asked for the address of {quoted(use.spelling)}", use.place)
-    code.comment(f"use_device_{'ptr' if is_pointer else 'addr'}: the runtime's answer for component {answers[-1] + 1}")
-    address, component = arrays.returned(answers[-1]), arrays.components[answers[-1]]
+    code.comment(
+        f"use_device_{'ptr' if is_pointer else 'addr'}: the runtime's answer for component {returning[-1] + 1}"
+    )
+    address, component = arrays.returned(returning[-1]), arrays.components[returning[-1]]
     # For a member, the runtime returns the address of its record.
     if component.base != own and not entry.is_attached and not component.entry.device_global:
         offset = code.distance(f"{name_hint}.offset", component.base, own)

@@ -40,10 +40,10 @@ def launch(op: Op, action: Action, arrays: Arrays, sizes: Sizes, region_id: str)
     arguments = code.value("kernel.empty", f"llvm.mlir.zero : {type_}")
     for (name, position), value in zip(_FIELDS.items(), values, strict=True):
         arguments = code.value(f"kernel.{name}", f"llvm.insertvalue {value}, {arguments}[{position}] : {type_}")
-    room = code.slot("kernel", type_)
-    code.store(arguments, room, type_)
+    slot = code.slot("kernel", type_)
+    code.store(arguments, slot, type_)
 
     code.comment("omp.target: launch it; 0 teams or threads leaves that to the runtime, and -1 teams means none")
     region = code.address_of("region_id", region_id)
-    status = code.call(TARGET_KERNEL, [code.ident(), action.device, teams, threads, region, room], "status")
+    status = code.call(TARGET_KERNEL, [code.ident(), action.device, teams, threads, region, slot], "status")
     return code.compare("failed", "ne", status, code.integer(0), I32)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.mappers.entries import Entry, entry_of, global_at, outermost
-from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MapType
 from omp_acc_lsp.lowering.to_runtime.table import description
 from omp_acc_lsp.syntax.types.sizes import size_in_bytes
@@ -48,20 +48,20 @@ def maps_of(op: Op, module: Module) -> list[Entry]:
     def read(group: str) -> list[Entry]:
         return [_checked(use, module) for use in op.group(group)]
 
-    asked = [read(group) for group in USE_DEVICE]
-    wanted = {identity(entry, module) for entries in asked for entry in entries}
+    queried = [read(group) for group in USE_DEVICE]
+    wanted = {identity(entry, module) for entries in queried for entry in entries}
     mapped = read(MAPS)
     known = {identity(entry, module) for entry in mapped}
 
-    def answering(entry: Entry) -> Entry:
-        is_asked_for = identity(entry, module) in wanted
-        return entry._replace(flags=entry.flags | MapType.RETURN_PARAM) if is_asked_for else entry
+    def with_return_param(entry: Entry) -> Entry:
+        is_queried = identity(entry, module) in wanted
+        return entry._replace(flags=entry.flags | MapType.RETURN_PARAM) if is_queried else entry
 
-    unmapped = [entry for entries in asked for entry in outermost(entries) if identity(entry, module) not in known]
+    unmapped = [entry for entries in queried for entry in outermost(entries) if identity(entry, module) not in known]
     return [
-        *_changed(outermost(mapped), answering),
-        *_changed(unmapped, _only_asked_for),
-        *_changed(outermost(read(HAS_DEVICE)), _already_there),
+        *_changed(outermost(mapped), with_return_param),
+        *_changed(unmapped, _only_queried),
+        *_changed(outermost(read(HAS_DEVICE)), _already_on_device),
     ]
 
 
@@ -74,7 +74,7 @@ def _changed(entries: Sequence[Entry], change: Callable[[Entry], Entry]) -> list
     """Applies `change` to entries and members. A member keeps its map type unless it replaces its record."""
 
     def of_member(member: Entry, record: Entry) -> Entry:
-        return change(member) if record.stands_for_its_member else change(member)._replace(flags=member.flags)
+        return change(member) if record.maps_only_one_member else change(member)._replace(flags=member.flags)
 
     return [
         change(entry)._replace(members=[(position, of_member(member, entry)) for position, member in entry.members])
@@ -82,11 +82,11 @@ def _changed(entries: Sequence[Entry], change: Callable[[Entry], Entry]) -> list
     ]
 
 
-def _only_asked_for(entry: Entry) -> Entry:
+def _only_queried(entry: Entry) -> Entry:
     return entry._replace(flags=MapType.RETURN_PARAM, mapper=None, device_global=None, extent="nothing")
 
 
-def _already_there(entry: Entry) -> Entry:
+def _already_on_device(entry: Entry) -> Entry:
     """Adapts a map whose address is already the device's. A descriptor, marked `always`, is still on the host."""
     entry = entry._replace(device_global=None, extent="type")
     if MapType.ALWAYS in entry.flags:
@@ -99,17 +99,21 @@ def _checked(use: Use, module: Module) -> Entry:
         entry = entry_of(use, module)
         for each in entry.with_members:
             _check_capture(each, is_in_record=bool(entry.members))
-    except ObstacleError as obstacle:
-        raise UnsupportedError(use.op, str(obstacle), use.place) from None
+    except CannotRewriteError as error:
+        raise UnsupportedError(use.op, str(error), use.place) from None
     return entry
 
 
 def _check_capture(entry: Entry, *, is_in_record: bool) -> None:
     name = quoted(entry.op.results[0].spelling)
     if entry.capture not in ("ByRef", "ByCopy"):
-        raise ObstacleError(f"{name} is captured as {quoted(entry.capture)}, which is not lowered to runtime calls")
+        raise CannotRewriteError(
+            f"{name} is captured as {quoted(entry.capture)}, which is not lowered to runtime calls"
+        )
     if entry.is_literal and (is_in_record or entry.is_pointer):
-        raise ObstacleError(f"{name} is captured `ByCopy`, so it can neither be behind a pointer nor have a record")
+        raise CannotRewriteError(
+            f"{name} is captured `ByCopy`, so it can neither be behind a pointer nor have a record"
+        )
     size = size_in_bytes(entry.op.context.types.parse(entry.type)) if entry.is_literal else 0
     if size is None or size > 8:
-        raise ObstacleError(f"{name} is captured `ByCopy`, but {quoted(entry.type)} may not fit in a pointer")
+        raise CannotRewriteError(f"{name} is captured `ByCopy`, but {quoted(entry.type)} may not fit in a pointer")

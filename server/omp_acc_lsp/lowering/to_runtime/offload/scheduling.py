@@ -45,7 +45,7 @@ class Action:
             return self.code.integer(value, type_)
         return self._task.body.capture(value, type_) if self._task else value
 
-    def room(self, name_hint: str, type_: str) -> str:
+    def allocate(self, name_hint: str, type_: str) -> str:
         """Allocates memory that the creator fills, and that lasts until the action is over."""
         return self._task.field(name_hint, type_) if self._task else self.creator.slot(name_hint, type_)
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import initialized_global, string_global
 from omp_acc_lsp.lowering.mappers.entries import DeviceGlobal, entries_of, function_of, mappers_in
 from omp_acc_lsp.lowering.mappers.function import MapperFunction, name_global
-from omp_acc_lsp.lowering.rewriter import ObstacleError, UnsupportedError
+from omp_acc_lsp.lowering.rewriter import CannotRewriteError, UnsupportedError
 from omp_acc_lsp.lowering.runtime import MAPPER_NUM_COMPONENTS, PTR, PUSH_MAPPER_COMPONENT
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
@@ -54,8 +54,8 @@ def mapper_function(output: Output, mapper: Op, construct: Op) -> str:
     def define(_: str) -> list[str]:
         try:
             entries = entries_of(mapper, output.module)
-        except ObstacleError as obstacle:
-            raise UnsupportedError(mapper, f"this mapper gets no function: {obstacle}") from None
+        except CannotRewriteError as error:
+            raise UnsupportedError(mapper, f"this mapper gets no function: {error}") from None
         for inner in mappers_in(entries):
             mapper_function(output, inner, construct)
         output.declare(MAPPER_NUM_COMPONENTS)

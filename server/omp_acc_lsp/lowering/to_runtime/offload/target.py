@@ -27,7 +27,7 @@ def target(op: Op, creator: Code) -> None:
     code = action.code
     _bind_arguments(op, action)
     # A region that runs later must see the values of this moment.
-    early = Privates(op, creator, action.room) if action.is_deferred else None
+    early = Privates(op, creator, action.allocate) if action.is_deferred else None
 
     fallback = creator.outline(op, "target")
     late = None if early else Privates(op, fallback)
@@ -69,7 +69,7 @@ def _bind_arguments(op: Op, action: Action) -> None:
         for use, argument in zip(op.group(group), arguments_of(op, group), strict=False):
             address = code.use(variable_of(use))
             if use.defining_op in copied and is_used(argument):
-                entry, address = copied[use.defining_op], action.room("by_copy", PTR)
+                entry, address = copied[use.defining_op], action.allocate("by_copy", PTR)
                 [literal] = Components(code, code.use, op.context.registry).of([entry])
                 code.store(literal.begin, address, PTR)
             code.bind(argument, address)

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_order import precedes
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.ordering import order
 from omp_acc_lsp.rules.lints.acc.data_ops import users_of
 from omp_acc_lsp.rules.rule import op_rule
@@ -65,7 +65,7 @@ def async_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
             data_op.place,
             f"this is {in_words(own)}, but its {quoted(construct.name)} is {in_words(wanted)}, so {outcome}",
             [(construct.place, "the construct")],
-            order(data_op, construct, first, constructs) if can_afford(context) else [],
+            order(data_op, construct, first, constructs) if may_build_fixes(context) else [],
             None if queues_of(first) else Severity.INFO,
         )
 

@@ -13,8 +13,8 @@ from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_order import is_inside, precedes
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity, respell
-from omp_acc_lsp.rules.fixes.budget import can_afford
+from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
+from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.exit_ops import add_exit_op, move_exit_op, replace_exit_op
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
@@ -105,7 +105,7 @@ def missing_exit_op(op: Op, context: CheckContext) -> Iterator[Finding]:
         return
     message = f"this `{clause.removeprefix('acc_')}` has no {quoted(wanted.name)} after its construct, so {wanted.loss}"
     related = [(closing[-1].place, "the construct"), *((other.place, "this is not one") for other in users.exits)]
-    if not can_afford(context):
+    if not may_build_fixes(context):
         fixes = []
     elif users.exits:
         fixes = replace_exit_op(wanted.name, clause, op, users.exits[0])
@@ -217,7 +217,7 @@ def exit_op_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
             f"{quoted(given.spelling)}, so {quoted(original.spelling)} does not get its results"
         )
         is_alike = not context.types.differ(given.type, original.type)
-        fixes = respell(given.place, original.spelling if is_alike else None)
+        fixes = typo_fixes(given.place, original.spelling if is_alike else None)
         yield Finding(given.place, message, [(original.place, "the entry op's variable")], fixes)
 
 
