@@ -9,7 +9,7 @@ from omp_acc_lsp.ir.symbols import REDUCTION
 from omp_acc_lsp.rewrite.editing import Change, prepend
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity
-from omp_acc_lsp.rules.lints.applications import REDUCTIONS, WITH_REDUCTIONS, Application, applications
+from omp_acc_lsp.rules.lints.applied_declarations import REDUCTIONS, WITH_REDUCTIONS, Application, applications
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span

@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.applications import (
+from omp_acc_lsp.rules.lints.applied_declarations import (
     REDUCTIONS,
     WITH_REDUCTIONS,
     applications,

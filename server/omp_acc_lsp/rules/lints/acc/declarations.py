@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import Reference, declared_name
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.applications import mismatch, type_allocated_in
+from omp_acc_lsp.rules.lints.applied_declarations import mismatch, type_allocated_in
 from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
