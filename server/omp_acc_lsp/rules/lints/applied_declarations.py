@@ -20,7 +20,7 @@ REDUCTIONS = having(*REDUCTION_GROUPS)
 WITH_REDUCTIONS = written(*REDUCTION_GROUPS)
 
 
-class Application(NamedTuple):
+class AppliedDeclaration(NamedTuple):
     """A privatizer or a reduction, with the operand of the clause that names it."""
 
     reference: Reference
@@ -40,7 +40,7 @@ class Application(NamedTuple):
         return flag is not None and flag.text in ("true", "1")
 
 
-def applications(op: Op, kind: SymbolKind, context: CheckContext) -> Iterator[Application]:
+def applied_declarations(op: Op, kind: SymbolKind, context: CheckContext) -> Iterator[AppliedDeclaration]:
     references = [reference for reference in context.references(op) if reference.kind is kind]
     if not references:
         return
@@ -52,7 +52,7 @@ def applications(op: Op, kind: SymbolKind, context: CheckContext) -> Iterator[Ap
             continue
         declaration = context.declaration(reference)
         if declaration and (declared := type_attribute(declaration, "type")):
-            yield Application(reference, declaration, declared, ClauseEntry(clause, reference.item or 0))
+            yield AppliedDeclaration(reference, declaration, declared, ClauseEntry(clause, reference.item or 0))
 
 
 def mismatch(reference: Reference, declaration: Op, declared: str, but: str, outcome: str) -> Finding:
@@ -60,36 +60,36 @@ def mismatch(reference: Reference, declaration: Op, declared: str, but: str, out
     return Finding(reference.place, message, [(declaration.attribute_place("type"), "declared here")])
 
 
-def mismatched_content(application: Application, wanted: str, context: CheckContext) -> tuple[str, str] | None:
+def mismatched_content(applied: AppliedDeclaration, wanted: str, context: CheckContext) -> tuple[str, str] | None:
     """If the variable's type is not `wanted`, returns that type and the evidence for it in words."""
-    variable = application.entry.operand
+    variable = applied.entry.operand
     if found := stored_type(variable.value, context):
-        is_other = context.types.differ(found, wanted) and not _is_only_used_as(wanted, found, application, context)
+        is_other = context.types.differ(found, wanted) and not _is_only_used_as(wanted, found, applied, context)
         return (found, f"{quoted(variable.spelling)} holds {quoted(found)}") if is_other else None
-    argument, bits = application.argument, context.types.parse(wanted).width
+    argument, bits = applied.argument, context.types.parse(wanted).width
     if argument is None or bits is None or not context.types.parse(argument.type).is_opaque_pointer:
         return None
     for use in context.unit.uses_of(argument):
         found = accessed_type(use)
         # A narrower access may be meant for a part of the variable.
         if found and (context.types.parse(found).width or 0) >= bits and context.types.differ(found, wanted):
-            return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(application, found, context)}"
+            return found, f"{quoted(argument.name)} is used as {quoted(found)}{swap_hint(applied, found, context)}"
     return None
 
 
-def _is_only_used_as(wanted: str, allocated: str, application: Application, context: CheckContext) -> bool:
+def _is_only_used_as(wanted: str, allocated: str, applied: AppliedDeclaration, context: CheckContext) -> bool:
     """Returns whether an allocation of the same size is accessed only as `wanted`. LLVM's memory has no type."""
     bits = context.types.parse(wanted).width
     if bits is None or bits != context.types.parse(allocated).width:
         return False
     context.mark_untracked()
-    names = filter(None, (application.entry.operand.value, application.argument))
+    names = filter(None, (applied.entry.operand.value, applied.argument))
     return {accessed_type(use) for name in names for use in context.unit.uses_of(name)} - {None} == {wanted}
 
 
-def swap_hint(application: Application, found: str, context: CheckContext) -> str:
-    op = application.entry.clause.op
-    for other in (*applications(op, PRIVATIZER, context), *applications(op, REDUCTION, context)):
+def swap_hint(applied: AppliedDeclaration, found: str, context: CheckContext) -> str:
+    op = applied.entry.clause.op
+    for other in (*applied_declarations(op, PRIVATIZER, context), *applied_declarations(op, REDUCTION, context)):
         if op.is_generic and other.argument and other.declared_type == found:
             return f" (is it swapped with {quoted(other.argument.name)}?)"
     return ""

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.applied_declarations import (
     REDUCTIONS,
     WITH_REDUCTIONS,
-    applications,
+    applied_declarations,
     mismatch,
     mismatched_content,
     type_allocated_in,
@@ -43,8 +43,8 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     types = context.types
-    for application in applications(op, PRIVATIZER, context):
-        reference, privatizer, declared, entry = application
+    for applied in applied_declarations(op, PRIVATIZER, context):
+        reference, privatizer, declared, entry = applied
         variable = entry.operand
         taken = argument_type(privatizer)
         if taken and types.differ(taken, variable.type):
@@ -61,7 +61,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue  # a descriptor that is passed by value, or storage that `init` provides
         else:
             wanted = declared
-        if wanted and (other := mismatched_content(application, wanted, context)):
+        if wanted and (other := mismatched_content(applied, wanted, context)):
             have, need = types.parse(wanted).width, types.parse(other[0]).width
             outcome = (
                 "the private copy is too small, so using it touches the memory beside it"
@@ -95,17 +95,17 @@ def mismatched_reduction(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     types = context.types
-    for application in applications(op, REDUCTION, context):
-        reference, reduction, declared, entry = application
+    for applied in applied_declarations(op, REDUCTION, context):
+        reference, reduction, declared, entry = applied
         atomic = reduction.region("atomicReductionRegion")
         if atomic and atomic.arguments and types.differ(atomic.arguments[0].type, entry.operand.type):
             continue  # `variable-type` reports this
-        if wants_byref(application, context) not in (None, application.is_byref):
+        if wants_byref(applied, context) not in (None, applied.is_byref):
             continue
         wanted: str | None = declared
-        if application.is_byref:
+        if applied.is_byref:
             wanted = types.pointee(declared) or type_allocated_in(reduction, "allocRegion", context)
-        if wanted and (other := mismatched_content(application, wanted, context)):
+        if wanted and (other := mismatched_content(applied, wanted, context)):
             outcome = "it is combined as the wrong type, so the result is wrong"
             yield mismatch(reference, reduction, wanted, other[1], outcome)
 
