@@ -27,7 +27,7 @@ def test_a_fork_shares_the_work_done_and_no_edits():
         lambda snapshot, op: snapshot.segments,
         lambda snapshot, op: snapshot.op_at(0),
         lambda snapshot, op: snapshot.span_of(op.place),
-        lambda snapshot, op: snapshot.home_of(op),
+        lambda snapshot, op: snapshot.locate(op),
     ],
 )
 def test_a_superseded_snapshot_raises_when_read(read):

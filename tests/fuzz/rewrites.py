@@ -47,7 +47,7 @@ def check_passes(text, random):
     for pass_ in all_passes().values():
         # Editors ask this of broken text too.
         for op in all_ops(snapshot):
-            pass_.affects(op, snapshot.home_of(op).module)
+            pass_.affects(op, snapshot.locate(op).module)
         with suppress(RefusedError):
             result = lowered(analysis.fork(), [pass_])
             check_spans(result.notes, text)

@@ -4,7 +4,7 @@ from omp_acc_lsp.ir.symbol_mentions import mentions_in
 
 
 def all_ops(snapshot):
-    return [op for chunk in snapshot.chunks for _, root, _ in chunk.homes.values() for op in root.walk()]
+    return [op for chunk in snapshot.chunks for _, root, _ in chunk.op_segments.values() for op in root.walk()]
 
 
 def ops_in_text_order(snapshot):
@@ -26,7 +26,7 @@ def everything(analysis):
             op.is_readable,
             [(at(value), value and value.type) for value in op.operands],
             [[(at(block), [at(other) for other in block.successors]) for block in r.blocks] for r in op.regions],
-            [at(mention.declaration(snapshot.home_of(op).module)) for mention in mentions_in(op)],
+            [at(mention.declaration(snapshot.locate(op).module)) for mention in mentions_in(op)],
         )
 
     return [described(op) for op in ops_in_text_order(snapshot)], analysis.diagnostics

@@ -8,7 +8,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Revision, Unit
 
 
-def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
+def affected_ops(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
     omp_acc_ops = unit.context.table.omp_acc_ops
     changed = [op for revision in revisions for op in revision.changed]
     touched = [op for revision in revisions for op in revision.lost_dependents]
@@ -22,14 +22,14 @@ def reached_by(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
             changed += (inner for region in op.regions for inner in region.ops)
 
     # All that is around those, or is tied to them by the results of omp and acc ops.
-    reached: set[Op] = set()
+    affected: set[Op] = set()
     touched += made
     while touched:
-        if (op := touched.pop()) in reached:
+        if (op := touched.pop()) in affected:
             continue
-        reached.add(op)
+        affected.add(op)
         touched += filter(None, [op.parent])
         touched += (value.op for value in op.operands if value and value.op and value.op.name in omp_acc_ops)
         if op.name in omp_acc_ops:
             touched += (user for result in op.results for user in unit.users_of(result))
-    return reached
+    return affected

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_for, rules_of
-from omp_acc_lsp.rules.context import Answers, Asked, Check, CheckContext, Question
+from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
 
@@ -24,8 +24,8 @@ Report = tuple[Rule, Finding]
 
 class CheckResult(NamedTuple):
     reports: Sequence[Report]
-    asked: Mapping[Question, Asked]
-    unsettled: Collection[Check] | None  # that have found something or looked afar; None if some were not run
+    asked: Mapping[Query, Dependency]
+    untracked: Collection[Check] | None  # that have found something or looked afar; None if some were not run
 
 
 def findings_of(rule: Rule, *subject: object) -> list[Finding]:
@@ -49,8 +49,8 @@ def _note_failure(rule: Rule) -> None:
         logging.getLogger(__name__).exception("the rule %s failed", rule.code)
 
 
-def verify(unit: Unit, answers: Answers) -> CheckResult:
-    run, registry = _Run(unit, answers), unit.context.registry
+def verify(unit: Unit, cache: QueryCache) -> CheckResult:
+    run, registry = _Run(unit, cache), unit.context.registry
     run.check_unit(_unit_rules(unit))
     for op in unit.ops:
         if applicable := rules_for(op.name, op.node.layout, registry):
@@ -58,44 +58,44 @@ def verify(unit: Unit, answers: Answers) -> CheckResult:
     return run.check_result({})
 
 
-def verify_again(unit: Unit, answers: Answers, earlier: CheckResult, reached: set[Op] | None = None) -> CheckResult:
+def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: set[Op] | None = None) -> CheckResult:
     """`earlier` is of the same unit; or of one that it revises, and then `reached` are the ops that this concerns."""
-    if earlier.unsettled is None:
-        return verify(unit, answers)
-    outdated = {question for question, asked in earlier.asked.items() if answers[question] != asked.answer}
-    checks = {*earlier.unsettled, *(check for question in outdated for check in earlier.asked[question].by)}
-    if not checks and reached is None:
+    if earlier.untracked is None:
+        return verify(unit, cache)
+    outdated = {query for query, asked in earlier.asked.items() if cache[query] != asked.result}
+    checks = {*earlier.untracked, *(check for query in outdated for check in earlier.asked[query].by)}
+    if not checks and affected is None:
         return earlier
-    due: dict[Op | None, set[Rule | None]] = defaultdict(set)
+    stale: dict[Op | None, set[Rule | None]] = defaultdict(set)
     for subject, rule in checks:
-        due[subject].add(rule)
-    run, whole, registry = _Run(unit, answers), reached or (), unit.context.registry
-    run.check_unit([rule for rule in _unit_rules(unit) if reached is not None or rule in due[None]])
-    for op in [op for op in unit.ops if op in due or op in whole]:
+        stale[subject].add(rule)
+    run, whole, registry = _Run(unit, cache), affected or (), unit.context.registry
+    run.check_unit([rule for rule in _unit_rules(unit) if affected is not None or rule in stale[None]])
+    for op in [op for op in unit.ops if op in stale or op in whole]:
         applicable = rules_for(op.name, op.node.layout, registry)
-        run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in due[op]])
+        run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in stale[op]])
     if run.is_cut_short:
-        return verify(unit, answers)
+        return verify(unit, cache)
     segment = unit.roots[0].segment
 
-    def still_asks(check: Check) -> bool:
+    def is_kept(check: Check) -> bool:
         op = check[0]
         return check not in checks and (
-            reached is None or (op is not None and op.segment is segment and op not in whole)
+            affected is None or (op is not None and op.segment is segment and op not in whole)
         )
 
-    standing = ((question, [*filter(still_asks, asked.by)]) for question, asked in earlier.asked.items())
-    return run.check_result({question: Asked(answers[question], by) for question, by in standing if by})
+    standing = ((query, [*filter(is_kept, asked.by)]) for query, asked in earlier.asked.items())
+    return run.check_result({query: Dependency(cache[query], by) for query, by in standing if by})
 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
-    has_faults = unit.link_errors or unit.unreadable_ops or unit.unknown_ops
-    return rules_of("unit", "faults") if has_faults else rules_of("unit")
+    has_errors = unit.link_errors or unit.unreadable_ops or unit.unknown_ops
+    return rules_of("unit", "faults") if has_errors else rules_of("unit")
 
 
 class _Run:
-    def __init__(self, unit: Unit, answers: Answers) -> None:
-        self._context = CheckContext(unit, answers)
+    def __init__(self, unit: Unit, cache: QueryCache) -> None:
+        self._context = CheckContext(unit, cache)
         self._reports: list[Report] = []
         self._counts: Counter[Rule] | None = None
         self._exhausted: set[Rule] = set()
@@ -134,14 +134,14 @@ class _Run:
             self._exhausted.add(rule)
         return rule not in self._exhausted
 
-    def check_result(self, standing: dict[Question, Asked]) -> CheckResult:
+    def check_result(self, standing: dict[Query, Dependency]) -> CheckResult:
         if len(self._context.unit.ops) < _FEW_OPS:
             self._context.unit.forget_users()
         asked = self._context.asked
-        for question, earlier in standing.items():
-            asked.setdefault(question, Asked(earlier.answer, [])).by.extend(earlier.by)
-        unsettled = None if self._exhausted else tuple(self._context.untracked_checks)
-        return CheckResult(self._reports, asked, unsettled)
+        for query, earlier in standing.items():
+            asked.setdefault(query, Dependency(earlier.result, [])).by.extend(earlier.by)
+        untracked = None if self._exhausted else tuple(self._context.untracked_checks)
+        return CheckResult(self._reports, asked, untracked)
 
 
 def _tied_to(op: Op, finding: Finding) -> Finding:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from omp_acc_lsp.analysis.check_results import CheckResult
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.rules.context import Answers, Question
+from omp_acc_lsp.rules.context import Query, QueryCache
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -18,17 +18,17 @@ class DependencyIndex:
     def __init__(self, owner: object) -> None:
         self.check_results: dict[Unit, CheckResult] = {}
         self.with_reports: set[Unit] = set()
-        self.put_off: Collection[Unit] = ()  # have no verdict, since too many errors stand before them
+        self.deferred: Collection[Unit] = ()  # have no verdict, since too many errors stand before them
         self._owner = owner
         self._by_symbol: dict[str, dict[Unit, None]] = defaultdict(dict)
-        self._other_answers: dict[Question, dict[Unit, object]] = defaultdict(dict)
+        self._module_queries: dict[Query, dict[Unit, object]] = defaultdict(dict)
 
-    def concerned_by(self, symbols: Iterable[str], answers: Answers) -> set[Unit]:
+    def invalidated_by(self, symbols: Iterable[str], cache: QueryCache) -> set[Unit]:
         """Those that have asked about one of these symbols, or something else that now has another answer."""
         found = {unit for symbol in symbols for unit in self._by_symbol.get(symbol, ())}
-        for question, askers in self._other_answers.items():
-            if answers[question] != next(iter(askers.values())):
-                found.update(askers)
+        for query, units in self._module_queries.items():
+            if cache[query] != next(iter(units.values())):
+                found.update(units)
         return found
 
     def updated(
@@ -42,21 +42,21 @@ class DependencyIndex:
         for unit, check_result in check_results.items():
             self.check_results[unit] = check_result
             self.with_reports.update([unit] if check_result.reports else [])
-            for question, asked in check_result.asked.items():
-                if question[0] is None:
-                    self._other_answers[question][unit] = asked.answer
+            for query, asked in check_result.asked.items():
+                if query[0] is None:
+                    self._module_queries[query][unit] = asked.result
                 else:
-                    self._by_symbol[question[0]][unit] = None
+                    self._by_symbol[query[0]][unit] = None
         return self
 
     def _remove(self, unit: Unit) -> None:
         check_result = self.check_results.pop(unit, None)
         self.with_reports.discard(unit)
-        for question in check_result.asked if check_result else ():
-            if question[0] is None:
-                _discard(self._other_answers, question, unit)
+        for query in check_result.asked if check_result else ():
+            if query[0] is None:
+                _discard(self._module_queries, query, unit)
             else:
-                _discard(self._by_symbol, question[0], unit)
+                _discard(self._by_symbol, query[0], unit)
 
 
 def _discard(index: dict[Key, dict[Unit, Value]], key: Key, unit: Unit) -> None:

@@ -20,7 +20,7 @@ from omp_acc_lsp.text.spans import Edit, Span, Unchanged, trimmed
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
 # Of the time that a whole analysis takes, the share before verification.
-_READING = 0.6
+_PARSING_SHARE = 0.6
 
 
 def _as_choice(release: int | str | Registry) -> str | Registry:
@@ -91,21 +91,21 @@ class Analysis:
     def release(self) -> Release:
         if self._release is None:
             given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
-            self._release = given or self._detector.release_of(self._read_by(releases.latest()))
+            self._release = given or self._detector.release_of(self._snapshot_for(releases.latest()))
             wanted = {self._release.registry, *([] if given else [releases.latest()])}
             self._snapshots = {key: kept for key, kept in self._snapshots.items() if key in wanted}
         return self._release
 
     @property
     def snapshot(self) -> Snapshot:
-        return self._read_by(self.release.registry)
+        return self._snapshot_for(self.release.registry)
 
     @property
     def script(self) -> Script:
         """What the `RUN` lines of the document say. Those of a text that was refused are not read."""
         return self._script if self.snapshot.is_read and self._script else Script()
 
-    def _read_by(self, registry: Registry) -> Snapshot:
+    def _snapshot_for(self, registry: Registry) -> Snapshot:
         earlier = self._snapshots.get(registry)
         if earlier is None or registry in self._unchanged:
             text, unchanged = self.buffer.text, self._unchanged.get(registry)
@@ -115,7 +115,7 @@ class Analysis:
                 unchanged = unchanged if self._changes_in_place else None
                 self._script = self._script or read_script(text)
                 self._snapshots[registry] = Snapshot(
-                    text, registry, earlier, unchanged, self._progress(0, _READING), self._script.separators
+                    text, registry, earlier, unchanged, self._progress(0, _PARSING_SHARE), self._script.separators
                 )
             self._unchanged.pop(registry, None)
         return self._snapshots[registry]
@@ -137,9 +137,9 @@ class Analysis:
             release, snapshot = self.release, self.snapshot
             found = [
                 *adjusted_for_release(
-                    release, self._verifier.diagnostics(snapshot, self._progress(_READING, 1)), snapshot
+                    release, self._verifier.diagnostics(snapshot, self._progress(_PARSING_SHARE, 1)), snapshot
                 )
             ]
-            found += inferred_release(release, self._read_by(releases.latest())) if release.evidence else ()
+            found += inferred_release(release, self._snapshot_for(releases.latest())) if release.evidence else ()
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics

@@ -8,7 +8,7 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from omp_acc_lsp.analysis.affected_ops import reached_by
+from omp_acc_lsp.analysis.affected_ops import affected_ops
 from omp_acc_lsp.analysis.check_results import (
     MAX_FINDINGS_OF_RULE,
     CheckResult,
@@ -24,7 +24,7 @@ from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.catalog import rules_of
-from omp_acc_lsp.rules.context import Answers
+from omp_acc_lsp.rules.context import QueryCache
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Severity
 from omp_acc_lsp.rules.rule import Rule
 from omp_acc_lsp.text.spans import Edit, Related, common_ends
@@ -33,31 +33,31 @@ from omp_acc_lsp.text.spans import Edit, Related, common_ends
 MAX_ERRORS = 2_100
 
 
-class _Verified(NamedTuple):
+class _ChunkResult(NamedTuple):
     """One version of a chunk."""
 
     reports: Sequence[Report]
     dependency_indexes: Mapping[Module, DependencyIndex]
-    allowed: float  # the errors that the chunks before it had left to be found
+    budget: float  # the errors that the chunks before it had left to be found
     errors: int
 
-    def holds_for(self, allowed: float) -> bool:
-        return allowed == self.allowed or self.errors < min(allowed, self.allowed)
+    def is_valid_for(self, budget: float) -> bool:
+        return budget == self.budget or self.errors < min(budget, self.budget)
 
 
-class _Update(NamedTuple):
+class _ModuleUpdate(NamedTuple):
     """From a module's earlier ledger to its new one."""
 
     dependency_index: DependencyIndex | None
     removed: set[Unit]
     check_results: dict[Unit, CheckResult]
     reports: Sequence[Report]
-    put_off: Collection[Unit]  # were due, but stand past the limit of errors
+    deferred: Collection[Unit]  # were due, but stand past the limit of errors
     errors: int
 
 
 class Verifier:
-    def __init__(self, verified: Mapping[Module, _Verified] | None = None, *, is_limited: bool = True) -> None:
+    def __init__(self, verified: Mapping[Module, _ChunkResult] | None = None, *, is_limited: bool = True) -> None:
         # By the top level of each chunk, which is the same object for as long as no edit touches the chunk.
         self._verified = verified or {}
         self._is_limited = is_limited
@@ -70,11 +70,11 @@ class Verifier:
     @property
     def is_cut_short(self) -> bool:
         """Whether the latest diagnostics have reached `MAX_ERRORS`, and so may leave out some units."""
-        return any(one.errors >= one.allowed for one in self._verified.values())
+        return any(one.errors >= one.budget for one in self._verified.values())
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
-        earlier = _Earlier(one for top, one in self._verified.items() if top not in tops)
+        earlier = _EarlierResults(one for top, one in self._verified.items() if top not in tops)
         length = 0
 
         def on_verifying(unit: Unit) -> None:
@@ -82,21 +82,21 @@ class Verifier:
             length += len(unit.roots[0].segment.text)
             on_progress(length / len(snapshot.text))
 
-        allowed = MAX_ERRORS if self._is_limited else inf
-        due: dict[Chunk, float] = {}
-        updates: dict[Module, _Update] = {}
+        budget = MAX_ERRORS if self._is_limited else inf
+        stale: dict[Chunk, float] = {}
+        updates: dict[Module, _ModuleUpdate] = {}
         for chunk in snapshot.chunks:
-            if (kept := self._verified.get(chunk.modules[0])) and kept.holds_for(allowed):
-                allowed = max(allowed - kept.errors, 0)
+            if (kept := self._verified.get(chunk.modules[0])) and kept.is_valid_for(budget):
+                budget = max(budget - kept.errors, 0)
                 continue
-            due[chunk] = allowed
+            stale[chunk] = budget
             for module in chunk.modules:
-                updates[module] = earlier.update_for(module, allowed, on_verifying)
-                allowed = max(allowed - updates[module].errors, 0)
+                updates[module] = earlier.update_for(module, budget, on_verifying)
+                budget = max(budget - updates[module].errors, 0)
         # Nothing has changed up to here, so `on_progress` was free to abandon the work.
         self._verified = {
-            chunk.modules[0]: self._verify(chunk, updates, due[chunk])
-            if chunk in due
+            chunk.modules[0]: self._verify(chunk, updates, stale[chunk])
+            if chunk in stale
             else self._verified[chunk.modules[0]]
             for chunk in snapshot.chunks
         }
@@ -108,23 +108,25 @@ class Verifier:
                 placed[_placed(rule, finding, snapshot)] = None
         return list(placed)
 
-    def _verify(self, chunk: Chunk, updates: Mapping[Module, _Update], allowed: float) -> _Verified:
+    def _verify(self, chunk: Chunk, updates: Mapping[Module, _ModuleUpdate], budget: float) -> _ChunkResult:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
         dependency_indexes = {}
         for module in chunk.modules:
-            earlier, removed, check_results, own_reports, put_off, _ = updates[module]
+            earlier, removed, check_results, own_reports, deferred, _ = updates[module]
             dependency_index = (earlier or DependencyIndex(self._ownership)).updated(
-                [*removed, *put_off], check_results, self._ownership
+                [*removed, *deferred], check_results, self._ownership
             )
-            dependency_indexes[module], dependency_index.put_off = dependency_index, put_off
+            dependency_indexes[module], dependency_index.deferred = dependency_index, deferred
             reports += own_reports
-        return _Verified(reports, dependency_indexes, allowed, sum(updates[module].errors for module in chunk.modules))
+        return _ChunkResult(
+            reports, dependency_indexes, budget, sum(updates[module].errors for module in chunk.modules)
+        )
 
 
-class _Earlier:
+class _EarlierResults:
     """The verdicts on the chunks that edits have touched."""
 
-    def __init__(self, chunks: Iterable[_Verified]) -> None:
+    def __init__(self, chunks: Iterable[_ChunkResult]) -> None:
         self._dependency_indexes = {
             module: dependency_index
             for chunk in chunks
@@ -139,41 +141,41 @@ class _Earlier:
         ]
         self._check_results = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
 
-    def update_for(self, module: Module, allowed: float, on_verifying: Callable[[Unit], None]) -> _Update:
-        answers = Answers(module)
+    def update_for(self, module: Module, budget: float, on_verifying: Callable[[Unit], None]) -> _ModuleUpdate:
+        cache = QueryCache(module)
         before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
         if before and before.table.nested.keys() == module.table.nested.keys() and before in self._dependency_indexes:
             dependency_index = self._dependency_indexes.pop(before)
             removed, added = _difference(before.units, module.units)
-            concerned = dependency_index.concerned_by(_changed_symbols(before, module, removed, added), answers)
-            due = added | (concerned.union(dependency_index.put_off) - removed)
+            invalidated = dependency_index.invalidated_by(_changed_symbols(before, module, removed, added), cache)
+            stale = added | (invalidated.union(dependency_index.deferred) - removed)
         else:
-            dependency_index, removed, due = None, set(), set(module.units)
+            dependency_index, removed, stale = None, set(), set(module.units)
         check_results: dict[Unit, CheckResult] = {}
         reports: list[Report] = []
         errors, known = 0, dependency_index.check_results if dependency_index else {}
         # In the order of the text, so that the limit falls where it would in a fresh analysis.
         for unit in filter(
-            due.union(dependency_index.with_reports if dependency_index else ()).__contains__, module.units
+            stale.union(dependency_index.with_reports if dependency_index else ()).__contains__, module.units
         ):
-            if errors >= allowed:
+            if errors >= budget:
                 break
-            if unit in due:
+            if unit in stale:
                 on_verifying(unit)
-                check_results[unit] = self._result_for(unit, answers)
+                check_results[unit] = self._result_for(unit, cache)
             found = (check_results.get(unit) or known[unit]).reports
             reports += found
             errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
-        return _Update(dependency_index, removed, check_results, reports, due.difference(check_results), errors)
+        return _ModuleUpdate(dependency_index, removed, check_results, reports, stale.difference(check_results), errors)
 
-    def _result_for(self, unit: Unit, answers: Answers) -> CheckResult:
+    def _result_for(self, unit: Unit, cache: QueryCache) -> CheckResult:
         if check_result := self._check_results.get(unit):
-            return verify_again(unit, answers, check_result)
+            return verify_again(unit, cache, check_result)
         revisions, unit.revisions = unit.revisions, ()
         for count, revision in enumerate(revisions, 1):
             if (earlier := revision.earlier()) and (check_result := self._check_results.get(earlier)):
-                return verify_again(unit, answers, check_result, reached_by(revisions[:count], unit))
-        return verify(unit, answers)
+                return verify_again(unit, cache, check_result, affected_ops(revisions[:count], unit))
+        return verify(unit, cache)
 
 
 def _difference(old: list[Unit], new: list[Unit]) -> tuple[set[Unit], set[Unit]]:

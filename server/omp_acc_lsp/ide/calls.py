@@ -43,7 +43,7 @@ def incoming_calls(snapshot: Snapshot, callee: Op) -> list[Call]:
 
 
 def outgoing_calls(snapshot: Snapshot, caller: Op) -> list[Call]:
-    module = snapshot.home_of(caller).module
+    module = snapshot.locate(caller).module
     own = (mention for op in caller.walk() for mention in mentions_in(op) if _caller_of(mention) is caller)
     pairs = ((mention.declaration(module), mention) for mention in own)
     return _grouped(snapshot, ((callee, mention) for callee, mention in pairs if callee and _is_code(callee)))

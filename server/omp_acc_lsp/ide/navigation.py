@@ -99,5 +99,5 @@ def _value_uses(value: Value, snapshot: Snapshot, offset: int) -> list[Use]:
     # On the name that several results share, all of them are meant.
     is_on_name = value.op and snapshot.span_of(value.place).touches(Span(offset, offset))
     values = value.op.results[value.index :][: value.size] if value.op and is_on_name else [value]
-    unit = snapshot.home_of(value.owner).unit
+    unit = snapshot.locate(value.owner).unit
     return [use for each in values for use in unit.uses_of(each)]

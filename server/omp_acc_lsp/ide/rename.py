@@ -128,7 +128,7 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
         for place in _unresolved(op, new):
             if snapshot.span_of(place).start < scope.end and not (op.node.layout.is_opaque and op.regions):
                 raise _capture(snapshot, new, place)
-    unit = snapshot.home_of(value.owner).unit
+    unit = snapshot.locate(value.owner).unit
     spans = [snapshot.span_of(value.place), *_uses(snapshot, value)]
     # Unresolved uses are renamed too, such as `%a#2` of two results, or a second mention in an unknown op that defines
     # it.
@@ -139,8 +139,8 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
 
 def _ops_near(snapshot: Snapshot, value: Value, name: str) -> Iterator[Op]:
     """Yields the ops that may have `name` where `value` is in scope. Not even an isolated op may shadow a name."""
-    home = snapshot.home_of(value.owner)
-    for segment, (_, root, unit) in home.chunk.homes.items():
+    home = snapshot.locate(value.owner)
+    for segment, (_, root, unit) in home.chunk.op_segments.items():
         is_shared = unit is home.unit or value.block.region is None
         if (is_shared or root.results) and name in segment.text:
             yield from root.walk() if is_shared else [root]
@@ -155,7 +155,7 @@ def _uses(snapshot: Snapshot, value: Value) -> list[Span]:
     """Returns the uses of all the results that share the value's name."""
     first = value.index - value.number
     values = value.op.results[first : first + value.size] if value.op else [value]
-    unit = snapshot.home_of(value.owner).unit
+    unit = snapshot.locate(value.owner).unit
     return [snapshot.span_of(use.place) for each in values for use in unit.uses_of(each)]
 
 
@@ -163,7 +163,7 @@ def _scope(snapshot: Snapshot, value: Value) -> Span:
     """Returns the span from the definition to the end of its region. A result is defined after its op's regions."""
     owner, region = value.owner, value.block.region
     if region is None:
-        chunk, module, _ = snapshot.home_of(owner)
+        chunk, module, _ = snapshot.locate(owner)
         last = (
             module.end.whole_place if module.end else Place(chunk.segments[-1], Span(0, len(chunk.segments[-1].text)))
         )
@@ -203,7 +203,7 @@ def _symbol(snapshot: Snapshot, declaration: Op, new: str) -> Iterator[Edit]:
     old, token = symbols.declared_name(declaration), t.symbol_token(new)
     if old is None or new == old:
         return
-    chunk = snapshot.home_of(declaration).chunk
+    chunk = snapshot.locate(declaration).chunk
     if other := snapshot.resolve(token, declaration):
         raise _collision(snapshot, token, symbols.declared_name_place(other))
     for mention in occurrences_of(chunk, new):

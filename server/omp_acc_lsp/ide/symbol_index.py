@@ -63,7 +63,7 @@ def _symbols_of(unit: Unit) -> _UnitSymbols:
 def units_of(snapshot: Snapshot) -> Iterator[tuple[Unit, Module]]:
     """Yields every unit with its module, including the units of a module's own first and last line."""
     for chunk in snapshot.chunks:
-        yield from {unit: module for module, _, unit in chunk.homes.values()}.items()
+        yield from {unit: module for module, _, unit in chunk.op_segments.values()}.items()
 
 
 def declarations(snapshot: Snapshot) -> list[Declaration]:

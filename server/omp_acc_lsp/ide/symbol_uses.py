@@ -26,14 +26,16 @@ def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
     name = symbols.declared_name(declaration)
     if name is None:
         return
-    homes, seen = snapshot.home_of(declaration).chunk.homes, set()
+    op_segments, seen = snapshot.locate(declaration).chunk.op_segments, set()
     segments = [
-        one for one, (_, _, unit) in homes.items() if name in unit.mentioned_symbols or name in unit.declared_names
+        one
+        for one, (_, _, unit) in op_segments.items()
+        if name in unit.mentioned_symbols or name in unit.declared_names
     ]
     segments.sort(key=snapshot.start_of)
     offsets = (snapshot.start_of(segment) + at for segment in segments for at in _offsets_of(name, segment.text))
     for op in map(snapshot.op_at, offsets):
-        if op is not None and op not in seen and (home := homes.get(op.segment)):
+        if op is not None and op not in seen and (home := op_segments.get(op.segment)):
             seen.add(op)
             named = (mention for mention in mentions_in(op) if mention.name.path[-1] == name)
             yield from (mention for mention in named if mention.declaration(home[0]) is declaration)
@@ -43,7 +45,7 @@ def uses_in_aliases(snapshot: Snapshot, declaration: Op) -> list[Span]:
     name = symbols.declared_name(declaration)
     if name is None:
         return []
-    found = occurrences_in_aliases(snapshot.home_of(declaration).chunk, name)
+    found = occurrences_in_aliases(snapshot.locate(declaration).chunk, name)
     return [snapshot.span_of(one.place) for one in found if declaration in one.declarations(name)]
 
 

@@ -108,7 +108,7 @@ def _symbols(snapshot: Snapshot, op: Op, touched: dict[int, Place], position: in
         yield Symbol(op), symbols.declared_name_place(op)
     for mention in (mention for mention in mentions_in(op) if mention.token in touched):
         span = mention.name.span.shifted(touched[mention.token].span.start)
-        if span.start <= position <= span.end and (declaration := mention.declaration(snapshot.home_of(op).module)):
+        if span.start <= position <= span.end and (declaration := mention.declaration(snapshot.locate(op).module)):
             yield Symbol(declaration), Place(op.segment, span)
 
 

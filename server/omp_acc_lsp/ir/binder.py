@@ -54,10 +54,10 @@ def rebind(earlier: Unit, segment: Segment, reparsed: ReparsedOps) -> Unit:
         op.segment = segment
 
     has_same_branches = _branches(removed) == _branches(added)
-    faulty = [op for op in earlier.link_errors.ops() if op.segment is segment]
-    due = {*path, *builder.ops, *faulty, *(outer for op in faulty for outer in op.ancestors())}
+    with_errors = [op for op in earlier.link_errors.ops() if op.segment is segment]
+    stale = {*path, *builder.ops, *with_errors, *(outer for op in with_errors for outer in op.ancestors())}
     names = {result.name for op in (*removed, *added) for result in op.results}
-    relinker = _Relinker(segment.text, due if has_same_branches else set(ops), names, block.region.node.span)
+    relinker = _Relinker(segment.text, stale if has_same_branches else set(ops), names, block.region.node.span)
     unit = Unit(earlier.context, root.block.ops, ops, relinker.link(root.block))
     if has_same_branches:
         changed = {op: before for op, before in relinker.operands_before.items() if [*before] != [*op.operands]}
@@ -82,29 +82,29 @@ def _branches(ops: Iterable[Op]) -> list[str]:
 class _Relinker(Linker):
     """Passes over each op that linked without a fault, unless its text has a name that may now mean another value."""
 
-    def __init__(self, text: str, due: set[Op], redefined: set[str], reach: Span) -> None:
+    def __init__(self, text: str, stale: set[Op], redefined: set[str], reach: Span) -> None:
         """The definitions of `redefined` have changed, and are in scope no further than `reach`."""
         super().__init__()
         self._text = text
-        self._due = due
+        self._stale = stale
         self._redefined = redefined
         self._reach = reach
         self.operands_before: dict[Op, Sequence[Value | None]] = {}
 
     def _link_ops(self, ops: Sequence[Op], block: Block) -> None:
-        scope, due = self._scope, self._due
+        scope, stale = self._scope, self._stale
         mention = self._next_mention(block, ops[0].node.start) if ops else 0
         for op in ops:
-            if op.node.end <= mention and op not in due:
+            if op.node.end <= mention and op not in stale:
                 for value in op.results:
                     if not value.number:
                         scope[value.name] = value
                 continue
             if op.regions and op.node.layout.is_opaque:
-                due.update(op.walk())  # its arguments are guessed anew
-            self.operands_before[op], loose_ends = op.operands, len(self._faults.loose_ends)
+                stale.update(op.walk())  # its arguments are guessed anew
+            self.operands_before[op], scope_misses = op.operands, len(self._errors.scope_misses)
             super()._link_ops([op], block)
-            if mention < op.node.end or len(self._faults.loose_ends) > loose_ends:
+            if mention < op.node.end or len(self._errors.scope_misses) > scope_misses:
                 mention = self._next_mention(block, op.node.end)
 
     def _next_mention(self, block: Block, start: int) -> int:

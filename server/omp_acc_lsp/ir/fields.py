@@ -76,27 +76,27 @@ def read_fields(node: Node, definition: Definition | None, context: ChunkContext
 def _read_fields(node: Node, definition: Definition | None, context: ChunkContext) -> Fields:
     layout, tokens = node.layout, node.tokens
     fields = Fields(_NO_GROUPS, {}, {})
-    attributes, may_misfit, is_known = fields.attributes, False, True
+    attributes, may_be_mistyped, is_known = fields.attributes, False, True
     for name, parts in layout.attributes.items():
         if layout.is_generic:
-            may_misfit |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
+            may_be_mistyped |= _read_dictionary(node, parts[0].tokens.first, definition, fields, context)
             continue
         first, stop = parts[0].tokens.first, parts[-1].tokens.stop
         try:
             # Between the items of a list there are values and types, and each of these lists is another.
             read = context.clause_attribute if len(parts) == 1 else context.clause_attribute.__wrapped__
             attributes[name], does_fit = read(layout, name, tokens[first:stop])
-            may_misfit |= not does_fit
+            may_be_mistyped |= not does_fit
         except MalformedAttributeError as error:
             replacement = error.corrected(joined(tokens[first:stop])) if len(parts) == 1 else None
             fields.malformed += (Malformed(Tokens(first, stop), None, error.message, replacement),)
     for token in layout.dictionaries:
-        may_misfit |= _read_dictionary(node, token, definition, fields, context)
+        may_be_mistyped |= _read_dictionary(node, token, definition, fields, context)
     if definition is not None and not layout.is_opaque:
         groups = (_generic_groups if layout.is_generic else _custom_groups)(node, definition, fields)
         fields.groups, fields.has_groups = groups or fields.groups, groups is not None
-        if may_misfit and definition.is_checked:
-            is_known = _sort_out_misfits(node, definition, fields, context)
+        if may_be_mistyped and definition.is_checked:
+            is_known = _note_mistyped_attributes(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
     return fields
 
@@ -136,7 +136,7 @@ def _read_dictionary(
     return not does_fit
 
 
-def _sort_out_misfits(node: Node, definition: Definition, fields: Fields, context: ChunkContext) -> bool:
+def _note_mistyped_attributes(node: Node, definition: Definition, fields: Fields, context: ChunkContext) -> bool:
     """Returns false if an attribute is unknown, because an alias in it could not be followed."""
     slots, is_known = definition.attributes, True
     for name in [name for name, value in fields.attributes.items() if name in slots and not fits(value, slots[name])]:

@@ -16,15 +16,15 @@ from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.unit import LinkErrors
 from omp_acc_lsp.syntax.tokens import split_value
 
-_NO_FAULTS = LinkErrors()
+_NO_ERRORS = LinkErrors()
 
 
 class Linker:
     def __init__(self) -> None:
-        self._faults = LinkErrors()
+        self._errors = LinkErrors()
         self._scope: dict[str, Value] = {}
         self._hidden: list[Value] = []  # by a later definition of their name
-        self._waiting = self._faults.undefined
+        self._waiting = self._errors.undefined
         self._open_blocks: set[Block] = set()
         self._unordered: list[Use] = []  # whose definition is not simply earlier in a block around them
 
@@ -47,8 +47,8 @@ class Linker:
                     if value is None:
                         self._note_unresolved(Use(op, len(operands) - 1))
                     elif (stated and stated(tokens) != value.type) or (
-                        (home := value.block) is not block
-                        and (home not in open_blocks or home.isolated_by is not isolated_by)
+                        (defining_block := value.block) is not block
+                        and (defining_block not in open_blocks or defining_block.isolated_by is not isolated_by)
                     ):
                         self._check(Use(op, len(operands) - 1), value)
                 if not waiting:
@@ -62,20 +62,20 @@ class Linker:
                     scope[value.name] = value
                 # With no `=`, these may be operands of an op that has lost its name.
                 elif layout.failure and "=" not in tokens and value.name in scope:
-                    self._faults.loose_ends.append(op)
+                    self._errors.scope_misses.append(op)
                 else:
                     self._define(value)
             if layout.miscounts_results:
-                self._faults.miscounted_results.append(op)
+                self._errors.miscounted_results.append(op)
             elif layout.signature_alias is not None:
                 self._check_signature(op)
 
     def _check_signature(self, op: Op) -> None:
         signature, layout = op.aliased_signature, op.node.layout
         if signature is None or len(signature.inner_texts) != len(layout.operands):
-            self._faults.wrong_signatures.append(op)
+            self._errors.wrong_signatures.append(op)
         elif layout.result_names and len(signature.result_texts) != sum(name.size for name in layout.result_names):
-            self._faults.miscounted_results.append(op)
+            self._errors.miscounted_results.append(op)
 
     # ---- Uses
 
@@ -86,7 +86,7 @@ class Linker:
 
     def _note_unresolved(self, use: Use) -> None:
         name = _split(use.spelling)[0]
-        self._faults.loose_ends.append(use.op)
+        self._errors.scope_misses.append(use.op)
         if name in self._scope:
             self._note_if_missing(use, self._scope[name])
         elif not _may_define_operands(use.op):
@@ -94,12 +94,12 @@ class Linker:
 
     def _note_if_missing(self, use: Use, first: Value) -> None:
         if _split(use.spelling)[1] >= first.size and first.node.layout.failure is None:
-            self._faults.missing_results.append((use, first))
+            self._errors.missing_results.append((use, first))
 
     def _check(self, use: Use, value: Value, *, is_forward: bool = False) -> None:
         stated = use.stated_type
         if stated and value.type and stated != value.type:
-            self._faults.respelled.append(use)
+            self._errors.other_type_text.append(use)
         if is_forward or value.block not in self._open_blocks:
             self._unordered.append(use)
         elif value.block.isolated_by is not use.op.block.isolated_by:
@@ -107,16 +107,16 @@ class Linker:
 
     def _note_isolation(self, use: Use) -> None:
         if boundary := use.op.block.isolated_by:
-            self._faults.across_isolation.append((use, boundary))
+            self._errors.across_isolation.append((use, boundary))
 
     # ---- Definitions
 
     def _define(self, value: Value) -> None:
         if hidden := self._scope.get(value.name):
             self._hidden.append(hidden)
-            self._faults.loose_ends.append(value.owner)
+            self._errors.scope_misses.append(value.owner)
             if not _may_shadow(value, hidden):
-                self._faults.redefined.append((value, hidden))
+                self._errors.redefined.append((value, hidden))
         self._scope[value.name] = value
         for use in self._waiting.pop(value.name, ()):
             assert isinstance(use.op.operands, list)
@@ -175,18 +175,18 @@ class Linker:
             if block.label is None:
                 continue
             if block.arguments and block.arguments[0].node is region.op.node and not region.op.node.layout.is_opaque:
-                self._faults.labels_after_arguments.append(block)
+                self._errors.labels_after_arguments.append(block)
             if by_name.setdefault(block.label.tokens[0], block) is not block:
-                self._faults.redefined_blocks.append((block, by_name[block.label.tokens[0]]))
+                self._errors.redefined_blocks.append((block, by_name[block.label.tokens[0]]))
         for block in region.blocks:
             block.successors.clear()
             for op in block.ops:
                 for token in op.node.layout.successors:
                     successor = by_name.get(op.node.tokens[token])
                     if successor is None:
-                        self._faults.undefined_blocks.append((op, token))
+                        self._errors.undefined_blocks.append((op, token))
                     elif successor is region.blocks[0]:
-                        self._faults.branches_to_entry.append((op, token))
+                        self._errors.branches_to_entry.append((op, token))
                     else:
                         block.successors.append(successor)
 
@@ -201,14 +201,14 @@ class Linker:
             user = next((op for op in (use.op, *use.op.ancestors()) if op.block.region is region), None)
             if user is None or (region and not _is_dominated(user, value, dominance(region))):
                 if not use.op.block.region or dominance(use.op.block.region).is_reachable(use.op.block):
-                    self._faults.not_dominated.append(use)
+                    self._errors.not_dominated.append(use)
             elif value.block.isolated_by is not use.op.block.isolated_by:
                 self._note_isolation(use)
         for name, uses in list(self._waiting.items()):
             # What looks like a use in an op with a slip may have been meant as a definition.
             if any(use.op.is_erroneous for use in uses):
                 del self._waiting[name]
-        return self._faults or _NO_FAULTS
+        return self._errors or _NO_ERRORS
 
 
 @lru_cache(4096)

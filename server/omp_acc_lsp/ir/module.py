@@ -61,7 +61,7 @@ class Chunk:
     context: ChunkContext
     alias_segments: Sequence[Segment]
     modules: list[Module] = field(default_factory=list)  # the top level first
-    homes: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
+    op_segments: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
     stray_ends: list[Op] = field(default_factory=list)
     bound_alone: dict[Segment, _Bound] = field(default_factory=dict)  # for the next snapshot to reuse
 
@@ -127,7 +127,7 @@ class Assembler:
             if segment.kind not in ("module", "end"):
                 continue
             ((root, unit, _),) = self._alone(chunk, [segment])
-            chunk.homes[segment] = module, root, unit
+            chunk.op_segments[segment] = module, root, unit
             if segment.kind == "module":
                 inner = Module(root, _parent=ref(module))
                 module.children.append(inner)
@@ -153,7 +153,7 @@ class Assembler:
         module.units = [unit, *(other for other in units if other is not unit)] if sharing else list(units)
         if module.table.nested:
             module.units = [unit for unit in module.units if unit.roots[0] not in module.table.nested]
-        chunk.homes.update(zip(members, zip(repeat(module), roots, units), strict=True))
+        chunk.op_segments.update(zip(members, zip(repeat(module), roots, units), strict=True))
         module.last_op = roots[-1]
         module.table.fill(names, roots)
 

@@ -23,7 +23,7 @@ from omp_acc_lsp.syntax.tree import ParseError, Segment, Segments
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
-class Home(NamedTuple):
+class OpLocation(NamedTuple):
     """Where an op lives."""
 
     chunk: Chunk
@@ -87,7 +87,7 @@ class Snapshot:
     def _supersede(self) -> None:
         # Every query starts from one of these cached properties, so no query needs a check of its own.
         self._is_superseded = True
-        for name in ("chunks", "_row", "_starts"):
+        for name in ("chunks", "_all_segments", "_starts"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -101,16 +101,16 @@ class Snapshot:
         return self._code is not None
 
     @cached_property
-    def _row(self) -> Segments:
-        return _in_a_row(self.chunks)
+    def _all_segments(self) -> Segments:
+        return _concatenated(self.chunks)
 
     @property
     def segments(self) -> Sequence[Segment]:
-        return self._row.items
+        return self._all_segments.items
 
     @cached_property
     def _starts(self) -> dict[Segment, int]:
-        return dict(zip(self._row.items, self._row.starts, strict=True))
+        return dict(zip(self._all_segments.items, self._all_segments.starts, strict=True))
 
     def span_of(self, place: Place) -> Span:
         return place.span.shifted(self._starts[place.segment])
@@ -123,23 +123,25 @@ class Snapshot:
 
     def place_at(self, offset: int) -> Place | None:
         """An empty place at `offset`, unless that is in the blanks at the end of a chunk."""
-        index = bisect_right(self._row.starts, offset) - 1
+        index = bisect_right(self._all_segments.starts, offset) - 1
         # The end of one segment is the start of the next, which begins with blanks.
-        if index > 0 and self._row.starts[index] == offset and self.text[offset : offset + 1].isspace():
+        if index > 0 and self._all_segments.starts[index] == offset and self.text[offset : offset + 1].isspace():
             index -= 1
-        if index < 0 or not 0 <= (inside := offset - self._row.starts[index]) <= len(self.segments[index].text):
+        if index < 0 or not 0 <= (inside := offset - self._all_segments.starts[index]) <= len(
+            self.segments[index].text
+        ):
             return None
         return Place(self.segments[index], Span(inside, inside))
 
-    def home_of(self, op: Op) -> Home:
+    def locate(self, op: Op) -> OpLocation:
         chunk = self.chunk_at(self._starts[op.segment])
-        module, _, unit = chunk.homes[op.segment]
-        return Home(chunk, module, unit)
+        module, _, unit = chunk.op_segments[op.segment]
+        return OpLocation(chunk, module, unit)
 
     def op_at(self, offset: int) -> Op | None:
         """The innermost op whose text has `offset`."""
         place = self.place_at(offset)
-        home = place and self.chunk_at(self._starts[place.segment]).homes.get(place.segment)
+        home = place and self.chunk_at(self._starts[place.segment]).op_segments.get(place.segment)
         if place is None or home is None:
             return None
         _, root, unit = home
@@ -152,10 +154,10 @@ class Snapshot:
 
     def resolve(self, spelling: str, op: Op) -> Op | None:
         """The declaration of a symbol that stands in `op`."""
-        return symbols.resolve(symbol_path(spelling), op, self.home_of(op).module.table.lookup)
+        return symbols.resolve(symbol_path(spelling), op, self.locate(op).module.table.lookup)
 
 
-def _in_a_row(chunks: Sequence[Chunk]) -> Segments:
+def _concatenated(chunks: Sequence[Chunk]) -> Segments:
     """With starts that count from the start of the text."""
     if len(chunks) == 1 and chunks[0].start == 0:
         return chunks[0].parsed
@@ -170,7 +172,7 @@ def _chunks(code: Code, shapes: Shapes, old: list[Chunk], on_progress: Callable[
     before = sum(span.end < edited.start for span in spans)
     after = sum(span.start > edited.new_end for span in spans)
     touched = old[before : len(old) - after]
-    reuse = Reuse(_in_a_row(touched), edited)
+    reuse = Reuse(_concatenated(touched), edited)
     parsed = bound = 0
 
     def on_reaching(offset: int) -> None:

@@ -99,8 +99,8 @@ def occurrences_of(chunk: Chunk, name: str) -> Iterator[Occurrence]:
             continue
         if segment.kind == "aliases":
             yield from _in_aliases(chunk, segment, name)
-        elif segment in chunk.homes:
-            for op in chunk.homes[segment][1].walk():
+        elif segment in chunk.op_segments:
+            for op in chunk.op_segments[segment][1].walk():
                 if any(name in token or "\\" in token for token in op.node.tokens):
                     yield from (Occurrence(place, outer, [_user(chunk, op)]) for place, outer in _in_op(op, name))
 
@@ -112,7 +112,9 @@ def occurrences_in_aliases(chunk: Chunk, name: str) -> Iterator[Occurrence]:
 
 
 def _user(chunk: Chunk, op: Op) -> User:
-    return User(op, chunk.homes[op.segment][0], next((module for module in chunk.modules if op is module.op), None))
+    return User(
+        op, chunk.op_segments[op.segment][0], next((module for module in chunk.modules if op is module.op), None)
+    )
 
 
 def _named(name: str, text: str) -> list[Name]:
@@ -149,7 +151,7 @@ def _users_of_alias(chunk: Chunk, alias: str) -> list[User]:
             names.add(other)
     users = [
         _user(chunk, op)
-        for segment, (_, root, _) in chunk.homes.items()
+        for segment, (_, root, _) in chunk.op_segments.items()
         if not names.isdisjoint(_ALIAS.findall(segment.text))
         for op in root.walk()
         if not names.isdisjoint(_ALIAS.findall(" ".join(op.node.tokens)))

@@ -24,7 +24,7 @@ class LinkErrors:
     missing_results: list[tuple[Use, Value]] = field(default_factory=list)  # `%a#2` of two
     not_dominated: list[Use] = field(default_factory=list)
     across_isolation: list[tuple[Use, Op]] = field(default_factory=list)
-    respelled: list[Use] = field(default_factory=list)  # the stated type is another text than the value's
+    other_type_text: list[Use] = field(default_factory=list)  # the stated type is another text than the value's
     miscounted_results: list[Op] = field(default_factory=list)
     wrong_signatures: list[Op] = field(default_factory=list)  # what stands for its function type does not fit
     undefined_blocks: list[tuple[Op, int]] = field(default_factory=list)  # with the token
@@ -32,23 +32,23 @@ class LinkErrors:
     branches_to_entry: list[tuple[Op, int]] = field(default_factory=list)
     labels_after_arguments: list[Block] = field(default_factory=list)
     # Those that use a name that was not in scope, or define one that was, whether or not that is a fault.
-    loose_ends: list[Op] = field(default_factory=list)
+    scope_misses: list[Op] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return any(_all_faults(self))
+        return any(_all_errors(self))
 
     def ops(self) -> Iterator[Op]:
         """Each op that has to be linked again for its part of these to be found again."""
-        yield from (*self.loose_ends, *self.miscounted_results, *self.wrong_signatures)
+        yield from (*self.scope_misses, *self.miscounted_results, *self.wrong_signatures)
         yield from (
-            use.op for use in (*self.not_dominated, *self.respelled, *(use for use, _ in self.across_isolation))
+            use.op for use in (*self.not_dominated, *self.other_type_text, *(use for use, _ in self.across_isolation))
         )
         yield from (op for op, _ in (*self.undefined_blocks, *self.branches_to_entry))
         blocks = (*self.labels_after_arguments, *(block for block, _ in self.redefined_blocks))
         yield from filter(None, (block.parent for block in blocks))
 
 
-_all_faults = attrgetter(*(one.name for one in fields(LinkErrors)))
+_all_errors = attrgetter(*(one.name for one in fields(LinkErrors)))
 
 
 class Revision(NamedTuple):

@@ -31,7 +31,7 @@ class Pass(NamedTuple):
 
     def applies_at(self, op: Op, snapshot: Snapshot) -> bool:
         """Returns whether the pass affects `op` or an op around it. For a top-level op, any op inside it counts."""
-        _, module, unit = snapshot.home_of(op)
+        _, module, unit = snapshot.locate(op)
         inside = (inner for inner in unit.omp_acc_ops if inner.segment is op.segment)
         candidates = chain([op], inside if op.parent is None else op.ancestors())
         return any(self.affects(candidate, module) for candidate in candidates)

@@ -31,7 +31,7 @@ def passes_at(snapshot: Snapshot, offset: int) -> list[str]:
 
 def _is_in_fir(op: Op, snapshot: Snapshot) -> bool:
     """Looks at the op's own function first, which nearly always decides and is much shorter than the chunk."""
-    return is_fir(op.segment.text) or is_fir("".join(segment.text for segment in snapshot.home_of(op).chunk.segments))
+    return is_fir(op.segment.text) or is_fir("".join(segment.text for segment in snapshot.locate(op).chunk.segments))
 
 
 def lowerings_at(snapshot: Snapshot, offset: int) -> dict[str, list[Any]]:
@@ -40,7 +40,7 @@ def lowerings_at(snapshot: Snapshot, offset: int) -> dict[str, list[Any]]:
     if construct is None:
         return {}
     title, step = f"{TO_RUNTIME} for this {construct.name}", {"construct": TO_RUNTIME}
-    if all_passes()[TO_RUNTIME].affects(construct, snapshot.home_of(construct).module):
+    if all_passes()[TO_RUNTIME].affects(construct, snapshot.locate(construct).module):
         return {title: [step]}
     return {f"{title}, after tco": [_CONVERSION, step]} | _WHOLE_AFTER_TCO if _is_in_fir(construct, snapshot) else {}
 

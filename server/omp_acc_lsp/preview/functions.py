@@ -32,7 +32,7 @@ def function_at(snapshot: Snapshot, offset: int) -> Function | None:
     if op is None or op.segment.kind != "op":
         return None
     root = op.top_level
-    chunk, module, _ = snapshot.home_of(root)
+    chunk, module, _ = snapshot.locate(root)
     name = declared_name(root)
     return Function(name, _names(module), snapshot.chunks.index(chunk), _lines(snapshot, root)) if name else None
 

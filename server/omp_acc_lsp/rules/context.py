@@ -19,72 +19,72 @@ from omp_acc_lsp.text.phrases import nearest
 if TYPE_CHECKING:
     from omp_acc_lsp.rules.rule import Rule
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 # A check is a rule and the op that it runs on. The op is None for a rule about the whole unit.
 Check = tuple[Op | None, "Rule | None"]
 # A query is a symbol, a function of the module, and its arguments. If the symbol is not None, the result can change
 # only when an op that declares or mentions that symbol does.
-Question = tuple[str | None, Callable[..., Any], tuple[Hashable, ...]]
+Query = tuple[str | None, Callable[..., Any], tuple[Hashable, ...]]
 
 
-class Asked(NamedTuple):
-    answer: Any
+class Dependency(NamedTuple):
+    result: Any
     by: list[Check]
 
 
-class Answers(dict[Question, Any]):
+class QueryCache(dict[Query, Any]):
     """The results of the queries on one version of a module. Each is computed once."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
 
-    def __missing__(self, question: Question) -> Any:
-        _, function, arguments = question
-        answer = self[question] = function(self.module, *arguments)
-        return answer
+    def __missing__(self, query: Query) -> Any:
+        _, function, arguments = query
+        result = self[query] = function(self.module, *arguments)
+        return result
 
 
 class CheckContext:
-    def __init__(self, unit: Unit, answers: Answers) -> None:
+    def __init__(self, unit: Unit, cache: QueryCache) -> None:
         self.unit = unit
         self.types = unit.context.types
         self.registry = unit.context.registry
         self.op: Op | None = None
         self.rule: Rule | None = None
-        self.asked: dict[Question, Asked] = {}
+        self.asked: dict[Query, Dependency] = {}
         self.untracked_checks: set[Check] = set()
         self.fixes_built = 0
-        self._answers = answers
+        self._cache = cache
         self._derived: dict[Callable[[Unit], Any], Any] = {}
         self._references: dict[Op, list[Reference]] = {}
 
-    def ask(self, function: Callable[..., Answer], *arguments: Hashable) -> Answer:
+    def query(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
         """Returns `function(module, *arguments)`. The check runs again when that result changes."""
-        answer: Answer = self._answer((None, function, arguments))
-        return answer
+        result: Result = self._run_query((None, function, arguments))
+        return result
 
-    def ask_of_symbol(self, function: Callable[[Module, str], Answer], name: str) -> Answer:
+    def query_symbol(self, function: Callable[[Module, str], Result], name: str) -> Result:
         """Works like `query`, for a result that depends only on the declarations and the mentions of one symbol."""
-        answer: Answer = self._answer((name, function, (name,)))
-        return answer
+        result: Result = self._run_query((name, function, (name,)))
+        return result
 
-    def _answer(self, question: Question) -> Any:
-        asked = self.asked.get(question)
+    def _run_query(self, query: Query) -> Any:
+        asked = self.asked.get(query)
         if asked is None:
-            asked = self.asked[question] = Asked(self._answers[question], [])
+            asked = self.asked[query] = Dependency(self._cache[query], [])
         asked.by.append((self.op, self.rule))
-        return asked.answer
+        return asked.result
 
     def mark_untracked(self) -> None:
         """Makes this check run again after any change to its unit, or to a declaration that the unit looks up."""
         self.untracked_checks.add((self.op, self.rule))
 
-    def derived(self, function: Callable[[Unit], Answer]) -> Answer:
+    def derived(self, function: Callable[[Unit], Result]) -> Result:
         """Returns `function(unit)`, which is computed once for all the checks."""
         if function not in self._derived:
             self._derived[function] = function(self.unit)
-        answer: Answer = self._derived[function]
-        return answer
+        result: Result = self._derived[function]
+        return result
 
     def references(self, op: Op) -> list[Reference]:
         if (found := self._references.get(op)) is None:
@@ -100,9 +100,9 @@ class CheckContext:
 
     def _lookup_in_module(self, path: tuple[str, ...]) -> Op | None:
         if len(path) != 1:
-            return self.ask(_nested_declaration, path)[0]
-        self._answer((path[0], _outline, path))
-        return self._answers.module.table.symbols.get(path[0])
+            return self.query(_nested_declaration, path)[0]
+        self._run_query((path[0], _outline, path))
+        return self._cache.module.table.symbols.get(path[0])
 
     def declaration(self, reference: Reference) -> Op | None:
         """Returns the op that `reference` names, if it is readable and of the right kind."""
@@ -111,10 +111,10 @@ class CheckContext:
 
     @property
     def is_compiler_output(self) -> bool:
-        return self.ask(_names_its_compiler)
+        return self.query(_names_its_compiler)
 
     def nearest_symbol(self, name: str, kind: SymbolKind) -> str | None:
-        return self.ask(_nearest_symbol, name, kind)
+        return self.query(_nearest_symbol, name, kind)
 
 
 def _names_its_compiler(module: Module) -> bool:

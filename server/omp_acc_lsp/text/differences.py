@@ -35,22 +35,22 @@ def changes_between(old: Sequence[str], new: Sequence[str], within: LineRanges |
     found: list[LineRanges] = []
     pending = [within or LineRanges(range(len(old)), range(len(new)))]
     while pending:
-        stretch = _trimmed(old, new, pending.pop())
-        if not stretch.old and not stretch.new:
+        ranges = _trimmed(old, new, pending.pop())
+        if not ranges.old and not ranges.new:
             continue
-        if anchors := _anchors(old, new, stretch):
-            starts = [(stretch.old.start, stretch.new.start), *((i + 1, j + 1) for i, j in anchors)]
-            stops = [*anchors, (stretch.old.stop, stretch.new.stop)]
+        if anchors := _anchors(old, new, ranges):
+            starts = [(ranges.old.start, ranges.new.start), *((i + 1, j + 1) for i, j in anchors)]
+            stops = [*anchors, (ranges.old.stop, ranges.new.stop)]
             gaps = zip(reversed(starts), reversed(stops), strict=True)
             pending += (LineRanges(range(i, k), range(j, m)) for (i, j), (k, m) in gaps if i < k or j < m)
         else:
-            found += _matched(old, new, stretch)
+            found += _matched(old, new, ranges)
     return found
 
 
-def _trimmed(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> LineRanges:
-    head, tail = common_ends(old[stretch.old.start : stretch.old.stop], new[stretch.new.start : stretch.new.stop])
-    return LineRanges(*(lines[head : len(lines) - tail] for lines in stretch))
+def _trimmed(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> LineRanges:
+    head, tail = common_ends(old[ranges.old.start : ranges.old.stop], new[ranges.new.start : ranges.new.stop])
+    return LineRanges(*(lines[head : len(lines) - tail] for lines in ranges))
 
 
 def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
@@ -58,10 +58,10 @@ def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
     return {lines[index]: index for index in where if counts[lines[index]] == 1}
 
 
-def _anchors(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> list[tuple[int, int]]:
+def _anchors(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> list[tuple[int, int]]:
     """The longest run, in order on both sides, of lines that each side has once."""
-    in_new = _unique(new, stretch.new)
-    pairs = [(index, in_new[line]) for line, index in _unique(old, stretch.old).items() if line in in_new]
+    in_new = _unique(new, ranges.new)
+    pairs = [(index, in_new[line]) for line, index in _unique(old, ranges.old).items() if line in in_new]
     ends: list[int] = []  # the lowest new line that ends a run of each length
     lengths = []
     for _, line in pairs:
@@ -74,13 +74,11 @@ def _anchors(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> lis
     return run[::-1]
 
 
-def _matched(old: Sequence[str], new: Sequence[str], stretch: LineRanges) -> list[LineRanges]:
-    if not 1 < len(stretch.old) * len(stretch.new) <= _MAX_PAIRS:
-        return [stretch]
-    matcher = SequenceMatcher(None, [old[i] for i in stretch.old], [new[j] for j in stretch.new], autojunk=False)
-    return [
-        LineRanges(stretch.old[i:k], stretch.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"
-    ]
+def _matched(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> list[LineRanges]:
+    if not 1 < len(ranges.old) * len(ranges.new) <= _MAX_PAIRS:
+        return [ranges]
+    matcher = SequenceMatcher(None, [old[i] for i in ranges.old], [new[j] for j in ranges.new], autojunk=False)
+    return [LineRanges(ranges.old[i:k], ranges.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"]
 
 
 def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges], within: LineRanges) -> str:

@@ -27,7 +27,7 @@ _AT_INNER_OP = {"atomic-capture", "construct-nesting", "ordered-construct", "pri
 
 
 class Sorted(NamedTuple):
-    standing: list[Diagnostic]
+    unexcused: list[Diagnostic]
     excused: list[Diagnostic]  # errors that do not fail the test, in their milder form
 
 
@@ -60,7 +60,7 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
     # A release without a table has errors that we do not know.
     for comment, line in () if analysis.release.unsupported_release else unmet:
         if line is not None:
-            result.standing.extend(unmet_expectation(comment, line, op_on(line, analysis)))
+            result.unexcused.extend(unmet_expectation(comment, line, op_on(line, analysis)))
     return result
 
 
@@ -99,7 +99,7 @@ def blamed_line(error: Diagnostic, analysis: Analysis) -> int:
 def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], excuse: str, result: Sorted) -> None:
     """LLVM stops at a chunk's first error, so a test that expects one passes whatever else is wrong in the chunk."""
     if not (expected or excuse):
-        result.standing.extend(diagnostics)
+        result.unexcused.extend(diagnostics)
         return
     first = 0 if excuse else min(error.span.start for error in expected)
     for diagnostic in diagnostics:
@@ -109,7 +109,7 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], excuse
             message = f"expected by this test: {found.message}"
             result.excused.append(found._replace(severity=Severity.HINT, message=message, fixes=()))
         elif found.severity is not Severity.ERROR or (found.code in _UNREADABLE and found.span.start < first):
-            result.standing.append(found)
+            result.unexcused.append(found)
         else:
             message = f"{excuse or 'besides the error that this test expects'}: {found.message}"
             result.excused.append(found._replace(severity=Severity.INFO, message=message))

@@ -40,7 +40,7 @@ class NewNames:
             return list(edits)
         top = op.top_level
         if top.segment not in self._old:
-            shared = module_values(self._snapshot.home_of(top).module)
+            shared = module_values(self._snapshot.locate(top).module)
             self._old[top.segment] = shared.union(VALUE_NAME.findall(top.segment.text))
         owner = None if declared_name(top) is None else top.segment
         own = self._new[owner]

@@ -18,14 +18,14 @@ _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     """In the order of the text."""
-    found = _standing(analysis, settings)
+    found = _reported(analysis, settings)
     # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
     if sum(one.severity is Severity.ERROR for one in found) <= MAX_SHOWN and analysis.lift_error_limit():
-        found = _standing(analysis, settings)
-    return found if len(found) <= MAX_SHOWN else _gravest(found)
+        found = _reported(analysis, settings)
+    return found if len(found) <= MAX_SHOWN else _most_severe(found)
 
 
-def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
+def _most_severe(found: list[Diagnostic]) -> list[Diagnostic]:
     """With a note at the first that is left out."""
     ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
     message = f"only {MAX_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
@@ -33,17 +33,17 @@ def _gravest(found: list[Diagnostic]) -> list[Diagnostic]:
     return sorted([*ranked[: MAX_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
 
 
-def _standing(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
+def _reported(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
     has_expectations = buffer.has(EXPECTED_ERROR) or analysis.script.tolerates_errors
     has_comments = buffer.has(MARK)
     if not (has_expectations or has_comments or levels):
         return analysis.diagnostics
-    standing, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
+    unexcused, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
     comments = list(ignore_comments(buffer)) if has_comments else []
     found = [
         diagnostic._replace(severity=severity)
-        for diagnostic in (*standing, *invalid_ignore(comments))
+        for diagnostic in (*unexcused, *invalid_ignore(comments))
         if (severity := levels.get(diagnostic.code, diagnostic.severity))
     ]
     # A setting can hide what a test expects, but cannot make it fail.

@@ -30,8 +30,8 @@ def site_at(snapshot: Snapshot, offset: int) -> Site | None:
         return replace(site, gap=InsertionPoint())
     site.segment = segment = chunk.segments[index - 1]
     base = site.start_of(segment)
-    if segment in chunk.homes:
-        site.module, root, _ = chunk.homes[segment]
+    if segment in chunk.op_segments:
+        site.module, root, _ = chunk.op_segments[segment]
         return _entered(site, root, base)
     if _is_first_on_line(site) and span.start >= base + len(segment.text):
         return replace(site, gap=InsertionPoint())

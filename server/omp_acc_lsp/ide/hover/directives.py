@@ -88,7 +88,7 @@ def _map_facts(op: Op, snapshot: Snapshot) -> Iterator[tuple[str, str]]:
 
 
 def _users(op: Op, snapshot: Snapshot) -> list[Op]:
-    uses = snapshot.home_of(op).unit.uses_of(op.results[0]) if op.results else ()
+    uses = snapshot.locate(op).unit.uses_of(op.results[0]) if op.results else ()
     return list(dict.fromkeys(use.op for use in uses))
 
 

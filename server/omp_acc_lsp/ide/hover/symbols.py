@@ -64,7 +64,7 @@ def _why_on_device(function: Op, snapshot: Snapshot) -> str:
     """Says whether and why a function runs on the device. It is empty unless the module has OpenMP device code."""
     if function.name not in FUNCTIONS or function.parent is not None:
         return ""
-    spread = device_functions(snapshot.home_of(function).module)
+    spread = device_functions(snapshot.locate(function).module)
     mark, steps = spread.marks.get(function), spread.chain_to(function)
     if mark is None or mark.device_type == "host":
         return "no" if spread.marks or spread.targets else ""

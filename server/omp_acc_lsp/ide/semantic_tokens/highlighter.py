@@ -62,7 +62,7 @@ class Highlighter:
             surplus -= len(self._of_runs.pop(next(iter(self._of_runs))).text)
 
     def _of_segment(self, segment: Segment, chunk: Chunk, within: Span) -> Iterator[tuple[int, Stretch]]:
-        home = chunk.homes.get(segment)
+        home = chunk.op_segments.get(segment)
         module, root = home[:2] if home else (chunk.modules[0], None)
         if home and is_cut(home[1]):
             painter, ops = Painter(segment.text, module.table.lookup), home[2].ops_under(home[1])

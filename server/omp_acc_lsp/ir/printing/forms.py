@@ -87,7 +87,7 @@ def _print(op: OpData, stated: dict[str, Attribute], context: ChunkContext) -> P
         for name, value in stated.items()
         if name in slots and fits(value, slots[name]) and not quirks.is_dropped_from_clause(name, value)
     }
-    found = Search(op, definition, context.table, own, quirks.unfit_keywords(op, context.types)).run()
+    found = Search(op, definition, context.table, own, quirks.unsuitable_keywords(op, context.types)).run()
     if found is None or (tokens := quirks.readable(op, found[0])) is None:
         return None
     _, progress, held = found

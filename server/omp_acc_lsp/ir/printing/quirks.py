@@ -36,7 +36,7 @@ def derived_var_type(op: OpData, types: Types) -> str | None:
     return type_.pointee.text or None if type_.is_pointer else variables[0].type
 
 
-def unfit_keywords(op: OpData, types: Types) -> Iterator[str]:
+def unsuitable_keywords(op: OpData, types: Types) -> Iterator[str]:
     """LLVM reads either of `varPtr` and `var`, and prints the one that suits the type."""
     for group, (for_pointer, for_other) in _KEYWORDS.items():
         for value in op.operands.get(group, ()):
@@ -67,20 +67,20 @@ def filled_in(definition: Definition, in_clauses: Collection[str], tokens: Seque
 
 def readable(op: OpData, tokens: Sequence[str]) -> list[str] | None:
     """`tokens` as LLVM can read them, if it can. It does not read all that it prints."""
-    mended: list[str] = []
+    repaired: list[str] = []
     keyword = ""  # of the clause whose list of device types is open
     for index, token in enumerate(tokens):
         following = tuple(tokens[index + 1 : index + 3])
-        mended.append(token)
+        repaired.append(token)
         if following == ("(", "["):
             keyword = token
         elif keyword and token == "]":
             if following[0] == ")" and keyword not in _MAY_END_AFTER_LIST.get(op.name, ()):
                 return None
             keyword = ""
-        elif token == "{" and following[0] in ("num", "dim", "static") and "{" in _clause_so_far(mended[:-1]):
-            mended.append(",")  # each group of `gang` but the first must start with a comma
-    return mended
+        elif token == "{" and following[0] in ("num", "dim", "static") and "{" in _clause_so_far(repaired[:-1]):
+            repaired.append(",")  # each group of `gang` but the first must start with a comma
+    return repaired
 
 
 def _clause_so_far(tokens: list[str]) -> list[str]:

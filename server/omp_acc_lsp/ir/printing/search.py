@@ -50,13 +50,13 @@ class Search:
     """`values` are the op's own attributes that clauses may hold. `shunned` keywords are not printed."""
 
     def __init__(
-        self, op: OpData, definition: Definition, table: Table, values: Mapping[str, Attribute], shunned: Iterable[str]
+        self, op: OpData, definition: Definition, table: Table, values: Mapping[str, Attribute], excluded: Iterable[str]
     ) -> None:
         self._op = op
         self._definition = definition
         self._table = table
         self._values = values
-        self._shunned = frozenset(shunned)
+        self._excluded = frozenset(excluded)
         self._arguments = next(iter(op.regions.values()), ())
         self._ends: dict[str, int] = {}  # where the operands of a group end for now, inside a `Counted`
 
@@ -97,7 +97,7 @@ class Search:
     def _element(self, element: el.Element, done: Progress) -> Step | None:
         match element:
             case el.Literal(text):
-                return None if text in self._shunned else ([text], done)
+                return None if text in self._excluded else ([text], done)
             case el.Choice(alternatives):
                 steps = filter(None, (self._sequence(alternative, done) for alternative in alternatives))
                 return max(steps, key=lambda step: (step[1].score, -len(step[0])), default=None)

@@ -61,7 +61,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     owner, block, passed = _block_at(snapshot, comment.span.start, directive)
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
-    home, root = snapshot.home_of(owner), owner.top_level
+    home, root = snapshot.locate(owner), owner.top_level
     if _has_fixed_contents(owner, block, home.unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
     shared = module_values(home.module)

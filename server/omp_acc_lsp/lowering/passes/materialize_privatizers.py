@@ -100,12 +100,12 @@ def _unused_privatizers(module: Module, done: Collection[Op], snapshot: Snapshot
     privatizers = [op for op in module.ops if op.name == "omp.private"]
     if not privatizers:
         return []
-    modules = snapshot.home_of(privatizers[0]).chunk.modules
+    modules = snapshot.locate(privatizers[0]).chunk.modules
     used: set[Op | None] = set()
     for op in (op for other in modules for unit in other.units for op in unit.ops if op not in done):
         # The clause may name them through an alias.
         spellings = [symbol.text for symbol in op.items("private_syms")] if op.dialect == "omp" else []
         if op.dialect not in ("fir", "hlfir", "llvm", "arith", "func"):
-            used.update(mention.declaration(snapshot.home_of(op).module) for mention in mentions_in(op))
+            used.update(mention.declaration(snapshot.locate(op).module) for mention in mentions_in(op))
         used.update(snapshot.resolve(spelling, op) for spelling in spellings)
     return [op for op in privatizers if op not in used]

@@ -37,7 +37,7 @@ def pass_for(offsets: Sequence[int]) -> Pass:
     def lower_some(module: Module, rewrite: Rewriter) -> None:
         """Replace some constructs by calls of the OpenMP runtime (llvm dialect only)."""
         snapshot = rewrite.snapshot
-        found = [op for op in map(snapshot.op_at, offsets) if op and snapshot.home_of(op).module is module]
+        found = [op for op in map(snapshot.op_at, offsets) if op and snapshot.locate(op).module is module]
         if chosen := [construct for op in found for construct in chosen_at(op)]:
             check_module(module, chosen[0])
             outermost, ops = selection_for(chosen, module, snapshot)

@@ -100,7 +100,7 @@ class Code(Body):
         types = self.function.context.types
         type_ = source.type or type_of(value)
         if type_ is None:
-            uses = self.output.rewrite.snapshot.home_of(self.function).unit.uses_of(value)
+            uses = self.output.rewrite.snapshot.locate(self.function).unit.uses_of(value)
             type_ = next(filter(None, (use.stated_type for use in uses)), None)
         if type_ is None or not is_llvm_type(type_, types):
             what = f"is {quoted(type_)}, which the llvm dialect lacks" if type_ else "has a type that could not be read"

@@ -79,7 +79,7 @@ def _check(op: Op, rewrite: Rewriter) -> None:
     if op.name in EXITS and op.parent is function:
         raise UnsupportedError(op, f"{quoted(op.name)} ends no construct")
     if is_description(op):
-        unit = rewrite.snapshot.home_of(op).unit
+        unit = rewrite.snapshot.locate(op).unit
         for use in (use for result in op.results for use in unit.uses_of(result)):
             check_use_of_description(use)
     for name in foreign_attributes(op):

@@ -42,7 +42,7 @@ class Output:
     def alias(self, name_hint: str, op: Op) -> str:
         """Returns a fresh type alias, with its `!`. The caller adds its definition to `aliases`."""
         # The modules of a chunk share their aliases.
-        modules = [module for module in self.rewrite.snapshot.home_of(op).chunk.modules if module.units]
+        modules = [module for module in self.rewrite.snapshot.locate(op).chunk.modules if module.units]
         number = modules.index(self.module)
         name = re.sub(r"\W", "_", name_hint, flags=re.ASCII) + f"_in_{number}" * (number > 0)
         return self._alias_names.fresh(f"!{'t' * name[0].isdigit()}{name}")

@@ -47,7 +47,7 @@ def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> S
         ops.update(op for critical in others for op in _lowered_together(critical))
     # Users come after what they use, so one backward pass handles chains of descriptions.
     for op in filter(is_description, reversed(everything)):
-        users = [use.op for result in op.results for use in snapshot.home_of(op).unit.uses_of(result)]
+        users = [use.op for result in op.results for use in snapshot.locate(op).unit.uses_of(result)]
         if users and ops.issuperset(users):
             ops.add(op)
     # An op that is kept inside a lowered one is copied whole, so it must be lowered if anything in it is.

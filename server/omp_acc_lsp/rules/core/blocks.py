@@ -152,7 +152,7 @@ def misplaced_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
 def terminator_among_host_ops(op: Op, context: CheckContext) -> Iterator[Finding]:
     region = op.block.region
     if region is None:
-        if context.ask(_last_op) is not op:
+        if context.query(_last_op) is not op:
             yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot appear between the ops of a module")
     elif region.node.is_whole and region.op.dialect not in CHECKED_DIALECTS:
         context.mark_untracked()

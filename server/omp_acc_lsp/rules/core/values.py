@@ -115,7 +115,7 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
     """
     # The mistake may be in the definition, so the uses that agree with each other are reported as one.
     agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
-    for use in context.unit.link_errors.respelled:
+    for use in context.unit.link_errors.other_type_text:
         agreeing.setdefault((use.value, use.stated_type), []).append(use)
     for (value, stated), (use, *others) in agreeing.items():
         if value and value.type and stated and context.types.differ(value.type, stated):

@@ -62,7 +62,7 @@ def _variable(op: Op, context: CheckContext) -> Variable | None:
         allocas = (inner for inner in op.walk() if inner.name == "llvm.alloca")
         return variable_behind(stated.text, next(map(allocated_type, allocas), None), context.types)
     pointer = next((region.arguments[0].type for region in op.regions if region.arguments), None)
-    pointer = pointer or context.ask(_privatized_types).get(declared_name(op) or "")
+    pointer = pointer or context.query(_privatized_types).get(declared_name(op) or "")
     held = context.types.parse(stated.text)
     usual = (
         stated.text if held.name == "memref" else f"!fir.ref<{stated.text}>" if held.dialect == "fir" else "!llvm.ptr"

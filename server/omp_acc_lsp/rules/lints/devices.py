@@ -132,7 +132,7 @@ def unmarked_global(op: Op, context: CheckContext) -> Iterator[Finding]:
             found = context.lookup(reference.path, address)
             if found and found.name in GLOBAL.declared_by and (reason := _why_missing_on_device(found)):
                 message = f"{quoted(reference.spelling)} {reason}, so the device never sees the host's variable"
-                severity = None if context.ask(is_device_module) else Severity.INFO
+                severity = None if context.query(is_device_module) else Severity.INFO
                 yield Finding(reference.place, message, [(declared_name_place(found), "declared here")], (), severity)
 
 

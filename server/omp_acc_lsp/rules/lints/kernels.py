@@ -72,7 +72,7 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     teams = _teams_in(op)
-    if teams is None or context.ask(is_device_module):
+    if teams is None or context.query(is_device_module):
         return
     if sizes := _computed_on_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
         is_constant = all(constant_op(use.value) for use in sizes)
@@ -119,7 +119,7 @@ def host_eval_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if op.operand("host_eval_vars") is not None and context.ask(is_device_module):
+    if op.operand("host_eval_vars") is not None and context.query(is_device_module):
         message = (
             "in a device module, each `host_eval` value becomes a parameter of the kernel that the host does not "
             "pass; compute it in the region, from `map_entries`"

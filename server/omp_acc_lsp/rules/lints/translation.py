@@ -40,10 +40,10 @@ def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for field, subject in _gaps_in(op, context):
         is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())
-        if not is_llvm and (op.name in REWRITTEN_BY_FLANG or not context.ask(_has_target_triple)):
+        if not is_llvm and (op.name in REWRITTEN_BY_FLANG or not context.query(_has_target_triple)):
             return
         # In a device module, only the kernels of a host function are translated.
-        if op.name != "omp.target" and context.ask(is_device_module) and device_type_of(op, context) == "host":
+        if op.name != "omp.target" and context.query(is_device_module) and device_type_of(op, context) == "host":
             return
         message = f"`mlir-translate` of {context.registry.name} stops at {subject}, which is not yet implemented"
         yield Finding(op.clause_place(field) if field else op.place, message)

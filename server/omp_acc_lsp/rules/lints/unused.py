@@ -40,9 +40,9 @@ def unused_declaration(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     name = declared_name(op)
-    if name is None or op.parent is not None or context.ask_of_symbol(_is_mentioned, name):
+    if name is None or op.parent is not None or context.query_symbol(_is_mentioned, name):
         return
-    if context.ask(_is_reached_from_outside, name):
+    if context.query(_is_reached_from_outside, name):
         return
     symbol = quoted(symbol_token(name))
     # This is a guess, since a reference with a typo may have been meant for this symbol.
