@@ -9,7 +9,7 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.completion.locating import site_at
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.spelling import Speller, elements_in, shown
+from omp_acc_lsp.ide.completion.snippets import Speller, elements_in, shown
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot

@@ -7,9 +7,9 @@ import pytest
 from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.offers import Blank, Kind
+from omp_acc_lsp.ide.completion.items import Blank, Kind
 from omp_acc_lsp.ide.completion.ops import _constructs
-from omp_acc_lsp.ide.completion.spelling import Speller, joined
+from omp_acc_lsp.ide.completion.snippets import Speller, joined
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm

@@ -6,7 +6,7 @@ import pytest
 
 from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.offers import END, MAX_NAMES, Blank, Kind, Offer
+from omp_acc_lsp.ide.completion.items import END, MAX_NAMES, Blank, Kind, Offer
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support.marks import CURSOR, marked

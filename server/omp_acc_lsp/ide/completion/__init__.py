@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion import attributes, legality, names
+from omp_acc_lsp.ide.completion.items import MAX_NAMES, Completions, Kind, Offer
 from omp_acc_lsp.ide.completion.keywords import keywords
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.locating import site_at
-from omp_acc_lsp.ide.completion.offers import MAX_NAMES, Completions, Kind, Offer
 from omp_acc_lsp.ide.completion.ops import ops
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import values

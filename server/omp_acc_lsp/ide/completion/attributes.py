@@ -9,12 +9,12 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import DECODED_DIALECTS, AttributeSlot, Definition
 from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.items import Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.keywords import keywords, speller_for
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.names import aliases, symbols_of
-from omp_acc_lsp.ide.completion.offers import Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.spelling import attribute_text, elements_in
+from omp_acc_lsp.ide.completion.snippets import attribute_text, elements_in
 from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES

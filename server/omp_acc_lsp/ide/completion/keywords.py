@@ -8,9 +8,9 @@ from functools import partial
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.offers import END, Kind, Offer
+from omp_acc_lsp.ide.completion.items import END, Kind, Offer
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.spelling import Piece, Speller, joined, shown
+from omp_acc_lsp.ide.completion.snippets import Piece, Speller, joined, shown
 from omp_acc_lsp.ide.completion.words import past_parentheses
 from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.syntax import tokens as t

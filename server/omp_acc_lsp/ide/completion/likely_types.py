@@ -7,8 +7,8 @@ from itertools import islice
 
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.items import LONGEST_DETAIL, MAX_NAMES, Kind, Offer
 from omp_acc_lsp.ide.completion.names import aliases
-from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, MAX_NAMES, Kind, Offer
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import type_named, visible_values
 from omp_acc_lsp.ide.completion.words import open_brackets

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
-from omp_acc_lsp.ide.completion.offers import LONGEST_DETAIL, Kind, Offer, shortlist
+from omp_acc_lsp.ide.completion.items import LONGEST_DETAIL, Kind, Offer, shortlist
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.offers import END, Blank, Kind, Offer, Template
+from omp_acc_lsp.ide.completion.items import END, Blank, Kind, Offer, Template
 from omp_acc_lsp.ide.completion.placement import legal_ops
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.spelling import Speller, joined
+from omp_acc_lsp.ide.completion.snippets import Speller, joined
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS

@@ -9,7 +9,7 @@ from functools import cache
 from omp_acc_grammar.definitions import Group
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.spelling import is_number
+from omp_acc_lsp.ide.completion.snippets import is_number
 from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.types.model import Type

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.offers import Completions, Kind
+from omp_acc_lsp.ide.completion.items import Completions, Kind
 from omp_acc_lsp.ide.signature import Signature, signature
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.markup import documentation

@@ -11,7 +11,7 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.offers import END, Blank, Template
+from omp_acc_lsp.ide.completion.items import END, Blank, Template
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
