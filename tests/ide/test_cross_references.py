@@ -178,8 +178,8 @@ def damaged_texts(count):
 def test_damaged_text_gives_well_formed_answers():
     for text, offsets in damaged_texts(200):
         snapshot, position = Analysis(text, 22).snapshot, 0
-        for offset, stretch in Highlighter().stretches(snapshot, Span(0, len(text))):
-            for start, end in zip(stretch.pieces[::3], stretch.pieces[1::3], strict=True):
+        for offset, token_range in Highlighter().token_ranges(snapshot, Span(0, len(text))):
+            for start, end in zip(token_range.pieces[::3], token_range.pieces[1::3], strict=True):
                 assert position <= offset + start < offset + end <= len(text), text
                 assert not {"\r", "\n"} & set(text[offset + start : offset + end]), text
                 position = offset + end

@@ -11,16 +11,16 @@ from omp_acc_lsp.text.spans import Edit, Span
 from support.fixtures import fixture_files
 
 
-def stretches(analysis, highlighter=None):
+def token_ranges(analysis, highlighter=None):
     snapshot = analysis.snapshot
-    return list((highlighter or Highlighter()).stretches(snapshot, Span(0, len(snapshot.text))))
+    return list((highlighter or Highlighter()).token_ranges(snapshot, Span(0, len(snapshot.text))))
 
 
 def pieces(analysis, highlighter=None):
     return [
         (offset + start, offset + end, role)
-        for offset, stretch in stretches(analysis, highlighter)
-        for start, end, role in zip(*[iter(stretch.pieces)] * 3, strict=True)
+        for offset, token_range in token_ranges(analysis, highlighter)
+        for start, end, role in zip(*[iter(token_range.pieces)] * 3, strict=True)
     ]
 
 
@@ -107,10 +107,10 @@ def test_a_nested_symbol():
 def test_an_edit_recolours_its_own_segment_and_the_users_of_a_changed_symbol():
     text = "func.func @a() {\n  return\n}\nfunc.func @b() {\n  call @c() : () -> ()\n  return\n}\n\n\nfunc.func private @d()"
     analysis, highlighter = Analysis(text), Highlighter()
-    before = stretches(analysis, highlighter)
+    before = token_ranges(analysis, highlighter)
     analysis.edit(Edit(Span(len(text) - 3, len(text) - 2), "c"))
     assert pieces(analysis, highlighter) == pieces(Analysis(analysis.buffer.text))
-    assert [old == new for old, new in zip(before, stretches(analysis, highlighter), strict=True)] == [
+    assert [old == new for old, new in zip(before, token_ranges(analysis, highlighter), strict=True)] == [
         True,
         False,
         False,
@@ -142,18 +142,20 @@ LARGE = "func.func @f(%x: i32) {\n" + "".join(f"  %v{n} = arith.addi %x, %x : i3
 
 def test_an_edit_in_a_large_function_paints_little_of_it():
     analysis, highlighter = Analysis(LARGE), Highlighter()
-    before = {stretch for _, stretch in stretches(analysis, highlighter)}
+    before = {token_range for _, token_range in token_ranges(analysis, highlighter)}
     middle = LARGE.index("  %v1500")
     analysis.edit(Edit(Span(middle, middle), "  omp.barrier\n"))
-    painted = [stretch.text for _, stretch in stretches(analysis, highlighter) if stretch not in before]
-    assert sum(map(len, painted)) < len(LARGE) / 4
+    classifyed = [
+        token_range.text for _, token_range in token_ranges(analysis, highlighter) if token_range not in before
+    ]
+    assert sum(map(len, classifyed)) < len(LARGE) / 4
     assert pieces(analysis, highlighter) == pieces(Analysis(analysis.buffer.text))
 
 
 def test_a_range_of_a_large_function_paints_little_of_it():
     middle = len(LARGE) // 2
-    [(offset, stretch), *others] = Highlighter().stretches(Analysis(LARGE).snapshot, Span(middle, middle))
-    assert offset <= middle <= offset + len(stretch.text) < offset + len(LARGE) / 4
+    [(offset, token_range), *others] = Highlighter().token_ranges(Analysis(LARGE).snapshot, Span(middle, middle))
+    assert offset <= middle <= offset + len(token_range.text) < offset + len(LARGE) / 4
     assert len(others) <= 1
 
 

@@ -33,8 +33,8 @@ class Conversion(NamedTuple):
 
 def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
     """Converts the op whose own text contains the cursor, or starts after the whitespace that contains it."""
-    blanks = _INDENTATION.match(snapshot.text, offset)
-    offset = blanks.end() if blanks else offset
+    whitespace = _INDENTATION.match(snapshot.text, offset)
+    offset = whitespace.end() if whitespace else offset
     op = snapshot.op_at(offset)
     if op is None:
         return None

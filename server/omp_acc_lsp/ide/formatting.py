@@ -21,7 +21,7 @@ from omp_acc_lsp.text.spans import Edit, Span, common_ends
 _INDENTATION = re.compile(r"^[ \t]*+(?=\S)", re.MULTILINE)
 _DIALECT_BODY = re.compile(rf"{STRING_OR_COMMENT}|[#!](\w+)[\w.$-]*<")
 _DEPTH_CHANGE = {"module": 1, "end": -1}
-_WIDEST_TAB = 64
+_MAX_TAB_SIZE = 64
 _MAX_MODULES_DEEP = 100  # without this limit, the indentation would grow with the square of the text
 
 
@@ -39,7 +39,7 @@ class Style(NamedTuple):
         return len(indentation.expandtabs(self.tab_size))
 
 
-class _Stretch(NamedTuple):
+class _Range(NamedTuple):
     """A range of a segment that ends where the next starts: an op's or a label's own text, or the comments between."""
 
     start: int
@@ -57,7 +57,7 @@ class _Move(NamedTuple):
 
 def formatting_edits(snapshot: Snapshot, style: Style, within: Span | None = None) -> list[Edit]:
     """Indents the lines that `within` touches. An op's continuation lines move with its first line, even outside it."""
-    style = style._replace(tab_size=min(max(style.tab_size, 1), _WIDEST_TAB))
+    style = style._replace(tab_size=min(max(style.tab_size, 1), _MAX_TAB_SIZE))
     within = within or Span(0, len(snapshot.text))
     edits: list[Edit] = []
     for chunk, (start, text) in zip(snapshot.chunks, chunks_of(snapshot.text), strict=True):
@@ -91,24 +91,24 @@ class _Indenter:
         base = depth = 0
         for segment in chunk.segments:
             span = Span(base, base + len(segment.text))
-            if depth <= _MAX_MODULES_DEEP and span.touches(self._lines) and (stretches := _stretches(segment, depth)):
-                yield from self._indent(span, stretches)
+            if depth <= _MAX_MODULES_DEEP and span.touches(self._lines) and (ranges := _ranges(segment, depth)):
+                yield from self._indent(span, ranges)
             base, depth = span.end, depth + _DEPTH_CHANGE.get(segment.kind, 0)
-        yield from self._indent(Span(base, len(self._text)), [_Stretch(0, 0)])
+        yield from self._indent(Span(base, len(self._text)), [_Range(0, 0)])
 
-    def _indent(self, span: Span, stretches: list[_Stretch]) -> Iterator[Edit]:
-        starts = [stretch.start + span.start for stretch in stretches]
+    def _indent(self, span: Span, ranges: list[_Range]) -> Iterator[Edit]:
+        starts = [range_.start + span.start for range_ in ranges]
         verbatim: list[Span] | None = None
         for line in _INDENTATION.finditer(self._text, *span):
             index = bisect_right(starts, line.end()) - 1
-            stretch, width = stretches[index], self._style.width(line[0])
-            if stretch.op_start is None or starts[index] == line.end():
+            range_, width = ranges[index], self._style.width(line[0])
+            if range_.op_start is None or starts[index] == line.end():
                 if not self._lines.start <= line.start() <= self._lines.end:
                     continue
-                move = _Move(width, stretch.level)
+                move = _Move(width, range_.level)
             else:
                 verbatim = list(self._verbatim(span)) if verbatim is None else verbatim
-                leader = self._leader(starts[index], stretch.op_start + span.start)
+                leader = self._leader(starts[index], range_.op_start + span.start)
                 if leader is None or any(start < line.start() < end for start, end in verbatim):
                     continue
                 move = _Move(width, leader.level, leader.extra + width - leader.old_width)
@@ -116,9 +116,9 @@ class _Indenter:
             if (wanted := self._style.indentation(move.level, move.extra)) != line[0]:
                 yield _difference(line.start(), line[0], wanted)
 
-    def _leader(self, stretch_start: int, op_start: int) -> _Move | None:
+    def _leader(self, range_start: int, op_start: int) -> _Move | None:
         """Returns the change that continuation lines follow: that of the closing brace's line, or of the op's first."""
-        anchor = op_start if line_before(self._text, stretch_start).strip() else stretch_start
+        anchor = op_start if line_before(self._text, range_start).strip() else range_start
         return self._moves.get(line_start(self._text, anchor))
 
     def _verbatim(self, span: Span) -> Iterator[Span]:
@@ -138,13 +138,13 @@ def _difference(start: int, old: str, new: str) -> Edit:
     return Edit(Span(start + shared, start + len(old)), new[shared:])
 
 
-def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
+def _ranges(segment: Segment, depth: int) -> list[_Range] | None:
     """Splits a segment into ranges. Returns None for a resource section and for an op whose braces do not balance."""
-    found = [_Stretch(0, depth)]
+    found = [_Range(0, depth)]
     if segment.kind == "aliases":
         for alias in sorted((*segment.aliases, *segment.locations), key=lambda alias: alias.span):
             end = alias.value_span(segment.text).end
-            found += _Stretch(alias.span.start, depth, alias.span.start), _Stretch(end, depth)
+            found += _Range(alias.span.start, depth, alias.span.start), _Range(end, depth)
         return found
     if segment.node is None or brace_balance(segment.text) != _DEPTH_CHANGE.get(segment.kind, 0):
         return None
@@ -152,22 +152,22 @@ def _stretches(segment: Segment, depth: int) -> list[_Stretch] | None:
         return found if _add_op(segment.node, depth, found) else None
     # The rest is a module's first line, its closing brace or its label.
     level = depth if segment.kind == "module" else max(depth - 1, 0)
-    return [*found, _Stretch(segment.node.start, level, segment.node.start)]
+    return [*found, _Range(segment.node.start, level, segment.node.start)]
 
 
-def _add_op(node: Node, level: int, found: list[_Stretch]) -> bool:
+def _add_op(node: Node, level: int, found: list[_Range]) -> bool:
     """Adds the ranges of an op to `found`, and returns whether all its regions are complete."""
-    found.append(_Stretch(node.start, level, node.start))
+    found.append(_Range(node.start, level, node.start))
     for region in node.regions:
-        found.append(_Stretch(region.span.start + 1, level + 1))
+        found.append(_Range(region.span.start + 1, level + 1))
         for label, ops in region.blocks:
             if label:
                 found[-1] = found[-1]._replace(level=level)  # the comments above a label are about it
-                found += _Stretch(label.start, level, label.start), _Stretch(label.end, level + 1)
+                found += _Range(label.start, level, label.start), _Range(label.end, level + 1)
             if not all(_add_op(op, level + 1, found) for op in ops):
                 return False
         if not region.is_whole:
             return False
-        found.append(_Stretch(region.span.end - 1, level, node.start))
-    found.append(_Stretch(node.end, level))
+        found.append(_Range(region.span.end - 1, level, node.start))
+    found.append(_Range(node.end, level))
     return True

@@ -21,7 +21,7 @@ from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span
 
 _DISTANT_LINES = 20
-_LONGEST_LABEL = 60
+_MAX_LABEL_LENGTH = 60
 
 
 class Hint(NamedTuple):
@@ -37,7 +37,7 @@ def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[
     for start, root in _roots_touching(snapshot, span) if finders else ():
         inside = span.shifted(-start)
         hints += [
-            Hint(start + offset, shortened(label, _LONGEST_LABEL), leads)
+            Hint(start + offset, shortened(label, _MAX_LABEL_LENGTH), leads)
             for op in _ops_touching(root, inside)
             for finder in finders
             for offset, label, leads in finder(op)

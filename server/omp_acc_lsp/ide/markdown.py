@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from omp_acc_lsp.text.phrases import shortened
 
-_LONGEST_CODE = 200
+_MAX_CODE_LENGTH = 200
 
 
 def _backticks_around(text: str, least: int) -> str:
@@ -15,7 +15,7 @@ def _backticks_around(text: str, least: int) -> str:
 
 
 def code(text: str) -> str:
-    text = shortened(text, _LONGEST_CODE)
+    text = shortened(text, _MAX_CODE_LENGTH)
     fence = _backticks_around(text, 1)
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
@@ -24,7 +24,7 @@ def code_block(text: str) -> str:
     return code_lines([text])
 
 
-def code_lines(lines: Sequence[str], language: str = "mlir", longest: int = _LONGEST_CODE) -> str:
+def code_lines(lines: Sequence[str], language: str = "mlir", longest: int = _MAX_CODE_LENGTH) -> str:
     return fenced([shortened(line, longest) for line in lines], language)
 
 

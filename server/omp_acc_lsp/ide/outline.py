@@ -18,7 +18,7 @@ from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Span
 
-_DEEPEST_MODULE = 32
+_MAX_MODULE_DEPTH = 32
 _NO_CLAUSES = ("", "control", "to", "step", "range")  # these are not clauses, or only write a loop's range
 
 
@@ -45,7 +45,7 @@ def outline(snapshot: Snapshot) -> list[Item]:
 
 def _module_items(module: Module, snapshot: Snapshot, depth: int) -> list[Item]:
     items = [item for unit in module.units for item in _unit_items(unit, snapshot)]
-    for child in module.children if depth < _DEEPEST_MODULE else ():
+    for child in module.children if depth < _MAX_MODULE_DEPTH else ():
         assert child.op is not None
         item = _item(child.op, ()).shifted(snapshot.start_of(child.op.segment))
         item = item._replace(children=_module_items(child, snapshot, depth + 1))

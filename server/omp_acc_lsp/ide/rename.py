@@ -132,8 +132,8 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
     spans = [snapshot.span_of(value.place), *_uses(snapshot, value)]
     # Unresolved uses are renamed too, such as `%a#2` of two results, or a second mention in an unknown op that defines
     # it.
-    loose = (snapshot.span_of(place) for op in unit.ops for place in _unresolved(op, value.name))
-    spans += (span for span in loose if scope.start <= span.start < scope.end)
+    unresolved = (snapshot.span_of(place) for op in unit.ops for place in _unresolved(op, value.name))
+    spans += (span for span in unresolved if scope.start <= span.start < scope.end)
     yield from (Edit(Span(span.start, span.start + len(value.name)), new) for span in spans)
 
 

@@ -7,20 +7,20 @@ import re
 from omp_acc_lsp.dialects.host.flang_names import decode
 from omp_acc_lsp.syntax.tokens import QUOTED
 
-_LONGEST = 100
-_DEEPEST = 8
+_MAX_LENGTH = 100
+_MAX_DEPTH = 8
 _BRACKET = re.compile(rf"{QUOTED}|->|[<({{\[\]}})>]")
 _RECORD = re.compile(r'(!fir\.type<|struct<")(_Q[\w.$]+)')
 
 
-def abbreviated(type_: str, limit: int = _LONGEST) -> str:
+def abbreviated(type_: str, limit: int = _MAX_LENGTH) -> str:
     """Returns a short type unchanged. In a long one, it elides record components first and then nested brackets."""
     if len(type_) <= limit:
         return type_
     text = _RECORD.sub(_with_source_name, type_)
     if len(text) > limit:
-        text = _elided(text, _DEEPEST, records=True)
-    for depth in range(_DEEPEST - 1, 0, -1):
+        text = _elided(text, _MAX_DEPTH, records=True)
+    for depth in range(_MAX_DEPTH - 1, 0, -1):
         if len(text) <= limit:
             break
         text = _elided(text, depth)

@@ -9,7 +9,7 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.completion.locating import site_at
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import Speller, elements_in, shown
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, elements_in, shown
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -71,18 +71,18 @@ def _generic(site: Site, op: Op, definition: Definition) -> Signature:
 
 
 def _custom(site: Site, definition: Definition) -> Signature:
-    speller = Speller(site.table, definition)
-    spelled = [
+    builder = SnippetBuilder(site.table, definition)
+    snippets = [
         (part, pieces)
         for part in _parts(definition.syntax or ())
-        if (pieces := speller.with_arguments(part.syntax) or speller.spell(part.syntax))
+        if (pieces := builder.with_arguments(part.syntax) or builder.build(part.syntax))
     ]
     entries = [
         (f"[{shown(pieces)}]" if part.is_optional else shown(pieces), describe_clause(definition.name, pieces[0].kind))
-        for part, pieces in spelled
+        for part, pieces in snippets
     ]
     label, parameters = _assembled(f"{definition.name} ", " ", entries)
-    return Signature(label, describe_op(definition.name), parameters, _active(site, [part for part, _ in spelled]))
+    return Signature(label, describe_op(definition.name), parameters, _active(site, [part for part, _ in snippets]))
 
 
 def _parts(syntax: el.Syntax, *, is_optional: bool = False) -> Iterator[_Part]:
@@ -129,14 +129,18 @@ def _active(site: Site, parts: Sequence[_Part]) -> int | None:
     # Equal elements appear in several clauses, so they are told apart by identity.
     part_of = {id(element): index for index, part in enumerate(parts) for element in elements_in(part.syntax)}
     trace, word = site.trace, site.snapshot.text[slice(*site.span)]
-    if not trace.wants:
+    if not trace.expected_tokens:
         return _by_keyword(site, parts, word)
     if site.brackets:
         return part_of.get(id(trace.elements.get(site.brackets[0])))
     if word and (element := site.trace_with([t.kind_of(word)]).elements.get(len(site.before))) is not None:
         return part_of.get(id(element))
-    started = [want for want in trace.wants if site.typed and t.is_word(want.kind) and want.kind.startswith(site.typed)]
-    candidates = {part_of.get(id(want.element)) for want in started[:1] or trace.wants}
+    started = [
+        expected
+        for expected in trace.expected_tokens
+        if site.typed and t.is_word(expected.kind) and expected.kind.startswith(site.typed)
+    ]
+    candidates = {part_of.get(id(expected.element)) for expected in started[:1] or trace.expected_tokens}
     return candidates.pop() if len(candidates) == 1 else None
 
 

@@ -99,7 +99,7 @@ class Unit:
         """The types with a sigil or a body that the checked ops, and the labels of their blocks, spell out."""
         nodes = [op.node for op in self.checked_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
-        return {node.tokens[index] for node in nodes for index in node.layout.spelt_types}
+        return {node.tokens[index] for node in nodes for index in node.layout.compound_type_tokens}
 
     @cached_property
     def declared_names(self) -> frozenset[str]:

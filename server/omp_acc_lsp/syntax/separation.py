@@ -12,7 +12,7 @@ from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 # Only names and numbers have no end of their own, and so can swallow what follows.
 _WORD = re.compile(rf"[%^#!]{SUFFIX}|@?{NAME}|{NUMBER}")
 _WORD_CHARACTERS = f"{ascii_letters}{digits}_$.-"
-_LONGEST_WORD = 256
+_MAX_WORD_LENGTH = 256
 
 
 def would_fuse(left: str, right: str) -> bool:
@@ -21,7 +21,7 @@ def would_fuse(left: str, right: str) -> bool:
         return False
     sigil = max(len(left.rstrip(_WORD_CHARACTERS)) - 1, 0)
     seam = len(left) - sigil
-    return any(word.start() < seam < word.end() for word in _WORD.finditer(left[sigil:] + right[:_LONGEST_WORD]))
+    return any(word.start() < seam < word.end() for word in _WORD.finditer(left[sigil:] + right[:_MAX_WORD_LENGTH]))
 
 
 def separated(text: str, edits: Iterable[Edit]) -> list[Edit]:
@@ -31,21 +31,21 @@ def separated(text: str, edits: Iterable[Edit]) -> list[Edit]:
     """
 
     def before(offset: int) -> str:
-        return text[max(offset - _LONGEST_WORD, 0) : offset]
+        return text[max(offset - _MAX_WORD_LENGTH, 0) : offset]
 
-    def needs_blank(left: str, right: str, offset: int) -> bool:
-        return would_fuse(left, right) and not would_fuse(before(offset), text[offset : offset + _LONGEST_WORD])
+    def needs_space(left: str, right: str, offset: int) -> bool:
+        return would_fuse(left, right) and not would_fuse(before(offset), text[offset : offset + _MAX_WORD_LENGTH])
 
     ordered = sorted(edits, key=lambda edit: edit.span)
     written, position = "", 0  # the end of the new text, and how much of the old text is consumed
     for index, ((start, end), new) in enumerate(ordered):
-        written += text[max(position, start - _LONGEST_WORD) : start]
-        spaced = " " * needs_blank(written, new, start) + new
+        written += text[max(position, start - _MAX_WORD_LENGTH) : start]
+        spaced = " " * needs_space(written, new, start) + new
         is_followed = index + 1 < len(ordered) and ordered[index + 1].span.start == end
-        if not is_followed and needs_blank(written + spaced, text[end : end + _LONGEST_WORD], end):
+        if not is_followed and needs_space(written + spaced, text[end : end + _MAX_WORD_LENGTH], end):
             spaced += " "
         ordered[index] = Edit(Span(start, end), spaced)
-        written, position = (written + spaced)[-_LONGEST_WORD:], end
+        written, position = (written + spaced)[-_MAX_WORD_LENGTH:], end
     return ordered
 
 

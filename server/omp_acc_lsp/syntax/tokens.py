@@ -43,8 +43,8 @@ STRING_OR_COMMENT = rf"{QUOTED}|//[^\r\n]*+"
 SYMBOL_NAME = rf"@(?:{NAME}|{QUOTED})"
 # MLIR takes only spaces, tabs, line breaks and NUL. `characters.py` reports other white space, and passing over it here
 # keeps its op readable.
-_BLANKS_OR_COMMENT = r"[\s\0]++|//.*+"
-TRIVIA = rf"(?>(?:{_BLANKS_OR_COMMENT})*)"
+_WHITESPACE_OR_COMMENT = r"[\s\0]++|//.*+"
+TRIVIA = rf"(?>(?:{_WHITESPACE_OR_COMMENT})*)"
 SYMBOL_PATH = rf"{SYMBOL_NAME}(?:{TRIVIA}:{TRIVIA}:{TRIVIA}{SYMBOL_NAME})*"
 INTEGER = r"(?:0x[0-9A-Fa-f]++|[0-9]++)"
 NUMBER = r"-?(?:0x[0-9A-Fa-f]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?)"
@@ -105,7 +105,7 @@ _WORD = re.compile(NAME)
 _IS_WORD = _WORD.fullmatch
 _IS_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 _STARTS_LOCATION = re.compile(rf"loc{TRIVIA}\(").match
-_STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{_BLANKS_OR_COMMENT}")
+_STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{_WHITESPACE_OR_COMMENT}")
 _IS_BUILTIN_TYPE = re.compile(
     r"[su]?i[0-9]+|index|none|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
     rf"|(?:memref|tensor|vector|complex|tuple)(?-s:{TRIVIA})<.*",

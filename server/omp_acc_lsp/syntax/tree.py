@@ -112,8 +112,8 @@ class Segment:
     @property
     def is_ordinary(self) -> bool:
         """Whether it is an op with no syntax error or result, so that nothing about the whole chunk depends on it."""
-        is_sound_op = self.kind == "op" and not self.parse_errors and self.lookahead is not None
-        return is_sound_op and not (self.node and self.node.layout.result_names)
+        is_valid_op = self.kind == "op" and not self.parse_errors and self.lookahead is not None
+        return is_valid_op and not (self.node and self.node.layout.result_names)
 
 
 @dataclass

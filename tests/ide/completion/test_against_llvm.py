@@ -7,9 +7,9 @@ import pytest
 from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.items import Blank, Kind
+from omp_acc_lsp.ide.completion.items import Kind, Placeholder
 from omp_acc_lsp.ide.completion.ops import _constructs
-from omp_acc_lsp.ide.completion.snippets import Speller, joined
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, joined
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm
@@ -31,13 +31,15 @@ def outcomes(source, release, kinds, *, with_choices=False):
     """For each offer, the text after accepting it; if asked, also with each other choice in one of its blanks."""
     text = source.replace(CURSOR, "")
     found = complete(Snapshot(text, bundled(release)), source.index(CURSOR))
-    for offer in (offer for offer in found.offers if offer.kind in kinds):
-        blanks = {part for part in offer.template if isinstance(part, Blank) and with_choices}
-        chosen = [(blank, choice) for blank in sorted(blanks) for choice in blank.choices[1:]]
-        for blank, choice in [(None, ""), *chosen]:
-            filled = offer._replace(template=tuple(choice if part == blank else part for part in offer.template))
+    for completion in (completion for completion in found.items if completion.kind in kinds):
+        placeholders = {part for part in completion.template if isinstance(part, Placeholder) and with_choices}
+        chosen = [(placeholder, choice) for placeholder in sorted(placeholders) for choice in placeholder.choices[1:]]
+        for placeholder, choice in [(None, ""), *chosen]:
+            filled = completion._replace(
+                template=tuple(choice if part == placeholder else part for part in completion.template)
+            )
             edit = Edit(found.span, filled.plain_text(found.line_break))
-            yield offer, apply_edits(text, [edit, *offer.other_edits])
+            yield completion, apply_edits(text, [edit, *completion.other_edits])
 
 
 def unparsed(texts, release):
@@ -55,7 +57,7 @@ def test_every_construct_is_valid(release):
         one for source in (FUNCTION, CURSOR) for one in outcomes(source, release, [Kind.CONSTRUCT], with_choices=True)
     ]
     names = {one.name for one in _constructs() if one.since <= release}
-    assert {offer.label for offer, _ in found} == names
+    assert {completion.label for completion, _ in found} == names
     texts = [text for _, text in found]
     assert [text for text, is_refused in zip(texts, refusals(texts, release), strict=True) if is_refused] == []
     assert [d.message for text in texts for d in findings(text, release) if d.severity == "error"] == []
@@ -65,13 +67,13 @@ def _bare_ops(release):
     """Each op with only the syntax that it needs, cut in two at each token."""
     table = load_table(release)
     for name in sorted(table.omp_acc_ops):
-        pieces = Speller(table, table.ops[name]).spell(table.ops[name].syntax)
+        pieces = SnippetBuilder(table, table.ops[name]).build(table.ops[name].syntax)
         for index in range(len(pieces) + 1):
             yield name, _text(pieces[:index]), _text(pieces[index:])
 
 
 def _text(pieces):
-    return "".join(part.default if isinstance(part, Blank) else part for part in joined(pieces))
+    return "".join(part.default if isinstance(part, Placeholder) else part for part in joined(pieces))
 
 
 @pytest.mark.parametrize("release", RELEASES)
@@ -112,8 +114,8 @@ def test_what_replaces_a_name_or_a_case_in_the_fixtures_is_parsed():
                 source = f"{text[: match.start(2)]}‸{text[match.start(2) :]}"
                 kind = {"%": Kind.VALUE, "@": Kind.SYMBOL}.get(match[2][0], Kind.CASE)
                 # A modifier wants more after it.
-                texts += [new for offer, new in outcomes(source, 22, [kind]) if not offer.plain_text().endswith(" ")][
-                    :5
-                ]
+                texts += [
+                    new for completion, new in outcomes(source, 22, [kind]) if not completion.plain_text().endswith(" ")
+                ][:5]
     assert len(texts) > 150
     assert unparsed(texts, 22) == []

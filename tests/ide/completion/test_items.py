@@ -6,7 +6,7 @@ import pytest
 
 from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.ide.completion import complete
-from omp_acc_lsp.ide.completion.items import END, MAX_NAMES, Blank, Kind, Offer
+from omp_acc_lsp.ide.completion.items import END, MAX_NAMES, Completion, Kind, Placeholder
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support.marks import CURSOR, marked
@@ -26,20 +26,24 @@ def function(body):
     return f"{HEAD}{indent(body, '  ')}\n  return\n}}\n"
 
 
-def offered(source, release=22):
+def completed(source, release=22):
     text, cursor, _ = marked(source)
     return complete(Snapshot(text, bundled(release)), cursor)
 
 
 def labels(source, *kinds, release=22):
-    return [offer.label for offer in offered(source, release).offers if not kinds or offer.kind in kinds]
+    return [
+        completion.label for completion in completed(source, release).items if not kinds or completion.kind in kinds
+    ]
 
 
 def accepted(source, label):
     """The text after choosing an offer, with its blanks left as they are."""
-    found = offered(source)
-    (offer,) = (offer for offer in found.offers if offer.label == label)
-    return apply_edits(marked(source).text, [Edit(found.span, offer.plain_text(found.line_break)), *offer.other_edits])
+    found = completed(source)
+    (completion,) = (completion for completion in found.items if completion.label == label)
+    return apply_edits(
+        marked(source).text, [Edit(found.span, completion.plain_text(found.line_break)), *completion.other_edits]
+    )
 
 
 @pytest.mark.parametrize(
@@ -238,8 +242,8 @@ def test_values_and_locations_of_the_module():
 
 def test_a_long_list_is_narrowed_by_what_is_typed():
     many = "%needle = arith.constant 1 : i32\n" + "".join(f"%v{i} = arith.constant 1 : i32\n" for i in range(300))
-    found = offered(function(many + "omp.flush(%‸)"))
-    assert (len(found.offers), found.is_cut_short) == (MAX_NAMES + 1, True)
+    found = completed(function(many + "omp.flush(%‸)"))
+    assert (len(found.items), found.is_incomplete) == (MAX_NAMES + 1, True)
     assert labels(function(many + "omp.flush(%ndl‸)")) == ["%needle"]
 
 
@@ -249,8 +253,14 @@ def test_a_construct_takes_no_name_that_is_in_use():
 
 
 def test_snippets():
-    blanks = (Blank("a}$", name="a"), " %x$0 ", Blank("a}$", name="a"), Blank("b", ("b", "c,d")), END)
-    assert Offer("", Kind.OP, blanks).snippet() == r"${1:a\}\$} %x\$0 ${1:a\}\$}${2|b,c\,d|}$0"
+    placeholders = (
+        Placeholder("a}$", name="a"),
+        " %x$0 ",
+        Placeholder("a}$", name="a"),
+        Placeholder("b", ("b", "c,d")),
+        END,
+    )
+    assert Completion("", Kind.OP, placeholders).snippet() == r"${1:a\}\$} %x\$0 ${1:a\}\$}${2|b,c\,d|}$0"
 
 
 def test_crlf_and_other_scripts():
@@ -264,5 +274,5 @@ def test_crlf_and_other_scripts():
 def test_host_ops_are_left_out_once_the_dialect_is_ours(typed, has_host_ops):
     before = f"func.func @f() {{\n  {typed}"
     found = complete(Snapshot(f"{before}\n  return\n}}\n", bundled(22)), len(before))
-    labels = {offer.label for offer in found.offers}
+    labels = {completion.label for completion in found.items}
     assert ("omp.barrier" in labels, "arith.addi" in labels) == (True, has_host_ops)

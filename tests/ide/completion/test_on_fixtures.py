@@ -37,7 +37,7 @@ def test_what_the_fixtures_have_is_offered(release):
                 continue
             seen.add(key)
             is_defined_here = any(word == value.name for region in op.regions for value in region.arguments)
-            found = {offer.label for offer in complete(snapshot, start + 1).offers}
+            found = {completion.label for completion in complete(snapshot, start + 1).items}
             missing += [f"{line}‸{word}"] if word not in found and not is_defined_here else []
     assert missing == []
 

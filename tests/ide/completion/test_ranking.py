@@ -22,9 +22,9 @@ func.func @f(%arg0: !fir.ref<i32>, %arg1: !fir.ref<f32>) {
 BODY = " {\n    omp.terminator\n  }"
 
 
-def offers(line, between=""):
+def items(line, between=""):
     text, cursor, _ = marked(f"{HEAD}{between}  {line}\n  return\n}}\n")
-    return complete(Snapshot(text, bundled(22)), cursor).offers
+    return complete(Snapshot(text, bundled(22)), cursor).items
 
 
 @pytest.mark.parametrize(
@@ -44,14 +44,16 @@ def offers(line, between=""):
     ],
 )
 def test_values_whose_type_fits_come_first(line, first):
-    assert [offer.label for offer in offers(line)][: len(first.split())] == first.split()
+    assert [completion.label for completion in items(line)][: len(first.split())] == first.split()
 
 
 def test_a_value_is_shown_and_filtered_with_its_fortran_name():
-    found = {offer.label: (offer.source_name, offer.filter_text) for offer in offers("test.unknown %‸")}
+    found = {
+        completion.label: (completion.source_name, completion.filter_text) for completion in items("test.unknown %‸")
+    }
     assert (found["%1"], found["%2"], found["%4"]) == (("total", "%1_total"), ("count", "%2_count"), ("", "%4"))
 
 
 def test_a_fortran_name_finds_its_variable_beyond_those_that_are_sent_at_first():
     constants = "".join(f"  %{number} = arith.constant 0 : i32\n" for number in range(10, 700))
-    assert [offer.label for offer in offers("test.unknown %tot‸", constants)] == ["%1"]
+    assert [completion.label for completion in items("test.unknown %tot‸", constants)] == ["%1"]

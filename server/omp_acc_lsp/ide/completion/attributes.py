@@ -9,8 +9,8 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import DECODED_DIALECTS, AttributeSlot, Definition
 from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.items import Blank, Kind, Offer, Template
-from omp_acc_lsp.ide.completion.keywords import keywords, speller_for
+from omp_acc_lsp.ide.completion.items import Completion, Kind, Placeholder, Template
+from omp_acc_lsp.ide.completion.keywords import builder_for, keywords
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.names import aliases, symbols_of
 from omp_acc_lsp.ide.completion.site import Site
@@ -39,13 +39,13 @@ _ON_MODULES = (
     AttributeSlot("omp.flags", "dialect", "omp.flags"),
 )
 # omp and acc put these attributes on the ops of other dialects.
-_GUESTS = {symbols.FUNCTION: _ON_FUNCTIONS, symbols.GLOBAL: _ON_GLOBALS, symbols.MODULE: _ON_MODULES}
+_DISCARDABLE = {symbols.FUNCTION: _ON_FUNCTIONS, symbols.GLOBAL: _ON_GLOBALS, symbols.MODULE: _ON_MODULES}
 _COMPOSITE = AttributeSlot(COMPOSITE, "unit")
 _SYMBOLS_IN_BODIES = {"acc.routine_info": symbols.ROUTINE, "acc.declare_action": symbols.FUNCTION}
 _KEY = re.compile(rf"[{{,]\s*({t.NAME})(?=\s*[=,}}])")
 
 
-def in_body(site: Site) -> Iterator[Offer] | None:
+def in_body(site: Site) -> Iterator[Completion] | None:
     """Completes inside the angle brackets of an omp or acc attribute. Returns None if the cursor is elsewhere."""
     for index in reversed(site.brackets):
         name = (
@@ -60,61 +60,65 @@ def in_body(site: Site) -> Iterator[Offer] | None:
     return None
 
 
-def _mnemonics(site: Site, dialect: str) -> Iterator[Offer]:
+def _mnemonics(site: Site, dialect: str) -> Iterator[Completion]:
     """Completes the name of an attribute after `#omp<`."""
     slot = _slot_of_value(site)
     for name in [slot.detail] if slot and slot.kind == "dialect" else site.table.attributes:
         if name.startswith(f"{dialect}.") and name in site.table.attributes:
-            yield Offer(name.partition(".")[2], Kind.ATTRIBUTE)
+            yield Completion(name.partition(".")[2], Kind.ATTRIBUTE)
 
 
-def _body(site: Site, name: str, start: int) -> Iterator[Offer]:
+def _body(site: Site, name: str, start: int) -> Iterator[Completion]:
     definition = site.table.attributes.get(name)
     if definition is None:
         return
-    wants, slot = probe(site.table, definition, site.kinds, start).wants, _slot_of_value(site)
+    expected_tokens, slot = probe(site.table, definition, site.kinds, start).expected_tokens, _slot_of_value(site)
     if slot and slot.detail == name and site.op and site.op.definition:
-        cases = speller_for(site, site.op.definition).cases(slot)
-        wants = [want for want in wants if want.kind in cases or want.kind not in definition.cases]
-    yield from keywords(site, wants)
-    for want in wants:
-        if want.kind == t.SYMBOL:
+        cases = builder_for(site, site.op.definition).cases(slot)
+        expected_tokens = [
+            expected for expected in expected_tokens if expected.kind in cases or expected.kind not in definition.cases
+        ]
+    yield from keywords(site, expected_tokens)
+    for expected in expected_tokens:
+        if expected.kind == t.SYMBOL:
             yield from symbols_of(site, _SYMBOLS_IN_BODIES.get(name))
-        elif want.kind == ATTRIBUTE and want.slot:
-            yield from attribute_values(site, want.definition, want.slot, is_short=True)
+        elif expected.kind == ATTRIBUTE and expected.slot:
+            yield from attribute_values(site, expected.definition, expected.slot, is_short=True)
 
 
-def attribute_values(site: Site, owner: Definition, slot: AttributeSlot, *, is_short: bool = False) -> Iterator[Offer]:
+def attribute_values(
+    site: Site, owner: Definition, slot: AttributeSlot, *, is_short: bool = False
+) -> Iterator[Completion]:
     """Completes an attribute, or one item if it is an array. With `is_short`, only its body is written."""
     inner = site.table.attributes.get(slot.detail) if slot.kind == "dialect" else None
     if inner is not None and inner.has_decoded_attributes:
-        speller = speller_for(site, owner)
-        for cases in [[case] for case in speller.cases(slot)] or [[]]:
-            body = speller.body(inner, cases)
-            offer = Offer("", Kind.CASE, body if is_short else attribute_text(inner, body))
+        builder = builder_for(site, owner)
+        for cases in [[case] for case in builder.cases(slot)] or [[]]:
+            body = builder.body(inner, cases)
+            completion = Completion("", Kind.CASE, body if is_short else attribute_text(inner, body))
             # Without a sigil, what is typed is the case.
-            yield offer._replace(label=offer.plain_text(), filter_text="" if site.sigil else "".join(cases))
+            yield completion._replace(label=completion.plain_text(), filter_text="" if site.sigil else "".join(cases))
         yield from () if is_short else aliases(site, "#", f"#{inner.name.partition('.')[0]}")
     elif slot.kind in ("symbol", "flat_symbol"):
         yield from symbols_of(site, legality.symbol_kind(owner.name, slot.name))
     elif slot.kind == "bool":
-        yield from (Offer(word, Kind.CASE) for word in ("true", "false"))
+        yield from (Completion(word, Kind.CASE) for word in ("true", "false"))
     elif slot.kind == "type":
         yield from types(site, None)
     elif site.sigil == "#":
         yield from aliases(site, "#")
 
 
-def any_attributes(site: Site) -> Iterator[Offer]:
+def any_attributes(site: Site) -> Iterator[Completion]:
     """Completes after a `#` where nothing says which attribute is meant."""
     yield from aliases(site, "#")
     for name in site.table.attributes:
         if (definition := site.table.attributes[name]).has_decoded_attributes:
-            template = attribute_text(definition, speller_for(site, definition).body(definition, definition.cases))
-            yield Offer(str(template[0]).rstrip(), Kind.ATTRIBUTE, template)
+            template = attribute_text(definition, builder_for(site, definition).body(definition, definition.cases))
+            yield Completion(str(template[0]).rstrip(), Kind.ATTRIBUTE, template)
 
 
-def in_dictionary(site: Site) -> Iterator[Offer] | None:
+def in_dictionary(site: Site) -> Iterator[Completion] | None:
     """Completes a key of the op's dictionary, or the value of a known key. Returns None if the cursor is elsewhere."""
     brace, owner = _own_brace(site), _owner(site)
     if brace is None or owner is None:
@@ -125,8 +129,8 @@ def in_dictionary(site: Site) -> Iterator[Offer] | None:
     if slot is None or set(inner) - {"["} or site.kinds[-1] not in ("=", "[", ","):
         return None
     if len(inner) < slot.depth:
-        template = speller_for(site, owner).value(slot, slot.depth - len(inner))
-        return iter([Offer("[…]", Kind.CASE, template)] if owner.has_exact_syntax and not site.typed else [])
+        template = builder_for(site, owner).value(slot, slot.depth - len(inner))
+        return iter([Completion("[…]", Kind.CASE, template)] if owner.has_exact_syntax and not site.typed else [])
     return attribute_values(site, owner, slot)
 
 
@@ -146,11 +150,11 @@ def _slots(site: Site, owner: Definition) -> Mapping[str, AttributeSlot]:
     if site.kinds[site.brackets[0]] == "<":
         return owner.attributes  # properties are only the op's own
     if owner.is_omp_or_acc:
-        guests: Sequence[AttributeSlot] = [_COMPOSITE] if "ComposableOpInterface" in owner.traits else []
+        discardable: Sequence[AttributeSlot] = [_COMPOSITE] if "ComposableOpInterface" in owner.traits else []
     else:
         kind = symbols.KIND_DECLARED_BY.get(owner.name)
-        guests = _GUESTS.get(kind, ()) if kind else _ON_OTHERS
-    known = (slot for slot in guests if not slot.detail or slot.detail in site.table.attributes)
+        discardable = _DISCARDABLE.get(kind, ()) if kind else _ON_OTHERS
+    known = (slot for slot in discardable if not slot.detail or slot.detail in site.table.attributes)
     return {**owner.attributes, **{slot.name: slot for slot in known}}
 
 
@@ -164,29 +168,29 @@ def _slot_of_value(site: Site) -> AttributeSlot | None:
     return None if equals is None else _slots(site, owner).get(t.unquoted(site.before[equals - 1].text))
 
 
-def _keys(site: Site, owner: Definition) -> Iterator[Offer]:
+def _keys(site: Site, owner: Definition) -> Iterator[Completion]:
     is_generic = site.op is not None and site.op.is_generic
     taken = set(_KEY.findall(" ".join(token.text for token in (*site.before, *site.after))))
-    taken |= set() if is_generic else set(_spelled_by(owner.syntax or ()))
-    speller = speller_for(site, owner)
+    taken |= set() if is_generic else set(_attributes_in_syntax(owner.syntax or ()))
+    builder = builder_for(site, owner)
     for name, slot in sorted(_slots(site, owner).items(), key=lambda entry: not entry[1].required):
         if name in taken or not (owner.is_omp_or_acc or name not in owner.attributes):
             continue
         is_bare = slot.kind == "unit" or site.next == "="
-        template = () if is_bare else (f"{name} = ", *speller.value(slot, slot.depth))
+        template = () if is_bare else (f"{name} = ", *builder.value(slot, slot.depth))
         detail = ", ".join(filter(None, ["required" * slot.required, slot.clause and f"{slot.clause} clause"]))
-        yield Offer(name, Kind.ATTRIBUTE, template, detail, describe_clause(owner.name, slot.clause or name))
+        yield Completion(name, Kind.ATTRIBUTE, template, detail, describe_clause(owner.name, slot.clause or name))
     if is_generic and "AttrSizedOperandSegments" in owner.traits and SEGMENT_SIZES not in taken:
         template = () if site.next == "=" else _segment_sizes(owner)
-        yield Offer(SEGMENT_SIZES, Kind.ATTRIBUTE, template, ", ".join(owner.operands))
+        yield Completion(SEGMENT_SIZES, Kind.ATTRIBUTE, template, ", ".join(owner.operands))
 
 
 def _segment_sizes(owner: Definition) -> Template:
-    sizes = [part for group in owner.operands.values() for part in (", ", Blank(str(int(group.arity == "one"))))]
+    sizes = [part for group in owner.operands.values() for part in (", ", Placeholder(str(int(group.arity == "one"))))]
     return (f"{SEGMENT_SIZES} = array<i32: ", *sizes[1:], ">")
 
 
-def _spelled_by(syntax: el.Syntax) -> Iterator[str]:
+def _attributes_in_syntax(syntax: el.Syntax) -> Iterator[str]:
     """Yields the attributes that have their own syntax in the custom form."""
     for element in elements_in(syntax):
         if isinstance(element, el.AttributeValue | el.ImpliedAttribute | el.Counted):

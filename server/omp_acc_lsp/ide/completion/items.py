@@ -12,7 +12,7 @@ from omp_acc_lsp.text.spans import Edit, Span
 
 # With more of the user's names than this, the list is truncated, and the editor requests it again at each keystroke.
 MAX_NAMES = 100
-LONGEST_DETAIL = 80
+MAX_DETAIL_LENGTH = 80
 
 _T = TypeVar("_T")
 
@@ -31,7 +31,7 @@ class Kind(Enum):
     ATTRIBUTE = auto()
 
 
-class Blank(NamedTuple):
+class Placeholder(NamedTuple):
     """A part for the user to fill in. Placeholders that have the same name are filled in together."""
 
     default: str
@@ -40,12 +40,12 @@ class Blank(NamedTuple):
 
 
 # This marks the final position of the cursor.
-END = Blank("", name="the end")
+END = Placeholder("", name="the end")
 
-Template: TypeAlias = tuple[str | Blank, ...]
+Template: TypeAlias = tuple[str | Placeholder, ...]
 
 
-class Offer(NamedTuple):
+class Completion(NamedTuple):
     label: str
     kind: Kind
     template: Template = ()  # the text to insert; if it is empty, the label is inserted
@@ -56,8 +56,8 @@ class Offer(NamedTuple):
     source_name: str = ""  # the variable behind a value, shown beside the label
 
     @property
-    def has_blanks(self) -> bool:
-        return any(isinstance(part, Blank) for part in self.template)
+    def has_placeholders(self) -> bool:
+        return any(isinstance(part, Placeholder) for part in self.template)
 
     def plain_text(self, line_break: str = "\n") -> str:
         """Returns the text with each placeholder's default.
@@ -85,8 +85,8 @@ class Offer(NamedTuple):
 
 class Completions(NamedTuple):
     span: Span  # the text that each item replaces
-    offers: list[Offer]  # the most likely first
-    is_cut_short: bool = False
+    items: list[Completion]  # the most likely first
+    is_incomplete: bool = False
     line_break: str = "\n"  # as the file has it, with the indentation of the cursor's line
 
 

@@ -21,12 +21,12 @@ from omp_acc_lsp.syntax.types.comparison import Types
 _EXCLUSIVE = {**EXCLUSIVE_FIELDS, "omp.single": [("copyprivate_vars", "nowait")]}
 
 
-def has_rival(op_name: str, keyword: str, written: set[str]) -> bool:
+def has_conflict(op_name: str, keyword: str, written: set[str]) -> bool:
     pairs = (
         {field.removesuffix("_vars") for field in pair}
         for pair in (*_EXCLUSIVE.get(op_name, ()), *OPPOSITE_HINTS.values())
     )
-    return any(keyword in rivals and (rivals - {keyword}) & written for rivals in pairs)
+    return any(keyword in exclusive and (exclusive - {keyword}) & written for exclusive in pairs)
 
 
 def symbol_kind(owner: str, attribute: str) -> SymbolKind | None:

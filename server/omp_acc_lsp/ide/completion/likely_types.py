@@ -7,13 +7,13 @@ from itertools import islice
 
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.items import LONGEST_DETAIL, MAX_NAMES, Kind, Offer
+from omp_acc_lsp.ide.completion.items import MAX_DETAIL_LENGTH, MAX_NAMES, Completion, Kind
 from omp_acc_lsp.ide.completion.names import aliases
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.values import type_named, visible_values
 from omp_acc_lsp.ide.completion.words import open_brackets
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.formats.probe import Want
+from omp_acc_lsp.syntax.formats.probe import ExpectedToken
 from omp_acc_lsp.text.phrases import shortened
 
 _COMMON = ("i32", "i64", "index", "f32", "f64", "i1", "i8", "i16", "!llvm.ptr", "!acc.data_bounds_ty")
@@ -22,43 +22,45 @@ _MAX_NEARBY = 20
 _POINTEES = ("var_type", "varType", "element_type")
 
 
-def _offer(type_: str, detail: str = "") -> Offer:
-    return Offer(shortened(type_, LONGEST_DETAIL), Kind.TYPE, (type_,), detail)
+def _type_completion(type_: str, detail: str = "") -> Completion:
+    return Completion(shortened(type_, MAX_DETAIL_LENGTH), Kind.TYPE, (type_,), detail)
 
 
-def types(site: Site, want: Want | None) -> Iterator[Offer]:
-    spelling = _value_before(site, want) if want else None
+def types(site: Site, expected: ExpectedToken | None) -> Iterator[Completion]:
+    spelling = _value_before(site, expected) if expected else None
     if spelling and (known := type_named(site, spelling)):
-        yield _offer(known, f"type of {spelling}")
+        yield _type_completion(known, f"type of {spelling}")
         return
     context = site.chunk.context
-    name = want.element.group if want and isinstance(want.element, el.Types) else ""
-    group = want and (want.definition.operands.get(name) or want.definition.results.get(name))
+    name = expected.element.group if expected and isinstance(expected.element, el.Types) else ""
+    group = expected and (expected.definition.operands.get(name) or expected.definition.results.get(name))
     nearby = dict.fromkeys(value.type for value in islice(visible_values(site), MAX_NAMES))
-    likely = [group.type] if group and group.type else [*_implied(site, want), *islice(nearby, _MAX_NEARBY), *_COMMON]
-    for offer in (*map(_offer, filter(None, likely)), *aliases(site, "!")):
-        if not group or legality.type_fits(offer.plain_text(), group, context.types):
-            yield offer
+    likely = (
+        [group.type] if group and group.type else [*_implied(site, expected), *islice(nearby, _MAX_NEARBY), *_COMMON]
+    )
+    for completion in (*map(_type_completion, filter(None, likely)), *aliases(site, "!")):
+        if not group or legality.type_fits(completion.plain_text(), group, context.types):
+            yield completion
 
 
-def _implied(site: Site, want: Want | None) -> list[str | None]:
+def _implied(site: Site, expected: ExpectedToken | None) -> list[str | None]:
     """Returns the types that the first operand suggests, since a map, a data op or arithmetic gives a result of its
     type.
     """
-    if want is None or not (want.definition.is_omp_or_acc or want.definition.same_type):
+    if expected is None or not (expected.definition.is_omp_or_acc or expected.definition.same_type):
         return []
     start = site.op.node.layout.name_token if site.op else 0
     variable = next((token.text for token in site.before[start:] if token.kind == t.VALUE), None)
     type_ = type_named(site, variable) if variable else None
-    if want.slot:
-        return [site.chunk.context.types.pointee(type_)] if want.slot.name in _POINTEES else []
+    if expected.slot:
+        return [site.chunk.context.types.pointee(type_)] if expected.slot.name in _POINTEES else []
     return [type_]
 
 
-def _value_before(site: Site, want: Want) -> str | None:
+def _value_before(site: Site, expected: ExpectedToken) -> str | None:
     """Returns the operand whose type is being completed."""
-    written = site.kinds[want.first :]
-    match want.element:
+    written = site.kinds[expected.first :]
+    match expected.element:
         case el.Types(group):
             depth = 0
         case el.FunctionType(group, _) if open_brackets(written) == [0]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.words import Token, line_at, loose_tokens, word_at
+from omp_acc_lsp.ide.completion.words import Token, line_at, partial_tokens, word_at
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.visibility import InsertionPoint
@@ -36,7 +36,7 @@ def site_at(snapshot: Snapshot, offset: int) -> Site | None:
     if _is_first_on_line(site) and span.start >= base + len(segment.text):
         return replace(site, gap=InsertionPoint())
     before, after = Span(line.start, span.start), Span(span.end, line.end)
-    return replace(site, before=loose_tokens(snapshot.text, before), after=loose_tokens(snapshot.text, after))
+    return replace(site, before=partial_tokens(snapshot.text, before), after=partial_tokens(snapshot.text, after))
 
 
 def _is_first_on_line(site: Site) -> bool:
@@ -101,7 +101,7 @@ def _continued(site: Site, op: Op, base: int) -> Site:
     if not _is_first_on_line(site):
         return inside
     is_indented = _is_indented_under(site, base + op.node.start)
-    is_unfinished = bool(inside.trace.wants) and not inside.trace.is_complete
+    is_unfinished = bool(inside.trace.expected_tokens) and not inside.trace.is_complete
     if is_indented and (is_unfinished or inside.brackets):
         return inside
     has_named_regions = op.definition is not None and len(op.definition.regions) > 1 and op.definition.has_exact_syntax
@@ -113,9 +113,11 @@ def _region_taken_for_dictionary(site: Site, op: Op) -> Region | None:
     """Recognizes a region that holds only the first letters of an op, and so parses as a dictionary with one key."""
     if site.kinds[-1:] != ["{"] or site.next != "}":
         return None
-    wants = {want.kind: want.element for want in replace(site, before=site.before[:-1]).trace.wants}
-    region = wants.get(t.REGION)
-    if not isinstance(region, el.Region) or (t.DICTIONARY in wants and not _is_first_on_line(site)):
+    expected_tokens = {
+        expected.kind: expected.element for expected in replace(site, before=site.before[:-1]).trace.expected_tokens
+    }
+    region = expected_tokens.get(t.REGION)
+    if not isinstance(region, el.Region) or (t.DICTIONARY in expected_tokens and not _is_first_on_line(site)):
         return None
     braces = Span(site.before[-1].span.start, site.after[0].span.end).shifted(-site.start_of(op.segment))
     return Region(op, RegionNode(braces, []), region.name)
@@ -133,8 +135,8 @@ def _split(site: Site, node: Node, segment: Segment, base: int) -> tuple[list[To
         else:
             # A name that is being typed before an arrow has taken its `-`.
             end = token.span.end + site.snapshot.text.startswith("->", token.span.end - 1)
-            before += loose_tokens(site.snapshot.text, Span(token.span.start, site.span.start))
-            after += loose_tokens(site.snapshot.text, Span(site.span.end, end))
+            before += partial_tokens(site.snapshot.text, Span(token.span.start, site.span.start))
+            after += partial_tokens(site.snapshot.text, Span(site.span.end, end))
     return before, after
 
 

@@ -14,15 +14,15 @@ from typing import NamedTuple
 from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.items import END, Blank, Kind, Offer, Template
+from omp_acc_lsp.ide.completion.items import END, Completion, Kind, Placeholder, Template
 from omp_acc_lsp.ide.completion.placement import legal_ops
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import Speller, joined
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, joined
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
-_BLANK = re.compile(r"«([^»]*)»")
+_PLACEHOLDER = re.compile(r"«([^»]*)»")
 _OUTERMOST_OP = re.compile(r"^(?:\S+ = )?([a-z]+\.[\w.]+)", re.MULTILINE)
 # This matches the definition of a result, of a block or loop argument, of a clause argument, or of a symbol.
 _DEFINED = re.compile(
@@ -47,7 +47,7 @@ def _constructs() -> list[Construct]:
     return [Construct(**row) for row in rows["construct"]]
 
 
-def ops(site: Site, gap: InsertionPoint) -> Iterator[Offer]:
+def ops(site: Site, gap: InsertionPoint) -> Iterator[Completion]:
     names = legal_ops(site, gap)
     definitions = [site.table.ops[name] for name in names]
     if site.names_results:
@@ -64,39 +64,39 @@ def ops(site: Site, gap: InsertionPoint) -> Iterator[Offer]:
         yield from (_op(site, gap, definition) for definition in compress(definitions, map(not_, is_early)))
 
 
-def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Offer:
+def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Completion:
     name, documentation = definition.name, describe_op(definition.name)
     if site.sigil:
-        return Offer(f'"{name}"', Kind.OP, documentation=documentation)
+        return Completion(f'"{name}"', Kind.OP, documentation=documentation)
     if not definition.has_exact_syntax or not site.ends_line:
-        return Offer(_SHORT_NAMES.get(name, name), Kind.OP, documentation=documentation)
+        return Completion(_SHORT_NAMES.get(name, name), Kind.OP, documentation=documentation)
     cancellable = legality.cancellable(gap.ancestors)
-    speller = Speller(
+    builder = SnippetBuilder(
         site.table, definition, site.fresh, lambda key, case: key != "cancel_directive" or case in cancellable
     )
-    rest = joined(speller.spell(definition.syntax or ()))
+    rest = joined(builder.build(definition.syntax or ()))
     has_result = not site.names_results and any(group.arity == "one" for group in definition.results.values())
-    result = (Blank(site.fresh("%" + name.split(".")[1])), " = ") if has_result else ()
-    return Offer(name, Kind.OP, (*result, name, *[" "] * bool(rest), *rest), documentation=documentation)
+    result = (Placeholder(site.fresh("%" + name.split(".")[1])), " = ") if has_result else ()
+    return Completion(name, Kind.OP, (*result, name, *[" "] * bool(rest), *rest), documentation=documentation)
 
 
-def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Offer]:
+def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Completion]:
     for construct in _constructs():
         is_available = not construct.needs or site.registry.has(*construct.needs)
         if is_available and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
-            offer = Offer(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
+            completion = Completion(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
             # This lets the user find the construct by typing the name of its op.
             filter_text = construct.name.replace(" ", ".", 1).replace(" ", "_")
-            yield offer._replace(documentation=f"```mlir\n{offer.plain_text()}\n```", filter_text=filter_text)
+            yield completion._replace(documentation=f"```mlir\n{completion.plain_text()}\n```", filter_text=filter_text)
 
 
 def _template(site: Site, text: str) -> Template:
     """Builds the template of a construct, and renames what it defines if the file already uses that name."""
     fresh = {name: site.fresh(name) for names in _DEFINED.findall(text) for name in names if name}
-    parts: Sequence[str] = _BLANK.split(_NAME.sub(lambda name: fresh.get(name[0], name[0]), text.strip()))
-    return tuple(_blank(part) if index % 2 else part for index, part in enumerate(parts) if part or index % 2)
+    parts: Sequence[str] = _PLACEHOLDER.split(_NAME.sub(lambda name: fresh.get(name[0], name[0]), text.strip()))
+    return tuple(_placeholder(part) if index % 2 else part for index, part in enumerate(parts) if part or index % 2)
 
 
-def _blank(text: str) -> Blank:
+def _placeholder(text: str) -> Placeholder:
     default, *others = text.split("|")
-    return Blank(default, (default, *others) if others else (), text) if text else END
+    return Placeholder(default, (default, *others) if others else (), text) if text else END

@@ -62,7 +62,7 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
         yield from _declarations(registry)
         # Lit tests put any op directly in the module.
         if site.names_results or site.ops_sharing_values:
-            yield from _nested_well(site, [], [])
+            yield from _legally_nested(site, [], [])
         return
     earlier, later = _neighbours(site, gap)
     if earlier and earlier[-1].has_trait("IsTerminator"):
@@ -77,7 +77,7 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
     elif parent.name.endswith(".atomic.capture"):
         yield from _captured(parent, earlier, later)
     else:
-        yield from _nested_well(site, gap.ancestors, [*earlier, *later])
+        yield from _legally_nested(site, gap.ancestors, [*earlier, *later])
         yield from BRANCHES if not later and _may_have_blocks(region) else ()
 
 
@@ -123,7 +123,7 @@ def _may_have_blocks(region: Region) -> bool:
     return not region.op.has_trait("SingleBlock") and (slot is None or slot.max_blocks != 1)
 
 
-def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) -> Iterator[str]:
+def _legally_nested(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) -> Iterator[str]:
     around = {op.name: op for op in reversed(ancestors)}
     parent = ancestors[0].name if ancestors else ""
     beside = {op.name for op in siblings}
@@ -131,7 +131,7 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
     loops = [around[name] for name in ORDERED_LOOPS if name in around]
     ordered = integer_of(around["omp.wsloop"], "ordered") if "omp.wsloop" in around else None
     is_on_host = around.keys().isdisjoint(DEVICE_CONSTRUCTS)
-    may_stand = {
+    is_allowed = {
         "omp.loop_nest": False,
         "omp.teams": not is_in_omp or (parent == "omp.target" and "omp.teams" not in beside),
         "omp.workdistribute": parent == "omp.teams",
@@ -146,5 +146,5 @@ def _nested_well(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op]) ->
     # A composite `omp.parallel` holds no omp op beside its `omp.distribute`.
     is_composite = parent == "omp.parallel" and "omp.distribute" in beside
     for name in _ordinary_ops(site.registry):
-        if may_stand.get(name, True) and not (is_composite and name.startswith("omp.")):
+        if is_allowed.get(name, True) and not (is_composite and name.startswith("omp.")):
             yield name

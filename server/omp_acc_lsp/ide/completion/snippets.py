@@ -11,7 +11,7 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.items import END, Blank, Template
+from omp_acc_lsp.ide.completion.items import END, Placeholder, Template
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
@@ -39,22 +39,22 @@ def _literal(text: str) -> Piece:
     return Piece(text, (text,))
 
 
-def _blank(kind: str, default: str) -> Piece:
-    return Piece(kind, (Blank(default),))
+def _placeholder(kind: str, default: str) -> Piece:
+    return Piece(kind, (Placeholder(default),))
 
 
 def _one_of(words: Iterable[str]) -> Piece:
     choices = tuple(dict.fromkeys(words))
-    return Piece(choices[0], (Blank(choices[0], choices),)) if len(choices) > 1 else _literal(choices[0])
+    return Piece(choices[0], (Placeholder(choices[0], choices),)) if len(choices) > 1 else _literal(choices[0])
 
 
 def _words(piece: Piece) -> tuple[str, ...]:
-    return piece.template[0].choices if isinstance(piece.template[0], Blank) else (piece.kind,)
+    return piece.template[0].choices if isinstance(piece.template[0], Placeholder) else (piece.kind,)
 
 
 def joined(pieces: Sequence[Piece]) -> Template:
     """Joins the pieces, spaced much as LLVM prints them."""
-    parts: list[str | Blank] = []
+    parts: list[str | Placeholder] = []
     previous = "("
     for kind, template in pieces:
         is_call = kind == "(" and t.is_word(previous) and previous not in _SPACED_FROM_PARENTHESES
@@ -67,11 +67,11 @@ def joined(pieces: Sequence[Piece]) -> Template:
 def shown(pieces: Sequence[Piece]) -> str:
     """Renders the pieces on one line, for a person to read."""
     brief = [Piece(piece.kind, ("{…}",)) if piece.kind == t.REGION else piece for piece in pieces]
-    return "".join(part if isinstance(part, str) else _shown_blank(part) for part in joined(brief))
+    return "".join(part if isinstance(part, str) else _shown_placeholder(part) for part in joined(brief))
 
 
-def _shown_blank(blank: Blank) -> str:
-    return "|".join([*blank.choices[:4], *["…"] * (len(blank.choices) > 4)]) or blank.default
+def _shown_placeholder(placeholder: Placeholder) -> str:
+    return "|".join([*placeholder.choices[:4], *["…"] * (len(placeholder.choices) > 4)]) or placeholder.default
 
 
 def attribute_text(definition: Definition, body: Template) -> Template:
@@ -83,7 +83,7 @@ def attribute_text(definition: Definition, body: Template) -> Template:
     return (f"#{dialect}<{name}" + " " * (opener != el.Literal("(")), *body, ">")
 
 
-class Speller:
+class SnippetBuilder:
     """Builds the snippets of one op or attribute. `fresh` returns an unused name, and `fits` filters enum cases."""
 
     def __init__(
@@ -100,13 +100,13 @@ class Speller:
         self._pointer = _POINTERS.get(definition.name.partition(".")[0], "i32")
         self._has_end = False
 
-    def spell(self, syntax: el.Syntax) -> list[Piece]:
+    def build(self, syntax: el.Syntax) -> list[Piece]:
         pieces = []
         for index, element in enumerate(syntax):
             match syntax[max(index - 1, 0) : index + 2]:
                 # Even if the parentheses may be empty, a snippet with their content is more useful.
                 case (el.Literal("("), el.Choice((inside, ())), el.Literal(")")):
-                    pieces += self.spell(inside)
+                    pieces += self.build(inside)
                 case _:
                     pieces += self._element(element)
         return pieces
@@ -114,14 +114,14 @@ class Speller:
     def with_arguments(self, clause: el.Syntax) -> list[Piece] | None:
         """Returns the form with parentheses of a clause, such as `async`, that may also go without them."""
         match clause:
-            case (keyword, el.Choice(((el.Literal("("), *_) as arguments, bare))) if not self.spell(bare):
-                return self.spell((keyword, *arguments))
+            case (keyword, el.Choice(((el.Literal("("), *_) as arguments, bare))) if not self.build(bare):
+                return self.build((keyword, *arguments))
         return None
 
     def body(self, enum: Definition, cases: Sequence[str]) -> Template:
         """Returns the body of an attribute, with a choice among `cases` if it is an enum."""
-        speller = Speller(self._table, enum, fits=lambda _, case: case in cases)
-        return joined(speller.spell(_with_first_parameter(enum.syntax or ())))
+        builder = SnippetBuilder(self._table, enum, fits=lambda _, case: case in cases)
+        return joined(builder.build(_with_first_parameter(enum.syntax or ())))
 
     def cases(self, slot: AttributeSlot) -> list[str]:
         cases = self._table.attributes[slot.detail].cases
@@ -137,11 +137,11 @@ class Speller:
                 inner = self._table.attributes[slot.detail]
                 return attribute_text(inner, self.body(inner, self.cases(slot)))
             case "integer" if slot.detail not in ("", "i64"):
-                return (Blank(self._number(slot)), f" : {slot.detail}")
+                return (Placeholder(self._number(slot)), f" : {slot.detail}")
             case "dense":
-                return (f"array<{slot.detail}: ", Blank("false" if slot.detail == "i1" else "1"), ">")
+                return (f"array<{slot.detail}: ", Placeholder("false" if slot.detail == "i1" else "1"), ">")
             case "symbol_name" | "string" | "any":
-                return ('"', Blank("name"), '"')
+                return ('"', Placeholder("name"), '"')
         return self._short(slot).template
 
     def _element(self, element: el.Element) -> list[Piece]:
@@ -149,17 +149,19 @@ class Speller:
             case el.Literal(text):
                 return [_literal(text)]
             case el.Operands(group):
-                return [_blank(t.VALUE, f"%{_singular(group)}")]
+                return [_placeholder(t.VALUE, f"%{_singular(group)}")]
             case el.Argument(group):
                 return [
-                    _blank(t.VALUE, self._fresh("%i" if group.startswith("counter") else f"%{_name_hint(group)}_arg"))
+                    _placeholder(
+                        t.VALUE, self._fresh("%i" if group.startswith("counter") else f"%{_name_hint(group)}_arg")
+                    )
                 ]
             case el.Types(group):
-                return [_blank(t.DIALECT_TYPE, self._type(group))]
+                return [_placeholder(t.DIALECT_TYPE, self._type(group))]
             case el.AttributeValue(name, is_item, spelling):
                 return self._attribute(self._definition.attributes.get(name) or AttributeSlot(name), is_item, spelling)
             case el.Repeat(body) | el.Counted(_, _, body):
-                return self.spell(body)
+                return self.build(body)
             case el.Choice(alternatives):
                 return self._choice(alternatives)
             case el.Region(name):
@@ -169,11 +171,11 @@ class Speller:
     def _choice(self, alternatives: Sequence[el.Syntax]) -> list[Piece]:
         if () in alternatives:
             return []
-        spelled = [self.spell(one) for one in alternatives if not isinstance(one[0], el.Word)]
-        if all(len(pieces) == 1 and t.is_word(pieces[0].kind) for pieces in spelled):
-            return [_one_of(word for (piece,) in spelled for word in _words(piece))]
+        snippets = [self.build(one) for one in alternatives if not isinstance(one[0], el.Word)]
+        if all(len(pieces) == 1 and t.is_word(pieces[0].kind) for pieces in snippets):
+            return [_one_of(word for (piece,) in snippets for word in _words(piece))]
         # A list of device types is the rare form of a clause.
-        return min(spelled, key=lambda pieces: (bool(pieces) and pieces[0].kind == "[", len(pieces)))
+        return min(snippets, key=lambda pieces: (bool(pieces) and pieces[0].kind == "[", len(pieces)))
 
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
@@ -188,23 +190,23 @@ class Speller:
         if spelling == "case":
             return [_one_of(self.cases(slot))]
         inner, cases = self._table.attributes[slot.detail], self.cases(slot)
-        return Speller(self._table, inner, fits=lambda _, case: case in cases).spell(inner.syntax or ())
+        return SnippetBuilder(self._table, inner, fits=lambda _, case: case in cases).build(inner.syntax or ())
 
     def _short(self, slot: AttributeSlot) -> Piece:
         match slot.kind:
             case "symbol_name":
-                return _blank(t.SYMBOL, self._fresh("@name"))
+                return _placeholder(t.SYMBOL, self._fresh("@name"))
             case "symbol" | "flat_symbol":
                 kind = legality.symbol_kind(self._definition.name, slot.name)
-                return _blank(t.SYMBOL, "@" + (kind.noun.replace(" ", "_") if kind else "name"))
+                return _placeholder(t.SYMBOL, "@" + (kind.noun.replace(" ", "_") if kind else "name"))
             case "string":
-                return Piece(t.STRING, ('"', Blank("name"), '"'))
+                return Piece(t.STRING, ('"', Placeholder("name"), '"'))
             case "bool":
                 return _one_of(["true", "false"])
             case "type":
                 is_recipe = self._definition.name.endswith(".recipe")
-                return _blank(t.DIALECT_TYPE, self._pointer if is_recipe else "f32")
-        return _blank("1", self._number(slot))
+                return _placeholder(t.DIALECT_TYPE, self._pointer if is_recipe else "f32")
+        return _placeholder("1", self._number(slot))
 
     def _number(self, slot: AttributeSlot) -> str:
         return "8" if slot.name.startswith("align") else "0" if slot.name in ("ordered", "members_index") else "1"
@@ -212,7 +214,7 @@ class Speller:
     def _region(self, name: str) -> Piece:
         ending, yields, _ = ending_of(self._definition.name, name)
         needs_none = yields or "NoTerminator" in self._definition.traits or self._definition.implicit_terminator
-        inside, self._has_end = Blank("") if self._has_end else END, True
+        inside, self._has_end = Placeholder("") if self._has_end else END, True
         return Piece(t.REGION, ("{\n  ", inside, "\n}" if needs_none else f"\n  {ending}\n}}"))
 
 

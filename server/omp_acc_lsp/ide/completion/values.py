@@ -13,15 +13,15 @@ from omp_acc_lsp.dialects.host.memory import DECLARES
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.completion import legality
-from omp_acc_lsp.ide.completion.items import LONGEST_DETAIL, Blank, Kind, Offer, Template, shortlist
+from omp_acc_lsp.ide.completion.items import MAX_DETAIL_LENGTH, Completion, Kind, Placeholder, Template, shortlist
 from omp_acc_lsp.ide.completion.ranking import type_ranker
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import Piece, Speller, joined
+from omp_acc_lsp.ide.completion.snippets import Piece, SnippetBuilder, joined
 from omp_acc_lsp.ide.completion.words import Token
 from omp_acc_lsp.ir import visibility
 from omp_acc_lsp.ir.core import Value
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.formats.probe import TypeList, Want
+from omp_acc_lsp.syntax.formats.probe import ExpectedToken, TypeList
 from omp_acc_lsp.text.phrases import shortened
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -54,9 +54,9 @@ def type_named(site: Site, spelling: str) -> str | None:
     return next((value.type for value in _dominating(site) if spelling in (value.spelling, value.name)), None)
 
 
-def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
+def values(site: Site, expected_tokens: Sequence[ExpectedToken] = ()) -> Iterator[Completion]:
     """Yields the values that fit. If nothing is expected, as in an op of unknown syntax, every visible value does."""
-    operands = [_Operand(site, want) for want in wants] or [_Operand(site, None)]
+    operands = [_Operand(site, expected) for expected in expected_tokens] or [_Operand(site, None)]
     fitting = (
         (value, operand)
         for value in visible_values(site)
@@ -69,11 +69,11 @@ def values(site: Site, wants: Sequence[Want] = ()) -> Iterator[Offer]:
         ((_filter_text(pair[0]) if _is_variable(pair[0]) else pair[0].spelling, pair) for pair in fitting),
     )
     for _, (value, operand) in shortlist(named, site.typed):
-        yield Offer(
+        yield Completion(
             value.spelling,
             Kind.VALUE,
             (value.spelling, *operand.suffix(value)),
-            detail=shortened(value.type or "", LONGEST_DETAIL),
+            detail=shortened(value.type or "", MAX_DETAIL_LENGTH),
             documentation=_origin(value),
             filter_text=_filter_text(value),
             other_edits=operand.type_edits(value),
@@ -87,7 +87,7 @@ def _is_variable(value: Value) -> bool:
 
 def _variable_name(value: Value) -> str:
     name = source_name(value)
-    return "" if name == value.name[1:] else shortened(name, LONGEST_DETAIL)
+    return "" if name == value.name[1:] else shortened(name, MAX_DETAIL_LENGTH)
 
 
 def _filter_text(value: Value) -> str:
@@ -109,10 +109,10 @@ def _origin(value: Value) -> str:
 class _Operand:
     """The operand position that is being completed."""
 
-    def __init__(self, site: Site, want: Want | None) -> None:
+    def __init__(self, site: Site, expected: ExpectedToken | None) -> None:
         self._site = site
-        self._want = want
-        self._name = want.element.group if want and isinstance(want.element, el.Operands) else ""
+        self._expected = expected
+        self._name = expected.element.group if expected and isinstance(expected.element, el.Operands) else ""
         self._group = self._group_of_op()
         types = site.chunk.context.types
         self._type_fits = cache(lambda type_: self._group is None or legality.type_fits(type_, self._group, types))
@@ -148,18 +148,18 @@ class _Operand:
         """Returns the type of an earlier operand that must have the same type as this one."""
         site = self._site
         alike = (
-            (name for names in self._want.definition.same_type if self._name in names for name in names)
-            if self._want
+            (name for names in self._expected.definition.same_type if self._name in names for name in names)
+            if self._expected
             else ()
         )
         earlier = (site.before[index].text for name in alike for index in site.trace.untyped.get(name, ()))
         return next(filter(None, (type_named(site, spelling) for spelling in earlier)), None)
 
     @cached_property
-    def _way_to_types(self) -> tuple[el.Syntax, el.Types] | None:
+    def _syntax_before_types(self) -> tuple[el.Syntax, el.Types] | None:
         """The syntax between the value and the `:` before its type, if that type is in the same clause."""
         between: list[el.Element] = []
-        for element in self._want.rest if self._want else ():
+        for element in self._expected.rest if self._expected else ():
             if isinstance(element, el.Types):
                 has_colon = el.Literal(":") in between and between.index(el.Literal(":")) == len(between) - 1
                 return (tuple(between[:-1]), element) if has_colon and element.group == self._name else None
@@ -172,10 +172,10 @@ class _Operand:
     @cached_property
     def _item(self) -> list[Piece]:
         """The rest of the value's list item, such as `-> %arg`, unless it is already written."""
-        site, way = self._site, self._way_to_types
-        if way is None or site.syntax is None or not site.syntax.has_exact_syntax or not site.brackets:
+        site, path = self._site, self._syntax_before_types
+        if path is None or site.syntax is None or not site.syntax.has_exact_syntax or not site.brackets:
             return []
-        pieces = Speller(site.table, site.syntax, site.fresh).spell(way[0])
+        pieces = SnippetBuilder(site.table, site.syntax, site.fresh).build(path[0])
         return pieces if pieces and site.next != pieces[0].kind else []
 
     @cached_property
@@ -188,26 +188,26 @@ class _Operand:
     @cached_property
     def _earlier_types(self) -> list[str | None] | None:
         """The types of the earlier values in the list, if the list's types are to be inserted with this value."""
-        site, way = self._site, self._way_to_types
-        if way is None or self._type_list or site.next == ":" or (way[1].many and site.next == ","):
+        site, path = self._site, self._syntax_before_types
+        if path is None or self._type_list or site.next == ":" or (path[1].many and site.next == ","):
             return None
         if not self._item and site.next not in ("", ")", "}", ",", "[", "->", "to", t.REGION, t.EMPTY_BRACES):
             return None
-        if way[0] and not self._item and (site.next == "->" or not all(isinstance(one, el.Choice) for one in way[0])):
+        if path[0] and not self._item and (site.next == "->" or not all(isinstance(one, el.Choice) for one in path[0])):
             return None
         return [type_named(site, site.before[index].text) for index in site.trace.untyped.get(self._name, ())]
 
     def suffix(self, value: Value) -> Template:
-        parts: list[str | Blank] = [" ", *joined(self._item)] if self._item else []
+        parts: list[str | Placeholder] = [" ", *joined(self._item)] if self._item else []
         if self._earlier_types is not None:
             for index, type_ in enumerate([*self._earlier_types, value.type]):
-                parts += [", " if index else " : ", type_ or Blank("type")]
+                parts += [", " if index else " : ", type_ or Placeholder("type")]
         return tuple(parts)
 
     @cached_property
     def _written_types(self) -> tuple[Sequence[Token], int, int] | None:
         """The types that are written for the value's list, the value's index in that list, and its length."""
-        site, written = self._site, self._type_list if self._want else None
+        site, written = self._site, self._type_list if self._expected else None
         if written is None:
             return None
         shift = len(site.before) + 1 + len(self._item)

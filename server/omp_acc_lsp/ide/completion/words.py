@@ -69,7 +69,7 @@ def _quoted_word(text: str, string: Span, offset: int) -> Span | None:
     return Span(string.start, max(name.end() if name else 0, offset))
 
 
-def loose_tokens(text: str, span: Span) -> list[Token]:
+def partial_tokens(text: str, span: Span) -> list[Token]:
     """Tokenizes `span`. A group that does not close within it is split into its bracket and the tokens inside."""
     matches = t.TOKEN.finditer(text, *span) if span.start < span.end else ()
     return [Token(match[1], t.kind_of(match[1]), Span(*match.span(1))) for match in matches if match[1]]

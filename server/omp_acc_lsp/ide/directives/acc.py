@@ -9,7 +9,7 @@ from omp_acc_lsp.dialects.acc.constructs import DECLARE_OPS
 from omp_acc_lsp.dialects.host.flang_names import decode
 from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
-from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
+from omp_acc_lsp.ide.directives.expressions import operand_clauses, source_text, source_texts
 from omp_acc_lsp.ide.directives.nests import nest_name, nest_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
@@ -69,7 +69,7 @@ def tagged_clauses(op: Op) -> Iterator[Clause]:
         roles = iter(op.items("gangOperandsArgType"))
         has_devnum = [item.text == "true" for item in op.items("hasWaitDevnum")]
         for index, (device, uses) in enumerate(tagged.operands_by_device_type(op, kind)):
-            arguments, modifier = [spelled(use) for use in uses], ""
+            arguments, modifier = [source_text(use) for use in uses], ""
             if kind in (tagged.TILE, tagged.GANG):
                 arguments = ["*" if argument == "-1" else argument for argument in arguments]
             if kind is tagged.GANG:
@@ -102,8 +102,8 @@ def _plain_clauses(op: Op) -> Iterator[Clause]:
 
 
 def _queues(op: Op) -> Clause:
-    device = "".join(spelled_group(op, "waitDevnum"))
-    return Clause("wait", spelled_group(op, "waitOperands"), device and f"devnum: {device}")
+    device = "".join(source_texts(op, "waitDevnum"))
+    return Clause("wait", source_texts(op, "waitOperands"), device and f"devnum: {device}")
 
 
 def _device(name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.ide.directives.directive import Clause
-from omp_acc_lsp.ide.directives.expressions import data_item, spelled
+from omp_acc_lsp.ide.directives.expressions import data_item, source_text
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
@@ -61,7 +61,7 @@ def clauses_by_data_op(construct: Op, snapshot: Snapshot) -> Iterator[tuple[Op |
             if source and is_data_op(source) and source.is_readable:
                 clause = data_clause(source, snapshot)
             elif keyword:
-                clause = Clause(keyword, (spelled(use),))
+                clause = Clause(keyword, (source_text(use),))
             else:
                 continue
             if position < len(recipes):

@@ -12,8 +12,8 @@ from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import attribute_text
 
-_DEEPEST = 8
-_LONGEST = 60
+_MAX_DEPTH = 8
+_MAX_LENGTH = 60
 _CASTS = ("fir.convert", "fir.load", "fir.embox", "hlfir.no_reassoc", "arith.index_cast", "llvm.sext", "llvm.trunc")
 _RELATIONS = {"eq": "==", "ne": "/=", "slt": "<", "sle": "<=", "sgt": ">", "sge": ">="}
 _OPERATORS = {
@@ -39,18 +39,18 @@ class _Term(NamedTuple):
         return self.text if self.precedence >= precedence else f"({self.text})"
 
 
-def spelled(use: Use) -> str:
-    term = _term(use, _DEEPEST)
+def source_text(use: Use) -> str:
+    term = _term(use, _MAX_DEPTH)
     return term.text if term else boxed_name(use) or outermost(use).spelling
 
 
-def spelled_group(op: Op, group: str) -> tuple[str, ...]:
-    return tuple(map(spelled, op.group(group)))
+def source_texts(op: Op, group: str) -> tuple[str, ...]:
+    return tuple(map(source_text, op.group(group)))
 
 
 def operand_clauses(op: Op, keywords: dict[str, str]) -> list[Clause]:
     """Returns a clause that lists the operands for each group in `keywords` that has any."""
-    return [Clause(keyword, spelled_group(op, group)) for group, keyword in keywords.items() if op.operand(group)]
+    return [Clause(keyword, source_texts(op, group)) for group, keyword in keywords.items() if op.operand(group)]
 
 
 def data_item(data_op: Op) -> str:
@@ -63,7 +63,7 @@ def data_item(data_op: Op) -> str:
     if variable.defining_op and (name := stated_name(variable.defining_op)):
         return name
     sections = [_section(use.defining_op) for use in data_op.group("bounds")]
-    return spelled(variable) + (f"({', '.join(sections)})" if sections and all(sections) else "")
+    return source_text(variable) + (f"({', '.join(sections)})" if sections and all(sections) else "")
 
 
 def _term(use: Use, depth: int) -> _Term | None:
@@ -82,7 +82,7 @@ def _term(use: Use, depth: int) -> _Term | None:
     operator = _operator(op)
     left = _term(Use(op, 0), depth - 1) if operator and len(op.operands) == 2 else None
     right = left and _term(Use(op, 1), depth - 1)
-    if left is None or right is None or len(left.text + right.text) > _LONGEST:
+    if left is None or right is None or len(left.text + right.text) > _MAX_LENGTH:
         return None
     precedence = _PRECEDENCE[operator]
     return _Term(f"{left.within(precedence)} {operator} {right.within(precedence + 1)}", precedence)
@@ -138,7 +138,7 @@ def _section(bounds: Op | None) -> str:
     """Writes bounds as an array section. Bounds count from zero, and a section from the start index, by default 1."""
     if bounds is None or bounds.name not in _BOUNDS_GROUPS or not bounds.is_readable:
         return ""
-    lower, upper, extent, start = (spelled_group(bounds, group) for group in _BOUNDS_GROUPS[bounds.name])
+    lower, upper, extent, start = (source_texts(bounds, group) for group in _BOUNDS_GROUPS[bounds.name])
     first = (*lower, *(start or ("1",)))
     last = (*upper, *(start or ("1",))) if upper else (*first, *extent, "-1") if extent else ()
     return f"{_sum(first)}:{_sum(last) if last else ''}"

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from omp_acc_lsp.dialects.omp.clauses import HINTS
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
-from omp_acc_lsp.ide.directives.expressions import operand_clauses, spelled, spelled_group
+from omp_acc_lsp.ide.directives.expressions import operand_clauses, source_text, source_texts
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
@@ -77,7 +77,7 @@ def omp_directive(op: Op, snapshot: Snapshot) -> Directive | None:
         *_conditions(nest),
         *(clause for leaf in nest for clause in _own_clauses(leaf)),
     ]
-    argument = ", ".join(spelled_group(op, "varList") + spelled_group(op, "sym_addr"))
+    argument = ", ".join(source_texts(op, "varList") + source_texts(op, "sym_addr"))
     if op.name == "omp.critical" and (symbol := attribute_text(op, "name")):
         argument, declaration = symbol.removeprefix("@"), snapshot.resolve(symbol, op)
         clauses += hint_clause(declaration) if declaration else []
@@ -105,7 +105,7 @@ def _data_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
 def _conditions(nest: list[Op]) -> list[Clause]:
     """Returns the `if` clauses. Each names its leaf construct, unless all leaves share the same condition."""
     leaves = [op for op in nest if op.definition and "if_expr" in op.definition.operands]
-    conditions = [spelled_group(op, "if_expr") for op in leaves]
+    conditions = [source_texts(op, "if_expr") for op in leaves]
     is_shared = len(set(conditions)) == 1
     return [
         Clause("if", condition, "" if is_shared else LEAF_NAMES[op.name])
@@ -115,8 +115,8 @@ def _conditions(nest: list[Op]) -> list[Clause]:
 
 
 def _own_clauses(op: Op) -> Iterator[Clause]:
-    if upper := spelled_group(op, "num_teams_upper"):
-        yield Clause("num_teams", upper, "".join(spelled_group(op, "num_teams_lower")))
+    if upper := source_texts(op, "num_teams_upper"):
+        yield Clause("num_teams", upper, "".join(source_texts(op, "num_teams_lower")))
     yield from operand_clauses(op, _OPERANDS)
     yield from (Clause(word, (text,)) for name, word in _ATTRIBUTES.items() if (text := attribute_text(op, name)))
     yield from _loop_clauses(op)
@@ -131,11 +131,11 @@ def _loop_clauses(op: Op) -> Iterator[Clause]:
     if kind := attribute_text(op, "schedule_kind"):
         modifiers = (attribute_text(op, "schedule_mod"), "simd" * ("schedule_simd" in op.attributes))
         modifier = ", ".join(dict.fromkeys(word for word in modifiers if word not in ("", "none")))
-        yield Clause("schedule", (kind, *spelled_group(op, "schedule_chunk")), modifier)
+        yield Clause("schedule", (kind, *source_texts(op, "schedule_chunk")), modifier)
     if "dist_schedule_static" in op.attributes:
-        yield Clause("dist_schedule", ("static", *spelled_group(op, "dist_schedule_chunk_size")))
+        yield Clause("dist_schedule", ("static", *source_texts(op, "dist_schedule_chunk_size")))
     for keyword in ("grainsize", "num_tasks"):
-        if amount := spelled_group(op, keyword):
+        if amount := source_texts(op, keyword):
             yield Clause(keyword, amount, attribute_text(op, f"{keyword}_mod"))
     if order := attribute_text(op, "order"):
         yield Clause("order", (order,), attribute_text(op, "order_mod"))
@@ -152,18 +152,18 @@ def _loop_clauses(op: Op) -> Iterator[Clause]:
 def _list_clauses(op: Op) -> Iterator[Clause]:
     """Yields the clauses in which each variable has a modifier or an argument of its own."""
     for use, kind in zip(op.group("depend_vars"), op.items("depend_kinds"), strict=False):
-        yield Clause("depend", (spelled(use),), kind.text.removeprefix("taskdepend"))
+        yield Clause("depend", (source_text(use),), kind.text.removeprefix("taskdepend"))
     for use, allocator in zip(op.group("allocate_vars"), op.group("allocator_vars"), strict=False):
-        yield Clause("allocate", (spelled(use),), spelled(allocator))
-    for use, step in zip(op.group("linear_vars"), spelled_group(op, "linear_step_vars"), strict=False):
-        yield Clause("linear", (spelled(use),), tail="" if step == "1" else step)
-    aligned = spelled_group(op, "aligned_vars")
+        yield Clause("allocate", (source_text(use),), source_text(allocator))
+    for use, step in zip(op.group("linear_vars"), source_texts(op, "linear_step_vars"), strict=False):
+        yield Clause("linear", (source_text(use),), tail="" if step == "1" else step)
+    aligned = source_texts(op, "aligned_vars")
     for name, alignment in zip_longest(aligned, op.items("alignments")[: len(aligned)]):
         yield Clause("aligned", (name,), tail=alignment.text if alignment else "")
     dependence = attribute_text(op, "doacross_depend_type")
     if dependence == "dependsource":
         yield Clause("depend", ("source",))
     elif dependence:
-        vectors, loops = spelled_group(op, "doacross_depend_vars"), op.attributes.get("doacross_num_loops")
+        vectors, loops = source_texts(op, "doacross_depend_vars"), op.attributes.get("doacross_num_loops")
         size = max((loops and loops.integer) or len(vectors), 1)
         yield from (Clause("depend", vectors[start : start + size], "sink") for start in range(0, len(vectors), size))

@@ -8,7 +8,7 @@ from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.dialects.host.source_names import stated_name
 from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
 from omp_acc_lsp.ide.directives.directive import Clause
-from omp_acc_lsp.ide.directives.expressions import data_item, spelled
+from omp_acc_lsp.ide.directives.expressions import data_item, source_text
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -23,12 +23,12 @@ def map_info(use: Use) -> Op | None:
 
 def mapped_item(use: Use) -> str:
     source = map_info(use)
-    return data_item(source) if source else spelled(use)
+    return data_item(source) if source else source_text(use)
 
 
 def map_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
     yield from (clause for _, clause in clauses_by_map(op, snapshot))
-    yield from (Clause("map", (spelled(use),)) for use in op.group("map_vars") if map_info(use) is None)
+    yield from (Clause("map", (source_text(use),)) for use in op.group("map_vars") if map_info(use) is None)
 
 
 def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Clause]]:

@@ -10,7 +10,7 @@ from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ide.directives.directive import Clause
-from omp_acc_lsp.ide.directives.expressions import spelled
+from omp_acc_lsp.ide.directives.expressions import source_text
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
@@ -38,7 +38,7 @@ def _privatized(entry: ClauseEntry, snapshot: Snapshot) -> tuple[str, str]:
     symbol = entry.item("syms")
     privatizer = snapshot.resolve(symbol.text, entry.clause.op) if symbol and symbol.kind == "symbol" else None
     copies = privatizer is not None and is_firstprivate(privatizer)
-    name = spelled(entry.operand)
+    name = source_text(entry.operand)
     if name.startswith("%") and symbol and (variable := privatized_variable(symbol.text[1:])):
         name = variable.name
     return "firstprivate" if copies else "private", name
@@ -48,7 +48,7 @@ def _reduction(entry: ClauseEntry, snapshot: Snapshot) -> Clause:
     op, keyword, symbol = entry.clause.op, entry.clause.keyword, entry.item("syms")
     modifier = attribute_text(op, "reduction_mod").replace("defaultmod", "default") if keyword == "reduction" else ""
     identifier = reduction_identifier(symbol.text, op, snapshot) if symbol else "?"
-    return Clause(keyword, (spelled(entry.operand),), ", ".join(filter(None, (modifier, identifier))))
+    return Clause(keyword, (source_text(entry.operand),), ", ".join(filter(None, (modifier, identifier))))
 
 
 def _stores(ops: Iterable[Op]) -> Iterator[Op]:

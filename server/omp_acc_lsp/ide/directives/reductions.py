@@ -14,7 +14,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 _IN_FORTRAN = {"add": "+", "mul": "*", "and": "iand", "or": "ior", "xor": "ieor", "umax": "max", "umin": "min"}
 _ON_LOGICALS = {"iand": ".and.", "ior": ".or.", "ieor": ".neqv.", "eq": ".eqv.", "ne": ".neqv."}
 # A combiner uses these ops only to load its operands and to store its result.
-_PLUMBING = re.compile(
+_SUPPORT_OPS = re.compile(
     r"\w+\.(?:alloca|array_coor|assign|box_addr|box_dims|(?:mlir\.)?constant|convert|declare|designate|do_loop|load"
     r"|result|shape|shape_shift|store|yield)"
 )
@@ -54,7 +54,7 @@ def operator_of(declaration: Op) -> str:
     ops = [inner for op in combiner.ops for inner in op.walk()]
     if any(op.name == "hlfir.declare" and attribute_text(op, "uniq_name") == "omp_in" for op in ops):
         return ""  # the user wrote this combiner, and calls it by its name
-    working = [op for op in ops if not _PLUMBING.fullmatch(op.name)]
+    working = [op for op in ops if not _SUPPORT_OPS.fullmatch(op.name)]
     prefix, is_flangs, _ = (symbols.declared_name(declaration) or "").partition("_reduction_")
     return (len(working) == 1 and _operator(working[0])) or (is_flangs and _BY_PREFIX.get(prefix)) or ""
 

@@ -14,7 +14,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.phrases import counted, listed
 
-_LONGEST_DIRECTIVE = 2000
+_MAX_DIRECTIVE_LENGTH = 2000
 _MAX_USERS = 4
 
 
@@ -26,8 +26,8 @@ def directive_block(op: Op, snapshot: Snapshot) -> str:
     if directive.implicit:
         lines.append(f"! implicit: {' '.join(clause.text for clause in directive.implicit)}")
     names = [md.code(part.name) for part in directive.ops if part.name != "omp.loop_nest"]
-    gathered = f"Gathered from {listed(names, 'and')}." if len(names) > 1 else ""
-    return md.paragraphs(md.code_lines(lines, "fortran", _LONGEST_DIRECTIVE), gathered)
+    parts = f"Gathered from {listed(names, 'and')}." if len(names) > 1 else ""
+    return md.paragraphs(md.code_lines(lines, "fortran", _MAX_DIRECTIVE_LENGTH), parts)
 
 
 def device_types_table(op: Op, keyword: str = "") -> str:

@@ -13,7 +13,7 @@ from omp_acc_lsp.text.spans import Span
 
 _QUOTED_OR_COMMENT = re.compile(rf'{QUOTED}|"|(//)')
 _WORD = re.compile(r"[\w.$]+")
-_FARTHEST = 1000
+_MAX_DISTANCE = 1000
 
 
 def describe_name(name: FlangName | None) -> str:
@@ -35,7 +35,7 @@ def name_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
 def word_at(text: str, offset: int) -> Span | None:
     """Returns the word at `offset`, unless it is in a comment or names a value or a block."""
     line = line_around(text, offset)
-    words = _WORD.finditer(text, max(line.start, offset - _FARTHEST), offset + _FARTHEST)
+    words = _WORD.finditer(text, max(line.start, offset - _MAX_DISTANCE), offset + _MAX_DISTANCE)
     word = next((word for word in words if word.end() >= offset), None)
     if word is None or word.start() > offset or text.endswith(("%", "^"), 0, word.start()):
         return None

@@ -20,7 +20,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax.tokens import symbol_token
 
-_LONGEST_TYPE = 200
+_MAX_TYPE_LENGTH = 200
 _MAX_STEPS = 9
 _MAX_COUNTED = 100  # the code lens shows the full count
 _TYPE_ATTRIBUTES = ("type", "function_type", "global_type")
@@ -37,7 +37,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
     )
     pairs = [
         ("Kind", symbol_kind(declaration)),
-        ("Type", type_ and md.code(abbreviated(type_, _LONGEST_TYPE))),
+        ("Type", type_ and md.code(abbreviated(type_, _MAX_TYPE_LENGTH))),
         ("Function", md.code(function.text) if function else ""),
         ("Operator", md.code(operator.text) if operator else combines and md.code(combines)),
         ("Declare target", f"{md.code(mark.device_type)}, {md.code(mark.capture_clause)}" if mark else ""),

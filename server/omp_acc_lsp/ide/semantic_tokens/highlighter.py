@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from omp_acc_lsp.ide.semantic_tokens.roles import Role, symbol_role
-from omp_acc_lsp.ide.semantic_tokens.runs import is_cut
-from omp_acc_lsp.ide.semantic_tokens.segments import Lookup, Painter, Run
+from omp_acc_lsp.ide.semantic_tokens.runs import is_split
+from omp_acc_lsp.ide.semantic_tokens.segments import Classifier, Lookup, Run
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -18,7 +18,7 @@ from omp_acc_lsp.text.spans import Span
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class TokenRange:
     """The semantic tokens of a range of text. The same object is reused for as long as they do not change."""
 
     text: str
@@ -26,16 +26,16 @@ class Stretch:
     root: Op | None = None
     symbol_roles: dict[tuple[str, ...], Role] = field(default_factory=dict)  # its only dependency on other segments
 
-    def holds_in(self, module: Module) -> bool:
+    def is_valid_in(self, module: Module) -> bool:
         return all(symbol_role(module.table.lookup(path)) is role for path, role in self.symbol_roles.items())
 
 
 class Highlighter:
     def __init__(self) -> None:
-        self._of_segments: dict[Segment, Stretch] = {}
-        self._of_runs: dict[tuple[str, Hashable], Stretch] = {}  # the most recently used is last
+        self._of_segments: dict[Segment, TokenRange] = {}
+        self._of_runs: dict[tuple[str, Hashable], TokenRange] = {}  # the most recently used is last
 
-    def stretches(self, snapshot: Snapshot, within: Span) -> Iterator[tuple[int, Stretch]]:
+    def token_ranges(self, snapshot: Snapshot, within: Span) -> Iterator[tuple[int, TokenRange]]:
         """Yields the ranges that touch `within`, in order, each with its offset."""
         self._forget(snapshot)
         position = 0
@@ -50,7 +50,7 @@ class Highlighter:
                     return
                 if within.start <= position + len(segment.text):
                     parts = self._of_segment(segment, chunk, within.shifted(-position))
-                    yield from ((position + offset, stretch) for offset, stretch in parts)
+                    yield from ((position + offset, token_range) for offset, token_range in parts)
                 position += len(segment.text)
         yield from _between(snapshot, Span(position, len(snapshot.text)), within)
 
@@ -61,35 +61,37 @@ class Highlighter:
         while surplus > 0:
             surplus -= len(self._of_runs.pop(next(iter(self._of_runs))).text)
 
-    def _of_segment(self, segment: Segment, chunk: Chunk, within: Span) -> Iterator[tuple[int, Stretch]]:
+    def _of_segment(self, segment: Segment, chunk: Chunk, within: Span) -> Iterator[tuple[int, TokenRange]]:
         home = chunk.op_segments.get(segment)
         module, root = home[:2] if home else (chunk.modules[0], None)
-        if home and is_cut(home[1]):
-            painter, ops = Painter(segment.text, module.table.lookup), home[2].ops_under(home[1])
-            for span, part in painter.paint_around_runs(home[1]):
+        if home and is_split(home[1]):
+            classifier, ops = Classifier(segment.text, module.table.lookup), home[2].ops_under(home[1])
+            for span, part in classifier.classify_around_runs(home[1]):
                 if span.touches(within):
                     text = segment.text[slice(*span)]
                     yield (
                         span.start,
-                        self._of_run(text, part, ops, module) if isinstance(part, Run) else Stretch(text, part),
+                        self._of_run(text, part, ops, module) if isinstance(part, Run) else TokenRange(text, part),
                     )
             return
         known = self._of_segments.get(segment)
-        if known is None or known.root is not root or not known.holds_in(module):
-            known = _painted(segment.text, root, module, lambda lookup: Painter(segment.text, lookup).paint(root))
+        if known is None or known.root is not root or not known.is_valid_in(module):
+            known = _classified(
+                segment.text, root, module, lambda lookup: Classifier(segment.text, lookup).classify(root)
+            )
             self._of_segments[segment] = known
         yield 0, known
 
-    def _of_run(self, text: str, run: Run, ops: Sequence[Op], module: Module) -> Stretch:
-        key = text, run.circumstances(ops)
+    def _of_run(self, text: str, run: Run, ops: Sequence[Op], module: Module) -> TokenRange:
+        key = text, run.cache_key(ops)
         known = self._of_runs.pop(key, None)
-        if known is None or not known.holds_in(module):
-            known = _painted(text, None, module, run.paint)
+        if known is None or not known.is_valid_in(module):
+            known = _classified(text, None, module, run.classify)
         self._of_runs[key] = known
         return known
 
 
-def _painted(text: str, root: Op | None, module: Module, paint: Callable[[Lookup], array[int]]) -> Stretch:
+def _classified(text: str, root: Op | None, module: Module, classify: Callable[[Lookup], array[int]]) -> TokenRange:
     symbol_roles = {}
 
     def lookup(path: tuple[str, ...]) -> Op | None:
@@ -97,11 +99,11 @@ def _painted(text: str, root: Op | None, module: Module, paint: Callable[[Lookup
         symbol_roles[path] = symbol_role(declaration)
         return declaration
 
-    return Stretch(text, paint(lookup), root, symbol_roles)
+    return TokenRange(text, classify(lookup), root, symbol_roles)
 
 
-def _between(snapshot: Snapshot, span: Span, within: Span) -> Iterator[tuple[int, Stretch]]:
+def _between(snapshot: Snapshot, span: Span, within: Span) -> Iterator[tuple[int, TokenRange]]:
     """Yields the tokens of the comments at the end of a chunk, and of the separator after it."""
     if span.start < span.end and span.touches(within):
         text = snapshot.text[slice(*span)].replace("\r\n", " \n").replace("\r", "\n")
-        yield span.start, Stretch(text, Painter(text, lambda _: None).paint(None))
+        yield span.start, TokenRange(text, Classifier(text, lambda _: None).classify(None))

@@ -13,10 +13,10 @@ from omp_acc_lsp.syntax import tokens as t
 Piece: TypeAlias = tuple[int, int, int]
 
 # Flang writes derived types of 20 KB, again on every line. Their thousands of pieces would stall an editor.
-_LONGEST_DETAILED_TYPE = 500
+_MAX_DETAILED_TYPE_LENGTH = 500
 # Editors stop highlighting a line at about this column.
-_WIDEST = 20_000
-_HEAD_OF_LINE = re.compile(rf"([^\n]{{1,{_WIDEST}}}+)[^\n]*+")
+_MAX_LINE_WIDTH = 20_000
+_HEAD_OF_LINE = re.compile(rf"([^\n]{{1,{_MAX_LINE_WIDTH}}}+)[^\n]*+")
 
 _ATOM = re.compile(
     r"(?P<comment>//[^\r\n]*+)"
@@ -49,7 +49,7 @@ _DIRECTIVE = re.compile(
 
 
 def pieces_of(text: str) -> list[Piece]:
-    if len(text) > _LONGEST_DETAILED_TYPE and t.is_type(t.kind_of(text)) and text[-1] == ">" and "\n" not in text:
+    if len(text) > _MAX_DETAILED_TYPE_LENGTH and t.is_type(t.kind_of(text)) and text[-1] == ">" and "\n" not in text:
         return [(0, len(text), Role.TYPE)]
     pieces: list[Piece] = []
     for start, end, role in _atoms(text):
@@ -61,7 +61,7 @@ def pieces_of(text: str) -> list[Piece]:
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
-    if len(text) <= _WIDEST:
+    if len(text) <= _MAX_LINE_WIDTH:
         return _ATOM.finditer(text)
     return (match for line in _HEAD_OF_LINE.finditer(text) for match in _ATOM.finditer(text, *line.span(1)))
 

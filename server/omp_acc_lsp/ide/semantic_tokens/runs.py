@@ -13,7 +13,7 @@ Statement: TypeAlias = Op | Block
 
 # These two lengths are in characters.
 _LARGE = 16_000
-_SHORTEST_RUN = 1_000
+_MIN_RUN_LENGTH = 1_000
 _ONE_IN = 8
 
 
@@ -30,7 +30,7 @@ def node_of(statement: Statement) -> Node:
     return node
 
 
-def is_cut(statement: Statement) -> bool:
+def is_split(statement: Statement) -> bool:
     """Returns whether an op is split into runs. A symbol table is not, since its runs would depend on each other."""
     if not isinstance(statement, Op) or statement.node.end - statement.node.start < _LARGE or not statement.regions:
         return False
@@ -48,7 +48,7 @@ def runs(region: Region) -> Iterator[Sequence[Statement]]:
             run, start = [], node.end
             continue
         run.append(statement)
-        if (length := node.end - start) >= _SHORTEST_RUN and (length >= _LARGE or hash(node.tokens) % _ONE_IN == 0):
+        if (length := node.end - start) >= _MIN_RUN_LENGTH and (length >= _LARGE or hash(node.tokens) % _ONE_IN == 0):
             yield run
             run, start = [], node.end
     if run:

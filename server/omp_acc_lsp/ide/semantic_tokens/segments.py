@@ -14,7 +14,7 @@ from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges
 from omp_acc_lsp.ide.semantic_tokens.lexical import Piece, pieces_of
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role, symbol_role
-from omp_acc_lsp.ide.semantic_tokens.runs import Statement, is_cut, node_of, runs, statements
+from omp_acc_lsp.ide.semantic_tokens.runs import Statement, is_split, node_of, runs, statements
 from omp_acc_lsp.ide.semantic_tokens.words import word_roles
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Region, Value
@@ -40,7 +40,7 @@ class Run(NamedTuple):
     statements: Sequence[Statement]
     argument_roles: MutableMapping[Value | None, int]  # the roles of the block arguments of the large ops around it
 
-    def circumstances(self, ops: Sequence[Op]) -> Hashable:
+    def cache_key(self, ops: Sequence[Op]) -> Hashable:
         """Returns all that its tokens depend on, besides its text and its symbols. `ops` are those of its segment."""
         first, stop = (bisect_left(ops, offset, key=lambda op: op.node.start) for offset in self.span)
         own, outer = ops[first:stop], self.argument_roles
@@ -48,11 +48,11 @@ class Run(NamedTuple):
         labels = [outer[value] for each in self.statements if not isinstance(each, Op) for value in each.arguments]
         return self.owner.context, self.owner.name, *[op.node.layout for op in own], *operands, *labels
 
-    def paint(self, lookup: Lookup) -> array[int]:
-        return Painter(self.owner.segment.text, lookup).paint_run(self)
+    def classify(self, lookup: Lookup) -> array[int]:
+        return Classifier(self.owner.segment.text, lookup).classify_run(self)
 
 
-class Painter:
+class Classifier:
     """Classifies a segment's text in one pass, from its start to its end."""
 
     def __init__(self, text: str, lookup: Lookup) -> None:
@@ -64,14 +64,14 @@ class Painter:
         self._pieces: list[int] = []
         self._parts: list[tuple[Span, Run | array[int]]] | None = None  # set while runs are being left out
 
-    def paint(self, root: Op | None) -> array[int]:
+    def classify(self, root: Op | None) -> array[int]:
         """Returns the start, the end and the role of each piece in turn."""
         if root is not None:
             self._op(root)
         self._skip_to(len(self._text))
         return array("I", self._pieces)
 
-    def paint_around_runs(self, root: Op) -> list[tuple[Span, Run | array[int]]]:
+    def classify_around_runs(self, root: Op) -> list[tuple[Span, Run | array[int]]]:
         """Returns the parts of the text in order. Each is a run, or pieces that count from the start of that part."""
         parts = self._parts = []
         self._op(root)
@@ -79,7 +79,7 @@ class Painter:
         self._end_part(parts)
         return parts
 
-    def paint_run(self, run: Run) -> array[int]:
+    def classify_run(self, run: Run) -> array[int]:
         self._position, self._argument_roles = run.span.start, ChainMap({}, run.argument_roles)
         self._statements(run.statements, run.owner)
         return self._taken(run.span.start)
@@ -165,7 +165,7 @@ class Painter:
     def _region(self, written: RegionNode, region: Region | None, op: Op) -> None:
         if region and self._parts is not None:
             for run in runs(region):
-                if is_cut(run[0]):
+                if is_split(run[0]):
                     self._statements(run, op)
                     continue
                 self._end_part(self._parts)
@@ -188,11 +188,11 @@ class Painter:
         declared = symbols.declared_name_place(op).span.start if symbols.declared_name(op) is not None else None
         path: tuple[str, ...] = ()
         previous_end = 0
-        for first, last, spelled in _pieces_of_token(token):
-            role = spelled
+        for first, last, lexical_role in _pieces_of_token(token):
+            role = lexical_role
             if start + first == declared:
                 role = symbol_role(op) + DECLARED
-            elif spelled == Role.SYMBOL:
+            elif lexical_role == Role.SYMBOL:
                 goes_on = without_trivia(token[previous_end:first]) == "::"
                 path, previous_end = (path if goes_on else ()) + symbol_path(token[first:last]), last
                 role = symbol_role(symbols.resolve(path, op, self._lookup))

@@ -37,29 +37,29 @@ def _items(found: Completions, document: Document, session: Session) -> list[lsp
     has_label_details = session.capability(f"{_ITEM}.label_details_support")
     replaced = document.range(found.span)
     items = []
-    for rank, offer in enumerate(found.offers):
+    for rank, completion in enumerate(found.items):
         # An editor indents the lines of a snippet itself; those of plain text are indented here.
-        is_snippet = has_snippets and offer.has_blanks
-        text = offer.snippet() if is_snippet else offer.plain_text(found.line_break)
+        is_snippet = has_snippets and completion.has_placeholders
+        text = completion.snippet() if is_snippet else completion.plain_text(found.line_break)
         mode = lsp.InsertTextMode.AdjustIndentation if is_snippet else lsp.InsertTextMode.AsIs
-        beside, detail = None, offer.detail
-        if offer.source_name and has_label_details:
-            beside = lsp.CompletionItemLabelDetails(detail=f" {offer.source_name}", description=detail or None)
-        elif offer.source_name:
-            detail = " : ".join(filter(None, (offer.source_name, detail)))
+        beside, detail = None, completion.detail
+        if completion.source_name and has_label_details:
+            beside = lsp.CompletionItemLabelDetails(detail=f" {completion.source_name}", description=detail or None)
+        elif completion.source_name:
+            detail = " : ".join(filter(None, (completion.source_name, detail)))
         items.append(
             lsp.CompletionItem(
-                label=offer.label,
-                kind=_KINDS[offer.kind],
+                label=completion.label,
+                kind=_KINDS[completion.kind],
                 label_details=beside,
                 detail=detail or None,
-                documentation=documentation(offer.documentation, session, formats),
+                documentation=documentation(completion.documentation, session, formats),
                 sort_text=f"{rank:04}",
-                filter_text=offer.filter_text or offer.label,
+                filter_text=completion.filter_text or completion.label,
                 insert_text_format=lsp.InsertTextFormat.Snippet if is_snippet else None,
                 insert_text_mode=mode if "\n" in text and mode in modes else None,
                 text_edit=lsp.TextEdit(range=replaced, new_text=text),
-                additional_text_edits=document.text_edits(offer.other_edits) or None,
+                additional_text_edits=document.text_edits(completion.other_edits) or None,
             )
         )
     return items
@@ -95,7 +95,7 @@ def register(session: Session) -> None:
         if not document.analysis.snapshot.is_read:
             return None
         found = complete(document.analysis.snapshot, document.offset(params.position))
-        return lsp.CompletionList(is_incomplete=found.is_cut_short, items=_items(found, document, session))
+        return lsp.CompletionList(is_incomplete=found.is_incomplete, items=_items(found, document, session))
 
     @session.document_feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
     def on_signature_help(document: Document, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:

@@ -25,7 +25,7 @@ class _TokenCache:
     sent: Parts = field(default_factory=list)
 
     def parts(self, document: Document, span: Span) -> Parts:
-        return self.encoder.parts(document, self.highlighter.stretches(document.analysis.snapshot, span), span)
+        return self.encoder.parts(document, self.highlighter.token_ranges(document.analysis.snapshot, span), span)
 
 
 def register(session: Session) -> None:

@@ -15,7 +15,7 @@ from omp_acc_lsp.lsp.document import Document, width
 from omp_acc_lsp.text.spans import Span
 
 if TYPE_CHECKING:  # the legend is needed at launch, and the highlighter is not
-    from omp_acc_lsp.ide.semantic_tokens.highlighter import Stretch
+    from omp_acc_lsp.ide.semantic_tokens.highlighter import TokenRange
 
 # The data of a document, in parts of which an edit leaves most as they are.
 Parts: TypeAlias = list["array[int]"]
@@ -66,28 +66,30 @@ _CODES = {
 class Encoder:
     def __init__(self, encoding: str) -> None:
         self._encoding = encoding
-        self._known: WeakKeyDictionary[Stretch, array[int]] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[TokenRange, array[int]] = WeakKeyDictionary()
 
-    def _body(self, stretch: Stretch) -> array[int]:
+    def _body(self, token_range: TokenRange) -> array[int]:
         """Returns the cached encoding, without the first token's position, which depends on the text before it."""
-        if stretch not in self._known:
-            self._known[stretch] = self._encoded(stretch.text, stretch.pieces)
-        return self._known[stretch]
+        if token_range not in self._known:
+            self._known[token_range] = self._encoded(token_range.text, token_range.pieces)
+        return self._known[token_range]
 
-    def parts(self, document: Document, stretches: Iterable[tuple[int, Stretch]], within: Span) -> Parts:
+    def parts(self, document: Document, token_ranges: Iterable[tuple[int, TokenRange]], within: Span) -> Parts:
         parts: Parts = []
         last_line = last_character = 0
-        for offset, stretch in stretches:
+        for offset, token_range in token_ranges:
             document.checkpoint()
-            pieces = stretch.pieces
-            if offset < within.start or within.end < offset + len(stretch.text):
+            pieces = token_range.pieces
+            if offset < within.start or within.end < offset + len(token_range.text):
                 first = bisect_right(pieces[1::3], within.start - offset)
                 pieces = pieces[3 * first : 3 * bisect_left(pieces[::3], within.end - offset)]
             if not pieces:
                 continue
             line, character = document.line_and_character(offset + pieces[0])
             parts.append(array("I", (line - last_line, character - (last_character if line == last_line else 0))))
-            parts.append(self._body(stretch) if pieces is stretch.pieces else self._encoded(stretch.text, pieces))
+            parts.append(
+                self._body(token_range) if pieces is token_range.pieces else self._encoded(token_range.text, pieces)
+            )
             last_line, last_character = document.line_and_character(offset + pieces[-3])
         return parts
 

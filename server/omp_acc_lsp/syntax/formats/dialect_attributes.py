@@ -22,7 +22,7 @@ from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Span
 
 _MAX_NESTED_ALIASES = 6  # a cycle doubles the work at each level, so a deeper value is unknown
-_LONGEST_CHAIN = 100
+_MAX_CHAIN_LENGTH = 100
 _NOWHERE = Span(0, 0)
 
 
@@ -42,7 +42,7 @@ class AttributeReader:
 
     def followed(self, text: str) -> str:
         """Follows a chain of aliases to its end. The result is still an alias if that is undefined or in a cycle."""
-        for _ in range(_LONGEST_CHAIN):
+        for _ in range(_MAX_CHAIN_LENGTH):
             if (value := self._alias(text)) is None:
                 break
             text = value
@@ -153,8 +153,8 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
     for key, slot in definition.attributes.items():
         parts = layout.attributes.get(key, [])
         if (len(parts) > 1 and not parts[0].is_item) or (slot.required and not parts):
-            trouble = "is given twice" if parts else "is missing"
-            raise MalformedAttributeError(f"in {quoted('#' + name)}: {quoted(key)} {trouble}", _NOWHERE)
+            problem = "is given twice" if parts else "is missing"
+            raise MalformedAttributeError(f"in {quoted('#' + name)}: {quoted(key)} {problem}", _NOWHERE)
         items += [reader.from_parts(slot, parts, tokens)._replace(key=key)] if parts else []
     return items[0]._replace(key="") if definition.cases else Attribute("struct", "", name, tuple(items))
 

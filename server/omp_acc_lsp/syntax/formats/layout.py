@@ -106,5 +106,5 @@ class OpLayout:
     # The remaining fields follow from those above, and are computed once for all the ops of the shape.
     results: Sequence[Result] = ()
     miscounts_results: bool = False  # whether the numbers of named results and of result types differ
-    spelt_types: Sequence[int] = ()  # the tokens that are a type with a sigil or a body
+    compound_type_tokens: Sequence[int] = ()  # the tokens that are a type with a sigil or a body
     attribute_tokens: Callable[[Sequence[str]], Hashable] = len  # picks the tokens that determine the attributes

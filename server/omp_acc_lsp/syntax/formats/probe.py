@@ -20,7 +20,7 @@ TYPE = "a type"
 ATTRIBUTE = "an attribute"
 
 
-class Want(NamedTuple):
+class ExpectedToken(NamedTuple):
     """A token that may come next."""
 
     kind: str  # a keyword, a piece of punctuation, the kind of a token, `TYPE` or `ATTRIBUTE`
@@ -53,7 +53,7 @@ class TypeList(NamedTuple):
 class Trace:
     reach: int = 0  # the number of tokens that match the syntax
     is_complete: bool = False
-    wants: list[Want] = field(default_factory=list)  # empty unless all tokens match
+    expected_tokens: list[ExpectedToken] = field(default_factory=list)  # empty unless all tokens match
     elements: dict[int, el.Element] = field(default_factory=dict)  # by token, for the outermost definition only
     type_lists: list[TypeList] = field(default_factory=list)
     untyped: dict[str, list[int]] = field(default_factory=dict)  # the tokens of operands that await a type, by group
@@ -82,7 +82,9 @@ class _Probe(Interpreter):
             self._trace.elements[self.position] = self._open[-1][0][0]
         elif not condition and self.next == END:
             sequences = tuple(rest for rest, _ in reversed(self._open))
-            self._trace.wants += [Want(kind, self._definition, self._open[-1][1], sequences) for kind in wanted]
+            self._trace.expected_tokens += [
+                ExpectedToken(kind, self._definition, self._open[-1][1], sequences) for kind in wanted
+            ]
         return super().take_if(condition, *wanted)
 
     def _sequence(self, syntax: el.Syntax) -> bool:

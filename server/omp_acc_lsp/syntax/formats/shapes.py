@@ -19,7 +19,7 @@ from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 Shape = tuple[str, ...]
 
 MAX_RESULTS = 100_000
-_LEAST_RESULTS_MODELLED = 32
+_MIN_RESULTS_MODELLED = 32
 _MAX_SHAPES = 20_000
 _IS_INTEGER = re.compile(t.INTEGER).fullmatch
 
@@ -82,13 +82,13 @@ def _completed(layout: OpLayout, shape: Shape) -> OpLayout:
     if names and types is not None and len(types) != sum(name.size for name in names):
         layout.miscounts_results, types = True, None
     # `%a:100000` is a few bytes. Results beyond what the op has tokens for are not modelled, and so are unknown.
-    most = max(len(shape), _LEAST_RESULTS_MODELLED) // (len(names) or 1) if types is None else MAX_RESULTS
+    most = max(len(shape), _MIN_RESULTS_MODELLED) // (len(names) or 1) if types is None else MAX_RESULTS
     numbered = [(token, size, number) for token, size in names for number in range(min(size, most))]
     layout.results = [
         Result(index, token, types[index] if types else None, size, number)
         for index, (token, size, number) in enumerate(numbered)
     ]
-    layout.spelt_types = [
+    layout.compound_type_tokens = [
         i for i, kind in enumerate(shape) if kind == t.DIALECT_TYPE or (kind[-1] == ">" and t.is_type(kind))
     ]
     runs = [range(*part.tokens) for parts in layout.attributes.values() for part in parts]

@@ -70,7 +70,7 @@ def _stray(run: re.Match[str]) -> ParseError:
     character = run["stray"]
     is_invisible = unicodedata.category(character) == "Cf"
     replacement = " " * len(run[0]) if character.isspace() else "" if is_invisible else None
-    message = f"{_described(character)} can stand only in a string or a comment"
+    message = f"{_described(character)} is allowed only in a string or a comment"
     return ParseError(Span(*run.span()), message, replacement=replacement)
 
 

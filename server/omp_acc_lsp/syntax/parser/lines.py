@@ -50,7 +50,7 @@ RESOURCES_START = "{-#"
 NEXT_STATEMENT = re.compile(rf"{TRIVIA}((?={_USUAL_OP_START}|\}}|\Z))?", re.MULTILINE)
 
 # An op's first line or region is nearly always followed by a region, which is group 1, or by the next op.
-USUAL_SEQUEL = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_USUAL_OP_START})")
+USUAL_CONTINUATION = re.compile(rf" (\{{){_GAP}\n\s*+(?:[%^]|{NAME} [(a-z%{{])|{_GAP}\n\s*+(?:\}}|{_USUAL_OP_START})")
 
 _KEY = re.compile(rf"(?:{NAME}|{QUOTED})(?:{TRIVIA}(?P<pair>[=,])|(?!{TRIVIA}\(){_GAP}(?=\}}|//|$))", re.MULTILINE)
 _OP_NAME = re.compile(rf'"?({NAME})')

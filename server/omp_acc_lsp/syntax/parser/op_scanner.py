@@ -16,7 +16,7 @@ from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
 from omp_acc_lsp.syntax.parser.brackets import CLOSERS, any_braces_end, body_end, group_end, opener_after
 from omp_acc_lsp.syntax.parser.characters import with_bad_characters
 from omp_acc_lsp.syntax.parser.statement import Statement, op_name
-from omp_acc_lsp.syntax.parser.whole_lines import LONGEST_PLAIN_LINE
+from omp_acc_lsp.syntax.parser.whole_lines import MAX_PLAIN_LINE_LENGTH
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError, RegionNode
 from omp_acc_lsp.text.lines import line_before, line_end
 from omp_acc_lsp.text.spans import Span
@@ -26,11 +26,11 @@ MODULES = ("builtin.module", "gpu.module")
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
 # The meaning of these tokens depends on more than the shape of their line.
-_NEED_CARE = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
+_CONTEXT_DEPENDENT = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
 # The last token of a line may continue on the next, as in `%a #1` and `@a :: @b`.
 _MAY_EXTEND_TOKEN = re.compile(rf"{t.TRIVIA}(?:#[0-9]|:{t.TRIVIA}[:@])").match
 
-_LONGEST_REPEATED = 200
+_MAX_REPEATED_LENGTH = 200
 
 
 @lru_cache(1024)
@@ -48,7 +48,7 @@ class OpScanner(ABC):
         self._base = base
         self._repair = repair
         self._depth = 0
-        self._problems: list[ParseError] = []
+        self._errors: list[ParseError] = []
         self._unreadable: list[Node] = []
         self.position = base
         self.opened_module = False
@@ -84,16 +84,16 @@ class OpScanner(ABC):
     def parse_errors(self, segment_text: str, scanned: Span) -> list[ParseError]:
         """Returns the errors in the part of the segment that was scanned."""
         failures = [parse_error_of(n.layout.failure, n, segment_text) for n in self._unreadable if n.layout.failure]
-        return with_bad_characters(self._problems + failures, segment_text, scanned)
+        return with_bad_characters(self._errors + failures, segment_text, scanned)
 
     def _report(self, parse_error: ParseError) -> None:
         related = tuple(one.shifted(-self._base) for one in parse_error.related)
-        self._problems.append(parse_error._replace(span=parse_error.span.shifted(-self._base), related=related))
+        self._errors.append(parse_error._replace(span=parse_error.span.shifted(-self._base), related=related))
 
     def _statement(self, statement: Statement, *, is_first_on_line: bool) -> Node:
         text = self._text
         line_shape = self._take_plain_line(statement) if is_first_on_line else None
-        is_over = bool(statement.tokens) and self._take_usual_sequels(statement)
+        is_over = bool(statement.tokens) and self._take_usual_continuations(statement)
         while not is_over and (position := t.skip_trivia(text, statement.end)) < len(text):
             token = t.token_at(text, position)
             line_indent = lines.indentation(text, statement.end, position) if statement.tokens else None
@@ -116,16 +116,16 @@ class OpScanner(ABC):
         self.position = statement.end
         return self._node(statement)
 
-    def _take_usual_sequels(self, statement: Statement) -> bool:
+    def _take_usual_continuations(self, statement: Statement) -> bool:
         """Takes the fast path after a plain line, and returns whether the statement is known to have ended."""
         if statement.kinds[-1] in ("=", ",") or self._repair.has_surplus:
             return False
-        while sequel := lines.USUAL_SEQUEL.match(self._text, statement.end):
-            if not sequel[1]:
+        while continuation := lines.USUAL_CONTINUATION.match(self._text, statement.end):
+            if not continuation[1]:
                 return True
             if statement.is_label:
                 break
-            self._add_region(statement, sequel.start(1))
+            self._add_region(statement, continuation.start(1))
             if self.opened_module:
                 return True
         return False
@@ -139,11 +139,11 @@ class OpScanner(ABC):
     def _take_plain_line(self, statement: Statement) -> Shape | None:
         """Consumes the first line at once if its shape is known to be plain. Otherwise it returns that shape."""
         end = self._text.find("\n", statement.start)
-        if end - statement.start > LONGEST_PLAIN_LINE:
+        if end - statement.start > MAX_PLAIN_LINE_LENGTH:
             return None
         line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
         tokens, shape = (
-            _tokens_and_kinds(line) if len(line) < _LONGEST_REPEATED else _tokens_and_kinds.__wrapped__(line)
+            _tokens_and_kinds(line) if len(line) < _MAX_REPEATED_LENGTH else _tokens_and_kinds.__wrapped__(line)
         )
         if shape not in self._shapes.plain_lines:
             return shape
@@ -154,8 +154,8 @@ class OpScanner(ABC):
         return None
 
     def _note_if_plain(self, statement: Statement, shape: Shape) -> None:
-        is_sound = not (statement.open_brackets or statement.unmatched or statement.broken_token)
-        if is_sound and tuple(statement.kinds) == shape and _NEED_CARE.isdisjoint(shape):
+        is_valid = not (statement.open_brackets or statement.unmatched or statement.broken_token)
+        if is_valid and tuple(statement.kinds) == shape and _CONTEXT_DEPENDENT.isdisjoint(shape):
             self._shapes.note_plain_line(shape)
 
     def _add_token(self, statement: Statement, token: str, position: int) -> None:
@@ -188,7 +188,7 @@ class OpScanner(ABC):
                 Span(opener, opener + 1), f"this `{self._text[opener]}` is never closed"
             )
             end = line_end(self._text, opener)
-            return end if end - opener > LONGEST_PLAIN_LINE else None
+            return end if end - opener > MAX_PLAIN_LINE_LENGTH else None
         return end
 
     def _add_unclosed_string(self, statement: Statement, position: int) -> None:
@@ -204,7 +204,7 @@ class OpScanner(ABC):
         inside = t.skip_trivia(text, position + 1)
         key = lines.key_at(text, inside)
         is_plain_bracket = bool(statement.open_brackets) and not statement.is_generic
-        if key and not statement.takes_for_lone_op(key):
+        if key and not statement.is_lone_op(key):
             if not is_plain_bracket and not statement.broken_token and (end := group_end(text, position)):
                 return statement.add(text[position:end], end)
             self.gave_up_on_bracket |= not is_plain_bracket

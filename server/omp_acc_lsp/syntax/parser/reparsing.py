@@ -63,7 +63,7 @@ class Reparser:
         self._own_text = text[base : base + len(earlier.text) + edit.growth]
         self._allowance = len(self._own_text)  # after this many characters, scanning the whole op is quicker
 
-    def grafted(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, ReparsedOps] | None:
+    def reparsed(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, ReparsedOps] | None:
         for site in reversed(list(self._sites(indent))):
             repair = BraceRepair(balance)
             try:
@@ -93,7 +93,7 @@ class Reparser:
     def _reparse_at(self, site: _Site, repair: BraceRepair) -> tuple[Segment, ReparsedOps] | None:
         ops, edit = site.block.ops, self._edit
         first, stop = bisect_left(ops, edit.start, key=_end_of), bisect_left(ops, edit.old_end, key=_end_of) + 1
-        while first >= 0 and not self._is_firm(site, first):
+        while first >= 0 and not self._parses_as_before(site, first):
             first -= 1
         if first < 0 or not ops:
             return None
@@ -111,11 +111,11 @@ class Reparser:
             if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
                 return None
             found = scanner.parse_errors(self._own_text, new.shifted(-self._base))
-            if nodes and (parse_errors := self._problems(old, found)) is not None:
+            if nodes and (parse_errors := self._merged_errors(old, found)) is not None:
                 return self._commit(site, first, stop, nodes, parse_errors)
         return None
 
-    def _is_firm(self, site: _Site, index: int) -> bool:
+    def _parses_as_before(self, site: _Site, index: int) -> bool:
         """Returns whether the text before the op at `index` still parses as it did."""
         old, new, position = self._earlier.text, self._own_text, site.boundary(index)
         ahead = lookahead_at(old, position)
@@ -130,7 +130,7 @@ class Reparser:
         is_after_brace = not index and not site.block.label
         return not has_syntax_error and all(_starts_op(text, position, is_after_brace) for text in (old, new))
 
-    def _problems(self, old: Span, found: list[ParseError]) -> list[ParseError] | None:
+    def _merged_errors(self, old: Span, found: list[ParseError]) -> list[ParseError] | None:
         """Merges the earlier errors with the new ones. Returns None if one lies only partly in the rescanned ops."""
 
         def moved(span: Span) -> Span:

@@ -14,7 +14,7 @@ from omp_acc_lsp.syntax.tree import Segment, Segments
 # An ordinary edit invalidates fewer segments in a row than this, so the search by content is seldom needed.
 _WINDOW = 4
 # Without this limit, each of the many ops on one long line would store all the rest of that line.
-_LONGEST_REST_OF_LINE = 1000
+_MAX_REST_OF_LINE_LENGTH = 1000
 
 
 def lookahead_at(text: str, end: int) -> str | None:
@@ -22,7 +22,7 @@ def lookahead_at(text: str, end: int) -> str | None:
     head = HEAD.match(text, end)
     assert head is not None  # the pattern matches the empty string
     token = head.end()
-    limit = len(text) if text.find("\n", end, token) >= 0 else token + _LONGEST_REST_OF_LINE
+    limit = len(text) if text.find("\n", end, token) >= 0 else token + _MAX_REST_OF_LINE_LENGTH
     if (line_end := text.find("\n", token, limit)) >= 0:
         return text[end : line_end + 1]
     return f"{text[end:]}\0" if limit >= len(text) else None
@@ -40,7 +40,7 @@ class Reuse:
         self._segments, self._starts = earlier.items, earlier.starts
         self._edited = edited
         self._is_taken = bytearray(len(earlier.items))
-        self._far_lookers = [index for index in earlier.unusual if earlier.items[index].lookahead is None]
+        self._with_unbounded_lookahead = [index for index in earlier.unusual if earlier.items[index].lookahead is None]
         self._next = 0
         self._misses = 0
 
@@ -89,8 +89,8 @@ class Reuse:
         if first is None:
             return range(0)
         stop = bisect_left(self._starts, end - distance if is_later else min(end, self._edited.start))
-        barrier = bisect_left(self._far_lookers, first)
-        stop = min([stop, *self._far_lookers[barrier : barrier + 1]])
+        barrier = bisect_left(self._with_unbounded_lookahead, first)
+        stop = min([stop, *self._with_unbounded_lookahead[barrier : barrier + 1]])
         while not is_later and stop > first and self._reach(stop - 1) > self._edited.start:
             stop -= 1
         taken = self._is_taken.find(1, first, stop)

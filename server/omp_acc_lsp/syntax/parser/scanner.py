@@ -57,7 +57,7 @@ class Scanner(OpScanner):
         """Returns a region's blocks and whether it is closed. The latter is None if the scan reached `stop` first."""
         text, repair = self._text, self._repair
         blocks: list[BlockNode] = []
-        while self.position < stop and len(self._problems) + len(self._unreadable) < MAX_SYNTAX_ERRORS:
+        while self.position < stop and len(self._errors) + len(self._unreadable) < MAX_SYNTAX_ERRORS:
             position = t.skip_trivia(text, self.position)
             line_indent = lines.indentation(text, self.position, position)
             if line_indent is None or line_indent <= indent + 1 or text[position : position + 1] in ("}", ""):

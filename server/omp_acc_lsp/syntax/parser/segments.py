@@ -83,7 +83,7 @@ class Parser:
         if earlier.lookahead is None or end > len(self._text) or earlier.lookahead != lookahead_at(self._text, end):
             return None
         reparser = Reparser(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
-        found = reparser.grafted(self._indentation(base, skip_trivia(self._text, base)), self._balance)
+        found = reparser.reparsed(self._indentation(base, skip_trivia(self._text, base)), self._balance)
         self.reparsed_ranges.update([found] if found else [])
         return found[0] if found else None
 
@@ -116,8 +116,8 @@ class Parser:
             node = scanner.outermost_op(start, indent)
         kind = "module" if scanner.opened_module else {"}": "end", "^": "other"}.get(text[start], "op")
         own_text = text[base : scanner.position]
-        looked_far = budget or first.asked_for_balance or scanner.gave_up_on_bracket
-        lookahead = None if looked_far else lookahead_at(text, scanner.position)
+        has_unbounded_lookahead = budget or first.asked_for_balance or scanner.gave_up_on_bracket
+        lookahead = None if has_unbounded_lookahead else lookahead_at(text, scanner.position)
         parse_errors = scanner.parse_errors(own_text, Span(0, len(own_text)))
         return Segment(kind, own_text, node, parse_errors=parse_errors, lookahead=lookahead)
 
@@ -139,7 +139,7 @@ class Parser:
         text, end = self._text, base
         aliases: list[Alias] = []
         parse_errors: list[ParseError] = []
-        looked_far = False
+        has_unbounded_lookahead = False
         while head := lines.ALIAS_START.match(text, start):
             value_start = skip_trivia(text, head.end())
             if location := _PLAIN_LOCATION.match(text, value_start):
@@ -148,12 +148,12 @@ class Parser:
                 scanner = self._scanner(base, BraceRepair(self._balance))
                 end = scanner.alias_value(head.end(), self._indentation(end, start))
                 parse_errors += scanner.parse_errors("", Span(0, 0))
-                looked_far |= scanner.gave_up_on_bracket
+                has_unbounded_lookahead |= scanner.gave_up_on_bracket
             aliases.append(Alias(head[1], Span(*head.span(1)).shifted(-base), text[value_start:end]))
             if head[1].endswith("00"):
                 break
             start = skip_trivia(text, end)
-        lookahead = None if looked_far else lookahead_at(text, end)
+        lookahead = None if has_unbounded_lookahead else lookahead_at(text, end)
         locations = [alias for alias in aliases if is_location(alias.value)]
         others = [alias for alias in aliases if not is_location(alias.value)] if len(locations) < len(aliases) else []
         parse_errors = with_bad_characters(parse_errors, text[base:end])

@@ -13,8 +13,8 @@ from omp_acc_lsp.syntax.tree import ParseError, RegionNode
 from omp_acc_lsp.text.spans import Span
 
 # Asking the grammar where an op ends means parsing it, so that is done at most this often for one op.
-_MAX_QUESTIONS = 40
-_LONGEST_RESULTS_AFTER_COMMA = 500
+_MAX_TRIAL_PARSES = 40
+_MAX_RESULTS_AFTER_COMMA_LENGTH = 500
 _BEFORE_SUCCESSOR = (",", "[", "to", "unwind")
 
 
@@ -22,7 +22,7 @@ class Statement:
     def __init__(self, shapes: Shapes, text: str, start: int, indent: int) -> None:
         self._shapes = shapes
         self._text = text
-        self._questions = 0
+        self._trial_parses = 0
         self.start = start
         self.end = start
         self.indent = indent
@@ -89,7 +89,7 @@ class Statement:
     def definition(self) -> Definition | None:
         return self._shapes.table.ops.get(self.name)
 
-    def takes_for_lone_op(self, key: re.Match[str]) -> bool:
+    def is_lone_op(self, key: re.Match[str]) -> bool:
         """Returns whether the one name in `{ name }` is an op, and not a key."""
         if key["pair"] or self.kinds[-1:] == ["attributes"]:
             return False
@@ -133,7 +133,7 @@ class Statement:
             value = t.skip_trivia(text, alias.end())
             return not text.startswith("%", value) or lines.OP_START.match(text, value) is not None
         # Each of many operands, one to a line, would otherwise be followed to the last in search of an `=`.
-        end = position + _LONGEST_RESULTS_AFTER_COMMA if self.kinds[-1:] == [","] else len(text)
+        end = position + _MAX_RESULTS_AFTER_COMMA_LENGTH if self.kinds[-1:] == [","] else len(text)
         return bool(lines.OP_START.match(text, position, end)) or text.startswith(lines.RESOURCES_START, position)
 
     def _closes_list(self, position: int) -> bool:
@@ -175,8 +175,8 @@ class Statement:
 
     def _is_complete_without(self, token: str) -> bool:
         """Returns whether the op's syntax is satisfied by what came before `token`, and has no place for it."""
-        self._questions += 1
-        if self._questions > _MAX_QUESTIONS or token in ("{", "loc") or self.is_label:
+        self._trial_parses += 1
+        if self._trial_parses > _MAX_TRIAL_PARSES or token in ("{", "loc") or self.is_label:
             return False
         if self._shapes.read_op(tuple(self.kinds)).is_opaque:
             return False

@@ -16,7 +16,7 @@ from omp_acc_lsp.syntax.tree import Node
 _WholeOp = tuple[str, tuple[str, ...], OpLayout, int, bool]
 
 # A longer line rarely has a known shape, and if it has a syntax error, tokenizing all of it at once is slow.
-LONGEST_PLAIN_LINE = 200_000
+MAX_PLAIN_LINE_LENGTH = 200_000
 _MAX_KEPT = 4_000  # with more, the table outgrows the processor's cache and is slower
 _tokens_in = TOKEN.findall
 
@@ -60,7 +60,7 @@ class WholeLines:
 
     def _read(self, line: str) -> _WholeOp | None:
         code = line.rstrip()
-        if not code or code[-1] == "{" or code[0] in "}^" or len(code) > LONGEST_PLAIN_LINE:
+        if not code or code[-1] == "{" or code[0] in "}^" or len(code) > MAX_PLAIN_LINE_LENGTH:
             return None
         # Where this cuts a token in two, the first half has a bracket or a quote open, which no plain shape has.
         head, _, ending = code.rpartition(" : ")
