@@ -133,7 +133,7 @@ class Body(OpBuilder):
 
     @contextmanager
     def when(self, condition: str, name_hint: str) -> Iterator[None]:
-        """What is written inside the `with` runs only if `condition` holds."""
+        """Makes the ops that are written in the `with` block run only if `condition` holds."""
         then, done = self.names.block(name_hint), self.names.block(f"{name_hint}.done")
         self.add(f"llvm.cond_br {condition}, {then}, {done}")
         self.label(then)

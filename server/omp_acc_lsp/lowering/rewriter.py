@@ -46,12 +46,6 @@ class Rewriter:
         self.checkpoint()
         self.edits.append(Edit(self.snapshot.span_of(place), re.sub(r"\r?\n", self._line_end, text)))
 
-    def insert_before(self, place: Place, text: str) -> None:
-        self.replace(place._replace(span=Span(place.span.start, place.span.start)), text)
-
-    def insert_after(self, place: Place, text: str) -> None:
-        self.replace(place._replace(span=Span(place.span.end, place.span.end)), text)
-
     def lines_before(self, op: Op, lines: Sequence[str]) -> None:
         """Inserts lines with the indentation of `op`. Lines for one place keep the order of the calls."""
         if lines:

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.dialects.terminators import MAPPER_INFO, Ending, ending_of
+from omp_acc_lsp.ir.core import Op, Region, Value
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Printed, Typed, label
 from omp_acc_lsp.ir.printing.forms import custom_form, generic_form
@@ -75,3 +76,19 @@ def recipe_lines(
         head += f" reduction_operator <{operator}>"
         regions["combiner"] = region_lines(["%total", "%part"], pointer, [*second, f"acc.yield %total : {pointer}"])
     return declaration_lines(head, **regions)
+
+
+def region_ending(region: Region) -> Ending:
+    return ending_of(region.op.name, region.name)
+
+
+def terminator_text(region: Region, values: Sequence[Value] = ()) -> str:
+    """Returns the terminator's text, in the form that the region's op is written in."""
+    name = region_ending(region).name
+    names, types = ", ".join(value.spelling for value in values), ", ".join(value.type or "" for value in values)
+    if region.op.is_generic:
+        return f'"{name}"({names}) : ({types}) -> ()'
+    if not values:
+        return name
+    pattern = {"omp.yield": "({} : {})", MAPPER_INFO: " map_entries({} : {})"}.get(name, " {} : {}")
+    return name + pattern.format(names, types)

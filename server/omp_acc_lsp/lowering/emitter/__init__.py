@@ -1,1 +1,1 @@
-"""From the text of an OpenACC directive to its ops: as a whole module, or in the place of a comment."""
+"""Turns the text of an OpenACC directive into ops, either as a whole module or in place of a comment."""

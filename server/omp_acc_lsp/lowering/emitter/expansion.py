@@ -26,7 +26,7 @@ from omp_acc_lsp.lowering.emitter.recipes import Recipes
 from omp_acc_lsp.lowering.emitter.scope import ValueScope
 from omp_acc_lsp.rewrite.editing import insert_before
 from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
-from omp_acc_lsp.rewrite.terminators import terminator_text
+from omp_acc_lsp.rewrite.op_text import terminator_text
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
@@ -61,17 +61,14 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     owner, block, passed = _block_at(snapshot, comment.span.start, directive)
     around = [owner, *owner.ancestors()]
     _check_nesting(directive, around)
-    home, root = snapshot.locate(owner), owner.top_level
-    if _has_fixed_contents(owner, block, home.unit):
+    (_, module, unit), root = snapshot.locate(owner), owner.top_level
+    if _has_fixed_contents(owner, block, unit):
         raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
-    shared = module_values(home.module)
+    shared = module_values(module)
     builder = Builder(owner.context, [*names_in(root), *shared])
-    names = ValueScope(
-        InsertionPoint(block.region, block, passed),
-        ModuleScope(home.unit, home.module),
-        is_fortran=directive.is_fortran,
-    )
-    recipes = Recipes(owner.context, home.module.table.symbols)
+    point = InsertionPoint(block.region, block, passed)
+    names = ValueScope(point, ModuleScope(unit, module), is_fortran=directive.is_fortran)
+    recipes = Recipes(owner.context, module.table.symbols)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
     if trips:
         builder.lines.append(f"{trips.name} = arith.constant 1 : index // the loop's bound goes here")

@@ -1,1 +1,1 @@
-"""Builds the longer remedies. Nothing here decides what is wrong, and nothing runs until a rule has found a fault."""
+"""Builds the longer fixes. Nothing here decides what is wrong, and nothing runs until a rule has a finding."""

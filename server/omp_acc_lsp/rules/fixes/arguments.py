@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.core import Op, Place, Region, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rewrite.editing import Change, append, indented, insert_inside, prepend, remove_clause, with_attribute
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
-from omp_acc_lsp.rewrite.terminators import terminator_text
+from omp_acc_lsp.rewrite.op_text import terminator_text
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.rules.fixes.clauses import clause_ranks

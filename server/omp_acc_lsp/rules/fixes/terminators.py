@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.dialects.terminators import MAPPER_INFO
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.editing import Change, insert_at_end, remove_op
-from omp_acc_lsp.rewrite.terminators import region_ending, terminator_text
+from omp_acc_lsp.rewrite.op_text import region_ending, terminator_text
 from omp_acc_lsp.rules.findings import Fix, safe_if
 from omp_acc_lsp.text.phrases import quoted
 

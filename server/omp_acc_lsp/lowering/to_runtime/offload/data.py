@@ -123,10 +123,9 @@ def _on_device(code: Code, arrays: Arrays, use: Use, *, is_pointer: bool) -> str
     ]
     if not returning:
         raise UnsupportedError(use.op, f"the runtime is not asked for the address of {quoted(use.spelling)}", use.place)
-    code.comment(
-        f"use_device_{'ptr' if is_pointer else 'addr'}: the runtime's answer for component {returning[-1] + 1}"
-    )
-    address, component = arrays.returned(returning[-1]), arrays.components[returning[-1]]
+    last = returning[-1]
+    code.comment(f"use_device_{'ptr' if is_pointer else 'addr'}: the runtime's answer for component {last + 1}")
+    address, component = arrays.returned(last), arrays.components[last]
     # For a member, the runtime returns the address of its record.
     if component.base != own and not entry.is_attached and not component.entry.device_global:
         offset = code.distance(f"{name_hint}.offset", component.base, own)
