@@ -174,6 +174,6 @@ def test_cutting_an_op_into_runs_changes_no_colour(seed, monkeypatch):
         whole = pieces(analysis)
         with monkeypatch.context() as patch:
             patch.setattr(runs, "_LARGE", 200)
-            patch.setattr(runs, "_SHORTEST_RUN", 20)
+            patch.setattr(runs, "_MIN_RUN_LENGTH", 20)
             assert pieces(analysis, highlighter) == whole
         analysis.edit(edit_of(analysis.buffer.text, random))
