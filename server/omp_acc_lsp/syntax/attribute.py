@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from omp_acc_lsp.syntax.tokens import integer_value
 from omp_acc_lsp.text.spans import Span
 
 
@@ -22,9 +23,7 @@ class Attribute(NamedTuple):
 
     @property
     def integer(self) -> int | None:
-        if self.kind != "integer" or len(self.text) > 100:
-            return None
-        return int(self.text, 16 if "x" in self.text else 10)
+        return integer_value(self.text) if self.kind == "integer" and len(self.text) <= 100 else None
 
     @property
     def cases(self) -> frozenset[str]:

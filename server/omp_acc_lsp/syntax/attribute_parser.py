@@ -12,6 +12,7 @@ from omp_acc_grammar.lalr import Parser, UnexpectedTokenError
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.parser.brackets import whole_token_end
+from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import listed, quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -40,7 +41,6 @@ _TERMINALS = _PUNCTUATION | {
     t.DIALECT_ATTRIBUTE: "DIALECT_ATTRIBUTE",
 }
 _DENSE_ARRAY = re.compile(rf"array{t.TRIVIA}<{t.TRIVIA}(\w+|!{t.SUFFIX}){t.TRIVIA}(?::((?s:.*)))?>")
-_MAY_BE_BOOL = re.compile(r"[su]?i0*1|!.*").fullmatch
 _DENSE_ITEM = re.compile(rf"{t.TRIVIA}((?:{t.TRIVIA}[^\s,])*+){t.TRIVIA}(,?)")
 _DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<{t.TRIVIA}({t.NAME})((?s:.*))>|([\w$-]*\.[\w.$-]*)((?s:.*)))")
 
@@ -176,10 +176,10 @@ def _leaf(token: str, span: Span) -> Attribute:
 
 
 def _dense_items(array: re.Match[str], span: Span) -> tuple[Attribute, ...]:
-    items = []
+    items, may_be_bool = [], parse_type(array[1]).width == 1 or array[1][0] == "!"
     for item in _DENSE_ITEM.finditer(array.string, *array.span(2)) if array[2] is not None else ():
         word, place = item[1], Span(*item.span(1)).shifted(span.start)
-        is_bool = word in ("true", "false") and _MAY_BE_BOOL(array[1])
+        is_bool = word in ("true", "false") and may_be_bool
         if not (is_bool or (array[1] != "i1" and t.is_number(word))):
             wanted = "`true` or `false`" if array[1] == "i1" else "a number"
             raise MalformedAttributeError(f"expected {wanted} in this array", place if word else span)
