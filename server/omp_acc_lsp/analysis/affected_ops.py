@@ -1,4 +1,7 @@
-"""The ops whose checks an edit inside their unit may have changed. `scope.py` says what a check may read."""
+"""Finds the ops whose checks an edit inside their unit may have changed.
+
+It is the inverse of what `rules/context.py` allows a check to read directly, so the two must change together.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ def affected_ops(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
     changed = [op for revision in revisions for op in revision.changed]
     touched = [op for revision in revisions for op in revision.lost_dependents]
 
-    # All that is made from a changed op, or is inside such a thing.
+    # First come the changed ops, the ops that are computed from them, and everything inside those.
     made: set[Op] = set()
     while changed:
         if (op := changed.pop()) not in made:
@@ -21,7 +24,7 @@ def affected_ops(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
             changed += (user for result in op.results for user in unit.users_of(result))
             changed += (inner for region in op.regions for inner in region.ops)
 
-    # All that is around those, or is tied to them by the results of omp and acc ops.
+    # Then come the ops around those, and the ops that are tied to them by the results of omp and acc ops.
     affected: set[Op] = set()
     touched += made
     while touched:

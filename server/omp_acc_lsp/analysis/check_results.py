@@ -13,19 +13,23 @@ from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, Qu
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
 
-# More than are ever shown, so that some may be expected or silenced.
+# This is more than are ever shown, because some may be expected by a test or suppressed.
 MAX_FINDINGS_OF_RULE = 3_000
 
-_FEW_OPS = 1_000
+_FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
 _failed_rules: set[str] = set()
 
 Report = tuple[Rule, Finding]
 
 
 class CheckResult(NamedTuple):
+    """What the checks of one unit found, and what they depend on."""
+
     reports: Sequence[Report]
-    asked: Mapping[Query, Dependency]
-    untracked: Collection[Check] | None  # that have found something or looked afar; None if some were not run
+    dependencies: Mapping[Query, Dependency]
+    # These checks called `mark_untracked` or reported something, and run again whenever the unit is revisited.
+    # It is None if a rule reached its limit of findings, so that some checks never ran.
+    untracked: Collection[Check] | None
 
 
 def findings_of(rule: Rule, *subject: object) -> list[Finding]:
@@ -41,7 +45,7 @@ def findings_of(rule: Rule, *subject: object) -> list[Finding]:
 
 
 def _note_failure(rule: Rule) -> None:
-    """A fault of ours must not cost the user the other rules."""
+    """Logs a rule's exception once. A bug in one rule must not cost the user the results of the others."""
     if rule.code not in _failed_rules:
         _failed_rules.add(rule.code)
         import logging  # here, so that `check` starts sooner
@@ -59,13 +63,18 @@ def verify(unit: Unit, cache: QueryCache) -> CheckResult:
 
 
 def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: set[Op] | None = None) -> CheckResult:
-    """`earlier` is of the same unit; or of one that it revises, and then `reached` are the ops that this concerns."""
+    """Runs only the checks that are out of date, and keeps the dependencies of the others.
+
+    `earlier` is the result for the same unit, or for its previous version if it was edited in place. In that case,
+    `affected` holds the ops that the edit may concern, and all their checks are run.
+    """
     if earlier.untracked is None:
         return verify(unit, cache)
-    outdated = {query for query, asked in earlier.asked.items() if cache[query] != asked.result}
-    checks = {*earlier.untracked, *(check for query in outdated for check in earlier.asked[query].by)}
+    outdated = {query for query, dependency in earlier.dependencies.items() if cache[query] != dependency.result}
+    checks = {*earlier.untracked, *(check for query in outdated for check in earlier.dependencies[query].checks)}
     if not checks and affected is None:
         return earlier
+    # The rules to run again on each op. The ops in `whole` get all their rules.
     stale: dict[Op | None, set[Rule | None]] = defaultdict(set)
     for subject, rule in checks:
         stale[subject].add(rule)
@@ -79,13 +88,14 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
     segment = unit.roots[0].segment
 
     def is_kept(check: Check) -> bool:
+        """Returns whether a check was not run again, and its op was not removed by the edit."""
         op = check[0]
         return check not in checks and (
             affected is None or (op is not None and op.segment is segment and op not in whole)
         )
 
-    standing = ((query, [*filter(is_kept, asked.by)]) for query, asked in earlier.asked.items())
-    return run.check_result({query: Dependency(cache[query], by) for query, by in standing if by})
+    kept = ((query, [*filter(is_kept, dependency.checks)]) for query, dependency in earlier.dependencies.items())
+    return run.check_result({query: Dependency(cache[query], users) for query, users in kept if users})
 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
@@ -94,6 +104,8 @@ def _unit_rules(unit: Unit) -> Sequence[Rule]:
 
 
 class _Run:
+    """Runs checks on one unit, and collects their reports and dependencies."""
+
     def __init__(self, unit: Unit, cache: QueryCache) -> None:
         self._context = CheckContext(unit, cache)
         self._reports: list[Report] = []
@@ -125,7 +137,7 @@ class _Run:
                 _note_failure(rule)
 
     def _report(self, rule: Rule, finding: Finding) -> bool:
-        """Whether the rule may go on."""
+        """Records a finding, and returns whether the rule may report more."""
         self._context.mark_untracked()  # a finding has places and fresh names, which any edit may change
         self._reports.append((rule, finding))
         self._counts = self._counts or Counter()
@@ -134,18 +146,18 @@ class _Run:
             self._exhausted.add(rule)
         return rule not in self._exhausted
 
-    def check_result(self, standing: dict[Query, Dependency]) -> CheckResult:
+    def check_result(self, kept: dict[Query, Dependency]) -> CheckResult:
         if len(self._context.unit.ops) < _FEW_OPS:
             self._context.unit.forget_users()
-        asked = self._context.asked
-        for query, earlier in standing.items():
-            asked.setdefault(query, Dependency(earlier.result, [])).by.extend(earlier.by)
+        dependencies = self._context.dependencies
+        for query, earlier in kept.items():
+            dependencies.setdefault(query, Dependency(earlier.result, [])).checks.extend(earlier.checks)
         untracked = None if self._exhausted else tuple(self._context.untracked_checks)
-        return CheckResult(self._reports, asked, untracked)
+        return CheckResult(self._reports, dependencies, untracked)
 
 
 def _tied_to(op: Op, finding: Finding) -> Finding:
-    """A finding away from the first line of its op also points at the op's name."""
+    """Adds the op's name as a related place to a finding that is not on the op's first line."""
     if any(place == op.place for place, _ in finding.related):
         return finding
     return finding._replace(related=(*finding.related, *op.named_if_distant(finding.place)))

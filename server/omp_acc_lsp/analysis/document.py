@@ -1,4 +1,4 @@
-"""A document as it is being edited: its text, and on demand its snapshot and diagnostics."""
+"""A document that is being edited. It holds the text, and computes the snapshot and diagnostics on demand."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from omp_acc_lsp.text.spans import Edit, Span, Unchanged, trimmed
 
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
-# Of the time that a whole analysis takes, the share before verification.
+# This is the share of a whole analysis that is spent before verification. It serves progress reports.
 _PARSING_SHARE = 0.6
 
 
@@ -28,9 +28,10 @@ def _as_choice(release: int | str | Registry) -> str | Registry:
 
 
 class Analysis:
-    """Edits are cheap and do no analysis, so a burst of them is analysed once.
+    """One document and what is known about it. An edit does no analysis, so a burst of edits is analysed once.
 
-    A snapshot must not be read once a later one has been asked for, unless the analysis was forked in between.
+    Asking for a snapshot after an edit supersedes the previous one, which then raises when it is read. Call `fork`
+    first to keep it.
     """
 
     def __init__(self, text: str, release: int | str | Registry = "auto") -> None:
@@ -42,16 +43,17 @@ class Analysis:
         self._release: Release | None = None
         self._script: Script | None = None
         self._snapshots: dict[Registry, Snapshot] = {}
-        self._unchanged: dict[Registry, Unchanged] = {}  # since each snapshot that is out of date
+        self._unchanged: dict[Registry, Unchanged] = {}  # the text kept since each outdated snapshot
         self._changes_in_place = True
         self._diagnostics: list[Diagnostic] | None = None
-        # Told now and then which share of the work is done. If it raises, the next question starts the work again.
+        # This is called now and then with the share of the work that is done. It may raise to cancel the work, which
+        # starts again at the next request.
         self.on_progress: Callable[[float], None] | None = None
 
     def fork(self) -> Analysis:
-        """A second line of edits, which starts with all the work done so far, and may run on another thread.
+        """Returns an independent copy, which starts with all the work done so far and may run on another thread.
 
-        The two share segments, units and verdicts, which from here on neither changes.
+        The two share segments, units and check results. From now on, neither changes those in place.
         """
         _ = self.diagnostics
         for snapshot in self._snapshots.values():
@@ -60,7 +62,10 @@ class Analysis:
         return self._copy(changes_in_place=True)
 
     def trial(self) -> Analysis:
-        """As `fork`, for edits that are done with before this analysis goes on, and so need not slow it down."""
+        """Returns a copy for trying out edits, which is valid only until this analysis is edited and read again.
+
+        Unlike `fork`, it does not keep this analysis from updating its ops in place.
+        """
         other = self._copy(changes_in_place=False)
         other.on_progress = self.on_progress
         return other

@@ -1,4 +1,8 @@
-"""Verifies the snapshots of a document, each only where it differs from the one before."""
+"""Verifies the successive snapshots of a document, and reuses the results that an edit has left valid.
+
+A chunk that the edit did not touch keeps its results. In any other, a unit is checked if it is new or edited, or if one
+of its queries has a different result now. The diagnostics always equal those of a fresh analysis.
+"""
 
 from __future__ import annotations
 
@@ -34,11 +38,11 @@ MAX_ERRORS = 2_100
 
 
 class _ChunkResult(NamedTuple):
-    """One version of a chunk."""
+    """The result of verifying one version of a chunk."""
 
     reports: Sequence[Report]
     dependency_indexes: Mapping[Module, DependencyIndex]
-    budget: float  # the errors that the chunks before it had left to be found
+    budget: float  # how much of `MAX_ERRORS` the chunks before it had left
     errors: int
 
     def is_valid_for(self, budget: float) -> bool:
@@ -46,25 +50,25 @@ class _ChunkResult(NamedTuple):
 
 
 class _ModuleUpdate(NamedTuple):
-    """From a module's earlier ledger to its new one."""
+    """The changes that bring a module's `DependencyIndex` up to date."""
 
     dependency_index: DependencyIndex | None
     removed: set[Unit]
     check_results: dict[Unit, CheckResult]
     reports: Sequence[Report]
-    deferred: Collection[Unit]  # were due, but stand past the limit of errors
+    deferred: Collection[Unit]  # stale units that were not checked, because the limit of errors was reached
     errors: int
 
 
 class Verifier:
     def __init__(self, verified: Mapping[Module, _ChunkResult] | None = None, *, is_limited: bool = True) -> None:
-        # By the top level of each chunk, which is the same object for as long as no edit touches the chunk.
+        # The key is the top level of a chunk, which stays the same object until an edit touches the chunk.
         self._verified = verified or {}
         self._is_limited = is_limited
         self._ownership = object()
 
     def copy(self) -> Verifier:
-        """It starts with the verdicts so far, and changes none of them in place."""
+        """Returns a verifier that starts with the results so far, and changes none of them in place."""
         return Verifier(self._verified, is_limited=self._is_limited)
 
     @property
@@ -93,7 +97,7 @@ class Verifier:
             for module in chunk.modules:
                 updates[module] = earlier.update_for(module, budget, on_verifying)
                 budget = max(budget - updates[module].errors, 0)
-        # Nothing has changed up to here, so `on_progress` was free to abandon the work.
+        # No result has been stored up to here, so it was safe for `on_progress` to cancel the work.
         self._verified = {
             chunk.modules[0]: self._verify(chunk, updates, stale[chunk])
             if chunk in stale
@@ -124,7 +128,7 @@ class Verifier:
 
 
 class _EarlierResults:
-    """The verdicts on the chunks that edits have touched."""
+    """The previous results for the edited chunks, whose units and modules are matched with the new ones."""
 
     def __init__(self, chunks: Iterable[_ChunkResult]) -> None:
         self._dependency_indexes = {
@@ -154,7 +158,7 @@ class _EarlierResults:
         check_results: dict[Unit, CheckResult] = {}
         reports: list[Report] = []
         errors, known = 0, dependency_index.check_results if dependency_index else {}
-        # In the order of the text, so that the limit falls where it would in a fresh analysis.
+        # The units are checked in text order, so that the limit falls where it would in a fresh analysis.
         for unit in filter(
             stale.union(dependency_index.with_reports if dependency_index else ()).__contains__, module.units
         ):
@@ -179,7 +183,7 @@ class _EarlierResults:
 
 
 def _difference(old: list[Unit], new: list[Unit]) -> tuple[set[Unit], set[Unit]]:
-    """Those that are removed, and those that are added."""
+    """Returns the units that were removed and the units that were added."""
     head, tail = common_ends(old, new)
     before, after = set(old[head : len(old) - tail]), set(new[head : len(new) - tail])
     return before - after, after - before
@@ -190,10 +194,10 @@ def _tokens_of(module: Module) -> tuple[tuple[str, ...], ...]:
 
 
 def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: set[Unit]) -> set[str]:
-    """Those that are declared anew or no longer, or that may have come to be mentioned or ceased to be."""
+    """Returns the symbols whose declaration may have changed, or that may have become used or unused."""
     mentioned = [set().union(*(unit.mentioned_symbols for unit in units)) for units in (removed, added)]
     declared = set().union(*(unit.declared_names for unit in (*removed, *added)))
-    # Of two declarations of a name the first counts, and the order of the ops may have changed.
+    # If a name is declared twice the first declaration counts, and the order of the ops may have changed.
     duplicated = (declared_name(op) for one in (before, module) for op, _ in one.table.duplicates)
     return declared | (mentioned[0] ^ mentioned[1]) | set(filter(None, duplicated))
 

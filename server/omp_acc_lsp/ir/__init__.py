@@ -1,4 +1,4 @@
 """Ops with their clauses, values, types, scopes and symbols.
 
-This layer records what refers to what, and where that fails. It does not judge or put it into words.
+This layer records what each name refers to, and where resolving one fails. It reports no diagnostics.
 """

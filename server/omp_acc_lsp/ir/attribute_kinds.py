@@ -1,4 +1,4 @@
-"""Whether an attribute is of the kind that its op defines."""
+"""Tells whether an attribute is of the kind that its op's definition requires."""
 
 from __future__ import annotations
 
@@ -26,5 +26,5 @@ def fits(attribute: Attribute, slot: AttributeSlot, depth: int = 0) -> bool:
         case "flat_symbol":
             return attribute.kind == "symbol" and "::@" not in attribute.text
         case "symbol_name" if attribute.kind == "symbol":
-            return not attribute.key  # only custom syntax spells a name with `@`
+            return not attribute.key  # only the custom form writes a name with `@`
     return attribute.kind == _KIND_OF_SLOT.get(slot.kind, slot.kind)

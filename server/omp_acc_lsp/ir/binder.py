@@ -1,4 +1,4 @@
-"""Makes a unit of segments, or of the unit before an edit and the ops that were grafted into it."""
+"""Builds and links a unit, either from its segments or by updating its previous version with reparsed ops."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from omp_acc_lsp.text.spans import Span
 
 # Looking for more names than this takes longer than linking every op again.
 _MAX_WATCHED = 20
-# How many edits may pass between two verifications, for the second to start from the first.
+# Verification is incremental only if there were at most this many edits since the last one.
 _MAX_REVISIONS = 16
 
 
@@ -30,7 +30,7 @@ def bind(segments: Sequence[Segment], context: ChunkContext) -> Unit:
 
 
 def rebind(earlier: Unit, segment: Segment, reparsed: ReparsedOps) -> Unit:
-    """Takes the ops of `earlier`, which must not be read again."""
+    """Replaces the reparsed ops of `earlier` in place, and returns the new unit. `earlier` must not be read again."""
     root = earlier.roots[0]
     path = [root]
     for node in reparsed.path[1:]:
@@ -80,10 +80,13 @@ def _branches(ops: Iterable[Op]) -> list[str]:
 
 
 class _Relinker(Linker):
-    """Passes over each op that linked without a fault, unless its text has a name that may now mean another value."""
+    """Links a unit again after an edit.
+
+    It skips each op that linked without an error, unless its text has a name that may now refer to another value.
+    """
 
     def __init__(self, text: str, stale: set[Op], redefined: set[str], reach: Span) -> None:
-        """The definitions of `redefined` have changed, and are in scope no further than `reach`."""
+        """`redefined` holds the names whose definitions have changed. They are in scope no further than `reach`."""
         super().__init__()
         self._text = text
         self._stale = stale
@@ -108,7 +111,7 @@ class _Relinker(Linker):
                 mention = self._next_mention(block, op.node.end)
 
     def _next_mention(self, block: Block, start: int) -> int:
-        """Of a name that is awaited or redefined."""
+        """Returns the offset of the next name that was redefined, or that is still waiting for its definition."""
         end = block.ops[-1].node.end
         redefined = self._redefined if self._reach.start <= start and end <= self._reach.end else ()
         if len(self._waiting) + len(redefined) > _MAX_WATCHED:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Place(NamedTuple):
-    """A span within a segment. It stays right while the segment moves about in the file."""
+    """A span within a segment. It stays valid when edits elsewhere move the segment in the file."""
 
     segment: Segment
     span: Span
@@ -126,12 +126,12 @@ class Region:
     node: RegionNode
     name: str
     blocks: list[Block] = field(default_factory=list)
-    # For `symbols.table_inside`, which knows by the segment whether it is up to date.
+    # This is the cache of `symbols.table_inside`. It is valid as long as the op is in the same segment.
     symbols: tuple[Segment, SymbolTable] | None = None
 
     @property
     def keyword(self) -> str:
-        """What stands before it in custom form, such as `init`."""
+        """The keyword before the region in custom form, such as `init`."""
         slot = self.op.definition and self.op.definition.regions.get(self.name)
         return slot.clause if slot else ""
 
@@ -205,7 +205,7 @@ class Op:
 
     @property
     def is_erroneous(self) -> bool:
-        """Whether it is text with a slip that has been reported, which may have been meant as any op."""
+        """Whether this is text with a reported syntax error, which may have been meant as any op."""
         definition = self.definition
         if definition is None and (
             self.dialect in self.context.registry.complete_dialects or "." not in self.name or self.misspells_dialect
@@ -217,7 +217,7 @@ class Op:
 
     @property
     def misspells_dialect(self) -> bool:
-        """As in `opm.parallel`. In generic form LLVM would take that for an unregistered dialect."""
+        """Whether the dialect is a typo, as in `opm.parallel`. In generic form, it would be an unregistered one."""
         dialect, _, rest = self.name.partition(".")
         if self.is_generic or len(dialect) > 4 or self.definition is not None:
             return False
@@ -231,7 +231,7 @@ class Op:
 
     @property
     def parent(self) -> Op | None:
-        """None for an op that stands directly in a module."""
+        """The op around this one, or None for an op directly in a module."""
         region = self.block.region
         return region.op if region else None
 
@@ -243,11 +243,11 @@ class Op:
 
     @property
     def top_level(self) -> Op:
-        """The op of the module that is this one, or has it inside."""
+        """The op directly in the module that is this op or contains it."""
         return [self, *self.ancestors()][-1]
 
     def walk(self) -> Iterator[Op]:
-        """The op and all inside it, in the order of the text."""
+        """Yields the op and every op inside it, in text order."""
         stack = [self]
         while stack:
             op = stack.pop()
@@ -263,7 +263,7 @@ class Op:
 
     @property
     def result_types(self) -> list[str | None]:
-        """Also of results that are given no name."""
+        """The types of the results, including those that are given no name."""
         if signature := self.aliased_signature:
             return list(signature.result_texts)
         return [source(self.node.tokens) if source else None for source in self.node.layout.result_types or ()]
@@ -292,14 +292,14 @@ class Op:
         return found.items if found else ()
 
     def region(self, name: str) -> Region | None:
-        """The region, if it is written and has a block."""
+        """Returns the named region, if it is written and has a block."""
         return next((region for region in self.regions if region.name == name and region.blocks), None)
 
     # ---- Places
 
     @property
     def place(self) -> Place:
-        """The op's name."""
+        """The place of the op's name."""
         return self.token_place(self.node.layout.name_token)
 
     @property
@@ -307,7 +307,7 @@ class Op:
         return Place(self.segment, Span(self.node.start, self.node.end))
 
     def named_if_distant(self, place: Place) -> list[tuple[Place, str]]:
-        """The op's name as a related location, unless `place` is on its line."""
+        """Returns the op's name as a related place, unless `place` is on the same line."""
         name = self.place
         start, end = sorted((name.span.start, place.span.start))
         is_near = place.segment is self.segment and self.segment.text.find("\n", start, end) < 0
@@ -320,12 +320,12 @@ class Op:
         return Place(self.segment, self.node.span_of(self.segment.text, tokens))
 
     def token_end_place(self, index: int) -> Place:
-        """The empty place after a token, which may be a whole region."""
+        """Returns the empty place after a token, which may be a whole region."""
         end = next(islice(self.node.token_spans(self.segment.text), index, None)).end
         return Place(self.segment, Span(end, end))
 
     def empty_dictionary_place(self) -> Place | None:
-        """A `{}` that is the op's attribute dictionary."""
+        """Returns the place of a `{}` that is the op's attribute dictionary rather than a region."""
         pairs = zip(self.node.regions, self.node.layout.regions, strict=True)
         return next((Place(self.segment, braces.span) for braces, name in pairs if not name), None)
 
@@ -333,7 +333,7 @@ class Op:
         return Place(self.segment, span.shifted(self.token_place(token).span.start))
 
     def attribute_place(self, name: str, item: int | None = None) -> Place:
-        """Where an attribute, or one item of it, is written; else the op's name."""
+        """Returns where an attribute or one of its items is written, or else the place of the op's name."""
         attribute = self.attributes.get(name)
         if attribute is not None and name in self.fields.dictionary_of:
             written = attribute if item is None else attribute.items[item]
@@ -346,7 +346,7 @@ class Op:
         return self.tokens_place(tokens if tokens.first < tokens.stop else Tokens(tokens.first - 1, tokens.first))
 
     def clause_place(self, field_name: str) -> Place:
-        """The clause that holds an operand group or an attribute; in generic form, that field itself."""
+        """Returns the clause that holds an operand group or an attribute, or in generic form that field itself."""
         layout = self.node.layout
         indices, parts = self.fields.groups.get(field_name), layout.attributes.get(field_name)
         token = layout.operands[indices[0]].token if indices else parts[0].tokens.stop - 1 if parts else -1

@@ -1,4 +1,4 @@
-"""Which blocks of a region lie on every path to which others."""
+"""Dominance and reachability between the blocks of a region."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from omp_acc_lsp.ir.core import Block, Region
 
 
 class Dominance:
-    """By the iterative algorithm of Cooper, Harvey and Kennedy."""
+    """The dominator tree of a region, computed by the iterative algorithm of Cooper, Harvey and Kennedy."""
 
     def __init__(self, region: Region) -> None:
         order = _postorder(region.blocks[0])
         self._rank = {block: rank for rank, block in enumerate(order)}
         predecessors: dict[Block, list[Block]] = defaultdict(list)
-        # Later blocks come first, so that finding what many predecessors have in common is one walk up.
+        # Later blocks come first, so that finding the common dominator of many predecessors is one walk up the tree.
         for block in order:
             for successor in block.successors:
                 predecessors[successor].append(block)
@@ -28,7 +28,7 @@ class Dominance:
                     first = self._common(first, other)
                 changed |= self._immediate.get(block) is not first
                 self._immediate[block] = first
-        # Numbered so that the blocks which one dominates have the numbers of its range.
+        # The blocks are numbered in preorder, so that those which a block dominates form a range.
         sizes = dict.fromkeys(order, 1)
         for block in order[:-1]:
             sizes[self._immediate[block]] += sizes[block]
@@ -51,14 +51,14 @@ class Dominance:
         return block in self._rank
 
     def dominates(self, one: Block, other: Block) -> bool:
-        """Every block dominates one that cannot be reached."""
+        """Returns whether `one` dominates `other`. Every block dominates an unreachable one."""
         if not self.is_reachable(other):
             return True
         return self.is_reachable(one) and self._ranges[other].start in self._ranges[one]
 
 
 def reachable_from(block: Block) -> set[Block]:
-    """The blocks that can run after `block`. It is among them only if it is in a loop."""
+    """Returns the blocks that can run after `block`. It is among them only if it is in a loop."""
     found: set[Block] = set()
     pending = list(block.successors)
     while pending:

@@ -1,11 +1,10 @@
-"""Sorts an op's operands into groups and gathers its attributes, from either form."""
+"""Sorts an op's operands into groups and collects its attributes, from the custom or the generic form."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.registry import Registry
@@ -13,11 +12,10 @@ from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
-from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
+from omp_acc_lsp.syntax.formats.layout import Failure, OpLayout, Tokens
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.syntax.types.comparison import Types
 from omp_acc_lsp.syntax.types.validation import syntax_error_in
-from omp_acc_lsp.text.spans import Span
 
 SEGMENT_SIZES = "operandSegmentSizes"
 _OLD_SEGMENT_SIZES = "operand_segment_sizes"
@@ -28,7 +26,7 @@ _NO_GROUPS: Mapping[str, list[int]] = {}
 
 
 class ChunkContext:
-    """All that the meaning of an op depends on outside its own segment, symbols apart."""
+    """Everything outside an op's own segment that its meaning depends on, except symbols."""
 
     def __init__(self, registry: Registry, aliases: Mapping[str, str]) -> None:
         self.registry = registry
@@ -42,29 +40,20 @@ class ChunkContext:
         self.dictionary = lru_cache(_MAX_KEPT)(partial(_dictionary, self.attribute_reader))
 
 
-class Malformed(NamedTuple):
-    """An attribute that cannot be read. `span` is within the first of `tokens`, if it is known."""
-
-    tokens: Tokens
-    span: Span | None
-    message: str
-    replacement: str | None = None  # a guess at what the whole place should be
-
-
 @dataclass(slots=True)
 class Fields:
     groups: Mapping[str, list[int]] = field(default_factory=dict)  # indices into the op's operands
     attributes: dict[str, Attribute] = field(default_factory=dict)
     dictionary_of: dict[str, int] = field(default_factory=dict)  # the token that has each keyed attribute
-    malformed: tuple[Malformed, ...] = ()
+    malformed: tuple[Failure, ...] = ()  # the attributes that cannot be parsed
     mistyped_attributes: tuple[str, ...] = ()  # the attributes of an omp or acc op that are of the wrong kind
-    undefined_aliases: tuple[tuple[str, str], ...] = ()  # each after the attribute that has it
+    undefined_aliases: tuple[tuple[str, str], ...] = ()  # pairs of an attribute's name and an alias in it
     has_groups: bool = False  # false if a generic op's operands do not divide as its definition wants
     is_complete: bool = False
 
 
 def read_fields(node: Node, definition: Definition | None, context: ChunkContext) -> Fields:
-    """Ops that differ only in their values and types share the result."""
+    """Returns the fields of an op. Ops that differ only in their values and types share the result."""
     key = node.layout, node.layout.attribute_tokens(node.tokens)
     if (fields := context.known_fields.get(key)) is None:
         if len(context.known_fields) >= _MAX_KEPT:
@@ -83,13 +72,13 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
             continue
         first, stop = parts[0].tokens.first, parts[-1].tokens.stop
         try:
-            # Between the items of a list there are values and types, and each of these lists is another.
+            # A list has values and types between its items, so it rarely repeats and is not worth caching.
             read = context.clause_attribute if len(parts) == 1 else context.clause_attribute.__wrapped__
             attributes[name], does_fit = read(layout, name, tokens[first:stop])
             may_be_mistyped |= not does_fit
         except MalformedAttributeError as error:
             replacement = error.corrected(joined(tokens[first:stop])) if len(parts) == 1 else None
-            fields.malformed += (Malformed(Tokens(first, stop), None, error.message, replacement),)
+            fields.malformed += (Failure(Tokens(first, stop), message=error.message, replacement=replacement),)
     for token in layout.dictionaries:
         may_be_mistyped |= _read_dictionary(node, token, definition, fields, context)
     if definition is not None and not layout.is_opaque:
@@ -104,7 +93,7 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
 def _clause_attribute(
     reader: AttributeReader, layout: OpLayout, name: str, tokens: Sequence[str]
 ) -> tuple[Attribute, bool]:
-    """Also whether it fits its slot. `tokens` run from its first part to its last."""
+    """Returns an attribute and whether it fits its slot. `tokens` run from its first part to its last."""
     parts = layout.attributes[name]
     slot = (layout.definition and layout.definition.attributes.get(name)) or AttributeSlot(name)
     attribute = reader.from_parts(slot, parts, tokens, parts[0].tokens.first)
@@ -112,7 +101,7 @@ def _clause_attribute(
 
 
 def _dictionary(reader: AttributeReader, text: str, definition: Definition | None) -> tuple[Attribute, bool]:
-    """Also whether each item fits its slot."""
+    """Returns a dictionary and whether each of its items fits its slot."""
     dictionary, slots = reader.parse_dictionary(text), definition.attributes if definition else {}
     return dictionary, all(fits(item, slots[item.key]) for item in dictionary.items if item.key in slots)
 
@@ -124,11 +113,11 @@ def _read_dictionary(
     try:
         dictionary, does_fit = context.dictionary(node.tokens[token], definition)
     except MalformedAttributeError as error:
-        fields.malformed += (Malformed(Tokens(token, token + 1), error.span, error.message, error.replacement),)
+        fields.malformed += (Failure(Tokens(token, token + 1), (), error.message, error.span, error.replacement),)
         return False
     if dictionary.kind not in ("dictionary", "alias"):
         message = "expected a dictionary of properties, as in `<{...}>`"
-        fields.malformed += (Malformed(Tokens(token, token + 1), None, message),)
+        fields.malformed += (Failure(Tokens(token, token + 1), message=message),)
     for item in dictionary.items:
         key = SEGMENT_SIZES if item.key == _OLD_SEGMENT_SIZES else item.key
         fields.attributes[key] = item

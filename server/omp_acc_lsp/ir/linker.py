@@ -23,10 +23,10 @@ class Linker:
     def __init__(self) -> None:
         self._errors = LinkErrors()
         self._scope: dict[str, Value] = {}
-        self._hidden: list[Value] = []  # by a later definition of their name
+        self._hidden: list[Value] = []  # values that a later definition of their name shadows
         self._waiting = self._errors.undefined
         self._open_blocks: set[Block] = set()
-        self._unordered: list[Use] = []  # whose definition is not simply earlier in a block around them
+        self._unordered: list[Use] = []  # uses that need a dominance check
 
     def link(self, block: Block) -> LinkErrors:
         self._open_blocks.add(block)
@@ -52,7 +52,7 @@ class Linker:
                     ):
                         self._check(Use(op, len(operands) - 1), value)
                 if not waiting:
-                    op.operands = tuple(operands)  # which takes less memory; a list still has a gap to fill
+                    op.operands = tuple(operands)  # this saves memory; a forward use needs a list to fill in
             if op.regions:
                 self._link_regions(op)
             for value in op.results:
@@ -127,7 +127,7 @@ class Linker:
                 self._note_if_missing(use, value)
 
     def _leave(self, names: int, hidden: int) -> None:
-        """Goes back to when the scope had so many names, and so many of them were hidden."""
+        """Restores the scope to when it had `names` names, of which `hidden` were shadowed."""
         scope = self._scope
         while len(self._hidden) > hidden:
             value = self._hidden.pop()
@@ -154,7 +154,7 @@ class Linker:
         self._leave(*before)
 
     def _guess_arguments(self, op: Op) -> list[Value]:
-        """In an op whose syntax is unknown, a name that is not in scope is taken to be defined by it."""
+        """Takes each name that is not in scope to be a block argument of an op whose syntax is unknown."""
         region = op.regions[0]
         isolated_by = op if op.has_trait("IsIsolatedFromAbove") else op.block.isolated_by
         entry = region.blocks[0] if region.blocks else Block(region, isolated_by=isolated_by)
@@ -205,7 +205,7 @@ class Linker:
             elif value.block.isolated_by is not use.op.block.isolated_by:
                 self._note_isolation(use)
         for name, uses in list(self._waiting.items()):
-            # What looks like a use in an op with a slip may have been meant as a definition.
+            # What looks like a use in an op with a syntax error may have been meant as a definition.
             if any(use.op.is_erroneous for use in uses):
                 del self._waiting[name]
         return self._errors or _NO_ERRORS
@@ -218,7 +218,7 @@ def _split(spelling: str) -> tuple[str, int]:
 
 
 def _result(first: Value, number: int) -> Value | None:
-    """The one that `%first#number` picks."""
+    """Returns the result that `%first#number` refers to."""
     if not number:
         return first
     results = first.op.results if first.op and number < first.size else ()
@@ -227,7 +227,7 @@ def _result(first: Value, number: int) -> Value | None:
 
 
 def _may_define_operands(op: Op) -> bool:
-    """Whether the op's syntax is unknown, and it has a region or may be a function with no body."""
+    """Returns whether the op's syntax is unknown, and it has a region or may be a function with no body."""
     if not op.node.layout.is_opaque:
         return False
     is_in_module = op.parent is None or op.parent.definition is None
@@ -235,7 +235,7 @@ def _may_define_operands(op: Op) -> bool:
 
 
 def _is_dominated(user: Op, value: Value, dominance: Dominance) -> bool:
-    """`user` is in the same region as `value`, and is not simply after it in one block."""
+    """Returns whether `value` dominates `user`, which is in the same region but does not follow it in one block."""
     if user.block is not value.block:
         return dominance.dominates(value.block, user.block)
     region = user.block.region

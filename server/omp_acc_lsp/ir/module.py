@@ -1,4 +1,4 @@
-"""Puts the segments of a chunk together into modules, keeping the units that an edit did not touch."""
+"""Assembles the segments of a chunk into modules, and reuses the units that an edit did not touch."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Module:
     children: list[Module] = field(default_factory=list)
     last_op: Op | None = None
     table: SymbolTable = field(default_factory=SymbolTable)
-    # Weak, so that what each keystroke replaces is freed at once, with no collection of cycles.
+    # The reference is weak, so that what a keystroke replaces is freed at once, without the cycle collector.
     _parent: ref[Module] | None = None
 
     @property
@@ -41,7 +41,7 @@ class Module:
 
     @property
     def ops(self) -> Iterator[Op]:
-        """The ops directly inside, modules apart."""
+        """The ops directly inside this module, except nested modules."""
         return (op for unit in self.units for op in unit.roots)
 
     def attribute(self, name: str) -> Attribute | None:
@@ -61,9 +61,10 @@ class Chunk:
     context: ChunkContext
     alias_segments: Sequence[Segment]
     modules: list[Module] = field(default_factory=list)  # the top level first
-    op_segments: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)  # of each segment with an op
+    # The module, op and unit of each segment that has an op.
+    op_segments: dict[Segment, tuple[Module, Op, Unit]] = field(default_factory=dict)
     stray_ends: list[Op] = field(default_factory=list)
-    bound_alone: dict[Segment, _Bound] = field(default_factory=dict)  # for the next snapshot to reuse
+    bound_alone: dict[Segment, _Bound] = field(default_factory=dict)  # one-segment units, for the next snapshot
 
     @property
     def segments(self) -> Sequence[Segment]:
@@ -75,7 +76,7 @@ class Chunk:
 
 
 class Assembler:
-    """Builds the chunks that an edit touched from what they were before it."""
+    """Builds the chunks that an edit touched, and reuses what it can of their previous versions."""
 
     def __init__(self, registry: Registry, earlier: Sequence[Chunk], on_binding: Callable[[Segment], None]) -> None:
         self._registry = registry
@@ -118,7 +119,7 @@ class Assembler:
         return _bound(bind([segment], context))
 
     def _nest(self, chunk: Chunk, others: Sequence[tuple[int, Segment]]) -> Mapping[Module, list[Segment]]:
-        """`others` are the segments that are no op, with their places."""
+        """Returns the segments of each module. `others` are those that are not plain ops, with their indices."""
         module, position = Module(), 0
         members: dict[Module, list[Segment]] = {module: []}
         for index, segment in others:
@@ -163,7 +164,7 @@ def _bound(unit: Unit) -> _Bound:
 
 
 def _sharing_values(members: Sequence[Segment]) -> list[Segment]:
-    """The ops of a module that define a value at its level, or may mention one."""
+    """Returns the ops of a module that define a value at its top level, or may use such a value."""
     nodes = [segment.node for segment in members if segment.node and segment.node.layout.result_names]
     if not nodes:
         return []

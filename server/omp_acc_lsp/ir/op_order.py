@@ -11,7 +11,7 @@ def is_inside(op: Op, outer: Op) -> bool:
 
 
 def precedes(first: Op, second: Op) -> bool:
-    """Whether `second` can run after `first`, and comes before it only by going round a structured loop."""
+    """Returns whether `second` can run after `first`, and can run before it only through a structured loop."""
     around_second = {op.block.region: op for op in (second, *second.ancestors())}
     one = next((op for op in (first, *first.ancestors()) if op.block.region in around_second), None)
     if one is None:
@@ -25,7 +25,7 @@ def precedes(first: Op, second: Op) -> bool:
 
 
 def is_conditional(op: Op, outer: Op) -> bool:
-    """Whether a branch, or a host op with a region, stands between `outer` and `op`."""
+    """Returns whether a branch, or a host op with a region, lies between `outer` and `op`."""
     for inner in (op, *op.ancestors()):
         if inner is outer:
             break

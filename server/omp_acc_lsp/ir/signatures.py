@@ -7,7 +7,7 @@ from omp_acc_lsp.syntax.types.parser import FUNCTION
 
 
 def parameter_types(function: Op) -> list[str | None] | None:
-    """None if not even their number is known."""
+    """Returns the types of the parameters, or None if even their number is unknown."""
     if not function.is_readable:
         return None
     if not function.is_generic:

@@ -24,7 +24,7 @@ from omp_acc_lsp.text.spans import Span, Unchanged
 
 
 class OpLocation(NamedTuple):
-    """Where an op lives."""
+    """The chunk, module and unit that contain an op."""
 
     chunk: Chunk
     module: Module
@@ -70,6 +70,7 @@ class Snapshot:
 
     @classmethod
     def unread(cls, text: str, registry: Registry, reason: ParseError) -> Snapshot:
+        """Returns a snapshot without ops for a text that was refused, with `reason` as its only error."""
         snapshot = cls("", registry)
         assembler = Assembler(registry, (), lambda _: None)
         snapshot.text, snapshot._code = text, None
@@ -122,9 +123,9 @@ class Snapshot:
         return self.chunks[max(bisect_right(self.chunks, offset, key=lambda chunk: chunk.start) - 1, 0)]
 
     def place_at(self, offset: int) -> Place | None:
-        """An empty place at `offset`, unless that is in the blanks at the end of a chunk."""
+        """Returns an empty place at `offset`, or None in the whitespace at the end of a chunk."""
         index = bisect_right(self._all_segments.starts, offset) - 1
-        # The end of one segment is the start of the next, which begins with blanks.
+        # The end of one segment is the start of the next, which begins with whitespace.
         if index > 0 and self._all_segments.starts[index] == offset and self.text[offset : offset + 1].isspace():
             index -= 1
         if index < 0 or not 0 <= (inside := offset - self._all_segments.starts[index]) <= len(
@@ -139,12 +140,12 @@ class Snapshot:
         return OpLocation(chunk, module, unit)
 
     def op_at(self, offset: int) -> Op | None:
-        """The innermost op whose text has `offset`."""
+        """Returns the innermost op that contains `offset` or ends there."""
         place = self.place_at(offset)
-        home = place and self.chunk_at(self._starts[place.segment]).op_segments.get(place.segment)
-        if place is None or home is None:
+        entry = place and self.chunk_at(self._starts[place.segment]).op_segments.get(place.segment)
+        if place is None or entry is None:
             return None
-        _, root, unit = home
+        _, root, unit = entry
         ops = unit.ops_under(root)
         index = bisect_right(ops, place.span.start, key=lambda op: op.node.start)
         found = ops[index - 1] if index else None
@@ -153,12 +154,12 @@ class Snapshot:
         return found
 
     def resolve(self, spelling: str, op: Op) -> Op | None:
-        """The declaration of a symbol that stands in `op`."""
+        """Returns the declaration of a symbol that `op` refers to."""
         return symbols.resolve(symbol_path(spelling), op, self.locate(op).module.table.lookup)
 
 
 def _concatenated(chunks: Sequence[Chunk]) -> Segments:
-    """With starts that count from the start of the text."""
+    """Returns the segments of all the chunks, with offsets from the start of the text."""
     if len(chunks) == 1 and chunks[0].start == 0:
         return chunks[0].parsed
     row = Segments()

@@ -73,7 +73,7 @@ KIND_BY_OP = {
     "memref.get_global": {"name": GLOBAL},
 }
 
-_MAX_PASSED = 300  # names of other kinds, on the way to one that is near
+_MAX_PASSED = 300  # how many names of other kinds the search for a similar name may skip
 _PATH = re.compile(rf"{t.STRING_OR_COMMENT}|({t.SYMBOL_PATH})")
 _SYMBOL = re.compile(t.SYMBOL_NAME)
 _SYMBOL_OUTSIDE_COMMENTS = re.compile(rf"({t.SYMBOL_NAME})|{t.STRING_OR_COMMENT}")
@@ -134,13 +134,13 @@ def paths_in(text: str) -> Iterator[re.Match[str]]:
 
 
 def symbols_in(text: str) -> set[str]:
-    """By the text, so that a symbol counts in an op that we cannot read as well."""
+    """Returns the symbols in a text. It needs no parsing, so it also finds those in ops that cannot be read."""
     spellings = _SYMBOL_OUTSIDE_COMMENTS.findall(text) if "/" in text and "//" in text else _symbol_tokens(text)
     return {name for spelling in set(spellings) if spelling for name in t.symbol_path(spelling)}
 
 
 def _symbol_tokens(text: str) -> Iterator[str]:
-    """`str.find` passes over the text between them many times faster than a pattern does."""
+    """Yields the symbol names. `str.find` skips the text between them many times faster than a pattern does."""
     position = 0
     while (start := text.find("@", position)) >= 0:
         match = _SYMBOL.match(text, start)
@@ -150,7 +150,7 @@ def _symbol_tokens(text: str) -> Iterator[str]:
 
 
 def name_token(op: Op) -> int | None:
-    """The token that has the name of a declaration. It is found in an op with a slip too."""
+    """Returns the index of the token with the name that an op declares, even if the op has a syntax error."""
     layout, tokens, definition = op.node.layout, op.node.tokens, op.definition
     if parts := layout.attributes.get("sym_name"):
         return parts[0].tokens.first
@@ -202,7 +202,7 @@ class SymbolTable:
     _sorted_names: tuple[list[str], list[str]] | None = None
 
     def fill(self, names: Sequence[str | None], ops: Sequence[Op]) -> None:
-        """With ops, and the name that each declares."""
+        """Fills the table from ops and the name that each declares."""
         named: dict[Any, Op] = dict(zip(names, ops, strict=True))
         unnamed = names.count(None) if named.pop(None, None) else 0
         self.symbols = named
@@ -222,7 +222,7 @@ class SymbolTable:
         return found
 
     def names_near(self, name: str, kind: SymbolKind) -> list[str]:
-        """The few names of that kind which share the longest start or end with `name`. A slip spares one of the two."""
+        """Returns the few names of that kind with the longest prefix or suffix of `name`. A typo keeps one of them."""
         if self._sorted_names is None:
             self._sorted_names = _sorted_both_ways(tuple(self.symbols))
         found: list[str] = []
@@ -241,7 +241,7 @@ class SymbolTable:
 
 @lru_cache(2)
 def _sorted_both_ways(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """Few edits change the names of a module."""
+    """This is cached, because few edits change the names in a module."""
     return sorted(names), sorted(name[::-1] for name in names)
 
 
@@ -256,12 +256,12 @@ def table_inside(op: Op) -> SymbolTable:
 
 
 def inner_tables(op: Op) -> Iterator[Op]:
-    """The ops around `op`, within its segment, that are or may be symbol tables, nearest first."""
+    """Yields the ops around `op` in its segment that are or may be symbol tables, nearest first."""
     return filter(lambda outer: outer.may_be_symbol_table, op.ancestors() if op.block.is_in_inner_table else ())
 
 
 def resolve(path: tuple[str, ...], op: Op, lookup_in_module: Callable[[tuple[str, ...]], Op | None]) -> Op | None:
-    """What a symbol in `op` refers to. An unknown op around it is a table only if it has the symbol."""
+    """Returns what a symbol in `op` refers to. An unknown op around it is a table only if it has the symbol."""
     for ancestor in inner_tables(op):
         found = table_inside(ancestor).lookup(path)
         if found is not None or ancestor.definition is not None:

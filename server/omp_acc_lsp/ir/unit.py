@@ -1,4 +1,4 @@
-"""Ops whose names were resolved together, and what went wrong in doing so."""
+"""The unit, which is the piece of a module that is linked and checked as a whole, and its link errors."""
 
 from __future__ import annotations
 
@@ -24,21 +24,21 @@ class LinkErrors:
     missing_results: list[tuple[Use, Value]] = field(default_factory=list)  # `%a#2` of two
     not_dominated: list[Use] = field(default_factory=list)
     across_isolation: list[tuple[Use, Op]] = field(default_factory=list)
-    other_type_text: list[Use] = field(default_factory=list)  # the stated type is another text than the value's
+    other_type_text: list[Use] = field(default_factory=list)  # the use writes the type in another way
     miscounted_results: list[Op] = field(default_factory=list)
-    wrong_signatures: list[Op] = field(default_factory=list)  # what stands for its function type does not fit
+    wrong_signatures: list[Op] = field(default_factory=list)  # the alias for its function type does not fit
     undefined_blocks: list[tuple[Op, int]] = field(default_factory=list)  # with the token
     redefined_blocks: list[tuple[Block, Block]] = field(default_factory=list)
     branches_to_entry: list[tuple[Op, int]] = field(default_factory=list)
     labels_after_arguments: list[Block] = field(default_factory=list)
-    # Those that use a name that was not in scope, or define one that was, whether or not that is a fault.
+    # These ops use a name that was not in scope, or define one that was, even if that is not an error.
     scope_misses: list[Op] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return any(_all_errors(self))
 
     def ops(self) -> Iterator[Op]:
-        """Each op that has to be linked again for its part of these to be found again."""
+        """Yields the ops that must be linked again after an edit for these errors to be found again."""
         yield from (*self.scope_misses, *self.miscounted_results, *self.wrong_signatures)
         yield from (
             use.op for use in (*self.not_dominated, *self.other_type_text, *(use for use, _ in self.across_isolation))
@@ -52,16 +52,19 @@ _all_errors = attrgetter(*(one.name for one in fields(LinkErrors)))
 
 
 class Revision(NamedTuple):
-    """How a unit differs from the one whose ops it has taken over."""
+    """How a unit differs from its previous version, whose ops it has taken over."""
 
     earlier: ref[Unit]
-    changed: Sequence[Op]  # new, or with other operands
-    lost_dependents: Sequence[Op]  # has lost an op from its region, or a use of its result
+    changed: Sequence[Op]  # ops that are new, or have different operands
+    lost_dependents: Sequence[Op]  # ops that lost an op from a region, or a use of a result
 
 
 @dataclass(eq=False)
 class Unit:
-    """One op of a module. Ops that share values at module level, as lit tests do, are one unit together."""
+    """One op of a module with everything inside it, such as a function.
+
+    Ops that share values at module level, as they do in lit tests, form one unit together.
+    """
 
     context: ChunkContext
     roots: Sequence[Op]
@@ -96,7 +99,7 @@ class Unit:
 
     @cached_property
     def stated_types(self) -> set[str]:
-        """The types with a sigil or a body that the checked ops, and the labels of their blocks, spell out."""
+        """The types with a `!` or a body that are written in omp and acc ops, and in the labels of their blocks."""
         nodes = [op.node for op in self.checked_ops]
         nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
         return {node.tokens[index] for node in nodes for index in node.layout.compound_type_tokens}
@@ -107,7 +110,7 @@ class Unit:
 
     @cached_property
     def mentioned_symbols(self) -> frozenset[str]:
-        """A mapper that only refers to itself is not mentioned."""
+        """The symbols that this unit refers to. A reference of an op to itself, as in a mapper, does not count."""
         return frozenset().union(*[symbols_in(root.segment.text) - {declared_name(root)} for root in self.roots])
 
     @cached_property
@@ -127,11 +130,11 @@ class Unit:
         return self.ops if len(self.roots) == 1 else self._ops_by_segment[root.segment]
 
     def forget_users(self) -> None:
-        """The index takes a tenth of a unit's memory, and is soon built again."""
+        """Frees the index of users, which takes a tenth of a unit's memory and is quick to build again."""
         vars(self).pop("_users", None)
 
     def users_of(self, value: Value) -> Sequence[Op]:
-        """In the order of the text, and once for each use."""
+        """Returns the users in text order, once for each use."""
         return self._users.get(value, ())
 
     def uses_of(self, value: Value, inside: Op | None = None) -> Sequence[Use]:

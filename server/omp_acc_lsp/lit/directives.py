@@ -1,4 +1,4 @@
-"""Reads the directives of a test as lit does, wherever in a line they stand."""
+"""Reads the directives of a test as lit does, wherever in a line they appear."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from omp_acc_lsp.text.lines import line_before
 from omp_acc_lsp.text.spans import Span
 
 RUN = "RUN:"
-# The first keyword of a line takes the rest of it, so those that are not used here matter too.
+# The first keyword on a line consumes the rest of it, so even those that are not used here must be recognised.
 DIRECTIVE = re.compile(rf"({RUN}|XFAIL:|REQUIRES:|UNSUPPORTED:|ALLOW_RETRIES:|END\.|DEFINE:|REDEFINE:)([^\r\n]*)")
 
 _CONTINUABLE = (RUN, "DEFINE:", "REDEFINE:")
@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r"\s*(%\{[\w:-]+\})\s*=(.*)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 # Above the parts of `split-file`, a comment may be of any language.
 _OTHER_COMMENT = re.compile(r"\ufeff?\s*+(?:[#;!]++\s++)?")
-# A few definitions that each use the one before twice would fill any memory.
+# Without a limit, a few definitions that each use the previous one twice would exhaust memory.
 _LONGEST_COMMAND = 100_000
 
 
@@ -35,7 +35,7 @@ class Directives(NamedTuple):
 
     @property
     def always_fails(self) -> bool:
-        """Any other condition depends on the features of a test suite, which are not known."""
+        """Whether `XFAIL` is unconditional. Conditions depend on the features of a test suite, which are unknown."""
         return not {"*", "true"}.isdisjoint(self.xfail_conditions)
 
 
@@ -47,7 +47,7 @@ class _Directive(NamedTuple):
 
 
 def read_directives(text: str) -> Directives:
-    """Returns none unless a `RUN:` stands in a comment, since any program may have one in a string."""
+    """Returns no directives unless a `RUN:` is in a comment, since any program may have one in a string."""
     found = list(_joined(_directives_in(text))) if RUN in text else []
     if not any(one.keyword == RUN and _is_in_comment(text, one.span.start) for one in found):
         return Directives()
@@ -85,7 +85,7 @@ def _with_line_numbers(value: str, number: int) -> str:
 
 
 def _joined(directives: Iterator[_Directive]) -> Iterator[_Directive]:
-    """Joins those that end in a backslash with the next. A `RUN:` gets no blank at the joint, and a definition one."""
+    """Joins a directive that ends in a backslash with the next. Only definitions are joined with a space."""
     pending: _Directive | None = None
     for directive in directives:
         if directive.keyword not in _CONTINUABLE:

@@ -28,14 +28,14 @@ _PASSIVE_FLAG = re.compile(
 
 
 class Invocation(NamedTuple):
-    """The default is one of which nothing is known."""
+    """One run of a tool in a test. The default values describe a run about which nothing is known."""
 
     program: str = ""
     flags: Mapping[str, str] = {}
     files: tuple[str, ...] = ()  # the words of its pipeline so far, any of which may name what it reads
     is_understood: bool = False  # no wrapper or substitution can hide a flag
     is_filtered: bool = False  # it reads what a program such as `sed` has made of the text
-    may_fail: bool = False  # it stands after `not` or before `||`
+    may_fail: bool = False  # it comes after `not` or before `||`
 
     @property
     def split_marker(self) -> str | None:

@@ -1,4 +1,4 @@
-"""What the `RUN` lines of a document decide: where it is split, and whether an error in it fails the test."""
+"""Works out from a document's `RUN` lines where it is split, and whether an error in it fails the test."""
 
 from __future__ import annotations
 
@@ -15,16 +15,16 @@ from omp_acc_lsp.text.spans import Span
 
 
 class ErrorPolicy(NamedTuple):
-    """What an error in some part of a document means for the test. The default holds where there is none."""
+    """What an error in one part of a document means for the test. The defaults are for a file that is no test."""
 
     counts_expectations: bool = True  # an `expected-error` comment excuses it
     excuse: str = ""  # why the test passes with any error, if it does
-    is_fatal: bool = True  # one that is not expected is known to fail the test
+    is_fatal: bool = True  # an unexpected error is known to fail the test
     only_verifies: bool = False  # an expectation that neither the parser nor the verifier meets fails the test
 
 
 class Script(NamedTuple):
-    """The default is that of a document without `RUN` lines. It holds no positions, so most edits leave it valid."""
+    """A summary of the `RUN` lines, if there are any. It holds no positions, so most edits leave it valid."""
 
     is_test: bool = False
     separators: tuple[Separator, ...] = DEFAULT_SEPARATORS
@@ -39,7 +39,7 @@ class Script(NamedTuple):
         return self.always_fails or any(one.tolerates_errors for one in self.invocations)
 
     def policy(self, part: str | None = None) -> ErrorPolicy:
-        """`part` is the name of one of `split-file`'s parts."""
+        """Returns the policy for the whole file, or for the `split-file` part with that name."""
         if not self.is_test:
             return ErrorPolicy()
         readers = [one for one in self.invocations if part is None or one.reads_part(part)]
@@ -82,7 +82,7 @@ def _of_parts(invocations: Sequence[Invocation]) -> Iterator[Separator]:
 
 
 def _at_marker(marker: str) -> Separator:
-    """The tools split wherever the marker stands, unless a zero follows, and read the rest of its line as MLIR."""
+    """The tools split wherever the marker appears, unless a zero follows, and read the rest of its line as MLIR."""
     return Separator(re.compile(rf"{re.escape(marker)}(?!0)(?:[^\S\n]*+(?://.*|$))?", re.MULTILINE))
 
 

@@ -21,7 +21,7 @@ _ESCAPE_IN_QUOTES = re.compile(r'\\(["\\$`])')
 
 
 class ShellError(Exception):
-    """A line cannot be read. The text says why, in one line for the user."""
+    """A `RUN` line cannot be parsed. The message is one line for the user."""
 
 
 class Redirection(NamedTuple):
@@ -51,7 +51,7 @@ class Pipeline:
 
 
 def pipelines_of(line: str) -> list[Pipeline]:
-    """Raises `ShellError`."""
+    """Parses a `RUN` line, or raises `ShellError`."""
     pipelines = [Pipeline()]
     tokens = _tokens(line)
     for is_word, text in tokens:

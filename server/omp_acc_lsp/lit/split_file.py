@@ -14,7 +14,7 @@ PROGRAM = "split-file"
 
 _HEADER = re.compile(r"(?:\A\ufeff?|(?<=[\r\n]))(?://|[^\r\n])--- ([^\r\n]*)(?:\r\n?|\n)?")
 
-# No part has the text above the first header, which may therefore be prose.
+# The text above the first header belongs to no part, so it may be prose.
 PREAMBLE = Separator(re.compile(r"(\A)"))
 
 

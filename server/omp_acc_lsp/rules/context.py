@@ -1,7 +1,16 @@
-"""How a rule looks beyond its own op. Each query is recorded, so that the check can run again if its result changes.
+"""What a rule may read, and how its dependencies are tracked.
 
-Without a query, a rule may read its op, the ops inside and around it, the ops that define their operands, and the other
-users of a result of an omp or acc op. Before it reads anything else, it must call `mark_untracked`.
+A *check* is one rule applied to one op. After an edit, only the checks that the edit can have changed are run again.
+For that to be right, a rule gets its information in one of three ways.
+
+First, it reads the IR near its op directly: the op, the ops inside and around it, the ops that its operands are
+computed from, and the other users of a value that an omp or acc op produces. `analysis/affected_ops.py` follows the
+same links from an edit back to the checks.
+
+Second, it makes a *query* for a fact about the module, such as the declaration of a symbol. The query and its result
+are recorded as a *dependency*, and the check runs again when the result is different.
+
+Third, it calls `mark_untracked` before it reads anything else in its unit, and then runs again after every edit there.
 """
 
 from __future__ import annotations
@@ -28,8 +37,10 @@ Query = tuple[str | None, Callable[..., Any], tuple[Hashable, ...]]
 
 
 class Dependency(NamedTuple):
+    """The result that a query had, and the checks that used it."""
+
     result: Any
-    by: list[Check]
+    checks: list[Check]
 
 
 class QueryCache(dict[Query, Any]):
@@ -45,13 +56,15 @@ class QueryCache(dict[Query, Any]):
 
 
 class CheckContext:
+    """What the rules are given while one unit is checked. `op` and `rule` are those of the running check."""
+
     def __init__(self, unit: Unit, cache: QueryCache) -> None:
         self.unit = unit
         self.types = unit.context.types
         self.registry = unit.context.registry
         self.op: Op | None = None
         self.rule: Rule | None = None
-        self.asked: dict[Query, Dependency] = {}
+        self.dependencies: dict[Query, Dependency] = {}
         self.untracked_checks: set[Check] = set()
         self.fixes_built = 0
         self._cache = cache
@@ -59,7 +72,10 @@ class CheckContext:
         self._references: dict[Op, list[Reference]] = {}
 
     def query(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
-        """Returns `function(module, *arguments)`. The check runs again when that result changes."""
+        """Returns `function(module, *arguments)`, and runs this check again whenever that result changes.
+
+        The function is evaluated again after each edit, so it should be cheap. Its results are compared with `==`.
+        """
         result: Result = self._run_query((None, function, arguments))
         return result
 
@@ -69,11 +85,11 @@ class CheckContext:
         return result
 
     def _run_query(self, query: Query) -> Any:
-        asked = self.asked.get(query)
-        if asked is None:
-            asked = self.asked[query] = Dependency(self._cache[query], [])
-        asked.by.append((self.op, self.rule))
-        return asked.result
+        dependency = self.dependencies.get(query)
+        if dependency is None:
+            dependency = self.dependencies[query] = Dependency(self._cache[query], [])
+        dependency.checks.append((self.op, self.rule))
+        return dependency.result
 
     def mark_untracked(self) -> None:
         """Makes this check run again after any change to its unit, or to a declaration that the unit looks up."""

@@ -18,7 +18,7 @@ _LINES_IN_BLOCK = 512
 
 
 class _LineIndex(NamedTuple):
-    """In blocks, so that an edit moves the starts of later blocks and not of all their lines."""
+    """The starts of the lines. They are kept in blocks, so that an edit shifts later blocks and not every line."""
 
     blocks: list[array[int]]  # the start of each line, from that of its block
     starts: list[int]
@@ -26,7 +26,7 @@ class _LineIndex(NamedTuple):
 
 
 def _indexed(text: str, start: int, end: int, first_line: int, *, is_last: bool) -> _LineIndex:
-    """Of whole lines. Unless they are the last, another starts at `end`."""
+    """Indexes the lines from `start` to `end`. Unless they are the last, another line starts at `end`."""
     breaks = _LINE_BREAK if text.find("\r", start, end) >= 0 else _LINE_FEED
     lines = [start, *map(re.Match.end, breaks.finditer(text, start, end))][: None if is_last else -1]
     firsts = range(0, len(lines), _LINES_IN_BLOCK)
@@ -35,7 +35,7 @@ def _indexed(text: str, start: int, end: int, first_line: int, *, is_last: bool)
 
 
 class Buffer:
-    """Immutable. Lines and columns count from 0, and columns count code points."""
+    """An immutable text. Lines and columns count from 0, and columns count code points."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -58,7 +58,7 @@ class Buffer:
 
     def _index_after(self, span: Span, text: str) -> _LineIndex:
         (blocks, starts, first_lines), growth = self._index, len(text) - len(self.text)
-        # From the character before, since the edit may join a CR to an LF.
+        # This starts one character early, since the edit may join a CR to an LF.
         first, stop = max(bisect_right(starts, span.start - 1) - 1, 0), bisect_right(starts, span.end)
         is_last = stop == len(starts)
         own = _indexed(
@@ -72,7 +72,7 @@ class Buffer:
         )
 
     def has(self, needle: str) -> bool:
-        """What a text lacks is looked for again only where the text is edited."""
+        """Returns whether the text contains `needle`. If it does not, later versions search only what was edited."""
         if needle not in self._absent and needle not in self.text:
             self._absent.add(needle)
         return needle not in self._absent
@@ -103,7 +103,7 @@ class Buffer:
         return line, offset - self._start_of(line)
 
     def line_span(self, line: int) -> Span:
-        """The line without its break. A line past the last is empty, at the end of the text."""
+        """Returns a line without its break. A line past the last is an empty span at the end of the text."""
         if line >= self.line_count:
             return Span(len(self.text), len(self.text))
         start = self._start_of(line)

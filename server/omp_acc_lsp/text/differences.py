@@ -14,24 +14,24 @@ from omp_acc_lsp.text.spans import Edit, Span, common_ends
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTEXT = 3
-# Old lines times new lines. A larger stretch without a line that is unique to both is replaced as a whole.
+# This limits old lines times new lines. A larger range with no unique line in common is replaced as a whole.
 _MAX_PAIRS = 250_000
 
 
 class LineRanges(NamedTuple):
-    """Lines, from 0. Either range may be empty."""
+    """Corresponding lines of the old and the new text, counted from 0. Either range may be empty."""
 
     old: range
     new: range
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends."""
+    """Splits a text into lines that keep their line breaks."""
     return _LINE.findall(text)
 
 
 def changes_between(old: Sequence[str], new: Sequence[str], within: LineRanges | None = None) -> list[LineRanges]:
-    """In order, with an unchanged line between any two."""
+    """Returns the changed lines in order, by patience diff. An unchanged line lies between any two changes."""
     found: list[LineRanges] = []
     pending = [within or LineRanges(range(len(old)), range(len(new)))]
     while pending:
@@ -59,7 +59,7 @@ def _unique(lines: Sequence[str], where: range) -> dict[str, int]:
 
 
 def _anchors(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> list[tuple[int, int]]:
-    """The longest run, in order on both sides, of lines that each side has once."""
+    """Returns the longest sequence of lines that occur once on each side, and in the same order on both."""
     in_new = _unique(new, ranges.new)
     pairs = [(index, in_new[line]) for line, index in _unique(old, ranges.old).items() if line in in_new]
     ends: list[int] = []  # the lowest new line that ends a run of each length
@@ -82,7 +82,7 @@ def _matched(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> list
 
 
 def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges], within: LineRanges) -> str:
-    """The body of a unified diff. Its context stays `within` the lines that were compared."""
+    """Returns the body of a unified diff. Its context stays `within` the lines that were compared."""
     groups: list[list[LineRanges]] = []
     for change in changes:
         if not groups or change.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT:
@@ -111,7 +111,7 @@ def _hunk(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges],
 
 
 def edits_between(before: str, after: str) -> list[Edit]:
-    """They leave alone the lines that stay, and the ends of a changed line that stay."""
+    """Returns edits that turn `before` into `after`, without the unchanged start and end of each changed line."""
     old, new = lines_of(before), lines_of(after)
     starts = [0, *accumulate(map(len, old))]
     edits = []
@@ -125,7 +125,7 @@ def edits_between(before: str, after: str) -> list[Edit]:
 
 
 def _narrowed(before: str, span: Span, text: str) -> Edit:
-    """No position of an editor lies between a CR and its LF."""
+    """Trims an edit, but never to a position between a CR and its LF, which editors cannot address."""
     head, tail = common_ends(before[slice(*span)], text)
     if head and text[head - 1] == "\r":
         head -= 1

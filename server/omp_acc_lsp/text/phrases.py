@@ -14,7 +14,7 @@ _LONGEST_COMPARED = 200
 
 
 def shortened(text: str, limit: int = _LONGEST_QUOTE) -> str:
-    """`text` on one line, without its middle if it is long. Flang's types run to 20 KB."""
+    """Returns `text` on one line, without its middle if it is long. Flang's types run to 20 KB."""
     if len(text) > limit:
         tail = limit // 4
         text = f"{text[: limit - tail - 1]}…{text[-tail:]}"
@@ -22,7 +22,7 @@ def shortened(text: str, limit: int = _LONGEST_QUOTE) -> str:
 
 
 def printable(text: str) -> str:
-    """With escapes in place of the characters that a terminal would act on or hide."""
+    """Escapes the characters that a terminal would act on or hide."""
     return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
@@ -43,7 +43,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def nearest(word: str, candidates: Iterable[str], *, cutoff: float = 0.6) -> str | None:
-    """The candidate that `word` is most likely a slip for."""
+    """Returns the candidate that `word` is most likely a typo for."""
 
     first, last, backwards = word[:1], word[-1:], word[::-1]
 

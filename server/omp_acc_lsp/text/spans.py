@@ -33,7 +33,7 @@ class Related(NamedTuple):
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """All the edits are placed in the original text, and may not overlap."""
+    """Applies edits whose spans all refer to the original text. They must not overlap."""
     pieces = []
     position = 0
     for (start, end), replacement in sorted(edits, key=lambda edit: edit.span):
@@ -45,24 +45,24 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 class Unchanged(NamedTuple):
-    """How many characters at the start, and at the end, one version of a text has kept of another."""
+    """The lengths of the prefix and the suffix that two versions of a text have in common."""
 
     head: int = 0
     tail: int = 0
 
     def after(self, edit: Edit, length: int) -> Unchanged:
-        """`length` is that of the text which `edit` changes."""
+        """Returns what is still unchanged after `edit` is applied to a text of that `length`."""
         return Unchanged(min(self.head, edit.span.start), min(self.tail, length - edit.span.end))
 
 
 def trimmed(edit: Edit, text: str) -> Edit:
-    """Without the ends that it leaves as they are. Some clients send the whole text for each keystroke."""
+    """Removes what an edit leaves unchanged at both ends. Some clients send the whole text for each keystroke."""
     head, tail = common_ends(text[slice(*edit.span)], edit.text)
     return Edit(Span(edit.span.start + head, edit.span.end - tail), edit.text[head : len(edit.text) - tail])
 
 
 def common_ends(old: Sequence[object], new: Sequence[object]) -> Unchanged:
-    """By halving, so that slices are compared and not items."""
+    """Finds the common prefix and suffix by binary search, since slices compare faster than single items."""
     shorter = min(len(old), len(new))
     head = _longest(shorter, lambda low, high: old[low:high] == new[low:high])
     tail = _longest(

@@ -1,4 +1,4 @@
-"""What users see of the verifier's diagnostics, once a file's comments and settings have had their say.
+"""Turns the verifier's diagnostics into those that users see, by applying a file's comments and its settings.
 
-`check` and the server share it. Comments speak of lines, so unlike the rules it knows them. It knows no protocol.
+The `check` command and the server share it. Unlike the rules, it works with lines. It does not know the protocol.
 """

@@ -1,4 +1,4 @@
-"""Matches errors with a lit test's `expected-error` comments: by place, since LLVM's words are not ours."""
+"""Matches errors with a lit test's `expected-error` comments. It goes by line, since our messages are not LLVM's."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _AT_INNER_OP = {"atomic-capture", "construct-nesting", "ordered-construct", "pri
 
 class Sorted(NamedTuple):
     unexcused: list[Diagnostic]
-    excused: list[Diagnostic]  # errors that do not fail the test, in their milder form
+    excused: list[Diagnostic]  # errors that do not fail the test, with a lower severity
 
 
 def sort_by_expectations(analysis: Analysis) -> Sorted:
@@ -74,7 +74,7 @@ def _by_line(errors: Sequence[Diagnostic], analysis: Analysis) -> dict[int, list
 
 
 def _without_location(errors: Sequence[Diagnostic], chunk: Chunk, analysis: Analysis) -> list[Diagnostic]:
-    """The verifier reports at an op's `loc(...)`, which may be unknown. The parser always reports in the file."""
+    """Returns the errors of ops with `loc(unknown)`. LLVM's verifier reports at the `loc`; its parser does not."""
     aliases = (alias for segment in chunk.segments for alias in segment.locations)
     unknown = {_UNKNOWN, *(f"loc({alias.name})" for alias in aliases if alias.value == _UNKNOWN)}
     ops = ((error, analysis.snapshot.op_at(error.span.start)) for error in errors if error.code not in _AT_TOKEN)
@@ -82,15 +82,15 @@ def _without_location(errors: Sequence[Diagnostic], chunk: Chunk, analysis: Anal
 
 
 def blamed_line(error: Diagnostic, analysis: Analysis) -> int:
-    """Where LLVM most likely reports an error."""
+    """Returns the line on which LLVM most likely reports an error."""
     buffer, snapshot, offset = analysis.buffer, analysis.snapshot, error.span.start
     line, column = buffer.line_and_column(offset)
     if error.code == "syntax-error" and not buffer.line(line)[:column].strip():
-        # It points at the end of the token before the wrong one.
+        # LLVM points at the end of the token before the wrong one.
         return next((above for above in reversed(range(line)) if has_code(buffer.line(above))), line)
     if error.code in _AT_TOKEN or (op := snapshot.op_at(offset)) is None:
         return line
-    # It blames an op for what is wrong in its regions, where we point at the culprit and name that op.
+    # LLVM blames an op for an error in its regions, whereas we point at the inner op and name the outer one.
     named = set() if error.code in _AT_INNER_OP else {related.span for related in error.related}
     around = (span for outer in op.ancestors() if (span := snapshot.span_of(outer.place)) in named)
     return buffer.line_of(next(around, snapshot.span_of(op.place)).start)
@@ -116,13 +116,13 @@ def _excuse(diagnostics: Sequence[Diagnostic], expected: set[Diagnostic], excuse
 
 
 def can_expect(error: Diagnostic, analysis: Analysis) -> bool:
-    """Whether an expectation would excuse `error`, and is needed to."""
+    """Returns whether `error` fails the test, and would be excused by an `expected-error` comment."""
     policy = Policies(analysis).at(error.span.start)
     return policy.counts_expectations and not policy.excuse
 
 
 def expect(error: Diagnostic, analysis: Analysis) -> QuickFix:
-    """Adds an expectation where LLVM most likely reports `error`. Its empty text matches whatever LLVM says."""
+    """Returns a fix that adds an `expected-error` comment. Its empty text matches whatever LLVM says."""
     buffer, line = analysis.buffer, blamed_line(error, analysis)
     start = buffer.line_span(line).start
     comment = f"{indentation_at(buffer.line(line))}// {EXPECTED_ERROR} @below {{{{}}}}\n"

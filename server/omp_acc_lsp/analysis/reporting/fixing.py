@@ -1,4 +1,4 @@
-"""Fits a fix to its document, and applies fixes in bulk."""
+"""Adapts a fix to the line breaks of its document, and applies fixes in bulk."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Fixed(NamedTuple):
 
 
 def edits_of(fix: QuickFix, buffer: Buffer) -> list[Edit]:
-    """With the document's own line breaks. Rules write LF, and see a CRLF as a blank and an LF."""
+    """Returns the edits with the document's line breaks. Rules write LF, and see CRLF as a space and an LF."""
     text, first = buffer.text, int(buffer.text.startswith("\ufeff"))
 
     def whole(offset: int) -> int:
@@ -64,7 +64,7 @@ def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> 
 
 
 def _compatible_fixes(diagnostics: Sequence[Diagnostic], analysis: Analysis, least: Applicability) -> list[list[Edit]]:
-    """A fix that so much as touches another waits for the next round, where it may no longer be needed."""
+    """Chooses fixes that do not touch each other. The rest are tried in the next round, if still needed."""
     chosen: list[list[Edit]] = []
     taken: list[Span] = []
     buffer, names = analysis.buffer, NewNames(analysis.snapshot)

@@ -1,4 +1,4 @@
-"""Finds lines, and the ops on them."""
+"""Relates the lines of a document to its ops."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from omp_acc_lsp.text.lines import indentation_at
 
 
 def op_on(line: int, analysis: Analysis) -> Op | None:
-    """The innermost op that the first token of a line belongs to."""
+    """Returns the innermost op that contains the first token of a line."""
     if line < 0:
         return None
     text = analysis.buffer.line(line)
@@ -18,6 +18,6 @@ def op_on(line: int, analysis: Analysis) -> Op | None:
 
 
 def line_of_op_at(offset: int, analysis: Analysis) -> int:
-    """The line with the name of the op around `offset`, which may stand in a clause further down."""
+    """Returns the line with the name of the op around `offset`, which may itself be in a clause further down."""
     op = analysis.snapshot.op_at(offset)
     return analysis.buffer.line_of(analysis.snapshot.span_of(op.place).start if op else offset)

@@ -26,7 +26,7 @@ class Policies:
 
 
 def fixable_in_bulk(shown: Sequence[Diagnostic], analysis: Analysis) -> Sequence[Diagnostic]:
-    """In a test, these are only the errors that are known to fail it.
+    """Returns the diagnostics whose fixes may be applied in bulk. In a test, those are the errors that fail it.
 
     Any other edit might break a test that passes, since a `CHECK` line can depend on any text and any line number.
     """

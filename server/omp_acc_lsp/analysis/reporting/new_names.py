@@ -33,7 +33,7 @@ class NewNames:
         return frozenset(VALUE_NAME.findall(self._snapshot.text))
 
     def made_unique(self, edits: Sequence[Edit], offset: int) -> list[Edit]:
-        """The edits of a fix for the op at `offset`, with other names where an earlier fix has taken them."""
+        """Returns the edits of a fix for the op at `offset`, renaming the values whose names an earlier fix took."""
         written = {name for edit in edits for name in _STRING_COMMENT_OR_VALUE.findall(edit.text) if name}
         op = self._snapshot.op_at(offset) if written else None
         if op is None:

@@ -32,11 +32,11 @@ class Settings:
 
 
 class SettingsError(Exception):
-    """Its text is one line that starts with the file's path."""
+    """The settings file cannot be used. The message is one line that starts with the file's path."""
 
 
 def settings_file(folder: Path) -> Path | None:
-    """The nearest one, in `folder` or above it."""
+    """Returns the nearest settings file in `folder` or above it."""
     start = Path(os.path.abspath(folder))  # noqa: PTH100 - `resolve` would leave the tree that the user sees
     # Unlike `Path.is_file`, this never raises.
     candidates = (above / FILE_NAME for above in (start, *start.parents))
@@ -44,7 +44,7 @@ def settings_file(folder: Path) -> Path | None:
 
 
 def settings_for(folder: Path) -> Settings:
-    """From the nearest file. Raises `SettingsError`."""
+    """Reads the nearest settings file, or raises `SettingsError`."""
     file = settings_file(folder)
     if file is None:
         return Settings()
@@ -54,7 +54,7 @@ def settings_for(folder: Path) -> Settings:
         return _settings_in(tomllib.loads(file.read_bytes().decode("utf-8-sig")))
     except OSError as error:
         reason = error.strerror or str(error)
-    except (ValueError, RecursionError) as error:  # also what is not UTF-8, or not TOML
+    except (ValueError, RecursionError) as error:  # this includes a file that is not UTF-8 or not TOML
         reason = str(error)
     raise SettingsError(printable(f"{file}: {reason}"))
 

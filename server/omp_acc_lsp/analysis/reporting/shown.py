@@ -1,4 +1,4 @@
-"""The one way from the verifier's diagnostics to those that users see."""
+"""Applies expectations, ignore comments, settings and the limit on their number to the verifier's diagnostics."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
-    """In the order of the text."""
+    """Returns the diagnostics that the user sees, in text order."""
     found = _reported(analysis, settings)
     # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
     if sum(one.severity is Severity.ERROR for one in found) <= MAX_SHOWN and analysis.lift_error_limit():
@@ -26,7 +26,7 @@ def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
 
 
 def _most_severe(found: list[Diagnostic]) -> list[Diagnostic]:
-    """With a note at the first that is left out."""
+    """Keeps the most severe diagnostics, and adds a note at the first one that is left out."""
     ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
     message = f"only {MAX_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
     note = Diagnostic(ranked[MAX_SHOWN - 1].span, Severity.INFO, _LIMIT, message)

@@ -1,4 +1,4 @@
-"""The text of an attribute, in each of its spellings."""
+"""Prints an attribute, as it is written in a dictionary or in a clause."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ def string(content: str) -> str:
 
 
 def dictionary(entries: Mapping[str, str]) -> str:
-    """Sorted, as LLVM keeps it. Empty if there are no entries."""
+    """Prints a dictionary with sorted keys, as LLVM does. Returns an empty string if there are no entries."""
     keyed = ((key if t.is_word(key) else string(key), value) for key, value in sorted(entries.items()))
     return "{" + ", ".join(f"{key} = {value}" if value else key for key, value in keyed) + "}" if entries else ""
 
 
 def in_full(value: Attribute, table: Table, *, is_item: bool = False) -> str:
-    """As in a dictionary. This covers the kinds that a clause can hold."""
+    """Prints an attribute as it appears in a dictionary. This covers the kinds that a clause can hold."""
     match value.kind:
         case "unit":
             return ""
@@ -44,7 +44,7 @@ def in_full(value: Attribute, table: Table, *, is_item: bool = False) -> str:
 
 
 def in_clause(value: Attribute, slot: AttributeSlot, spelling: str, table: Table) -> str:
-    """`spelling` is that of an `AttributeValue`."""
+    """Prints an attribute as it appears in a clause. `spelling` comes from the syntax tree's `AttributeValue`."""
     if spelling == "full" or value.kind in ("unit", "array", "dense"):
         return in_full(value, table)
     if value.kind == "string":
@@ -53,7 +53,7 @@ def in_clause(value: Attribute, slot: AttributeSlot, spelling: str, table: Table
 
 
 def default_of(slot: AttributeSlot, table: Table) -> str | None:
-    """What LLVM gives an op that is written without the attribute."""
+    """Returns the value that LLVM gives an op which is written without the attribute."""
     if not slot.default or slot.kind == "unit":
         return None
     kind = "enum" if slot.kind == "dialect" else slot.kind

@@ -1,4 +1,4 @@
-"""What goes into the printer, and what comes out."""
+"""The input and the output of the printer."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class OpData:
     name: str
     operands: dict[str, Sequence[Typed]] = field(default_factory=dict)  # by group
     result_types: Sequence[str] = ()
-    # Values as the generic form spells them, and empty for a unit. `operandSegmentSizes` follows from the operands.
+    # The values are in generic form, and empty for a unit attribute. `operandSegmentSizes` is derived.
     attributes: dict[str, str] = field(default_factory=dict)
     # The regions that have a block, each with the arguments of its first.
     regions: Mapping[str, Sequence[Typed]] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Printed(NamedTuple):
     names_arguments: bool = False  # whether clauses define the entry arguments, which then get no label
 
     def text(self, regions: Mapping[str, str]) -> str:
-        """`regions` gives the text of each, with its braces."""
+        """Returns the whole op. `regions` gives the text of each region, with its braces."""
         filled = (regions[name] + piece for name, piece in zip(self.regions, self.pieces[1:], strict=True))
         return self.pieces[0] + "".join(filled)
 

@@ -18,7 +18,7 @@ _LINE_BREAK = re.compile(rf"({t.QUOTED})|(?:[^\S\n]*+(?://.*+)?\n)++\s*+")
 
 
 def data_of(op: Op) -> OpData | None:
-    """None unless `op` is an omp or acc op, and all that LLVM makes of it is known."""
+    """Returns None unless `op` is an omp or acc op and everything that LLVM derives from its text is known."""
     definition, layout = op.definition, op.node.layout
     if definition is None or not definition.has_exact_syntax or not op.is_readable or _has_stray_parts(op):
         return None
@@ -50,7 +50,7 @@ def data_of(op: Op) -> OpData | None:
 
 
 def _has_stray_parts(op: Op) -> bool:
-    """Whether the generic form has what the op has no place for. LLVM drops a property that it does not know."""
+    """Returns whether the generic form has parts that the op does not define. LLVM drops an unknown property."""
     definition, layout = op.definition, op.node.layout
     assert definition is not None
     properties = {name for name, token in op.fields.dictionary_of.items() if token not in layout.dictionaries}
@@ -62,7 +62,7 @@ def _has_stray_parts(op: Op) -> bool:
 
 
 def _argument(value: Value) -> Typed:
-    """Its location follows its name, or the type after that."""
+    """Returns a block argument with its `loc(...)`, which follows its name or the type after that."""
     tokens, location = value.node.tokens, ""
     depth = 0
     for index in range(value.token + 1, len(tokens)):
@@ -88,5 +88,5 @@ def _text(op: Op, name: str, value: Attribute) -> str:
 
 
 def _one_line(text: str | None) -> str:
-    """Without comments, too."""
+    """Joins the lines of a text, and drops their comments."""
     return _LINE_BREAK.sub(lambda match: match[1] or " ", text) if text and "\n" in text else text or ""

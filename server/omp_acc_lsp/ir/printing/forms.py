@@ -17,7 +17,7 @@ from omp_acc_lsp.syntax.types.comparison import Sameness
 
 
 def generic_form(op: OpData, context: ChunkContext) -> Printed:
-    """With the attributes that LLVM would fill in."""
+    """Prints the generic form, including the attributes that LLVM would fill in."""
     definition = context.table.ops[op.name]
     groups = [op.operands.get(name, ()) for name in definition.operands]
     properties = _defaults(op, context) | {
@@ -41,7 +41,7 @@ def generic_form(op: OpData, context: ChunkContext) -> Printed:
 
 
 def custom_form(op: OpData, context: ChunkContext) -> Printed | None:
-    """None if no text in custom form gives LLVM this very op."""
+    """Prints the custom form. Returns None if LLVM would not parse any custom form into exactly this op."""
     try:
         stated = _stated(op, context)
         printed = _print(op, stated, context)
@@ -57,7 +57,7 @@ def _defaults(op: OpData, context: ChunkContext) -> dict[str, str]:
 
 
 def _stated(op: OpData, context: ChunkContext) -> dict[str, Attribute]:
-    """The attributes that the custom form does not leave to be worked out."""
+    """Returns the attributes that the custom form must write out, because they are neither defaults nor derived."""
     implied = _defaults(op, context)
     values = {name: _value(text, context) for name, text in op.attributes.items()}
     derived = quirks.derived_var_type(op, context.types)
@@ -67,7 +67,7 @@ def _stated(op: OpData, context: ChunkContext) -> dict[str, Attribute]:
 
 
 def _value(text: str, context: ChunkContext) -> Attribute:
-    """Equal for the spellings of one value that an op's own attribute can have."""
+    """Parses an attribute into a normal form, so that different ways to write one value compare equal."""
 
     def plain(value: Attribute) -> Attribute:
         if value.kind == "integer" and value.type == "i1":
@@ -100,7 +100,7 @@ def _print(op: OpData, stated: dict[str, Attribute], context: ChunkContext) -> P
 
 
 def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], context: ChunkContext) -> bool:
-    """The search takes no notice of what the syntax infers, such as the type of an argument from its operand."""
+    """Returns whether the text parses into `op` again. The search ignores what the syntax infers, such as types."""
     labels = {name: "" if printed.names_arguments else label("^entry", found) for name, found in op.regions.items()}
     text = printed.text({name: f"{{\n{labels[name]}\n  omp.terminator\n}}" for name in op.regions})
     segments = parse(text, shapes_of(context.registry))

@@ -1,4 +1,4 @@
-"""Where the pieces of a printed op go in the op's present text."""
+"""Finds where the pieces of a printed op go in the op's current text."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from omp_acc_lsp.text.spans import Span
 
 
 def gaps_around_regions(op: Op) -> list[Place]:
-    """The text before each region that has blocks, and the rest. Result names and the location are outside."""
+    """Returns the text before, between and after the regions that have blocks, without results and location."""
     node = op.node
     spans = list(node.token_spans(op.segment.text))
     end = spans[-2].end if t.kind_of(node.tokens[-1]) == t.LOCATION else node.end

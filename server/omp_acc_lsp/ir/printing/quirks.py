@@ -1,4 +1,4 @@
-"""What LLVM's parsers for omp and acc do beyond their syntax."""
+"""The quirks of LLVM's parsers and printers for omp and acc, which the syntax trees do not describe."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ VAR_TYPE = "varType"
 # The keywords before an acc operand that is a pointer, and before any other.
 _KEYWORDS = {"var": ("varPtr", "var"), "accVar": ("accPtr", "accVar")}
 
-# The attributes that list the device types for which a clause has no operand, each with what the others have.
+# Each attribute lists the device types for which a clause has no operand, and maps to the clause's operand group.
 _BARE_DEVICE_TYPES = {
     "asyncOnly": "asyncOperands",
     "worker": "workerNumOperands",
@@ -29,7 +29,7 @@ UNSET_BY_DEFAULT = ("hint", "collapse_num_loops")
 
 
 def derived_var_type(op: OpData, types: Types) -> str | None:
-    """The `varType` of an acc data op that states none: what a pointer holds, or else the variable's own type."""
+    """Returns the `varType` of an acc data op that states none: a pointer's pointee, or else the variable's type."""
     variables = op.operands.get("var")
     if not variables or not (type_ := types.parse(variables[0].type)).is_known:
         return None
@@ -37,7 +37,7 @@ def derived_var_type(op: OpData, types: Types) -> str | None:
 
 
 def unsuitable_keywords(op: OpData, types: Types) -> Iterator[str]:
-    """LLVM reads either of `varPtr` and `var`, and prints the one that suits the type."""
+    """Yields the keywords not to print. LLVM parses `varPtr` and `var`, and prints the one that suits the type."""
     for group, (for_pointer, for_other) in _KEYWORDS.items():
         for value in op.operands.get(group, ()):
             type_ = types.parse(value.type)
@@ -55,7 +55,7 @@ def forgets_device_types(op: OpData, in_clauses: Collection[str]) -> bool:
 
 
 def filled_in(definition: Definition, in_clauses: Collection[str], tokens: Sequence[str]) -> dict[str, str]:
-    """The lists that LLVM sets to empty ones when it reads `tokens`, whose clauses hold the attributes `in_clauses`."""
+    """Returns the lists that LLVM sets to empty when it parses `tokens`, whose clauses hold `in_clauses`."""
     with_parentheses = {keyword for keyword, following in pairwise(tokens) if following == "("}
     keywords = {definition.attributes[name].clause for name in in_clauses} & with_parentheses & _SETTING_ALL_LISTS
     return {
@@ -66,7 +66,7 @@ def filled_in(definition: Definition, in_clauses: Collection[str], tokens: Seque
 
 
 def readable(op: OpData, tokens: Sequence[str]) -> list[str] | None:
-    """`tokens` as LLVM can read them, if it can. It does not read all that it prints."""
+    """Adjusts `tokens` so that LLVM can parse them, or returns None. LLVM cannot parse all that it prints."""
     repaired: list[str] = []
     keyword = ""  # of the clause whose list of device types is open
     for index, token in enumerate(tokens):

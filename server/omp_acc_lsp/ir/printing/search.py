@@ -1,6 +1,6 @@
-"""Walks an op's syntax tree the other way: from the op's parts to tokens.
+"""Prints by walking an op's syntax tree in reverse, from the parts of the op to tokens.
 
-At each choice, the alternative that uses up most of the op wins, and of equals the shortest.
+At each choice, the alternative that prints the most parts of the op wins. A tie goes to the shortest.
 """
 
 from __future__ import annotations
@@ -16,12 +16,12 @@ from omp_acc_lsp.ir.printing.data import OpData
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 
-# These stand among the tokens for the dictionary, which gets whatever the clauses leave.
+# These are placeholders for the attribute dictionary, which gets whatever the clauses do not print.
 DICTIONARY = "{attributes}"
 KEYWORD_DICTIONARY = "attributes {attributes}"
 EMPTY_REGION = "{\n}"
 
-# Flags are printed in the order of the syntax, but for these, which modify the others.
+# Flags are printed in the order of the syntax, except these, which modify the others and come first.
 _LEADING_FLAGS = ("always", "implicit", "ompx_hold", "close", "present")
 
 
@@ -47,7 +47,7 @@ Step = tuple[list[str], Progress]
 
 
 class Search:
-    """`values` are the op's own attributes that clauses may hold. `shunned` keywords are not printed."""
+    """Prints one op. `values` are the attributes that clauses may hold. `excluded` keywords are not printed."""
 
     def __init__(
         self, op: OpData, definition: Definition, table: Table, values: Mapping[str, Attribute], excluded: Iterable[str]
@@ -61,7 +61,7 @@ class Search:
         self._ends: dict[str, int] = {}  # where the operands of a group end for now, inside a `Counted`
 
     def run(self) -> tuple[list[str], Progress, set[str]] | None:
-        """The tokens, with the attributes that they hold. None unless they hold all that a dictionary cannot."""
+        """Returns the tokens and the attributes that they hold, or None if a part that needs a clause is left out."""
         step = self._sequence(self._definition.syntax or (), Progress())
         if step is None:
             return None
@@ -197,7 +197,7 @@ def _listed(kind: str, group: str, texts: Sequence[str], required: bool, done: P
 
 
 def _flags(value: Attribute) -> frozenset[str]:
-    """The cases of an enum, or the bits of an integer. Having none is a flag of its own."""
+    """Returns the cases of an enum or the bits of an integer. The value zero counts as a flag of its own."""
     if value.kind == "enum":
         return value.cases
     number = value.integer or 0

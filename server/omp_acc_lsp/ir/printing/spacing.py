@@ -1,4 +1,4 @@
-"""Joins the tokens of an op in custom form with the blanks that LLVM puts between them."""
+"""Joins the tokens of an op in custom form with the spaces that LLVM puts between them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _ORDER_MODIFIERS = ("reproducible", "unconstrained")
 
 
 def spaced(tokens: Sequence[str]) -> list[str]:
-    """The text before, between and after the regions among `tokens`."""
+    """Returns the text before, between and after the regions among `tokens`."""
     pieces: list[list[str]] = [[]]
     brackets = [""]  # those that are open, a parenthesis with its keyword
     apart = _APART_IN_ROUTINE if tokens[0] == "acc.routine" else _APART_FROM_PARENTHESIS
@@ -37,7 +37,7 @@ def spaced(tokens: Sequence[str]) -> list[str]:
 
 
 def _is_tight(earlier: str, before: str, token: str, bracket: str, apart: Sequence[str]) -> bool:
-    """Whether `token` follows `before` without a blank, inside `bracket`. No parenthesis hugs the words `apart`."""
+    """Returns whether `token` follows `before` without a space. The words `apart` have a space before a `(`."""
     if before in _OPENERS or token in _CLOSERS:
         return token != "to" or earlier != "num_teams"
     if token[0] == "(":

@@ -71,7 +71,7 @@ def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
 @parse_error_rule("syntax-error")
 def malformed_attribute(context: CheckContext) -> Iterator[Finding]:
     for op in context.unit.unreadable_ops:
-        for tokens, span, message, replacement in op.fields.malformed if not op.node.layout.is_opaque else ():
+        for tokens, _, message, span, replacement in op.fields.malformed if not op.node.layout.is_opaque else ():
             place = op.tokens_place(tokens) if span is None else op.place_within(tokens.first, span)
             if any(parse_error.span.start == place.span.start for parse_error in op.segment.parse_errors):
                 continue  # a stray character, which has its own message
