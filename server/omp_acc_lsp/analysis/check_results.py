@@ -100,7 +100,7 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
     has_errors = unit.link_errors or unit.unreadable_ops or unit.unknown_ops
-    return rules_of("unit", "faults") if has_errors else rules_of("unit")
+    return rules_of("unit", "parse_errors") if has_errors else rules_of("unit")
 
 
 class _Run:

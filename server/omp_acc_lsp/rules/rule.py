@@ -87,7 +87,7 @@ def unit_rule(
 
 def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
     """Checks a unit only if it has `link_errors`, `unreadable_ops` or `unknown_ops`."""
-    return unit_rule(code, subject="faults")
+    return unit_rule(code, subject="parse_errors")
 
 
 def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:

@@ -9,7 +9,7 @@ from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import argument_count
-from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, REWRITTEN_BY_FLANG
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.lowering import to_runtime
@@ -29,12 +29,7 @@ _FAMILIES = {
     "a scan": ("omp.scan",),
     "a loop of tasks": ("omp.taskloop",),
     "a loop transformation": ("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.unroll_heuristic"),
-    "a construct that flang's passes turn into others": (
-        "omp.loop",
-        "omp.workshare",
-        "omp.workshare.loop_wrapper",
-        "omp.workdistribute",
-    ),
+    "a construct that flang's passes turn into others": (*REWRITTEN_BY_FLANG, "omp.workshare.loop_wrapper"),
 }
 # For the fields that are not written under a keyword of their own.
 _KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
