@@ -1,5 +1,6 @@
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types
 from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.syntax.types.validation import syntax_error_in
@@ -53,3 +54,44 @@ def test_deep_types_are_compared_and_checked_without_recursion():
     one, other = ("tuple<" * 3000 + f"{leaf}" + ">" * 3000 for leaf in ("i32", "i64"))
     assert Types({}).compare(one, other) is UNKNOWN
     assert syntax_error_in(parse_type(one), ()) is None
+
+
+UNUSUAL_BUT_VALID = """
+!llvm.struct<"a" , opaque>
+!llvm.struct<"b,>", packed ( )>
+!llvm.struct<(ptr<0x1>, !llvm<ptr>, array<2 x x86_amx>, target<"t", i32, 0>)>
+!llvm.func<struct<(i8)> (ptr, ...)>
+memref<0x0xf32>
+memref<4 x vector<2x[ 4 ]xf8E4M3FN>, strided<[?], offset: ?>, 1>
+tensor<*x!other<"text">>
+tensor<?xf32, affine_set<(i) : (i >= 0, 5 - i >= 0)>>
+tuple<tuple<>, (i32, i8) -> ((i1) -> i1), !other.thing<list<1>>>
+!fir.array<? x 0x10xf32, affine_map<(i, j, k) -> (k, j, i)>>
+!fir.class<!fir.heap<!fir.array<*:none>>, volatile>
+!fir.ref<!fir.boxproc<(!fir.char<1, ?>) -> !fir.vector<4:f32>>>
+!fir<ref<!fir.type<t(n:i32){a:!fir.logical<0x4>}>>>
+!hlfir.expr<?x!fir.type<u{a:i8}>?>
+""".strip().splitlines()
+MALFORMED = {
+    "!fir.ref<f 32>": "!fir.ref",
+    "!fir.ref<!fir.box>": "!fir.box",
+    "!fir.array<10f32>": "!fir.array",
+    "!fir.ref<!fir.arry<2xf32>>": "!fir.arry",
+    "!llvm.struct<(i32, array<?xi8>)>": "array",
+    "!llvm.struct<i32>": "struct",
+    "memref<ptr>": "memref",
+    "tuple<list<i32>>": "list",
+}
+
+
+def test_validation():
+    errors = {
+        text: syntax_error_in(parse_type(text), bundled(22).table.types) for text in [*UNUSUAL_BUT_VALID, *MALFORMED]
+    }
+    assert errors == dict.fromkeys(UNUSUAL_BUT_VALID) | MALFORMED
+
+
+def test_llvm_agrees_with_the_validation():
+    ops = {text: f'"a.make"() : () -> ({text})\n' for text in [*UNUSUAL_BUT_VALID, *MALFORMED]}
+    llvm.printed("".join(ops[text] for text in UNUSUAL_BUT_VALID))
+    assert [text for text in MALFORMED if llvm.verdict(ops[text]).outcome == "accepts"] == []
