@@ -19,10 +19,10 @@ from omp_acc_lsp.rewrite.fresh_names import free_label
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.separation import separated
+from omp_acc_lsp.text.lines import skip_spaces
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
-_INDENTATION = re.compile(r"[ \t]*")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
@@ -33,8 +33,7 @@ class Conversion(NamedTuple):
 
 def conversion_at(snapshot: Snapshot, offset: int) -> Conversion | None:
     """Converts the op whose own text contains the cursor, or starts after the whitespace that contains it."""
-    whitespace = _INDENTATION.match(snapshot.text, offset)
-    offset = whitespace.end() if whitespace else offset
+    offset = skip_spaces(snapshot.text, offset)
     op = snapshot.op_at(offset)
     if op is None:
         return None

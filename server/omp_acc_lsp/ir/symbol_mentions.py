@@ -126,8 +126,8 @@ def _in_op(op: Op, name: str) -> Iterator[tuple[Place, tuple[str, ...]]]:
         yield from ((op.place_within(index, one.span), one.path[:-1]) for one in _named(name, token))
     if op.definition is None and not op.is_generic and symbols.declared_name(op) is not None:
         # What an unknown op seems to declare may just as well be a reference to another op's symbol.
-        token, place = symbols.name_token(op) or 0, symbols.declared_name_place(op)
-        yield from ((op.place_within(token, one.span), one.path[:-1]) for one in _named(name, place.text))
+        index, place = symbols.name_token(op) or 0, symbols.declared_name_place(op)
+        yield from ((op.place_within(index, one.span), one.path[:-1]) for one in _named(name, place.text))
     # Before LLVM 22, the generic form of `acc.routine` names its function with a string.
     for key, slot in op.definition.attributes.items() if op.definition and op.definition.is_omp_or_acc else ():
         if slot.kind == "symbol_name" and key != "sym_name" and key in op.fields.dictionary_of:

@@ -11,13 +11,13 @@ VALUE_NAME = re.compile(rf"%{SUFFIX}")
 
 
 def module_values(module: Module) -> frozenset[str]:
-    """The values that stand directly in `module` or in one around it. No function may define their names again."""
+    """Returns the names defined directly in `module` or in one around it. No function may define them again."""
     # The ops that define them are all in the first unit.
     names = frozenset(result.name for unit in module.units[:1] for op in unit.roots for result in op.results)
     return names | module_values(module.parent) if module.parent else names
 
 
 def names_inside(module: Module) -> frozenset[str]:
-    """Every name of a value at any depth. A new value that stands directly in `module` may have none of them."""
+    """Returns the names of values at any depth, none of which a new value directly in `module` may have."""
     names = frozenset(name for op in module.ops for name in VALUE_NAME.findall(op.segment.text))
     return names.union(*map(names_inside, module.children))

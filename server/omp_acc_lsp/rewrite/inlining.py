@@ -15,6 +15,7 @@ from omp_acc_lsp.syntax.separation import substitute
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.syntax.types.model import parse_type
+from omp_acc_lsp.text.lines import indentation_at
 
 NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _EXIT = "omp.yield"
@@ -64,8 +65,7 @@ def unindented(written: str, node: Node, text: str) -> list[str]:
     """Splits `written`, the new text of a node of `text`, into lines and removes the node's indentation."""
     if "\n" not in written:
         return [written]
-    before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
-    indent = before[: len(before) - len(before.lstrip())]
+    indent = indentation_at(text, node.start)
     return [line.removeprefix(indent).rstrip() for line in written.split("\n")]
 
 
