@@ -14,11 +14,10 @@ from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.tokens import skip_trivia
-from omp_acc_lsp.text.lines import line_before, line_start
+from omp_acc_lsp.text.lines import line_before, line_end, line_start
 from omp_acc_lsp.text.spans import Span
 
 _COMMENTS = re.compile(r"//[^\r\n]*+(?:(?:\r\n?|\n)[ \t]*+//[^\r\n]*+)*+")
-_REST_OF_LINE = re.compile(r"[^\r\n]*+")
 
 
 class Fold(NamedTuple):
@@ -79,8 +78,7 @@ def _aliases(snapshot: Snapshot, chunk: Chunk) -> Iterator[Fold]:
 def _comments(text: str, position: int, end: int) -> Iterator[Fold]:
     while run := _COMMENTS.search(text, position, end):
         if line_before(text, run.start()).strip(" \t\ufeff"):
-            rest = _REST_OF_LINE.match(text, run.start())
-            position = rest.end() if rest else end
+            position = line_end(text, run.start())
         else:
             position = run.end()
             yield Fold(Span(*run.span()), "comments")

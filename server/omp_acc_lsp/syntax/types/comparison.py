@@ -68,12 +68,11 @@ class Types:
 
 def compare(first: Type, second: Type) -> Sameness:
     """Two types differ if they do at any level, and are the same if they are at every level."""
-    result, pending, seen = Sameness.SAME, [(first, second, 0)], set()
+    result, pending = Sameness.SAME, [(first, second, 0)]
     while pending:
         one, other, depth = pending.pop()
-        if one.text == other.text or (one.text, other.text) in seen:
+        if one.text == other.text:
             continue
-        seen.add((one.text, other.text))
         level = _compare_outermost(one, other) if depth < MAX_TYPE_DEPTH else Sameness.UNKNOWN
         if level is Sameness.DIFFERENT:
             return level
