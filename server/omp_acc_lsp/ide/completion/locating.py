@@ -25,11 +25,13 @@ def site_at(snapshot: Snapshot, offset: int) -> Site | None:
         return None
     chunk = snapshot.chunk_at(offset)
     site = Site(snapshot, chunk, chunk.modules[0], span, snapshot.text[span.start : offset], line)
-    index = bisect_left(chunk.segments, span.start, key=lambda one: site.start_of(one) + t.skip_trivia(one.text, 0))
+    index = bisect_left(
+        chunk.segments, span.start, key=lambda one: site.snapshot.start_of(one) + t.skip_trivia(one.text, 0)
+    )
     if index == 0:
         return replace(site, gap=InsertionPoint())
     site.segment = segment = chunk.segments[index - 1]
-    base = site.start_of(segment)
+    base = site.snapshot.start_of(segment)
     if segment in chunk.op_segments:
         site.module, root, _ = chunk.op_segments[segment]
         return _entered(site, root, base)
@@ -119,7 +121,7 @@ def _region_taken_for_dictionary(site: Site, op: Op) -> Region | None:
     region = expected_tokens.get(t.REGION)
     if not isinstance(region, el.Region) or (t.DICTIONARY in expected_tokens and not _is_first_on_line(site)):
         return None
-    braces = Span(site.before[-1].span.start, site.after[0].span.end).shifted(-site.start_of(op.segment))
+    braces = Span(site.before[-1].span.start, site.after[0].span.end).shifted(-site.snapshot.start_of(op.segment))
     return Region(op, RegionNode(braces, []), region.name)
 
 

@@ -85,7 +85,7 @@ def _neighbours(site: Site, gap: InsertionPoint) -> tuple[list[Op], list[Op]]:
     """Returns the ops of the block before and after the one being written."""
     ops = gap.block.ops if gap.block else []
     later = ops[gap.passed :]
-    if later and site.start_of(later[0].segment) + later[0].node.start <= site.span.start:
+    if later and site.snapshot.start_of(later[0].segment) + later[0].node.start <= site.span.start:
         later = later[1:]
     return [op for op in ops[: gap.passed] if op.definition or not op.is_erroneous], later
 

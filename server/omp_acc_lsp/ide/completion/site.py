@@ -111,6 +111,3 @@ class Site:
             return "@" + FreshNames(is_reserved=self.module.table.symbols.__contains__).fresh(name[1:])
         own = (token.text for token in (*self.before, *self.after))
         return FreshNames(own, self._names_nearby.__contains__).fresh(name)
-
-    def start_of(self, segment: Segment) -> int:
-        return self.snapshot.start_of(segment)

@@ -42,7 +42,7 @@ def _dominating(site: Site) -> Iterator[Value]:
     yield from visibility.visible_values(site.position)
     if not any(op.has_trait("IsIsolatedFromAbove") for op in site.position.ancestors):
         for op in reversed(site.ops_sharing_values):
-            if op.segment is not site.segment and site.start_of(op.segment) < site.span.start:
+            if op.segment is not site.segment and site.snapshot.start_of(op.segment) < site.span.start:
                 yield from op.results
 
 
