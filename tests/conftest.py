@@ -1,3 +1,5 @@
+"""The settings and fixtures of the whole suite."""
+
 import logging
 
 import pytest
@@ -9,13 +11,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("support")
 
 
 @pytest.fixture(autouse=True)
-def no_rule_fails(caplog):
-    """The verifier logs a fault of its own and goes on, which must not pass for silence."""
+def no_internal_error(caplog):
+    """Fails a test in which a rule raised. The verifier only logs that, which could pass for a clean result."""
     check_results._failed_rules.clear()
     yield
-    faults = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
-    assert not [record.exc_text for record in faults if record.name.startswith("omp_acc_lsp")]
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert not [record.exc_text for record in errors if record.name.startswith("omp_acc_lsp")]

@@ -144,6 +144,6 @@ def test_a_folder_that_cannot_be_listed_does_not_pass_for_clean(tmp_path, monkey
 
 
 def test_the_protocol_libraries_are_not_imported(run):
-    log = run("check", "-", stdin=UNDEFINED, environment={"PYTHONPROFILEIMPORTTIME": "1"}).complaint
+    log = run("check", "-", stdin=UNDEFINED, environment={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert packages & {"omp_acc_lsp", "lsprotocol", "pygls"} == {"omp_acc_lsp"}

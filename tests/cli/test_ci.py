@@ -70,7 +70,7 @@ def test_several_processes_print_what_one_does(run):
     files["0.mlir"] += "".join(f"func.func private @f{number}()\n" for number in range(3000))  # it ends last
     one, several = (run("check", "--jobs", n, ".", "-", "absent", files=files, stdin=UNDEFINED) for n in "13")
     assert several == one
-    assert (one.status, one.complaint.splitlines()[-1]) == (2, "10 files checked: 7 errors")
+    assert (one.status, one.stderr.splitlines()[-1]) == (2, "10 files checked: 7 errors")
 
 
 def test_a_small_run_starts_no_process(tmp_path, monkeypatch):

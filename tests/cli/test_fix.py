@@ -31,7 +31,7 @@ def test_line_endings_and_the_byte_order_mark_stay(run, tmp_path, mark, line_bre
 
 
 def test_llvm_accepts_the_result():
-    assert (llvm.verdict(BROKEN).outcome, llvm.verdict(MENDED).outcome) == ("rejects", "accepts")
+    assert (llvm.verify(BROKEN).outcome, llvm.verify(MENDED).outcome) == ("rejects", "accepts")
 
 
 def test_links_and_permissions_stay(run, tmp_path):

@@ -182,7 +182,7 @@ def test_two_values_may_share_a_name_exactly_if_llvm_sees_no_change():
     names = list(dict.fromkeys(re.findall(r"%\w+", SCOPES)))
     snapshot, original, allowed = Snapshot(SCOPES, bundled(22)), llvm.generic_form(SCOPES), 0
     for old, new in ((old, new) for old in names for new in names if old != new):
-        is_harmless = llvm.verdict(SCOPES.replace(old, new), "--mlir-print-op-generic").output == original
+        is_harmless = llvm.verify(SCOPES.replace(old, new), "--mlir-print-op-generic").output == original
         try:
             result = apply_edits(SCOPES, rename(snapshot, SCOPES.index(old), new))
         except RenameError:

@@ -44,6 +44,6 @@ def test_the_right_version_is_clean(entry):
 
 @pytest.mark.parametrize("entry", EXAMPLES)
 def test_llvm_refuses_exactly_the_errors(entry):
-    right = llvm.verdict(entry.version("+"))
-    assert right.outcome == "accepts", right.complaint
-    assert (llvm.verdict(entry.version("-")).outcome != "accepts") == (entry.severity == "error")
+    right = llvm.verify(entry.version("+"))
+    assert right.outcome == "accepts", right.stderr
+    assert (llvm.verify(entry.version("-")).outcome != "accepts") == (entry.severity == "error")

@@ -20,13 +20,13 @@ _OUR_BUSINESS = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outs
 def refusals(texts, release):
     """For each text, whether LLVM rejects it or crashes on it. Starting the tool is slow, so they go in batches."""
     if len(texts) == 1:
-        return [llvm.verdict(texts[0], release=release).outcome != "accepts"]
+        return [llvm.verify(texts[0], release=release).outcome != "accepts"]
     if len(texts) > _BATCH or len(set(map(llvm.uses_fir, texts))) > 1:
         runs = (
             list(run) for _, run in groupby(enumerate(texts), lambda pair: (pair[0] // _BATCH, llvm.uses_fir(pair[1])))
         )
         return [one for run in runs for one in refusals([text for _, text in run], release)]
-    result = llvm.verdict("\n// -----\n".join(texts), "--split-input-file", release=release)
+    result = llvm.verify("\n// -----\n".join(texts), "--split-input-file", release=release)
     printed = chunks(result.output)
     if result.outcome == "crashes" or len(printed) != len(texts):
         half = len(texts) // 2
@@ -64,7 +64,7 @@ def compare(labelled, release):
             tally.false_errors += [(label, errors[0].message, text)] if errors else []
         elif errors:
             tally.refused += 1
-        elif is_ours(result := llvm.verdict(text, release=release), text):
+        elif is_ours(result := llvm.verify(text, release=release), text):
             tally.refused += 1
             tally.misses.append((label, complaint(result), text))
     return tally
@@ -77,7 +77,7 @@ def is_ours(result, text):
 
 
 def complaint(result):
-    found = re.search(r"error: (.*)", result.complaint)
+    found = re.search(r"error: (.*)", result.stderr)
     return found[1] if found and result.outcome == "rejects" else result.outcome
 
 

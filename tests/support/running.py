@@ -17,7 +17,7 @@ def _run(command, **options):
 
 def llvm_ir(module, release=22):
     result = llvm.translation(module, release)
-    assert result.outcome == "accepts", result.complaint[:1000]
+    assert result.outcome == "accepts", result.stderr[:1000]
     return result.output
 
 

@@ -9,15 +9,22 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PRODUCT = [sys.executable, "-m", "omp_acc_lsp"]
+_is_llvm_enabled = True
 
 
-def _missing(what, remedy):
-    message = f"{what} was not found: {remedy} (see docs/testing.md)"
+def _missing(what, advice):
+    message = f"{what} was not found: {advice} (see docs/testing.md)"
     (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
 
 
+def llvm_is_enabled():
+    """Returns false during the first run of a test that is marked `also_with_llvm`, and true otherwise."""
+    return _is_llvm_enabled
+
+
 def llvm_tool(name, release=22):
-    """From `$LLVM<release>_BIN`, or from beside Debian's `<name>-<release>`."""
+    """Returns the tool's path in `$LLVM<release>_BIN`, or beside Debian's `<name>-<release>`."""
+    assert llvm_is_enabled(), "put this step under `if llvm_is_enabled():`, or mark the test `only_with_llvm`"
     folder = os.environ.get(f"LLVM{release}_BIN")
     if debian := not folder and shutil.which(f"{name}-{release}"):
         folder = Path(debian).resolve().parent
@@ -34,7 +41,7 @@ def neovim():
 
 
 def code_server():
-    """The command. conda-forge's wrapper would start it with whichever Node is on `PATH`."""
+    """Returns the command that starts it. conda-forge's wrapper would start it with whichever Node is on `PATH`."""
     found = shutil.which("code-server", path=os.environ.get("CODE_SERVER_BIN"))
     if found is None:
         _missing("code-server", "install it or set CODE_SERVER_BIN")

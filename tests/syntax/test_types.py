@@ -40,7 +40,7 @@ def test_comparison(one, other, answer):
 def test_llvm_agrees(one, other, answer):
     aliases = "".join(f"{name} = {value}\n" for name, value in ALIASES.items())
     text = f'{aliases}%x = "a.make"() : () -> ({one})\n"a.use"(%x) : ({other}) -> ()'
-    assert llvm.verdict(text).outcome == ("accepts" if answer is SAME else "rejects")
+    assert llvm.verify(text).outcome == ("accepts" if answer is SAME else "rejects")
 
 
 def test_aliases_that_never_end_leave_the_type_unknown():

@@ -14,8 +14,9 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("entry", EXAMPLES)
+@pytest.mark.also_with_llvm
 def test_only_the_wrong_version_breaks_the_rule(entry):
     wrong, right = (shown(Analysis(entry.version(sign)), Settings()) for sign in "-+")
     assert ([(d.code, d.severity) for d in wrong], right) == ([(entry.code, entry.severity)], [])
     assert f"\n## {entry.code}\n" in reference.markdown()
-    assert llvm.verdict(entry.version("+"), "--verify-diagnostics").outcome == "accepts"
+    llvm.assert_verifier("accepts", entry.version("+"), "--verify-diagnostics")

@@ -29,8 +29,8 @@ def seen(text, **severities):
     return [f"{d.severity} {d.code}" for d in shown(Analysis(text), settings)]
 
 
-def passes(text):
-    return llvm.verdict(text, "--verify-diagnostics", "--split-input-file").outcome == "accepts"
+def assert_llvm_result(text, *, passes):
+    llvm.assert_verifier("accepts" if passes else "rejects", text, "--verify-diagnostics", "--split-input-file")
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,10 @@ def passes(text):
         ("// expected-warning @below {{}}\nomp.barier\n", False),
     ],
 )
+@pytest.mark.also_with_llvm
 def test_an_expectation_is_met_when_llvm_says_so(text, is_met):
     assert seen(text) == [f"{'hint' if is_met else 'error'} unknown-op"]
-    assert passes(text) == is_met
+    assert_llvm_result(text, passes=is_met)
 
 
 @pytest.mark.parametrize(
@@ -64,23 +65,31 @@ def test_an_expectation_is_met_when_llvm_says_so(text, is_met):
         "func.func private @a()\nfunc.func private @a()\n// expected-note @-2 {{}}\n// expected-error @above {{}}\n",
     ],
 )
+@pytest.mark.also_with_llvm
 def test_stacked_expectations_mean_the_same_line(text):
-    assert (seen(text), passes(text)) == (["hint redefined-symbol"], True)
+    assert seen(text) == ["hint redefined-symbol"]
+    assert_llvm_result(text, passes=True)
 
 
+@pytest.mark.also_with_llvm
 def test_an_error_without_a_location_is_that_of_an_op_whose_location_is_unknown():
     text = "func.func @f() {\n// expected-error @unknown {{}}\nomp.section {\nomp.terminator\n} loc(unknown)\nreturn\n}"
-    assert ([found.split()[0] for found in seen(RUN + text)], passes(text)) == (["hint"], True)
+    assert [found.split()[0] for found in seen(RUN + text)] == ["hint"]
+    assert_llvm_result(text, passes=True)
 
 
+@pytest.mark.also_with_llvm
 def test_an_error_in_a_clause_is_expected_at_its_op():
     text = DISTANT_CLAUSE.replace("omp.parallel", "omp.parallel // expected-error {{}}")
-    assert (seen(text), passes(text)) == (["hint unresolved-symbol"], True)
+    assert seen(text) == ["hint unresolved-symbol"]
+    assert_llvm_result(text, passes=True)
 
 
+@pytest.mark.also_with_llvm
 def test_an_undefined_value_is_not_blamed_on_the_op_around_it():
     text = RUN + '// expected-error @below {{}}\nomp.parallel {\n"a.use"(%x) : (i32) -> ()\nomp.terminator\n}\n'
-    assert (seen(text), passes(text)) == (["warning unmet-expectation", "error undefined-value"], False)
+    assert seen(text) == ["warning unmet-expectation", "error undefined-value"]
+    assert_llvm_result(text, passes=False)
 
 
 def test_the_inner_leaf_of_a_composite_construct_may_be_blamed_for_the_outer():
@@ -100,15 +109,19 @@ def test_the_inner_leaf_of_a_composite_construct_may_be_blamed_for_the_outer():
     assert seen(RUN + text) == ["hint composite-marker"]
 
 
+@pytest.mark.also_with_llvm
 def test_what_llvm_never_reaches_is_not_red_but_the_next_chunk_is():
     text = "// expected-error @below {{}}\nomp.barier\n" + UNDEFINED
-    assert (seen(text), passes(text)) == (["hint unknown-op", "info undefined-value"], True)
+    assert seen(text) == ["hint unknown-op", "info undefined-value"]
+    assert_llvm_result(text, passes=True)
     assert seen(f"{text}// -----\n{UNDEFINED}")[2:] == ["error undefined-value"]
 
 
-def test_a_slip_that_llvm_reads_first_stays_red():
+@pytest.mark.also_with_llvm
+def test_a_syntax_error_that_llvm_reads_first_stays_red():
     text = "omp.barier\n" + UNDEFINED.replace(": i32\n", ": i32 // expected-error {{}}\n")
-    assert (seen(text), passes(text)) == (["error unknown-op", "hint undefined-value"], False)
+    assert seen(text) == ["error unknown-op", "hint undefined-value"]
+    assert_llvm_result(text, passes=False)
 
 
 def test_settings_cannot_make_an_expected_error_red():
@@ -162,9 +175,11 @@ def test_an_expectation_on_another_dialect_is_not_judged():
         "func.func @f(%x: memref<i32>) {\nomp.atomic.update %x : memref<i32> {\n^bb0(%v: i32):\nomp.yield\n}\nreturn\n}",
     ],
 )
+@pytest.mark.also_with_llvm
 def test_an_added_expectation_passes_the_real_tool(text):
     analysis = Analysis(text)
     fix = expect(analysis.diagnostics[0], analysis)
     after = RUN + apply_edits(text, fix.edits)
     assert not fix.is_safe
-    assert ([found.split()[0] for found in seen(after)], passes(after)) == (["hint"], True)
+    assert [found.split()[0] for found in seen(after)] == ["hint"]
+    assert_llvm_result(after, passes=True)

@@ -45,9 +45,9 @@ def outcomes(source, release, kinds, *, with_choices=False):
 def unparsed(texts, release):
     """An unknown op ends each text, so the parser stops there, before it misses any value or the verifier runs."""
     joined_texts = "\n// -----\n".join(f"{text}\n{_LAST_OP} // {index}." for index, text in enumerate(texts))
-    result = llvm.verdict(joined_texts, "--split-input-file", release=release)
-    reached = set(map(int, re.findall(rf"(?m)error: .*'{_LAST_OP}'.*\n{_LAST_OP} // (\d+)\.", result.complaint)))
-    assert result.outcome == "rejects", result.complaint[-2000:]
+    result = llvm.verify(joined_texts, "--split-input-file", release=release)
+    reached = set(map(int, re.findall(rf"(?m)error: .*'{_LAST_OP}'.*\n{_LAST_OP} // (\d+)\.", result.stderr)))
+    assert result.outcome == "rejects", result.stderr[-2000:]
     return [text for index, text in enumerate(texts) if index not in reached]
 
 

@@ -12,6 +12,7 @@ from omp_acc_lsp.lowering.pipeline import RefusedError, passes_named
 from support import flang, llvm
 from support.dumps import all_ops
 from support.fixtures import chunks, fixture_chunks, required_corpus
+from support.tools import llvm_is_enabled
 
 DATA, SERIAL, SCF = PASSES = ("openacc-legalize-data-values", "acc-legalize-serial", "convert-openacc-to-scf")
 GENERIC = "--mlir-print-op-generic"
@@ -32,7 +33,7 @@ def differences(texts, name):
 
     def printed(modules, *flags):
         result = llvm.run(tool, "\n// -----\n".join(modules), "--split-input-file", GENERIC, *flags)
-        assert result.outcome == "accepts", result.complaint
+        assert result.outcome == "accepts", result.stderr
         return [_without_constant_order(part) if name == SERIAL else part for part in chunks(result.output)]
 
     results = [lowered(text, name) for text in texts]
@@ -134,11 +135,12 @@ def test_on_a_corpus(name):
         for text in texts
         if not any(d.severity == "error" for d in Analysis(text, 22).diagnostics)
         and lowered(text, name) != text
-        and llvm.verdict(text, f"--{name}").outcome == "accepts"
+        and llvm.verify(text, f"--{name}").outcome == "accepts"
     ]
     assert differences(usable, name)[0] == []
 
 
+@pytest.mark.also_with_llvm
 def test_a_serial_construct_keeps_its_body_and_gets_a_constant():
     before = "func.func @f() {\n  acc.serial async {\n    // kept\n    acc.yield\n  } loc(unknown)\n  return\n}\n"
     after = lowered(before, SERIAL)
@@ -146,7 +148,8 @@ def test_a_serial_construct_keeps_its_body_and_gets_a_constant():
     assert after == before.replace(
         "acc.serial async", f"%c1_i32 = arith.constant 1 : i32\n  acc.parallel async {sizes}"
     )
-    assert llvm.generic_form(after) == llvm.printed(before, f"--{SERIAL}", GENERIC)
+    if llvm_is_enabled():
+        assert llvm.generic_form(after) == llvm.printed(before, f"--{SERIAL}", GENERIC)
 
 
 def test_a_copy_of_another_type_is_refused():

@@ -9,6 +9,7 @@ from omp_acc_lsp.lowering.pipeline import lowered, passes_named
 from support import flang, llvm, running
 from support.fixtures import fixture_chunks
 from support.generators.maps import MAPPERS, MODULE, RECORD, random_maps
+from support.marks import findings
 from support.tools import ROOT
 
 PASSES = passes_named(["omp-lower-mappers"])
@@ -102,14 +103,14 @@ def test_a_recursive_mapper_follows_a_list_to_its_end(check_calls):
 
 
 @pytest.mark.parametrize("release", [21, 22])
-@pytest.mark.parametrize("form", ["custom", "generic"])
-def test_llvm_accepts_the_lowered_fixtures(release, form):
-    for text in (chunk for chunk in fixture_chunks(release) if "omp.declare_mapper" in chunk):
-        text = llvm.generic_form(text, release) if form == "generic" else text
+@pytest.mark.also_with_llvm
+def test_the_lowered_fixtures_are_valid(release):
+    chunks = [chunk for chunk in fixture_chunks(release) if "omp.declare_mapper" in chunk]
+    for text in (form for chunk in chunks for form in llvm.both_forms(chunk, release)):
         result = lower(text, release)
         assert result.text != text
         assert not result.notes
-        llvm.printed(result.text, release=release)
+        llvm.assert_verifier("accepts", result.text, release=release)
         assert lower(result.text, release) == (result.text, [])
 
 
@@ -122,11 +123,14 @@ def test_what_was_written_stays_and_constants_are_explained():
     assert "// v: to" in result
 
 
+@pytest.mark.also_with_llvm
 def test_names_that_the_module_has_are_respected():
     text = """%handle = llvm.mlir.zero : !llvm.ptr
         llvm.func @__tgt_mapper_num_components(!llvm.ptr) -> i64
         llvm.func @omp_map_name.0()\n"""
-    llvm.printed(lower(text + PLAIN.replace('"v"', r'"é\22\n%x"').replace("@m", '@"a b"')).text)
+    result = lower(text + PLAIN.replace('"v"', r'"é\22\n%x"').replace("@m", '@"a b"')).text
+    assert [found.message for found in findings(result) if found.severity == "error"] == []
+    llvm.assert_verifier("accepts", result)
 
 
 def test_fir_is_told_what_is_needed():

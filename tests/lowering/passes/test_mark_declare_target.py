@@ -20,7 +20,7 @@ def lowered(text, at=None):
 def assert_same_as_fir_opt(text):
     def printed(module, *flags):
         result = llvm.run("fir-opt", module, "--mlir-print-op-generic", *flags)
-        assert result.outcome == "accepts", result.complaint
+        assert result.outcome == "accepts", result.stderr
         return result.output
 
     assert printed(lowered(text)) == printed(text, f"--{PASS}")
@@ -91,6 +91,8 @@ def test_only_the_chunk_at_the_cursor_counts():
     assert [diagnostic.code for diagnostic in refusal.value.diagnostics] == ["unknown-op"]
 
 
+@pytest.mark.also_with_llvm
 def test_release_21_gets_a_mark_that_it_can_read():
     marked = pipeline.lowered(Analysis(samples.OFFLOAD, 21), passes_named([PASS])).text
-    assert "device_type = (nohost)" in llvm.printed(marked, release=21)
+    assert "device_type = (nohost)" in marked
+    llvm.assert_verifier("accepts", marked, release=21)

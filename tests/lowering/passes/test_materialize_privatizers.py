@@ -9,7 +9,9 @@ from omp_acc_lsp.lowering.pipeline import lowered, passes_named
 from omp_acc_lsp.rules.findings import Severity
 from support import flang, llvm, running
 from support.fixtures import fixture_chunks
-from support.tools import PRODUCT, ROOT
+from support.tools import PRODUCT, ROOT, llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 PASSES = passes_named(["omp-materialize-privatizers"])
 PLAIN = "omp.private {type = private} @p : i32\n"
@@ -67,7 +69,7 @@ def lower(text, release=22):
 
 def valid_result(text, release=22):
     result = lower(text, release)
-    llvm.printed(result.text, release=release)
+    llvm.assert_verifier("accepts", result.text, release=release)
     assert not [found for found in Analysis(result.text, release).diagnostics if found.severity is Severity.ERROR]
     assert len(re.findall(r"omp\.\w+\b.*(?: private\(|private_syms)", result.text)) == len(result.notes)
     return result
@@ -78,7 +80,8 @@ def materialized(text):
     result = valid_result(text)
     assert not result.notes
     assert "omp.private" not in result.text
-    assert llvm.printed(lower(llvm.generic_form(text)).text) == llvm.printed(result.text)
+    if llvm_is_enabled():
+        llvm.assert_same_module(lower(llvm.generic_form(text)).text, result.text)
     return result.text
 
 
@@ -243,7 +246,8 @@ def test_branches_in_fir_reach_llvm_ir():
         }"""
     nest = NEST.replace(USE, "fir.store %i to %a : !fir.ref<i32>")
     result = materialized(text.replace("LOOP", f"omp.wsloop private(@p %x -> %a : !fir.ref<i32>) {{\n{nest}\n}}"))
-    running.llvm_ir(llvm.final_mlir(result))
+    if llvm_is_enabled():
+        running.llvm_ir(llvm.final_mlir(result))
 
 
 def test_it_is_offered_in_a_construct_and_on_its_privatizer():
@@ -254,6 +258,7 @@ def test_it_is_offered_in_a_construct_and_on_its_privatizer():
 
 
 @pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.only_with_llvm
 def test_llvm_accepts_the_fixtures_in_both_forms(release):
     for text in (chunk for chunk in fixture_chunks(release) if "omp.private" in chunk):
         custom, generic = (valid_result(form, release).text for form in (text, llvm.generic_form(text, release)))
@@ -261,6 +266,7 @@ def test_llvm_accepts_the_fixtures_in_both_forms(release):
 
 
 @pytest.mark.parametrize("name", ["privatization", "simd", "target_teams", "taskloops", "worksharing_loops"])
+@pytest.mark.only_with_llvm
 def test_llvm_accepts_what_becomes_of_flangs_output(name):
     program = ROOT / f"tests/fortran/openmp/{name}.f90"
     for text in (flang.hlfir(program, "-mmlir", "--mlir-print-debuginfo"), flang.final_mlir(program)):
@@ -268,6 +274,7 @@ def test_llvm_accepts_what_becomes_of_flangs_output(name):
 
 
 @pytest.mark.parametrize("name", ["kinds", "loops", "mixed"])
+@pytest.mark.only_with_llvm
 def test_programs_print_what_they_did_before(name, tmp_path):
     hlfir = flang.hlfir(ROOT / f"tests/lowering/passes/programs/{name}.f90")
     results = [lower(hlfir), lower(llvm.final_mlir(hlfir))]

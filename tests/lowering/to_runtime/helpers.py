@@ -8,7 +8,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lowering.passes.omp_to_runtime import pass_for
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
 from omp_acc_lsp.rules.findings import Severity
-from support import running
+from support import llvm
 from support.tools import ROOT
 
 PROGRAMS = ROOT / "tests/lowering/to_runtime/programs"
@@ -28,7 +28,7 @@ def region(header, body=""):
 
 
 def lower(source, release="auto"):
-    """Just the construct at the cursor, if there is one."""
+    """Lowers the construct at the cursor, or the whole module if there is no cursor."""
     passes = [pass_for([source.index("‸")])] if "‸" in source else passes_named(["omp-to-runtime"])
     return lowered(Analysis(source.replace("‸", ""), release), passes)
 
@@ -36,12 +36,12 @@ def lower(source, release="auto"):
 def valid(source):
     text = lower(source).text
     assert not [found.message for found in Analysis(text).diagnostics if found.severity is Severity.ERROR]
-    running.llvm_ir(text)
+    llvm.assert_translation("accepts", text)
     return text
 
 
 def refusal(source):
-    """The text that it points at, and what it says."""
+    """Returns the text that the pass's refusal points at, and its message."""
     with pytest.raises(RefusedError) as refused:
         lower(source)
     [error] = refused.value.diagnostics

@@ -74,6 +74,7 @@ def test_the_declarations_are_those_of_mlir_translate(triple):
     assert declarations(running.llvm_ir(lower(source).text)) == theirs
 
 
+@pytest.mark.also_with_llvm
 def test_the_declarations_of_an_earlier_run_are_used_again():
     source = on("riscv64", function("‸omp.taskwait\nomp.taskwait\n" + loop("omp.wsloop")))
     assert valid(lower(source).text).count("llvm.func @__kmpc_omp_taskwait(") == 1
@@ -106,6 +107,7 @@ def test_llvm_agrees_on_which_triples_have_narrow_pointers():
         "!p = !llvm.ptr\n#entry = #dlti.dl_entry<!p, dense<WIDTH> : vector<4xi64>>\n#spec = #dlti.dl_spec<#entry>\n" + module("dlti.dl_spec = #spec"),
     ],
 )  # fmt: skip
+@pytest.mark.also_with_llvm
 def test_a_layout_is_refused_only_if_its_default_pointer_is_narrow(source):
     assert "not 64 bits wide" in refusal(source.replace("WIDTH", "32"))[1]
     assert "@__kmpc_barrier" in valid(source.replace("WIDTH", "64"))

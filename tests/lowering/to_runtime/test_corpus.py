@@ -37,7 +37,7 @@ def test_most_chunks_are_lowered_and_the_rest_are_refused_by_name():
             continue
         assert not running.omp_ops(result), name
         verdict = llvm.translation(result, release)
-        assert verdict.outcome == "accepts", f"{name}: {verdict.complaint[:500]}"
+        assert verdict.outcome == "accepts", f"{name}: {verdict.stderr[:500]}"
     done = len(chunks) - refusals.total()
     print(f"\n{done} of {len(chunks)} lowered", *(f"{n} {why}" for why, n in refusals.most_common()), sep="\n")
     assert [why for why in refusals if not why.startswith("omp-to-runtime cannot handle `omp.")] == []

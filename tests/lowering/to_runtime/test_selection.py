@@ -33,6 +33,7 @@ def test_one_construct_takes_along_only_what_it_must(body, staying):
     assert left == {f"omp.{name}" for name in staying.split()}
 
 
+@pytest.mark.also_with_llvm
 def test_the_stack_slots_of_one_construct_stay_out_of_loops():
     text = valid(function(MAP + region("omp.target_data map_entries(%m : !llvm.ptr)", loop("‸omp.wsloop"))))
     assert text.rindex("llvm.alloca") < text.index("omp.target_data")

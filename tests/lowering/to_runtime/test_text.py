@@ -21,6 +21,7 @@ READABLE = function("""
 """)
 
 
+@pytest.mark.also_with_llvm
 def test_ops_keep_their_text_and_comments():
     host, outlined = valid(READABLE).split("llvm.func internal @f.parallel(")
     assert "  // before\n  llvm.store   %n, %x : i32, !llvm.ptr  // as written\n" in host
@@ -28,6 +29,7 @@ def test_ops_keep_their_text_and_comments():
     assert "  // inside é\n  llvm.store   %n, %x : i32, !llvm.ptr  // beside\n" in outlined
 
 
+@pytest.mark.also_with_llvm
 def test_comments_in_and_between_the_parts_of_a_construct_are_kept_in_order():
     text = valid(
         function("""
@@ -75,6 +77,7 @@ def test_line_ends_and_a_byte_order_mark_change_nothing_else():
         assert lower(source.replace("  ", "\t")).text.split() == clean.split()
 
 
+@pytest.mark.also_with_llvm
 def test_a_module_on_one_line():
     body = region("omp.parallel", region("omp.task", "omp.barrier")) + "\nomp.flush omp.taskwait"
     assert not re.search(r"(?m)^[^/\n]*omp\.", valid(" ".join(f"module {{ {function(body)} }}".split())))
@@ -92,10 +95,12 @@ def test_a_module_on_one_line():
         ("omp.taskwait depend(taskdependmutexinoutset -> %x : !llvm.ptr)", "depend(mutexinoutset: %x) is kind 4"),
     ],
 )
+@pytest.mark.also_with_llvm
 def test_comments_decode_constants(source, comment):
     assert comment in valid(function(source))
 
 
+@pytest.mark.also_with_llvm
 def test_new_names_avoid_the_users():
     before = (
         "!f_task = i8\nllvm.func @f.parallel()\nllvm.func @kmp.ident()\nllvm.func @__kmpc_barrier(!llvm.ptr, i32)\n"
@@ -126,6 +131,7 @@ def test_numbered_captures_and_reduction_copies_are_named_after_their_variables(
     assert "%total.partial = llvm.alloca" in outlined
 
 
+@pytest.mark.also_with_llvm
 def test_a_region_need_not_end():
     endless = "llvm.br ^again\n^again:\nllvm.cond_br %c, ^again, ^never\n^never:\nllvm.unreachable"
     text = valid(function("\n".join(f"omp.{name} {{\n{endless}\n}}" for name in ("parallel", "single", "task"))))
@@ -150,10 +156,12 @@ def privatizer(init):
     return f"omp.private {{type = private}} @p : i32 init {{\n^bb0(%a: !llvm.ptr, %b: !llvm.ptr):\n{init}\n}}\n"
 
 
+@pytest.mark.also_with_llvm
 def test_a_privatizer_may_end_in_several_places():
     valid(function(PRIVATIZED, privatizer("omp.yield(%b : !llvm.ptr)\n^other:\nomp.yield(%b : !llvm.ptr)")))
 
 
+@pytest.mark.also_with_llvm
 def test_a_spare_block_argument_that_nothing_uses_does_no_harm():
     assert "%spare" not in valid(function(region("omp.master", "^bb0(%spare: i32):")))
 

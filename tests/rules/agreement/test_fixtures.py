@@ -32,5 +32,5 @@ def test_llvm_accepts_it_and_we_accept_its_generic_form(file, release):
 def test_the_example_that_crashes_later_does():
     text = (ROOT / "examples/broken/crashes_later.mlir").read_text()
     assert [d.severity for d in findings(text)] == ["warning"]
-    assert llvm.verdict(text).outcome == "accepts"
+    assert llvm.verify(text).outcome == "accepts"
     assert llvm.translation(text).outcome == "crashes"

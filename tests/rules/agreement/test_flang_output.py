@@ -48,7 +48,7 @@ def test_final_mlir(program):
 @pytest.mark.parametrize("flags", [(), ("-mmlir", "--mlir-print-op-generic")], ids=["custom", "generic"])
 def test_a_dump_that_llvm_cannot_read_back(flags):
     text = flang.hlfir(ROOT / "tests/fortran/unreadable/openmp/descriptors.f90", *flags)
-    assert llvm.verdict(text).outcome == ("accepts" if flags else "rejects")
+    assert llvm.verify(text).outcome == ("accepts" if flags else "rejects")
     assert_clean(text)
     shown = hover(Analysis(text).snapshot, text.index("omp.target_data") + 1).markdown
     assert "use_device_addr(a)\n" in shown

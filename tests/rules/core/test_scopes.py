@@ -155,4 +155,4 @@ def test_we_find_it(name):
 @pytest.mark.parametrize("name", CASES)
 def test_llvm_agrees(name):
     text, _, marks = marked(CASES[name])
-    assert llvm.verdict(text).outcome == ("rejects" if marks else "accepts")
+    assert llvm.verify(text).outcome == ("rejects" if marks else "accepts")

@@ -8,6 +8,7 @@ from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.text.spans import apply_edits
 from support import differential, llvm
 from support.marks import check_diagnostics, findings
+from support.tools import llvm_is_enabled
 
 BODY = "{\n omp.terminator\n}"
 LOOP = "{\n omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {\n omp.yield\n}\n}"
@@ -97,11 +98,13 @@ def about_symbols(text):
 
 @pytest.mark.parametrize(("symbol", "code"), [("rihgt", "unresolved-symbol"), ("other", "wrong-symbol-kind")])
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.also_with_llvm
 def test_the_severity_is_llvms(case, symbol, code):
     text = module(case, symbol)
     [diagnostic] = about_symbols(text)
     assert (diagnostic.code, text[slice(*diagnostic.span)]) == (code, f"@{symbol}")
-    assert (diagnostic.severity == "error") == (llvm.verdict(text).outcome != "accepts")
+    if llvm_is_enabled():
+        assert (diagnostic.severity == "error") == (llvm.verify(text).outcome != "accepts")
 
 
 @pytest.mark.parametrize("release", RELEASES[:-1])
@@ -119,14 +122,17 @@ def test_the_severity_is_that_of_earlier_releases_too(release):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.also_with_llvm
 def test_the_fix_names_the_right_symbol_in_both_forms(case):
     right = module(case, "right")
-    generic = llvm.generic_form(right)
-    for text in (right, generic):
-        assert about_symbols(text) == []
-    for wrong, mended in ((module(case, "rihgt"), right), (re.sub("(?<!symref = )@right", "@rihgt", generic), generic)):
+    pairs = [(module(case, "rihgt"), right)]
+    if llvm_is_enabled():
+        generic = llvm.generic_form(right)
+        pairs.append((re.sub("(?<!symref = )@right", "@rihgt", generic), generic))
+    for wrong, corrected in pairs:
+        assert about_symbols(corrected) == []
         [diagnostic] = about_symbols(wrong)
-        assert apply_edits(wrong, diagnostic.fixes[0].edits) == mended
+        assert apply_edits(wrong, diagnostic.fixes[0].edits) == corrected
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.startswith("omp.")])
@@ -153,6 +159,7 @@ def test_the_suggestion_is_of_the_right_kind():
     """)
 
 
+@pytest.mark.also_with_llvm
 def test_a_symbol_is_looked_up_in_the_nearest_module_only():
     text = check_diagnostics("""
         omp.critical.declare @lock
@@ -166,7 +173,7 @@ def test_a_symbol_is_looked_up_in_the_nearest_module_only():
           }
         }
     """)
-    assert llvm.verdict(text).outcome == "rejects"
+    llvm.assert_verifier("rejects", text)
 
 
 def test_a_declaration_with_a_slip_still_declares():

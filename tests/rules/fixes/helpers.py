@@ -1,4 +1,4 @@
-"""Applies a fix, and asks us and LLVM about the result."""
+"""Applies a fix, and checks the result with our verifier and with LLVM's."""
 
 from textwrap import dedent
 
@@ -23,7 +23,7 @@ def titles(text, release=22):
 
 
 def applied(text, title, *, safe=False, release=22):
-    """With the first fix whose title starts so."""
+    """Returns the text after the first fix whose title starts with `title`."""
     fix = next((fix for fix in offered(text, release) if fix.title.startswith(title)), None)
     assert fix, [(found.message, [fix.title for fix in found.fixes]) for found in findings(text, release)]
     assert fix.is_safe == safe
@@ -31,14 +31,13 @@ def applied(text, title, *, safe=False, release=22):
 
 
 def check_valid(text, release=22):
-    result = llvm.verdict(text, release=release)
-    assert result.outcome == "accepts", f"{result.complaint}\n{text}"
     assert [found.message for found in findings(text, release) if found.severity == "error"] == [], text
+    llvm.assert_verifier("accepts", text, release=release)
     return text
 
 
 def mended(text, title, *, safe=False, release=22):
-    """The fix leaves no error, and brings no warning."""
+    """Applies the fix, and asserts that it leaves no error and adds no warning."""
     before = findings(text, release)
     result = check_valid(applied(text, title, safe=safe, release=release), release)
     untouched = {found.code for found in before if not any(fix.title.startswith(title) for fix in found.fixes)}

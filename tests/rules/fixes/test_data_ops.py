@@ -9,6 +9,8 @@ from omp_acc_lsp.text.spans import apply_edits
 from rules.fixes.helpers import check_valid, function, offered, titles
 from support.marks import findings
 
+pytestmark = pytest.mark.also_with_llvm
+
 T = "memref<f32>"
 ON_Q = "async(%q : i32)"
 HOST_READ = f"%v = memref.load %x[] : {T}"

@@ -3,6 +3,9 @@
 import pytest
 
 from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
+from support import llvm
+
+pytestmark = pytest.mark.also_with_llvm
 
 # How `%v` comes about, and its type.
 VARIABLES = {
@@ -94,6 +97,7 @@ def test_the_type_of_a_global_is_found():
     mended(function(lines, before="llvm.mlir.global internal @g() : i16"), "Create the privatizer `@p` for `i16`")
 
 
+@pytest.mark.only_with_llvm
 def test_in_generic_form():
     text = using("llvm", f"omp.parallel reduction(byref @r %v -> %mine : POINTER) {END}")
     text = generic(applied(text, "Create")).replace("[@r]", "[@other]")
@@ -122,16 +126,12 @@ def test_a_name_that_is_taken_is_not_declared_again():
         ("i32 init {\n^entry(%a: !llvm.ptr, %b: !llvm.ptr):\n  omp.yield(%b : !llvm.ptr)\n}", "llvm.store"),
     ],
 )
-@pytest.mark.parametrize("is_generic", [False, True])
-def test_a_copy_region_is_added(declared, copying, is_generic):
+def test_a_copy_region_is_added(declared, copying):
     text = f"omp.private {{type = private}} @p : {declared}\n"
-    text = (
-        (generic(text) if is_generic else text)
-        .replace("= private", "= firstprivate")
-        .replace("type private", "type firstprivate")
-    )
-    assert copying in mended(text, "Add a `copy` region")
-    mended(text, "Make it `private`")
+    for form in llvm.both_forms(text):
+        wrong = form.replace("= private", "= firstprivate").replace("type private", "type firstprivate")
+        assert copying in mended(wrong, "Add a `copy` region")
+        mended(wrong, "Make it `private`")
 
 
 def test_a_copy_region_takes_the_pointers_of_its_users():
@@ -145,10 +145,10 @@ def test_a_copy_region_follows_alloc_in_20():
 
 
 @pytest.mark.parametrize("title", ["Remove the `copy` region", "Make it `firstprivate`"])
-@pytest.mark.parametrize("is_generic", [False, True])
-def test_a_surplus_copy_region(title, is_generic):
+def test_a_surplus_copy_region(title):
     text = check_valid(applied("omp.private {type = firstprivate} @p : i32\n", "Add a `copy`"))
-    mended((generic(text) if is_generic else text).replace("firstprivate", "private"), title)
+    for form in llvm.both_forms(text):
+        mended(form.replace("firstprivate", "private"), title)
 
 
 def test_simd_is_offered_no_firstprivate():

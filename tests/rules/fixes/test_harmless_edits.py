@@ -21,7 +21,7 @@ from support import llvm
 from support.differential import refusals
 from support.fixtures import chunks
 from support.marks import findings, marked
-from support.tools import ROOT
+from support.tools import ROOT, llvm_is_enabled
 
 VALUE = re.compile(r"%(?:[0-9]+|[A-Za-z_$.-][\w$.-]*)")
 TOKEN = re.compile(r'"[^"\n]*"|[%^#!](?:[0-9]+|[A-Za-z_$.-][\w$.-]*)|@?[A-Za-z_][\w$.]*|[0-9]+|\S')
@@ -124,10 +124,13 @@ def examples():
 
 
 @pytest.mark.parametrize(("old", "new"), [("%0->", "x"), ("!0->", "word"), ("^1^", "next"), ('@"a b"', "ab")])
+@pytest.mark.also_with_llvm
 def test_a_rename(old, new):
     renamed = apply_edits(TIGHT, rename(Analysis(TIGHT).snapshot, TIGHT.index(old) + 1, new))
     assert renamed != TIGHT
-    assert llvm.printed(renamed) == llvm.printed(TIGHT).replace(old, f"@{new}")
+    assert findings(renamed) == findings(TIGHT) == []
+    if llvm_is_enabled():
+        assert llvm.printed(renamed) == llvm.printed(TIGHT).replace(old, f"@{new}")
 
 
 def test_a_completion_before_an_arrow():
@@ -210,22 +213,25 @@ def in_function(body, name="f"):
     ],
     ids=["function", "module", "two functions", "nested"],
 )
+@pytest.mark.also_with_llvm
 def test_fixes_that_are_applied_together_choose_different_names(text, names):
     result = fix_all(Analysis(text, 22), Settings(), unsafe=True).analysis.buffer.text
     assert len(new_names(text, result)) == names
-    llvm.printed(result)
+    llvm.assert_verifier("accepts", result)
 
 
+@pytest.mark.also_with_llvm
 def test_a_new_value_of_the_module_avoids_those_of_its_functions():
     target = (
         '%x = "a.b"() : () -> memref<i32>\nomp.target {\n  %v = memref.load %x[] : memref<i32>\n  omp.terminator\n}\n'
     )
     (result,) = fixed_texts(target + "func.func @f(%map_x: i32) {\n  return\n}\n")
     assert findings(result) == []
-    llvm.printed(result)
+    llvm.assert_verifier("accepts", result)
 
 
 @pytest.mark.parametrize("name", all_passes())
+@pytest.mark.also_with_llvm
 def test_a_pass_avoids_the_values_of_the_module(name):
     changed = [(text, passed(text, name)) for text in examples() if not re.search(r"(?m)^[#!]", text)]
     results = [
@@ -235,10 +241,13 @@ def test_a_pass_avoids_the_values_of_the_module(name):
         for is_nested in (False, True)
     ]
     assert results
-    assert not any(refusals(results, 22))
+    assert [found.message for text in results for found in findings(text) if found.severity == "error"] == []
+    if llvm_is_enabled():
+        assert not any(refusals(results, 22))
 
 
 @pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.also_with_llvm
 def test_the_emitter_avoids_the_values_of_the_module(is_nested):
     def expanded(text):
         analysis = Analysis(text, 22)
@@ -247,9 +256,12 @@ def test_the_emitter_avoids_the_values_of_the_module(is_nested):
     text = "func.func @f(%a: memref<8xf32>, %s: memref<f32>) {\n  // #pragma acc parallel loop copy(a[0:4]) reduction(+:s)\n  return\n}\n"
     names = new_names(text, expanded(text))
     assert names
-    llvm.printed(expanded(with_module_values(text, names, is_nested=is_nested)))
+    result = expanded(with_module_values(text, names, is_nested=is_nested))
+    assert findings(result) == []
+    llvm.assert_verifier("accepts", result)
 
 
+@pytest.mark.also_with_llvm
 def test_a_rename_avoids_the_values_of_the_module():
     text = with_module_values("func.func @f(%x: i32) {\n  return\n}\n", ["%shared"], is_nested=True)
     for old, new in (("%x", "shared"), ("%shared", "x")):

@@ -4,7 +4,11 @@ import pytest
 
 from omp_acc_lsp.text.spans import apply_edits
 from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
+from support import llvm
 from support.marks import findings
+from support.tools import llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 REDUCTION = applied(function(f"omp.parallel reduction(@r %x -> %a : !llvm.ptr) {END}"), "Create").partition("func.")[0]
 MAP = "%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr"
@@ -75,11 +79,12 @@ def test_an_op_that_is_gone_is_explained():
     assert not found.fixes
 
 
-@pytest.mark.parametrize("form", [str, generic])
-def test_alloc_gives_way_to_the_type(form):
+def test_alloc_gives_way_to_the_type():
     text = f"omp.private {{type = private}} @p : !llvm.ptr alloc {ALLOCATING}"
-    result = rewritten(text if form is str else generic(text, 20), safe=True)
-    assert generic(result) == generic("omp.private {type = private} @p : f32")
+    expected = "omp.private {type = private} @p : f32"
+    assert rewritten(text, safe=True).strip() == expected
+    if llvm_is_enabled():
+        llvm.assert_same_module(rewritten(generic(text, 20), safe=True), expected)
 
 
 @pytest.mark.parametrize("release", [21, 22])
@@ -133,6 +138,7 @@ def test_recipes_move_to_the_data_ops():
     assert rewritten(check_valid(old, 21), safe=True) == new
 
 
+@pytest.mark.only_with_llvm
 def test_an_integer_map_type():
     text = function(MAP.replace("tofrom", "always, tofrom, implicit"))
     assert generic(rewritten(generic(text, 21), safe=True)) == generic(text)

@@ -7,6 +7,8 @@ import pytest
 from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
 from support import llvm
 
+pytestmark = pytest.mark.also_with_llvm
+
 LOOP = "omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n)"
 MAP = "%m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(tofrom) capture(ByRef) -> !llvm.ptr"
 PRIVATIZER = "omp.private {type = private} @p : i32"
@@ -45,12 +47,12 @@ BOTH_FORMS = pytest.mark.parametrize("form", [str, generic])
         (RECIPE, "acc.yield", False),
     ],
 )
-def test_a_lost_terminator_comes_back(text, terminator, safe, form):
-    text = form(text)
-    lines = list(re.finditer(rf'(?m)^ *"?{terminator}.*\n', text))
-    for line in lines:
-        assert mended(text[: line.start()] + text[line.end() :], f"Add `{terminator}`", safe=safe) == text
-    assert lines
+def test_a_lost_terminator_comes_back(text, terminator, safe):
+    for form in llvm.both_forms(text):
+        lines = list(re.finditer(rf'(?m)^ *"?{terminator}.*\n', form))
+        for line in lines:
+            assert mended(form[: line.start()] + form[line.end() :], f"Add `{terminator}`", safe=safe) == form
+        assert lines
 
 
 @pytest.mark.parametrize("region", ["{ omp.barrier }", "{ ^entry: }", "{\n\tomp.barrier }"])
@@ -88,6 +90,7 @@ def with_label(label):
         ("^b(%h: i32, %p: !llvm.ptr):\n%v = llvm.load %q : !llvm.ptr -> i32", "%p: !llvm.ptr, %q: !llvm.ptr):", False),
     ],
 )
+@pytest.mark.only_with_llvm
 def test_block_arguments_are_added_where_they_belong(label, wanted, safe):
     assert wanted in mended(with_label(label), "Add", safe=safe)
 
@@ -159,6 +162,7 @@ def test_the_bounds_of_a_loop_are_passed_together():
 
 
 @pytest.mark.parametrize("clauses", ["", "if(%c) host_eval(%s -> %t : i32) map_entries(%m -> %d : !llvm.ptr)"])
+@pytest.mark.only_with_llvm
 def test_host_eval_in_generic_form(clauses):
     text = re.sub(r'"omp.teams"\(%\w+\)', '"omp.teams"(%arg1)', generic(kernel(clauses)))
     assert "%arg1 -> %arg" in llvm.printed(errors_mended(text, "Pass `%arg1`"))
@@ -197,9 +201,11 @@ def test_a_constant_is_defined_again():
         ("^exit:\n omp.terminator\n^body:\n omp.barrier\n cf.br ^head", False),
     ],
 )
-def test_the_last_block_may_lack_a_branch_if_another_leaves_the_region(blocks, safe, form):
-    text = form(function(f"omp.parallel {{\n cf.br ^head\n^head:\n cf.cond_br %c, ^body, ^exit\n{blocks}\n}}"))
-    mended(re.sub(r"(omp.barrier.*\n).*\n", r"\1", text), "Add `omp.terminator`", safe=safe)
+def test_the_last_block_may_lack_a_branch_if_another_leaves_the_region(blocks, safe):
+    for text in llvm.both_forms(
+        function(f"omp.parallel {{\n cf.br ^head\n^head:\n cf.cond_br %c, ^body, ^exit\n{blocks}\n}}")
+    ):
+        mended(re.sub(r"(omp.barrier.*\n).*\n", r"\1", text), "Add `omp.terminator`", safe=safe)
 
 
 def test_a_privatizer_that_builds_a_value_may_not_yield_its_argument():

@@ -13,6 +13,9 @@ from support import llvm
 from support.differential import refusals
 from support.fixtures import chunks, fixture_chunks, required_corpus
 from support.generators.mutants import Mutator
+from support.tools import llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 RELEASES = pytest.mark.parametrize("release", [20, 21, 22])
 
@@ -31,9 +34,10 @@ def check(texts, release):
     # Only 22 comes with flang.
     usable = (text for text in texts if release == 22 or not llvm.uses_fir(text))
     fixed = {text: results for text in usable if (results := safely_fixed(text, release))}
-    for text, is_refused in zip(fixed, refusals(list(fixed), release) if fixed else (), strict=True):
-        for result in () if is_refused else fixed[text]:
-            assert llvm.generic_form(result, release) == llvm.generic_form(text, release), text
+    if fixed and llvm_is_enabled():
+        for text, is_refused in zip(fixed, refusals(list(fixed), release), strict=True):
+            for result in () if is_refused else fixed[text]:
+                assert llvm.generic_form(result, release) == llvm.generic_form(text, release), text
     return len(fixed)
 
 
@@ -55,6 +59,8 @@ def test_mutants(release):
 
 
 @RELEASES
+@pytest.mark.only_with_llvm
+@pytest.mark.slow
 def test_the_corpus(release):
     texts = (chunk for file in required_corpus() for chunk in chunks(file.read_text(errors="replace")))
     check([re.sub(r"(?m)//\s*(?:RUN:|expected-).*", "", text) for text in texts], release)

@@ -4,6 +4,8 @@ import pytest
 
 from rules.fixes.helpers import function, mended, titles
 
+pytestmark = pytest.mark.also_with_llvm
+
 COUNT = "%count = arith.constant 4 : i32"
 USE = "omp.parallel num_threads(%cuont : i32) {\n  omp.terminator\n}"
 

@@ -5,6 +5,8 @@ import pytest
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
 from rules.fixes.helpers import END, applied, check_valid, function, mended, offered, titles
 
+pytestmark = pytest.mark.also_with_llvm
+
 PRIVATIZER = "omp.private {type = private} @counter : i32"
 PRIVATE = "private(@counter %x -> %y : !llvm.ptr)"
 THREADS = "num_threads(%n : i32)"

@@ -7,6 +7,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.marks import findings
+from support.tools import llvm_is_enabled
 
 _MARK = re.compile(r"// ((?:warning|info) [a-z-]+)(?:: (.*))?$")
 
@@ -29,29 +30,29 @@ def text_of(*parts):
 
 
 def check(*parts, release=22, in_generic_form=True):
-    """LLVM accepts the text, we report just the marked lines, and the same in its generic form."""
+    """Asserts that we report just the marked lines, that LLVM accepts the text, and that its generic form gets the same."""
     text = text_of(*parts)
-    generic = llvm.generic_form(text, release)
     marks = [(number, mark) for number, line in enumerate(text.split("\n")) if (mark := _MARK.search(line))]
     found = findings(text, release)
     labels = [(text.count("\n", 0, d.span.start), f"{d.severity} {d.code}") for d in found]
     assert labels == [(number, mark[1]) for number, mark in marks], [d.message for d in found]
     for diagnostic, (_, mark) in zip(found, marks, strict=True):
         assert (mark[2] or "") in diagnostic.message
-    if in_generic_form:
+    generic = llvm.generic_form(text, release) if llvm_is_enabled() else None
+    if generic and in_generic_form:
         assert sorted(f"{d.severity} {d.code}" for d in findings(generic, release)) == sorted(m[1] for _, m in marks)
     return text
 
 
 def fixed(text, release=22):
-    """With the first fix of each finding applied, one at a time. The result suits both LLVM and us."""
+    """Applies the first fix of each finding, one at a time, and asserts that we and LLVM accept the result."""
     for _ in range(10):
         fixes = [d.fixes[0] for d in findings(text, release) if d.fixes]
         if not fixes:
             break
         text = apply_edits(text, fixes[0].edits)
     assert [d.message for d in findings(text, release)] == []
-    llvm.printed(text, release=release)
+    llvm.assert_verifier("accepts", text, release=release)
     return re.sub(r" *// (warning|info) .*", "", text)
 
 
@@ -60,7 +61,7 @@ def hints(text):
 
 
 def loop(body="", bounds="(%n) to (%n) step (%n)"):
-    """The region of a loop wrapper."""
+    """Returns the region of a loop wrapper."""
     return f"{{\nomp.loop_nest (%i) : i32 = {bounds} {{\n{body}\nomp.yield\n}}\n}}"
 
 

@@ -5,6 +5,9 @@ import pytest
 from rules.lints.helpers import check, fixed
 from support import flang, llvm
 from support.marks import findings
+from support.tools import llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 RELEASES = pytest.mark.parametrize("release", [20, 21, 22])
 T = "memref<8xf32>"
@@ -41,12 +44,14 @@ def test_the_exit_op_is_added(op, clause, severity, exit_op, release):
         program(f"{entry(op, clause, queue)} // {severity} missing-exit-op", construct(queue)), release=release
     )
     assert f"acc.{exit_op} accPtr(%d : {T}) {queue}" in fixed(text, release)
-    fixed(llvm.generic_form(text, release), release)
+    if llvm_is_enabled():
+        fixed(llvm.generic_form(text, release), release)
 
 
 @pytest.mark.parametrize(
     "source", [p for p in flang.programs("openacc") if p.id in ("queues_and_devices", "data_regions")]
 )
+@pytest.mark.only_with_llvm
 def test_the_added_exit_ops_are_those_of_flang(source):
     text = flang.hlfir(source)
     exit_ops = re.findall(r"(?m)^ *acc\.(?:copyout|update_host) .*\n", text)
@@ -136,8 +141,8 @@ def test_an_empty_region_crashes_a_pass(name):
         program(f"acc.{name} {{ // warning empty-construct", "} attributes {defaultAttr = #acc<defaultvalue none>}")
     )
     inlining = "--acc-specialize-for-host=enable-host-fallback"
-    assert llvm.verdict(text, inlining).outcome == "crashes"
-    assert llvm.verdict(fixed(text), inlining).outcome == "accepts"
+    llvm.assert_verifier("crashes", text, inlining)
+    llvm.assert_verifier("accepts", fixed(text), inlining)
 
 
 @RELEASES

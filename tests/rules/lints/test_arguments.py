@@ -2,6 +2,9 @@ import pytest
 
 from rules.lints.helpers import SUM, WORD, check, fixed, function, loop, map_of
 from support import llvm
+from support.tools import llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 
 def test_a_surplus_argument_breaks_translation():
@@ -14,7 +17,8 @@ def test_a_surplus_argument_breaks_translation():
         }
     """)
     )
-    assert llvm.translation(text).outcome != "accepts"
+    if llvm_is_enabled():
+        assert llvm.translation(text).outcome != "accepts"
 
 
 def test_swapped_arguments_are_reported_once():

@@ -3,6 +3,8 @@ import pytest
 from rules.lints.helpers import check, fixed, function, loop, region
 from support import llvm
 
+pytestmark = pytest.mark.also_with_llvm
+
 BARRIER = "omp.barrier // warning partial-barrier"
 
 
@@ -122,4 +124,4 @@ def test_a_loop_that_yields_a_value_crashes_translation():
     text = check(
         function(f"omp.wsloop {loop().replace('omp.yield', 'omp.yield(%n : i32) // warning stray-terminator')}")
     )
-    assert llvm.translation(text).outcome == "crashes"
+    llvm.assert_translation("crashes", text)

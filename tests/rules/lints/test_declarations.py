@@ -3,6 +3,8 @@ import pytest
 from rules.lints.helpers import check, function
 from support import llvm
 
+pytestmark = pytest.mark.also_with_llvm
+
 
 @pytest.mark.parametrize(
     ("body", "phrase"),
@@ -111,7 +113,7 @@ def test_a_mapper_without_its_argument_crashes_translation():
     """),
         "}",
     )
-    assert llvm.translation(text).outcome == "crashes"
+    llvm.assert_translation("crashes", text)
 
 
 @pytest.mark.parametrize("arguments", ["%x: !fir.ref<f32>", "%x: i32", "%x: !fir.ref<i32>, %y: !fir.ref<i32>"])

@@ -3,6 +3,9 @@ import pytest
 from rules.lints.helpers import SUM, WORD, check, fixed, function, loop, region, text_of
 from support import llvm
 from support.marks import findings
+from support.tools import llvm_is_enabled
+
+pytestmark = pytest.mark.also_with_llvm
 
 ONE = "%one = llvm.mlir.constant(1 : i32) : i32\n"
 PAIR = "!llvm.struct<(i32, f64)>"
@@ -91,7 +94,7 @@ def test_what_llvm_refuses_is_not_also_a_warning():
         }
     """
     refused = check(source).replace("omp.task", "omp.parallel")
-    assert llvm.verdict(refused).outcome == "rejects"
+    llvm.assert_verifier("rejects", refused)
     assert "warning" not in [d.severity for d in findings(refused)]
 
 
@@ -138,8 +141,9 @@ omp.declare_reduction @sum : !llvm.ptr alloc {
 def test_byref(declaration, byref, release):
     construct = f"omp.parallel reduction({byref}@sum %x -> %mine : !llvm.ptr) {{ // warning byref-mismatch"
     text = check(declaration, function(f"{construct}\nomp.terminator\n}}"), release=release)
-    assert llvm.translation(fixed(text, release), release).outcome == "accepts"
-    fixed(llvm.generic_form(text, release), release)
+    llvm.assert_translation("accepts", fixed(text, release), release)
+    if llvm_is_enabled():
+        fixed(llvm.generic_form(text, release), release)
 
 
 def test_a_reduction_in_memory_for_another_type():

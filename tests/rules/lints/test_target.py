@@ -3,6 +3,8 @@ import pytest
 from rules.lints.helpers import check, fixed, function, loop, map_of, region
 from support import llvm
 
+pytestmark = pytest.mark.also_with_llvm
+
 DEVICE = "module attributes {omp.is_target_device = true} {\n"
 LOAD = "%v = llvm.load %d : !llvm.ptr -> i32\n"
 STORE = "llvm.store %k, %d : i32, !llvm.ptr"
@@ -30,8 +32,8 @@ def marked_loop(bounds, comment):
 def test_bounds_are_passed_through_host_eval(clauses, bounds, release):
     distribute = f"omp.distribute {marked_loop(bounds, 'warning missing-host-eval: crashes')}"
     text = check(kernel(f"{LOAD}omp.teams {region(distribute)}", clauses), release=release)
-    assert llvm.translation(text, release).outcome == "crashes"
-    assert llvm.translation(fixed(text, release), release).outcome == "accepts"
+    llvm.assert_translation("crashes", text, release)
+    llvm.assert_translation("accepts", fixed(text, release), release)
 
 
 def test_a_device_module_computes_its_own_bounds():

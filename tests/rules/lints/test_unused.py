@@ -1,7 +1,10 @@
+import pytest
+
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from rules.lints.helpers import SUM, WORD, function, hints, region, text_of
 from support import llvm
+from support.tools import llvm_is_enabled
 
 USER = function(f"omp.parallel private(@word %x -> %mine : !llvm.ptr) {region()}")
 
@@ -10,16 +13,21 @@ def unused(text):
     return [text[slice(*hint.span)] for hint in hints(text)]
 
 
+@pytest.mark.also_with_llvm
 def test_only_what_nothing_names():
     text = text_of(WORD, SUM, "// @sum\n", USER)
     assert unused(text) == ["@sum"]
-    assert unused(llvm.generic_form(text)) == ['"sum"']
+    if llvm_is_enabled():
+        assert unused(llvm.generic_form(text)) == ['"sum"']
 
 
+@pytest.mark.also_with_llvm
 def test_removal():
     text = text_of(SUM, WORD, USER)
     (hint,) = hints(text)
-    assert llvm.printed(apply_edits(text, hint.fixes[0].edits)) == llvm.printed(text_of(WORD, USER))
+    result = apply_edits(text, hint.fixes[0].edits)
+    assert result == text_of(WORD, USER)
+    llvm.assert_verifier("accepts", result)
 
 
 def test_a_mapper_that_only_names_itself():

@@ -78,7 +78,7 @@ def test_we_find_it(name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_llvm_refuses_it(name):
-    assert llvm.verdict(marked(CASES[name]).text).outcome != "accepts"
+    assert llvm.verify(marked(CASES[name]).text).outcome != "accepts"
 
 
 def test_missing_block_arguments_point_at_their_operands():

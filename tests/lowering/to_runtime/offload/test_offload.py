@@ -242,9 +242,10 @@ def test_comments_decode_the_map_types():
         ),
     ],
 )
+@pytest.mark.also_with_llvm
 def test_what_is_not_handled_is_refused_by_name_and_place(body, place, message):
     text = entering(body)
-    llvm.printed(text)
+    llvm.assert_verifier("accepts", text)
     with pytest.raises(RefusedError) as refusal:
         lower(text)
     [diagnostic] = refusal.value.diagnostics
