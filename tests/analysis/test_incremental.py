@@ -1,5 +1,6 @@
 """After any series of edits, the analysis equals a fresh one."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,6 +62,7 @@ def edits(draw, text):
     return Edit(Span(start, end), random.choice(["", random.choice(SNIPPETS), random.choice(SNIPPETS), copied]))
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.sampled_from([*EXAMPLES, NESTED, NESTED, "\n// -----\n".join(EXAMPLES[:2])]), st.data())
 def test_edits_give_what_a_fresh_analysis_gives(text, data):

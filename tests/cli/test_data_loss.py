@@ -70,6 +70,7 @@ def test_a_filter_prints_what_it_cannot_read(data, tmp_path):
     assert filtered(tmp_path, data) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_filter_prints_what_is_too_large(tmp_path):
     assert filtered(tmp_path, BROKEN + b" " * MAX_CHARACTERS)[1]
 

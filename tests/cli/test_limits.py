@@ -35,6 +35,7 @@ def messages(analysis):
 
 
 @pytest.mark.parametrize("name", BAD_INPUTS)
+@pytest.mark.slow
 def test_bad_input_gets_few_and_short_diagnostics(name, tmp_path):
     (file := tmp_path / "bad.mlir").write_text(BAD_INPUTS[name])
     done = checked_under_caps(file)

@@ -11,6 +11,8 @@ from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.text.spans import apply_edits
 from support import pipes
 
+pytestmark = pytest.mark.slow
+
 # A longer run: FUZZ_TEXTS=1000 pytest tests/fuzz/test_protocol.py
 _TEXTS = int(os.environ.get("FUZZ_TEXTS", "8"))
 _REFUSED = -32803  # a rename

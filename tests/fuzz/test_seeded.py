@@ -4,6 +4,8 @@ import pytest
 
 from fuzz.targets import TARGETS
 
+pytestmark = pytest.mark.slow
+
 _TEXTS = {"analysis": 100, "edits": 60, "requests": 50, "actions": 200, "passes": 150, "directives": 500}
 
 

@@ -33,11 +33,12 @@ def converted(source, release=22, line_break="\n"):
 
 
 def check(before, after, release=22):
-    """Also with CRLF, and that LLVM sees no difference."""
+    """Asserts the result with both kinds of line ending, and that LLVM sees no difference."""
     assert converted(before, release) == marked(after).text
     assert converted(before, release, "\r\n") == marked(after).text.replace("\n", "\r\n")
-    flags = (GENERIC, "--mlir-print-local-scope")
-    assert len({llvm.printed(marked(text).text, *flags, release=release) for text in (before, after)}) == 1
+    llvm.assert_same_module(
+        marked(before).text, marked(after).text, GENERIC, "--mlir-print-local-scope", release=release
+    )
 
 
 def check_both_ways(custom, generic):
@@ -97,6 +98,7 @@ def test_empty_regions_come_and_go():
     )
 
 
+@pytest.mark.also_with_llvm
 def test_comments_among_the_clauses_go_above_the_op():
     check(
         in_function("""
@@ -112,6 +114,7 @@ def test_comments_among_the_clauses_go_above_the_op():
     )
 
 
+@pytest.mark.also_with_llvm
 def test_a_call_gets_its_dialect_where_it_needs_it():
     call = "call @f(%p, %m, %i) : (!llvm.ptr, memref<4xf32>, i32) -> ()"
     check(
@@ -120,6 +123,7 @@ def test_a_call_gets_its_dialect_where_it_needs_it():
     )
 
 
+@pytest.mark.also_with_llvm
 def test_a_collapse_of_one_is_an_attribute_only_in_a_dictionary():
     def loop(nest):
         return in_function(f"omp.wsloop {{\n{nest}\n}}")

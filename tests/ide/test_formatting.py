@@ -153,13 +153,14 @@ def test_flang_output_is_left_as_it_is_and_can_be_restored(program):
 
 
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.also_with_llvm
 def test_the_module_stays_the_same(release):
     text = "\n// -----\n".join(fixture_chunks(release))
     result = formatted(scrambled(text), release=release)
     assert [line.lstrip() for line in result.split("\n")] == [line.lstrip() for line in text.split("\n")]
     assert formatted(result, release=release) == result
     flags = ("--split-input-file", "--mlir-print-op-generic")
-    assert llvm.printed(result, *flags, release=release) == llvm.printed(text, *flags, release=release)
+    llvm.assert_same_module(result, text, *flags, release=release)
 
 
 def test_broken_text_keeps_all_but_its_indentation():

@@ -13,6 +13,7 @@ from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.fixtures import fixture_chunks
 from support.marks import marked
+from support.tools import llvm_is_enabled
 
 FLAGS = ("--split-input-file", "--mlir-print-op-generic")
 
@@ -23,12 +24,12 @@ def renamed(source, name, release=22):
 
 
 def check(source, release=22, *, is_valid=True):
-    """From each of the places."""
+    """Renames from each of the places, and asserts that LLVM sees only the name change."""
     template = marked(source).text
     text, wanted = template.replace("OLD", "old"), template.replace("OLD", "new")
     for place in re.finditer("OLD", template):
         assert apply_edits(text, rename(Snapshot(text, bundled(release)), place.start(), "new")) == wanted
-    if is_valid:
+    if is_valid and llvm_is_enabled():
         before, after = (llvm.generic_form(each, release) for each in (text, wanted))
         assert after.replace("new", "old") == before
 
@@ -39,6 +40,7 @@ def refusal(source, name):
     return str(raised.value)
 
 
+@pytest.mark.also_with_llvm
 def test_results_that_share_a_name():
     check("""
         func.func @old() {
@@ -52,6 +54,7 @@ def test_results_that_share_a_name():
     """)
 
 
+@pytest.mark.also_with_llvm
 def test_a_clause_argument():
     check("""
         omp.private {type = private} @p : i32
@@ -66,6 +69,7 @@ def test_a_clause_argument():
     """)
 
 
+@pytest.mark.also_with_llvm
 def test_values_in_a_file_with_errors():
     text = """
         func.func @f() {
@@ -77,6 +81,7 @@ def test_values_in_a_file_with_errors():
     assert renamed('%‸a = "x.one"() : () -> i1\n"x.use"(%a#3) : (i1) -> ()', "b").endswith("(%b#3) : (i1) -> ()")
 
 
+@pytest.mark.also_with_llvm
 def test_a_block():
     check("""
         func.func @f(%c: i1) {
@@ -92,6 +97,7 @@ def test_a_block():
     """)
 
 
+@pytest.mark.also_with_llvm
 def test_a_symbol_in_paths_attributes_and_aliases():
     check("""
         #inner = [@old]
@@ -112,6 +118,7 @@ def test_a_module_speaks_of_what_is_in_it():
     assert renamed(text, "g") == marked(text).text.replace("@f", "@g")
 
 
+@pytest.mark.also_with_llvm
 def test_a_module_in_a_path():
     check('module @OLD {\n  func.func private @old()\n}\n"x.use"() {callee = @OLD::@old} : () -> ()\n')
 
@@ -130,6 +137,7 @@ def test_a_symbol_gets_quotes_where_it_needs_them(name, token):
     assert renamed(text, name) == f"func.func private {token}() attributes {{x.self = {token}}}\n"
 
 
+@pytest.mark.also_with_llvm
 def test_aliases():
     check("""
         !OLD = i32

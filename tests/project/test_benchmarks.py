@@ -9,6 +9,8 @@ import pytest
 from omp_acc_lsp.lowering.catalog import all_passes
 from support.tools import ROOT, llvm_tool
 
+pytestmark = pytest.mark.slow
+
 
 def table(name: str) -> list[dict[str, str]]:
     folders = [str(llvm_tool(tool).parent) for tool in ("flang", "tco", "fir-lsp-server")]

@@ -14,6 +14,8 @@ from support.client import at, connected
 from support.samples import OFFLOAD, OFFLOAD_MARKED, PASS, PRIVATE
 from support.tools import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def output_of(*command, cwd=None, stdin=""):
     done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=600)

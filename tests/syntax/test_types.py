@@ -94,4 +94,4 @@ def test_validation():
 def test_llvm_agrees_with_the_validation():
     ops = {text: f'"a.make"() : () -> ({text})\n' for text in [*UNUSUAL_BUT_VALID, *MALFORMED]}
     llvm.printed("".join(ops[text] for text in UNUSUAL_BUT_VALID))
-    assert [text for text in MALFORMED if llvm.verdict(ops[text]).outcome == "accepts"] == []
+    assert [text for text in MALFORMED if llvm.verify(ops[text]).outcome == "accepts"] == []

@@ -43,6 +43,7 @@ def project_with_programs(folder, trace):
     return Path(shutil.copy(INPUTS / "session.mlir", folder))
 
 
+@pytest.mark.slow
 def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_path):
     trace, programs, home = tmp_path / "trace", tmp_path / "bin", tmp_path / "home"
     file = project_with_programs(tmp_path / "project", trace)
@@ -96,6 +97,7 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     }
 
 
+@pytest.mark.slow
 def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     file, home = tmp_path / "project/test.mlir", tmp_path / "home"
     file.parent.mkdir()
@@ -114,6 +116,7 @@ def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     assert seen == {"passed": "// Passed: mlir-opt ended as expected", "stale": 0, "link": "test.mlir:4"}
 
 
+@pytest.mark.slow
 def test_the_package_is_for_any_machine(vsix):
     with ZipFile(vsix) as package:
         names = package.namelist()

@@ -13,6 +13,8 @@ import pytest
 from editors.vscode.code_server import serving
 from support.tools import chromium, node
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.xdist_group("vscode")
 
 HERE = Path(__file__).parent

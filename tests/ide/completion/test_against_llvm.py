@@ -16,6 +16,7 @@ from support import llvm
 from support.differential import refusals
 from support.fixtures import fixture_chunks
 from support.marks import CURSOR, findings
+from support.tools import llvm_is_enabled
 
 FUNCTION = """\
 func.func @f(%x: !llvm.ptr, %v: !llvm.ptr, %a: memref<f32>, %b: memref<f32>, %value: f32,
@@ -52,6 +53,7 @@ def unparsed(texts, release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.also_with_llvm
 def test_every_construct_is_valid(release):
     found = [
         one for source in (FUNCTION, CURSOR) for one in outcomes(source, release, [Kind.CONSTRUCT], with_choices=True)
@@ -59,7 +61,8 @@ def test_every_construct_is_valid(release):
     names = {one.name for one in _constructs() if one.since <= release}
     assert {completion.label for completion, _ in found} == names
     texts = [text for _, text in found]
-    assert [text for text, is_refused in zip(texts, refusals(texts, release), strict=True) if is_refused] == []
+    if llvm_is_enabled():
+        assert [text for text, is_refused in zip(texts, refusals(texts, release), strict=True) if is_refused] == []
     assert [d.message for text in texts for d in findings(text, release) if d.severity == "error"] == []
 
 

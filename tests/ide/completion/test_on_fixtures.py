@@ -11,6 +11,8 @@ from omp_acc_lsp.ide.signature import signature
 from omp_acc_lsp.ir.snapshot import Snapshot
 from support.fixtures import fixture_chunks
 
+pytestmark = pytest.mark.slow
+
 # Uses of names, and keywords of omp and acc ops. Definitions are the user's to name.
 _WRITTEN = re.compile(
     r"^ *(?:%\S+ = )?(?P<op>(?:omp|acc)\.[\w.]+)(?![\w.]| =)"

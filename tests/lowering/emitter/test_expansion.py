@@ -13,6 +13,8 @@ from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.marks import CURSOR, findings
 
+pytestmark = pytest.mark.also_with_llvm
+
 
 def expansion(source, release=22):
     source = dedent(source).lstrip("\n")
@@ -25,7 +27,7 @@ def expanded(source, release=22):
     assert found.edits, found.reason
     result = apply_edits(text, found.edits)
     assert [diagnostic.message for diagnostic in findings(result, release)] == []
-    llvm.printed(result, release=release)
+    llvm.assert_verifier("accepts", result, release=release)
     return result
 
 

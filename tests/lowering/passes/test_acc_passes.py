@@ -122,6 +122,7 @@ def test_on_flang_output(program):
 
 
 @pytest.mark.parametrize("name", PASSES)
+@pytest.mark.slow
 def test_on_a_corpus(name):
     files = required_corpus()
     texts = [

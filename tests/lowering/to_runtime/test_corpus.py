@@ -11,6 +11,8 @@ from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
 from support import llvm, running
 from support.fixtures import corpus_files
 
+pytestmark = pytest.mark.slow
+
 FOLDER = re.compile(r"llvm-([0-9]+)-target-llvmir")
 FOR_A_DEVICE = re.compile(r"omp\.is_(?:target_device|gpu) = true")
 

@@ -10,6 +10,8 @@ from omp_acc_lsp.lowering.pipeline import lowered, passes_named
 from support import flang, running
 from support.tools import ROOT
 
+pytestmark = pytest.mark.slow
+
 PROGRAMS = sorted((ROOT / "tests/lowering/to_runtime/programs").glob("*/*.f90"))
 THREADS = (1, 2, 4)
 

@@ -1,5 +1,7 @@
 """Memory is flat while a document is edited, is given back when it is closed, and is not scanned again and again."""
 
+import pytest
+
 from support.pipes import (
     INSTRUMENTED,
     asking,
@@ -13,6 +15,8 @@ from support.pipes import (
     span,
 )
 from support.samples import PRIVATE
+
+pytestmark = pytest.mark.slow
 
 FUNCTION = PRIVATE.partition("\n")[2]
 TRACING = {"method": "$/setTrace", "params": {"value": "off"}}

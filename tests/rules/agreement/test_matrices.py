@@ -8,6 +8,8 @@ from omp_acc_grammar.table import RELEASES, load_table
 from support import differential
 from support.marks import findings
 
+pytestmark = pytest.mark.slow
+
 PARAMETERS = "%a: memref<i32>, %b: memref<i32>, %n: i32"
 SEQUENTIAL = "attributes {seq = [#acc.device_type<none>]}"
 LOOP = "omp.loop_nest (%i@) : i32 = (%n) to (%n) step (%n) {\n$\nomp.yield\n}"

@@ -8,6 +8,8 @@ from omp_acc_grammar.table import RELEASES
 from support import differential
 from support.fixtures import chunks, required_corpus
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_on_mutants(release):

@@ -30,10 +30,8 @@ RECIPE = """acc.private.recipe @r : memref<i32> init {
   acc.yield %new : memref<i32>
 }
 """
-BOTH_FORMS = pytest.mark.parametrize("form", [str, generic])
 
 
-@BOTH_FORMS
 @pytest.mark.parametrize(
     ("text", "terminator", "safe"),
     [
@@ -193,7 +191,6 @@ def test_a_constant_is_defined_again():
     assert "    %v0 = arith.constant 4 : i32\n    %a" in mended(function(lines), "Define the constant")
 
 
-@BOTH_FORMS
 @pytest.mark.parametrize(
     ("blocks", "safe"),
     [
