@@ -37,7 +37,8 @@ def not_a_data_op(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("dataClauseOperands", *PRIVATIZING):
+    # LLVM does not check the private operands of `acc.kernels`.
+    for group in ("dataClauseOperands", *(PRIVATIZING if op.name in PRIVATIZING_CONSTRUCTS else ())):
         yield from (finding for _, finding in wrong_sources(op, group))
 
 
