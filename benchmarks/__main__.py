@@ -17,7 +17,7 @@ from benchmarks.requests import requests
 from benchmarks.responsiveness import beside, burst, launch
 from benchmarks.scaling import scaling
 
-_TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
+TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     table.__name__: table
     for table in (editing, awkward, requests, scaling, launch, burst, beside, memory, growth, bad, errors, previews)
 }
@@ -45,7 +45,7 @@ def main() -> int:
         help="the size of the usual input, which all other sizes follow (default: %(default)s)",
     )
     parser.add_argument("--runs", type=_positive, default=3, help="fresh servers for a median (default: %(default)s)")
-    parser.add_argument("--only", choices=_TABLES, action="append", help="one of the tables; may be repeated")
+    parser.add_argument("--only", choices=TABLES, action="append", help="one of the tables; may be repeated")
     options = parser.parse_args()
     if sys.platform != "linux":
         parser.error("peak memory is read from /proc, which needs Linux")
@@ -53,10 +53,10 @@ def main() -> int:
     python = f"{platform.python_implementation()} {platform.python_version()}"
     print(f"{python}, {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}.")
     status = 0
-    for name in options.only or _TABLES:
+    for name in options.only or TABLES:
         print(f"\n### {name.capitalize()}")
         try:
-            _print_table(_TABLES[name](Effort(options.lines, options.runs)))
+            _print_table(TABLES[name](Effort(options.lines, options.runs)))
         except BenchmarkError as error:
             print(f"error: {name}: {error}", file=sys.stderr)
             status = 1

@@ -1,4 +1,4 @@
-"""Text that nobody means, at sizes that would show a recursion or a quadratic step."""
+"""Pathological inputs, at sizes that would expose deep recursion or quadratic time."""
 
 from __future__ import annotations
 

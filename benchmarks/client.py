@@ -1,4 +1,4 @@
-"""The least of an editor: one server process, its open documents, and blocking calls."""
+"""A minimal LSP client, with one server process, its open documents and blocking calls."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ Message = dict[str, Any]
 
 
 class Change(NamedTuple):
-    """In ASCII text, where a column is the same in each of the protocol's encodings."""
+    """An edit of ASCII text, in which a column is the same in each of the protocol's encodings."""
 
     line: int
     column: int
@@ -74,27 +74,27 @@ class Client:
     def request(self, method: str, params: object) -> Any:
         number = next(self._ids)
         self._send({"id": number, "method": method, "params": params})
-        while (answer := self._next()).get("id") != number or "method" in answer:
+        while (response := self._next()).get("id") != number or "method" in response:
             pass
-        if "error" in answer:
-            raise BenchmarkError(f"{method} failed: {answer['error']['message']}")
-        return answer["result"]
+        if "error" in response:
+            raise BenchmarkError(f"{method} failed: {response['error']['message']}")
+        return response["result"]
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         while not condition():
             self._next()
 
     def megabytes(self, field: str = "VmHWM") -> float:
-        """Resident: the peak, or `VmRSS` for now. `getrusage` would count this process, from before the `exec`."""
+        """Returns the peak resident size, or with `VmRSS` the current one. `getrusage` would include our own."""
         status = Path(f"/proc/{self._process_id}/status").read_text(encoding="utf-8")
         return int(re.findall(rf"{field}:\s*(\d+) kB", status)[0]) / 1024
 
     def cpu_milliseconds(self) -> float:
-        """Of all the server's threads so far. Python lacks `clock_getcpuclockid`, so this is Linux's formula for it."""
+        """Returns the server's CPU time so far. Python lacks `clock_getcpuclockid`, so this uses Linux's formula."""
         return time.clock_gettime(~self._process_id << 3 | 2) * 1000
 
     def listen(self, from_server: IO[bytes]) -> None:
-        """On a thread of its own, or a server with much to say would block one that has much to send."""
+        """Reads the server's messages. It needs its own thread, or two full pipes would deadlock."""
         length = 0
         while header := from_server.readline():
             if header.lower().startswith(b"content-length:"):
@@ -105,13 +105,13 @@ class Client:
 
     def _send(self, message: Message) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        with suppress(BrokenPipeError):  # waiting for the answer reports it
+        with suppress(BrokenPipeError):  # waiting for the response reports it
             self._to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
             self._to_server.flush()
 
     def _next(self) -> Message:
         if (message := self._inbox.get()) is None:
-            raise BenchmarkError("the server ended without an answer")
+            raise BenchmarkError("the server ended without a response")
         match message:
             case {"method": "textDocument/publishDiagnostics", "params": params}:
                 self.published[params["uri"]].append(params.get("version"))
@@ -135,7 +135,7 @@ class Document:
         return self._client.published[self.uri][-1:] == [self._version]
 
     def diagnostics(self) -> list[Message]:
-        """Waits for those of the latest text."""
+        """Waits for the diagnostics of the latest text."""
         self._client.wait_until(lambda: self.is_diagnosed)
         return self._client.diagnostics[self.uri]
 
@@ -144,7 +144,7 @@ class Document:
         self._client.notify("textDocument/didOpen", {"textDocument": document})
 
     def open(self) -> list[Message]:
-        """Of valid text only: a server that stops at an error would look faster than it is."""
+        """Opens the text and requires it to be valid, since a server that stops at an error would look faster than it is."""
         self.send()
         for diagnostic in self.diagnostics():
             if diagnostic.get("severity") == _ERROR:
@@ -169,7 +169,7 @@ class Document:
         self.change(change)
         return self.diagnostics()
 
-    def ask(self, method: str, line: int, column: int) -> Any:
+    def request(self, method: str, line: int, column: int) -> Any:
         position = {"line": line, "character": column}
         return self._client.request(f"textDocument/{method}", {"textDocument": {"uri": self.uri}, "position": position})
 
@@ -183,7 +183,7 @@ class Document:
 
 @contextmanager
 def started(command: Sequence[str], *, seconds: float = 600, gigabytes: int = 12) -> Iterator[Client]:
-    """A fresh server that has done all its starting. It lives for so many seconds, in so much address space."""
+    """Starts and initializes a server, with limits on its lifetime and its address space."""
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     assert process.stdin is not None
     resource.prlimit(process.pid, resource.RLIMIT_AS, (gigabytes << 30, gigabytes << 30))

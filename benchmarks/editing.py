@@ -1,4 +1,4 @@
-"""From opening a file, and from a keystroke, to the diagnostics."""
+"""Measures the time from opening a file, and from a keystroke, to the diagnostics."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ def _session(case: Case, command: Command) -> Figures:
         keystrokes = []
         for change in case.changes:
             breaking, broken = timed(document.type, change)
-            mending, mended = timed(document.type, change.undone)
-            # The peer lets some of these faults pass, after doing all of its work.
-            if mended != clean or (command == SERVER and case.breaks and broken == clean):
+            undoing, restored = timed(document.type, change.undone)
+            # fir-lsp-server misses some of these errors, after doing all of its work.
+            if restored != clean or (command == SERVER and case.breaks and broken == clean):
                 raise BenchmarkError(f"{case.input.name}, line {change.line + 1}: diagnostics did not follow the edit")
-            keystrokes += [breaking, mending]
+            keystrokes += [breaking, undoing]
         return {_OPEN: opening, _KEYSTROKE: median(keystrokes), _MEMORY: client.megabytes()}
 
 
@@ -51,7 +51,7 @@ def awkward(effort: Effort) -> Iterator[Row]:
 
 
 def growth(effort: Effort) -> Iterator[Row]:
-    """Of this server alone, and once: the peer would take minutes."""
+    """Measures only this server, and only once, since fir-lsp-server would take minutes."""
     inputs = [openmp(effort.scaled(lines)) for lines in (100_000, 1_000_000)]
     small, large = ({"Lines": each.lines} | _session(_misspelt(each, 3), SERVER) for each in inputs)
     for measure in small:

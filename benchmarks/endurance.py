@@ -1,4 +1,4 @@
-"""Long sessions and bad input."""
+"""Measures long editing sessions and bad input."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _STAGES = 4
 
 
 def memory(effort: Effort) -> Iterator[Row]:
-    """Of this server alone: the peer would take a quarter of an hour."""
+    """Measures only this server, since fir-lsp-server would take a quarter of an hour."""
     usual, large = openmp(effort.lines), openmp(effort.scaled(100_000))
     places = misspellings(usual.text, 50)
     pairs = max(1, effort.scaled(10_000) // (2 * _STAGES))
@@ -57,7 +57,7 @@ def _outcome(text: str, command: Command, seconds: int) -> Row:
             document = Document(client, text)
             sending, _ = timed(document.send)
             waiting, found = timed(document.diagnostics)
-            hovering, _ = timed(document.ask, "hover", 1, 1)
+            hovering, _ = timed(document.request, "hover", 1, 1)
             return {
                 "Open, ms": shown(sending + waiting),
                 "Diagnostics": f"{len(found):,}",
@@ -67,8 +67,8 @@ def _outcome(text: str, command: Command, seconds: int) -> Row:
             }
     except BenchmarkError:
         failure = "fails" if time.perf_counter() - start < seconds else f"over {seconds} s"
-        blank = ("Diagnostics", "Longest message", "Then a hover, ms", "Peak memory, MB")
-        return {"Open, ms": failure} | dict.fromkeys(blank, "")
+        unmeasured = ("Diagnostics", "Longest message", "Then a hover, ms", "Peak memory, MB")
+        return {"Open, ms": failure} | dict.fromkeys(unmeasured, "")
 
 
 def bad(effort: Effort) -> Iterator[Row]:
@@ -83,7 +83,7 @@ def _cpu_of_children() -> float:
 
 
 def errors(effort: Effort) -> Iterator[Row]:
-    """Files with far more errors than are shown. Both figures include starting the process."""
+    """Times files with far more errors than are shown. Both figures include starting the process."""
     for input_ in many_errors(effort):
         with started(SERVER) as client:
             document = Document(client, input_.text)

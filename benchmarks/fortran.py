@@ -16,7 +16,7 @@ class Language(NamedTuple):
 
 
 def long_subroutine(language: Language, loops: int) -> str:
-    """One subroutine with so many loops, as in the time step of a weather model."""
+    """Returns one subroutine with many loops, as in the time step of a weather model."""
     head = "subroutine step(a, b, n, total)\n  integer :: n, i\n  real :: a(n), b(n), total, t\n"
     loop = "  do i = 1, n\n    t = a(i) * {n}.5\n    b(i) = t\n    total = total + t\n  end do\n"
     body = "".join(f"  {language.loop_directive}\n{loop.format(n=number)}" for number in range(loops))

@@ -1,4 +1,4 @@
-"""Real flang output of about the size asked for."""
+"""Makes real flang output of about a given size."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ def one_subroutine(kind: str, loops: int) -> Input:
 
 
 def openmp(lines: int) -> Input:
-    """Of any size: a large module is copies of a smaller one, each as if from a Fortran module of another name."""
+    """Returns OpenMP HLFIR of any size. A large module consists of renamed copies of a smaller one."""
     copies = -(-lines // _MAX_COMPILED)
     head, *ops = _MODULE_LEVEL.split(compiled(OPENMP_HLFIR, lines // copies).text.rstrip().removesuffix("}"))
     renamed = (op.replace("_QMkernels", f"_QMkernels{copy or ''}") for copy in range(copies) for op in ops)

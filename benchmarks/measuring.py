@@ -1,4 +1,4 @@
-"""What the tables share. A table is a function from the effort to rows, and a row has its headings as keys."""
+"""Helpers for all tables. A table is a function from an `Effort` to rows, and a row maps headings to cells."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ Arguments = ParamSpec("Arguments")
 
 USUAL_LINES = 11_000
 OURS, PEER = "omp-acc-lsp", "fir-lsp-server"
-# Just after the `@` of the privatizer or recipe that an op names.
+# The match ends just after the `@` of the privatizer or recipe that an op names.
 REFERENCE = r"(?:omp\.(?:parallel|wsloop) .*?private|acc\.private .*?recipe)\(@"
 
 
@@ -35,14 +35,14 @@ class Effort(NamedTuple):
 def timed(
     action: Callable[Arguments, Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
 ) -> tuple[float, Result]:
-    """In milliseconds."""
+    """Returns the wall-clock time of the call in milliseconds, and its result."""
     start = time.perf_counter()
     result = action(*arguments, **keywords)
     return (time.perf_counter() - start) * 1000, result
 
 
 def places(text: str, pattern: str, count: int) -> list[tuple[int, int]]:
-    """The line and column where the pattern ends, for so many of its matches, spread evenly over the text."""
+    """Returns the line and column at which the pattern ends, for `count` matches spread evenly over the text."""
     ends = [match.end() for match in re.finditer(pattern, text, re.MULTILINE)]
     if not ends:
         raise BenchmarkError(f"the input has no `{pattern}`")
@@ -74,7 +74,7 @@ def peer() -> Command:
 
 
 def compared(session: Callable[[Command], Figures], runs: int) -> Iterator[Row]:
-    """The servers take turns, so that both meet the same load on the machine. The peer may lack a figure."""
+    """Measures both servers in turns, so that both meet the same load. fir-lsp-server may lack a figure."""
     turns = [(session(SERVER), session(peer())) for _ in range(runs)]
     ours, theirs = map(medians, zip(*turns, strict=True))
     for measure, figure in ours.items():

@@ -1,4 +1,4 @@
-"""Previews of the bundled passes, which the peer does not have."""
+"""Measures previews of the bundled passes, which fir-lsp-server does not have."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _session(name: str, text: str) -> Figures:
 
 
 def _diffs(text: str) -> dict[str, str]:
-    """Of each bundled pass that takes the text."""
+    """Returns the diff of each bundled pass that applies to the text."""
     with started(SERVER) as client:
         document = Document(client, text)
         document.open()

@@ -1,4 +1,4 @@
-"""Requests at a position of a large file."""
+"""Measures requests at a position in a large file."""
 
 from __future__ import annotations
 
@@ -29,8 +29,8 @@ def _session(text: str, command: Command) -> Figures:
                     document.type(Change(line, 0, inserted=" "))
                     document.type(Change(line, 0, removed=" "))
                 for when in ("first after an edit", "at rest"):
-                    elapsed, answer = timed(document.ask, method, line, column)
-                    if command == SERVER and not (answer["items"] if method == "completion" and answer else answer):
+                    elapsed, result = timed(document.request, method, line, column)
+                    if command == SERVER and not (result["items"] if method == "completion" and result else result):
                         raise BenchmarkError(f"line {line + 1}: no {method}")
                     times[f"{method.capitalize()}, {when}, ms"].append(elapsed)
                 if command != SERVER and method == "completion":

@@ -1,4 +1,4 @@
-"""Starting, and staying usable under load."""
+"""Measures start-up, and how responsive the server stays under load."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def _burst(text: str, edits: int, command: Command) -> Figures:
         for change in changes:
             document.change(change)
             document.change(change.undone)
-        document.ask("hover", change.line, change.column)
+        document.request("hover", change.line, change.column)
         elapsed = (time.perf_counter() - start) * 1000
         document.diagnostics()
         versions = [version or 0 for version in client.published[document.uri]]

@@ -1,4 +1,4 @@
-"""Every request on each kind of line, at one and at ten times the size, in the server's CPU time."""
+"""Measures the server's CPU time for every request on each kind of line, at one and at ten times the size."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ def _parameters(uri: str, line: int, column: int, lines: int) -> Message:
 
 
 def _requests(client: Client, document: Document, line: int, column: int) -> dict[str, Callable[[], Any]]:
-    def ask(method: str) -> Any:
+    def send(method: str) -> Any:
         parameters = _parameters(document.uri, line, column, _SCREEN_LINES if method in _OF_SCREEN else 0)
         try:
             return client.request(f"textDocument/{method}", parameters)
@@ -62,11 +62,11 @@ def _requests(client: Client, document: Document, line: int, column: int) -> dic
                 raise
 
     def calls(direction: str) -> Any:
-        items = ask("prepareCallHierarchy") or ()
+        items = send("prepareCallHierarchy") or ()
         return [client.request(f"callHierarchy/{direction}", {"item": item}) for item in items]
 
     return {
-        **{method: partial(ask, method) for method in (*_AT_POSITION, *_OF_SCREEN, *_OF_DOCUMENT)},
+        **{method: partial(send, method) for method in (*_AT_POSITION, *_OF_SCREEN, *_OF_DOCUMENT)},
         **{direction: partial(calls, direction) for direction in ("incomingCalls", "outgoingCalls")},
         "listPasses": partial(document.execute, "omp-acc-lsp.listPasses", line=line),
         "workspace/symbol": partial(client.request, "workspace/symbol", {"query": "e"}),
@@ -78,7 +78,7 @@ def _cursors(text: str) -> dict[str, tuple[int, int]]:
 
 
 def _costs(client: Client, input_: Input, runs: int) -> Costs:
-    """The least of the runs, since a collection of garbage may fall into any request."""
+    """Takes the minimum over the runs, since a garbage collection may fall into any request."""
     costs: Costs = defaultdict(dict)
 
     def measure(name: str, kind: str, action: Callable[[], object]) -> None:
@@ -90,7 +90,7 @@ def _costs(client: Client, input_: Input, runs: int) -> Costs:
         document = Document(client, input_.text, f"{input_.lines}-{run}")
         measure(_OPENING, "", document.open)
         for number, (kind, (line, column)) in enumerate(_cursors(input_.text).items()):
-            # An edit first, so that nothing is left of the answers for the line before.
+            # An edit comes first, so that no result is still cached from the previous line.
             document.type(Change(line, 0, inserted=" "))
             document.type(Change(line, 0, removed=" "))
             for name, request in _requests(client, document, line, column).items():

@@ -1,63 +1,89 @@
-"""Each table of the benchmark is made, at a tiny size. Its figures are not judged."""
+"""Each table of the benchmark can be made, at a tiny size. Its figures are not judged."""
 
 import os
-import subprocess
-import sys
+import re
+from functools import cache
+from itertools import product
 
 import pytest
 
+from benchmarks import __main__ as command
+from benchmarks.awkward_inputs import cases
+from benchmarks.bad_inputs import bad_inputs, many_errors
+from benchmarks.inputs import KINDS
+from benchmarks.measuring import OURS, PEER, Effort
 from omp_acc_lsp.lowering.catalog import all_passes
-from support.tools import ROOT, llvm_tool
+from support.tools import llvm_tool
 
-pytestmark = pytest.mark.slow
+# One worker makes all the tables, so that they share flang's output.
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("benchmarks")]
 
-
-def table(name: str) -> list[dict[str, str]]:
-    folders = [str(llvm_tool(tool).parent) for tool in ("flang", "tco", "fir-lsp-server")]
-    done = subprocess.run(
-        [sys.executable, "-m", "benchmarks", "--lines", "100", "--runs", "1", "--only", name],
-        cwd=ROOT,
-        env=os.environ | {"PATH": os.pathsep.join([*folders, os.environ["PATH"]])},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    headings, *rows = (line[2:-2].split(" | ") for line in done.stdout.splitlines() if line.startswith("| "))
-    return [dict(zip(headings, row, strict=True)) for row in rows]
+TINY = Effort(lines=100, runs=1)
 
 
-@pytest.mark.parametrize(
-    ("name", "ratios"),
-    [("editing", 12), ("awkward", 13), ("requests", 12), ("launch", 1), ("burst", 2), ("beside", 3)],
-)
-def test_the_peer_is_measured_beside_us(name, ratios):
-    assert sum(bool(row["Ratio"]) for row in table(name)) == ratios
+@pytest.fixture(scope="module")
+def table():
+    """Returns a function that gives a table's rows. Each table is made once."""
+    folders = [str(llvm_tool(tool).parent) for tool in ("flang", "tco", PEER)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.pathsep.join([*folders, os.environ["PATH"]]))
+        yield cache(lambda name: list(command.TABLES[name](TINY)))
 
 
-def test_memory_is_followed_until_the_file_is_closed():
-    assert [row["After"] for row in table("memory")][5:7] == ["88 edits", "Closing"]
+def column(rows, heading):
+    return [row[heading] for row in rows]
 
 
-def test_growth_is_over_ten_times_the_lines():
-    lines, *measures = table("growth")
-    assert 9 < float(lines["Growth"]) < 11
-    assert len(measures) == 3
+@pytest.mark.parametrize("name", command.TABLES)
+def test_each_row_has_the_tables_headings_and_a_figure(table, name):
+    rows = table(name)
+    assert len({tuple(row) for row in rows}) == 1
+    assert [row for row in rows if not any(re.fullmatch(r"[\d,.]+|yes|no", cell) for cell in row.values())] == []
+    if PEER in rows[0]:
+        assert all(column(rows, OURS))
+        assert any(column(rows, "Ratio"))
+        assert [bool(row["Ratio"]) for row in rows] == [bool(row[PEER]) for row in rows]
 
 
-def test_each_request_is_measured_on_each_input():
+def test_editing_is_compared_on_each_kind_of_input(table):
+    assert set(column(table("editing"), "Input")) == set(KINDS)
+    assert all(column(table("editing"), "Ratio"))
+
+
+def test_each_awkward_edit_is_compared(table):
+    compared = {(row["Input"], row["Measure"]) for row in table("awkward") if row["Ratio"]}
+    assert compared >= {(case.input.name, f"{case.edit}, ms") for case in cases(TINY)}
+
+
+def test_memory_is_followed_until_the_file_is_closed(table):
+    assert re.search(r"Opening .* edits, Closing", ", ".join(column(table("memory"), "After")))
+
+
+def test_growth_is_over_ten_times_the_lines(table):
+    assert 9 < float(table("growth")[0]["Growth"]) < 11
+
+
+def test_each_request_is_measured_on_each_input(table):
     rows = table("scaling")
-    assert len(rows) == len({(row["Input"], row["Request"]) for row in rows}) == 6 * 26
+    inputs, requests = set(column(rows, "Input")), set(column(rows, "Request"))
+    assert sorted((row["Input"], row["Request"]) for row in rows) == sorted(product(inputs, requests))
+    assert {name.rpartition(", ")[0] for name in inputs} == set(KINDS)
 
 
-def test_the_server_outlives_each_bad_input():
-    rows = table("bad")
-    assert len(rows) > 20
-    assert [row["Input"] for row in rows if not row["Then a hover, ms"]] == []
+def test_the_server_outlives_each_bad_input(table):
+    assert [row["Input"] for row in table("bad") if row["Then a hover, ms"]] == [one.name for one in bad_inputs(TINY)]
 
 
-def test_many_errors_are_timed_in_the_server_and_in_check():
-    assert [list(row) for row in table("errors")] == [["Input", "Server, CPU ms", "`check`, CPU ms"]] * 8
+def test_each_input_with_many_errors_is_timed(table):
+    assert column(table("errors"), "Input") == [one.name for one in many_errors(TINY)]
 
 
-def test_every_bundled_pass_is_previewed():
-    assert {row["Pass"] for row in table("previews")} == {f"`{name}`" for name in all_passes()}
+def test_every_bundled_pass_is_previewed(table):
+    assert set(column(table("previews"), "Pass")) == {f"`{name}`" for name in all_passes()}
+
+
+@pytest.mark.usefixtures("table")
+def test_the_command_prints_a_table_as_markdown(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["benchmarks", "--lines", "100", "--runs", "1", "--only", "burst"])
+    assert command.main() == 0
+    assert re.search(r"### Burst\n\n\| Input .*\n\|---.*\n\| OpenMP", capsys.readouterr().out)
