@@ -144,7 +144,7 @@ class Document:
         self._client.notify("textDocument/didOpen", {"textDocument": document})
 
     def open(self) -> list[Message]:
-        """Opens the text and requires it to be valid, since a server that stops at an error would look faster than it is."""
+        """Opens the text, which must be valid, since a server that stops at an error would look fast."""
         self.send()
         for diagnostic in self.diagnostics():
             if diagnostic.get("severity") == _ERROR:

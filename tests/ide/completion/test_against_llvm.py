@@ -58,7 +58,7 @@ def test_every_construct_is_valid(release):
     found = [
         one for source in (FUNCTION, CURSOR) for one in outcomes(source, release, [Kind.CONSTRUCT], with_choices=True)
     ]
-    names = {one.name for one in _constructs() if one.since <= release}
+    names = {one.name for one in _constructs() if not one.needs or bundled(release).has(*one.needs)}
     assert {completion.label for completion, _ in found} == names
     texts = [text for _, text in found]
     if llvm_is_enabled():
