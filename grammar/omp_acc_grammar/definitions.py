@@ -28,7 +28,7 @@ class Group(NamedTuple):
     name: str
     arity: str = "one"  # or `optional`, or `variadic`
     type: str = ""  # the only type that it can have, if there is one
-    constraint: str = ""  # otherwise a family of types, such as `integer`
+    constraint: str = ""  # otherwise a family of types, such as `integer`, or `!omp.iterated` for all of that name
     clause: str = ""  # the keyword that introduces it in custom form
 
 
@@ -66,11 +66,16 @@ class Definition:
     regions: Mapping[str, RegionSlot] = field(default_factory=dict)
     traits: frozenset[str] = frozenset()
     parents: tuple[str, ...] = ()
+    ancestors: tuple[str, ...] = ()  # one of these ops must be around it, at any depth
     implicit_terminator: str = ""
     same_type: tuple[tuple[str, ...], ...] = ()  # sets of groups that share one type
     argument_groups: tuple[str, ...] = ()  # the operand groups that define block arguments, in their order
     cases: tuple[str, ...] = ()  # of an enum
     separator: str = ""  # between the cases of an enum whose cases combine
+    opaque_parts: tuple[str, ...] = ()  # what the extractor did not know, as phrases for the user
+    # Only a table that is made from the user's own ODS files has these texts.
+    summary: str = ""
+    clause_summaries: Mapping[str, str] = field(default_factory=dict)  # by the clause's keyword
 
     @cached_property
     def is_omp_or_acc(self) -> bool:
@@ -124,9 +129,13 @@ class Definition:
             regions=named("regions", RegionSlot),
             traits=frozenset(row.get("traits", ())),
             parents=tuple(row.get("parents", ())),
+            ancestors=tuple(row.get("ancestors", ())),
             implicit_terminator=row.get("implicit_terminator", ""),
             same_type=from_json(row.get("same_type", [])),
             argument_groups=tuple(row.get("argument_groups", ())),
             cases=tuple(row.get("cases", ())),
             separator=row.get("separator", ""),
+            opaque_parts=tuple(row.get("opaque_parts", ())),
+            summary=row.get("summary", ""),
+            clause_summaries=row.get("clause_summaries", {}),
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias, get_args
 
 
@@ -46,6 +47,19 @@ class InferredType(NamedTuple):
     source: str
 
 
+class ImpliedType(NamedTuple):
+    """Reads nothing: the next member of `group` has the type `text`."""
+
+    group: str
+    text: str
+
+
+class UnlessType(NamedTuple):
+    """Reads nothing, and rules its alternative out if the next type in the text is a `name<...>`."""
+
+    name: str
+
+
 class Argument(NamedTuple):
     """Defines an entry block argument of the next region. An operand group lends its types."""
 
@@ -76,6 +90,20 @@ class AttributeDictionary(NamedTuple):
     """An optional `{...}`, after the keyword `attributes` if `has_keyword`."""
 
     has_keyword: bool
+
+
+class PropertyDictionary(NamedTuple):
+    """An optional `<{...}>`."""
+
+
+class Opaque(NamedTuple):
+    """Syntax that the extractor does not know, which sets `fields`.
+
+    If `is_enclosed`, it ends at the bracket that closes the one before it. Otherwise nobody can tell where it ends.
+    """
+
+    fields: tuple[str, ...]
+    is_enclosed: bool
 
 
 class Region(NamedTuple):
@@ -123,10 +151,14 @@ Element: TypeAlias = (
     | Types
     | FunctionType
     | InferredType
+    | ImpliedType
+    | UnlessType
     | Argument
     | AttributeValue
     | ImpliedAttribute
     | AttributeDictionary
+    | PropertyDictionary
+    | Opaque
     | Region
     | Successor
     | Location
@@ -142,6 +174,18 @@ ALL_OPERANDS = "*operands"
 ALL_RESULTS = "*results"
 
 _BY_NAME = {element.__name__: element for element in get_args(Element)}
+
+
+def walk(syntax: Syntax) -> Iterator[Element]:
+    """Yields every element of the tree, each before those inside it."""
+    for element in syntax:
+        yield element
+        match element:
+            case Choice(alternatives) | AnyOrder(alternatives):
+                for alternative in alternatives:
+                    yield from walk(alternative)
+            case Repeat(body) | Counted(_, _, body):
+                yield from walk(body)
 
 
 def to_json(value: Any) -> Any:

@@ -11,8 +11,12 @@ from typing import Any, NamedTuple
 from omp_acc_grammar.definitions import Definition
 
 TABLES = Path(__file__).parent / "tables"
-RELEASES = tuple(sorted(int(file.stem.removeprefix("llvm-")) for file in TABLES.glob("llvm-*.json")))
-LATEST_RELEASE = RELEASES[-1] if RELEASES else 0
+# The releases that users can choose. One joins when it has its rules and descriptions as well as a table.
+RELEASES = (20, 21, 22)
+LATEST_RELEASE = RELEASES[-1]
+
+Row = dict[str, Any]
+Sections = dict[str, dict[str, Row]]  # the rows of `ops`, `attributes` and `types` by name, as a table's file has them
 
 
 class Definitions(Mapping[str, Definition]):
@@ -52,11 +56,30 @@ class Table(NamedTuple):
     omp_acc_ops: frozenset[str]
     terminators: frozenset[str]
 
+    def opaque_parts(self) -> list[tuple[str, str]]:
+        """Lists what the extractor did not know, each part with the op or `#attribute` that has it."""
+        owners = {name: self.ops[name] for name in sorted(self.omp_acc_ops)}
+        owners |= {f"#{name}": definition for name, definition in self.attributes.items()}
+        return [(owner, part) for owner, definition in owners.items() for part in definition.opaque_parts]
+
 
 @cache
 def load_table(release: int) -> Table:
-    """The omp and acc dialects of `release`, with the host dialects that all releases share."""
-    own, host = (json.loads((TABLES / f"{name}.json").read_bytes()) for name in (f"llvm-{release}", "host"))
-    sections = ("ops", "attributes", "types", "forms")
-    ops, attributes, types, forms = (Definitions(host[key] | own.get(key, {})) for key in sections)
+    """Returns the bundled table of `release`."""
+    return table_of(read_sections(TABLES / f"llvm-{release}.json"), release)
+
+
+def table_of(own: Sections, release: int) -> Table:
+    """Joins rows of the omp and acc dialects to the host dialects, as they are in `release`."""
+    changes = (file for file in sorted(TABLES.glob("host-*.json")) if int(file.stem.removeprefix("host-")) <= release)
+    layers = [*map(read_sections, (TABLES / "host.json", *changes)), own]
+    ops, attributes, types, forms = (
+        Definitions({name: row for layer in layers for name, row in layer.get(key, {}).items()})
+        for key in ("ops", "attributes", "types", "forms")
+    )
     return Table(release, ops, attributes, types, forms, frozenset(own["ops"]), ops.having_trait("IsTerminator"))
+
+
+def read_sections(file: Path) -> Sections:
+    sections: Sections = json.loads(file.read_bytes())
+    return sections

@@ -1,27 +1,20 @@
-"""Write the table of an LLVM install, from its ODS files."""
+"""Write the table of an LLVM install or build folder from its ODS files, or derive one from a file of changes."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import re
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 
-from omp_acc_grammar.definitions import CHECKED_DIALECTS
+from omp_acc_grammar.extract.changes import derived_sections
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.parse_table import parse_table
-from omp_acc_grammar.extract.records import Records
-from omp_acc_grammar.extract.rows import Row, attribute_row, form_rows, op_row
-from omp_acc_grammar.table import TABLES
+from omp_acc_grammar.extract.rows import form_rows
+from omp_acc_grammar.extract.sections import sections_of
+from omp_acc_grammar.extract.tree import VERIFIED_SOURCES, OdsTree, Sources, TreeNotFoundError, find_tree, release_in
+from omp_acc_grammar.table import TABLES, Sections, table_of
 
-Sections = dict[str, dict[str, Row]]
-
-_VERIFIED_SOURCES = [
-    ("omp", "mlir/Dialect/OpenMP/OpenMPOps.td"),
-    ("acc", "mlir/Dialect/OpenACC/OpenACCOps.td"),
-]
 _HOST_SOURCES = [
     ("builtin", "mlir/IR/BuiltinOps.td"),
     ("func", "mlir/Dialect/Func/IR/FuncOps.td"),
@@ -37,17 +30,9 @@ _HOST_SOURCES = [
 ]
 
 
-def _extract(prefix: Path, sources: Sequence[tuple[str, str]], formats: Formats) -> Sections:
-    sections: Sections = {"ops": {}, "attributes": {}, "types": {}}
-    for dialect, file in sources:
-        records = Records(prefix / "bin/llvm-tblgen", prefix / "include", file)
-        for op in records.instances("Op", dialect):
-            sections["ops"][records.name(op)] = op_row(records, op, formats)
-        for attribute in records.instances("AttrDef", dialect) if dialect in CHECKED_DIALECTS else ():
-            sections["attributes"][records.name(attribute)] = attribute_row(records, attribute, formats)
-        for type_ in records.instances("TypeDef", dialect):
-            sections["types"][records.name(type_)] = {}
-    return sections
+def _extract(tree: OdsTree, sources: Sources, release: int) -> Sections:
+    dumps = ((dialect, subprocess.check_output(command)) for dialect, command in tree.commands(sources))
+    return sections_of(dumps, release)
 
 
 def _write(file: Path, sections: Sections) -> None:
@@ -63,21 +48,31 @@ def _write(file: Path, sections: Sections) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m omp_acc_grammar.extract", description=__doc__)
-    parser.add_argument("prefix", type=Path, help="the folder that has bin/llvm-tblgen and include/mlir")
+    parser.add_argument("source", type=Path, help="an install prefix, a build folder, or a .toml file of changes")
     parser.add_argument(
         "--host", action="store_true", help="also write what all releases share, which needs include/flang"
     )
     parser.add_argument("--output", type=Path, default=TABLES, help="the folder to write to")
     arguments = parser.parse_args()
 
-    banner = subprocess.check_output([arguments.prefix / "bin/llvm-tblgen", "--version"], encoding="utf-8")
-    release = int(re.findall(r"version (\d+)", banner)[0])
-    formats = Formats(release)
-    _write(arguments.output / f"llvm-{release}.json", _extract(arguments.prefix, _VERIFIED_SOURCES, formats))
-    if arguments.host:
-        host = _extract(arguments.prefix, _HOST_SOURCES, formats)
-        _write(arguments.output / "host.json", host | {"forms": form_rows(formats)})
-        (arguments.output / "attributes.json").write_text(parse_table(), encoding="utf-8")
+    if arguments.source.suffix == ".toml":
+        release, own, host = derived_sections(arguments.source)
+        _write(arguments.output / f"host-{release}.json", host)
+    else:
+        try:
+            tree = find_tree(arguments.source)
+        except TreeNotFoundError as error:
+            parser.error(str(error))
+        banner = subprocess.check_output(tree.version_command(), encoding="utf-8")
+        release = release_in(banner) or parser.error(f"{tree.tblgen} does not state its version")
+        own = _extract(tree, VERIFIED_SOURCES, release)
+        if arguments.host:
+            host = _extract(tree, _HOST_SOURCES, release)
+            _write(arguments.output / "host.json", host | {"forms": form_rows(Formats(release))})
+            (arguments.output / "attributes.json").write_text(parse_table(), encoding="utf-8")
+    _write(arguments.output / f"llvm-{release}.json", own)
+    for owner, part in table_of(own, release).opaque_parts():
+        print(f"opaque in {owner}: {part}")
 
 
 if __name__ == "__main__":

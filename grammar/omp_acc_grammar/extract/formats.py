@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Tree
+from lark import Lark, Token, Tree, UnexpectedInput
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.elements import Element, Syntax
+from omp_acc_grammar.extract.opaque import fits, with_enclosures
+from omp_acc_grammar.extract.records import UNKNOWN
 
 Format = Tree[Any]
 
 _HERE = Path(__file__).parent
 _PARSER = Lark.open(str(_HERE.parent / "formats.lark"), parser="lalr", start=["formats", "sequence"])
 _ALL_GROUPS = {"operands": el.ALL_OPERANDS, "results": el.ALL_RESULTS}
-
-
-class UnknownDirectiveError(Exception):
-    """A format uses a `custom<>` directive that `custom.formats` lacks."""
 
 
 class Formats:
@@ -30,6 +29,7 @@ class Formats:
         self.directives: dict[tuple[str, int], tuple[list[str], Format]] = {}
         self.ops: dict[str, Format] = {}
         self.forms: dict[str, Format] = {}
+        self.cases: dict[str, tuple[str, ...]] = {}
         text = (_HERE / "custom.formats").read_text(encoding="utf-8")
         entries: list[Any] = _PARSER.parse(text, start="formats").children
         for entry in sorted(entries, key=_last_release, reverse=True):
@@ -44,13 +44,33 @@ class Formats:
                 self.ops |= {str(name): body for name in names.children}
             case "form", [name, body]:
                 self.forms[str(name)] = body
+            case "cases", [name, names]:
+                self.cases[str(name)] = tuple(map(str, names.children))
 
-    def syntax(self, definition: Definition, ods_format: str | None, successors: list[str]) -> Syntax | None:
+    def compile(self, definition: Definition, ods_format: str | None, successors: Sequence[str] = ()) -> Definition:
+        """Gives `definition` its syntax, and adds what is not known of that to its opaque parts."""
         written = self.ops.get(definition.name) or self.forms.get(definition.name)
+        if definition.is_checked and ods_format is not None:
+            written = None  # `custom.formats` describes a C++ parser that this LLVM no longer has
         if written is None and ods_format is None:
-            return None
-        tree = written or _PARSER.parse(ods_format or "", start="sequence")
-        return _Compiler(self, definition, successors, {}, is_ods=written is None).sequence(tree)
+            return _without_syntax(definition, "its parser in C++")
+        try:
+            tree = written or _PARSER.parse(ods_format or "", start="sequence")
+        except UnexpectedInput as error:
+            line = (ods_format or "").split("\n")[max(error.line, 1) - 1].strip()
+            return _without_syntax(definition, f"its assembly format, at: {line}")
+        unknown: list[str] = []
+        syntax = _Compiler(self, definition, successors, {}, unknown, is_ods=written is None).sequence(tree)
+        if written and not fits(syntax, definition, definition.operands):
+            return _without_syntax(definition, "its parser in C++, whose fields have changed")
+        if unknown and not definition.is_checked:
+            return definition
+        parts = tuple(dict.fromkeys((*definition.opaque_parts, *unknown)))
+        return replace(definition, syntax=syntax, opaque_parts=parts)
+
+
+def _without_syntax(definition: Definition, part: str) -> Definition:
+    return replace(definition, opaque_parts=(*definition.opaque_parts, part)) if definition.is_checked else definition
 
 
 def _last_release(entry: Format) -> float:
@@ -65,8 +85,9 @@ class _Compiler:
         self,
         formats: Formats,
         definition: Definition,
-        successors: list[str],
+        successors: Sequence[str],
         names: Mapping[str, str],
+        unknown: list[str],
         *,
         is_ods: bool = False,
     ) -> None:
@@ -74,6 +95,7 @@ class _Compiler:
         self.definition = definition
         self.successors = successors
         self.names = names
+        self.unknown = unknown  # collects a phrase for each opaque element
         self.is_ods = is_ods
 
     def sequence(self, tree: Format) -> Syntax:
@@ -90,7 +112,7 @@ class _Compiler:
             slot = self.definition.attributes.get(self._name(child.children[0])) if child.data == "variable" else None
             if is_enclosed and slot and not slot.required and slot.kind in ("integer", "flat_symbol"):
                 found[index] = el.Choice(((found[index],), ()))
-        return tuple(found)
+        return with_enclosures(found)
 
     def _name(self, token: Token) -> str:
         if token.type == "STRING":
@@ -103,6 +125,23 @@ class _Compiler:
             case "literal", [text]:
                 if text[1:-1].strip() not in ("", r"\n"):  # the others only space the printed form
                     yield el.Literal(text[1:-1])
+            case "variable", [name] if self.is_ods and self.definition.is_checked:
+                yield from self._ods_variable(self._name(name))
+            case "qualified", [inner]:
+                is_attribute = inner.data == "variable" and self._name(inner.children[0]) in self.definition.attributes
+                if is_attribute and self.definition.is_checked:
+                    yield el.AttributeValue(self._name(inner.children[0]), False, "full")
+                else:
+                    yield from self._elements(inner)
+            case "enum", [name]:
+                value = (el.AttributeValue(self._name(name), False, "case"),)
+                yield from value if fits(value, self.definition) else self._opaque([name[1:]], f"`enum({name})`")
+            case "implied_type", [group, text]:
+                yield el.ImpliedType(self._name(group), self._name(text))
+            case "unless_type", [name]:
+                yield el.UnlessType(self._name(name))
+            case "properties", [] if self.definition.is_checked:
+                yield el.PropertyDictionary()
             case "variable" | "item", [name]:
                 yield self._variable(self._name(name), is_item=tree.data == "item")
             case "all_operands", []:
@@ -144,10 +183,10 @@ class _Compiler:
                 yield el.Repeat(self.sequence(body))
             case "counted", [sizes, group, body]:
                 yield el.Counted(self._name(sizes), self._name(group), self.sequence(body))
-            case "struct", []:
+            case "struct", listed:
                 entries = tuple(
-                    (el.Literal(name), el.Literal("="), el.AttributeValue(name, False, "short"))
-                    for name in self.definition.attributes
+                    (el.Literal(name), el.Literal("="), self._parameter(name))
+                    for name in [*map(self._name, listed)] or self.definition.attributes
                 )
                 yield el.Choice(((el.Repeat((el.Choice(entries),)),), ()))
             case "custom", [name, *parameters]:
@@ -167,14 +206,36 @@ class _Compiler:
             return el.Successor()
         return el.AttributeValue(name, is_item, "short")
 
+    def _parameter(self, name: str) -> Element:
+        slot = self.definition.attributes.get(name)
+        if slot and slot.depth:
+            return el.Repeat((el.AttributeValue(name, True, "short"),))
+        return el.AttributeValue(name, False, "case" if self.definition.cases else "short")
+
+    def _ods_variable(self, name: str) -> Syntax:
+        slot = self.definition.attributes.get(name)
+        if slot and slot.kind == "dense" and not slot.depth and slot.detail != "i1":
+            items = el.Repeat((el.AttributeValue(name, True, "short"),))
+            return el.Literal("["), el.Choice(((items,), ())), el.Literal("]")
+        if slot and slot.kind in (UNKNOWN, "dense") and not slot.depth:
+            return self._opaque([name], f"the syntax of `{name}`")
+        return (self._variable(name, is_item=False),)
+
     def _directive(self, name: str, parameters: list[Any]) -> Syntax:
         variables = [self._name(p.children[0]) for p in parameters if not isinstance(p, Token)]
         given = list(dict.fromkeys(variables))
         if (name, len(given)) not in self.formats.directives:
-            raise UnknownDirectiveError(f"{self.definition.name}: custom<{name}>({', '.join(given)})")
+            return self._opaque(given, f"`custom<{name}>`")
         own, body = self.formats.directives[name, len(given)]
         names = dict(zip(own, given, strict=True))
-        return _Compiler(self.formats, self.definition, self.successors, names).sequence(body)
+        syntax = _Compiler(self.formats, self.definition, self.successors, names, self.unknown).sequence(body)
+        if self.is_ods and not fits(syntax, self.definition, given):
+            return self._opaque(given, f"`custom<{name}>`, whose parameters have changed")
+        return syntax
+
+    def _opaque(self, fields: Sequence[str], part: str) -> Syntax:
+        self.unknown.append(part)
+        return (el.Opaque(tuple(fields), is_enclosed=False),)
 
 
 def _anchored(group: Syntax) -> Syntax:
@@ -182,46 +243,3 @@ def _anchored(group: Syntax) -> Syntax:
     if group and isinstance(group[0], el.Operands | el.Types):
         return (group[0]._replace(required=True), *group[1:])
     return group
-
-
-def argument_groups(syntax: Syntax) -> Iterator[str]:
-    """The groups that define block arguments, in the order of the arguments."""
-    for element in syntax:
-        match element:
-            case el.Argument(group):
-                yield group
-            case el.Choice(alternatives):
-                yield from (group for alternative in alternatives for group in argument_groups(alternative))
-            case el.Repeat(body):
-                yield from argument_groups(body)
-
-
-def clause_keywords(syntax: Syntax) -> dict[str, str]:
-    """For each operand group, attribute and region, the keyword outside all brackets that introduces it."""
-    found: dict[str, str] = {}
-
-    def walk(elements: Syntax, keyword: str, depth: int) -> tuple[str, int]:
-        for element in elements:
-            match element:
-                case el.Literal("(" | "[" | "{"):
-                    depth += 1
-                case el.Literal(")" | "]" | "}"):
-                    depth -= 1
-                    keyword = keyword if depth else ""
-                case el.Literal(text) if text.isidentifier() and not depth:
-                    keyword = text
-                case el.Choice(alternatives) | el.AnyOrder(alternatives):
-                    ends = [walk(alternative, keyword, depth) for alternative in alternatives]
-                    if isinstance(element, el.Choice) and all(alternatives):
-                        keyword, depth = ends[0]
-                case el.Repeat(body):
-                    walk(body, keyword, depth)
-                case el.Counted(name, _, body):
-                    found.setdefault(name, keyword)
-                    walk(body, keyword, depth)
-                case el.Operands(name) | el.AttributeValue(name) | el.ImpliedAttribute(name) | el.Region(name):
-                    found.setdefault(name, keyword)
-        return keyword, depth
-
-    walk(syntax, "", 0)
-    return found

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import json
 import re
-import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from omp_acc_grammar.definitions import AttributeSlot, Group, RegionSlot
 
 Record = dict[str, Any]
 
+# The kind of an attribute, or the family of a type, whose constraint is not listed here. No table has it.
+UNKNOWN = "opaque"
+
 # The first name or superclass that a constraint has decides.
 _TYPE_FAMILIES = {
     "AnyType": "",
     "AnyInteger": "integer",
+    "AnySignlessInteger": "signless_integer",
+    "AnyMemRef": "memref",
     "IntLikeType": "integer_or_index",
     "IntOrIndex": "integer_or_index",
     "OpenMP_PointerLikeType": "omp_pointer",
@@ -24,6 +27,8 @@ _TYPE_FAMILIES = {
     "OpenACC_PointerLikeTypeInterface": "acc_pointer",
     "OpenACC_AnyPointerOrMappableType": "acc_variable",
 }
+_ONLY_TYPES = {"Index": "index", "OpenACC_GPUAsyncTokenType": "!gpu.async.token"}
+_NUMBER_TYPES = {"AnyInteger", "AnyFloat", "AnyComplex"}
 _ATTRIBUTE_KINDS = {
     "UnitAttr": "unit",
     "UnitProp": "unit",
@@ -41,16 +46,21 @@ _ATTRIBUTE_KINDS = {
     "DenseArrayAttrBase": "dense",
     "Property": "property",
 }
-_PARAMETER_KINDS = {"bool": "bool", "BoolAttr": "bool", "uint32_t": "integer", "SymbolRefAttr": "symbol"}
+_PARAMETER_KINDS = {
+    "bool": "bool",
+    "BoolAttr": "bool",
+    "uint32_t": "integer",
+    "SymbolRefAttr": "symbol",
+    "LocationAttr": "any",
+}
 _DENSE_ITEM_TYPES = {"Bool": "i1", "I32": "i32", "I64": "i64"}
 
 
 class Records:
     """The records of one ODS file and of all that it includes."""
 
-    def __init__(self, tblgen: Path, include: Path, file: str) -> None:
-        command = [str(tblgen), "--dump-json", "-I", str(include), str(include / file)]
-        self._all: Record = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    def __init__(self, dump: str | bytes) -> None:
+        self._all: Record = json.loads(dump)
 
     def __getitem__(self, reference: Record) -> Record:
         record: Record = self._all[reference["def"]]
@@ -79,25 +89,43 @@ class Records:
 
     def fields(self, op: Record, key: str) -> Iterator[tuple[str, Record]]:
         """The name and constraint of each of the op's `arguments`, `results`, `regions` or `successors`."""
-        for reference, name in op[key]["args"]:
+        for index, (reference, name) in enumerate(op[key]["args"]):
             record = self[reference]
-            yield name or "result", self[record["constraint"]] if is_a(record, "OpVariable") else record
+            name = name or ("result" if key == "results" and not index else f"{key}{index}")
+            yield name, self[record["constraint"]] if is_a(record, "OpVariable") else record
+
+    def argument_summaries(self, op: Record) -> dict[str, str]:
+        """Returns what ODS says of each argument: its own summary, or else that of the OpenMP clause that brings it."""
+        found: dict[str, str] = {}
+        for clause in map(self.__getitem__, op.get("clauseList", ())):
+            # OpenMP's clauses have no summary, so the first paragraph of the description serves.
+            text = clause.get("summary") or re.split(r"\n\s*\n", (clause.get("description") or "").strip())[0]
+            found |= {name: text for _, name in clause["arguments"]["args"]}
+        for reference, name in op["arguments"]["args"]:
+            if is_a(self[reference], "OpVariable") and self[reference]["summary"]:
+                found[name] = self[reference]["summary"]
+        return {name: " ".join(text.split()) for name, text in found.items() if text}
 
     def group(self, name: str, record: Record, *, is_checked: bool) -> Group:
         arity = "variadic" if is_a(record, "Variadic") else "optional" if is_a(record, "Optional") else "one"
         while record.get("baseType") and (is_a(record, "Variadic") or is_a(record, "Optional")):
             record = self[record["baseType"]]
         only_type = self._only_type(record)
-        # An unlisted constraint of a verified op must stop the extraction, so that someone lists it.
-        family = _TYPE_FAMILIES[record["!name"]] if is_checked and not only_type else ""
-        return Group(name, arity, only_type, family)
+        return Group(name, arity, only_type, self._family(record) if is_checked and not only_type else "")
+
+    def _family(self, record: Record) -> str:
+        if is_a(record, "TypeDef") and record["mnemonic"]:
+            return f"!{self.name(record)}"
+        if {allowed["def"] for allowed in record.get("allowedTypes", ())} == _NUMBER_TYPES:
+            return "number"
+        return _TYPE_FAMILIES.get(record["!name"], UNKNOWN)
 
     def _only_type(self, record: Record) -> str:
         if is_a(record, "I"):
             return f"i{record['bitwidth']}"
         if is_a(record, "TypeDef") and record["mnemonic"] and not record["parameters"]["args"]:
             return f"!{self.name(record)}"
-        return "index" if record["!name"] == "Index" else ""
+        return _ONLY_TYPES.get(record["!name"], "")
 
     def attribute(self, name: str, record: Record) -> AttributeSlot:
         slot = AttributeSlot(name, required=not (record.get("isOptional") or record.get("defaultValue")))
@@ -128,7 +156,7 @@ class Records:
 
     def _detail(self, kind: str, record: Record) -> str:
         if kind == "dialect":
-            return self.name(record)
+            return self.name(record) if record["mnemonic"] else ""
         if kind == "integer":
             width = self[record["valueType"]].get("bitwidth")
             return f"{'u' * is_a(record, 'UnsignedIntegerAttrBase')}i{width}" if width else "index"
@@ -143,15 +171,19 @@ class Records:
         for parameter, name in attribute["parameters"]["args"]:
             record = self[parameter] if isinstance(parameter, dict) else {"cppType": parameter}
             class_name = re.findall(r"\w+", record["cppType"])[-1]
-            slot = AttributeSlot(name, required=not record.get("defaultValue"))
+            slot = AttributeSlot(
+                name, depth=int("ArrayRef" in record["cppType"]), required=not record.get("defaultValue")
+            )
             if "enum" in attribute:
                 yield slot._replace(kind="dialect", detail=self.name(attribute))
             elif class_name in _PARAMETER_KINDS:
-                yield slot._replace(kind=_PARAMETER_KINDS[class_name], depth=int("ArrayRef" in record["cppType"]))
+                yield slot._replace(kind=_PARAMETER_KINDS[class_name])
             elif class_name.startswith("String"):
                 yield slot._replace(kind="string")
-            else:
+            elif class_name in by_class and by_class[class_name]["mnemonic"]:
                 yield slot._replace(kind="dialect", detail=self.name(by_class[class_name]))
+            else:
+                yield slot._replace(kind=UNKNOWN)
 
     @staticmethod
     def region(name: str, record: Record) -> RegionSlot:

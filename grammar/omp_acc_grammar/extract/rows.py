@@ -9,10 +9,11 @@ from typing import Any
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import CHECKED_DIALECTS, AttributeSlot, Definition, RegionSlot
-from omp_acc_grammar.extract.formats import Formats, UnknownDirectiveError, argument_groups, clause_keywords
-from omp_acc_grammar.extract.records import Record, Records, is_a
-
-Row = dict[str, Any]
+from omp_acc_grammar.extract.clauses import argument_groups, clause_keywords
+from omp_acc_grammar.extract.formats import Formats
+from omp_acc_grammar.extract.opaque import with_unknown_constraints, without_unknown_kinds
+from omp_acc_grammar.extract.records import UNKNOWN, Record, Records, is_a
+from omp_acc_grammar.table import Row
 
 # The traits and interfaces that something asks about.
 _KEPT_TRAITS = {
@@ -34,34 +35,55 @@ _KEPT_TRAITS = {
 _DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee"}
 
 
-def op_row(records: Records, op: Record, formats: Formats) -> Row:
+def op_row(
+    records: Records, op: Record, formats: Formats, attributes: Mapping[str, Definition], *, with_summaries: bool
+) -> Row:
+    """`attributes` are those of the omp and acc dialects, which the op's own may be."""
     definition = _op_definition(records, op)
-    successors = [name for name, _ in records.fields(op, "successors")]
-    try:
-        syntax = formats.syntax(definition, op["assemblyFormat"], successors)
-    except UnknownDirectiveError:
-        if definition.is_checked:
-            raise
-        syntax = None
-    if syntax is None and definition.is_checked:
-        raise UnknownDirectiveError(f"{definition.name} has a parser in C++")
-    return _row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
+    if definition.is_checked:
+        definition = with_unknown_constraints(definition, attributes)
+    if op["assemblyFormat"] is not None or op["hasCustomAssemblyFormat"] or not definition.is_checked:
+        successors = [name for name, _ in records.fields(op, "successors")]
+        definition = formats.compile(definition, op["assemblyFormat"], successors)
+    syntax = definition.syntax
+    row = to_row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
+    if with_summaries:
+        texts = records.argument_summaries(op)
+        # Where a clause has several arguments, the first of them speaks for it.
+        clauses = {key: texts[name] for name, key in reversed(clause_keywords(syntax or ()).items()) if name in texts}
+        row |= {"summary": op["summary"] or "", "clause_summaries": {key: clauses[key] for key in clauses if key}}
+    return row
 
 
-def attribute_row(records: Records, attribute: Record, formats: Formats) -> Row:
-    definition = Definition(
-        records.name(attribute), attributes={slot.name: slot for slot in records.parameters(attribute)}
-    )
+def attribute_definition(records: Records, attribute: Record, formats: Formats) -> Definition:
+    name = records.name(attribute)
+    definition = Definition(name, attributes={slot.name: slot for slot in records.parameters(attribute)})
     if "enum" in attribute:
         enum = records[attribute["enum"]]
         cases = tuple(records[case]["str"] for case in enum["enumerants"])
         definition = replace(definition, cases=cases, separator=enum.get("separator", "").strip())
-    text = attribute["assemblyFormat"]
-    for name, slot in definition.attributes.items():
-        # Unlike an op's attributes, an enum's parameter is a bare case, and an array has no brackets.
-        if definition.cases or slot.depth:
-            text = text.replace(f"${name}", f"case(${name})" if definition.cases else f"list(${name}[])")
-    return _row(replace(definition, syntax=formats.syntax(definition, text, [])))
+    has_syntax = attribute["assemblyFormat"] is not None or attribute["hasCustomAssemblyFormat"]
+    return with_attribute_syntax(definition, attribute["assemblyFormat"] if has_syntax else "", formats)
+
+
+def with_attribute_syntax(definition: Definition, text: str | None, formats: Formats) -> Definition:
+    """Compiles an attribute's assembly format, or takes its syntax from `custom.formats` if `text` is None."""
+    if cases := formats.cases.get(definition.name):
+        value = AttributeSlot("value", "dialect", definition.name, required=True)
+        definition = replace(definition, cases=cases, attributes={"value": value})
+    slots = dict(definition.attributes)
+    if unknown := [name for name, slot in slots.items() if slot.kind == UNKNOWN]:
+        return Definition(definition.name, opaque_parts=tuple(f"the type of `{name}`" for name in unknown))
+    for name, slot in slots.items():
+        if text is None and slot.depth:
+            slots[name] = slot._replace(required=False)  # an empty list leaves no trace in the text
+        elif text and (definition.cases or slot.depth):
+            # Unlike an op's attributes, an enum's parameter is a bare case, and an array has no brackets.
+            spelling = f"case(${name})" if definition.cases else f"list(${name}[])"
+            text = re.sub(rf"enum\(\${name}\)|\${name}\b", spelling, text) if "struct(" not in text else text
+    definition = formats.compile(replace(definition, attributes=slots), text)
+    # An attribute is small, so one that is opaque in part is opaque as a whole.
+    return Definition(definition.name, opaque_parts=definition.opaque_parts) if definition.opaque_parts else definition
 
 
 def form_rows(formats: Formats) -> dict[str, Row]:
@@ -74,10 +96,7 @@ def form_rows(formats: Formats) -> dict[str, Row]:
         ),
         "label": Definition("label"),
     }
-    return {
-        name: _row(replace(definition, syntax=formats.syntax(definition, None, [])))
-        for name, definition in definitions.items()
-    }
+    return {name: to_row(formats.compile(definition, None)) for name, definition in definitions.items()}
 
 
 def _op_definition(records: Records, op: Record) -> Definition:
@@ -109,6 +128,7 @@ def _op_definition(records: Records, op: Record) -> Definition:
         regions={key: records.region(key, record) for key, record in records.fields(op, "regions")},
         traits=frozenset(trait_names & _KEPT_TRAITS),
         parents=ops_named_by("HasParent") if is_checked else (),
+        ancestors=ops_named_by("HasAncestor") if is_checked else (),
         implicit_terminator=next(iter(ops_named_by("SingleBlockImplicitTerminator")), ""),
         same_type=tuple(same_type),
     )
@@ -121,8 +141,9 @@ def _derived_types(records: Records, op: Record) -> Iterator[el.InferredType]:
                 yield el.InferredType(trait["rhs"], derivation, trait["lhs"])
 
 
-def _row(definition: Definition) -> Row:
+def to_row(definition: Definition) -> Row:
     """The inverse of `Definition.from_row`, without the fields that have their default."""
+    definition = without_unknown_kinds(definition)
     keywords = clause_keywords(definition.syntax or ()) if definition.is_checked else {}
 
     def slots(by_name: Mapping[str, Any]) -> list[Row]:
@@ -139,11 +160,13 @@ def _row(definition: Definition) -> Row:
         "regions": slots(definition.regions),
         "traits": sorted(definition.traits),
         "parents": definition.parents,
+        "ancestors": definition.ancestors,
         "implicit_terminator": definition.implicit_terminator,
         "same_type": definition.same_type,
         "argument_groups": [name for name in argument_groups(definition.syntax or ()) if name in definition.operands],
         "cases": definition.cases,
         "separator": definition.separator,
+        "opaque_parts": definition.opaque_parts,
         "syntax": el.to_json(definition.syntax),
     }
     return {key: value for key, value in row.items() if value}

@@ -1,0 +1,30 @@
+"""Turns the JSON of `llvm-tblgen` into the sections of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from omp_acc_grammar.definitions import CHECKED_DIALECTS
+from omp_acc_grammar.extract.formats import Formats
+from omp_acc_grammar.extract.records import Records
+from omp_acc_grammar.extract.rows import attribute_definition, op_row, to_row
+from omp_acc_grammar.table import Sections
+
+
+def sections_of(dumps: Iterable[tuple[str, str | bytes]], release: int, *, with_summaries: bool = False) -> Sections:
+    """Each dump is a dialect's name with the output of its command in `OdsTree.commands`.
+
+    The result can be stored as JSON, and `table_of` makes a table of it. Whatever is new in the ODS becomes an opaque
+    part of that table. The summaries are LLVM's own text, so no bundled table has them.
+    """
+    formats = Formats(release)
+    sections: Sections = {"ops": {}, "attributes": {}, "types": {}}
+    for dialect, dump in dumps:
+        records = Records(dump)
+        own = records.instances("AttrDef", dialect) if dialect in CHECKED_DIALECTS else ()
+        attributes = {records.name(record): attribute_definition(records, record, formats) for record in own}
+        sections["attributes"] |= {name: to_row(definition) for name, definition in attributes.items()}
+        for op in records.instances("Op", dialect):
+            sections["ops"][records.name(op)] = op_row(records, op, formats, attributes, with_summaries=with_summaries)
+        sections["types"] |= {records.name(type_): {} for type_ in records.instances("TypeDef", dialect)}
+    return sections

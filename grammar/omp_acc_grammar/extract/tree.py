@@ -1,0 +1,81 @@
+"""Finds the ODS files and the `llvm-tblgen` of an install prefix or a build folder. It runs no program."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+Sources = Sequence[tuple[str, str]]  # a dialect, and a file of it as an `include` names it
+
+VERIFIED_SOURCES: Sources = (
+    ("omp", "mlir/Dialect/OpenMP/OpenMPOps.td"),
+    ("acc", "mlir/Dialect/OpenACC/OpenACCOps.td"),
+)
+
+_INCLUDE = re.compile(r'^\s*include\s+"([^"\n]+)"', re.MULTILINE)
+_CACHE_ENTRY = re.compile(r"^(\w+):\w+=(.+)$", re.MULTILINE)
+
+
+class TreeNotFoundError(Exception):
+    """A folder lacks `llvm-tblgen` or the ODS files. The message is for the user."""
+
+
+class OdsTree(NamedTuple):
+    tblgen: Path
+    include_folders: tuple[Path, ...]
+
+    def version_command(self) -> list[str]:
+        """Returns the command whose output `release_in` reads."""
+        return [str(self.tblgen), "--version"]
+
+    def commands(self, sources: Sources = VERIFIED_SOURCES) -> list[tuple[str, list[str]]]:
+        """Returns each dialect with the command that prints its records as JSON."""
+        start = [str(self.tblgen), "--dump-json", *(f"-I{folder}" for folder in self.include_folders)]
+        return [(dialect, [*start, str(self.find(name) or name)]) for dialect, name in sources]
+
+    def files(self) -> list[Path]:
+        """Returns every `.td` file that the commands read. The table is out of date when one of them changes."""
+        found: set[Path] = set()
+        names = [name for _, name in VERIFIED_SOURCES]
+        while names:
+            file = self.find(names.pop())
+            if file is not None and file not in found:
+                found.add(file)
+                names += _INCLUDE.findall(file.read_text("utf-8", "replace"))
+        return sorted(found)
+
+    def find(self, name: str) -> Path | None:
+        return next(((folder / name).resolve() for folder in self.include_folders if (folder / name).is_file()), None)
+
+
+def find_tree(folder: Path) -> OdsTree:
+    """`folder` is an install prefix, a build folder, or the `bin` of either. Raises `TreeNotFoundError`."""
+    root = folder.absolute()
+    root = root.parent if root.name == "bin" else root
+    binaries, includes = [root / "bin"], [root / "include"]
+    if (cache := root / "CMakeCache.txt").is_file():
+        entries = {key: Path(value) for key, value in _CACHE_ENTRY.findall(cache.read_text("utf-8", "replace"))}
+        # The home is `llvm` in a build of the whole project, and `mlir` in a build of MLIR alone.
+        home = entries.get("CMAKE_HOME_DIRECTORY", root)
+        mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", home.parent / "mlir")
+        # Some `.td` files, such as `OmpCommon.td`, are generated into the build folder.
+        includes = [mlir / "include", home / "include", root / "tools/mlir/include", *includes]
+        if "LLVM_DIR" in entries:  # MLIR alone is built against another LLVM, whose `lib/cmake/llvm` this is
+            binaries.append(entries["LLVM_DIR"].parent.parent.parent / "bin")
+    tblgen = next(filter(None, (shutil.which("llvm-tblgen", path=place) for place in binaries)), None)
+    if tblgen is None:
+        raise TreeNotFoundError(f"there is no llvm-tblgen in {binaries[0]}")
+    tree = OdsTree(Path(tblgen), tuple(dict.fromkeys(place for place in includes if place.is_dir())))
+    for _, name in VERIFIED_SOURCES:
+        if tree.find(name) is None:
+            raise TreeNotFoundError(f"there is no {name} in {' or '.join(map(str, includes))}")
+    return tree
+
+
+def release_in(banner: str) -> int | None:
+    """Returns the major version in the output of `llvm-tblgen --version`, if it states one."""
+    found = re.search(r"version (\d+)", banner)
+    return int(found[1]) if found else None
