@@ -8,14 +8,15 @@ from dataclasses import astuple
 
 import pytest
 
+from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import TABLES, load_table
-from omp_acc_lsp.model.snapshot import Snapshot
+from omp_acc_lsp.ir.snapshot import Snapshot
 from support import newer_llvm
 from support.fixtures import chunks, fixture_chunks, required_corpus
 
 OLD, NEW = load_table(22), load_table(23)
 CHANGED_OPS = sorted(
-    name for name in NEW.verified_ops if name not in OLD.ops or astuple(OLD.ops[name]) != astuple(NEW.ops[name])
+    name for name in NEW.omp_acc_ops if name not in OLD.ops or astuple(OLD.ops[name]) != astuple(NEW.ops[name])
 )
 
 # Each type, with the families that have it.
@@ -84,14 +85,14 @@ def test_the_table_is_what_the_changes_make(tmp_path):
 
 
 def test_it_has_the_ops_that_llvm_has():
-    names = OLD.verified_ops | NEW.verified_ops | (NEW.ops.keys() - OLD.ops.keys()) | {"omp.error"}
+    names = OLD.omp_acc_ops | NEW.omp_acc_ops | (NEW.ops.keys() - OLD.ops.keys()) | {"omp.error"}
     registered = {name for name in names if "unregistered operation" not in complaint(f'"{name}"() : () -> ()')}
     assert registered == names & NEW.ops.keys()
-    assert Counter(name.partition(".")[0] for name in NEW.verified_ops) == {"omp": 66, "acc": 67}
+    assert Counter(name.partition(".")[0] for name in NEW.omp_acc_ops) == {"omp": 66, "acc": 67}
 
 
 def test_each_op_has_as_many_operand_groups_as_llvm_wants():
-    for op in map(NEW.ops.get, sorted(NEW.verified_ops)):
+    for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops)):
         found = re.search(r"0 vs (\d+)", complaint(f'"{op.name}"() <{{operandSegmentSizes = array<i32>}}> : () -> ()'))
         wanted = len(op.operands) if "AttrSizedOperandSegments" in op.traits else None
         assert (found and int(found[1])) == wanted, op.name
@@ -131,7 +132,7 @@ def test_types_of_new_operands_and_results(name):
 
 
 def test_parents():
-    for op in map(NEW.ops.get, sorted(NEW.verified_ops)):
+    for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops)):
         found = re.search(r"expects (?:parent|ancestor) op.*'(.*)'", complaint(generic_op(op)))
         assert (tuple(found[1].split(", ")) if found else ()) == op.parents + op.ancestors, op.name
 
@@ -149,7 +150,7 @@ def test_the_cases_of_each_enum():
 def test_which_ops_can_be_combined():
     """LLVM refuses `omp.composite` on exactly these, unless they are loop wrappers or `omp.parallel`."""
     judged = 0
-    for op in map(NEW.ops.get, sorted(NEW.verified_ops - {"omp.parallel"})):
+    for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops - {"omp.parallel"})):
         if op.regions and not complaint(text := generic_op(op)):
             head, _, type_ = text.rpartition(" : ")
             is_refused = "cannot be composite" in complaint(f"{head} {{omp.composite}} : {type_}")
@@ -162,7 +163,7 @@ def test_which_ops_can_be_combined():
 
 
 def ops_of(text):
-    modules = (module for chunk in Snapshot(text, 23).chunks for module in chunk.modules)
+    modules = (module for chunk in Snapshot(text, bundled(23)).chunks for module in chunk.modules)
     return [op for module in modules for unit in module.units for op in unit.ops]
 
 
@@ -184,7 +185,7 @@ def check_reading(text):
         assert op.is_readable, op.whole_place.text
     # Custom form leaves implicit terminators out.
     custom, generic = (
-        [facts(op) for op in ops if op.name in NEW.verified_ops and op.name not in NEW.terminators] for ops in forms
+        [facts(op) for op in ops if op.name in NEW.omp_acc_ops and op.name not in NEW.terminators] for ops in forms
     )
     assert custom == generic
 
@@ -202,7 +203,7 @@ def test_the_fixtures_use_everything_that_is_new():
     def fields(table):
         return {(name, field) for name, op in table.ops.items() for field in ("", *op.operands, *op.attributes)}
 
-    new = {(name, field) for name, field in fields(NEW) - fields(OLD) if name in NEW.verified_ops or not field}
+    new = {(name, field) for name, field in fields(NEW) - fields(OLD) if name in NEW.omp_acc_ops or not field}
     # No clause sets these two, and LLVM does not look at them.
     assert new - used == {("omp.declare_simd", "linear_var_types"), ("omp.iterator", "loop_inclusive")}
 

@@ -35,9 +35,9 @@ class _Worker:
         answer = self._process.stdout.readline()
         if not answer:
             self._stop()
-            return llvm.Verdict("crashes", "", "")
+            return llvm.CheckResult("crashes", "", "")
         status, output, complaint = json.loads(answer)
-        return llvm.Verdict("rejects" if status else "accepts", output, complaint)
+        return llvm.CheckResult("rejects" if status else "accepts", output, complaint)
 
     def _start(self):
         self._process = subprocess.Popen(

@@ -87,6 +87,7 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
         if may_be_mistyped and definition.is_checked:
             is_known = _note_mistyped_attributes(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
+        fields.is_complete &= not layout.has_opaque_part
     return fields
 
 

@@ -15,6 +15,7 @@ SYMBOL = "a symbol"
 BLOCK = "a block name"
 STRING = "a string"
 DIALECT_TYPE = "a dialect's type"
+ITERATED_TYPE = "!omp.iterated<>"  # this is the only dialect type on which an op's syntax depends
 DIALECT_ATTRIBUTE = "a dialect's attribute"
 DICTIONARY = "an attribute dictionary"
 ANGLES = "`<...>`"
@@ -118,6 +119,8 @@ def kind_of(token: str) -> str:
         return token
     if token[0] == "<" and token[-1] == "-":
         return "<-"
+    if token.startswith(ITERATED_TYPE[:-1]):
+        return ITERATED_TYPE
     if kind := _KIND_BY_SIGIL.get(token[0]):
         return kind
     if token[-1] == ">" and (keyword := _WORD.match(token)):
@@ -163,7 +166,7 @@ def is_location(token: str) -> bool:
 
 def is_type(kind: str) -> bool:
     """Returns whether one token is a whole type. A function type takes several."""
-    return kind == DIALECT_TYPE or _IS_BUILTIN_TYPE(kind) is not None
+    return kind in (DIALECT_TYPE, ITERATED_TYPE) or _IS_BUILTIN_TYPE(kind) is not None
 
 
 def comments_in(text: str) -> list[str]:

@@ -25,7 +25,7 @@ def in_full(value: Attribute, table: Table, *, is_item: bool = False) -> str:
     """Prints an attribute as it appears in a dictionary. This covers the kinds that a clause can hold."""
     match value.kind:
         case "unit":
-            return ""
+            return "unit" if is_item else ""
         case "string":
             return string(value.text)
         case "integer":
@@ -40,6 +40,8 @@ def in_full(value: Attribute, table: Table, *, is_item: bool = False) -> str:
             dialect, _, name = value.type.partition(".")
             body = _body(value, table.attributes[value.type])
             return f"#{value.type}{body}" if body[0] == "<" else f"#{dialect}<{name}{' ' * body[0].isalpha()}{body}>"
+        case "struct" if value.type == "acc.par_dims":
+            return f"#acc<par_dims[{', '.join(item.text for array in value.items for item in array.items)}]>"
     return value.text
 
 

@@ -131,7 +131,7 @@ class Search:
             case el.Location():
                 location = self._arguments[len(done.arguments) - 1].location
                 return [location] if location else [], done
-            case el.InferredType():
+            case el.InferredType() | el.UnlessType() | el.PropertyDictionary():
                 return [], done
         return None
 
@@ -187,7 +187,10 @@ class Search:
                 return None
             return [], replace(done, flags=done.flags | flags, score=done.score + len(flags))
         taken = self._take(name, is_item, done)
-        return ([], taken[1]) if taken and text in (taken[0].text, str(taken[0].integer)) else None
+        if taken is None:
+            return None
+        texts = (taken[0].text, str(taken[0].integer), attributes.in_full(taken[0], self._table, is_item=True))
+        return ([], taken[1]) if text in texts else None
 
 
 def _listed(kind: str, group: str, texts: Sequence[str], required: bool, done: Progress) -> Step | None:

@@ -103,7 +103,7 @@ class AttributeReader:
         text = t.without_trivia(text) if text.startswith(("-", "@")) and len(tokens) == 1 else text
         is_leaf = part.spelling != "full" and slot.depth <= part.is_item
         if text[:1] == "@":
-            is_name = slot.name == "sym_name"
+            is_name = slot.name == "sym_name" and slot.kind != "flat_symbol"
             return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
         if is_leaf and slot.kind == "dialect" and slot.detail.partition(".")[0] in DECODED_DIALECTS and text[0] != "#":
             if part.spelling == "short":
@@ -134,6 +134,8 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
         message = f"there is no attribute {quoted('#' + name)}{did_you_mean(suggestion and '#' + suggestion)}"
         correction = (name.partition(".")[2], suggestion.partition(".")[2]) if suggestion else None
         raise MalformedAttributeError(message, _NOWHERE, correction=correction)
+    if definition.syntax is None and definition.opaque_parts:
+        return Attribute("other", body, name)
     tokens = _body_tokens(body)
     if definition.cases:
         tokens = [case if (case := t.unquoted(token)) in definition.cases else token for token in tokens]

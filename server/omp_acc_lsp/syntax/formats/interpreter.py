@@ -28,6 +28,10 @@ def _may_be_alias(slot: AttributeSlot, is_item: bool) -> bool:
     return slot.kind in ("symbol", "flat_symbol", "symbol_name", "string", "bool", "type") and slot.name != "sym_name"
 
 
+class OpaqueSyntaxError(Exception):
+    """The op uses syntax that the table does not have, so it is neither right nor wrong."""
+
+
 class Interpreter(Cursor):
     """Fills in `layout` from the tokens after an op's name."""
 
@@ -104,6 +108,15 @@ class Interpreter(Cursor):
                 self._types.state(results, signature[1], Tokens(start, self.position))
             case el.InferredType():
                 self._types.inferences.append(element)
+            case el.ImpliedType(group, text):
+                self._types.state(group, [lambda _: text], Tokens(start, start))
+            case el.UnlessType(name):
+                return next(filter(t.is_type, self.kinds[start:]), None) != f"{name}<>"
+            case el.PropertyDictionary():
+                if self.take(t.ANGLES):
+                    layout.dictionaries.append(start)
+            case el.Opaque(_, is_enclosed):
+                self._skip_opaque(is_enclosed)
             case el.Counted(name, group, body):
                 before = len(layout.groups.get(group, ()))
                 if not self._sequence(body):
@@ -122,6 +135,16 @@ class Interpreter(Cursor):
                 if self.next == t.LOCATION:
                     self.advance()
         return True
+
+    def _skip_opaque(self, is_enclosed: bool) -> None:
+        if not is_enclosed:
+            raise OpaqueSyntaxError
+        self._layout.has_opaque_part, depth = True, 0
+        while self.next != END and (depth or self.next not in (")", "]")):
+            depth += (self.next in ("(", "[")) - (self.next in (")", "]"))
+            if self.next == t.VALUE:
+                self._layout.operands.append(Operand(self.position))
+            self.advance()
 
     def _operand(self, group: str) -> bool:
         if not self.take(t.VALUE):
@@ -200,6 +223,8 @@ class Interpreter(Cursor):
         match definition.syntax:
             case (el.Literal("("), *_):
                 return self.skip_brackets("(", ")")
+            case (el.Literal("["), *_):
+                return self.skip_brackets("[", "]")
             case (el.Literal(opener), *rest):
                 example = "".join(f"{e.text} " if isinstance(e, el.Literal) else "... " for e in rest)
                 return self.take_if(self.next == _KIND_BY_OPENER[opener], f"`{opener}{example[:-3]}{example[-2]}`")

@@ -84,6 +84,7 @@ class OpLayout:
     # An op is opaque if its syntax is unknown or was not followed. Each value in it is then listed as an
     # operand, though it may really be a block argument.
     is_opaque: bool = False
+    has_opaque_part: bool = False  # a clause was skipped, so the groups and attributes may lack something
     failure: Failure | None = None
 
     result_names: list[ResultName] = field(default_factory=list)

@@ -12,7 +12,7 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
-from omp_acc_lsp.syntax.formats.interpreter import Interpreter
+from omp_acc_lsp.syntax.formats.interpreter import Interpreter, OpaqueSyntaxError
 from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, OpLayout, Result, ResultName, Tokens
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
@@ -67,6 +67,8 @@ class Shapes:
             Interpreter(self.table, definition, shape, layout, start).read()
         except MismatchError as mismatch:
             return _opaque(shape, layout, mismatch.failure)
+        except OpaqueSyntaxError:
+            return _opaque(shape, layout, None)
         if definition.has_exact_syntax:
             layout.clauses = list(clauses_in(shape, start))
         return layout
