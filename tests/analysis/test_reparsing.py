@@ -225,7 +225,7 @@ llvm.func @f() {
     assert "unmarked-global" not in codes(analysis)
 
 
-def test_an_edit_that_cannot_be_grafted_is_not_scanned_at_each_depth(monkeypatch):
+def test_an_edit_that_cannot_be_reparsed_in_place_is_not_scanned_at_each_depth(monkeypatch):
     scanned, scan = [], Scanner.ops_between
     monkeypatch.setattr(
         Scanner, "ops_between", lambda self, span, *rest: scanned.append(span) or scan(self, span, *rest)

@@ -10,7 +10,7 @@ from support.tools import PRODUCT
 class Outcome(NamedTuple):
     status: int
     output: str
-    complaint: str
+    stderr: str
 
 
 @pytest.fixture

@@ -70,8 +70,8 @@ def test_carets_line_up_after_tabs_and_wide_characters(run):
 
 
 def test_json(run):
-    status, output, complaint = run("check", "--format", "json", "-", stdin=REDEFINED)
-    assert (status, complaint) == (1, "")
+    status, output, stderr = run("check", "--format", "json", "-", stdin=REDEFINED)
+    assert (status, stderr) == (1, "")
     assert json.loads(output) == [
         {
             "file": "-",
@@ -94,9 +94,9 @@ def test_a_folder_stands_for_its_mlir_files_that_are_not_hidden(run):
 
 
 def test_a_folder_with_nothing_to_check_does_not_pass(run):
-    status, _, complaint = run("check", "ir", "docs", files={"ir/a.mlir": PRIVATE, "docs/a.txt": ""})
+    status, _, stderr = run("check", "ir", "docs", files={"ir/a.mlir": PRIVATE, "docs/a.txt": ""})
     reason = "omp-acc-lsp: docs: no `.mlir`, `.fir` or `.cir` file was found in this folder"
-    assert (status, complaint) == (2, f"{reason}\n1 file checked: nothing found\n")
+    assert (status, stderr) == (2, f"{reason}\n1 file checked: nothing found\n")
 
 
 def test_line_endings_and_a_byte_order_mark_change_no_finding(run):
@@ -117,9 +117,9 @@ def test_each_unreadable_file_gets_one_line_and_the_others_are_checked(run, tmp_
     (tmp_path / "loop.mlir").symlink_to("loop.mlir")  # unlike a file without permissions, this stops root too
     files = {"code.mlirbc": b"ML\xefR\x0d", "latin.mlir": b"\n// caf\xe9\n", "a.mlir": UNDEFINED}
     too_long = "n" * 300
-    status, output, complaint = run("check", "missing.mlir", "loop.mlir", too_long, *files, files=files)
+    status, output, stderr = run("check", "missing.mlir", "loop.mlir", too_long, *files, files=files)
     assert (status, output) == (2, UNDEFINED_REPORT)
-    assert complaint.splitlines() == [
+    assert stderr.splitlines() == [
         "omp-acc-lsp: missing.mlir: No such file or directory",
         f"omp-acc-lsp: loop.mlir: {os.strerror(errno.ELOOP)}",
         f"omp-acc-lsp: {too_long}: {os.strerror(errno.ENAMETOOLONG)}",

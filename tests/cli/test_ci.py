@@ -32,8 +32,8 @@ def test_the_flag_beats_the_settings(run):
 
 def test_wrong_settings_are_named_once_and_stop_only_their_files(run, tmp_path):
     files = dict.fromkeys(["a.mlir", "bad/b.mlir", "bad/deep/c.mlir"], PRIVATE) | {f"bad/{SETTINGS}": "rules = 1"}
-    status, _, complaint = run("check", ".", files=files)
-    reason, summary = complaint.splitlines()
+    status, _, stderr = run("check", ".", files=files)
+    reason, summary = stderr.splitlines()
     assert (status, summary) == (2, "1 file checked: nothing found")
     assert reason.startswith(f"omp-acc-lsp: {tmp_path}/bad/{SETTINGS}: `rules` must be a table")
 
@@ -51,10 +51,10 @@ def test_github(run):
 
 def test_sarif(run):
     files = {"a b#.mlir": REDEFINED.replace("@twice", '@"[{0}](x)"')}
-    status, output, complaint = run("check", "--format", "sarif", *files, files=files)
+    status, output, stderr = run("check", "--format", "sarif", *files, files=files)
     log = json.loads(output)
     [[result]] = [each["results"] for each in log["runs"]]
-    assert (status, complaint, log["version"], result["level"]) == (1, "", "2.1.0", "error")
+    assert (status, stderr, log["version"], result["level"]) == (1, "", "2.1.0", "error")
     assert r"\[{{0}}\](x)" in result["message"]["text"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b%23.mlir"},

@@ -132,8 +132,8 @@ def terminated(process, is_ready):
         assert process.poll() is None
         time.sleep(0.01)
     process.terminate()
-    complaint = process.communicate(timeout=60)[1]
-    return process.returncode, complaint
+    stderr = process.communicate(timeout=60)[1]
+    return process.returncode, stderr
 
 
 def test_a_signal_ends_the_workers_too(tmp_path):
@@ -142,8 +142,8 @@ def test_a_signal_ends_the_workers_too(tmp_path):
     (second := tmp_path / "b.mlir").write_bytes(long)
     command = [*PRODUCT, "check", "--fix", "--jobs", "2", "."]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        status, complaint = terminated(process, lambda: first.read_bytes() == FIXED)
-    assert (status, b"Traceback" in complaint) == (143, False)
+        status, stderr = terminated(process, lambda: first.read_bytes() == FIXED)
+    assert (status, b"Traceback" in stderr) == (143, False)
     assert (sorted(tmp_path.iterdir()), second.read_bytes() == long) == ([first, second], True)
 
 

@@ -41,5 +41,5 @@ def test_the_settings_file_cannot_name_a_program(run, tmp_path):
 
 
 def test_the_flag_must_name_a_folder(run):
-    status, _, complaint = run("doctor", "--toolchain", "gone")
-    assert (status, "expected a folder" in complaint) == (2, True)
+    status, _, stderr = run("doctor", "--toolchain", "gone")
+    assert (status, "expected a folder" in stderr) == (2, True)

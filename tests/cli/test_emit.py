@@ -11,15 +11,15 @@ def test_the_module_is_printed_for_the_release(run):
 
 
 def test_a_wrong_directive_is_shown_with_a_caret(run):
-    status, output, complaint = run("emit", "serial num_gangs(2)")
+    status, output, stderr = run("emit", "serial num_gangs(2)")
     assert (status, output) == (1, "")
-    assert "`num_gangs` is not allowed on `serial`" in complaint
-    source, carets = (next(line for line in complaint.splitlines() if mark in line) for mark in ("(2)", "^"))
+    assert "`num_gangs` is not allowed on `serial`" in stderr
+    source, carets = (next(line for line in stderr.splitlines() if mark in line) for mark in ("(2)", "^"))
     assert (carets.index("^"), carets.count("^")) == (source.index("num_gangs"), len("num_gangs"))
 
 
 def test_an_empty_directive_is_wrong_and_none_is_bad_usage(run):
-    status, _, complaint = run("emit", "")
+    status, _, stderr = run("emit", "")
     assert status == 1
-    assert "expected a directive" in complaint
+    assert "expected a directive" in stderr
     assert run("emit").status == 2

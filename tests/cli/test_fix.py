@@ -20,18 +20,18 @@ func.func @f(%n: i32) {
   return
 }
 """
-MENDED = BROKEN.replace("    omp.terminator\n", "")
+FIXED = BROKEN.replace("    omp.terminator\n", "")
 
 
 @pytest.mark.parametrize(("mark", "line_break"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_line_endings_and_the_byte_order_mark_stay(run, tmp_path, mark, line_break):
     outcome = run("check", "--fix", "a.mlir", files={"a.mlir": mark + BROKEN.replace("\n", line_break)})
     assert outcome == (0, "", "a.mlir: 1 fixed\n1 file checked: nothing found\n")
-    assert (tmp_path / "a.mlir").read_bytes().decode() == mark + MENDED.replace("\n", line_break)
+    assert (tmp_path / "a.mlir").read_bytes().decode() == mark + FIXED.replace("\n", line_break)
 
 
 def test_llvm_accepts_the_result():
-    assert (llvm.verify(BROKEN).outcome, llvm.verify(MENDED).outcome) == ("rejects", "accepts")
+    assert (llvm.verify(BROKEN).outcome, llvm.verify(FIXED).outcome) == ("rejects", "accepts")
 
 
 def test_links_and_permissions_stay(run, tmp_path):
@@ -40,15 +40,15 @@ def test_links_and_permissions_stay(run, tmp_path):
     file.chmod(0o640)
     link.symlink_to("real")
     assert run("check", "--fix", ".").status == 0
-    assert (link.is_symlink(), file.read_text(), stat.S_IMODE(file.stat().st_mode)) == (True, MENDED, 0o640)
+    assert (link.is_symlink(), file.read_text(), stat.S_IMODE(file.stat().st_mode)) == (True, FIXED, 0o640)
     assert sorted(tmp_path.iterdir()) == [link, file]
 
 
 def test_standard_input_is_printed_and_what_remains_is_reported_at_its_new_place(run):
-    status, output, complaint = run("check", "--fix", "--format", "json", "-", stdin=BROKEN + UNDEFINED)
-    assert (status, output) == (1, MENDED + UNDEFINED)
-    assert [(row["code"], row["line"]) for row in json.loads(complaint)] == [("undefined-value", 10)]
-    assert run("check", "--fix", "-", stdin=MENDED)[:2] == (0, MENDED)
+    status, output, stderr = run("check", "--fix", "--format", "json", "-", stdin=BROKEN + UNDEFINED)
+    assert (status, output) == (1, FIXED + UNDEFINED)
+    assert [(row["code"], row["line"]) for row in json.loads(stderr)] == [("undefined-value", 10)]
+    assert run("check", "--fix", "-", stdin=FIXED)[:2] == (0, FIXED)
 
 
 @pytest.mark.parametrize("comment", ["expected-error @+1 {{}}", "omp-acc-lsp: ignore-file {code}"])

@@ -45,8 +45,8 @@ def test_list(run):
 
 
 def test_an_unknown_pass(run):
-    complaint = f"omp-acc-lsp: there is no pass named `omp-mark-declare`; did you mean `{PASS}`?\n"
-    assert run("lower", "-", "--pass", "omp-mark-declare", stdin=OFFLOAD) == (2, "", complaint)
+    stderr = f"omp-acc-lsp: there is no pass named `omp-mark-declare`; did you mean `{PASS}`?\n"
+    assert run("lower", "-", "--pass", "omp-mark-declare", stdin=OFFLOAD) == (2, "", stderr)
 
 
 def test_a_missing_file(run):
@@ -54,11 +54,11 @@ def test_a_missing_file(run):
 
 
 def test_a_module_with_errors_is_refused(run):
-    complaint = f"""\
+    stderr = f"""\
 a.mlir:2:10: error: `%x` is not defined [undefined-value]
     2 |   return %x : i32
       |          ^^
 
 omp-acc-lsp: {PASS} needs a module without errors
 """
-    assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": UNDEFINED}) == (1, "", complaint)
+    assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": UNDEFINED}) == (1, "", stderr)

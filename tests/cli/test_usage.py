@@ -15,5 +15,5 @@ def test_version(run):
     ],
 )
 def test_bad_usage(run, arguments, reason):
-    status, output, complaint = run(*arguments)
-    assert (status, output, complaint.splitlines()[-1]) == (2, "", reason)
+    status, output, stderr = run(*arguments)
+    assert (status, output, stderr.splitlines()[-1]) == (2, "", reason)

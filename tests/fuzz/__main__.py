@@ -1,4 +1,4 @@
-"""`python -m fuzz TARGET` runs a target for as long as asked, and keeps the shortest text for each kind of fault."""
+"""`python -m fuzz TARGET` runs a target for as long as asked, and keeps the shortest text for each kind of failure."""
 
 import argparse
 import logging
@@ -21,7 +21,7 @@ class _TooSlowError(BaseException):
 
 
 class _Raiser(logging.Handler):
-    """The server logs a fault of its own and goes on."""
+    """The server logs an internal error and goes on."""
 
     def emit(self, record):
         raise record.exc_info[1] if record.exc_info else AssertionError(record.getMessage())
@@ -59,12 +59,12 @@ class _Campaign:
             kind += "-" + "-".join(re.findall(r"[a-z]+", re.sub(r"`.*?`|\n(?s:.*)", "", str(error)))[:12])
         if len(text) < self._shortest.get(kind, len(text) + 1):
             self._shortest[kind] = len(text)
-            self._options.faults.mkdir(parents=True, exist_ok=True)
-            (self._options.faults / f"{kind}.txt").write_bytes(text.encode())
-            (self._options.faults / f"{kind}.log").write_text("".join(traceback.format_exception(error)))
+            self._options.failures.mkdir(parents=True, exist_ok=True)
+            (self._options.failures / f"{kind}.txt").write_bytes(text.encode())
+            (self._options.failures / f"{kind}.log").write_text("".join(traceback.format_exception(error)))
 
     def report(self):
-        print(f"{self._runs} texts, {len(self._shortest)} kinds of fault", *self._shortest, sep="\n", flush=True)
+        print(f"{self._runs} texts, {len(self._shortest)} kinds of failure", *self._shortest, sep="\n", flush=True)
         return int(bool(self._shortest))
 
 
@@ -94,7 +94,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=60, help="of CPU (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--atheris", action="store_true", help="let coverage guide the mutations")
-    parser.add_argument("--faults", type=Path, default=Path(".fuzz_cache"), help="default: %(default)s")
+    parser.add_argument("--failures", type=Path, default=Path(".fuzz_cache"), help="default: %(default)s")
     parser.add_argument("--replay", type=Path, metavar="FILE", help="run a text that was kept, and no other")
     options = parser.parse_args()
 

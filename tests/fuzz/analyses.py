@@ -18,7 +18,7 @@ def any_release(random):
 
 
 def check_spans(found, text):
-    """Of all the spans in a result, however deep."""
+    """Checks all the spans in a result, however deeply they are nested."""
     pending = [found]
     while pending:
         if isinstance(item := pending.pop(), Span):
@@ -42,7 +42,7 @@ def _lines(buffer):
 
 
 def check_edits(text, random):
-    """What is checked again after an edit is all that the edit can reach."""
+    """Checks that each edit gives the same analysis as a fresh one."""
     release, undo = any_release(random), []
     analysis = Analysis(text, release)
     _check_diagnostics(analysis)

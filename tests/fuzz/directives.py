@@ -80,7 +80,7 @@ def any_directive(random):
 
 
 def _check_expansion(directive, release, random):
-    """In a comment on any line of any module, about the values that the module has."""
+    """Expands the directive in a comment on a random line of a random module, using that module's values."""
     lines = (module := random.choice(modules())).split("\n")
     row = random.randrange(len(lines))
     values = re.findall(r"%[\w$]+", "\n".join(lines[max(row - 10, 0) : row])) or ["%0"]

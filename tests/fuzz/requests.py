@@ -96,13 +96,13 @@ def _outline(snapshot):
     return items
 
 
-def colours(snapshot, highlighter):
+def tokens_in(snapshot, highlighter):
     found, end = [], 0
     for offset, stretch in highlighter.stretches(snapshot, Span(0, len(snapshot.text))):
         numbers = iter(stretch.pieces)
         for start, stop, role in zip(numbers, numbers, numbers, strict=True):
-            assert end <= offset + start < offset + stop, "colours overlap, or one is empty"
-            assert not {"\r", "\n"} & set(snapshot.text[offset + start : offset + stop]), "a colour has a line break"
+            assert end <= offset + start < offset + stop, "tokens overlap, or one is empty"
+            assert not {"\r", "\n"} & set(snapshot.text[offset + start : offset + stop]), "a token has a line break"
             found.append((Span(offset + start, end := offset + stop), role))
     return found
 
@@ -138,7 +138,7 @@ OF_DOCUMENT = {
 def _answers(snapshot, offsets, highlighter):
     answers = {name: request(snapshot) for name, request in OF_DOCUMENT.items()}
     answers |= {(name, at): request(snapshot, at) for name, request in AT_CURSOR.items() for at in offsets}
-    answers["colours"] = colours(snapshot, highlighter)
+    answers["tokens"] = tokens_in(snapshot, highlighter)
     check_spans(list(answers.values()), snapshot.text)
     return answers
 

@@ -22,7 +22,7 @@ class Target(NamedTuple):
         return self.generate(Random(f"{seed} {number}"))
 
     def run(self, text):
-        """The text seeds all that is chosen about it, so a fault comes again from the text alone."""
+        """The text seeds all that is chosen about it, so a failure can be reproduced from the text alone."""
         random = Random(text)
         # Small modules then take the paths that are meant for long functions.
         with patch.object(reparsing, "MIN_REPARSED_LENGTH", random.choice([0, 0, reparsing.MIN_REPARSED_LENGTH])):

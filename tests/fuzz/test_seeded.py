@@ -10,7 +10,7 @@ _TEXTS = {"analysis": 100, "edits": 60, "requests": 50, "actions": 200, "passes"
 
 
 @pytest.mark.parametrize("name", TARGETS)
-def test_no_fault_is_found(name):
+def test_no_error_is_found(name):
     target = TARGETS[name]
     for number in range(_TEXTS[name]):
         text = target.text(0, number)

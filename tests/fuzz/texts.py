@@ -23,7 +23,7 @@ _SNIPPETS = [
 
 @cache
 def modules():
-    """The fixtures, the examples, and whatever is in the folder of `OMP_ACC_LSP_CORPUS`."""
+    """Returns the fixtures, the examples, and whatever is in the folder of `OMP_ACC_LSP_CORPUS`."""
     files = [file for release in (20, 21, 22) for file in fixture_files(release)]
     files += [*sorted((ROOT / "examples").rglob("*.mlir")), *corpus_files()]
     return [chunk for file in files for chunk in chunks(file.read_text(errors="replace")) if len(chunk) < _LONGEST]
@@ -35,7 +35,7 @@ def _mutator():
 
 
 def offset_in(text, random):
-    """Mostly at an edge of a token, where cursors and slips are."""
+    """Mostly at an edge of a token, where cursors and typos are."""
     offset = random.randint(0, len(text))
     token = TOKEN.search(text, offset)
     return random.choice([offset, *token.span(), token.start() + 1]) if token else offset
@@ -80,8 +80,8 @@ def damaged(text, random):
     return text.replace("\n", random.choice(["\r\n", "\r", " "])) if random.random() < 0.1 else text
 
 
-def slipped(random):
-    """One slip on an omp or acc line, which often leaves the module valid and unusual."""
+def mistyped(random):
+    """Makes one mutation on an omp or acc line, which often leaves the module valid and unusual."""
     _mutator().random.seed(random.random())
     [text] = _mutator().mutants(1)
     return text
@@ -92,9 +92,9 @@ def valid_text(random):
 
 
 def any_text(random):
-    return damaged(random.choice([random.choice(modules()), slipped(random)]), random)
+    return damaged(random.choice([random.choice(modules()), mistyped(random)]), random)
 
 
 def nearly_valid_text(random):
     text = random.choice(modules())
-    return random.choice([slipped(random), slipped(random), apply_edits(text, [edit_of(text, random)])])
+    return random.choice([mistyped(random), mistyped(random), apply_edits(text, [edit_of(text, random)])])

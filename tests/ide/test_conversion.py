@@ -140,7 +140,7 @@ NVIDIA = "[#acc.device_type<nvidia>]"
 NOT_OFFERED = {
     "a host op": "%c = arith.const‸ant 1 : i32",
     "inside a region": "omp.master {\n  omp.terminator\n‸\n}",
-    "a slip": "‸omp.parallel num_threads(%i) {\n  omp.terminator\n}",
+    "a syntax error": "‸omp.parallel num_threads(%i) {\n  omp.terminator\n}",
     "too few arguments": f'‸"omp.parallel"(%p) <{{{SIZES}, private_syms = [@a]}}> ({{\n  omp.terminator\n}}) : (!llvm.ptr) -> ()',
     "a spare argument": f'‸"omp.parallel"(%p) <{{{SIZES}, private_syms = [@a]}}> ({{\n^bb0(%a: !llvm.ptr, %b: i32):\n  omp.terminator\n}}) : (!llvm.ptr) -> ()',
     "an argument of another type": f'‸"omp.parallel"(%p) <{{{SIZES}, private_syms = [@a]}}> ({{\n^bb0(%a: i32):\n  omp.terminator\n}}) : (!llvm.ptr) -> ()',

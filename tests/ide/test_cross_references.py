@@ -165,12 +165,12 @@ def test_the_index_agrees_with_references_and_skimming_with_parsing(release):
 
 def damaged_texts(count):
     chance, chunks = random.Random(0), [*fixture_chunks(), PROGRAM]
-    slips = ["", '"', "{", "}", "<", ")", "é😀", "//", "\n", "@", "^", " loc(#a", '@""', "{-#", "\n// -----\n"]
+    typos = ["", '"', "{", "}", "<", ")", "é😀", "//", "\n", "@", "^", " loc(#a", '@""', "{-#", "\n// -----\n"]
     for _ in range(count):
         text = chance.choice(chunks)[: chance.randrange(1, 2500)]
         for _ in range(3):
             position = chance.randrange(len(text) + 1)
-            text = text[:position] + chance.choice(slips) + text[position + chance.randrange(4) :]
+            text = text[:position] + chance.choice(typos) + text[position + chance.randrange(4) :]
         text = text.replace("\n", chance.choice(["\n", "\r\n"]))
         yield text, [len(text), *(chance.randrange(len(text) + 1) for _ in range(15))]
 

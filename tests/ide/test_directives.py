@@ -176,7 +176,7 @@ def test_elements_components_and_sections():
     assert directive.text == "!$omp taskwait depend(in: a(1:4, 4), p%v)"
 
 
-def test_an_op_with_a_slip_stands_for_nothing():
+def test_an_op_with_a_syntax_error_stands_for_nothing():
     assert directive_at_cursor("‸omp.parallel num_thraeds(%n : i32) {\n}") is None
 
 

@@ -110,7 +110,7 @@ def test_an_alias():
     """)
 
 
-def test_in_an_op_with_a_slip_and_in_one_that_we_do_not_know():
+def test_in_an_op_with_a_syntax_error_and_in_one_that_we_do_not_know():
     check_navigation("""
         func.func @f(%n: index) {
           omp.parallel privat(@p %n -> %mine : index) {

@@ -24,7 +24,7 @@ def pieces(analysis, highlighter=None):
     ]
 
 
-def colours(text):
+def tokens_in(text):
     """Each piece as `text role`, with `*` where a name is defined."""
     return [
         f"{text[start:end]} {Role(role % DECLARED).name.lower()}{'*' * (role > DECLARED)}"
@@ -32,15 +32,15 @@ def colours(text):
     ]
 
 
-def check_colours(text, expected):
+def check_tokens(text, expected):
     """The expected pieces come in this order, with any others between them."""
-    found = colours(text)
+    found = tokens_in(text)
     rest = iter(found)
     assert [piece for piece in expected.split(" | ") if piece not in rest] == [], found
 
 
 def test_a_construct():
-    check_colours(
+    check_tokens(
         """
         omp.private {type = private} @p : i32
         func.func @f(%x: !llvm.ptr) {
@@ -61,7 +61,7 @@ def test_a_construct():
 
 
 def test_the_generic_form():
-    check_colours(
+    check_tokens(
         """
         "omp.private"() <{data_sharing_type = #omp<data_sharing_type{type = private}>, sym_name = "p", type = i32}> ({}, {}, {}) : () -> ()
         %x = "test.make"() : () -> !llvm.ptr
@@ -90,16 +90,16 @@ def test_the_generic_form():
     ],
 )
 def test_text_outside_ops(text, expected):
-    assert colours(text) == expected
+    assert tokens_in(text) == expected
 
 
 def test_a_huge_type_is_one_piece():
     type_ = "!fir.type<T{" + ",".join(f"f{n}:i32" for n in range(2000)) + "}>"
-    assert colours(f"%0 = fir.alloca {type_}")[2:] == [f"{type_} type"]
+    assert tokens_in(f"%0 = fir.alloca {type_}")[2:] == [f"{type_} type"]
 
 
 def test_a_nested_symbol():
-    check_colours(
+    check_tokens(
         'module @m { func.func private @f() }\n"a.b"() {c = @m::@f} : () -> ()', "@m module* | @m module | @f function"
     )
 
@@ -127,12 +127,12 @@ def test_only_punctuation_is_left_plain(release):
         assert plain | set(text[position:]) <= set(" \n,:=()[]{}<>-+*|"), file
 
 
-def test_a_terminator_is_not_coloured_as_a_construct():
-    check_colours("omp.parallel {\n  omp.terminator\n}", "omp.parallel op | omp.terminator clause")
+def test_a_terminator_is_not_highlighted_as_a_construct():
+    check_tokens("omp.parallel {\n  omp.terminator\n}", "omp.parallel op | omp.terminator clause")
 
 
-def test_a_line_is_coloured_no_further_than_editors_show():
-    found = colours("#a = [" + "1, " * 100_000 + "2]\n#b = 3")
+def test_a_line_is_highlighted_no_further_than_editors_show():
+    found = tokens_in("#a = [" + "1, " * 100_000 + "2]\n#b = 3")
     assert len(found) < 10_000
     assert found[-1] == "3 number"
 
@@ -167,7 +167,7 @@ def test_a_large_function_follows_its_arguments():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_cutting_an_op_into_runs_changes_no_colour(seed, monkeypatch):
+def test_cutting_an_op_into_runs_changes_no_token(seed, monkeypatch):
     random, highlighter = Random(seed), Highlighter()
     analysis = Analysis(any_text(random))
     for _ in range(4):

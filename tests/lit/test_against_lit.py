@@ -86,7 +86,7 @@ def errors(text):
     return [found.code for found in shown(Analysis(text), Settings()) if found.severity == "error"]
 
 
-def test_lit_gives_these_verdicts(tmp_path):
+def test_lit_gives_these_results(tmp_path):
     (tmp_path / "lit.cfg").write_text(CONFIGURATION.format(folder=str(llvm_tool("split-file").parent)))
     for name, text in TESTS.items():
         (tmp_path / f"{name}.mlir").write_text(text)
@@ -97,7 +97,7 @@ def test_lit_gives_these_verdicts(tmp_path):
 
 
 @pytest.mark.parametrize("name", TESTS)
-async def test_the_runner_gives_lits_verdict(name):
+async def test_the_runner_gives_lits_result(name):
     outcome = await run_test(Toolchain(real_folder()), Buffer(TESTS[name]), "a.mlir")
     assert outcome.verdict == ("passed" if name in PASSING else "failed"), outcome.summary
 

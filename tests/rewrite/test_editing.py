@@ -1,4 +1,4 @@
-"""The changes that remedies are made of keep the text around them in shape."""
+"""The changes that fixes are made of keep the text around them in shape."""
 
 import pytest
 

@@ -12,7 +12,7 @@ from support.tools import PRODUCT
 
 URI = "file:///project/a.mlir"
 DOCUMENT = lsp.TextDocumentIdentifier(uri=URI)
-_PATIENCE_SECONDS = 120  # so that a server that never answers fails its test
+_TIMEOUT_SECONDS = 120  # so that a server that never answers fails its test
 LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
 # What every editor in common use declares. `support.pipes` has a client that declares nothing.
 _USUAL = {
@@ -63,7 +63,7 @@ class Editor:
         self.client.text_document_did_close(lsp.DidCloseTextDocumentParams(text_document=DOCUMENT))
 
     async def pushed(self):
-        """The next push. Await nothing else between its cause and this."""
+        """Returns the next published diagnostics. Await nothing else between their cause and this call."""
         return await self.client.wait_for_notification(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
 
     async def pulled(self):
@@ -107,7 +107,7 @@ async def connected(capabilities=None, *, command=PRODUCT, environment=None):
     )
     editor = Editor(client)
     try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
             able = get_converter().structure(_with_usual(capabilities or {}), lsp.ClientCapabilities)
             result = await client.initialize_session(lsp.InitializeParams(capabilities=able))
             editor.server_capabilities = result.capabilities

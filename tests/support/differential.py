@@ -14,11 +14,11 @@ from support.generators.mutants import Mutator
 from support.marks import findings
 
 _BATCH = 40
-_OUR_BUSINESS = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outside|prior uses|dominate")
+_IN_SCOPE = re.compile(r"\b(?:omp|acc)\.|SSA value|redefinition|defined outside|prior uses|dominate")
 
 
 def refusals(texts, release):
-    """For each text, whether LLVM rejects it or crashes on it. Starting the tool is slow, so they go in batches."""
+    """Returns for each text whether LLVM rejects it or crashes. Starting the tool is slow, so they go in batches."""
     if len(texts) == 1:
         return [llvm.verify(texts[0], release=release).outcome != "accepts"]
     if len(texts) > _BATCH or len(set(map(llvm.uses_fir, texts))) > 1:
@@ -64,25 +64,25 @@ def compare(labelled, release):
             tally.false_errors += [(label, errors[0].message, text)] if errors else []
         elif errors:
             tally.refused += 1
-        elif is_ours(result := llvm.verify(text, release=release), text):
+        elif is_in_scope(result := llvm.verify(text, release=release), text):
             tally.refused += 1
-            tally.misses.append((label, complaint(result), text))
+            tally.misses.append((label, first_error(result), text))
     return tally
 
 
-def is_ours(result, text):
-    """Whether LLVM crashes, or objects to a name or to an omp or acc op. Other dialects are not verified."""
+def is_in_scope(result, text):
+    """Returns whether LLVM crashes, or objects to a name or to an omp or acc op. Other dialects are not verified."""
     line = "".join(text.split("\n")[result.line - 1 : result.line])
-    return result.outcome == "crashes" or _OUR_BUSINESS.search(f"{complaint(result)} {line}") is not None
+    return result.outcome == "crashes" or _IN_SCOPE.search(f"{first_error(result)} {line}") is not None
 
 
-def complaint(result):
+def first_error(result):
     found = re.search(r"error: (.*)", result.stderr)
     return found[1] if found and result.outcome == "rejects" else result.outcome
 
 
 def valid_modules(release):
-    """The fixtures that `release` accepts, in custom and in generic form."""
+    """Returns the fixtures that `release` accepts, in custom and in generic form."""
     candidates = list(dict.fromkeys(fixture_chunks() + fixture_chunks(release)))
     custom = [
         text for text, is_refused in zip(candidates, refusals(candidates, release), strict=True) if not is_refused

@@ -22,13 +22,13 @@ def fixture_chunks(release=22):
 
 
 def corpus_files():
-    """The `.mlir` files under the folder that `OMP_ACC_LSP_CORPUS` names, if it is set."""
+    """Returns the `.mlir` files under the folder that `OMP_ACC_LSP_CORPUS` names, if it is set."""
     folder = os.environ.get("OMP_ACC_LSP_CORPUS")
     return sorted(Path(folder).rglob("*.mlir")) if folder else []
 
 
 def required_corpus():
-    """For a test that has no other input. A folder without MLIR is a mistake, and no reason to skip."""
+    """Returns the corpus, or skips the test if none is set. A folder without MLIR is a failure."""
     if not os.environ.get("OMP_ACC_LSP_CORPUS"):
         pytest.skip("OMP_ACC_LSP_CORPUS names no folder of .mlir files")
     files = corpus_files()

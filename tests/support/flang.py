@@ -16,19 +16,19 @@ _FORTRAN = ROOT / "tests/fortran"
 
 
 def programs(language="*"):
-    """As parameters of a test. One worker gets all the tests of a program, and compiles it once."""
+    """Returns the programs as test parameters. One worker gets all the tests of a program, and compiles it once."""
     files = sorted(_FORTRAN.glob(f"{language}/*.f90"))
     return [pytest.param(file, id=file.stem, marks=pytest.mark.xdist_group(file.stem)) for file in files]
 
 
 def setting(program, name):
-    """The words of its comments that start with `name` and a colon."""
+    """Returns the words of the program's comments that start with `name` and a colon."""
     return [word for line in re.findall(rf"(?m)^! {name}: (.*)", program.read_text()) for word in line.split()]
 
 
 @cache
 def hlfir(program, *flags, release=22):
-    """With OpenMP, unless the program lies in a folder named `openacc`."""
+    """Compiles the program with OpenMP, unless the program lies in a folder named `openacc`."""
     language = _LANGUAGES.get(program.parent.name, _LANGUAGES["openmp"])
     command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *language, *flags]
     command += setting(program, "Flags")

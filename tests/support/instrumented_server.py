@@ -1,4 +1,4 @@
-"""The server, with faults and delays that a test can call for, and commands that look inside it.
+"""The server, with errors and delays that a test can inject, and commands that inspect it.
 
 | In the text | Effect |
 |---|---|
@@ -90,9 +90,9 @@ def register(session):
         """Since it was last asked for."""
         return counts.pop(name, 0)
 
-    @session.command("census")
-    def census():
-        """The ops that there are, garbage included, and the blocks of memory that are in use."""
+    @session.command("count_objects")
+    def count_objects():
+        """Counts the live ops, garbage included, and the blocks of memory that are in use."""
         gc.unfreeze()
         ops = sum(type(each) is Op for each in gc.get_objects())
         while gc.collect():

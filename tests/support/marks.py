@@ -36,7 +36,7 @@ def marked(source):
 
 
 def findings(text, release=22):
-    """The diagnostics of a text, but for hints."""
+    """Returns the diagnostics of a text, except hints."""
     return [diagnostic for diagnostic in Analysis(text, release).diagnostics if diagnostic.severity != "hint"]
 
 

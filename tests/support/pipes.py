@@ -15,7 +15,7 @@ INSTRUMENTED = [sys.executable, str(Path(__file__).with_name("instrumented_serve
 URI = "file:///project/a.mlir"
 OTHER = "file:///project/b.mlir"
 PUBLISH = "textDocument/publishDiagnostics"
-_PATIENCE_SECONDS = 120  # so that a server that never answers fails its test
+_TIMEOUT_SECONDS = 120  # so that a server that never answers fails its test
 
 _ids = count(1)
 
@@ -79,7 +79,7 @@ class Pipes:
         self.process.stdin.flush()
 
     def send(self, *messages):
-        """In one write. Up to 4,096 bytes reach the server at once."""
+        """Sends the messages in one write. Up to 4,096 bytes reach the server at once."""
         self.write(b"".join(map(framed, messages)))
 
     def wait(self, is_wanted):
@@ -93,7 +93,7 @@ class Pipes:
         return found
 
     def outcome(self, sent):
-        """The result, or the code of the error."""
+        """Sends a request, and returns its result or its error code."""
         response = self.wait(lambda message: "method" not in message and message["id"] == sent["id"])
         return response["error"]["code"] if "error" in response else response["result"]
 
@@ -105,7 +105,7 @@ class Pipes:
         return self.wait(lambda message: message.get("method") == method)
 
     def pushed(self, uri=URI):
-        """The version and the findings of the next push."""
+        """Returns the version and the findings of the next published diagnostics."""
         params = self.wait(lambda each: each.get("method") == PUBLISH and each["params"]["uri"] == uri)["params"]
         return params.get("version"), [(each["range"], each["message"]) for each in params["diagnostics"]]
 
@@ -130,7 +130,7 @@ class Pipes:
 def started(program=PRODUCT, environment=None):
     pipe = subprocess.PIPE
     process = subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=pipe, env=os.environ | (environment or {}))
-    timer = Timer(_PATIENCE_SECONDS, process.kill)
+    timer = Timer(_TIMEOUT_SECONDS, process.kill)
     timer.start()
     with suppress(BrokenPipeError), process:
         try:

@@ -25,7 +25,7 @@ class Previewer:
             return lsp.ApplyWorkspaceEditResult(applied=self.takes_edits)
 
     def answers(self, *titles):
-        """Without this it is a client that cannot ask its user. None dismisses a question."""
+        """Makes the client answer the server's prompts with these titles. None dismisses a prompt."""
         waiting = list(titles)
 
         @self.editor.client.feature(lsp.WINDOW_SHOW_MESSAGE_REQUEST)

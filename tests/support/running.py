@@ -22,7 +22,7 @@ def llvm_ir(module, release=22):
 
 
 def executable(module, path, *others, release=22):
-    """From a module in FIR or in the llvm dialect, linked with the object files `others`."""
+    """Builds a program from a module in FIR or in the llvm dialect, linked with the object files `others`."""
     source = path.with_suffix(".ll")
     is_fir = "func.func" in module and llvm.uses_fir(module)  # tco's own output keeps some of FIR's attributes
     source.write_text(llvm_ir(llvm.final_mlir(module) if is_fir else module, release))
@@ -31,7 +31,7 @@ def executable(module, path, *others, release=22):
 
 
 def recording_runtime(folder):
-    """An object file, from the C compiler that flang needs anyway for its start-up files."""
+    """Compiles the recording runtime to an object file, with the C compiler that flang needs anyway."""
     _run(
         [
             "cc",
@@ -46,12 +46,12 @@ def recording_runtime(folder):
 
 
 def first_difference(ours, theirs):
-    """With its line's number. pytest would take minutes to compare the whole."""
+    """Returns the first differing pair and its line number. pytest would take minutes to compare the whole."""
     return next((pair for pair in enumerate(zip_longest(ours, theirs), 1) if pair[1][0] != pair[1][1]), None)
 
 
 def output(program, threads=1, **settings):
-    """The runtime's limits are set, so that a league's size does not depend on the machine's cores."""
+    """Runs the program with fixed runtime limits, so that a league's size does not depend on the machine's cores."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "KMP_"))} | {
         "OMP_NUM_THREADS": str(threads),
         "OMP_WAIT_POLICY": "passive",
@@ -62,5 +62,5 @@ def output(program, threads=1, **settings):
 
 
 def omp_ops(module):
-    """The names of those that a text has, in either form. Attributes such as `omp.version = ...` do not count."""
+    """Returns the names of the omp ops in a text, in either form. Attributes such as `omp.version` do not count."""
     return set(re.findall(r'(?m)^\s*(?:%[^=\n]*= *)?"?(omp\.[\w.]+)(?![\w.]| *=)', module))

@@ -103,13 +103,13 @@ def test_llvm_agrees_with_both_lists():
     assert refusals(LEGAL + illegal, 22) == [False] * len(LEGAL) + [True] * len(illegal)
 
 
-def test_no_respelling_that_llvm_accepts_is_an_error():
+def test_no_reformatting_that_llvm_accepts_is_an_error():
     tally = on_variants(200, seed=0)
     assert tally.false_errors == []
     assert tally.accepted > 100
 
 
-def test_edits_of_respelled_modules_give_what_a_fresh_analysis_gives(monkeypatch):
+def test_edits_of_reformatted_modules_give_what_a_fresh_analysis_gives(monkeypatch):
     monkeypatch.setattr(reparsing, "MIN_REPARSED_LENGTH", 0)
     choose = random.Random(0)
     pieces = ["", "\n", "\n=\n", "\n#0", "\n(", "\n,", "\n: :@a", "\n%x\n", "\xa0", "\\", ">", "#a.b<", "//", '"']

@@ -1,4 +1,4 @@
-"""One slip gives one or two errors at the slip, and the rest of the function still works."""
+"""One typo gives one or two errors at its place, and the rest of the function still works."""
 
 import re
 
@@ -92,7 +92,7 @@ def test_an_unclosed_string_ends_with_its_line():
     """)
 
 
-def test_a_slip_inside_an_attribute():
+def test_a_syntax_error_inside_an_attribute():
     check_diagnostics("""
         func.func @f() {
           omp.barrier {a = [1, 2,], b}
@@ -124,9 +124,9 @@ def test_a_finding_on_a_later_line_of_an_op_points_at_its_name():
 )
 def test_a_half_typed_op_spoils_nothing_after_it(half_typed):
     text = f"func.func @f(%n: i32, %c: i1) {{\n  {half_typed}\n  omp.flush(%n, %typo : i32, i32)\n  return\n}}\n"
-    *at_slip, last = findings(text)
+    *at_typo, last = findings(text)
     assert text[slice(*last.span)] == "%typo"
-    assert len(at_slip) <= 1
+    assert len(at_typo) <= 1
     assert definition(Analysis(text).snapshot, text.rindex("%n")).start == text.index("%n")
 
 
@@ -138,7 +138,7 @@ def test_regions_past_the_limit_are_refused_and_the_rest_is_read():
 EXAMPLES = {file.stem: file.read_text() for file in (ROOT / "examples/valid").glob("*.mlir")}
 
 
-def slips(text, marks):
+def typos(text, marks):
     """Each text that has one of `marks` deleted or doubled, with the line where that was."""
     code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
     for match in re.finditer(f"[{re.escape(marks)}]", code):
@@ -151,21 +151,21 @@ def slips(text, marks):
 @pytest.mark.parametrize("marks", ["{", "}", "()", "<>", "[]", '"', ":", ",", "="])
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.parametrize("wrapper", ["{}", "module {{\n{}}}\n"], ids=["bare", "in a module"])
-def test_a_slip_in_punctuation_is_reported_near_it_and_nowhere_else(name, marks, wrapper):
+def test_a_syntax_error_in_punctuation_is_reported_near_it_and_nowhere_else(name, marks, wrapper):
     body = re.sub(r"(?m)^!samples.*", "", EXAMPLES[name]).replace("!samples", "!llvm.struct<(i32, array<64 x f32>)>")
     body += "func.func @last(%kept: i32) -> i32 {\n  return %kept : i32\n}\n"
     text = wrapper.format(re.sub(r"(?m)^(?=.)", "  " * (wrapper != "{}"), body))
     last_function = text.count("\n", 0, text.index("@last"))
     troubles = []
-    for line, slipped in slips(text, marks):
+    for line, mistyped in typos(text, marks):
         if line >= last_function or (line == 0 and wrapper != "{}"):
             continue
-        analysis = Analysis(slipped)
+        analysis = Analysis(mistyped)
         errors = [d for d in analysis.diagnostics if d.severity == "error"]
         distances = [abs(analysis.buffer.line_of(error.span.start) - line) for error in errors]
-        jump = definition(analysis.snapshot, slipped.rindex("%kept"))
-        if len(errors) > 2 or max(distances, default=0) > 2 or jump.start != slipped.index("%kept"):
+        jump = definition(analysis.snapshot, mistyped.rindex("%kept"))
+        if len(errors) > 2 or max(distances, default=0) > 2 or jump.start != mistyped.index("%kept"):
             troubles.append(
-                (slipped.split("\n")[line], [(d, e.message) for d, e in zip(distances, errors, strict=True)])
+                (mistyped.split("\n")[line], [(d, e.message) for d, e in zip(distances, errors, strict=True)])
             )
     assert troubles == []

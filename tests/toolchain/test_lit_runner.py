@@ -53,7 +53,7 @@ async def test_what_passes(script):
     assert verdict == "passed", summary
 
 
-async def test_a_failure_shows_filechecks_verdict_and_the_output():
+async def test_a_failure_shows_filechecks_result_and_the_output():
     verdict, summary, output, _ = await outcome("mlir-opt %s \\", "| FileCheck %s --check-prefix=ABSENT", line=1)
     assert (verdict, summary) == (
         "failed",

@@ -26,7 +26,7 @@ def test_only_the_nearest_file_counts(tmp_path):
         (b"# caf\xe9", "can't decode"),
     ],
 )
-def test_a_fault_is_one_line(tmp_path, contents, reason):
+def test_a_error_is_one_line(tmp_path, contents, reason):
     (tmp_path / FILE_NAME).write_bytes(contents)
     with pytest.raises(SettingsError) as raised:
         settings_for(tmp_path)

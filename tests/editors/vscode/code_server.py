@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from support.tools import code_server
 
-_PATIENCE_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 _SETTINGS = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
@@ -25,7 +25,7 @@ _SETTINGS = {
 
 
 def _address(process, log):
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while not (found := re.search(r"listening on http://(127\.0\.0\.1:\d+)/", log.read_text())):
         assert process.poll() is None, log.read_text()
         assert time.monotonic() < deadline, log.read_text()
@@ -49,7 +49,7 @@ def serving(vsix, file, home, environment, settings=None, other_extensions=()):
     environment = environment | {"HOME": str(home), "EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
     options = {"env": environment, "cwd": file.parent, "stdin": subprocess.DEVNULL}
     installs = [word for each in (vsix, *other_extensions) for word in ("--install-extension", each)]
-    subprocess.run([*command, *installs], check=True, timeout=_PATIENCE_SECONDS, **options)
+    subprocess.run([*command, *installs], check=True, timeout=_TIMEOUT_SECONDS, **options)
     with (home / "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
     try:

@@ -103,8 +103,8 @@ def test_deep_expressions_are_refused(inside):
         "!$acc update host(t%a(2:, i)) &\n!$acc if(.not. c .eqv. i /= 1) dtype(*) async(max(i, 2_8))",
     ],
 )
-def test_a_slip_raises_nothing_else(text):
+def test_a_syntax_error_raises_nothing_else(text):
     for cut in range(len(text)):
-        for slip in (text[:cut], text[:cut] + text[cut + 1 :]):
+        for mistyped in (text[:cut], text[:cut] + text[cut + 1 :]):
             with contextlib.suppress(DirectiveError):
-                module_for(slip, bundled(22))
+                module_for(mistyped, bundled(22))

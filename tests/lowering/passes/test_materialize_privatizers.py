@@ -189,7 +189,7 @@ def test_the_stack_may_be_in_another_address_space(layout):
     assert "%a = llvm.addrspacecast %a.slot : !llvm.ptr<5> to !llvm.ptr" in result
 
 
-OBSTACLES = {
+REASONS = {
     "deferred": (COPIED, f"omp.task {CLAUSE} {BODY}"),
     "each task": (PLAIN, f"omp.taskloop {{\nomp.simd {CLAUSE} {LOOP} {COMPOSITE}\n}} {COMPOSITE}"),
     "device": (PLAIN, f"omp.target {CLAUSE} {BODY}"),
@@ -206,9 +206,9 @@ OBSTACLES = {
 }
 
 
-@pytest.mark.parametrize("reason", OBSTACLES)
+@pytest.mark.parametrize("reason", REASONS)
 def test_a_clause_that_must_stay_gets_a_note(reason):
-    text = module(*OBSTACLES[reason])
+    text = module(*REASONS[reason])
     result = lower(text)
     assert result.text == text
     (note,) = result.notes
@@ -220,7 +220,7 @@ def test_a_clause_that_must_stay_gets_a_note(reason):
 
 
 def test_the_command_prints_notes_apart_from_the_module():
-    text = module(*OBSTACLES["deferred"])
+    text = module(*REASONS["deferred"])
     command = [*PRODUCT, "lower", "-", "--pass", PASSES[0].name]
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
     assert done.stdout == text

@@ -6,7 +6,7 @@ from support.client import URI, at, connected, on_line, replace
 from support.samples import PRIVATE
 
 
-async def test_the_quick_fix_mends_an_unresolved_symbol():
+async def test_the_quick_fix_corrects_an_unresolved_symbol():
     async with connected() as editor:
         editor.open(PRIVATE.replace("(@counter", "(@countr"))
         assert await editor.actions(on_line(4, 0, 0), only=["quickfix"]) == []

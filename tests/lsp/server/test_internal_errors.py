@@ -1,4 +1,4 @@
-"""A fault of ours is logged once, the user is told once, and the rest goes on."""
+"""An internal error is logged once, the user is told once, and the rest goes on."""
 
 import pytest
 
@@ -15,7 +15,7 @@ def told(server):
     return [params["message"] for params in server.params_of("window/showMessage")]
 
 
-def test_faults_of_handlers_and_rules():
+def test_internal_errors_of_handlers_and_rules():
     saving = {"method": "textDocument/willSave", "params": {"textDocument": {"uri": URI}, "reason": 1}}
     with initialized(INSTRUMENTED) as server:
         for _ in range(2):

@@ -43,9 +43,9 @@ def test_edits_and_requests_leave_nothing_behind():
         server.send(opening(PRIVATE))
         server.pushed()
         type_in(server, 30, of_each_kind)
-        before = server.ask(command("census"))
+        before = server.ask(command("count_objects"))
         type_in(server, 400, of_each_kind)
-        after = server.ask(command("census"))
+        after = server.ask(command("count_objects"))
         assert after["blocks"] - before["blocks"] < 4000  # one future kept for each keystroke would take more
         assert after["ops"] < 500
 
@@ -54,10 +54,10 @@ def test_typing_never_has_the_whole_document_scanned_and_closing_frees_it():
     with initialized(INSTRUMENTED) as server:
         server.send(opening(module(1000)))
         server.pushed()
-        assert server.ask(command("census"))["ops"] > 5000
+        assert server.ask(command("count_objects"))["ops"] > 5000
         server.ask(command("count", "most scanned"))
         type_in(server, 150)
         assert 0 < server.ask(command("count", "most scanned")) < 45_000
         server.send(closing())
         server.pushed()
-        assert server.ask(command("census"))["ops"] < 10
+        assert server.ask(command("count_objects"))["ops"] < 10

@@ -1,4 +1,4 @@
-"""Our errors against the real verifier's, on slips and on any folder of MLIR."""
+"""Compares our errors with the real verifier's, on mutants and on any folder of MLIR."""
 
 import re
 

@@ -176,7 +176,7 @@ def test_a_symbol_is_looked_up_in_the_nearest_module_only():
     llvm.assert_verifier("rejects", text)
 
 
-def test_a_declaration_with_a_slip_still_declares():
+def test_a_declaration_with_a_syntax_error_still_declares():
     check_diagnostics("""
         module {
           omp.privat {type = private} @a : i32

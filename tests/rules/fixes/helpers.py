@@ -14,17 +14,17 @@ def function(body, parameters="%x: !llvm.ptr, %n: i32, %c: i1", before=""):
     return f"{dedent(before).strip()}\nfunc.func @f({parameters}) {{\n{inside}  return\n}}\n".lstrip()
 
 
-def offered(text, release=22):
+def fixes_of(text, release=22):
     return [fix for diagnostic in findings(text, release) for fix in diagnostic.fixes]
 
 
 def titles(text, release=22):
-    return [fix.title for fix in offered(text, release)]
+    return [fix.title for fix in fixes_of(text, release)]
 
 
 def applied(text, title, *, safe=False, release=22):
     """Returns the text after the first fix whose title starts with `title`."""
-    fix = next((fix for fix in offered(text, release) if fix.title.startswith(title)), None)
+    fix = next((fix for fix in fixes_of(text, release) if fix.title.startswith(title)), None)
     assert fix, [(found.message, [fix.title for fix in found.fixes]) for found in findings(text, release)]
     assert fix.is_safe == safe
     return apply_edits(text, fix.edits)
@@ -36,7 +36,7 @@ def check_valid(text, release=22):
     return text
 
 
-def mended(text, title, *, safe=False, release=22):
+def fixed(text, title, *, safe=False, release=22):
     """Applies the fix, and asserts that it leaves no error and adds no warning."""
     before = findings(text, release)
     result = check_valid(applied(text, title, safe=safe, release=release), release)

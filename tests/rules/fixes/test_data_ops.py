@@ -6,7 +6,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.text.spans import apply_edits
-from rules.fixes.helpers import check_valid, function, offered, titles
+from rules.fixes.helpers import check_valid, fixes_of, function, titles
 from support.marks import findings
 
 pytestmark = pytest.mark.also_with_llvm
@@ -86,14 +86,14 @@ def test_no_exit_op_is_offered_without_a_sure_place(body):
 
 def test_the_exit_op_waits_for_an_async_construct():
     text = program(entry(), serial(ON_Q))
-    (fix,) = offered(text)
+    (fix,) = fixes_of(text)
     assert not fix.is_preferred
     assert apply_edits(text, fix.edits) == program(entry(), serial(ON_Q), copyout(ON_Q))
 
 
 def test_an_early_exit_op_is_not_moved_into_a_loop():
     text = program(entry(), copyout(), loop(serial()))
-    (fix,) = offered(text)
+    (fix,) = fixes_of(text)
     assert apply_edits(text, fix.edits) == program(entry(), loop(serial()), copyout())
 
 

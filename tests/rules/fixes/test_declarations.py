@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, fixed, function, generic, titles
 from support import llvm
 
 pytestmark = pytest.mark.also_with_llvm
@@ -27,14 +27,14 @@ def using(kind, lines):
 @pytest.mark.parametrize(("kind", "release"), ALL)
 def test_privatizer(kind, release, noun):
     text = using(kind, f"omp.parallel private(@p %v -> %mine : POINTER) {END}")
-    assert "f64" in mended(text, f"Create the {noun}", release=release).partition("func.func")[0]
+    assert "f64" in fixed(text, f"Create the {noun}", release=release).partition("func.func")[0]
 
 
 @pytest.mark.parametrize("passing", ["", "byref"])
 @pytest.mark.parametrize(("kind", "release"), SCALARS)
 def test_reduction(kind, release, passing):
     text = using(kind, f"omp.parallel reduction({passing} @r %v -> %mine : POINTER) {END}")
-    mended(text, "Create the `add` reduction `@r` for `f64`", release=release)
+    fixed(text, "Create the `add` reduction `@r` for `f64`", release=release)
 
 
 @pytest.mark.parametrize("kind", ["llvm", "memref"])
@@ -53,13 +53,13 @@ def test_reduction(kind, release, passing):
 )
 def test_the_name_suggests_the_operator(kind, operator, type_):
     text = using(kind, f"omp.parallel reduction(@{operator}_it %v -> %mine : POINTER) {END}").replace("f64", type_)
-    mended(text, f"Create the `{operator}` reduction")
+    fixed(text, f"Create the `{operator}` reduction")
 
 
 @pytest.mark.parametrize(("kind", "release"), [case for case in SCALARS if case[1] > 20])
 def test_mapper(kind, release):
     line = "%m = omp.map.info var_ptr(%v : POINTER, f64) map_clauses(to) capture(ByRef) mapper(@m) -> POINTER"
-    mended(using(kind, line), "Create the mapper `@m` for `f64`", release=release)
+    fixed(using(kind, line), "Create the mapper `@m` for `f64`", release=release)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +70,12 @@ def test_recipe(clause, kind, release):
     on_op, on_clause = ("recipe(@r)", "") if release > 21 else ("", "@r -> ")
     data_op = f"%p = acc.{clause} varPtr(%v : POINTER) {'varType(f64)' * (kind == 'llvm')} {on_op} -> POINTER"
     text = using(kind, f"{data_op}\nacc.parallel {clause}({on_clause}%p : POINTER) {{\n  acc.yield\n}}")
-    mended(text, f"Create the {clause} recipe", release=release)
+    fixed(text, f"Create the {clause} recipe", release=release)
 
 
 def test_a_declaration_goes_above_the_comments_of_its_user():
     body = "\t// Locks.\n\tfunc.func @f() {\n\t\tomp.critical(@lock) { omp.terminator }\n\t\treturn\n\t}\n}\n"
-    result = mended(f"module {{ // all\n{body}", "Create the critical section")
+    result = fixed(f"module {{ // all\n{body}", "Create the critical section")
     assert result == f"module {{ // all\n\tomp.critical.declare @lock\n\n{body}"
 
 
@@ -89,24 +89,24 @@ def test_a_declaration_goes_above_the_comments_of_its_user():
 )
 def test_an_opaque_pointer_is_known_by_its_uses(inside, title):
     text = function(f"omp.parallel private(@p %x -> %mine : !llvm.ptr) {{\n{inside}\nomp.terminator\n}}")
-    mended(text, f"Create the privatizer `@p`{title}")
+    fixed(text, f"Create the privatizer `@p`{title}")
 
 
 def test_the_type_of_a_global_is_found():
     lines = f"%g = llvm.mlir.addressof @g : !llvm.ptr\nomp.parallel private(@p %g -> %mine : !llvm.ptr) {END}"
-    mended(function(lines, before="llvm.mlir.global internal @g() : i16"), "Create the privatizer `@p` for `i16`")
+    fixed(function(lines, before="llvm.mlir.global internal @g() : i16"), "Create the privatizer `@p` for `i16`")
 
 
 @pytest.mark.only_with_llvm
 def test_in_generic_form():
     text = using("llvm", f"omp.parallel reduction(byref @r %v -> %mine : POINTER) {END}")
     text = generic(applied(text, "Create")).replace("[@r]", "[@other]")
-    assert "@other : !llvm.ptr alloc {" in mended(text, "Create the `add` reduction `@other` for `f64`")
+    assert "@other : !llvm.ptr alloc {" in fixed(text, "Create the `add` reduction `@other` for `f64`")
 
 
 def test_values_of_the_module_are_not_redefined():
     text = f"%private = memref.alloc() : memref<i32>\nomp.parallel private(@p %private -> %mine : memref<i32>) {END}\n"
-    mended(text, "Create the `firstprivate`")
+    fixed(text, "Create the `firstprivate`")
 
 
 def test_a_name_that_is_taken_is_not_declared_again():
@@ -130,25 +130,25 @@ def test_a_copy_region_is_added(declared, copying):
     text = f"omp.private {{type = private}} @p : {declared}\n"
     for form in llvm.both_forms(text):
         wrong = form.replace("= private", "= firstprivate").replace("type private", "type firstprivate")
-        assert copying in mended(wrong, "Add a `copy` region")
-        mended(wrong, "Make it `private`")
+        assert copying in fixed(wrong, "Add a `copy` region")
+        fixed(wrong, "Make it `private`")
 
 
 def test_a_copy_region_takes_the_pointers_of_its_users():
     text = using("fir", f"omp.parallel private(@p %v -> %mine : POINTER) {END}")
-    assert "fir.load %original" in mended(f"omp.private {{type = firstprivate}} @p : f64\n{text}", "Add a `copy`")
+    assert "fir.load %original" in fixed(f"omp.private {{type = firstprivate}} @p : f64\n{text}", "Add a `copy`")
 
 
 def test_a_copy_region_follows_alloc_in_20():
     text = applied(using("llvm", f"omp.parallel private(@p %v -> %mine : POINTER) {END}"), "Create", release=20)
-    assert "-> f64" in mended(text.replace("= private", "= firstprivate"), "Add a `copy`", release=20)
+    assert "-> f64" in fixed(text.replace("= private", "= firstprivate"), "Add a `copy`", release=20)
 
 
 @pytest.mark.parametrize("title", ["Remove the `copy` region", "Make it `firstprivate`"])
 def test_a_surplus_copy_region(title):
     text = check_valid(applied("omp.private {type = firstprivate} @p : i32\n", "Add a `copy`"))
     for form in llvm.both_forms(text):
-        mended(form.replace("firstprivate", "private"), title)
+        fixed(form.replace("firstprivate", "private"), title)
 
 
 def test_simd_is_offered_no_firstprivate():

@@ -104,7 +104,7 @@ def passed(text, name):
 
 
 @cache
-def faulty_texts():
+def invalid_texts():
     more = [
         "func.func @f(%n: i32) {\n omp.target host_eval(%n -> %h : i32) {\n omp.teams num_teams(%n : i32 to %n : i32) {\n omp.terminator\n }\n omp.terminator\n }\n return\n}\n",
         "func.func @f(%x: memref<i32>) {\n omp.target {\n omp.parallel private(@p %x -> %y : memref<i32>) {\n omp.terminator\n }\n omp.terminator\n }\n return\n}\n",
@@ -147,7 +147,7 @@ def test_a_conversion():
 
 def test_fixes_do_the_same_without_blanks():
     count = 0
-    for spaced, packed in map(tight, faulty_texts()):
+    for spaced, packed in map(tight, invalid_texts()):
         results = [[TOKEN.findall(result) for result in fixed_texts(text)] for text in (spaced, packed)]
         assert results[0] == results[1], packed
         count += len(results[0])
@@ -168,7 +168,7 @@ def test_a_pass_does_the_same_without_blanks(name):
 @pytest.mark.parametrize("is_nested", [False, True])
 def test_fixes_avoid_the_values_of_the_module(is_nested):
     count = 0
-    for text in faulty_texts():
+    for text in invalid_texts():
         if names := set().union(*(new_names(text, result) for result in fixed_texts(text))):
             for result in fixed_texts(with_module_values(text, names, is_nested=is_nested)):
                 count += 1

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.text.spans import apply_edits
-from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, fixed, function, generic, titles
 from support import llvm
 from support.marks import findings
 from support.tools import llvm_is_enabled
@@ -66,11 +66,11 @@ def test_a_loop_is_indented_inside_its_wrapper():
     assert rewritten(function(f"omp.wsloop for {RANGE}"), safe=True) == function(wanted)
 
 
-def test_two_old_spellings_are_mended_in_turn():
+def test_two_old_spellings_are_fixed_in_turn():
     text = function(
         f"omp.wsloop reduction(@r %x -> %a : !llvm.ptr, @r %y -> %b : !llvm.ptr) for {RANGE}", PARAMETERS, REDUCTION
     )
-    mended(applied(text, "Move the types", safe=True), "Move the loop", safe=True)
+    fixed(applied(text, "Move the types", safe=True), "Move the loop", safe=True)
 
 
 def test_an_op_that_is_gone_is_explained():
@@ -157,4 +157,4 @@ def test_an_alignment_is_not_dropped_in_bulk(attributes, safe):
   omp.yield(%new : !llvm.ptr)
 }}
 """
-    mended(text, "State the allocated type" if safe else "Turn `alloc` into `init`", safe=safe)
+    fixed(text, "State the allocated type" if safe else "Turn `alloc` into `init`", safe=safe)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rules.fixes.helpers import END, applied, check_valid, function, generic, mended, titles
+from rules.fixes.helpers import END, applied, check_valid, fixed, function, generic, titles
 from support import llvm
 
 pytestmark = pytest.mark.also_with_llvm
@@ -49,13 +49,13 @@ def test_a_lost_terminator_comes_back(text, terminator, safe):
     for form in llvm.both_forms(text):
         lines = list(re.finditer(rf'(?m)^ *"?{terminator}.*\n', form))
         for line in lines:
-            assert mended(form[: line.start()] + form[line.end() :], f"Add `{terminator}`", safe=safe) == form
+            assert fixed(form[: line.start()] + form[line.end() :], f"Add `{terminator}`", safe=safe) == form
         assert lines
 
 
 @pytest.mark.parametrize("region", ["{ omp.barrier }", "{ ^entry: }", "{\n\tomp.barrier }"])
 def test_a_terminator_on_a_shared_line(region):
-    mended(function(f"omp.parallel {region}"), "Add `omp.terminator`", safe=True)
+    fixed(function(f"omp.parallel {region}"), "Add `omp.terminator`", safe=True)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_terminator_on_a_shared_line(region):
     ],
 )
 def test_a_wrong_terminator(text, title):
-    mended(text, title)
+    fixed(text, title)
 
 
 def with_label(label):
@@ -90,12 +90,12 @@ def with_label(label):
 )
 @pytest.mark.only_with_llvm
 def test_block_arguments_are_added_where_they_belong(label, wanted, safe):
-    assert wanted in mended(with_label(label), "Add", safe=safe)
+    assert wanted in fixed(with_label(label), "Add", safe=safe)
 
 
 def test_a_section_gets_the_arguments_of_its_parent():
     lines = f"omp.sections reduction(@r %x -> %a : !llvm.ptr) {{\nomp.section {END}\nomp.terminator\n}}"
-    mended(function(lines, before=REDUCTION), "Add 1 block argument", safe=True)
+    fixed(function(lines, before=REDUCTION), "Add 1 block argument", safe=True)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_section_gets_the_arguments_of_its_parent():
     ],
 )
 def test_a_stated_type_is_corrected(line):
-    mended(function(line), "Change the type to `i32`")
+    fixed(function(line), "Change the type to `i32`")
 
 
 @pytest.mark.parametrize("line", [f"omp.parallel if(%n) {END}", "%a = arith.addi %n, %c : i32"])
@@ -137,7 +137,7 @@ def kernel(clauses, teams="num_teams(to %k : i32)", bounds=("%k", "%k", "%k")):
     )
 
 
-def errors_mended(text, title, **options):
+def with_errors_fixed(text, title, **options):
     """The kernels here have code beside their teams, which is a matter for other rules."""
     return check_valid(applied(text, title, **options), options.get("release", 22))
 
@@ -152,23 +152,23 @@ def errors_mended(text, title, **options):
     ],
 )
 def test_a_value_is_passed_through_host_eval(clauses, wanted, release):
-    assert wanted in errors_mended(kernel(clauses, "num_teams(to %n : i32)"), "Pass `%n`", release=release)
+    assert wanted in with_errors_fixed(kernel(clauses, "num_teams(to %n : i32)"), "Pass `%n`", release=release)
 
 
 def test_the_bounds_of_a_loop_are_passed_together():
-    errors_mended(kernel("", "", ("%s", "%n", "%s")), "Pass `%s` and `%n` through")
+    with_errors_fixed(kernel("", "", ("%s", "%n", "%s")), "Pass `%s` and `%n` through")
 
 
 @pytest.mark.parametrize("clauses", ["", "if(%c) host_eval(%s -> %t : i32) map_entries(%m -> %d : !llvm.ptr)"])
 @pytest.mark.only_with_llvm
 def test_host_eval_in_generic_form(clauses):
     text = re.sub(r'"omp.teams"\(%\w+\)', '"omp.teams"(%arg1)', generic(kernel(clauses)))
-    assert "%arg1 -> %arg" in llvm.printed(errors_mended(text, "Pass `%arg1`"))
+    assert "%arg1 -> %arg" in llvm.printed(with_errors_fixed(text, "Pass `%arg1`"))
 
 
 def test_an_argument_of_host_eval_is_used():
     text = kernel("host_eval(%n -> %h : i32)", "num_teams(to %n : i32)")
-    assert "num_teams(to %h" in errors_mended(text, "Use the block argument `%h`", safe=True)
+    assert "num_teams(to %h" in with_errors_fixed(text, "Use the block argument `%h`", safe=True)
 
 
 def test_host_eval_is_not_offered_where_it_is_illegal():
@@ -183,12 +183,12 @@ def test_host_eval_is_not_offered_where_it_is_illegal():
     [("map_entries(%m -> %d : !llvm.ptr)", "Use the block argument `%d`"), ("", "Map `%x`")],
 )
 def test_a_variable_is_reached_through_a_map(clause, title):
-    mended(function(f"{MAP}\nomp.target {clause} {{\n%v = llvm.load %x : !llvm.ptr -> i32\nomp.terminator\n}}"), title)
+    fixed(function(f"{MAP}\nomp.target {clause} {{\n%v = llvm.load %x : !llvm.ptr -> i32\nomp.terminator\n}}"), title)
 
 
 def test_a_constant_is_defined_again():
     lines = "%0 = arith.constant 4 : i32\nomp.target {\n  %a = arith.index_cast %0 : i32 to index\n  omp.terminator\n}"
-    assert "    %v0 = arith.constant 4 : i32\n    %a" in mended(function(lines), "Define the constant")
+    assert "    %v0 = arith.constant 4 : i32\n    %a" in fixed(function(lines), "Define the constant")
 
 
 @pytest.mark.parametrize(
@@ -202,15 +202,15 @@ def test_the_last_block_may_lack_a_branch_if_another_leaves_the_region(blocks, s
     for text in llvm.both_forms(
         function(f"omp.parallel {{\n cf.br ^head\n^head:\n cf.cond_br %c, ^body, ^exit\n{blocks}\n}}")
     ):
-        mended(re.sub(r"(omp.barrier.*\n).*\n", r"\1", text), "Add `omp.terminator`", safe=safe)
+        fixed(re.sub(r"(omp.barrier.*\n).*\n", r"\1", text), "Add `omp.terminator`", safe=safe)
 
 
 def test_a_privatizer_that_builds_a_value_may_not_yield_its_argument():
     built = INIT.replace("omp.yield(%b : !llvm.ptr)", "%new = llvm.mlir.zero : !llvm.ptr")
-    mended(built, "Add `omp.yield`", safe=False)
+    fixed(built, "Add `omp.yield`", safe=False)
 
 
 @pytest.mark.parametrize("spelling", ["acc.terminator {note}", '"acc.terminator"() {note} : () -> ()'])
 def test_a_stray_terminator_keeps_its_attributes_and_location(spelling):
     text = function(f'acc.serial {{\n  {spelling} loc("a.f90":3:1)\n}}')
-    assert mended(text, "Change to `acc.yield`") == text.replace("acc.terminator", "acc.yield")
+    assert fixed(text, "Change to `acc.yield`") == text.replace("acc.terminator", "acc.yield")

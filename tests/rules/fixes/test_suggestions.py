@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.fixes.helpers import function, mended, titles
+from rules.fixes.helpers import fixed, function, titles
 
 pytestmark = pytest.mark.also_with_llvm
 
@@ -25,4 +25,4 @@ def test_a_value_that_does_not_dominate_the_use(body):
 
 def test_a_value_of_a_dominating_block():
     body = f"cf.br ^head\n^head:\n{COUNT}\ncf.cond_br %c, ^then, ^join\n^then:\ncf.br ^join\n^join:\n{USE}"
-    mended(function(body), "Change to `%count`")
+    fixed(function(body), "Change to `%count`")

@@ -3,7 +3,7 @@
 import pytest
 
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
-from rules.fixes.helpers import END, applied, check_valid, function, mended, offered, titles
+from rules.fixes.helpers import END, applied, check_valid, fixed, fixes_of, function, titles
 
 pytestmark = pytest.mark.also_with_llvm
 
@@ -28,7 +28,7 @@ THREADS = "num_threads(%n : i32)"
     ],
 )
 def test_nearest_spelling(line, right):
-    mended(
+    fixed(
         function(line, "%x: !llvm.ptr, %n: i32, %count: i32", f"!pointer = !llvm.ptr\n{PRIVATIZER}"),
         f"Change to `{right}",
     )
@@ -43,7 +43,7 @@ def test_clauses_are_put_in_order(release):
           omp.terminator
         }
     """)
-    result = mended(text, "Put the clauses in order", safe=True, release=release)
+    result = fixed(text, "Put the clauses in order", safe=True, release=release)
     assert "nowait // the data\n      if(%c) host_eval(%n -> %h : i32) map_entries(" in result
 
 
@@ -55,13 +55,13 @@ def test_regions_are_put_in_order():
 
 def test_a_repeated_clause_goes():
     text = function(f"omp.parallel {THREADS} if(%c) {THREADS} {END}")
-    assert f"omp.parallel {THREADS} if(%c) {{" in mended(text, "Remove the repeated", safe=True)
+    assert f"omp.parallel {THREADS} if(%c) {{" in fixed(text, "Remove the repeated", safe=True)
 
 
 @pytest.mark.parametrize(("which", "kept"), [("first", "spread"), ("second", "close")])
 def test_either_of_two_clauses_may_go(which, kept):
     text = function(f"omp.parallel proc_bind(close) proc_bind(spread) {END}")
-    assert f"omp.parallel proc_bind({kept}) {{" in mended(text, f"Remove the {which}")
+    assert f"omp.parallel proc_bind({kept}) {{" in fixed(text, f"Remove the {which}")
 
 
 @pytest.mark.parametrize(
@@ -72,20 +72,20 @@ def test_either_of_two_clauses_may_go(which, kept):
     ],
 )
 def test_two_lists_are_merged(line):
-    mended(function(line, "%x: !llvm.ptr, %z: !llvm.ptr", PRIVATIZER), "Merge")
+    fixed(function(line, "%x: !llvm.ptr, %z: !llvm.ptr", PRIVATIZER), "Merge")
 
 
 def test_an_illegal_clause_goes_and_a_comment_stays():
     text = function(f"omp.parallel {THREADS} // few\n    nowait if(%c) {END}")
-    assert "// few\n      if(%c) {" in mended(text, "Remove `nowait`")
+    assert "// few\n      if(%c) {" in fixed(text, "Remove `nowait`")
 
 
-def test_a_misspelt_clause_is_respelt_before_it_is_dropped():
+def test_a_misspelt_clause_is_corrected_before_it_is_dropped():
     assert titles(function(f"omp.parallel num_thread(%n : i32) {END}")) == [
         "Change to `num_threads`",
         "Remove `num_thread`",
     ]
 
 
-def test_only_the_first_faults_of_a_function_get_costly_fixes():
-    assert len(offered(function(f"omp.parallel nowait {END}\n" * 500))) == MAX_PER_UNIT
+def test_only_the_first_errors_of_a_function_get_costly_fixes():
+    assert len(fixes_of(function(f"omp.parallel nowait {END}\n" * 500))) == MAX_PER_UNIT

@@ -54,10 +54,10 @@ def test_the_tool_agrees(name, release):
         text = text_of(
             privatizer, SUM, function(f"{map_of('%map', kind='to')}omp.{name} {CLAUSES.get(clause, clause)} {rest}")
         )
-        complaint = llvm.translation(text, release).stderr
-        assert ("untranslatable" in [d.code for d in findings(text, release)]) == (
-            "not yet implemented" in complaint
-        ), clause
+        stderr = llvm.translation(text, release).stderr
+        assert ("untranslatable" in [d.code for d in findings(text, release)]) == ("not yet implemented" in stderr), (
+            clause
+        )
 
 
 def test_only_code_that_is_bound_for_llvm_ir():

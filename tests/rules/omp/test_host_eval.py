@@ -56,10 +56,10 @@ def kernel(shape, use, beside):
 def test_we_agree_with_llvm(beside):
     kernels = [kernel(shape, use, BESIDE[beside]) for shape in SHAPES for use in ("bounds", "teams", "threads")]
     text = "\n// -----\n".join(kernels)
-    complaints = llvm.verify(text, "--split-input-file").stderr
+    stderr = llvm.verify(text, "--split-input-file").stderr
     first_lines = [text.count("\n", 0, match.start()) + 1 for match in re.finditer("omp.target", text)]
-    rejected = [int(line) for line in re.findall(r"<stdin>:(\d+):\d+: error", complaints)]
-    assert set(rejected) <= set(first_lines), complaints
+    rejected = [int(line) for line in re.findall(r"<stdin>:(\d+):\d+: error", stderr)]
+    assert set(rejected) <= set(first_lines), stderr
     assert rejected
     ours = [
         line

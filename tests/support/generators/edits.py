@@ -32,7 +32,7 @@ class RandomEditor:
         return min(max(line, 0), last)
 
     def _op_on(self, line):
-        """The line and those indented under it, with their ends."""
+        """Returns the span of the line and of those indented under it, with their line endings."""
         buffer, last = self._buffer, line
         indent = len(buffer.line(line)) - len(buffer.line(line).lstrip())
         if buffer.line(line).rstrip().endswith("{"):
@@ -41,7 +41,7 @@ class RandomEditor:
         return Span(buffer.line_span(line).start, buffer.line_span(last + 1).start)
 
     def _word(self, line):
-        """Another of its kind from nearby."""
+        """Replaces a word with a nearby one of the same kind."""
         pattern, buffer = re.compile(self.random.choice([_KINDS_OF_WORD[0], *_KINDS_OF_WORD])), self._buffer
         words = list(pattern.finditer(buffer.text, *buffer.line_span(line)))
         others = [word for _ in range(8) for word in pattern.findall(buffer.line(self._line(line)))]

@@ -1,4 +1,4 @@
-"""Slips, made at random on the omp and acc lines of valid modules."""
+"""Makes random mutations on the omp and acc lines of valid modules."""
 
 import random
 import re
@@ -20,7 +20,7 @@ class Mutator:
         self.modules = modules
         self.lines = [line for module in modules for line in module.splitlines() if _OWN_OP.match(line)]
         self.names = sorted({_OWN_OP.match(line)[1] for line in self.lines})
-        self.slips = [getattr(self, name) for name in dir(self) if name.startswith("slip_")]
+        self.mutations = [getattr(self, name) for name in dir(self) if name.startswith("mutate_")]
 
     def mutants(self, count):
         made = {}
@@ -29,7 +29,7 @@ class Mutator:
             lines = module.split("\n")
             rows = [row for row, line in enumerate(lines) if _OWN_LINE.search(line.partition("//")[0])]
             row = self.random.choice(rows)
-            changed = self.random.choice(self.slips)(lines[row], lines, row)
+            changed = self.random.choice(self.mutations)(lines[row], lines, row)
             if changed is not None and changed != lines[row]:
                 lines[row] = changed
                 made["\n".join(lines)] = changed.strip()
@@ -52,72 +52,72 @@ class Mutator:
         same = [other for other in self.lines if name and _OWN_OP.match(other)[1] == name[1]]
         return same if len(same) > 3 and self.random.random() < 0.8 else self.lines
 
-    def slip_drop_token(self, line, *_):
+    def mutate_drop_token(self, line, *_):
         return self._replace(line, TOKEN, lambda _: "")
 
-    def slip_double_token(self, line, *_):
+    def mutate_double_token(self, line, *_):
         return self._replace(line, TOKEN, lambda token: f"{token} {token}")
 
-    def slip_drop_letter(self, line, *_):
+    def mutate_drop_letter(self, line, *_):
         return self._replace(line, r"\w", lambda _: "")
 
-    def slip_other_value(self, line, lines, _):
+    def mutate_other_value(self, line, lines, _):
         return self._replace(line, r"%[\w.$]+", lambda _: self._borrow(r"%[\w.$]+", lines))
 
-    def slip_other_symbol(self, line, lines, _):
+    def mutate_other_symbol(self, line, lines, _):
         return self._replace(line, r"@[\w.$]+", lambda _: self._borrow(r"@[\w.$]+", [*lines, "@gone"]))
 
-    def slip_other_type(self, line, *_):
+    def mutate_other_type(self, line, *_):
         return self._replace(line, _IS_TYPE, lambda _: self.random.choice(_TYPES))
 
-    def slip_retype_everywhere(self, line, lines, row):
+    def mutate_retype_everywhere(self, line, lines, row):
         old, new = self._borrow(_IS_TYPE, [line]), self.random.choice(_TYPES)
         if old and old != new:
             lines[:] = [other.replace(old, new) for other in lines]
             return lines[row] + " "
         return None
 
-    def slip_other_number(self, line, *_):
+    def mutate_other_number(self, line, *_):
         return self._replace(line, r"(?<![\w%#.])\d+\b", lambda _: self.random.choice(["0", "1", "2", "3", "-1"]))
 
-    def slip_other_word(self, line, *_):
+    def mutate_other_word(self, line, *_):
         word = r"(?<=[ (<,|])[a-zA-Z_]+\b(?![.<])"
         return self._replace(line, word, lambda _: self._borrow(word, self._kindred(line)))
 
-    def slip_other_op(self, line, *_):
+    def mutate_other_op(self, line, *_):
         dialect = _OWN_OP.match(line)
         names = [name for name in self.names if dialect and name[:3] == dialect[1][:3]]
         return line.replace(dialect[1], self.random.choice(names), 1) if names else None
 
-    def slip_drop_clause(self, line, *_):
+    def mutate_drop_clause(self, line, *_):
         return self._replace(line, _CLAUSE, lambda _: "")
 
-    def slip_add_clause(self, line, lines, _):
+    def mutate_add_clause(self, line, lines, _):
         clause = self._borrow(_CLAUSE, self._kindred(line))
         if self.random.random() < 0.7:
             clause = re.sub(r"%[\w.$]+(?= :|\)| ->)", lambda _: self._borrow(r"%[\w.$]+", lines), clause, count=1)
         return self._replace(line, rf"{_CLAUSE.pattern}|(?:omp|acc)\.[\w.]+(?= |$)", lambda before: before + clause)
 
-    def slip_drop_attribute(self, line, *_):
+    def mutate_drop_attribute(self, line, *_):
         return self._replace(line, rf"{_ENTRY.pattern}| ?\{{omp.composite\}}", lambda _: "")
 
-    def slip_add_attribute(self, line, *_):
+    def mutate_add_attribute(self, line, *_):
         entry = self._borrow(_ENTRY, self._kindred(line)).removesuffix(", ")
         return self._replace(line, r"\{(?=[\w.]+ = )", lambda _: f"{{{entry}, ") if entry else None
 
-    def slip_drop_line(self, *_):
+    def mutate_drop_line(self, *_):
         return ""
 
-    def slip_double_line(self, line, *_):
+    def mutate_double_line(self, line, *_):
         return f"{line}\n{line}"
 
-    def slip_move_line(self, line, lines, row):
+    def mutate_move_line(self, line, lines, row):
         other = self.random.choice([row - 2, row - 1, row + 1, row + 2])
         if not 0 <= other < len(lines) or line.rstrip().endswith("{"):
             return None
         lines[other] = f"{line}\n{lines[other]}" if other < row else f"{lines[other]}\n{line}"
         return " "
 
-    def slip_stray_op(self, line, *_):
+    def mutate_stray_op(self, line, *_):
         plain = [other for other in self.lines if "%" not in other and "{" not in other]
         return f"{self.random.choice(plain)}\n{line}"

@@ -1,4 +1,4 @@
-"""Respells valid modules without changing their meaning, to compare with `mlir-opt`. For a long run, from `tests/`:
+"""Reformats valid modules without changing their meaning, to compare with `mlir-opt`. For a long run, from `tests/`:
 
 python -m support.generators.reformatting COUNT [SEED]
 
@@ -33,7 +33,7 @@ _ODD_ATTRIBUTES = [
 
 
 def tokens_of(text):
-    """Each with the blanks before it. Comments are dropped."""
+    """Returns the tokens, each with the whitespace before it. Comments are dropped."""
     tokens, position = [], 0
     for match in _TOKEN.finditer(text):
         if not match[0].startswith("//"):
@@ -47,7 +47,7 @@ def _joined(tokens):
 
 
 def _group_stop(tokens, index):
-    """The index after the bracket that closes the one at `index`."""
+    """Returns the index after the bracket that closes the one at `index`."""
     depth = 0
     for stop in range(index, len(tokens)):
         token = tokens[stop][1]
