@@ -1,4 +1,4 @@
-from omp_acc_lsp.rewrite.fresh_names import FreshNames, without_shadowing
+from omp_acc_lsp.rewrite.fresh_names import FreshNames, with_names, without_shadowing
 
 
 def test_each_taken_name_is_numbered_on_its_own():
@@ -18,3 +18,8 @@ def test_a_reserved_name_is_given_only_by_keep():
 
 def test_new_lines_shadow_no_outer_value():
     assert without_shadowing(["%a = t.op %a_1, %b"], {"%a", "%a_2"}) == ["%a_3 = t.op %a_1, %b"]
+
+
+def test_renaming_skips_strings_and_comments():
+    text = 't.op %a, %a#1, %b#0, %b#1, %ab, ^a {s = "%a"} // %a'
+    assert with_names(text, {"%a": "%x", "%b#0": "%y"}) == 't.op %x, %x#1, %y, %b#1, %ab, ^a {s = "%a"} // %a'

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import count
 
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.ir.value_names import VALUE_NAME
 from omp_acc_lsp.syntax.separation import substitute
-from omp_acc_lsp.syntax.tokens import SUFFIX
+from omp_acc_lsp.syntax.tokens import STRING_OR_COMMENT, SUFFIX, TRIVIA
 
+# Strings and comments match too, without a group, so that the names in them are skipped.
+NAME_OR_TEXT = re.compile(rf"{STRING_OR_COMMENT}|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _LOCAL_NAME = re.compile(rf"[%^]{SUFFIX}")
 
 
@@ -63,9 +65,18 @@ def free_label(region: Region) -> str:
     return next(name for number in count() if not region.block_named(name := f"^bb{number}"))
 
 
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """Renames the values and blocks in a text. A key like `%a` also applies to `%a#1`, unless that is a key itself."""
+
+    def rename(match: re.Match[str]) -> str:
+        return names.get(match[0]) or (names[match[1]] + (match[2] or "") if match[1] in names else match[0])
+
+    return substitute(NAME_OR_TEXT, rename, text)
+
+
 def without_shadowing(lines: Sequence[str], outer_names: Collection[str]) -> list[str]:
     """Renames the values in new `lines` that would redefine one of `outer_names`."""
     own = set(VALUE_NAME.findall("\n".join(lines)))
     names = FreshNames([*own, *outer_names])
     renamed = {old: names.fresh(old) for old in sorted(own) if old in outer_names}
-    return [substitute(VALUE_NAME, lambda name: renamed.get(name[0], name[0]), line) for line in lines]
+    return [with_names(line, renamed) for line in lines]

@@ -9,15 +9,13 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.rewrite.editing import Label
-from omp_acc_lsp.rewrite.fresh_names import FreshNames
+from omp_acc_lsp.rewrite.fresh_names import NAME_OR_TEXT, FreshNames
 from omp_acc_lsp.rewrite.op_text import in_region
 from omp_acc_lsp.syntax.separation import substitute
-from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, TRIVIA
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.lines import indentation_at
 
-NAME_OR_TEXT = re.compile(rf"{QUOTED}|//.*|([%^]{SUFFIX})({TRIVIA}#[0-9]+)?")
 _EXIT = "omp.yield"
 
 

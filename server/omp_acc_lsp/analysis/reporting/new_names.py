@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,13 +9,9 @@ from functools import cached_property
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.ir.value_names import VALUE_NAME, module_values
-from omp_acc_lsp.rewrite.fresh_names import FreshNames
-from omp_acc_lsp.syntax.separation import substitute
-from omp_acc_lsp.syntax.tokens import STRING_OR_COMMENT
+from omp_acc_lsp.rewrite.fresh_names import NAME_OR_TEXT, FreshNames, with_names
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.spans import Edit
-
-_STRING_COMMENT_OR_VALUE = re.compile(rf"{STRING_OR_COMMENT}|({VALUE_NAME.pattern})")
 
 
 class NewNames:
@@ -34,7 +29,7 @@ class NewNames:
 
     def made_unique(self, edits: Sequence[Edit], offset: int) -> list[Edit]:
         """Returns the edits of a fix for the op at `offset`, renaming the values whose names an earlier fix took."""
-        written = {name for edit in edits for name in _STRING_COMMENT_OR_VALUE.findall(edit.text) if name}
+        written = {name for edit in edits for name, _ in NAME_OR_TEXT.findall(edit.text) if name.startswith("%")}
         op = self._snapshot.op_at(offset) if written else None
         if op is None:
             return list(edits)
@@ -50,7 +45,4 @@ class NewNames:
         names = FreshNames(is_reserved=lambda name: name in taken or name in own or name in self._in_text)
         renamed = {name: names.fresh(name) for name in sorted(fresh & taken)}
         own.update(renamed.values())
-        return [
-            Edit(span, substitute(_STRING_COMMENT_OR_VALUE, lambda old: renamed.get(old[0], old[0]), text))
-            for span, text in edits
-        ]
+        return [Edit(span, with_names(text, renamed)) for span, text in edits]

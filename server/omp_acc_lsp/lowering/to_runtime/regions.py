@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -11,8 +10,8 @@ from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.comments import keep_clause_comments, keep_comments
 from omp_acc_lsp.lowering.to_runtime.table import EXITS, constructs
-from omp_acc_lsp.rewrite.inlining import NAME_OR_TEXT, unindented
-from omp_acc_lsp.syntax.separation import substitute
+from omp_acc_lsp.rewrite.fresh_names import with_names
+from omp_acc_lsp.rewrite.inlining import unindented
 from omp_acc_lsp.text.phrases import quoted
 
 if TYPE_CHECKING:
@@ -59,20 +58,16 @@ def copied(code: Code, op: Op, labels: Mapping[str, str] | None = None) -> list[
     # The labels inside an op's own regions are in a scope of their own.
     names = {} if op.regions or not labels else {token: labels[token] for token in op.node.tokens if token in labels}
     inner = [value for each in op.walk() for value in defined_inside(each)] if op.regions else []
-    renamed = {name: code.names.keep(name) for name in dict.fromkeys(value.name for value in inner)}
-    renamed |= {value.name: code.name_of(value).partition("#")[0] for value in op.results}
+    names |= {name: code.names.keep(name) for name in dict.fromkeys(value.name for value in inner)}
+    names |= {value.name: code.name_of(value).partition("#")[0] for value in op.results}
     own = set(inner)
     for each in op.walk() if op.regions else (op,):
         for value, operand in zip(each.operands, each.node.layout.operands, strict=True):
             if value is not None and value not in own:
                 names[each.node.tokens[operand.token]] = code.name_of(value)
-
-    def rename(match: re.Match[str]) -> str:
-        return names.get(match[0]) or (renamed[match[1]] + (match[2] or "") if match[1] in renamed else match[0])
-
     written = op.segment.text[op.node.start : op.node.end]
-    if any(old != new for table in (names, renamed) for old, new in table.items()):
-        written = substitute(NAME_OR_TEXT, rename, written)
+    if any(old != new for old, new in names.items()):
+        written = with_names(written, names)
     return unindented(written, op.node, op.segment.text)
 
 

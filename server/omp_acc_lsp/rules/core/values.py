@@ -8,11 +8,11 @@ from itertools import islice
 from omp_acc_lsp.dialects.omp.clauses import entry_of, maps_a_descriptor
 from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
+from omp_acc_lsp.rewrite.op_editing import with_stated_type
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
+from omp_acc_lsp.rules.findings import Finding, Fix, Severity, typo_fixes
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, may_build_fixes
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
-from omp_acc_lsp.rules.fixes.stated_types import restate_type
 from omp_acc_lsp.rules.rule import parse_error_rule
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
@@ -126,7 +126,7 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
                 message += "; custom form cannot show that flang gave it this type, so LLVM cannot read the dump back"
                 yield Finding(use.place, message, related, severity=Severity.INFO)
                 continue
-            yield Finding(use.place, message, related, restate_type(use, context) if may_build_fixes(context) else [])
+            yield Finding(use.place, message, related, _restate_type(use) if may_build_fixes(context) else [])
 
 
 @parse_error_rule("value-not-available")
@@ -215,3 +215,8 @@ def result_count(context: CheckContext) -> Iterator[Finding]:
                 op.tokens_place(Tokens(0, layout.name_token - 1)),
                 f"{quoted(op.name)} has {has}, but {named}",
             )
+
+
+def _restate_type(use: Use) -> list[Fix]:
+    change = with_stated_type(use, use.type) if use.type else None
+    return [Fix.guess(f"Change the type to {quoted(change.text)}", change)] if change else []

@@ -8,12 +8,11 @@ from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.maps import map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rewrite.editing import Change, insert_before
+from omp_acc_lsp.rewrite.fresh_names import with_names
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix, unsafe_if
 from omp_acc_lsp.rules.fixes.arguments import NewEntry, add_entries
 from omp_acc_lsp.rules.fixes.names import names_near
-from omp_acc_lsp.syntax.separation import apply_separated
-from omp_acc_lsp.text.spans import Edit
 
 _ARITHMETIC = frozenset(
     f"{dialect}.{name}"
@@ -53,11 +52,9 @@ class _Hoister:
             return None
         if None in operands:
             return None
-        name, whole = self.fresh.value("on_host"), op.whole_place
-        places = [op.results[0].place, *(use.place for use in op.uses)]
-        renamings = zip(places, [name, *operands], strict=True)
-        edits = (Edit(place.span.shifted(-whole.span.start), new or "") for place, new in renamings)
-        self.lines += apply_separated(whole.text, edits).splitlines()
+        name = self.fresh.value("on_host")
+        names = {use.place.text: operand for use, operand in zip(op.uses, operands, strict=True) if operand}
+        self.lines += with_names(op.whole_place.text, {**names, op.results[0].name: name}).splitlines()
         return name
 
     def _host_address(self, address: Use) -> str | None:

@@ -6,8 +6,9 @@ import re
 
 from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.host.memory import ALLOCAS
-from omp_acc_lsp.ir.core import Op, Place, Region
+from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.rewrite.editing import Change, indented, insert_before, prepend, remove_clause, remove_op
+from omp_acc_lsp.rewrite.fresh_names import with_names
 from omp_acc_lsp.rewrite.op_text import region_lines
 from omp_acc_lsp.rewrite.variables import allocated_type
 from omp_acc_lsp.rules.context import CheckContext
@@ -17,9 +18,7 @@ from omp_acc_lsp.rules.fixes.copy_regions import remove_region
 from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.rules.fixes.token_lists import TokenView
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.separation import apply_separated
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
-from omp_acc_lsp.text.spans import Edit
 
 # The only ops in the `alloc` region of a plain variable.
 _ONLY_ALLOCATING = (*ALLOCAS, *LITERALS, "fir.shape", "hlfir.declare", "omp.yield")
@@ -120,8 +119,8 @@ def draft_mapper(op: Op, context: CheckContext) -> list[Fix] | None:
     kept += [variable] * (op.operands[0] is not None or "#" in variable)
     fresh = names_near(op, context)
     names = {name: fresh.value(f"mapper_{name[1:].partition('#')[0]}") for name in dict.fromkeys(kept)}
-    body = [_renamed(inner, inner.whole_place, names) for inner in needed]
-    body.append(f"omp.declare_mapper.info {_renamed(op, op.tokens_place(entries.tokens), names)}")
+    body = [with_names(inner.whole_place.text, names) for inner in needed]
+    body.append(f"omp.declare_mapper.info {with_names(op.tokens_place(entries.tokens).text, names)}")
     inside = region_lines([names.get(variable, variable)], pointer, body)
     lines = [f"omp.declare_mapper {symbol} : {held} {{", *inside, "}"]
     if op.parent is None:
@@ -146,13 +145,3 @@ def _needed_by(mapper: Op, variable: str) -> list[Op] | None:
         return True
 
     return list(ordered) if visit(mapper) and mapper not in ordered else None
-
-
-def _renamed(op: Op, place: Place, names: dict[str, str]) -> str:
-    """Returns the text of `place`, which is a part of `op`, with its values renamed."""
-    edits = []
-    for token, span in zip(op.node.tokens, op.node.token_spans(op.segment.text), strict=True):
-        name = token if token in names else token.partition("#")[0]
-        if name in names and place.span.start <= span.start < place.span.end:
-            edits.append(Edit(span.shifted(-place.span.start), names[name] + token.removeprefix(name)))
-    return apply_separated(place.text, edits)
