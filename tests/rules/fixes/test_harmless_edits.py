@@ -136,7 +136,7 @@ def test_a_rename(old, new):
 def test_a_completion_before_an_arrow():
     text, cursor, _ = marked("llvm.func @f(%x: !llvm.ptr) {\n  omp.parallel private(@p %‸->%y : !llvm.ptr) {\n  }\n}")
     found = complete(Analysis(text).snapshot, cursor)
-    assert "(@p %x ->%y :" in apply_edits(text, [Edit(found.span, found.offers[0].plain_text())])
+    assert "(@p %x ->%y :" in apply_edits(text, [Edit(found.span, found.items[0].plain_text())])
 
 
 def test_a_conversion():

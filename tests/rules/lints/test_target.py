@@ -1,5 +1,9 @@
 import pytest
 
+from omp_acc_grammar.registry import bundled
+from omp_acc_lsp.ide.conversion import conversion_of
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.text.spans import apply_edits
 from rules.lints.helpers import check, fixed, function, loop, map_of, region
 from support import llvm
 
@@ -34,6 +38,15 @@ def test_bounds_are_passed_through_host_eval(clauses, bounds, release):
     text = check(kernel(f"{LOAD}omp.teams {region(distribute)}", clauses), release=release)
     llvm.assert_translation("crashes", text, release)
     llvm.assert_translation("accepts", fixed(text, release), release)
+
+
+def test_bounds_are_passed_through_host_eval_in_generic_form():
+    distribute = f"omp.distribute {loop(bounds='(%v) to (%v) step (%v)')}"
+    text = kernel(f"{LOAD}omp.teams {region(distribute)}")
+    snapshot = Snapshot(text, bundled(22))
+    generic = apply_edits(text, conversion_of(snapshot, snapshot.op_at(text.index("omp.target"))).edits)
+    assert '"omp.target"(%on_host, %map)' in fixed(generic)
+    llvm.assert_translation("accepts", fixed(generic))
 
 
 def test_a_device_module_computes_its_own_bounds():
