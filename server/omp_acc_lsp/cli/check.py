@@ -14,16 +14,13 @@ from typing import NamedTuple
 from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
-from omp_acc_lsp.cli.github_report import GithubReport
-from omp_acc_lsp.cli.jobs import Job, outcomes
-from omp_acc_lsp.cli.progress import with_progress
-from omp_acc_lsp.cli.reports import JsonReport, Report
-from omp_acc_lsp.cli.sarif_report import SarifReport
-from omp_acc_lsp.cli.text_report import TextReport
+from omp_acc_lsp.cli.github_report import print_annotations
+from omp_acc_lsp.cli.jobs import Job, Outcome, outcomes
+from omp_acc_lsp.cli.reports import CheckedFile, print_json
+from omp_acc_lsp.cli.sarif_report import print_sarif
+from omp_acc_lsp.cli.text_report import TextReport, print_summary
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import printable
-
-_MACHINE_REPORTS: dict[str, type[Report]] = {"json": JsonReport, "github": GithubReport, "sarif": SarifReport}
 
 
 class Options(NamedTuple):
@@ -41,11 +38,24 @@ def check(paths: Sequence[str], options: Options) -> int:
     return run.filter(paths) if options.fixes and inputs.STANDARD_INPUT in paths else run.check(paths)
 
 
-def _report(options: Options) -> Report:
-    if options.format_name in _MACHINE_REPORTS:
-        return _MACHINE_REPORTS[options.format_name]()
+def _has_color(choice: str) -> bool:
     is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return TextReport(options.color == "always" or (options.color == "auto" and is_terminal))
+    return choice == "always" or (choice == "auto" and is_terminal)
+
+
+def _with_progress(results: Iterator[Outcome], total: int) -> Iterator[Outcome]:
+    """Counts files on a terminal. The count is shown only while waiting, so it never mixes with the results."""
+    if total < 2 or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield from results
+        return
+    for done in range(total):
+        sys.stdout.flush()
+        print(f"{done}/{total} files checked", end="\r", file=sys.stderr, flush=True)
+        try:
+            result = next(results)
+        finally:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
+        yield result
 
 
 class _Run:
@@ -53,6 +63,8 @@ class _Run:
         self._options = options
         self._piped: bytes | None = None  # standard input under `--fix`, at first as it came and then fixed
         self._failures: set[str] = set()
+        self._checked = 0
+        self._counts: Counter[Severity] = Counter()
 
     def filter(self, paths: Sequence[str]) -> int:
         """Prints standard input whatever goes wrong, since an editor puts the output in the place of its buffer."""
@@ -68,24 +80,28 @@ class _Run:
             sys.stdout.buffer.write(self._piped)
 
     def check(self, paths: Sequence[str]) -> int:
-        report, jobs = _report(self._options), list(self._jobs(paths))
-        counts: Counter[Severity] = Counter()
-        checked = 0
-        with closing(outcomes(jobs, self._options.processes)) as results:
-            for outcome in with_progress(results, len(jobs)):
-                if outcome.failure:
-                    self.report_failure(outcome.failure)
-                if outcome.output is not None:
-                    self._piped = outcome.output
-                if file := outcome.file:
-                    if outcome.fixes and self._options.format_name == "text":
-                        print(f"{printable(file.name)}: {outcome.fixes} fixed", file=sys.stderr)
-                    checked += 1
-                    counts.update(diagnostic.severity for diagnostic in file.diagnostics)
-                    report.add(file)
-        report.finish(checked, counts)
-        has_failed = counts[Severity.ERROR] or (self._options.is_strict and counts[Severity.WARNING])
+        options, counts, jobs = self._options, self._counts, list(self._jobs(paths))
+        text = TextReport(_has_color(options.color)).print_all
+        formats = {"text": text, "json": print_json, "github": print_annotations, "sarif": print_sarif}
+        with closing(outcomes(jobs, options.processes)) as results:
+            formats[options.format_name](self._checked_files(_with_progress(results, len(jobs))))
+        if options.format_name in ("text", "github"):
+            print_summary(self._checked, counts)
+        has_failed = counts[Severity.ERROR] or (options.is_strict and counts[Severity.WARNING])
         return BAD_USAGE if self._failures else FOUND_ERRORS if has_failed else SUCCESS
+
+    def _checked_files(self, results: Iterator[Outcome]) -> Iterator[CheckedFile]:
+        for outcome in results:
+            if outcome.failure:
+                self.report_failure(outcome.failure)
+            if outcome.output is not None:
+                self._piped = outcome.output
+            if file := outcome.file:
+                if outcome.fixes and self._options.format_name == "text":
+                    print(f"{printable(file.name)}: {outcome.fixes} fixed", file=sys.stderr)
+                self._checked += 1
+                self._counts.update(diagnostic.severity for diagnostic in file.diagnostics)
+                yield file
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         """Yields a job for each file, except where the settings are invalid and so what to check is unknown."""

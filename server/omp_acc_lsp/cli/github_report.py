@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from omp_acc_lsp.cli.reports import CheckedFile
-from omp_acc_lsp.cli.text_report import print_summary
 from omp_acc_lsp.rules.findings import Severity
 
 # GitHub shows few annotations for a step, and hints would take their place.
@@ -14,8 +13,8 @@ _IN_MESSAGE = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n"})
 _IN_PROPERTY = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n:,"})
 
 
-class GithubReport:
-    def add(self, file: CheckedFile) -> None:
+def print_annotations(files: Iterable[CheckedFile]) -> None:
+    for file in files:
         for diagnostic in (found for found in file.diagnostics if found.severity in _COMMANDS):
             (line, column), (end_line, end_column) = map(file.position, diagnostic.span)
             # GitHub takes columns only within one line.
@@ -25,6 +24,3 @@ class GithubReport:
             notes = (f"line {file.position(span.start)[0]}: {note}" for span, note in diagnostic.related)
             message = "\n".join([diagnostic.message, *notes]).translate(_IN_MESSAGE)
             print(f"::{_COMMANDS[diagnostic.severity]} {properties}::{message}")
-
-    def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        print_summary(files, counts)

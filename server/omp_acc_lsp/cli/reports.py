@@ -1,12 +1,12 @@
-"""The interface of the output formats of `check`, and the JSON format."""
+"""What the output formats of `check` are given, and the JSON format."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.text.buffer import Buffer
 
 
@@ -21,32 +21,20 @@ class CheckedFile(NamedTuple):
         return line + 1, column + 1
 
 
-class Report(Protocol):
-    def add(self, file: CheckedFile) -> None: ...
-
-    def finish(self, files: int, counts: Mapping[Severity, int]) -> None: ...
+def print_json(files: Iterable[CheckedFile]) -> None:
+    print(json.dumps([_row(file, diagnostic) for file in files for diagnostic in file.diagnostics], indent=2))
 
 
-class JsonReport:
-    def __init__(self) -> None:
-        self._rows: list[dict[str, Any]] = []
+def _row(file: CheckedFile, diagnostic: Diagnostic) -> dict[str, Any]:
+    def place(offset: int, prefix: str = "") -> dict[str, int]:
+        return dict(zip((f"{prefix}line", f"{prefix}column"), file.position(offset), strict=True))
 
-    def add(self, file: CheckedFile) -> None:
-        def place(offset: int, prefix: str = "") -> dict[str, int]:
-            return dict(zip((f"{prefix}line", f"{prefix}column"), file.position(offset), strict=True))
-
-        self._rows += (
-            {
-                "file": file.name,
-                **place(diagnostic.span.start),
-                **place(diagnostic.span.end, "end_"),
-                "severity": diagnostic.severity,
-                "code": diagnostic.code,
-                "message": diagnostic.message,
-                "related": [place(span.start) | {"message": message} for span, message in diagnostic.related],
-            }
-            for diagnostic in file.diagnostics
-        )
-
-    def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        print(json.dumps(self._rows, indent=2))
+    return {
+        "file": file.name,
+        **place(diagnostic.span.start),
+        **place(diagnostic.span.end, "end_"),
+        "severity": diagnostic.severity,
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "related": [place(span.start) | {"message": message} for span, message in diagnostic.related],
+    }

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from omp_acc_lsp import __version__
 from omp_acc_lsp.cli.reports import CheckedFile
-from omp_acc_lsp.rules.findings import Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.rules.reference import Entry, entries
 from omp_acc_lsp.text.spans import Span
 
@@ -21,37 +21,32 @@ _BRACES = str.maketrans({"{": "{{", "}": "}}"})
 _BRACKETS = str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})
 
 
-class SarifReport:
-    def __init__(self) -> None:
-        self._results: list[dict[str, Any]] = []
+def print_sarif(files: Iterable[CheckedFile]) -> None:
+    results = [_result(file, diagnostic) for file in files for diagnostic in file.diagnostics]
+    driver = {"name": "omp-acc-lsp", "version": __version__, "rules": list(map(_rule, entries()))}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 
-    def add(self, file: CheckedFile) -> None:
-        path = Path(file.name)
-        uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
 
-        def location(span: Span) -> dict[str, Any]:
-            numbers = (*file.position(span.start), *file.position(span.end))
-            region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), numbers, strict=True))
-            return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+def _result(file: CheckedFile, diagnostic: Diagnostic) -> dict[str, Any]:
+    path = Path(file.name)
+    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
 
-        self._results += (
-            {
-                "ruleId": diagnostic.code,
-                "level": _LEVELS[diagnostic.severity],
-                "message": _message(diagnostic.message),
-                "locations": [location(diagnostic.span)],
-                "relatedLocations": [
-                    {"id": number, "message": _message(note), **location(span)}
-                    for number, (span, note) in enumerate(diagnostic.related)
-                ],
-            }
-            for diagnostic in file.diagnostics
-        )
+    def location(span: Span) -> dict[str, Any]:
+        numbers = (*file.position(span.start), *file.position(span.end))
+        region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), numbers, strict=True))
+        return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
-    def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        driver = {"name": "omp-acc-lsp", "version": __version__, "rules": list(map(_rule, entries()))}
-        run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": self._results}
-        print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
+    return {
+        "ruleId": diagnostic.code,
+        "level": _LEVELS[diagnostic.severity],
+        "message": _message(diagnostic.message),
+        "locations": [location(diagnostic.span)],
+        "relatedLocations": [
+            {"id": number, "message": _message(note), **location(span)}
+            for number, (span, note) in enumerate(diagnostic.related)
+        ],
+    }
 
 
 def _rule(entry: Entry) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.rules.findings import Severity
@@ -21,12 +22,9 @@ class TextReport:
     def __init__(self, has_color: bool) -> None:
         self._has_color = has_color
 
-    def add(self, file: CheckedFile) -> None:
-        for line in self.lines(file):
+    def print_all(self, files: Iterable[CheckedFile]) -> None:
+        for line in chain.from_iterable(map(self.lines, files)):
             print(line)
-
-    def finish(self, files: int, counts: Mapping[Severity, int]) -> None:
-        print_summary(files, counts)
 
     def lines(self, file: CheckedFile) -> Iterator[str]:
         for diagnostic in file.diagnostics:

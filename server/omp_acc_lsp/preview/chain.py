@@ -154,10 +154,9 @@ class Chain:
         self._replace_module(under_header(self._written, printed, line_break_of(self.snapshot.text)))
         self.is_reprinted = True
 
-    def _read(self, text: str) -> Snapshot:
-        return Snapshot(
-            text, self.snapshot.registry, on_progress=stop_if_cancelled, separators=read_script(text).separators
-        )
+    def read(self, text: str, reusing: Snapshot | None = None) -> Snapshot:
+        separators = read_script(text).separators
+        return Snapshot(text, self.snapshot.registry, reusing, on_progress=stop_if_cancelled, separators=separators)
 
     async def _run_tool(self, step: Step) -> Tool:
         start, end = module_span(self.text, self._chunk or 0)
@@ -177,7 +176,7 @@ class Chain:
         printed, after, tool = await run_pipeline(self._toolchain, module, pipeline.text, first_line=line)
         if after != printed:
             candidate = await in_background(
-                merged, self._written, printed, after, self._read, line_break_of(self.snapshot.text)
+                merged, self._written, printed, after, self.read, line_break_of(self.snapshot.text)
             )
             if await means_the_same(tool, candidate, after):
                 self._replace_module(candidate)

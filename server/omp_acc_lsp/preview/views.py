@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.lit.script import read_script
 from omp_acc_lsp.lowering.pipeline import Note
 from omp_acc_lsp.preview.chain import Chain
 from omp_acc_lsp.preview.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
@@ -66,9 +64,7 @@ def warning_before_applying(request: Request, chain: Chain) -> str | None:
 
 
 def _lines_in(text: str, function: Function, chain: Chain) -> range:
-    return lines_in_mlir(
-        function, Snapshot(text, chain.snapshot.registry, chain.snapshot, separators=read_script(text).separators)
-    )
+    return lines_in_mlir(function, chain.read(text, chain.snapshot))
 
 
 def _focus(request: Request, chain: Chain, changes: Sequence[LineRanges], shown: LineRanges) -> int | None:

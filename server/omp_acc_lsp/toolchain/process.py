@@ -70,7 +70,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @atexit.register
-def kill_tools() -> None:
+def clean_up_tools() -> None:
     """Kills the running tools and removes the scratch folders, before this process ends."""
     for group in list(_running):
         _kill(group)
@@ -78,11 +78,11 @@ def kill_tools() -> None:
         folder.cleanup()
 
 
-def kill_tools_on_signals() -> None:
+def clean_up_tools_on_signals() -> None:
     """Editors end a server with a signal, which skips `atexit` and does not reach the tools' own process groups."""
 
     def end(number: int, _: object) -> None:
-        kill_tools()
+        clean_up_tools()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 

@@ -29,9 +29,7 @@ class Transformed(NamedTuple):
     tool: Tool  # `str(tool)` names the backend
 
 
-async def run_pipeline(
-    toolchain: Toolchain, text: str, pipeline: str, *, first_line: int = 0, limits: Limits = LIMITS
-) -> Transformed:
+async def run_pipeline(toolchain: Toolchain, text: str, pipeline: str, *, first_line: int = 0) -> Transformed:
     """Runs `toolchain.optimizer_for(text)` on one module, which has no `// -----`. Raises `ToolError`.
 
     `pipeline` is a pass, as in `cse` or `canonicalize{top-down=false}`, which runs on whichever ops it is meant for.
@@ -40,38 +38,36 @@ async def run_pipeline(
     """
     tool = toolchain.require_optimizer(text)
     argument = _argument(pipeline.strip(), tool, await passes_of(tool))
-    before = await _output(tool, [ALLOW_UNREGISTERED], text, first_line, limits)
-    return Transformed(before, await _output(tool, [ALLOW_UNREGISTERED, argument], text, first_line, limits), tool)
+    before = await _output(tool, [ALLOW_UNREGISTERED], text, first_line)
+    return Transformed(before, await _output(tool, [ALLOW_UNREGISTERED, argument], text, first_line), tool)
 
 
-async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS) -> Transformed:
+async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0) -> Transformed:
     """Translates a module to LLVM IR. The arguments are those of `run_pipeline`.
 
     mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
     """
     tool = toolchain.require(translator_name(text))
     after = await _output(
-        tool, [] if tool.name == "tco" else [ALLOW_UNREGISTERED, "--mlir-to-llvmir"], text, first_line, limits
+        tool, [] if tool.name == "tco" else [ALLOW_UNREGISTERED, "--mlir-to-llvmir"], text, first_line
     )
     printer = toolchain.optimizer_for(text)
-    before = await _output(printer, [ALLOW_UNREGISTERED], text, first_line, limits) if printer else text
+    before = await _output(printer, [ALLOW_UNREGISTERED], text, first_line) if printer else text
     return Transformed(before, after, tool)
 
 
-async def to_llvm_dialect(
-    toolchain: Toolchain, text: str, *, first_line: int = 0, limits: Limits = LIMITS
-) -> Transformed:
+async def to_llvm_dialect(toolchain: Toolchain, text: str, *, first_line: int = 0) -> Transformed:
     """Runs tco up to the llvm dialect, which keeps the omp ops. `before` is `text`."""
     tool = toolchain.require("tco")
-    return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line, limits), tool)
+    return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line), tool)
 
 
-async def means_the_same(tool: Tool, text: str, printed: str, *, limits: Limits = LIMITS) -> bool:
+async def means_the_same(tool: Tool, text: str, printed: str) -> bool:
     """Returns whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
     try:
-        again = await _output(tool, [ALLOW_UNREGISTERED], text, 0, limits)
+        again = await _output(tool, [ALLOW_UNREGISTERED], text, 0)
         # Reading a module can fill in attributes, so a print does not always come back as it was.
-        return again == printed or again == await _output(tool, [ALLOW_UNREGISTERED], printed, 0, limits)
+        return again == printed or again == await _output(tool, [ALLOW_UNREGISTERED], printed, 0)
     except ToolError:
         return False
 
@@ -108,8 +104,8 @@ def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
     return f"--pass-pipeline={pipeline if pipeline.startswith(_ROOT) else f'{_ROOT}{pipeline})'}"
 
 
-async def _output(tool: Tool, flags: list[str], text: str, first_line: int, limits: Limits) -> str:
-    finished = await run_on_module(tool, [*flags, "-"], without_expectations(text), limits)
+async def _output(tool: Tool, flags: list[str], text: str, first_line: int) -> str:
+    finished = await run_on_module(tool, [*flags, "-"], without_expectations(text), LIMITS)
     if finished.status:
         raise failure(tool, finished, first_line)
     return decoded(finished.output).rstrip("\n") + "\n"

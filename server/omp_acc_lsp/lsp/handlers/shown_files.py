@@ -12,19 +12,19 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.toolchain.process import scratch_folder
+from omp_acc_lsp.toolchain.process import encoded, scratch_folder
 
 _TIMEOUT_SECONDS = 5
 
 
 class ShownFiles:
     def __init__(self, session: Session) -> None:
-        self.numbers = count(1)  # to tell the files apart
+        self._numbers = count(1)
         self._session = session
         self._kept = ExitStack()
 
     @cached_property
-    def folder(self) -> Path:
+    def _folder(self) -> Path:
         """The folder for the files, which is removed when the server exits."""
         return self._kept.enter_context(scratch_folder())
 
@@ -32,8 +32,18 @@ class ShownFiles:
     def can_show(self) -> bool:
         return bool(self._session.capability("window.show_document.support"))
 
+    def write(self, name: str, text: str) -> Path:
+        """Writes a read-only file in a folder of its own, so that an earlier one of that name stays."""
+        file = self._folder / str(next(self._numbers)) / name
+        file.parent.mkdir()
+        file.write_bytes(encoded(text))
+        file.chmod(0o444)
+        return file
+
     async def show(self, file: Path) -> bool:
         """Asks the client to open the file, and returns whether it did."""
+        if not self.can_show:
+            return False
         params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True)
         with suppress(TimeoutError, JsonRpcException):
             result = await asyncio.wait_for(self._session.window_show_document_async(params), _TIMEOUT_SECONDS)

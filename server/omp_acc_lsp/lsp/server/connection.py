@@ -17,7 +17,7 @@ from omp_acc_lsp.lsp.server import catalog, transport
 from omp_acc_lsp.lsp.server.internal_errors import report_internal_errors
 from omp_acc_lsp.lsp.server.shutdown import Shutdown
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.toolchain.process import kill_tools_on_signals
+from omp_acc_lsp.toolchain.process import clean_up_tools_on_signals
 
 # Makes the tables, the rules and the attribute grammar load before the first document comes.
 _WARM_UP = "omp.critical.declare @a {b = 1}\n"
@@ -26,7 +26,7 @@ _SECONDS_FOR_LAST_MESSAGES = 5  # each
 
 
 def run(release: str | None, toolchain: Path | None) -> NoReturn:
-    kill_tools_on_signals()
+    clean_up_tools_on_signals()
     asyncio.run(_serve(Session(release, toolchain)))
 
 

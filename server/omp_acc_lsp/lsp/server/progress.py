@@ -1,58 +1,68 @@
-"""Shows the progress of an analysis that takes long enough to be noticed."""
+"""Shows the progress of work that takes long enough to be noticed."""
 
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.server.protocol import Protocol
-from omp_acc_lsp.lsp.uris import name_of
-from omp_acc_lsp.text.phrases import shortened
 
 # Work that ends sooner shows no progress bar, which would flicker at each keystroke.
-PROGRESS_DELAY_SECONDS = 0.3
+_DELAY_SECONDS = 0.3
 _SECONDS_BETWEEN_REPORTS = 0.2
 
 _numbers = count(1)
 
 
-class AnalysisProgress:
-    """Runs on the main thread, and polls how far the worker is."""
+class ProgressBar:
+    """A progress bar in the client, for use on the main thread. With `on_cancel`, it has a button that calls that."""
 
-    def __init__(self, protocol: Protocol, document: Document) -> None:
-        self._protocol, self._bars, self._document = protocol, protocol.progress, document
-        self._pending: asyncio.TimerHandle | asyncio.Task[None] | None = None
+    def __init__(self, protocol: Protocol, title: str, on_cancel: Callable[[], object] | None = None) -> None:
+        self._protocol, self._title, self._on_cancel = protocol, title, on_cancel
+        self._token: lsp.ProgressToken | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._message: str | None = None
+        self._percentage = 0
 
-    def start(self) -> None:
-        if self._protocol.capability("window.work_done_progress"):
-            self._pending = asyncio.get_running_loop().call_later(PROGRESS_DELAY_SECONDS, self._begin)
+    def begin(self, token: lsp.ProgressToken) -> None:
+        self._token = token
+        begin = lsp.WorkDoneProgressBegin(
+            self._title, cancellable=bool(self._on_cancel) or None, message=self._message, percentage=self._percentage
+        )
+        self._protocol.progress.begin(token, begin)
+        if on_cancel := self._on_cancel:
+            self._protocol.progress.tokens[token].add_done_callback(lambda _: on_cancel())
 
-    def _begin(self) -> None:
-        self._pending = asyncio.create_task(self._show(f"omp-acc-lsp/analysis/{next(_numbers)}"))
+    def begin_if_slow(self, poll: Callable[[], int] | None = None) -> None:
+        """Shows the bar unless it ends soon. `poll` returns the percentage of work that does not call `report`."""
 
-    async def _show(self, token: str) -> None:
-        with suppress(JsonRpcException):
-            await self._bars.create_async(token)
-            name, shown = shortened(name_of(self._document.uri)), self._percentage
-            self._bars.begin(token, lsp.WorkDoneProgressBegin(title="Checking", message=name, percentage=shown))
-            try:
-                while True:
+        async def show(token: str) -> None:
+            await asyncio.sleep(_DELAY_SECONDS)
+            with suppress(JsonRpcException):
+                await self._protocol.progress.create_async(token)
+                self._percentage = poll() if poll else self._percentage
+                self.begin(token)
+                while poll:
                     await asyncio.sleep(_SECONDS_BETWEEN_REPORTS)
-                    if self._percentage > shown:
-                        shown = self._percentage
-                        self._bars.report(token, lsp.WorkDoneProgressReport(percentage=shown))
-            finally:
-                self._bars.end(token, lsp.WorkDoneProgressEnd())
+                    if (percentage := poll()) > self._percentage:
+                        self.report(None, percentage)
 
-    @property
-    def _percentage(self) -> int:
-        return int(100 * self._document.fraction_analysed)
+        if self._protocol.capability("window.work_done_progress"):
+            self._task = asyncio.create_task(show(f"omp-acc-lsp/{next(_numbers)}"))
+
+    def report(self, message: str | None, percentage: int) -> None:
+        self._message, self._percentage = message, percentage
+        if self._token is not None:
+            report = lsp.WorkDoneProgressReport(message=message, percentage=percentage)
+            self._protocol.progress.report(self._token, report)
 
     def end(self) -> None:
-        if self._pending:
-            self._pending.cancel()
+        if self._task:
+            self._task.cancel()
+        if self._token is not None:
+            self._protocol.progress.end(self._token, lsp.WorkDoneProgressEnd())

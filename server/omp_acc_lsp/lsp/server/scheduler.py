@@ -21,8 +21,10 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.server.document_queue import DocumentQueue
 from omp_acc_lsp.lsp.server.garbage_collection import Collector
 from omp_acc_lsp.lsp.server.messages import Message
-from omp_acc_lsp.lsp.server.progress import AnalysisProgress
+from omp_acc_lsp.lsp.server.progress import ProgressBar
 from omp_acc_lsp.lsp.server.protocol import Protocol
+from omp_acc_lsp.lsp.uris import name_of
+from omp_acc_lsp.text.phrases import shortened
 
 _log = logging.getLogger(__name__)
 
@@ -143,9 +145,10 @@ class Scheduler:
             self._drop_if_empty(queue)
             self._collect_garbage()
             return
-        loop, progress = asyncio.get_running_loop(), AnalysisProgress(self._protocol, document)
+        loop, progress = asyncio.get_running_loop(), ProgressBar(self._protocol, "Checking")
         if not (request or document.is_analysed()):
-            progress.start()
+            progress.report(shortened(name_of(document.uri)), 0)
+            progress.begin_if_slow(lambda: int(100 * document.fraction_analysed))
 
         def checkpoint() -> None:
             must_yield = request and request.is_in_background and queue.expects_urgent

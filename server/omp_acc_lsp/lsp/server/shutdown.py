@@ -12,7 +12,7 @@ from threading import Thread
 from typing import NoReturn
 
 from omp_acc_lsp.lsp.session import Session
-from omp_acc_lsp.toolchain.process import kill_tools
+from omp_acc_lsp.toolchain.process import clean_up_tools
 
 _POLL_SECONDS = 0.5
 _TIMEOUT_SECONDS = 2
@@ -74,5 +74,5 @@ class Shutdown:
 
     def _exit(self) -> NoReturn:
         """Exits at once. Python's own exit would wait for the workers, and then free each object."""
-        kill_tools()
+        clean_up_tools()
         os._exit(0 if self._session.protocol.is_shut_down else 1)

@@ -15,7 +15,8 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.actions.forms import versioned
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.preview.background import in_background
-from omp_acc_lsp.preview.chain import RefusalError
+from omp_acc_lsp.preview.chain import Chain, RefusalError
+from omp_acc_lsp.preview.steps import Request
 from omp_acc_lsp.text.differences import edits_between
 
 _MAX_STORED = 16
@@ -60,10 +61,10 @@ def stored_preview(document: Document, id_: int | None) -> StoredPreview | None:
     return next((each for each in reversed(current_previews(document)) if id_ in (None, each.id)), None)
 
 
-def reason_not_to_apply(session: Session, *, is_translation: bool, has_changes: bool) -> str | None:
-    if is_translation:
+def reason_not_to_apply(session: Session, request: Request, chain: Chain) -> str | None:
+    if request.is_translation:
         return "LLVM IR cannot take the place of an MLIR module."
-    if not has_changes:
+    if chain.text == chain.baseline:
         return "This preview changes nothing."
     return None if session.capability("workspace.apply_edit") else "The editor does not take edits from the server."
 

@@ -10,9 +10,11 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.command_arguments import document_and_fields, optional
 from omp_acc_lsp.lsp.handlers.previews import applying
 from omp_acc_lsp.lsp.handlers.previews.arguments import APPLY, LIST_PASSES, PREVIEW, preview_request
-from omp_acc_lsp.lsp.handlers.previews.files import Files
-from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs, Report
+from omp_acc_lsp.lsp.handlers.previews.files import show_as_file
+from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs
+from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
 from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_for
+from omp_acc_lsp.lsp.server.progress import ProgressBar
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.preview.available import available
 from omp_acc_lsp.preview.background import in_background
@@ -23,116 +25,100 @@ from omp_acc_lsp.preview.views import View, view_of, warning_before_applying
 _CANCELLED = {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
 
 
-class _Commands:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._jobs = Jobs(session)
-        self._files = Files(session)
+def _is_shown_by_client(session: Session) -> bool:
+    """Returns whether the client has its own view of previews. It asks again at each edit, so it gets no messages."""
+    return session.supports_extension("previews")
 
-    @property
-    def _is_shown_by_client(self) -> bool:
-        """Whether the client has its own view of previews. It asks again at each edit, so it gets no messages."""
-        return self._session.supports_extension("previews")
 
-    async def preview(self, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
-        document, fields = document_and_fields(self._session, arguments)
+async def _make(
+    session: Session, document: Document, request: Request, progress: ProgressBar
+) -> tuple[dict[str, Any], View]:
+    version = document.version
+    chain = Chain(request, document.analysis, document.diagnostics, toolchain_for(session, document))
+    for done, step in enumerate(request.steps):
+        progress.report(step.name, 100 * done // len(request.steps))
+        await chain.take(step)
+        if document.uri not in session.documents:
+            raise RefusalError("The document was closed before its preview was made.")
+    view = await in_background(view_of, request, chain)
+
+    stored = applying.StoredPreview(
+        id=next(applying.ids),
+        title=request.title,
+        passes=request.passes,
+        version=version,
+        original=chain.snapshot.text,
+        text=chain.text,
+        refusal=applying.reason_not_to_apply(session, request, chain),
+        warning=await in_background(warning_before_applying, request, chain),
+        is_translation=request.is_translation,
+        is_in_file=not _is_shown_by_client(session),
+    )
+    applying.store(document, stored)
+    result = {
+        "passes": request.passes,
+        "backend": ", ".join(dict.fromkeys(chain.backends)),
+        "diff": view.diff,
+        "text": chain.text,
+        "id": stored.id,
+        "title": request.title,
+        "language": "llvm" if request.is_translation else "mlir",
+        "function": view.function,
+        "notes": view.notes,
+        "canApply": stored.refusal is None,
+    }
+    # Each may be megabytes, so it is sent only if the client does not have it.
+    result |= {"before": view.before} if view.before != stored.original else {}
+    result |= {"after": view.after} if view.after != stored.text else {}
+    result |= {"construct": chain.construct._asdict()} if chain.construct else {}
+    result |= {"focus": view.focus} if view.focus is not None else {}
+    return result, view
+
+
+def register(session: Session) -> None:
+    jobs, files = Jobs(session), ShownFiles(session)
+
+    @session.command(PREVIEW)
+    async def preview(*arguments: Any) -> dict[str, Any] | None:
+        document, fields = document_and_fields(session, arguments)
         request = preview_request(document, fields)
         # A client that shows previews may have several of one document.
-        key = document.uri, request.steps if self._is_shown_by_client else None
-        async with self._jobs.job("Preview", key) as report:
+        key = document.uri, request.steps if _is_shown_by_client(session) else None
+        async with jobs.job("Preview", key) as progress:
             try:
-                result, view = await self._make(document, request, report)
+                result, view = await _make(session, document, request, progress)
             except RefusalError as refusal:
-                if not self._is_shown_by_client:
-                    self._session.show_message(lsp.MessageType.Warning, str(refusal))
+                if not _is_shown_by_client(session):
+                    session.show_message(lsp.MessageType.Warning, str(refusal))
                     return None
                 backend = "toolchain" if request.needs_tools else BUNDLED
                 instead = {"instead": refusal.instead} if refusal.instead else {}
                 return {"passes": request.passes, "backend": backend, "refusal": str(refusal)} | instead
-        if not self._is_shown_by_client:
-            await self._files.show(request, view, result["backend"])
+        if not _is_shown_by_client(session):
+            await show_as_file(session, files, request, view, result["backend"])
         return result
 
-    async def _make(self, document: Document, request: Request, report: Report) -> tuple[dict[str, Any], View]:
-        version = document.version
-        chain = Chain(request, document.analysis, document.diagnostics, toolchain_for(self._session, document))
-        for done, step in enumerate(request.steps):
-            report(step.name, 100 * done // len(request.steps))
-            await chain.take(step)
-            if document.uri not in self._session.documents:
-                raise RefusalError("The document was closed before its preview was made.")
-        view = await in_background(view_of, request, chain)
-
-        has_changes = chain.text != chain.baseline
-        stored = applying.StoredPreview(
-            id=next(applying.ids),
-            title=request.title,
-            passes=request.passes,
-            version=version,
-            original=chain.snapshot.text,
-            text=chain.text,
-            refusal=applying.reason_not_to_apply(
-                self._session, is_translation=request.is_translation, has_changes=has_changes
-            ),
-            warning=await in_background(warning_before_applying, request, chain),
-            is_translation=request.is_translation,
-            is_in_file=not self._is_shown_by_client,
-        )
-        applying.store(document, stored)
-        result = {
-            "passes": request.passes,
-            "backend": ", ".join(dict.fromkeys(chain.backends)),
-            "diff": view.diff,
-            "text": chain.text,
-            "id": stored.id,
-            "title": request.title,
-            "language": "llvm" if request.is_translation else "mlir",
-            "function": view.function,
-            "notes": view.notes,
-            "canApply": stored.refusal is None,
-        }
-        # Each may be megabytes, so it is sent only if the client does not have it.
-        result |= {"before": view.before} if view.before != stored.original else {}
-        result |= {"after": view.after} if view.after != stored.text else {}
-        result |= {"construct": chain.construct._asdict()} if chain.construct else {}
-        result |= {"focus": view.focus} if view.focus is not None else {}
-        return result, view
-
-    async def apply(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
-        document, fields = document_and_fields(self._session, arguments)
+    @session.command(APPLY)
+    async def apply(*arguments: Any) -> dict[str, Any]:
+        document, fields = document_and_fields(session, arguments)
         try:
-            is_applied = await applying.apply(self._session, document, optional(fields, "id", int))
+            is_applied = await applying.apply(session, document, optional(fields, "id", int))
         except RefusalError as refusal:
-            if not self._is_shown_by_client:
-                self._session.show_message(lsp.MessageType.Warning, str(refusal))
+            if not _is_shown_by_client(session):
+                session.show_message(lsp.MessageType.Warning, str(refusal))
             return {"applied": False, "refusal": str(refusal)}
         return {"applied": True} if is_applied else _CANCELLED
 
-    async def list_passes(self, arguments: tuple[Any, ...]) -> dict[str, Any]:
-        document, fields = document_and_fields(self._session, arguments)
+    @session.command(LIST_PASSES)
+    async def list_passes(*arguments: Any) -> dict[str, Any]:
+        document, fields = document_and_fields(session, arguments)
         line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
-        async with self._jobs.job("Passes", object()):
+        async with jobs.job("Passes", object()):
             earlier = None if id_ is None else applying.stored_preview(document, id_)
             return await available(
                 document.analysis.fork().snapshot,
                 None if line is None else document.analysis.buffer.line_span(line).start,
                 earlier.text if earlier and not earlier.is_translation else None,
-                toolchain_for(self._session, document),
+                toolchain_for(session, document),
                 with_tool_passes=bool(tools),
             )
-
-
-def register(session: Session) -> None:
-    commands = _Commands(session)
-
-    @session.command(PREVIEW)
-    async def preview(*arguments: Any) -> dict[str, Any] | None:
-        return await commands.preview(arguments)
-
-    @session.command(APPLY)
-    async def apply(*arguments: Any) -> dict[str, Any]:
-        return await commands.apply(arguments)
-
-    @session.command(LIST_PASSES)
-    async def list_passes(*arguments: Any) -> dict[str, Any]:
-        return await commands.list_passes(arguments)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 from lsprotocol import types as lsp
 
@@ -14,26 +13,18 @@ from omp_acc_lsp.preview.views import View
 from omp_acc_lsp.text.phrases import printable
 
 
-class Files:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._files = ShownFiles(session)
-
-    async def show(self, request: Request, view: View, backend: str) -> None:
-        notes = [printable(note["text"]) for note in view.notes]
-        if not view.diff:
-            more = [f"({len(notes) - 1} more)"] if len(notes) > 1 else []
-            words = [f"{request.title} changes nothing here.", *notes[:1], *more]
-            self._session.show_message(lsp.MessageType.Info, " ".join(words))
-            return
-        # `patch` ignores what comes before a diff.
-        comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
-        preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
-        title = ".".join([request.file_name, *(step.name for step in request.steps)])
-        name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
-        file = Path(self._files.folder, str(next(self._files.numbers)), f"{name}.{suffix}")
-        file.parent.mkdir()
-        file.write_bytes((preamble + text).encode(errors="replace"))
-        file.chmod(0o444)
-        if not (self._files.can_show and await self._files.show(file)):
-            self._session.show_message(lsp.MessageType.Info, f"The preview is in {file}")
+async def show_as_file(session: Session, files: ShownFiles, request: Request, view: View, backend: str) -> None:
+    notes = [printable(note["text"]) for note in view.notes]
+    if not view.diff:
+        more = [f"({len(notes) - 1} more)"] if len(notes) > 1 else []
+        words = [f"{request.title} changes nothing here.", *notes[:1], *more]
+        session.show_message(lsp.MessageType.Info, " ".join(words))
+        return
+    # `patch` ignores what comes before a diff.
+    comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
+    preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
+    title = ".".join([request.file_name, *(step.name for step in request.steps)])
+    name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
+    file = files.write(f"{name}.{suffix}", preamble + text)
+    if not await files.show(file):
+        session.show_message(lsp.MessageType.Info, f"The preview is in {file}")

@@ -18,7 +18,6 @@ from omp_acc_lsp.lsp.uris import name_of
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.discovery import TOOL_NAMES
 from omp_acc_lsp.toolchain.lit_runner import Outcome, run_test
-from omp_acc_lsp.toolchain.process import encoded
 
 COMMAND = f"{NAME}.runTest"
 
@@ -44,12 +43,9 @@ async def _show(session: Session, files: ShownFiles, outcome: Outcome) -> None:
     if not outcome.output:
         return
     report = f"// {outcome.summary}\n\n{outcome.output}"
-    if files.can_show:
-        with suppress(OSError):
-            file = files.folder / f"run-{next(files.numbers)}.log"
-            file.write_bytes(encoded(report))
-            if await files.show(file):
-                return
+    with suppress(OSError):
+        if files.can_show and await files.show(files.write("run.log", report)):
+            return
     session.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Log, message=report))
 
 
