@@ -1,7 +1,7 @@
 """How much of what LLVM translates `omp-to-runtime` lowers too. With `-s`, the figures are printed."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -30,7 +30,7 @@ def test_most_chunks_are_lowered_and_the_rest_are_refused_by_name():
     chunks = [chunk for chunk in host_chunks() if llvm.translation(*chunk[1:]).outcome == "accepts"]
     if not chunks:
         pytest.skip("OMP_ACC_LSP_CORPUS names no folder that has one like llvm-21-target-llvmir")
-    refusals = Counter()
+    refusals, results = Counter(), defaultdict(list)
     for name, text, release in chunks:
         try:
             result = lowered(Analysis(text, release), passes_named(["omp-to-runtime"])).text
@@ -38,8 +38,12 @@ def test_most_chunks_are_lowered_and_the_rest_are_refused_by_name():
             refusals[f"{refusal}: {refusal.diagnostics[0].message}"] += 1
             continue
         assert not running.omp_ops(result), name
-        verdict = llvm.translation(result, release)
-        assert verdict.outcome == "accepts", f"{name}: {verdict.stderr[:500]}"
+        results[release].append(result)
+    for release, texts in results.items():
+        result = llvm.run(
+            "mlir-translate", "\n// -----\n".join(texts), "--mlir-to-llvmir", "--split-input-file", release=release
+        )
+        assert result.outcome == "accepts", result.stderr[:2000]
     done = len(chunks) - refusals.total()
     print(f"\n{done} of {len(chunks)} lowered", *(f"{n} {why}" for why, n in refusals.most_common()), sep="\n")
     assert [why for why in refusals if not why.startswith("omp-to-runtime cannot handle `omp.")] == []

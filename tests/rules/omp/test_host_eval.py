@@ -1,6 +1,7 @@
 """Every use of a `host_eval` argument, in every shape of kernel, is judged as LLVM judges it."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -35,6 +36,17 @@ BESIDE = {
     "a branch": "llvm.br ^next\n^next:",
     "an early exit": "%c = llvm.mlir.constant(true) : i1\nllvm.cond_br %c, ^out, ^next\n^out:\nomp.terminator\n^next:",
 }
+CASES = list(product(SHAPES, ("bounds", "teams", "threads")))
+INVALID = [
+    *product(("teams parallel wsloop", "parallel loop", "parallel parallel wsloop"), ("bounds", "threads")),
+    *product(("parallel wsloop", "parallel wsloop+simd", "wsloop", "simd", "teams taskloop"), ["bounds"]),
+    *product(("parallel", "teams parallel"), ["threads"]),
+]
+INVALID_UNLESS_TIGHTLY_NESTED = [
+    *product(("teams parallel+distribute+wsloop", "teams parallel+distribute+wsloop+simd"), ("bounds", "threads")),
+    *product(("teams distribute", "teams distribute+simd", "teams loop"), ["bounds"]),
+    *product(("parallel wsloop", "parallel wsloop+simd"), ["threads"]),
+]
 
 
 def kernel(shape, use, beside):
@@ -52,18 +64,22 @@ def kernel(shape, use, beside):
     return f"func.func @f(%n: i32) {{\nomp.target host_eval(%n -> %host : i32) {{\n{local}\n{beside}\n{text}\nomp.terminator\n}}\nreturn\n}}"
 
 
+def invalid_cases(beside):
+    invalid = INVALID + INVALID_UNLESS_TIGHTLY_NESTED * (beside in ("a flush", "an early exit"))
+    return [case for case in CASES if case in invalid]
+
+
 @pytest.mark.parametrize("beside", BESIDE)
-def test_we_agree_with_llvm(beside):
-    kernels = [kernel(shape, use, BESIDE[beside]) for shape in SHAPES for use in ("bounds", "teams", "threads")]
-    text = "\n// -----\n".join(kernels)
+def test_we_report_the_invalid_uses(beside):
+    found = [case for case in CASES if any(d.severity == "error" for d in findings(kernel(*case, BESIDE[beside])))]
+    assert found == invalid_cases(beside)
+
+
+@pytest.mark.parametrize("beside", BESIDE)
+def test_llvm_agrees(beside):
+    text = "\n// -----\n".join(kernel(*case, BESIDE[beside]) for case in CASES)
     stderr = llvm.verify(text, "--split-input-file").stderr
     first_lines = [text.count("\n", 0, match.start()) + 1 for match in re.finditer("omp.target", text)]
-    rejected = [int(line) for line in re.findall(r"<stdin>:(\d+):\d+: error", stderr)]
-    assert set(rejected) <= set(first_lines), stderr
-    assert rejected
-    ours = [
-        line
-        for line, one in zip(first_lines, kernels, strict=True)
-        if any(d.severity == "error" for d in findings(one))
-    ]
-    assert ours == rejected
+    case_at = dict(zip(first_lines, CASES, strict=True))
+    rejected = [case_at.get(int(line)) for line in re.findall(r"<stdin>:(\d+):\d+: error", stderr)]
+    assert rejected == invalid_cases(beside), stderr
