@@ -25,34 +25,34 @@ class Verifies(Behaviour):
     """What the parser, the printer and the verifier do. A release that is not listed follows the nearest that is."""
 
     # Maps
-    DEVICE_ADDRESSES_ARE_MAPS = 21, 22  # `use_device_addr` and its kin take only an `omp.map.info`
+    DEVICE_ADDRESSES_ARE_MAPS = 21, 22, 23  # `use_device_addr` and its kin take only an `omp.map.info`
     NON_MAP_OPERAND_IS_NOT_FATAL = (20,)  # the verifier reports the result of another op, and then succeeds
     MAP_USER_CHECKS_FOR_MAP_TYPE = (20,)  # later, `omp.map.info` itself requires it
-    HOLD_AND_RETURN_MAP_TYPES = 21, 22  # `map_clauses` knows `ompx_hold` and `return_param`
+    HOLD_AND_RETURN_MAP_TYPES = 21, 22, 23  # `map_clauses` knows `ompx_hold` and `return_param`
 
     # Privatizers
-    PRIVATIZER_ARGUMENTS_SHARE_A_TYPE = 21, 22
-    SIMD_CHECKS_PRIVATIZERS = 21, 22  # each must exist, and none may be `firstprivate`
+    PRIVATIZER_ARGUMENTS_SHARE_A_TYPE = 21, 22, 23
+    SIMD_CHECKS_PRIVATIZERS = 21, 22, 23  # each must exist, and none may be `firstprivate`
 
     # Cancellation
     CANCEL_NEEDS_DIRECT_PARENT = (20,)  # not even an `scf.if` may be between the op and its construct
     CANCEL_DIRECTLY_IN_SECTIONS = (20,)  # it need not be inside an `omp.section`
-    CANCEL_TASKGROUP_IS_CHECKED = 21, 22
+    CANCEL_TASKGROUP_IS_CHECKED = 21, 22, 23
     CANCELLATION_POINT_NEEDS_TASK = (21,)  # for `taskgroup`, an `omp.taskloop` will not do
 
     # OpenACC data
     DECLARE_NEEDS_MARKED_VARIABLE = (20,)  # the op that makes the variable repeats the clause in `acc.declare`
-    DELETE_FROM_NO_CREATE = 21, 22  # an `acc.delete` may have the data clause `acc_no_create`
-    VAR_TYPE_IS_NOT_THE_POINTER = 21, 22
-    UNRANKED_MEMREF_VARIABLES = (22,)
-    PRIVATE_OPERANDS_ARE_DATA_OPS = (22,)  # they come from `acc.private`, `acc.firstprivate` or `acc.reduction`
+    DELETE_FROM_NO_CREATE = 21, 22, 23  # an `acc.delete` may have the data clause `acc_no_create`
+    VAR_TYPE_IS_NOT_THE_POINTER = 21, 22, 23
+    UNRANKED_MEMREF_VARIABLES = 22, 23
+    PRIVATE_OPERANDS_ARE_DATA_OPS = 22, 23  # they come from `acc.private`, `acc.firstprivate` or `acc.reduction`
 
     # OpenACC constructs
-    BARE_ASYNC_KEYWORD = 21, 22  # `async` without an operand is a clause, and not only an attribute
-    LOOP_NEEDS_PARALLELISM_MODE = 21, 22  # one of `independent`, `seq` and `auto_`
-    LOOP_BOUND_COUNTS_MATCH = 21, 22
-    CONTAINER_LOOP_HOLDS_LOOPS = 21, 22  # an `acc.loop` without `control` holds as many loops as it collapses
-    YIELD_MATCHES_RESULTS = (22,)
+    BARE_ASYNC_KEYWORD = 21, 22, 23  # `async` without an operand is a clause, and not only an attribute
+    LOOP_NEEDS_PARALLELISM_MODE = 21, 22, 23  # one of `independent`, `seq` and `auto_`
+    LOOP_BOUND_COUNTS_MATCH = 21, 22, 23
+    CONTAINER_LOOP_HOLDS_LOOPS = 21, 22, 23  # an `acc.loop` without `control` holds as many loops as it collapses
+    YIELD_MATCHES_RESULTS = 22, 23
 
 
 class Translates(Behaviour):

@@ -12,8 +12,10 @@ from omp_acc_grammar.definitions import Definition
 
 TABLES = Path(__file__).parent / "tables"
 # The releases that users can choose. One joins when it has its rules and descriptions as well as a table.
-RELEASES = (20, 21, 22)
+RELEASES = (20, 21, 22, 23)
 LATEST_RELEASE = RELEASES[-1]
+# A text that shows no sign of its release is read as this one.
+DEFAULT_RELEASE = 22
 
 Row = dict[str, Any]
 Sections = dict[str, dict[str, Row]]  # the rows of `ops`, `attributes` and `types` by name, as a table's file has them

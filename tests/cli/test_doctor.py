@@ -10,7 +10,7 @@ def rows(output):
 def test_without_llvm_all_is_well(run):
     status, output, _ = run("doctor", environment={"PATH": ""})
     assert (status, output.startswith("omp-acc-lsp 0.")) == (0, True)
-    assert rows(output)["LLVM releases"] == "20, 21, 22"
+    assert rows(output)["LLVM releases"] == "20, 21, 22, 23"
     assert rows(output)["tco"].startswith("not found")
 
 

@@ -36,7 +36,7 @@ VALUES = {"unit": "unit", "type": "i32", "string": '"a"', "symbol_name": '"a"', 
 
 
 def complaint(text):
-    return newer_llvm.verdict(text).complaint.partition("\n")[0]
+    return newer_llvm.verdict(text).stderr.partition("\n")[0]
 
 
 def allows(group, type_):

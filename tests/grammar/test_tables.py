@@ -3,15 +3,16 @@ import sys
 
 import pytest
 
-from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, TABLES, load_table
+from omp_acc_grammar.table import TABLES, load_table
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
+from support.llvm import FULL_RELEASES
 from support.tools import llvm_tool
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", FULL_RELEASES)
 def test_the_table_is_what_the_extractor_makes(release, tmp_path):
     prefix = llvm_tool("llvm-tblgen", release).parents[1]
-    host = ["--host"] * (release == LATEST_RELEASE)
+    host = ["--host"] * (release == FULL_RELEASES[-1])
     subprocess.run([sys.executable, "-m", "omp_acc_grammar.extract", prefix, "--output", tmp_path, *host], check=True)
     made = {file.name: file.read_text() for file in tmp_path.iterdir()}
     assert f"llvm-{release}.json" in made
@@ -29,7 +30,7 @@ def test_the_order_of_clause_defined_block_arguments():
     assert keywords == ["has_device_addr", "host_eval", "in_reduction", "map_entries", "private"]
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", FULL_RELEASES)
 def test_every_op_and_clause_has_a_description(release):
     table = load_table(release)
     assert [name for name in table.omp_acc_ops if not describe_op(name)] == []

@@ -7,7 +7,6 @@ from textwrap import dedent
 import pytest
 
 from omp_acc_grammar.registry import bundled
-from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.conversion import conversion_at, conversion_of
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed
@@ -17,6 +16,7 @@ from omp_acc_lsp.text.spans import apply_edits
 from support import flang, llvm
 from support.dumps import all_ops
 from support.fixtures import fixture_chunks
+from support.llvm import FULL_RELEASES
 from support.marks import marked
 from support.tools import ROOT
 
@@ -192,7 +192,7 @@ def fixtures(release, *flags):
     return llvm.printed(text, SPLIT, *flags, release=release) if flags else text
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", FULL_RELEASES)
 @pytest.mark.parametrize("flags", [(), (GENERIC,)], ids=["to-generic", "to-custom"])
 def test_every_op_and_clause_stays_the_same(release, flags):
     text, refused = all_converted(fixtures(release, *flags), release)

@@ -2,14 +2,17 @@
 
 import pytest
 
-from omp_acc_grammar.table import RELEASES, load_table
+from omp_acc_grammar.table import load_table
 from omp_acc_lsp.analysis.document import Analysis
 from support import flang, llvm
 from support.dumps import ops_in_text_order
 from support.fixtures import chunks, fixture_files
+from support.llvm import FULL_RELEASES
 
 FIXTURES = [
-    pytest.param(file, release, id=f"{release}-{file.stem}") for release in RELEASES for file in fixture_files(release)
+    pytest.param(file, release, id=f"{release}-{file.stem}")
+    for release in FULL_RELEASES
+    for file in fixture_files(release)
 ]
 
 

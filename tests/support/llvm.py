@@ -10,7 +10,11 @@ import subprocess
 from functools import lru_cache
 from typing import NamedTuple
 
+from support import newer_llvm
 from support.tools import llvm_is_enabled, llvm_tool
+
+# These come with their ODS files and `mlir-translate`. Of a later release there is only `mlir-opt`.
+FULL_RELEASES = (20, 21, 22)
 
 _USES_FIR = re.compile(r'(?m)^(?:(?!//).)*(?:[!#"\s]|^)(?:hl)?fir\.')
 
@@ -42,6 +46,9 @@ def _output_of(result):
 
 
 def run(tool, text, *flags, release=22):
+    if release not in FULL_RELEASES and not os.environ.get(f"LLVM{release}_BIN"):
+        assert tool == "mlir-opt", f"LLVM {release} has no {tool} here: use `FULL_RELEASES`"
+        return newer_llvm.verdict(text, *flags, release=release)
     return _run((llvm_tool(tool, release), "--allow-unregistered-dialect", "--mlir-disable-threading", *flags), text)
 
 

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from support import llvm
-from support.tools import _missing, node
+from support.tools import _missing, llvm_is_enabled, node
 
 _HERE = Path(__file__).parent
 _FLAGS = ("--allow-unregistered-dialect", "--mlir-disable-threading")
@@ -35,9 +35,9 @@ class _Worker:
         answer = self._process.stdout.readline()
         if not answer:
             self._stop()
-            return llvm.CheckResult("crashes", "", "")
-        status, output, complaint = json.loads(answer)
-        return llvm.CheckResult("rejects" if status else "accepts", output, complaint)
+            return llvm.ToolResult("crashes", "", "")
+        status, output, stderr = json.loads(answer)
+        return llvm.ToolResult("rejects" if status else "accepts", output, stderr)
 
     def _start(self):
         self._process = subprocess.Popen(
@@ -74,13 +74,14 @@ def verdict(text, *flags, release=23):
     """`release` is 23 or "main". Main runs no passes: the only flag that it knows is `--mlir-print-op-generic`."""
     if release == 23 and os.environ.get("LLVM23_BIN"):
         return llvm.run("mlir-opt", text, *flags, release=23)
+    assert llvm_is_enabled(), "put this step under `if llvm_is_enabled():`, or mark the test `only_with_llvm`"
     assert release == 23 or set(flags) <= {"--mlir-print-op-generic"}
     return _worker(release).verdict(text, flags)
 
 
 def printed(text, *flags, release=23):
     result = verdict(text, *flags, release=release)
-    assert result.outcome == "accepts", result.complaint
+    assert result.outcome == "accepts", result.stderr
     return result.output
 
 

@@ -19,6 +19,7 @@ const runtime = await instantiate({
 runtime.FS.writeFile(`/lib/${LIBRARY}`, readFileSync(join(folder, LIBRARY)));
 await runtime.loadDynamicLibrary(`/lib/${LIBRARY}`, { loadAsync: true, nodelete: true });
 const runCommand = runtime.cwrap("run_command", "number", ["string"]);
+drain("stdout"); // the runtime greets as it starts
 console.log("ready");
 
 for await (const request of createInterface({ input: process.stdin })) {

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.registry import Registry, bundled
-from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
+from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE, RELEASES
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext, Fields, read_fields
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -27,11 +27,7 @@ _PRODUCER_ATTRIBUTES = ("llvm.ident", "fir.defaultkind")
 
 _IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b')
 # Names that LLVM has added since the latest release that has a table.
-_NEWER = re.compile(
-    r"\b(?:omp\.(?:taskloop\.(?:context|wrapper)|declare_simd|fuse|iterator|scope|groupprivate|affinity_entry)"
-    r"|acc\.(?:compute_region|par_width|par_dims|privatize|private_local|private_type|reduction_(?:init|combine\w*))"
-    r"|kernel_type$|(?<=<)m(?:ax|in)(?:imum|num)f(?=>))\b"
-)
+_NEWER = re.compile(r"\bomp\.(?:error|interop\.\w+)\b")
 
 
 class Release(NamedTuple):
@@ -56,13 +52,13 @@ def chosen(choice: str | Registry) -> Release:
     if isinstance(choice, Registry):
         return Release(choice)
     if choice == "main":
-        return Release(latest(), f"an LLVM after {LATEST_RELEASE}")
+        return Release(bundled(LATEST_RELEASE), f"an LLVM after {LATEST_RELEASE}")
     return Release(bundled(int(choice)))
 
 
 def latest() -> Registry:
     """Returns the registry that reads a text first, when its syntax has to tell its release."""
-    return bundled(LATEST_RELEASE)
+    return bundled(DEFAULT_RELEASE)
 
 
 def stated_in(buffer: Buffer) -> Release | None:
@@ -141,7 +137,8 @@ class Detector:
             return chosen("main")._replace(evidence=newer)
         if not any(readers for _, readers in foreign):
             return Release(latest())
-        best = min(reversed(RELEASES), key=lambda release: sum(self._unread_ops(unit)[release] for unit in units))
+        preferred = (DEFAULT_RELEASE, *reversed(RELEASES))
+        best = min(preferred, key=lambda release: sum(self._unread_ops(unit)[release] for unit in units))
         return Release(bundled(best), evidence=next((op for op, readers in foreign if best in readers), None))
 
     def _foreign_ops(self, unit: Unit) -> Mapping[int, list[int]]:
@@ -150,7 +147,7 @@ class Detector:
             generic = (op for op in unit.omp_acc_ops if op.node.layout.is_generic and _has_foreign_parts(op))
             unknown = (op for op in unit.unknown_ops if op.dialect in OMP_AND_ACC)
             candidates = {op: releases_that_read(op) for op in (*unit.unreadable_ops, *generic, *unknown)}
-            foreign = {op: readers for op, readers in candidates.items() if LATEST_RELEASE not in readers}
+            foreign = {op: readers for op, readers in candidates.items() if DEFAULT_RELEASE not in readers}
             found = {index: foreign[op] for index, op in enumerate(unit.ops) if op in foreign} if foreign else {}
             self._foreign[unit] = found
         return found

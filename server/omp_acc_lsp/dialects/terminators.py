@@ -16,6 +16,8 @@ MAPPER_INFO = "omp.declare_mapper.info"
 _ENDINGS = {
     "omp.loop_nest": Ending("omp.yield"),
     "omp.atomic.update": Ending("omp.yield", yields=True),
+    "omp.atomic.compare": Ending("omp.yield", yields=True),
+    "omp.iterator": Ending("omp.yield", yields=True),
     "omp.declare_mapper": Ending(MAPPER_INFO),
     "omp.private": Ending("omp.yield", yields=True, argument=1),
     "omp.private alloc_region": Ending("omp.yield", yields=True),
@@ -26,6 +28,9 @@ _ENDINGS = {
     "acc.parallel": Ending("acc.yield"),
     "acc.serial": Ending("acc.yield"),
     "acc.loop": Ending("acc.yield"),
+    "acc.compute_region": Ending("acc.yield"),
+    "acc.reduction_init": Ending("acc.yield", yields=True),
+    "acc.reduction_combine_region": Ending("acc.yield"),
     "acc.atomic.update": Ending("acc.yield", yields=True),
     "acc.private.recipe initRegion": Ending("acc.yield", yields=True),
     "acc.firstprivate.recipe initRegion": Ending("acc.yield", yields=True),

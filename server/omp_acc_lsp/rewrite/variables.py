@@ -155,10 +155,10 @@ def _defined_type(op: Op, scope: SymbolScope) -> str | None:
         return allocated_type(op)
     if op.name == "llvm.mlir.addressof":
         return global_type(op, scope)
-    return _type_attribute(op, "var_type", "varType")
+    return _type_attribute(op, "var_type", "var_ptr_type", "varType")
 
 
 def _accessed_type(op: Op, position: int) -> str | None:
     if op.name in ("llvm.load", "llvm.store"):
         return accessed_type(Use(op, position))
-    return _type_attribute(op, "var_type", "varType", "elem_type") if position == 0 else None
+    return _type_attribute(op, "var_type", "var_ptr_type", "varType", "elem_type") if position == 0 else None

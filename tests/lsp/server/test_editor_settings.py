@@ -53,7 +53,7 @@ async def test_the_editor_beats_the_file_unless_it_says_auto(tmp_path, monkeypat
         assert await status() == (21, None, "file")
         for choice, expected in [
             (21, (21, None, "editor")),
-            ("main", (22, "an LLVM after 22", "editor")),
+            ("main", (23, "an LLVM after 23", "editor")),
             ("auto", (21, None, "file")),
         ]:
             push(editor, {NAME: {"llvm": choice}})
@@ -75,8 +75,8 @@ async def test_a_detected_release_is_told_when_it_changes():
         assert await status() == (22, None, "default")
         editor.change(replace(on_line(0, 0, 0), "\n"))
         await editor.pulled()
-        editor.change(replace(on_line(0, 0, 0), "omp.declare_simd\n"))
-        assert await status() == (22, "an LLVM after 22", "syntax")
+        editor.change(replace(on_line(0, 0, 0), "omp.interop.init\n"))
+        assert await status() == (23, "an LLVM after 23", "syntax")
         editor.change(replace(on_line(0, 0, 16), 'module attributes {llvm.ident = "flang version 21.1.0"} {}'))
         assert await status() == (21, None, "producer")
 

@@ -4,8 +4,9 @@ from itertools import product
 
 import pytest
 
-from omp_acc_grammar.table import RELEASES, load_table
+from omp_acc_grammar.table import load_table
 from support import differential
+from support.llvm import FULL_RELEASES
 from support.marks import findings
 
 pytestmark = pytest.mark.slow
@@ -201,7 +202,7 @@ def yields(release):
     yield function('"omp.barrier"() <{a = 1}> : () -> ()')
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", FULL_RELEASES)
 @pytest.mark.parametrize(
     "matrix", [data_clauses, data_operands, privatized_operands, nests, composites, maps, types, yields]
 )

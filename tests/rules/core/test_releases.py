@@ -17,7 +17,7 @@ ONLY_20 = (
     "omp.private {type = private} @p : !llvm.ptr alloc {\n^entry(%x: !llvm.ptr):\n  omp.yield(%x : !llvm.ptr)\n}\n"
 )
 SINCE_22 = "func.func @g(%n: i32, %p: i64) {\n  omp.target_freemem %n, %p : i32, i64\n  return\n}\n"
-NEWER = "func.func @h(%n: index) {\n  %w = acc.par_width %n {par_dim = #gpu.thread<x>}\n  acc.wait(%w : index)\n  return\n}\n"
+NEWER = "func.func @h(%n: index) {\n  %w = omp.interop.count %n\n  acc.wait(%w : index)\n  return\n}\n"
 # Every release reads it, and only 20 accepts it.
 WITHOUT_MODE = "func.func @k(%n: i32) {\n  acc.loop control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {\n    acc.yield\n  }\n  return\n}\n"
 
@@ -76,8 +76,8 @@ def test_the_release_follows_edits():
     ("text", "release", "note"),
     [
         (BEFORE_22, 22, "the syntax of LLVM 20 and 21, not of 22"),
-        (SINCE_22, 21, "the syntax of LLVM 22, not of 21"),
-        (NEWER, 22, "the syntax of an LLVM after 22"),
+        (SINCE_22, 21, "the syntax of LLVM 22 and 23, not of 21"),
+        (NEWER, 22, "the syntax of an LLVM after 23"),
     ],
 )
 def test_the_syntax_of_another_release_is_named(text, release, note):
@@ -89,8 +89,8 @@ def test_the_syntax_of_another_release_is_named(text, release, note):
     ("text", "release"),
     [
         (NEWER, "auto"),
-        (NEWER.replace("par_width", "unheard_of"), "main"),
-        (with_ident(23, NEWER), "auto"),
+        (NEWER.replace("interop.count", "unheard_of"), "main"),
+        (with_ident(24, NEWER), "auto"),
         (with_ident(19, NEWER), "auto"),
     ],
 )

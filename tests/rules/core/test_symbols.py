@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from omp_acc_grammar.table import RELEASES, load_table
+from omp_acc_grammar.table import load_table
 from omp_acc_lsp.text.spans import apply_edits
 from support import differential, llvm
+from support.llvm import FULL_RELEASES
 from support.marks import check_diagnostics, findings
 from support.tools import llvm_is_enabled
 
@@ -107,7 +108,7 @@ def test_the_severity_is_llvms(case, symbol, code):
         assert (diagnostic.severity == "error") == (llvm.verify(text).outcome != "accepts")
 
 
-@pytest.mark.parametrize("release", RELEASES[:-1])
+@pytest.mark.parametrize("release", FULL_RELEASES[:-1])
 def test_the_severity_is_that_of_earlier_releases_too(release):
     known = [case for case in CASES if "fir" not in case.split()[0].split(".")]
     refusing = differential.refusals([module(case, "right") for case in known], release)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from omp_acc_grammar.table import RELEASES
 from rules.lints.helpers import SUM, function, loop, map_of, region, text_of
 from support import llvm
 from support.marks import findings
@@ -45,7 +44,7 @@ OPS = {
 PRIVATIZER_OF_20 = "!llvm.ptr alloc {\n^entry(%x: !llvm.ptr):\nomp.yield(%x : !llvm.ptr)\n}"
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", llvm.FULL_RELEASES)
 @pytest.mark.parametrize("name", OPS)
 def test_the_tool_agrees(name, release):
     rest, clauses = OPS[name]

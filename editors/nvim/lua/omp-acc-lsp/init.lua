@@ -89,7 +89,7 @@ local function add_commands(client, buffer)
     nargs = "?",
     desc = "Show or choose the LLVM release to agree with",
     complete = function()
-      return { "auto", "20", "21", "22", "main" }
+      return { "auto", "20", "21", "22", "23", "main" }
     end,
   })
 end

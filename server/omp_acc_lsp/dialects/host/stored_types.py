@@ -5,6 +5,7 @@ from __future__ import annotations
 from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.memory import base_of, global_path, variable_of
 from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.dialects.omp.maps import mapped_type
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
@@ -39,7 +40,7 @@ def _type_made_by(op: Op, scope: SymbolScope) -> str | None:
         case "llvm.alloca" if op.operands and number_of(op.operands[0]) == 1:
             return type_attribute(op, "elem_type")
         case "omp.map.info" if not op.group("bounds") and not op.operand("var_ptr_ptr"):
-            return type_attribute(op, "var_type")
+            return mapped_type(op)
         case "llvm.mlir.addressof":
             return global_type(op, scope)
         case "llvm.getelementptr":

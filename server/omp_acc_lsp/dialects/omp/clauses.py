@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.constructs import TASKLOOPS
+from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.attribute import Attribute
 
@@ -12,7 +14,7 @@ REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars"
 
 # An op cannot have both fields of a pair.
 EXCLUSIVE_FIELDS = {
-    "omp.taskloop": [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")],
+    **{name: [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")] for name in TASKLOOPS},
     "omp.scan": [("inclusive_vars", "exclusive_vars")],
 }
 # The synchronization hints, in the order of their bits.
@@ -95,7 +97,7 @@ def entry_of(argument: Value) -> ClauseEntry | None:
 def maps_a_descriptor(entry: ClauseEntry) -> bool:
     """Returns whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
     source = entry.operand.defining_op
-    held = source.attributes.get("var_type") if source and source.name == "omp.map.info" else None
+    held = source.attributes.get(field_name(source, "var_type")) if source and source.name == "omp.map.info" else None
     return held is not None and entry.operand.op.context.types.parse(held.text).is_box
 
 

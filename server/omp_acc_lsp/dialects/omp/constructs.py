@@ -6,8 +6,11 @@ from omp_acc_lsp.ir.core import Op
 
 DECLARATIONS = ("omp.private", "omp.declare_reduction", "omp.critical.declare", "omp.declare_mapper")
 TARGET_DATA_DIRECTIVES = ("omp.target_data", "omp.target_enter_data", "omp.target_exit_data", "omp.target_update")
+# LLVM 23 splits `omp.taskloop` into a context, which has the clauses, and a wrapper inside it, which holds the loop.
+TASKLOOPS = ("omp.taskloop", "omp.taskloop.context")
+TASKLOOP_WRAPPERS = ("omp.taskloop", "omp.taskloop.wrapper")
 # The regions of these may run later than the op itself, or on another device.
-DEFERRED_CONSTRUCTS = ("omp.task", "omp.taskloop", "omp.target")
+DEFERRED_CONSTRUCTS = ("omp.task", *TASKLOOPS, "omp.target")
 NOT_IN_WORKDISTRIBUTE = ("omp.barrier", "omp.parallel", "omp.teams")
 
 # flang rewrites these into other constructs before it reaches the llvm dialect.
@@ -15,9 +18,16 @@ REWRITTEN_BY_FLANG = ("omp.loop", "omp.workshare", "omp.workdistribute")
 
 # This attribute marks each part of a composite construct.
 COMPOSITE = "omp.composite"
+# This attribute marks each part of a combined construct but the innermost. It may be on ops with the trait below.
+COMBINED = "omp.combined"
+COMPOSABLE = "ComposableOpInterface"
 LOOP_WRAPPER = "LoopWrapperInterface"
 # The wrappers that each wrapper may hold in place of its loop.
-NESTABLE = {"omp.distribute": ("omp.simd", "omp.wsloop"), "omp.wsloop": ("omp.simd",), "omp.taskloop": ("omp.simd",)}
+NESTABLE = {
+    "omp.distribute": ("omp.simd", "omp.wsloop"),
+    "omp.wsloop": ("omp.simd",),
+    **dict.fromkeys(TASKLOOP_WRAPPERS, ("omp.simd",)),
+}
 # The loops of these wrappers may hold an ordered construct or an `omp.scan`.
 ORDERED_LOOPS = ("omp.wsloop", "omp.simd")
 
@@ -33,3 +43,15 @@ CANCELLED = {
 
 def is_loop_wrapper(op: Op | None) -> bool:
     return op is not None and op.has_trait(LOOP_WRAPPER)
+
+
+def op_with_clauses(wrapper: Op) -> Op:
+    """Returns the op that has the clauses of a loop wrapper: the wrapper itself, or a task loop's context."""
+    parent = wrapper.parent
+    return parent if wrapper.name == "omp.taskloop.wrapper" and parent and parent.name in TASKLOOPS else wrapper
+
+
+def combinable_children(op: Op) -> list[Op]:
+    """Returns the constructs directly inside `op` with which `omp.combined` would join it."""
+    inner_ops = (inner for region in op.regions for inner in region.ops)
+    return [inner for inner in inner_ops if inner.has_trait(COMPOSABLE) or inner.has_trait(LOOP_WRAPPER)]

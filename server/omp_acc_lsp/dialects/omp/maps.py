@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.syntax.attribute import Attribute
 
 # The map types that each construct does not allow.
@@ -33,6 +35,11 @@ _BITS = {
     "present": 0x1000,
     "ompx_hold": 0x2000,
 }
+
+
+def mapped_type(map_info: Op) -> str | None:
+    """Returns the type of the variable that `var_ptr` points to."""
+    return type_attribute(map_info, field_name(map_info, "var_type"))
 
 
 def map_flags(map_info: Op) -> frozenset[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc.constructs import DATA_DIRECTIVES
 from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS
+from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_field, integer_of
 from omp_acc_lsp.rules.common.fields import field_title
@@ -32,7 +33,7 @@ _DATA = ("dataClauseOperands",)
 _ONE_NEEDED = {
     "omp.map.bounds": ("extent", "upper_bound"),
     "omp.scan": ("inclusive_vars", "exclusive_vars"),
-    "omp.target_data": ("map_vars", "use_device_addr_vars", "use_device_ptr_vars"),
+    "omp.target_data": ("map_vars", "use_device_addr_vars", "use_device_ptr_vars", "map_iterated"),
     "acc.bounds": ("extent", "upperbound"),
     "acc.data": (*_DATA, "defaultAttr", "ifCond", "asyncOperands", "waitOperands"),
     "acc.declare_exit": (*_DATA, "token"),
@@ -80,8 +81,10 @@ def simd_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("conflicting-clauses", "omp.teams")
 def team_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
-    lower, upper = op.operand("num_teams_lower"), op.operand("num_teams_upper")
-    if (
+    lower, upper = op.operand("num_teams_lower"), op.operand(upper_group := field_name(op, "num_teams_upper"))
+    if lower and (count := len(op.group(upper_group))) > 1:
+        yield Finding(lower.place, f"`num_teams` can have a lower bound only with one upper bound, but has {count}")
+    elif (
         lower
         and upper
         and lower.stated_type
@@ -92,7 +95,7 @@ def team_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
             "the bounds of `num_teams` need one type, "
             f"but have {quoted(lower.stated_type)} and {quoted(upper.stated_type)}"
         )
-        yield Finding(op.clause_place("num_teams_upper"), message)
+        yield Finding(op.clause_place(upper_group), message)
 
 
 @op_rule("missing-clause", *_ONE_NEEDED)
@@ -107,15 +110,15 @@ def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    fields = _ONE_NEEDED[op.name]
-    if not any(has_field(op, field) for field in fields):
+    fields = [field for field in _ONE_NEEDED[op.name] if context.registry.has(op.name, field)]
+    if fields and not any(has_field(op, field) for field in fields):
         wanted = listed([field_title(op, field) for field in fields[: 2 if op.name == "acc.data" else None]])
         yield Finding(op.place, f"{quoted(op.name)} needs {wanted}")
 
 
 @op_rule("missing-clause", *_DEPENDENT)
 def dependent_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
-    clause, needed = _DEPENDENT[op.name]
+    clause, needed = (field_name(op, name) for name in _DEPENDENT[op.name])
     if has_field(op, clause) and not has_field(op, needed):
         what = field_title(op, needed) if needed != "waitOperands" else "the queues to wait for"
         yield Finding(

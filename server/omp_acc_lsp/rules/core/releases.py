@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from omp_acc_grammar.definitions import EXACT_SYNTAX_DIALECTS, OMP_AND_ACC
-from omp_acc_grammar.table import LATEST_RELEASE
+from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE
 from omp_acc_lsp.dialects.releases import Release, newer_name_in, releases_that_read
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -31,7 +31,7 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
 
     If the op was meant for the latest release, it has a syntax error. Choose that release to see the error.
     """
-    if release.evidence and (release.unsupported_release or release.number != LATEST_RELEASE):
+    if release.evidence and (release.unsupported_release or release.number != DEFAULT_RELEASE):
         message = f"this is the syntax of {release.name}, so the file is checked as that"
         yield Diagnostic(probe.span_of(release.evidence.place), Severity.HINT, "inferred-release", message)
 

@@ -12,6 +12,7 @@ from omp_acc_lsp.dialects.host.functions import CALLS
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of
+from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
@@ -74,7 +75,7 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     teams = _teams_in(op)
     if teams is None or context.query(is_device_module):
         return
-    if sizes := _computed_on_device([use for group in TEAM_SIZES for use in teams.group(group)], op):
+    if sizes := _computed_on_device(operands_of(teams, *TEAM_SIZES), op):
         is_constant = all(constant_op(use.value) for use in sizes)
         yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, context)
     kernel = kernel_of(op)

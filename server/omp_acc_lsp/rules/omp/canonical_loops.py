@@ -12,8 +12,13 @@ from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
 
-_GENERATING = {"omp.canonical_loop": "cli", "omp.tile": "generatees"}
-_CONSUMING = {"omp.unroll_heuristic": "applyee", "omp.tile": "applyees"}
+_GENERATING = {"omp.canonical_loop": "cli", "omp.tile": "generatees", "omp.fuse": "generatees"}
+_CONSUMING = {
+    "omp.unroll_heuristic": "applyee",
+    "omp.unroll_partial": "applyee",
+    "omp.tile": "applyees",
+    "omp.fuse": "applyees",
+}
 
 
 def _uses_as(roles: dict[str, str], handle: Value, context: CheckContext) -> list[Use]:

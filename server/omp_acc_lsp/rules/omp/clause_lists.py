@@ -75,7 +75,7 @@ def dependence_count(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("clause-lengths", having("linear_var_types"))
 def linear_type_count(op: Op, context: CheckContext) -> Iterator[Finding]:
-    if op.group("linear_vars"):
+    if op.group("linear_vars") and op.name != "omp.declare_simd":
         yield from one_item_each(op, "linear_vars", "linear_var_types")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, Kernel, kernel_of
+from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
@@ -48,7 +49,7 @@ def why_illegal(use: Use, kernel: Kernel | None) -> str | None:
     user = use.op
 
     def is_in(*groups: str) -> bool:
-        return not user.is_readable or any(other.value is use.value for group in groups for other in user.group(group))
+        return not user.is_readable or any(other.value is use.value for other in operands_of(user, *groups))
 
     if user.name == "omp.teams":
         return None if is_in(*TEAM_SIZES) else "`omp.teams` can use it only for `num_teams` or `thread_limit`"
