@@ -42,21 +42,96 @@ OPS = {
     "target_update": ("map_entries(%map : !llvm.ptr)", "depend"),
 }
 PRIVATIZER_OF_20 = "!llvm.ptr alloc {\n^entry(%x: !llvm.ptr):\nomp.yield(%x : !llvm.ptr)\n}"
+UNTRANSLATABLE = {
+    20: {
+        "parallel": "allocate modifier",
+        "teams": "allocate private reduction modifier",
+        "sections": "allocate private modifier",
+        "single": "allocate private",
+        "task": "allocate in_reduction",
+        "taskgroup": "allocate task_reduction",
+        "target": "allocate in_reduction device is_device_ptr",
+        "ordered.region": "par_level_simd",
+        "workshare": "plain",
+        "wsloop": "allocate order modifier",
+        "simd": "reduction modifier nontemporal",
+        "distribute": "plain allocate order chunk",
+        "taskloop": "plain allocate reduction in_reduction",
+        "loop": "plain",
+        "taskwait": "depend nowait",
+        "target_enter_data": "depend",
+        "target_update": "depend",
+    },
+    21: {
+        "parallel": "allocate modifier",
+        "teams": "allocate private",
+        "sections": "allocate private modifier",
+        "single": "allocate private",
+        "task": "allocate in_reduction",
+        "taskgroup": "allocate task_reduction",
+        "target": "allocate in_reduction device is_device_ptr deferred",
+        "ordered.region": "par_level_simd",
+        "workshare": "plain",
+        "wsloop": "allocate order modifier",
+        "simd": "modifier",
+        "distribute": "allocate order chunk",
+        "taskloop": "plain allocate reduction in_reduction",
+        "loop": "plain",
+        "taskwait": "depend nowait",
+        "target_enter_data": "depend",
+        "target_update": "depend",
+    },
+    22: {
+        "parallel": "allocate modifier",
+        "teams": "allocate private",
+        "sections": "allocate private modifier",
+        "single": "allocate private",
+        "task": "allocate in_reduction",
+        "taskgroup": "allocate task_reduction",
+        "target": "allocate in_reduction",
+        "ordered.region": "par_level_simd",
+        "workshare": "plain",
+        "wsloop": "allocate order modifier",
+        "simd": "modifier",
+        "distribute": "allocate order",
+        "taskloop": "allocate reduction in_reduction",
+        "loop": "plain",
+        "taskwait": "depend nowait",
+        "target_enter_data": "depend",
+        "target_update": "depend",
+    },
+}
+
+
+def modules(name, release):
+    """Yields each clause of the op, with a module that uses it."""
+    rest, clauses = OPS[name]
+    privatizer = f"omp.private {{type = private}} @word : {PRIVATIZER_OF_20 if release == 20 else 'i32'}\n"
+    for clause in clauses.split():
+        op = f"omp.{name} {CLAUSES.get(clause, clause)} {rest}"
+        yield clause, text_of(privatizer, SUM, function(map_of("%map", kind="to") + op))
+
+
+@pytest.mark.parametrize("release", llvm.FULL_RELEASES)
+@pytest.mark.parametrize("name", OPS)
+def test_we_report_the_untranslatable_clauses(name, release):
+    found = [
+        clause
+        for clause, text in modules(name, release)
+        if "untranslatable" in [d.code for d in findings(text, release)]
+    ]
+    assert found == UNTRANSLATABLE[release].get(name, "").split()
 
 
 @pytest.mark.parametrize("release", llvm.FULL_RELEASES)
 @pytest.mark.parametrize("name", OPS)
 def test_the_tool_agrees(name, release):
-    rest, clauses = OPS[name]
-    privatizer = f"omp.private {{type = private}} @word : {PRIVATIZER_OF_20 if release == 20 else 'i32'}\n"
-    for clause in clauses.split():
-        text = text_of(
-            privatizer, SUM, function(f"{map_of('%map', kind='to')}omp.{name} {CLAUSES.get(clause, clause)} {rest}")
-        )
-        stderr = llvm.translation(text, release).stderr
-        assert ("untranslatable" in [d.code for d in findings(text, release)]) == ("not yet implemented" in stderr), (
-            clause
-        )
+    found = [
+        clause
+        for clause, text in modules(name, release)
+        if "not yet implemented" in llvm.translation(text, release).stderr
+    ]
+    assert found == UNTRANSLATABLE[release].get(name, "").split()
 
 
 def test_only_code_that_is_bound_for_llvm_ir():
