@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 from omp_acc_grammar.elements import Syntax, from_json
 
+# Raise this when the rows of a table change their form or meaning, so that users' cached tables are made again.
+FORMAT_VERSION = 1
+
 # The dialects of directives, which differ from host dialects in kind however well we come to know those.
 OMP_AND_ACC = ("omp", "acc")
 
@@ -73,9 +76,10 @@ class Definition:
     cases: tuple[str, ...] = ()  # of an enum
     separator: str = ""  # between the cases of an enum whose cases combine
     opaque_parts: tuple[str, ...] = ()  # what the extractor did not know, as phrases for the user
-    # Only a table that is made from the user's own ODS files has these texts.
+    # Only a table that is made from the user's own ODS files has the remaining fields.
     summary: str = ""
     clause_summaries: Mapping[str, str] = field(default_factory=dict)  # by the clause's keyword
+    cpp_clauses: tuple[str, ...] = ()  # the keywords of the clauses that C++ parses, or `*` if it parses the whole op
 
     @cached_property
     def is_omp_or_acc(self) -> bool:
@@ -138,4 +142,5 @@ class Definition:
             opaque_parts=tuple(row.get("opaque_parts", ())),
             summary=row.get("summary", ""),
             clause_summaries=row.get("clause_summaries", {}),
+            cpp_clauses=tuple(row.get("cpp_clauses", ())),
         )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from omp_acc_grammar.behaviours import Behaviour, TranslationGap, behaviours_of, translation_gaps_of
 from omp_acc_grammar.definitions import OMP_AND_ACC
-from omp_acc_grammar.table import Table, load_table
+from omp_acc_grammar.differences import Differences, differences_between
+from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, Sections, Table, load_table, table_of
 
 # A cache keeps results for this many registries, so that tables which were replaced are freed in the end.
 MAX_REGISTRIES = 16
@@ -28,6 +29,15 @@ class Registry:
     complete_dialects: frozenset[str] = field(repr=False)
     behaviours: frozenset[Behaviour] = field(repr=False)
     translation_gaps: Mapping[str, Sequence[TranslationGap]] = field(repr=False)  # by the name of the op
+    # The remaining fields are set only for tables from the user's tree.
+    is_from_tree: bool = False
+    differences: Differences | None = field(default=None, repr=False)  # from the nearest bundled table
+    has_unseen_code: bool = False  # it is not of a bundled release, so its C++ may do what we have never seen
+
+    @property
+    def unseen_code_note(self) -> str:
+        """This is appended to an error that has been softened, since C++ that we have not seen decides it."""
+        return f" (C++ decides this, and in {self.name} it may be right)"
 
     def has(self, owner: str, part: str = "") -> bool:
         """Returns whether an op or an `#attribute` exists, and has the operand group, attribute or region `part`."""
@@ -44,6 +54,21 @@ def registry_of(table: Table, name: str, complete_dialects: Sequence[str] = OMP_
     """Makes a registry for any table, whether or not its release is one that we know."""
     release = table.release
     return Registry(name, table, frozenset(complete_dialects), behaviours_of(release), translation_gaps_of(release))
+
+
+def registry_of_tree(sections: Sections, version: str) -> Registry:
+    """Makes a registry for the tables of the user's tree. `version` is such as `22.1.8`, or empty if it is unknown."""
+    major, _, rest = version.partition(".")
+    release = int(major or LATEST_RELEASE)
+    table, nearest = table_of(sections, release), min(RELEASES, key=lambda number: abs(number - release))
+    # LLVM numbers its releases from N.1.0. N.0.0 is the main branch on its way there.
+    is_bundled_release = release in RELEASES and bool(rest) and not rest.startswith("0")
+    return replace(
+        registry_of(table, f"your LLVM {version}".strip()),
+        is_from_tree=True,
+        differences=differences_between(load_table(nearest), table),
+        has_unseen_code=not is_bundled_release,
+    )
 
 
 @cache

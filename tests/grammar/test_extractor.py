@@ -11,13 +11,14 @@ import pytest
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.extract.sections import sections_of
-from omp_acc_grammar.extract.tree import TreeNotFoundError, find_tree, release_in
+from omp_acc_grammar.extract.tree import TreeNotFoundError, find_tree, version_in
 from omp_acc_grammar.table import TABLES, load_table, read_sections, table_of
 from support.tools import llvm_tool
 
 OMP_OPS = "mlir/Dialect/OpenMP/OpenMPOps.td"
 OMP_CLAUSES = "mlir/Dialect/OpenMP/OpenMPClauses.td"
 ACC_OPS = "mlir/Dialect/OpenACC/OpenACCOps.td"
+USERS_ONLY = ("summary", "clause_summaries", "cpp_clauses")
 GENERATED = ("OmpCommon.td", "AccCommon.td")
 
 
@@ -29,12 +30,12 @@ def installed(release=22):
 def extracted(tree, release=22):
     """As a server would do it, with the result stored as JSON in between."""
     dumps = [(dialect, subprocess.check_output(command)) for dialect, command in tree.commands()]
-    return json.loads(json.dumps(sections_of(dumps, release, with_summaries=True)))
+    return json.loads(json.dumps(sections_of(dumps, release, for_user=True)))
 
 
 def without_summaries(sections):
     return {
-        key: {name: {k: v for k, v in row.items() if "summar" not in k} for name, row in rows.items()}
+        key: {name: {k: v for k, v in row.items() if k not in USERS_ONLY} for name, row in rows.items()}
         for key, rows in sections.items()
     }
 
@@ -43,7 +44,7 @@ def build_folder(root):
     """Lays the ODS files of 22 out as a checkout and its build folder have them."""
     tree = installed()
     for file in tree.files():
-        name = file.relative_to(tree.include_folders[0].resolve())
+        name = file.relative_to(tree.include_folders[0])
         copy = root / ("my build/tools/mlir/include" if file.name in GENERATED else "src/mlir/include") / name
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy)
@@ -57,7 +58,7 @@ def build_folder(root):
 @pytest.mark.parametrize("release", [20, 21, 22])
 def test_an_install_gives_the_bundled_table_and_summaries(release):
     tree = installed(release)
-    assert release_in(subprocess.check_output(tree.version_command(), text=True)) == release
+    assert version_in(subprocess.check_output(tree.version_command(), text=True)).startswith(f"{release}.1.")
     sections = extracted(tree, release)
     assert without_summaries(sections) == read_sections(TABLES / f"llvm-{release}.json")
     parallel = table_of(sections, release).ops["omp.parallel"]
@@ -259,7 +260,9 @@ def test_the_ods_of_a_later_release_gives_what_the_list_of_changes_does(tmp_path
     made, derived = edited_table(tmp_path, LATER_EDITS, 23), load_table(23)
     assert made.opaque_parts() == []
     for name in ("omp.wsloop", "omp.simd", "omp.iterator", "acc.reduction_accumulate"):
-        assert vars(replace(made.ops[name], summary="", clause_summaries={})) == vars(replace(derived.ops[name]))
+        assert vars(replace(made.ops[name], summary="", clause_summaries={}, cpp_clauses=())) == vars(
+            replace(derived.ops[name])
+        )
     for name in ("acc.par_dim", "acc.par_dims"):
         assert vars(replace(made.attributes[name])) == vars(replace(derived.attributes[name]))
     assert "in_reduction_vars" not in made.ops["omp.target"].argument_groups

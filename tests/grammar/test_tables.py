@@ -33,6 +33,6 @@ def test_the_order_of_clause_defined_block_arguments():
 @pytest.mark.parametrize("release", FULL_RELEASES)
 def test_every_op_and_clause_has_a_description(release):
     table = load_table(release)
-    assert [name for name in table.omp_acc_ops if not describe_op(name)] == []
+    assert [name for name in table.omp_acc_ops if not describe_op(table.ops[name])] == []
     clauses = [(name, keyword) for name in table.omp_acc_ops for keyword in table.ops[name].clauses]
-    assert [clause for clause in clauses if not describe_clause(*clause)] == []
+    assert [(name, keyword) for name, keyword in clauses if not describe_clause(table.ops[name], keyword)] == []

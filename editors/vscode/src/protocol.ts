@@ -75,6 +75,7 @@ export interface ReleaseStatus {
   standsInFor: string | null;
   source: "flag" | "editor" | "file" | "producer" | "syntax" | "default";
   reason: string;
+  tables: "bundled" | "toolchain" | "reading" | "failed";
 }
 
 export const releaseNotification = new NotificationType<ReleaseStatus>(`${NAME}/release`);

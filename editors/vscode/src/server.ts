@@ -1,7 +1,12 @@
 // Starts and stops the server.
 
 import * as vscode from "vscode";
-import { LanguageClient, type LanguageClientOptions, State } from "vscode-languageclient/node";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  type LanguageClientOptions,
+  State,
+} from "vscode-languageclient/node";
 import { completeSelection } from "./completion";
 import { findServer, SetupError } from "./programs";
 import {
@@ -13,6 +18,7 @@ import {
   RUN_TEST_COMMAND,
 } from "./protocol";
 import { Runs } from "./runs";
+import { serverSettings } from "./settings";
 import type { Status } from "./status";
 
 // Schemes such as `git` are left out, or the old side of a diff would have its problems listed too.
@@ -83,8 +89,17 @@ export class Server {
     return {
       documentSelector: DOCUMENTS,
       outputChannel: this.log,
-      initializationOptions: () => vscode.workspace.getConfiguration().get(NAME),
+      initializationOptions: serverSettings,
       middleware: {
+        // However the server gets the settings, they come from `serverSettings`.
+        workspace: {
+          configuration: ({ items }) => items.map(({ section }) => (section === NAME ? serverSettings() : null)),
+          didChangeConfiguration: async () => {
+            await this.running?.sendNotification(DidChangeConfigurationNotification.type, {
+              settings: { [NAME]: serverSettings() },
+            });
+          },
+        },
         provideCompletionItem: completeSelection,
         executeCommand: (command, args, next) => {
           if (command === RUN_TEST_COMMAND && this.running) {

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { NAME, type ReleaseStatus } from "./protocol";
+import { TOOLCHAIN } from "./settings";
 
 type ServerState = "starting" | "running" | "stopped";
 
@@ -9,6 +10,20 @@ type ServerState = "starting" | "running" | "stopped";
 export interface ReleaseChoices {
   enum: string[];
   enumDescriptions: string[];
+}
+
+function label(status: ReleaseStatus): string {
+  const release = `LLVM ${status.release}`;
+  switch (status.tables) {
+    case "toolchain":
+      return `${release} (your tree)`;
+    case "reading":
+      return `$(loading~spin) ${release} (reading your tree)`;
+    case "failed":
+      return `$(warning) ${release} (bundled)`;
+    default:
+      return status.standsInFor ? `${release} (nearest)` : release;
+  }
 }
 
 export class Status implements vscode.Disposable {
@@ -52,7 +67,15 @@ export class Status implements vscode.Disposable {
     const chosen = await vscode.window.showQuickPick(items, { title: "The LLVM release to agree with" });
     if (chosen) {
       const { Workspace, Global } = vscode.ConfigurationTarget;
-      await settings.update("llvm", chosen.label, vscode.workspace.workspaceFolders?.length ? Workspace : Global);
+      const hasWorkspace = Boolean(vscode.workspace.workspaceFolders?.length);
+      if (chosen.label === TOOLCHAIN) {
+        await settings.update("llvm", TOOLCHAIN, Global);
+        if (hasWorkspace && settings.inspect("llvm")?.workspaceValue !== undefined) {
+          await settings.update("llvm", undefined, Workspace);
+        }
+      } else {
+        await settings.update("llvm", chosen.label, hasWorkspace ? Workspace : Global);
+      }
     }
   }
 
@@ -66,7 +89,7 @@ export class Status implements vscode.Disposable {
     if (status) {
       const instead = status.standsInFor ? `, in place of ${status.standsInFor}` : "";
       const tooltip = `Checked as LLVM ${status.release}${instead}, because ${status.reason}. Click to change.`;
-      this.show(`LLVM ${status.release}${status.standsInFor ? " (nearest)" : ""}`, tooltip, "chooseRelease");
+      this.show(label(status), tooltip, "chooseRelease");
     } else if (document?.languageId !== "mlir" || this.state === "running") {
       this.item.hide();
     } else if (this.state === "starting") {

@@ -12,7 +12,7 @@ from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.parse_table import parse_table
 from omp_acc_grammar.extract.rows import form_rows
 from omp_acc_grammar.extract.sections import sections_of
-from omp_acc_grammar.extract.tree import VERIFIED_SOURCES, OdsTree, Sources, TreeNotFoundError, find_tree, release_in
+from omp_acc_grammar.extract.tree import VERIFIED_SOURCES, OdsTree, Sources, TreeNotFoundError, find_tree, version_in
 from omp_acc_grammar.table import TABLES, Sections, table_of
 
 _HOST_SOURCES = [
@@ -64,7 +64,8 @@ def main() -> None:
         except TreeNotFoundError as error:
             parser.error(str(error))
         banner = subprocess.check_output(tree.version_command(), encoding="utf-8")
-        release = release_in(banner) or parser.error(f"{tree.tblgen} does not state its version")
+        version = version_in(banner) or parser.error(f"{tree.tblgen} does not state its version")
+        release = int(version.partition(".")[0])
         own = _extract(tree, VERIFIED_SOURCES, release)
         if arguments.host:
             host = _extract(tree, _HOST_SOURCES, release)

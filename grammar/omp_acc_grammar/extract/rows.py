@@ -31,12 +31,14 @@ _KEPT_TRAITS = {
     "SymbolTable",
 }
 
+_DIRECTIVE = re.compile(r"custom<\w+>\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+
 # How `TypesMatchWith` derives a type, by a piece of its C++.
 _DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee"}
 
 
 def op_row(
-    records: Records, op: Record, formats: Formats, attributes: Mapping[str, Definition], *, with_summaries: bool
+    records: Records, op: Record, formats: Formats, attributes: Mapping[str, Definition], *, for_user: bool
 ) -> Row:
     """`attributes` are those of the omp and acc dialects, which the op's own may be."""
     definition = _op_definition(records, op)
@@ -47,12 +49,20 @@ def op_row(
         definition = formats.compile(definition, op["assemblyFormat"], successors)
     syntax = definition.syntax
     row = to_row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
-    if with_summaries:
+    if for_user:
         texts = records.argument_summaries(op)
         # Where a clause has several arguments, the first of them speaks for it.
         clauses = {key: texts[name] for name, key in reversed(clause_keywords(syntax or ()).items()) if name in texts}
         row |= {"summary": op["summary"] or "", "clause_summaries": {key: clauses[key] for key in clauses if key}}
+        row["cpp_clauses"] = _cpp_clauses(op["assemblyFormat"], clause_keywords(syntax or ()))
     return row
+
+
+def _cpp_clauses(ods_format: str | None, keywords: Mapping[str, str]) -> list[str]:
+    if ods_format is None:
+        return ["*"]
+    fields = re.findall(r"\$(\w+)", " ".join(_DIRECTIVE.findall(ods_format)))
+    return sorted({keywords.get(name, "") for name in fields} - {""})
 
 
 def attribute_definition(records: Records, attribute: Record, formats: Formats) -> Definition:

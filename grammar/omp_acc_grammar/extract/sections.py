@@ -11,11 +11,11 @@ from omp_acc_grammar.extract.rows import attribute_definition, op_row, to_row
 from omp_acc_grammar.table import Sections
 
 
-def sections_of(dumps: Iterable[tuple[str, str | bytes]], release: int, *, with_summaries: bool = False) -> Sections:
+def sections_of(dumps: Iterable[tuple[str, str | bytes]], release: int, *, for_user: bool = False) -> Sections:
     """Each dump is a dialect's name with the output of its command in `OdsTree.commands`.
 
     The result can be stored as JSON, and `table_of` makes a table of it. Whatever is new in the ODS becomes an opaque
-    part of that table. The summaries are LLVM's own text, so no bundled table has them.
+    part of that table. `for_user` adds what no bundled table has, such as the summaries, which are LLVM's own text.
     """
     formats = Formats(release)
     sections: Sections = {"ops": {}, "attributes": {}, "types": {}}
@@ -25,6 +25,6 @@ def sections_of(dumps: Iterable[tuple[str, str | bytes]], release: int, *, with_
         attributes = {records.name(record): attribute_definition(records, record, formats) for record in own}
         sections["attributes"] |= {name: to_row(definition) for name, definition in attributes.items()}
         for op in records.instances("Op", dialect):
-            sections["ops"][records.name(op)] = op_row(records, op, formats, attributes, with_summaries=with_summaries)
+            sections["ops"][records.name(op)] = op_row(records, op, formats, attributes, for_user=for_user)
         sections["types"] |= {records.name(type_): {} for type_ in records.instances("TypeDef", dialect)}
     return sections

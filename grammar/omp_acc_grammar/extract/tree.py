@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,28 +28,39 @@ class OdsTree(NamedTuple):
     tblgen: Path
     include_folders: tuple[Path, ...]
 
+    @property
+    def _search_path(self) -> list[Path]:
+        """As in LLVM's build, a dialect's files can also include their neighbours by the bare name."""
+        own = ((folder / name).parent for folder in self.include_folders for _, name in VERIFIED_SOURCES)
+        return [*self.include_folders, *own]
+
     def version_command(self) -> list[str]:
-        """Returns the command whose output `release_in` reads."""
+        """Returns the command whose output `version_in` reads."""
         return [str(self.tblgen), "--version"]
 
     def commands(self, sources: Sources = VERIFIED_SOURCES) -> list[tuple[str, list[str]]]:
         """Returns each dialect with the command that prints its records as JSON."""
-        start = [str(self.tblgen), "--dump-json", *(f"-I{folder}" for folder in self.include_folders)]
+        start = [str(self.tblgen), "--dump-json", *(f"-I{folder}" for folder in self._search_path)]
         return [(dialect, [*start, str(self.find(name) or name)]) for dialect, name in sources]
 
     def files(self) -> list[Path]:
         """Returns every `.td` file that the commands read. The table is out of date when one of them changes."""
         found: set[Path] = set()
         names = [name for _, name in VERIFIED_SOURCES]
-        while names:
-            file = self.find(names.pop())
-            if file is not None and file not in found:
+        for name in names:  # the list grows
+            if file := self.find(name):
                 found.add(file)
-                names += _INCLUDE.findall(file.read_text("utf-8", "replace"))
+                status = file.stat()
+                names += [one for one in _includes(file, status.st_mtime_ns, status.st_size) if one not in names]
         return sorted(found)
 
     def find(self, name: str) -> Path | None:
-        return next(((folder / name).resolve() for folder in self.include_folders if (folder / name).is_file()), None)
+        return next((folder / name for folder in self._search_path if (folder / name).is_file()), None)
+
+
+@lru_cache(256)
+def _includes(file: Path, _changed_at: int, _size: int) -> list[str]:
+    return _INCLUDE.findall(file.read_text("utf-8-sig", "replace"))
 
 
 def find_tree(folder: Path) -> OdsTree:
@@ -75,7 +87,7 @@ def find_tree(folder: Path) -> OdsTree:
     return tree
 
 
-def release_in(banner: str) -> int | None:
-    """Returns the major version in the output of `llvm-tblgen --version`, if it states one."""
-    found = re.search(r"version (\d+)", banner)
-    return int(found[1]) if found else None
+def version_in(banner: str) -> str:
+    """Returns the version in the output of `llvm-tblgen --version`, such as `23.0.0git`, or nothing."""
+    found = re.search(r"version ([0-9]{1,3}\.[0-9][0-9a-z.]{0,20})", banner)
+    return found[1] if found else ""

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from omp_acc_lsp.analysis.own_tables import guarded_findings
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_for, rules_of
@@ -127,10 +128,11 @@ class _Run:
             return
         context = self._context
         context.op = op
+        is_guarded = context.registry.differences or context.registry.has_unseen_code
         for rule in [rule for rule in applicable if rule not in self._exhausted] if self._exhausted else applicable:
             context.rule = rule
             try:
-                for finding in rule.check(op, context):
+                for finding in guarded_findings(rule, op, context) if is_guarded else rule.check(op, context):
                     if not self._report(rule, _tied_to(op, finding)):
                         break
             except Exception:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from copy import copy
 
 from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.analysis.own_tables import with_unseen_parsers
 from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
@@ -145,6 +146,8 @@ class Analysis:
                     release, self._verifier.diagnostics(snapshot, self._progress(_PARSING_SHARE, 1)), snapshot
                 )
             ]
+            if release.registry.has_unseen_code:
+                found = [with_unseen_parsers(diagnostic, snapshot, release.registry) for diagnostic in found]
             found += inferred_release(release, self._snapshot_for(releases.latest())) if release.evidence else ()
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
@@ -24,7 +25,7 @@ from omp_acc_lsp.text.phrases import printable
 
 
 class Options(NamedTuple):
-    release: str | None = None  # None leaves it to the settings
+    release: str | Registry | None = None  # None leaves it to the settings
     format_name: str = "text"
     color: str = "auto"
     is_strict: bool = False

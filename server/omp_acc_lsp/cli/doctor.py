@@ -8,15 +8,26 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp import __version__
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_file, settings_for
+from omp_acc_lsp.analysis.reporting.settings import (
+    FILE_NAME,
+    TOOLCHAIN,
+    Settings,
+    SettingsError,
+    settings_file,
+    settings_for,
+)
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
+from omp_acc_lsp.cli.own_tables import tables_of
+from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.catalog import version_of
 from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.tables import cache_file
 
 _Row = tuple[str, str]
 
@@ -36,13 +47,23 @@ def doctor(release: str | None, folder: Path | None) -> int:
         settings, problem = settings_for(here), None
     except SettingsError as error:
         settings, problem = Settings(), str(error)
-    toolchain = Toolchain.for_release(folder, Analysis("", settings.with_release(release).release).release)
+    choice, error_in_tree = tables_of(folder) if folder and release == TOOLCHAIN else (release or settings.release, "")
+    in_force = Analysis("", choice).release
+    toolchain = Toolchain.for_release(folder, in_force)
     sections = {
         f"omp-acc-lsp {__version__}": [
             ("Python", f"{platform.python_version()} ({sys.executable})"),
             ("LLVM releases", ", ".join(map(str, RELEASES))),
         ],
         f"Settings in {here}": list(_settings(here, settings, problem, release)),
+        "Tables": [
+            *([("problem", error_in_tree)] if error_in_tree else []),
+            *(
+                _own_tables(in_force.registry, folder)
+                if folder and in_force.registry.is_from_tree
+                else [_bundled(choice, in_force)]
+            ),
+        ],
         "Toolchain (optional)": asyncio.run(_tools(toolchain)),
     }
     print("\n\n".join("\n".join(map(printable, _lines(title, rows))) for title, rows in sections.items()))
@@ -61,6 +82,27 @@ def _settings(here: Path, settings: Settings, problem: str | None, flag: str | N
     yield "llvm", f"{flag or settings.release} ({reason})"
     for code, severity in sorted(settings.severities.items()):
         yield f"rules.{code}", severity or "off"
+
+
+def _bundled(choice: str | Registry, release: Release) -> _Row:
+    return (
+        "in force",
+        "bundled, for the release of each file" if choice == "auto" else f"bundled, of {release.registry.name}",
+    )
+
+
+def _own_tables(registry: Registry, folder: Path) -> Iterator[_Row]:
+    yield "in force", f"those of {registry.name}, from the ODS files of {folder}"
+    yield "cache", str(cache_file(folder))
+    if registry.has_unseen_code:
+        yield "C++", "not that of a bundled release, so what it decides is shown as info"
+    if differences := registry.differences:
+        changed = {*differences.redefined_ops, *differences.added_fields, *differences.lost_fields}
+        listed = {"new ops": differences.added_ops, "removed ops": differences.removed_ops, "changed ops": changed}
+        yield from ((label, ", ".join(sorted(names))) for label, names in listed.items() if names)
+    yield from [("opaque", f"{owner}: {part}") for owner, part in registry.table.opaque_parts()] or [
+        ("opaque", "nothing")
+    ]
 
 
 async def _tools(toolchain: Toolchain) -> list[_Row]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
@@ -16,7 +17,7 @@ from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.buffer import Buffer
 
 
-def emit(directive: str, release: str | None) -> int:
+def emit(directive: str, release: str | Registry | None) -> int:
     try:
         registry = Analysis("", release or settings_for(Path.cwd()).release).release.registry
         sys.stdout.write(module_for(directive, registry))

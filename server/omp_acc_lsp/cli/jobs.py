@@ -37,6 +37,10 @@ class Outcome(NamedTuple):
     output: bytes | None = None  # standard input after its fixes
 
 
+# A worker is sent all the jobs at once, so that they share one copy of the tables of the user's tree.
+_worker_jobs: list[Job] = []
+
+
 def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, None, None]:
     """Yields the outcomes in the order of `jobs`. Without `processes`, their number depends on the input's size."""
     # Only this process can read its standard input and the pipes that it was given.
@@ -48,9 +52,9 @@ def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, N
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import active_children
 
-    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(gc.get_threshold(),))
+    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(gc.get_threshold(), jobs))
     try:
-        started = {job.name: pool.submit(_run, job) for job in jobs if job.name in sizes}
+        started = {job.name: pool.submit(_run_in_worker, index) for index, job in enumerate(jobs) if job.name in sizes}
         for job in jobs:
             yield started.pop(job.name).result() if job.name in started else _run(job)
     except BaseException:
@@ -65,9 +69,14 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker(gc_threshold: tuple[int, int, int]) -> None:
+def _start_worker(gc_threshold: tuple[int, int, int], jobs: Sequence[Job]) -> None:
+    _worker_jobs.extend(jobs)
     gc.set_threshold(*gc_threshold)
     die_on_signals()  # without a traceback
+
+
+def _run_in_worker(index: int) -> Outcome:
+    return _run(_worker_jobs[index])
 
 
 def _run(job: Job) -> Outcome:

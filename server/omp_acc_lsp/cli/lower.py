@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
@@ -23,7 +24,7 @@ def list_passes() -> int:
     return SUCCESS
 
 
-def lower(name: str, release: str | None, pass_names: Sequence[str], *, as_diff: bool) -> int:
+def lower(name: str, release: str | Registry | None, pass_names: Sequence[str], *, as_diff: bool) -> int:
     try:
         passes = passes_named(pass_names)
         mark, before = inputs.read(name)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from omp_acc_lsp import __version__
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
+from omp_acc_lsp.analysis.reporting.settings import TOOLCHAIN
+from omp_acc_lsp.cli.exit_codes import print_error
 from omp_acc_lsp.cli.signals import exit_on_signals
 from omp_acc_lsp.cli.streams import standard_streams
 
@@ -30,16 +32,20 @@ def _parser() -> argparse.ArgumentParser:
     # Without a default, which a command would put in the place of a flag that stands before its name.
     release = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
     release.add_argument(
-        "--llvm", choices=RELEASE_CHOICES, help="the LLVM release to agree with (default: the settings, or auto)"
+        "--llvm",
+        choices=(*RELEASE_CHOICES, TOOLCHAIN),
+        help="the LLVM release to agree with, or the ODS files of --toolchain (default: the settings, or auto)",
     )
-    toolchain = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
-    toolchain.add_argument(
-        "--toolchain", type=_folder, metavar="DIR", help="where to look for mlir-opt and the other tools before PATH"
+    release.add_argument(
+        "--toolchain",
+        type=_folder,
+        metavar="DIR",
+        help="an install prefix or a build folder of LLVM; its tools come before PATH",
     )
 
     parser = argparse.ArgumentParser(
         prog="omp-acc-lsp",
-        parents=[release, toolchain],
+        parents=[release],
         description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
     )
     parser.add_argument("--version", action="version", version=f"omp-acc-lsp {__version__}")
@@ -75,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
 
     commands.add_parser(
         "doctor",
-        parents=[release, toolchain],
+        parents=[release],
         help="show the version, the settings in force and the LLVM tools found",
         description="Shows the settings of the current folder. Exits with 2 if they cannot be read.",
     )
@@ -93,6 +99,12 @@ def _run(arguments: argparse.Namespace) -> int:
         from omp_acc_lsp.cli.doctor import doctor
 
         return doctor(release, getattr(arguments, "toolchain", None))
+    if release == TOOLCHAIN:
+        from omp_acc_lsp.cli.own_tables import tables_of
+
+        release, error = tables_of(arguments.toolchain)
+        if error:
+            print_error(error)
     if arguments.command == "emit":
         from omp_acc_lsp.cli.emit import emit
 
@@ -122,6 +134,9 @@ def _arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         parser.error("lower needs a FILE and a --pass, or --list")
     if arguments.command == "check" and arguments.unsafe_fixes and not arguments.fix:
         parser.error("--unsafe-fixes needs --fix")
+    # The server may be told the folder by the editor.
+    if arguments.command and getattr(arguments, "llvm", None) == TOOLCHAIN and "toolchain" not in arguments:
+        parser.error("--llvm toolchain needs --toolchain DIR")
     return arguments
 
 

@@ -20,6 +20,11 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 
 
+def escaped(text: str) -> str:
+    """Returns one line of Markdown that shows `text` as it is."""
+    return re.sub(r"[\\`*_\[\]<>&~|#$!]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", " ".join(text.split()))
+
+
 def code_block(text: str) -> str:
     return code_lines([text])
 

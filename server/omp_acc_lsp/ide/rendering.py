@@ -11,16 +11,17 @@ _CODE_BLOCK = r"^(?P<fence>`{3,})\w*\n(?P<code>(?s:.*?))\n(?P=fence)$"
 _TABLE = r"(?P<table>^\| .* \|\n\|(?: :-- \|)+$(?:\n\| .* \|$)*)"
 _CODE_SPAN = r"`(?P<bare>[^`\n]+)`|(?P<ticks>``+) (?P<padded>.*?) (?P=ticks)(?!`)"
 _BLOCKS = re.compile(f"{_CODE_BLOCK}|{_TABLE}", re.MULTILINE)
-_MARKUP = re.compile(f"{_CODE_BLOCK}|{_TABLE}|{_CODE_SPAN}", re.MULTILINE)
+_ESCAPE = r"\\(?P<escaped>[!-/:-@\[-`{-~])"
+_MARKUP = re.compile(f"{_CODE_BLOCK}|{_TABLE}|{_ESCAPE}|{_CODE_SPAN}", re.MULTILINE)
 
 
 def plain_text(markdown: str) -> str:
-    """Removes the backticks around code, and turns each table into aligned columns."""
+    """Removes escapes and the backticks around code, and turns each table into aligned columns."""
 
     def plain(match: re.Match[str]) -> str:
         if match["table"]:
             return "\n".join(_aligned(match["table"]))
-        return match["code"] or match["bare"] or match["padded"] or ""
+        return match["code"] or match["bare"] or match["padded"] or match["escaped"] or ""
 
     return _MARKUP.sub(plain, markdown)
 

@@ -61,13 +61,13 @@ def _assembled(head: str, separator: str, entries: Sequence[tuple[str, str]]) ->
 def _generic(site: Site, op: Op, definition: Definition) -> Signature:
     """Lists the operand groups, which are what `operandSegmentSizes` counts."""
     groups = list(definition.operands.values())
-    entries = [(group.name + _ARITIES[group.arity], describe_clause(op.name, group.clause)) for group in groups]
+    entries = [(group.name + _ARITIES[group.arity], describe_clause(definition, group.clause)) for group in groups]
     label, parameters = _assembled(f'"{op.name}"(', ", ", entries)
     opener, active = op.node.layout.name_token + 1, None
     if site.brackets == [opener]:
         operand = site.kinds[opener:].count(",")
         active = next((i for i, group in enumerate(groups) if operand in op.fields.groups.get(group.name, ())), None)
-    return Signature(f"{label})", describe_op(op.name), parameters, active)
+    return Signature(f"{label})", describe_op(definition), parameters, active)
 
 
 def _custom(site: Site, definition: Definition) -> Signature:
@@ -78,11 +78,11 @@ def _custom(site: Site, definition: Definition) -> Signature:
         if (pieces := builder.with_arguments(part.syntax) or builder.build(part.syntax))
     ]
     entries = [
-        (f"[{shown(pieces)}]" if part.is_optional else shown(pieces), describe_clause(definition.name, pieces[0].kind))
+        (f"[{shown(pieces)}]" if part.is_optional else shown(pieces), describe_clause(definition, pieces[0].kind))
         for part, pieces in snippets
     ]
     label, parameters = _assembled(f"{definition.name} ", " ", entries)
-    return Signature(label, describe_op(definition.name), parameters, _active(site, [part for part, _ in snippets]))
+    return Signature(label, describe_op(definition), parameters, _active(site, [part for part, _ in snippets]))
 
 
 def _parts(syntax: el.Syntax, *, is_optional: bool = False) -> Iterator[_Part]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from omp_acc_lsp.ir.changed_ops import GuardedOp
 from omp_acc_lsp.ir.core import Block, Op, Region, Value
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.syntax.tree import Node, Segment
@@ -17,8 +18,9 @@ class Builder:
     def ops_of(self, nodes: Sequence[Node], segment: Segment, block: Block) -> list[Op]:
         context, note, built = self._context, self.ops.append, []
         definition_of = context.table.ops.get
+        make_op = GuardedOp if context.registry.differences else Op
         for node in nodes:
-            op = Op(node.name, node, segment, context, block, node.layout.definition or definition_of(node.name))
+            op = make_op(node.name, node, segment, context, block, node.layout.definition or definition_of(node.name))
             built.append(op)
             note(op)
             if results := node.layout.results:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 from omp_acc_grammar.definitions import AttributeSlot, Definition
+from omp_acc_grammar.differences import Differences
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.attribute_kinds import fits
+from omp_acc_lsp.ir.unfamiliar import GuardedFields
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
@@ -88,7 +90,22 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
             is_known = _note_mistyped_attributes(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
         fields.is_complete &= not layout.has_opaque_part
+    if definition is not None and context.registry.differences:
+        _guard(fields, definition.name, context.registry.differences)
     return fields
+
+
+def _guard(fields: Fields, op_name: str, differences: Differences) -> None:
+    """Keeps hand-written code from reading the fields that were lost, and those that hold a new case of an enum."""
+    with_new_case = (
+        name
+        for name, value in fields.attributes.items()
+        for one in (value, *value.items)
+        if one.kind == "enum" and differences.added_cases.get(one.type, frozenset()) & set(one.text.split("|"))
+    )
+    if unfamiliar := differences.lost_fields.get(op_name, frozenset()).union(with_new_case):
+        fields.groups = GuardedFields(fields.groups, op_name, unfamiliar)
+        fields.attributes = GuardedFields(fields.attributes, op_name, unfamiliar)
 
 
 def _clause_attribute(

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.ir.changed_ops import new_fields_in
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
+from omp_acc_lsp.ir.unfamiliar import UnfamiliarError, hand_written
 from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
@@ -59,8 +62,24 @@ def _rewritten(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewr
     for chunk in chunks:
         for module in chunk.modules:
             rewriter.checkpoint()
-            pass_.run(module, rewriter)
+            with hand_written():
+                pass_.run(module, rewriter)
+    if analysis.release.registry.differences:
+        _refuse_to_drop_new_clauses(rewriter, chunks)
     return rewriter
+
+
+def _ops_in(chunks: Sequence[Chunk]) -> Iterator[Op]:
+    return (op for chunk in chunks for module in chunk.modules for unit in module.units for op in unit.checked_ops)
+
+
+def _refuse_to_drop_new_clauses(rewriter: Rewriter, chunks: Sequence[Chunk]) -> None:
+    """A pass that replaces an op knows nothing of the clauses that the user's tree has added to it."""
+    for op in _ops_in(chunks):
+        if added := new_fields_in(op):
+            name = rewriter.snapshot.span_of(op.place)
+            if any(span.start <= name.start < span.end for span, _ in rewriter.edits):
+                raise UnsupportedError(op, f"{quoted(added[0])} is new in your LLVM", op.clause_place(added[0]))
 
 
 def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:
@@ -72,6 +91,11 @@ def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chun
     except UnsupportedError as error:
         diagnostic = Diagnostic(snapshot.span_of(error.place), Severity.ERROR, "unsupported", str(error))
         raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op.name)}", analysis, [diagnostic]) from None
+    except UnfamiliarError as error:
+        spans = [snapshot.span_of(op.place) for op in _ops_in(chunks) if op.name == error.op_name]
+        reason = f"{error} is not as in the LLVM that the pass was written for"
+        found = [Diagnostic(span, Severity.ERROR, "unsupported", reason) for span in spans[:1]]
+        raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op_name)}", analysis, found) from None
     except Exception:
         # Errors are withheld for a release without a table. If there is one, the exception is not a bug of the pass.
         strict = analysis.fork()
@@ -107,6 +131,10 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
             line, column = analysis.buffer.line_and_column(span.start)
             notes.append(Note(pass_.name, span, line + 1, column + 1, reason, is_original))
         analysis.edit(Edit(Span(0, len(snapshot.text)), apply_separated(snapshot.text, rewriter.edits)))
+        if analysis.release.registry.differences:
+            chunks = analysis.snapshot.chunks
+            if errors := _errors_in(analysis, chunks if number is None else [chunks[number]]):
+                raise RefusedError(f"{pass_.name} would write what your LLVM does not read", analysis, errors)
     return Lowered(analysis.buffer.text, notes)
 
 

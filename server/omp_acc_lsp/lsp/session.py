@@ -34,6 +34,8 @@ class Session(LanguageServer):
         super().__init__(NAME, __version__, protocol_cls=Protocol, converter_factory=new_converter)
         self.release_flag = release_flag  # overrides the settings of every document
         self.toolchain_flag = toolchain_flag  # overrides the editor's setting
+        # This says why the tables are bundled ones: `bundled` by choice, or the user's are `reading` or have `failed`.
+        self.tables_state = "bundled"
         self.documents: dict[str, Document] = {}
         self.editor_settings: dict[str, Any] = {}  # the client's section `omp-acc-lsp`
         self.initial_settings: dict[str, Any] = {}

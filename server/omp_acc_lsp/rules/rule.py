@@ -47,6 +47,12 @@ class Rule:
         )
 
     @property
+    def is_hand_written(self) -> bool:
+        """Whether it repeats what LLVM does in C++. The other rules follow the tables, or are about MLIR itself."""
+        package, _, module = self.check.__module__.rpartition(".")
+        return not package.endswith(".core") or module == "symbols"  # ODS does not say what a symbol must name
+
+    @property
     def documentation(self) -> str:
         return inspect.getdoc(self.check) or ""
 

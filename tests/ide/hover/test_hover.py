@@ -3,6 +3,7 @@ from textwrap import dedent
 
 import pytest
 
+from omp_acc_grammar.table import load_table
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ide.hover import hover
@@ -73,10 +74,10 @@ def test_the_generic_form_tells_the_same():
 def test_an_op_and_a_clause_keyword_show_every_range():
     told = hover_on("omp.target host")
     assert told.startswith("```mlir\nomp.target\n```\n\n```fortran\n!$omp target teams distribute parallel do map(")
-    assert told.endswith(f"\n\n{describe_op('omp.target')}\n\n{RANGES}")
+    assert told.endswith(f"\n\n{describe_op(load_table(22).ops['omp.target'])}\n\n{RANGES}")
     assert (
         hover_on("host_eval(")
-        == f"`host_eval` of `omp.target`\n\n{describe_clause('omp.target', 'host_eval')}\n\n{RANGES}"
+        == f"`host_eval` of `omp.target`\n\n{describe_clause(load_table(22).ops['omp.target'], 'host_eval')}\n\n{RANGES}"
     )
 
 

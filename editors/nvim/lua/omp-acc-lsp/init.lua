@@ -1,6 +1,8 @@
 -- What lsp/omp-acc-lsp.lua needs: the server's path, and what happens when it attaches to a buffer.
 local M = { name = "omp-acc-lsp" }
 
+local TABLES = { toolchain = " (your tree)", reading = " (reading your tree)", failed = " (bundled)" }
+
 --- Returns the server on PATH, or else the one that `scripts/setup` has installed in this plugin's clone.
 function M.server()
   local clone = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h:h")
@@ -11,7 +13,10 @@ end
 --- Returns text for a status line: "LLVM 22", or "" for a buffer that the server does not have.
 function M.status(buffer)
   local status = vim.b[buffer or 0].omp_acc_lsp_release
-  return status and ("LLVM %d%s"):format(status.release, status.standsInFor and " (nearest)" or "") or ""
+  if not status then
+    return ""
+  end
+  return ("LLVM %d%s"):format(status.release, TABLES[status.tables] or status.standsInFor and " (nearest)" or "")
 end
 
 function M.on_release(_, status, context)
@@ -89,7 +94,7 @@ local function add_commands(client, buffer)
     nargs = "?",
     desc = "Show or choose the LLVM release to agree with",
     complete = function()
-      return { "auto", "20", "21", "22", "23", "main" }
+      return { "auto", "20", "21", "22", "23", "main", "toolchain" }
     end,
   })
 end

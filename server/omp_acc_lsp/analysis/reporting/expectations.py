@@ -57,8 +57,11 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
             if not meeting and policy.only_verifies:
                 unmet.append(expectation)
         _excuse(diagnostics[chunk], expected, policy.excuse, result)
-    # A release without a table has errors that we do not know.
-    for comment, line in () if analysis.release.unsupported_release else unmet:
+    # A release without a table, and a tree that was changed, have errors that we do not know.
+    release, registry = analysis.release, analysis.release.registry
+    for comment, line in (
+        () if release.unsupported_release or registry.differences or registry.has_unseen_code else unmet
+    ):
         if line is not None:
             result.unexcused.extend(unmet_expectation(comment, line, op_on(line, analysis)))
     return result

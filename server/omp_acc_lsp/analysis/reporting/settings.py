@@ -11,12 +11,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
 from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, printable, quoted, quoted_list
 
 FILE_NAME = ".omp-acc-lsp.toml"
+# This choice of release runs the `llvm-tblgen` of the user's tree, so only a flag or the editor can make it.
+TOOLCHAIN = "toolchain"
 
 _KEYS = ("llvm", "rules")
 _LEVELS: dict[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
@@ -24,10 +27,10 @@ _LEVELS: dict[str, Severity | None] = {**{severity.value: severity for severity 
 
 @dataclass(frozen=True)
 class Settings:
-    release: str = "auto"  # one of `RELEASE_CHOICES`
+    release: str | Registry = "auto"  # one of `RELEASE_CHOICES`, or the tables of the user's tree
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns a rule off
 
-    def with_release(self, flag: str | None) -> Settings:
+    def with_release(self, flag: str | Registry | None) -> Settings:
         return replace(self, release=flag) if flag else self
 
 
@@ -62,6 +65,8 @@ def settings_for(folder: Path) -> Settings:
 def _settings_in(table: dict[str, Any]) -> Settings:
     for key in table:
         _one_of(_KEYS, key, "a key")
+    if table.get("llvm") == TOOLCHAIN:
+        raise ValueError("`llvm` cannot be `toolchain` here, since that runs a program; use --llvm instead")
     rules = table.get("rules", {})
     if not isinstance(rules, dict):
         raise ValueError('`rules` must be a table, with lines such as `unresolved-symbol = "error"`')

@@ -179,7 +179,7 @@ def _keys(site: Site, owner: Definition) -> Iterator[Completion]:
         is_bare = slot.kind == "unit" or site.next == "="
         template = () if is_bare else (f"{name} = ", *builder.value(slot, slot.depth))
         detail = ", ".join(filter(None, ["required" * slot.required, slot.clause and f"{slot.clause} clause"]))
-        yield Completion(name, Kind.ATTRIBUTE, template, detail, describe_clause(owner.name, slot.clause or name))
+        yield Completion(name, Kind.ATTRIBUTE, template, detail, describe_clause(owner, slot.clause or name))
     if is_generic and "AttrSizedOperandSegments" in owner.traits and SEGMENT_SIZES not in taken:
         template = () if site.next == "=" else _segment_sizes(owner)
         yield Completion(SEGMENT_SIZES, Kind.ATTRIBUTE, template, ", ".join(owner.operands))

@@ -59,7 +59,7 @@ def _clauses(site: Site, definition: Definition, expected_tokens: Sequence[Expec
     for expected in expected_tokens:
         if legality.has_conflict(definition.name, expected.kind, written):
             continue
-        documentation = describe_clause(definition.name, expected.kind)
+        documentation = describe_clause(definition, expected.kind)
         for number, pieces in enumerate(_forms(site, definition, expected)):
             kinds = [piece.kind for piece in pieces]
             if has_arguments and kinds[1:2] != ["("]:

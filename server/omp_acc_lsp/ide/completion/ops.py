@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress
 from operator import not_
 from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Completion, Kind, Placeholder, Template
@@ -19,6 +20,7 @@ from omp_acc_lsp.ide.completion.placement import legal_ops
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, joined
 from omp_acc_lsp.ide.descriptions import describe_op
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
@@ -65,7 +67,7 @@ def ops(site: Site, gap: InsertionPoint) -> Iterator[Completion]:
 
 
 def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Completion:
-    name, documentation = definition.name, describe_op(definition.name)
+    name, documentation = definition.name, describe_op(definition)
     if site.sigil:
         return Completion(f'"{name}"', Kind.OP, documentation=documentation)
     if not definition.has_exact_syntax or not site.ends_line:
@@ -83,11 +85,20 @@ def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Completion:
 def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Completion]:
     for construct in _constructs():
         is_available = not construct.needs or site.registry.has(*construct.needs)
+        is_available = is_available and not (site.registry.differences and _is_outdated(construct.text, site.registry))
         if is_available and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
             completion = Completion(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)
             # This lets the user find the construct by typing the name of its op.
             filter_text = construct.name.replace(" ", ".", 1).replace(" ", "_")
             yield completion._replace(documentation=f"```mlir\n{completion.plain_text()}\n```", filter_text=filter_text)
+
+
+@lru_cache(1024)
+def _is_outdated(text: str, registry: Registry) -> bool:
+    """Returns whether a construct has an op or a clause that the user's tree no longer reads."""
+    snapshot = Snapshot(_PLACEHOLDER.sub(lambda found: found[1].partition("|")[0], text), registry)
+    units = [unit for chunk in snapshot.chunks for module in chunk.modules for unit in module.units]
+    return any(op.dialect in OMP_AND_ACC for unit in units for op in (*unit.unreadable_ops, *unit.unknown_ops))
 
 
 def _template(site: Site, text: str) -> Template:

@@ -7,7 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from omp_acc_grammar.definitions import OMP_AND_ACC
+from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
+from omp_acc_lsp.ide.markdown import escaped
+from omp_acc_lsp.text.phrases import shortened
+
+_MAX_SUMMARY_LENGTH = 600
 
 
 @cache
@@ -17,14 +21,24 @@ def _texts(dialect: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / f"{dialect}.toml").read_text(encoding="utf-8"))
 
 
-def describe_op(name: str) -> str:
-    return str(_texts(name.partition(".")[0]).get("ops", {}).get(name, ""))
+def describe_op(op: Definition | None) -> str:
+    """Returns our own text, or else the op's summary in the user's ODS files."""
+    if op is None:
+        return ""
+    return str(_texts(op.name.partition(".")[0]).get("ops", {}).get(op.name) or _from_ods(op.summary))
 
 
-def describe_clause(op_name: str, keyword: str) -> str:
-    texts = _texts(op_name.partition(".")[0])
-    own = texts.get("clauses_of", {}).get(op_name, {})
-    return str(own.get(keyword) or texts.get("clauses", {}).get(keyword, ""))
+def describe_clause(op: Definition | None, keyword: str) -> str:
+    """Returns our own text, or else the clause's summary in the user's ODS files. For a new op, that comes first."""
+    if op is None:
+        return ""
+    texts, summary = _texts(op.name.partition(".")[0]), _from_ods(op.clause_summaries.get(keyword, ""))
+    own = texts.get("clauses_of", {}).get(op.name, {}).get(keyword) or texts.get("clauses", {}).get(keyword, "")
+    return str(own or summary if op.name in texts.get("ops", {}) else summary or own)
+
+
+def _from_ods(summary: str) -> str:
+    return escaped(shortened(summary, _MAX_SUMMARY_LENGTH))
 
 
 def describe_case(enum: str, case: str) -> str:

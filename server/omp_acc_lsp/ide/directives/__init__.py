@@ -8,10 +8,12 @@ from omp_acc_lsp.ide.directives.directive import Clause, Directive
 from omp_acc_lsp.ide.directives.omp import omp_directive
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unfamiliar import if_familiar
 
 __all__ = ["Clause", "Directive", "directive_of"]
 
 
+@if_familiar(otherwise=None)
 def directive_of(op: Op, snapshot: Snapshot) -> Directive | None:
     """Returns the directive of an op that could be parsed.
 

@@ -85,7 +85,7 @@ def _describe_results(first: Value) -> str:
 
 
 def _describe_op(op: Op, snapshot: Snapshot) -> str:
-    description, directive = describe_op(op.name), directive_block(op, snapshot)
+    description, directive = describe_op(op.definition), directive_block(op, snapshot)
     if not description and not directive:
         return ""
     return md.paragraphs(
@@ -134,6 +134,6 @@ def _describe_keyword(op: Op, keyword: str) -> str:
         return md.paragraphs(segment_sizes_table(op), ranges_table(op))
     if op.definition and keyword in op.fields.dictionary_of and keyword in op.definition.attributes:
         keyword = op.definition.attributes[keyword].clause or keyword
-    description = describe_clause(op.name, keyword)
+    description = describe_clause(op.definition, keyword)
     title = f"{md.code(keyword)} of {md.code(op.name)}"
     return description and md.paragraphs(title, description, ranges_table(op), device_types_table(op, keyword))

@@ -11,10 +11,12 @@ from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unfamiliar import if_familiar
 
 _MAX_NAMES = 8
 
 
+@if_familiar(otherwise="")
 def describe_entry(entry: ClauseEntry, owner: Op, snapshot: Snapshot) -> str:
     clause = entry.clause
     whose = "its" if clause.op is owner else f"the enclosing {md.code(clause.op.name)}'s"

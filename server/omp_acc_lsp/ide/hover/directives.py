@@ -12,6 +12,7 @@ from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause,
 from omp_acc_lsp.ide.directives.omp_maps import clauses_by_map
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unfamiliar import if_familiar
 from omp_acc_lsp.text.phrases import counted, listed
 
 _MAX_DIRECTIVE_LENGTH = 2000
@@ -30,6 +31,7 @@ def directive_block(op: Op, snapshot: Snapshot) -> str:
     return md.paragraphs(md.code_lines(lines, "fortran", _MAX_DIRECTIVE_LENGTH), parts)
 
 
+@if_familiar(otherwise="")
 def device_types_table(op: Op, keyword: str = "") -> str:
     """Returns a table with a row for each clause, or only for `keyword`. It is empty unless a device type is named."""
     clauses = [clause for clause in tagged_clauses(op) if keyword in ("", clause.keyword)] if op.is_readable else []
@@ -48,6 +50,7 @@ def device_types_table(op: Op, keyword: str = "") -> str:
     return md.table(("Clause", *(md.code(device) if device else "By default" for device in devices)), rows)
 
 
+@if_familiar(otherwise="")
 def data_op_facts(op: Op, snapshot: Snapshot) -> str:
     """Lists the clause that an acc data op or an `omp.map.info` represents, its entry or exit op, and its construct."""
     if op.name == "omp.map.info" and op.is_readable:

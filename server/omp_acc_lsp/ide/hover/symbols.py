@@ -50,7 +50,7 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         describe_name(declared_by(declaration)),
         directive_block(declaration, snapshot),
         md.facts(pairs),
-        describe_op(declaration.name),
+        describe_op(declaration.definition),
     )
 
 

@@ -17,6 +17,7 @@ from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.ir.visibility import InsertionPoint
 from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.changed_tables import refusing_changed_ops
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.comments import DirectiveComment, comment_at
@@ -73,7 +74,8 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     if trips:
         builder.lines.append(f"{trips.name} = arith.constant 1 : index // the loop's bound goes here")
     compute = next((_COMPUTE_OPS[op.name] for op in around if op.name in _COMPUTE_OPS), "")
-    Emitter(directive, builder, names, recipes).emit(trips, compute)
+    with refusing_changed_ops(directive, owner.context.registry, builder.lines, recipes.lines):
+        Emitter(directive, builder, names, recipes).emit(trips, compute)
     if block.region and not block.ops and _needs_terminator(owner):
         builder.lines.append(terminator_text(block.region))
 

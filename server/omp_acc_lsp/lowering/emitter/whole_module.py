@@ -8,6 +8,7 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import Typed
 from omp_acc_lsp.lowering.emitter.builder import Builder
+from omp_acc_lsp.lowering.emitter.changed_tables import refusing_changed_ops
 from omp_acc_lsp.lowering.emitter.constructs import Emitter
 from omp_acc_lsp.lowering.emitter.frontend import vocabulary as words
 from omp_acc_lsp.lowering.emitter.frontend.directive import (
@@ -117,7 +118,8 @@ def module_for(text: str, registry: Registry) -> str:
     builder, recipes = Builder(context, ()), Recipes(context, {})
     names = _Arguments(directive, builder)
     trips = Typed(builder.fresh("trips"), "index") if directive.name.endswith("loop") else None
-    Emitter(directive, builder, names, recipes).emit(trips)
+    with refusing_changed_ops(directive, registry, builder.lines, recipes.lines):
+        Emitter(directive, builder, names, recipes).emit(trips)
     arguments = [*(storage.value for storage in names.storage.values()), *filter(None, [trips])]
     signature = ", ".join(f"{argument.name}: {argument.type}" for argument in arguments)
     body = in_region([*builder.lines, "return"])

@@ -8,11 +8,13 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
-from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, Settings, SettingsError, settings_for
+from omp_acc_lsp.analysis.reporting.settings import FILE_NAME, TOOLCHAIN, Settings, SettingsError, settings_for
 from omp_acc_lsp.lsp.document import Document, ReleaseSource
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
-from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_folder_error
+from omp_acc_lsp.lsp.handlers.tools.settings import toolchain_folder, toolchain_folder_error
+from omp_acc_lsp.lsp.server.own_tables import OwnTables
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.lsp.uris import path_of
 from omp_acc_lsp.text.phrases import printable, quoted, quoted_list
@@ -31,6 +33,7 @@ class Configuration:
         self._checks = checks
         self._on_change = on_change
         self._last_sent: set[str] = set()
+        self._own_tables = OwnTables(session, self._follow_tables)
 
     def reload(self, opened: Document | None = None) -> None:
         """Reads the settings of all open documents. One that was just `opened` has no diagnostics to update."""
@@ -41,20 +44,24 @@ class Configuration:
         self._configure()
         self._refresh()
 
+    def _follow_tables(self) -> None:
+        self._configure(is_forced=True)  # the status has changed even if the same bundled release goes on serving
+        self._refresh()
+
     def _refresh(self) -> None:
         for capability, method in _REFRESHES.items():
             if self._session.documents and self._session.capability(capability):
                 self._session.protocol.send_request(method)
 
-    def _configure(self, opened: Document | None = None) -> bool:
+    def _configure(self, opened: Document | None = None, *, is_forced: bool = False) -> bool:
         """Returns whether the settings of a document changed."""
         errors: set[str] = set()
         release = self._session.release_flag or self._editor_release(errors)
         release_source: ReleaseSource = "flag" if self._session.release_flag else "editor" if release else "file"
-        changed = []
+        choice, changed = self._with_own_tables(release, errors), []
         for document in self._session.documents.values():
-            settings = self._settings_of(document, errors).with_release(release)
-            if document.configure(settings, release_source) and document is not opened:
+            settings = self._settings_of(document, errors).with_release(choice)
+            if (document.configure(settings, release_source) or is_forced) and document is not opened:
                 changed.append(document)
         self._checks.follow_settings()
         errors.update(filter(None, [toolchain_folder_error(self._session)]))
@@ -69,10 +76,20 @@ class Configuration:
 
     def _editor_release(self, errors: set[str]) -> str | None:
         choice = str(self._session.editor_settings.get("llvm") or "auto")
-        if choice not in RELEASE_CHOICES:
-            errors.add(printable(f"`{NAME}.llvm` must be {quoted_list(RELEASE_CHOICES)}, not {quoted(choice)}"))
+        if choice not in (choices := (*RELEASE_CHOICES, TOOLCHAIN)):
+            errors.add(printable(f"`{NAME}.llvm` must be {quoted_list(choices)}, not {quoted(choice)}"))
             return None
         return None if choice == "auto" else choice
+
+    def _with_own_tables(self, release: str | None, errors: set[str]) -> str | Registry | None:
+        """Replaces the choice `toolchain` with the tables that are in force for the user's tree."""
+        is_wanted, folder = release == TOOLCHAIN, toolchain_folder(self._session)
+        if is_wanted and folder is None:
+            errors.add(f"the release `{TOOLCHAIN}` needs a folder, from --toolchain or `{NAME}.toolchain.path`")
+        # A relative folder would mean the current one, which may be anybody's repository.
+        tree = folder if is_wanted and folder and folder.is_absolute() else None
+        self._own_tables.follow(tree)
+        return self._own_tables.choice if tree else None if is_wanted else release
 
     def _settings_of(self, document: Document, errors: set[str]) -> Settings:
         path, settings = path_of(document.uri), Settings()

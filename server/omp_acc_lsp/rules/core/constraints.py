@@ -38,6 +38,8 @@ def _expected_type(type_: str | None, group: Group, context: CheckContext) -> st
     family = TYPE_FAMILIES.get(group.constraint)
     if family is None or not (parsed := context.types.parse(type_)).is_known:
         return None
+    if parsed.dialect and context.registry.has_unseen_code and group.constraint.startswith(("omp_", "acc_")):
+        return None  # C++ says which types have the interface
     may_be_unranked = group.constraint.startswith("acc") and context.registry.holds(Verifies.UNRANKED_MEMREF_VARIABLES)
     return family.title if (parsed.is_unranked and not may_be_unranked) or not family.has(parsed) else None
 

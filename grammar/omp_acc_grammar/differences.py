@@ -1,0 +1,54 @@
+"""Compares a table from the user's tree with the bundled table that the hand-written code was written for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.table import Table
+
+
+class Differences(NamedTuple):
+    """Something that was renamed counts as removed under its old name, and as added under its new one."""
+
+    added_ops: frozenset[str]
+    removed_ops: frozenset[str]
+    redefined_ops: frozenset[str]  # these have other results than before, or have lost a trait
+    # The next two map each op that differs to the names of its operand groups, attributes and regions.
+    added_fields: Mapping[str, frozenset[str]]
+    lost_fields: Mapping[str, frozenset[str]]  # a field with another type or arity is lost too
+    added_cases: Mapping[str, frozenset[str]]  # by the name of the enum
+    lost_words: frozenset[str]  # the names of ops, clauses, fields and enum cases that something no longer has
+
+
+def differences_between(bundled: Table, own: Table) -> Differences | None:
+    """Returns None if the tables have the same ops, clauses and enums."""
+    redefined, added_fields, lost_fields, added_cases = set(), {}, {}, {}
+    words = set(removed := bundled.omp_acc_ops - own.omp_acc_ops)
+    for name in bundled.omp_acc_ops & own.omp_acc_ops:
+        old, new = bundled.ops[name], own.ops[name]
+        before, after = _fields(old), _fields(new)
+        if [*old.results] != [*new.results] or old.traits - new.traits - {"AttrSizedOperandSegments"}:
+            redefined.add(name)
+        if added := after.keys() - before.keys():
+            added_fields[name] = frozenset(added)
+        if lost := {field for field, slot in before.items() if after.get(field) != slot}:
+            lost_fields[name] = frozenset(lost)
+        words |= (before.keys() - after.keys()) | (old.clauses - new.clauses)
+    for name, old in bundled.attributes.items():
+        cases = frozenset((own.attributes.get(name) or Definition(name)).cases)
+        if added := set(cases).difference(old.cases):
+            added_cases[name] = frozenset(added)
+        words |= set(old.cases) - cases
+    added_ops = own.omp_acc_ops - bundled.omp_acc_ops
+    found = Differences(
+        added_ops, removed, frozenset(redefined), added_fields, lost_fields, added_cases, frozenset(words)
+    )
+    return found if any(found) else None
+
+
+def _fields(op: Definition) -> dict[str, Any]:
+    """Returns the fields without their keywords, which hand-written code does not read."""
+    parts = (op.operands, op.attributes, op.regions)
+    return {name: slot._replace(clause="") for part in parts for name, slot in part.items()}

@@ -1,0 +1,70 @@
+"""Checks a document with tables from the user's tree, whose C++ may differ from what we know."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.ir.changed_ops import is_new
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.ir.unfamiliar import UnfamiliarError, hand_written
+from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, Fix, Severity
+from omp_acc_lsp.rules.rule import Rule
+
+_WORD = re.compile(r"(?<![%@^\w.])[\w.]+")
+
+
+def guarded_findings(rule: Rule, op: Op, context: CheckContext) -> list[Finding]:
+    """Returns what the rule finds, or nothing if it is hand-written and reads something that has changed."""
+    registry = context.registry
+    if not rule.is_hand_written:
+        return [_with_valid_fixes(finding, registry) for finding in rule.check(op, context)]
+    if registry.differences and op.name in rule.op_names & registry.differences.redefined_ops:
+        return []
+    try:
+        # A rule that selects ops by their fields applies to a new op too.
+        with hand_written(op):
+            found = [_with_valid_fixes(finding, registry) for finding in rule.check(op, context)]
+    except UnfamiliarError:
+        context.mark_untracked()  # it was stopped before it could record what it depends on
+        return []
+    is_seen = not (registry.has_unseen_code or is_new(op)) or rule.code == "unresolved-symbol"
+    return found if is_seen else [_softened(rule, finding, registry) for finding in found]
+
+
+def _with_valid_fixes(finding: Finding, registry: Registry) -> Finding:
+    """Drops the fixes that would write the name of something that the tree no longer has."""
+
+    def written(fix: Fix) -> Iterable[str]:
+        return (word for change in fix.changes for word in _WORD.findall(change.text) if word not in change.place.text)
+
+    lost = registry.differences.lost_words if registry.differences else frozenset()
+    return finding._replace(fixes=[fix for fix in finding.fixes if lost.isdisjoint(written(fix))])
+
+
+def with_unseen_parsers(diagnostic: Diagnostic, snapshot: Snapshot, registry: Registry) -> Diagnostic:
+    """Softens an error in text that the tree parses in C++, or in a type of a dialect whose table is not the tree's."""
+    if diagnostic.code == "malformed-type":
+        is_unseen = not snapshot.text.startswith(("!omp.", "!acc."), diagnostic.span.start)
+    else:
+        op = snapshot.op_at(diagnostic.span.start) if diagnostic.code == "syntax-error" else None
+        is_unseen = op is not None and _fails_in_cpp(op)
+    message = diagnostic.message + registry.unseen_code_note
+    return diagnostic._replace(severity=Severity.INFO, message=message, fixes=()) if is_unseen else diagnostic
+
+
+def _fails_in_cpp(op: Op) -> bool:
+    layout = op.node.layout
+    if layout.failure is None or layout.definition is None:
+        return False
+    keywords = (clause.keyword for clause in layout.clauses if layout.failure.tokens.first in range(*clause.tokens))
+    return not {"*", *keywords}.isdisjoint(layout.definition.cpp_clauses)
+
+
+def _softened(rule: Rule, finding: Finding, registry: Registry) -> Finding:
+    if (finding.severity or rule.severity) is not Severity.ERROR:
+        return finding
+    return finding._replace(severity=Severity.INFO, message=finding.message + registry.unseen_code_note, fixes=())

@@ -1,0 +1,37 @@
+"""Makes changed LLVM trees: as ODS files that `llvm-tblgen` reads, or, much more cheaply, as edited tables."""
+
+import json
+import shutil
+
+from omp_acc_grammar.extract.tree import find_tree
+from omp_acc_grammar.registry import registry_of_tree
+from omp_acc_grammar.table import TABLES
+from support.tools import llvm_tool
+
+OMP_OPS = "include/mlir/Dialect/OpenMP/OpenMPOps.td"
+OMP_CLAUSES = "include/mlir/Dialect/OpenMP/OpenMPClauses.td"
+
+
+def copied_tree(folder, release=22):
+    """Makes `folder` an install prefix with the ODS files of a release."""
+    tree = find_tree(llvm_tool("llvm-tblgen", release).parent)
+    for file in tree.files():
+        copy = folder / "include" / file.relative_to(tree.include_folders[0])
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    (folder / "bin").mkdir()
+    (folder / "bin/llvm-tblgen").symlink_to(tree.tblgen)
+    return folder
+
+
+def edit(file, old, new):
+    text = file.read_text(encoding="utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def with_renamed(old, new, version="22.1.0"):
+    """Returns the tables of 22 with a name changed wherever it appears."""
+    text = (TABLES / "llvm-22.json").read_text(encoding="utf-8")
+    assert f'"{old}"' in text
+    return registry_of_tree(json.loads(text.replace(f'"{old}"', f'"{new}"')), version)
