@@ -14,7 +14,7 @@ class Differences(NamedTuple):
 
     added_ops: frozenset[str]
     removed_ops: frozenset[str]
-    redefined_ops: frozenset[str]  # these have other results than before, or have lost a trait
+    redefined_ops: frozenset[str]  # these have changed so much that they count as new ones
     # The next two map each op that differs to the names of its operand groups, attributes and regions.
     added_fields: Mapping[str, frozenset[str]]
     lost_fields: Mapping[str, frozenset[str]]  # a field with another type or arity is lost too
@@ -29,7 +29,7 @@ def differences_between(bundled: Table, own: Table) -> Differences | None:
     for name in bundled.omp_acc_ops & own.omp_acc_ops:
         old, new = bundled.ops[name], own.ops[name]
         before, after = _fields(old), _fields(new)
-        if [*old.results] != [*new.results] or old.traits - new.traits - {"AttrSizedOperandSegments"}:
+        if _is_redefined(old, new):
             redefined.add(name)
         if added := after.keys() - before.keys():
             added_fields[name] = frozenset(added)
@@ -46,6 +46,16 @@ def differences_between(bundled: Table, own: Table) -> Differences | None:
         added_ops, removed, frozenset(redefined), added_fields, lost_fields, added_cases, frozenset(words)
     )
     return found if any(found) else None
+
+
+def _is_redefined(old: Definition, new: Definition) -> bool:
+    """Returns whether parts have changed that hand-written code goes through in order, and never asks for by name."""
+    before, after = set(old.argument_groups), set(new.argument_groups)
+    has_renamed_arguments = before - after and after - before
+    has_lost_traits = old.traits - new.traits - {"AttrSizedOperandSegments"}
+    return bool(
+        has_renamed_arguments or has_lost_traits or [*old.results, *old.regions] != [*new.results, *new.regions]
+    )
 
 
 def _fields(op: Definition) -> dict[str, Any]:

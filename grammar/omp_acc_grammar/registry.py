@@ -10,6 +10,7 @@ from omp_acc_grammar.behaviours import Behaviour, TranslationGap, behaviours_of,
 from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.differences import Differences, differences_between
 from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, Sections, Table, load_table, table_of
+from omp_acc_grammar.unfamiliar import stop_if_guarded
 
 # A cache keeps results for this many registries, so that tables which were replaced are freed in the end.
 MAX_REGISTRIES = 16
@@ -41,6 +42,8 @@ class Registry:
 
     def has(self, owner: str, part: str = "") -> bool:
         """Returns whether an op or an `#attribute` exists, and has the operand group, attribute or region `part`."""
+        if self.differences and part in self.differences.lost_fields.get(owner, ()):
+            stop_if_guarded(owner, part)  # it is not absent in the way that it is in an older release
         found = self.table.attributes.get(owner[1:]) if owner[0] == "#" else self.table.ops.get(owner)
         if found is None:
             return False

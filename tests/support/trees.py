@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import subprocess
 
+from omp_acc_grammar.extract.sections import sections_of
 from omp_acc_grammar.extract.tree import find_tree
 from omp_acc_grammar.registry import registry_of_tree
 from omp_acc_grammar.table import TABLES
@@ -30,8 +32,14 @@ def edit(file, old, new):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def with_renamed(old, new, version="22.1.0"):
-    """Returns the tables of 22 with a name changed wherever it appears."""
+def with_renamed(old, new):
+    """Returns the tables of 22 with an op, a field, a keyword or an enum case renamed wherever it appears."""
     text = (TABLES / "llvm-22.json").read_text(encoding="utf-8")
     assert f'"{old}"' in text
-    return registry_of_tree(json.loads(text.replace(f'"{old}"', f'"{new}"')), version)
+    return registry_of_tree(json.loads(text.replace(f'"{old}"', f'"{new}"')), "22.1.0")
+
+
+def extracted(folder, version):
+    """Returns the tables of a tree as if it had this version."""
+    dumps = [(dialect, subprocess.check_output(command)) for dialect, command in find_tree(folder).commands()]
+    return registry_of_tree(json.loads(json.dumps(sections_of(dumps, 22, for_user=True))), version)

@@ -12,5 +12,7 @@ export function serverSettings(): Record<string, unknown> {
   if (settings.llvm === TOOLCHAIN) {
     settings.llvm = all.inspect(`${NAME}.llvm`)?.globalValue ?? "auto";
   }
+  // A workspace could get around the scope of this setting by writing it as a nested object.
+  settings.toolchain = { ...(settings.toolchain as object), path: all.inspect(`${NAME}.toolchain.path`)?.globalValue };
   return settings;
 }

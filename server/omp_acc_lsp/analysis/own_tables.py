@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterable
 
 from omp_acc_grammar.registry import Registry
+from omp_acc_grammar.unfamiliar import UnfamiliarError, hand_written
 from omp_acc_lsp.ir.changed_ops import is_new
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.unfamiliar import UnfamiliarError, hand_written
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import Rule
 
+# This rule holds for a new op too, and in any LLVM.
+_UNRESOLVED_SYMBOL = "unresolved-symbol"
 _WORD = re.compile(r"(?<![%@^\w.])[\w.]+")
 
 
@@ -25,13 +27,12 @@ def guarded_findings(rule: Rule, op: Op, context: CheckContext) -> list[Finding]
     if registry.differences and op.name in rule.op_names & registry.differences.redefined_ops:
         return []
     try:
-        # A rule that selects ops by their fields applies to a new op too.
-        with hand_written(op):
+        with hand_written(op) if rule.code == _UNRESOLVED_SYMBOL else hand_written():
             found = [_with_valid_fixes(finding, registry) for finding in rule.check(op, context)]
     except UnfamiliarError:
         context.mark_untracked()  # it was stopped before it could record what it depends on
         return []
-    is_seen = not (registry.has_unseen_code or is_new(op)) or rule.code == "unresolved-symbol"
+    is_seen = not (registry.has_unseen_code or is_new(op)) or rule.code == _UNRESOLVED_SYMBOL
     return found if is_seen else [_softened(rule, finding, registry) for finding in found]
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from omp_acc_grammar.unfamiliar import stop_if_guarded
 from omp_acc_lsp.ir.core import Op, Region
-from omp_acc_lsp.ir.unfamiliar import stop_if_guarded
 
 
 class GuardedOp(Op):

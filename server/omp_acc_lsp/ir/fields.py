@@ -9,8 +9,8 @@ from functools import lru_cache, partial
 from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.differences import Differences
 from omp_acc_grammar.registry import Registry
+from omp_acc_grammar.unfamiliar import GuardedFields
 from omp_acc_lsp.ir.attribute_kinds import fits
-from omp_acc_lsp.ir.unfamiliar import GuardedFields
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from omp_acc_grammar.unfamiliar import UnfamiliarError, hand_written
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ir.changed_ops import new_fields_in
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
-from omp_acc_lsp.ir.unfamiliar import UnfamiliarError, hand_written
 from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.rules.findings import Diagnostic, Severity

@@ -144,3 +144,18 @@ def test_the_editors_offer_the_releases_that_the_server_has():
 
 def test_the_extension_has_the_suffixes_that_the_server_searches():
     assert tuple(CONTRIBUTED["languages"][0]["extensions"]) == MLIR_SUFFIXES
+
+
+@pytest.mark.slow
+def test_only_the_user_can_choose_the_tables_of_a_tree(vsix, tmp_path):
+    file, home = tmp_path / "project/a.mlir", tmp_path / "home"
+    (file.parent / ".vscode").mkdir(parents=True)
+    file.write_text('module attributes {llvm.ident = "flang version 20.1.0"} {\n}\n')
+    settings = {"omp-acc-lsp.llvm": "toolchain", "omp-acc-lsp.toolchain": {"path": str(file.parent)}}
+    (file.parent / ".vscode/settings.json").write_text(json.dumps(settings))
+    with serving(vsix, file, home, {"PATH": f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"}) as address:
+        arguments = [chromium(), address, home / "data/Machine/settings.json", llvm_tool("llvm-tblgen").parent]
+        command = [node(), HERE / "own_tree.mjs", *arguments, tmp_path / "end.png"]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == {"byWorkspace": "LLVM 20", "byUser": "LLVM 22 (your tree)"}

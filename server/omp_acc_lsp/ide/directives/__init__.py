@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from omp_acc_grammar.unfamiliar import if_familiar
 from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.declarations import declaration_directive
 from omp_acc_lsp.ide.directives.directive import Clause, Directive
 from omp_acc_lsp.ide.directives.omp import omp_directive
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.unfamiliar import if_familiar
 
 __all__ = ["Clause", "Directive", "directive_of"]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from omp_acc_grammar.unfamiliar import if_familiar
 from omp_acc_lsp.dialects.host.source_names import boxed_name, source_name, stated_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, arguments_of, clause_ranges
 from omp_acc_lsp.dialects.omp.maps import map_type_in_words
@@ -11,7 +12,6 @@ from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.unfamiliar import if_familiar
 
 _MAX_NAMES = 8
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from omp_acc_lsp.dialects.acc.constructs import DATA_DIRECTIVES
 from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS
 from omp_acc_lsp.dialects.omp.renamed import field_name
+from omp_acc_lsp.ir.changed_ops import new_fields_in
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_field, integer_of
 from omp_acc_lsp.rules.common.fields import field_title
@@ -110,6 +111,8 @@ def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
+    if new_fields_in(op):
+        return  # a clause that the user's tree has added may do as well
     fields = [field for field in _ONE_NEEDED[op.name] if context.registry.has(op.name, field)]
     if fields and not any(has_field(op, field) for field in fields):
         wanted = listed([field_title(op, field) for field in fields[: 2 if op.name == "acc.data" else None]])

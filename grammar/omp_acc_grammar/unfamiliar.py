@@ -15,8 +15,6 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from omp_acc_lsp.text.phrases import quoted
-
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -28,7 +26,7 @@ class UnfamiliarError(LookupError):
     """Hand-written code has read something that is not as the bundled release has it."""
 
     def __init__(self, op_name: str, field: str = "") -> None:
-        super().__init__(f"{quoted(field)} of {quoted(op_name)}" if field else quoted(op_name))
+        super().__init__(f"`{field}` of `{op_name}`" if field else f"`{op_name}`")
         self.op_name = op_name
 
 

@@ -1,0 +1,137 @@
+"""Hand-written rules, hover, completion and passes under tables that the user's tree has changed."""
+
+import json
+import re
+
+import pytest
+
+from omp_acc_grammar.registry import bundled, registry_of_tree
+from omp_acc_grammar.table import TABLES
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.ide.completion import complete
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.rendering import plain_text
+from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError
+from omp_acc_lsp.lowering.emitter.whole_module import module_for
+from omp_acc_lsp.lowering.pipeline import RefusedError, lowered, passes_named
+from support import trees
+from support.fixtures import fixture_chunks
+from support.tools import llvm_tool
+
+
+def in_function(*lines):
+    return "\n".join(["func.func @f(%n: i32, %x: f32, %p: !llvm.ptr) {", *lines, "return", "}", ""])
+
+
+def found(text, registry):
+    return [f"{diagnostic.severity} {diagnostic.code}" for diagnostic in Analysis(text, registry).diagnostics]
+
+
+def with_op_edited(name, change):
+    sections = json.loads((TABLES / "llvm-22.json").read_bytes())
+    change(sections["ops"][name])
+    return registry_of_tree(sections, "22.1.0")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("omp.loop_nest", "omp.terminator", "omp.map.info", "omp.private", "omp.distribute", "acc.copyin"),
+        *("private_syms", "reduction_syms", "host_eval_vars", "dealloc_region", "map_vars", "dataClauseOperands"),
+        *("unstructured", "exclusive_vars", "acc_copyin", "map_type"),
+    ],
+)
+def test_a_valid_module_stays_valid_when_something_is_renamed(name):
+    registry, uses = trees.with_renamed(name, f"{name}2"), 0
+    word = re.compile(rf"(?<![\w.#%@]){re.escape(name)}(?![\w.])")
+    for text in fixture_chunks(22):
+        before = Analysis(text, 22)
+        units = [unit for chunk in before.snapshot.chunks for module in chunk.modules for unit in module.units]
+        ops = [op for unit in units for op in unit.checked_ops]
+        if word.search(text) or any(op.group(name) or name in op.attributes or op.region(name) for op in ops):
+            assert set(found(word.sub(f"{name}2", text), registry)) <= set(found(text, 22))
+            if (uses := uses + 1) == 3:
+                break
+    assert uses
+
+
+def test_only_the_rules_that_read_a_lost_field_are_silent():
+    text = in_function("omp.teams num_teams(%n : i32 to) private(@missing %p -> %q : !llvm.ptr) { omp.terminator }")
+    assert sorted(code.split()[1] for code in found(text, 22)) == ["conflicting-clauses", "unresolved-symbol"]
+    assert [code.split()[1] for code in found(text, trees.with_renamed("num_teams_upper", "most"))] == [
+        "unresolved-symbol"
+    ]
+
+
+def test_a_renamed_field_is_still_checked_against_its_type():
+    text = in_function("omp.parallel num_threads(%x : f32) { omp.terminator }")
+    assert found(text.replace("num_threads", "workers"), trees.with_renamed("num_threads", "workers")) == [
+        "error operand-type"
+    ]
+
+
+def test_hover_shows_no_directive_that_would_lack_a_renamed_clause():
+    text = in_function("omp.parallel if(%n) { omp.terminator }").replace("%n: i32", "%n: i1")
+    before, after = (
+        hover(Analysis(text, registry).snapshot, text.index("parallel")).markdown
+        for registry in (22, trees.with_renamed("if_expr", "condition"))
+    )
+    assert "omp parallel" in before
+    assert "omp parallel" not in after
+    assert before.split("\n\n")[-1] in after
+
+
+def test_a_summary_is_plain_text_again_for_a_client_without_markdown():
+    summary = r"1. uses `a_b` <i>*c*</i> \ [d](e)"
+    sections = json.loads((TABLES / "llvm-22.json").read_bytes())
+    sections["ops"]["omp.fence"] = sections["ops"]["omp.barrier"] | {"summary": summary}
+    shown = hover(Analysis("omp.fence\n", registry_of_tree(sections, "22.1.0")).snapshot, 5).markdown
+    assert plain_text(shown) == f"omp.fence\n\n{summary}"
+
+
+def test_completion_leaves_out_a_construct_with_a_renamed_clause():
+    text = in_function("omp")
+    before, after = (
+        {item.label for item in complete(Analysis(text, registry).snapshot, text.index("omp") + 3).items}
+        for registry in (22, trees.with_renamed("num_threads", "workers"))
+    )
+    assert "omp parallel" in before - after
+    assert {"omp.parallel", "omp parallel do"} <= after
+
+
+def test_a_pass_refuses_what_it_would_misread_and_goes_on_elsewhere():
+    text = "llvm.func @f(%c: i1) {\n  omp.parallel if(%c) {\n    omp.terminator\n  }\n  llvm.return\n}\n"
+    passes = passes_named(["omp-to-runtime"])
+    with pytest.raises(RefusedError, match="cannot handle `omp.parallel`"):
+        lowered(Analysis(text, trees.with_renamed("if_expr", "condition")), passes)
+    elsewhere = trees.with_renamed("dataClauseOperands", "data")
+    assert lowered(Analysis(text, elsewhere), passes) == lowered(Analysis(text, 22), passes)
+
+
+def test_a_pass_does_not_drop_a_new_clause():
+    registry = with_op_edited("acc.serial", lambda row: row["attributes"].append({"name": "urgent", "kind": "unit"}))
+    text, passes = in_function("acc.serial { acc.yield } attributes {urgent}"), passes_named(["acc-legalize-serial"])
+    with pytest.raises(RefusedError, match="cannot handle `acc.serial`"):
+        lowered(Analysis(text, registry), passes)
+    assert "acc.parallel" in lowered(Analysis(text.replace(" attributes {urgent}", ""), registry), passes).text
+
+
+@pytest.mark.parametrize("name", ["acc.copyin", "dataClauseOperands"])
+def test_the_emitter_refuses_to_write_what_has_changed(name):
+    with pytest.raises(DirectiveError, match="your LLVM"):
+        module_for("data copyin(a)", trees.with_renamed(name, f"{name}2"))
+    assert module_for("wait", trees.with_renamed(name, f"{name}2")) == module_for("wait", bundled(22))
+
+
+@pytest.mark.parametrize("version", ["99.0.0git", "22.0.0git"])
+def test_in_an_unseen_version_only_what_the_tables_decide_is_an_error(version):
+    registry = trees.extracted(llvm_tool("llvm-tblgen").parent, version)
+    expected = {
+        "omp.nothing": "error unknown-op",
+        "omp.parallel num_threads(%x : f32) { omp.terminator }": "error operand-type",
+        "omp.parallel no_such_clause(%n) { omp.terminator }": "error syntax-error",
+        "omp.parallel num_threads(%n) { omp.terminator }": "error syntax-error",
+        "omp.parallel proc_bind(later_kind) { omp.terminator }": "info syntax-error",
+        "omp.target_data { omp.terminator }": "info missing-clause",
+    }
+    assert {op: found(in_function(op), registry) for op in expected} == {op: [code] for op, code in expected.items()}
