@@ -56,11 +56,11 @@ def test_a_valid_module_stays_valid_when_something_is_renamed(name):
 
 
 def test_only_the_rules_that_read_a_lost_field_are_silent():
-    text = in_function("omp.teams num_teams(%n : i32 to) private(@missing %p -> %q : !llvm.ptr) { omp.terminator }")
-    assert sorted(code.split()[1] for code in found(text, 22)) == ["conflicting-clauses", "unresolved-symbol"]
-    assert [code.split()[1] for code in found(text, trees.with_renamed("num_teams_upper", "most"))] == [
-        "unresolved-symbol"
-    ]
+    loop = "omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) { omp.yield }"
+    text = in_function(f"omp.simd safelen(2) simdlen(4) private(@missing %p -> %q : !llvm.ptr) {{ {loop} }}")
+    assert found(text, 22) == ["error conflicting-clauses", "error unresolved-symbol"]
+    renamed = trees.with_renamed("safelen", "distance")
+    assert found(text.replace("safelen", "distance"), renamed) == ["error unresolved-symbol"]
 
 
 def test_a_renamed_field_is_still_checked_against_its_type():
@@ -102,7 +102,7 @@ def test_completion_leaves_out_a_construct_with_a_renamed_clause():
 def test_a_pass_refuses_what_it_would_misread_and_goes_on_elsewhere():
     text = "llvm.func @f(%c: i1) {\n  omp.parallel if(%c) {\n    omp.terminator\n  }\n  llvm.return\n}\n"
     passes = passes_named(["omp-to-runtime"])
-    with pytest.raises(RefusedError, match="cannot handle `omp.parallel`"):
+    with pytest.raises(RefusedError, match=r"cannot handle `omp\.parallel`"):
         lowered(Analysis(text, trees.with_renamed("if_expr", "condition")), passes)
     elsewhere = trees.with_renamed("dataClauseOperands", "data")
     assert lowered(Analysis(text, elsewhere), passes) == lowered(Analysis(text, 22), passes)
@@ -111,7 +111,7 @@ def test_a_pass_refuses_what_it_would_misread_and_goes_on_elsewhere():
 def test_a_pass_does_not_drop_a_new_clause():
     registry = with_op_edited("acc.serial", lambda row: row["attributes"].append({"name": "urgent", "kind": "unit"}))
     text, passes = in_function("acc.serial { acc.yield } attributes {urgent}"), passes_named(["acc-legalize-serial"])
-    with pytest.raises(RefusedError, match="cannot handle `acc.serial`"):
+    with pytest.raises(RefusedError, match=r"cannot handle `acc\.serial`"):
         lowered(Analysis(text, registry), passes)
     assert "acc.parallel" in lowered(Analysis(text.replace(" attributes {urgent}", ""), registry), passes).text
 
@@ -132,6 +132,6 @@ def test_in_an_unseen_version_only_what_the_tables_decide_is_an_error(version):
         "omp.parallel no_such_clause(%n) { omp.terminator }": "error syntax-error",
         "omp.parallel num_threads(%n) { omp.terminator }": "error syntax-error",
         "omp.parallel proc_bind(later_kind) { omp.terminator }": "info syntax-error",
-        "omp.target_data { omp.terminator }": "info missing-clause",
+        "omp.wsloop { omp.barrier }": "info wrapper-contents",
     }
     assert {op: found(in_function(op), registry) for op in expected} == {op: [code] for op, code in expected.items()}

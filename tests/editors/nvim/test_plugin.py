@@ -9,7 +9,7 @@ import pytest
 
 from support.fake_tools import real_folder
 from support.samples import MINE_HOVER, OFFLOAD_MARKED, PASS
-from support.tools import PRODUCT, ROOT, neovim
+from support.tools import PRODUCT, ROOT, llvm_tool, neovim
 
 INPUTS = ROOT / "tests/editors/inputs"
 ON_RUNTIME_PATH = ["--cmd", f"lua vim.opt.runtimepath:append([[{ROOT / 'editors/nvim'}]])"]
@@ -171,3 +171,10 @@ def test_fir_and_cir_files_are_mlir_unless_they_are_firrtl_or_spice(tmp_path):
         (tmp_path / name).write_bytes(text.encode())
     seen = run("suffixes.lua", tmp_path, *(tmp_path / name for name in files), options=ON_RUNTIME_PATH)
     assert seen == {name: wanted for name, (_, wanted) in files.items()}
+
+
+def test_the_status_line_shows_the_tables_of_a_tree(tmp_path):
+    seen = run(
+        "own_tree.lua", tmp_path, INPUTS / "session.mlir", llvm_tool("llvm-tblgen").parent, options=ON_RUNTIME_PATH
+    )
+    assert seen == ["LLVM 20", "LLVM 22 (your tree)"]

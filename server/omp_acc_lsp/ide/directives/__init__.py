@@ -7,6 +7,7 @@ from omp_acc_lsp.ide.directives.acc import acc_directive
 from omp_acc_lsp.ide.directives.declarations import declaration_directive
 from omp_acc_lsp.ide.directives.directive import Clause, Directive
 from omp_acc_lsp.ide.directives.omp import omp_directive
+from omp_acc_lsp.ir.changed_ops import new_fields_in
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 
@@ -21,4 +22,6 @@ def directive_of(op: Op, snapshot: Snapshot) -> Directive | None:
     """
     if op.dialect in ("omp", "acc") and not op.is_readable:
         return None
-    return declaration_directive(op, snapshot) or omp_directive(op, snapshot) or acc_directive(op, snapshot)
+    found = declaration_directive(op, snapshot) or omp_directive(op, snapshot) or acc_directive(op, snapshot)
+    # The directive would lack a clause that the user's tree has added.
+    return None if found and any(map(new_fields_in, found.ops)) else found
