@@ -22,6 +22,7 @@ from omp_acc_lsp.analysis.reporting.settings import (
 )
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS
 from omp_acc_lsp.cli.own_tables import tables_of
+from omp_acc_lsp.cli.signals import run_async
 from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.catalog import version_of
@@ -64,7 +65,7 @@ def doctor(release: str | None, folder: Path | None) -> int:
                 else [_bundled(choice, in_force)]
             ),
         ],
-        "Toolchain (optional)": asyncio.run(_tools(toolchain)),
+        "Toolchain (optional)": run_async(_tools(toolchain)),
     }
     print("\n\n".join("\n".join(map(printable, _lines(title, rows))) for title, rows in sections.items()))
     return BAD_USAGE if problem else SUCCESS
@@ -117,4 +118,6 @@ async def _tools(toolchain: Toolchain) -> list[_Row]:
 
     places = f"{toolchain.folder} (from --toolchain), then PATH" if toolchain.folder else "PATH"
     preference = f", preferring LLVM {toolchain.release}" if toolchain.release else ""
-    return [("looked in", places + preference), *await asyncio.gather(*map(row, TOOL_NAMES))]
+    async with asyncio.TaskGroup() as group:
+        rows = [group.create_task(row(name)) for name in TOOL_NAMES]
+    return [("looked in", places + preference), *(task.result() for task in rows)]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import sys
 from pathlib import Path
 
+from omp_acc_lsp.cli.signals import run_async
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.tables import TreeTables, cached_tables, extracted_tables
 
@@ -15,4 +15,4 @@ def tables_of(folder: Path) -> TreeTables:
         return cached
     if sys.stderr.isatty():
         print(printable(f"Reading the ODS files of {folder}"), file=sys.stderr)
-    return asyncio.run(extracted_tables(folder))
+    return run_async(extracted_tables(folder))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn, TypeVar
+
+Result = TypeVar("Result")
 
 
 def _ending_signals() -> list[signal.Signals]:
@@ -31,10 +33,15 @@ def die_on_signals() -> None:
 
 
 @contextmanager
-def signals_deferred() -> Iterator[None]:
-    """A signal that arrives inside the `with` takes effect after it."""
+def signals_deferred(on_arrival: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Makes a signal that arrives inside the `with` take effect after it."""
     arrived: list[int] = []
-    handlers = {number: signal.signal(number, lambda got, _: arrived.append(got)) for number in _ending_signals()}
+
+    def defer(number: int, _: object) -> None:
+        arrived.append(number)
+        on_arrival()
+
+    handlers = {number: signal.signal(number, defer) for number in _ending_signals()}
     try:
         yield
     finally:
@@ -42,3 +49,17 @@ def signals_deferred() -> Iterator[None]:
             signal.signal(number, handler)
         if arrived:
             signal.raise_signal(arrived[0])
+
+
+def run_async(coroutine: Coroutine[Any, Any, Result]) -> Result:
+    """Runs a coroutine as `asyncio.run` does, but a signal cancels it and takes effect once it has cleaned up.
+
+    An exit in the middle of a task would be logged as its failure, and could leave asyncio waiting for a subprocess.
+    """
+    import asyncio  # here, so that `check` starts sooner
+
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(coroutine)
+        with signals_deferred(lambda: loop.call_soon_threadsafe(task.cancel)):
+            return loop.run_until_complete(task)
