@@ -135,3 +135,34 @@ def test_in_an_unseen_version_only_what_the_tables_decide_is_an_error(version):
         "omp.wsloop { omp.barrier }": "info wrapper-contents",
     }
     assert {op: found(in_function(op), registry) for op in expected} == {op: [code] for op, code in expected.items()}
+
+
+ODD_OPS = """
+def LevelAttr : OpenMP_Attr<"Level", "level"> {
+  let parameters = (ins "uint32_t":$value);
+  let assemblyFormat = "`at` $value";
+}
+def ClimbOp : OpenMP_Op<"climb"> {
+  let arguments = (ins Optional<I32>:$speed, LevelAttr:$level);
+  let assemblyFormat = "(`speed` `(` $speed^ `)`)? $level attr-dict";
+}
+def CastOp : OpenMP_Op<"cast"> {
+  let arguments = (ins I32:$source);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$source attr-dict `:` functional-type(operands, results)";
+}
+"""
+
+
+def test_new_syntax_is_completed_up_to_its_opaque_part(tmp_path):
+    trees.edit(trees.copied_tree(tmp_path) / trees.OMP_OPS, "#endif // OPENMP_OPS", ODD_OPS + "#endif")
+    registry = trees.extracted(tmp_path, "22.1.0")
+
+    def offered(line):
+        text = in_function(line)
+        items = complete(Analysis(text, registry).snapshot, text.index(line) + len(line)).items
+        return {item.label: item.plain_text() for item in items}
+
+    assert found(in_function("omp.climb speed(%n) at 3"), registry) == []
+    assert "speed" in offered("omp.climb ")
+    assert offered("omp.ca")["omp.cast"] == "%cast = omp.cast %source : (i32) -> (i64)"

@@ -31,6 +31,7 @@ _KEPT_TRAITS = {
     "SymbolTable",
 }
 
+_OPENERS = [el.Literal(bracket) for bracket in "([{<"]
 _DIRECTIVE = re.compile(r"custom<\w+>\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
 # How `TypesMatchWith` derives a type, by a piece of its C++.
@@ -92,8 +93,15 @@ def with_attribute_syntax(definition: Definition, text: str | None, formats: For
             spelling = f"case(${name})" if definition.cases else f"list(${name}[])"
             text = re.sub(rf"enum\(\${name}\)|\${name}\b", spelling, text) if "struct(" not in text else text
     definition = formats.compile(replace(definition, attributes=slots), text)
+    if definition.syntax and definition.syntax[0] not in _OPENERS and not _is_bare_case(definition):
+        # Inside an op, only brackets show where the body of an attribute ends.
+        return Definition(definition.name, opaque_parts=("its assembly format, which is not in brackets",))
     # An attribute is small, so one that is opaque in part is opaque as a whole.
     return Definition(definition.name, opaque_parts=definition.opaque_parts) if definition.opaque_parts else definition
+
+
+def _is_bare_case(attribute: Definition) -> bool:
+    return bool(attribute.cases) and not any(isinstance(one, el.Literal) for one in attribute.syntax or ())
 
 
 def form_rows(formats: Formats) -> dict[str, Row]:

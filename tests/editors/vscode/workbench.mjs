@@ -2,7 +2,7 @@
 
 import { createRequire } from "node:module";
 
-const { chromium } = createRequire(new URL("../../editors/vscode/", import.meta.url))("playwright-core");
+const { chromium } = createRequire(new URL("../../../editors/vscode/", import.meta.url))("playwright-core");
 
 const PATIENCE_MS = 120_000;
 const ATTEMPT_MS = 5_000;

@@ -158,6 +158,8 @@ class SnippetBuilder:
                 ]
             case el.Types(group):
                 return [_placeholder(t.DIALECT_TYPE, self._type(group))]
+            case el.FunctionType(inputs, results):
+                return [*self._type_list(inputs), _literal("->"), *self._type_list(results)]
             case el.AttributeValue(name, is_item, spelling):
                 return self._attribute(self._definition.attributes.get(name) or AttributeSlot(name), is_item, spelling)
             case el.Repeat(body) | el.Counted(_, _, body):
@@ -176,6 +178,13 @@ class SnippetBuilder:
             return [_one_of(word for (piece,) in snippets for word in _words(piece))]
         # A list of device types is the rare form of a clause.
         return min(snippets, key=lambda pieces: (bool(pieces) and pieces[0].kind == "[", len(pieces)))
+
+    def _type_list(self, name: str) -> list[Piece]:
+        """Returns the types of a group, or of all the operands or results that must be there, in parentheses."""
+        every = {el.ALL_OPERANDS: self._definition.operands, el.ALL_RESULTS: self._definition.results}
+        names = [group.name for group in every[name].values() if group.arity != "optional"] if name in every else [name]
+        pieces = [piece for one in names for piece in (_literal(","), _placeholder(t.DIALECT_TYPE, self._type(one)))]
+        return [_literal("("), *pieces[1:], _literal(")")]
 
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)

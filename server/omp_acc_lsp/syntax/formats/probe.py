@@ -12,7 +12,7 @@ from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import END, MismatchError
-from omp_acc_lsp.syntax.formats.interpreter import Interpreter
+from omp_acc_lsp.syntax.formats.interpreter import Interpreter, OpaqueSyntaxError
 from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
 
 # The interpreter expects these where tokens of several kinds are allowed.
@@ -71,7 +71,7 @@ class _Probe(Interpreter):
         self._open: list[tuple[el.Syntax, int]] = []  # the rest of each sequence, and the token it began at
 
     def run(self) -> Trace:
-        with suppress(MismatchError):
+        with suppress(MismatchError, OpaqueSyntaxError):
             was_read = self._sequence((*(self._definition.syntax or ()), el.Location()))
             self._trace.is_complete = was_read and self.next == END
         self._trace.reach = self.position
