@@ -196,7 +196,7 @@ def test_nothing_in_blanks_and_comments():
 
 
 def test_every_offset_of_a_broken_file_can_be_asked_about():
-    text = (ROOT / "examples/broken/slips.mlir").read_text() + OFFLOAD[-900:-200] + '\n"a'
+    text = (ROOT / "examples/broken/common_errors.mlir").read_text() + OFFLOAD[-900:-200] + '\n"a'
     snapshot = Analysis(text).snapshot
     answered = 0
     for offset in range(len(text) + 1):

@@ -2,7 +2,7 @@
 
 omp.private {type = private} @counter : i32
 
-llvm.func @slips(%x: !llvm.ptr, %threads: i32) {
+llvm.func @common_errors(%x: !llvm.ptr, %threads: i32) {
   // A misspelt clause.
   omp.parallel num_thread(%threads : i32) {
     omp.terminator
