@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.lit_tests import fixable_in_bulk
 from omp_acc_lsp.analysis.reporting.new_names import NewNames
+from omp_acc_lsp.analysis.reporting.porting import destination, port_file, port_in_bulk
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix
@@ -19,6 +20,8 @@ from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
 
 # One fix may bring another to light, and two might undo each other for ever.
 _MAX_ROUNDS = 50
+
+_Round = tuple[list[Edit], int]  # the edits, and the number of fixes that they make up
 
 
 class Fixed(NamedTuple):
@@ -44,16 +47,41 @@ def edits_of(fix: QuickFix, buffer: Buffer) -> list[Edit]:
 
 
 def fix_all(analysis: Analysis, settings: Settings, *, unsafe: bool = False) -> Fixed | None:
-    """Applies the safe fixes of what is shown, and with `unsafe` the unsafe ones too. `analysis` stays as it is."""
+    """Applies the safe fixes of what is shown, and with `unsafe` the unsafe ones too. `analysis` stays as it is.
+
+    Ops of an earlier release are ported first, since their errors hide the others.
+    """
     least = Applicability.UNSAFE if unsafe else Applicability.SAFE
+
+    def next_round(current: Analysis) -> _Round:
+        if ported := port_in_bulk(current, settings, unsafe=unsafe):
+            return edits_of(ported.fix, current.buffer), ported.ops
+        chosen = _compatible_fixes(fixable_in_bulk(shown(current, settings), current), current, least)
+        return [edit for fix in chosen for edit in fix], len(chosen)
+
+    return _in_rounds(analysis, next_round)
+
+
+def port_all(analysis: Analysis) -> Fixed | None:
+    """Ports the whole text, one release at a time. `analysis` stays as it is."""
+    registry = destination(analysis)
+
+    def next_round(current: Analysis) -> _Round:
+        ported = port_file(current, registry)
+        return (edits_of(ported.fix, current.buffer), ported.ops) if ported else ([], 0)
+
+    return _in_rounds(analysis, next_round)
+
+
+def _in_rounds(analysis: Analysis, next_round: Callable[[Analysis], _Round]) -> Fixed | None:
     fixes, original = 0, len(analysis.buffer.text)
     untouched = Unchanged(original, original)
     for _ in range(_MAX_ROUNDS):
-        chosen = _compatible_fixes(fixable_in_bulk(shown(analysis, settings), analysis), analysis, least)
-        if not chosen:
+        edits, count = next_round(analysis)
+        if not edits:
             break
-        text, edits = analysis.buffer.text, [edit for fix in chosen for edit in fix]
-        fixes += len(chosen)
+        text = analysis.buffer.text
+        fixes += count
         for edit in edits:
             untouched = untouched.after(edit, len(text))
         analysis = analysis.trial()

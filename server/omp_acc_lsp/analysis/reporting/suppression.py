@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.lines import line_of_op_at
@@ -13,6 +13,12 @@ from omp_acc_lsp.rules.findings import Diagnostic
 def unsuppressed(
     diagnostics: Sequence[Diagnostic], comments: Sequence[IgnoreComment], analysis: Analysis
 ) -> list[Diagnostic]:
+    is_suppressed = suppression_test(comments, analysis)
+    return [diagnostic for diagnostic in diagnostics if not is_suppressed(diagnostic.code, diagnostic.span.start)]
+
+
+def suppression_test(comments: Sequence[IgnoreComment], analysis: Analysis) -> Callable[[str, int], bool]:
+    """Returns a function that tells whether the comments silence a rule at an offset."""
     everywhere = {code.text for verb, codes, _ in comments if verb.text == IGNORE_FILE for code in codes}
     lines: dict[str, set[int]] = {}
     for verb, codes, line in comments:
@@ -25,4 +31,4 @@ def unsuppressed(
             and not lines[code].isdisjoint((analysis.buffer.line_of(offset), line_of_op_at(offset, analysis)))
         )
 
-    return [diagnostic for diagnostic in diagnostics if not is_suppressed(diagnostic.code, diagnostic.span.start)]
+    return is_suppressed

@@ -89,9 +89,12 @@ def _undefined_inside(op: Op, context: CheckContext) -> dict[str, str | None]:
     return {name: use.stated_type for name, (use, *_) in undefined if op in use.op.ancestors()}
 
 
-def add_entries(op: Op, group: str, entries: Sequence[NewEntry]) -> list[Change]:
-    """Appends `%operand -> %argument` entries to a clause. Returns no changes if the op is too broken for that."""
-    return list((_add_generic if op.is_generic else _add_custom)(op, group, entries))
+def add_entries(op: Op, group: str, entries: Sequence[NewEntry], *, resizes: bool = True) -> list[Change]:
+    """Appends `%operand -> %argument` entries to a clause. Returns no changes if the op is too broken for that.
+
+    Without `resizes`, the caller updates the segment sizes of the generic form.
+    """
+    return list(_add_generic(op, group, entries, resizes) if op.is_generic else _add_custom(op, group, entries))
 
 
 def _add_custom(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
@@ -110,7 +113,7 @@ def _add_custom(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Cha
     yield prepend(written.place(next(later, written.tokens.index(REGION_TOKEN))), f"{keyword}({pairs} : {types}) ")
 
 
-def _add_generic(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Change]:
+def _add_generic(op: Op, group: str, entries: Sequence[NewEntry], resizes: bool) -> Iterator[Change]:
     assert op.definition is not None
     sizes = {name: len(op.group(name)) for name in op.definition.operands}
 
@@ -125,7 +128,8 @@ def _add_generic(op: Op, group: str, entries: Sequence[NewEntry]) -> Iterator[Ch
     written = TokenView(op)
     signature = max(written.outermost(Tokens(0, len(written.tokens)), ":")) + 1
     operands = written.inside(op.node.layout.name_token + 1)
-    yield resized
+    if resizes:
+        yield resized
     yield from written.insert(operands, {operand_position: [entry.operand for entry in entries]})
     yield from written.insert(written.inside(signature), {operand_position: [entry.type for entry in entries]})
     yield from insert_arguments(op.regions[0], {argument_position: [f"{e.argument}: {e.type}" for e in entries]})

@@ -1,0 +1,83 @@
+"""States the `kernel_type` of an `omp.target`, which LLVM 22 infers from the constructs inside it."""
+
+from __future__ import annotations
+
+from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.declare_target import is_device_module
+from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of, nest_of
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_queries import has_field
+from omp_acc_lsp.porting.dictionaries import without_tokens
+from omp_acc_lsp.porting.rewriter import Rewriter
+from omp_acc_lsp.rewrite.editing import append
+from omp_acc_lsp.rules.fixes.hoisting import Hoister
+
+_COMBINED, _COMPOSITE = "omp.combined", "omp.composite"
+_OVERSUBSCRIPTION = ("assume_teams_oversubscription", "assume_threads_oversubscription")
+
+
+def state_kernel_type(target: Op, rewriter: Rewriter) -> None:
+    kernel, nest = kernel_of(target), nest_of(target)
+    if "kernel_type" in target.attributes or kernel is None or nest is None:
+        return  # with a syntax error inside, the type would be a guess
+    if "bare" in target.attributes:
+        _write(target, "bare", rewriter)
+        _remove_bare(target, rewriter)
+        rewriter.set_attribute(target, _COMBINED)
+        return
+    hoister = Hoister(target, rewriter.unit, rewriter.names)
+    if not _has_trip_count(target, kernel, hoister, rewriter.module):
+        _write(target, "generic", rewriter)
+        return
+    is_no_loop = _is_no_loop(nest, rewriter.module)
+    _write(target, "spmd_no_loop" if is_no_loop else "spmd" if kernel.is_spmd else "generic", rewriter)
+    rewriter.change(*hoister.changes(resizes=False))
+    rewriter.added_operands[target]["host_eval_vars"] += len(hoister.entries)
+    for op in (target, *nest):
+        is_composite = op.name == "omp.parallel" and _COMPOSITE in op.attributes
+        if op.name in ("omp.target", "omp.teams", "omp.parallel") and not is_composite:
+            rewriter.set_attribute(op, _COMBINED)
+
+
+def _write(target: Op, kernel_type: str, rewriter: Rewriter) -> None:
+    if target.is_generic:
+        rewriter.set_attribute(target, "kernel_type", f"#omp<kernel_type({kernel_type})>")
+    else:
+        rewriter.change(append(target.place, f" kernel_type({kernel_type})"))
+
+
+def _remove_bare(target: Op, rewriter: Rewriter) -> None:
+    rewriter.remove_attribute(target, "bare")
+    for keyword, tokens in target.node.layout.clauses:
+        if keyword == "ompx_bare":
+            rewriter.change(without_tokens(target, tokens.first, tokens.first))
+
+
+def _has_trip_count(target: Op, kernel: Kernel, hoister: Hoister, module: Module) -> bool:
+    """Returns whether the kernel can keep its loop, which needs every bound on the host. `hoister` gets the rest."""
+    if kernel.loop is None or is_device_module(module):
+        return kernel.loop is not None
+    on_host = set(arguments_of(target, "host_eval_vars"))
+    inside = [use for use in kernel.loop.uses if use.value not in on_host]
+    if not kernel.is_spmd and len(inside) == len(kernel.loop.operands):
+        return False  # the kernel is generic either way
+    return hoister.hoist(inside) and hoister.keeps_values(kernel.loop)
+
+
+def _is_no_loop(nest: list[Op], module: Module) -> bool:
+    """Returns whether LLVM 22 would give each iteration a thread of its own."""
+    constructs = {op.name: op for op in nest}
+    teams, loop, flags = constructs.get("omp.teams"), constructs.get("omp.wsloop"), module.attribute("omp.flags")
+    if not (teams and loop and flags):
+        return False
+    assumed = {flag.key for flag in flags.items if flag.text == "true"}
+    has_size = has_field(teams, "num_teams_upper") or has_field(teams, "num_teams_upper_vars")
+    has_reduction = has_field(teams, "reduction_vars") or has_field(loop, "reduction_vars")
+    return assumed.issuperset(_OVERSUBSCRIPTION) and not has_size and not has_reduction
+
+
+def drop_composite(op: Op, rewriter: Rewriter) -> None:
+    """Removes `omp.composite` from a construct on which it never meant anything."""
+    if _COMPOSITE in op.attributes:
+        rewriter.remove_attribute(op, _COMPOSITE)
