@@ -54,6 +54,7 @@ HANDLED_BY = {
 ACTION_KINDS = [
     "quickfix",
     "source.fixAll",
+    "source.port",
     "refactor.rewrite",
     "refactor.rewrite.preview",
     "refactor.inline.directive",

@@ -1,4 +1,4 @@
-"""Code actions: quick fixes, all safe fixes at once, conversion between forms, and previews.
+"""Code actions: quick fixes, all safe fixes at once, porting, conversion between forms, and previews.
 
 Editors ask at each move of the cursor, so listing them must be cheap. Fixing a whole file waits until it is chosen.
 """
@@ -14,11 +14,11 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcContentModified
 
 from omp_acc_lsp.analysis.reporting.expectations import can_expect, expect
-from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all
+from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all, port_all
 from omp_acc_lsp.ide.conversion import conversion_at
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers import previews
-from omp_acc_lsp.lsp.handlers.actions import expansions
+from omp_acc_lsp.lsp.handlers.actions import expansions, porting
 from omp_acc_lsp.lsp.handlers.actions.forms import ActionId, can_defer, for_client, versioned
 from omp_acc_lsp.lsp.handlers.diagnostics import DiagnosticSupport, to_protocol
 from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
@@ -46,6 +46,8 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
 
     span, analysis, support = document.span(where), document.analysis, DiagnosticSupport.of(session)
     here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MAX_FIXED]
+    if ports := [action(fix, diagnostic) for fix, diagnostic in porting.quick_fixes(document, here)]:
+        yield from (*ports, porting.file_action(document, _QUICK_FIX))
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
     raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}
@@ -56,14 +58,19 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
 
 def _fix_all(document: Document, _: lsp.Range) -> Iterator[lsp.CodeAction]:
     """Yields the action without its edit, which is computed once it is chosen."""
-    if any(fix.applicability is Applicability.SAFE for diagnostic in document.diagnostics for fix in diagnostic.fixes):
+    fixes = (fix for diagnostic in document.diagnostics for fix in diagnostic.fixes)
+    if any(fix.applicability is Applicability.SAFE for fix in fixes) or porting.has_errors_to_port(document):
         yield lsp.CodeAction(title="Apply all safe fixes", kind=_FIX_ALL)
 
 
-def _all_fixes(document: Document) -> lsp.WorkspaceEdit | None:
+def _is_for_file(action: lsp.CodeAction) -> bool:
+    return action.kind in (_FIX_ALL, porting.KIND) or (action.kind == _QUICK_FIX and action.edit is None)
+
+
+def _file_edit(document: Document, kind: str) -> lsp.WorkspaceEdit | None:
     trial = document.analysis.trial()
     trial.on_progress = lambda _: document.checkpoint()
-    fixed = fix_all(trial, document.settings)
+    fixed = fix_all(trial, document.settings) if kind == _FIX_ALL else port_all(trial)
     return fixed and document.workspace_edit([fixed.edit])
 
 
@@ -76,8 +83,8 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
     if context.only:
         prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
         return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
-    # Fixing all does not depend on the cursor, so it must not show the light bulb on every line.
-    return kind != _FIX_ALL or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
+    # These do not depend on the cursor, so they must not show the light bulb on every line.
+    return kind not in (_FIX_ALL, porting.KIND) or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
 
 
 def sources(
@@ -87,6 +94,7 @@ def sources(
     return {
         _QUICK_FIX: partial(_quick_fixes, session),
         _FIX_ALL: _fix_all,
+        porting.KIND: porting.actions,
         _REWRITE: _conversions,
         previews.KIND: previews.actions,
         expansions.KIND: partial(expansions.actions, may_be_disabled=may_be_disabled),
@@ -99,14 +107,17 @@ def _available(
     only = params.context.only
     # VS Code lists a disabled action only when it has asked for that kind, and otherwise hides its reason.
     may_be_disabled = bool(only and session.capability("text_document.code_action.disabled_support"))
-    found = []
+    found: list[lsp.CodeAction | lsp.Command] = []
     for kind, source in sources(session, may_be_disabled=may_be_disabled).items():
         document.checkpoint()
         try:
             for index, action in enumerate(source(document, params.range) if _is_wanted(kind, params.context) else ()):
-                # An editor that asks for this kind by name, as on saving, has already chosen it.
-                if kind == _FIX_ALL and (_FIX_ALL in (only or ()) or not can_defer(session, document)):
-                    action.edit = _all_fixes(document)
+                if kind == porting.KIND and any(other.title == action.title for other in found):
+                    continue  # it is among the quick fixes too
+                # An editor that asks to fix all by name, as on saving, has already chosen it.
+                is_chosen = kind == _FIX_ALL and _FIX_ALL in (only or ())
+                if _is_for_file(action) and (is_chosen or not can_defer(session, document)):
+                    action.edit = _file_edit(document, kind)
                     if action.edit is None:
                         continue
                 found.append(for_client(session, action, ActionId.of(document, params.range, action, index)))
@@ -123,7 +134,7 @@ def _edit_for(session: Session, action_id: ActionId) -> lsp.WorkspaceEdit | None
     action = dict(enumerate(source(document, action_id.range_in(document)))).get(action_id.number)
     if action is None or action.title != action_id.title:
         return None
-    edit = _all_fixes(document) if action_id.kind == _FIX_ALL else action.edit
+    edit = _file_edit(document, action_id.kind) if _is_for_file(action) else action.edit
     document.checkpoint()  # an edit may have come meanwhile
     return versioned(session, document, edit or lsp.WorkspaceEdit(changes={}))
 
