@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.constructs import COMBINED, COMPOSITE
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of, nest_of
+from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_field
@@ -13,7 +15,6 @@ from omp_acc_lsp.porting.rewriter import Rewriter
 from omp_acc_lsp.rewrite.editing import append
 from omp_acc_lsp.rules.fixes.hoisting import Hoister
 
-_COMBINED, _COMPOSITE = "omp.combined", "omp.composite"
 _OVERSUBSCRIPTION = ("assume_teams_oversubscription", "assume_threads_oversubscription")
 
 
@@ -24,7 +25,7 @@ def state_kernel_type(target: Op, rewriter: Rewriter) -> None:
     if "bare" in target.attributes:
         _write(target, "bare", rewriter)
         _remove_bare(target, rewriter)
-        rewriter.set_attribute(target, _COMBINED)
+        rewriter.set_attribute(target, COMBINED)
         return
     hoister = Hoister(target, rewriter.unit, rewriter.names)
     if not _has_trip_count(target, kernel, hoister, rewriter.module):
@@ -35,9 +36,9 @@ def state_kernel_type(target: Op, rewriter: Rewriter) -> None:
     rewriter.change(*hoister.changes(resizes=False))
     rewriter.added_operands[target]["host_eval_vars"] += len(hoister.entries)
     for op in (target, *nest):
-        is_composite = op.name == "omp.parallel" and _COMPOSITE in op.attributes
+        is_composite = op.name == "omp.parallel" and COMPOSITE in op.attributes
         if op.name in ("omp.target", "omp.teams", "omp.parallel") and not is_composite:
-            rewriter.set_attribute(op, _COMBINED)
+            rewriter.set_attribute(op, COMBINED)
 
 
 def _write(target: Op, kernel_type: str, rewriter: Rewriter) -> None:
@@ -72,12 +73,12 @@ def _is_no_loop(nest: list[Op], module: Module) -> bool:
     if not (teams and loop and flags):
         return False
     assumed = {flag.key for flag in flags.items if flag.text == "true"}
-    has_size = has_field(teams, "num_teams_upper") or has_field(teams, "num_teams_upper_vars")
+    has_size = bool(operands_of(teams, "num_teams_upper"))
     has_reduction = has_field(teams, "reduction_vars") or has_field(loop, "reduction_vars")
     return assumed.issuperset(_OVERSUBSCRIPTION) and not has_size and not has_reduction
 
 
 def drop_composite(op: Op, rewriter: Rewriter) -> None:
     """Removes `omp.composite` from a construct on which it never meant anything."""
-    if _COMPOSITE in op.attributes:
-        rewriter.remove_attribute(op, _COMPOSITE)
+    if COMPOSITE in op.attributes:
+        rewriter.remove_attribute(op, COMPOSITE)

@@ -58,6 +58,11 @@ STEPS = (
 )
 
 
+def newest() -> Registry:
+    """Returns the registry of the release that the last step leads to."""
+    return bundled(STEPS[-1].old_release + 1)
+
+
 def steps_to(registry: Registry) -> Iterator[tuple[Step, Registry, Registry]]:
     """Yields the steps that lead to `registry`, oldest first, each with the registries before and after it."""
     steps = [step for step in STEPS if step.old_release < registry.table.release]

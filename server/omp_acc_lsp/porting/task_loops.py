@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.omp.constructs import COMBINED, COMPOSITE
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.porting.rewriter import Rewriter
 from omp_acc_lsp.rewrite.editing import append, indentation, prepend
@@ -18,9 +19,9 @@ def split_task_loop(op: Op, rewriter: Rewriter) -> None:
     if len(op.regions) != 1 or not op.regions[0].node.is_whole:
         return
     rewriter.rename(op, "omp.taskloop.context")
-    rewriter.remove_attribute(op, "omp.composite")
-    rewriter.set_attribute(op, "omp.combined")
-    composite = " {omp.composite}" * ("omp.composite" in op.attributes)
+    rewriter.remove_attribute(op, COMPOSITE)
+    rewriter.set_attribute(op, COMBINED)
+    composite = f" {{{COMPOSITE}}}" * (COMPOSITE in op.attributes)
     if op.is_generic:
         _wrap_body(op, '"omp.taskloop.wrapper"() ({', f"}}){composite} : () -> ()", rewriter)
     else:

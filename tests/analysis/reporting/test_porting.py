@@ -39,8 +39,8 @@ def fixed(text, release=23, *, unsafe=False, **settings):
     return result.analysis.buffer.text if result else text
 
 
-def errors(text):
-    return [one.message for one in Analysis(text, 23).diagnostics if one.severity == "error"]
+def errors(text, release=23):
+    return [one.message for one in Analysis(text, release).diagnostics if one.severity == "error"]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,8 @@ def test_the_output_of_flang_is_ported(program):
 def test_nearly_all_of_the_corpus_is_ported():
     texts = [chunk for file in required_corpus() for chunk in chunks(file.read_text())]
     texts = [text for text in texts if re.search(r"\b(?:omp|acc)\.", text) and not llvm.uses_fir(text)]
+    # An invalid chunk may crash 23, which then takes seconds to start again.
+    texts = [text for text in texts if not errors(text, 22)]
     rejected = [text for text in texts if llvm.verify(text, release=23).outcome != "accepts"]
     old = [text for text in rejected if llvm.verify(text).outcome == "accepts"]
     accepted = [text for text in old if llvm.verify(fixed(text), release=23).outcome == "accepts"]

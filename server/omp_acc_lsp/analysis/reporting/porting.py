@@ -15,11 +15,11 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.suppression import suppression_test
-from omp_acc_lsp.dialects.releases import latest
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.lit.expectations import Expectation, expected_errors, retargeted
 from omp_acc_lsp.porting.driver import Port, Porter, porters
+from omp_acc_lsp.porting.releases import newest
 from omp_acc_lsp.rules.core.ignore_comments import ignore_comments
 from omp_acc_lsp.rules.findings import Applicability, QuickFix, Severity
 from omp_acc_lsp.syntax.tree import Segment
@@ -37,9 +37,9 @@ class Ported(NamedTuple):
 
 
 def destination(analysis: Analysis) -> Registry:
-    """Returns the registry in force if anything can be ported to it, and otherwise the latest."""
+    """Returns the registry in force if anything can be ported to it, and otherwise the newest."""
     registry = analysis.release.registry
-    return registry if any(porters(analysis.snapshot, registry)) else latest()
+    return registry if any(porters(analysis.snapshot, registry)) else newest()
 
 
 def port_op(analysis: Analysis, op: Op) -> QuickFix | None:
@@ -138,7 +138,7 @@ def _joined(ports: Sequence[Port], buffer: Buffer) -> Ported | None:
 
     def is_untouched(edit: Edit) -> bool:
         index = bisect_right(ends, edit.span.start)
-        return edit.span.start >= 0 and (index == len(edits) or edits[index].span.start >= edit.span.end)
+        return index == len(edits) or edits[index].span.start >= edit.span.end
 
     fix = QuickFix("", (*edits, *filter(is_untouched, retargeted(buffer, new_line))), Applicability.SAFE)
     return Ported(fix, sum(len(port.ops) + len(port.optional_edits) for port in ports))
