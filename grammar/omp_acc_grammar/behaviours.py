@@ -29,10 +29,19 @@ class Verifies(Behaviour):
     NON_MAP_OPERAND_IS_NOT_FATAL = (20,)  # the verifier reports the result of another op, and then succeeds
     MAP_USER_CHECKS_FOR_MAP_TYPE = (20,)  # later, `omp.map.info` itself requires it
     HOLD_AND_RETURN_MAP_TYPES = 21, 22, 23  # `map_clauses` knows `ompx_hold` and `return_param`
+    UPDATE_ONLY_ATTACHES = (23,)  # `omp.target_update` takes a map with `attach` and no direction
 
     # Privatizers
     PRIVATIZER_ARGUMENTS_SHARE_A_TYPE = 21, 22, 23
     SIMD_CHECKS_PRIVATIZERS = 21, 22, 23  # each must exist, and none may be `firstprivate`
+    MOST_CONSTRUCTS_CHECK_PRIVATIZERS = (23,)  # all but `omp.single` and `omp.sections` do as `omp.parallel` does
+
+    # OpenMP constructs
+    COMBINED_MARKERS = (23,)  # `omp.combined` has a meaning, and is checked
+    ATOMIC_ORDERS_FOLLOW_VERSION = (23,)  # a module for OpenMP 5.1 or later may use more memory orders
+
+    # Types
+    TOKEN_IS_BUILTIN = (23,)  # `token` takes the place of `!llvm.token`
 
     # Cancellation
     CANCEL_NEEDS_DIRECT_PARENT = (20,)  # not even an `scf.if` may be between the op and its construct
@@ -46,6 +55,8 @@ class Verifies(Behaviour):
     VAR_TYPE_IS_NOT_THE_POINTER = 21, 22, 23
     UNRANKED_MEMREF_VARIABLES = 22, 23
     PRIVATE_OPERANDS_ARE_DATA_OPS = 22, 23  # they come from `acc.private`, `acc.firstprivate` or `acc.reduction`
+    USE_DEVICE_IS_UNIQUE = (23,)  # an `acc.host_data` has each variable once
+    GETDEVICEPTR_NEEDS_NO_VAR_TYPE = (23,)  # not even for an `!llvm.ptr`
 
     # OpenACC constructs
     BARE_ASYNC_KEYWORD = 21, 22, 23  # `async` without an operand is a clause, and not only an attribute

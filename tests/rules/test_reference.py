@@ -14,6 +14,11 @@ EXAMPLES = [
 ]
 
 
+def release_of(entry):
+    """An example is for the default release, unless it has the syntax of another."""
+    return Analysis(entry.version("+")).release.number
+
+
 def test_the_page_is_up_to_date():
     assert (ROOT / "docs/rules.md").read_text() == reference.markdown()
 
@@ -38,12 +43,14 @@ def test_the_wrong_version_breaks_this_rule_alone(entry):
 
 @pytest.mark.parametrize("entry", EXAMPLES)
 def test_the_right_version_is_clean(entry):
-    assert findings(entry.version("+")) == []
+    assert findings(entry.version("+"), release_of(entry)) == []
     assert entry.code not in [d.code for d in Analysis(entry.version("+")).diagnostics]
 
 
 @pytest.mark.parametrize("entry", EXAMPLES)
 def test_llvm_refuses_exactly_the_errors(entry):
-    right = llvm.verify(entry.version("+"))
+    right = llvm.verify(entry.version("+"), release=release_of(entry))
     assert right.outcome == "accepts", right.stderr
-    assert (llvm.verify(entry.version("-")).outcome != "accepts") == (entry.severity == "error")
+    assert (llvm.verify(entry.version("-"), release=release_of(entry)).outcome != "accepts") == (
+        entry.severity == "error"
+    )

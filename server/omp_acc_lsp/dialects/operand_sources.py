@@ -14,4 +14,8 @@ def required_sources(op_name: str, group: str, registry: Registry) -> tuple[str,
         return ("omp.map.info",)
     if group in PRIVATIZING and registry.holds(Verifies.PRIVATE_OPERANDS_ARE_DATA_OPS):
         return (PRIVATIZING[group][0],)
+    if group == "map_iterated":
+        return ("omp.iterator",)
+    if group == "launchArgs":
+        return ("acc.par_width",)
     return DATA_SOURCES.get(op_name, ()) if group == "dataClauseOperands" else ()

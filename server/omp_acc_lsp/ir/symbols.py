@@ -57,6 +57,7 @@ KIND_BY_ATTRIBUTE = {
 }
 KIND_BY_OP = {
     "omp.critical": {"name": CRITICAL},
+    "omp.groupprivate": {"sym_name": GLOBAL},
     "acc.private": {"recipe": PRIVATE_RECIPE},
     "acc.firstprivate": {"recipe": FIRSTPRIVATE_RECIPE},
     "acc.firstprivate_map": {"recipe": FIRSTPRIVATE_RECIPE},
@@ -152,6 +153,8 @@ def _symbol_tokens(text: str) -> Iterator[str]:
 def name_token(op: Op) -> int | None:
     """Returns the index of the token with the name that an op declares, even if the op has a syntax error."""
     layout, tokens, definition = op.node.layout, op.node.tokens, op.definition
+    if op.name == "omp.groupprivate":  # its `sym_name` is a reference
+        return None
     if parts := layout.attributes.get("sym_name"):
         return parts[0].tokens.first
     if definition is not None and "sym_name" not in definition.attributes:

@@ -108,7 +108,7 @@ _IS_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 _STARTS_LOCATION = re.compile(rf"loc{TRIVIA}\(").match
 _STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{_WHITESPACE_OR_COMMENT}")
 _IS_BUILTIN_TYPE = re.compile(
-    r"[su]?i[0-9]+|index|none|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
+    r"[su]?i[0-9]+|index|none|token|f(?:16|32|64|80|128)|bf16|tf32|f[468]E[0-9]M[0-9]\w*"
     rf"|(?:memref|tensor|vector|complex|tuple)(?-s:{TRIVIA})<.*",
     re.DOTALL,
 ).fullmatch

@@ -4,9 +4,8 @@ from itertools import product
 
 import pytest
 
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.table import RELEASES, load_table
 from support import differential
-from support.llvm import FULL_RELEASES
 from support.marks import findings
 
 pytestmark = pytest.mark.slow
@@ -18,6 +17,14 @@ LOOP = "omp.loop_nest (%i@) : i32 = (%n) to (%n) step (%n) {\n$\nomp.yield\n}"
 
 def function(body):
     return f"func.func @f({PARAMETERS}) {{\n{body}\nreturn\n}}"
+
+
+def wrapped(wrapper, body, release, mark=""):
+    if wrapper == "taskloop" and release >= 23:
+        return (
+            f"omp.taskloop.context {{\nomp.taskloop.wrapper {{\n{body}\n}} {mark}\nomp.terminator\n}} {{omp.combined}}"
+        )
+    return f"omp.{wrapper} {{\n{body}\n}} {mark}"
 
 
 def data_ops(release):
@@ -80,7 +87,8 @@ def nests(release):
     plain = [
         "parallel",
         "teams",
-        "target",
+        "target" + " kernel_type(generic)" * (release >= 23),
+        *["scope"] * (release >= 23),
         "task",
         "taskgroup",
         "single",
@@ -100,7 +108,7 @@ def nests(release):
         "distribute",
         "loop",
     ]
-    constructs += [f"omp.{name} {{\n{LOOP}\n}}" for name in (*wrappers, "workshare.loop_wrapper")]
+    constructs += [wrapped(name, LOOP, release) for name in (*wrappers, "workshare.loop_wrapper")]
     constructs += [
         f"omp.sections {clause} {{\nomp.section {{\n$\nomp.terminator\n}}\nomp.terminator\n}}"
         for clause in ("", "nowait")
@@ -116,6 +124,7 @@ def nests(release):
     inner_ops += ["omp.barrier", "acc.init", "omp.ordered.region {\nomp.terminator\n}", "omp.scan inclusive(%n : i32)"]
     inner_ops += ["omp.ordered depend_type(dependsink) depend_vec(%n : i32) {doacross_num_loops = 1}"]
     inner_ops += ["omp.critical.declare @lock", "omp.private {type = private} @p : i32"]
+    inner_ops += ["omp.declare_simd", "acc.predicate_region {\nomp.barrier\n}"] * (release >= 23)
     for outer, inner in product(constructs, inner_ops):
         for between in ("$", "scf.execute_region {\n$\nscf.yield\n}"):
             yield function(outer.replace("$", between).replace("$", inner).replace("@ ", "0 ").replace("@)", "0)"))
@@ -129,13 +138,14 @@ def composites(release):
     marks = ("", "{omp.composite}")
     loop = LOOP.replace("@", "").replace("$", "")
     for outer, inner, parallel, outer_mark, inner_mark in product(names, (*names, None), (None, *marks), marks, marks):
-        text = f"omp.{inner} {{\n{loop}\n}} {inner_mark}" if inner else loop
-        text = f"omp.{outer} {{\n{text}\n}} {outer_mark}"
+        text = wrapped(inner, loop, release, inner_mark) if inner else loop
+        text = wrapped(outer, text, release, outer_mark)
         yield function(text if parallel is None else f"omp.parallel {{\n{text}\nomp.terminator\n}} {parallel}")
 
 
 def maps(release):
     flags = ["to", "from", "tofrom", "delete", "always, to", "close, from", "implicit, to", "present, to", "storage"]
+    flags += ["attach", "attach, to", "attach, tofrom", "attach, always", "attach_never"] * (release >= 22)
     users = ["target_enter_data $", "target_exit_data $", "target_update $", "target_data $ {\nomp.terminator\n}"]
     for flag, user in product(flags, users):
         entry = f"%m = omp.map.info var_ptr(%a : memref<i32>, i32) map_clauses({flag}) capture(ByRef) -> memref<i32>"
@@ -202,7 +212,7 @@ def yields(release):
     yield function('"omp.barrier"() <{a = 1}> : () -> ()')
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize(
     "matrix", [data_clauses, data_operands, privatized_operands, nests, composites, maps, types, yields]
 )
@@ -213,7 +223,7 @@ def test_we_agree_in_every_cell(matrix, release):
     assert tally.refused
 
 
-@pytest.mark.parametrize("release", [21, 22])
+@pytest.mark.parametrize("release", [21, 22, 23])
 def test_clauses_that_llvm_prints_and_may_not_read(release):
     host = "[#acc.device_type<host>]"
     control = "control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32)"

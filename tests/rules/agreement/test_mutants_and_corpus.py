@@ -4,14 +4,14 @@ import re
 
 import pytest
 
+from omp_acc_grammar.table import RELEASES
 from support import differential
 from support.fixtures import chunks, required_corpus
-from support.llvm import FULL_RELEASES
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_on_mutants(release):
     tally = differential.on_mutants(release, count=600, seed=release)
     assert [case[:2] for case in tally.false_errors] == []
@@ -19,7 +19,7 @@ def test_on_mutants(release):
     assert tally.caught >= 0.97, [case[:2] for case in tally.misses]
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_on_a_corpus(release):
     labelled = {
         re.sub(r"//.*expected-(?:error|warning|note|remark).*", "", chunk): f"{file}, chunk {number}"
@@ -30,4 +30,4 @@ def test_on_a_corpus(release):
     tally = differential.compare(labelled, release)
     print(f"LLVM {release}: {tally}")
     assert [case[:2] for case in tally.false_errors] == []
-    assert tally.caught >= (0.99 if release == FULL_RELEASES[-1] else 0.98), [case[:2] for case in tally.misses]
+    assert tally.caught >= (0.99 if release >= 22 else 0.98), [case[:2] for case in tally.misses]

@@ -21,7 +21,10 @@ INTEGER_COMPARISONS = ("arith.cmpi", "llvm.icmp")
 _FLOAT_COMPARISONS = ("arith.cmpf", "llvm.fcmp")
 # The generic form gives a predicate as its index in one of these.
 _INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
-_FLOAT_PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule")
+_FLOAT_PREDICATES = (
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
+)
 _PREDICATES = {
     **dict.fromkeys(INTEGER_COMPARISONS, _INTEGER_PREDICATES),
     **dict.fromkeys(_FLOAT_COMPARISONS, _FLOAT_PREDICATES),

@@ -137,3 +137,8 @@ def accessed_type(use: Use) -> str | None:
     if use.op.name == "llvm.load" and use.op.results:
         return use.op.results[0].type
     return Use(use.op, 0).type if use.op.name == "llvm.store" and use.position == 1 else None
+
+
+def has_side_effect(op: Op) -> bool:
+    """Returns whether a host op is known to read, write or allocate memory, or to call a function."""
+    return op.name in _ROLES or op.name in ALLOCATIONS or op.name in CALLS

@@ -15,6 +15,7 @@ REDUCTION_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars"
 # An op cannot have both fields of a pair.
 EXCLUSIVE_FIELDS = {
     **{name: [("grainsize", "num_tasks"), ("nogroup", "reduction_vars")] for name in TASKLOOPS},
+    "omp.declare_simd": [("inbranch", "notinbranch")],
     "omp.scan": [("inclusive_vars", "exclusive_vars")],
 }
 # The synchronization hints, in the order of their bits.

@@ -21,6 +21,7 @@ COMPOSITE = "omp.composite"
 # This attribute marks each part of a combined construct but the innermost. It may be on ops with the trait below.
 COMBINED = "omp.combined"
 COMPOSABLE = "ComposableOpInterface"
+NEVER_COMBINED = ("omp.sections", "omp.workshare", "omp.workdistribute")
 LOOP_WRAPPER = "LoopWrapperInterface"
 # The wrappers that each wrapper may hold in place of its loop.
 NESTABLE = {

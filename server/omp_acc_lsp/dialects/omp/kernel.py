@@ -33,9 +33,9 @@ def kernel_of(target: Op) -> Kernel | None:
     return _stated_kernel(target) if states_kernel_type(target) else inferred_kernel(target)
 
 
-def states_kernel_type(target: Op) -> bool:
-    """Returns whether the op has to state its `kernel_type`, as it does since LLVM 23."""
-    return target.context.registry.has("omp.target", "kernel_type")
+def states_kernel_type(op: Op) -> bool:
+    """Returns whether an `omp.target` states its `kernel_type` in the LLVM of `op`, as it does since 23."""
+    return op.context.registry.has("omp.target", "kernel_type")
 
 
 def kernel_type(target: Op) -> str:

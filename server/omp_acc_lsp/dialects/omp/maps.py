@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from omp_acc_lsp.dialects.omp.renamed import field_name
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.syntax.attribute import Attribute
 
@@ -40,6 +40,15 @@ _BITS = {
 def mapped_type(map_info: Op) -> str | None:
     """Returns the type of the variable that `var_ptr` points to."""
     return type_attribute(map_info, field_name(map_info, "var_type"))
+
+
+def iterated_item(operand: Use) -> Use | None:
+    """Returns what the `omp.iterator` that defines the operand yields, if that is one value."""
+    iterator = operand.defining_op
+    body = (
+        [op for region in iterator.regions for op in region.ops] if iterator and iterator.name == "omp.iterator" else []
+    )
+    return body[-1].uses[0] if body and body[-1].name == "omp.yield" and len(body[-1].operands) == 1 else None
 
 
 def map_flags(map_info: Op) -> frozenset[str]:

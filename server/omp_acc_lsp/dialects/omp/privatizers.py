@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from omp_acc_grammar.behaviours import Verifies
+from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import text_of
 
@@ -20,3 +22,10 @@ def argument_type(privatizer: Op) -> str | None:
 
 def is_firstprivate(privatizer: Op) -> bool:
     return text_of(privatizer, "data_sharing_type") == "firstprivate"
+
+
+def verifies_privatizers(op_name: str, registry: Registry) -> bool:
+    """Returns whether LLVM's verifier checks the number, the symbols and the types of the op's privatizers."""
+    if registry.holds(Verifies.MOST_CONSTRUCTS_CHECK_PRIVATIZERS):
+        return op_name not in ("omp.single", "omp.sections")
+    return op_name == "omp.parallel"

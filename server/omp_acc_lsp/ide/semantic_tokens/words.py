@@ -36,7 +36,7 @@ def _word_roles(node: Node, keyword: Role) -> dict[int, int]:
             brackets.append(token)
         elif token in (")", "]", "}", ">"):
             del brackets[-1:]
-        elif not is_word(token) or (is_type(token) and token != "none"):
+        elif not is_word(token) or (is_type(token) and token not in ("none", "token")):
             continue
         elif index in clauses:
             roles[index] = keyword

@@ -13,7 +13,7 @@ from omp_acc_lsp.dialects.acc.constructs import (
     PRIVATIZING,
     PRIVATIZING_CONSTRUCTS,
 )
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import enclosing, text_of
 from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, wrong_sources
 from omp_acc_lsp.rules.context import CheckContext
@@ -62,6 +62,16 @@ def undeclared_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
 def repeated_private(op: Op, context: CheckContext) -> Iterator[Finding]:
     for group in PRIVATIZING:
         yield from listed_twice(op, group)
+
+
+@op_rule("repeated-variable", "acc.host_data")
+def repeated_use_device(op: Op, context: CheckContext) -> Iterator[Finding]:
+    first: dict[Value, Use] = {}
+    for use in op.group("dataClauseOperands") if context.registry.holds(Verifies.USE_DEVICE_IS_UNIQUE) else ():
+        variable = use.defining_op.operand("var") if use.defining_op else None
+        if variable and variable.value and (earlier := first.setdefault(variable.value, use)) != use:
+            message = f"`acc.host_data` has {quoted(variable.spelling)} in `use_device` twice"
+            yield Finding(use.place, message, [(earlier.place, "first here")])
 
 
 @op_rule("clause-lengths", *PRIVATIZING_CONSTRUCTS)

@@ -71,7 +71,8 @@ def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
     if variable is None or type_ is None:
         return
     parsed, stated = context.types.parse(type_), text_of(op, "varType")
-    if stated is None and parsed.is_opaque_pointer and not op.is_generic:
+    is_optional = op.name == "acc.getdeviceptr" and context.registry.holds(Verifies.GETDEVICEPTR_NEEDS_NO_VAR_TYPE)
+    if stated is None and parsed.is_opaque_pointer and not op.is_generic and not is_optional:
         yield Finding(
             op.clause_place("var"), "an `!llvm.ptr` does not say what it points to, so `varType(...)` must follow"
         )

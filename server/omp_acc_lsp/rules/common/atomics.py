@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.atomics import CAPTURES, FORBIDDEN_ORDERS, atomic_ops
+from omp_acc_grammar.behaviours import Verifies
+from omp_acc_lsp.dialects.atomics import CAPTURES, FORBIDDEN_ORDERS, atomic_ops, forbidden_orders
 from omp_acc_lsp.dialects.omp.clauses import OPPOSITE_HINTS
 from omp_acc_lsp.ir.core import Op, Use
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_readable_arguments, integer_of, text_of
 from omp_acc_lsp.rules.common.regions import argument_count, yields_one
 from omp_acc_lsp.rules.context import CheckContext
@@ -32,7 +34,7 @@ def atomic_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(destination.place, f"an atomic read cannot store to {quoted(source.spelling)}, which it reads")
 
 
-def _holds_other(address: Use | None, type_: str | None, context: CheckContext) -> str | None:
+def holds_other_type(address: Use | None, type_: str | None, context: CheckContext) -> str | None:
     held = context.types.pointee(address.type) if address else None
     if address and held and type_ and context.types.differ(held, type_):
         return f"{quoted(address.spelling)} holds {quoted(held)}, but this is {quoted(type_)}"
@@ -42,7 +44,7 @@ def _holds_other(address: Use | None, type_: str | None, context: CheckContext) 
 @op_rule("atomic-operands", *atomic_ops("write"))
 def written_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     value = op.operand("expr")
-    if value and (message := _holds_other(op.operand("x"), value.type, context)):
+    if value and (message := holds_other_type(op.operand("x"), value.type, context)):
         yield Finding(value.place, message)
 
 
@@ -72,7 +74,7 @@ def atomic_update_region(op: Op, context: CheckContext) -> Iterator[Finding]:
         return
     yield from argument_count(region, ["the old value"])
     old = region.arguments[0] if len(region.arguments) == 1 else None
-    if old and (message := _holds_other(op.operand("x"), old.type, context)):
+    if old and (message := holds_other_type(op.operand("x"), old.type, context)):
         yield Finding(old.place, message)
     last = region.blocks[0].ops[-1] if region.blocks[0].ops else None
     if last and last.name == f"{op.dialect}.yield":
@@ -126,6 +128,8 @@ def atomic_capture(op: Op, context: CheckContext) -> Iterator[Finding]:
 def memory_order(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An atomic read releases, or an atomic write or update acquires.
 
+    Since LLVM 23, a module whose `omp.version` is 51 or more may use `acq_rel` on each, and `acquire` on an update.
+
     ```diff
      func.func @f(%x: !llvm.ptr, %n: i32) {
     -  omp.atomic.write %x = %n memory_order(acquire) : !llvm.ptr, i32
@@ -135,8 +139,17 @@ def memory_order(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     order, is_captured = text_of(op, "memory_order"), op.parent and op.parent.name == "omp.atomic.capture"
-    if order in FORBIDDEN_ORDERS[op.name] and not is_captured:
+    if order not in FORBIDDEN_ORDERS[op.name] or is_captured:
+        return
+    follows_version = context.registry.holds(Verifies.ATOMIC_ORDERS_FOLLOW_VERSION)
+    if not follows_version or order in forbidden_orders(op.name, context.query(_openmp_version)):
         yield Finding(op.clause_place("memory_order"), f"the memory order of {quoted(op.name)} cannot be `{order}`")
+
+
+def _openmp_version(module: Module) -> int:
+    stated = module.attribute("omp.version")
+    number = stated.get("version") if stated else None
+    return (number.integer if number else None) or 50
 
 
 @op_rule("contradictory-hints", having("hint"))

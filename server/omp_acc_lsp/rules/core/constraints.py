@@ -148,9 +148,9 @@ def _has_required_attributes(definition: Definition) -> bool:
     return definition.is_checked and any(slot.required for slot in definition.attributes.values())
 
 
-@op_rule("missing-attribute", _has_required_attributes, only_if=is_generic)
+@op_rule("missing-attribute", _has_required_attributes)
 def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """An op in generic form lacks an attribute that it must have.
+    """An op lacks an attribute that it must have. In custom form, this is one that has no clause.
 
     ```diff
     -"omp.critical.declare"() : () -> ()
@@ -158,8 +158,8 @@ def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
-    for name, slot in op.definition.attributes.items() if op.is_generic else ():
-        if slot.required and name not in op.attributes:
+    for name, slot in op.definition.attributes.items():
+        if slot.required and name not in op.attributes and (op.is_generic or not slot.clause):
             yield Finding(op.place, f"{quoted(op.name)} needs the attribute {quoted(name)}: {_kind_title(slot)}")
 
 
@@ -186,7 +186,7 @@ def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
             continue
         if value < slot.minimum:
             yield Finding(op.attribute_place(name), f"{field_title(op, name)} must be at least {slot.minimum}")
-        elif name == "align" and value & (value - 1):
+        elif name in ("align", "mem_alignment") and value & (value - 1):
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
 
 

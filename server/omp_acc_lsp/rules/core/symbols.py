@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_grammar.behaviours import Verifies
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
+from omp_acc_lsp.dialects.omp.privatizers import verifies_privatizers
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Chunk
@@ -38,11 +40,15 @@ _UNCHECKED = {
 }
 
 
-def _consequence(reference: Reference, context: CheckContext) -> str | None:
+def _consequence(reference: Reference, found: Op | None, context: CheckContext) -> str | None:
     """Describes what goes wrong later, if LLVM's verifier does not follow the reference."""
     op = reference.op
     if op.name in ("acc.private", "acc.firstprivate") and not needs_recipe(op, context):
         return _NO_RECIPE
+    if reference.attribute == "private_syms" and verifies_privatizers(op.name, context.registry):
+        return None
+    if op.name == "omp.groupprivate" and found and found.name not in FUNCTIONS:
+        return "it is still no variable"
     key = op.name, reference.attribute
     if key == ("omp.simd", "private_syms") and not context.registry.holds(Verifies.SIMD_CHECKS_PRIVATIZERS):
         return _UNTRANSLATED
@@ -58,7 +64,7 @@ class _BadReference(NamedTuple):
         is_local = len(reference.path) == 1 and next(symbols.inner_tables(reference.op), None) is None
         name = context.nearest_symbol(reference.path[0], reference.kind) if is_local else None
         suggestion = None if name is None else symbol_token(name)
-        later = _consequence(reference, context)
+        later = _consequence(reference, found, context)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
         creations = create_declaration(reference, context) if found is None and may_build_fixes(context) else []
         place = reference.place
@@ -76,7 +82,7 @@ def unresolved_symbol(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause, a call or an address-of op names a symbol that the nearest module does not declare.
 
     It is an error where LLVM's verifier follows the reference. Where it does not, as for the privatizers of
-    `omp.wsloop`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
+    `omp.single`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
     declaration for the variable's type. A reduction's operator is guessed from its name.
 
     ```diff

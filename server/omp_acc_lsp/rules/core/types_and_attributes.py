@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
@@ -29,6 +30,8 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
     """
     type_error = context.unit.context.type_error
     errors = {type_: error for type_ in context.unit.stated_types if (error := type_error(type_))}
+    if "token" in context.unit.stated_types and not context.registry.holds(Verifies.TOKEN_IS_BUILTIN):
+        errors["token"] = "token"
     nodes = [(op, op.node) for op in context.unit.checked_ops if op.is_readable] if errors else []
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:

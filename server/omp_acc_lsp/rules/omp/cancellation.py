@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, CANCELLED
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, CANCELLED, TASKLOOP_WRAPPERS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_reliable_ancestors, text_of
 from omp_acc_lsp.rules.context import CheckContext
@@ -17,7 +17,7 @@ _REQUIRED_PLACES = {
     "parallel": "directly in an `omp.parallel`",
     "loop": "in the loop of an `omp.wsloop`",
     "sections": "in a section of `omp.sections`",
-    "taskgroup": "in an `omp.task`, or in the loop of an `omp.taskloop`",
+    "taskgroup": "in an `omp.task`, or in the loop of a `taskloop`",
 }
 
 
@@ -37,7 +37,8 @@ def _cancelled_construct(op: Op, kind: str, context: CheckContext) -> Op | None:
         )
     ):
         return closest
-    return closest.parent if closest.parent and closest.parent.name == its_parent else None
+    parents = TASKLOOP_WRAPPERS if its_parent in TASKLOOP_WRAPPERS else (its_parent,)
+    return closest.parent if closest.parent and closest.parent.name in parents else None
 
 
 @op_rule("cancellation", *CANCELLATION)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import integer_of
 from omp_acc_lsp.rules.common.regions import argument_count
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
@@ -55,7 +56,7 @@ def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield from (Finding(use.place, f"{name} {verb}", [(uses[0].place, "here")]) for use in uses[1:])
         if consumers and not generators and not _has_unreadable_user(handle, context):
             yield Finding(
-                consumers[0].place, f"{name} names no loop: no `omp.canonical_loop` or `omp.tile` defines one"
+                consumers[0].place, f"{name} names no loop: no `omp.canonical_loop` or transformation defines one"
             )
         for use in context.unit.uses_of(handle):
             if use.op.name not in _GENERATING | _CONSUMING and not use.op.is_erroneous:
@@ -64,10 +65,10 @@ def loop_handle(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule("canonical-loop", "omp.canonical_loop")
 def canonical_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A canonical loop lacks a single counter of its trip count's type, or `omp.tile` does not fit its loops.
+    """A canonical loop lacks a single counter of its trip count's type, or a transformation does not fit its loops.
 
     `omp.tile` takes a size for each loop and defines two loops for each, if any. The loops must be perfectly nested,
-    and no trip count may be an outer counter.
+    and no trip count may be an outer counter. `omp.fuse` makes one loop of two or more.
 
     ```diff
      func.func @f(%n: i32) {
@@ -101,18 +102,41 @@ def tile(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.clause_place("sizes"), f"`omp.tile` applies to {loops}, but has {counted(len(sizes), 'size')}")
     if applied and len(generated) not in (0, 2 * len(applied)):
         yield Finding(op.clause_place("generatees"), f"tiling {loops} makes {2 * len(applied)}, not {len(generated)}")
-    nest = []
-    for use in applied:
-        generators = _uses_as(_GENERATING, use.value, context) if use.value else []
-        if use.value and use.defining_op is None:
-            yield Finding(use.place, f"{quoted(use.spelling)} does not come from `omp.new_cli`")
-        elif generators and generators[0].op.name != "omp.canonical_loop":
-            yield Finding(
-                use.place, "`omp.tile` applies only to an `omp.canonical_loop`, not to a loop that was generated"
-            )
-        nest += [generator.op for generator in generators[:1] if generator.op.name == "omp.canonical_loop"]
+    yield from _check_applied_loops(op, context)
+    nest = [loop for use in applied if (loop := _generator_of(use, context)) and loop.name == "omp.canonical_loop"]
     if len(set(nest)) == len(applied):
         yield from _check_tiled_nest(applied, nest)
+
+
+@op_rule("canonical-loop", "omp.fuse")
+def fuse(op: Op, context: CheckContext) -> Iterator[Finding]:
+    applied, generated = len(op.group("applyees")), len(op.group("generatees"))
+    first, count = integer_of(op, "first"), integer_of(op, "count")
+    left = 1 if first is None or count is None else applied + 1 - count
+    if applied < 2:
+        yield Finding(op.place, "`omp.fuse` needs at least two loops to apply to")
+    elif first is not None and count is not None and not 0 <= first + count - 1 <= applied:
+        message = f"`looprange` ends at loop {first + count - 1}, but `omp.fuse` applies to {applied}"
+        yield Finding(op.clause_place("count"), message)
+    elif generated not in (0, left):
+        yield Finding(op.clause_place("generatees"), f"this fusion leaves {counted(left, 'loop')}, not {generated}")
+    yield from _check_applied_loops(op, context)
+
+
+def _generator_of(use: Use, context: CheckContext) -> Op | None:
+    return next((one.op for one in _uses_as(_GENERATING, use.value, context)), None) if use.value else None
+
+
+def _check_applied_loops(op: Op, context: CheckContext) -> Iterator[Finding]:
+    for use in op.group("applyees"):
+        generator = _generator_of(use, context)
+        if use.value and use.defining_op is None:
+            yield Finding(use.place, f"{quoted(use.spelling)} does not come from `omp.new_cli`")
+        elif generator and generator.name != "omp.canonical_loop":
+            yield Finding(
+                use.place,
+                f"{quoted(op.name)} applies only to an `omp.canonical_loop`, not to a loop that was generated",
+            )
 
 
 def _check_tiled_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:

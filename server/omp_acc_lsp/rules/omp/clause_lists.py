@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS
+from omp_acc_lsp.dialects.omp.constructs import TASKLOOPS
+from omp_acc_lsp.dialects.omp.privatizers import verifies_privatizers
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.common.fields import listed_twice, one_item_each, repeats
 from omp_acc_lsp.rules.context import CheckContext
@@ -13,7 +15,16 @@ from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _UNCHECKED_REDUCTIONS = ("omp.simd", "omp.target")
-_CHECKS_ALLOCATE = ("omp.parallel", "omp.teams", "omp.sections", "omp.single", "omp.distribute", "omp.taskloop")
+_CHECKS_ALLOCATE = (
+    "omp.parallel",
+    "omp.teams",
+    "omp.sections",
+    "omp.single",
+    "omp.distribute",
+    "omp.scope",
+    *TASKLOOPS,
+)
+_ALIGNING = ("omp.simd", "omp.declare_simd")
 
 
 def checked_reductions(op: Op) -> list[str]:
@@ -55,10 +66,15 @@ def clause_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield from one_item_each(op, group, group.replace("vars", "byref"), may_be_absent=True)
 
 
-@op_rule("clause-lengths", "omp.parallel", "omp.single")
-def symbol_count(op: Op, context: CheckContext) -> Iterator[Finding]:
-    clause = "private" if op.name == "omp.parallel" else "copyprivate"
-    yield from one_item_each(op, f"{clause}_vars", f"{clause}_syms")
+@op_rule("clause-lengths", having("private_vars"), only_if=written("private_vars"))
+def privatizer_count(op: Op, context: CheckContext) -> Iterator[Finding]:
+    if verifies_privatizers(op.name, context.registry):
+        yield from one_item_each(op, "private_vars", "private_syms")
+
+
+@op_rule("clause-lengths", "omp.single")
+def copy_function_count(op: Op, context: CheckContext) -> Iterator[Finding]:
+    yield from one_item_each(op, "copyprivate_vars", "copyprivate_syms")
 
 
 @op_rule("clause-lengths", "omp.target")
@@ -66,11 +82,13 @@ def private_map_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from one_item_each(op, "private_vars", "private_maps", may_be_absent=True)
 
 
-@op_rule("clause-lengths", having("depend_vars"), only_if=written("depend_vars", "depend_kinds"))
+@op_rule("clause-lengths", having("depend_vars"), only_if=written("depend_vars", "depend_iterated"))
 def dependence_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     # The verifier overlooks `omp.taskwait`, and the printer then crashes if kinds are missing.
-    if op.name != "omp.taskwait" or len(op.items("depend_kinds")) < len(op.group("depend_vars")):
-        yield from one_item_each(op, "depend_vars", "depend_kinds")
+    for group, kinds in (("depend_vars", "depend_kinds"), ("depend_iterated", "depend_iterated_kinds")):
+        is_checked = op.name != "omp.taskwait" or len(op.items(kinds)) < len(op.group(group))
+        if is_checked and context.registry.has(op.name, group):
+            yield from one_item_each(op, group, kinds)
 
 
 @op_rule("clause-lengths", having("linear_var_types"))
@@ -87,12 +105,12 @@ def allocator_count(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.clause_place("allocate_vars" if variables else "allocator_vars"), message)
 
 
-@op_rule("clause-lengths", "omp.simd")
+@op_rule("clause-lengths", *_ALIGNING)
 def alignment_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     yield from _with_operands_only(op, "aligned_vars", "alignments")
 
 
-@op_rule("attribute-range", "omp.simd")
+@op_rule("attribute-range", *_ALIGNING)
 def alignment_range(op: Op, context: CheckContext) -> Iterator[Finding]:
     for index, alignment in enumerate(op.items("alignments")):
         if alignment.integer is not None and alignment.integer < 1:
@@ -101,7 +119,7 @@ def alignment_range(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 @op_rule(
     "repeated-variable",
-    having(*REDUCTION_GROUPS),
+    having(*REDUCTION_GROUPS, "aligned_vars"),
     only_if=written(*REDUCTION_GROUPS, "aligned_vars", "nontemporal_vars"),
 )
 def repeated_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
@@ -119,7 +137,7 @@ def repeated_variable(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    for group in ("aligned_vars", "nontemporal_vars") if op.name == "omp.simd" else checked_reductions(op):
+    for group in ("aligned_vars", "nontemporal_vars") if op.name in _ALIGNING else checked_reductions(op):
         yield from listed_twice(op, group)
     for use, other in repeats(op.group("reduction_vars"), op.group("in_reduction_vars")):
         message = f"{quoted(use.spelling)} cannot be in both `reduction` and `in_reduction`"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS
-from omp_acc_lsp.dialects.omp.privatizers import argument_type, is_firstprivate
+from omp_acc_lsp.dialects.omp.privatizers import argument_type, is_firstprivate, verifies_privatizers
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.symbols import Reference, declared_name_place
@@ -41,7 +41,7 @@ def _mismatch(
         yield Finding(use.place, message, [(declared_name_place(declaration), "declared here")])
 
 
-@op_rule("variable-type", "omp.parallel")
+@op_rule("variable-type", having("private_vars"), only_if=written("private_vars"))
 def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable has another type than the arguments of its privatizer, atomic reduction or copy function.
 
@@ -59,6 +59,8 @@ def variable_type(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
+    if not verifies_privatizers(op.name, context.registry):
+        return
     for use, reference, privatizer in _declared(op, "private_vars", context):
         yield from _mismatch(use, reference, privatizer, argument_type(privatizer), context)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, map_direction, map_flags
+from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, MAP_GROUPS, iterated_item, map_direction, map_flags
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import has_field, is_known_to_be_other
 from omp_acc_lsp.rules.common.fields import wrong_sources
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.rule import op_rule, written
+from omp_acc_lsp.rules.rule import having, op_rule, written
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 
@@ -33,9 +34,34 @@ def not_a_map(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield finding._replace(severity=Severity.WARNING) if is_accepted else finding
 
 
+@op_rule("not-a-map", having("map_iterated"), only_if=written("map_iterated"))
+def not_an_iterator_of_maps(op: Op, context: CheckContext) -> Iterator[Finding]:
+    yield from (finding for _, finding in wrong_sources(op, "map_iterated"))
+    for use in op.group("map_iterated"):
+        item = iterated_item(use)
+        if item and item.value and is_known_to_be_other(item.defining_op, "omp.map.info"):
+            message = (
+                f"`map_iterated` takes iterators that yield an `omp.map.info`, which {quoted(use.spelling)} does not"
+            )
+            yield Finding(use.place, message, [(item.place, "it yields this")])
+
+
+@op_rule("missing-clause", having("map_iterated"))
+def base_address_type(op: Op, context: CheckContext) -> Iterator[Finding]:
+    # LLVM checks this on the construct, so it accepts such a map if nothing uses it.
+    for use, source in _maps(op) if op.name in FORBIDDEN_FLAGS else ():
+        if has_field(source, "var_ptr_ptr") != has_field(source, "var_ptr_ptr_type"):
+            message = f"{quoted(use.spelling)} needs both `var_ptr_ptr` and `var_ptr_ptr_type`, or neither"
+            yield Finding(use.place, message, [(source.place, "the map")])
+
+
 def _maps(op: Op) -> Iterator[tuple[Use, Op]]:
-    for use in op.group("map_vars"):
-        source = use.defining_op
+    """Yields each operand that is a map or an iterator of maps, with that `omp.map.info`."""
+    items = [(use, use) for use in op.group("map_vars")] + [
+        (use, iterated_item(use)) for use in op.group("map_iterated")
+    ]
+    for use, item in items:
+        source = item.defining_op if item else None
         if source and source.name == "omp.map.info" and source.is_readable:
             yield use, source
 
@@ -65,7 +91,9 @@ def map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             problem = "needs a map with `map_clauses`" if is_checked_here else None
         elif forbidden := flags & FORBIDDEN_FLAGS[op.name]:
             problem = f"does not allow a map with {quoted_list(sorted(forbidden))}"
-        elif op.name != "omp.target_update":
+        elif op.name != "omp.target_update" or (
+            not direction and "attach" in flags and context.registry.holds(Verifies.UPDATE_ONLY_ATTACHES)
+        ):
             problem = None
         elif direction not in ("to", "from"):
             problem = "needs a map that is either `to` or `from`"

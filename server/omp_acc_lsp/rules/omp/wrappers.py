@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.omp.constructs import COMPOSITE, LOOP_WRAPPER, NESTABLE, is_loop_wrapper
+from omp_acc_lsp.dialects.omp.constructs import COMPOSABLE, COMPOSITE, LOOP_WRAPPER, NESTABLE, is_loop_wrapper
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_readable_arguments, has_reliable_parent, integer_of, reliable_children
 from omp_acc_lsp.rewrite.editing import remove_op, with_attribute, without_attribute
@@ -73,6 +73,8 @@ def composite_parallel_contents(op: Op, context: CheckContext) -> Iterator[Findi
 
 def _should_be_composite(op: Op) -> bool | None:
     """Returns whether the op is part of a composite construct, or None if the nesting is wrong or unknown."""
+    if op.name != "omp.parallel" and not is_loop_wrapper(op):
+        return False
     contents = reliable_children(op)
     if contents is None or not has_reliable_parent(op):
         return None
@@ -86,7 +88,7 @@ def _should_be_composite(op: Op) -> bool | None:
     return bool(outer or inner)
 
 
-@op_rule("composite-marker", lambda definition: "ComposableOpInterface" in definition.traits)
+@op_rule("composite-marker", lambda definition: COMPOSABLE in definition.traits)
 def composite_marker(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A part of a composite construct lacks `omp.composite`, or an op that is not such a part has it.
 

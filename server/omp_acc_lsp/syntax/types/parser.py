@@ -17,7 +17,7 @@ FIR_BOXES = ("!fir.box", "!fir.class")
 LLVM_WITHOUT_BODY = ("ptr", "void", "token", "label", "metadata", "ppc_fp128", "x86_amx")
 
 _KNOWN_DIALECTS = ("!llvm.", "!fir.", "!hlfir.", "!omp.", "!acc.")
-_WRAPPERS = (*FIR_POINTERS, *FIR_BOXES, "!fir.boxproc", "!fir.tdesc", "complex")
+_WRAPPERS = (*FIR_POINTERS, *FIR_BOXES, "!fir.boxproc", "!fir.tdesc", "complex", "!omp.iterated", "!acc.private_type")
 _DIMENSION = re.compile(r"\s*(-?[0-9]+|[?*]|\[\s*[0-9]+\s*\])\s*x")
 # The shaped types, each with the pattern of one dimension.
 _SHAPED = {
@@ -81,7 +81,7 @@ def _with_body(type_: TypeSyntax, body: str) -> TypeSyntax:
     name = type_.name
     if name in _SHAPED or name in _WRAPPERS:
         return _with_element(type_, body)
-    if name == "tuple":
+    if name in ("tuple", "!omp.affinity_entry_ty"):
         return type_._replace(inner_texts=_list(body))
     if name == "!llvm.struct" and body and (struct := _STRUCT.fullmatch(body)):
         identifier, opaque, packed, members = struct.groups("")

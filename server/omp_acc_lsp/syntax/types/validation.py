@@ -16,7 +16,8 @@ _OUTLINES = {
     for names, outline in {
         "memref tensor": r"(?:\*x|(?:(?:[0-9]+|\?)x)*)T(?:,.+)?",
         "vector": r"(?:(?:[0-9]+|\[[0-9]+\])x)*T",
-        "complex": "T",
+        "complex !omp.iterated !acc.private_type": "T",
+        "!omp.affinity_entry_ty": "TT",
         "tuple": "T*",
         "!llvm.ptr": r"(?:,[0-9]+)?",
         "!llvm.array": r"-?[0-9]+xT",
