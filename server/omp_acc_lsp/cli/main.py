@@ -29,18 +29,19 @@ def _folder(text: str) -> Path:
 
 
 def _parser() -> argparse.ArgumentParser:
-    # Without a default, which a command would put in the place of a flag that stands before its name.
+    # These have no default, because a subcommand's default would override a flag given before the subcommand.
     release = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
     release.add_argument(
         "--llvm",
         choices=(*RELEASE_CHOICES, TOOLCHAIN),
-        help="the LLVM release to agree with, or the ODS files of --toolchain (default: the settings, or auto)",
+        help="the LLVM release whose syntax and rules apply; toolchain uses the ODS files of --toolchain "
+        "(default: from .omp-acc-lsp.toml, or else auto)",
     )
     release.add_argument(
         "--toolchain",
         type=_folder,
         metavar="DIR",
-        help="an install prefix or a build folder of LLVM; its tools come before PATH",
+        help="an install prefix or a build folder of LLVM, which is searched for tools before PATH",
     )
 
     parser = argparse.ArgumentParser(
@@ -55,29 +56,40 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser(
         "check",
         parents=[release],
-        help="report what is wrong in files",
+        help="report the errors and warnings in files",
         description="Exits with 1 if there is an error, and with 2 if a file or its settings cannot be read.",
     )
     check.add_argument(
         "paths", nargs="+", metavar="PATH", help="a file, a folder of MLIR files, or - for standard input"
     )
-    check.add_argument("--format", choices=["text", "json", "github", "sarif"], default="text")
-    check.add_argument("--color", choices=["auto", "always", "never"], default="auto")
+    check.add_argument(
+        "--format",
+        choices=["text", "json", "github", "sarif"],
+        default="text",
+        help="the output format (default: text)",
+    )
+    check.add_argument(
+        "--color", choices=["auto", "always", "never"], default="auto", help="when to use colour (default: auto)"
+    )
     check.add_argument("--strict", action="store_true", help="exit with 1 for a warning too")
     check.add_argument("--fix", action="store_true", help="apply the safe fixes in place; for -, print the result")
     check.add_argument(
         "--unsafe-fixes", action="store_true", help="with --fix, also apply the fixes that change what the program does"
     )
-    check.add_argument("--jobs", type=_positive, metavar="N", help="the number of processes (default: by input size)")
+    check.add_argument(
+        "--jobs", type=_positive, metavar="N", help="the number of processes (default: depends on the input size)"
+    )
 
     lower = commands.add_parser("lower", parents=[release], help="print a module after bundled passes")
     lower.add_argument("file", nargs="?", metavar="FILE", help="a file, or - for standard input")
-    lower.add_argument("--pass", dest="passes", action="append", metavar="NAME", help="a pass; repeat it for more")
+    lower.add_argument("--pass", dest="passes", action="append", metavar="NAME", help="a pass to run; may be repeated")
     lower.add_argument("--diff", action="store_true", help="print only what changes, as a unified diff")
-    lower.add_argument("--list", action="store_true", help="name the passes")
+    lower.add_argument("--list", action="store_true", help="list the bundled passes")
 
     emit = commands.add_parser("emit", parents=[release], help="print a module for an OpenACC directive")
-    emit.add_argument("directive", metavar="DIRECTIVE", help="in C or Fortran syntax, such as 'data copy(a[:n])'")
+    emit.add_argument(
+        "directive", metavar="DIRECTIVE", help="a directive in C or Fortran syntax, such as 'data copy(a[:n])'"
+    )
 
     commands.add_parser(
         "doctor",
