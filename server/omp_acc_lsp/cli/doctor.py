@@ -79,7 +79,7 @@ def _lines(title: str, rows: list[_Row]) -> Iterator[str]:
 
 def _settings(here: Path, settings: Settings, problem: str | None, flag: str | None) -> Iterator[_Row]:
     yield "file", problem or str(settings_file(here) or f"none: no {FILE_NAME} here or above")
-    reason = "from --llvm" if flag else "as each file shows" if settings.release == "auto" else "from the file"
+    reason = "from --llvm" if flag else "detected per file" if settings.release == "auto" else "from the file"
     yield "llvm", f"{flag or settings.release} ({reason})"
     for code, severity in sorted(settings.severities.items()):
         yield f"rules.{code}", severity or "off"
