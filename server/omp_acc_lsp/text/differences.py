@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
-from omp_acc_lsp.text.spans import Edit, Span, common_ends
+from omp_acc_lsp.text.spans import Edit, Span, common_ends, trimmed
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _CONTEXT = 3
@@ -120,15 +120,5 @@ def edits_between(before: str, after: str) -> list[Edit]:
         parts = [LineRanges(range(i, i + 1), range(j, j + 1)) for i, j in zip(*change, strict=False)]
         for part in parts if is_line_for_line else [change]:
             span = Span(starts[part.old.start], starts[part.old.stop])
-            edits.append(_narrowed(before, span, "".join(new[part.new.start : part.new.stop])))
+            edits.append(trimmed(Edit(span, "".join(new[part.new.start : part.new.stop])), before))
     return [edit for edit in edits if edit.text or edit.span.start < edit.span.end]
-
-
-def _narrowed(before: str, span: Span, text: str) -> Edit:
-    """Trims an edit, but never to a position between a CR and its LF, which editors cannot address."""
-    head, tail = common_ends(before[slice(*span)], text)
-    if head and text[head - 1] == "\r":
-        head -= 1
-    if tail and before.startswith("\r\n", span.end - tail - 1):
-        tail -= 1
-    return Edit(Span(span.start + head, span.end - tail), text[head : len(text) - tail])

@@ -56,8 +56,15 @@ class Unchanged(NamedTuple):
 
 
 def trimmed(edit: Edit, text: str) -> Edit:
-    """Removes what an edit leaves unchanged at both ends. Some clients send the whole text for each keystroke."""
+    """Removes what an edit leaves unchanged at both ends. Some clients send the whole text for each keystroke.
+
+    It never cuts between a CR and its LF, since editors cannot address that position.
+    """
     head, tail = common_ends(text[slice(*edit.span)], edit.text)
+    if head and edit.text[head - 1] == "\r":
+        head -= 1
+    if tail and text.startswith("\r\n", edit.span.end - tail - 1):
+        tail -= 1
     return Edit(Span(edit.span.start + head, edit.span.end - tail), edit.text[head : len(edit.text) - tail])
 
 
