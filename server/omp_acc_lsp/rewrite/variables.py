@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.memory import accessed_type
+from omp_acc_lsp.dialects.host.source_names import passed_by
 from omp_acc_lsp.dialects.host.stored_types import global_type
-from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.syntax.types.comparison import Types
@@ -131,19 +131,12 @@ def allocated_type(alloca: Op) -> str | None:
 def _evidence(value: Value, aliases: tuple[Value, ...], scope: SymbolScope) -> Iterator[str | None]:
     """Yields clues to the pointee type. Definitions come before uses, which may access only a part."""
     chain = [value]
-    while len(chain) < _MAX_HOPS and (origin := _origin(chain[-1])):
-        chain.append(origin)
+    while len(chain) < _MAX_HOPS and (outer := passed_by(chain[-1])) and outer.value:
+        chain.append(outer.value)
     yield from (_defined_type(link.op, scope) for link in chain if link.op)
     for pointer in (*aliases, *chain):
         for use in scope.unit.uses_of(pointer)[:_MAX_USES]:
             yield _accessed_type(use.op, use.position)
-
-
-def _origin(value: Value) -> Value | None:
-    if entry := entry_of(value):
-        return entry.operand.value
-    use = value.op and (value.op.operand("var_ptr") or value.op.operand("var"))
-    return use.value if use else None
 
 
 def _type_attribute(op: Op, *names: str) -> str | None:

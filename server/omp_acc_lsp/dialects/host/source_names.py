@@ -58,7 +58,7 @@ def variable_operand(op: Op) -> Use | None:
 def outermost(use: Use) -> Use:
     """Follows a value outwards through the clauses that pass it into regions, and returns the outermost operand."""
     for _ in range(_MAX_CHAIN):
-        outer = _passed_by(use.value) if use.value else None
+        outer = passed_by(use.value) if use.value else None
         if outer is None:
             break
         use = outer
@@ -113,11 +113,12 @@ def _forwarded_values(value: Value | None) -> Iterator[Value]:
         if value.op and value.op.name in _FORWARDING_OPS and value.op.operands:
             value = value.op.operands[0]
         else:
-            outer = _passed_by(value)
+            outer = passed_by(value)
             value = outer.value if outer else None
 
 
-def _passed_by(value: Value) -> Use | None:
+def passed_by(value: Value) -> Use | None:
+    """Returns the operand that a block argument, or the result of a map or a data op, represents."""
     if value.op:
         return variable_operand(value.op)
     entry = entry_of(value)
