@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting.expectations import blamed_line
+from omp_acc_lsp.analysis.reporting.expectations import possible_lines
 from omp_acc_lsp.analysis.reporting.lines import line_of_op_at
 from omp_acc_lsp.analysis.reporting.lit_tests import Policies
 from omp_acc_lsp.lit.expectations import expected_errors
@@ -121,7 +121,8 @@ def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diag
     ours = [diagnostic for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR]
     policies = Policies(analysis)
     expectations = [one for one in expected_errors(buffer) if policies.at(one.span.start).counts_expectations]
-    known_lines = {line for error in ours for line in _lines_of(error, analysis)}
+    known_lines = {line for error in ours for line in possible_lines(error, analysis)}
+    known_lines |= {line_of_op_at(error.span.start, analysis) for error in ours}
     known_lines |= {target for _, target in expectations if target is not None}
     known = [error.span for error in ours] + [span for span, _ in expectations]
     found = []
@@ -142,11 +143,3 @@ def new_diagnostics(checked: Sequence[Checked], analysis: Analysis) -> list[Diag
                 related = tuple(one.shifted(chunk.start) for one in diagnostic.related)
                 found.append(diagnostic._replace(span=span, related=related))
     return found
-
-
-def _lines_of(error: Diagnostic, analysis: Analysis) -> Iterator[int]:
-    """Yields the lines on which LLVM may report the same error. Its wording differs, so only lines are compared."""
-    yield blamed_line(error, analysis)
-    spans = (error.span, *(related.span for related in error.related))
-    yield from (analysis.buffer.line_of(span.start) for span in spans)
-    yield line_of_op_at(error.span.start, analysis)

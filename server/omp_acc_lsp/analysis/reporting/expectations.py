@@ -70,8 +70,7 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
 def _by_line(errors: Sequence[Diagnostic], analysis: Analysis) -> dict[int, list[Diagnostic]]:
     found = defaultdict(list)
     for error in errors:
-        spans = (error.span, *(related.span for related in error.related))
-        for line in {blamed_line(error, analysis), *(analysis.buffer.line_of(span.start) for span in spans)}:
+        for line in possible_lines(error, analysis):
             found[line].append(error)
     return found
 
@@ -84,7 +83,13 @@ def _without_location(errors: Sequence[Diagnostic], chunk: Chunk, analysis: Anal
     return [error for error, op in ops if op and "".join(op.node.tokens[-1].split()) in unknown]
 
 
-def blamed_line(error: Diagnostic, analysis: Analysis) -> int:
+def possible_lines(error: Diagnostic, analysis: Analysis) -> set[int]:
+    """Returns the lines on which LLVM may report the same error. Its wording differs, so only lines are compared."""
+    spans = (error.span, *(related.span for related in error.related))
+    return {_blamed_line(error, analysis), *(analysis.buffer.line_of(span.start) for span in spans)}
+
+
+def _blamed_line(error: Diagnostic, analysis: Analysis) -> int:
     """Returns the line on which LLVM most likely reports an error."""
     buffer, snapshot, offset = analysis.buffer, analysis.snapshot, error.span.start
     line, column = buffer.line_and_column(offset)
@@ -126,7 +131,7 @@ def can_expect(error: Diagnostic, analysis: Analysis) -> bool:
 
 def expect(error: Diagnostic, analysis: Analysis) -> QuickFix:
     """Returns a fix that adds an `expected-error` comment. Its empty text matches whatever LLVM says."""
-    buffer, line = analysis.buffer, blamed_line(error, analysis)
+    buffer, line = analysis.buffer, _blamed_line(error, analysis)
     start = buffer.line_span(line).start
     comment = f"{indentation_at(buffer.line(line))}// {EXPECTED_ERROR} @below {{{{}}}}\n"
     return QuickFix(f"Expect this error with `{EXPECTED_ERROR}`", (Edit(Span(start, start), comment),))
