@@ -35,3 +35,7 @@ PRIVATIZING = {
     "firstprivateOperands": ("acc.firstprivate", ("firstprivatizationRecipes", "firstprivatizations")),
     "reductionOperands": ("acc.reduction", ("reductionRecipes",)),
 }
+
+
+# The operand group that goes with each of those attributes.
+RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for name in names}

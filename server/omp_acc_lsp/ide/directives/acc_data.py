@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, source_text
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
@@ -21,12 +22,7 @@ _KEYWORDS = {
     "declare_link": "link",
     "firstprivate_map": "firstprivate",
 }
-_GROUPS = {
-    "dataClauseOperands": "",
-    "privateOperands": "private",
-    "firstprivateOperands": "firstprivate",
-    "reductionOperands": "reduction",
-}
+_GROUPS = {"dataClauseOperands": ""} | {group: group.removesuffix("Operands") for group in PRIVATIZING}
 
 
 def is_data_op(op: Op) -> bool:
@@ -36,8 +32,8 @@ def is_data_op(op: Op) -> bool:
 def keyword_and_modifier(data_clause: str) -> tuple[str, str]:
     """Splits an enum case such as `acc_copyin_readonly` into the clause's keyword and its modifier."""
     name = data_clause.removeprefix("acc_")
-    name_hint, _, last = name.rpartition("_")
-    return (name_hint, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
+    keyword, _, last = name.rpartition("_")
+    return (keyword, last) if last in ("readonly", "zero") else (_KEYWORDS.get(name, name), "")
 
 
 def data_clause(op: Op, snapshot: Snapshot) -> Clause:

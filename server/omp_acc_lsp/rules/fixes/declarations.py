@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.acc.constructs import RECIPE_GROUPS
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
@@ -19,13 +20,6 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Fix
 from omp_acc_lsp.rules.fixes.names import unshadowed
 from omp_acc_lsp.text.phrases import quoted
-
-# Before 22 a recipe is named beside the construct's operand.
-_RECIPE_GROUPS = {
-    symbols.PRIVATE_RECIPE: "privateOperands",
-    symbols.FIRSTPRIVATE_RECIPE: "firstprivateOperands",
-    symbols.REDUCTION_RECIPE: "reductionOperands",
-}
 
 
 class _Request(NamedTuple):
@@ -73,7 +67,7 @@ def _variable(reference: Reference, context: CheckContext) -> Variable | None:
     op, index = reference.op, reference.item
     if index is None:  # a data op or a map, whose result has the type of its variable
         return variable_of(op.results[0], context) if op.results else None
-    group = _RECIPE_GROUPS.get(reference.kind) or reference.attribute.replace("_syms", "_vars")
+    group = RECIPE_GROUPS.get(reference.attribute) or reference.attribute.replace("_syms", "_vars")
     value = next((use.value for use in op.group(group)[index : index + 1]), None)
     return variable_of(value, context, *arguments_of(op, group)[index : index + 1]) if value else None
 

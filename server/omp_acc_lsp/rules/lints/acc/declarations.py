@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
+from omp_acc_lsp.dialects.acc.constructs import RECIPE_GROUPS
 from omp_acc_lsp.dialects.acc.data_ops import RECIPE_USERS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Op, Use
@@ -17,11 +17,8 @@ from omp_acc_lsp.rules.rule import having, op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
-# Before LLVM 22 a construct names the recipes in these attributes.
-_RECIPE_GROUPS = {name: group for group, (_, names) in PRIVATIZING.items() for name in names}
 
-
-@op_rule("mismatched-recipe", *RECIPE_USERS, having(*_RECIPE_GROUPS), severity=Severity.WARNING)
+@op_rule("mismatched-recipe", *RECIPE_USERS, having(*RECIPE_GROUPS), severity=Severity.WARNING)
 def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A variable is given a private, firstprivate or reduction recipe for another type.
 
@@ -66,7 +63,7 @@ def mismatched_recipe(op: Op, context: CheckContext) -> Iterator[Finding]:
 def _recipe_variable(reference: Reference) -> Use | None:
     if reference.attribute == "recipe":
         return reference.op.operand("var")
-    uses = reference.op.group(_RECIPE_GROUPS.get(reference.attribute, ""))
+    uses = reference.op.group(RECIPE_GROUPS.get(reference.attribute, ""))
     return uses[reference.item or 0] if uses and len(uses) == len(reference.op.items(reference.attribute)) else None
 
 
