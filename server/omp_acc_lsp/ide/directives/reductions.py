@@ -12,6 +12,7 @@ from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _IN_FORTRAN = {"add": "+", "mul": "*", "and": "iand", "or": "ior", "xor": "ieor", "umax": "max", "umin": "min"}
+_IN_FORTRAN |= {"land": ".and.", "lor": ".or.", "eqv": ".eqv.", "neqv": ".neqv.", "none": ""}  # only a recipe has these
 _ON_LOGICALS = {"iand": ".and.", "ior": ".or.", "ieor": ".neqv.", "eq": ".eqv.", "ne": ".neqv."}
 # A combiner uses these ops only to load its operands and to store its result.
 _SUPPORT_OPS = re.compile(
@@ -20,16 +21,6 @@ _SUPPORT_OPS = re.compile(
 )
 # Flang starts the names of its own reductions with these, which helps once a combiner has been lowered to many ops.
 _BY_PREFIX = {"add": "+", "multiply": "*", "and": ".and.", "or": ".or.", "eqv": ".eqv.", "neqv": ".neqv."}
-_OF_RECIPE = {
-    "add": "+",
-    "mul": "*",
-    "xor": "ieor",
-    "eqv": ".eqv.",
-    "neqv": ".neqv.",
-    "land": ".and.",
-    "lor": ".or.",
-    "none": "",
-}
 
 
 def reduction_identifier(symbol: str, user: Op, snapshot: Snapshot) -> str:
@@ -47,7 +38,7 @@ def identifier_of(declaration: Op) -> str:
 def operator_of(declaration: Op) -> str:
     """Returns the operator of an `omp.declare_reduction` or an acc recipe, if it is one of Fortran's own."""
     if stated := attribute_text(declaration, "reductionOperator"):
-        return _OF_RECIPE.get(stated, stated)
+        return _IN_FORTRAN.get(stated, stated)
     combiner = declaration.region("reductionRegion")
     if combiner is None:
         return ""
