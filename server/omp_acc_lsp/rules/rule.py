@@ -63,7 +63,7 @@ RULES: list[Rule] = []
 
 def _declare(
     code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = (), only_if: Condition = _always
-) -> Any:
+) -> Callable[[Any], Any]:
     def declare(check: Any) -> Any:
         names = frozenset(selector for selector in selectors if isinstance(selector, str))
         RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors)), only_if))
@@ -79,33 +79,27 @@ def op_rule(
 
     `only_if` saves time: it rules out, once for each shape, the ops in which the check can find nothing.
     """
-    declare: Callable[[OpCheck], OpCheck] = _declare(code, severity, "op", on, only_if)
-    return declare
+    return _declare(code, severity, "op", on, only_if)
 
 
-def unit_rule(
-    code: str, severity: Severity = Severity.ERROR, subject: str = "unit"
-) -> Callable[[UnitCheck], UnitCheck]:
+def unit_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
     """Checks `context.unit` as a whole."""
-    declare: Callable[[UnitCheck], UnitCheck] = _declare(code, severity, subject)
-    return declare
+    return _declare(code, Severity.ERROR, "unit")
 
 
 def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
     """Checks a unit only if it has `link_errors`, `unreadable_ops` or `unknown_ops`."""
-    return unit_rule(code, subject="parse_errors")
+    return _declare(code, Severity.ERROR, "parse_errors")
 
 
-def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:
+def chunk_rule(code: str) -> Callable[[ChunkCheck], ChunkCheck]:
     """Checks a whole chunk. It runs at every keystroke, so it must not look inside the ops of a module."""
-    declare: Callable[[ChunkCheck], ChunkCheck] = _declare(code, severity, "chunk")
-    return declare
+    return _declare(code, Severity.ERROR, "chunk")
 
 
 def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]:
     """Checks what the verifier never sees, such as comments. The analysis calls such a rule directly."""
-    declare: Callable[[TextCheck], TextCheck] = _declare(code, severity, "text")
-    return declare
+    return _declare(code, severity, "text")
 
 
 def is_checked(definition: Definition) -> bool:
