@@ -36,11 +36,11 @@ def _completion(snapshot, offset):
     replaced = snapshot.text[slice(*found.span)]
     assert found.span.touches(Span(offset, offset)), "the completion is beside the cursor"
     assert not {"\r", "\n"} & set(replaced), "the completion replaces a line break"
-    for offer in found.offers:
-        assert offer.label
-        assert offer.snippet()
-        if offer.other_edits:
-            apply_edits(snapshot.text, [Edit(found.span, offer.plain_text()), *offer.other_edits])
+    for item in found.items:
+        assert item.label
+        assert item.snippet()
+        if item.other_edits:
+            apply_edits(snapshot.text, [Edit(found.span, item.plain_text()), *item.other_edits])
     return found
 
 
@@ -81,7 +81,7 @@ def _hints(snapshot, offset):
 def _formatted(snapshot, within=None):
     edits = formatting_edits(snapshot, Style(), within)
     if edits:
-        assert apply_edits(snapshot.text, edits).split() == snapshot.text.split(), "formatting changes more than blanks"
+        assert apply_edits(snapshot.text, edits).split() == snapshot.text.split(), "formatting changes more than spacing"
     return edits
 
 
@@ -98,8 +98,8 @@ def _outline(snapshot):
 
 def tokens_in(snapshot, highlighter):
     found, end = [], 0
-    for offset, stretch in highlighter.stretches(snapshot, Span(0, len(snapshot.text))):
-        numbers = iter(stretch.pieces)
+    for offset, token_range in highlighter.token_ranges(snapshot, Span(0, len(snapshot.text))):
+        numbers = iter(token_range.pieces)
         for start, stop, role in zip(numbers, numbers, numbers, strict=True):
             assert end <= offset + start < offset + stop, "tokens overlap, or one is empty"
             assert not {"\r", "\n"} & set(snapshot.text[offset + start : offset + stop]), "a token has a line break"
