@@ -104,7 +104,7 @@ class Definition:
         return {slot.clause for part in parts for slot in part.values()} - {""}
 
     def group_sizes(self, total: int) -> list[int] | None:
-        """How `total` operands divide among the groups when no `operandSegmentSizes` says, if they do."""
+        """Divides `total` operands among the groups without `operandSegmentSizes`. Returns None if it cannot."""
         open_ended = sum(group.arity != "one" for group in self.operands.values())
         if open_ended > 1 and "SameVariadicOperandSize" not in self.traits:
             return None
@@ -115,7 +115,7 @@ class Definition:
         return [1 if group.arity == "one" else share for group in self.operands.values()]
 
     def grouped(self, sizes: Sequence[int]) -> dict[str, list[int]]:
-        """The indices of each group's operands."""
+        """Returns the indices of each group's operands."""
         ends = accumulate(sizes)
         return {name: list(range(end - size, end)) for name, size, end in zip(self.operands, sizes, ends, strict=True)}
 

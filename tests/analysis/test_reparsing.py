@@ -205,7 +205,7 @@ def test_each_line_brings_a_rules_finding_or_takes_it_away(entry, monkeypatch):
 
 def test_the_users_of_an_unreadable_declaration_depend_only_on_its_tokens():
     analysis = Analysis("""\
-llvm.mlir.global external @g() slip {mark} : i32 { // omp.declare_target
+llvm.mlir.global external @g() typo {mark} : i32 { // omp.declare_target
   %zero = llvm.mlir.zero : i32
   llvm.return %zero : i32
 }

@@ -18,7 +18,7 @@ def places(outcome):
 
 
 def excerpt(run, line):
-    """The source line and the carets that are shown for the one finding in `line`."""
+    """Returns the source line and the carets that are shown for the one finding in `line`."""
     _, source, carets, _ = run("check", "-", stdin=line).output.splitlines()
     return source.removeprefix("    1 | "), carets.removeprefix("      | ")
 

@@ -82,13 +82,13 @@ def test_errors_are_shown_before_hints_and_a_note_says_that_there_are_more():
     assert codes == ["unused-declaration"] * (MAX_SHOWN - 2) + ["limit-exceeded", "unknown-op"]
 
 
-def faulty_functions(count):
+def functions_with_errors(count):
     return "".join(f"func.func @f{number}() {{ omp.flush(%v : i32) return }}\n" for number in range(count))
 
 
 @pytest.mark.parametrize("separator", ["\n", "\n// -----\n"])
 def test_verification_stops_soon_after_the_errors_that_are_shown(separator):
-    analysis = Analysis(faulty_functions(verifier.MAX_ERRORS + 100).replace("\n", separator))
+    analysis = Analysis(functions_with_errors(verifier.MAX_ERRORS + 100).replace("\n", separator))
     codes = [code for code, _ in messages(analysis)]
     assert codes == ["undefined-value"] * (MAX_SHOWN - 1) + ["limit-exceeded"]
     assert len(analysis.diagnostics) == verifier.MAX_ERRORS
@@ -96,7 +96,7 @@ def test_verification_stops_soon_after_the_errors_that_are_shown(separator):
 
 def test_errors_that_are_turned_off_hide_no_others(monkeypatch):
     monkeypatch.setattr(verifier, "MAX_ERRORS", 5)
-    analysis = Analysis(faulty_functions(10) + "omp.barier\n")
+    analysis = Analysis(functions_with_errors(10) + "omp.barier\n")
     assert [one.code for one in shown(analysis, Settings(severities={"undefined-value": None}))] == ["unknown-op"]
 
 

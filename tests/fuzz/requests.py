@@ -81,7 +81,9 @@ def _hints(snapshot, offset):
 def _formatted(snapshot, within=None):
     edits = formatting_edits(snapshot, Style(), within)
     if edits:
-        assert apply_edits(snapshot.text, edits).split() == snapshot.text.split(), "formatting changes more than spacing"
+        assert apply_edits(snapshot.text, edits).split() == snapshot.text.split(), (
+            "formatting changes more than spacing"
+        )
     return edits
 
 

@@ -35,7 +35,7 @@ def _mutator():
 
 
 def offset_in(text, random):
-    """Mostly at an edge of a token, where cursors and typos are."""
+    """Returns a random offset, mostly at an edge of a token, where cursors and typos are."""
     offset = random.randint(0, len(text))
     token = TOKEN.search(text, offset)
     return random.choice([offset, *token.span(), token.start() + 1]) if token else offset
@@ -60,7 +60,7 @@ def edit_of(text, random):
 
 
 def likely_edit_of(text, random):
-    """One that keeps the braces, as most edits do: a name for another of its kind, or a line more or less."""
+    """Returns an edit that keeps the braces, as most do: it changes a name, or adds, replaces or removes a line."""
     pattern = random.choice([r"%[\w$]+", r"%[\w$]+", r"@[\w$]+", r"\^\w+", r"\b[if]\d+\b", _WHOLE_LINE, _WHOLE_LINE])
     matches = list(re.finditer(pattern, text))
     if not matches:

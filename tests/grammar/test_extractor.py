@@ -28,7 +28,7 @@ def installed(release=22):
 
 @cache
 def extracted(tree, release=22):
-    """As a server would do it, with the result stored as JSON in between."""
+    """Extracts the tables as the server does, including the round trip through JSON."""
     dumps = [(dialect, subprocess.check_output(command)) for dialect, command in tree.commands()]
     return json.loads(json.dumps(sections_of(dumps, release, for_user=True)))
 

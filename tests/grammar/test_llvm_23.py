@@ -35,8 +35,8 @@ TYPES = {
 VALUES = {"unit": "unit", "type": "i32", "string": '"a"', "symbol_name": '"a"', "flat_symbol": "@a", "symbol": "@a"}
 
 
-def complaint(text):
-    return newer_llvm.verdict(text).stderr.partition("\n")[0]
+def first_error(text):
+    return newer_llvm.run(text).stderr.partition("\n")[0]
 
 
 def allows(group, type_):
@@ -54,7 +54,7 @@ def value_of(slot):
 
 
 def generic_op(op, types=(), attributes=()):
-    """The op with only what it must have, and one operand or result of each of `types`. None drops an attribute."""
+    """Writes the op with what it must have, and an operand or result for each of `types`. None drops an attribute."""
     types = dict(types)
 
     def members(group):
@@ -86,14 +86,16 @@ def test_the_table_is_what_the_changes_make(tmp_path):
 
 def test_it_has_the_ops_that_llvm_has():
     names = OLD.omp_acc_ops | NEW.omp_acc_ops | (NEW.ops.keys() - OLD.ops.keys()) | {"omp.error"}
-    registered = {name for name in names if "unregistered operation" not in complaint(f'"{name}"() : () -> ()')}
+    registered = {name for name in names if "unregistered operation" not in first_error(f'"{name}"() : () -> ()')}
     assert registered == names & NEW.ops.keys()
     assert Counter(name.partition(".")[0] for name in NEW.omp_acc_ops) == {"omp": 66, "acc": 67}
 
 
 def test_each_op_has_as_many_operand_groups_as_llvm_wants():
     for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops)):
-        found = re.search(r"0 vs (\d+)", complaint(f'"{op.name}"() <{{operandSegmentSizes = array<i32>}}> : () -> ()'))
+        found = re.search(
+            r"0 vs (\d+)", first_error(f'"{op.name}"() <{{operandSegmentSizes = array<i32>}}> : () -> ()')
+        )
         wanted = len(op.operands) if "AttrSizedOperandSegments" in op.traits else None
         assert (found and int(found[1])) == wanted, op.name
 
@@ -102,23 +104,25 @@ def test_each_op_has_as_many_operand_groups_as_llvm_wants():
 def test_attributes(name):
     op = NEW.ops[name]
     for key in op.attributes.keys() | (OLD.ops[name].attributes.keys() if name in OLD.ops else set()):
-        is_known = "Invalid attribute" in complaint(f'"{name}"() <{{{key} = 1.0}}> : () -> ()')
+        is_known = "Invalid attribute" in first_error(f'"{name}"() <{{{key} = 1.0}}> : () -> ()')
         assert is_known == (key in op.attributes), key
     every = {key: value_of(slot) for key, slot in op.attributes.items()}
     for attributes in ({}, every):
-        assert not re.search("(?:requires|Invalid|op) attribute", complaint(generic_op(op, attributes=attributes)))
+        assert not re.search("(?:requires|Invalid|op) attribute", first_error(generic_op(op, attributes=attributes)))
     for key, slot in op.attributes.items():
         if slot.required:
-            assert f"requires attribute '{key}'" in complaint(generic_op(op, attributes={key: None}))
+            assert f"requires attribute '{key}'" in first_error(generic_op(op, attributes={key: None}))
         if slot.kind == "integer" and not slot.depth:
-            is_too_small = "failed to satisfy" in complaint(generic_op(op, attributes={key: f"0 : {slot.detail}"}))
+            is_too_small = "failed to satisfy" in first_error(generic_op(op, attributes={key: f"0 : {slot.detail}"}))
             assert is_too_small == (slot.minimum == 1), key
 
 
 def wrong_constraints(op, groups):
     for group in groups:
         for type_ in dict.fromkeys([*TYPES, group.type or "i1"]):
-            is_refused = re.search(r"op (operand|result) #\d+ must be", complaint(generic_op(op, {group.name: type_})))
+            is_refused = re.search(
+                r"op (operand|result) #\d+ must be", first_error(generic_op(op, {group.name: type_}))
+            )
             if bool(is_refused) == (type_ == group.type or (type_ in TYPES and allows(group, type_))):
                 yield group.name, type_
 
@@ -133,7 +137,7 @@ def test_types_of_new_operands_and_results(name):
 
 def test_parents():
     for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops)):
-        found = re.search(r"expects (?:parent|ancestor) op.*'(.*)'", complaint(generic_op(op)))
+        found = re.search(r"expects (?:parent|ancestor) op.*'(.*)'", first_error(generic_op(op)))
         assert (tuple(found[1].split(", ")) if found else ()) == op.parents + op.ancestors, op.name
 
 
@@ -142,7 +146,7 @@ def test_the_cases_of_each_enum():
         if attribute.cases and name != "acc.par_dim":
             words = " ".join(getattr(one, "text", "wrong") for one in attribute.syntax)
             text = '"test.op"() {{a = #{}<{} {}>}} : () -> ()'.format(*name.split("."), words)
-            assert complaint(text).partition("one of: ")[2].split(", ") == list(attribute.cases), name
+            assert first_error(text).partition("one of: ")[2].split(", ") == list(attribute.cases), name
     dimensions = ", ".join(NEW.attributes["acc.par_dim"].cases)
     assert dimensions in newer_llvm.printed(f'"test.op"() {{a = #acc<par_dims[{dimensions}]>}} : () -> ()')
 
@@ -151,9 +155,9 @@ def test_which_ops_can_be_combined():
     """LLVM refuses `omp.composite` on exactly these, unless they are loop wrappers or `omp.parallel`."""
     judged = 0
     for op in map(NEW.ops.get, sorted(NEW.omp_acc_ops - {"omp.parallel"})):
-        if op.regions and not complaint(text := generic_op(op)):
+        if op.regions and not first_error(text := generic_op(op)):
             head, _, type_ = text.rpartition(" : ")
-            is_refused = "cannot be composite" in complaint(f"{head} {{omp.composite}} : {type_}")
+            is_refused = "cannot be composite" in first_error(f"{head} {{omp.composite}} : {type_}")
             assert is_refused == ("ComposableOpInterface" in op.traits), op.name
             judged += 1
     assert judged > 10
@@ -168,7 +172,7 @@ def ops_of(text):
 
 
 def facts(op):
-    """What both forms of an op must agree on. Generic form spells out defaults, `varType` and empty lists."""
+    """Returns what both forms of an op must agree on. Generic form spells out defaults, `varType` and empty lists."""
     sizes = {group: len(members) for group, members in op.fields.groups.items() if members}
     slots = op.definition.attributes
     stated = (key for key in slots if key in op.attributes and not slots[key].default and key != "varType")
@@ -209,7 +213,7 @@ def test_the_fixtures_use_everything_that_is_new():
 
 
 def test_what_llvm_23_still_accepts_of_the_fixtures_of_22_is_read():
-    accepted = [text for text in fixture_chunks(22) if newer_llvm.verdict(text).outcome == "accepts"]
+    accepted = [text for text in fixture_chunks(22) if newer_llvm.run(text).outcome == "accepts"]
     assert len(accepted) > len(fixture_chunks(22)) / 2
     for text in accepted:
         check_reading(text)
@@ -219,7 +223,7 @@ def test_what_llvm_23_accepts_of_the_corpus_of_main_is_read():
     files = [file for file in required_corpus() if "llvm-main" in file.parent.name]
     texts = [text for file in files for text in chunks(file.read_text(encoding="utf-8"))]
     for text in texts:
-        if newer_llvm.verdict(text).outcome == "accepts":
+        if newer_llvm.run(text).outcome == "accepts":
             check_reading(text)
 
 
@@ -229,7 +233,7 @@ def test_what_llvm_23_accepts_of_the_corpus_of_main_is_read():
 @pytest.mark.parametrize("release", [23, "main"])
 def test_the_newer_verifiers_accept_and_reject(release):
     target = "func.func @f() {{\n  omp.target {} {{\n    omp.terminator\n  }}\n  return\n}}"
-    rejected = newer_llvm.verdict(target.format(""), release=release)
+    rejected = newer_llvm.run(target.format(""), release=release)
     assert (rejected.outcome, rejected.line) == ("rejects", 2)
     assert '"omp.target"' in newer_llvm.generic_form(target.format("kernel_type(generic)"), release=release)
 
@@ -237,5 +241,5 @@ def test_the_newer_verifiers_accept_and_reject(release):
 def test_a_crash_costs_only_its_own_input():
     loop = "omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) { omp.yield }"
     text = f"func.func @f(%n: i32) {{ omp.wsloop linear(%n : i32 = %n : i32) {{ {loop} }} return }}"
-    assert newer_llvm.verdict(text, release="main").outcome == "crashes"
-    assert newer_llvm.verdict("", release="main").outcome == "accepts"
+    assert newer_llvm.run(text, release="main").outcome == "crashes"
+    assert newer_llvm.run("", release="main").outcome == "accepts"

@@ -174,7 +174,10 @@ def test_a_new_op_is_printed_from_plain_data():
 
 
 def all_converted(text, release=22):
-    """With the first line of each op that is not. A terminator that goes with its parent's conversion is left."""
+    """Returns the converted text, and the first line of each op that was refused.
+
+    A terminator that is converted with its parent is skipped.
+    """
     snapshot = Snapshot(text, bundled(release))
     edits, refused = [], []
     for op in all_ops(snapshot):

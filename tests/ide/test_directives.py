@@ -32,7 +32,7 @@ def directive_at_cursor(source, release=22):
     return directive_of(snapshot.op_at(cursor), snapshot)
 
 
-# Each is in its program, but for the order of the clauses and for blanks.
+# Each is in its program, but for the order of the clauses and for whitespace.
 FROM_FLANG = {
     "openmp/target_teams": [
         "target teams distribute parallel do map(to: x) map(tofrom: y) thread_limit(256) num_teams(teams) num_threads(threads)",

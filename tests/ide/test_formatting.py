@@ -20,7 +20,7 @@ TWO_SPACES = Style()
 
 
 def formatted(text, style=TWO_SPACES, release=22):
-    """Of the range between two cursors, if there are any."""
+    """Formats the range between two cursors, or the whole text if it has none."""
     within = Span(text.index(CURSOR), text.rindex(CURSOR) - 1) if CURSOR in text else None
     text = text.replace(CURSOR, "")
     return apply_edits(text, formatting_edits(Snapshot(text, bundled(release)), style, within))

@@ -1,4 +1,4 @@
-"""Rename. In a test's text, `OLD` stands where the name must change, and `old` where it must not."""
+"""Rename. In a test's text, `OLD` is written where the name must change, and `old` where it must not."""
 
 import re
 from contextlib import suppress

@@ -25,7 +25,7 @@ def pieces(analysis, highlighter=None):
 
 
 def tokens_in(text):
-    """Each piece as `text role`, with `*` where a name is defined."""
+    """Returns each token as `text role`, with `*` where a name is defined."""
     return [
         f"{text[start:end]} {Role(role % DECLARED).name.lower()}{'*' * (role > DECLARED)}"
         for start, end, role in pieces(Analysis(text))
@@ -140,7 +140,7 @@ def test_a_line_is_highlighted_no_further_than_editors_show():
 LARGE = "func.func @f(%x: i32) {\n" + "".join(f"  %v{n} = arith.addi %x, %x : i32\n" for n in range(3000)) + "}\n"
 
 
-def test_an_edit_in_a_large_function_paints_little_of_it():
+def test_an_edit_in_a_large_function_classifies_little_of_it():
     analysis, highlighter = Analysis(LARGE), Highlighter()
     before = {token_range for _, token_range in token_ranges(analysis, highlighter)}
     middle = LARGE.index("  %v1500")
@@ -152,7 +152,7 @@ def test_an_edit_in_a_large_function_paints_little_of_it():
     assert pieces(analysis, highlighter) == pieces(Analysis(analysis.buffer.text))
 
 
-def test_a_range_of_a_large_function_paints_little_of_it():
+def test_a_range_of_a_large_function_classifies_little_of_it():
     middle = len(LARGE) // 2
     [(offset, token_range), *others] = Highlighter().token_ranges(Analysis(LARGE).snapshot, Span(middle, middle))
     assert offset <= middle <= offset + len(token_range.text) < offset + len(LARGE) / 4

@@ -35,7 +35,7 @@ def test_the_clauses_are_in_their_order():
         ("omp.parallel i‸f(%c) {\n}", "[if(%if_expr)]"),
         ("omp.parallel proc‸ {\n}", "[proc_bind(primary|master|close|spread)]"),
         ("omp.parallel if(%c) ‸ {\n}", None),
-        ("omp.parallel slip if(‸) {\n}", "[if(%if_expr)]"),
+        ("omp.parallel typo if(‸) {\n}", "[if(%if_expr)]"),
         ("acc.parallel num_gangs({%n : i32} [#acc.device_type<‸>]) {\n}", "[num_gangs({%numGangs : i32})]"),
         ("omp.loop_nest (%i) : i32 = (%a) to (‸", "to (%upper_bound)"),
         ("%m = omp.map.info var_ptr(%p : !llvm.ptr, i32)\n    capture(‸)", "capture(This|ByRef|ByCopy|VLAType)"),

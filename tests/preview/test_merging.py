@@ -10,7 +10,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.preview.merging import losses, merged
 from support.tools import llvm_tool
 
-# Each case is a pass and a diff, whose lines start with `-`, `+` or a blank.
+# Each case is a pass and a diff, whose lines start with `-`, `+` or a space.
 CASES = {
     "comments, names and locations stay": (
         "cse",

@@ -38,7 +38,7 @@ def git_url(sources):
 
 @pytest.fixture
 def sources(tmp_path):
-    """A copy of the tracked files."""
+    """Returns a copy of the tracked files."""
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
     copy = tmp_path / "sources"

@@ -16,7 +16,7 @@ OTHER_SUITES = ("editors", "fuzz", "grammar", "project", "rules/agreement")
 
 @pytest.fixture(scope="module")
 def files():
-    """The files that git tracks or would add."""
+    """Returns the files that git tracks or would add."""
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]

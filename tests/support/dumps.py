@@ -12,7 +12,7 @@ def ops_in_text_order(snapshot):
 
 
 def everything(analysis):
-    """All that a user can see of an analysis: structure, what each name resolves to, and diagnostics."""
+    """Returns all that a user can see of an analysis: structure, what each name resolves to, and diagnostics."""
     snapshot = analysis.snapshot
 
     def at(thing):

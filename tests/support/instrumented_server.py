@@ -87,7 +87,7 @@ def register(session):
 
     @session.command("count")
     def count(name: str):
-        """Since it was last asked for."""
+        """Returns a counter, and resets it."""
         return counts.pop(name, 0)
 
     @session.command("count_objects")

@@ -48,7 +48,7 @@ def _output_of(result):
 def run(tool, text, *flags, release=22):
     if release not in FULL_RELEASES and not os.environ.get(f"LLVM{release}_BIN"):
         assert tool == "mlir-opt", f"LLVM {release} has no {tool} here: use `FULL_RELEASES`"
-        return newer_llvm.verdict(text, *flags, release=release)
+        return newer_llvm.run(text, *flags, release=release)
     return _run((llvm_tool(tool, release), "--allow-unregistered-dialect", "--mlir-disable-threading", *flags), text)
 
 

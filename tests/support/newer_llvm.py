@@ -28,7 +28,7 @@ class _Worker:
         self._process = None
         atexit.register(self._stop)
 
-    def verdict(self, text, flags):
+    def run(self, text, flags):
         if self._process is None:
             self._start()
         print(json.dumps([text, [*_FLAGS, *flags]]), file=self._process.stdin, flush=True)
@@ -70,17 +70,17 @@ def _worker(release):
     return _Worker([node(), _HERE / "wasm_mlir_opt.mjs", folder])
 
 
-def verdict(text, *flags, release=23):
+def run(text, *flags, release=23):
     """`release` is 23 or "main". Main runs no passes: the only flag that it knows is `--mlir-print-op-generic`."""
     if release == 23 and os.environ.get("LLVM23_BIN"):
         return llvm.run("mlir-opt", text, *flags, release=23)
     assert llvm_is_enabled(), "put this step under `if llvm_is_enabled():`, or mark the test `only_with_llvm`"
     assert release == 23 or set(flags) <= {"--mlir-print-op-generic"}
-    return _worker(release).verdict(text, flags)
+    return _worker(release).run(text, flags)
 
 
 def printed(text, *flags, release=23):
-    result = verdict(text, *flags, release=release)
+    result = run(text, *flags, release=release)
     assert result.outcome == "accepts", result.stderr
     return result.output
 

@@ -139,7 +139,7 @@ EXAMPLES = {file.stem: file.read_text() for file in (ROOT / "examples/valid").gl
 
 
 def typos(text, marks):
-    """Each text that has one of `marks` deleted or doubled, with the line where that was."""
+    """Yields each text that has one of `marks` deleted or doubled, with the line where that was."""
     code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), text)
     for match in re.finditer(f"[{re.escape(marks)}]", code):
         line = text.count("\n", 0, match.start())

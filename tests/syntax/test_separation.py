@@ -34,5 +34,5 @@ def edited(source):
         ("memref<4x[i32|f32]>", "memref<4xf32>"),
     ],
 )
-def test_a_blank_is_added_exactly_where_tokens_would_fuse(source, result):
+def test_a_space_is_added_exactly_where_tokens_would_fuse(source, result):
     assert edited(source) == result

@@ -1,4 +1,4 @@
-// Runs a lit test's RUN line through the server, shows the verdict and the output beside the test, and marks a failure.
+// Runs a lit test's RUN line through the server, shows the result and the output beside the test, and marks a failure.
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";

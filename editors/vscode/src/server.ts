@@ -117,11 +117,11 @@ export class Server {
     const message = error instanceof SetupError ? error.message : `${NAME} could not start: ${String(error)}`;
     this.log.error(message);
     this.status.setState("stopped");
-    const remedy =
+    const action =
       error instanceof SetupError
         ? { title: "Open Settings", command: "workbench.action.openSettings", args: [error.setting] }
         : { title: "Show Log", command: `${NAME}.showLog`, args: [] };
-    const chosen = await vscode.window.showErrorMessage(message, remedy, {
+    const chosen = await vscode.window.showErrorMessage(message, action, {
       title: "Try Again",
       command: `${NAME}.restart`,
       args: [],

@@ -36,7 +36,7 @@ def _extract(tree: OdsTree, sources: Sources, release: int) -> Sections:
 
 
 def _write(file: Path, sections: Sections) -> None:
-    """One row a line, so that a diff of two tables names what changed."""
+    """Writes one row on each line, so that a diff of two tables names what changed."""
 
     def section(key: str) -> str:
         rows = (f'"{name}":{json.dumps(row, separators=(",", ":"))}' for name, row in sorted(sections[key].items()))

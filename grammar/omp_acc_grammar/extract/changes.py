@@ -26,24 +26,24 @@ def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
     changes = tomllib.loads(file.read_text("utf-8"))
     base, formats = load_table(changes["base"]), Formats(changes["release"])
     ops = dict(base.ops)
-    for names, change in changes["ops"].items():
+    for names, change in changes.get("ops", {}).items():
         for name in names.split():
             start = ops[change["like"]] if "like" in change else ops.get(name, Definition(name))
             ops[name] = _changed_op(replace(start, name=name), change, formats)
-    for name in changes["removed"]:
+    for name in changes.get("removed", ()):
         del ops[name]
-    for keyword, change in changes["clauses"].items():
+    for keyword, change in changes.get("clauses", {}).items():
         owners = [name for name, op in ops.items() if name.startswith("omp.") and keyword in op.clauses]
         for name in change.get("ops", owners):
             ops[name] = _with_clause(ops[name], keyword, change, formats)
 
     own = read_sections(TABLES / f"llvm-{base.release}.json")
     own["ops"] = {name: to_row(op) for name, op in ops.items() if op.is_checked}
-    for name, change in changes["attributes"].items():
+    for name, change in changes.get("attributes", {}).items():
         own["attributes"][name] = to_row(_changed_attribute(base.attributes.get(name), name, change, formats))
     host: Sections = {"ops": {}, "types": {}}
     host["ops"] = {name: to_row(op) for name, op in ops.items() if not op.is_checked and op is not base.ops.get(name)}
-    for name in changes["types"]:
+    for name in changes.get("types", ()):
         (own if name.partition(".")[0] in CHECKED_DIALECTS else host)["types"][name] = {}
     return changes["release"], own, host
 

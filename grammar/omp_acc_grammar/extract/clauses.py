@@ -9,7 +9,7 @@ from omp_acc_grammar.elements import Syntax
 
 
 def argument_groups(syntax: Syntax) -> Iterator[str]:
-    """The groups that define block arguments, in the order of the arguments."""
+    """Yields the groups that define block arguments, in the order of the arguments."""
     for element in syntax:
         match element:
             case el.Argument(group):
@@ -21,7 +21,7 @@ def argument_groups(syntax: Syntax) -> Iterator[str]:
 
 
 def clause_keywords(syntax: Syntax) -> dict[str, str]:
-    """For each operand group, attribute and region, the keyword outside all brackets that introduces it."""
+    """Maps each operand group, attribute and region to the keyword outside all brackets that introduces it."""
     found: dict[str, str] = {}
 
     def walk(elements: Syntax, keyword: str, depth: int) -> tuple[str, int]:

@@ -22,7 +22,7 @@ class _NoLexer(Lexer):
 
 
 def parse_table() -> str:
-    """One state a line, in the form that `lalr.py` reads."""
+    """Returns the LALR table with one state on each line, in the form that `lalr.py` reads."""
     grammar = GRAMMAR.read_text(encoding="utf-8")
     lark = Lark(grammar, start="attribute", parser="lalr", lexer=_NoLexer, maybe_placeholders=False)
     table = lark.parse_interactive("").parser_state.parse_conf

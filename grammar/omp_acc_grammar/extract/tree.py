@@ -70,11 +70,11 @@ def find_tree(folder: Path) -> OdsTree:
     binaries, includes = [root / "bin"], [root / "include"]
     if (cache := root / "CMakeCache.txt").is_file():
         entries = {key: Path(value) for key, value in _CACHE_ENTRY.findall(cache.read_text("utf-8", "replace"))}
-        # The home is `llvm` in a build of the whole project, and `mlir` in a build of MLIR alone.
-        home = entries.get("CMAKE_HOME_DIRECTORY", root)
-        mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", home.parent / "mlir")
+        # The source folder is `llvm` in a build of the whole project, and `mlir` in a build of MLIR alone.
+        source = entries.get("CMAKE_HOME_DIRECTORY", root)
+        mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", source.parent / "mlir")
         # Some `.td` files, such as `OmpCommon.td`, are generated into the build folder.
-        includes = [mlir / "include", home / "include", root / "tools/mlir/include", *includes]
+        includes = [mlir / "include", source / "include", root / "tools/mlir/include", *includes]
         if "LLVM_DIR" in entries:  # MLIR alone is built against another LLVM, whose `lib/cmake/llvm` this is
             binaries.append(entries["LLVM_DIR"].parent.parent.parent / "bin")
     tblgen = next(filter(None, (shutil.which("llvm-tblgen", path=place) for place in binaries)), None)

@@ -51,8 +51,9 @@ def _roots_touching(snapshot: Snapshot, span: Span) -> Iterator[tuple[int, Op]]:
     start = snapshot.start_of
     first = max(bisect_left(snapshot.segments, span.start, key=start) - 1, 0)
     for segment in snapshot.segments[first : bisect_right(snapshot.segments, span.end, key=start)]:
-        if home := snapshot.chunk_at(start(segment)).op_segments.get(segment):
-            yield start(segment), home[1]
+        if entry := snapshot.chunk_at(start(segment)).op_segments.get(segment):
+            _, root, _ = entry
+            yield start(segment), root
 
 
 def _ops_touching(root: Op, span: Span) -> Iterator[Op]:

@@ -139,9 +139,9 @@ def _value(snapshot: Snapshot, value: Value, new: str) -> Iterator[Edit]:
 
 def _ops_near(snapshot: Snapshot, value: Value, name: str) -> Iterator[Op]:
     """Yields the ops that may have `name` where `value` is in scope. Not even an isolated op may shadow a name."""
-    home = snapshot.locate(value.owner)
-    for segment, (_, root, unit) in home.chunk.op_segments.items():
-        is_shared = unit is home.unit or value.block.region is None
+    location = snapshot.locate(value.owner)
+    for segment, (_, root, unit) in location.chunk.op_segments.items():
+        is_shared = unit is location.unit or value.block.region is None
         if (is_shared or root.results) and name in segment.text:
             yield from root.walk() if is_shared else [root]
 

@@ -35,10 +35,11 @@ def uses_of(snapshot: Snapshot, declaration: Op) -> Iterator[Mention]:
     segments.sort(key=snapshot.start_of)
     offsets = (snapshot.start_of(segment) + at for segment in segments for at in _offsets_of(name, segment.text))
     for op in map(snapshot.op_at, offsets):
-        if op is not None and op not in seen and (home := op_segments.get(op.segment)):
+        if op is not None and op not in seen and op.segment in op_segments:
             seen.add(op)
+            module, _, _ = op_segments[op.segment]
             named = (mention for mention in mentions_in(op) if mention.name.path[-1] == name)
-            yield from (mention for mention in named if mention.declaration(home[0]) is declaration)
+            yield from (mention for mention in named if mention.declaration(module) is declaration)
 
 
 def uses_in_aliases(snapshot: Snapshot, declaration: Op) -> list[Span]:

@@ -29,7 +29,7 @@ shown(first, "llvm.alloca")
 seen.opens_at = vim.fn.getbufoneline(vim.fn.winbufnr(side(first)), vim.fn.line(".", side(first)))
 vim.cmd.OmpAccPreviewThen()
 local whole = shown(both, "declare_target")
-seen.offers = vim.deepcopy(menus.offers)
+seen.menus = vim.deepcopy(menus.shown)
 
 vim.cmd.OmpAccPreviewScope()
 seen.narrowed = { before = shown("before", "@team"):match("[^(]*"), after = shown(both, "@team"):match("[^(]*") }

@@ -36,7 +36,7 @@ local function lower_one_construct(file)
   vim.cmd("let &undolevels = &undolevels | silent 11,15delete") -- the option ends the last block of undo
   seen.cut = user.wait_for("notice", notice)
   vim.cmd.OmpAccPreviewApply()
-  seen.obstacle, seen.refusal = seen.refusal, nil
+  seen.reason, seen.refusal = seen.refusal, nil
   vim.cmd("silent undo")
   user.wait_for("refresh", function()
     return not notice()
@@ -67,7 +67,7 @@ else
   user.menus.picks = { "omp-materialize-privatizers" }
   take_action(arg[1], 4, on_fir)
   user.shown("after omp-materialize-privatizers (bundled)", "fir.alloca")
-  seen.instead = user.menus.offers[2]
+  seen.instead = user.menus.shown[2]
 end
 
 io.stdout:write(vim.json.encode(seen))

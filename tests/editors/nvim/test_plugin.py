@@ -104,7 +104,7 @@ def test_previews_are_chained_narrowed_and_applied_and_a_tool_runs_on_request(tm
     further = ["omp-to-runtime", f"{PASS} (elsewhere in the module)"]
     one_construct = "omp-to-runtime for this omp.parallel"
     assert seen == {
-        "offers": [["omp-materialize-privatizers", *further, one_construct, *of_tools], [*further, *of_tools]],
+        "menus": [["omp-materialize-privatizers", *further, one_construct, *of_tools], [*further, *of_tools]],
         "narrowed": {"before": "llvm.func @team", "after": "llvm.func @team"},
         "remark": "There are changes outside `@team`, which applying makes too",
         "is_applied": True,
@@ -126,7 +126,7 @@ def test_one_construct_is_lowered_to_runtime_calls_and_fir_goes_through_tco(tmp_
     assert seen == {
         "keeps_target": True,
         "cut": f"Out of date: {gone}",
-        "obstacle": f"This preview cannot be applied: {gone}",
+        "reason": f"This preview cannot be applied: {gone}",
         "is_back": True,
         "is_narrowed_to": "@team",
         "hides_fir": True,

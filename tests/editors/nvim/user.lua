@@ -28,11 +28,11 @@ local function wait_until_closed()
   end)
 end
 
---- `picks` has the starts of the labels to choose next, and `offers` gets the labels of each menu.
-local menus = { picks = {}, offers = {} }
+--- `picks` has the starts of the labels to choose next, and `shown` gets the labels of each menu.
+local menus = { picks = {}, shown = {} }
 vim.ui.select = function(items, options, done)
   local labels, wanted = vim.tbl_map(options.format_item, items), table.remove(menus.picks, 1)
-  table.insert(menus.offers, labels)
+  table.insert(menus.shown, labels)
   for index, label in ipairs(labels) do
     if vim.startswith(label, wanted) then
       return done(items[index])

@@ -9,7 +9,7 @@ from support.tools import ROOT, chromium, code_server, node
 
 @pytest.fixture(scope="session")
 def vsix(tmp_path_factory):
-    """`$VSIX`, or one that is built now."""
+    """Returns the extension in `$VSIX`, or else builds one."""
     node(), code_server(), chromium()
     if built := os.environ.get("VSIX"):
         return Path(built)

@@ -87,7 +87,7 @@ async function previews() {
   seen.notice = await code.textOf(lineWith(after, /Out.of.date/));
   await page.locator(".tab [aria-label*='Out of date']").first().waitFor();
   await code.command("OpenMP/OpenACC: Apply the Preview");
-  seen.obstacle = await code.textOf(code.notification("cannot be applied"));
+  seen.reason = await code.textOf(code.notification("cannot be applied"));
   await code.goTo(1, 1);
   await page.keyboard.insertText("// ");
   seen.refreshed = await code.textOf(lineWith(after, /^\/\/.%broken/));

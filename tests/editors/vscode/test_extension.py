@@ -71,7 +71,7 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
     assert "declare_target" in seen.pop("preview")
     assert "but there is none on PATH. Install it" in seen.pop("noPython")
     assert seen.pop("notice").startswith(f"// Out of date: {PASS}")
-    assert seen.pop("obstacle").startswith(f"This preview cannot be applied: {PASS} needs a module without errors")
+    assert seen.pop("reason").startswith(f"This preview cannot be applied: {PASS} needs a module without errors")
     assert seen.pop("llvmIr").startswith("define void @second(")
     assert seen.pop("oldPython").startswith(f"omp-acc-lsp needs Python 3.11 or later, but {old_python} is Python 3.9. ")
     assert seen.pop("applied").startswith("func.func private @callee() attributes {omp.declare_target")

@@ -30,7 +30,7 @@ _LAST_OP = "parsed.all"
 
 
 def outcomes(source, release, kinds, *, with_choices=False):
-    """For each offer, the text after accepting it; if asked, also with each other choice in one of its blanks."""
+    """Yields each item with the text after accepting it. `with_choices` also tries each choice of its placeholders."""
     text = source.replace(CURSOR, "")
     found = complete(Snapshot(text, bundled(release)), source.index(CURSOR))
     for completion in (completion for completion in found.items if completion.kind in kinds):
@@ -70,7 +70,7 @@ def test_every_construct_is_valid(release):
 
 
 def _bare_ops(release):
-    """Each op with only the syntax that it needs, cut in two at each token."""
+    """Yields each op with only the syntax that it needs, cut in two at each token."""
     table = load_table(release)
     for name in sorted(table.omp_acc_ops):
         pieces = SnippetBuilder(table, table.ops[name]).build(table.ops[name].syntax)

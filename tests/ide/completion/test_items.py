@@ -38,7 +38,7 @@ def labels(source, *kinds, release=22):
 
 
 def accepted(source, label):
-    """The text after choosing an offer, with its blanks left as they are."""
+    """Returns the text after accepting an item, with the defaults of its placeholders."""
     found = completed(source)
     (completion,) = (completion for completion in found.items if completion.label == label)
     return apply_edits(
@@ -106,7 +106,7 @@ def accepted(source, label):
         ('omp.barrier {name = "a %‸"}', ""),
     ],
 )
-def test_offers(body, expected):
+def test_items(body, expected):
     assert labels(function(body)) == expected.split()
 
 

@@ -190,7 +190,7 @@ def test_a_name_of_several_results_shows_each_and_a_use_shows_one():
     assert hover_on("%0#1", SOLVE) == f"```mlir\n%0#1 : {short}\n```\n\n{variable}\n\nResult 1 of `hlfir.declare`."
 
 
-def test_nothing_in_blanks_and_comments():
+def test_nothing_in_whitespace_and_comments():
     assert hover_on("// `omp-mark") is None
     assert hover_on("   omp.yield") is None
 

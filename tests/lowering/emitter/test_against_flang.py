@@ -92,7 +92,7 @@ def by_flang():
 
 @pytest.fixture(scope="module")
 def declarations():
-    """Without the globals that describe the derived type."""
+    """Returns flang's function for `DECLARATIONS`, without the globals that describe the derived type."""
     [function] = functions(compiled(f"subroutine s(a, b, c, n){DECLARATIONS}end\n"))
     lines = function.whole_place.text.splitlines()
     return "\n".join(line for line in lines if "_QFsE." not in line) + "\n"
@@ -114,7 +114,7 @@ def constant(value):
 
 
 def summary(function, *, with_bounds):
-    """Each acc op with its attributes and its constant operands, but for the privatizing of a loop's own variables."""
+    """Counts the acc ops by attributes and constant operands, except those that privatize a loop's own variables."""
 
     def is_loop_variable(op):
         return op is not None and op.name == "acc.private" and op.attributes["name"].text in ("i", "j")
@@ -159,7 +159,7 @@ def test_expansions_in_fir_are_sound(declarations):
 
 
 def parts(text):
-    """The words and clauses in any order, each with the device types that it follows."""
+    """Counts the words and clauses, each with the device types that it follows."""
     found, devices = Counter(), ""
     for part in re.findall(r"\w+(?:\((?:[^()]|\([^()]*\))*\))?", text):
         is_tag = part.startswith("device_type") and text.split()[1] not in ("init", "shutdown", "set")

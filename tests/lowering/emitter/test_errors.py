@@ -50,7 +50,7 @@ ERRORS = {
     "loop seq(«1»)": "`seq` takes no arguments",
     "data copy(«zero»: a)": "`copy` takes no modifier",
     "data copyin(«zero»: a)": "expected `readonly`",
-    "data copyin(a, «readonly»: b)": "a modifier stands once",
+    "data copyin(a, «readonly»: b)": "a modifier is written once",
     "exit data copyout(«zero»: a)": "no modifier on `exit data`",
     "data copy(«a + 1»)": "expected a variable",
     "parallel reduction(«x»)": "needs an operator",

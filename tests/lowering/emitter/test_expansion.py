@@ -105,7 +105,7 @@ def test_the_title_tells_what_is_assumed():
 def test_a_loop_takes_its_mode_from_the_construct_around_it():
     source = "func.func @f() {\n  acc.kernels {\n    // ‸!$acc loop\n    acc.terminator\n  }\n  return\n}\n"
     assert "auto_ = [#acc.device_type<none>]" in expanded(source)
-    assert expansion(source.replace("loop", "init"))[1].reason == "`init` cannot stand inside `acc.kernels`"
+    assert expansion(source.replace("loop", "init"))[1].reason == "`init` cannot be inside `acc.kernels`"
 
 
 def test_a_region_that_was_empty_gets_its_terminator():
@@ -129,7 +129,7 @@ def test_nothing_comes_between_loops_that_are_tiled_together():
           return
         }
     """
-    assert expansion(source)[1].reason == "`wait` cannot stand directly in `omp.canonical_loop`"
+    assert expansion(source)[1].reason == "`wait` cannot be directly in `omp.canonical_loop`"
     expanded(source.replace("(%outer, %inner) sizes(%n, %n : i32, i32)", "(%inner) sizes(%n : i32)"))
 
 
@@ -171,10 +171,10 @@ def test_only_values_that_dominate_are_in_scope():
         (in_function("%x: memref<f32>", "serial reduction(&: x)"), "at `x`: a reduction by `iand` cannot be written for `f32`"),
         (in_function("%b: !fir.class<!fir.array<?xnone>>", "serial private(b)"), "at `b`: the module has no private recipe for `!fir.class<!fir.array<?xnone>>`, and none can be written for that type"),
         (in_function("", "loop collapse(0)"), "at `0`: `collapse` takes a number from 1 to 64"),
-        ("// ‸#pragma acc wait\nfunc.func @f() {\n  return\n}\n", "`wait` must stand between the ops of a function"),
-        ("module {\n  // ‸#pragma acc wait\n}\n", "`wait` must stand between the ops of a function"),
-        ("func.func @f() {\n  return\n  // ‸#pragma acc wait\n}\n", "`wait` must stand before the block's terminator"),
-        *((f"func.func @f() {{\n  {name} {{\n    // ‸#pragma acc wait\n  }}\n}}\n", f"`wait` cannot stand directly in `{name}`") for name in ("omp.wsloop", "omp.sections", "acc.atomic.capture")),
+        ("// ‸#pragma acc wait\nfunc.func @f() {\n  return\n}\n", "`wait` must be between the ops of a function"),
+        ("module {\n  // ‸#pragma acc wait\n}\n", "`wait` must be between the ops of a function"),
+        ("func.func @f() {\n  return\n  // ‸#pragma acc wait\n}\n", "`wait` must be before the block's terminator"),
+        *((f"func.func @f() {{\n  {name} {{\n    // ‸#pragma acc wait\n  }}\n}}\n", f"`wait` cannot be directly in `{name}`") for name in ("omp.wsloop", "omp.sections", "acc.atomic.capture")),
     ],
 )  # fmt: skip
 def test_reasons_for_not_expanding(source, reason):

@@ -28,7 +28,7 @@ def tidied(name):
 
 
 def differences(texts, name):
-    """The texts that we lower otherwise than LLVM does, and how many it changes."""
+    """Returns the texts that we and LLVM lower differently, and how many texts the pass changes."""
     tool = "fir-opt" if any(map(llvm.uses_fir, texts)) else "mlir-opt"
 
     def printed(modules, *flags):
@@ -44,7 +44,7 @@ def differences(texts, name):
 
 
 def _without_constant_order(module):
-    """Each constant stands where it is used, and the other values are numbered afresh."""
+    """Writes each constant where it is used, and renumbers the other values."""
     constants, numbers, lines = {}, {}, []
     for line in module.splitlines():
         if "func.func" in line:
@@ -59,7 +59,7 @@ def _without_constant_order(module):
 
 
 def random_function(seed):
-    """Data regions, compute constructs and unstructured lifetimes, nested at random and over several blocks."""
+    """Returns data regions, compute constructs and unstructured lifetimes, nested at random over several blocks."""
     choose, numbers = random.Random(seed), iter(range(1000))
 
     def entry(name):

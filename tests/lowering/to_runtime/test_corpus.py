@@ -18,7 +18,7 @@ FOR_A_DEVICE = re.compile(r"omp\.is_(?:target_device|gpu) = true")
 
 
 def host_chunks():
-    """Of the folders that hold a release's tests from `mlir/test/Target/LLVMIR`."""
+    """Yields the chunks for the host, from the folders that hold a release's tests from `mlir/test/Target/LLVMIR`."""
     for file in corpus_files():
         if release := FOLDER.fullmatch(file.parent.name):
             for number, (_, text) in enumerate(chunks_of(file.read_text())):

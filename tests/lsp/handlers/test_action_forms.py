@@ -21,7 +21,7 @@ RESOLVES = {
 DEFERRING = pytest.mark.parametrize("client", [RESOLVES, PLAIN, COMMANDS_ONLY], ids=["resolves", "plain", "commands"])
 
 
-def offers(server, where=(0, 0, 0), **context):
+def code_actions(server, where=(0, 0, 0), **context):
     asked = pipes.asking("codeAction", range=pipes.span(*where), context={"diagnostics": [], **context})
     return {action["title"]: action for action in server.ask(asked)}
 
@@ -41,7 +41,7 @@ def edit_from(server, action):
 def test_a_file_is_fixed_only_when_that_is_chosen(client):
     with pipes.initialized(pipes.INSTRUMENTED, client) as server:
         server.send(pipes.opening(LARGE))
-        action = offers(server)[FIX_ALL]
+        action = code_actions(server)[FIX_ALL]
         assert ("edit" in action, server.ask(pipes.command("count", "fixings"))) == (False, 0)
         edit = edit_from(server, action)
         if client is RESOLVES:
@@ -58,7 +58,7 @@ def test_a_file_is_fixed_only_when_that_is_chosen(client):
 def test_the_edit_comes_at_once_for_a_small_file_or_on_saving(client, text, only):
     with pipes.initialized(capabilities=client) as server:
         server.send(pipes.opening(text))
-        action = offers(server, only=only)[FIX_ALL]
+        action = code_actions(server, only=only)[FIX_ALL]
         assert action.keys() == {"title", "kind", "edit"}
         assert server.ask(pipes.request("codeAction/resolve", action)) == action
 
@@ -67,7 +67,7 @@ def test_the_edit_comes_at_once_for_a_small_file_or_on_saving(client, text, only
 def test_a_stale_action_edits_nothing(client):
     with pipes.initialized(capabilities=client) as server:
         server.send(pipes.opening(LARGE))
-        action = offers(server)[FIX_ALL]
+        action = code_actions(server)[FIX_ALL]
         reopening = [pipes.closing(), pipes.opening(f"\n{LARGE}")]  # with the same version
         for messages in ([pipes.changing(2, pipes.span(0, 0, 0), "\n")], reopening, [pipes.closing()]):
             server.send(*messages)
@@ -80,7 +80,7 @@ def test_a_stale_action_edits_nothing(client):
 def test_a_chosen_action_holds_up_no_other_document_and_can_be_abandoned(client):
     with pipes.initialized(pipes.INSTRUMENTED, client) as server:
         server.send(pipes.opening(f"{LARGE}// slow fixes\n"))
-        action = offers(server)[FIX_ALL]
+        action = code_actions(server)[FIX_ALL]
         for outcome in (CANCELLED, MODIFIED):
             server.send(chosen := choosing(action))
             server.next("window/logMessage")
@@ -97,7 +97,7 @@ def test_a_chosen_action_holds_up_no_other_document_and_can_be_abandoned(client)
 def test_a_client_without_literals_gets_commands_that_work():
     with pipes.initialized(capabilities=COMMANDS_ONLY) as server:
         server.send(pipes.opening("func.func @f() {\n  omp.barier\n  return\n}\n"))
-        found = offers(server, (1, 4, 4))
+        found = code_actions(server, (1, 4, 4))
         assert {frozenset(command) for command in found.values()} == {frozenset({"title", "command", "arguments"})}
         [edit] = edit_from(server, found["Change to `omp.barrier`"])["changes"][pipes.URI]
         assert edit == {"range": pipes.span(1, 2, 12), "newText": "omp.barrier"}
@@ -110,5 +110,5 @@ def test_what_a_client_has_not_declared_is_left_out():
         found = server.next(pipes.PUBLISH)["params"]["diagnostics"]
         assert [each["code"] for each in found] == ["redefined-symbol", "unused-declaration"]
         assert {key for each in found for key in each} == {"range", "severity", "code", "source", "message"}
-        fixes = offers(server, (2, 31, 31), only=["quickfix"]).values()
+        fixes = code_actions(server, (2, 31, 31), only=["quickfix"]).values()
         assert {key for fix in fixes for key in fix} == {"title", "kind", "diagnostics", "edit"}

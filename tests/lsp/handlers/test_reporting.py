@@ -17,7 +17,7 @@ LOOP = "omp.wsloop {\nomp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {\nomp.y
 
 @pytest.fixture
 def settings(tmp_path, monkeypatch):
-    """The settings file of the editor's document."""
+    """Returns the path of the settings file for the editor's document."""
     uri = (tmp_path / "é 1" / "a.mlir").as_uri()
     monkeypatch.setattr(client, "URI", uri)
     monkeypatch.setattr(client, "DOCUMENT", lsp.TextDocumentIdentifier(uri=uri))

@@ -28,7 +28,7 @@ def wrapped(wrapper, body, release, mark=""):
 
 
 def data_ops(release):
-    """Each data op, with `$` for its attributes."""
+    """Yields each data op, with `$` for its attributes."""
     table = load_table(release)
     for name in sorted(name for name in table.omp_acc_ops if "dataClause" in table.ops[name].attributes):
         if table.ops[name].results:
@@ -83,7 +83,7 @@ def privatized_operands(release):
 
 
 def nests(release):
-    """Each small op inside each construct, directly and inside an `scf.execute_region`."""
+    """Yields each small op inside each construct, directly and inside an `scf.execute_region`."""
     plain = [
         "parallel",
         "teams",

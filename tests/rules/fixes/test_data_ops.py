@@ -78,7 +78,7 @@ def test_an_entry_op_in_a_loop_gets_its_exit_op_there():
         f"{serial(ON_Q)}\n{serial('async(%r : i32)')}",
     ],
 )
-def test_no_exit_op_is_offered_without_a_sure_place(body):
+def test_no_exit_op_is_offered_when_its_place_is_uncertain(body):
     text = program(entry(), body)
     assert "missing-exit-op" in [found.code for found in findings(text)]
     assert "Add `acc.copyout`" not in titles(text)

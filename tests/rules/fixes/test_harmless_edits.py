@@ -76,7 +76,7 @@ llvm.func @f() {
 
 
 def tight(text):
-    """With numbers for the names of values, and no blank after one."""
+    """Numbers the values, and returns the text with and without the space after each."""
     numbers = {}
     text = VALUE.sub(lambda name: f"%{numbers.setdefault(name[0], len(numbers))}", text)
     return text, re.sub(r"(%[0-9]+|\)) +(?=[a-z-])", r"\1", text)
@@ -145,7 +145,7 @@ def test_a_conversion():
     assert "omp.barrier return" in converted
 
 
-def test_fixes_do_the_same_without_blanks():
+def test_fixes_do_the_same_without_spaces():
     count = 0
     for spaced, packed in map(tight, invalid_texts()):
         results = [[TOKEN.findall(result) for result in fixed_texts(text)] for text in (spaced, packed)]
@@ -155,9 +155,9 @@ def test_fixes_do_the_same_without_blanks():
 
 
 @pytest.mark.parametrize("name", all_passes())
-def test_a_pass_does_the_same_without_blanks(name):
+def test_a_pass_does_the_same_without_spaces(name):
     pairs = [(spaced, packed) for spaced, packed in map(tight, examples()) if passed(spaced, name) != spaced]
-    assert pairs
+    assert pairs, "no text of `examples()` is changed by this pass: add one"
     for spaced, packed in pairs:
         assert TOKEN.findall(passed(packed, name)) == TOKEN.findall(passed(spaced, name))
 
@@ -240,7 +240,7 @@ def test_a_pass_avoids_the_values_of_the_module(name):
         if result != text
         for is_nested in (False, True)
     ]
-    assert results
+    assert results, "no text of `examples()` is changed by this pass: add one"
     assert [found.message for text in results for found in findings(text) if found.severity == "error"] == []
     if llvm_is_enabled():
         assert not any(refusals(results, 22))

@@ -21,7 +21,7 @@ RELEASES = pytest.mark.parametrize("release", [20, 21, 22])
 
 
 def safely_fixed(text, release):
-    """The result of each safe fix alone. Neither comments nor settings hold a fix back here."""
+    """Returns the result of each safe fix alone. Neither comments nor settings hold a fix back here."""
     analysis = Analysis(text, release)
     fixes = [(found, fix) for found in analysis.diagnostics for fix in found.fixes if fix.is_safe]
     # A setting can make an error of a warning, so only the rule's own severity says what LLVM does.

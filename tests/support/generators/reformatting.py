@@ -63,7 +63,7 @@ class Reformatter:
         self._random = random.Random(seed)
 
     def variants(self, count):
-        """Texts, each with a label. LLVM refuses some, as when an alias stands where only a literal may."""
+        """Yields labelled texts. LLVM refuses some, such as one with an alias where only a literal is allowed."""
         ways = [self._gaps, self._gaps, self._one_line, self._aliases, self._aliases, self._literals, self._additions]
         ways += [self._quoted_word]
         found = {}

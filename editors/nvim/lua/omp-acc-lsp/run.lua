@@ -1,4 +1,4 @@
--- Runs a lit test's RUN line through the server, shows the verdict and the output in a split below, and marks a failure.
+-- Runs a lit test's RUN line through the server, shows the result and the output in a split below, and marks a failure.
 local name = require("omp-acc-lsp").name
 
 local M = {}

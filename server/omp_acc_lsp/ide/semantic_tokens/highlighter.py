@@ -62,11 +62,10 @@ class Highlighter:
             surplus -= len(self._of_runs.pop(next(iter(self._of_runs))).text)
 
     def _of_segment(self, segment: Segment, chunk: Chunk, within: Span) -> Iterator[tuple[int, TokenRange]]:
-        home = chunk.op_segments.get(segment)
-        module, root = home[:2] if home else (chunk.modules[0], None)
-        if home and is_split(home[1]):
-            classifier, ops = Classifier(segment.text, module.table.lookup), home[2].ops_under(home[1])
-            for span, part in classifier.classify_around_runs(home[1]):
+        module, root, unit = chunk.op_segments.get(segment) or (chunk.modules[0], None, None)
+        if root is not None and unit is not None and is_split(root):
+            classifier, ops = Classifier(segment.text, module.table.lookup), unit.ops_under(root)
+            for span, part in classifier.classify_around_runs(root):
                 if span.touches(within):
                     text = segment.text[slice(*span)]
                     yield (

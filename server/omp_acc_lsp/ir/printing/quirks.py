@@ -45,7 +45,7 @@ def unsuitable_keywords(op: OpData, types: Types) -> Iterator[str]:
 
 
 def is_dropped_from_clause(name: str, value: Attribute) -> bool:
-    """`collapse(1)` sets no attribute."""
+    """Returns whether LLVM's parser sets no attribute for this value, as for `collapse(1)`."""
     return name == "collapse_num_loops" and (value.integer or 0) <= 1
 
 

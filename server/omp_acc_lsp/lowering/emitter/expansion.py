@@ -64,7 +64,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     _check_nesting(directive, around)
     (_, module, unit), root = snapshot.locate(owner), owner.top_level
     if _has_fixed_contents(owner, block, unit):
-        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand directly in {quoted(owner.name)}")
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot be directly in {quoted(owner.name)}")
     shared = module_values(module)
     builder = Builder(owner.context, [*names_in(root), *shared])
     point = InsertionPoint(block.region, block, passed)
@@ -96,14 +96,14 @@ def _block_at(snapshot: Snapshot, offset: int, directive: Directive) -> tuple[Op
     regions = owner.regions if owner and owner.segment.kind == "op" else ()
     region = next((one for one in regions if one.node.span.start < here < one.node.span.end), None)
     if owner is None or region is None:
-        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand between the ops of a function")
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must be between the ops of a function")
     labelled = bisect_left(region.blocks, here, key=lambda block: block.label.start if block.label else 0)
     if region.blocks and not labelled:
-        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand after the label of the block")
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must be after the label of the block")
     block = region.blocks[labelled - 1] if region.blocks else Block(region)
     passed = bisect_left(block.ops, here, key=lambda op: op.node.start)
     if passed and block.ops[passed - 1].has_trait("IsTerminator"):
-        raise DirectiveError(directive.span, f"{quoted(directive.name)} must stand before the block's terminator")
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} must be before the block's terminator")
     return owner, block, passed
 
 
@@ -128,4 +128,4 @@ def _needs_terminator(owner: Op) -> bool:
 def _check_nesting(directive: Directive, around: Sequence[Op]) -> None:
     on_device = next((op for op in around if op.name in _COMPUTE_OPS or op.name == "acc.loop"), None)
     if on_device and directive.name not in _IN_COMPUTE:
-        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot stand inside {quoted(on_device.name)}")
+        raise DirectiveError(directive.span, f"{quoted(directive.name)} cannot be inside {quoted(on_device.name)}")

@@ -53,7 +53,7 @@ def line_of(text, word):
     return text[: text.index(word)].count("\n")
 
 
-async def offers(editor, line):
+async def offered_at(editor, line):
     actions = await editor.actions(on_line(line, 0, 0), only=["refactor.rewrite.preview"])
     return {action.title: action.command.arguments[0]["passes"] for action in actions}
 
@@ -62,11 +62,11 @@ async def offers(editor, line):
 async def test_the_construct_at_the_cursor_is_lowered_and_the_rest_stays(line_end):
     async with previewing(environment={"PATH": ""}) as editor:
         editor.open(LLVM.replace("\n", line_end))
-        assert await offers(editor, 3) == {
+        assert await offered_at(editor, 3) == {
             "Preview omp-to-runtime": [WHOLE],
             "Preview omp-to-runtime for this omp.parallel": [ONE],
         }
-        assert await offers(editor, 8) == {}
+        assert await offered_at(editor, 8) == {}
         listing = await editor.passes(line=4)
         assert listing["lowerings"] == [{"title": "omp-to-runtime for this omp.barrier", "passes": [ONE]}]
 
@@ -127,7 +127,7 @@ async def test_tco_runs_only_once_it_is_picked(tmp_path):
     tco = fake_tool(tmp_path, "tco", f"Path(NOTES).write_text(' '.join(sys.argv[1:])); print({LLVM!r})")
     async with previewing(environment={"PATH": str(tmp_path)}) as editor:
         editor.open(FIR)
-        offered = await offers(editor, 3)
+        offered = await offered_at(editor, 3)
         assert offered == {
             "Preview omp-materialize-privatizers": ["omp-materialize-privatizers"],
             "Preview omp-to-runtime for this omp.parallel, after tco": [TCO, ONE],
@@ -145,14 +145,14 @@ async def test_tco_runs_only_once_it_is_picked(tmp_path):
 
 
 async def test_without_tco_the_passes_that_work_on_fir_are_offered():
-    offer = "These passes work on the FIR as it is: `omp-materialize-privatizers`."
+    suggestion = "These passes work on the FIR as it is: `omp-materialize-privatizers`."
     async with previewing(environment={"PATH": ""}) as editor:
         editor.open(FIR)
         result = await editor.preview(TCO, ONE, line=3)
         assert result["refusal"].startswith("This needs `tco`, which was not found. Put it on PATH")
-        assert result["refusal"].endswith(offer)
+        assert result["refusal"].endswith(suggestion)
         assert (result["backend"], result["instead"]) == ("toolchain", ["omp-materialize-privatizers"])
     async with previewing(SHOWS_DOCUMENTS, environment={"PATH": ""}) as editor:
         editor.open(FIR)
         assert await editor.preview(TCO, WHOLE) is None
-        assert editor.messages[-1].endswith(offer)
+        assert editor.messages[-1].endswith(suggestion)

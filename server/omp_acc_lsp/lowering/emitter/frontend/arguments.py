@@ -79,7 +79,7 @@ def _check_labels(clause: Clause, argument: Argument, directive: str, *, is_firs
         where = f" on {quoted(directive)}" * (keyword in _MODIFIERS)
         raise DirectiveError(labels[0].span, f"{quoted(keyword)} takes no modifier{where}")
     if not is_first and keyword != "gang":
-        raise DirectiveError(labels[0].span, "a modifier stands once, before the first argument")
+        raise DirectiveError(labels[0].span, "a modifier is written once, before the first argument")
     allowed = _MODIFIERS[keyword]
     if keyword == "wait" and word_of(labels[0]) == "devnum":
         if len(labels) == 1:
