@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
-from omp_acc_lsp.dialects.omp.maps import map_flags
+from omp_acc_lsp.dialects.omp.maps import map_flags, mapped_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError
@@ -19,8 +20,9 @@ from omp_acc_lsp.text.phrases import quoted
 
 DESCRIPTIONS = ("omp.map.info", "omp.map.bounds", "omp.declare_mapper.info")
 
-# LLVM 22 reads these, and hands none of them to the runtime.
-_WITHOUT_EFFECT = {"storage", "ref_ptr", "ref_ptee", "ref_ptr_ptee", "attach_always", "attach_none", "attach_auto"}
+_REFERENCE_PARTS = {"ref_ptr", "ref_ptee", "ref_ptr_ptee"}
+# LLVM 22 reads these, and hands none of them to the runtime. 23 has `attach_never` for `attach_none`.
+_WITHOUT_EFFECT = {"storage", *_REFERENCE_PARTS, "attach_always", "attach_none", "attach_never", "attach_auto"}
 _DEVICE_POINTER = "is_device_ptr"
 
 
@@ -49,7 +51,8 @@ class Entry(NamedTuple):
 
     @property
     def type(self) -> str:
-        return self.op.attributes["var_type"].text
+        """The type of its data. Since LLVM 23, data behind a pointer has a type of its own."""
+        return type_attribute(self.op, "var_ptr_ptr_type") or mapped_type(self.op) or ""
 
     @property
     def is_pointer(self) -> bool:
@@ -163,6 +166,9 @@ def entry_of(use: Use, module: Module, depth: int = 0) -> Entry:
 
 def _flags(op: Op) -> MapType:
     flags, keywords = MapType(0), map_flags(op)
+    if "attach" in keywords and keywords & _REFERENCE_PARTS and "var_ptr_ptr_type" in op.attributes:
+        # Lowered as in 22, it would become a parameter of the kernel and a second map of the data.
+        raise CannotRewriteError("`attach` with `ref_ptr` or `ref_ptee` only attaches a pointer, which is not lowered")
     if _DEVICE_POINTER in keywords:
         flags = MapType.TARGET_PARAM | (MapType.LITERAL if len(keywords) == 1 else 0)
     for keyword in keywords - _WITHOUT_EFFECT - {_DEVICE_POINTER}:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from omp_acc_lsp.dialects.omp.constructs import DECLARATIONS
+from omp_acc_lsp.dialects.omp.constructs import COMBINED, DECLARATIONS, TASKLOOPS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.catalog import Pass, module_pass
 from omp_acc_lsp.lowering.rewriter import Rewriter
 from omp_acc_lsp.lowering.to_runtime.driver import check_module, lower_constructs
 from omp_acc_lsp.lowering.to_runtime.selection import chosen_at, selection_for
+from omp_acc_lsp.rewrite.editing import without_attribute
 
 NAME = "omp-to-runtime"
 
@@ -42,8 +43,16 @@ def pass_for(offsets: Sequence[int]) -> Pass:
             check_module(module, chosen[0])
             outermost, ops = selection_for(chosen, module, snapshot)
             lower_constructs(outermost, ops.__contains__, module, rewrite)
+            _separate_from_parents(outermost, rewrite)
 
     return Pass(NAME, lower_some, _is_lowered)
+
+
+def _separate_from_parents(lowered: Sequence[Op], rewrite: Rewriter) -> None:
+    """Removes `omp.combined` around the lowered constructs, since it would now refer to the constructs inside them."""
+    for parent in dict.fromkeys(op.parent for op in lowered if op.regions):
+        if parent and parent.name not in TASKLOOPS and (change := without_attribute(parent, COMBINED)):
+            rewrite.replace(*change)
 
 
 def _outermost(op: Op) -> Iterator[Op]:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
-from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, is_loop_wrapper
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, TASKLOOP_WRAPPERS, TASKLOOPS, is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.privatizers.variables import (
@@ -22,12 +22,14 @@ from omp_acc_lsp.text.phrases import quoted
 
 _NEVER = {
     "omp.task": "a task may be deferred, and its variables are set up when it is created, not when it runs",
-    "omp.taskloop": "each task of the loop needs its own variables, set up when it is created",
+    **dict.fromkeys(
+        (*TASKLOOPS, *TASKLOOP_WRAPPERS), "each task of the loop needs its own variables, set up when it is created"
+    ),
     "omp.target": "the region runs on a device, which reaches the original variables only through maps",
 }
 # The thread that meets one of these runs its regions, so they can use that thread's stack.
 _SAME_THREAD = frozenset(
-    [f"omp.{name}" for name in ("wsloop", "simd", "distribute", "sections", "section", "single", "critical")]
+    [f"omp.{name}" for name in ("wsloop", "simd", "distribute", "sections", "section", "single", "scope", "critical")]
     + [f"omp.{name}" for name in ("master", "masked", "ordered.region", "taskgroup", "target_data", "loop_nest")]
     + ["fir.if", "fir.do_loop", "fir.iterate_while", "scf.if", "scf.for", "scf.while", "scf.execute_region"]
 )

@@ -9,7 +9,15 @@ from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import argument_count
-from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, REWRITTEN_BY_FLANG
+from omp_acc_lsp.dialects.omp.constructs import (
+    CANCELLATION,
+    COMBINED,
+    COMPOSITE,
+    REWRITTEN_BY_FLANG,
+    TASKLOOP_WRAPPERS,
+    TASKLOOPS,
+)
+from omp_acc_lsp.dialects.omp.renamed import NEWER_NAMES, field_name
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.lowering import to_runtime
@@ -27,12 +35,17 @@ EXITS = ("omp.terminator", "omp.yield")
 _FAMILIES = {
     "cancellation": CANCELLATION,
     "a scan": ("omp.scan",),
-    "a loop of tasks": ("omp.taskloop",),
-    "a loop transformation": ("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.unroll_heuristic"),
+    "a loop of tasks": (*TASKLOOPS, *TASKLOOP_WRAPPERS),
+    "a loop transformation": (
+        *("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.fuse"),
+        *("omp.unroll_heuristic", "omp.unroll_partial"),
+    ),
     "a construct that flang's passes turn into others": (*REWRITTEN_BY_FLANG, "omp.workshare.loop_wrapper"),
 }
 # For the fields that are not written under a keyword of their own.
 _KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
+# These fields hold the part of a clause that comes from an `omp.iterator`.
+_ITERATED = ("depend_iterated", "depend_iterated_kinds")
 # The block arguments of these are their own, and no clause's.
 _WITH_OWN_ARGUMENTS = ("omp.loop_nest", "omp.atomic.update")
 # The operand groups that take a description. Any other would need its value, and it has none.
@@ -44,7 +57,7 @@ _DESCRIBED = (
 
 class Construct(NamedTuple):
     lower: Lowering | None  # None for an op that only describes something to the ops that use its result
-    handles: frozenset[str]  # its operand groups and attributes
+    handles: frozenset[str]  # its operand groups and attributes; a renamed one by its older name
 
 
 _CONSTRUCTS: dict[str, Construct] = {}
@@ -92,13 +105,23 @@ def check(op: Op) -> None:
         raise UnsupportedError(op, f"the clauses of {quoted(op.name)} could not be read")
     keywords = {name: slot.clause for name, slot in op.definition.attributes.items()}
     keywords |= {name: slot.clause for name, slot in op.definition.operands.items()}
+    handled = {field_name(op, name) for name in known.handles}
     for name in (*(group for group, members in op.fields.groups.items() if members), *op.attributes):
-        if name in keywords and name not in known.handles and not _is_empty(op, name):
-            raise refusal(op, name, _KEYWORDS.get(name) or keywords[name] or name)
+        if name in keywords and name not in handled and not _is_empty(op, name):
+            why = "it has an iterator" if name in _ITERATED else ""
+            raise refusal(op, name, _KEYWORDS.get(name) or keywords[name] or name, why)
+    check_dimensions(op)
     if op.regions and op.name not in _WITH_OWN_ARGUMENTS:
         for argument in filter(is_used, op.regions[0].arguments[argument_count(op) :]):
             reason = f"no clause of {quoted(op.name)} gives {quoted(argument.spelling)} a value"
             raise UnsupportedError(op, reason, argument.place)
+
+
+def check_dimensions(op: Op) -> None:
+    """Raises `UnsupportedError` if a number of teams or threads is a list, as it may be since LLVM 23."""
+    for name in NEWER_NAMES.values():
+        if op.definition and len(op.group(name)) > 1:
+            raise refusal(op, name, op.definition.operands[name].clause, "it has values for several dimensions")
 
 
 def check_use_of_description(use: Use) -> None:
@@ -118,7 +141,7 @@ def refusal(op: Op, field: str, clause: str, why: str = "") -> UnsupportedError:
 def foreign_attributes(op: Op) -> Iterator[str]:
     """Yields the op's discardable attributes, which have no meaning for OpenMP."""
     own = op.definition.attributes if op.definition else {}
-    return (name for name in op.attributes if name not in own and name not in (SEGMENT_SIZES, COMPOSITE))
+    return (name for name in op.attributes if name not in own and name not in (SEGMENT_SIZES, COMPOSITE, COMBINED))
 
 
 def _is_empty(op: Op, name: str) -> bool:

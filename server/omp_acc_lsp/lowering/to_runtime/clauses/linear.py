@@ -15,7 +15,8 @@ from omp_acc_lsp.lowering.to_runtime.values import allocated_type
 from omp_acc_lsp.text.phrases import quoted
 
 _GROUP = "linear_vars"
-LINEAR = (_GROUP, "linear_step_vars", "linear_var_types")
+# The only modifier that a loop may have is `val`, which is the default.
+LINEAR = (_GROUP, "linear_step_vars", "linear_var_types", "linear_modifiers")
 
 
 class Linear(NamedTuple):

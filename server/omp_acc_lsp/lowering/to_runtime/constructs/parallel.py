@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES
+from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32
@@ -12,7 +14,6 @@ from omp_acc_lsp.lowering.to_runtime.forking import Microtask
 from omp_acc_lsp.lowering.to_runtime.table import construct
 
 _PROC_BIND = {"master": 2, "primary": 2, "close": 3, "spread": 4}
-_TEAM_SIZES = ("num_teams_lower", "num_teams_upper", "thread_limit")
 
 
 @construct("omp.parallel", "if_expr", "num_threads", "proc_bind_kind", *PRIVATE, *REDUCTION)
@@ -21,7 +22,7 @@ def parallel(op: Op, code: Code) -> None:
 
     def fork() -> None:
         # What is pushed holds for the next fork, so nothing is pushed where there is none.
-        if threads := op.operand("num_threads"):
+        if threads := op.operand(field_name(op, "num_threads")):
             code.comment("omp.parallel: num_threads")
             code.kmpc(runtime.PUSH_NUM_THREADS, code.use_as(threads, I32, "num_threads"))
         if binding := op.attributes.get("proc_bind_kind"):
@@ -42,12 +43,13 @@ def parallel(op: Op, code: Code) -> None:
         fork()
 
 
-@construct("omp.teams", "if_expr", *_TEAM_SIZES, *PRIVATE, *REDUCTION)
+@construct("omp.teams", "if_expr", *TEAM_SIZES, *PRIVATE, *REDUCTION)
 def teams(op: Op, code: Code) -> None:
     microtask = Microtask(op, code, "the first thread of each team")
-    if any(map(op.operand, ("if_expr", *_TEAM_SIZES))):
+    stated = {name: op.operand(field_name(op, name)) for name in TEAM_SIZES}
+    if op.operand("if_expr") or any(stated.values()):
         code.comment("omp.teams: the least and the most teams, and the thread limit; 0 leaves it to the runtime")
-        least, most, limit = ((use := op.operand(name)) and code.use_as(use, I32, name) for name in _TEAM_SIZES)
+        least, most, limit = (use and code.use_as(use, I32, name) for name, use in stated.items())
         sizes = [least or most or code.integer(0), most or code.integer(0)]
         if condition := code.operand(op, "if_expr"):
             sizes = [code.select("num_teams", condition, size, code.integer(1), I32) for size in sizes]

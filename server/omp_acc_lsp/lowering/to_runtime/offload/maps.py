@@ -22,7 +22,7 @@ HAS_DEVICE = "has_device_addr_vars"
 description("omp.map.bounds", "lower_bound", "upper_bound", "extent", "stride", "stride_in_bytes", "start_idx")
 description(
     "omp.map.info",
-    *("var_ptr", "var_type", "var_ptr_ptr", "bounds", "name"),
+    *("var_ptr", "var_type", "var_ptr_ptr", "var_ptr_ptr_type", "bounds", "name"),
     *("map_type", "map_capture_type", "mapper_id", "members", "members_index", "partial_map"),
 )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.kernel import kernel_type
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.mappers.components import Components
 from omp_acc_lsp.lowering.runtime import PTR
@@ -14,15 +15,17 @@ from omp_acc_lsp.lowering.to_runtime.offload.maps import HAS_DEVICE, MAPS, maps_
 from omp_acc_lsp.lowering.to_runtime.offload.scheduling import SCHEDULING, Action
 from omp_acc_lsp.lowering.to_runtime.offload.sizes import HOST_EVAL, sizes_of
 from omp_acc_lsp.lowering.to_runtime.offload.symbols import region_id
-from omp_acc_lsp.lowering.to_runtime.table import construct
+from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
 from omp_acc_lsp.rewrite.inlining import is_used
 
 # Only a device needs these. `is_device_ptr` defines no argument: flang repeats its variables in `has_device_addr`.
-_FOR_THE_DEVICE = ("private_maps", "is_device_ptr_vars")
+_FOR_THE_DEVICE = ("kernel_type", "private_maps", "is_device_ptr_vars")
 
 
 @construct("omp.target", MAPS, HAS_DEVICE, HOST_EVAL, "thread_limit", *_FOR_THE_DEVICE, *SCHEDULING, *PRIVATE)
 def target(op: Op, creator: Code) -> None:
+    if kernel_type(op) == "bare":
+        raise refusal(op, "kernel_type", "kernel_type(bare)")
     action = Action(op, creator)
     code = action.code
     _bind_arguments(op, action)
