@@ -67,9 +67,18 @@ class Verifies(Behaviour):
 
 
 class Translates(Behaviour):
-    """What `mlir-translate` does on the way to LLVM IR. Nothing here holds for a release that is not listed."""
+    """What `mlir-translate` and the passes before it do. Nothing here holds for a release that is not listed."""
 
-    # The lints warn of these.
+    # The IR is wrong in any release, so the lints always report it. Their messages name these releases.
+    STOPS_AT_MISSING_SYMBOL = 20, 21, 22
+    FAILS_ON_BYREF_VALUES = 20, 21, 22
+    CRASHES_ON_MAPPER_WITHOUT_ARGUMENT = 21, 22
+    CRASHES_ON_MAPPER_ENTRY = 21, 22  # if it is not an `omp.map.info`
+    FIR_CONVERSION_NEEDS_SYMBOLS = (22,)
+    IMPLICIT_ROUTINE_NEEDS_FUNCTION = 22, 23
+    HOST_FALLBACK_NEEDS_BLOCK = 22, 23
+
+    # The IR may be right, so the lints report these only in these releases.
     TRIP_COUNT_ON_HOST = 21, 22  # it crashes unless the bounds of a kernel's loop are `host_eval` arguments
     SPMD_KERNELS = 21, 22  # every thread of such a kernel runs the ops around its loop
     NO_CONSTRUCTS_THAT_FLANG_LOWERS = 20, 21, 22  # `omp.loop`, `omp.workshare` and `omp.workdistribute`

@@ -102,8 +102,11 @@ def test_a_mapper_with_an_iterator_gets_a_note():
 
 @pytest.mark.parametrize("name", all_passes())
 def test_each_pass_gives_a_valid_module_or_names_the_op_that_it_cannot_handle(name):
+    refusals = []
     for text in fixture_chunks(23):
         try:
             valid(run(name, text))
         except RefusedError as refusal:
-            assert "cannot handle `omp." in str(refusal)
+            refusals.append(str(refusal))
+    assert [refusal for refusal in refusals if "cannot handle `omp." not in refusal] == []
+    assert bool(refusals) == (name == "omp-to-runtime")

@@ -137,12 +137,13 @@ def test_the_fix_names_the_right_symbol_in_both_forms(case):
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.startswith("omp.")])
-def test_a_warning_says_what_translation_does(case):
+def test_translation_stops_in_each_release_that_the_warning_names(case):
     text = module(case, "gone").replace("func.func", "llvm.func").replace(", %cell: memref<i32>", "")
     text = text.replace("\nreturn", "\nllvm.return").replace("module @other {}", "")
     [diagnostic] = about_symbols(text)
-    outcome = llvm.run("mlir-translate", text, "--mlir-to-llvmir").outcome
-    assert outcome == ("crashes" if "then crashes" in diagnostic.message else "rejects")
+    assert (diagnostic.severity == "warning") == ("of LLVM 20, 21 and 22 then crashes or fails" in diagnostic.message)
+    for release in FULL_RELEASES if diagnostic.severity == "warning" else ():
+        assert llvm.translation(text, release).outcome != "accepts"
 
 
 def test_the_suggestion_is_of_the_right_kind():
@@ -152,7 +153,7 @@ def test_the_suggestion_is_of_the_right_kind():
         omp.private {type = private} @unrelated : i32
         func.func @f(%x: !llvm.ptr) {
           omp.task private(@counter %x -> %y : !llvm.ptr) {
-        //                 ^^^^^^^^ warning unresolved-symbol: then crashes); did you mean `@counter_copy`?
+        //                 ^^^^^^^^ warning unresolved-symbol: then crashes or fails); did you mean `@counter_copy`?
             omp.terminator
           }
           return

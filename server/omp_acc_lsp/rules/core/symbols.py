@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_grammar.behaviours import Verifies
+from omp_acc_grammar.behaviours import Translates, Verifies
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.dialects.omp.privatizers import verifies_privatizers
 from omp_acc_lsp.ir import symbols
@@ -18,25 +18,27 @@ from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
 from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import did_you_mean, quoted
 
-_CRASHES = "translation to LLVM IR then crashes"
-_UNTRANSLATED = "translation to LLVM IR then fails"
+_UNTRANSLATED = f"{seen_on(Translates.STOPS_AT_MISSING_SYMBOL)} then crashes or fails"
+_UNCONVERTED = f"{seen_on(Translates.FIR_CONVERSION_NEEDS_SYMBOLS, '--fir-to-llvm-ir')} then fails"
+_NO_FUNCTION = f"{seen_on(Translates.IMPLICIT_ROUTINE_NEEDS_FUNCTION, '--acc-implicit-routine')} then crashes"
 _NO_RECIPE = "the variable then has no recipe"
 
 # The references that LLVM's verifier does not follow, by op and attribute, with what happens later.
 _UNCHECKED = {
-    **{(f"omp.{name}", "private_syms"): _CRASHES for name in ("wsloop", "distribute", "task", "taskloop", "target")},
-    **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("single", "sections", "teams", "loop")},
+    **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("wsloop", "distribute", "task", "taskloop")},
+    **{(f"omp.{name}", "private_syms"): _UNTRANSLATED for name in ("target", "single", "sections", "teams", "loop")},
     ("omp.target", "in_reduction_syms"): _UNTRANSLATED,
-    ("omp.simd", "reduction_syms"): _CRASHES,
+    ("omp.simd", "reduction_syms"): _UNTRANSLATED,
     ("acc.firstprivate_map", "recipe"): _NO_RECIPE,
-    ("acc.routine", "func_name"): "`--acc-implicit-routine` then crashes",
+    ("acc.routine", "func_name"): _NO_FUNCTION,
     ("func.func", "acc.routine_info"): "the function then has no routine information",
     ("llvm.func", "acc.routine_info"): "the function then has no routine information",
-    ("fir.call", "callee"): "conversion to the llvm dialect then fails",
-    ("fir.address_of", "symbol"): "conversion to the llvm dialect then fails",
+    ("fir.call", "callee"): _UNCONVERTED,
+    ("fir.address_of", "symbol"): _UNCONVERTED,
 }
 
 
@@ -82,7 +84,7 @@ def unresolved_symbol(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause, a call or an address-of op names a symbol that the nearest module does not declare.
 
     It is an error where LLVM's verifier follows the reference. Where it does not, as for the privatizers of
-    `omp.single`, it is a warning, and a later stage crashes or fails. The fixes take the nearest name, or create the
+    `omp.single`, it is a warning, which says what goes wrong later. The fixes take the nearest name, or create the
     declaration for the variable's type. A reduction's operator is guessed from its name.
 
     ```diff

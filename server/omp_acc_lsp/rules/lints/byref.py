@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import REDUCTION
 from omp_acc_lsp.rewrite.editing import Change, prepend
@@ -16,6 +17,7 @@ from omp_acc_lsp.rules.lints.applied_declarations import (
     applied_declarations,
 )
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
@@ -60,7 +62,8 @@ def byref_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
         if flags and len(flags) != len(entry.clause.indices):
             continue  # `clause-lengths` reports this
         message = (
-            f"combines values of {quoted(declared)}, but `byref` hands it addresses; translation to LLVM IR fails"
+            f"combines values of {quoted(declared)}, but `byref` hands it addresses; "
+            f"{seen_on(Translates.FAILS_ON_BYREF_VALUES)} fails"
             if applied.is_byref
             else "combines through addresses, but without `byref` it gets the variable's content as an address"
         )

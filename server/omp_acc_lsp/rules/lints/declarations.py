@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ir.core import Op, Value
@@ -12,6 +13,7 @@ from omp_acc_lsp.rules.common.regions import region_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import has_regions, op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 
 _READING = memory.ADDRESSING | memory.LOADS
@@ -106,7 +108,8 @@ def mapper_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
     arguments, types = region.arguments, context.types
     takes = "a mapper takes one argument, the address of the variable"
     if not arguments:
-        yield Finding(op.place, f"{takes}, but this has none; translation to LLVM IR crashes when it is used")
+        outcome = f"{seen_on(Translates.CRASHES_ON_MAPPER_WITHOUT_ARGUMENT)} crashes when it is used"
+        yield Finding(op.place, f"{takes}, but this has none; {outcome}")
     elif len(arguments) > 1:
         yield Finding(arguments[1].place, f"{takes}, so {quoted(arguments[1].name)} never gets a value")
     elif (given := arguments[0].type) and (declared := type_attribute(op, "type")):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.core.blocks import may_be_terminator
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.terminators import replace_terminator
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 
 
@@ -45,7 +47,7 @@ def mapper_body(op: Op, context: CheckContext) -> Iterator[Finding]:
 def mapper_entry(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A mapper lists something that is not the result of an `omp.map.info`.
 
-    LLVM rejects a block argument there. It accepts the result of any op, and then crashes in translation.
+    LLVM rejects a block argument there. It accepts the result of any op, which is a warning here.
 
     ```diff
      omp.declare_mapper @whole : i32 {
@@ -65,4 +67,5 @@ def mapper_entry(op: Op, context: CheckContext) -> Iterator[Finding]:
         if source is None:
             yield Finding(use.place, message, related, severity=Severity.ERROR)
         else:
-            yield Finding(use.place, f"{message}; translation to LLVM IR crashes when the mapper is used", related)
+            outcome = f"{seen_on(Translates.CRASHES_ON_MAPPER_ENTRY)} crashes when the mapper is used"
+            yield Finding(use.place, f"{message}; {outcome}", related)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.acc import device_types
 from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS, DATA_REGIONS
 from omp_acc_lsp.dialects.terminators import ending_of
@@ -12,6 +13,7 @@ from omp_acc_lsp.rewrite.editing import indented, insert_inside
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import having, op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 
 _ONCE_FOR_A_DEVICE = (device_types.ASYNC, device_types.NUM_GANGS, device_types.NUM_WORKERS, device_types.VECTOR_LENGTH)
@@ -108,5 +110,6 @@ def empty_construct(op: Op, context: CheckContext) -> Iterator[Finding]:
         if not region.blocks and region.node.is_whole:
             brace, terminator = region.place, ending_of(op.name).name
             change = insert_inside(brace, brace, indented(brace, [terminator], 1))
-            message = "the region has no block; passes that inline it, as `--acc-specialize-for-host` does, crash"
+            inliner = seen_on(Translates.HOST_FALLBACK_NEEDS_BLOCK, "--acc-specialize-for-host")
+            message = f"the region has no block; {inliner} crashes when it inlines such a region"
             yield Finding(op.place, message, fixes=[Fix.unsafe(f"Add {quoted(terminator)}", change)])
