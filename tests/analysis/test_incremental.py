@@ -90,7 +90,7 @@ def test_an_edit_costs_the_op_that_it_touched_and_the_users_of_its_symbol(monkey
     parsed, verified = [], []
     parse, verify = scanner.Scanner.outermost_op, check_results.verify
     monkeypatch.setattr(scanner.Scanner, "outermost_op", lambda *args: parsed.append(parse(*args)) or parsed[-1])
-    monkeypatch.setattr(verifier, "verify", lambda unit, answers: verified.append(unit) or verify(unit, answers))
+    monkeypatch.setattr(verifier, "verify", lambda unit, cache: verified.append(unit) or verify(unit, cache))
 
     def cost(old, new):
         parsed.clear()

@@ -183,7 +183,7 @@ def facts(op):
     return op.name, sizes, items, [len(region.blocks[0].arguments) for region in op.regions if region.blocks]
 
 
-def check_reading(text):
+def check_parsing(text):
     forms = [ops_of(form) for form in (newer_llvm.printed(text), newer_llvm.generic_form(text))]
     for op in (op for ops in forms for op in ops if op.dialect in ("omp", "acc")):
         assert op.is_readable, op.whole_place.text
@@ -197,7 +197,7 @@ def check_reading(text):
 @pytest.mark.parametrize("text", fixture_chunks(23), ids=lambda text: re.search(r"@(\w+)", text)[1])
 def test_a_fixture_is_read_as_written_and_as_llvm_prints_it(text):
     assert [op.whole_place.text for op in ops_of(text) if not op.is_readable] == []
-    check_reading(text)
+    check_parsing(text)
 
 
 def test_the_fixtures_use_everything_that_is_new():
@@ -216,7 +216,7 @@ def test_what_llvm_23_still_accepts_of_the_fixtures_of_22_is_read():
     accepted = [text for text in fixture_chunks(22) if newer_llvm.run(text).outcome == "accepts"]
     assert len(accepted) > len(fixture_chunks(22)) / 2
     for text in accepted:
-        check_reading(text)
+        check_parsing(text)
 
 
 def test_what_llvm_23_accepts_of_the_corpus_of_main_is_read():
@@ -224,7 +224,7 @@ def test_what_llvm_23_accepts_of_the_corpus_of_main_is_read():
     texts = [text for file in files for text in chunks(file.read_text(encoding="utf-8"))]
     for text in texts:
         if newer_llvm.run(text).outcome == "accepts":
-            check_reading(text)
+            check_parsing(text)
 
 
 # ---- The verifiers themselves

@@ -6,7 +6,7 @@ plugin.prepare()
 return {
   cmd = { plugin.server() },
   filetypes = { "mlir" },
-  -- One server does for all files: each finds its own `.omp-acc-lsp.toml`.
+  -- One server handles all files, and each file finds its own `.omp-acc-lsp.toml`.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,

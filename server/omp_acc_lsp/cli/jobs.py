@@ -58,7 +58,7 @@ def outcomes(jobs: Sequence[Job], processes: int | None) -> Generator[Outcome, N
         for job in jobs:
             yield started.pop(job.name).result() if job.name in started else _run(job)
     except BaseException:
-        for worker in active_children():  # or they would go on fixing files
+        for worker in active_children():  # otherwise they would go on fixing files
             worker.terminate()
         raise
     finally:

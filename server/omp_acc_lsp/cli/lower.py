@@ -39,6 +39,6 @@ def lower(name: str, release: str | Registry | None, pass_names: Sequence[str], 
     for note in notes:
         source = name if note.is_in_original else f"<input of {note.pass_name}>"
         print(f"{source}:{note.line}:{note.column}: note: {note.message} [{note.pass_name}]", file=sys.stderr)
-    # As bytes, so that line endings stay as they are. LLVM's tools refuse a byte-order mark, but `patch` needs it.
+    # Writing bytes keeps the line endings. LLVM's tools refuse a byte-order mark, but `patch` needs it.
     sys.stdout.buffer.write((diff(mark + before, mark + after, name, passes) if as_diff else after).encode())
     return SUCCESS

@@ -160,5 +160,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _run(_arguments(argv))
     except KeyboardInterrupt:
         return 130
-    gc.freeze()  # or Python goes through them all once more as it exits
+    gc.freeze()  # otherwise the collector scans every object again at exit
     return status

@@ -36,6 +36,6 @@ def standard_streams() -> Iterator[None]:
         if error.errno != errno.EPIPE:  # a reader such as `head` has left on purpose
             with suppress(OSError):
                 print(f"omp-acc-lsp: cannot write the output: {error.strerror}", file=sys.stderr, flush=True)
-        for descriptor in (1, 2):  # or Python tries again, and complains, as it exits
+        for descriptor in (1, 2):  # otherwise Python flushes again at exit, and prints an error
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         raise SystemExit(BAD_USAGE) from None

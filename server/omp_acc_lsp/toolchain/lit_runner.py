@@ -99,7 +99,7 @@ async def run_test(
         reason = f"{error}{await _release_note(error.tools, toolchain, release) if release else ''}"
         blamed = blamed if error.line is None else error.line
     else:
-        # One line of several may well pass in a test that fails.
+        # A test that fails as a whole may still have `RUN` lines that pass.
         if not directives.always_fails or len(planned) < len(directives.run_lines):
             return Outcome("passed", f"Passed: {_success(planned)}", "\n".join(log))
         reason = "the test passes, but `XFAIL` expects it to fail"

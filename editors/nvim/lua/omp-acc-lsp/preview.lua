@@ -80,7 +80,7 @@ local function run(preview, done)
     if preview.turn ~= turn then
       return
     end
-    -- Where the other side of the diff is not the buffer itself.
+    -- `before` is kept only where the other side of the diff is not the buffer itself.
     if result and result.language == "mlir" and (uses_tools(preview) or preview.request.scope == "function") then
       result.before = result.before or table.concat(lines, "\n")
     elseif result then

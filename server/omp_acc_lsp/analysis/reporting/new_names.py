@@ -20,7 +20,7 @@ class NewNames:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._old: dict[Segment, frozenset[str]] = {}
-        # By the function or declaration that gets them. None stands for the module, whose values are seen everywhere.
+        # The key is the function or declaration that gets the names. None means the module, whose values are global.
         self._new: dict[Segment | None, set[str]] = defaultdict(set)
 
     @cached_property

@@ -28,7 +28,7 @@ from omp_acc_lsp.rewrite.op_text import in_region
 
 _FIELD_EXTENT = 1024  # an array inside a struct must have a size
 _MAX_RANK = 15
-# Where uses differ, the first of these serves them all.
+# Where uses differ, the first of these is used for them all.
 _ELEMENTS = ("i32", "i1", "f32")
 _POINTER_CLAUSES = ("attach", "detach", "deviceptr")
 _REDUCED = {**dict.fromkeys(("iand", "ior", "xor"), "i32"), **dict.fromkeys(words.LOGICAL_REDUCTIONS, "i1")}

@@ -42,7 +42,7 @@ class Entry(NamedTuple):
     mapper: Op | None
     members: list[tuple[tuple[int, ...], Entry]]  # each after its position in the parent
     device_global: DeviceGlobal | None = None
-    # What determines its size. The bounds do not count if only a device address is passed or queried.
+    # This determines its size. The bounds do not count if only a device address is passed or queried.
     extent: Literal["section", "type", "nothing"] = "section"
 
     @property

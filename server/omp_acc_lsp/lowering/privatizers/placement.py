@@ -136,5 +136,5 @@ def _has_barrier(op: Op, outermost: Op, variables: list[PrivateVariable]) -> boo
     if is_team_wide and not is_composite_parallel and not is_in_kernel:
         return True
     if any(variable.copy for variable in variables):
-        raise CannotRewriteError("it needs a barrier after its copies, and `omp.barrier` cannot stand there")
+        raise CannotRewriteError("it needs a barrier after its copies, and `omp.barrier` is not allowed there")
     return False  # LLVM too has none unless there is a copy

@@ -42,7 +42,7 @@ _FAMILIES = {
     ),
     "a construct that flang's passes turn into others": (*REWRITTEN_BY_FLANG, "omp.workshare.loop_wrapper"),
 }
-# For the fields that are not written under a keyword of their own.
+# These fields are written under a keyword that is not their name.
 _KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
 # These fields hold the part of a clause that comes from an `omp.iterator`.
 _ITERATED = ("depend_iterated", "depend_iterated_kinds")

@@ -45,7 +45,7 @@ def _information(name: str, entry: Entry, location: lsp.Location) -> lsp.SymbolI
 
 def register(session: Session) -> None:
     files = WorkspaceFiles()
-    reading = asyncio.Lock()  # a search starts at each keystroke, and only the first need read the files
+    read_lock = asyncio.Lock()  # a search starts at each keystroke, and only the first need read the files
 
     def on_disk(query: Query, folders: list[Path], opened: set[Path]) -> list[tuple[Entry, lsp.Location]]:
         by_file = files.entries(folders, session.position_encoding)
@@ -56,7 +56,7 @@ def register(session: Session) -> None:
     async def on_search(params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:
         query, workspace = Query(params.query), session.workspace
         folders = _paths(workspace.folders) or _paths([workspace.root_uri])
-        async with reading:
+        async with read_lock:
             closed = await asyncio.to_thread(on_disk, query, folders, set(_paths(session.documents)))
         await session.scheduler.idle.wait()
         documents = [each for each in session.documents.values() if not each.has_internal_error]

@@ -36,7 +36,7 @@ class Collector:
         self._characters, self._peak_characters = characters, max(self._peak_characters, characters)
         if self._timer:
             self._timer.cancel()
-        if (new := gc.get_count()[0]) > _MAX_TO_COLLECT:  # as after an opening, of which nearly all is alive
+        if (new := gc.get_count()[0]) > _MAX_TO_COLLECT:  # as after didOpen, whose objects nearly all survive
             self._freeze(new)
         elif new > _MIN_TO_COLLECT:
             gc.collect()

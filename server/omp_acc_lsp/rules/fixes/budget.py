@@ -6,7 +6,7 @@ from omp_acc_lsp.rules.context import CheckContext
 
 # Building a fix can take time linear in the unit. Later errors get theirs once the first ones are fixed.
 MAX_PER_UNIT = 40
-# So can the search for the name that was meant, so only the first few typos of a kind get a suggestion.
+# Searching for the name that was meant is as slow, so only the first few typos of a kind get a suggestion.
 MAX_EXPLAINED = 20
 
 

@@ -21,7 +21,7 @@ def parallel(op: Op, code: Code) -> None:
     microtask = Microtask(op, code, "each thread")
 
     def fork() -> None:
-        # What is pushed holds for the next fork, so nothing is pushed where there is none.
+        # The runtime applies pushed values to the next fork, so they are pushed only on the path that forks.
         if threads := op.operand(field_name(op, "num_threads")):
             code.comment("omp.parallel: num_threads")
             code.kmpc(runtime.PUSH_NUM_THREADS, code.use_as(threads, I32, "num_threads"))
