@@ -116,6 +116,26 @@ def test_a_pass_does_not_drop_a_new_clause():
     assert "acc.parallel" in lowered(Analysis(text.replace(" attributes {urgent}", ""), registry), passes).text
 
 
+@pytest.mark.parametrize("name", ["acc.parallel", "numGangs", "num_gangs"])
+def test_a_pass_writes_only_what_the_tree_reads(name):
+    registry, passes = trees.with_renamed(name, f"{name}2"), passes_named(["acc-legalize-serial"])
+    analysis = Analysis(in_function("acc.serial { acc.yield }"), registry)
+    if name == "num_gangs":  # the printer follows the tables
+        assert "acc.parallel num_gangs2(" in lowered(analysis, passes).text
+    else:
+        with pytest.raises(RefusedError, match="your LLVM"):
+            lowered(analysis, passes)
+
+
+def test_no_fix_writes_a_name_that_is_gone():
+    text = in_function("omp.parallel {", "  omp.barrier", "}")
+    before, after = (
+        [len(diagnostic.fixes) for diagnostic in Analysis(text, registry).diagnostics]
+        for registry in (22, trees.with_renamed("omp.terminator", "omp.end"))
+    )
+    assert (before, after) == ([1], [0])
+
+
 @pytest.mark.parametrize("name", ["acc.copyin", "dataClauseOperands"])
 def test_the_emitter_refuses_to_write_what_has_changed(name):
     with pytest.raises(DirectiveError, match="your LLVM"):
@@ -147,9 +167,9 @@ def ClimbOp : OpenMP_Op<"climb"> {
   let assemblyFormat = "(`speed` `(` $speed^ `)`)? $level attr-dict";
 }
 def CastOp : OpenMP_Op<"cast"> {
-  let arguments = (ins I32:$source);
+  let arguments = (ins I32:$source, IndexAttr:$axis);
   let results = (outs I64:$result);
-  let assemblyFormat = "$source attr-dict `:` functional-type(operands, results)";
+  let assemblyFormat = "$source `axis` $axis attr-dict `:` functional-type(operands, results)";
 }
 """
 
@@ -165,4 +185,5 @@ def test_new_syntax_is_completed_up_to_its_opaque_part(tmp_path):
 
     assert found(in_function("omp.climb speed(%n) at 3"), registry) == []
     assert "speed" in offered("omp.climb ")
-    assert offered("omp.ca")["omp.cast"] == "%cast = omp.cast %source : (i32) -> (i64)"
+    assert offered("omp.ca")["omp.cast"] == "%cast = omp.cast %source axis 1 : (i32) -> (i64)"
+    assert found(in_function("%cast = omp.cast %n axis 1 : (i32) -> i64"), registry) == []

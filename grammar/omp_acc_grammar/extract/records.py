@@ -127,7 +127,7 @@ class Records:
             return f"!{self.name(record)}"
         return _ONLY_TYPES.get(record["!name"], "")
 
-    def attribute(self, name: str, record: Record) -> AttributeSlot:
+    def attribute(self, name: str, record: Record, *, is_checked: bool) -> AttributeSlot:
         slot = AttributeSlot(name, required=not (record.get("isOptional") or record.get("defaultValue")))
         if default := record.get("defaultValue"):
             slot = slot._replace(default=default.rpartition("::")[2])
@@ -139,6 +139,9 @@ class Records:
         if record["!name"] == "ArrayAttr":
             return slot._replace(depth=slot.depth + 1)
         kind = next((kind for name, kind in _ATTRIBUTE_KINDS.items() if is_a(record, name)), "any")
+        if is_checked and kind == "any" and record.get("valueType"):
+            # Custom form leaves out the type of such an attribute, so it cannot be read as any other is.
+            kind = "integer" if record["!name"] == "IndexAttr" else UNKNOWN
         return slot._replace(kind=kind, detail=self._detail(kind, record))
 
     @staticmethod

@@ -142,7 +142,11 @@ def _op_definition(records: Records, op: Record) -> Definition:
         name,
         operands={key: records.group(key, arguments[key], is_checked=is_checked) for key in operands},
         results={key: records.group(key, record, is_checked=is_checked) for key, record in results.items()},
-        attributes={key: records.attribute(key, record) for key, record in arguments.items() if key not in operands},
+        attributes={
+            key: records.attribute(key, record, is_checked=is_checked)
+            for key, record in arguments.items()
+            if key not in operands
+        },
         regions={key: records.region(key, record) for key, record in records.fields(op, "regions")},
         traits=frozenset(trait_names & _KEPT_TRAITS),
         parents=ops_named_by("HasParent") if is_checked else (),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from omp_acc_grammar.unfamiliar import stop_if_guarded
 from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.ir.binder import bind
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext
@@ -18,6 +19,7 @@ from omp_acc_lsp.syntax.types.comparison import Sameness
 
 def generic_form(op: OpData, context: ChunkContext) -> Printed:
     """Prints the generic form, including the attributes that LLVM would fill in."""
+    _guard(op, context)
     definition = context.table.ops[op.name]
     groups = [op.operands.get(name, ()) for name in definition.operands]
     properties = _defaults(op, context) | {
@@ -42,12 +44,23 @@ def generic_form(op: OpData, context: ChunkContext) -> Printed:
 
 def custom_form(op: OpData, context: ChunkContext) -> Printed | None:
     """Prints the custom form. Returns None if LLVM would not parse any custom form into exactly this op."""
+    _guard(op, context)
     try:
         stated = _stated(op, context)
         printed = _print(op, stated, context)
         return printed if printed and _reads_back(printed, op, stated, context) else None
     except MalformedAttributeError:
         return None
+
+
+def _guard(op: OpData, context: ChunkContext) -> None:
+    """Stops hand-written code that builds an op, or a field of one, that the user's tree has lost."""
+    if differences := context.registry.differences:
+        if op.name in differences.removed_ops:
+            stop_if_guarded(op.name)
+        for name in differences.lost_fields.get(op.name, ()):
+            if op.operands.get(name) or name in op.attributes or name in op.regions:
+                stop_if_guarded(op.name, name)
 
 
 def _defaults(op: OpData, context: ChunkContext) -> dict[str, str]:
