@@ -38,7 +38,7 @@ def with_op_edited(name, change):
     [
         *("omp.loop_nest", "omp.terminator", "omp.map.info", "omp.private", "omp.distribute", "acc.copyin"),
         *("private_syms", "reduction_syms", "host_eval_vars", "dealloc_region", "map_vars", "dataClauseOperands"),
-        *("unstructured", "exclusive_vars", "acc_copyin", "map_type"),
+        *("unstructured", "exclusive_vars", "acc_copyin", "map_type", "sym_name"),
     ],
 )
 def test_a_valid_module_stays_valid_when_something_is_renamed(name):

@@ -26,6 +26,8 @@ def guarded_findings(rule: Rule, op: Op, context: CheckContext) -> list[Finding]
         return [_with_valid_fixes(finding, registry) for finding in rule.check(op, context)]
     if registry.differences and op.name in rule.op_names & registry.differences.redefined_ops:
         return []
+    if registry.differences and rule.code == _UNRESOLVED_SYMBOL and "sym_name" in registry.differences.lost_words:
+        return []  # the symbol tables, which are not guarded, lack the declarations that are named in another way
     try:
         with hand_written(op) if rule.code == _UNRESOLVED_SYMBOL else hand_written():
             found = [_with_valid_fixes(finding, registry) for finding in rule.check(op, context)]

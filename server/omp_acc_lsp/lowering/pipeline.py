@@ -95,7 +95,9 @@ def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chun
         spans = [snapshot.span_of(op.place) for op in _ops_in(chunks) if op.name == error.op_name]
         reason = f"{error} is not as in the LLVM that the pass was written for"
         found = [Diagnostic(span, Severity.ERROR, "unsupported", reason) for span in spans[:1]]
-        raise RefusedError(f"{pass_.name} cannot handle {quoted(error.op_name)} of your LLVM", analysis, found) from None
+        raise RefusedError(
+            f"{pass_.name} cannot handle {quoted(error.op_name)} of your LLVM", analysis, found
+        ) from None
     except Exception:
         # Errors are withheld for a release without a table. If there is one, the exception is not a bug of the pass.
         strict = analysis.fork()
