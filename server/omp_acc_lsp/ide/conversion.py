@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,11 +18,9 @@ from omp_acc_lsp.rewrite.fresh_names import free_label
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.separation import separated
-from omp_acc_lsp.text.lines import skip_spaces
+from omp_acc_lsp.text.lines import line_break_at, skip_spaces
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
-
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class Conversion(NamedTuple):
@@ -56,15 +53,10 @@ def conversion_of(snapshot: Snapshot, op: Op) -> Conversion | None:
         return None
     inside = _into_custom(op, regions, printed) if op.is_generic else _into_generic(op, regions, data)
     changes = _around(op, printed, list(inside))
-    line_break = _line_break_near(snapshot.text, snapshot.span_of(op.whole_place).start)
+    line_break = line_break_at(snapshot.text, snapshot.span_of(op.whole_place).start)
     edits = [Edit(snapshot.span_of(place), text.replace("\n", line_break)) for place, text in changes]
     title = f"Convert {quoted(op.name)} to {'custom' if op.is_generic else 'generic'} form"
     return Conversion(title, separated(snapshot.text, edits))
-
-
-def _line_break_near(text: str, offset: int) -> str:
-    found = _LINE_BREAK.search(text, offset) or _LINE_BREAK.search(text)
-    return found[0] if found else "\n"
 
 
 def _around(op: Op, printed: Printed, inside: list[Change]) -> list[Change]:

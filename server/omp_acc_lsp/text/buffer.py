@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from omp_acc_lsp.text.lines import LINE_BREAK
 from omp_acc_lsp.text.spans import Edit, Span
 
-# Only these end a line, in MLIR and in editors. `str.splitlines` knows more.
-_LINE_BREAK = re.compile(r"\r\n?|\n")
-_LINE_FEED = re.compile(r"\n")  # found several times faster
+_LINE_FEED = re.compile(r"\n")  # found several times faster than `LINE_BREAK`
 _LINES_IN_BLOCK = 512
 
 
@@ -27,7 +26,7 @@ class _LineIndex(NamedTuple):
 
 def _indexed(text: str, start: int, end: int, first_line: int, *, is_last: bool) -> _LineIndex:
     """Indexes the lines from `start` to `end`. Unless they are the last, another line starts at `end`."""
-    breaks = _LINE_BREAK if text.find("\r", start, end) >= 0 else _LINE_FEED
+    breaks = LINE_BREAK if text.find("\r", start, end) >= 0 else _LINE_FEED
     lines = [start, *map(re.Match.end, breaks.finditer(text, start, end))][: None if is_last else -1]
     firsts = range(0, len(lines), _LINES_IN_BLOCK)
     blocks = [array("q", [line - lines[first] for line in lines[first : first + _LINES_IN_BLOCK]]) for first in firsts]

@@ -9,6 +9,7 @@ import re
 
 from omp_acc_lsp.text.spans import Span
 
+LINE_BREAK = re.compile(r"\r\n?|\n")  # `str.splitlines` knows more, but MLIR and editors do not
 _SPACES = re.compile(r"[ \t]*")
 
 
@@ -48,3 +49,9 @@ def indentation_at(text: str, offset: int = 0) -> str:
 def line_break_of(text: str) -> str:
     """Returns the line break to use for lines that are added to `text`."""
     return "\r\n" if "\r\n" in text else "\n"
+
+
+def line_break_at(text: str, offset: int) -> str:
+    """Returns the break that ends the line at `offset`. The last line has none, so it gets that of the line before."""
+    found = LINE_BREAK.search(text, offset) or LINE_BREAK.search(text, max(line_start(text, offset) - 2, 0))
+    return found[0] if found else "\n"

@@ -16,6 +16,7 @@ from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix
 from omp_acc_lsp.syntax.separation import separated
 from omp_acc_lsp.syntax.tokens import comments_in
 from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.lines import line_break_at
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, apply_edits
 
 # One fix may bring another to light, and two might undo each other for ever.
@@ -38,8 +39,7 @@ def edits_of(fix: QuickFix, buffer: Buffer) -> list[Edit]:
         return max(first, offset - (offset > 0 and text.startswith("\r\n", offset - 1)))
 
     def fitted(inserted: str, offset: int) -> str:
-        line = max(min(buffer.line_of(offset), buffer.line_count - 2), 0)
-        line_break = text[buffer.line_span(line).end : buffer.line_span(line + 1).start] or "\n"
+        line_break = line_break_at(text, whole(offset))
         return (inserted.replace(" \n", "\n") if line_break == "\r\n" else inserted).replace("\n", line_break)
 
     edits = (Edit(Span(whole(start), whole(end)), fitted(inserted, start)) for (start, end), inserted in fix.edits)

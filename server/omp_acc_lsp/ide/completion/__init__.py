@@ -22,6 +22,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.probe import ATTRIBUTE, TYPE, ExpectedToken
 from omp_acc_lsp.syntax.separation import would_fuse
+from omp_acc_lsp.text.lines import line_break_at
 from omp_acc_lsp.text.spans import Span
 
 _NAMES = (Kind.VALUE, Kind.SYMBOL, Kind.BLOCK, Kind.ALIAS)
@@ -42,7 +43,9 @@ def complete(snapshot: Snapshot, offset: int) -> Completions:
     has_many_names = any(kinds[kind] > MAX_NAMES for kind in _NAMES)
     is_incomplete = has_many_names or (Kind.OP in kinds and len(site.typed.lstrip('"')) < 2)
     spaced = [_separated(completion, site) for completion in items.values()]
-    return Completions(site.span, spaced, is_incomplete, _line_break(site))
+    return Completions(
+        site.span, spaced, is_incomplete, line_break_at(snapshot.text, site.line.end) + site.line.indentation
+    )
 
 
 def _separated(completion: Completion, site: Site) -> Completion:
@@ -51,12 +54,6 @@ def _separated(completion: Completion, site: Site) -> Completion:
     if following[:1].strip() and would_fuse(completion.plain_text(), following):
         return completion._replace(template=(*(completion.template or (completion.label,)), " "))
     return completion
-
-
-def _line_break(site: Site) -> str:
-    text, line = site.snapshot.text, site.line
-    is_crlf = text.startswith("\r\n", line.end) or text.endswith("\r\n", 0, line.start)
-    return ("\r\n" if is_crlf else "\n") + line.indentation
 
 
 def _completions(site: Site) -> Iterator[Completion]:

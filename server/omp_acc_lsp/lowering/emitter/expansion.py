@@ -29,6 +29,7 @@ from omp_acc_lsp.rewrite.editing import insert_before
 from omp_acc_lsp.rewrite.fresh_names import names_in, without_shadowing
 from omp_acc_lsp.rewrite.op_text import terminator_text
 from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.lines import line_break_at
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit
 
@@ -79,7 +80,7 @@ def _expansion(snapshot: Snapshot, comment: DirectiveComment) -> Expansion:
     if block.region and not block.ops and _needs_terminator(owner):
         builder.lines.append(terminator_text(block.region))
 
-    line_break = "\r\n" if snapshot.text.startswith("\r\n", comment.span.end) else "\n"
+    line_break = line_break_at(snapshot.text, comment.span.end)
     edits = [Edit(comment.span, line_break.join(comment.indentation + line for line in builder.lines))]
     if recipes.lines:
         place, text = insert_before(root, without_shadowing(recipes.lines, shared))
