@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.navigation import branches_to, mentions_of_alias
-from omp_acc_lsp.ide.targets import AliasDefinition, Symbol, target_at
+from omp_acc_lsp.ide.targets import AliasDefinition, Symbol, alias_definitions, target_at
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Block, Op, Place, Value
 from omp_acc_lsp.ir.module import Chunk
@@ -16,13 +16,13 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.symbol_mentions import occurrences_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.separation import separated
+from omp_acc_lsp.text.lines import LINE_BREAK
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
 _SIGILS = "%^@#!"
 _IS_SUFFIX = re.compile(t.SUFFIX).fullmatch
 _IS_STRING = re.compile(r'"(?:[^"\\]|\\["\\nt]|\\[0-9A-Fa-f]{2})+"').fullmatch
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class RenameError(Exception):
@@ -100,7 +100,7 @@ def _symbol_name(name: str) -> str:
 
 def _line_of(snapshot: Snapshot, where: Place | Span) -> int:
     span = where if isinstance(where, Span) else snapshot.span_of(where)
-    return len(_LINE_BREAK.findall(snapshot.text, 0, span.start)) + 1
+    return len(LINE_BREAK.findall(snapshot.text, 0, span.start)) + 1
 
 
 def _collision(snapshot: Snapshot, name: str, other: Place) -> RenameError:
@@ -226,10 +226,8 @@ def _symbol(snapshot: Snapshot, declaration: Op, new: str) -> Iterator[Edit]:
 def _alias(snapshot: Snapshot, chunk: Chunk, old: str, new: str) -> Iterator[Edit]:
     if new == old:
         return
-    for segment in chunk.segments:
-        for alias in (*segment.aliases, *segment.locations):
-            if alias.name == new:
-                raise _collision(snapshot, new, Place(segment, alias.span))
+    if other := next(alias_definitions(chunk, new), None):
+        raise _collision(snapshot, new, Place(other.segment, other.alias.span))
     if captured := next(mentions_of_alias(snapshot, chunk, new), None):
         raise _capture(snapshot, new, captured)
     yield from (Edit(span, new) for span in mentions_of_alias(snapshot, chunk, old))
