@@ -22,7 +22,7 @@ def affected_ops(revisions: Sequence[Revision], unit: Unit) -> set[Op]:
         if (op := changed.pop()) not in made:
             made.add(op)
             changed += (user for result in op.results for user in unit.users_of(result))
-            changed += (inner for region in op.regions for inner in region.ops)
+            changed += op.children
 
     # Then come the ops around those, and the ops that are tied to them by the results of omp and acc ops.
     affected: set[Op] = set()

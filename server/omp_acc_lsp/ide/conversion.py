@@ -101,7 +101,7 @@ def _is_plain(terminator: Op) -> bool:
 
 def _qualified_names(op: Op) -> Iterator[Change]:
     """Adds the dialect to ops such as `call`, which may omit it inside a generic op but not inside a custom one."""
-    for inner in (inner for region in op.regions for inner in region.ops):
+    for inner in op.children:
         if inner.is_generic:
             yield from _qualified_names(inner)
         elif inner.node.tokens[inner.node.layout.name_token] in BARE_OPS:

@@ -66,7 +66,7 @@ def _op_items(ops: Iterable[Op]) -> Iterator[Item]:
     for op in ops:
         if not op.regions and op.parent and op.parent.definition and not op.parent.has_trait("SymbolTable"):
             continue
-        children = list(_op_items(inner for region in op.regions for inner in region.ops))
+        children = list(_op_items(op.children))
         is_construct = op.regions and op.definition and op.definition.is_omp_or_acc
         yield from ([_item(op, children)] if is_construct or symbols.declared_name(op) is not None else children)
 

@@ -246,6 +246,11 @@ class Op:
         """The op directly in the module that is this op or contains it."""
         return [self, *self.ancestors()][-1]
 
+    @property
+    def children(self) -> list[Op]:
+        """The ops directly inside this op's regions, in text order."""
+        return [inner for region in self.regions for block in region.blocks for inner in block.ops]
+
     def walk(self) -> Iterator[Op]:
         """Yields the op and every op inside it, in text order."""
         stack = [self]
@@ -253,7 +258,7 @@ class Op:
             op = stack.pop()
             yield op
             if op.regions:
-                stack += [inner for region in op.regions for block in region.blocks for inner in block.ops][::-1]
+                stack += reversed(op.children)
 
     # ---- Its parts
 

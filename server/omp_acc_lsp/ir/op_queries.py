@@ -55,11 +55,8 @@ def has_reliable_ancestors(op: Op) -> bool:
 
 def reliable_children(op: Op) -> list[Op] | None:
     """Returns the ops directly inside `op`, or None if it has no region or there is a syntax error among them."""
-    inner_ops = [inner for region in op.regions for inner in region.ops]
-    is_reliable = all(region.node.is_whole for region in op.regions) and not any(
-        inner.is_erroneous for inner in inner_ops
-    )
-    return inner_ops if is_reliable and op.regions else None
+    is_whole = bool(op.regions) and all(region.node.is_whole for region in op.regions)
+    return op.children if is_whole and not any(inner.is_erroneous for inner in op.children) else None
 
 
 def has_readable_arguments(region: Region) -> bool:

@@ -251,7 +251,7 @@ def _sorted_both_ways(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
 def table_inside(op: Op) -> SymbolTable:
     if op.regions and (known := op.regions[0].symbols) and known[0] is op.segment:
         return known[1]
-    table, ops = SymbolTable(), [inner for region in op.regions for inner in region.ops]
+    table, ops = SymbolTable(), op.children
     table.fill(list(map(declared_name, ops)), ops)
     if op.regions:
         op.regions[0].symbols = op.segment, table

@@ -54,5 +54,4 @@ def op_with_clauses(wrapper: Op) -> Op:
 
 def combinable_children(op: Op) -> list[Op]:
     """Returns the constructs directly inside `op` with which `omp.combined` would join it."""
-    inner_ops = (inner for region in op.regions for inner in region.ops)
-    return [inner for inner in inner_ops if inner.has_trait(COMPOSABLE) or inner.has_trait(LOOP_WRAPPER)]
+    return [inner for inner in op.children if inner.has_trait(COMPOSABLE) or inner.has_trait(LOOP_WRAPPER)]

@@ -77,7 +77,7 @@ def combined_nest_of(target: Op) -> list[Op] | None:
         if not op.is_readable or _has_syntax_error_inside(op):
             return None
         if is_loop_wrapper(op):
-            inner_ops = [inner for region in op.regions for inner in region.ops]
+            inner_ops = op.children
         else:
             inner_ops = combinable_children(op) if COMBINED in op.attributes or COMPOSITE in op.attributes else []
         if not inner_ops:
@@ -93,8 +93,9 @@ def nest_of(target: Op) -> list[Op] | None:
     while op.name != "omp.loop_nest":
         if _has_syntax_error_inside(op):
             return None
-        inner_ops = [inner for region in op.regions for inner in region.ops]
-        constructs = [inner for inner in inner_ops if inner.name[:4] == "omp." and not inner.has_trait("IsTerminator")]
+        constructs = [
+            inner for inner in op.children if inner.name[:4] == "omp." and not inner.has_trait("IsTerminator")
+        ]
         if len(constructs) != 1 or not constructs[0].regions or not runs_exactly_once(constructs[0]):
             break
         nest.append(op := constructs[0])
@@ -102,8 +103,7 @@ def nest_of(target: Op) -> list[Op] | None:
 
 
 def _has_syntax_error_inside(op: Op) -> bool:
-    inner_ops = (inner for region in op.regions for inner in region.ops)
-    doubtful = [inner for inner in inner_ops if inner.definition is None or inner.node.layout.failure]
+    doubtful = [inner for inner in op.children if inner.definition is None or inner.node.layout.failure]
     return any(inner.is_erroneous for inner in doubtful) or not all(region.node.is_whole for region in op.regions)
 
 

@@ -67,7 +67,7 @@ def combined_name(op: Op) -> str:
 
 def _continuation(outer: Op) -> Op | None:
     if outer.name in COMPUTE_CONSTRUCTS and outer.is_readable and "combined" in outer.attributes:
-        loops = (op for region in outer.regions for op in region.ops if op.name == "acc.loop")
+        loops = (op for op in outer.children if op.name == "acc.loop")
         return next((loop for loop in loops if "combined" in loop.attributes and loop.is_readable), None)
     if outer.name not in _FOLLOWERS or not outer.is_readable:
         return None
@@ -85,7 +85,7 @@ def _continuation(outer: Op) -> Op | None:
 def _only_construct(outer: Op) -> Op | None:
     """Returns the one op in `outer` that does something, if all others only prepare its operands."""
     found = None
-    for op in (op for region in outer.regions for op in region.ops):
+    for op in outer.children:
         if not _is_preparation(op):
             if found or op.name not in LEAF_NAMES:
                 return None

@@ -95,7 +95,7 @@ def _lastprivate(innermost: Op) -> list[str]:
 
 
 def _copied_in(parallel: Op) -> Iterator[str]:
-    for name, store in _self_copies(op for region in parallel.regions for op in region.ops):
+    for name, store in _self_copies(parallel.children):
         declare = store.operands[1] and store.operands[1].op
         storage = declare.operands[0] if declare and declare.operands else None
         if storage and storage.op and storage.op.name == "omp.threadprivate":

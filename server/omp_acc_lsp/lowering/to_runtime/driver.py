@@ -118,7 +118,7 @@ def _kept_names(function: Op, replaced: Sequence[Op]) -> set[str]:
         op = waiting.pop()
         names.update(value.name for value in defined_inside(op))
         names.update(block.label.tokens[0] for region in op.regions for block in region.blocks if block.label)
-        waiting += (inner for region in op.regions for inner in region.ops if inner.regions and inner not in skipped)
+        waiting += (inner for inner in op.children if inner.regions and inner not in skipped)
     return names
 
 

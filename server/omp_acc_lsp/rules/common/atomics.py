@@ -102,7 +102,7 @@ def atomic_capture(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    inner_ops = [inner for region in op.regions for inner in region.ops]
+    inner_ops = op.children
     if any(inner.is_erroneous for inner in inner_ops) or not all(region.node.is_whole for region in op.regions):
         return
     steps = [inner for inner in inner_ops if not inner.has_trait("IsTerminator")]

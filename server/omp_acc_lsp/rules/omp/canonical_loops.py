@@ -142,7 +142,7 @@ def _check_applied_loops(op: Op, context: CheckContext) -> Iterator[Finding]:
 def _check_tiled_nest(applied: list[Use], nest: list[Op]) -> Iterator[Finding]:
     counters: list[Value] = []
     for use, (outer, inner) in zip(applied[1:], pairwise(nest), strict=False):
-        body = [op for region in outer.regions for op in region.ops]
+        body = outer.children
         counters += [counter for region in outer.regions for counter in region.arguments]
         count = inner.operand("tripCount")
         if any(op.is_erroneous for op in body):
