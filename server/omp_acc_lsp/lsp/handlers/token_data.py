@@ -12,7 +12,7 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
 from omp_acc_lsp.lsp.document import Document, width
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Span, common_ends
 
 if TYPE_CHECKING:  # the legend is needed at launch, and the highlighter is not
     from omp_acc_lsp.ide.semantic_tokens.highlighter import TokenRange
@@ -120,17 +120,10 @@ def joined(parts: Parts) -> list[int]:
 
 def edits_between(old: Parts, new: Parts) -> list[lsp.SemanticTokensEdit]:
     """Returns at most one edit, which replaces whole tokens."""
-    shorter = min(len(old), len(new))
-    head = _same_pairs(old, new, range(shorter))
-    tail = _same_pairs(old, new, range(-1, head - shorter - 1, -1))
+    # The parts come in pairs of a first position and a body.
+    head, tail = (count // 2 * 2 for count in common_ends(old, new))
     removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
     if not removed and not added:
         return []
     start = sum(map(len, old[:head]))
     return [lsp.SemanticTokensEdit(start=start, delete_count=sum(map(len, removed)), data=joined(added))]
-
-
-def _same_pairs(old: Parts, new: Parts, indices: range) -> int:
-    """Counts the equal parts, rounded down to whole pairs of a first position and a body."""
-    differing = (count for count, i in enumerate(indices) if old[i] is not new[i] and old[i] != new[i])
-    return next(differing, len(indices)) // 2 * 2
