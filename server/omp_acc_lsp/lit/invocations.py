@@ -72,12 +72,8 @@ class Invocation(NamedTuple):
         return any(f"/{file}".endswith(f"/{name}") for file in self.files)
 
 
-class Invocations(NamedTuple):
-    of_tools: tuple[Invocation, ...]
-    uses_split_file: bool
-
-
-def invocations_in(run_lines: Sequence[RunLine]) -> Invocations:
+def invocations_in(run_lines: Sequence[RunLine]) -> tuple[tuple[Invocation, ...], bool]:
+    """Returns the runs of tools, and whether `split-file` cuts the test into parts."""
     found: list[Invocation] = []
     copiers: set[str] = set()  # the filters that have written the text, or some of it, to other files
     for pipeline in _pipelines(run_lines):
@@ -105,7 +101,7 @@ def invocations_in(run_lines: Sequence[RunLine]) -> Invocations:
             break
         else:
             copiers |= filters if any(map(_SOURCE.search, files)) else set()
-    return Invocations(tuple(found), split_file.PROGRAM in copiers)
+    return tuple(found), split_file.PROGRAM in copiers
 
 
 def _pipelines(run_lines: Sequence[RunLine]) -> Iterator[Pipeline | None]:
