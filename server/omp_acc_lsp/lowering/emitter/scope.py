@@ -13,8 +13,9 @@ from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.lowering.emitter.frontend.directive import DirectiveError, Part
 from omp_acc_lsp.lowering.emitter.integers import Integer
-from omp_acc_lsp.lowering.emitter.storage import Storage, record_fields, storage_of
+from omp_acc_lsp.lowering.emitter.storage import Storage, storage_of
 from omp_acc_lsp.rewrite.variables import variable_of
+from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 
@@ -49,7 +50,8 @@ class ValueScope:
         return name.lower() if self._is_fortran else name
 
     def fields(self, type_: str) -> dict[str, str]:
-        return record_fields(type_)
+        record = parse_type(type_)
+        return dict(zip(record.member_names, record.inner_texts, strict=False))
 
     def variable(self, part: Part) -> Storage:
         value = self._values.get(part.name)

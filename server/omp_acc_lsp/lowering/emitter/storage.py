@@ -60,11 +60,6 @@ def storage_of(value: Typed, types: Types, held: str = "") -> Storage:
     return Storage(expanded if type_.is_box else value, "fir", held, element.text, extents)
 
 
-def record_fields(type_: str) -> dict[str, str]:
-    record = parse_type(type_)
-    return dict(zip(record.member_names, record.inner_texts, strict=False))
-
-
 def descriptor_of(builder: Builder, storage: Storage) -> Typed:
     """Loads a variable's descriptor. If there is none to load, this returns the variable's own value."""
     name = storage.value.name
