@@ -8,6 +8,7 @@ from omp_acc_lsp.dialects.host.flang_names import variable_name
 from omp_acc_lsp.dialects.host.source_names import name_in_signature
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir.core import Value
+from omp_acc_lsp.ir.op_queries import attribute_text
 
 _NUMBERED = re.compile(r"%(?:arg)?[0-9]+")
 _PLAIN = re.compile(r"[A-Za-z]\w*", re.ASCII)
@@ -43,5 +44,4 @@ def _variable(value: Value) -> str:
         return name_in_signature(value)
     if symbol := value.op.attributes.get("global_name"):
         return variable_name(symbol.text.removeprefix("@"))
-    stated = value.op.attributes.get("bindc_name")
-    return stated.text if stated else ""
+    return attribute_text(value.op, "bindc_name")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I64, Ident
 from omp_acc_lsp.lowering.to_runtime.clauses.linear import LINEAR, Linear, linear_iteration, linear_variables
@@ -105,10 +106,7 @@ def _among_teams(op: Op, code: Code, whole: Range, *, is_in_parallel: bool) -> I
 
 @contextmanager
 def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> Iterator[Range]:
-    kind, modifier = (
-        stated.text if (stated := op.attributes.get(name)) else default
-        for name, default in (("schedule_kind", "static"), ("schedule_mod", "none"))
-    )
+    kind, modifier = attribute_text(op, "schedule_kind") or "static", attribute_text(op, "schedule_mod")
     if kind not in _KINDS:
         raise refusal(op, "schedule_kind", f"schedule({kind})")
     size = op.operand("schedule_chunk")

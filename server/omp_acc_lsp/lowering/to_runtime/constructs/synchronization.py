@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.dialects.omp.clauses import HINTS
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import integer_of
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, PTR, Function, Ident
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
@@ -10,8 +12,6 @@ from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
-
-_HINTS = {1: "uncontended", 2: "contended", 4: "nonspeculative", 8: "speculative"}
 
 
 def end_with_barrier(op: Op, code: Code) -> None:
@@ -38,12 +38,11 @@ def critical(op: Op, code: Code) -> None:
     if symbol := op.attributes.get("name"):
         path = symbol_path(symbol.text)
         declaration = code.output.module.table.lookup(path)
-        stated = declaration and declaration.attributes.get("hint")
-        name, hint = path[0], (stated and stated.integer) or 0
+        name, hint = path[0], (declaration and integer_of(declaration, "hint")) or 0
     lock = code.address_of("critical.lock", code.output.lock(name))
     title = f"omp.critical({symbol.text})" if symbol else "omp.critical"
     if hint:
-        in_words = " | ".join(word for bit, word in _HINTS.items() if hint & bit)
+        in_words = " | ".join(word for bit, word in enumerate(HINTS) if hint >> bit & 1)
         code.comment(f"{title}: take its lock, with hint {hint} ({in_words})")
         code.kmpc(runtime.CRITICAL_WITH_HINT, lock, code.integer(hint))
     else:

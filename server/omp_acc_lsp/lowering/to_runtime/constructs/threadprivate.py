@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from omp_acc_lsp.dialects.host.memory import sources
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, THREADPRIVATE_CACHED
@@ -18,9 +19,7 @@ _LOCAL = re.compile(r"^(?:private|internal)$|linkage<(?:private|internal)>")
 @construct("omp.threadprivate", "sym_addr")
 def threadprivate(op: Op, code: Code) -> None:
     original = op.uses[0]
-    source = original.defining_op
-    while source and source.name == "llvm.addrspacecast":
-        source = source.uses[0].defining_op
+    source = original.value and sources(original.value, frozenset({"llvm.addrspacecast"}))[-1].op
     symbol = source.attributes["global_name"].text if source and source.name == "llvm.mlir.addressof" else ""
     variable = code.output.module.table.lookup(symbol_path(symbol)) if symbol else None
     type_ = global_type(variable) if variable else None
