@@ -1,7 +1,7 @@
 import pytest
 
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.lines import indentation_at, line_around, line_before
+from omp_acc_lsp.text.lines import indentation_at, line_around, line_before, line_break_at
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\r"])
@@ -14,3 +14,11 @@ def test_a_line_is_the_same_as_in_a_buffer(line_break):
             assert line_around(text, span.start + column) == span
             assert line_before(text, span.start + column) == line[:column]
             assert indentation_at(text, span.start + column) == line[: len(line) - len(line.lstrip())]
+
+
+@pytest.mark.parametrize(
+    ("text", "offset", "expected"),
+    [("a", 0, "\n"), ("a\r\nb\n", 0, "\r\n"), ("a\r\nb\n", 3, "\n"), ("a\nb\r\nc", 5, "\r\n"), ("a\rb", 3, "\r")],
+)
+def test_inserted_text_gets_the_line_break_of_its_line_or_of_the_one_before(text, offset, expected):
+    assert line_break_at(text, offset) == expected
