@@ -40,9 +40,6 @@ class Verifies(Behaviour):
     COMBINED_MARKERS = (23,)  # `omp.combined` has a meaning, and is checked
     ATOMIC_ORDERS_FOLLOW_VERSION = (23,)  # a module for OpenMP 5.1 or later may use more memory orders
 
-    # Types
-    TOKEN_IS_BUILTIN = (23,)  # `token` takes the place of `!llvm.token`
-
     # Cancellation
     CANCEL_NEEDS_DIRECT_PARENT = (20,)  # not even an `scf.if` may be between the op and its construct
     CANCEL_DIRECTLY_IN_SECTIONS = (20,)  # it need not be inside an `omp.section`

@@ -90,7 +90,7 @@ def valid_modules(release):
     generic = llvm.printed(
         "\n// -----\n".join(custom), "--split-input-file", "--mlir-print-op-generic", release=release
     )
-    return [text for text in custom * 2 + chunks(generic) if re.search(r"\b(?:omp|acc)\.", text)]
+    return custom * 2 + chunks(generic)
 
 
 def on_mutants(release, count, seed):

@@ -206,7 +206,16 @@ def clauses():
         yield function(f"omp.free_shared_mem [{size} x i32 : ({type_}) align({alignment})] %p : !llvm.ptr")
     for more in ("", "{var_ptr_ptr_type = i32}"):
         yield function(f"{map_info('to')} {more}\nomp.target_update map_entries(%m : !llvm.ptr)")
-    yield function("%t = llvm.mlir.none : token\n" + construct("parallel", '"test.use"(%t) : (token) -> ()'))
+    for user in (
+        construct("parallel", '"test.use"(%t) : (token) -> ()'),
+        construct("parallel private(@right %t -> %mine : token)"),
+        construct("target kernel_type(generic) host_eval(%t -> %h : token)"),
+        "omp.flush(%t : token)",
+        "acc.serial {\nacc.yield %t : token\n}",
+        'acc.compute_region ins(%u = %t) : (token) {\n} {origin = "acc.serial"}',
+        wrapper("simd", loop().replace("omp.yield", "omp.yield(%t : token)")),
+    ):
+        yield function(f"%t = llvm.mlir.none : token\n{user}")
 
 
 def code_generation():

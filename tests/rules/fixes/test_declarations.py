@@ -14,7 +14,7 @@ VARIABLES = {
     "memref": ("%v = memref.alloca() : memref<f64>", "memref<f64>"),
     "array": ("%size = arith.constant 8 : index\n%v = memref.alloca(%size) : memref<4x?xf64>", "memref<4x?xf64>"),
 }
-SCALARS = [(kind, release) for kind in ("llvm", "memref") for release in (20, 21, 22)] + [("fir", 22)]
+SCALARS = [(kind, release) for kind in ("llvm", "memref") for release in (20, 21, 22, 23)] + [("fir", 22)]
 ALL = [*SCALARS, ("array", 20), ("array", 22)]
 
 

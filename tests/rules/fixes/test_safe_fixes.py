@@ -17,7 +17,7 @@ from support.tools import llvm_is_enabled
 
 pytestmark = pytest.mark.also_with_llvm
 
-RELEASES = pytest.mark.parametrize("release", [20, 21, 22])
+RELEASES = pytest.mark.parametrize("release", [20, 21, 22, 23])
 
 
 def safely_fixed(text, release):
@@ -44,7 +44,7 @@ def check(texts, release):
 @RELEASES
 def test_the_fixtures_of_every_release(release):
     # What is valid for one release is an old spelling for a later one.
-    count = check([chunk for own in (20, 21, 22) for chunk in fixture_chunks(own)], release)
+    count = check([chunk for own in (20, 21, 22, 23) for chunk in fixture_chunks(own)], release)
     assert count or release == 20
 
 

@@ -28,6 +28,8 @@ class Mutator:
             module = self.random.choice(self.modules)
             lines = module.split("\n")
             rows = [row for row, line in enumerate(lines) if _OWN_LINE.search(line.partition("//")[0])]
+            if not rows:
+                continue
             row = self.random.choice(rows)
             changed = self.random.choice(self.mutations)(lines[row], lines, row)
             if changed is not None and changed != lines[row]:

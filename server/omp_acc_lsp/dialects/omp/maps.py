@@ -20,7 +20,7 @@ FORBIDDEN_FLAGS = {
 # Since LLVM 21 these groups take only the results of `omp.map.info`, as `map_vars` always does.
 MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 # The flags whose keyword in custom form differs from their name in the enum.
-_KEYWORDS = {"del": "delete", "priv": "private"}
+KEYWORDS = {"del": "delete", "priv": "private"}
 # Before LLVM 22 the map type is an integer with these bits.
 _BITS = {
     "to": 0x1,
@@ -61,7 +61,7 @@ def map_flags(map_info: Op) -> frozenset[str]:
 def _flags(attribute: Attribute) -> frozenset[str]:
     if (bits := attribute.integer) is not None:
         return frozenset(flag for flag, bit in _BITS.items() if bits & bit)
-    return frozenset(_KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
+    return frozenset(KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
 
 
 def map_direction(map_info: Op) -> str:

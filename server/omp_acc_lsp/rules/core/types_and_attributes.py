@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
@@ -30,8 +29,6 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
     """
     type_error = context.unit.context.type_error
     errors = {type_: error for type_ in context.unit.stated_types if (error := type_error(type_))}
-    if "token" in context.unit.stated_types and not context.registry.holds(Verifies.TOKEN_IS_BUILTIN):
-        errors["token"] = "token"
     nodes = [(op, op.node) for op in context.unit.checked_ops if op.is_readable] if errors else []
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:
@@ -47,6 +44,18 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
             attribute = op.attributes[name]
             if attribute.kind == "type" and (error := type_error(attribute.text)):
                 yield Finding(op.attribute_place(name), f"{quoted(error)} in this type is not well formed")
+
+
+@unit_rule("operand-type")
+def token_type(context: CheckContext) -> Iterator[Finding]:
+    # Before LLVM 23 there is no such type. Since then, even an op that takes any type does not take this one.
+    for op in [op for op in context.unit.checked_ops if "token" in op.node.tokens and op.is_readable]:
+        attributes = [attribute.text for attribute in op.attributes.values() if attribute.kind == "type"]
+        declared = op.definition.operands.items() if op.definition else ()
+        # `operand_type` reports an operand that has a narrower constraint.
+        uses = [use for name, group in declared if not (group.type or group.constraint) for use in op.group(name)]
+        if "token" in (*attributes, *(use.stated_type for use in uses)):
+            yield Finding(op.place, f"{quoted(op.name)} cannot work on the type `token`")
 
 
 def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:

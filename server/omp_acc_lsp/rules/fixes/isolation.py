@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.omp.clauses import clause_entries
-from omp_acc_lsp.dialects.omp.kernel import kernel_of
+from omp_acc_lsp.dialects.omp.kernel import kernel_of, states_kernel_type
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.rewrite.editing import Change, insert_at_start, insert_before
 from omp_acc_lsp.rewrite.variables import variable_of
@@ -36,6 +36,8 @@ def bring_inside(use: Use, boundary: Op, context: CheckContext) -> list[Fix]:
             fixes += pass_through_host_eval(boundary, launching, context)
         elif not fixes:
             fixes += _map(use, value, boundary, context)
+        if use in launching and use.op.name == "omp.loop_nest" and states_kernel_type(boundary) and fixes:
+            return fixes  # the verifier would reject a bound that is defined inside
     return [*fixes, *_copy_constant(use, value, boundary, context)]
 
 

@@ -65,6 +65,9 @@ def _yielded(block: Block, region: Region) -> list[Value] | None:
     results = [result for inner in block.ops for result in inner.results if result.type]
     if ending.name == MAPPER_INFO:
         return [result for result in results if result.owner.name == "omp.map.info"]
+    if op.name == "omp.iterator":
+        item = _latest(op, results, op.context.types.parse(next(iter(op.result_types), None)).element.text)
+        return [item] if item else None
     if op.results:
         latest = (_latest(op, results, result.type) for result in op.results)
         found = [value for value in latest if value]

@@ -8,7 +8,7 @@ from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
 from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.dialects.host.memory import sources
-from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, is_loop_wrapper
+from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, TASKLOOPS, is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
 from omp_acc_lsp.rules.context import CheckContext
@@ -17,13 +17,13 @@ from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
-_WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare")
+_WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare", "omp.scope")
 _NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
 # For each of these regions, the reason why the threads of a team are not all in it together.
 _WHY_PARTIAL = {
     **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
     **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
-    **dict.fromkeys(("omp.wsloop", "omp.taskloop"), "the threads run different iterations of"),
+    **dict.fromkeys(("omp.wsloop", *TASKLOOPS), "the threads run different iterations of"),
 }
 _HANGS = "the program hangs, or the threads meet at different barriers"
 

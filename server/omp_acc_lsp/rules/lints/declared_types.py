@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_lsp.dialects.omp.privatizers import argument_type
+from omp_acc_lsp.dialects.omp.maps import mapped_type
+from omp_acc_lsp.dialects.omp.privatizers import argument_type, verifies_privatizers
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION
@@ -48,7 +49,7 @@ def mismatched_privatizer(op: Op, context: CheckContext) -> Iterator[Finding]:
         variable = entry.operand
         taken = argument_type(privatizer)
         if taken and types.differ(taken, variable.type):
-            if op.name != "omp.parallel":  # there `variable-type` reports it
+            if not verifies_privatizers(op.name, context.registry):  # else `variable-type` reports it
                 is_stated = f"{quoted(variable.spelling)} is {quoted(variable.type or '')}"
                 yield mismatch(reference, privatizer, taken, is_stated, "its regions get a value of the wrong type")
             continue
@@ -128,7 +129,7 @@ def mismatched_mapper(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     for reference in context.references(op):
-        mapper, mapped = context.declaration(reference), type_attribute(op, "var_type")
+        mapper, mapped = context.declaration(reference), mapped_type(op)
         declared = mapper and type_attribute(mapper, "type")
         type_ = context.types.parse(mapped)
         if not (mapper and declared and mapped) or type_.is_opaque_pointer:

@@ -11,9 +11,10 @@ from omp_acc_lsp.dialects.host.constants import constant_op
 from omp_acc_lsp.dialects.host.functions import CALLS
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
-from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of
+from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of, states_kernel_type
 from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.hoisting import hoist_to_host
@@ -192,13 +193,20 @@ def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     kernel = kernel_of(op)
-    if not kernel or not kernel.is_spmd or not kernel.loop or not context.registry.holds(Translates.SPMD_KERNELS):
+    if not kernel or not kernel.is_spmd or not kernel.loop:
+        return
+    if not (states_kernel_type(op) or context.registry.holds(Translates.SPMD_KERNELS)):
         return
     teams = _teams_in(op)
     # `code-beside-teams` covers the code beside the teams, and code in a plain `omp.parallel` is meant for all threads.
-    inner = kernel.loop if teams else next(a for a in kernel.loop.ancestors() if a.name == "omp.parallel")
+    inner = kernel.loop if teams else _parallel_around(kernel.loop, op) or kernel.loop
     for other in _ops_beside(inner, teams or op):
         if effect := _effect(other, op):
             message = f"LLVM takes this kernel for one parallel loop, so on a GPU every thread runs this {effect}"
             yield Finding(other.place, message, [(kernel.loop.place, "the loop")])
             return
+
+
+def _parallel_around(loop: Op, target: Op) -> Op | None:
+    nearest = enclosing(loop, "omp.parallel", target.name)
+    return None if nearest is target else nearest

@@ -8,10 +8,10 @@ from omp_acc_grammar.behaviours import Verifies
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import callee_of
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
-from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
+from omp_acc_lsp.dialects.omp.maps import KEYWORDS, map_direction, map_flags, mapped_type
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_order import precedes
-from omp_acc_lsp.ir.op_queries import text_of, type_attribute
+from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
 from omp_acc_lsp.rules.rule import having, op_rule
@@ -19,10 +19,6 @@ from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present")
 _HOLD_AND_RETURN = ("ompx_hold", "return_param")
-_ENUM_MAP_TYPES = (
-    *("none", "storage", "private", "literal", "is_device_ptr", "ref_ptr", "ref_ptee", "ref_ptr_ptee"),
-    *("attach", "attach_always", "attach_none", "attach_auto"),
-)
 # These move no data in the source either, so it does no harm that LLVM reads them as `none`.
 _WITHOUT_MOTION = ("alloc", "release", "storage", "none")
 
@@ -46,10 +42,15 @@ def unknown_map_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             meant: str | None = "storage" if has_enum else "exit_release_or_enter_alloc"
         else:
             has_hold = context.registry.holds(Verifies.HOLD_AND_RETURN_MAP_TYPES)
-            meant = nearest(word.lower(), _MAP_TYPES + _HOLD_AND_RETURN * has_hold + _ENUM_MAP_TYPES * has_enum)
+            meant = nearest(word.lower(), (*_MAP_TYPES, *_HOLD_AND_RETURN * has_hold, *_enum_map_types(op)))
         outcome = "" if map_direction(op) else ", so no data is copied"
         message = f"{quoted(word)} is not a map type, and LLVM reads it as `none`{outcome}{did_you_mean(meant)}"
         yield Finding(place, message, (), typo_fixes(place, meant), Severity.INFO if word in _WITHOUT_MOTION else None)
+
+
+def _enum_map_types(op: Op) -> list[str]:
+    enum = op.context.table.attributes.get("omp.clause_map_flags")
+    return [KEYWORDS.get(case, case) for case in enum.cases] if enum else []
 
 
 @op_rule("member-indices", "omp.map.info", severity=Severity.WARNING)
@@ -74,7 +75,7 @@ def member_indices(op: Op, context: CheckContext) -> Iterator[Finding]:
             "translation finds the first and last member by their paths, so it may map the wrong range"
         )
         yield Finding(op.clause_place("members" if members else "members_index"), message)
-    elif paths and (mapped := context.types.parse(type_attribute(op, "var_type"))).name == "!llvm.struct":
+    elif paths and (mapped := context.types.parse(mapped_type(op))).name == "!llvm.struct":
         fields = mapped.members
         for member, path in zip(members, paths, strict=True):
             index = path.items[0].integer if path.items else None

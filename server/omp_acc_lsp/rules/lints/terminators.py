@@ -18,6 +18,7 @@ from omp_acc_lsp.text.phrases import quoted
 _OMP_CONSTRUCTS = (
     *("parallel", "teams", "target", "target_data", "task", "taskgroup", "single", "section", "master", "masked"),
     *("critical", "ordered.region", "workshare", "canonical_loop", "loop_nest", "declare_reduction"),
+    *("scope", "taskloop.context"),
 )
 # LLVM's verifier does not check the terminators of these ops.
 _UNCHECKED = (*(f"omp.{name}" for name in _OMP_CONSTRUCTS), *DEVICE_CONSTRUCTS, *DATA_REGIONS, *FUNCTIONS)
