@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 
 from omp_acc_grammar.registry import bundled
+from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 from omp_acc_lsp.text.buffer import Buffer
@@ -65,7 +66,7 @@ def test_names_are_bound_loaded_and_fresh():
     """)
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", RELEASES)
 def test_a_recipe_is_put_in_the_module_and_used_again(release):
     function = in_function("%x: memref<f32>, %y: memref<f32>", "parallel loop reduction(+: x)")
     once = expanded(f"module {{\n{function}}}\n", release)

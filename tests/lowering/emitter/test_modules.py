@@ -5,6 +5,7 @@ import re
 import pytest
 
 from omp_acc_grammar.registry import bundled
+from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.lowering.emitter.whole_module import module_for
 from support import llvm
 from support.marks import findings
@@ -46,17 +47,21 @@ DIRECTIVES = [
 ]
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", RELEASES)
 def test_llvm_accepts_each_module(release):
     text = "// -----\n".join(module_for(directive, bundled(release)) for directive in DIRECTIVES)
     assert not llvm.uses_fir(text)
     llvm.printed(text, "--split-input-file", release=release)
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", RELEASES)
 def test_we_find_nothing_in_them(release):
     found = {directive: findings(module_for(directive, bundled(release)), release) for directive in DIRECTIVES}
     assert {directive: [d.message for d in some] for directive, some in found.items() if some} == {}
+
+
+def test_llvm_23_gets_the_modules_of_22():
+    assert [one for one in DIRECTIVES if module_for(one, bundled(23)) != module_for(one, bundled(22))] == []
 
 
 def test_a_module():

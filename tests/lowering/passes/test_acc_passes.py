@@ -18,8 +18,8 @@ DATA, SERIAL, SCF = PASSES = ("openacc-legalize-data-values", "acc-legalize-seri
 GENERIC = "--mlir-print-op-generic"
 
 
-def lowered(text, name):
-    return pipeline.lowered(Analysis(text, 22), passes_named([name])).text
+def lowered(text, name, release=22):
+    return pipeline.lowered(Analysis(text, release), passes_named([name])).text
 
 
 def tidied(name):
@@ -27,16 +27,16 @@ def tidied(name):
     return [f"--{name}", "--canonicalize", "--cse"] * (name == SERIAL)
 
 
-def differences(texts, name):
+def differences(texts, name, release=22):
     """Returns the texts that we and LLVM lower differently, and how many texts the pass changes."""
     tool = "fir-opt" if any(map(llvm.uses_fir, texts)) else "mlir-opt"
 
     def printed(modules, *flags):
-        result = llvm.run(tool, "\n// -----\n".join(modules), "--split-input-file", GENERIC, *flags)
+        result = llvm.run(tool, "\n// -----\n".join(modules), "--split-input-file", GENERIC, *flags, release=release)
         assert result.outcome == "accepts", result.stderr
         return [_without_constant_order(part) if name == SERIAL else part for part in chunks(result.output)]
 
-    results = [lowered(text, name) for text in texts]
+    results = [lowered(text, name, release) for text in texts]
     assert name != SERIAL or not any(re.search(r"(?m)^ +\"?acc\.serial", result) for result in results)
     ours, real = printed(results, *tidied(name)), printed(texts, f"--{name}", *tidied(name))
     changed = sum(result != text for result, text in zip(results, texts, strict=True))
@@ -112,6 +112,14 @@ def test_on_the_fixtures_in_both_forms(name):
     custom = [chunk for chunk in fixture_chunks() if "acc." in chunk]
     generic = chunks(llvm.printed("\n// -----\n".join(custom), "--split-input-file", GENERIC))
     assert differences(custom + generic, name)[0] == []
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_on_llvm_23(name):
+    texts = [*map(random_function, range(15)), *(chunk for chunk in fixture_chunks(23) if "acc." in chunk)]
+    wrong, changed = differences(texts, name, 23)
+    assert wrong[:1] == []
+    assert changed > 5
 
 
 @pytest.mark.parametrize("program", flang.programs("openacc"))

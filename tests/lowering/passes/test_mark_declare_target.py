@@ -56,6 +56,14 @@ def test_random_call_graphs_are_marked_as_fir_opt_marks_them(seed):
     assert_same_as_fir_opt(llvm.run("fir-opt", text, "--mlir-print-op-generic").output if seed % 3 == 0 else text)
 
 
+def test_random_call_graphs_are_marked_as_mlir_opt_23_marks_them():
+    graphs = "// -----\n".join(map(call_graph, range(15))).replace("fir.call", "func.call")
+    text = graphs.replace("omp.target ", "omp.target kernel_type(generic) ")
+    ours = llvm.printed(lowered(text), "--split-input-file", release=23)
+    assert ours == llvm.printed(text, "--split-input-file", f"--{PASS}", release=23)
+    assert ours != llvm.printed(text, "--split-input-file", release=23)
+
+
 @pytest.mark.parametrize("program", [p for p in flang.programs("openmp") if "target" in p.id])
 def test_flang_output_is_marked_as_fir_opt_marks_it(program):
     # flang has run the pass already, so the marks that it can have added are taken off first.

@@ -323,3 +323,28 @@ def test_values_of_any_kind_reach_a_task_that_outlives_its_creator(build):
     body = f"omp.parallel {{\nomp.single {{\n{calls}\nomp.terminator\n}}\nomp.terminator\n}}\n{SHOW}"
     run = build(module + main(body), 20)
     assert run(1) == run(4) == [2**3 + 3**3 + 10**3]
+
+
+def test_each_thread_runs_a_scope_and_then_sees_its_reduction(build):
+    declaration = """
+    omp.declare_reduction @total : i64 init {
+    ^entry(%mold: i64):
+      %zero = llvm.mlir.constant(0 : i64) : i64
+      omp.yield(%zero : i64)
+    } combiner {
+    ^entry(%a: i64, %b: i64):
+      %sum = llvm.add %a, %b : i64
+      omp.yield(%sum : i64)
+    }"""
+    body = """
+    omp.parallel {
+      omp.scope reduction(@total %x -> %mine : !llvm.ptr) {
+        llvm.store %c10, %mine : i64, !llvm.ptr
+        omp.terminator
+      }
+      %all = llvm.load %x : !llvm.ptr -> i64
+      llvm.call @show(%all) : (i64) -> ()
+      omp.terminator
+    }"""
+    run = build(declaration + main(body), 23)
+    assert [run(1), run(3)] == [[10], [30, 30, 30]]
