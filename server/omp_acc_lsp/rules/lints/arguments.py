@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS
@@ -21,6 +22,7 @@ from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import having, op_rule, written
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _WITHOUT_ARGUMENTS = (
@@ -71,7 +73,8 @@ def surplus_block_arguments(op: Op, context: CheckContext) -> Iterator[Finding]:
     if surplus := arguments[defined:]:
         first = next((argument for argument in surplus if context.unit.uses_of(argument)), surplus[0])
         ranges = f" ({ranges_in_words(op)})" if defined else ""
-        outcome = "; translation to LLVM IR crashes or fails where it is used" if op.dialect == "omp" else ""
+        translator = seen_on(Translates.STOPS_AT_SURPLUS_ARGUMENT)
+        outcome = f"; {translator} crashes or fails where it is used" if op.dialect == "omp" else ""
         message = (
             f"the clauses define {counted(defined, 'block argument')}{ranges}, but the region has {len(arguments)}, "
             f"so {quoted(first.name)} never gets a value{outcome}"
@@ -111,7 +114,7 @@ def mistyped_block_argument(op: Op, context: CheckContext) -> Iterator[Finding]:
         outcome = (
             f"the arguments are swapped, and so stand for each other's operands (the order is {ranges_in_words(op)})"
             if is_swapped
-            else "translation gives it that value all the same, which makes wrong or invalid LLVM IR"
+            else f"{seen_on(Translates.IGNORES_ARGUMENT_TYPES)} gives it that value, and makes wrong or invalid LLVM IR"
         )
         message = (
             f"{quoted(argument.name)} is {quoted(argument.type or '')}, but stands for {quoted(operand.spelling)} "
@@ -222,7 +225,7 @@ def map_index(op: Op, context: CheckContext) -> Iterator[Finding]:
         if item.integer is not None and not -1 <= item.integer < maps:
             message = (
                 f"`map_idx` counts from 0, and the op has {counted(maps, 'map')}; "
-                "translation to LLVM IR crashes or takes another argument for the original"
+                f"{seen_on(Translates.CRASHES_ON_MAP_INDEX)} crashes or takes another argument for the original"
             )
             yield Finding(op.attribute_place("private_maps", position), message)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.dialects.omp.constructs import TARGET_DATA_DIRECTIVES
@@ -13,6 +14,7 @@ from omp_acc_lsp.ir.symbols import GLOBAL, declared_name, declared_name_place
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -95,7 +97,7 @@ def host_only_callee(op: Op, context: CheckContext) -> Iterator[Finding]:
         if path and callee and (mark := mark_of(callee)) and mark.device_type == "host":
             message = (
                 f"{quoted(symbol_token(path[-1]))} has `device_type = (host)`, so the device has no such function; "
-                "translating or linking the device module fails"
+                f"with {seen_on(Translates.DROPS_HOST_FUNCTIONS)}, translating or linking the device module fails"
             )
             place = next((reference.place for reference in context.references(call)), call.place)
             yield Finding(place, message, [(declared_name_place(callee), "declared here")])

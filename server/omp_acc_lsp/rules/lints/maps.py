@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_grammar.behaviours import Verifies
+from omp_acc_grammar.behaviours import Translates, Verifies
 from omp_acc_lsp.dialects.host import memory
 from omp_acc_lsp.dialects.host.functions import callee_of
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
@@ -15,6 +15,7 @@ from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
 from omp_acc_lsp.rules.rule import having, op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAP_TYPES = ("to", "from", "tofrom", "delete", "always", "implicit", "close", "present")
@@ -69,21 +70,17 @@ def member_indices(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     members, paths = op.group("members"), op.items("members_index")
+    translator = seen_on(Translates.ORDERS_MEMBERS_BY_PATH)
+    outcome = f"{translator} orders the members by their paths, so it may map the wrong range"
     if len(members) != len(paths):
-        message = (
-            f"the map has {counted(len(members), 'member')} but {counted(len(paths), 'index path')}; "
-            "translation finds the first and last member by their paths, so it may map the wrong range"
-        )
+        message = f"the map has {counted(len(members), 'member')} but {counted(len(paths), 'index path')}; {outcome}"
         yield Finding(op.clause_place("members" if members else "members_index"), message)
     elif paths and (mapped := context.types.parse(mapped_type(op))).name == "!llvm.struct":
         fields = mapped.members
         for member, path in zip(members, paths, strict=True):
             index = path.items[0].integer if path.items else None
             if fields and index is not None and not 0 <= index < len(fields):
-                message = (
-                    f"{quoted(member.spelling)} is given as field {index} of a struct of {len(fields)}; "
-                    "translation orders the members by their paths, so it may map the wrong range"
-                )
+                message = f"{quoted(member.spelling)} is given as field {index} of a struct of {len(fields)}; {outcome}"
                 yield Finding(member.place, message)
 
 
@@ -108,7 +105,8 @@ def mapper_on_partial_map(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     if text_of(op, "partial_map") == "true" and op.group("members"):
         for reference in context.references(op):
-            message = f"{quoted(reference.spelling)} maps a whole variable, but this map is partial, so it is dropped"
+            outcome = f"{seen_on(Translates.DROPS_MAPPER_OF_PARTIAL_MAP)} drops the mapper"
+            message = f"{quoted(reference.spelling)} maps a whole variable, but this map is partial; {outcome}"
             yield Finding(reference.place, message, [(op.attribute_place("partial_map"), "the map is partial")])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.acc.constructs import DATA_REGIONS, DEVICE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.dialects.terminators import HOST_TERMINATORS, ending_of
@@ -13,6 +14,7 @@ from omp_acc_lsp.rules.common.regions import exits
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity, unsafe_if
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 
 _OMP_CONSTRUCTS = (
@@ -46,8 +48,8 @@ def stray_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
     for region in op.regions:
         for last in exits(region):
             if op.name == "omp.loop_nest" and last.name == wanted and last.operands:
-                message = "an `omp.loop_nest` has no result to yield to; translation to LLVM IR crashes"
-                yield Finding(last.uses[0].place, message)
+                outcome = f"{seen_on(Translates.CRASHES_ON_LOOP_RESULT)} crashes"
+                yield Finding(last.uses[0].place, f"an `omp.loop_nest` has no result to yield to; {outcome}")
             if (
                 last.name == wanted
                 or last.name not in _WITHOUT_PARENT_CHECK
@@ -72,5 +74,5 @@ def _outcome(op: Op, last: Op) -> str:
     if last.name == "llvm.return":
         return "a return cannot leave a construct, and skips what ends it"
     if op.name in FUNCTIONS:
-        return "the block has no end in LLVM IR, and translation fails"
+        return f"the block has no end in LLVM IR, and {seen_on(Translates.FAILS_ON_STRAY_TERMINATOR)} fails"
     return "the passes that lower it do not expect that"
