@@ -45,9 +45,7 @@ def mapped_type(map_info: Op) -> str | None:
 def iterated_item(operand: Use) -> Use | None:
     """Returns what the `omp.iterator` that defines the operand yields, if that is one value."""
     iterator = operand.defining_op
-    body = (
-        [op for region in iterator.regions for op in region.ops] if iterator and iterator.name == "omp.iterator" else []
-    )
+    body = iterator.children if iterator and iterator.name == "omp.iterator" else []
     return body[-1].uses[0] if body and body[-1].name == "omp.yield" and len(body[-1].operands) == 1 else None
 
 

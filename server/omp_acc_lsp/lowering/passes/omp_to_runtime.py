@@ -59,4 +59,4 @@ def _outermost(op: Op) -> Iterator[Op]:
     if op.dialect == "omp":
         yield op
     elif op.regions:
-        yield from (found for region in op.regions for inner in region.ops for found in _outermost(inner))
+        yield from (found for inner in op.children for found in _outermost(inner))

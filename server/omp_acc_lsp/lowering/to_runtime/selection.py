@@ -78,7 +78,7 @@ def _is_part(op: Op) -> bool:
 
 def _lowered_together(op: Op) -> Iterator[Op]:
     yield op
-    for inner in (inner for region in op.regions for inner in region.ops):
+    for inner in op.children:
         if _is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk()):
             yield from _lowered_together(inner)
 

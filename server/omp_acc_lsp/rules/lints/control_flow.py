@@ -127,7 +127,7 @@ def nested_critical(op: Op, context: CheckContext) -> Iterator[Finding]:
     lock = _lock_of(op)
     name = op.attributes["name"].text if lock else ""
     held = f"the lock {quoted(name)}" if lock else "the lock of the unnamed critical sections"
-    pending = [inner for region in op.regions for inner in region.ops]
+    pending = op.children
     while pending:
         inner = pending.pop()
         if _lock_of(inner) == lock:
@@ -136,7 +136,7 @@ def nested_critical(op: Op, context: CheckContext) -> Iterator[Finding]:
             message = f"this call takes {held}, which is already held, so the program hangs"
             yield Finding(inner.place, message, [(op.place, "taken here"), (again.place, "and again here")])
         elif inner.name not in DEFERRED_CONSTRUCTS:
-            pending += (nested for region in inner.regions for nested in region.ops)
+            pending += inner.children
 
 
 def _lock_of(op: Op) -> tuple[str, ...] | None:

@@ -23,7 +23,7 @@ from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 
 def _teams_in(target: Op) -> Op | None:
-    found = [op for region in target.regions for op in region.ops if op.name == "omp.teams"]
+    found = [op for op in target.children if op.name == "omp.teams"]
     return found[0] if len(found) == 1 and found[0].is_readable else None
 
 
@@ -31,7 +31,7 @@ def _ops_beside(inner: Op, target: Op) -> Iterator[Op]:
     """Yields the ops in `target` that are neither inside `inner` nor around it."""
     path = [inner, *inner.ancestors()]
     for child, parent in pairwise(path[: path.index(target) + 1]):
-        siblings = (op for region in parent.regions for op in region.ops if op is not child)
+        siblings = (op for op in parent.children if op is not child)
         yield from (op for sibling in siblings for op in sibling.walk())
 
 
