@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.syntax.tokens import symbol_path
 
 DECLARATIONS = ("omp.private", "omp.declare_reduction", "omp.critical.declare", "omp.declare_mapper")
 TARGET_DATA_DIRECTIVES = ("omp.target_data", "omp.target_enter_data", "omp.target_exit_data", "omp.target_update")
@@ -55,3 +56,11 @@ def op_with_clauses(wrapper: Op) -> Op:
 def combinable_children(op: Op) -> list[Op]:
     """Returns the constructs directly inside `op` with which `omp.combined` would join it."""
     return [inner for inner in op.children if inner.has_trait(COMPOSABLE) or inner.has_trait(LOOP_WRAPPER)]
+
+
+def lock_of(op: Op) -> tuple[str, ...] | None:
+    """Returns the symbol that an `omp.critical` names. It is empty for the unnamed lock, and None for any other op."""
+    if op.name != "omp.critical" or not op.is_readable:
+        return None
+    name = op.attributes.get("name")
+    return symbol_path(name.text) if name and name.kind == "symbol" else ()

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, DECLARATIONS, is_loop_wrapper
+from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, DECLARATIONS, is_loop_wrapper, lock_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.table import EXITS, is_description
-from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
 # They are valid only inside the construct that they belong to.
@@ -84,12 +83,8 @@ def _lowered_together(op: Op) -> Iterator[Op]:
 
 
 def _sharing_a_lock(ops: set[Op], everything: list[Op]) -> list[Op]:
-    locks = {_lock(op) for op in ops if op.name == "omp.critical"}
-    return [op for op in everything if op.name == "omp.critical" and op not in ops and _lock(op) in locks]
-
-
-def _lock(critical: Op) -> tuple[str, ...]:
-    return symbol_path(critical.attributes["name"].text) if "name" in critical.attributes else ()
+    locks = set(map(lock_of, ops)) - {None}
+    return [op for op in everything if op not in ops and lock_of(op) in locks]
 
 
 def _check_surroundings(op: Op) -> None:

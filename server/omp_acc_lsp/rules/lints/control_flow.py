@@ -8,13 +8,12 @@ from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
 from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
 from omp_acc_lsp.dialects.host.memory import sources
-from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, TASKLOOPS, is_loop_wrapper
+from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, TASKLOOPS, is_loop_wrapper, lock_of
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
 _WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare", "omp.scope")
@@ -124,26 +123,19 @@ def nested_critical(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    lock = _lock_of(op)
+    lock = lock_of(op)
     name = op.attributes["name"].text if lock else ""
     held = f"the lock {quoted(name)}" if lock else "the lock of the unnamed critical sections"
     pending = op.children
     while pending:
         inner = pending.pop()
-        if _lock_of(inner) == lock:
+        if lock_of(inner) == lock:
             yield Finding(inner.place, f"{held} is already held here, so the program hangs", [(op.place, "taken here")])
-        elif again := next((other for other in _run_by_call(inner, context) if _lock_of(other) == lock), None):
+        elif again := next((other for other in _run_by_call(inner, context) if lock_of(other) == lock), None):
             message = f"this call takes {held}, which is already held, so the program hangs"
             yield Finding(inner.place, message, [(op.place, "taken here"), (again.place, "and again here")])
         elif inner.name not in DEFERRED_CONSTRUCTS:
             pending += inner.children
-
-
-def _lock_of(op: Op) -> tuple[str, ...] | None:
-    if op.name != "omp.critical" or not op.is_readable:
-        return None
-    name = op.attributes.get("name")
-    return symbol_path(name.text) if name and name.kind == "symbol" else ()
 
 
 def _run_by_call(call: Op, context: CheckContext) -> list[Op]:
