@@ -16,7 +16,7 @@ from omp_acc_lsp.lowering.to_runtime.name_hints import is_numbered, source_name_
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import copied, write_region
 from omp_acc_lsp.lowering.to_runtime.table import is_description
-from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, allocated_type, integer_of, is_static_allocation, type_of
+from omp_acc_lsp.lowering.to_runtime.values import CONSTANTS, integer_of, is_static_allocation, type_of
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import RegionCopy, inline_copy
 from omp_acc_lsp.syntax.types.model import parse_type
@@ -172,7 +172,7 @@ class Code(Body):
         sizes = list(dict.fromkeys(op.operands[0].op for op in moved if op.operands[0] and op.operands[0].op))
         for op in moved if storage else [*sizes, *moved]:
             if storage:
-                held = f"!llvm.array<{integer_of(op.operands[0])} x {allocated_type(op)}>"
+                held = f"!llvm.array<{integer_of(op.operands[0])} x {op.attributes['elem_type'].text}>"
                 copy.substitute(op.results[0], storage(name_hint, held))
             else:
                 self.at_start(*copy.lines(op.node))

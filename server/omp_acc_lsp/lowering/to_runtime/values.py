@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.syntax.tokens import is_location
-from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.syntax.types.model import Type, parse_type
 
 # They depend on nothing, so an outlined function repeats them.
@@ -32,21 +32,13 @@ def is_static_allocation(op: Op) -> bool:
     return op.name == "llvm.alloca" and integer_of(op.operands[0]) is not None
 
 
-def allocated_type(alloca: Op) -> str:
-    tokens = alloca.node.tokens
-    return alloca.attributes["elem_type"].text if alloca.is_generic else tokens[tokens.index("x") + 1]
-
-
 def global_type(op: Op) -> str | None:
     if op.name != "llvm.mlir.global":
         return None
-    if op.is_generic:
-        return op.attributes["global_type"].text
-    tokens = [token for token in op.node.tokens if token is not REGION_TOKEN and not is_location(token)]
-    if tokens[-2] == ":":
-        return tokens[-1]
+    if stated := attribute_text(op, "global_type"):
+        return stated
     # A string gives its own type.
-    text = next((token for token in tokens if token[0] == '"'), None)
+    text = next((token for token in op.node.tokens if token[0] == '"'), None)
     return text and f"!llvm.array<{len(_CHARACTER.findall(text[1:-1].encode()))} x i8>"
 
 

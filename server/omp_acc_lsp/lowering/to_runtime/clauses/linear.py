@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering.runtime import I64, PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.name_hints import name_hint_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
-from omp_acc_lsp.lowering.to_runtime.values import allocated_type
 from omp_acc_lsp.text.phrases import quoted
 
 _GROUP = "linear_vars"
@@ -34,7 +34,7 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
     for index, (use, step) in enumerate(zip(op.group(_GROUP), op.group("linear_step_vars"), strict=True)):
         source = use.defining_op
         # Before release 22 only an allocation tells the type.
-        allocated = allocated_type(source) if source and source.name == "llvm.alloca" else ""
+        allocated = attribute_text(source, "elem_type") if source and source.name == "llvm.alloca" else ""
         held = op.context.types.parse(types[index] if index < len(types) else allocated)
         type_ = held.name
         if use.value is None or code.type_of(use) != PTR or not held.is_signless_integer:
