@@ -10,7 +10,7 @@ from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.dialects.omp.maps import map_flags, mapped_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
-from omp_acc_lsp.ir.op_queries import type_attribute
+from omp_acc_lsp.ir.op_queries import attribute_text, type_attribute
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.op.attributes["name"].text if "name" in self.op.attributes else ""
+        return attribute_text(self.op, "name")
 
     @property
     def type(self) -> str:
@@ -66,8 +66,7 @@ class Entry(NamedTuple):
 
     @property
     def capture(self) -> str:
-        stated = self.op.attributes.get("map_capture_type")
-        return stated.text if stated else "ByRef"
+        return attribute_text(self.op, "map_capture_type") or "ByRef"
 
     @property
     def is_literal(self) -> bool:
@@ -89,7 +88,7 @@ class Entry(NamedTuple):
 
     @property
     def is_partial(self) -> bool:
-        return "partial_map" in self.op.attributes and self.op.attributes["partial_map"].text == "true"
+        return attribute_text(self.op, "partial_map") == "true"
 
     @property
     def maps_only_one_member(self) -> bool:

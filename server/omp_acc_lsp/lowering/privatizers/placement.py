@@ -9,6 +9,7 @@ from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, TASKLOOP_WRAPPERS, TASKLOOPS, is_loop_wrapper
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.lowering.privatizers.variables import (
     ATTRIBUTES,
     GROUP,
@@ -64,7 +65,7 @@ def plan_for(op: Op, module: Module) -> Plan:
         raise CannotRewriteError("a loop that binds to teams may be shared among threads that do not exist yet")
     if around and around.parent is None:
         raise CannotRewriteError("the construct is not in a function")
-    if any(outer.name == "omp.private" for outer in op.ancestors()):
+    if enclosing(op, "omp.private"):
         raise CannotRewriteError("the construct is itself part of a privatizer")
     if not can_remove_clause(op, ATTRIBUTES):
         raise CannotRewriteError("the op cannot be written again without it")
@@ -117,7 +118,7 @@ def _may_be_cancelled(parallel: Op) -> bool:
     return any(
         op.name in CANCELLATION
         and any("parallel" in attribute.cases for attribute in op.attributes.values())
-        and next(outer for outer in op.ancestors() if outer.name == "omp.parallel") is parallel
+        and enclosing(op, "omp.parallel") is parallel
         for op in parallel.walk()
     )
 

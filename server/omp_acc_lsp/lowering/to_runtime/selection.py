@@ -88,9 +88,8 @@ def _sharing_a_lock(ops: set[Op], everything: list[Op]) -> list[Op]:
 
 
 def _check_surroundings(op: Op) -> None:
-    for outer in op.ancestors():
-        if outer.name == "omp.target":
-            raise UnsupportedError(op, "it is inside `omp.target`, which may run on a device; lower that first")
+    if enclosing(op, "omp.target"):
+        raise UnsupportedError(op, "it is inside `omp.target`, which may run on a device; lower that first")
     if op.name == "omp.ordered":
         raise UnsupportedError(op, "its loop must set up the dependences; lower the loop")
     team = enclosing(op, "omp.parallel")
