@@ -44,6 +44,10 @@ MODIFIERS = {
 }
 
 
+def is_data_op(op: Op) -> bool:
+    return op.dialect == "acc" and op.definition is not None and "dataClause" in op.definition.attributes
+
+
 def data_clause_of(data_op: Op) -> str:
     """Returns the clause that the op comes from, such as `acc_copy`."""
     return text_of(data_op, "dataClause") or ""

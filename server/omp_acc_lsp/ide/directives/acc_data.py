@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.acc.constructs import PRIVATIZING
+from omp_acc_lsp.dialects.acc.data_ops import is_data_op
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, source_text
 from omp_acc_lsp.ide.directives.reductions import reduction_identifier
@@ -23,10 +24,6 @@ _KEYWORDS = {
     "firstprivate_map": "firstprivate",
 }
 _GROUPS = {"dataClauseOperands": ""} | {group: group.removesuffix("Operands") for group in PRIVATIZING}
-
-
-def is_data_op(op: Op) -> bool:
-    return op.dialect == "acc" and op.definition is not None and "dataClause" in op.definition.attributes
 
 
 def keyword_and_modifier(data_clause: str) -> tuple[str, str]:

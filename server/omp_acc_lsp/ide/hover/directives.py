@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.unfamiliar import if_familiar
+from omp_acc_lsp.dialects.acc.data_ops import is_data_op
 from omp_acc_lsp.dialects.omp.maps import map_type_in_words
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.directives import Clause, directive_of
 from omp_acc_lsp.ide.directives.acc import tagged_clauses
-from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause, is_data_op
+from omp_acc_lsp.ide.directives.acc_data import clauses_by_data_op, data_clause
 from omp_acc_lsp.ide.directives.omp_maps import clauses_by_map
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot

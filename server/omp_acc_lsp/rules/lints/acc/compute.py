@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.acc import device_types
 from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS, DATA_REGIONS
+from omp_acc_lsp.dialects.acc.data_ops import is_data_op
 from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import indented, insert_inside
@@ -39,8 +40,7 @@ def clause_twice_for_device(op: Op, context: CheckContext) -> Iterator[Finding]:
         if values == 0 or (values == 1 and op.attributes.keys().isdisjoint(clause.bare)):
             continue
         # On a construct, LLVM refuses a bare `async` beside one with a value.
-        is_data_op = op.definition is not None and "dataClause" in op.definition.attributes
-        seen = set(device_types.bare_device_types(op, clause) if is_data_op else ())
+        seen = set(device_types.bare_device_types(op, clause) if is_data_op(op) else ())
         for device, uses in device_types.operands_by_device_type(op, clause):
             if device in seen and uses:
                 which = "without a device type" if device == "none" else f"for {device}"
