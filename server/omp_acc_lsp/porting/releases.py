@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from omp_acc_grammar.registry import Registry, bundled
+from omp_acc_lsp.dialects.omp.renamed import NEWER_NAMES
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.porting import clauses, kernels, task_loops
 from omp_acc_lsp.porting.rewriter import Rewriter
@@ -52,7 +53,7 @@ STEPS = (
                 replaces_op=True,
             ),
         ),
-        renamed_groups={name: f"{name}_vars" for name in ("num_teams_upper", "num_threads", "thread_limit")},
+        renamed_groups=NEWER_NAMES,
         renamed_types={"!llvm.token": "token"},
     ),
 )
