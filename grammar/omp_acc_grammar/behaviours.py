@@ -79,6 +79,8 @@ class Translates(Behaviour):
     ORDERS_MEMBERS_BY_PATH = 20, 21, 22
     DROPS_MAPPER_OF_PARTIAL_MAP = 21, 22
     DROPS_HOST_FUNCTIONS = 20, 21, 22  # from a device module
+    TEAM_SIZES_ON_HOST = 20, 21, 22  # the launch has only the sizes that are `host_eval` arguments
+    HOST_EVAL_IS_KERNEL_PARAMETER = 20, 21, 22  # in a device module
     FIR_CONVERSION_NEEDS_SYMBOLS = (22,)
     IMPLICIT_ROUTINE_NEEDS_FUNCTION = 22, 23
     HOST_FALLBACK_NEEDS_BLOCK = 22, 23

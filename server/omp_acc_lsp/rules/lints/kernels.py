@@ -11,7 +11,7 @@ from omp_acc_lsp.dialects.host.constants import constant_op
 from omp_acc_lsp.dialects.host.functions import CALLS
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
-from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of, states_kernel_type
+from omp_acc_lsp.dialects.omp.kernel import TEAM_SIZES, kernel_of, kernel_type, states_kernel_type
 from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import enclosing
@@ -19,6 +19,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.hoisting import hoist_to_host
 from omp_acc_lsp.rules.rule import op_rule
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
 
@@ -78,7 +79,8 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
         return
     if sizes := _computed_on_device(operands_of(teams, *TEAM_SIZES), op):
         is_constant = all(constant_op(use.value) for use in sizes)
-        yield _not_passed(sizes, op, "the kernel is launched as if the clause were not there", is_constant, context)
+        outcome = f"{seen_on(Translates.TEAM_SIZES_ON_HOST)} launches the kernel as if the clause were not there"
+        yield _not_passed(sizes, op, outcome, is_constant, context)
     kernel = kernel_of(op)
     if not context.registry.holds(Translates.TRIP_COUNT_ON_HOST):
         return
@@ -87,7 +89,7 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     if bounds := _computed_on_device(kernel.loop.uses, op):
         # flang leaves the bounds inside when the source has statements beside the loop.
         has_more = any(other.name in CALLS or memory.target_of(other) for other in _ops_beside(kernel.loop, op))
-        outcome = "the host cannot count the iterations, and translation to LLVM IR crashes"
+        outcome = f"the host cannot count the iterations, and {seen_on(Translates.TRIP_COUNT_ON_HOST)} crashes"
         yield _not_passed(bounds, op, outcome, has_more, context)
 
 
@@ -123,8 +125,8 @@ def host_eval_on_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     if op.operand("host_eval_vars") is not None and context.query(is_device_module):
         message = (
-            "in a device module, each `host_eval` value becomes a parameter of the kernel that the host does not "
-            "pass; compute it in the region, from `map_entries`"
+            f"in a device module, {seen_on(Translates.HOST_EVAL_IS_KERNEL_PARAMETER)} makes each `host_eval` value a "
+            "parameter of the kernel that the host does not pass; compute it in the region, from `map_entries`"
         )
         yield Finding(op.clause_place("host_eval_vars"), message)
 
@@ -202,7 +204,9 @@ def code_beside_kernel_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     inner = kernel.loop if teams else _parallel_around(kernel.loop, op) or kernel.loop
     for other in _ops_beside(inner, teams or op):
         if effect := _effect(other, op):
-            message = f"LLVM takes this kernel for one parallel loop, so on a GPU every thread runs this {effect}"
+            inferred = f"{seen_on(Translates.SPMD_KERNELS)} takes this kernel for one parallel loop"
+            reason = f"this kernel is `{kernel_type(op)}`" if states_kernel_type(op) else inferred
+            message = f"{reason}, so on a GPU every thread runs this {effect}"
             yield Finding(other.place, message, [(kernel.loop.place, "the loop")])
             return
 
