@@ -30,6 +30,7 @@ class Registry:
     complete_dialects: frozenset[str] = field(repr=False)
     behaviours: frozenset[Behaviour] = field(repr=False)
     translation_gaps: Mapping[str, Sequence[TranslationGap]] = field(repr=False)  # by the name of the op
+    skips_unknown_clauses: bool = False  # the text is for a newer LLVM than the table
     # The remaining fields are set only for tables from the user's tree.
     is_from_tree: bool = False
     differences: Differences | None = field(default=None, repr=False)  # from the nearest bundled table
@@ -78,3 +79,9 @@ def registry_of_tree(sections: Sections, version: str) -> Registry:
 def bundled(release: int) -> Registry:
     """Returns the registry of a release whose tables come with this package."""
     return registry_of(load_table(release), f"LLVM {release}")
+
+
+@cache
+def newer_than(release: int) -> Registry:
+    """Returns the registry for an LLVM that has changed since a bundled release, in ways that no table shows."""
+    return replace(bundled(release), skips_unknown_clauses=True)

@@ -16,7 +16,7 @@ SERVER = Path(omp_acc_lsp.__file__).parent
 SOURCES = {file.relative_to(SERVER).as_posix(): file.read_text(encoding="utf-8") for file in SERVER.rglob("*.py")}
 # These detect a text's release, explain that choice, show it, port the text, or look for the tools of that release.
 MAY_KNOW_NUMBERS = re.compile(
-    r"(dialects|porting|rules/core)/releases\.py|toolchain/.*|cli/doctor\.py|.*/release_status\.py"
+    r"(dialects|porting|rules/core)/release(s|_detection)\.py|toolchain/.*|cli/doctor\.py|.*/release_status\.py"
 )
 
 UNTRANSLATABLE = "llvm.func @f() {\n  omp.taskwait nowait\n  llvm.return\n}\n"

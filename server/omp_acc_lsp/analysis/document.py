@@ -9,11 +9,12 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.own_tables import with_unseen_parsers
 from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
+from omp_acc_lsp.dialects.release_detection import Detector
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import Script, read_script, touches_directive
-from omp_acc_lsp.rules.core.releases import adjusted_for_release, inferred_release
-from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.limits import refusal
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, trimmed
@@ -40,7 +41,8 @@ class Analysis:
         self.buffer = Buffer(text)
         self._choice = _as_choice(release)
         self._verifier = Verifier()
-        self._detector = releases.Detector()
+        self._latest_verifier = Verifier()  # for a text that the default release reads, but only the latest may accept
+        self._detector = Detector()
         self._release: Release | None = None
         self._script: Script | None = None
         self._snapshots: dict[Registry, Snapshot] = {}
@@ -59,7 +61,7 @@ class Analysis:
         _ = self.diagnostics
         for snapshot in self._snapshots.values():
             snapshot.freeze()
-        self._verifier = self._verifier.copy()
+        self._verifier, self._latest_verifier = self._verifier.copy(), self._latest_verifier.copy()
         return self._copy(changes_in_place=True)
 
     def trial(self) -> Analysis:
@@ -74,7 +76,7 @@ class Analysis:
     def _copy(self, *, changes_in_place: bool) -> Analysis:
         other = copy(self)
         other._snapshots, other._unchanged, other.on_progress = dict(self._snapshots), dict(self._unchanged), None
-        other._verifier = self._verifier.copy()
+        other._verifier, other._latest_verifier = self._verifier.copy(), self._latest_verifier.copy()
         other._changes_in_place = changes_in_place
         return other
 
@@ -97,10 +99,15 @@ class Analysis:
     def release(self) -> Release:
         if self._release is None:
             given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
-            self._release = given or self._detector.release_of(self._snapshot_for(releases.latest()))
-            wanted = {self._release.registry, *([] if given else [releases.latest()])}
+            self._release = given or self._detector.release_of(self._first_snapshot())
+            wanted = {self._release.registry}
+            if not given:
+                wanted |= {releases.read_first(self.buffer), releases.latest()}
             self._snapshots = {key: kept for key, kept in self._snapshots.items() if key in wanted}
         return self._release
+
+    def _first_snapshot(self) -> Snapshot:
+        return self._snapshot_for(releases.read_first(self.buffer))
 
     @property
     def snapshot(self) -> Snapshot:
@@ -148,6 +155,25 @@ class Analysis:
             ]
             if release.registry.has_unseen_code:
                 found = [with_unseen_parsers(diagnostic, snapshot, release.registry) for diagnostic in found]
-            found += inferred_release(release, self._snapshot_for(releases.latest())) if release.evidence else ()
+            if (latest := self._if_only_latest_accepts(found)) is not None:
+                found = latest
+            if self.release.evidence:
+                found += inferred_release(self.release, self._first_snapshot())
             self._diagnostics = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics
+
+    def _if_only_latest_accepts(self, found: list[Diagnostic]) -> list[Diagnostic] | None:
+        """Changes to the latest release, and returns its diagnostics, if it has none of the errors of the default one.
+
+        Both read such a text in the same way, so only verification can tell, and the snapshot so far was as good.
+        """
+        if self._choice != "auto" or releases.stated_in(self.buffer) or self.release.evidence:
+            return None
+        if (error := first_error_that_latest_may_accept(found)) is None:
+            return None
+        snapshot = self._snapshot_for(releases.latest())
+        latest = self._latest_verifier.diagnostics(snapshot, self._progress(1, 1))
+        if any(diagnostic.severity is Severity.ERROR for diagnostic in latest):
+            return None
+        self._release = Release(releases.latest(), evidence=self._first_snapshot().op_at(error.span.start))
+        return latest

@@ -64,7 +64,7 @@ def _rewritten(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewr
             rewriter.checkpoint()
             with hand_written():
                 pass_.run(module, rewriter)
-    if analysis.release.registry.differences:
+    if analysis.release.registry.differences or analysis.release.registry.skips_unknown_clauses:
         _refuse_to_drop_new_clauses(rewriter, chunks)
     return rewriter
 
@@ -74,12 +74,14 @@ def _ops_in(chunks: Sequence[Chunk]) -> Iterator[Op]:
 
 
 def _refuse_to_drop_new_clauses(rewriter: Rewriter, chunks: Sequence[Chunk]) -> None:
-    """A pass that replaces an op knows nothing of the clauses that the user's tree has added to it."""
+    """A pass that replaces an op knows nothing of the clauses that the user's LLVM has added to it."""
     for op in _ops_in(chunks):
-        if added := new_fields_in(op):
+        added = [(name, op.clause_place(name)) for name in new_fields_in(op)]
+        added += [(keyword, op.tokens_place(tokens)) for keyword, tokens in op.node.layout.skipped_clauses]
+        for new, place in added[:1]:
             name = rewriter.snapshot.span_of(op.place)
             if any(span.start <= name.start < span.end for span, _ in rewriter.edits):
-                raise UnsupportedError(op, f"{quoted(added[0])} is new in your LLVM", op.clause_place(added[0]))
+                raise UnsupportedError(op, f"{quoted(new)} is new in your LLVM", place)
 
 
 def _rewritten_or_refused(pass_: Pass, analysis: Analysis, chunks: Sequence[Chunk]) -> Rewriter:

@@ -2,8 +2,10 @@
 
 import pytest
 
+from omp_acc_lsp.analysis import document
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.navigation import definition
+from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, Span
 from support import flang
 from support.fixtures import fixture_chunks
@@ -97,6 +99,68 @@ def test_the_syntax_of_another_release_is_named(text, release, note):
 def test_without_a_table_what_we_cannot_read_is_an_info_and_navigation_goes_on(text, release):
     assert [one for one in told(text, release) if one[0] != "hint"] == [("info", "unknown-op")]
     assert definition(Analysis(text, release).snapshot, text.rindex("%w")).start == text.index("%w")
+
+
+def in_function(*lines, attributes=""):
+    body = "".join(f"  {line}\n" for line in lines)
+    function = f"func.func @f(%p: !llvm.ptr, %n: i32) {{\n{body}  return\n}}\n"
+    return f"module attributes {{{attributes}}} {{\n{function}}}\n" if attributes else function
+
+
+TARGET_22 = "omp.target {\n    omp.terminator\n  }"
+TARGET_23 = "omp.target kernel_type(generic) {\n    omp.terminator\n  }"
+ACQ_REL = "omp.atomic.write %p = %n memory_order(acq_rel) : !llvm.ptr, i32"
+VERSION_52 = "omp.version = #omp.version<version = 52>"
+MAP = "%m = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(to) capture(ByRef) {} -> !llvm.ptr"
+
+
+def errors(text, release="auto"):
+    return [code for severity, code in told(text, release) if severity == "error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "release", "expected"),
+    [
+        (in_function(TARGET_22), "LLVM 22", []),
+        (in_function(TARGET_23), "LLVM 23", []),
+        (in_function("omp.scope {\n    omp.terminator\n  }"), "LLVM 23", []),
+        ("// kernel_type\n" + in_function(TARGET_22), "LLVM 22", []),
+        ("// kernel_type\n" + BEFORE_22, "LLVM 21", []),
+        (in_function(TARGET_23, TARGET_22), "LLVM 23", ["syntax-error"]),
+        (in_function(TARGET_22, TARGET_22, TARGET_23), "LLVM 22", ["syntax-error"]),
+        (in_function(TARGET_22.replace("{", "nowiat(%n) {", 1)), "LLVM 22", ["syntax-error"]),
+        (in_function("omp.teams {\n    omp.terminator\n  } {omp.composite}"), "LLVM 22", []),
+        (in_function(ACQ_REL, attributes=VERSION_52), "LLVM 23", []),
+        (in_function(ACQ_REL), "LLVM 22", ["memory-order"]),
+        (in_function(ACQ_REL, TARGET_22, attributes=VERSION_52), "LLVM 22", ["memory-order"]),
+        (with_ident(23, in_function(TARGET_22)), "LLVM 23", ["syntax-error"]),
+        (with_ident(23, in_function(TARGET_22)).replace(".1.0", ".0.0git"), "LLVM 23.0.0", []),
+        (with_ident(23, in_function(TARGET_23, TARGET_22)).replace(".1.0", ".0.0git"), "LLVM 23.0.0", []),
+        (with_ident(24, in_function(TARGET_22)), "LLVM 24", ["syntax-error"]),
+        (in_function(MAP.format('name("p")')), "an LLVM after 23", []),
+        (
+            in_function(MAP.format('name("p")'), MAP.format("").replace("%m", "%k") + ' {name = "p"}'),
+            "LLVM 22",
+            ["syntax-error"],
+        ),
+    ],
+)
+def test_auto_between_22_23_and_newer(text, release, expected):
+    analysis = Analysis(text)
+    assert [d.code for d in analysis.diagnostics if d.severity == "error"] == expected
+    assert analysis.release.name == release
+
+
+def test_auto_reads_each_fixture_of_23():
+    assert [code for chunk in fixture_chunks(23) for code in errors(chunk)] == []
+
+
+@pytest.mark.parametrize("target", [TARGET_22, TARGET_23])
+def test_a_file_with_a_target_is_parsed_once(target, monkeypatch):
+    made = []
+    monkeypatch.setattr(document, "Snapshot", lambda *arguments: made.append(arguments) or Snapshot(*arguments))
+    assert errors(in_function(target)) == []
+    assert len(made) == 1
 
 
 def test_without_a_table_mlirs_own_rules_still_hold():

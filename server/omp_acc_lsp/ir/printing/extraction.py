@@ -22,6 +22,8 @@ def data_of(op: Op) -> OpData | None:
     definition, layout = op.definition, op.node.layout
     if definition is None or not definition.has_exact_syntax or not op.is_readable or _has_stray_parts(op):
         return None
+    if layout.skipped_clauses:
+        return None
     operands: dict[str, Sequence[Typed]] = {
         group: [Typed(use.spelling, _one_line(use.stated_type or use.type)) for use in uses]
         for group in definition.operands

@@ -13,7 +13,7 @@ from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
-from omp_acc_lsp.rules.rule import chunk_rule, parse_error_rule, unit_rule
+from omp_acc_lsp.rules.rule import chunk_rule, is_checked, op_rule, parse_error_rule, unit_rule
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -66,6 +66,16 @@ def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
             yield with_old_syntax_note(finding._replace(fixes=[*finding.fixes, *clause_fixes(op)]), op, context)
         else:
             yield finding
+
+
+@op_rule("syntax-error", is_checked, only_if=lambda layout: layout.newer_clauses)
+def skipped_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
+    assert op.definition is not None
+    for keyword, tokens in op.node.layout.skipped_clauses:
+        place = op.token_place(tokens.first)
+        suggestion = nearest(keyword, op.definition.clauses, cutoff=0.8)
+        message = f"{quoted(op.name)} has no clause {quoted(keyword)}{did_you_mean(suggestion)}"
+        yield Finding(place, message, fixes=typo_fixes(place, suggestion))
 
 
 @parse_error_rule("syntax-error")

@@ -100,6 +100,7 @@ class OpLayout:
     regions: list[str] = field(default_factory=list)  # the name of each pair of braces, which is empty for a dictionary
     successors: list[int] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
+    newer_clauses: list[Clause] = field(default_factory=list)  # those that only an LLVM after the table can have
     ignored_words: list[int] = field(default_factory=list)
     # This token is an alias for the op's whole function type. Only the aliases of the chunk tell what it means.
     signature_alias: int | None = None
@@ -109,3 +110,8 @@ class OpLayout:
     miscounts_results: bool = False  # whether the numbers of named results and of result types differ
     compound_type_tokens: Sequence[int] = ()  # the tokens that are a type with a sigil or a body
     attribute_tokens: Callable[[Sequence[str]], Hashable] = len  # picks the tokens that determine the attributes
+
+    @property
+    def skipped_clauses(self) -> list[Clause]:
+        """The newer clauses that could not be read as an attribute."""
+        return [clause for clause in self.newer_clauses if clause.keyword not in self.attributes]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
@@ -14,6 +15,7 @@ from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.cursor import Cursor, MismatchError
 from omp_acc_lsp.syntax.formats.interpreter import Interpreter, OpaqueSyntaxError
 from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, OpLayout, Result, ResultName, Tokens
+from omp_acc_lsp.syntax.formats.newer_clauses import SkippingInterpreter, unknown_clauses
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 Shape = tuple[str, ...]
@@ -57,7 +59,25 @@ class Shapes:
         definition = self.table.forms["generic"] if layout.is_generic else layout.definition
         if definition is None or definition.syntax is None:
             return _opaque(shape, layout, None)
-        return self._interpret(definition, shape, layout, cursor.position)
+        strict = self._interpret(definition, shape, layout, cursor.position)
+        if strict.failure and self.registry.skips_unknown_clauses and not layout.is_generic:
+            return self._without_unknown_clauses(definition, shape, strict)
+        return strict
+
+    def _without_unknown_clauses(self, definition: Definition, shape: Shape, failed: OpLayout) -> OpLayout:
+        unknown = unknown_clauses(definition, shape, failed.clauses)
+        if not unknown:
+            return failed
+        layout = OpLayout(failed.name_token, definition=definition, result_names=failed.result_names)
+        try:
+            SkippingInterpreter(self.table, definition, shape, layout, unknown).read()
+        except MismatchError as mismatch:
+            # This failure is further on, or the same.
+            return replace(_opaque(shape, layout, mismatch.failure), newer_clauses=layout.newer_clauses)
+        except OpaqueSyntaxError:
+            return failed
+        layout.clauses = failed.clauses if definition.has_exact_syntax else []
+        return layout
 
     def _read_label(self, shape: Shape) -> OpLayout:
         return self._interpret(self.table.forms["label"], shape, OpLayout(), 0)

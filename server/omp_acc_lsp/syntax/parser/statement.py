@@ -180,8 +180,10 @@ class Statement:
             return False
         if self._shapes.read_op(tuple(self.kinds)).is_opaque:
             return False
-        failure = self._shapes.read_op((*self.kinds, t.kind_of(token))).failure
-        return failure is not None and failure.tokens.first == len(self.kinds)
+        longer = self._shapes.read_op((*self.kinds, t.kind_of(token)))
+        if longer.failure:
+            return longer.failure.tokens.first == len(self.kinds)
+        return any(clause.tokens.first == len(self.kinds) for clause in longer.skipped_clauses)
 
 
 def op_name(token: str) -> str:
