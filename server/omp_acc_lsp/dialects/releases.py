@@ -18,6 +18,8 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import line_before
 
 RELEASE_CHOICES = ("auto", *map(str, RELEASES), "main")
+# Users cannot choose this one. It stands for an LLVM whose tables have not been read yet.
+UNKNOWN = "unknown"
 
 # A text that states its release has one of these.
 _PRODUCER_ATTRIBUTES = ("llvm.ident", "fir.defaultkind")
@@ -39,7 +41,7 @@ class Release(NamedTuple):
     # Set if the text is for a release without a table, such as `LLVM 19`. Then no table is an authority on it.
     unsupported_release: str = ""
     evidence: Op | None = None  # the op whose syntax decided
-    is_development: bool = False  # it was built between two releases, and may have the syntax of either
+    is_development: bool = False  # it may be from between two releases, and have the syntax of either
 
     @property
     def number(self) -> int:
@@ -56,6 +58,8 @@ def chosen(choice: str | Registry) -> Release:
         return Release(choice)
     if choice == "main":
         return Release(newer_than(LATEST_RELEASE), f"an LLVM after {LATEST_RELEASE}")
+    if choice == UNKNOWN:
+        return Release(newer_than(LATEST_RELEASE), "your LLVM", is_development=True)
     return Release(bundled(int(choice)))
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.dialects.releases import UNKNOWN
 from omp_acc_lsp.ide.directives import directive_of
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
@@ -76,6 +77,11 @@ def test_what_no_addition_explains_is_an_error(line, code):
     assert errors(module(line)) == [code]
 
 
+def test_until_the_tables_of_a_tree_are_read_older_syntax_is_no_error():
+    found = Analysis(module(f"omp.target {END}"), UNKNOWN).diagnostics
+    assert [d.severity for d in found if d.code == "syntax-error"] == ["info"]
+
+
 def test_the_rest_of_an_op_with_an_unknown_clause_is_read():
     text = module(
         "omp.parallel slots(%n -> %slot : i32) private(@own %p -> %mine : !llvm.ptr) {",
@@ -107,9 +113,9 @@ def test_no_rewrite_drops_an_unknown_clause():
 
 
 def test_against_a_later_main():
-    valid = [text for text in fixture_chunks(23) if newer_llvm.verdict(text, release="main").outcome == "accepts"]
+    valid = [text for text in fixture_chunks(23) if newer_llvm.run(text, release="main").outcome == "accepts"]
     results = [
-        (newer_llvm.verdict(text, release="main").outcome, bool(errors(text)), text)
+        (newer_llvm.run(text, release="main").outcome, bool(errors(text)), text)
         for text in (
             *valid,
             *Mutator([text for text in valid if "  omp." in text or "  acc." in text], seed=1).mutants(150),

@@ -12,12 +12,13 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.dialects.releases import UNKNOWN
 from omp_acc_lsp.lsp.session import NAME, Session
 
 # The files are polled, because editors watch only their workspace, and not all of them do even that.
 _POLL_SECONDS = 1.0
 # Until the first tables are there, nothing that they may allow is shown as an error.
-_CHOICE_WHILE_READING = "main"
+_CHOICE_WHILE_READING = UNKNOWN
 
 _numbers = count(1)
 
