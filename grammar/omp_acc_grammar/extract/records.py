@@ -67,7 +67,7 @@ class Records:
         return record
 
     def instances(self, kind: str, dialect: str) -> Iterator[Record]:
-        """The `Op`, `AttrDef` or `TypeDef` records of `dialect` that can be written in IR."""
+        """Yields the `Op`, `AttrDef` or `TypeDef` records of `dialect` that can be written in IR."""
         for name in self._all["!instanceof"].get(kind, ()):
             record = self._all[name]
             if (record.get("opName") or record.get("mnemonic")) and self.name(record).startswith(f"{dialect}."):
@@ -78,7 +78,7 @@ class Records:
         return f"{dialect}.{record.get('opName') or record['mnemonic']}"
 
     def op_named(self, class_name: str) -> str:
-        """The op behind a C++ class name in a trait, or nothing if it is of another dialect."""
+        """Returns the op that a trait names by its C++ class, or an empty string if it is of another dialect."""
         wanted = class_name.strip().rpartition("::")[2]
         ops = (self._all[name] for name in self._all["!instanceof"]["Op"])
         return next((self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), "")
@@ -88,7 +88,7 @@ class Records:
             yield from self.traits(trait) if is_a(trait, "TraitList") else [trait]
 
     def fields(self, op: Record, key: str) -> Iterator[tuple[str, Record]]:
-        """The name and constraint of each of the op's `arguments`, `results`, `regions` or `successors`."""
+        """Yields the name and constraint of each of the op's `arguments`, `results`, `regions` or `successors`."""
         for index, (reference, name) in enumerate(op[key]["args"]):
             record = self[reference]
             name = name or ("result" if key == "results" and not index else f"{key}{index}")
@@ -168,7 +168,7 @@ class Records:
         return ""
 
     def parameters(self, attribute: Record) -> Iterator[AttributeSlot]:
-        """The parameters of a dialect's attribute. ODS gives only their C++ types."""
+        """Yields the parameters of a dialect's attribute. ODS gives only their C++ types."""
         definitions = (self._all[name] for name in self._all["!instanceof"]["AttrDef"])
         by_class = {record["cppClassName"]: record for record in definitions}
         for parameter, name in attribute["parameters"]["args"]:

@@ -41,7 +41,7 @@ _DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType
 def op_row(
     records: Records, op: Record, formats: Formats, attributes: Mapping[str, Definition], *, for_user: bool
 ) -> Row:
-    """`attributes` are those of the omp and acc dialects, which the op's own may be."""
+    """Returns the op's row of the table. `attributes` defines the omp and acc attributes that it may have."""
     definition = _op_definition(records, op)
     if definition.is_checked:
         definition = with_unknown_constraints(definition, attributes)
@@ -105,7 +105,7 @@ def _is_bare_case(attribute: Definition) -> bool:
 
 
 def form_rows(formats: Formats) -> dict[str, Row]:
-    """The generic form and the block label, as if they were ops."""
+    """Returns rows for the generic form and the block label, as if they were ops."""
     definitions = {
         "generic": Definition(
             "generic",
@@ -164,7 +164,7 @@ def _derived_types(records: Records, op: Record) -> Iterator[el.InferredType]:
 
 
 def to_row(definition: Definition) -> Row:
-    """The inverse of `Definition.from_row`, without the fields that have their default."""
+    """Reverses `Definition.from_row`, and leaves out the fields that have their default."""
     definition = without_unknown_kinds(definition)
     keywords = clause_keywords(definition.syntax or ()) if definition.is_checked else {}
 
