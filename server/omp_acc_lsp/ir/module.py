@@ -40,6 +40,11 @@ class Module:
         return self._parent() if self._parent else None
 
     @property
+    def with_ancestors(self) -> list[Module]:
+        """This module and those around it, nearest first."""
+        return [self, *(self.parent.with_ancestors if self.parent else ())]
+
+    @property
     def ops(self) -> Iterator[Op]:
         """The ops directly inside this module, except nested modules."""
         return (op for unit in self.units for op in unit.roots)

@@ -66,12 +66,8 @@ def lines_in_llvm_ir(function: Function, text: str) -> range:
     return _lines_of(text, Span(found[0].start(), end))
 
 
-def _names(module: Module | None) -> tuple[str, ...]:
-    names = []
-    while module is not None:
-        names.append(declared_name(module.op) if module.op else None)
-        module = module.parent
-    return tuple(filter(None, names))
+def _names(module: Module) -> tuple[str, ...]:
+    return tuple(name for outer in module.with_ancestors if outer.op and (name := declared_name(outer.op)))
 
 
 def _lines(snapshot: Snapshot, op: Op) -> range:

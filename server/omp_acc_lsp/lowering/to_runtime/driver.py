@@ -34,12 +34,10 @@ def check_module(module: Module, op: Op) -> None:
     """Raises `UnsupportedError` at `op` unless the module is for a 64-bit host and has no FIR left."""
     if any(other.dialect in ("fir", "hlfir") for unit in module.units for other in unit.ops):
         raise UnsupportedError(op, "the module is in FIR; `tco --emit-final-mlir` turns it into the llvm dialect")
-    outer: Module | None = module
-    while outer:
+    for outer in module.with_ancestors:
         for name in ("omp.is_target_device", "omp.is_gpu"):
             if (flag := outer.attribute(name)) and flag.text == "true":
                 raise UnsupportedError(op, f"the module has {quoted(name)}, and device code is not generated")
-        outer = outer.parent
     if attribute := narrow_pointer_attribute(module):
         raise UnsupportedError(op, f"the module's {quoted(attribute)} says that its pointers are not 64 bits wide")
     if space := alloca_space(module):
@@ -62,10 +60,8 @@ def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], modu
             output.aliases.clear()
     if function:
         rewrite.lines_after(function, [*output.globals, *filter(None, output.declarations.values())])
-    while module.parent and module.parent.op:
-        module = module.parent
-    if module.op:
-        rewrite.lines_before(module.op, output.aliases)
+    if around := [outer.op for outer in module.with_ancestors if outer.op]:
+        rewrite.lines_before(around[-1], output.aliases)
 
 
 def _check(op: Op, rewrite: Rewriter) -> None:
