@@ -152,27 +152,4 @@ class TaskFlag(IntFlag):
     DETACHABLE = 0x40
 
 
-class MapType(IntFlag):
-    """The low bits of a map type. The bits from `MEMBER_OF_SHIFT` up hold the number of the entry's parent, from 1."""
-
-    TO = 0x1
-    FROM = 0x2
-    ALWAYS = 0x4
-    DELETE = 0x8
-    PTR_AND_OBJ = 0x10
-    TARGET_PARAM = 0x20
-    RETURN_PARAM = 0x40
-    PRIVATE = 0x80
-    LITERAL = 0x100
-    IMPLICIT = 0x200
-    CLOSE = 0x400
-    PRESENT = 0x1000
-    OMPX_HOLD = 0x2000
-    ATTACH = 0x4000
-
-    @property
-    def in_words(self) -> str:
-        return flag_names(self) or "alloc"
-
-
-MEMBER_OF_SHIFT = 48
+MEMBER_OF_SHIFT = 48  # from this bit up, a map type holds the number of the entry's parent, from 1

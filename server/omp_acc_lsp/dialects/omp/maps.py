@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import IntFlag
 from functools import lru_cache
 
 from omp_acc_lsp.dialects.omp.renamed import field_name
@@ -21,20 +22,33 @@ FORBIDDEN_FLAGS = {
 MAP_GROUPS = ("has_device_addr_vars", "use_device_addr_vars", "use_device_ptr_vars", "members")
 # The flags whose keyword in custom form differs from their name in the enum.
 KEYWORDS = {"del": "delete", "priv": "private"}
-# Before LLVM 22 the map type is an integer with these bits.
-_BITS = {
-    "to": 0x1,
-    "from": 0x2,
-    "always": 0x4,
-    "delete": 0x8,
-    "return_param": 0x40,
-    "private": 0x80,
-    "literal": 0x100,
-    "implicit": 0x200,
-    "close": 0x400,
-    "present": 0x1000,
-    "ompx_hold": 0x2000,
-}
+
+
+class MapType(IntFlag):
+    """The bits of a map type, as the runtime takes it. Before LLVM 22, `map_type` is an integer with these bits."""
+
+    TO = 0x1
+    FROM = 0x2
+    ALWAYS = 0x4
+    DELETE = 0x8
+    PTR_AND_OBJ = 0x10
+    TARGET_PARAM = 0x20
+    RETURN_PARAM = 0x40
+    PRIVATE = 0x80
+    LITERAL = 0x100
+    IMPLICIT = 0x200
+    CLOSE = 0x400
+    PRESENT = 0x1000
+    OMPX_HOLD = 0x2000
+    ATTACH = 0x4000
+
+    @property
+    def in_words(self) -> str:
+        return " | ".join(str(flag.name).lower() for flag in self) or "alloc"
+
+
+# That integer has no keyword for these bits.
+_WITHOUT_KEYWORD = MapType.PTR_AND_OBJ | MapType.TARGET_PARAM | MapType.ATTACH
 
 
 def mapped_type(map_info: Op) -> str | None:
@@ -58,7 +72,7 @@ def map_flags(map_info: Op) -> frozenset[str]:
 @lru_cache(256)
 def _flags(attribute: Attribute) -> frozenset[str]:
     if (bits := attribute.integer) is not None:
-        return frozenset(flag for flag, bit in _BITS.items() if bits & bit)
+        return frozenset(str(bit.name).lower() for bit in ~_WITHOUT_KEYWORD if bits & bit.value)
     return frozenset(KEYWORDS.get(case, case) for case in attribute.cases - {"none"})
 
 

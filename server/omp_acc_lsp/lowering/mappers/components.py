@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.dialects.omp.maps import MapType
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.lowering.llvm_text import Body
 from omp_acc_lsp.lowering.mappers.entries import Entry
-from omp_acc_lsp.lowering.runtime import MEMBER_OF_SHIFT, PTR, MapType
+from omp_acc_lsp.lowering.runtime import MEMBER_OF_SHIFT, PTR
 
 # What the entry for a whole record keeps of its map type, if another mapper is to see it.
 _INHERITED = MapType.TO | MapType.FROM | MapType.ALWAYS | MapType.CLOSE | MapType.PRESENT | MapType.OMPX_HOLD

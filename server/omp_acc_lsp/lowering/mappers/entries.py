@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
-from omp_acc_lsp.dialects.omp.maps import map_flags, mapped_type
+from omp_acc_lsp.dialects.omp.maps import MapType, map_flags, mapped_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import attribute_text, type_attribute
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.lowering.llvm_text import is_llvm_type
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError
-from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function, MapType
+from omp_acc_lsp.lowering.runtime import MAPPER_PARAMETERS, PTR, Function
 from omp_acc_lsp.syntax.tokens import symbol_path, symbol_token
 from omp_acc_lsp.text.phrases import quoted
 

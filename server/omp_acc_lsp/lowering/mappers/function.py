@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from omp_acc_grammar.behaviours import Translates
+from omp_acc_lsp.dialects.omp.maps import MapType
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.llvm_text import Body, string_global
 from omp_acc_lsp.lowering.mappers.components import Component, Components, name_hint_of
@@ -15,7 +16,6 @@ from omp_acc_lsp.lowering.runtime import (
     MEMBER_OF_SHIFT,
     PTR,
     PUSH_MAPPER_COMPONENT,
-    MapType,
 )
 from omp_acc_lsp.rewrite.fresh_names import FreshNames
 from omp_acc_lsp.rewrite.inlining import RegionCopy

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from omp_acc_lsp.dialects.omp.maps import MapType
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.mappers.components import Component, Components, name_hint_of
-from omp_acc_lsp.lowering.runtime import I64, PTR, MapType
+from omp_acc_lsp.lowering.runtime import I64, PTR
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload import symbols
 from omp_acc_lsp.lowering.to_runtime.offload.maps import maps_of

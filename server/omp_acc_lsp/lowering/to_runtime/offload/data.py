@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.maps import MapType
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.mappers.components import name_hint_of
 from omp_acc_lsp.lowering.mappers.entries import entry_of
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.lowering.runtime import PTR, Function, MapType
+from omp_acc_lsp.lowering.runtime import PTR, Function
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.offload.arrays import Arrays
 from omp_acc_lsp.lowering.to_runtime.offload.maps import MAPS, USE_DEVICE, identity, variable_of

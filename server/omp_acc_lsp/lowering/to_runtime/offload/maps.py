@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from omp_acc_lsp.dialects.omp.maps import MapType
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.lowering.mappers.entries import Entry, entry_of, global_at, outermost
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError, UnsupportedError
-from omp_acc_lsp.lowering.runtime import MapType
 from omp_acc_lsp.lowering.to_runtime.table import description
 from omp_acc_lsp.syntax.types.sizes import size_in_bytes
 from omp_acc_lsp.text.phrases import quoted
