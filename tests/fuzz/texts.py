@@ -24,7 +24,7 @@ _SNIPPETS = [
 @cache
 def modules():
     """Returns the fixtures, the examples, and whatever is in the folder of `OMP_ACC_LSP_CORPUS`."""
-    files = [file for release in (20, 21, 22) for file in fixture_files(release)]
+    files = [file for release in (20, 21, 22, 23) for file in fixture_files(release)]
     files += [*sorted((ROOT / "examples").rglob("*.mlir")), *corpus_files()]
     return [chunk for file in files for chunk in chunks(file.read_text(errors="replace")) if len(chunk) < _LONGEST]
 
