@@ -114,3 +114,10 @@ def test_no_omp_op_works_on_the_type_token(release):
     text = "omp.private {type = private} @p : token\n"
     assert [d.code for d in findings(text, release)] == ["operand-type"]
     llvm.assert_verifier("rejects", text, release=release)
+
+
+@pytest.mark.parametrize("release", [22, 23])
+def test_the_parser_ignores_a_collapse_below_one(release):
+    text = function("omp.wsloop {\n" + LOOP.replace("$", "").replace(" {", " collapse(0) {") + "\n}")
+    assert [(d.severity, d.code) for d in findings(text, release)] == [("warning", "attribute-range")]
+    llvm.assert_verifier("accepts", text, release=release)

@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
-from omp_acc_lsp.rules.findings import Finding
+from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import is_checked, is_generic, op_rule, parse_error_rule
 from omp_acc_lsp.text.phrases import counted, quoted
@@ -185,7 +185,11 @@ def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
         if slot is None or slot.minimum is None or value is None:
             continue
         if value < slot.minimum:
-            yield Finding(op.attribute_place(name), f"{field_title(op, name)} must be at least {slot.minimum}")
+            message = f"{field_title(op, name)} must be at least {slot.minimum}"
+            if name == "collapse_num_loops" and name not in op.fields.dictionary_of:
+                yield Finding(op.attribute_place(name), f"{message}; LLVM reads it as 1", severity=Severity.WARNING)
+            else:
+                yield Finding(op.attribute_place(name), message)
         elif name in ("align", "mem_alignment") and value & (value - 1):
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
 
