@@ -40,6 +40,9 @@ class Verifies(Behaviour):
     COMBINED_MARKERS = (23,)  # `omp.combined` has a meaning, and is checked
     ATOMIC_ORDERS_FOLLOW_VERSION = (23,)  # a module for OpenMP 5.1 or later may use more memory orders
 
+    # Syntax
+    ABSENT_OPERAND_MAY_HAVE_TYPE = (23,)  # the parser reads `priority( : i32)` as if there were no clause
+
     # Cancellation
     CANCEL_NEEDS_DIRECT_PARENT = (20,)  # not even an `scf.if` may be between the op and its construct
     CANCEL_DIRECTLY_IN_SECTIONS = (20,)  # it need not be inside an `omp.section`

@@ -204,6 +204,8 @@ def clauses():
     for alignment, (size, type_) in product((0, 3, 4), (("%n", "i32"), ("%w", "index"))):
         yield function(f"%s = omp.alloc_shared_mem {size} x i32 : ({type_}) align({alignment}) -> !llvm.ptr")
         yield function(f"omp.free_shared_mem [{size} x i32 : ({type_}) align({alignment})] %p : !llvm.ptr")
+    for head in ("task priority", "masked filter", "parallel num_threads", "teams dyn_groupprivate"):
+        yield from (function(construct(f"{head}({operand})")) for operand in (" : i32", " : ", "%n : "))
     for more in ("", "{var_ptr_ptr_type = i32}"):
         yield function(f"{map_info('to')} {more}\nomp.target_update map_entries(%m : !llvm.ptr)")
     for user in (

@@ -42,11 +42,11 @@ class Interpreter(Cursor):
         self._layout = layout
         self._types = StatedTypes(definition, layout)
 
-    def read(self) -> None:
+    def read(self, *, allows_type_without_operand: bool = False) -> None:
         """Raises `MismatchError` unless all the tokens follow the syntax."""
         self.require(self._sequence((*(self._definition.syntax or ()), el.Location())))
         self.require(self.take_if(self.next == END, END))
-        self._types.assign()
+        self._types.assign(allows_type_without_operand=allows_type_without_operand)
 
     def _sequence(self, syntax: el.Syntax) -> bool:
         start = self.position

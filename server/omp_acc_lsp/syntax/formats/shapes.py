@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
+from omp_acc_grammar.behaviours import Verifies
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.syntax import tokens as t
@@ -83,8 +84,9 @@ class Shapes:
         return self._interpret(self.table.forms["label"], shape, OpLayout(), 0)
 
     def _interpret(self, definition: Definition, shape: Shape, layout: OpLayout, start: int) -> OpLayout:
+        is_allowed = self.registry.holds(Verifies.ABSENT_OPERAND_MAY_HAVE_TYPE)
         try:
-            Interpreter(self.table, definition, shape, layout, start).read()
+            Interpreter(self.table, definition, shape, layout, start).read(allows_type_without_operand=is_allowed)
         except MismatchError as mismatch:
             return _opaque(shape, layout, mismatch.failure)
         except OpaqueSyntaxError:

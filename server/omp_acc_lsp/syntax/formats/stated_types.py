@@ -27,7 +27,7 @@ class StatedTypes:
             self._types.setdefault(group, []).extend(types)
             self._places[group] = place
 
-    def assign(self) -> None:
+    def assign(self, *, allows_type_without_operand: bool) -> None:
         """Assigns the types. It raises `MismatchError` if a group has different numbers of types and values."""
         layout = self._layout
         if ALL_OPERANDS in layout.groups and (sizes := self._definition.group_sizes(len(layout.operands))):
@@ -36,7 +36,8 @@ class StatedTypes:
         for group, place in self._places.items():
             if group == ALL_OPERANDS or group in self._definition.operands:
                 values, types = len(members.get(group, ())), len(self._types[group])
-                if values != types:
+                is_optional = group != ALL_OPERANDS and self._definition.operands[group].arity == "optional"
+                if values != types and not (allows_type_without_operand and is_optional and not values):
                     message = f"{counted(values, 'value')} but {counted(types, 'type')}; each value needs one"
                     raise MismatchError(Failure(place, message=message))
         self._infer()
