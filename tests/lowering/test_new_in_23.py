@@ -110,3 +110,10 @@ def test_each_pass_gives_a_valid_module_or_names_the_op_that_it_cannot_handle(na
             refusals.append(str(refusal))
     assert [refusal for refusal in refusals if "cannot handle `omp." not in refusal] == []
     assert bool(refusals) == (name == "omp-to-runtime")
+
+
+def test_a_mapper_with_a_clause_of_a_later_release_gets_a_note():
+    info = "omp.declare_mapper.info map_entries(%m : !llvm.ptr) novel(%x : !llvm.ptr)"
+    text = f"omp.declare_mapper @whole : i32 {{\n^entry(%x: !llvm.ptr):\n{MAP}{info}\n}}\n"
+    result = lowered(Analysis(text, "main"), passes_named(["omp-lower-mappers"]))
+    assert (result.text, len(result.notes)) == (text, 1)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.dialects.omp.maps import MapType, map_flags, mapped_type
+from omp_acc_lsp.ir.changed_ops import new_fields_in
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import attribute_text, type_attribute
@@ -113,6 +114,9 @@ def entries_of(mapper: Op, module: Module) -> list[Entry]:
     last = [op.name for op in body.blocks[0].ops[-1:]] if body else []
     if body is None or not mapper.is_readable or last != ["omp.declare_mapper.info"]:
         raise CannotRewriteError("it does not end in `omp.declare_mapper.info`")
+    for op in (op for op in body.blocks[0].ops if op.name in DESCRIPTIONS):
+        if not op.is_readable or op.node.layout.skipped_clauses or new_fields_in(op):
+            raise CannotRewriteError(f"its {quoted(op.name)} has a clause that the pass does not know")
     is_llvm = is_llvm_type(mapper.attributes["type"].text, types)
     if not is_llvm or any(types.differ(argument.type, PTR) for argument in body.arguments):
         raise CannotRewriteError("it must be in the llvm dialect, to which `tco --emit-final-mlir` converts FIR")
