@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from omp_acc_grammar.table import TABLES, load_table
+from omp_acc_grammar.table import RELEASES, TABLES, load_table
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from support.llvm import FULL_RELEASES
 from support.tools import llvm_tool
@@ -30,7 +30,7 @@ def test_the_order_of_clause_defined_block_arguments():
     assert keywords == ["has_device_addr", "host_eval", "in_reduction", "map_entries", "private"]
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_op_and_clause_has_a_description(release):
     table = load_table(release)
     assert [name for name in table.omp_acc_ops if not describe_op(table.ops[name])] == []

@@ -7,6 +7,7 @@ from textwrap import dedent
 import pytest
 
 from omp_acc_grammar.registry import bundled
+from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.conversion import conversion_at, conversion_of
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.printing.data import OpData, Typed
@@ -16,7 +17,6 @@ from omp_acc_lsp.text.spans import apply_edits
 from support import flang, llvm
 from support.dumps import all_ops
 from support.fixtures import fixture_chunks
-from support.llvm import FULL_RELEASES
 from support.marks import marked
 from support.tools import ROOT
 
@@ -195,12 +195,18 @@ def fixtures(release, *flags):
     return llvm.printed(text, SPLIT, *flags, release=release) if flags else text
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("flags", [(), (GENERIC,)], ids=["to-generic", "to-custom"])
 def test_every_op_and_clause_stays_the_same(release, flags):
     text, refused = all_converted(fixtures(release, *flags), release)
     assert llvm.printed(text, SPLIT, GENERIC, release=release) == fixtures(release, GENERIC)
     assert [line for line in refused if not re.search(r"(async|worker)\(\[.*?\], %", line)] == []
+
+
+def test_a_dependence_without_the_empty_list_of_iterated_kinds_has_a_custom_form():
+    kinds = "depend_kinds = [#omp<clause_task_depend(taskdependin)>], operandSegmentSizes = array<i32: 1, 0>"
+    text, refused = all_converted(f'"omp.taskwait"(%x) <{{{kinds}}}> : (!llvm.ptr) -> ()\n', 23)
+    assert (text, refused) == ("omp.taskwait depend(taskdependin -> %x : !llvm.ptr)\n", [])
 
 
 def test_ops_are_spaced_as_llvm_spaces_them():

@@ -154,7 +154,7 @@ def test_a_use_is_found_however_it_is_spelled():
     assert [text[slice(*span)] for span in symbol_index.uses_at(Analysis(text).snapshot, 0)] == uses
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", [20, 21, 22, 23])
 def test_the_index_agrees_with_references_and_skimming_with_parsing(release):
     for file in fixture_files(release):
         snapshot = Analysis(file.read_text(), release).snapshot

@@ -197,7 +197,7 @@ def test_older_releases_have_recipes_on_the_construct_and_map_types_as_bits(rele
     assert re.search(r"!\$omp target.* map\((to)?from: ", found)
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", [20, 21, 22, 23])
 def test_broken_files_can_be_asked_about(release):
     chance = random.Random(release)
     for chunk in fixture_chunks(release):

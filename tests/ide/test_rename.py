@@ -6,12 +6,12 @@ from contextlib import suppress
 import pytest
 
 from omp_acc_grammar.registry import bundled
+from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.ide.rename import RenameError, name_at, rename
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.fixtures import fixture_chunks
-from support.llvm import FULL_RELEASES
 from support.marks import marked
 from support.tools import llvm_is_enabled
 
@@ -238,7 +238,7 @@ def test_another_function_or_chunk_may_have_the_name():
     assert renamed(text, "a") == text.replace("‸", "")
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_the_module_stays_the_same(release):
     before, after = fixture_chunks(release), []
     for text in before:

@@ -117,7 +117,7 @@ def test_an_edit_recolours_its_own_segment_and_the_users_of_a_changed_symbol():
     ]
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", [20, 21, 22, 23])
 def test_only_punctuation_is_left_plain(release):
     for file in fixture_files(release):
         text, plain, position = file.read_text(), set(), 0

@@ -2,17 +2,14 @@
 
 import pytest
 
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.analysis.document import Analysis
 from support import flang, llvm
 from support.dumps import ops_in_text_order
 from support.fixtures import chunks, fixture_files
-from support.llvm import FULL_RELEASES
 
 FIXTURES = [
-    pytest.param(file, release, id=f"{release}-{file.stem}")
-    for release in FULL_RELEASES
-    for file in fixture_files(release)
+    pytest.param(file, release, id=f"{release}-{file.stem}") for release in RELEASES for file in fixture_files(release)
 ]
 
 
@@ -54,6 +51,7 @@ def assert_same_model(custom_text, generic_text, release=22):
             op
             for op in ops
             if op.name.startswith(("omp.", "acc.")) and op.name not in ("omp.terminator", "acc.terminator")
+            if op.operands or not op.parent or op.name != getattr(op.parent.definition, "implicit_terminator", "")
         ]
 
     for custom, generic in zip(ops_of(custom_text), ops_of(generic_text), strict=True):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from omp_acc_grammar.registry import bundled
-from omp_acc_grammar.table import load_table
+from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.items import Kind, Placeholder
 from omp_acc_lsp.ide.completion.ops import _constructs
@@ -15,13 +15,12 @@ from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm
 from support.differential import refusals
 from support.fixtures import fixture_chunks
-from support.llvm import FULL_RELEASES
 from support.marks import CURSOR, findings
 from support.tools import llvm_is_enabled
 
 FUNCTION = """\
 func.func @f(%x: !llvm.ptr, %v: !llvm.ptr, %a: memref<f32>, %b: memref<f32>, %value: f32,
-    %n: i32, %lb: i32, %ub: i32, %step: i32) {
+    %n: i32, %lb: i32, %ub: i32, %step: i32, %expected: i32, %desired: i32) {
   ‸
   return
 }
@@ -53,13 +52,13 @@ def unparsed(texts, release):
     return [text for index, text in enumerate(texts) if index not in reached]
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.also_with_llvm
 def test_every_construct_is_valid(release):
     found = [
         one for source in (FUNCTION, CURSOR) for one in outcomes(source, release, [Kind.CONSTRUCT], with_choices=True)
     ]
-    names = {one.name for one in _constructs() if not one.needs or bundled(release).has(*one.needs)}
+    names = {one.name for one in _constructs() if one.is_for(bundled(release))}
     if not bundled(release).has("omp.declare_mapper"):
         names.remove("omp declare mapper")
     assert {completion.label for completion, _ in found} == names
@@ -82,7 +81,7 @@ def _text(pieces):
     return "".join(part.default if isinstance(part, Placeholder) else part for part in joined(pieces))
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_op_and_every_clause_is_parsed(release):
     texts = set()
     for name, before, after in _bare_ops(release):
@@ -95,7 +94,7 @@ def test_every_op_and_every_clause_is_parsed(release):
     assert unparsed([f'{text}\n"some.op"() : () -> ()' for text in sorted(texts)], release) == []
 
 
-@pytest.mark.parametrize("release", FULL_RELEASES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_attribute_of_the_generic_form_is_parsed(release):
     sources = [f'"{name}"() {{‸}} : () -> ()' for name in sorted(load_table(release).omp_acc_ops)]
     entries = {

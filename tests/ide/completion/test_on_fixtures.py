@@ -21,7 +21,7 @@ _WRITTEN = re.compile(
 )
 
 
-@pytest.mark.parametrize("release", [20, 21, 22])
+@pytest.mark.parametrize("release", [20, 21, 22, 23])
 def test_what_the_fixtures_have_is_offered(release):
     missing, seen = [], set()
     for text in fixture_chunks(release):

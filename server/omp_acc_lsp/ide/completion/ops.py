@@ -41,6 +41,10 @@ class Construct(NamedTuple):
     about: str
     text: str
     needs: Sequence[str] = ()  # an op and a part of it that only some tables have
+    unless: Sequence[str] = ()  # the same, for a part that the table must not have
+
+    def is_for(self, registry: Registry) -> bool:
+        return (not self.needs or registry.has(*self.needs)) and not (self.unless and registry.has(*self.unless))
 
 
 @cache
@@ -84,7 +88,7 @@ def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Completion:
 
 def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Completion]:
     for construct in _constructs():
-        is_available = not construct.needs or site.registry.has(*construct.needs)
+        is_available = construct.is_for(site.registry)
         is_available = is_available and not (site.registry.differences and _is_outdated(construct.text, site.registry))
         if is_available and legal.issuperset(_OUTERMOST_OP.findall(construct.text)):
             completion = Completion(construct.name, Kind.CONSTRUCT, _template(site, construct.text), construct.about)

@@ -28,7 +28,9 @@ _FLANG = ("fir.", "hlfir.")
 
 
 def _is_declaration(definition: Definition) -> bool:
-    return "sym_name" in definition.attributes
+    # `omp.groupprivate` refers to a symbol by an attribute of this name.
+    name = definition.attributes.get("sym_name")
+    return name is not None and name.kind != "flat_symbol"
 
 
 @lru_cache(MAX_REGISTRIES)
@@ -135,6 +137,9 @@ def _legally_nested(site: Site, ancestors: Sequence[Op], siblings: Sequence[Op])
         "omp.loop_nest": False,
         "omp.teams": not is_in_omp or (parent == "omp.target" and "omp.teams" not in beside),
         "omp.workdistribute": parent == "omp.teams",
+        "omp.taskloop.wrapper": parent == "omp.taskloop.context" and "omp.taskloop.wrapper" not in beside,
+        "omp.declare_simd": parent in ("func.func", "llvm.func"),
+        "acc.predicate_region": "acc.compute_region" in around,
         "omp.workshare.loop_wrapper": "omp.workshare" in around,
         "omp.scan": any(text_of(loop, "reduction_mod") == "inscan" for loop in loops),
         "omp.ordered": bool(ordered),

@@ -19,6 +19,18 @@ _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
 _NUMBERS = re.compile(r"expr|schedule_chunk|host_eval_vars|allocator_vars|doacross_depend_vars|counters?")
 # The table does not state the kind of the items of these arrays.
 _UNSTATED_KINDS = {"alignments": "integer", "linear_var_types": "type"}
+# These are types for the constraints that neither a number nor the usual pointer meets.
+_EXAMPLES = {
+    "!omp.iterated": "!omp.iterated<!llvm.ptr>",
+    "!omp.affinity_entry_ty": "!omp.affinity_entry_ty<!llvm.ptr, i64>",
+    "!acc.private_type": "!acc.private_type<memref<f32>>",
+    "signless_integer": "i64",
+    "number": "f32",
+}
+# These are the default of their placeholder, although they are not the first case of their enum.
+_USUAL_CASES = ("generic",)
+# A list of device types is the rare form of a clause, and the modifiers of `dyn_groupprivate` are invalid alone.
+_RARE_STARTS = ("[", "cgroup", "fallback")
 _SPACED_FROM_PARENTHESES = ("to", "step")
 _LABELS = ("mod", "dim", "devnum")
 
@@ -98,7 +110,7 @@ class SnippetBuilder:
         self._fresh = fresh
         self._fits = fits
         self._pointer = _POINTERS.get(definition.name.partition(".")[0], "i32")
-        self._has_end = False
+        self._has_end = self._has_operands = False
 
     def build(self, syntax: el.Syntax) -> list[Piece]:
         pieces = []
@@ -121,10 +133,10 @@ class SnippetBuilder:
     def body(self, enum: Definition, cases: Sequence[str]) -> Template:
         """Returns the body of an attribute, with a choice among `cases` if it is an enum."""
         builder = SnippetBuilder(self._table, enum, fits=lambda _, case: case in cases)
-        return joined(builder.build(_with_first_parameter(enum.syntax or ())))
+        return joined(builder.build(_with_one_parameter(enum)))
 
     def cases(self, slot: AttributeSlot) -> list[str]:
-        cases = self._table.attributes[slot.detail].cases
+        cases = sorted(self._table.attributes[slot.detail].cases, key=lambda case: case not in _USUAL_CASES)
         return [case for case in cases if self._fits(slot.name, case)] or list(cases)
 
     def value(self, slot: AttributeSlot, depth: int) -> Template:
@@ -149,6 +161,7 @@ class SnippetBuilder:
             case el.Literal(text):
                 return [_literal(text)]
             case el.Operands(group):
+                self._has_operands = True
                 return [_placeholder(t.VALUE, f"%{_singular(group)}")]
             case el.Argument(group):
                 return [
@@ -168,7 +181,19 @@ class SnippetBuilder:
                 return self._choice(alternatives)
             case el.Region(name):
                 return [self._region(name)]
+            case el.AttributeDictionary(has_keyword=False):
+                return self._required_dictionary()
         return []
+
+    def _required_dictionary(self) -> list[Piece]:
+        """Returns the dictionary of the attributes that the op must have and that no clause can set."""
+        setters = (el.AttributeValue, el.ImpliedAttribute, el.Counted)
+        in_syntax = {element.name for element in el.walk(self._definition.syntax or ()) if isinstance(element, setters)}
+        parts: list[str | Placeholder] = []
+        for name, slot in self._definition.attributes.items():
+            if slot.required and not slot.default and name not in in_syntax and slot.kind != "type":
+                parts += (", ", f"{name} = ", *self.value(slot, slot.depth))
+        return [Piece(t.DICTIONARY, ("{", *parts[1:], "}"))] if parts else []
 
     def _choice(self, alternatives: Sequence[el.Syntax]) -> list[Piece]:
         if () in alternatives:
@@ -176,18 +201,23 @@ class SnippetBuilder:
         snippets = [self.build(one) for one in alternatives if not isinstance(one[0], el.Word)]
         if all(len(pieces) == 1 and t.is_word(pieces[0].kind) for pieces in snippets):
             return [_one_of(word for (piece,) in snippets for word in _words(piece))]
-        # A list of device types is the rare form of a clause.
-        return min(snippets, key=lambda pieces: (bool(pieces) and pieces[0].kind == "[", len(pieces)))
+        return min(snippets, key=lambda pieces: (bool(pieces) and pieces[0].kind in _RARE_STARTS, len(pieces)))
 
     def _type_list(self, name: str) -> list[Piece]:
         """Returns the types of a group, or of all the operands or results that must be there, in parentheses."""
         every = {el.ALL_OPERANDS: self._definition.operands, el.ALL_RESULTS: self._definition.results}
-        names = [group.name for group in every[name].values() if group.arity != "optional"] if name in every else [name]
+        # If the snippet has left out an optional list of operands, it leaves out their type too.
+        left_out = ("optional", "variadic") if name == el.ALL_OPERANDS and not self._has_operands else ("optional",)
+        names = (
+            [group.name for group in every[name].values() if group.arity not in left_out] if name in every else [name]
+        )
         pieces = [piece for one in names for piece in (_literal(","), _placeholder(t.DIALECT_TYPE, self._type(one)))]
         return [_literal("("), *pieces[1:], _literal(")")]
 
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
+        if group.constraint in _EXAMPLES:
+            return _EXAMPLES[group.constraint]
         return group.type or ("i32" if is_number(group) else self._pointer)
 
     def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
@@ -210,6 +240,8 @@ class SnippetBuilder:
                 return _placeholder(t.SYMBOL, "@" + (kind.noun.replace(" ", "_") if kind else "name"))
             case "string":
                 return Piece(t.STRING, ('"', Placeholder("name"), '"'))
+            case "any" if self._definition.name == "acc.loop_loc":
+                return _placeholder(t.LOCATION, "loc(unknown)")
             case "bool":
                 return _one_of(["true", "false"])
             case "type":
@@ -227,11 +259,12 @@ class SnippetBuilder:
         return Piece(t.REGION, ("{\n  ", inside, "\n}" if needs_none else f"\n  {ending}\n}}"))
 
 
-def _with_first_parameter(body: el.Syntax) -> el.Syntax:
-    """Makes a struct's first parameter required. The syntax allows an empty struct, but LLVM needs some parameters."""
-    match body:
-        case (opener, el.Choice(((el.Repeat((el.Choice((first, *_)),)),), ())), closer):
-            return (opener, *first, closer)
+def _with_one_parameter(attribute: Definition) -> el.Syntax:
+    """Keeps one parameter of a struct, a required one if it has any. LLVM refuses the empty struct."""
+    required = [el.Literal(name) for name, slot in attribute.attributes.items() if slot.required]
+    match body := attribute.syntax or ():
+        case (opener, el.Choice(((el.Repeat((el.Choice(parameters),)),), ())), closer):
+            return (opener, *min(parameters, key=lambda parameter: parameter[0] not in required), closer)
     return body
 
 

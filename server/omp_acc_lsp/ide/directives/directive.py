@@ -8,9 +8,9 @@ from typing import NamedTuple
 from omp_acc_lsp.ir.core import Op
 
 # Two of these clauses mean the same as one clause with both lists.
-_LIST_KEYWORDS = """aligned allocate attach copy copyin copyout copyprivate create delete depend detach device_resident
-    deviceptr firstprivate from has_device_addr host in_reduction is_device_ptr lastprivate linear link map no_create
-    present private reduction task_reduction to use_device use_device_addr use_device_ptr"""
+_LIST_KEYWORDS = """affinity aligned allocate attach copy copyin copyout copyprivate create delete depend detach
+    device_resident deviceptr firstprivate from has_device_addr host in_reduction is_device_ptr lastprivate linear link
+    map no_create present private reduction task_reduction to uniform use_device use_device_addr use_device_ptr"""
 _LISTS = frozenset(_LIST_KEYWORDS.split())
 _ACC_LISTS = frozenset({"device", "self"})  # these are lists on `update`; elsewhere each appears only once
 

@@ -6,6 +6,7 @@ import re
 
 from omp_acc_lsp.dialects.acc.constructs import COMPUTE_CONSTRUCTS
 from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.omp.constructs import COMBINED, combinable_children
 from omp_acc_lsp.ir.core import Op
 
 _LEAVES = {
@@ -15,6 +16,8 @@ _LEAVES = {
 LEAF_NAMES = {
     "omp.wsloop": "do",
     "omp.loop_nest": "",
+    "omp.taskloop.context": "taskloop",
+    "omp.taskloop.wrapper": "",
     **{f"{dialect}.{name}": name for dialect, names in _LEAVES.items() for name in names.split()},
 }
 # This lists the constructs that may follow each leaf construct in a directive's name.
@@ -24,11 +27,13 @@ _FOLLOWERS = {
         "target": "teams parallel simd",
         "teams": "distribute parallel loop workdistribute",
         "parallel": "distribute wsloop loop sections workshare masked master",
-        "masked": "taskloop",
-        "master": "taskloop",
+        "masked": "taskloop taskloop.context",
+        "master": "taskloop taskloop.context",
         "distribute": "wsloop simd loop_nest",
         "wsloop": "simd loop_nest",
         "taskloop": "simd loop_nest",
+        "taskloop.context": "taskloop.wrapper",
+        "taskloop.wrapper": "simd loop_nest",
         "simd": "loop_nest",
         "loop": "loop_nest",
     }.items()
@@ -40,7 +45,8 @@ _ACTS_DESPITE_ITS_RESULT = re.compile("call|invoke|dispatch|atomic|cmpxchg|asm")
 def nest_of(op: Op) -> list[Op]:
     """Returns the ops of the construct, outermost first.
 
-    OpenMP ops do not record that they were combined, so those that could have been combined are treated as one.
+    Before LLVM 23, OpenMP ops do not record that they were combined, so those that could have been combined are
+    treated as one.
     """
     while op.parent and _continuation(op.parent) is op:
         op = op.parent
@@ -84,6 +90,8 @@ def _continuation(outer: Op) -> Op | None:
 
 def _only_construct(outer: Op) -> Op | None:
     """Returns the one op in `outer` that does something, if all others only prepare its operands."""
+    if COMBINED in outer.attributes and len(children := combinable_children(outer)) == 1:
+        return children[0]
     found = None
     for op in outer.children:
         if not _is_preparation(op):

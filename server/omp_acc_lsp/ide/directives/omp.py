@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 
 from omp_acc_lsp.dialects.omp.clauses import HINTS
+from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
 from omp_acc_lsp.ide.directives.expressions import operand_clauses, source_text, source_texts
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
+from omp_acc_lsp.ide.directives.omp_iterators import task_clauses
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
+from omp_acc_lsp.ide.directives.reductions import identifier_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text, integer_of
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-_NAMED_AS_THEIR_OPS = """atomic.capture atomic.read atomic.update atomic.write barrier cancel cancellation_point
-    critical flush ordered scan section single target_data target_enter_data target_exit_data target_update task
-    taskgroup taskwait taskyield threadprivate tile"""
+_NAMED_AS_THEIR_OPS = """atomic.capture atomic.compare atomic.read atomic.update atomic.write barrier cancel
+    cancellation_point critical declare_simd flush fuse groupprivate ordered scan scope section single target_data
+    target_enter_data target_exit_data target_update task taskgroup taskwait taskyield threadprivate tile"""
 _NAMES = {
     "omp.allocate_dir": "allocate",
     "omp.ordered.region": "ordered",
     "omp.unroll_heuristic": "unroll",
+    "omp.unroll_partial": "unroll",
     **{f"omp.{name}": name.replace("_", " ").replace(".", " ") for name in _NAMED_AS_THEIR_OPS.split()},
 }
 _DEVICE_LISTS = {
@@ -32,8 +36,6 @@ _DEVICE_LISTS = {
 }
 _OPERANDS = {
     "device": "device",
-    "thread_limit": "thread_limit",
-    "num_threads": "num_threads",
     "final": "final",
     "priority": "priority",
     "event_handle": "detach",
@@ -43,6 +45,7 @@ _OPERANDS = {
     "inclusive_vars": "inclusive",
     "exclusive_vars": "exclusive",
     "sizes": "sizes",
+    "uniform_vars": "uniform",
     "allocator": "allocator",
 }
 _ATTRIBUTES = {
@@ -51,12 +54,14 @@ _ATTRIBUTES = {
     "safelen": "safelen",
     "simdlen": "simdlen",
     "align": "align",
+    "unroll_factor": "partial",
+    "device_type": "device_type",
     "allocator": "allocator",
 }
 _FLAGS = {
     "bare": "ompx_bare",
     "par_level_simd": "simd",
-    **{name: name for name in ("untied", "mergeable", "nogroup", "nowait")},
+    **{name: name for name in ("untied", "mergeable", "nogroup", "nowait", "weak", "inbranch", "notinbranch")},
 }
 
 
@@ -78,6 +83,10 @@ def omp_directive(op: Op, snapshot: Snapshot) -> Directive | None:
         *(clause for leaf in nest for clause in _own_clauses(leaf)),
     ]
     argument = ", ".join(source_texts(op, "varList") + source_texts(op, "sym_addr"))
+    if op.name == "omp.groupprivate":
+        symbol = attribute_text(op, "sym_name")
+        declaration = snapshot.resolve(symbol, op) if symbol.startswith("@") else None
+        argument = identifier_of(declaration) if declaration else symbol.removeprefix("@")
     if op.name == "omp.critical" and (symbol := attribute_text(op, "name")):
         argument, declaration = symbol.removeprefix("@"), snapshot.resolve(symbol, op)
         clauses += hint_clause(declaration) if declaration else []
@@ -115,16 +124,29 @@ def _conditions(nest: list[Op]) -> list[Clause]:
 
 
 def _own_clauses(op: Op) -> Iterator[Clause]:
-    if upper := source_texts(op, "num_teams_upper"):
-        yield Clause("num_teams", upper, "".join(source_texts(op, "num_teams_lower")))
+    yield from _size_clauses(op)
     yield from operand_clauses(op, _OPERANDS)
     yield from (Clause(word, (text,)) for name, word in _ATTRIBUTES.items() if (text := attribute_text(op, name)))
     yield from _loop_clauses(op)
+    yield from task_clauses(op)
     yield from _list_clauses(op)
     if order := attribute_text(op, "memory_order"):
         yield Clause(order)
     yield from hint_clause(op)
     yield from flags(op, _FLAGS)
+    if attribute_text(op, "kernel_type") == "bare":
+        yield Clause("ompx_bare")
+
+
+def _size_clauses(op: Op) -> Iterator[Clause]:
+    for group in ("num_teams_upper", "thread_limit", "num_threads"):
+        if sizes := source_texts(op, field_name(op, group)):
+            lower = source_texts(op, "num_teams_lower") if group == "num_teams_upper" else ()
+            yield Clause(group.removesuffix("_upper"), sizes, f"dims({len(sizes)})" if sizes[1:] else "".join(lower))
+    if size := source_texts(op, "dyn_groupprivate_size"):
+        fallback = attribute_text(op, "dyn_groupprivate_fallback")
+        modifiers = (attribute_text(op, "dyn_groupprivate_access_group"), fallback and f"fallback({fallback})")
+        yield Clause("dyn_groupprivate", size, ", ".join(filter(None, modifiers)))
 
 
 def _loop_clauses(op: Op) -> Iterator[Clause]:
@@ -141,6 +163,8 @@ def _loop_clauses(op: Op) -> Iterator[Clause]:
         yield Clause("order", (order,), attribute_text(op, "order_mod"))
     if depth := attribute_text(op, "ordered"):
         yield Clause("ordered", () if depth == "0" else (depth,))
+    if op.name == "omp.fuse" and "first" in op.attributes:
+        yield Clause("looprange", (attribute_text(op, "first"), attribute_text(op, "count")))
     if op.name == "omp.loop_nest":
         # Before 22, a nest has only the loops that are collapsed.
         has_count = op.definition and "collapse_num_loops" in op.definition.attributes
@@ -151,12 +175,14 @@ def _loop_clauses(op: Op) -> Iterator[Clause]:
 
 def _list_clauses(op: Op) -> Iterator[Clause]:
     """Yields the clauses in which each variable has a modifier or an argument of its own."""
-    for use, kind in zip(op.group("depend_vars"), op.items("depend_kinds"), strict=False):
-        yield Clause("depend", (source_text(use),), kind.text.removeprefix("taskdepend"))
     for use, allocator in zip(op.group("allocate_vars"), op.group("allocator_vars"), strict=False):
         yield Clause("allocate", (source_text(use),), source_text(allocator))
-    for use, step in zip(op.group("linear_vars"), source_texts(op, "linear_step_vars"), strict=False):
-        yield Clause("linear", (source_text(use),), tail="" if step == "1" else step)
+    modifiers = chain((item.text if item.kind == "enum" else "" for item in op.items("linear_modifiers")), repeat(""))
+    for use, step, modifier in zip(
+        op.group("linear_vars"), source_texts(op, "linear_step_vars"), modifiers, strict=False
+    ):
+        stated = "" if step == "1" else f"step({step})" if modifier else step
+        yield Clause("linear", (source_text(use),), tail=", ".join(filter(None, (modifier, stated))))
     aligned = source_texts(op, "aligned_vars")
     for name, alignment in zip_longest(aligned, op.items("alignments")[: len(aligned)]):
         yield Clause("aligned", (name,), tail=alignment.text if alignment else "")

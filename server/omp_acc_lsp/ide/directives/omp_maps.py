@@ -9,6 +9,7 @@ from omp_acc_lsp.dialects.host.source_names import stated_name
 from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, source_text
+from omp_acc_lsp.ide.directives.omp_iterators import iterated_item, with_modifier
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -29,6 +30,10 @@ def mapped_item(use: Use) -> str:
 def map_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
     yield from (clause for _, clause in clauses_by_map(op, snapshot))
     yield from (Clause("map", (source_text(use),)) for use in op.group("map_vars") if map_info(use) is None)
+    for iterator, item in map(iterated_item, op.group("map_iterated")):
+        source = map_info(item)
+        clause = _clause(op, source, source, snapshot) if source else Clause("map", (source_text(item),))
+        yield with_modifier(iterator, clause)
 
 
 def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Clause]]:

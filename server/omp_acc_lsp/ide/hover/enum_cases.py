@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_case
 from omp_acc_lsp.ide.hover.names import word_at
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.text.spans import Span
 
 
@@ -15,7 +18,14 @@ def case_at(snapshot: Snapshot, offset: int) -> tuple[Span, str] | None:
         return None
     word = snapshot.text[slice(*span)]
     for name, slot in op.definition.attributes.items():
-        description = describe_case(slot.detail, word) if name in op.attributes else ""
-        if description and snapshot.span_of(op.attribute_place(name)).touches(span):
-            return span, md.paragraphs(f"{md.code(word)} of {md.code(f'#{slot.detail}')}", description)
+        for enum in (slot.detail, *_enums_in(op.attributes[name])) if name in op.attributes else ():
+            description = describe_case(enum, word)
+            if description and snapshot.span_of(op.attribute_place(name)).touches(span):
+                return span, md.paragraphs(f"{md.code(word)} of {md.code(f'#{enum}')}", description)
     return None
+
+
+def _enums_in(attribute: Attribute) -> Iterator[str]:
+    """Yields the enums of the items at any depth, which the op's definition does not always state."""
+    for item in attribute.items:
+        yield from [item.type] if item.kind == "enum" else _enums_in(item)

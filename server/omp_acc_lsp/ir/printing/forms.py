@@ -9,7 +9,7 @@ from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext
 from omp_acc_lsp.ir.printing import attributes, quirks
 from omp_acc_lsp.ir.printing.data import OpData, Printed, label
 from omp_acc_lsp.ir.printing.extraction import data_of
-from omp_acc_lsp.ir.printing.search import DICTIONARY, EMPTY_REGION, KEYWORD_DICTIONARY, Search
+from omp_acc_lsp.ir.printing.search import DICTIONARY, EMPTY_REGION, KEYWORD_DICTIONARY, Search, function_type
 from omp_acc_lsp.ir.printing.spacing import spaced
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
@@ -34,11 +34,8 @@ def generic_form(op: OpData, context: ChunkContext) -> Printed:
         pieces[-1] += (", " if index else " (") + ("" if name in op.regions else EMPTY_REGION)
         pieces += [""] * (name in op.regions)
     others = attributes.dictionary({name: text for name, text in op.attributes.items() if name not in properties})
-    results = ", ".join(op.result_types)
-    if len(op.result_types) != 1 or results.startswith("("):
-        results = f"({results})"
     pieces[-1] += f"{')' * bool(definition.regions)}{' ' * bool(others)}{others}"
-    pieces[-1] += f" : ({', '.join(value.type for value in operands)}) -> {results}"
+    pieces[-1] += f" : {function_type([value.type for value in operands], op.result_types)}"
     return Printed(tuple(pieces), tuple(name for name in definition.regions if name in op.regions))
 
 
@@ -120,7 +117,8 @@ def _reads_back(printed: Printed, op: OpData, stated: dict[str, Attribute], cont
     if len(segments) != 1 or segments[0].node is None or segments[0].parse_errors:
         return False
     read = data_of(bind(segments, context).roots[0])
-    if read is None or _stated(read, context) != stated:
+    empty = dict.fromkeys(quirks.EMPTY_IF_ABSENT, _value("[]", context))
+    if read is None or empty | _stated(read, context) != empty | stated:
         return False
     (values, types), (wanted_values, wanted_types) = _values_of(read), _values_of(op)
     return values == wanted_values and all(map(context.types.same, types, wanted_types))

@@ -23,7 +23,9 @@ _BARE_DEVICE_TYPES = {
 }
 # After the list in `worker([device types])`, LLVM wants an operand. These clauses can do without.
 _MAY_END_AFTER_LIST = {"acc.loop": ("gang",), "acc.routine": ("worker", "vector", "seq")}
-_SETTING_ALL_LISTS = frozenset(["wait", "gang", "bind"])
+_SETTING_ALL_LISTS = frozenset(["wait", "gang", "bind", "depend"])
+# The parser of `depend` sets both of these, and a pass may leave out the empty one. They mean the same.
+EMPTY_IF_ABSENT = ("depend_kinds", "depend_iterated_kinds")
 # An op that is written without these has their default value, but not the attribute.
 UNSET_BY_DEFAULT = ("hint", "collapse_num_loops")
 

@@ -22,7 +22,7 @@ KEYWORD_DICTIONARY = "attributes {attributes}"
 EMPTY_REGION = "{\n}"
 
 # Flags are printed in the order of the syntax, except these, which modify the others and come first.
-_LEADING_FLAGS = ("always", "implicit", "ompx_hold", "close", "present")
+_LEADING_FLAGS = ("always", "implicit", "ompx_hold", "close", "present", "cgroup", "fallback")
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,11 @@ class Search:
             case el.Types(group, required, many):
                 types = self._types(group, done)[done.count("type", group) :]
                 return _listed("type", group, types[: None if many else 1], required, done)
+            case el.FunctionType(el.ALL_OPERANDS, el.ALL_RESULTS):
+                inputs = [
+                    value.type for group in self._definition.operands for value in self._op.operands.get(group, ())
+                ]
+                return [function_type(inputs, self._op.result_types)], done
             case el.Argument(group):
                 return self._argument(group, done)
             case el.Region(name):
@@ -140,7 +145,7 @@ class Search:
         while (step := self._sequence(body, done)) and step[1].score > done.score:
             items.append(step[0])
             done = step[1]
-        leading = [[flag] for flag in _LEADING_FLAGS if [flag] in items]
+        leading = [item for flag in _LEADING_FLAGS for item in items if item[:1] == [flag]]
         items = leading + [item for item in items if item not in leading]
         return ([token for item in items for token in (",", *item)][1:], done) if items else None
 
@@ -191,6 +196,11 @@ class Search:
             return None
         texts = (taken[0].text, str(taken[0].integer), attributes.in_full(taken[0], self._table, is_item=True))
         return ([], taken[1]) if text in texts else None
+
+
+def function_type(inputs: Sequence[str], results: Sequence[str]) -> str:
+    listed = ", ".join(results)
+    return f"({', '.join(inputs)}) -> {listed if len(results) == 1 and listed[0] != '(' else f'({listed})'}"
 
 
 def _listed(kind: str, group: str, texts: Sequence[str], required: bool, done: Progress) -> Step | None:

@@ -9,11 +9,11 @@ from omp_acc_lsp.syntax.tree import REGION_TOKEN
 _OPENERS = ("(", "[", "{")
 _CLOSERS = (")", "]", "}", ",")
 _OPERATORS = (",", ":", "=", "->", "<-")
-_APART_FROM_PARENTHESIS = ("to", "step", "omp.loop_nest", "omp.tile")
+_APART_FROM_PARENTHESIS = ("to", "step", "omp.loop_nest", "omp.tile", "omp.fuse", "device_type")
 _APART_IN_ROUTINE = ("worker", "vector", "seq")
 _KEYS_BEFORE_EQUALS = ("num", "dim", "static", "map_idx")  # inside braces or square brackets
 _KEYS_BEFORE_COLON = ("mod", "dim", "devnum")
-_CLAUSES_WITH_TIGHT_TYPE = ("grainsize(", "num_tasks(")
+_CLAUSES_WITH_TIGHT_TYPE = ("grainsize(", "num_tasks(", "omp.iterator(")
 _ORDER_MODIFIERS = ("reproducible", "unconstrained")
 
 
