@@ -121,3 +121,16 @@ def test_the_parser_ignores_a_collapse_below_one(release):
     text = function("omp.wsloop {\n" + LOOP.replace("$", "").replace(" {", " collapse(0) {") + "\n}")
     assert [(d.severity, d.code) for d in findings(text, release)] == [("warning", "attribute-range")]
     llvm.assert_verifier("accepts", text, release=release)
+
+
+@pytest.mark.parametrize("release", [22, 23])
+def test_the_parser_ignores_device_types_beside_operands(release):
+    text = function("acc.serial async([#x.y], %b : i32) {\nacc.yield\n}")
+    assert [(d.severity, d.code) for d in findings(text, release)] == [("warning", "attribute-kind")]
+    llvm.assert_verifier("accepts", text, release=release)
+
+
+def test_a_malformed_type_that_cannot_be_compared_is_reported():
+    text = "func.func @f(%a: memref<f32>) {\nomp.flush(%a : memref<f32 f32>)\nreturn\n}"
+    assert [d.code for d in findings(text, 23)] == ["malformed-type"]
+    llvm.assert_verifier("rejects", text, release=23)

@@ -7,6 +7,7 @@ from functools import cache
 
 from omp_acc_grammar.behaviours import Verifies
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_lsp.dialects.acc.device_types import ASYNC
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
@@ -140,7 +141,9 @@ def attribute_kind(context: CheckContext) -> Iterator[Finding]:
             assert op.definition is not None
             place = op.attribute_place(name)
             message = f"{field_title(op, name)} must be {_kind_title(op.definition.attributes[name])}"
-            finding = Finding(place, message, op.named_if_distant(place))
+            # LLVM's parser drops the device types of `async` that lack an operand, if others have an operand.
+            is_dropped = name in ASYNC.bare and name not in op.fields.dictionary_of and op.group(ASYNC.group)
+            finding = Finding(place, message, op.named_if_distant(place), (), Severity.WARNING if is_dropped else None)
             yield with_old_syntax_note(finding, op, context) if name == "map_type" else finding
 
 

@@ -35,7 +35,9 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
         for index in (index for index, token in enumerate(node.tokens) if token in errors):
             # If the value has another type, `mistyped-value` gives the better message.
             if not any(
-                use.op is op and use.stated_type == node.tokens[index]
+                use.op is op
+                and use.stated_type == node.tokens[index]
+                and context.types.differ(use.type, use.stated_type)
                 for use in context.unit.link_errors.other_type_text
             ):
                 yield _type_finding(op, node, index, errors[node.tokens[index]])
