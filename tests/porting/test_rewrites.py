@@ -47,9 +47,8 @@ def parallel_do(bound, tail=COMBINED):
     return f"%b = {bound}\n{nest('omp.parallel', nest('omp.wsloop', LOOP), tail)}"
 
 
-def reading_bound(capture, clauses=""):
-    body = parallel_do("llvm.load %q : !llvm.ptr -> i32", "")
-    inner = target("generic", body, f"{clauses} map_entries(%m -> %q : !llvm.ptr)", "")
+def reading_bound(capture, clause="map_entries", load="llvm.load"):
+    inner = target("spmd", parallel_do(f"{load} %q : !llvm.ptr -> i32"), f" {clause}(%m -> %q : !llvm.ptr)")
     return module(f"%m = {MAP} map_clauses(to) capture({capture}) -> !llvm.ptr\n{inner}")
 
 
@@ -65,8 +64,6 @@ CASES = {
     "distribute": module(target("generic", nest("omp.teams", nest("omp.distribute", LOOP), COMBINED))),
     "device": module(target("spmd", parallel_do(ONE), ""), DEVICE),
     "construct-beside-the-loop": module(target("generic", f"omp.barrier\n{parallel_do(ONE, '')}", "", ""), DEVICE),
-    "bound-that-may-differ-on-the-device": reading_bound("ByRef"),
-    "bound-of-a-deferred-target": reading_bound("ByCopy", " nowait"),
     "bare": module(target("bare", nest("omp.teams", "omp.barrier"), "« ompx_bare|» nowait")),
     "bound-passed-by-value": module(f"""\
 %m = {MAP} map_clauses(implicit) capture(ByCopy) -> !llvm.ptr
@@ -144,6 +141,22 @@ def test_both_forms_are_ported_to_the_same_module(case):
     old, new = sides(case)
     llvm.assert_verifier("rejects", old, release=23)
     assert llvm.printed(ported(llvm.generic_form(old)), release=23) == llvm.printed(new, release=23)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        reading_bound("ByRef"),
+        reading_bound("ByCopy", "nowait map_entries"),
+        reading_bound("ByCopy", "has_device_addr"),
+        reading_bound("ByCopy", load="llvm.load volatile"),
+    ],
+    ids=["by-reference", "deferred", "device-address", "volatile"],
+)
+def test_a_kernel_whose_bound_the_host_cannot_compute_stays_spmd_and_is_reported(case):
+    old, new = sides(case)
+    assert ported(old) == new
+    assert [one.code for one in Analysis(new, 23).diagnostics if one.severity == "error"] == ["kernel-type"]
 
 
 def test_attributes_in_place_of_properties_are_ported():

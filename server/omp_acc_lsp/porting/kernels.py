@@ -7,7 +7,7 @@ from omp_acc_lsp.dialects.omp.constructs import COMBINED, COMPOSITE
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.kernel import Kernel, kernel_of, nest_of
 from omp_acc_lsp.dialects.omp.renamed import operands_of
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_field
 from omp_acc_lsp.porting.dictionaries import without_tokens
@@ -27,14 +27,17 @@ def state_kernel_type(target: Op, rewriter: Rewriter) -> None:
         _remove_bare(target, rewriter)
         rewriter.set_attribute(target, COMBINED)
         return
-    hoister = Hoister(target, rewriter.unit, rewriter.names)
-    if not _has_trip_count(target, kernel, hoister, rewriter.module):
+    inside = _bounds_to_hoist(target, kernel, rewriter.module)
+    if kernel.loop is None or (not kernel.is_spmd and len(inside) == len(kernel.loop.operands)):
         _write(target, "generic", rewriter)
         return
     is_no_loop = _is_no_loop(nest, rewriter.module)
     _write(target, "spmd_no_loop" if is_no_loop else "spmd" if kernel.is_spmd else "generic", rewriter)
-    rewriter.change(*hoister.changes(resizes=False))
-    rewriter.added_operands[target]["host_eval_vars"] += len(hoister.entries)
+    # A bound that the host may compute differently stays, and the rule `kernel-type` then reports it.
+    hoister = Hoister(target, rewriter.unit, rewriter.names)
+    if hoister.hoist(inside) and hoister.keeps_values(kernel.loop):
+        rewriter.change(*hoister.changes(resizes=False))
+        rewriter.added_operands[target]["host_eval_vars"] += len(hoister.entries)
     for op in (target, *nest):
         is_composite = op.name == "omp.parallel" and COMPOSITE in op.attributes
         if op.name in ("omp.target", "omp.teams", "omp.parallel") and not is_composite:
@@ -55,15 +58,12 @@ def _remove_bare(target: Op, rewriter: Rewriter) -> None:
             rewriter.change(without_tokens(target, tokens.first, tokens.first))
 
 
-def _has_trip_count(target: Op, kernel: Kernel, hoister: Hoister, module: Module) -> bool:
-    """Returns whether the kernel can keep its loop, which needs every bound on the host. `hoister` gets the rest."""
+def _bounds_to_hoist(target: Op, kernel: Kernel, module: Module) -> list[Use]:
+    """Returns the bounds and steps of the kernel's loop that a host module does not pass through `host_eval`."""
     if kernel.loop is None or is_device_module(module):
-        return kernel.loop is not None
+        return []
     on_host = set(arguments_of(target, "host_eval_vars"))
-    inside = [use for use in kernel.loop.uses if use.value not in on_host]
-    if not kernel.is_spmd and len(inside) == len(kernel.loop.operands):
-        return False  # the kernel is generic either way
-    return hoister.hoist(inside) and hoister.keeps_values(kernel.loop)
+    return [use for use in kernel.loop.uses if use.value not in on_host]
 
 
 def _is_no_loop(nest: list[Op], module: Module) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
@@ -25,6 +26,7 @@ _ARITHMETIC = frozenset(
     for name in names
 )
 _MAX_HOISTED = 32
+_MUST_NOT_REPEAT = re.compile(r"(?<![%\w])(?:volatile_?|atomic)\b|\bordering = [1-9]")
 
 
 class Hoister:
@@ -79,7 +81,7 @@ class Hoister:
         return self._names[value]
 
     def _copy(self, op: Op) -> str | None:
-        if op.name in memory.LOADS and len(op.operands) == 1:
+        if op.name in memory.LOADS and len(op.operands) == 1 and not _MUST_NOT_REPEAT.search(op.whole_place.text):
             operands = [self._host_address(op.uses[0])]
         elif op.name in CONSTANTS | CONVERSIONS | _ARITHMETIC:
             operands = [self._name_of(operand) for operand in op.operands]
@@ -95,7 +97,9 @@ class Hoister:
     def _host_address(self, address: Use) -> str | None:
         argument = memory.variable_of(address.value)
         entry = entry_of(argument) if argument else None
-        map_info = entry.operand.defining_op if entry and entry.clause.op is self._target else None
+        # The host cannot read what `has_device_addr` passes.
+        is_mapped = entry and entry.operand in self._target.group("map_vars")
+        map_info = entry.operand.defining_op if entry and is_mapped else None
         variable = map_info.operand("var_ptr") if map_info and map_info.name == "omp.map.info" else None
         if not (argument and map_info and variable) or self._unit.context.types.differ(variable.type, address.type):
             return None
