@@ -42,6 +42,7 @@ class Release(NamedTuple):
     unsupported_release: str = ""
     evidence: Op | None = None  # the op whose syntax decided
     is_development: bool = False  # it may be from between two releases, and have the syntax of either
+    is_from_ident: bool = False
 
     @property
     def number(self) -> int:
@@ -91,7 +92,7 @@ def stated_in(buffer: Buffer) -> Release | None:
             if ident[2] and number > DEFAULT_RELEASE:
                 return Release(newer_than(likeliest(buffer)), f"LLVM {number}.0.0", is_development=True)
             nearest = max(number, RELEASES[0])
-            return Release(bundled(nearest), "" if nearest == number else f"LLVM {number}")
+            return Release(bundled(nearest), "" if nearest == number else f"LLVM {number}", is_from_ident=True)
     # flang names itself since 20. Only before that does it spell out each entry of the data layout.
     is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
     return Release(bundled(RELEASES[0]), f"a flang before {RELEASES[0]}") if is_old_flang else None

@@ -78,6 +78,13 @@ def test_nothing_is_ported_unless_the_new_release_is_in_force_and_reports_it():
     assert port_all(Analysis(TARGET, 21)).analysis.buffer.text == fixed(TARGET) != TARGET
 
 
+def test_an_outdated_ident_is_named_as_the_reason_for_errors_after_porting():
+    new = fixed(f'module attributes {{llvm.ident = "flang version 22.1.0"}} {{\n{TARGET}}}\n')
+    assert "remove the outdated `llvm.ident`, or choose LLVM 23" in errors(new, "auto")[0]
+    assert "llvm.ident" not in errors(new, 22)[0]
+    assert errors(new.replace("llvm.ident", "test.ident"), "auto") == []
+
+
 def test_a_chunk_that_the_new_release_accepts_changes_only_on_request():
     llvm.assert_verifier("accepts", OLD_FLAG, release=23)
     assert fixed(f"{OLD_FLAG}// -----\n{TARGET}").startswith(OLD_FLAG)

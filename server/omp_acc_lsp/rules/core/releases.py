@@ -124,5 +124,6 @@ def _release_note(op: Op, release: Release) -> str:
     readers = releases_that_read(op) if op.dialect in OMP_AND_ACC else []
     if readers and release.number not in readers:
         numbers = listed([str(number) for number in readers], "and")
-        return f" (this is the syntax of LLVM {numbers}, not of {release.number})"
+        advice = f"; remove the outdated `llvm.ident`, or choose LLVM {readers[-1]}" * release.is_from_ident
+        return f" (this is the syntax of LLVM {numbers}, not of {release.number}{advice})"
     return f" (this is the syntax of an LLVM after {LATEST_RELEASE})" if not readers and is_newer_syntax(op) else ""
