@@ -187,3 +187,41 @@ def test_new_syntax_is_completed_up_to_its_opaque_part(tmp_path):
     assert "speed" in offered("omp.climb ")
     assert offered("omp.ca")["omp.cast"] == "%cast = omp.cast %source axis 1 : (i32) -> (i64)"
     assert found(in_function("%cast = omp.cast %n axis 1 : (i32) -> i64"), registry) == []
+
+
+NEW_CLAUSES = """
+def ScratchClause : OpenMP_Clause<0, 0, 0, 0, 0> {
+  let arguments = (ins Variadic<AnyType>:$scratch_vars);
+}
+def StripeClause : OpenMP_Clause<0, 0, 0, 0, 0> {
+  let arguments = (ins Variadic<AnyType>:$stripes);
+  let optAssemblyFormat = "`stripe` `(` custom<Stripe>($stripes, type($stripes)) `)`";
+}
+def ParallelOp """
+
+
+def test_a_clause_with_an_unknown_directive_makes_only_itself_opaque(tmp_path):
+    ops = trees.copied_tree(tmp_path) / trees.OMP_OPS
+    head, _, tail = ops.read_text(encoding="utf-8").partition("def ParallelOp ")
+    tail = tail.replace("OpenMP_AllocateClause,", "OpenMP_AllocateClause, ScratchClause, StripeClause,", 1)
+    tail = tail.replace(
+        "custom<PrivateReductionRegion>($region,",
+        "custom<ScratchRegion>($region, $scratch_vars, type($scratch_vars),",
+        1,
+    )
+    ops.write_text(head + NEW_CLAUSES + tail, encoding="utf-8")
+    registry = trees.extracted(tmp_path, "22.1.0")
+
+    def told(clauses):
+        return found(in_function(f"omp.parallel {clauses} {{ omp.terminator }}"), registry)
+
+    assert told("stripe(odd -> %n : i32) num_threads(%n : i32)") == told("scratch(%p -> %s : !llvm.ptr)") == []
+    assert told("num_threads(%x : f32)") == told("stripe(%n) num_threads(%x : f32)") == ["error operand-type"]
+    assert "error unresolved-symbol" in told("reduction(@none %p -> %r : !llvm.ptr)")
+    # The first argument is that of `scratch`, so it is not compared with the reduction's variable.
+    generic = in_function(
+        '"omp.parallel"(%n, %p) <{operandSegmentSizes = array<i32: 0, 0, 1, 0, 0, 0, 0, 1>, reduction_syms = [@r]}> ({',
+        "^bb0(%s: i32, %r: !llvm.ptr):",
+        "omp.terminator }) : (i32, !llvm.ptr) -> ()",
+    )
+    assert found(generic, registry) == []

@@ -225,13 +225,28 @@ class _Compiler:
         variables = [self._name(p.children[0]) for p in parameters if not isinstance(p, Token)]
         given = list(dict.fromkeys(variables))
         if (name, len(given)) not in self.formats.directives:
-            return self._opaque(given, f"`custom<{name}>`")
+            return self._unknown_directive(name, given, f"`custom<{name}>`")
         own, body = self.formats.directives[name, len(given)]
         names = dict(zip(own, given, strict=True))
         syntax = _Compiler(self.formats, self.definition, self.successors, names, self.unknown).sequence(body)
         if self.is_ods and not fits(syntax, self.definition, given):
-            return self._opaque(given, f"`custom<{name}>`, whose parameters have changed")
+            return self._unknown_directive(name, given, f"`custom<{name}>`, whose parameters have changed")
         return syntax
+
+    def _unknown_directive(self, name: str, given: Sequence[str], part: str) -> Syntax:
+        """One that ends in the op's region keeps its known clauses, and is opaque only where another one is written."""
+        if not (name.endswith("Region") and list(self.definition.regions) == given[:1] and self.definition.is_checked):
+            return self._opaque(given, part)
+        clauses: list[Element] = []
+        rest = list(given[1:])
+        for (directive, _), (fields, body) in self.formats.directives.items():
+            prefix = fields[0].removesuffix("vars") if directive.startswith("Known") else None
+            if prefix and set(fields) == {field for field in rest if field.startswith(prefix)}:
+                syntax = _Compiler(self.formats, self.definition, self.successors, {}, self.unknown).sequence(body)
+                if fits(syntax, self.definition, fields):
+                    clauses.append(el.Choice((syntax, ())))
+                    rest = [field for field in rest if field not in fields]
+        return *clauses, el.Choice(((el.Region(given[0]),), self._opaque(rest, part)))
 
     def _opaque(self, fields: Sequence[str], part: str) -> Syntax:
         self.unknown.append(part)

@@ -17,6 +17,8 @@ from omp_acc_lsp.rules.rule import Rule
 # This is more than are ever shown, because some may be expected by a test or suppressed.
 MAX_FINDINGS_OF_RULE = 3_000
 
+# These conclude nothing from what an op lacks, so they also hold beside a clause that is opaque.
+_ABOUT_ONE_PART = ("operand-type", "attribute-range", "wrong-parent", "missing-terminator")
 _FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
 _failed_rules: set[str] = set()
 
@@ -125,7 +127,9 @@ class _Run:
 
     def check_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         if not op.is_readable:
-            return
+            if not op.fields.lacks_opaque_part:
+                return
+            applicable = [rule for rule in applicable if rule.code in _ABOUT_ONE_PART and not rule.is_hand_written]
         context = self._context
         context.op = op
         is_guarded = context.registry.differences or context.registry.has_unseen_code

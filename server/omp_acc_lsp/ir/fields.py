@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
+from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.differences import Differences
 from omp_acc_grammar.registry import Registry
@@ -52,6 +53,7 @@ class Fields:
     undefined_aliases: tuple[tuple[str, str], ...] = ()  # pairs of an attribute's name and an alias in it
     has_groups: bool = False  # false if a generic op's operands do not divide as its definition wants
     is_complete: bool = False
+    lacks_opaque_part: bool = False  # it would be complete but for a part whose syntax or meaning is unknown
 
 
 def read_fields(node: Node, definition: Definition | None, context: ChunkContext) -> Fields:
@@ -89,10 +91,18 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
         if may_be_mistyped and definition.is_checked:
             is_known = _note_mistyped_attributes(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
-        fields.is_complete &= not layout.has_opaque_part
+        if fields.is_complete and (layout.has_opaque_part or _may_have_unknown_arguments(definition, fields)):
+            fields.is_complete, fields.lacks_opaque_part = False, True
     if definition is not None and context.registry.differences:
         _guard(fields, definition.name, context.registry.differences)
     return fields
+
+
+def _may_have_unknown_arguments(definition: Definition, fields: Fields) -> bool:
+    """Returns whether the generic form has operands for an opaque clause that may define block arguments."""
+    elements = el.walk(definition.syntax or ()) if definition.opaque_parts and definition.argument_groups else ()
+    opaque = (element for element in elements if isinstance(element, el.Opaque) and not element.is_enclosed)
+    return any(fields.groups.get(name) for names, _ in opaque for name in names)
 
 
 def _guard(fields: Fields, op_name: str, differences: Differences) -> None:
