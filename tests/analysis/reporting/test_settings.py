@@ -17,7 +17,7 @@ def test_only_the_nearest_file_counts(tmp_path):
     ("contents", "reason"),
     [
         (b"lvm = 21", "a key must be `llvm` or `rules`, not `lvm`; did you mean `llvm`?"),
-        (b"llvm = 19", "`llvm` must be `auto`, `20`, `21`, `22` or `main`, not `19`"),
+        (b"llvm = 19", "`llvm` must be `auto`, `20`, `21`, `22`, `23` or `main`, not `19`"),
         (b"llvm = [21]", "`llvm` must be"),
         (b"rules = 1", "`rules` must be a table"),
         (b'rules.unknown-ops = "off"', "there is no rule named `unknown-ops`; did you mean `unknown-op`?"),
