@@ -76,6 +76,8 @@ class SkippingInterpreter(Interpreter):
         first, stop = clause.tokens
         if stop == first + 1 and slot.kind == "unit":
             return AttributePart(Tokens(stop, stop), "short", is_item=False)
+        if stop == first + 1 and (slot.detail, slot.depth) == ("acc.device_type", 1):
+            return AttributePart(clause.tokens, "implied", is_item=True, implied="#acc.device_type<none>")
         if stop != first + 4 or slot.depth:
             return None
         kind, value = self.kinds[first + 2], Tokens(first + 2, first + 3)
