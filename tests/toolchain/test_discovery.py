@@ -60,7 +60,12 @@ def test_fir_opt_stands_in_for_mlir_opt_and_not_the_reverse(tmp_path, monkeypatc
 
 @pytest.mark.parametrize(
     ("text", "choice", "preferred"),
-    [("", "21", "21"), ("", "main", None), ('module attributes {llvm.ident = "flang version 19.1"} {}', "auto", "19")],
+    [
+        ('module attributes {llvm.ident = "flang version 23.0.0git"} {}', "auto", "23"),
+        ("", "21", "21"),
+        ("", "main", None),
+        ('module attributes {llvm.ident = "flang version 19.1"} {}', "auto", "19"),
+    ],
 )
 def test_the_release_that_is_preferred(text, choice, preferred):
     assert Toolchain.for_release(None, Analysis(text, choice).release).release == preferred

@@ -75,7 +75,7 @@ class Toolchain:
 
     @staticmethod
     def for_release(folder: Path | None, release: Release) -> Toolchain:
-        number = release.unsupported_release.removeprefix("LLVM ") or str(release.number)
+        number = release.unsupported_release.removeprefix("LLVM ").removesuffix(".0.0") or str(release.number)
         return Toolchain(folder, number if number.isdecimal() else None)
 
     def find(self, name: str) -> Tool | None:
