@@ -50,9 +50,9 @@ class SkippingInterpreter(Interpreter):
         super().__init__(table, definition, kinds, layout, layout.name_token + 1)
         self._unknown = {clause.tokens.first: clause for clause in unknown}
 
-    def read(self) -> None:
+    def read(self, *, allows_type_without_operand: bool = False) -> None:
         self._skip_unknown()
-        super().read()
+        super().read(allows_type_without_operand=allows_type_without_operand)
         # Their position is unknown, and at the end they leave the other arguments where their clauses expect them.
         self._layout.arguments.sort(key=lambda argument: argument.group == _UNKNOWN_GROUP)
 

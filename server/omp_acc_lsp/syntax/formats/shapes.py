@@ -70,8 +70,9 @@ class Shapes:
         if not unknown:
             return failed
         layout = OpLayout(failed.name_token, definition=definition, result_names=failed.result_names)
+        interpreter = SkippingInterpreter(self.table, definition, shape, layout, unknown)
         try:
-            SkippingInterpreter(self.table, definition, shape, layout, unknown).read()
+            interpreter.read(allows_type_without_operand=self.registry.holds(Verifies.ABSENT_OPERAND_MAY_HAVE_TYPE))
         except MismatchError as mismatch:
             # This failure is further on, or the same.
             return replace(_opaque(shape, layout, mismatch.failure), newer_clauses=layout.newer_clauses)
