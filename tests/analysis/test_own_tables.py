@@ -192,6 +192,7 @@ def test_new_syntax_is_completed_up_to_its_opaque_part(tmp_path):
 NEW_CLAUSES = """
 def ScratchClause : OpenMP_Clause<0, 0, 0, 0, 0> {
   let arguments = (ins Variadic<AnyType>:$scratch_vars);
+  let description = "Memory for each thread.";
 }
 def StripeClause : OpenMP_Clause<0, 0, 0, 0, 0> {
   let arguments = (ins Variadic<AnyType>:$stripes);
@@ -218,6 +219,11 @@ def test_a_clause_with_an_unknown_directive_makes_only_itself_opaque(tmp_path):
     assert told("stripe(odd -> %n : i32) num_threads(%n : i32)") == told("scratch(%p -> %s : !llvm.ptr)") == []
     assert told("num_threads(%x : f32)") == told("stripe(%n) num_threads(%x : f32)") == ["error operand-type"]
     assert "error unresolved-symbol" in told("reduction(@none %p -> %r : !llvm.ptr)")
+    text = in_function("omp.parallel scratch(%p -> %s : !llvm.ptr) { omp.terminator }", "omp.par")
+    snapshot = Analysis(text, registry).snapshot
+    assert "Memory for each thread" in hover(snapshot, text.index("scratch")).markdown
+    items = complete(snapshot, text.index("omp.par\n") + len("omp.par")).items
+    assert "omp.terminator" in next(item for item in items if item.label == "omp.parallel").plain_text()
     # The first argument is that of `scratch`, so it is not compared with the reduction's variable.
     generic = in_function(
         '"omp.parallel"(%n, %p) <{operandSegmentSizes = array<i32: 0, 0, 1, 0, 0, 0, 0, 1>, reduction_syms = [@r]}> ({',

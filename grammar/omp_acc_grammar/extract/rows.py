@@ -53,7 +53,9 @@ def op_row(
     if for_user:
         texts = records.argument_summaries(op)
         # Where a clause has several arguments, the first of them speaks for it.
-        clauses = {key: texts[name] for name, key in reversed(clause_keywords(syntax or ()).items()) if name in texts}
+        # The keyword of one that C++ parses is not in ODS, but by convention it is in the name of the operands.
+        fields = reversed(clause_keywords(syntax or ()).items())
+        clauses = {key or name.rpartition("_vars")[0]: texts[name] for name, key in fields if name in texts}
         row |= {"summary": op["summary"] or "", "clause_summaries": {key: clauses[key] for key in clauses if key}}
         row["cpp_clauses"] = _cpp_clauses(op["assemblyFormat"], clause_keywords(syntax or ()))
     return row

@@ -198,6 +198,8 @@ class SnippetBuilder:
     def _choice(self, alternatives: Sequence[el.Syntax]) -> list[Piece]:
         if () in alternatives:
             return []
+        if isinstance(alternatives[-1][0], el.Opaque):
+            return self.build(alternatives[0])
         snippets = [self.build(one) for one in alternatives if not isinstance(one[0], el.Word)]
         if all(len(pieces) == 1 and t.is_word(pieces[0].kind) for pieces in snippets):
             return [_one_of(word for (piece,) in snippets for word in _words(piece))]
