@@ -8,8 +8,9 @@ from typing import NamedTuple
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.completion.locating import site_at
+from omp_acc_lsp.ide.completion.pieces import shown
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, elements_in, shown
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
@@ -127,7 +128,7 @@ def _starts_part(element: el.Element, previous: el.Element) -> bool:
 
 def _active(site: Site, parts: Sequence[_Part]) -> int | None:
     # Equal elements appear in several clauses, so they are told apart by identity.
-    part_of = {id(element): index for index, part in enumerate(parts) for element in elements_in(part.syntax)}
+    part_of = {id(element): index for index, part in enumerate(parts) for element in el.walk(part.syntax)}
     trace, word = site.trace, site.snapshot.text[slice(*site.span)]
     if not trace.expected_tokens:
         return _by_keyword(site, parts, word)

@@ -9,7 +9,8 @@ from omp_acc_grammar.table import RELEASES, load_table
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.completion.items import Kind, Placeholder
 from omp_acc_lsp.ide.completion.ops import _constructs
-from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, joined
+from omp_acc_lsp.ide.completion.pieces import joined
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm

@@ -14,7 +14,7 @@ from omp_acc_lsp.ide.completion.keywords import builder_for, keywords
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.names import aliases, symbols_of
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import attribute_text, elements_in
+from omp_acc_lsp.ide.completion.snippets import attribute_text
 from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
@@ -192,6 +192,6 @@ def _segment_sizes(owner: Definition) -> Template:
 
 def _attributes_in_syntax(syntax: el.Syntax) -> Iterator[str]:
     """Yields the attributes that have their own syntax in the custom form."""
-    for element in elements_in(syntax):
+    for element in el.walk(syntax):
         if isinstance(element, el.AttributeValue | el.ImpliedAttribute | el.Counted):
             yield element.name

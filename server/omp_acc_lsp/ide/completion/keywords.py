@@ -9,8 +9,9 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Completion, Kind
+from omp_acc_lsp.ide.completion.pieces import Piece, joined, shown
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import Piece, SnippetBuilder, joined, shown
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.completion.words import past_parentheses
 from omp_acc_lsp.ide.descriptions import describe_clause
 from omp_acc_lsp.syntax import tokens as t

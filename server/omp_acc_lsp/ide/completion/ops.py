@@ -16,9 +16,10 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Completion, Kind, Placeholder, Template
+from omp_acc_lsp.ide.completion.pieces import joined
 from omp_acc_lsp.ide.completion.placement import legal_ops
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import SnippetBuilder, joined
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.visibility import InsertionPoint

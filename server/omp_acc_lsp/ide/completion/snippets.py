@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
 from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
@@ -12,6 +11,7 @@ from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Placeholder, Template
+from omp_acc_lsp.ide.completion.pieces import Piece, joined
 from omp_acc_lsp.syntax import tokens as t
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
@@ -31,15 +31,6 @@ _EXAMPLES = {
 _USUAL_CASES = ("generic",)
 # A list of device types is the rare form of a clause, and the modifiers of `dyn_groupprivate` are invalid alone.
 _RARE_STARTS = ("[", "cgroup", "fallback")
-_SPACED_FROM_PARENTHESES = ("to", "step")
-_LABELS = ("mod", "dim", "devnum")
-
-
-class Piece(NamedTuple):
-    """One token of a snippet."""
-
-    kind: str
-    template: Template
 
 
 def is_number(group: Group) -> bool:
@@ -62,28 +53,6 @@ def _one_of(words: Iterable[str]) -> Piece:
 
 def _words(piece: Piece) -> tuple[str, ...]:
     return piece.template[0].choices if isinstance(piece.template[0], Placeholder) else (piece.kind,)
-
-
-def joined(pieces: Sequence[Piece]) -> Template:
-    """Joins the pieces, spaced much as LLVM prints them."""
-    parts: list[str | Placeholder] = []
-    previous = "("
-    for kind, template in pieces:
-        is_call = kind == "(" and t.is_word(previous) and previous not in _SPACED_FROM_PARENTHESES
-        is_tight = previous in tuple("([{<") or kind in tuple(")]}>,") or (kind == ":" and previous in _LABELS)
-        parts += template if is_call or is_tight else (" ", *template)
-        previous = kind
-    return tuple(parts)
-
-
-def shown(pieces: Sequence[Piece]) -> str:
-    """Renders the pieces on one line, for a person to read."""
-    brief = [Piece(piece.kind, ("{…}",)) if piece.kind == t.REGION else piece for piece in pieces]
-    return "".join(part if isinstance(part, str) else _shown_placeholder(part) for part in joined(brief))
-
-
-def _shown_placeholder(placeholder: Placeholder) -> str:
-    return "|".join([*placeholder.choices[:4], *["…"] * (len(placeholder.choices) > 4)]) or placeholder.default
 
 
 def attribute_text(definition: Definition, body: Template) -> Template:
@@ -276,14 +245,3 @@ def _name_hint(group: str) -> str:
 
 def _singular(group: str) -> str:
     return re.sub(r"(?<=bound|_step)s$", "", _name_hint(group)).removeprefix("loop_")
-
-
-def elements_in(syntax: el.Syntax) -> Iterator[el.Element]:
-    """Yields the elements of `syntax` at any depth."""
-    for element in syntax:
-        yield element
-        match element:
-            case el.Choice(alternatives) | el.AnyOrder(alternatives):
-                yield from (inner for alternative in alternatives for inner in elements_in(alternative))
-            case el.Repeat(body) | el.Counted(_, _, body):
-                yield from elements_in(body)

@@ -14,9 +14,10 @@ from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import MAX_DETAIL_LENGTH, Completion, Kind, Placeholder, Template, shortlist
+from omp_acc_lsp.ide.completion.pieces import Piece, joined
 from omp_acc_lsp.ide.completion.ranking import type_ranker
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import Piece, SnippetBuilder, joined
+from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.completion.words import Token
 from omp_acc_lsp.ir import visibility
 from omp_acc_lsp.ir.core import Value
