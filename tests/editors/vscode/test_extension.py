@@ -12,6 +12,7 @@ import pytest
 
 from editors.vscode.code_server import serving
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
+from omp_acc_lsp.analysis.reporting.settings import TOOLCHAIN
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
 from support.samples import PASS
 from support.tools import PRODUCT, ROOT, chromium, llvm_tool, node
@@ -138,8 +139,9 @@ def test_no_name_can_clash_with_another_extension():
 
 
 def test_the_editors_offer_the_releases_that_the_server_has():
-    assert tuple(CONTRIBUTED["configuration"]["properties"]["omp-acc-lsp.llvm"]["enum"]) == RELEASE_CHOICES
-    assert json.dumps(RELEASE_CHOICES)[1:-1] in (ROOT / "editors/nvim/lua/omp-acc-lsp/init.lua").read_text()
+    choices = [*RELEASE_CHOICES, TOOLCHAIN]
+    assert CONTRIBUTED["configuration"]["properties"]["omp-acc-lsp.llvm"]["enum"] == choices
+    assert json.dumps(choices)[1:-1] in (ROOT / "editors/nvim/lua/omp-acc-lsp/init.lua").read_text()
 
 
 def test_the_extension_has_the_suffixes_that_the_server_searches():

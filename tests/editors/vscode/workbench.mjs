@@ -27,14 +27,16 @@ export class Workbench {
     this.input = page.locator(".quick-input-widget input[type=text]");
   }
 
-  /** Does `act` until `result` shows, and returns its text. A busy editor drops popups and keys. */
-  async until(result, act) {
+  /** Does `act` until `result` shows, then `finish`, and returns its text. A busy editor drops popups and keys. */
+  async until(result, act, finish = async () => {}) {
     const deadline = Date.now() + PATIENCE_MS;
     for (;;) {
       try {
         await act();
         await result.first().waitFor({ timeout: ATTEMPT_MS });
-        return await this.textOf(result);
+        const text = await this.textOf(result, ATTEMPT_MS);
+        await finish();
+        return text;
       } catch (error) {
         if (Date.now() > deadline) throw error;
         await this.page.keyboard.press("Escape");
@@ -42,8 +44,8 @@ export class Workbench {
     }
   }
 
-  async textOf(locator) {
-    return (await locator.first().innerText()).replaceAll("\u00a0", " ").trim();
+  async textOf(locator, timeout = PATIENCE_MS) {
+    return (await locator.first().innerText({ timeout })).replaceAll("\u00a0", " ").trim();
   }
 
   status(text) {
@@ -59,11 +61,11 @@ export class Workbench {
   }
 
   async ask(query, answer) {
-    await this.until(this.row(answer), async () => {
+    const type = async () => {
       await this.page.keyboard.press("F1");
       await this.input.fill(query, { timeout: ATTEMPT_MS });
-    });
-    await this.row(answer).click();
+    };
+    await this.until(this.row(answer), type, () => this.row(answer).click({ timeout: 4 * ATTEMPT_MS }));
   }
 
   command(title) {
