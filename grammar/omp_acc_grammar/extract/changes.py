@@ -23,7 +23,7 @@ _Slot = TypeVar("_Slot", bound=Group | AttributeSlot)
 
 def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
     """Returns the release, its omp and acc dialects, and the rows of the host dialects that it changes."""
-    changes = tomllib.loads(file.read_text("utf-8"))
+    changes = tomllib.loads(file.read_text(encoding="utf-8"))
     base, formats = load_table(changes["base"]), Formats(changes["release"])
     ops = dict(base.ops)
     for names, change in changes.get("ops", {}).items():

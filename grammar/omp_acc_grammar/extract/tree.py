@@ -60,7 +60,7 @@ class OdsTree(NamedTuple):
 
 @lru_cache(256)
 def _includes(file: Path, _changed_at: int, _size: int) -> list[str]:
-    return _INCLUDE.findall(file.read_text("utf-8-sig", "replace"))
+    return _INCLUDE.findall(file.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def find_tree(folder: Path) -> OdsTree:
@@ -69,7 +69,9 @@ def find_tree(folder: Path) -> OdsTree:
     root = root.parent if root.name == "bin" else root
     binaries, includes = [root / "bin"], [root / "include"]
     if (cache := root / "CMakeCache.txt").is_file():
-        entries = {key: Path(value) for key, value in _CACHE_ENTRY.findall(cache.read_text("utf-8", "replace"))}
+        entries = {
+            key: Path(value) for key, value in _CACHE_ENTRY.findall(cache.read_text(encoding="utf-8", errors="replace"))
+        }
         # The source folder is `llvm` in a build of the whole project, and `mlir` in a build of MLIR alone.
         source = entries.get("CMAKE_HOME_DIRECTORY", root)
         mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", source.parent / "mlir")

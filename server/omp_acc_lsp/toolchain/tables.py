@@ -126,7 +126,7 @@ def _store(file: Path, contents: object) -> None:
 def _version_in_headers(folder: Path) -> str:
     root = folder.parent if folder.name == "bin" else folder
     with suppress(OSError, ValueError):
-        if found := _MAJOR_VERSION.search((root / "include" / _VERSION_HEADER).read_text("utf-8")):
+        if found := _MAJOR_VERSION.search((root / "include" / _VERSION_HEADER).read_text(encoding="utf-8")):
             return found[1]
     return ""
 

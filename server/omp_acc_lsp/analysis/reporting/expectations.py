@@ -59,9 +59,8 @@ def sort_by_expectations(analysis: Analysis) -> Sorted:
         _excuse(diagnostics[chunk], expected, policy.excuse, result)
     # A release without a table, and a tree that was changed, have errors that we do not know.
     release, registry = analysis.release, analysis.release.registry
-    for comment, line in (
-        () if release.unsupported_release or registry.differences or registry.has_unseen_code else unmet
-    ):
+    has_unknown_errors = release.unsupported_release or registry.differences or registry.has_unseen_code
+    for comment, line in () if has_unknown_errors else unmet:
         if line is not None:
             result.unexcused.extend(unmet_expectation(comment, line, op_on(line, analysis)))
     return result
