@@ -60,8 +60,7 @@ def test_every_construct_is_valid(release):
         one for source in (FUNCTION, CURSOR) for one in outcomes(source, release, [Kind.CONSTRUCT], with_choices=True)
     ]
     names = {one.name for one in _constructs() if one.is_for(bundled(release))}
-    if not bundled(release).has("omp.declare_mapper"):
-        names.remove("omp declare mapper")
+    assert ("omp declare mapper" in names) == (release >= 21)
     assert {completion.label for completion, _ in found} == names
     texts = [text for _, text in found]
     if llvm_is_enabled():
