@@ -86,7 +86,7 @@ def test_the_files_that_are_searched_are_bounded(tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(b"\xff" * (100 if name == "big.mlir" else 1))
     monkeypatch.setattr(workspace_files, "MAX_FILES", 3)
-    monkeypatch.setattr(workspace_files, "MAX_BYTES_OF_FILE", 99)
+    monkeypatch.setattr(workspace_files, "MAX_FILE_BYTES", 99)
     found = workspace_files.WorkspaceFiles().entries([tmp_path, tmp_path / "missing"], "utf-16")
     assert list(found) == [tmp_path / "a.mlir", tmp_path / "sub/a.mlir"]
 
