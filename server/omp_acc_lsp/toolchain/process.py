@@ -140,6 +140,15 @@ class _Collector(asyncio.SubprocessProtocol):
         self.ended.set()
 
 
+async def _stop(transport: asyncio.SubprocessTransport, collector: _Collector) -> None:
+    _kill(collector.pid)
+    try:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(collector.ended.wait(), _SECONDS_TO_DIE)
+    finally:
+        transport.close()
+
+
 async def run(
     tool: Tool,
     arguments: Sequence[str],
@@ -156,8 +165,8 @@ async def run(
     if folder is None:
         with scratch_folder() as empty:
             return await run(tool, arguments, given, limits=limits, folder=empty, merges_errors=merges_errors)
-    try:
-        transport, collector = await asyncio.get_running_loop().subprocess_exec(
+    starting = asyncio.create_task(
+        asyncio.get_running_loop().subprocess_exec(
             lambda: _Collector(limits),
             tool.path,
             *arguments,
@@ -166,6 +175,14 @@ async def run(
             env=os.environ | _ENVIRONMENT | dict.fromkeys(_TEMPORARY_FOLDER_VARIABLES, str(folder)),
             start_new_session=True,
         )
+    )
+    try:
+        # If its start were cancelled, asyncio would kill only the tool itself, and might log a warning.
+        transport, collector = await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        with suppress(OSError, ValueError):
+            await _stop(*await starting)
+        raise
     except (OSError, ValueError) as error:
         raise ToolError(f"{tool} could not be started: {getattr(error, 'strerror', None) or error}") from None
     try:
@@ -178,12 +195,7 @@ async def run(
     except TimeoutError:
         raise ToolError(f"{tool} was stopped after {limits.seconds:.3g} s") from None
     finally:
-        _kill(collector.pid)
-        try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(collector.ended.wait(), _SECONDS_TO_DIE)
-        finally:
-            transport.close()
+        await _stop(transport, collector)
     finished = Finished(transport.get_returncode() or 0, bytes(collector.streams[1]), bytes(collector.streams[2]))
     if collector.room < 0 or finished.crash == "SIGXFSZ":
         raise ToolError(f"{tool} was stopped after {limits.output_bytes / _MEGABYTE:.3g} MB of output")
