@@ -1,4 +1,4 @@
-"""Names the preview commands and validates their arguments. docs/previews.md describes them."""
+"""Names the preview commands and validates their arguments. docs/backend/previews.md describes them."""
 
 from __future__ import annotations
 
