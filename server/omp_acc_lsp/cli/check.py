@@ -32,6 +32,8 @@ class Options(NamedTuple):
     fixes: bool = False
     processes: int | None = None
     unsafe_fixes: bool = False
+    with_toolchain: bool = False
+    toolchain: Path | None = None  # the folder that is searched for tools before PATH
 
 
 def check(paths: Sequence[str], options: Options) -> int:
@@ -106,11 +108,12 @@ class _Run:
 
     def _jobs(self, paths: Sequence[str]) -> Iterator[Job]:
         """Yields a job for each file, except where the settings are invalid and so what to check is unknown."""
+        options = self._options
 
         @cache
         def settings_in(folder: Path) -> Settings | None:
             try:
-                return settings_for(folder).with_release(self._options.release)
+                return settings_for(folder).with_release(options.release)
             except SettingsError as error:
                 self.report_failure(error)
                 return None
@@ -118,7 +121,9 @@ class _Run:
         for name in inputs.files_in(paths, self.report_failure):
             if settings := settings_in(Path(name).parent):
                 data = self._piped if name == inputs.STANDARD_INPUT else None
-                yield Job(name, settings, self._options.fixes, self._options.unsafe_fixes, data)
+                yield Job(
+                    name, settings, options.fixes, options.unsafe_fixes, data, options.with_toolchain, options.toolchain
+                )
 
     def report_failure(self, reason: object) -> None:
         if str(reason) not in self._failures:

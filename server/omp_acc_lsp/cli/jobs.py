@@ -5,10 +5,10 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Generator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.analysis.reporting.fixing import fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.cli import inputs
@@ -28,6 +28,8 @@ class Job(NamedTuple):
     fixes: bool
     unsafe_fixes: bool = False
     data: bytes | None = None  # the input, if it has been read already
+    with_toolchain: bool = False
+    toolchain: Path | None = None
 
 
 class Outcome(NamedTuple):
@@ -86,8 +88,11 @@ def _run(job: Job) -> Outcome:
     except inputs.UnreadableError as error:
         return Outcome(None, str(error))
     analysis = Analysis(contents.text, job.settings.release)
-    fixed = fix_all(analysis, job.settings, unsafe=job.unsafe_fixes) if job.fixes else None
-    failure, output = "", None
+    fixed, failure, output = None, "", None
+    if job.fixes:
+        from omp_acc_lsp.analysis.reporting.fixing import fix_all
+
+        fixed = fix_all(analysis, job.settings, unsafe=job.unsafe_fixes)
     if fixed:
         contents = contents._replace(text=fixed.analysis.buffer.text)
     if job.fixes and job.name == inputs.STANDARD_INPUT:
@@ -99,5 +104,10 @@ def _run(job: Job) -> Outcome:
             fixed, failure = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
     analysis = fixed.analysis if fixed else analysis
     diagnostics = shown(analysis, job.settings)
+    if job.with_toolchain:
+        from omp_acc_lsp.cli.tool_check import tool_diagnostics
+
+        found, reason = tool_diagnostics(job.name, analysis, job.toolchain)
+        diagnostics, failure = sorted([*diagnostics, *found], key=lambda one: one.span), failure or reason
     buffer = analysis.buffer if diagnostics else Buffer("")  # it may have to be sent to another process
     return Outcome(CheckedFile(job.name, buffer, diagnostics), failure, fixed.fixes if fixed else 0, output)

@@ -77,6 +77,9 @@ def _parser() -> argparse.ArgumentParser:
         "--unsafe-fixes", action="store_true", help="with --fix, also apply the fixes that change what the program does"
     )
     check.add_argument(
+        "--with-toolchain", action="store_true", help="also have your mlir-opt or fir-opt verify each file"
+    )
+    check.add_argument(
         "--jobs", type=_positive, metavar="N", help="the number of processes (default: depends on the input size)"
     )
 
@@ -132,6 +135,8 @@ def _run(arguments: argparse.Namespace) -> int:
             arguments.fix,
             arguments.jobs,
             arguments.unsafe_fixes,
+            arguments.with_toolchain,
+            getattr(arguments, "toolchain", None),
         )
         return check(arguments.paths, options)
     from omp_acc_lsp.cli.lower import list_passes, lower

@@ -19,11 +19,13 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note", Severity.HINT: "note"}
 _BRACES = str.maketrans({"{": "{{", "}": "}}"})
 _BRACKETS = str.maketrans({"[": r"\[", "]": r"\]", "\\": r"\\"})
+_TOOLCHAIN = Entry("toolchain", Severity.ERROR, "Your own `mlir-opt` or `fir-opt` reports this.", "", False)
 
 
 def print_sarif(files: Iterable[CheckedFile]) -> None:
     results = [_result(file, diagnostic) for file in files for diagnostic in file.diagnostics]
-    driver = {"name": "omp-acc-lsp", "version": __version__, "rules": list(map(_rule, entries()))}
+    from_tool = [_TOOLCHAIN] if any(result["ruleId"] == _TOOLCHAIN.code for result in results) else []
+    driver = {"name": "omp-acc-lsp", "version": __version__, "rules": list(map(_rule, [*entries(), *from_tool]))}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 
