@@ -83,14 +83,14 @@ def invocations_in(run_lines: Sequence[RunLine]) -> tuple[tuple[Invocation, ...]
         files: list[str] = []
         filters: set[str] = set()
         for command in pipeline.commands:
-            program, arguments, is_negated = _unwrapped(command)
+            program, arguments, is_negated = unwrapped(command)
             if _UTILITY.fullmatch(program):
                 break
             files += [*arguments, *(file for operator, file in command.redirections if operator == "<")]
             if _FILTER.fullmatch(program):
                 filters.add(re.sub(rf"{_VERSION}$", "", program))
                 continue
-            is_understood = bool(_MLIR_TOOL.fullmatch(program)) and not any(map(_may_hide_flags, arguments))
+            is_understood = bool(_MLIR_TOOL.fullmatch(program)) and not any(map(may_hide_flags, arguments))
             reads_source = any(map(_SOURCE.search, files))
             if reads_source or copiers or not is_understood:
                 flags = {flag[1]: flag[2] or "" for flag in map(_FLAG.fullmatch, arguments) if flag}
@@ -113,7 +113,7 @@ def _pipelines(run_lines: Sequence[RunLine]) -> Iterator[Pipeline | None]:
             yield None
 
 
-def _unwrapped(command: Command) -> tuple[str, list[str], bool]:
+def unwrapped(command: Command) -> tuple[str, list[str], bool]:
     """Returns the program behind any `env`, `not` and `!`, its arguments, and whether it is to fail."""
     words, is_negated = command.words, False
     while len(words) > 1 and _WRAPPER.fullmatch(words[0]):
@@ -122,5 +122,5 @@ def _unwrapped(command: Command) -> tuple[str, list[str], bool]:
     return re.split(r"[/%]", words[0])[-1], words[1:], is_negated
 
 
-def _may_hide_flags(word: str) -> bool:
+def may_hide_flags(word: str) -> bool:
     return word.startswith(("%", "@", "$")) and not _PATH_SUBSTITUTION.match(word)
