@@ -8,3 +8,7 @@ class ToolError(Exception):
 
     Its text is one short line for the user.
     """
+
+
+class OutputLimitError(ToolError):
+    """The tool was stopped because it wrote too much."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.toolchain.discovery import Tool
-from omp_acc_lsp.toolchain.errors import ToolError
+from omp_acc_lsp.toolchain.errors import OutputLimitError, ToolError
 
 # A symbolized stack trace takes seconds and starts a further program. FileCheck would take flags from its variable.
 _ENVIRONMENT = {"LLVM_DISABLE_CRASH_REPORT": "1", "LLVM_DISABLE_SYMBOLIZATION": "1", "FILECHECK_OPTS": ""}
@@ -198,5 +198,5 @@ async def run(
         await _stop(transport, collector)
     finished = Finished(transport.get_returncode() or 0, bytes(collector.streams[1]), bytes(collector.streams[2]))
     if collector.room < 0 or finished.crash == "SIGXFSZ":
-        raise ToolError(f"{tool} was stopped after {limits.output_bytes / _MEGABYTE:.3g} MB of output")
+        raise OutputLimitError(f"{tool} was stopped after {limits.output_bytes / _MEGABYTE:.3g} MB of output")
     return finished

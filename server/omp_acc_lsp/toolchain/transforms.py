@@ -37,9 +37,9 @@ async def run_pipeline(toolchain: Toolchain, text: str, pipeline: str, *, first_
     `first_line` is where `text` starts in its document, counted from 0, for the line numbers in messages.
     """
     tool = toolchain.require_optimizer(text)
-    argument = _argument(pipeline.strip(), tool, await passes_of(tool))
-    before = await _output(tool, [ALLOW_UNREGISTERED], text, first_line)
-    return Transformed(before, await _output(tool, [ALLOW_UNREGISTERED, argument], text, first_line), tool)
+    argument = pipeline_argument(pipeline.strip(), tool, await passes_of(tool))
+    before = await output_of(tool, [ALLOW_UNREGISTERED], text, first_line)
+    return Transformed(before, await output_of(tool, [ALLOW_UNREGISTERED, argument], text, first_line), tool)
 
 
 async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0) -> Transformed:
@@ -48,26 +48,26 @@ async def translate(toolchain: Toolchain, text: str, *, first_line: int = 0) -> 
     mlir-translate cannot print MLIR, so `before` is the optimizer's print, or without one `text`.
     """
     tool = toolchain.require(translator_name(text))
-    after = await _output(
+    after = await output_of(
         tool, [] if tool.name == "tco" else [ALLOW_UNREGISTERED, "--mlir-to-llvmir"], text, first_line
     )
     printer = toolchain.optimizer_for(text)
-    before = await _output(printer, [ALLOW_UNREGISTERED], text, first_line) if printer else text
+    before = await output_of(printer, [ALLOW_UNREGISTERED], text, first_line) if printer else text
     return Transformed(before, after, tool)
 
 
 async def to_llvm_dialect(toolchain: Toolchain, text: str, *, first_line: int = 0) -> Transformed:
     """Runs tco up to the llvm dialect, which keeps the omp ops. `before` is `text`."""
     tool = toolchain.require("tco")
-    return Transformed(text, await _output(tool, ["--emit-final-mlir"], text, first_line), tool)
+    return Transformed(text, await output_of(tool, ["--emit-final-mlir"], text, first_line), tool)
 
 
 async def means_the_same(tool: Tool, text: str, printed: str) -> bool:
     """Returns whether the optimizer reads `text` as the module that it has `printed`, locations apart."""
     try:
-        again = await _output(tool, [ALLOW_UNREGISTERED], text, 0)
+        again = await output_of(tool, [ALLOW_UNREGISTERED], text, 0)
         # Reading a module can fill in attributes, so a print does not always come back as it was.
-        return again == printed or again == await _output(tool, [ALLOW_UNREGISTERED], printed, 0)
+        return again == printed or again == await output_of(tool, [ALLOW_UNREGISTERED], printed, 0)
     except ToolError:
         return False
 
@@ -91,7 +91,7 @@ def refuse_unsafe_passes(pipeline: str) -> None:
         raise ToolError(f"{quoted(match[0])} is not run, since it can start programs or use files outside the module")
 
 
-def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
+def pipeline_argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
     """Returns the one argument for a pipeline: a flag that the tool lists as a pass, or `--pass-pipeline`."""
     refuse_unsafe_passes(pipeline)
     if not pipeline or pipeline.startswith("-"):
@@ -104,7 +104,8 @@ def _argument(pipeline: str, tool: Tool, passes: Collection[str]) -> str:
     return f"--pass-pipeline={pipeline if pipeline.startswith(_ROOT) else f'{_ROOT}{pipeline})'}"
 
 
-async def _output(tool: Tool, flags: list[str], text: str, first_line: int) -> str:
+async def output_of(tool: Tool, flags: list[str], text: str, first_line: int) -> str:
+    """Returns what the tool prints for a module. Raises `ToolError` if it fails."""
     finished = await run_on_module(tool, [*flags, "-"], without_expectations(text), LIMITS)
     if finished.status:
         raise failure(tool, finished, first_line)
