@@ -40,7 +40,7 @@ def parse_pattern(text: str, *, is_literal: bool = False) -> Pattern:
     error = None
     try:
         for piece in _pieces(text):
-            pieces.append(piece)  # noqa: PERF402 - those before an error are kept
+            pieces.append(piece)
         _check_same_line_uses(pieces)
     except PatternError as raised:
         error = raised.with_traceback(None)
