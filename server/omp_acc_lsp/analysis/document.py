@@ -12,7 +12,7 @@ from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.release_detection import Detector
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.lit.script import Script, read_script, touches_directive
+from omp_acc_lsp.lit.script import Script, read_fortran_script, read_script, touches_directive
 from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.limits import refusal
@@ -36,9 +36,13 @@ class Analysis:
     first to keep it.
     """
 
-    def __init__(self, text: str, release: int | str | Registry = "auto") -> None:
-        """`release` is a registry, the number of a bundled one, or one of `RELEASE_CHOICES`."""
+    def __init__(self, text: str, release: int | str | Registry = "auto", *, is_fortran: bool = False) -> None:
+        """`release` is a registry, the number of a bundled one, or one of `RELEASE_CHOICES`.
+
+        The snapshot of a Fortran text has no ops, since only its comments are read.
+        """
         self.buffer = Buffer(text)
+        self.is_fortran = is_fortran
         self._choice = _as_choice(release)
         self._verifier = Verifier()
         self._latest_verifier = Verifier()  # for a text that the default release reads, but only the latest may accept
@@ -126,7 +130,7 @@ class Analysis:
                 self._snapshots[registry] = Snapshot.unread(text, registry, reason)
             else:
                 unchanged = unchanged if self._changes_in_place else None
-                self._script = self._script or read_script(text)
+                self._script = self._script or (read_fortran_script if self.is_fortran else read_script)(text)
                 self._snapshots[registry] = Snapshot(
                     text, registry, earlier, unchanged, self._progress(0, _PARSING_SHARE), self._script.separators
                 )

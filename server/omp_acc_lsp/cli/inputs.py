@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.cli.signals import signals_deferred
+from omp_acc_lsp.lit.script import is_fortran_test
 from omp_acc_lsp.syntax.limits import BYTECODE, MAX_CHARACTERS
-from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES
+from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES, is_fortran_file
 from omp_acc_lsp.text.phrases import printable, quoted_list
 
 STANDARD_INPUT = "-"
@@ -34,7 +35,7 @@ class UnreadableError(Exception):
 
 
 def files_in(paths: Sequence[str], report: Callable[[UnreadableError], None]) -> Iterator[str]:
-    """Yields each path once, and for a folder the MLIR files in it.
+    """Yields each path once, and for a folder the MLIR files and the Fortran tests in it.
 
     `report` is told of a folder that cannot be listed, or that has nothing to check.
     """
@@ -55,7 +56,14 @@ def _visible_files(top: str, report: Callable[[UnreadableError], None]) -> Itera
 
     for folder, subfolders, files in os.walk(top, onerror=on_error):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        yield from (Path(folder, name) for name in files if name.endswith(MLIR_SUFFIXES) and not name.startswith("."))
+        yield from filter(_is_checked, (Path(folder, name) for name in files if not name.startswith(".")))
+
+
+def _is_checked(file: Path) -> bool:
+    if is_fortran_file(file.name) and size_of(str(file)):
+        with suppress(UnreadableError):
+            return is_fortran_test(read(str(file)).text)
+    return file.name.endswith(MLIR_SUFFIXES)
 
 
 def size_of(name: str) -> int:

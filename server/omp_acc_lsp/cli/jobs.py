@@ -14,6 +14,7 @@ from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.signals import die_on_signals
+from omp_acc_lsp.syntax.suffixes import is_fortran_file
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import printable
 
@@ -84,10 +85,12 @@ def _run_in_worker(index: int) -> Outcome:
 def _run(job: Job) -> Outcome:
     try:
         data = inputs.read_bytes(job.name) if job.data is None else job.data
-        contents = inputs.decode(job.name, data)
+        is_fortran = is_fortran_file(job.name)
+        # Fortran that is no test may be in any encoding.
+        contents = inputs.decode(job.name, b"" if is_fortran and b"RUN" not in data else data)
     except inputs.UnreadableError as error:
         return Outcome(None, str(error))
-    analysis = Analysis(contents.text, job.settings.release)
+    analysis = Analysis(contents.text, job.settings.release, is_fortran=is_fortran)
     fixed, failure, output = None, "", None
     if job.fixes:
         from omp_acc_lsp.analysis.reporting.fixing import fix_all
@@ -104,7 +107,7 @@ def _run(job: Job) -> Outcome:
             fixed, failure = None, printable(f"{job.name}: cannot write the fixes: {error.strerror or error}")
     analysis = fixed.analysis if fixed else analysis
     diagnostics = shown(analysis, job.settings)
-    if job.with_toolchain:
+    if job.with_toolchain and not is_fortran:
         from omp_acc_lsp.cli.tool_check import tool_diagnostics
 
         found, reason = tool_diagnostics(job.name, analysis, job.toolchain)

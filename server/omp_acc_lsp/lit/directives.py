@@ -17,8 +17,8 @@ _CONTINUABLE = (RUN, "DEFINE:", "REDEFINE:")
 _LINE_NUMBER = re.compile(r"%\(line(?: *([+-]) *([0-9]{1,9}))?\)")
 _DEFINITION = re.compile(r"\s*(%\{[\w:-]+\})\s*=(.*)")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
-# Above the parts of `split-file`, a comment may be of any language.
-_OTHER_COMMENT = re.compile(r"\ufeff?\s*+(?:[#;!]++\s++)?")
+# A comment may be of another language: in a Fortran test, or above the parts of `split-file`.
+_OTHER_COMMENT = re.compile(r"\ufeff?(?:\s*+(?:[#;]++\s++|!++\s*+)?|[Cc*]\s++)")
 # Without a limit, a few definitions that each use the previous one twice would exhaust memory.
 _LONGEST_COMMAND = 100_000
 

@@ -7,11 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lit import split_file
-from omp_acc_lsp.lit.directives import DIRECTIVE, read_directives
+from omp_acc_lsp.lit.directives import DIRECTIVE, RUN, read_directives
 from omp_acc_lsp.lit.invocations import Invocation, invocations_in
 from omp_acc_lsp.syntax.parser.chunks import DASHES, DEFAULT_SEPARATORS, DUMP_HEADER, Code, Separator, Source
 from omp_acc_lsp.text.lines import line_end, line_start
 from omp_acc_lsp.text.spans import Span
+
+# In fixed form, a letter or a star in the first column starts a comment too.
+_FORTRAN_RUN = re.compile(rf"(?:\A\ufeff?|[\r\n])(?:[ \t]*+(?:!++|//)|[Cc*])[ \t]*+{RUN}")
 
 
 class ErrorPolicy(NamedTuple):
@@ -58,6 +61,16 @@ def _excuse(lenient: Sequence[Invocation]) -> str:
     if any(one.may_fail for one in lenient):
         return "this test expects its tool to fail"
     return "this test ignores errors that it does not expect" if lenient else ""
+
+
+def read_fortran_script(text: str) -> Script:
+    """Returns a script by which none of the text is MLIR."""
+    script = read_script(text) if is_fortran_test(text) else Script()
+    return script._replace(separators=(split_file.PREAMBLE,), has_parts=False)
+
+
+def is_fortran_test(text: str) -> bool:
+    return RUN in text and bool(_FORTRAN_RUN.search(text))
 
 
 def read_script(text: str) -> Script:

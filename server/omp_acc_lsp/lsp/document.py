@@ -48,8 +48,9 @@ def _no_checkpoint() -> None:
 
 
 class Document:
-    def __init__(self, uri: str, version: int, text: str, encoding: str) -> None:
+    def __init__(self, uri: str, version: int, text: str, encoding: str, *, is_fortran: bool = False) -> None:
         self.uri = uri
+        self.is_fortran = is_fortran
         self.version = version
         self.encoding = encoding
         self.settings = Settings()
@@ -57,7 +58,7 @@ class Document:
         self.job: Future[None] | None = None  # set while a worker has the document
         self.checkpoint: Callable[[], None] = _no_checkpoint  # long work calls it regularly; it raises to interrupt
         self.fraction_analysed = 0.0
-        self._analysis = Analysis(text)
+        self._analysis = Analysis(text, is_fortran=is_fortran)
         self._findings: _Findings | None = None
 
     @property
@@ -99,7 +100,8 @@ class Document:
             self._findings = _Findings(settings, shown(analysis, settings) if with_diagnostics else None)
         except Exception:
             _log.exception("the analysis failed")
-            self._analysis = Analysis(self.buffer.text, settings.release)  # the exception may have left it inconsistent
+            # The exception may have left it inconsistent.
+            self._analysis = Analysis(self.buffer.text, settings.release, is_fortran=self.is_fortran)
             self._findings = _Findings(settings, _NOT_CHECKED)
         finally:
             analysis.on_progress = None

@@ -19,12 +19,23 @@ NAME = "omp-acc-lsp"
 
 DocumentHandler = Callable[[Document, Any], object]
 
+# These can be about the comments of a Fortran test. All else in such a file is left to a Fortran server.
+_FOR_FORTRAN_TESTS = {
+    lsp.TEXT_DOCUMENT_CODE_ACTION,
+    lsp.TEXT_DOCUMENT_CODE_LENS,
+    lsp.TEXT_DOCUMENT_HOVER,
+}
+
 
 def _at(value: Any, *keys: str) -> Any:
     """Looks up nested keys in JSON from the client, which may have any shape."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def _serves(method: str, document: Document) -> bool:
+    return not document.is_fortran or (method in _FOR_FORTRAN_TESTS and document.analysis.script.is_test)
 
 
 class Session(LanguageServer):
@@ -52,7 +63,7 @@ class Session(LanguageServer):
             def with_document(params: Any) -> object:
                 subject = params.text_document if hasattr(params, "text_document") else params.item
                 document = self.documents.get(subject.uri)
-                return if_closed if document is None else handler(document, params)
+                return handler(document, params) if document and _serves(method, document) else if_closed
 
         return register
 

@@ -13,6 +13,7 @@ from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
 from omp_acc_lsp.lsp.server import configuration
 from omp_acc_lsp.lsp.session import NAME, Session
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.syntax.suffixes import is_fortran_file
 from omp_acc_lsp.text.spans import Span
 
 _SEVERITIES = {
@@ -125,8 +126,10 @@ def register(session: Session) -> None:
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         publisher.checks.drop(item.uri)
-        session.documents[item.uri] = Document(item.uri, item.version, item.text, session.position_encoding)
-        settings.reload(opened=session.documents[item.uri])
+        is_fortran = "fortran" in item.language_id.lower() or is_fortran_file(item.uri)
+        document = Document(item.uri, item.version, item.text, session.position_encoding, is_fortran=is_fortran)
+        session.documents[item.uri] = document
+        settings.reload(opened=document)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:

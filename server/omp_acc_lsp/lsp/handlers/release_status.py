@@ -55,6 +55,8 @@ class ReleaseStatus:
         self._last_sent: WeakKeyDictionary[Document, dict[str, object]] = WeakKeyDictionary()
 
     def update(self, document: Document) -> None:
+        if document.is_fortran and not document.analysis.script.is_test:
+            return
         if self._session.supports_extension("releaseStatus") and (
             status := _status(document, self._session)
         ) != self._last_sent.get(document):

@@ -110,6 +110,8 @@ def _available(
     found: list[lsp.CodeAction | lsp.Command] = []
     for kind, source in sources(session, may_be_disabled=may_be_disabled).items():
         document.checkpoint()
+        if document.is_fortran and kind in (previews.KIND, expansions.KIND):
+            continue
         try:
             for index, action in enumerate(source(document, params.range) if _is_wanted(kind, params.context) else ()):
                 if kind == porting.KIND and any(other.title == action.title for other in found):
