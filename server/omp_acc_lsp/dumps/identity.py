@@ -1,0 +1,110 @@
+"""Decides what a dump does not say: which symbol was renamed to which, and where a new compilation starts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from omp_acc_lsp.dumps.contents import Content, renumbered
+from omp_acc_lsp.dumps.headers import Header
+from omp_acc_lsp.dumps.states import State
+from omp_acc_lsp.dumps.top_level import Key, Printed
+from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, unquoted
+
+_SYMBOL = re.compile(rf"{SYMBOL_NAME}|sym_name = {QUOTED}")
+_FORMER_NAME = re.compile(rf"fir\.internal_name = ({QUOTED})")
+_COMMAND = re.compile(r"-mlir-print-ir-(?:after|before)")
+_RESULT = re.compile(r"^module\b|^// -----\s*$", re.MULTILINE)
+
+
+def distance(one: Counter[str], other: Counter[str]) -> int:
+    return (one - other).total() + (other - one).total()
+
+
+def renames(gone: Sequence[State], new: Sequence[Printed]) -> dict[Key, State]:
+    """Returns the earlier state of each new symbol that records its former name, or differs in nothing but names."""
+    if not (gone and new):
+        return {}
+    by_key = {state.key: state for state in gone if state.key.name}
+    found = {}
+    for op in new:
+        former = _FORMER_NAME.search(op.content.outline)
+        if former and (state := by_key.pop(op.key._replace(name=unquoted(former[1])), None)):
+            found[op.key] = state
+    old = _unique((_anonymous(state.content), key) for key, state in by_key.items())
+    # Two declarations of one type have too little in common to be the same.
+    rest = (op for op in new if op.key.name and op.key not in found and "\n" in op.content.text)
+    for text, key in _unique((_anonymous(op.content), op.key) for op in rest).items():
+        if text in old:
+            found[key] = by_key[old[text]]
+    return found
+
+
+def _anonymous(content: Content) -> str:
+    return renumbered(_SYMBOL.sub("@", content.comparable))
+
+
+def _unique(pairs: Iterable[tuple[str, Key]]) -> dict[str, Key]:
+    pairs = list(pairs)
+    counts = Counter(text for text, _ in pairs)
+    return {text: key for text, key in pairs if counts[text] == 1}
+
+
+class Compilation:
+    """What is known of one run of a tool, in a log that may have several."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.scope: dict[Key, State] = {}
+        self.has_module = False  # if set, the scope has all the symbols
+        self.last_run: dict[Key, Header] = {}  # the last pass that ran on each op
+        self.module_paths: list[tuple[str, ...]] = [()]
+        self._first_pass: tuple[str, str] | None = None
+        self._first_counts: dict[Key, Counter[str]] = {}
+        self._has_failed = False
+
+    def note(self, header: Header, printed: Sequence[Printed]) -> None:
+        self._first_pass = self._first_pass or (header.when, header.name)
+        self._has_failed |= header.has_failed
+        if self._first_pass == (header.when, header.name):
+            for op in printed:
+                self._first_counts.setdefault(op.key, op.content.op_counts)
+
+    def ends_before(self, header: Header, printed: Sequence[Printed], output: str) -> bool:
+        """Returns whether a section belongs to another compilation. `output` is the text before its header."""
+        if not self.scope:
+            return False
+        if _COMMAND.search(output):
+            return True
+        is_first_pass = self._first_pass == (header.when, header.name)
+        new = [op for op in printed if op.key.name and op.key not in self.scope]
+        if new and printed[0].key == Key(()):
+            keys = {op.key for op in printed}
+            known = [state for key, state in self.scope.items() if key.name]
+            gone = [state for state in known if state.key not in keys]
+            if is_first_pass and gone:
+                return True
+            if gone and len(gone) == len(known) and not renames(gone, new):
+                return True
+        elif new and is_first_pass and self.has_module:
+            return True
+        if not is_first_pass:
+            return False
+        is_repeated = any(op.key in self.scope for op in printed)
+        return bool(_RESULT.search(output)) or (self._has_failed and is_repeated) or self._goes_back(printed)
+
+    def _goes_back(self, printed: Sequence[Printed]) -> bool:
+        """Returns whether ops that the passes had removed are there again."""
+        keys = [op.key for op in printed if op.key in self._first_counts and op.key in self.scope]
+        first = _total(self._first_counts, keys)
+        last = _total({key: self.scope[key].content.op_counts for key in keys}, keys)
+        now = _total({op.key: op.content.op_counts for op in printed}, keys)
+        return bool((now - last) & (first - last)) and distance(now, first) < distance(now, last)
+
+
+def _total(counts: Mapping[Key, Counter[str]], keys: Iterable[Key]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for key in keys:
+        total.update(counts[key])
+    return total

@@ -1,0 +1,86 @@
+"""A top-level op at one point of a dump, and what a pass did to it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from omp_acc_lsp.dumps.contents import Content
+from omp_acc_lsp.dumps.sections import Section
+from omp_acc_lsp.dumps.top_level import Key
+from omp_acc_lsp.text.spans import Span
+
+MINUS = "\N{MINUS SIGN}"
+
+
+class State(NamedTuple):
+    """A top-level op as one section prints it."""
+
+    section: Section
+    span: Span
+    key: Key
+    op_name: str
+    content: Content
+    is_alone: bool  # it is printed without its module
+
+    @property
+    def name(self) -> str | None:
+        """Its symbol, if it has one."""
+        return self.key.modules[-1] if self.key.is_module and self.key.modules else self.key.name
+
+
+class Change(NamedTuple):
+    """Two successive states of an op that differ. One is None if the op was created or erased."""
+
+    before: State | None
+    after: State | None
+    pass_name: str | None  # None if the dump leaves out the pass that did it
+    section: Section  # the one that first shows the change
+
+    @property
+    def latest(self) -> State:
+        state = self.after or self.before
+        assert state is not None
+        return state
+
+    @property
+    def symbol(self) -> str | None:
+        return self.latest.name
+
+    @property
+    def added(self) -> Counter[str]:
+        return _counts(self.after) - _counts(self.before)
+
+    @property
+    def removed(self) -> Counter[str]:
+        return _counts(self.before) - _counts(self.after)
+
+    @property
+    def former_name(self) -> str | None:
+        """The symbol's name before, if the pass renamed it."""
+        return self.before.name if self.before and self.before.name != self.symbol else None
+
+    def summary(self) -> str:
+        return summary([self])
+
+
+def _counts(state: State | None) -> Counter[str]:
+    return state.content.op_counts if state else Counter()
+
+
+def summary(changes: Iterable[Change], limit: int = 4) -> str:
+    """Says which ops were removed and added. Beyond `limit` of each, omp and acc ops are the last to be left out."""
+    changes = list(changes)
+    removed: Counter[str] = sum((change.removed for change in changes), Counter())
+    added: Counter[str] = sum((change.added for change in changes), Counter())
+    if removed or added:
+        return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)])
+    return "changed attributes, types, operands or order" if changes else "no change"
+
+
+def _listed(sign: str, counts: Mapping[str, int], limit: int) -> list[str]:
+    names = sorted(counts, key=lambda name: (not name.startswith(("omp.", "acc.")), -counts[name], name))
+    shown = names if len(names) <= limit + 1 else names[:limit]
+    others = sum(counts[name] for name in names[len(shown) :])
+    return [*(f"{sign}{counts[name]} `{name}`" for name in shown), *[f"{sign}{others} others"] * bool(others)]
