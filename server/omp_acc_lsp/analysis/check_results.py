@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.own_tables import guarded_findings
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.rules.catalog import rules_for, rules_of
+from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
@@ -21,6 +22,7 @@ MAX_FINDINGS_OF_RULE = 3_000
 _ABOUT_ONE_PART = ("operand-type", "attribute-range", "wrong-parent", "missing-terminator")
 _FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
 _failed_rules: set[str] = set()
+_type_of = attrgetter("type")
 
 Report = tuple[Rule, Finding]
 
@@ -57,11 +59,9 @@ def _note_failure(rule: Rule) -> None:
 
 
 def verify(unit: Unit, cache: QueryCache) -> CheckResult:
-    run, registry = _Run(unit, cache), unit.context.registry
+    run = _Run(unit, cache)
     run.check_unit(_unit_rules(unit))
-    for op in unit.ops:
-        if applicable := rules_for(op.name, op.node.layout, registry):
-            run.check_op(op, applicable)
+    run.check_ops(unit.ops)
     return run.check_result({})
 
 
@@ -84,8 +84,10 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
     run, whole, registry = _Run(unit, cache), affected or (), unit.context.registry
     run.check_unit([rule for rule in _unit_rules(unit) if affected is not None or rule in stale[None]])
     for op in [op for op in unit.ops if op in stale or op in whole]:
-        applicable = rules_for(op.name, op.node.layout, registry)
-        run.check_op(op, applicable if op in whole else [rule for rule in applicable if rule in stale[op]])
+        if op in whole:
+            run.check_ops([op])
+        else:
+            run.check_op(op, [rule for rule in rules_for(op.name, op.node.layout, registry) if rule in stale[op]])
     if run.is_cut_short:
         return verify(unit, cache)
     segment = unit.roots[0].segment
@@ -102,7 +104,7 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
-    has_errors = unit.link_errors or unit.unreadable_ops or unit.unknown_ops
+    has_errors = unit.unreadable_ops or unit.link_errors or unit.unknown_ops
     return rules_of("unit", "parse_errors") if has_errors else rules_of("unit")
 
 
@@ -124,6 +126,21 @@ class _Run:
         for context.rule in applicable:
             for finding in findings_of(context.rule, context):
                 self._report(context.rule, finding)
+
+    def check_ops(self, ops: Iterable[Op]) -> None:
+        """Runs all the rules of each op, except the local ones that an op like it has passed."""
+        registry = self._context.registry
+        for op in ops:
+            if (variant := op.variant) is None or None in op.operands:
+                remaining = rules_for(op.name, op.node.layout, registry)
+            elif (remaining := variant.remaining_rules.get(types := (*map(_type_of, op.operands),))) is None:
+                local, remaining = local_and_other_rules(op.name, op.node.layout, registry)
+                reported = len(self._reports)
+                self.check_op(op, local)
+                if len(self._reports) == reported and not self._exhausted:
+                    variant.remaining_rules[types] = remaining
+            if remaining:
+                self.check_op(op, remaining)
 
     def check_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         if not op.is_readable:

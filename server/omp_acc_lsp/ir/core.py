@@ -1,156 +1,25 @@
-"""Ops, regions, blocks and values. The custom and the generic form of an op give the same model."""
+"""Ops, and through this module their parts too. The custom and the generic form of an op give the same model."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_lsp.ir.fields import ChunkContext, Fields, read_fields
+from omp_acc_lsp.ir.regions import Block, Region
+from omp_acc_lsp.ir.values import Place, Use, Value
+from omp_acc_lsp.ir.variants import Variant
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.formats.layout import Tokens
-from omp_acc_lsp.syntax.tree import Node, RegionNode, Segment
+from omp_acc_lsp.syntax.tree import Node, Segment
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.syntax.types.parser import FUNCTION
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.text.spans import Span
 
-if TYPE_CHECKING:
-    from omp_acc_lsp.ir.symbols import SymbolTable
-
-
-class Place(NamedTuple):
-    """A span within a segment. It stays valid when edits elsewhere move the segment in the file."""
-
-    segment: Segment
-    span: Span
-
-    @property
-    def text(self) -> str:
-        return self.segment.text[slice(*self.span)]
-
-
-@dataclass(slots=True, eq=False)
-class Value:
-    name: str  # without the `#1` that picks one of several results
-    type: str | None
-    block: Block
-    op: Op | None  # None for a block argument
-    index: int  # among the op's results or the block's arguments
-    node: Node
-    token: int
-    size: int = 1  # how many results share the name
-    number: int = 0  # which of them this is
-
-    @property
-    def spelling(self) -> str:
-        return f"{self.name}#{self.number}" if self.size > 1 else self.name
-
-    @property
-    def owner(self) -> Op:
-        """The op that has it as a result, or as an argument of one of its blocks."""
-        owner = self.op or self.block.parent
-        assert owner is not None  # a module's block has no arguments
-        return owner
-
-    @property
-    def place(self) -> Place:
-        segment = self.owner.segment
-        return Place(segment, self.node.span_of(segment.text, Tokens(self.token, self.token + 1)))
-
-
-class Use(NamedTuple):
-    """An operand of an op."""
-
-    op: Op
-    position: int
-
-    @property
-    def value(self) -> Value | None:
-        return self.op.operands[self.position]
-
-    @property
-    def defining_op(self) -> Op | None:
-        return self.value.op if self.value else None
-
-    @property
-    def spelling(self) -> str:
-        return self.op.node.tokens[self.op.node.layout.operands[self.position].token]
-
-    @property
-    def place(self) -> Place:
-        return self.op.token_place(self.op.node.layout.operands[self.position].token)
-
-    @property
-    def stated_type(self) -> str | None:
-        layout = self.op.node.layout
-        if layout.signature_alias is not None:
-            inputs = (self.op.aliased_signature or Type()).inner_texts
-            return inputs[self.position] if len(inputs) == len(layout.operands) else None
-        source = layout.operands[self.position].type
-        return source and source(self.op.node.tokens)
-
-    @property
-    def type(self) -> str | None:
-        return (self.value and self.value.type) or self.stated_type
-
-
-@dataclass(slots=True, eq=False)
-class Block:
-    region: Region | None  # None for the block of a module
-    label: Node | None = None
-    arguments: list[Value] = field(default_factory=list)
-    ops: list[Op] = field(default_factory=list)
-    successors: list[Block] = field(default_factory=list)
-    isolated_by: Op | None = None  # the nearest op around it that is isolated from above
-    is_in_inner_table: bool = False  # whether an op around it may be a symbol table
-
-    @property
-    def parent(self) -> Op | None:
-        return self.region.op if self.region else None
-
-    @property
-    def place(self) -> Place:
-        """The block's name, or the brace before an entry block that has none."""
-        assert self.region is not None
-        if self.label is None:
-            return self.region.place
-        return Place(self.region.op.segment, self.label.span_of(self.region.op.segment.text, Tokens(0, 1)))
-
-
-@dataclass(slots=True, eq=False)
-class Region:
-    op: Op
-    node: RegionNode
-    name: str
-    blocks: list[Block] = field(default_factory=list)
-    # This is the cache of `symbols.table_inside`. It is valid as long as the op is in the same segment.
-    symbols: tuple[Segment, SymbolTable] | None = None
-
-    @property
-    def keyword(self) -> str:
-        """The keyword before the region in custom form, such as `init`."""
-        slot = self.op.definition and self.op.definition.regions.get(self.name)
-        return slot.clause if slot else ""
-
-    @property
-    def arguments(self) -> list[Value]:
-        return self.blocks[0].arguments if self.blocks else []
-
-    @property
-    def ops(self) -> Iterator[Op]:
-        blocks = self.blocks
-        return iter(blocks[0].ops) if len(blocks) == 1 else (op for block in blocks for op in block.ops)
-
-    @property
-    def place(self) -> Place:
-        """The opening brace."""
-        return Place(self.op.segment, Span(self.node.span.start, self.node.span.start + 1))
-
-    def block_named(self, name: str) -> Block | None:
-        return next((block for block in self.blocks if block.label and block.label.tokens[0] == name), None)
+__all__ = ["Block", "Op", "Place", "Region", "Use", "Value"]
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -164,6 +33,7 @@ class Op:
     operands: Sequence[Value | None] = ()  # as they are written; None where a name is undefined
     results: Sequence[Value] = ()
     regions: Sequence[Region] = ()  # those that are written
+    variant: Variant | None = None  # a checked op gets it from `Unit.variants`
     _fields: Fields | None = None
 
     def __repr__(self) -> str:
@@ -201,7 +71,7 @@ class Op:
     @property
     def is_readable(self) -> bool:
         """Whether its operand groups and attributes are known. If not, nothing may be concluded from them."""
-        return (self._fields or self.fields).is_complete
+        return self.variant.is_readable if self.variant else (self._fields or self.fields).is_complete
 
     @property
     def is_erroneous(self) -> bool:

@@ -12,6 +12,7 @@ from omp_acc_grammar.differences import Differences
 from omp_acc_grammar.registry import Registry
 from omp_acc_grammar.unfamiliar import GuardedFields
 from omp_acc_lsp.ir.attribute_kinds import fits
+from omp_acc_lsp.ir.variants import Variants
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.cursor import joined
 from omp_acc_lsp.syntax.formats.dialect_attributes import AttributeReader
@@ -38,6 +39,7 @@ class ChunkContext:
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(registry, aliases.get)
         self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.parse(type_), table.types))
+        self.variants = Variants()
         self.known_fields: dict[tuple[OpLayout, Hashable], Fields] = {}
         self.clause_attribute = lru_cache(_MAX_KEPT)(partial(_clause_attribute, self.attribute_reader))
         self.dictionary = lru_cache(_MAX_KEPT)(partial(_dictionary, self.attribute_reader))

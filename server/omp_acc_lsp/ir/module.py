@@ -10,7 +10,7 @@ from typing import NamedTuple
 from weakref import ref
 
 from omp_acc_grammar.registry import Registry
-from omp_acc_lsp.ir.binder import bind, rebind
+from omp_acc_lsp.ir.binding.binder import bind, rebind
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import SymbolTable, declared_name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
@@ -14,6 +14,7 @@ from weakref import ref
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.symbols import declared_name, symbols_in
+from omp_acc_lsp.ir.variants import Variant
 from omp_acc_lsp.syntax.tree import Segment
 
 
@@ -49,6 +50,7 @@ class LinkErrors:
 
 
 _all_errors = attrgetter(*(one.name for one in fields(LinkErrors)))
+_variant_of, _is_readable, _stated_types = map(attrgetter, ("variant", "is_readable", "stated_types"))
 
 
 class Revision(NamedTuple):
@@ -93,16 +95,24 @@ class Unit:
         return [op for op in self.checked_ops if op.definition and op.definition.is_omp_or_acc]
 
     @cached_property
-    def unreadable_ops(self) -> Sequence[Op]:
-        """The checked ops that could not be read."""
-        return [op for op in self.checked_ops if not op.is_readable]
+    def variants(self) -> Sequence[Variant]:
+        """The distinct variants of the checked ops. Reading this gives each of those ops its `variant`."""
+        self.context.variants.assign(self.checked_ops)
+        return tuple(set(map(_variant_of, self.checked_ops)))
 
     @cached_property
-    def stated_types(self) -> set[str]:
-        """The types with a `!` or a body that are written in omp and acc ops, and in the labels of their blocks."""
-        nodes = [op.node for op in self.checked_ops]
-        nodes += [block.label for node in nodes for region in node.regions for block in region.blocks if block.label]
-        return {node.tokens[index] for node in nodes for index in node.layout.compound_type_tokens}
+    def unreadable_ops(self) -> Sequence[Op]:
+        """The checked ops that could not be read."""
+        are_all_readable = all(map(_is_readable, self.variants))
+        return () if are_all_readable else [op for op in self.checked_ops if not op.is_readable]
+
+    @cached_property
+    def stated_types(self) -> Collection[str]:
+        """The types with a `!` or a body that are written in checked ops, and in the labels of their blocks."""
+        regions = [region for op in self.checked_ops if op.regions for region in op.node.regions]
+        labels = [label for region in regions for label, _ in region.blocks if label]
+        in_labels = {label.tokens[index] for label in labels for index in label.layout.compound_type_tokens}
+        return tuple(in_labels.union(*map(_stated_types, self.variants)))
 
     @cached_property
     def declared_names(self) -> frozenset[str]:

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from omp_acc_grammar.registry import Registry
-from omp_acc_lsp.ir.binder import bind
+from omp_acc_lsp.ir.binding.binder import bind
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Chunk

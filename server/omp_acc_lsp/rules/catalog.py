@@ -30,6 +30,12 @@ def rules_for(name: str, layout: OpLayout, registry: Registry) -> Sequence[Rule]
     return [rule for rule in _rules_by_name(name, registry) if rule.only_if(layout)]
 
 
+@lru_cache(20_000)
+def local_and_other_rules(name: str, layout: OpLayout, registry: Registry) -> tuple[Sequence[Rule], Sequence[Rule]]:
+    applicable = rules_for(name, layout, registry)
+    return [rule for rule in applicable if rule.is_local], [rule for rule in applicable if not rule.is_local]
+
+
 @lru_cache(2_000)
 def _rules_by_name(name: str, registry: Registry) -> Sequence[Rule]:
     definition = registry.table.ops.get(name)

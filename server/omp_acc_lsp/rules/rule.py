@@ -40,6 +40,7 @@ class Rule:
     op_names: frozenset[str] = frozenset()
     op_tests: tuple[Callable[[Definition], object], ...] = ()
     only_if: Condition = _always
+    is_local: bool = False
 
     def applies_to(self, definition: Definition) -> bool:
         return definition.name in self.op_names or bool(
@@ -62,24 +63,33 @@ RULES: list[Rule] = []
 
 
 def _declare(
-    code: str, severity: Severity, subject: str, selectors: tuple[Selector, ...] = (), only_if: Condition = _always
+    code: str,
+    severity: Severity,
+    subject: str,
+    selectors: tuple[Selector, ...] = (),
+    only_if: Condition = _always,
+    *,
+    is_local: bool = False,
 ) -> Callable[[Any], Any]:
     def declare(check: Any) -> Any:
         names = frozenset(selector for selector in selectors if isinstance(selector, str))
-        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors)), only_if))
+        RULES.append(Rule(code, severity, subject, check, names, tuple(filter(callable, selectors)), only_if, is_local))
         return check
 
     return declare
 
 
 def op_rule(
-    code: str, *on: Selector, severity: Severity = Severity.ERROR, only_if: Condition = _always
+    code: str, *on: Selector, severity: Severity = Severity.ERROR, only_if: Condition = _always, is_local: bool = False
 ) -> Callable[[OpCheck], OpCheck]:
     """Checks each readable op that is named in `on`, or whose definition a function in `on` accepts.
 
     `only_if` saves time: it rules out, once for each shape, the ops in which the check can find nothing.
+
+    So does `is_local`. It promises that whether the check finds something depends only on the op's `Variant`, on the
+    types of its operands and on the registry. Once one op has passed, the check is not run on others like it.
     """
-    return _declare(code, severity, "op", on, only_if)
+    return _declare(code, severity, "op", on, only_if, is_local=is_local)
 
 
 def unit_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:

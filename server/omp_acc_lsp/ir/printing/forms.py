@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from omp_acc_grammar.unfamiliar import stop_if_guarded
 from omp_acc_lsp.ir.attribute_kinds import fits
-from omp_acc_lsp.ir.binder import bind
+from omp_acc_lsp.ir.binding.binder import bind
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext
 from omp_acc_lsp.ir.printing import attributes, quirks
 from omp_acc_lsp.ir.printing.data import OpData, Printed, label

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from omp_acc_lsp.ir.builder import add_argument
+from omp_acc_lsp.ir.binding.builder import add_argument
 from omp_acc_lsp.ir.core import Block, Op, Region, Use, Value
 from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.unit import LinkErrors

@@ -7,10 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from weakref import ref
 
-from omp_acc_lsp.ir.builder import Builder
+from omp_acc_lsp.ir.binding.builder import Builder
+from omp_acc_lsp.ir.binding.linker import Linker
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.fields import ChunkContext
-from omp_acc_lsp.ir.linker import Linker
 from omp_acc_lsp.ir.unit import Revision, Unit
 from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps
 from omp_acc_lsp.syntax.tree import Node, Segment
