@@ -26,12 +26,17 @@ def seen(buffer):
 
 @given(TEXTS, st.data())
 def test_an_edited_buffer_is_as_a_new_one(monkeypatch, text, data):
-    monkeypatch.setattr("omp_acc_lsp.text.buffer._LINES_IN_BLOCK", 2)
+    monkeypatch.setattr("omp_acc_lsp.text.buffer._BLOCK_LENGTH", 2)
     buffer = Buffer(text)
     for _ in range(6):
         assert seen(buffer) == seen(Buffer(buffer.text))
+        assert list(buffer.lines_with("b")) == [n for n in range(buffer.line_count) if "b" in buffer.line(n)]
         assert list(map(buffer.line, range(buffer.line_count))) == re.split(r"\r\n?|\n", buffer.text)
-        buffer = buffer.edited(data.draw(edits(buffer.text)))
+        edit = data.draw(edits(text))
+        buffer, text = buffer.edited(edit), apply_edits(text, [edit])
+        span = data.draw(edits(text)).span
+        assert (buffer.slice(*span), buffer.total(len, span)) == (text[slice(*span)], span.end - span.start)
+        assert (buffer.length, buffer.text) == (len(text), text)
 
 
 @given(TEXTS, st.data())

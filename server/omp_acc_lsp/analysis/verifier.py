@@ -66,6 +66,7 @@ class Verifier:
         self._verified = verified or {}
         self._is_limited = is_limited
         self._ownership = object()
+        self._unsaved: dict[Unit, CheckResult] = {}  # the results of a run that was interrupted
 
     def copy(self) -> Verifier:
         """Returns a verifier that starts with the results so far, and changes none of them in place."""
@@ -78,7 +79,7 @@ class Verifier:
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
-        earlier = _EarlierResults(one for top, one in self._verified.items() if top not in tops)
+        earlier = _EarlierResults((one for top, one in self._verified.items() if top not in tops), self._unsaved)
         length = 0
 
         def on_verifying(unit: Unit) -> None:
@@ -98,6 +99,7 @@ class Verifier:
                 updates[module] = earlier.update_for(module, budget, on_verifying)
                 budget = max(budget - updates[module].errors, 0)
         # No result has been stored up to here, so it was safe for `on_progress` to cancel the work.
+        self._unsaved = {}
         self._verified = {
             chunk.modules[0]: self._verify(chunk, updates, stale[chunk])
             if chunk in stale
@@ -130,7 +132,8 @@ class Verifier:
 class _EarlierResults:
     """The previous results for the edited chunks, whose units and modules are matched with the new ones."""
 
-    def __init__(self, chunks: Iterable[_ChunkResult]) -> None:
+    def __init__(self, chunks: Iterable[_ChunkResult], unsaved: dict[Unit, CheckResult]) -> None:
+        self._unsaved = unsaved
         self._dependency_indexes = {
             module: dependency_index
             for chunk in chunks
@@ -166,14 +169,14 @@ class _EarlierResults:
                 break
             if unit in stale:
                 on_verifying(unit)
-                check_results[unit] = self._result_for(unit, cache)
+                check_results[unit] = self._unsaved[unit] = self._result_for(unit, cache)
             found = (check_results.get(unit) or known[unit]).reports
             reports += found
             errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
         return _ModuleUpdate(dependency_index, removed, check_results, reports, stale.difference(check_results), errors)
 
     def _result_for(self, unit: Unit, cache: QueryCache) -> CheckResult:
-        if check_result := self._check_results.get(unit):
+        if check_result := self._unsaved.get(unit) or self._check_results.get(unit):
             return verify_again(unit, cache, check_result)
         revisions, unit.revisions = unit.revisions, ()
         for count, revision in enumerate(revisions, 1):

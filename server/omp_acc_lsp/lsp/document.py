@@ -13,6 +13,8 @@ from lsprotocol import types as lsp
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
+from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.lsp.server.messages import Message
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span
@@ -48,6 +50,8 @@ def _no_checkpoint() -> None:
 
 
 class Document:
+    yields_to_background = False  # whether requests such as the outline go before the check of a large document
+
     def __init__(self, uri: str, version: int, text: str, encoding: str, *, is_fortran: bool = False) -> None:
         self.uri = uri
         self.is_fortran = is_fortran
@@ -55,7 +59,7 @@ class Document:
         self.encoding = encoding
         self.settings = Settings()
         self.release_source: ReleaseSource = "file"  # who has set `settings.release`
-        self.job: Future[None] | None = None  # set while a worker has the document
+        self.job: Future[bool] | None = None  # set while a worker has the document
         self.checkpoint: Callable[[], None] = _no_checkpoint  # long work calls it regularly; it raises to interrupt
         self.fraction_analysed = 0.0
         self._analysis = Analysis(text, is_fortran=is_fortran)
@@ -67,7 +71,7 @@ class Document:
 
     @property
     def is_large(self) -> bool:
-        return len(self.buffer.text) >= LARGE_CHARACTERS
+        return self.buffer.length >= LARGE_CHARACTERS
 
     @property
     def analysis(self) -> Analysis:
@@ -88,6 +92,14 @@ class Document:
             and not (with_diagnostics and found.diagnostics is None)
         )
 
+    def is_ready_for(self, message: Message) -> bool:
+        """Returns whether a request's handler can run without `analyse`. A worker asks this at each checkpoint."""
+        return self.is_analysed(with_diagnostics=message.needs_diagnostics)
+
+    def snapshot_at(self, offset: int) -> Snapshot:
+        """Returns a snapshot that has all that a request about the name at `offset` needs."""
+        return self.analysis.snapshot
+
     def analyse(self, *, with_diagnostics: bool = True) -> None:
         analysis, settings = self.analysis, self.settings
         if self.is_analysed(with_diagnostics=with_diagnostics):
@@ -97,7 +109,9 @@ class Document:
         try:
             analysis.choose_release(settings.release)
             _ = analysis.snapshot
-            self._findings = _Findings(settings, shown(analysis, settings) if with_diagnostics else None)
+            self._findings = _Findings(settings, None)
+            if with_diagnostics:
+                self._findings = _Findings(settings, shown(analysis, settings))
         except Exception:
             _log.exception("the analysis failed")
             # The exception may have left it inconsistent.
@@ -133,7 +147,7 @@ class Document:
         self.version, self._findings = version, None
         for change in changes:
             is_partial = isinstance(change, lsp.TextDocumentContentChangePartial)
-            span = self.span(change.range) if is_partial else Span(0, len(self.buffer.text))  # type: ignore[union-attr]
+            span = self.span(change.range) if is_partial else Span(0, self.buffer.length)  # type: ignore[union-attr]
             self._analysis.edit(Edit(span, change.text))
 
     def offset(self, position: lsp.Position) -> int:
@@ -152,8 +166,8 @@ class Document:
     def line_and_character(self, offset: int) -> tuple[int, int]:
         buffer = self.buffer
         line, column = buffer.line_and_column(offset)
-        if not buffer.text.isascii():  # this takes constant time
-            column = width(buffer.text[offset - column : offset], self.encoding)
+        if not buffer.is_surely_ascii:
+            column = width(buffer.slice(offset - column, offset), self.encoding)
         return line, column
 
     def span(self, range_: lsp.Range) -> Span:

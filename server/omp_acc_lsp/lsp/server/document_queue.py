@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from omp_acc_lsp.lsp.server.messages import Message
 
@@ -35,8 +36,19 @@ class DocumentQueue:
             self._last_discard = message.number
 
     def take(self) -> Message:
-        self._taken = self.waiting[0].number
+        self._taken = max(self._taken, self.waiting[0].number)
         return self.waiting.popleft()
+
+    def movable_requests(self, *, with_background: bool) -> list[Message]:
+        """Returns the requests that may be answered in any order, since they are about the current text."""
+        waiting = takewhile(lambda message: message.is_request, self.waiting.copy())
+        if with_background and not self.expects_edit:
+            return sorted([*waiting, *self.background.copy()], key=lambda message: message.is_in_background)
+        return [message for message in waiting if not message.is_in_background]
+
+    def move_ahead(self, message: Message) -> None:
+        (self.waiting if message in self.waiting else self.background).remove(message)
+        self.waiting.appendleft(message)
 
     def make_due(self) -> None:
         """Schedules the diagnostics after the messages received so far. Of later ones, only an edit delays them."""
@@ -67,4 +79,4 @@ class DocumentQueue:
 
     @property
     def is_empty(self) -> bool:
-        return self._taken == self._last and not (self.background or self.is_due)
+        return self._taken == self._last and not (self.waiting or self.background or self.is_due)

@@ -3,6 +3,8 @@
 - Messages are taken in order. Those about a document that is with a worker wait for it, and others pass them.
 - A document is analysed when no edit to it is waiting, or when a request needs that. So a burst is analysed once,
   and no timer delays a single edit. A hover that came with the burst is answered before the rules run.
+- The check of a large document is interrupted by a request that does not need it, and then resumes. Such a request
+  also passes those that wait for the check.
 - Background requests, such as semantic tokens, yield to any other message about their document, and then restart.
 - Obsolete work is not started, or is interrupted at its next checkpoint.
 """
@@ -13,7 +15,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -34,6 +36,25 @@ _MAX_WORKERS = 8
 
 class _Interrupted(BaseException):
     """It is not an `Exception`, so that no handler on its way reports it as an internal error."""
+
+
+def _ready_before_check(queue: DocumentQueue, document: Document | None) -> Message | None:
+    """Returns a request that can be answered although the check of its large document is unfinished."""
+    if not ((queue.waiting or queue.background) and document and document.is_large) or document.is_analysed():
+        return None
+    requests = queue.movable_requests(with_background=document.yields_to_background)
+    return next(filter(document.is_ready_for, requests), None)
+
+
+def _must_yield(queue: DocumentQueue, document: Document, request: Message | None) -> bool:
+    """Returns whether the work on a request, or without one the analysis, should make way for another message."""
+    if request is None:
+        return _ready_before_check(queue, document) is not None
+    if not (request.is_in_background and queue.expects_urgent):
+        return False
+    if queue.expects_edit or not document.yields_to_background:
+        return True
+    return any(map(document.is_ready_for, queue.movable_requests(with_background=False)))
 
 
 class Scheduler:
@@ -101,9 +122,11 @@ class Scheduler:
 
     def _advance(self, queue: DocumentQueue) -> None:
         document = self._documents.get(queue.uri)
-        if queue.should_publish:
+        if ready := _ready_before_check(queue, document):
+            queue.move_ahead(ready)
+        elif queue.should_publish:
             queue.is_due = False
-            self._run(queue, document, None, partial(self._analyse_and_publish, queue, document))
+            self._run(queue, document, None, partial(self._analyse_and_publish, queue, document), publishes=True)
             return
         message = (queue.waiting or queue.background)[0]
         if message.is_edit:
@@ -112,14 +135,16 @@ class Scheduler:
                 queue.make_due()
         elif self._is_obsolete(queue, document, message):
             self._protocol.drop(queue.take() if queue.waiting else queue.background.popleft())
-        elif queue.waiting and message.is_in_background:
+        elif queue.waiting and message.is_in_background and not ready:
             queue.background.append(queue.take())
-        elif document and not document.is_analysed(with_diagnostics=message.needs_diagnostics):
+        elif document and not document.is_ready_for(message):
             self._run(queue, document, None, partial(document.analyse, with_diagnostics=message.needs_diagnostics))
             return
         else:
-            if queue.waiting:  # a background request stays queued until it is answered, since it may have to restart
+            if queue.waiting:
                 queue.take()
+            if ready and message.is_in_background:  # it stays queued until it is answered, since it may have to restart
+                queue.background.appendleft(message)
             for_worker = document if message.may_run_on_worker else None
             self._run(queue, for_worker, message, partial(self._protocol.handle, message))
             return
@@ -138,7 +163,13 @@ class Scheduler:
         return self._protocol.is_shut_down or bool(document and document.is_large and queue.expects_discard)
 
     def _run(
-        self, queue: DocumentQueue, document: Document | None, request: Message | None, work: Callable[[], None]
+        self,
+        queue: DocumentQueue,
+        document: Document | None,
+        request: Message | None,
+        work: Callable[[], None],
+        *,
+        publishes: bool = False,
     ) -> None:
         if not (document and document.is_large):
             self._attempt(work, request)
@@ -151,11 +182,12 @@ class Scheduler:
             progress.begin_if_slow(lambda: int(100 * document.fraction_analysed))
 
         def checkpoint() -> None:
-            must_yield = request and request.is_in_background and queue.expects_urgent
-            if must_yield or self._is_obsolete(queue, document, request):
+            if _must_yield(queue, document, request) or self._is_obsolete(queue, document, request):
                 raise _Interrupted
 
-        def finish() -> None:
+        def finish(job: Future[bool]) -> None:
+            if publishes and job.result() and not (document.is_analysed() or self._protocol.is_shut_down):
+                queue.is_due = True
             progress.end()
             document.detach_worker()
             queue.is_busy = False
@@ -166,9 +198,10 @@ class Scheduler:
         queue.is_busy = True
         document.checkpoint = checkpoint
         document.job = self._workers.submit(self._attempt, work, request)
-        document.job.add_done_callback(lambda _: loop.call_soon_threadsafe(finish))
+        document.job.add_done_callback(lambda job: loop.call_soon_threadsafe(finish, job))
 
-    def _attempt(self, work: Callable[[], None], request: Message | None) -> None:
+    def _attempt(self, work: Callable[[], None], request: Message | None) -> bool:
+        """Returns False if the work has failed, so that it must not be repeated."""
         try:
             work()
         except _Interrupted:
@@ -176,6 +209,8 @@ class Scheduler:
                 self._protocol.drop(request)
         except Exception:
             _log.exception("publishing diagnostics failed")  # the analysis and the handlers report their own errors
+            return False
+        return True
 
     def _drop_if_empty(self, queue: DocumentQueue) -> None:
         if queue.is_empty:
@@ -184,4 +219,4 @@ class Scheduler:
     def _collect_garbage(self) -> None:
         # An editor that quits closes its documents first, and should not wait for them to be freed.
         if not (self._protocol.is_shut_down or (self._inbox and self._inbox[-1].is_shutdown_or_exit)):
-            self._collector.collect(sum(len(document.buffer.text) for document in self._documents.values()))
+            self._collector.collect(sum(document.buffer.length for document in self._documents.values()))
