@@ -37,6 +37,11 @@ def without_locations(text: str) -> str:
     return "".join(filter(None, _LOCATION.split(text))) if " loc(" in text else text
 
 
+def with_blank_locations(text: str) -> str:
+    """Replaces each location with spaces, so that no offset changes."""
+    return _LOCATION.sub(lambda match: match[1] or " " * len(match[0]), text) if " loc(" in text else text
+
+
 def op_name_on(line: str) -> str | None:
     """Returns the full name of the op that starts on a line, if one does."""
     match = _OP.match(f"\n{line}")
@@ -79,15 +84,15 @@ class Aliases:
     def _substituted(self, text: str) -> str:
         return _ALIAS_USE.sub(lambda use: self._expansions.get(use[0], use[0]), text)
 
-    def used_by(self, text: str) -> dict[str, str]:
-        """Returns the aliases that a text needs, each after those that it uses."""
+    def needed_by(self, text: str) -> str:
+        """Returns the lines that define the aliases of a text, each after those that it uses."""
         found: set[str] = set()
         pending = [text] if self.text else []
         while pending:
             names = (self.values.keys() & _ALIAS_USE.findall(pending.pop())) - found
             found |= names
             pending += (self.values[name] for name in names)
-        return {name: self.values[name] for name in sorted(found, key=self._order.__getitem__)}
+        return "".join(f"{name} = {self.values[name]}\n" for name in sorted(found, key=self._order.__getitem__))
 
     @cached_property
     def _order(self) -> dict[str, int]:
@@ -140,11 +145,16 @@ class Content:
     def is_generic(self) -> bool:
         return self.text[:200].lstrip().startswith('"')
 
-    @property
-    def outline(self) -> str:
+    @cached_property
+    def outline(self) -> Content:
         """The first and the last line, which is the op with nothing in its region."""
         first, _, rest = self.text.partition("\n")
-        return first + "\n" + rest[rest.rfind("\n") + 1 :] if rest else first
+        return Content(first + "\n" + rest[rest.rfind("\n") + 1 :] if rest else first, self.aliases)
+
+    @property
+    def self_contained(self) -> str:
+        """The text for use beside that of another section, whose aliases differ. It has no locations."""
+        return self.aliases.expanded(without_locations(self.text))
 
 
 def renumbered(text: str) -> str:

@@ -29,7 +29,7 @@ def renames(gone: Sequence[State], new: Sequence[Printed]) -> dict[Key, State]:
     by_key = {state.key: state for state in gone if state.key.name}
     found = {}
     for op in new:
-        former = _FORMER_NAME.search(op.content.outline)
+        former = _FORMER_NAME.search(op.content.outline.text)
         if former and (state := by_key.pop(op.key._replace(name=unquoted(former[1])), None)):
             found[op.key] = state
     old = _unique((_anonymous(state.content), key) for key, state in by_key.items())

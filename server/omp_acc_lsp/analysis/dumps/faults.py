@@ -1,0 +1,158 @@
+"""Finds the faults of a state, and which of them the state before did not have."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.dumps.subjects import Subject, Succession
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
+from omp_acc_lsp.dumps.contents import digest, op_name_on
+from omp_acc_lsp.dumps.history import Step
+from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.text.lines import line_around, line_end
+from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.text.spans import Related, Span
+
+_MAX_CACHED = 50_000
+# Until a module is printed, an op may be in either of these. The name of a compiler marks the text as its output.
+_HOST_MODULE = 'module attributes {llvm.ident = ""} {'
+_DEVICE_MODULE = 'module attributes {llvm.ident = "", omp.is_target_device = true} {'
+_NUMBERED = re.compile(r"[%^][\w$.#-]+|(?<=[#!])[\w$-]+(?![\w$.<-])|\bline \d+|\s+")
+
+
+class Fault(NamedTuple):
+    diagnostic: Diagnostic  # with offsets from the start of the op
+    declarations: tuple[tuple[int, Related], ...]  # notes in the subject's needs, each with the index of the need
+    # What identifies it in another state, from the most exact to the least.
+    descriptions: tuple[tuple[str, ...], ...]
+    is_certain: bool = True  # false if it may be due to what the dump does not show
+
+
+class Checker:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.on_progress: Callable[[float], None] | None = None
+        # For each subject's identity, a digest of the text that was analysed, and its faults.
+        self._cache: dict[bytes, tuple[bytes, list[Fault]]] = {}
+
+    def new_in(self, succession: Succession, step: Step) -> list[Diagnostic]:
+        """Returns the faults that a state is the first to have, with offsets in the dump."""
+        if not self._new(succession, needs_offsets=False):
+            return []
+        found = self._new(succession, needs_offsets=True)
+        return [_placed(fault, _origin(succession, step, was_unseen), succession, step) for fault, was_unseen in found]
+
+    def _new(self, succession: Succession, *, needs_offsets: bool) -> list[tuple[Fault, bool]]:
+        """Each new fault comes with whether it was there before, though it could not be reported."""
+        faults = [fault for fault in self._faults(succession.subject, needs_offsets) if fault.is_certain]
+        if not faults or succession.before is None:
+            return [(fault, False) for fault in faults]
+        earlier = self._faults(succession.before)
+        faults = _without(faults, [fault for fault in earlier if fault.is_certain])
+        introduced = _without(faults, earlier_unseen := [fault for fault in earlier if not fault.is_certain])
+        unseen = [fault for fault in faults if fault not in introduced] if earlier_unseen else []
+        if unseen and succession.before_in_module:
+            unseen = _without(unseen, self._faults(succession.before_in_module))
+        return [*((fault, False) for fault in introduced), *((fault, True) for fault in unseen)]
+
+    def _faults(self, subject: Subject, needs_offsets: bool = False) -> list[Fault]:
+        identity = subject.identity
+        known = self._cache.get(identity)
+        if known is None or (needs_offsets and known[0] != digest(subject.content.text)):
+            if len(self._cache) >= _MAX_CACHED:
+                self._cache.clear()
+            known = self._cache[identity] = digest(subject.content.text), self._in_any_module(subject)
+        # A pass on a function may add a declaration to the module, which no section shows until the next module.
+        return [
+            fault._replace(is_certain=False) if subject.is_alone and _is_unresolved(fault.diagnostic) else fault
+            for fault in known[1]
+        ]
+
+    def _in_any_module(self, subject: Subject) -> list[Fault]:
+        faults = list(self._analysed(subject, _HOST_MODULE))
+        if subject.modules or all(_is_unresolved(fault.diagnostic) for fault in faults):
+            return faults
+        on_device = {fault.diagnostic[:3] for fault in self._analysed(subject, _DEVICE_MODULE)}
+        return [fault._replace(is_certain=fault.diagnostic[:3] in on_device) for fault in faults]
+
+    def _analysed(self, subject: Subject, default_module: str) -> Iterator[Fault]:
+        text, (start, *needs) = subject.module(default_module)
+        analysis = Analysis(text, self.settings.release)
+        analysis.on_progress = self.on_progress
+        end = start + len(subject.content.text)
+        for found in shown(analysis, self.settings):
+            # A hint is about tidiness, which a pass does not owe. A nested module is not among the needs.
+            is_nested = _is_unresolved(found) and "::" in text[slice(*found.span)]
+            if not start <= found.span.start <= end or found.severity is Severity.HINT or is_nested:
+                continue
+            own = tuple(note.shifted(-start) for note in found.related if start <= note.span.start <= end)
+            elsewhere = ((bisect_right(needs, note.span.start) - 1, note) for note in found.related)
+            declarations = tuple(
+                (index, note.shifted(-needs[index]))
+                for index, note in elsewhere
+                if index >= 0 and note.span.end < start
+            )
+            line, message = text[slice(*line_around(text, found.span.start))], _NUMBERED.sub("", found.message)
+            descriptions = (message, _NUMBERED.sub("", line)), (message,), (op_name_on(line) or message,)
+            span = Span(found.span.start - start, min(found.span.end, end) - start)
+            yield Fault(found._replace(span=span, related=own, fixes=()), declarations, descriptions)
+
+
+def _is_unresolved(diagnostic: Diagnostic) -> bool:
+    return diagnostic.code == "unresolved-symbol"
+
+
+def _without(faults: Sequence[Fault], earlier: Sequence[Fault]) -> list[Fault]:
+    """Pairs off the faults of two states, the most alike first, and returns those of the later that are left."""
+    for level in range(3):
+
+        def key(fault: Fault, level: int = level) -> tuple[str, ...]:
+            return fault.diagnostic.code, fault.diagnostic.severity, *fault.descriptions[level]
+
+        common = Counter(map(key, faults)) & Counter(map(key, earlier))
+        faults, earlier = _beyond(faults, common.copy(), key), _beyond(earlier, common, key)
+    return list(faults)
+
+
+def _beyond(
+    faults: Sequence[Fault], counts: Counter[tuple[str, ...]], key: Callable[[Fault], tuple[str, ...]]
+) -> list[Fault]:
+    left = []
+    for fault in faults:
+        counts[key(fault)] -= 1
+        left += [fault] * (counts[key(fault)] < 0)
+    return left
+
+
+def _origin(succession: Succession, step: Step, was_unseen: bool) -> str:
+    header = step.section.header
+    assert header is not None
+    here = f"{header.when.lower()} {quoted(header.pass_name)}"
+    if succession.is_first:
+        return f"already there {here}, where the dump first shows this symbol"
+    if was_unseen:
+        return f"first seen {here}, since the sections before show no module"
+    return f"introduced by {quoted(succession.pass_name)}" if succession.pass_name else f"introduced {here}"
+
+
+def _placed(fault: Fault, origin: str, succession: Succession, step: Step) -> Diagnostic:
+    state, found = succession.state, fault.diagnostic
+    related = [note.shifted(state.span.start) for note in found.related]
+    for index, note in fault.declarations:
+        # A declaration was analysed without its aliases, locations and body, so only its first line is certain.
+        declared = step.scope[succession.subject.needs[index][0]]
+        first = declared.content.text[: line_end(declared.content.text, 0)]
+        is_exact = note.span.end <= len(first) and declared.content.self_contained.startswith(first[: note.span.end])
+        span = note.span if is_exact else Span(len(first) - len(first.lstrip()), len(first))
+        related.append(Related(span.shifted(declared.span.start), note.message))
+    # The text of a module is its first and its last line.
+    span = found.span.shifted(state.span.start)
+    if state.key.is_module and found.span.start > line_end(state.content.text, 0):
+        span = found.span.shifted(state.span.end - len(state.content.text))
+    return found._replace(span=span, message=f"{found.message}; {origin}", related=tuple(related))
