@@ -57,7 +57,7 @@ def test_the_active_clause(source, active):
         "omp.parallel {\n  ‸\n}",
         "omp.taskwait\n‸",
         "omp.barrier ‸",
-        "arith.addi ‸",
+        "unknown.op ‸",
         "omp.task // ‸",
     ],
 )

@@ -1,4 +1,4 @@
-"""Builds signature help: the clauses of the op at the cursor, in their order, and the one that the cursor is in."""
+"""Builds signature help: the clauses or operands of the op at the cursor, in order, and the one that it is in."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import Definition
+from omp_acc_grammar.definitions import Definition, Group
 from omp_acc_lsp.ide.completion.locating import site_at
 from omp_acc_lsp.ide.completion.pieces import shown
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
+from omp_acc_lsp.ide.descriptions.forms import Field, expected_type, form_of
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
@@ -40,14 +41,17 @@ class _Part(NamedTuple):
 
 
 def signature(snapshot: Snapshot, offset: int) -> Signature | None:
-    """Returns the signature of an omp or acc op, if the cursor is after its name and outside its regions."""
+    """Returns the signature of an op, if the cursor is after its name and outside its regions."""
     site = site_at(snapshot, offset)
     op = site.op if site else None
-    if site is None or op is None or op.definition is None or not op.definition.has_exact_syntax:
+    if site is None or op is None or op.definition is None:
         return None
     if len(site.before) <= op.node.layout.name_token or (site.gap is not None and not site.after):
         return None
-    found = _generic(site, op, op.definition) if op.is_generic else _custom(site, op.definition)
+    if op.is_generic:
+        found = _generic(site, op, op.definition)
+    else:
+        found = (_custom if op.definition.is_omp_or_acc else _host)(site, op.definition)
     return found if found.parameters else None
 
 
@@ -62,13 +66,42 @@ def _assembled(head: str, separator: str, entries: Sequence[tuple[str, str]]) ->
 def _generic(site: Site, op: Op, definition: Definition) -> Signature:
     """Lists the operand groups, which are what `operandSegmentSizes` counts."""
     groups = list(definition.operands.values())
-    entries = [(group.name + _ARITIES[group.arity], describe_clause(definition, group.clause)) for group in groups]
+    entries = [
+        (group.name + _ARITIES[group.arity], describe_clause(definition, group.clause) or _takes(group))
+        for group in groups
+    ]
     label, parameters = _assembled(f'"{op.name}"(', ", ", entries)
     opener, active = op.node.layout.name_token + 1, None
     if site.brackets == [opener]:
         operand = site.kinds[opener:].count(",")
         active = next((i for i, group in enumerate(groups) if operand in op.fields.groups.get(group.name, ())), None)
     return Signature(f"{label})", describe_op(definition), parameters, active)
+
+
+def _takes(group: Group | None) -> str:
+    expected = group and expected_type(group)
+    return f"Takes {expected}." if expected else ""
+
+
+def _host(site: Site, definition: Definition) -> Signature:
+    """Lists the parts of a host op that are filled in, since it has operands where an omp or acc op has clauses."""
+    label, fields = form_of(site.table, definition)
+    parameters = [Parameter(field.span, _takes(field.group)) for field in fields]
+    return Signature(label, describe_op(definition), parameters, _active_field(site, fields))
+
+
+def _active_field(site: Site, fields: Sequence[Field]) -> int | None:
+    word = site.snapshot.text[slice(*site.span)]
+    kind = t.kind_of(f"{word}name" if word == site.sigil else word) if word else ""
+    elements = site.trace_with([kind]).elements if word else site.trace.elements
+    expected = [one.element for one in site.trace.expected_tokens if one.definition is site.syntax]
+    # Without a word, the cursor is at the field that must come next, or in a token that has parts, such as a type.
+    starts = [elements[len(site.before)]] if len(site.before) in elements else expected
+    for element in starts or [elements.get(max(elements, default=0))] * bool(site.brackets):
+        if found := [index for index, field in enumerate(fields) if field.element is element]:
+            passed = sum(elements.get(index) is element for index, kind in enumerate(site.kinds) if kind == t.VALUE)
+            return found[min(passed, len(found) - 1)]
+    return None
 
 
 def _custom(site: Site, definition: Definition) -> Signature:

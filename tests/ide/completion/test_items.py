@@ -89,7 +89,6 @@ def accepted(source, label):
         ("omp.flush(%p, %n : !llvm.ptr, ‸)", "i32"),
         ("omp.parallel num_threads(%n : ‸)" + BODY, "i32"),
         ('"omp.flush"(%n, %a) : (i32, ‸) -> ()', "memref<f32>"),
-        ("%m = omp.map.info var_ptr(%p : !llvm.ptr, !c‸)", "!llvm.ptr !acc.data_bounds_ty !cell"),
         ("omp.parallel private(‸)" + BODY, "@mine"),
         ("omp.critical(@‸)" + BODY, "@lock"),
         ("func.call @‸", "@f"),
@@ -276,3 +275,9 @@ def test_host_ops_are_left_out_once_the_dialect_is_ours(typed, has_host_ops):
     found = complete(Snapshot(f"{before}\n  return\n}}\n", bundled(22)), len(before))
     labels = {completion.label for completion in found.items}
     assert ("omp.barrier" in labels, "arith.addi" in labels) == (True, has_host_ops)
+
+
+def test_likely_types_and_aliases_come_before_the_names_of_types():
+    found = labels(function("%m = omp.map.info var_ptr(%p : !llvm.ptr, !c‸)"))
+    assert found[:4] == ["!llvm.ptr", "!acc.data_bounds_ty", "!cell", "!llvm.array"]
+    assert len(found) == len(set(found))

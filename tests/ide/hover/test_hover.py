@@ -183,6 +183,7 @@ def test_flangs_names_are_decoded():
 
 def test_a_name_of_several_results_shows_each_and_a_use_shows_one():
     short, variable = "!fir.ref<!fir.type<cell{…}>>", "Variable `x` in `solve` of module `kernels`."
+    variable += "\n\nIn Fortran: the address of a `type(cell)` scalar."
     assert (
         hover_on("%0:2", SOLVE)
         == f"```mlir\n%0#0 : {short}\n%0#1 : {short}\n```\n\n{variable}\n\nResults 0-1 of `hlfir.declare`."

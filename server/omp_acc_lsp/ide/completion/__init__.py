@@ -12,11 +12,12 @@ from collections.abc import Iterator, Sequence
 from omp_acc_grammar import elements as el
 from omp_acc_lsp.ide.completion import attributes, legality, names
 from omp_acc_lsp.ide.completion.items import MAX_NAMES, Completion, Completions, Kind
-from omp_acc_lsp.ide.completion.keywords import keywords
+from omp_acc_lsp.ide.completion.keywords import host_cases, keywords
 from omp_acc_lsp.ide.completion.likely_types import types
 from omp_acc_lsp.ide.completion.locating import site_at
 from omp_acc_lsp.ide.completion.ops import ops
 from omp_acc_lsp.ide.completion.site import Site
+from omp_acc_lsp.ide.completion.type_names import is_in_type
 from omp_acc_lsp.ide.completion.values import values
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.syntax import tokens as t
@@ -57,6 +58,8 @@ def _separated(completion: Completion, site: Site) -> Completion:
 
 
 def _completions(site: Site) -> Iterator[Completion]:
+    if site.op is not None and site.gap is None:
+        yield from host_cases(site)
     if site.before and site.sigil != '"':
         yield from _continuing(site)
     if site.gap is not None and site.sigil in ("", '"'):
@@ -71,8 +74,10 @@ def _continuing(site: Site) -> Iterator[Completion]:
         return names.locations(site)
     if (found := attributes.in_body(site)) is not None:
         return found
+    if is_in_type(site):
+        return types(site, None)
     expected_tokens = site.trace.expected_tokens
-    is_exact = site.syntax is not None and site.syntax.has_exact_syntax
+    is_exact = site.syntax is not None and site.syntax.is_omp_or_acc
     if expected_tokens and (is_exact or not site.sigil):
         return _wanted(site, expected_tokens)
     if expected_tokens and (

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import DECODED_DIALECTS, AttributeSlot, Definition
 from omp_acc_lsp.dialects.omp.constructs import COMPOSITE
 from omp_acc_lsp.ide.completion import legality
@@ -16,6 +15,7 @@ from omp_acc_lsp.ide.completion.names import aliases, symbols_of
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.snippets import attribute_text
 from omp_acc_lsp.ide.descriptions import describe_clause
+from omp_acc_lsp.ide.descriptions.forms import attributes_in_syntax
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.syntax import tokens as t
@@ -130,7 +130,7 @@ def in_dictionary(site: Site) -> Iterator[Completion] | None:
         return None
     if len(inner) < slot.depth:
         template = builder_for(site, owner).value(slot, slot.depth - len(inner))
-        return iter([Completion("[…]", Kind.CASE, template)] if owner.has_exact_syntax and not site.typed else [])
+        return iter([Completion("[…]", Kind.CASE, template)] if owner.is_omp_or_acc and not site.typed else [])
     return attribute_values(site, owner, slot)
 
 
@@ -171,10 +171,10 @@ def _slot_of_value(site: Site) -> AttributeSlot | None:
 def _keys(site: Site, owner: Definition) -> Iterator[Completion]:
     is_generic = site.op is not None and site.op.is_generic
     taken = set(_KEY.findall(" ".join(token.text for token in (*site.before, *site.after))))
-    taken |= set() if is_generic else set(_attributes_in_syntax(owner.syntax or ()))
+    taken |= set() if is_generic else attributes_in_syntax(owner)
     builder = builder_for(site, owner)
     for name, slot in sorted(_slots(site, owner).items(), key=lambda entry: not entry[1].required):
-        if name in taken or not (owner.is_omp_or_acc or name not in owner.attributes):
+        if name in taken:
             continue
         is_bare = slot.kind == "unit" or site.next == "="
         template = () if is_bare else (f"{name} = ", *builder.value(slot, slot.depth))
@@ -188,10 +188,3 @@ def _keys(site: Site, owner: Definition) -> Iterator[Completion]:
 def _segment_sizes(owner: Definition) -> Template:
     sizes = [part for group in owner.operands.values() for part in (", ", Placeholder(str(int(group.arity == "one"))))]
     return (f"{SEGMENT_SIZES} = array<i32: ", *sizes[1:], ">")
-
-
-def _attributes_in_syntax(syntax: el.Syntax) -> Iterator[str]:
-    """Yields the attributes that have their own syntax in the custom form."""
-    for element in el.walk(syntax):
-        if isinstance(element, el.AttributeValue | el.ImpliedAttribute | el.Counted):
-            yield element.name

@@ -14,11 +14,13 @@ from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.completion.words import past_parentheses
 from omp_acc_lsp.ide.descriptions import describe_clause
+from omp_acc_lsp.ide.descriptions.host_enums import enum_at
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.probe import ExpectedToken
 
 # If one of these must follow a keyword, it is inserted along with the keyword.
 _JOINERS = {":": ": ", "=": " = ", "->": " -> ", ",": ", "}
+_QUOTE_THEIR_PREDICATE = ("llvm.icmp", "llvm.fcmp", "fir.cmpc")
 _ATTRIBUTES = [Piece("attributes", ("attributes",)), Piece(t.DICTIONARY, ("{", END, "}"))]
 
 
@@ -31,16 +33,23 @@ def builder_for(site: Site, definition: Definition) -> SnippetBuilder:
 def keywords(site: Site, expected_tokens: Sequence[ExpectedToken]) -> Iterator[Completion]:
     yield from _bracketed(site, expected_tokens)
     expected_tokens = [expected for expected in expected_tokens if t.is_word(expected.kind)]
-    if site.brackets or site.syntax is None or not site.syntax.has_exact_syntax:
+    if site.brackets or site.syntax is None or not site.syntax.is_omp_or_acc:
         yield from _inner_keywords(site, expected_tokens)
     else:
         yield from _clauses(site, site.syntax, expected_tokens)
 
 
+def host_cases(site: Site) -> Iterator[Completion]:
+    enum = enum_at(site.snapshot.text, site.span.start)
+    quote = '"' * (site.before[-1].text in _QUOTE_THEIR_PREDICATE) if site.before else ""
+    for case, description in enum.cases.items() if enum else ():
+        yield Completion(f"{quote}{case}{quote}", Kind.CASE, (), "", description, "" if site.sigil else case)
+
+
 def _bracketed(site: Site, expected_tokens: Sequence[ExpectedToken]) -> Iterator[Completion]:
     """Completes the parts of a clause that start with a bracket, such as a list of device types."""
     definition = site.syntax
-    if definition is None or not definition.has_exact_syntax or not site.brackets or site.span.start < site.span.end:
+    if definition is None or not definition.is_omp_or_acc or not site.brackets or site.span.start < site.span.end:
         return
     for expected in expected_tokens:
         is_own = expected.definition is definition and isinstance(expected.element, el.Literal)
@@ -103,7 +112,8 @@ def _inner_keywords(site: Site, expected_tokens: Sequence[ExpectedToken]) -> Ite
     written = _siblings(site)
     for expected in expected_tokens:
         slot = expected.slot
-        if slot and slot.kind == "dialect" and expected.kind not in builder_for(site, expected.definition).cases(slot):
+        is_enum = slot is not None and slot.kind == "dialect" and slot.detail in site.table.attributes
+        if slot and is_enum and expected.kind not in builder_for(site, expected.definition).cases(slot):
             continue
         joiner = _joiner(expected)
         # A flag or a parameter is given once, but several items of a list may start alike.
@@ -113,7 +123,9 @@ def _inner_keywords(site: Site, expected_tokens: Sequence[ExpectedToken]) -> Ite
         if legality.has_conflict("", expected.kind, written):
             continue
         template = (expected.kind, _JOINERS[joiner]) if joiner and site.next != joiner else ()
-        yield Completion(expected.kind, Kind.CASE if slot or _implies(expected) else Kind.KEYWORD, template)
+        kind = Kind.CASE if slot or _implies(expected) else Kind.KEYWORD
+        documentation = "" if expected.definition.is_omp_or_acc else describe_clause(expected.definition, expected.kind)
+        yield Completion(expected.kind, kind, template, documentation=documentation)
 
 
 def _implies(expected: ExpectedToken) -> bool:

@@ -10,6 +10,7 @@ from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import MAX_DETAIL_LENGTH, MAX_NAMES, Completion, Kind
 from omp_acc_lsp.ide.completion.names import aliases
 from omp_acc_lsp.ide.completion.site import Site
+from omp_acc_lsp.ide.completion.type_names import type_names
 from omp_acc_lsp.ide.completion.values import type_named, visible_values
 from omp_acc_lsp.ide.completion.words import open_brackets
 from omp_acc_lsp.syntax import tokens as t
@@ -41,6 +42,8 @@ def types(site: Site, expected: ExpectedToken | None) -> Iterator[Completion]:
     for completion in (*map(_type_completion, filter(None, likely)), *aliases(site, "!")):
         if not group or legality.type_fits(completion.plain_text(), group, context.types):
             yield completion
+    # Without the sigil, the names would bury the likely types.
+    yield from type_names(site) if site.typed and not (group and group.type) else ()
 
 
 def _implied(site: Site, expected: ExpectedToken | None) -> list[str | None]:

@@ -106,7 +106,7 @@ def _continued(site: Site, op: Op, base: int) -> Site:
     is_unfinished = bool(inside.trace.expected_tokens) and not inside.trace.is_complete
     if is_indented and (is_unfinished or inside.brackets):
         return inside
-    has_named_regions = op.definition is not None and len(op.definition.regions) > 1 and op.definition.has_exact_syntax
+    has_named_regions = op.definition is not None and len(op.definition.regions) > 1 and op.definition.is_omp_or_acc
     may_continue = is_indented or after or has_named_regions or (is_unfinished and not inside.brackets)
     return replace(inside if may_continue else site, gap=own._replace(passed=own.passed + 1))
 

@@ -15,6 +15,7 @@ from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.dialects.omp.constructs import is_loop_wrapper
 from omp_acc_lsp.ide.completion import legality
+from omp_acc_lsp.ide.completion.host_ops import host_template
 from omp_acc_lsp.ide.completion.items import END, Completion, Kind, Placeholder, Template
 from omp_acc_lsp.ide.completion.pieces import joined
 from omp_acc_lsp.ide.completion.placement import legal_ops
@@ -65,18 +66,20 @@ def ops(site: Site, gap: InsertionPoint) -> Iterator[Completion]:
     is_wrapped = gap.region is not None and is_loop_wrapper(gap.region.op)
     if site.ends_line and not (site.names_results or site.sigil or is_wrapped):
         yield from _whole_constructs(site, set(names))
-    # There are hundreds of the others, and none is meant once `omp.` or `acc.` is typed.
+    # There are hundreds of the others, and once a dialect and its dot are typed, only that dialect's are meant.
     dialect, dot, _ = site.typed.lstrip('"').partition(".")
-    if not (dot and dialect in OMP_AND_ACC):
-        yield from (_op(site, gap, definition) for definition in compress(definitions, map(not_, is_early)))
+    start = f"{dialect}." if dot and any(name.startswith(f"{dialect}.") for name in names) else ""
+    others = (one for one in compress(definitions, map(not_, is_early)) if one.name.startswith(start))
+    yield from (_op(site, gap, definition) for definition in others)
 
 
 def _op(site: Site, gap: InsertionPoint, definition: Definition) -> Completion:
     name, documentation = definition.name, describe_op(definition)
     if site.sigil:
         return Completion(f'"{name}"', Kind.OP, documentation=documentation)
-    if not definition.has_exact_syntax or not site.ends_line:
-        return Completion(_SHORT_NAMES.get(name, name), Kind.OP, documentation=documentation)
+    if not definition.is_omp_or_acc or not site.ends_line:
+        template = host_template(site, definition) if site.ends_line else ()
+        return Completion(_SHORT_NAMES.get(name, name), Kind.OP, template, documentation=documentation)
     cancellable = legality.cancellable(gap.ancestors)
     builder = SnippetBuilder(
         site.table, definition, site.fresh, lambda key, case: key != "cancel_directive" or case in cancellable

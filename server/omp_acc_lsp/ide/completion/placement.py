@@ -24,7 +24,7 @@ from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.ir.op_queries import integer_of, text_of
 from omp_acc_lsp.ir.visibility import InsertionPoint
 
-_FLANG = ("fir.", "hlfir.")
+_FIR_BRANCHES = ("fir.select", "fir.select_case", "fir.select_rank", "fir.select_type", "fir.unreachable")
 
 
 def _is_declaration(definition: Definition) -> bool:
@@ -44,18 +44,15 @@ def _ordinary_ops(registry: Registry) -> list[str]:
 @lru_cache(MAX_REGISTRIES)
 def _declarations(registry: Registry) -> list[str]:
     table = registry.table
-    own = sorted(name for name in table.omp_acc_ops if _is_declaration(table.ops[name]))
-    return own + [name for name in symbols.KIND_DECLARED_BY if name in table.ops and name not in own]
+    found = {name for name, one in table.ops.items() if _is_declaration(one) and not one.parents}
+    found |= symbols.KIND_DECLARED_BY.keys() & table.ops.keys()
+    return sorted(found, key=lambda name: (name not in table.omp_acc_ops, name not in symbols.KIND_DECLARED_BY, name))
 
 
 def legal_ops(site: Site, gap: InsertionPoint) -> list[str]:
-    """Returns the legal ops, the likeliest first.
-
-    Flang's ops are left out unless the text suggests that they are used.
-    """
-    has_flang = site.typed.lstrip('"').startswith(("fi", "hl")) or bool(site.segment and "fir." in site.segment.text)
+    """Returns the legal ops, the likeliest first."""
     names = dict.fromkeys(_candidates(site, gap))
-    return [name for name in names if name in site.table.ops and (has_flang or not name.startswith(_FLANG))]
+    return [name for name in names if name in site.table.ops and site.may_use(name)]
 
 
 def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
@@ -80,7 +77,15 @@ def _candidates(site: Site, gap: InsertionPoint) -> Iterator[str]:
         yield from _captured(parent, earlier, later)
     else:
         yield from _legally_nested(site, gap.ancestors, [*earlier, *later])
-        yield from BRANCHES if not later and _may_have_blocks(region) else ()
+        yield from _host_children(registry, parent.name)
+        yield from (*BRANCHES, *_FIR_BRANCHES) if not later and _may_have_blocks(region) else ()
+
+
+@lru_cache(256)
+def _host_children(registry: Registry, parent: str) -> list[str]:
+    """Returns the host ops, other than terminators, that may be only in this parent."""
+    ops = (one for one in registry.table.ops.values() if parent in one.parents and not one.is_omp_or_acc)
+    return [one.name for one in ops if "IsTerminator" not in one.traits]
 
 
 def _neighbours(site: Site, gap: InsertionPoint) -> tuple[list[Op], list[Op]]:
@@ -114,9 +119,9 @@ def _terminators(site: Site, region: Region) -> Iterator[str]:
         return
     if definition.is_omp_or_acc:
         yield ending_of(parent.name, region.name).name
-        yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
     else:
         yield from HOST_TERMINATORS.get(parent.name) or HOST_TERMINATORS.get(parent.dialect, ())
+    yield from (name for name in sorted(table.terminators) if parent.name in table.ops[name].parents)
 
 
 def _may_have_blocks(region: Region) -> bool:

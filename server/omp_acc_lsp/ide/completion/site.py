@@ -105,6 +105,14 @@ class Site:
         """The top-level ops that define values. They are all in the module's first unit."""
         return [op for unit in self.module.units[:1] for op in unit.roots if op.results]
 
+    @cached_property
+    def _has_flang(self) -> bool:
+        return self.typed.lstrip('"!').startswith(("fi", "hl")) or bool(self.segment and "fir." in self.segment.text)
+
+    def may_use(self, name: str) -> bool:
+        """Returns whether to offer an op or a type. Flang's are offered only if the text suggests their use."""
+        return self._has_flang or not name.startswith(("fir.", "hlfir.", "fircg."))
+
     def fresh(self, name: str) -> str:
         """Returns an unused name for a value or a symbol, based on `name`."""
         if name[0] == "@":

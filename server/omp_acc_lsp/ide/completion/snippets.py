@@ -9,10 +9,13 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
+from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Placeholder, Template
 from omp_acc_lsp.ide.completion.pieces import Piece, joined
+from omp_acc_lsp.ide.descriptions.forms import required_in_dictionary
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.types.model import parse_type
 
 _POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
 # These groups have no constraint and take numbers. The other such groups take variables, which are pointers.
@@ -27,6 +30,12 @@ _EXAMPLES = {
     "signless_integer": "i64",
     "number": "f32",
 }
+# A host op's placeholder has the first of these that its constraint allows.
+_HOST_TYPES = (
+    *("i32", "f32", "index", "complex<f32>", "!llvm.ptr", "memref<?xf32>", "vector<4xf32>", "!fir.ref<i32>"),
+    *("!fir.box<!fir.array<?xf32>>", "!fir.shape<1>", "!fir.boxchar<1>", "!fir.boxproc<() -> ()>"),
+    *("!fir.array<8xf32>", "!hlfir.expr<?xf32>", "!fir.logical<4>", "!llvm.struct<(i32, f32)>"),
+)
 # These are the default of their placeholder, although they are not the first case of their enum.
 _USUAL_CASES = ("generic",)
 # A list of device types is the rare form of a clause, and the modifiers of `dyn_groupprivate` are invalid alone.
@@ -44,6 +53,10 @@ def _literal(text: str) -> Piece:
 
 def _placeholder(kind: str, default: str) -> Piece:
     return Piece(kind, (Placeholder(default),))
+
+
+def _with_commas(pieces: Iterable[Piece]) -> list[Piece]:
+    return [one for piece in pieces for one in (_literal(","), piece)][1:]
 
 
 def _one_of(words: Iterable[str]) -> Piece:
@@ -79,7 +92,8 @@ class SnippetBuilder:
         self._fresh = fresh
         self._fits = fits
         self._pointer = _POINTERS.get(definition.name.partition(".")[0], "i32")
-        self._has_end = self._has_operands = False
+        self._has_end = False
+        self._written: set[str] = set()  # the operand groups that the snippet has so far
 
     def build(self, syntax: el.Syntax) -> list[Piece]:
         pieces = []
@@ -114,6 +128,8 @@ class SnippetBuilder:
             return ("[", *self.value(slot, depth - 1), "]")
         slot = slot._replace(kind=_UNSTATED_KINDS.get(slot.name, slot.kind))
         match slot.kind:
+            case "dialect" if slot.detail not in self._table.attributes:
+                return (Placeholder(slot.name),)
             case "dialect":
                 inner = self._table.attributes[slot.detail]
                 return attribute_text(inner, self.body(inner, self.cases(slot)))
@@ -130,8 +146,9 @@ class SnippetBuilder:
             case el.Literal(text):
                 return [_literal(text)]
             case el.Operands(group):
-                self._has_operands = True
-                return [_placeholder(t.VALUE, f"%{_singular(group)}")]
+                names = self._required(group)
+                self._written.update(names)
+                return _with_commas(_placeholder(t.VALUE, f"%{_singular(name)}") for name in names)
             case el.Argument(group):
                 return [
                     _placeholder(
@@ -139,9 +156,14 @@ class SnippetBuilder:
                     )
                 ]
             case el.Types(group):
-                return [_placeholder(t.DIALECT_TYPE, self._type(group))]
+                return self._types(group)
             case el.FunctionType(inputs, results):
-                return [*self._type_list(inputs), _literal("->"), *self._type_list(results)]
+                opener, closer, returned = _literal("("), _literal(")"), self._types(results)
+                is_bare = len(returned) == 1 and not self._definition.is_omp_or_acc
+                returned = returned if is_bare else [opener, *returned, closer]
+                return [opener, *self._types(inputs), closer, _literal("->"), *returned]
+            case el.Successor():
+                return [_placeholder(t.BLOCK, "^block")]
             case el.AttributeValue(name, is_item, spelling):
                 return self._attribute(self._definition.attributes.get(name) or AttributeSlot(name), is_item, spelling)
             case el.Repeat(body) | el.Counted(_, _, body):
@@ -155,13 +177,9 @@ class SnippetBuilder:
         return []
 
     def _required_dictionary(self) -> list[Piece]:
-        """Returns the dictionary of the attributes that the op must have and that no clause can set."""
-        setters = (el.AttributeValue, el.ImpliedAttribute, el.Counted)
-        in_syntax = {element.name for element in el.walk(self._definition.syntax or ()) if isinstance(element, setters)}
         parts: list[str | Placeholder] = []
-        for name, slot in self._definition.attributes.items():
-            if slot.required and not slot.default and name not in in_syntax and slot.kind != "type":
-                parts += (", ", f"{name} = ", *self.value(slot, slot.depth))
+        for slot in required_in_dictionary(self._definition):
+            parts += (", ", f"{slot.name} = ", *self.value(slot, slot.depth))
         return [Piece(t.DICTIONARY, ("{", *parts[1:], "}"))] if parts else []
 
     def _choice(self, alternatives: Sequence[el.Syntax]) -> list[Piece]:
@@ -174,19 +192,23 @@ class SnippetBuilder:
             return [_one_of(word for (piece,) in snippets for word in _words(piece))]
         return min(snippets, key=lambda pieces: (bool(pieces) and pieces[0].kind in _RARE_STARTS, len(pieces)))
 
-    def _type_list(self, name: str) -> list[Piece]:
-        """Returns the types of a group, or of all the operands or results that must be there, in parentheses."""
+    def _required(self, name: str) -> list[str]:
+        """Returns the group itself, or for all the operands or results those groups that are not optional."""
         every = {el.ALL_OPERANDS: self._definition.operands, el.ALL_RESULTS: self._definition.results}
-        # If the snippet has left out an optional list of operands, it leaves out their type too.
-        left_out = ("optional", "variadic") if name == el.ALL_OPERANDS and not self._has_operands else ("optional",)
-        names = (
-            [group.name for group in every[name].values() if group.arity not in left_out] if name in every else [name]
-        )
-        pieces = [piece for one in names for piece in (_literal(","), _placeholder(t.DIALECT_TYPE, self._type(one)))]
-        return [_literal("("), *pieces[1:], _literal(")")]
+        return [one.name for one in every[name].values() if one.arity != "optional"] if name in every else [name]
+
+    def _types(self, name: str) -> list[Piece]:
+        names = self._required(name)
+        if name == el.ALL_OPERANDS:
+            # If the snippet has left out a list of operands, it leaves out their type too.
+            names = [one for one in names if one in self._written or self._definition.operands[one].arity == "one"]
+        return _with_commas(_placeholder(t.DIALECT_TYPE, self._type(one)) for one in names)
 
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
+        if not (self._definition.is_omp_or_acc or group.type):
+            family = TYPE_FAMILIES.get(group.constraint)
+            return next((one for one in _HOST_TYPES if family and family.has(parse_type(one))), _HOST_TYPES[0])
         if group.constraint in _EXAMPLES:
             return _EXAMPLES[group.constraint]
         return group.type or ("i32" if is_number(group) else self._pointer)
@@ -195,6 +217,10 @@ class SnippetBuilder:
         if spelling == "full" or slot.depth > is_item:
             # Several kinds of token can be any attribute, and this one is never followed by a type.
             return [Piece(t.DICTIONARY, self.value(slot, max(slot.depth - is_item, 0)))]
+        if slot.kind in ("keyword", "property") or (
+            slot.kind == "dialect" and slot.detail not in self._table.attributes
+        ):
+            return [_placeholder(t.DICTIONARY, slot.name)]
         if slot.kind != "dialect":
             return [] if slot.kind == "unit" else [self._short(slot)]
         if spelling == "case":
@@ -225,6 +251,8 @@ class SnippetBuilder:
 
     def _region(self, name: str) -> Piece:
         ending, yields, _ = ending_of(self._definition.name, name)
+        # The operands of a host op's terminator depend on the body, as do those of one that yields.
+        yields = yields or not self._definition.is_omp_or_acc
         needs_none = yields or "NoTerminator" in self._definition.traits or self._definition.implicit_terminator
         inside, self._has_end = Placeholder("") if self._has_end else END, True
         return Piece(t.REGION, ("{\n  ", inside, "\n}" if needs_none else f"\n  {ending}\n}}"))

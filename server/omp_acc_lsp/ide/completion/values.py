@@ -120,7 +120,7 @@ class _Operand:
 
     def _group_of_op(self) -> Group | None:
         op = self._site.op
-        if op is None or op.definition is None or not op.definition.has_exact_syntax:
+        if op is None or op.definition is None:
             return None
         if not op.is_generic:
             return op.definition.operands.get(self._name)
@@ -174,7 +174,7 @@ class _Operand:
     def _item(self) -> list[Piece]:
         """The rest of the value's list item, such as `-> %arg`, unless it is already written."""
         site, path = self._site, self._syntax_before_types
-        if path is None or site.syntax is None or not site.syntax.has_exact_syntax or not site.brackets:
+        if path is None or site.syntax is None or not site.syntax.is_omp_or_acc or not site.brackets:
             return []
         pieces = SnippetBuilder(site.table, site.syntax, site.fresh).build(path[0])
         return pieces if pieces and site.next != pieces[0].kind else []

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
+from omp_acc_grammar.definitions import Definition
 from omp_acc_lsp.ide.markdown import escaped
 from omp_acc_lsp.text.phrases import shortened
 
@@ -16,9 +16,8 @@ _MAX_SUMMARY_LENGTH = 600
 
 @cache
 def _texts(dialect: str) -> dict[str, Any]:
-    if dialect not in OMP_AND_ACC:
-        return {}
-    return tomllib.loads((Path(__file__).parent / f"{dialect}.toml").read_text(encoding="utf-8"))
+    files = {file.stem: file for file in Path(__file__).parent.glob("*.toml")}
+    return tomllib.loads(files[dialect].read_text(encoding="utf-8")) if dialect in files else {}
 
 
 def describe_op(op: Definition | None) -> str:
@@ -26,6 +25,11 @@ def describe_op(op: Definition | None) -> str:
     if op is None:
         return ""
     return str(_texts(op.name.partition(".")[0]).get("ops", {}).get(op.name) or _from_ods(op.summary))
+
+
+def example_of(op: Definition) -> str:
+    """Returns a typical use of a host op whose syntax alone does not show one, and otherwise the empty string."""
+    return str(_texts(op.name.partition(".")[0]).get("examples", {}).get(op.name, ""))
 
 
 def describe_clause(op: Definition | None, keyword: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.memory import DECLARES
 from omp_acc_lsp.dialects.host.source_names import flang_name
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
 from omp_acc_lsp.ide import markdown as md
@@ -11,8 +12,11 @@ from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ide.hover.clauses import describe_entry, ranges_table, segment_sizes_table
 from omp_acc_lsp.ide.hover.directives import data_op_facts, device_types_table, directive_block
 from omp_acc_lsp.ide.hover.enum_cases import case_at
+from omp_acc_lsp.ide.hover.fortran_types import in_fortran
+from omp_acc_lsp.ide.hover.host_ops import describe_host_op
 from omp_acc_lsp.ide.hover.names import describe_name, name_at
 from omp_acc_lsp.ide.hover.symbols import describe_symbol
+from omp_acc_lsp.ide.hover.types import describe_type, type_at
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ide.targets import AliasDefinition, ClauseKeyword, OpName, Symbol, Target, target_at
 from omp_acc_lsp.ir.core import Block, Op, Value
@@ -33,7 +37,7 @@ def hover(snapshot: Snapshot, offset: int) -> Hover | None:
     target = target_at(snapshot, offset)
     if target and (markdown := _describe(target, snapshot)):
         return Hover(target.span, markdown)
-    found = name_at(snapshot, offset) or case_at(snapshot, offset)
+    found = name_at(snapshot, offset) or case_at(snapshot, offset) or type_at(snapshot, offset)
     return Hover(*found) if found else None
 
 
@@ -45,6 +49,7 @@ def _describe(target: Target, snapshot: Snapshot) -> str:
             return md.paragraphs(
                 md.code_block(_signature(entity)),
                 describe_name(flang_name(entity)),
+                _meaning(entity),
                 _origin(entity, snapshot),
                 data_op_facts(entity.op, snapshot) if entity.op else "",
             )
@@ -69,7 +74,12 @@ def _describe_alias(definition: AliasDefinition, user: Op | None, snapshot: Snap
         md.code_block(f"{alias.name} = {abbreviated(alias.value)}"),
         f"Stands for {md.code(abbreviated(value))}." if value != alias.value else "",
         describe_symbol(declaration, snapshot) if declaration else "",
+        describe_type(definition.chunk.context.types.parse(alias.name)),
     )
+
+
+def _meaning(value: Value) -> str:
+    return in_fortran(value.owner.context.types.parse(value.type))
 
 
 def _signature(value: Value) -> str:
@@ -80,11 +90,16 @@ def _describe_results(first: Value) -> str:
     """Describes the results that share one name."""
     results = first.owner.results[first.index : first.index + first.size]
     lines = [*map(_signature, results[:_MAX_RESULTS]), *["…"] * (len(results) > _MAX_RESULTS)]
+    # Both results of a `hlfir.declare` are the variable, and the first says the most about it.
+    is_one_thing = first.owner.name in DECLARES or len({result.type for result in results}) == 1
+    meaning = _meaning(first) if is_one_thing else ""
     origin = f"Results {first.index}-{results[-1].index} of {md.code(first.owner.name)}."
-    return md.paragraphs(md.code_lines(lines), describe_name(flang_name(first)), origin)
+    return md.paragraphs(md.code_lines(lines), describe_name(flang_name(first)), meaning, origin)
 
 
 def _describe_op(op: Op, snapshot: Snapshot) -> str:
+    if op.definition and not op.definition.is_omp_or_acc:
+        return describe_host_op(op, op.definition)
     description, directive = describe_op(op.definition), directive_block(op, snapshot)
     if not description and not directive:
         return ""

@@ -73,7 +73,7 @@ def _map_facts(source: Op | None) -> Iterator[tuple[str, str]]:
     )
 
 
-def _names(names: Iterable[str]) -> str:
+def listed_names(names: Iterable[str]) -> str:
     names = list(names)
     return ", ".join([*map(md.code, names[:_MAX_NAMES]), *["…"] * (len(names) > _MAX_NAMES)])
 
@@ -83,8 +83,8 @@ def ranges_table(op: Op) -> str:
     rows = [
         (
             md.code(f"{clause.keyword} {clause.label}"),
-            _names(argument.name for argument in arguments_of(op, clause.group)) or "missing",
-            _names(use.spelling for use in clause.op.group(clause.group)),
+            listed_names(argument.name for argument in arguments_of(op, clause.group)) or "missing",
+            listed_names(use.spelling for use in clause.op.group(clause.group)),
         )
         for clause in clause_ranges(op)
     ]
@@ -94,6 +94,7 @@ def ranges_table(op: Op) -> str:
 def segment_sizes_table(op: Op) -> str:
     groups = op.definition.operands if op.definition else {}
     rows = [
-        (str(index), md.code(name), _names(use.spelling for use in op.group(name))) for index, name in enumerate(groups)
+        (str(index), md.code(name), listed_names(use.spelling for use in op.group(name)))
+        for index, name in enumerate(groups)
     ]
     return md.table(("Position", "Group", "Operands"), rows)

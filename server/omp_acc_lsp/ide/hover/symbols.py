@@ -12,6 +12,7 @@ from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_op
 from omp_acc_lsp.ide.directives.reductions import operator_of
 from omp_acc_lsp.ide.hover.directives import directive_block
+from omp_acc_lsp.ide.hover.fortran_types import in_fortran
 from omp_acc_lsp.ide.hover.names import describe_name
 from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ide.symbol_uses import uses_in_aliases, uses_of
@@ -32,9 +33,8 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
     function, operator = (declaration.attributes.get(key) for key in ("func_name", "reductionOperator"))
     combines = operator_of(declaration) if declaration.name == "omp.declare_reduction" else ""
     regions = [region.keyword or "body" for region in declaration.regions if region.blocks]
-    has_regions = (
-        declaration.definition and declaration.definition.regions and declaration.name not in symbols.MODULE.declared_by
-    )
+    definition = declaration.definition
+    has_regions = definition and definition.regions and declaration.name not in symbols.MODULE.declared_by
     pairs = [
         ("Kind", symbol_kind(declaration)),
         ("Type", type_ and md.code(abbreviated(type_, _MAX_TYPE_LENGTH))),
@@ -50,7 +50,8 @@ def describe_symbol(declaration: Op, snapshot: Snapshot) -> str:
         describe_name(declared_by(declaration)),
         directive_block(declaration, snapshot),
         md.facts(pairs),
-        describe_op(declaration.definition),
+        in_fortran(declaration.context.types.parse(type_)),
+        describe_op(definition) if definition and definition.is_omp_or_acc else "",
     )
 
 
