@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from threading import current_thread, main_thread
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lsprotocol import types as lsp
 
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 LARGE_CHARACTERS = 100_000
 
 _INTERNAL_ERROR = "this text was not checked, because of a bug in the server"
-_NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _INTERNAL_ERROR)]
+NOT_CHECKED = [Diagnostic(Span(0, 0), Severity.WARNING, "internal-error", _INTERNAL_ERROR)]
 
 # For each position encoding, its codec and the bytes in one of its units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
@@ -38,6 +38,7 @@ def width(text: str, encoding: str) -> int:
 
 
 ReleaseSource = Literal["flag", "editor", "file"]
+DocumentHandler = Callable[["Document", Any], object]
 
 
 class _Findings(NamedTuple):
@@ -51,6 +52,10 @@ def _no_checkpoint() -> None:
 
 class Document:
     yields_to_background = False  # whether requests such as the outline go before the check of a large document
+    is_dump = False
+    # A section of a dump is given to handlers as a document of its own, which starts on a later line of the file.
+    is_whole_file = True
+    first_line = 0
 
     def __init__(self, uri: str, version: int, text: str, encoding: str, *, is_fortran: bool = False) -> None:
         self.uri = uri
@@ -76,9 +81,20 @@ class Document:
     @property
     def analysis(self) -> Analysis:
         """The analysis is up to date for a handler. A coroutine that resumes later may wait here for a worker."""
+        self.wait_for_worker()
+        return self._analysis
+
+    def wait_for_worker(self) -> None:
         if self.job and current_thread() is main_thread():
             wait([self.job])
-        return self._analysis
+
+    def part_at(self, line: int | None) -> Document:
+        """Returns what is analysed for a line, or for the last request. In a dump that is one section."""
+        return self
+
+    def answer(self, method: str, handler: DocumentHandler, params: Any) -> object:
+        """Calls the handler of a request. A dump calls it for the sections that the request is about."""
+        return handler(self, params)
 
     def detach_worker(self) -> None:
         self.job, self.checkpoint = None, _no_checkpoint
@@ -116,7 +132,7 @@ class Document:
             _log.exception("the analysis failed")
             # The exception may have left it inconsistent.
             self._analysis = Analysis(self.buffer.text, settings.release, is_fortran=self.is_fortran)
-            self._findings = _Findings(settings, _NOT_CHECKED)
+            self._findings = _Findings(settings, NOT_CHECKED)
         finally:
             analysis.on_progress = None
 
@@ -128,7 +144,7 @@ class Document:
     @property
     def has_internal_error(self) -> bool:
         """Whether the analysis of this text raised an exception."""
-        return self.diagnostics is _NOT_CHECKED
+        return self.diagnostics is NOT_CHECKED
 
     def _progress(self, fraction: float) -> None:
         self.fraction_analysed = fraction

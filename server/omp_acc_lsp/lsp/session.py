@@ -10,14 +10,12 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 
 from omp_acc_lsp import __version__
-from omp_acc_lsp.lsp.document import Document
+from omp_acc_lsp.lsp.document import Document, DocumentHandler
 from omp_acc_lsp.lsp.server.protocol import Protocol
 from omp_acc_lsp.lsp.server.scheduler import Scheduler
 from omp_acc_lsp.lsp.server.serialization import new_converter
 
 NAME = "omp-acc-lsp"
-
-DocumentHandler = Callable[[Document, Any], object]
 
 # These can be about the comments of a Fortran test. All else in such a file is left to a Fortran server.
 _FOR_FORTRAN_TESTS = {
@@ -63,7 +61,8 @@ class Session(LanguageServer):
             def with_document(params: Any) -> object:
                 subject = params.text_document if hasattr(params, "text_document") else params.item
                 document = self.documents.get(subject.uri)
-                return handler(document, params) if document and _serves(method, document) else if_closed
+                found = document.answer(method, handler, params) if document and _serves(method, document) else None
+                return if_closed if found is None else found
 
         return register
 

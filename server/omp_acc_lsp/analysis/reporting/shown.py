@@ -22,11 +22,13 @@ def shown(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     # If settings or comments have hidden the errors at which verification stopped, there is room for later ones.
     if sum(one.severity is Severity.ERROR for one in found) <= MAX_SHOWN and analysis.lift_error_limit():
         found = _reported(analysis, settings)
-    return found if len(found) <= MAX_SHOWN else _most_severe(found)
+    return most_severe(found)
 
 
-def _most_severe(found: list[Diagnostic]) -> list[Diagnostic]:
+def most_severe(found: list[Diagnostic]) -> list[Diagnostic]:
     """Keeps the most severe diagnostics, and adds a note at the first one that is left out."""
+    if len(found) <= MAX_SHOWN:
+        return found
     ranked = sorted(found, key=lambda one: (one.code != _LIMIT, _RANKS[one.severity]))
     message = f"only {MAX_SHOWN:,} diagnostics of a file are shown, errors first; the next is here"
     note = Diagnostic(ranked[MAX_SHOWN - 1].span, Severity.INFO, _LIMIT, message)

@@ -22,6 +22,13 @@ def document_and_fields(session: Session, arguments: Sequence[Any]) -> tuple[Doc
     raise JsonRpcInvalidParams("expected one argument: an object with the `uri` of an open document")
 
 
+def part_and_fields(session: Session, arguments: Sequence[Any]) -> tuple[Document, Mapping[str, Any]]:
+    """Like `document_and_fields`, but in a dump it gives the section at `line`, and counts `line` from there."""
+    document, fields = document_and_fields(session, arguments)
+    part = document.part_at(line := optional(fields, "line", int))
+    return part, fields if line is None else {**fields, "line": max(line - part.first_line, 0)}
+
+
 def optional(fields: Mapping[str, Any], name: str, kind: type[Value]) -> Value | None:
     value = fields.get(name)
     if value is not None and (type(value) is not kind or (isinstance(value, int) and value < 0)):

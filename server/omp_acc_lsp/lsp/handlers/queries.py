@@ -41,6 +41,14 @@ def _flat(items: Sequence[Item], document: Document, container: str | None) -> I
         yield from _flat(item.children, document, item.name)
 
 
+def outline_for_client(
+    items: Sequence[Item], document: Document, session: Session
+) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
+    if session.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return _nested(items, document)
+    return list(_flat(items, document, None))
+
+
 def register(session: Session) -> None:
     @session.document_feature(lsp.TEXT_DOCUMENT_HOVER)
     def on_hover(document: Document, params: lsp.HoverParams) -> lsp.Hover | None:
@@ -64,7 +72,4 @@ def register(session: Session) -> None:
     def on_outline(
         document: Document, params: lsp.DocumentSymbolParams
     ) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
-        items = outline(document.analysis.snapshot)
-        if session.capability("text_document.document_symbol.hierarchical_document_symbol_support"):
-            return _nested(items, document)
-        return list(_flat(items, document, None))
+        return outline_for_client(outline(document.analysis.snapshot), document, session)

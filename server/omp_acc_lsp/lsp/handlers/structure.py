@@ -31,6 +31,15 @@ def _folding_range(fold: Fold, document: Document, *, by_lines: bool) -> lsp.Fol
     return found
 
 
+def within_limit(found: list[lsp.FoldingRange], session: Session) -> list[lsp.FoldingRange]:
+    """Keeps the longest folds, if the client limits their number."""
+    limit = session.capability("text_document.folding_range.range_limit")
+    if limit and len(found) > limit:
+        longest = sorted(found, key=lambda each: each.start_line - each.end_line)[:limit]
+        return sorted(longest, key=lambda each: each.start_line)
+    return found
+
+
 def _selection_range(document: Document, position: lsp.Position) -> lsp.SelectionRange:
     *inner, outermost = selection_spans(document.analysis.snapshot, document.offset(position))
     selection = lsp.SelectionRange(range=document.range(outermost))
@@ -45,12 +54,7 @@ def register(session: Session) -> None:
         by_lines = bool(session.capability("text_document.folding_range.line_folding_only"))
         ranges = (_folding_range(fold, document, by_lines=by_lines) for fold in folds(document.analysis.snapshot))
         # An editor has room for one fold on a line. The last to start there is the one nearest to what it hides.
-        found = list({each.start_line: each for each in ranges if each}.values())
-        limit = session.capability("text_document.folding_range.range_limit")
-        if limit and len(found) > limit:
-            longest = sorted(found, key=lambda each: each.start_line - each.end_line)[:limit]
-            return sorted(longest, key=lambda each: each.start_line)
-        return found
+        return within_limit(list({each.start_line: each for each in ranges if each}.values()), session)
 
     @session.document_feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
     def on_selection(document: Document, params: lsp.SelectionRangeParams) -> list[lsp.SelectionRange] | None:

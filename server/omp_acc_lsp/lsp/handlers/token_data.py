@@ -61,6 +61,7 @@ _CODES = {
     for role, style in _STYLES.items()
     for flag, modifiers in ((0, []), (DECLARED, ["declaration"]))
 }
+COMMENT_CODE = _CODES[Role.COMMENT]
 
 
 class Encoder:

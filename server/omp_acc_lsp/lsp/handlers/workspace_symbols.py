@@ -59,7 +59,7 @@ def register(session: Session) -> None:
         async with read_lock:
             closed = await asyncio.to_thread(on_disk, query, folders, set(_paths(session.documents)))
         await session.scheduler.idle.wait()
-        documents = [each for each in session.documents.values() if not each.has_internal_error]
+        documents = [each.part_at(None) for each in session.documents.values() if not each.has_internal_error]
         found = ((entry, each) for each in documents for entry in entries_of(each.analysis.snapshot))
         opened = [(entry, document.location(entry.span)) for entry, document in _best(query, found)]
         has_labels = session.supports_extension("sourceNames")

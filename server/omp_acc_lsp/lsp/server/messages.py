@@ -8,6 +8,13 @@ from typing import Any
 from lsprotocol import types as lsp
 
 APPLY_ACTION = "omp-acc-lsp.applyAction"
+DUMP_PASSES = "omp-acc-lsp.dumpPasses"
+DUMP_DIFF = "omp-acc-lsp.dumpDiff"
+DUMP_HISTORY = "omp-acc-lsp.dumpHistory"
+DUMP_STEP = "omp-acc-lsp.dumpStep"
+EXTRACT = "omp-acc-lsp.extract"
+# These commands only read one document, as most requests do.
+QUERY_COMMANDS = (DUMP_PASSES, DUMP_DIFF, DUMP_HISTORY, DUMP_STEP, EXTRACT)
 
 _IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_CODE_LENS,
@@ -49,6 +56,13 @@ class Message:
         return None
 
     @property
+    def command(self) -> object:
+        match self.method, self.params:
+            case (lsp.WORKSPACE_EXECUTE_COMMAND, {"command": command}):
+                return command
+        return None
+
+    @property
     def is_edit(self) -> bool:
         """Whether it opens, changes or closes a document."""
         return self.method in _EDITS and self.id is None
@@ -56,7 +70,7 @@ class Message:
     @property
     def is_in_background(self) -> bool:
         """Whether it is a request about much of a document, for which no user is waiting."""
-        return self.method in _IN_BACKGROUND and self.is_request
+        return (self.method in _IN_BACKGROUND or self.command == DUMP_PASSES) and self.is_request
 
     @property
     def is_repeated_after_edit(self) -> bool:
@@ -66,22 +80,18 @@ class Message:
     @property
     def is_chosen_action(self) -> bool:
         """Whether it asks for the edit of a code action, which must not be made once the text has changed."""
-        match self.method, self.params:
-            case (lsp.CODE_ACTION_RESOLVE, _):
-                return True
-            case (lsp.WORKSPACE_EXECUTE_COMMAND, {"command": command}):
-                return bool(command == APPLY_ACTION)
-        return False
+        return self.method == lsp.CODE_ACTION_RESOLVE or self.command == APPLY_ACTION
 
     @property
     def may_run_on_worker(self) -> bool:
         """Notifications and most commands start coroutines, which only the main thread can do."""
-        return self.is_request and (self.method != lsp.WORKSPACE_EXECUTE_COMMAND or self.is_chosen_action)
+        is_other_command = self.method == lsp.WORKSPACE_EXECUTE_COMMAND and self.command not in QUERY_COMMANDS
+        return self.is_request and (not is_other_command or self.is_chosen_action)
 
     @property
     def needs_diagnostics(self) -> bool:
         """Whether its handler needs the rules to have run. Other handlers read only the snapshot."""
-        return self.method in _NEED_DIAGNOSTICS or self.is_chosen_action
+        return (self.method in _NEED_DIAGNOSTICS and self.command not in QUERY_COMMANDS) or self.is_chosen_action
 
     @property
     def is_shutdown_or_exit(self) -> bool:

@@ -47,7 +47,7 @@ def _quick_fixes(session: Session, document: Document, where: lsp.Range) -> Iter
     span, analysis, support = document.span(where), document.analysis, DiagnosticSupport.of(session)
     here = [diagnostic for diagnostic in document.diagnostics if diagnostic.span.touches(span)][:_MAX_FIXED]
     if ports := [action(fix, diagnostic) for fix, diagnostic in porting.quick_fixes(document, here)]:
-        yield from (*ports, porting.file_action(document, _QUICK_FIX))
+        yield from (*ports, porting.file_action(document, _QUICK_FIX)) if document.is_whole_file else ports
     yield from (action(fix, diagnostic) for diagnostic in here for fix in diagnostic.fixes)
     # LLVM does not raise what only the settings have made an error.
     raised = {diagnostic[:3] for diagnostic in analysis.diagnostics if diagnostic.severity is Severity.ERROR}
@@ -112,6 +112,8 @@ def _available(
         document.checkpoint()
         if document.is_fortran and kind in (previews.KIND, expansions.KIND):
             continue
+        if not document.is_whole_file and kind in (_FIX_ALL, porting.KIND):
+            continue
         try:
             for index, action in enumerate(source(document, params.range) if _is_wanted(kind, params.context) else ()):
                 if kind == porting.KIND and any(other.title == action.title for other in found):
@@ -131,6 +133,7 @@ def _available(
 def _edit_for(session: Session, action_id: ActionId) -> lsp.WorkspaceEdit | None:
     """Finds the chosen action again, and does its work. Returns None if it is no longer available."""
     document, source = session.documents.get(action_id.uri), sources(session).get(action_id.kind)
+    document = document and document.part_at(action_id.line)
     if document is None or source is None or not action_id.is_current(document):
         return None
     action = dict(enumerate(source(document, action_id.range_in(document)))).get(action_id.number)

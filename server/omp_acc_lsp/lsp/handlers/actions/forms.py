@@ -25,11 +25,13 @@ class ActionId(NamedTuple):
     kind: str
     number: int  # among the actions of its kind
     title: str
+    line: int = 0  # in a dump, this says which section the offsets are in
 
     @staticmethod
     def of(document: Document, where: lsp.Range, action: lsp.CodeAction, number: int) -> ActionId:
         start, end = document.span(where)
-        return ActionId(document.uri, _revision(document), start, end, str(action.kind), number, action.title)
+        kind, line = str(action.kind), where.start.line
+        return ActionId(document.uri, _revision(document), start, end, kind, number, action.title, line)
 
     @staticmethod
     def read(data: object) -> ActionId:

@@ -7,7 +7,7 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.command_arguments import document_and_fields, optional
+from omp_acc_lsp.lsp.handlers.command_arguments import optional, part_and_fields
 from omp_acc_lsp.lsp.handlers.previews import applying
 from omp_acc_lsp.lsp.handlers.previews.arguments import APPLY, LIST_PASSES, PREVIEW, preview_request
 from omp_acc_lsp.lsp.handlers.previews.files import show_as_file
@@ -23,6 +23,7 @@ from omp_acc_lsp.preview.steps import Request
 from omp_acc_lsp.preview.views import View, view_of, warning_before_applying
 
 _CANCELLED = {"applied": False, "refusal": "It was cancelled.", "cancelled": True}
+_OF_A_DUMP = "This is a section of a dump. Extract the function to change it."
 
 
 def _is_shown_by_client(session: Session) -> bool:
@@ -33,7 +34,7 @@ def _is_shown_by_client(session: Session) -> bool:
 async def _make(
     session: Session, document: Document, request: Request, progress: ProgressBar
 ) -> tuple[dict[str, Any], View]:
-    version = document.version
+    version, shift = document.version, document.first_line
     chain = Chain(request, document.analysis, document.diagnostics, toolchain_for(session, document))
     for done, step in enumerate(request.steps):
         progress.report(step.name, 100 * done // len(request.steps))
@@ -49,7 +50,7 @@ async def _make(
         version=version,
         original=chain.snapshot.text,
         text=chain.text,
-        refusal=applying.reason_not_to_apply(session, request, chain),
+        refusal=applying.reason_not_to_apply(session, request, chain) if document.is_whole_file else _OF_A_DUMP,
         warning=await in_background(warning_before_applying, request, chain),
         is_translation=request.is_translation,
         is_in_file=not _is_shown_by_client(session),
@@ -64,13 +65,13 @@ async def _make(
         "title": request.title,
         "language": "llvm" if request.is_translation else "mlir",
         "function": view.function,
-        "notes": view.notes,
+        "notes": [note | {"line": note["line"] + shift} if note["line"] is not None else note for note in view.notes],
         "canApply": stored.refusal is None,
     }
     # Each may be megabytes, so it is sent only if the client does not have it.
-    result |= {"before": view.before} if view.before != stored.original else {}
+    result |= {"before": view.before} if view.before != stored.original or not document.is_whole_file else {}
     result |= {"after": view.after} if view.after != stored.text else {}
-    result |= {"construct": chain.construct._asdict()} if chain.construct else {}
+    result |= {"construct": chain.construct._asdict()} if chain.construct and document.is_whole_file else {}
     result |= {"focus": view.focus} if view.focus is not None else {}
     return result, view
 
@@ -80,7 +81,7 @@ def register(session: Session) -> None:
 
     @session.command(PREVIEW)
     async def preview(*arguments: Any) -> dict[str, Any] | None:
-        document, fields = document_and_fields(session, arguments)
+        document, fields = part_and_fields(session, arguments)
         request = preview_request(document, fields)
         # A client that shows previews may have several of one document.
         key = document.uri, request.steps if _is_shown_by_client(session) else None
@@ -100,7 +101,7 @@ def register(session: Session) -> None:
 
     @session.command(APPLY)
     async def apply(*arguments: Any) -> dict[str, Any]:
-        document, fields = document_and_fields(session, arguments)
+        document, fields = part_and_fields(session, arguments)
         try:
             is_applied = await applying.apply(session, document, optional(fields, "id", int))
         except RefusalError as refusal:
@@ -111,7 +112,7 @@ def register(session: Session) -> None:
 
     @session.command(LIST_PASSES)
     async def list_passes(*arguments: Any) -> dict[str, Any]:
-        document, fields = document_and_fields(session, arguments)
+        document, fields = part_and_fields(session, arguments)
         line, id_, tools = optional(fields, "line", int), optional(fields, "id", int), optional(fields, "tools", bool)
         async with jobs.job("Passes", object()):
             earlier = None if id_ is None else applying.stored_preview(document, id_)

@@ -40,7 +40,7 @@ class ToolChecks:
         return check.found if check else []
 
     def start(self, document: Document) -> None:
-        if not self._is_wanted or document.is_fortran:
+        if not self._is_wanted or document.is_fortran or document.is_dump:
             return
         # The text is the same as for an earlier check, whose findings stay until they are replaced.
         found = self.found_in(document)
