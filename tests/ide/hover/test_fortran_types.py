@@ -41,7 +41,7 @@ def hover_at(source):
         ("!fir.char<1,?>", "a character scalar whose length is known at run time"),
         ("!fir.boxchar<2>", "the address and the length of a character(kind=2) string"),
         (f"!fir.class<{POINT}>", "the descriptor of a polymorphic class(point) scalar"),
-        ("!fir.class<!fir.heap<none>>", "the descriptor of an allocatable polymorphic class(*) scalar"),
+        ("!fir.class<!fir.heap<none>>", "the descriptor of a polymorphic allocatable class(*) scalar"),
         ("!fir.ref<!fir.type<_QTmatrixK8{a:f64}>>", "the address of a type(matrix(8)) scalar"),
         ("!fir.boxproc<() -> ()>", "a procedure"),
         ("!fir.boxproc<(!fir.ref<f32>) -> f32>", "a function that returns a real(4) scalar"),

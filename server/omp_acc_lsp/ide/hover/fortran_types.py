@@ -121,7 +121,7 @@ def _data(element: Type, extents: tuple[str, ...], adjectives: list[str], *, is_
     if not spec or len(extents) > _MAX_RANK:
         return ""
     rank = "assumed-rank" if "*" in extents else f"rank-{len(extents)}" if extents else ""
-    words = [*adjectives, "polymorphic" * is_polymorphic, rank, md.code(spec), "array" if extents else "scalar"]
+    words = ["polymorphic" * is_polymorphic, *adjectives, rank, md.code(spec), "array" if extents else "scalar"]
     text = " ".join(filter(None, words))
     if any(map(str.isdecimal, extents)):
         text += f" of shape {md.code(f'[{_listed(extents)}]')}"
