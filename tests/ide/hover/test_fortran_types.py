@@ -30,11 +30,12 @@ def hover_at(source):
         (
             "!fir.ref<!fir.array<3x?xui8>>",
             "the address of a rank-2 unsigned(1) array of shape [3, ?]. "
-            "The type does not tell an assumed-size array from one whose extents are computed at run time",
+            "Its last extent is computed at run time, or it is assumed-size",
         ),
         # Without a descriptor it may be a temporary, so it is not called allocatable.
         ("!fir.heap<!fir.array<8xi32>>", "the address of a rank-1 integer(4) array of shape [8] on the heap"),
         ("!fir.ref<i32, volatile>", "the address of a volatile integer(4) scalar"),
+        ("!fir.ref<none>", "an address with no type, as for a type(*) argument or null()"),
         ("!fir.logical<1>", "a logical(1) scalar"),
         ("!fir.char<1>", "a character(len=1) scalar"),
         ("!fir.char<4,10>", "a character(len=10, kind=4) scalar"),

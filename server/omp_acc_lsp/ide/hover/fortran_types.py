@@ -39,6 +39,7 @@ _OTHERS = {
     "!fir.field": "the choice of a component of a derived type",
     "!fir.len": "the choice of a length parameter of a derived type",
 }
+_ASSUMED_SIZE = ". Its last extent is computed at run time, or it is assumed-size"
 _MAX_RANK = 15
 _MAX_ADDRESSES = 4
 _MAX_COMPONENTS = 20
@@ -85,15 +86,12 @@ def _phrase(type_: Type, depth: int = 0, *, is_component: bool = False) -> str:
     if type_.is_fir_pointer:
         if element.name == "!fir.boxproc":
             return "the address of a procedure pointer"
+        if element.name == "none":
+            return "an address with no type, as for a `type(*)` argument or `null()`"
         inner = _stored(element, volatile) or (_phrase(element, depth + 1) if depth < _MAX_ADDRESSES else "")
-        return inner and _ADDRESSES[name].format(inner) + _without_descriptor(element)
+        may_be_assumed_size = name == "!fir.ref" and element.dimensions[-1:] == ("?",)
+        return inner and _ADDRESSES[name].format(inner) + _ASSUMED_SIZE * may_be_assumed_size
     return _stored(type_, [])
-
-
-def _without_descriptor(pointee: Type) -> str:
-    if pointee.dimensions[-1:] != ("?",):
-        return ""
-    return ". The type does not tell an assumed-size array from one whose extents are computed at run time"
 
 
 def _described(box: Type, adjectives: list[str], *, is_component: bool) -> str:
