@@ -19,7 +19,7 @@ from omp_acc_lsp.cli.github_report import print_annotations
 from omp_acc_lsp.cli.jobs import Job, Outcome, outcomes
 from omp_acc_lsp.cli.reports import CheckedFile, print_json
 from omp_acc_lsp.cli.sarif_report import print_sarif
-from omp_acc_lsp.cli.text_report import TextReport, print_summary
+from omp_acc_lsp.cli.text_report import TextReport, has_color, print_summary
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import printable
 
@@ -39,11 +39,6 @@ class Options(NamedTuple):
 def check(paths: Sequence[str], options: Options) -> int:
     run = _Run(options)
     return run.filter(paths) if options.fixes and inputs.STANDARD_INPUT in paths else run.check(paths)
-
-
-def _has_color(choice: str) -> bool:
-    is_terminal = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return choice == "always" or (choice == "auto" and is_terminal)
 
 
 def _with_progress(results: Iterator[Outcome], total: int) -> Iterator[Outcome]:
@@ -84,7 +79,7 @@ class _Run:
 
     def check(self, paths: Sequence[str]) -> int:
         options, counts, jobs = self._options, self._counts, list(self._jobs(paths))
-        text = TextReport(_has_color(options.color)).print_all
+        text = TextReport(has_color(options.color)).print_all
         formats = {"text": text, "json": print_json, "github": print_annotations, "sarif": print_sarif}
         with closing(outcomes(jobs, options.processes)) as results:
             formats[options.format_name](self._checked_files(_with_progress(results, len(jobs))))
@@ -99,7 +94,7 @@ class _Run:
                 self.report_failure(outcome.failure)
             if outcome.output is not None:
                 self._piped = outcome.output
-            if file := outcome.file:
+            for file in outcome.files:
                 if outcome.fixes and self._options.format_name == "text":
                     print(f"{printable(file.name)}: {outcome.fixes} fixed", file=sys.stderr)
                 self._checked += 1
@@ -118,8 +113,9 @@ class _Run:
                 self.report_failure(error)
                 return None
 
-        for name in inputs.files_in(paths, self.report_failure):
-            if settings := settings_in(Path(name).parent):
+        trees = set(filter(inputs.tree_files, paths))
+        for name in inputs.files_in(paths, self.report_failure, trees):
+            if settings := settings_in(Path(name) if name in trees else Path(name).parent):
                 data = self._piped if name == inputs.STANDARD_INPUT else None
                 yield Job(
                     name, settings, options.fixes, options.unsafe_fixes, data, options.with_toolchain, options.toolchain

@@ -6,12 +6,14 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from omp_acc_lsp.cli.signals import signals_deferred
+from omp_acc_lsp.dumps.detection import HEAD_LENGTH, is_dump
+from omp_acc_lsp.dumps.tree_dirs import files_of_tree
 from omp_acc_lsp.lit.script import is_fortran_test
 from omp_acc_lsp.syntax.limits import BYTECODE, MAX_CHARACTERS
 from omp_acc_lsp.syntax.suffixes import MLIR_SUFFIXES, is_fortran_file
@@ -34,15 +36,17 @@ class UnreadableError(Exception):
         super().__init__(f"{printable(name)}: {reason}")
 
 
-def files_in(paths: Sequence[str], report: Callable[[UnreadableError], None]) -> Iterator[str]:
-    """Yields each path once, and for a folder the MLIR files and the Fortran tests in it.
+def files_in(
+    paths: Sequence[str], report: Callable[[UnreadableError], None], whole: Container[str] = ()
+) -> Iterator[str]:
+    """Yields each path once, and for a folder that is not in `whole` the MLIR files and the Fortran tests in it.
 
     `report` is told of a folder that cannot be listed, or that has nothing to check.
     """
     seen: set[str] = set()
     for path in paths:
         # Unlike `Path.is_dir`, this never raises, so that `read` can say what is wrong with the path.
-        is_folder = path != STANDARD_INPUT and os.path.isdir(path)  # noqa: PTH112
+        is_folder = path != STANDARD_INPUT and path not in whole and os.path.isdir(path)  # noqa: PTH112
         names = [str(file) for file in sorted(_visible_files(path, report))] if is_folder else [path]
         if not names:
             report(UnreadableError(path, f"no {quoted_list(MLIR_SUFFIXES)} file was found in this folder"))
@@ -66,6 +70,13 @@ def _is_checked(file: Path) -> bool:
     return file.name.endswith(MLIR_SUFFIXES)
 
 
+def tree_files(name: str) -> list[Path]:
+    """Returns the files of a folder that `--mlir-print-ir-tree-dir` wrote, and none for any other path."""
+    with suppress(OSError):  # reading the file will report it
+        return files_of_tree(Path(name)) if name != STANDARD_INPUT and Path(name).is_dir() else []
+    return []
+
+
 def size_of(name: str) -> int:
     """Returns the size of a regular file, and 0 for anything else."""
     return Path(name).stat().st_size if name != STANDARD_INPUT and os.path.isfile(name) else 0  # noqa: PTH113
@@ -78,12 +89,48 @@ def read(name: str) -> Contents:
 
 def read_bytes(name: str) -> bytes:
     """Raises `UnreadableError`."""
+    with opened(name) as source:
+        return source.whole()
+
+
+class Source(NamedTuple):
+    """An input whose start has been read, since that tells a dump, which is streamed, from a module."""
+
+    name: str
+    head: bytes
+    rest: BinaryIO
+
+    @property
+    def is_dump(self) -> bool:
+        return is_dump(self.head.decode(errors="replace"))
+
+    def whole(self) -> bytes:
+        """Raises `UnreadableError`."""
+        if size_of(self.name) > MAX_CHARACTERS:
+            reason = f"it is larger than {MAX_CHARACTERS // 10**6} MB, which is the most that is read"
+            raise UnreadableError(self.name, reason)
+        with reading(self.name):
+            # A terminal would wait for more after the end of its input.
+            return self.head if len(self.head) < HEAD_LENGTH else self.head + self.rest.read()
+
+
+@contextmanager
+def opened(name: str) -> Iterator[Source]:
+    """Raises `UnreadableError`."""
     if name == STANDARD_INPUT and sys.stdin is None:
         raise UnreadableError(name, "standard input is closed")
-    if size_of(name) > MAX_CHARACTERS:
-        raise UnreadableError(name, f"it is larger than {MAX_CHARACTERS // 10**6} MB, which is the most that is read")
+    with ExitStack() as stack:
+        with reading(name):
+            stream = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(Path(name).open("rb"))
+            head = stream.read(HEAD_LENGTH)
+        yield Source(name, head, stream)
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns an `OSError` into an `UnreadableError`."""
     try:
-        return sys.stdin.buffer.read() if name == STANDARD_INPUT else Path(name).read_bytes()
+        yield
     except OSError as error:
         raise UnreadableError(name, error.strerror or str(error)) from None
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Generator, Sequence
+from contextlib import nullcontext
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +36,7 @@ class Job(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    file: CheckedFile | None  # None if it could not be read
+    files: Sequence[CheckedFile]  # none if it could not be read, and many for the folder of a dump
     failure: str = ""
     fixes: int = 0
     output: bytes | None = None  # standard input after its fixes
@@ -82,14 +84,27 @@ def _run_in_worker(index: int) -> Outcome:
     return _run(_worker_jobs[index])
 
 
+def _run_on_dump(job: Job, source: inputs.Source | None) -> Outcome:
+    """A dump is a record of what a tool did, so `--fix` leaves it as it is."""
+    from omp_acc_lsp.cli.dumps.check import checked_dump
+
+    return Outcome(checked_dump(job.name, source, job.settings))
+
+
 def _run(job: Job) -> Outcome:
     try:
-        data = inputs.read_bytes(job.name) if job.data is None else job.data
+        if inputs.tree_files(job.name):
+            return _run_on_dump(job, None)
+        piped = None if job.data is None else nullcontext(inputs.Source(job.name, job.data, BytesIO()))
+        with piped or inputs.opened(job.name) as source:
+            if source.is_dump:
+                return _run_on_dump(job, source)
+            data = source.whole()
         is_fortran = is_fortran_file(job.name)
         # Fortran that is no test may be in any encoding.
         contents = inputs.decode(job.name, b"" if is_fortran and b"RUN" not in data else data)
     except inputs.UnreadableError as error:
-        return Outcome(None, str(error))
+        return Outcome([], str(error))
     analysis = Analysis(contents.text, job.settings.release, is_fortran=is_fortran)
     fixed, failure, output = None, "", None
     if job.fixes:
@@ -113,4 +128,4 @@ def _run(job: Job) -> Outcome:
         found, reason = tool_diagnostics(job.name, analysis, job.toolchain)
         diagnostics, failure = sorted([*diagnostics, *found], key=lambda one: one.span), failure or reason
     buffer = analysis.buffer if diagnostics else Buffer("")  # it may have to be sent to another process
-    return Outcome(CheckedFile(job.name, buffer, diagnostics), failure, fixed.fixes if fixed else 0, output)
+    return Outcome([CheckedFile(job.name, buffer, diagnostics)], failure, fixed.fixes if fixed else 0, output)

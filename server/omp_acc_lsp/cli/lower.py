@@ -27,7 +27,10 @@ def list_passes() -> int:
 def lower(name: str, release: str | Registry | None, pass_names: Sequence[str], *, as_diff: bool) -> int:
     try:
         passes = passes_named(pass_names)
-        mark, before = inputs.read(name)
+        with inputs.opened(name) as source:
+            if source.is_dump:
+                raise inputs.UnreadableError(name, "this is a pass dump; `omp-acc-lsp extract` makes a module of it")
+            mark, before = inputs.decode(name, source.whole())
         after, notes = lowered(Analysis(before, release or settings_for(Path(name).parent).release), passes)
     except (UnknownPassError, SettingsError, inputs.UnreadableError) as error:
         print_error(error)

@@ -94,6 +94,30 @@ def _parser() -> argparse.ArgumentParser:
         "directive", metavar="DIRECTIVE", help="a directive in C or Fortran syntax, such as 'data copy(a[:n])'"
     )
 
+    dump_help = "a dump, a folder of --mlir-print-ir-tree-dir, or - for standard input"
+    history = commands.add_parser(
+        "history",
+        parents=[release],
+        help="list the passes in a dump that changed something",
+        description="Reads the output of --mlir-print-ir-after-all and the like. Exits with 2 if it cannot.",
+    )
+    history.add_argument("file", metavar="DUMP", help=dump_help)
+    history.add_argument("--symbol", metavar="NAME", help="only this symbol, also after a pass has renamed it")
+    history.add_argument("--op", metavar="NAME", help="only the passes that add, remove or modify such an op")
+    history.add_argument("--diff", action="store_true", help="show each change, without renumbering and locations")
+    history.add_argument("--format", choices=["text", "json"], default="text", help="the output format (default: text)")
+    history.add_argument(
+        "--color", choices=["auto", "always", "never"], default="auto", help="when to use colour (default: auto)"
+    )
+
+    extract = commands.add_parser("extract", parents=[release], help="print a module with one symbol and all it needs")
+    extract.add_argument("file", metavar="FILE", help=f"a module, {dump_help}")
+    extract.add_argument("--symbol", metavar="NAME", required=True, help="a function or another symbol, without @")
+    point = extract.add_mutually_exclusive_group()
+    point.add_argument("--after", metavar="PASS", help="in a dump, take what this pass's last run left")
+    point.add_argument("--before", metavar="PASS", help="in a dump, take what this pass's last run was given")
+    point.add_argument("--line", type=_positive, metavar="N", help="in a dump, take the symbol as it is at this line")
+
     commands.add_parser(
         "doctor",
         parents=[release],
@@ -124,6 +148,16 @@ def _run(arguments: argparse.Namespace) -> int:
         from omp_acc_lsp.cli.emit import emit
 
         return emit(arguments.directive, release)
+    if arguments.command == "history":
+        from omp_acc_lsp.cli.dumps.history import Query, history
+
+        query = Query(arguments.symbol, arguments.op, arguments.diff)
+        return history(arguments.file, release, query, arguments.format, arguments.color)
+    if arguments.command == "extract":
+        from omp_acc_lsp.cli.dumps.extract import Point, extract
+
+        point = Point(arguments.after, arguments.before, arguments.line)
+        return extract(arguments.file, release, arguments.symbol, point)
     if arguments.command == "check":
         from omp_acc_lsp.cli.check import Options, check
 

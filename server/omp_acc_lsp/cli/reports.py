@@ -14,18 +14,20 @@ class CheckedFile(NamedTuple):
     name: str
     buffer: Buffer
     diagnostics: Sequence[Diagnostic]
+    # If the buffer has only some lines of the file, as for a streamed dump, these are their numbers from 0.
+    line_numbers: Sequence[int] = ()
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and the column, both counted from 1."""
         line, column = self.buffer.line_and_column(offset)
-        return line + 1, column + 1
+        return (self.line_numbers[line] if self.line_numbers else line) + 1, column + 1
 
 
 def print_json(files: Iterable[CheckedFile]) -> None:
-    print(json.dumps([_row(file, diagnostic) for file in files for diagnostic in file.diagnostics], indent=2))
+    print(json.dumps([json_row(file, diagnostic) for file in files for diagnostic in file.diagnostics], indent=2))
 
 
-def _row(file: CheckedFile, diagnostic: Diagnostic) -> dict[str, Any]:
+def json_row(file: CheckedFile, diagnostic: Diagnostic) -> dict[str, Any]:
     def place(offset: int, prefix: str = "") -> dict[str, int]:
         return dict(zip((f"{prefix}line", f"{prefix}column"), file.position(offset), strict=True))
 

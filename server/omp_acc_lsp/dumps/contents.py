@@ -42,6 +42,13 @@ def with_blank_locations(text: str) -> str:
     return _LOCATION.sub(lambda match: match[1] or " " * len(match[0]), text) if " loc(" in text else text
 
 
+def without_names(text: str) -> str:
+    """Replaces the name of each value and block with `%`."""
+    parts = NAMES.split(text)
+    parts[1::2] = (name if name[0] == '"' else "%" for name in parts[1::2])
+    return "".join(parts)
+
+
 def op_name_on(line: str) -> str | None:
     """Returns the full name of the op that starts on a line, if one does."""
     match = _OP.match(f"\n{line}")
@@ -135,6 +142,10 @@ class Content:
             if name := _full_name(written):
                 counts[name] += count
         return counts
+
+    @property
+    def shapes(self) -> Counter[str]:
+        return Counter(map(str.strip, without_names(self.comparable).split("\n")))
 
     @cached_property
     def mentions(self) -> list[str]:

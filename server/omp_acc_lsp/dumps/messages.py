@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from omp_acc_lsp.dumps.contents import NAMES, Aliases, op_name_on, without_locations
+from omp_acc_lsp.dumps.contents import Aliases, op_name_on, without_locations, without_names
 from omp_acc_lsp.dumps.headers import COLOUR
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.text.differences import lines_of
@@ -94,4 +94,4 @@ def _positions(lines: list[str], index: int, aliases: Aliases) -> list[tuple[str
 
 
 def _shape(line: str) -> str:
-    return NAMES.sub(lambda name: name[0] if name[0][0] == '"' else "%", without_locations(line)).strip()
+    return without_names(without_locations(line)).strip()

@@ -9,6 +9,7 @@ from functools import cached_property
 from omp_acc_lsp.dumps.headers import Header, header_on, next_header
 from omp_acc_lsp.dumps.layout import Layout, layout_of
 from omp_acc_lsp.syntax.limits import MAX_CHARACTERS
+from omp_acc_lsp.text.lines import line_around
 from omp_acc_lsp.text.spans import Span
 
 
@@ -81,6 +82,9 @@ class Section:
     def output_span(self) -> Span:
         """The text after the IR, such as diagnostics."""
         return Span(self.ir_span.end, self.end)
+
+    def line_around(self, offset: int) -> Span:
+        return line_around(self._source, offset - self._source_start).shifted(self._source_start)
 
     def line_of(self, offset: int) -> int:
         return self.line + self._source.count("\n", self.start - self._source_start, offset - self._source_start)

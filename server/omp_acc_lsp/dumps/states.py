@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from omp_acc_lsp.dumps.contents import Content
+from omp_acc_lsp.dumps.contents import Content, op_name_on
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.dumps.top_level import Key
 from omp_acc_lsp.text.spans import Span
@@ -57,6 +57,16 @@ class Change(NamedTuple):
         return _counts(self.before) - _counts(self.after)
 
     @property
+    def modified(self) -> Counter[str]:
+        """Counts the ops that remain, but with other types, attributes or clauses."""
+        counts: Counter[str] = Counter()
+        if self.before and self.after and self.before.content.is_generic == self.after.content.is_generic:
+            for line, count in (self.after.content.shapes - self.before.content.shapes).items():
+                counts[op_name_on(line) or ""] += count
+        del counts[""]
+        return counts - self.added
+
+    @property
     def former_name(self) -> str | None:
         """The symbol's name before, if the pass renamed it."""
         return self.before.name if self.before and self.before.name != self.symbol else None
@@ -76,7 +86,9 @@ def summary(changes: Iterable[Change], limit: int = 4) -> str:
     added: Counter[str] = sum((change.added for change in changes), Counter())
     if removed or added:
         return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)])
-    return "changed attributes, types, operands or order" if changes else "no change"
+    if modified := sum((change.modified for change in changes), Counter[str]()):
+        return f"modified {', '.join(_listed('', modified, limit))}"
+    return "changed only operands, attributes or the order of ops" if changes else "no change"
 
 
 def _listed(sign: str, counts: Mapping[str, int], limit: int) -> list[str]:

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
+from omp_acc_lsp.dumps.headers import next_header
+
 _NAME = re.compile(r"((?:[0-9]{1,9}_)+).*\.mlir")
-
-
-def is_in_tree(file: Path) -> bool:
-    """Returns whether a file is named as those in such a folder are."""
-    return _NAME.fullmatch(file.name) is not None
-
-
-def in_order(files: Iterable[Path]) -> list[Path]:
-    """Sorts files by their counters. A name has one for each enclosing op, and the outermost comes first."""
-
-    def counters(file: Path) -> list[int]:
-        match = _NAME.fullmatch(file.name)
-        return [int(number) for number in match[1].split("_")[:-1]] if match else []
-
-    return sorted(files, key=lambda file: (counters(file), file))
+_LONGEST_HEADER = 10_000
 
 
 def files_of_tree(folder: Path) -> list[Path]:
-    return in_order(file for file in folder.rglob("*.mlir") if is_in_tree(file))
+    """Returns the files in the order of the passes, or none if the folder is of another kind. Raises `OSError`."""
+    # A name has a counter for each enclosing op, and the outermost comes first.
+    counters: dict[Path, list[int]] = {}
+    for file in folder.rglob("*.mlir"):
+        if (match := _NAME.fullmatch(file.name)) is None:
+            return []
+        counters[file] = [int(number) for number in match[1].split("_")[:-1]]
+    files = sorted(counters, key=lambda file: (counters[file], file))
+    return files if files and _starts_with_header(files[0]) else []
+
+
+def _starts_with_header(file: Path) -> bool:
+    with file.open(encoding="utf-8", errors="replace") as stream:
+        return next_header(stream.readline(_LONGEST_HEADER)) == 0

@@ -49,6 +49,7 @@ class Succession(NamedTuple):
     before: Subject | None
     before_in_module: Subject | None  # the last that was printed with its module
     pass_name: str | None
+    former_name: str | None
     is_first: bool  # the dump does not show how the op came to be so
 
 
@@ -68,7 +69,8 @@ class Subjects:
             subject, key = _subject(state, step), earlier.key if earlier else None
             before, in_module = (self._last.pop(key), self._last_in_module.pop(key, None)) if key else (None, None)
             if before is None or before.is_alone > subject.is_alone or before.identity != subject.identity:
-                found.append(Succession(state, subject, before, in_module, pass_name, not (earlier or pass_name)))
+                former_name, is_first = earlier.name if earlier else None, not (earlier or pass_name)
+                found.append(Succession(state, subject, before, in_module, pass_name, former_name, is_first))
             self._last[state.key] = subject
             if latest := in_module if state.is_alone else subject:
                 self._last_in_module[state.key] = latest

@@ -1,0 +1,85 @@
+"""Streams a dump from a file, a pipe or a folder, and checks it on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from omp_acc_lsp.analysis.dumps.faults import Checker
+from omp_acc_lsp.analysis.dumps.notices import notices_in
+from omp_acc_lsp.analysis.dumps.subjects import Subjects, Succession
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.cli import inputs
+from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.dumps.history import History, Step
+from omp_acc_lsp.dumps.sections import Section, SectionTooLongError, streamed
+from omp_acc_lsp.dumps.streams import blocks_of
+from omp_acc_lsp.rules.findings import Diagnostic
+from omp_acc_lsp.syntax.tokens import symbol_token
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
+from omp_acc_lsp.text.spans import Related, Span
+
+
+def sections_of(name: str, source: inputs.Source | None) -> Iterator[Section]:
+    """Without a source, `name` is the folder of a dump. Raises `UnreadableError`."""
+    files = ((str(file), _blocks_in(file)) for file in inputs.tree_files(name))
+    try:
+        with inputs.reading(name):
+            yield from streamed([(name, blocks_of(source.rest, source.head))] if source else files)
+    except SectionTooLongError as error:
+        raise inputs.UnreadableError(name, str(error)) from None
+
+
+def _blocks_in(file: Path) -> Iterator[str]:
+    with inputs.reading(str(file)), file.open("rb") as stream:
+        yield from blocks_of(stream)
+
+
+def no_such_symbol(name: str, symbol: str, known: Collection[str]) -> inputs.UnreadableError:
+    # A Fortran procedure's symbol ends with its name.
+    meant = next((one for one in sorted(known) if one.endswith(f"P{symbol.lower()}")), None) or nearest(symbol, known)
+    return inputs.UnreadableError(name, f"there is no symbol {quoted(symbol_token(symbol))}{did_you_mean(meant)}")
+
+
+class CheckedStep(NamedTuple):
+    step: Step
+    faults: list[tuple[Succession, CheckedFile]]  # each has one diagnostic
+    notices: list[CheckedFile]
+
+
+def checked_steps(
+    sections: Iterator[Section], settings: Settings, is_wanted: Callable[[Succession], bool] = lambda _: True
+) -> Iterator[CheckedStep]:
+    history, subjects, checker = History(), Subjects(), Checker(settings)
+    for section, following in pairwise(chain(sections, [None])):
+        assert section is not None
+        step = history.add(section)
+        near = [section, *filter(None, [following])]
+        faults = [
+            (succession, _excerpt(found, [section, *(step.scope[key].section for key, _ in succession.subject.needs)]))
+            for succession in filter(is_wanted, subjects.in_step(step))
+            for found in checker.new_in(succession, step)
+        ]
+        yield CheckedStep(step, faults, [_excerpt(found, near) for found in notices_in(section, following, settings)])
+
+
+def _excerpt(diagnostic: Diagnostic, sections: Sequence[Section]) -> CheckedFile:
+    """Returns a diagnostic of the first section with only the lines that it points at, since no more can be kept."""
+    name, lines, places = sections[0].file, {}, {}
+    for span in (diagnostic.span, *(note.span for note in diagnostic.related)):
+        section = next(one for one in sections if one.start <= span.start < one.end or one is sections[-1])
+        if section.file == name:
+            for offset in span:
+                number, line = section.line_of(offset), section.line_around(offset)
+                lines[number], places[offset] = section.text_of(line), (number, offset - line.start)
+    starts = dict(zip(lines, accumulate((len(text) + 1 for text in lines.values()), initial=0), strict=False))
+
+    def moved(span: Span) -> Span:
+        return Span(*(starts[line] + column for line, column in map(places.__getitem__, span)))
+
+    related = tuple(Related(moved(span), message) for span, message in diagnostic.related if span.start in places)
+    own = diagnostic._replace(span=moved(diagnostic.span), related=related)
+    return CheckedFile(name, Buffer("\n".join(text.replace("\r", " ") for text in lines.values())), [own], list(lines))
