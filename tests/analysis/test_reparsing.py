@@ -8,7 +8,7 @@ from omp_acc_lsp.analysis import check_results
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
-from omp_acc_lsp.ir import module
+from omp_acc_lsp.ir.binding import assembler
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.syntax.parser import reparsing
@@ -56,8 +56,8 @@ def codes(analysis):
 
 @pytest.fixture
 def reparsed_ranges(monkeypatch):
-    made, rebind = [], module.rebind
-    monkeypatch.setattr(module, "rebind", lambda *arguments: made.append(1) or rebind(*arguments))
+    made, rebind = [], assembler.rebind
+    monkeypatch.setattr(assembler, "rebind", lambda *arguments: made.append(1) or rebind(*arguments))
     return made
 
 

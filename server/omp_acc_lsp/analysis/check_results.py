@@ -6,9 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
+from weakref import ref
 
 from omp_acc_lsp.analysis.own_tables import guarded_findings
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
@@ -35,6 +37,7 @@ class CheckResult(NamedTuple):
     # These checks called `mark_untracked` or reported something, and run again whenever the unit is revisited.
     # It is None if a rule reached its limit of findings, so that some checks never ran.
     untracked: Collection[Check] | None
+    context: ref[ChunkContext]  # with other aliases, an equal declaration may mean something else
 
 
 def findings_of(rule: Rule, *subject: object) -> list[Finding]:
@@ -71,7 +74,7 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
     `earlier` is the result for the same unit, or for its previous version if it was edited in place. In that case,
     `affected` holds the ops that the edit may concern, and all their checks are run.
     """
-    if earlier.untracked is None:
+    if earlier.untracked is None or earlier.context() is not unit.context:
         return verify(unit, cache)
     outdated = {query for query, dependency in earlier.dependencies.items() if cache[query] != dependency.result}
     checks = {*earlier.untracked, *(check for query in outdated for check in earlier.dependencies[query].checks)}
@@ -176,7 +179,7 @@ class _Run:
         for query, earlier in kept.items():
             dependencies.setdefault(query, Dependency(earlier.result, [])).checks.extend(earlier.checks)
         untracked = None if self._exhausted else tuple(self._context.untracked_checks)
-        return CheckResult(self._reports, dependencies, untracked)
+        return CheckResult(self._reports, dependencies, untracked, ref(self._context.unit.context))
 
 
 def _tied_to(op: Op, finding: Finding) -> Finding:

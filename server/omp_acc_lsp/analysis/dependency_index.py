@@ -19,6 +19,7 @@ class DependencyIndex:
         self.check_results: dict[Unit, CheckResult] = {}
         self.with_reports: set[Unit] = set()
         self.deferred: Collection[Unit] = ()  # not checked, because the limit of errors was reached
+        self.aliases: Mapping[str, str] = {}  # those with which the results hold
         self._owner = owner
         self._by_symbol: dict[str, dict[Unit, None]] = defaultdict(dict)
         # These queries name no symbol, so all are evaluated after each edit. Each has the result that its units saw.

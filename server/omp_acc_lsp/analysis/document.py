@@ -11,6 +11,7 @@ from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.dialects.release_detection import Detector
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
+from omp_acc_lsp.ir.binding.assembler import Draft
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import Script, read_fortran_script, read_script, touches_directive
 from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
@@ -27,6 +28,11 @@ _PARSING_SHARE = 0.6
 
 def _as_choice(release: int | str | Registry) -> str | Registry:
     return str(release) if isinstance(release, int) else release
+
+
+def _has_directive(buffer: Buffer, span: Span) -> bool:
+    lines = buffer.slice(*buffer.lines_around(span))
+    return touches_directive(lines, Span(0, len(lines)))
 
 
 class Analysis:
@@ -51,10 +57,11 @@ class Analysis:
         self._script: Script | None = None
         self._snapshots: dict[Registry, Snapshot] = {}
         self._unchanged: dict[Registry, Unchanged] = {}  # the text kept since each outdated snapshot
+        self._drafts: dict[Registry, Draft] = {}  # of first snapshots that were interrupted
         self._changes_in_place = True
         self._diagnostics: list[Diagnostic] | None = None
-        # This is called now and then with the share of the work that is done. It may raise to cancel the work, which
-        # starts again at the next request.
+        # This is called now and then with the share of the work that is done. It may raise to interrupt the work, which
+        # goes on at the next request.
         self.on_progress: Callable[[float], None] | None = None
 
     def fork(self) -> Analysis:
@@ -81,18 +88,21 @@ class Analysis:
         other = copy(self)
         other._snapshots, other._unchanged, other.on_progress = dict(self._snapshots), dict(self._unchanged), None
         other._verifier, other._latest_verifier = self._verifier.copy(), self._latest_verifier.copy()
-        other._changes_in_place = changes_in_place
+        other._changes_in_place, other._drafts = changes_in_place, {}
         return other
 
     def edit(self, edit: Edit) -> None:
-        edit, length = trimmed(edit, self.buffer.text), len(self.buffer.text)
+        old = self.buffer
+        origin = max(edit.span.start - 1, 0)
+        span, inserted = trimmed(Edit(edit.span.shifted(-origin), edit.text), old.slice(origin, edit.span.end + 1))
+        edit, untouched = Edit(span.shifted(origin), inserted), Unchanged(old.length, old.length)
         for registry in self._snapshots:
-            self._unchanged[registry] = self._unchanged.get(registry, Unchanged(length, length)).after(edit, length)
-        old, self.buffer = self.buffer.text, self.buffer.edited(edit)
-        inserted = Span(edit.span.start, edit.span.start + len(edit.text))
-        if touches_directive(old, edit.span) or touches_directive(self.buffer.text, inserted):
+            self._unchanged[registry] = self._unchanged.get(registry, untouched).after(edit, old.length)
+        self.buffer, start = old.edited(edit), edit.span.start
+        if _has_directive(old, edit.span) or _has_directive(self.buffer, Span(start, start + len(inserted))):
             self._script = None
         self._release = self._diagnostics = None
+        self._drafts = {}
 
     def choose_release(self, release: int | str | Registry) -> None:
         if _as_choice(release) != self._choice:
@@ -122,19 +132,25 @@ class Analysis:
         """What the `RUN` lines of the document say. Those of a text that was refused are not read."""
         return self._script if self.snapshot.is_read and self._script else Script()
 
+    def _own_script(self) -> Script:
+        self._script = self._script or (read_fortran_script if self.is_fortran else read_script)(self.buffer.text)
+        return self._script
+
     def _snapshot_for(self, registry: Registry) -> Snapshot:
         earlier = self._snapshots.get(registry)
         if earlier is None or registry in self._unchanged:
-            text, unchanged = self.buffer.text, self._unchanged.get(registry)
-            if reason := refusal(self.buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
-                self._snapshots[registry] = Snapshot.unread(text, registry, reason)
+            buffer, unchanged = self.buffer, self._unchanged.get(registry)
+            if reason := refusal(buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
+                self._snapshots[registry] = Snapshot.unread(buffer.text, registry, reason)
             else:
                 unchanged = unchanged if self._changes_in_place else None
-                self._script = self._script or (read_fortran_script if self.is_fortran else read_script)(text)
+                separators, on_progress = self._own_script().separators, self._progress(0, _PARSING_SHARE)
+                draft = None if earlier else self._drafts.setdefault(registry, Draft())
                 self._snapshots[registry] = Snapshot(
-                    text, registry, earlier, unchanged, self._progress(0, _PARSING_SHARE), self._script.separators
+                    buffer, registry, earlier, unchanged, on_progress, separators, draft
                 )
             self._unchanged.pop(registry, None)
+            self._drafts.pop(registry, None)
         return self._snapshots[registry]
 
     def _progress(self, start: float, end: float) -> Callable[[float], None]:

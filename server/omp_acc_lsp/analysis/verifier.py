@@ -22,16 +22,17 @@ from omp_acc_lsp.analysis.check_results import (
     verify_again,
 )
 from omp_acc_lsp.analysis.dependency_index import DependencyIndex
+from omp_acc_lsp.ir.binding.alias_edits import changed_aliases
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.symbols import declared_name
+from omp_acc_lsp.ir.symbols import declared_name, symbols_in
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.context import QueryCache
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Severity
 from omp_acc_lsp.rules.rule import Rule
-from omp_acc_lsp.text.spans import Edit, Related, common_ends
+from omp_acc_lsp.text.spans import Edit, Related
 
 # A document is verified up to the unit that brings its errors to this number, which is a few more than are ever shown.
 MAX_ERRORS = 2_100
@@ -79,13 +80,15 @@ class Verifier:
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
-        earlier = _EarlierResults((one for top, one in self._verified.items() if top not in tops), self._unsaved)
+        earlier = _EarlierResults(
+            snapshot, (one for top, one in self._verified.items() if top not in tops), self._unsaved
+        )
         length = 0
 
         def on_verifying(unit: Unit) -> None:
             nonlocal length
             length += len(unit.roots[0].segment.text)
-            on_progress(length / len(snapshot.text))
+            on_progress(length / snapshot.buffer.length)
 
         budget = MAX_ERRORS if self._is_limited else inf
         stale: dict[Chunk, float] = {}
@@ -123,6 +126,7 @@ class Verifier:
                 [*removed, *deferred], check_results, self._ownership
             )
             dependency_indexes[module], dependency_index.deferred = dependency_index, deferred
+            dependency_index.aliases = chunk.context.aliases
             reports += own_reports
         return _ChunkResult(
             reports, dependency_indexes, budget, sum(updates[module].errors for module in chunk.modules)
@@ -132,7 +136,8 @@ class Verifier:
 class _EarlierResults:
     """The previous results for the edited chunks, whose units and modules are matched with the new ones."""
 
-    def __init__(self, chunks: Iterable[_ChunkResult], unsaved: dict[Unit, CheckResult]) -> None:
+    def __init__(self, snapshot: Snapshot, chunks: Iterable[_ChunkResult], unsaved: dict[Unit, CheckResult]) -> None:
+        self._snapshot = snapshot
         self._unsaved = unsaved
         self._dependency_indexes = {
             module: dependency_index
@@ -153,18 +158,22 @@ class _EarlierResults:
         before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
         if before and before.table.nested.keys() == module.table.nested.keys() and before in self._dependency_indexes:
             dependency_index = self._dependency_indexes.pop(before)
-            removed, added = _difference(before.units, module.units)
-            invalidated = dependency_index.invalidated_by(_changed_symbols(before, module, removed, added), cache)
-            stale = added | (invalidated.union(dependency_index.deferred) - removed)
+            removed, added = _difference(before, module)
+            symbols = _changed_symbols(before, module, removed, added)
+            if module.units and (old := dependency_index.aliases) is not (new := module.units[0].context.aliases):
+                # A finding may suggest any alias, and an alias may be all that uses a symbol.
+                values = (aliases.get(name, "") for name in changed_aliases(old, new) for aliases in (old, new))
+                symbols |= symbols_in("\n".join(values))
+                added = added | (dependency_index.with_reports - removed)
+            stale = added | (dependency_index.invalidated_by(symbols, cache).union(dependency_index.deferred) - removed)
         else:
             dependency_index, removed, stale = None, set(), set(module.units)
         check_results: dict[Unit, CheckResult] = {}
         reports: list[Report] = []
         errors, known = 0, dependency_index.check_results if dependency_index else {}
         # The units are checked in text order, so that the limit falls where it would in a fresh analysis.
-        for unit in filter(
-            stale.union(dependency_index.with_reports if dependency_index else ()).__contains__, module.units
-        ):
+        with_reports = dependency_index.with_reports - removed if dependency_index else ()
+        for unit in sorted(stale.union(with_reports), key=lambda unit: self._snapshot.start_of(unit.roots[0].segment)):
             if errors >= budget:
                 break
             if unit in stale:
@@ -185,10 +194,11 @@ class _EarlierResults:
         return verify(unit, cache)
 
 
-def _difference(old: list[Unit], new: list[Unit]) -> tuple[set[Unit], set[Unit]]:
+def _difference(earlier: Module, module: Module) -> tuple[set[Unit], set[Unit]]:
     """Returns the units that were removed and the units that were added."""
-    head, tail = common_ends(old, new)
-    before, after = set(old[head : len(old) - tail]), set(new[head : len(new) - tail])
+    if module.replacement and module.replacement.earlier() is earlier:
+        return module.replacement.removed, module.replacement.added
+    before, after = set(earlier.units), set(module.units)
     return before - after, after - before
 
 

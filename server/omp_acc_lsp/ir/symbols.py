@@ -215,6 +215,11 @@ class SymbolTable:
                 if name is not None and self.symbols.setdefault(name, op) is not op:
                     self.duplicates.append((op, self.symbols[name]))
 
+    def with_replaced(self, declarations: dict[str, Op]) -> SymbolTable:
+        """Returns a table with other ops for some of these names, and no nested tables. It must have no duplicates."""
+        symbols = self.symbols | declarations if declarations else self.symbols
+        return SymbolTable(symbols, _sorted_names=self._sorted_names)
+
     def lookup(self, path: Sequence[str]) -> Op | None:
         table, found = self, None
         for name in path:

@@ -108,6 +108,7 @@ class Segment:
     # This is the text after the segment that the parser looked at, or None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
     is_shared: bool = False  # set if two forks of an analysis use it, so that neither may change its nodes
+    index_hint: int = field(default=0, repr=False)  # where a snapshot last found it among its segments
 
     @property
     def is_ordinary(self) -> bool:
@@ -130,6 +131,7 @@ class Segments:
 
     def append(self, segment: Segment) -> None:
         self.unusual += [] if segment.is_ordinary else [len(self.items)]
+        segment.index_hint = len(self.items)
         self.starts.append(self.end)
         self.items.append(segment)
 
@@ -139,5 +141,6 @@ class Segments:
             return
         unusual = other.unusual[bisect_left(other.unusual, run.start) : bisect_left(other.unusual, run.stop)]
         self.unusual += map((len(self.items) - run.start).__add__, unusual)
-        self.starts += map((start - other.starts[run.start]).__add__, other.starts[run.start : run.stop])
+        starts, distance = other.starts[run.start : run.stop], start - other.starts[run.start]
+        self.starts += [offset + distance for offset in starts] if distance else starts
         self.items += other.items[run.start : run.stop]

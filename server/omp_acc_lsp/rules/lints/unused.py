@@ -22,7 +22,7 @@ from omp_acc_lsp.text.phrases import quoted
 _DECLARATIONS = (*DECLARATIONS, *RECIPES)
 
 _in_aliases: WeakKeyDictionary[ChunkContext, set[str]] = WeakKeyDictionary()
-_in_module: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
+_outside_units: WeakKeyDictionary[Module, set[str]] = WeakKeyDictionary()
 
 
 @op_rule("unused-declaration", *_DECLARATIONS, severity=Severity.HINT)
@@ -52,11 +52,12 @@ def unused_declaration(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 def _is_mentioned(module: Module, name: str) -> bool:
-    names = _in_module.get(module)
-    if names is None:
+    if module.mentions.get(name):
+        return True
+    if (names := _outside_units.get(module)) is None:
         around = [symbols_in(op.segment.text) for op in (module.op, module.end) if op]
         aliases = [_mentions_in_aliases(unit.context) for unit in module.units[:1]]
-        names = _in_module[module] = set().union(*around, *aliases, *[unit.mentioned_symbols for unit in module.units])
+        names = _outside_units[module] = set().union(*around, *aliases)
     return name in names
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from omp_acc_lsp.text.lines import line_before, line_end, line_start
+from omp_acc_lsp.syntax.parser.brackets import brace_balance
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.lines import line_before
 from omp_acc_lsp.text.spans import Span, Unchanged
 
 
@@ -61,33 +64,37 @@ class Code:
 
     def __init__(
         self,
-        text: str,
+        text: str | Buffer,
         separators: Sequence[Separator],
         earlier: Code | None = None,
         unchanged: Unchanged | None = None,
     ) -> None:
+        self.buffer: Buffer = Buffer(text) if isinstance(text, str) else text
         self._separators: Sequence[Separator] = separators
         # Other separators may cut the text anywhere, so then all of it counts as changed.
         unchanged = unchanged if earlier and earlier._separators == separators else None
-        old, (head, tail) = (earlier.text, unchanged or Unchanged()) if earlier else ("", Unchanged())
+        (head, tail), length, old_length = (
+            unchanged or Unchanged(),
+            self.buffer.length,
+            earlier.buffer.length if earlier else 0,
+        )
         # A CR depends on the character after it, and a byte order mark on being the first.
         head = max(head - 1, 0)
-        tail = max(min(tail, len(old) - head - 1, len(text) - head - 1), 0)
-        written = text[head : len(text) - tail + 1]
-        middle = written.replace("\r\n", " \n").replace("\r", "\n") if "\r" in written else written
-        middle = f"\n{middle[1:]}" if not head and middle.startswith("\ufeff") else middle
-        self._is_as_written: bool = middle is written and not (
-            earlier and (head or tail) and not earlier._is_as_written
-        )
-        if not self._is_as_written:
-            text = f"{old[:head]}{middle[: len(text) - tail - head]}{old[len(old) - tail :]}"
-        self.text: str = text
-        self.difference = Difference(head, len(old) - tail, len(text) - tail)
+        tail = max(min(tail, old_length - head - 1, length - head - 1), 0)
+        self.difference = Difference(head, old_length - tail, length - tail)
 
-        start, end = line_start(text, head), line_end(text, len(text) - tail)
+        start, end = 0, length
+        if head or tail:
+            start, after = self.buffer.lines_around(Span(head, length - tail))
+            end = after - (self.buffer.line_of(after) > self.buffer.line_of(length - tail))
         self.edited_lines = Difference(start, end - self.difference.growth, end)
         before, growth = earlier._gaps if earlier else [], self.difference.growth
-        found = list(_gaps_in(text, Span(start, end), separators))
+        origin = max(start - 1, 0)  # a pattern may test for the start of the text
+        lines = self.slice(origin, end)
+        found = [
+            _Gap(origin + gap.start, origin + gap.end, gap.skips_chunk)
+            for gap in _gaps_in(lines, Span(start - origin, len(lines)), separators)
+        ]
         self._gaps: list[_Gap] = [
             *(gap for gap in before if gap.start < start),
             *found,
@@ -99,18 +106,39 @@ class Code:
         ]
         replaced = (gap for gap in before if start <= gap.start <= self.edited_lines.old_end)
         if _languages(found) != _languages(replaced):  # later chunks may have become MLIR, or ceased to be
-            self.edited_lines = Difference(start, len(old), len(text))
+            self.edited_lines = Difference(start, old_length, length)
+
+    @cached_property
+    def text(self) -> str:
+        return self.slice(0, self.buffer.length)
+
+    def slice(self, start: int, end: int) -> str:
+        text = self.buffer.slice(start, end)
+        if "\r" in text:
+            text = _with_line_feeds(self.buffer.slice(start, end + 1))[: len(text)]
+        return f"\n{text[1:]}" if start == 0 and text.startswith("\ufeff") else text
+
+    def brace_balance(self, span: Span) -> int:
+        return self.buffer.total(_brace_balance, span)
 
     @property
     def chunk_spans(self) -> list[Span]:
         """The span of each chunk. It is empty for a chunk that is not MLIR."""
-        ends = [*(gap.start for gap in self._gaps), len(self.text)]
+        ends = [*(gap.start for gap in self._gaps), self.buffer.length]
         gaps = [_Gap(0, 0, False), *self._gaps]
         spans, skips = [], False
         for gap, end in zip(gaps, ends, strict=True):
             skips = skips if gap.skips_chunk is None else gap.skips_chunk
             spans.append(Span(gap.end, gap.end if skips else end))
         return spans
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", " \n").replace("\r", "\n")
+
+
+def _brace_balance(text: str) -> int:
+    return brace_balance(_with_line_feeds(text))
 
 
 def _languages(gaps: Iterable[_Gap]) -> list[bool]:

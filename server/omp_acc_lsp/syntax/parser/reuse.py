@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from functools import cached_property
 
@@ -43,16 +43,29 @@ class Reuse:
         self._with_unbounded_lookahead = [index for index in earlier.unusual if earlier.items[index].lookahead is None]
         self._next = 0
         self._misses = 0
+        self._sees_end = True
 
-    def take(self, text: str, position: int, chunk_start: int) -> range:
-        """Returns the indices of the earlier segments that appear in a row from `position` in the chunk `text`."""
-        if not self._segments:
-            return range(0)
-        run = self._untouched(chunk_start + position, chunk_start + len(text)) or self._same_text(text, position)
+    def take_untouched(self, start: int, end: int) -> range:
+        """Returns the indices of the segments from `start`, and before `end`, that the edit can only have moved."""
+        return self._taken(self._untouched(start, end))
+
+    def take_same(self, text: str, position: int, *, is_whole: bool) -> range:
+        """Returns the index of a segment that appears at `position`. If `is_whole`, the chunk ends with `text`."""
+        self._sees_end = is_whole
+        return self._taken(self._same_text(text, position))
+
+    def _taken(self, run: range) -> range:
         if run:
             self._is_taken[run.start : run.stop] = b"\1" * len(run)
             self._next, self._misses = run.stop, 0
         return run
+
+    def end_of_edited(self, position: int, default: int) -> int:
+        """Returns where the edited segments end in the new text, or else the segment at `position` if that is later."""
+        if self._edited is None:
+            return default
+        index = bisect_right(self._starts, max(self._edited.old_end, position - self._edited.growth))
+        return self._starts[index] + self._edited.growth if index < len(self._starts) else default
 
     def _same_text(self, text: str, position: int) -> range:
         for index in range(self._next, min(self._next + _WINDOW, len(self._segments))):
@@ -80,7 +93,6 @@ class Reuse:
         return index if index < len(self._starts) and self._starts[index] == offset else None
 
     def _untouched(self, start: int, end: int) -> range:
-        """Returns the segments from `start`, and before `end`, that the edit can only have moved."""
         if self._edited is None:
             return range(0)
         is_later = start > self._edited.new_end
@@ -115,7 +127,7 @@ class Reuse:
         end = position + len(segment.text)
         if segment.lookahead[-1] == "\n":
             return text.startswith(segment.lookahead, end)
-        return segment.lookahead == lookahead_at(text, end)
+        return self._sees_end and segment.lookahead == lookahead_at(text, end)
 
 
 def _first_line(text: str, position: int) -> str:

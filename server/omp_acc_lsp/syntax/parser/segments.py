@@ -1,4 +1,4 @@
-"""Splits a chunk into segments."""
+"""Parses one segment at a time."""
 
 from __future__ import annotations
 
@@ -7,91 +7,66 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from omp_acc_lsp.syntax.formats.shapes import Shapes
-from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS, past_limit
 from omp_acc_lsp.syntax.parser import lines, reparsing
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
 from omp_acc_lsp.syntax.parser.brackets import brace_balance
 from omp_acc_lsp.syntax.parser.characters import with_bad_characters
 from omp_acc_lsp.syntax.parser.chunks import Difference, Source
 from omp_acc_lsp.syntax.parser.reparsing import ReparsedOps, Reparser
-from omp_acc_lsp.syntax.parser.reuse import Reuse, lookahead_at
+from omp_acc_lsp.syntax.parser.reuse import lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.parser.whole_lines import WholeLines
 from omp_acc_lsp.syntax.tokens import QUOTED, STRING_OR_COMMENT, is_location, skip_trivia
-from omp_acc_lsp.syntax.tree import Alias, ParseError, Segment, Segments
+from omp_acc_lsp.syntax.tree import Alias, ParseError, Segment
 from omp_acc_lsp.text.spans import Span
 
-_UNMATCHED_BRACES = {"end": 1, "module": -1}
 _RESOURCES = re.compile(rf'\{{-#(?:[^"/#]++|{STRING_OR_COMMENT}|(?!#-\}}).)*+#-\}}')
 _PLAIN_LOCATION = re.compile(rf"loc\({QUOTED}:[0-9]++:[0-9]++\)(?=\n#)")
 
 
 def parse(text: str, shapes: Shapes) -> list[Segment]:
-    """Returns the segments of one chunk, which cover it from its start without gaps."""
-    return Parser(Source(0, text), shapes).segments(Reuse(Segments())).items
+    """Returns the segments of a short text, which cover it from its start without gaps."""
+    parser, segments, position = Parser(Source(0, text), shapes, cache(partial(brace_balance, text))), [], 0
+    while segment := parser.segment_at(position):
+        segments.append(segment)
+        position += len(segment.text)
+    return segments
 
 
 class Parser:
-    """Parses one chunk."""
+    """Parses the segments in a chunk, or in some lines of one. Positions count from the start of that text."""
 
-    def __init__(self, source: Source, shapes: Shapes) -> None:
-        self._start, self._text = source
+    def __init__(self, source: Source, shapes: Shapes, balance: Callable[[], int]) -> None:
+        """`balance` counts the braces of the whole chunk."""
+        self.start, self.text = source
+        self.end = self.start + len(self.text)
+        self.may_have_seen_end = False  # whether more text could have changed the latest segment
         self._shapes = shapes
-        self._balance = cache(partial(brace_balance, source.text))
+        self._balance = balance
         self._whole_lines = WholeLines(shapes, source.text)
-        self.reparsed_ranges: dict[Segment, ReparsedOps] = {}
 
-    def segments(
-        self, reuse: Reuse, edit: Difference | None = None, on_reaching: Callable[[int], None] | None = None
-    ) -> Segments:
-        """Returns the chunk's segments. If `edit` is given, the op that contains it may be changed in place."""
-        found, errors = Segments(), 0
-        while True:
-            position, counted = found.end, len(found.unusual)
-            if run := reuse.take(self._text, position, self._start):
-                found.extend(reuse.earlier, run, position)
-            elif segment := (edit and self._reparse_in_place(position, reuse, edit)) or self._segment(position):
-                found.append(segment)
-                if on_reaching:
-                    on_reaching(self._start + position)
-            else:
-                return found
-            for index in found.unusual[counted:]:
-                errors += len(found.items[index].parse_errors) + _UNMATCHED_BRACES.get(found.items[index].kind, 0)
-                if errors >= MAX_SYNTAX_ERRORS:
-                    read = Segments()
-                    read.extend(found, range(index + 1), 0)
-                    read.append(self._unread(read.end))
-                    return read
-
-    def _unread(self, base: int) -> Segment:
-        start = min(skip_trivia(self._text, base), len(self._text)) - base
-        message = f"there are {MAX_SYNTAX_ERRORS:,} syntax errors up to here, so the rest is not read"
-        rest = self._text[base:]
-        return Segment("other", rest, parse_errors=[past_limit(Span(start, min(start + 1, len(rest))), message)])
-
-    def _reparse_in_place(self, base: int, reuse: Reuse, edit: Difference) -> Segment | None:
-        earlier = reuse.edited_at(self._start + base)
-        if (
-            earlier is None
-            or earlier.kind != "op"
-            or earlier.is_shared
-            or len(earlier.text) < reparsing.MIN_REPARSED_LENGTH
-        ):
+    def reparsed(self, earlier: Segment, base: int, edit: Difference) -> tuple[Segment, ReparsedOps] | None:
+        """Changes a long op in place, if that can be done. `edit` is inside it, in offsets of the whole file."""
+        if earlier.kind != "op" or earlier.is_shared or len(earlier.text) < reparsing.MIN_REPARSED_LENGTH:
             return None
         end = base + len(earlier.text) + edit.growth
-        if earlier.lookahead is None or end > len(self._text) or earlier.lookahead != lookahead_at(self._text, end):
+        if earlier.lookahead is None or end > len(self.text) or earlier.lookahead != lookahead_at(self.text, end):
             return None
-        reparser = Reparser(earlier, self._text, base, edit.shifted(-self._start - base), partial(self._scanner, base))
-        found = reparser.reparsed(self._indentation(base, skip_trivia(self._text, base)), self._balance)
-        self.reparsed_ranges.update([found] if found else [])
-        return found[0] if found else None
+        reparser = Reparser(earlier, self.text, base, edit.shifted(-self.start - base), partial(self._scanner, base))
+        return reparser.reparsed(self._indentation(base, skip_trivia(self.text, base)), self._balance)
+
+    def segment_at(self, base: int) -> Segment | None:
+        self.may_have_seen_end = True
+        segment = self._segment(base)
+        if segment and segment.lookahead:
+            self.may_have_seen_end = not segment.lookahead.endswith("\n")
+        return segment
 
     def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
-        return Scanner(self._shapes, self._text, base, repair, self._whole_lines)
+        return Scanner(self._shapes, self.text, base, repair, self._whole_lines)
 
     def _segment(self, base: int) -> Segment | None:
-        text = self._text
+        text = self.text
         start = skip_trivia(text, base)
         if start == len(text):
             parse_errors = with_bad_characters([], text[base:])
@@ -103,9 +78,9 @@ class Parser:
         return self._op(base, start)
 
     def _op(self, base: int, start: int) -> Segment:
-        text = self._text
+        text = self.text
         indent = self._indentation(base, start)
-        scanner = self._scanner(base, first := BraceRepair(self._balance))
+        scanner = unrepaired = self._scanner(base, first := BraceRepair(self._balance))
         try:
             node = scanner.outermost_op(start, indent)
             budget = min(first.balance(), 0) if self._seems_to_go_on(scanner, first, indent) else 0
@@ -118,25 +93,30 @@ class Parser:
         own_text = text[base : scanner.position]
         has_unbounded_lookahead = budget or first.asked_for_balance or scanner.gave_up_on_bracket
         lookahead = None if has_unbounded_lookahead else lookahead_at(text, scanner.position)
+        if budget > 0:
+            self.may_have_seen_end = not all(map(self._stopped_early, (unrepaired, scanner)))
         parse_errors = scanner.parse_errors(own_text, Span(0, len(own_text)))
         return Segment(kind, own_text, node, parse_errors=parse_errors, lookahead=lookahead)
 
+    def _stopped_early(self, scanner: Scanner) -> bool:
+        return not scanner.gave_up_on_bracket and (lookahead_at(self.text, scanner.position) or "").endswith("\n")
+
     def _indentation(self, base: int, start: int) -> int:
-        return lines.indentation(self._text, base, start) or 0
+        return lines.indentation(self.text, base, start) or 0
 
     def _seems_to_go_on(self, scanner: Scanner, repair: BraceRepair, indent: int) -> bool:
         """Returns whether what follows an op is indented as if it were still inside."""
-        position = skip_trivia(self._text, scanner.position)
-        if scanner.opened_module or position == len(self._text):
+        position = skip_trivia(self.text, scanner.position)
+        if scanner.opened_module or position == len(self.text):
             return False
-        following = lines.indentation(self._text, scanner.position, position)
-        if (following is not None and following > indent) or self._text[position] == "^":
+        following = lines.indentation(self.text, scanner.position, position)
+        if (following is not None and following > indent) or self.text[position] == "^":
             return True
-        return self._text[position] == "}" and (repair.saw_odd_closer or following is None)
+        return self.text[position] == "}" and (repair.saw_odd_closer or following is None)
 
     def _aliases(self, base: int, start: int) -> Segment:
         """Parses a run of aliases. There can be tens of thousands, so a run ends at each name that ends in `00`."""
-        text, end = self._text, base
+        text, end = self.text, base
         aliases: list[Alias] = []
         parse_errors: list[ParseError] = []
         has_unbounded_lookahead = False
@@ -161,7 +141,7 @@ class Parser:
 
     def _resources(self, base: int, start: int) -> Segment:
         """Parses a `{-# ... #-}` section, which holds data and no IR."""
-        text = self._text
+        text = self.text
         if section := _RESOURCES.match(text, start):
             own_text = text[base : section.end()]
             parse_errors = with_bad_characters([], own_text)
