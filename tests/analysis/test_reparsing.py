@@ -63,10 +63,14 @@ def reparsed_ranges(monkeypatch):
 
 @pytest.fixture
 def checked(monkeypatch):
-    ops, check_op = [], check_results._Run.check_op
-    monkeypatch.setattr(
-        check_results._Run, "check_op", lambda run, op, rules: ops.append(op.name) or check_op(run, op, rules)
-    )
+    ops, check_op, check_ops = [], check_results._Run.check_op, check_results._Run.check_ops
+
+    def note(op):
+        if op not in ops:
+            ops.append(op)
+
+    monkeypatch.setattr(check_results._Run, "check_op", lambda run, op, rules: note(op) or check_op(run, op, rules))
+    monkeypatch.setattr(check_results._Run, "check_ops", lambda run, some: [*map(note, some), check_ops(run, some)])
     return ops
 
 
@@ -125,7 +129,7 @@ def test_an_edit_keeps_and_does_not_check_the_ops_that_it_cannot_reach(checked):
     replace(analysis, "llvm.load %mine", "llvm.load volatile %mine")
     assert codes(analysis) == []
     assert [op.name for op in all_ops(analysis.snapshot) if op not in before] == ["llvm.load"]
-    assert checked == ["llvm.func", "omp.parallel", "llvm.load", "llvm.store"]
+    assert [op.name for op in checked] == ["llvm.func", "omp.parallel", "llvm.load", "llvm.store"]
 
 
 def test_an_edit_inside_a_privatizer_checks_none_of_its_users(checked):
@@ -134,7 +138,7 @@ def test_an_edit_inside_a_privatizer_checks_none_of_its_users(checked):
     checked.clear()
     replace(analysis, "llvm.store %copied", "llvm.store %copy")
     assert "undefined-value" in codes(analysis)
-    assert checked == ["omp.private", "omp.yield"]
+    assert [op.name for op in checked] == ["omp.private", "llvm.load", "llvm.store", "omp.yield"]
     replace(analysis, "@p : i32", "@p : i16")
     assert codes(analysis).count("mismatched-privatizer") == 20
 

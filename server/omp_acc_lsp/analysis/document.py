@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
+from typing import TYPE_CHECKING
 
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.own_tables import with_unseen_parsers
@@ -17,8 +18,12 @@ from omp_acc_lsp.lit.script import Script, read_fortran_script, read_script, tou
 from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.limits import refusal
+from omp_acc_lsp.syntax.parser.chunks import CHUNK_MARK, Code
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, Unchanged, trimmed
+
+if TYPE_CHECKING:
+    from omp_acc_lsp.analysis.top_level import TopLevel
 
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
@@ -58,6 +63,7 @@ class Analysis:
         self._snapshots: dict[Registry, Snapshot] = {}
         self._unchanged: dict[Registry, Unchanged] = {}  # the text kept since each outdated snapshot
         self._drafts: dict[Registry, Draft] = {}  # of first snapshots that were interrupted
+        self._top_level: TopLevel | None = None
         self._changes_in_place = True
         self._diagnostics: list[Diagnostic] | None = None
         # This is called now and then with the share of the work that is done. It may raise to interrupt the work, which
@@ -102,7 +108,7 @@ class Analysis:
         if _has_directive(old, edit.span) or _has_directive(self.buffer, Span(start, start + len(inserted))):
             self._script = None
         self._release = self._diagnostics = None
-        self._drafts = {}
+        self._drafts, self._top_level = {}, None
 
     def choose_release(self, release: int | str | Registry) -> None:
         if _as_choice(release) != self._choice:
@@ -112,7 +118,7 @@ class Analysis:
     @property
     def release(self) -> Release:
         if self._release is None:
-            given = releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
+            given = self._given_release()
             self._release = given or self._detector.release_of(self._first_snapshot())
             wanted = {self._release.registry}
             if not given:
@@ -120,12 +126,40 @@ class Analysis:
             self._snapshots = {key: kept for key, kept in self._snapshots.items() if key in wanted}
         return self._release
 
+    def _given_release(self) -> Release | None:
+        return releases.stated_in(self.buffer) if self._choice == "auto" else releases.chosen(self._choice)
+
     def _first_snapshot(self) -> Snapshot:
         return self._snapshot_for(releases.read_first(self.buffer))
 
     @property
     def snapshot(self) -> Snapshot:
         return self._snapshot_for(self.release.registry)
+
+    @property
+    def was_never_read(self) -> bool:
+        return not self._snapshots
+
+    def excerpt_at(self, offset: int) -> Snapshot | None:
+        """Returns a snapshot of only what a hover or a definition at `offset` needs, if a quick scan can tell that."""
+        # These are imported here, so that `check` starts sooner.
+        from omp_acc_lsp.analysis.excerpts import excerpt_at
+        from omp_acc_lsp.analysis.top_level import IrregularError, TopLevel
+
+        buffer = self.buffer
+        if refusal(buffer, Unchanged()) or self._own_script() != Script() or buffer.has(CHUNK_MARK):
+            return None
+        try:
+            self._top_level = self._top_level or TopLevel(Code(buffer, ()).text)
+            parts = excerpt_at(self._top_level, offset)
+        except IrregularError:
+            return None
+        given = self._given_release()
+        excerpt = Snapshot.of_parts(buffer, given.registry if given else releases.read_first(buffer), parts)
+        if (registry := (given or Detector().release_of(excerpt)).registry) is not excerpt.registry:
+            excerpt = Snapshot.of_parts(buffer, registry, parts)
+        # After a syntax error, an op may end elsewhere than its indentation says.
+        return None if any(segment.parse_errors for segment in excerpt.segments) else excerpt
 
     @property
     def script(self) -> Script:
@@ -150,7 +184,7 @@ class Analysis:
                     buffer, registry, earlier, unchanged, on_progress, separators, draft
                 )
             self._unchanged.pop(registry, None)
-            self._drafts.pop(registry, None)
+            self._drafts, self._top_level = {}, None
         return self._snapshots[registry]
 
     def _progress(self, start: float, end: float) -> Callable[[float], None]:

@@ -110,10 +110,21 @@ class Document:
 
     def is_ready_for(self, message: Message) -> bool:
         """Returns whether a request's handler can run without `analyse`. A worker asks this at each checkpoint."""
+        if message.may_use_excerpt and self._prefers_excerpt:
+            return True
         return self.is_analysed(with_diagnostics=message.needs_diagnostics)
+
+    @property
+    def _prefers_excerpt(self) -> bool:
+        return self.is_large and self._analysis.was_never_read
 
     def snapshot_at(self, offset: int) -> Snapshot:
         """Returns a snapshot that has all that a request about the name at `offset` needs."""
+        if self._prefers_excerpt:
+            self.analysis.choose_release(self.settings.release)
+            if excerpt := self.analysis.excerpt_at(offset):
+                return excerpt
+            self.analyse(with_diagnostics=False)
         return self.analysis.snapshot
 
     def analyse(self, *, with_diagnostics: bool = True) -> None:

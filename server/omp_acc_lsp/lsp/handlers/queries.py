@@ -52,7 +52,8 @@ def outline_for_client(
 def register(session: Session) -> None:
     @session.document_feature(lsp.TEXT_DOCUMENT_HOVER)
     def on_hover(document: Document, params: lsp.HoverParams) -> lsp.Hover | None:
-        found = hover(document.analysis.snapshot, document.offset(params.position))
+        offset = document.offset(params.position)
+        found = hover(document.snapshot_at(offset), offset)
         if found is None:
             return None
         contents = markup(found.markdown, session, "text_document.hover.content_format")

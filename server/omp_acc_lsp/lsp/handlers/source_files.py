@@ -17,7 +17,7 @@ _MAX_BYTES_READ = 16 << 20
 
 def definition_at(document: Document, offset: int) -> lsp.Location | list[lsp.Location] | None:
     """Returns the source that a `loc(...)` names if its file exists, or else the definition in the document."""
-    snapshot = document.analysis.snapshot
+    snapshot = document.snapshot_at(offset)
     found = [_on_disk(source, document.uri, document.encoding) for source in source_locations(snapshot, offset)]
     if existing := [location for location in found if location]:
         return existing if len(existing) > 1 else existing[0]

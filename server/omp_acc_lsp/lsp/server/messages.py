@@ -94,6 +94,11 @@ class Message:
         return (self.method in _NEED_DIAGNOSTICS and self.command not in QUERY_COMMANDS) or self.is_chosen_action
 
     @property
+    def may_use_excerpt(self) -> bool:
+        """Whether its handler reads only `Document.snapshot_at`."""
+        return self.method in (lsp.TEXT_DOCUMENT_HOVER, lsp.TEXT_DOCUMENT_DEFINITION)
+
+    @property
     def is_shutdown_or_exit(self) -> bool:
         return self.method in (lsp.SHUTDOWN, lsp.EXIT)
 

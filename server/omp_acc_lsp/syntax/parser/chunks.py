@@ -28,6 +28,7 @@ class Separator(NamedTuple):
 DUMP_HEADER = Separator(re.compile(r"// -----// IR Dump .*"), starts_line=True)
 DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
 DEFAULT_SEPARATORS = (DUMP_HEADER, DASHES)
+CHUNK_MARK = "// -----"  # each default separator starts with it
 
 
 class _Gap(NamedTuple):

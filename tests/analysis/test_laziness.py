@@ -1,0 +1,188 @@
+"""An answer costs what it needs and an edit what it touched, and both give what a complete analysis gives."""
+
+import itertools
+import random
+import re
+
+import pytest
+
+from omp_acc_lsp.analysis import excerpts, verifier
+from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.ide.hover import hover
+from omp_acc_lsp.ide.navigation import definition
+from omp_acc_lsp.ir.binding import assembler
+from omp_acc_lsp.syntax.parser import chunk_parser
+from omp_acc_lsp.syntax.parser.scanner import Scanner
+from omp_acc_lsp.text import buffer
+from omp_acc_lsp.text.spans import Edit, Span
+from support.dumps import everything
+from support.generators.edits import RandomEditor, undoing
+
+KERNEL = """\
+  omp.private {{type = private}} @p{0} : !word
+  llvm.func @leaf{0}(%x: !llvm.ptr) {{
+    llvm.return loc(#loc1)
+  }}
+  llvm.func @f{0}(%x: !llvm.ptr) {{
+    omp.parallel private(@p{0} %x -> %mine : !llvm.ptr) {{
+      omp.critical(@lock) {{
+        llvm.call @leaf{0}(%mine) : (!llvm.ptr) -> ()
+        omp.terminator
+      }}
+      omp.terminator
+    }}
+    llvm.return
+  }}
+"""
+MODULE = f"""\
+!bits = i32
+!word = !bits
+!other = f32
+#loc1 = loc("a.f90":1:1)
+module attributes {{llvm.ident = "flang version 22.1.0"}} {{
+  omp.critical.declare @lock
+  omp.critical.declare @aliased
+{"".join(map(KERNEL.format, range(6)))}\
+  llvm.func @main() {{
+    %one = llvm.mlir.constant(1 : i64) : i64
+    %v = llvm.alloca %one x i32 : (i64) -> !llvm.ptr
+    omp.parallel private(@p0 %v -> %mine : !llvm.ptr) {{
+      omp.terminator
+    }}
+    omp.target {{
+      %null = llvm.mlir.zero : !llvm.ptr
+      llvm.call @f1(%null) : (!llvm.ptr) -> ()
+      omp.terminator
+    }}
+    llvm.return
+  }}
+}}
+#name = @aliased
+"""
+
+
+def replace(analysis, text, old, new):
+    """Returns the new text, so that the analysis is never asked for all of it."""
+    start = text.index(old)
+    analysis.edit(Edit(Span(start, start + len(old)), new))
+    return text.replace(old, new, 1)
+
+
+def counted(monkeypatch, owner, name):
+    calls, function = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(arguments) or function(*arguments))
+    return calls
+
+
+@pytest.fixture
+def small_windows(monkeypatch):
+    monkeypatch.setattr(buffer, "_BLOCK_LENGTH", 100)
+    monkeypatch.setattr(chunk_parser, "_MARGIN", 60)
+
+
+@pytest.mark.parametrize("text", [MODULE, "\ufeff" + MODULE.replace("\n", "\r\n")], ids=["plain", "windows"])
+def test_an_excerpt_gives_the_hover_and_the_definition_of_the_whole(text, monkeypatch):
+    monkeypatch.setattr(excerpts, "_MAX_SHARE", 1)
+    lazy, whole = Analysis(text), Analysis(text).snapshot
+    firsts = {name[0]: name.start() + 1 for name in reversed(list(re.finditer(r"[%@!#]?[\w.]+", text)))}
+    lasts = {name[0]: name.end() for name in re.finditer(r"[%@!#][\w.]+", text)}
+    for word, offset in (*firsts.items(), *lasts.items()):
+        excerpt = lazy.excerpt_at(offset)
+        assert (excerpt is None) == (word in ("@aliased", "#name")), word
+        if excerpt:
+            assert hover(excerpt, offset) == hover(whole, offset)
+            assert definition(excerpt, offset) == definition(whole, offset)
+    assert lazy.was_never_read
+
+
+def test_an_excerpt_has_only_the_ops_that_are_needed():
+    excerpt = Analysis(MODULE).excerpt_at(MODULE.index("@p3 %x") + 1)
+    assert list(excerpt.chunks[0].modules[1].table.symbols) == ["lock", "p3", "f3"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    llvm.return\n  }", "    llvm.return\n"),
+        ("  omp.critical.declare @lock", "  %top = llvm.mlir.zero : i32"),
+        ("module attr", "// -----\nmodule attr"),
+        ("@p3 %x ->", "@p3 %x"),
+        ("    llvm.return loc", "llvm.return loc"),
+    ],
+)
+def test_there_is_no_excerpt_if_indentation_may_mislead(old, new):
+    text = MODULE.replace(old, new, 1)
+    assert Analysis(text).excerpt_at(text.index("@p3 %x") + 1) is None
+
+
+def test_an_interrupted_analysis_does_nothing_twice(monkeypatch):
+    work = [
+        counted(monkeypatch, *one) for one in ((Scanner, "outermost_op"), (assembler, "bind"), (verifier, "verify"))
+    ]
+    expected, once = everything(Analysis(MODULE)), list(map(len, work))
+    analysis = Analysis(MODULE)
+    for allowed in itertools.count(1, 5):
+        steps = iter(range(allowed))
+        analysis.on_progress = lambda _, steps=steps: steps.__next__()
+        try:
+            _ = analysis.diagnostics
+            break
+        except StopIteration:
+            pass
+    assert allowed > 30
+    assert everything(analysis) == expected
+    assert list(map(len, work)) == [2 * count for count in once]
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize(("old", "new"), [("@p3 %x", "@q3 %x"), ("%mine : !llvm.ptr) {", "%mine : !llvm.ptr) { {")])
+def test_a_keystroke_neither_joins_the_text_nor_visits_other_ops(old, new, monkeypatch):
+    analysis = Analysis(MODULE)
+    assert analysis.diagnostics == []
+    text = replace(analysis, MODULE, old, new)
+    with monkeypatch.context() as patch:
+        visited = counted(patch, assembler.Assembler, "_member")
+        assert analysis.diagnostics
+    assert len(visited) <= 2
+    assert everything(analysis) == everything(Analysis(text))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "bound", "codes"),
+    [
+        ("!other = f32", "!other = f64", 0, []),
+        ("!bits = i32", "!bits = f64", 6, ["mismatched-privatizer"]),
+        ("#name = @aliased", "#name = @lock", 0, ["unused-declaration"]),
+    ],
+)
+def test_an_edit_of_an_alias_binds_only_its_users(old, new, bound, codes, monkeypatch):
+    analysis = Analysis(MODULE)
+    assert analysis.diagnostics == []
+    calls, text = counted(monkeypatch, assembler, "bind"), replace(analysis, MODULE, old, new)
+    assert [diagnostic.code for diagnostic in analysis.diagnostics] == codes
+    assert sum(segments[0].kind == "op" for segments, _ in calls) == bound
+    assert everything(analysis) == everything(Analysis(text))
+    replace(analysis, text, new, old)
+    assert analysis.diagnostics == []
+
+
+def test_an_edit_of_an_alias_leaves_a_fork_as_it_was():
+    analysis = Analysis(MODULE)
+    fork = analysis.fork()
+    replace(analysis, MODULE, "!other = f32", "!other = f64")
+    assert analysis.diagnostics == []
+    assert fork.snapshot.op_at(MODULE.index("omp.target")).context.aliases["!other"] == "f32"
+
+
+@pytest.mark.usefixtures("small_windows")
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_that_are_parsed_in_a_window_give_a_fresh_analysis(seed):
+    editor, text = RandomEditor(seed), MODULE.replace("\n", random.Random(seed).choice(["\n", "\r\n"]))
+    analysis = Analysis(text)
+    for _ in range(6):
+        edit = editor.edit(text)
+        for each in (edit, undoing(edit, text)):
+            _ = analysis.diagnostics
+            analysis.edit(each)
+            if each is edit:
+                assert everything(analysis) == everything(Analysis(analysis.buffer.text))
