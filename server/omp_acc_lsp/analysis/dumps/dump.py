@@ -72,9 +72,10 @@ class Dump:
             return None
         if forward or change.before is None:
             return change.after if forward else None
-        return earlier.after if (earlier := next(changes, None)) else self._first(change.before)
+        return earlier.after if (earlier := next(changes, None)) else self.first_state(change.before)
 
-    def _first(self, state: State) -> State:
+    def first_state(self, state: State) -> State:
+        """Returns a symbol as its compilation first prints it under that name."""
         steps = (step for step in self._steps if step.compilation == self._steps[state.section.index].compilation)
         return next(one.after for step in steps for one in step.successions if one.after.key == state.key)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 from lsprotocol import types as lsp
 
 from omp_acc_lsp.analysis.reporting.shown import MAX_SHOWN
+from omp_acc_lsp.dumps.detection import HEAD_LENGTH, is_dump
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.release_status import ReleaseStatus
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
@@ -101,7 +102,10 @@ class _Publisher:
     def publish(self, uri: str) -> None:
         document = self._session.documents.get(uri)
         if document and not document.has_internal_error:
-            self._releases.update(document)
+            self._releases.update(document.part_at(None))
+        # A pull of a large dump is answered with the first findings, so the client must be told of the later ones.
+        if document and document.is_dump and document.is_large and document.diagnostics and self._can_refresh:
+            self._session.workspace_diagnostic_refresh(None)
         found = self._tool_diagnostics(document) if document else []
         if self._session.capability("text_document.diagnostic") is None:
             found = (self._own_diagnostics(document) if document else []) + found
@@ -116,26 +120,43 @@ class _Publisher:
         self._session.protocol.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
 
+def _has_changed_kind(document: Document) -> bool:
+    """Returns whether an edit has made a dump of a module, as when a log gets its first header, or the reverse."""
+    may_be_dump = document.is_dump or not document.is_large or document.buffer.has("IR Dump ")
+    if document.is_fortran or not may_be_dump:
+        return False
+    return is_dump(document.buffer.slice(0, min(HEAD_LENGTH, document.buffer.length))) != document.is_dump
+
+
 def register(session: Session) -> None:
     publisher = _Publisher(session)
     session.scheduler.publish = publisher.publish
     settings = configuration.Configuration(session, publisher.checks, publisher.republish)
     configuration.register(session, settings)
 
+    def open_(uri: str, version: int, text: str, *, is_fortran: bool = False) -> None:
+        if not is_fortran and is_dump(text):
+            from omp_acc_lsp.lsp.handlers.dumps.document import DumpDocument
+
+            session.documents[uri] = DumpDocument(uri, version, text, session)
+        else:
+            session.documents[uri] = Document(uri, version, text, session.position_encoding, is_fortran=is_fortran)
+        settings.reload(opened=session.documents[uri])
+
     @session.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         publisher.checks.drop(item.uri)
         is_fortran = "fortran" in item.language_id.lower() or is_fortran_file(item.uri)
-        document = Document(item.uri, item.version, item.text, session.position_encoding, is_fortran=is_fortran)
-        session.documents[item.uri] = document
-        settings.reload(opened=document)
+        open_(item.uri, item.version, item.text, is_fortran=is_fortran)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
         if document := session.documents.get(params.text_document.uri):
             document.change(params.text_document.version, params.content_changes)
             publisher.checks.drop(document.uri)
+            if _has_changed_kind(document):
+                open_(document.uri, document.version, document.buffer.text)
 
     @session.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: lsp.DidSaveTextDocumentParams) -> None:

@@ -15,13 +15,14 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from omp_acc_lsp.lsp.handlers.token_data import LEGEND
-from omp_acc_lsp.lsp.server.messages import APPLY_ACTION, Message
+from omp_acc_lsp.lsp.server.messages import APPLY_ACTION, QUERY_COMMANDS, Message
 
 # The methods and commands of each module.
 HANDLED_BY = {
     "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CODE_ACTION_RESOLVE, APPLY_ACTION],
     "code_lenses": [lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CODE_LENS_RESOLVE, "omp-acc-lsp.runTest"],
     "completion": [lsp.TEXT_DOCUMENT_COMPLETION, lsp.TEXT_DOCUMENT_SIGNATURE_HELP],
+    "dumps": [*QUERY_COMMANDS, "omp-acc-lsp.compileWithDumps", "omp-acc-lsp.condenseDump"],
     "editing": [
         lsp.TEXT_DOCUMENT_PREPARE_RENAME,
         lsp.TEXT_DOCUMENT_RENAME,
@@ -58,6 +59,8 @@ ACTION_KINDS = [
     "refactor.rewrite",
     "refactor.rewrite.preview",
     "refactor.inline.directive",
+    "refactor.extract.module",
+    "source.history",
 ]
 # A user waits for these, so they are loaded in the first pause. Editors ask for the others in the background.
 PRELOADED = ["queries", "completion", "actions"]

@@ -21,6 +21,7 @@ from omp_acc_lsp.lsp.handlers import previews
 from omp_acc_lsp.lsp.handlers.actions import expansions, porting
 from omp_acc_lsp.lsp.handlers.actions.forms import ActionId, can_defer, for_client, versioned
 from omp_acc_lsp.lsp.handlers.diagnostics import DiagnosticSupport, to_protocol
+from omp_acc_lsp.lsp.handlers.dumps import actions as dumps
 from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix, Severity
@@ -84,7 +85,8 @@ def _is_wanted(kind: str, context: lsp.CodeActionContext) -> bool:
         prefixes = [getattr(wanted, "value", wanted) for wanted in context.only]
         return any(not prefix or f"{kind}.".startswith(f"{prefix}.") for prefix in prefixes)
     # These do not depend on the cursor, so they must not show the light bulb on every line.
-    return kind not in (_FIX_ALL, porting.KIND) or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
+    is_everywhere = kind in (_FIX_ALL, porting.KIND, dumps.HISTORY_KIND)
+    return not is_everywhere or context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
 
 
 def sources(
@@ -98,6 +100,8 @@ def sources(
         _REWRITE: _conversions,
         previews.KIND: previews.actions,
         expansions.KIND: partial(expansions.actions, may_be_disabled=may_be_disabled),
+        dumps.EXTRACT_KIND: dumps.extractions,
+        dumps.HISTORY_KIND: dumps.in_dump,
     }
 
 

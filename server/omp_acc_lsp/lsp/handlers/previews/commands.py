@@ -35,7 +35,9 @@ async def _make(
     session: Session, document: Document, request: Request, progress: ProgressBar
 ) -> tuple[dict[str, Any], View]:
     version, shift = document.version, document.first_line
-    chain = Chain(request, document.analysis, document.diagnostics, toolchain_for(session, document))
+    # A dump hides that a function printed alone lacks its symbols, but a pass needs them.
+    diagnostics = document.diagnostics if document.is_whole_file else document.analysis.diagnostics
+    chain = Chain(request, document.analysis, diagnostics, toolchain_for(session, document))
     for done, step in enumerate(request.steps):
         progress.report(step.name, 100 * done // len(request.steps))
         await chain.take(step)
