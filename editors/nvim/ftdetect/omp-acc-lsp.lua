@@ -20,3 +20,21 @@ local function detect(_, buffer)
 end
 
 vim.filetype.add({ pattern = { [".*%.[cf]ir"] = detect } })
+
+-- A pass dump may have any name. A log or plain text is MLIR once it has a header, also after `:edit` reads it again.
+vim.api.nvim_create_autocmd("BufReadPost", {
+  group = vim.api.nvim_create_augroup("omp-acc-lsp.dumps", {}),
+  callback = function(event)
+    vim.schedule(function() -- after Neovim's own detection
+      local buffer = event.buf
+      if vim.api.nvim_buf_is_loaded(buffer) and vim.list_contains({ "", "log", "text", "conf" }, vim.bo[buffer].filetype) then
+        for _, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, 5000, false)) do
+          if vim.startswith(line, "// -----// IR Dump ") then
+            vim.bo[buffer].filetype = "mlir"
+            return
+          end
+        end
+      end
+    end)
+  end,
+})

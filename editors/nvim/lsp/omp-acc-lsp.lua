@@ -2,6 +2,12 @@ local plugin = require("omp-acc-lsp")
 
 plugin.prepare()
 
+local function of_dumps(action)
+  return function(command)
+    require("omp-acc-lsp.dumps")[action](command.arguments[1])
+  end
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { plugin.server() },
@@ -11,7 +17,9 @@ return {
     return client.name == config.name and not client:is_stopped()
   end,
   root_markers = { ".omp-acc-lsp.toml", ".git" },
-  capabilities = { experimental = { [plugin.name] = { previews = true, releaseStatus = true, testResults = true } } },
+  capabilities = {
+    experimental = { [plugin.name] = { dumps = true, previews = true, releaseStatus = true, testResults = true } },
+  },
   handlers = { [plugin.name .. "/release"] = plugin.on_release },
   commands = {
     [plugin.name .. ".preview"] = function(command)
@@ -20,6 +28,10 @@ return {
     [plugin.name .. ".runTest"] = function(command, context)
       require("omp-acc-lsp.run").run(command, context)
     end,
+    [plugin.name .. ".dumpDiff"] = of_dumps("diff"),
+    [plugin.name .. ".dumpHistory"] = of_dumps("history"),
+    [plugin.name .. ".dumpStep"] = of_dumps("step"),
+    [plugin.name .. ".extract"] = of_dumps("extract"),
     [plugin.name .. ".showReferences"] = plugin.show_references,
   },
 }

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient/node";
+import { Dumps } from "./dumps";
 import { closeGroupsOfEndedPreviews } from "./groups";
 import { Previews } from "./previews";
 import { NAME } from "./protocol";
@@ -22,7 +23,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const manifest = context.extension.packageJSON as Manifest;
   const status = new Status(manifest.contributes.configuration.properties[`${NAME}.llvm`]);
   const previews: Previews = new Previews(() => server.running);
-  const server = new Server(context.extensionPath, status, (request) => previews.show(request));
+  const dumps: Dumps = new Dumps(() => server.needed());
+  const server = new Server(
+    context.extensionPath,
+    status,
+    (request) => previews.show(request),
+    () => dumps.serverCommands,
+  );
   stop = () => server.stop();
 
   async function restart(): Promise<void> {
@@ -30,7 +37,11 @@ export function activate(context: vscode.ExtensionContext): void {
     previews.refreshAll();
   }
 
+  const restartIfWanted = () => (server.isWanted ? restart() : undefined);
+  const startFor = ({ languageId }: vscode.TextDocument) => (languageId === "mlir" ? server.needed() : undefined);
+
   const commands = {
+    ...dumps.commands,
     restart,
     chooseRelease: () => status.chooseRelease(),
     showLog: () => {
@@ -58,20 +69,22 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     status,
     previews,
+    dumps,
     closeGroupsOfEndedPreviews(context.workspaceState),
     server.runs,
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
-    vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),
+    vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration(`${NAME}.server`)) {
         clearTimeout(pendingRestart);
-        pendingRestart = setTimeout(() => void restart(), SETTLE_MS);
+        pendingRestart = setTimeout(() => void restartIfWanted(), SETTLE_MS);
       } else if (event.affectsConfiguration(NAME)) {
         previews.refreshAll();
       }
     }),
   );
-  void restart();
+  vscode.workspace.textDocuments.forEach((document) => void startFor(document));
 }
 
 export async function deactivate(): Promise<void> {

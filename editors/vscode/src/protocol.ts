@@ -83,7 +83,7 @@ export const releaseNotification = new NotificationType<ReleaseStatus>(`${NAME}/
 export const extensions: StaticFeature = {
   fillClientCapabilities(capabilities) {
     capabilities.experimental = {
-      [NAME]: { previews: true, releaseStatus: true, testResults: true, sourceNames: true },
+      [NAME]: { dumps: true, previews: true, releaseStatus: true, testResults: true, sourceNames: true },
     };
   },
   initialize: () => undefined,

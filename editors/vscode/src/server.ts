@@ -29,19 +29,28 @@ export class Server {
   readonly log = vscode.window.createOutputChannel(NAME, { log: true });
   readonly runs = new Runs();
   private client: LanguageClient | undefined;
+  isWanted = false;
   private turn = Promise.resolve();
 
   constructor(
     private readonly extensionFolder: string,
     private readonly status: Status,
     private readonly showPreview: (request: PreviewRequest) => Promise<void>,
+    private readonly ownCommands: () => Partial<Record<string, (argument: never) => Promise<void>>>,
   ) {}
 
   get running(): LanguageClient | undefined {
     return this.client?.isRunning() ? this.client : undefined;
   }
 
+  /** Starts the server unless that has been tried. Any log activates the extension, and few of them are dumps. */
+  async needed(): Promise<LanguageClient | undefined> {
+    await (this.isWanted ? this.turn : this.restart());
+    return this.running;
+  }
+
   restart(): Promise<void> {
+    this.isWanted = true;
     return this.inTurn(async () => {
       await this.disconnect();
       await this.connect();
@@ -102,6 +111,10 @@ export class Server {
         },
         provideCompletionItem: completeSelection,
         executeCommand: (command, args, next) => {
+          const own = this.ownCommands()[command];
+          if (own) {
+            return own(args[0] as never);
+          }
           if (command === RUN_TEST_COMMAND && this.running) {
             return this.runs.run(this.running, args[0]);
           }
