@@ -8,6 +8,7 @@ import platform
 import sys
 from collections.abc import Callable, Iterable
 
+from benchmarks.dumps import dump
 from benchmarks.editing import awkward, editing, growth
 from benchmarks.endurance import bad, errors, memory
 from benchmarks.inputs import BenchmarkError
@@ -19,7 +20,21 @@ from benchmarks.scaling import scaling
 
 TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     table.__name__: table
-    for table in (editing, awkward, requests, scaling, launch, burst, beside, memory, growth, bad, errors, previews)
+    for table in (
+        editing,
+        awkward,
+        requests,
+        scaling,
+        launch,
+        burst,
+        beside,
+        memory,
+        growth,
+        bad,
+        errors,
+        previews,
+        dump,
+    )
 }
 
 

@@ -48,6 +48,10 @@ def llvm_tool(name: str) -> str:
 
 
 def _output_of(tool: str, *arguments: str, text: str) -> str:
+    return _run(tool, *arguments, text=text).stdout
+
+
+def _run(tool: str, *arguments: str, text: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:  # flang leaves `.mod` files
         name = "kernels.f90" if tool == "flang" else "kernels.mlir"
         Path(folder, name).write_text(text, encoding="utf-8")
@@ -56,7 +60,7 @@ def _output_of(tool: str, *arguments: str, text: str) -> str:
         )
     if done.returncode != 0:
         raise BenchmarkError(f"{tool} failed:\n{done.stderr}")
-    return done.stdout
+    return done
 
 
 def _hlfir(language: Language, routines: int) -> str:
@@ -85,6 +89,13 @@ def one_subroutine(kind: str, loops: int) -> Input:
     language = OPENACC if kind.startswith("OpenACC") else OPENMP
     text = _output_of("flang", "-fc1", "-emit-hlfir", *language.flags, text=long_subroutine(language, loops))
     return Input(kind, text if kind.endswith("HLFIR") else _output_of("tco", "--emit-final-mlir", text=text))
+
+
+def pass_dump(routines: int) -> Input:
+    """Returns what flang prints after each of its passes, at function scope."""
+    printing = ("-mmlir", "--mlir-print-ir-after-all", "-mmlir", "--mlir-disable-threading")
+    log = _run("flang", "-fc1", "-emit-llvm", *OPENMP.flags, *printing, text=OPENMP.program(routines)).stderr
+    return Input("OpenMP, dump after each pass", _DATA_LAYOUT.sub("", log[log.index("// -----") :]))
 
 
 def openmp(lines: int) -> Input:
