@@ -91,6 +91,13 @@ class Alias(NamedTuple):
         return Span(start, start + len(self.value))
 
 
+class Unclosed(NamedTuple):
+    """The only ops of a segment in which braces are missing, and the lookahead that it has once they are there."""
+
+    span: Span
+    lookahead: str
+
+
 @dataclass(slots=True, eq=False)
 class Segment:
     """The unit of reuse: one op of a module with all that is inside it, or a piece between such ops.
@@ -108,6 +115,8 @@ class Segment:
     # This is the text after the segment that the parser looked at, or None if it may have looked anywhere.
     lookahead: str | None = field(default=None, repr=False)
     is_shared: bool = False  # set if two forks of an analysis use it, so that neither may change its nodes
+    is_well_indented: bool = False  # set if its indentation suggests no missing brace, outside `unclosed`
+    unclosed: Unclosed | None = None  # set if a brace went missing in an edit that was reparsed in place
     index_hint: int = field(default=0, repr=False)  # where a snapshot last found it among its segments
 
     @property

@@ -29,6 +29,7 @@ class BraceRepair:
         self.is_repairing = budget != 0
         self.asked_for_balance = False
         self.saw_odd_closer = False
+        self.saw_chance = False  # whether a `}` would have been assumed somewhere, had one been missing
 
     def balance(self) -> int:
         self.asked_for_balance = True
@@ -37,9 +38,14 @@ class BraceRepair:
     def spend_closer(self) -> bool:
         """Assumes a `}` here if any is missing, and returns whether it did."""
         if self._budget <= 0:
+            self.saw_chance = True
             return False
         self._budget -= 1
         return True
+
+    @property
+    def is_spent(self) -> bool:
+        return self._budget == 0
 
     @property
     def has_surplus(self) -> bool:

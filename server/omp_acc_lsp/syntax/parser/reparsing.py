@@ -7,17 +7,19 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax.limits import MAX_SYNTAX_ERRORS
 from omp_acc_lsp.syntax.parser import lines
-from omp_acc_lsp.syntax.parser.braces import BraceRepair, MissingBracesError
+from omp_acc_lsp.syntax.parser.braces import MissingBracesError
+from omp_acc_lsp.syntax.parser.brackets import brace_balance
 from omp_acc_lsp.syntax.parser.chunks import Difference
 from omp_acc_lsp.syntax.parser.reuse import lookahead_at
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.syntax.tokens import skip_trivia
-from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode, Segment
+from omp_acc_lsp.syntax.tree import BlockNode, Node, ParseError, RegionNode, Segment, Unclosed
 from omp_acc_lsp.text.spans import Related, Span
 
 # A shorter op is scanned from scratch in about the same time.
@@ -33,6 +35,10 @@ class ReparsedOps(NamedTuple):
     first: int  # the index in the block of the first new op
     removed: int
     added: int
+
+
+class _NotInPlaceError(Exception):
+    """The result depends on text outside the op."""
 
 
 class _Site(NamedTuple):
@@ -53,9 +59,13 @@ class Reparser:
     """Reparses a part of one segment, which starts at `base` in the new chunk `text`. `edit` counts from there."""
 
     def __init__(
-        self, earlier: Segment, text: str, base: int, edit: Difference, scanner: Callable[[BraceRepair], Scanner]
+        self, earlier: Segment, lookahead: str, text: str, base: int, edit: Difference, scanner: Callable[..., Scanner]
     ) -> None:
+        if earlier.unclosed:  # any edit may change where the missing braces are assumed
+            start, end = min(edit.start, earlier.unclosed.span.start), max(edit.old_end, earlier.unclosed.span.end)
+            edit = Difference(start, end, end + edit.growth)
         self._earlier = earlier
+        self._lookahead = lookahead
         self._text = text
         self._base = base
         self._edit = edit
@@ -63,15 +73,9 @@ class Reparser:
         self._own_text = text[base : base + len(earlier.text) + edit.growth]
         self._allowance = len(self._own_text)  # after this many characters, scanning the whole op is quicker
 
-    def reparsed(self, indent: int, balance: Callable[[], int]) -> tuple[Segment, ReparsedOps] | None:
-        for site in reversed(list(self._sites(indent))):
-            repair = BraceRepair(balance)
-            try:
-                found = self._reparse_at(site, repair)
-            except MissingBracesError:
-                return None
-            if found or repair.asked_for_balance:
-                return found
+    def reparsed(self, indent: int) -> tuple[Segment, ReparsedOps] | None:
+        with suppress(MissingBracesError, _NotInPlaceError):
+            return next(filter(None, map(self._reparse_at, reversed(list(self._sites(indent))))), None)
         return None
 
     def _sites(self, indent: int) -> Iterator[_Site]:
@@ -90,7 +94,7 @@ class Reparser:
             node = None if line_indent is None else block.ops[index]
             indents.append(line_indent or 0)
 
-    def _reparse_at(self, site: _Site, repair: BraceRepair) -> tuple[Segment, ReparsedOps] | None:
+    def _reparse_at(self, site: _Site) -> tuple[Segment, ReparsedOps] | None:
         ops, edit = site.block.ops, self._edit
         first, stop = bisect_left(ops, edit.start, key=_end_of), bisect_left(ops, edit.old_end, key=_end_of) + 1
         while first >= 0 and not self._parses_as_before(site, first):
@@ -106,14 +110,36 @@ class Reparser:
             self._allowance -= new.end - new.start
             if self._allowance < 0:
                 return None
-            scanner = self._scanner(repair)
+            missing = self._missing_braces(site, new)
+            scanner = self._scanner(missing)
             nodes = scanner.ops_between(new, self._base + site.region.span.start, site.indents)
-            if repair.asked_for_balance or repair.saw_odd_closer or scanner.gave_up_on_bracket:
+            if scanner.repair.asked_for_balance:
+                raise _NotInPlaceError
+            if scanner.repair.saw_odd_closer or scanner.gave_up_on_bracket or not scanner.repair.is_spent:
                 return None
             found = scanner.parse_errors(self._own_text, new.shifted(-self._base))
             if nodes and (parse_errors := self._merged_errors(old, found)) is not None:
-                return self._commit(site, first, stop, nodes, parse_errors)
+                segment = Segment(self._earlier.kind, self._own_text, self._earlier.node, parse_errors=parse_errors)
+                segment.is_well_indented = self._earlier.is_well_indented and not scanner.repair.saw_chance
+                if missing:
+                    segment.unclosed = Unclosed(Span(nodes[0].start, nodes[-1].end), self._lookahead)
+                else:
+                    segment.lookahead = self._lookahead
+                return segment, self._commit(site, first, stop, nodes)
         return None
+
+    def _missing_braces(self, site: _Site, span: Span) -> int:
+        """Returns how many braces a scan of the whole op would find missing, if only the ops in `span` lack any."""
+        if (balance := brace_balance(self._text[slice(*span)])) <= 0:
+            return 0
+        end = self._base + len(self._own_text)
+        if self._earlier.is_well_indented and self._scanner().would_stop_at(end, site.indents[0]):
+            try:
+                self._scanner(stop=span.end).ops_between(span, self._base + site.region.span.start, site.indents)
+            except MissingBracesError as missing:
+                if missing.count - len(site.indents) == balance:
+                    return balance
+        return 0
 
     def _parses_as_before(self, site: _Site, index: int) -> bool:
         """Returns whether the text before the op at `index` still parses as it did."""
@@ -148,9 +174,7 @@ class Reparser:
             return None
         return sorted(kept + found, key=lambda parse_error: parse_error.span)
 
-    def _commit(
-        self, site: _Site, first: int, stop: int, nodes: list[Node], parse_errors: list[ParseError]
-    ) -> tuple[Segment, ReparsedOps]:
+    def _commit(self, site: _Site, first: int, stop: int, nodes: list[Node]) -> ReparsedOps:
         ops, earlier = site.block.ops, self._earlier
         # An op that was scanned only because the edit is next to it is kept, along with all that is known about it.
         edit, moved_from = self._edit, ops[stop - 1].end
@@ -160,11 +184,8 @@ class Reparser:
             stop, nodes, moved_from = stop - 1, nodes[:-1], ops[stop - 1].start
         _shift(site.path[:1], moved_from, edit.growth)
         ops[first:stop] = nodes
-        segment = Segment(
-            earlier.kind, self._own_text, earlier.node, parse_errors=parse_errors, lookahead=earlier.lookahead
-        )
-        earlier.lookahead = None  # so that it is never reused
-        return segment, ReparsedOps(earlier, site.path, site.block, first, stop - first, len(nodes))
+        earlier.lookahead = earlier.unclosed = None  # so that it is never reused
+        return ReparsedOps(earlier, site.path, site.block, first, stop - first, len(nodes))
 
 
 def _is_only_moved(old: Node, new: Node, old_text: str, edit: Difference) -> bool:

@@ -23,6 +23,10 @@ class Scanner(OpScanner):
         self._whole_lines = whole_lines
         self._outermost_indent = 0
 
+    @property
+    def repair(self) -> BraceRepair:
+        return self._repair
+
     def outermost_op(self, start: int, indent: int) -> Node:
         """Scans one top-level op. A module is scanned only up to its opening brace."""
         self._outermost_indent = indent
@@ -39,6 +43,14 @@ class Scanner(OpScanner):
         if is_closed is not None or self.position != span.end or any(block.label for block in blocks):
             return None
         return blocks[0].ops if blocks else []
+
+    def would_stop_at(self, end: int, indent: int) -> bool:
+        """Returns whether a top-level op that still has open regions at `end` would be taken to end there."""
+        self._outermost_indent, position = indent, t.skip_trivia(self._text, end)
+        if position == len(self._text):
+            return True
+        line_indent = lines.indentation(self._text, end, position)
+        return line_indent is not None and self._is_outside(position, line_indent) and self._repair.balance() > 0
 
     def _node(self, statement: Statement) -> Node:
         node = super()._node(statement)
@@ -96,7 +108,7 @@ class Scanner(OpScanner):
             if not repair.is_repairing:
                 raise MissingBracesError(self._depth)
             return True
-        if line_indent is None or text[position] == "^" or not repair.is_repairing:
+        if line_indent is None or text[position] == "^" or (text[position] == "}" and line_indent >= indent):
             return False
         start = line_start(text, self.position)
         previous_indent = t.skip_trivia(text, start) - start

@@ -50,10 +50,13 @@ class Parser:
         if earlier.kind != "op" or earlier.is_shared or len(earlier.text) < reparsing.MIN_REPARSED_LENGTH:
             return None
         end = base + len(earlier.text) + edit.growth
-        if earlier.lookahead is None or end > len(self.text) or earlier.lookahead != lookahead_at(self.text, end):
+        lookahead = earlier.unclosed.lookahead if earlier.unclosed else earlier.lookahead
+        if lookahead is None or end > len(self.text) or lookahead != lookahead_at(self.text, end):
             return None
-        reparser = Reparser(earlier, self.text, base, edit.shifted(-self.start - base), partial(self._scanner, base))
-        return reparser.reparsed(self._indentation(base, skip_trivia(self.text, base)), self._balance)
+        reparser = Reparser(
+            earlier, lookahead, self.text, base, edit.shifted(-self.start - base), partial(self._scanner, base)
+        )
+        return reparser.reparsed(self._indentation(base, skip_trivia(self.text, base)))
 
     def segment_at(self, base: int) -> Segment | None:
         self.may_have_seen_end = True
@@ -62,8 +65,11 @@ class Parser:
             self.may_have_seen_end = not segment.lookahead.endswith("\n")
         return segment
 
-    def _scanner(self, base: int, repair: BraceRepair) -> Scanner:
-        return Scanner(self._shapes, self.text, base, repair, self._whole_lines)
+    def _scanner(self, base: int, budget: int = 0, stop: int | None = None) -> Scanner:
+        """`budget` is for the repair of braces. With `stop`, the scanner takes the text to end there."""
+        text = self.text[:stop]
+        whole_lines = self._whole_lines if stop is None else WholeLines(self._shapes, text)
+        return Scanner(self._shapes, text, base, BraceRepair(self._balance, budget), whole_lines)
 
     def _segment(self, base: int) -> Segment | None:
         text = self.text
@@ -80,14 +86,15 @@ class Parser:
     def _op(self, base: int, start: int) -> Segment:
         text = self.text
         indent = self._indentation(base, start)
-        scanner = unrepaired = self._scanner(base, first := BraceRepair(self._balance))
+        scanner = unrepaired = self._scanner(base)
+        first = unrepaired.repair
         try:
             node = scanner.outermost_op(start, indent)
             budget = min(first.balance(), 0) if self._seems_to_go_on(scanner, first, indent) else 0
         except MissingBracesError as missing:
             budget = missing.count
         if budget:
-            scanner = self._scanner(base, BraceRepair(self._balance, budget))
+            scanner = self._scanner(base, budget)
             node = scanner.outermost_op(start, indent)
         kind = "module" if scanner.opened_module else {"}": "end", "^": "other"}.get(text[start], "op")
         own_text = text[base : scanner.position]
@@ -96,7 +103,9 @@ class Parser:
         if budget > 0:
             self.may_have_seen_end = not all(map(self._stopped_early, (unrepaired, scanner)))
         parse_errors = scanner.parse_errors(own_text, Span(0, len(own_text)))
-        return Segment(kind, own_text, node, parse_errors=parse_errors, lookahead=lookahead)
+        return Segment(
+            kind, own_text, node, parse_errors=parse_errors, lookahead=lookahead, is_well_indented=not first.saw_chance
+        )
 
     def _stopped_early(self, scanner: Scanner) -> bool:
         return not scanner.gave_up_on_bracket and (lookahead_at(self.text, scanner.position) or "").endswith("\n")
@@ -125,7 +134,7 @@ class Parser:
             if location := _PLAIN_LOCATION.match(text, value_start):
                 end = location.end()
             else:
-                scanner = self._scanner(base, BraceRepair(self._balance))
+                scanner = self._scanner(base)
                 end = scanner.alias_value(head.end(), self._indentation(end, start))
                 parse_errors += scanner.parse_errors("", Span(0, 0))
                 has_unbounded_lookahead |= scanner.gave_up_on_bracket
