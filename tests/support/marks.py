@@ -5,6 +5,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.text.spans import Span
 
 CURSOR = "‸"
@@ -38,6 +40,11 @@ def marked(source):
 def findings(text, release=22):
     """Returns the diagnostics of a text, except hints."""
     return [diagnostic for diagnostic in Analysis(text, release).diagnostics if diagnostic.severity != "hint"]
+
+
+def reported(text, release="auto", *, is_fortran=False):
+    """Returns what the user is shown, which includes the findings about comments."""
+    return shown(Analysis(text, release, is_fortran=is_fortran), Settings(release))
 
 
 def check_diagnostics(source, release=22):

@@ -14,15 +14,29 @@ from omp_acc_lsp.syntax.formats.layout import OpLayout
 
 
 @cache
-def all_rules() -> Sequence[Rule]:
-    for module in walk_packages(rules.__path__, f"{rules.__name__}."):
+def _load(package: str) -> None:
+    for module in walk_packages(import_module(package).__path__, f"{package}."):
         import_module(module.name)
+
+
+@cache
+def all_rules() -> Sequence[Rule]:
+    _load(rules.__name__)
+    lit_rules()
     return tuple(RULES)
 
 
 @cache
+def lit_rules() -> Sequence[Rule]:
+    """The rules about `RUN` lines and FileCheck are beside the reader of those, and only a test needs them."""
+    _load("omp_acc_lsp.lit.rules")
+    return [rule for rule in RULES if rule.subject == "lit"]
+
+
+@cache
 def rules_of(*subjects: str) -> Sequence[Rule]:
-    return [rule for rule in all_rules() if rule.subject in subjects]
+    _load(rules.__name__)
+    return [rule for rule in RULES if rule.subject in subjects]
 
 
 @lru_cache(20_000)

@@ -14,7 +14,7 @@ _INTRODUCTION = """\
 
 | Severity | Meaning |
 |---|---|
-| error | LLVM's parser or verifier rejects it, or crashes on it |
+| error | LLVM's parser or verifier, or FileCheck, rejects it, or crashes on it |
 | warning | LLVM accepts it, but it is wrong |
 | info | It is probably wrong, or cannot be translated yet |
 | hint | It is harmless, and could go |
@@ -39,7 +39,7 @@ def entries() -> list[Entry]:
     found = []
     for rule in all_rules():
         prose, _, example = rule.documentation.removesuffix("```").partition("\n\n```diff\n")
-        found += [Entry(rule.code, rule.severity, prose, example, rule.subject != "text")] if prose else []
+        found += [Entry(rule.code, rule.severity, prose, example, rule.subject not in ("text", "lit"))] if prose else []
     return sorted(found)
 
 

@@ -134,8 +134,8 @@ def test_settings_cannot_make_an_expected_error_red():
     ("script", "is_flagged"),
     [
         (["mlir-opt -split-input-file -verify-diagnostics %s"], True),
-        (["fir-opt %s \\", "  --verify-diagnostics -o %t | FileCheck %s --check-prefix=A"], True),
-        (["mlir-opt %s -verify-diagnostics", "mlir-opt %s --canonicalize | FileCheck %s"], True),
+        (["fir-opt %s \\", "  --verify-diagnostics -o %t | FileCheck %S/other --check-prefix=A"], True),
+        (["mlir-opt %s -verify-diagnostics", "mlir-opt %s --canonicalize | FileCheck %S/other"], True),
         ([], False),
         (["mlir-opt %s"], False),
         (["mlir-opt %s -verify-diagnostics \\", "--canonicalize"], False),

@@ -10,6 +10,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
 from omp_acc_lsp.lit.script import ErrorPolicy
 from omp_acc_lsp.lit.split_file import parts_of
+from omp_acc_lsp.rules.catalog import lit_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 
 
@@ -44,4 +45,5 @@ def fixable_in_bulk(shown: Sequence[Diagnostic], analysis: Analysis) -> Sequence
         policy = policies.at(offset)
         return policy.is_fatal and not (policy.counts_expectations and snapshot.chunk_at(offset) in expecting)
 
-    return [one for one in shown if one[:3] in raised and fails_test(one.span.start)]
+    refused = {rule.code for rule in lit_rules() if rule.severity is Severity.ERROR and not analysis.script.may_fail}
+    return [one for one in shown if one.code in refused or (one[:3] in raised and fails_test(one.span.start))]

@@ -35,17 +35,29 @@ def most_severe(found: list[Diagnostic]) -> list[Diagnostic]:
     return sorted([*ranked[: MAX_SHOWN - 1], note], key=lambda diagnostic: diagnostic[:4])
 
 
+def _of_checks(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
+    # A test whose only `RUN` line lacks its colon is not known to be a test.
+    if not (
+        analysis.script.is_test or (any(map(analysis.buffer.has, ("FileCheck", "RUN "))) and analysis.snapshot.is_read)
+    ):
+        return []
+    from omp_acc_lsp.analysis.reporting.checks import check_diagnostics  # here, so that only a test pays for it
+
+    return check_diagnostics(analysis, settings)
+
+
 def _reported(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
     buffer, levels = analysis.buffer, settings.severities
     has_expectations = buffer.has(EXPECTED_ERROR) or analysis.script.tolerates_errors
     has_comments = buffer.has(MARK)
-    if not (has_expectations or has_comments or levels):
+    of_checks = _of_checks(analysis, settings)
+    if not (has_expectations or has_comments or levels or of_checks):
         return analysis.diagnostics
     unexcused, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
-    comments = list(ignore_comments(buffer)) if has_comments else []
+    comments = list(ignore_comments(buffer, is_fortran=analysis.is_fortran)) if has_comments else []
     found = [
         diagnostic._replace(severity=severity)
-        for diagnostic in (*unexcused, *invalid_ignore(comments))
+        for diagnostic in (*unexcused, *of_checks, *invalid_ignore(comments))
         if (severity := levels.get(diagnostic.code, diagnostic.severity))
     ]
     # A setting can hide what a test expects, but cannot make it fail.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.filecheck.options import Options
@@ -16,6 +17,7 @@ SUFFIXES = ("NEXT", "SAME", "NOT", "DAG", "LABEL", "EMPTY")
 # These are the kinds of the directives that FileCheck recognises and refuses.
 JOINED_NOT, BAD_COUNT, UNDERSCORE = REFUSED_KINDS = "joined with NOT", "bad count", "underscore"
 
+_WORD_CHARACTERS = frozenset(f"{ascii_letters}{digits}_-")
 _MOST_REPEATS = 2**31 - 1
 _JOINED = "(?:DAG|NEXT|SAME|EMPTY)"
 _ENDING = re.compile(
@@ -39,13 +41,13 @@ class Directive(NamedTuple):
         return Span(self.pattern_start, self.pattern_start + len(self.pattern.text))
 
 
-def directives_in(text: str, options: Options) -> list[Directive]:
+def directives_in(text: str, options: Options, within: Span | None = None) -> list[Directive]:
     """Returns the directives in order. The first on a line has the rest of that line as its pattern."""
     keeps_blanks = {"strict-whitespace", "match-full-lines"} <= options.switches
     finder = _finder(options.prefixes, options.comment_prefixes)
     found = []
-    position = 0
-    while match := finder.search(text, position):
+    position, end = within or (0, len(text))
+    while match := finder.search(text, position, end):
         start, prefix = match.start(), match[1]
         position = match.end(1)
         if start and text[start - 1] in _WORD_CHARACTERS:
@@ -60,7 +62,10 @@ def directives_in(text: str, options: Options) -> list[Directive]:
     return found
 
 
-_WORD_CHARACTERS = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-")
+def is_read(line: str, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> bool:
+    """Returns whether a line starts with a directive, or with a prefix of comments."""
+    match = _finder(prefixes, comment_prefixes).match(line)
+    return bool(match and (match[2].startswith(":") if match[1] in comment_prefixes else _ENDING.match(match[2])))
 
 
 @lru_cache(256)

@@ -50,6 +50,7 @@ class FileCheckRun(NamedTuple):
     reads_test: bool  # it takes its directives from `%s`
     is_understood: bool  # no substitution can hide a flag or a prefix
     may_fail: bool  # it comes after `not` or before `||`
+    files: tuple[str, ...] = ()  # the arguments that are not flags
 
 
 def filecheck_runs(run_lines: Sequence[RunLine]) -> Iterator[FileCheckRun]:
@@ -77,6 +78,7 @@ def filecheck_runs(run_lines: Sequence[RunLine]) -> Iterator[FileCheckRun]:
                     reads_test=any(map(_SOURCE.fullmatch, files)),
                     is_understood=not hides,
                     may_fail=is_negated or pipeline.followed_by == "||",
+                    files=tuple(files),
                 )
 
 

@@ -19,7 +19,8 @@ MARK = "omp-acc-lsp:"
 _INVALID = "invalid-ignore"
 IGNORE, IGNORE_FILE = _VERBS = "ignore", "ignore-file"
 _CODE = re.compile(rf'(?:[^"/]++|{QUOTED}|/(?!/))*+')  # matches a line up to its comment
-_COMMENT = re.compile(rf"//[ \t]*+({MARK})(.*?)(?: --|//|$)")
+_INDENTATION = re.compile(r"\s*")
+_COMMENT = re.compile(rf"(?://|!)[ \t]*+({MARK})(.*?)(?: --|//|$)")
 _WORD = re.compile(r"[^\s,]+")
 
 
@@ -31,22 +32,26 @@ class Word(NamedTuple):
 class IgnoreComment(NamedTuple):
     verb: Word
     codes: Sequence[Word]
-    line: int  # the line that the comment applies to
+    line: int  # the line of code that the comment applies to
+    next_line: int  # for a rule about `RUN` lines or FileCheck's directives, it applies to this line instead
 
 
-def ignore_comments(buffer: Buffer) -> Iterator[IgnoreComment]:
-    target = 0
+def ignore_comments(buffer: Buffer, *, is_fortran: bool = False) -> Iterator[IgnoreComment]:
+    target = next_line = 0
     for line in buffer.lines_with(MARK):
         text, start = buffer.line(line), buffer.line_span(line).start
-        code = _CODE.match(text)
-        if not (code and text.startswith("//", code.end()) and (match := _COMMENT.search(text, code.end()))):
+        code, mark = (_INDENTATION.match(text), "!") if is_fortran else (_CODE.match(text), "//")
+        if not (code and text.startswith(mark, code.end()) and (match := _COMMENT.search(text, code.end()))):
             continue
         words = [Word(Span(*word.span()).shifted(start), word[0]) for word in _WORD.finditer(text, *match.span(2))]
         verb, *codes = words or [Word(Span(*match.span(1)).shifted(start), "")]
         target = max(target, line)
         while target < buffer.line_count and not has_code(buffer.line(target)):
             target += 1
-        yield IgnoreComment(verb, codes, target)
+        next_line = max(next_line, line + 1)
+        while next_line < buffer.line_count and MARK in buffer.line(next_line):
+            next_line += 1
+        yield IgnoreComment(verb, codes, target, next_line if is_fortran or target > line else line)
 
 
 @text_rule(_INVALID, Severity.WARNING)
@@ -62,7 +67,7 @@ def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
     ```
     """
     known = {rule.code for rule in all_rules()}
-    for verb, codes, _ in comments:
+    for verb, codes, *_ in comments:
         if verb.text not in _VERBS:
             yield _typo(verb, f"expected {quoted_list(_VERBS)} after {quoted(MARK)}", nearest(verb.text, _VERBS))
         elif not codes:

@@ -25,7 +25,7 @@ class _Row(NamedTuple):
     new_part: tuple[str, ...] = ()  # the arguments of `Registry.has` for what replaced it, unless all tables have that
 
 
-_RENAMED = {
+RENAMED_OPS = {
     "omp.bounds": "omp.map.bounds",
     "omp.cancellationpoint": "omp.cancellation_point",
     "omp.map_info": "omp.map.info",
@@ -34,7 +34,7 @@ _RENAMED = {
     "omp.simdloop": "omp.simd",
     "omp.target_update_data": "omp.target_update",
 }
-_REMOVED = {"omp.reduction": "load from the reduction's block argument, combine, and store to it"}
+REMOVED_OPS = {"omp.reduction": "load from the reduction's block argument, combine, and store to it"}
 
 _OLD, _DRAFT = "this is an old spelling", "this is a draft spelling that no release accepts"
 
@@ -81,8 +81,8 @@ _READABLE = (
 
 def old_syntax(op: Op, context: CheckContext) -> OldSyntax | None:
     """Returns a note and fixes if an op that has a finding is written in an old syntax."""
-    if op.name in _REMOVED:
-        return OldSyntax(f"this op of old releases is gone: {_REMOVED[op.name]}", ())
+    if op.name in REMOVED_OPS:
+        return OldSyntax(f"this op of old releases is gone: {REMOVED_OPS[op.name]}", ())
     if op.name == "omp.declare_mapper" and (fixes := old_declarations.draft_mapper(op, context)) is not None:
         note = f"{_DRAFT}: a mapper has its variable and its maps in a region"
         return OldSyntax(note, fixes if op.definition else ())
@@ -93,7 +93,7 @@ def old_syntax(op: Op, context: CheckContext) -> OldSyntax | None:
             and (fixes := row.rewrite(op, context)) is not None
         ):
             return OldSyntax(row.note, fixes)
-    if name := _RENAMED.get(op.name):
+    if name := RENAMED_OPS.get(op.name):
         change = Change(op.place, f'"{name}"' if op.is_generic else name)
         # The operands of `omp.simdloop` included its loop's bounds.
         fix = Fix(f"Change to {quoted(name)}", [change], safe_if(op.name != "omp.simdloop"))
