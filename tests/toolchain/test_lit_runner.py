@@ -9,6 +9,7 @@ from omp_acc_lsp.toolchain.lit_plan import substituted
 from omp_acc_lsp.toolchain.lit_runner import run_test
 from omp_acc_lsp.toolchain.process import Limits
 from support.fake_tools import fake_tool, notes_of, real_folder
+from support.tools import llvm_tool
 
 MODULE = """\
 // CHECK: omp.barrier
@@ -53,6 +54,21 @@ async def test_what_passes(script):
     assert verdict == "passed", summary
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "%flang_fc1 -emit-hlfir %openmp_flags -mmlir --enable-delayed-privatization=true -o - %s 2>&1",
+        "%flang -S -emit-llvm -fopenmp -Xflang -fopenmp-version=31 %s -o %t && %flang_fc1 -emit-fir -fopenmp %s -o -",
+        "bbc -fopenmp -emit-hlfir %s -o - | fir-opt --cse",
+    ],
+)
+async def test_a_fortran_test_passes(script):
+    llvm_tool("bbc")
+    text = f"! RUN: {script} | FileCheck %s\n!$omp barrier\nend\n! CHECK: omp.barrier\n"
+    verdict, summary, *_ = await run_test(Toolchain(llvm_tool("flang").parent), Buffer(text), "a.f90")
+    assert verdict == "passed", summary
+
+
 async def test_a_failure_shows_filechecks_result_and_the_output():
     verdict, summary, output, _ = await outcome("mlir-opt %s \\", "| FileCheck %s --check-prefix=ABSENT", line=1)
     assert (verdict, summary) == (
@@ -89,7 +105,22 @@ async def test_a_line_runs_after_those_whose_files_it_reads_and_no_others():
         ("mlir-opt %s | grep omp", "`grep` is not run"),
         ("./mlir-opt %s", "`./mlir-opt` is not run"),
         ("not env mlir-opt", "`env` is not run"),
-        ("%flang_fc1 %s", "`%flang_fc1` is not run"),
+        ("%clang %s", "`%clang` is not run"),
+        ("%flang_fc1 -load a.so -plugin a %s", "`-load` is not"),
+        ("%flang_fc1 -fpass-plugin=a.so %s", "`-fpass-plugin` is not"),
+        ("%flang_fc1 -mllvm -load=a.so %s", "`-mllvm -load` is not"),
+        ("%flang_fc1 -mmlir --mlir-print-ir-tree-dir=a %s", "`-mmlir --mlir-print-ir-tree-dir` is not"),
+        ("%flang_fc1 -triple @a %s", "`-triple @a` is not"),
+        ("%flang_fc1 -module-dir OUT %s", "is not a file in the scratch folder"),
+        ("%flang_fc1 %s -o OUT", "is not a file in the scratch folder"),
+        ("%flang -S -Xflang -load -", "`-Xflang -load` is not"),
+        ("%flang -S -fopenmp-targets=amdgcn -", "`-fopenmp-targets` is not"),
+        ("%flang -S -Wl,-a -", "`-Wl,-a` is not"),
+        ("%flang -S -x ada -", "`-x ada` is not"),
+        ("%flang -S %s", "might start another compiler"),
+        ("%flang -o -S", "`-S` is not a file"),
+        ("%flang -Xflang -S -", "since it would start further programs"),
+        ("bbc --load=a.so %s", "`--load` is not"),
         ("%{compile} %s", "`%{compile}` is not substituted"),
         ("mlir-opt %S/other.mlir", "`%S/other.mlir` is not substituted"),
         ("mlir-opt %s; tco", "`;` needs a shell"),

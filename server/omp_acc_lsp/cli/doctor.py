@@ -38,6 +38,8 @@ _USES = {
     "mlir-translate": "the translation to LLVM IR",
     "tco": "the translation of FIR to LLVM IR",
     "FileCheck": "the checks of RUN lines",
+    "flang": "the RUN lines of Fortran tests",
+    "bbc": "the RUN lines of Fortran tests",
 }
 
 

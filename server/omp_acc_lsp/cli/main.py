@@ -118,6 +118,19 @@ def _parser() -> argparse.ArgumentParser:
     point.add_argument("--before", metavar="PASS", help="in a dump, take what this pass's last run was given")
     point.add_argument("--line", type=_positive, metavar="N", help="in a dump, take the symbol as it is at this line")
 
+    update = commands.add_parser(
+        "update-checks",
+        parents=[release],
+        help="run lit tests, and write or refresh their CHECK lines",
+        description="Runs each test's RUN lines with your LLVM tools. A file is written only if FileCheck passes the "
+        "result. Exits with 1 if a test cannot be updated, and with 2 if a file cannot be read or written.",
+    )
+    update.add_argument("files", nargs="+", metavar="FILE", help="a lit test in MLIR or Fortran")
+    update.add_argument("--diff", action="store_true", help="print the changes as a unified diff, and write nothing")
+    update.add_argument(
+        "--all", action="store_true", help="check every line, not only omp and acc ops and their inputs"
+    )
+
     commands.add_parser(
         "doctor",
         parents=[release],
@@ -148,6 +161,11 @@ def _run(arguments: argparse.Namespace) -> int:
         from omp_acc_lsp.cli.emit import emit
 
         return emit(arguments.directive, release)
+    if arguments.command == "update-checks":
+        from omp_acc_lsp.cli.update_checks import update_files
+
+        folder = getattr(arguments, "toolchain", None)
+        return update_files(arguments.files, release, folder, as_diff=arguments.diff, checks_all=arguments.all)
     if arguments.command == "history":
         from omp_acc_lsp.cli.dumps.history import Query, history
 

@@ -15,8 +15,10 @@ from typing import NamedTuple
 
 from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.shell import Command, Ending, Redirection
+from omp_acc_lsp.syntax.suffixes import is_fortran_file
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import quoted, quoted_list
+from omp_acc_lsp.toolchain import fortran_flags
 from omp_acc_lsp.toolchain.catalog import passes_of
 from omp_acc_lsp.toolchain.discovery import TOOL_NAMES, Tool, Toolchain, named_by
 from omp_acc_lsp.toolchain.errors import ToolError
@@ -100,9 +102,51 @@ async def allowed_step(command: Command, toolchain: Toolchain, test: TestFile) -
     for operator, file in command.redirections:
         if file:
             _note_file(file, step.reads if operator == "<" else step.writes)
-    for word in _with_values_joined(words):
-        step.arguments.append(await _argument(word, step))
+    if name in ("flang", "bbc"):
+        step.arguments = list(_fortran_arguments(words, step))
+    else:
+        step.arguments = [await _argument(word, step) for word in _with_values_joined(words)]
     return step
+
+
+def _fortran_arguments(words: list[str], step: Step) -> Iterator[str]:
+    """flang takes no `=` between these flags and their values, so each value is checked along with its flag."""
+    is_frontend = step.tool.name == "flang" and words[:1] == ["-fc1"]
+    is_driver = step.tool.name == "flang" and not is_frontend
+    lowering = rf"{fortran_flags.LOWERING}|--?(?:{_MLIR_FLAGS})(?:=[\w,-]+)?"
+    own = fortran_flags.FRONTEND if is_frontend else fortran_flags.DRIVER
+    # These say what their next word may be.
+    forwarders = {"-mmlir": lowering, "-mllvm": lowering, "-x": r"\w[\w-]*"}
+    if is_driver:
+        forwarders |= {"-Xflang": fortran_flags.FRONTEND, "-x": fortran_flags.LANGUAGES}
+    if step.tool.name == "bbc":
+        own, forwarders = f"{fortran_flags.BBC}|{lowering}", {}
+    rest, stops_early = iter(words[is_frontend:]), False
+    yield from words[:is_frontend]
+    for word in rest:
+        if use := fortran_flags.FILE_FLAGS.get(word):
+            file, among = next(rest, ""), {"writes": step.writes, "reads": step.reads}.get(use, set())
+            yield from (word, file if file == "-" else _note_file(file, among))
+        elif word in forwarders or re.fullmatch(fortran_flags.VALUE_FLAGS, word):
+            if not re.fullmatch(forwarders.get(word, r"\+?\w[\w.=+-]*|-\w+(?:\.\w+)?"), value := next(rest, "")):
+                raise _not_harmless(f"{word} {value}", step.tool)
+            yield from (word, value)
+        elif not word.startswith("-"):
+            yield _note_file(word, step.reads)
+            if is_driver and not is_fortran_file(word):
+                raise ToolError(f"{quoted(word)} is not Fortran, so {step.tool} might start another compiler for it")
+        elif word == "-" or re.fullmatch(own, word):
+            stops_early |= word in fortran_flags.DRIVER_ACTIONS
+            yield word
+        else:
+            raise _not_harmless(word, step.tool)
+    if is_driver and not stops_early:
+        actions = quoted_list(fortran_flags.DRIVER_ACTIONS)
+        raise ToolError(f"{step.tool} is run only with `-fc1`, {actions}, since it would start further programs")
+
+
+def _not_harmless(word: str, tool: Tool, known: str = "a flag") -> ToolError:
+    return ToolError(f"{quoted(word.partition('=')[0])} is not {known} of {tool} that is known to be harmless")
 
 
 def _splitting(step: Step, words: list[str], test: TestFile) -> Step:
@@ -157,15 +201,14 @@ async def _argument(word: str, step: Step) -> str:
             if "/" in value or "\\" in value:
                 raise ToolError(f"{quoted(word)} is not passed on, since it seems to name a file")
             return word
-    known = "a pass, nor a flag" if is_optimizer else "a flag"
-    raise ToolError(f"{quoted(word.partition('=')[0])} is not {known} of {tool} that is known to be harmless")
+    raise _not_harmless(word, tool, "a pass, nor a flag" if is_optimizer else "a flag")
 
 
 def _note_file(file: str, among: set[str]) -> str:
     if file == DEV_NULL:
         return os.devnull
     if file.startswith("%"):
-        raise ToolError(f"{quoted(file)} is not substituted here: only `%s` and `%t` are")
+        raise ToolError(f"{quoted(file)} is not substituted here, since only its test suite defines it")
     if not _FILE.fullmatch(file):
         raise ToolError(f"{quoted(file)} is not a file in the scratch folder, as `%s` and `%t` are")
     among.add(file)

@@ -12,7 +12,7 @@ from pathlib import Path
 from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.toolchain.errors import ToolError
 
-TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck")
+TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck", "flang", "bbc")
 COMPILER = "flang"  # no `RUN` line may name it
 
 _SUFFIX = ".exe" if os.name == "nt" else ""

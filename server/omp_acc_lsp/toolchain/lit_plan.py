@@ -15,7 +15,16 @@ from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 
 # Longer names, such as `%shlibext`, are a test suite's own, and so is a `%{name}` that no `DEFINE:` has replaced.
-_SUBSTITUTION = re.compile(r"%%|%s(?![A-Za-z_])|%t(?![A-Za-z])|%\{[\w:/-]++\}")
+_SUBSTITUTION = re.compile(
+    r"%%|%s(?![A-Za-z_])|%t(?![A-Za-z])|%\{[\w:/-]++\}|%(?:flang_fc1|flang|bbc|openmp_flags|not_todo_cmd)(?!\w)"
+)
+_OF_FLANG = {
+    "%flang_fc1": "flang -fc1",
+    "%flang": "flang",
+    "%bbc": "bbc",
+    "%openmp_flags": "-fopenmp",
+    "%not_todo_cmd": "not",
+}
 
 
 class PlannedLine(NamedTuple):
@@ -57,12 +66,12 @@ async def _planned(run_line: RunLine, test: TestFile, toolchain: Toolchain) -> P
 
 
 def substituted(command: str, source: str) -> str:
-    """Replaces `%s` by `source`, and `%t` by a name beside it. Raises `ToolError`."""
-    values = {"%%": "%", "%s": source, "%t": f"{source}.tmp"}
+    """Replaces `%s` by `source`, `%t` by a name beside it, and what flang's test suite defines. Raises `ToolError`."""
+    values = {"%%": "%", "%s": source, "%t": f"{source}.tmp"} | _OF_FLANG
 
     def value(match: re.Match[str]) -> str:
         if match[0] not in values:
-            raise ToolError(f"{quoted(match[0])} is not substituted here: only `%s` and `%t` are")
+            raise ToolError(f"{quoted(match[0])} is not substituted here, since only its test suite defines it")
         return values[match[0]]
 
     return _SUBSTITUTION.sub(value, command)

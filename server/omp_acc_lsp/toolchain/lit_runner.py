@@ -7,6 +7,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,10 +15,12 @@ from omp_acc_grammar.table import RELEASES
 from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.directives import read_directives
+from omp_acc_lsp.lit.filecheck.options import read_options
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import counted, quoted
 from omp_acc_lsp.toolchain.allowlist import DEV_NULL, Copy, Step, TestFile
 from omp_acc_lsp.toolchain.catalog import version_of
+from omp_acc_lsp.toolchain.check_trace import CheckStep
 from omp_acc_lsp.toolchain.discovery import Tool, Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.lit_plan import PlannedLine, plan, steps_of
@@ -50,11 +53,29 @@ class _FailureError(Exception):
 class _StepResult(NamedTuple):
     step: Step
     finished: Finished
+    given: bytes
 
     @property
     def is_as_expected(self) -> bool:
         ending = "crash" if self.finished.crash else "failure" if self.finished.status else "success"
         return ending == self.step.expects
+
+
+@dataclass
+class Checks:
+    """Collects the runs of FileCheck that read directives from the test."""
+
+    may_fail: bool = False  # the test goes on after one that fails
+    steps: list[CheckStep] = field(default_factory=list)
+
+    def note(self, ran: _StepResult, line: int, copies: Mapping[str, Copy]) -> bool:
+        """Returns whether the command's failure is to be overlooked."""
+        files = read_options(ran.step.arguments)[1] if ran.step.tool.name == "FileCheck" else []
+        if len(files) != 1 or files[0] not in copies:
+            return False
+        reason = "" if ran.is_as_expected else str(_failure(ran, [], copies))
+        self.steps.append(CheckStep(ran.step, line, files[0], copies[files[0]], ran.given, reason))
+        return self.may_fail
 
 
 async def run_test(
@@ -65,6 +86,7 @@ async def run_test(
     *,
     release: Release | None = None,
     limits: Limits = LIMITS,
+    checks: Checks | None = None,
 ) -> Outcome:
     """Runs the `RUN` line on `line`, after those whose files it reads; or without `line`, all of them.
 
@@ -86,7 +108,10 @@ async def run_test(
                 for run_line in planned:
                     blamed = run_line.line
                     for pipeline in run_line.pipelines:
-                        await _run_pipeline(pipeline, folder, copies, limits, log)
+                        done = await _run_pipeline(pipeline, folder, copies, limits, log)
+                        strict = [ran for ran in done if not (checks and checks.note(ran, blamed, copies))]
+                        if failed := next((ran for ran in strict if not ran.is_as_expected), None):
+                            raise _failure(failed, pipeline, copies)
     except TimeoutError:
         reason = f"the test was stopped after {limits.seconds:.3g} s"
     except OSError as error:
@@ -135,24 +160,23 @@ async def _release_note(tools: Sequence[Tool], toolchain: Toolchain, release: Re
 
 async def _run_pipeline(
     pipeline: list[Step], folder: Path, copies: dict[str, Copy], limits: Limits, log: list[str]
-) -> None:
+) -> list[_StepResult]:
     """Runs the commands in turn, which equals a real pipe for tools that read all input before they write."""
     done: list[_StepResult] = []
     piped = b""
     try:
         for step in pipeline:
-            finished, piped = await _run_step(step, piped, folder, limits)
+            ran, piped = await _run_step(step, piped, folder, limits)
             copies |= step.parts
-            done.append(_StepResult(step, finished))
+            done.append(ran)
     finally:
         # FileCheck's messages come before the long output that they are about.
         log += [f"$ {' | '.join(map(_command_line, pipeline))}\n", *_sections(done)]
-    if failed := next((ran for ran in done if not ran.is_as_expected), None):
-        raise _failure(failed, pipeline, copies)
+    return done
 
 
 def _failure(failed: _StepResult, pipeline: list[Step], copies: Mapping[str, Copy]) -> _FailureError:
-    (step, finished), tools = failed, [step.tool for step in pipeline]
+    (step, finished, _), tools = failed, [step.tool for step in pipeline]
     if step.expects != "success" and not finished.crash:
         ending = "crash" if step.expects == "crash" else "fail"
         return _FailureError(f"{step.tool} was expected to {ending}, and did not", tools)
@@ -167,11 +191,11 @@ def _failure(failed: _StepResult, pipeline: list[Step], copies: Mapping[str, Cop
     return _FailureError(str(failure(step.tool, finished, file=DEV_NULL)), tools)
 
 
-async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> tuple[Finished, bytes]:
+async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> tuple[_StepResult, bytes]:
     """Runs one command, and returns its result with the bytes that go down the pipe."""
     if step.parts:
         _write(step.parts, folder)
-        return Finished(0, b"", b""), b""
+        return _StepResult(step, Finished(0, b"", b""), b""), b""
     targets = {"1": _PIPE, "2": _ERRORS}
     for operator, file in step.redirections:
         stream = "2" if operator.startswith("2") else "1"
@@ -192,7 +216,10 @@ async def _run_step(step: Step, given: bytes, folder: Path, limits: Limits) -> t
         elif target not in (_ERRORS, DEV_NULL):
             with (folder / target).open("ab") as opened:
                 opened.write(data)
-    return finished, piped
+    for flag, _, file in (word.partition("=") for word in step.arguments):
+        if flag.lstrip("-") == "input-file" and file in step.reads:
+            given = (folder / file).read_bytes()
+    return _StepResult(step, finished, given), piped
 
 
 def _command_line(step: Step) -> str:
@@ -202,10 +229,10 @@ def _command_line(step: Step) -> str:
 
 
 def _sections(done: list[_StepResult]) -> Iterator[str]:
-    for step, finished in done:
+    for step, finished, _ in done:
         if finished.status or finished.errors:
             yield _section(f"{step.tool}: {finished.crash or f'exit status {finished.status}'}", finished.errors)
-    for step, finished in done:
+    for step, finished, _ in done:
         if finished.output:
             yield _section(f"Output of {step.tool}", finished.output)
 

@@ -1,0 +1,93 @@
+"""What is known of each run of FileCheck before anything is written."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from omp_acc_lsp.lit.directives import read_directives
+from omp_acc_lsp.lit.filecheck.directives import directives_in
+from omp_acc_lsp.lit.split_file import parts_of
+from omp_acc_lsp.text.buffer import Buffer
+from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.toolchain.check_trace import CheckStep
+from omp_acc_lsp.toolchain.process import decoded
+from omp_acc_lsp.toolchain.update_checks import selection
+from omp_acc_lsp.toolchain.update_checks.alignment import Alignment
+from omp_acc_lsp.toolchain.update_checks.names import Names
+from omp_acc_lsp.toolchain.update_checks.output import Output, Section
+from omp_acc_lsp.toolchain.update_checks.sources import Source, homes, origins
+from omp_acc_lsp.toolchain.update_checks.volatile import volatile_spans
+
+
+class Run:
+    def __init__(
+        self,
+        buffer: Buffer,
+        check: CheckStep,
+        moved_input: bytes,
+        sources: Sequence[Source],
+        *,
+        checks_all: bool,
+        only: Source | None,
+    ) -> None:
+        self.options = options = check.options
+        self.output = output = Output(decoded(check.given), options.switches)
+        self.names = Names(output)
+        is_same = moved_input == check.given
+        self.volatile = volatile_spans(output, output if is_same else Output(decoded(moved_input), options.switches))
+        parts = parts_of(buffer.text)
+        span = next((part.span for part in parts if check.file.endswith(f"/{part.name}")), Span(0, len(buffer.text)))
+        last = buffer.line_of(span.end) + (span.end > buffer.line_span(buffer.line_of(span.end)).start)
+        self.region = range(buffer.line_of(span.start), last)  # the lines that FileCheck reads
+        found = ((buffer.line_of(one.span.start), one) for one in directives_in(buffer.text, options))
+        self.directives = {line: directive for line, directive in found if line in self.region}
+        # Several parts may have a function of one name.
+        command = next(one.command for one in read_directives(buffer.text).run_lines if check.run_line in one.lines)
+        read = [range(*map(buffer.line_of, part.span)) for part in parts if f"/{part.name}" in command]
+        origin = origins(output, [one for one in sources if not read or any(one.lines.start in part for part in read)])
+        self.homes = {
+            section: _above_expectations(buffer, line) for section, line in homes(output, origin, last).items()
+        }
+        self.own = set(output.sections)  # those whose checks may change
+        if only:
+            self.own = {section for section, source in origin.items() if source == only}
+            self.own |= selection.declarations(output, self.own)
+        lowered = {section for section, source in origin.items() if source.has_constructs}
+        self.selected = selection.selected(output, self.own, lowered)
+        self.whole: set[int] = set()  # the lines of the sections that are checked from end to end
+        if checks_all or not (self.selected or self.directives.keys() if not only else self.selected):
+            self.whole = selection.everything(output, self.own)
+        # `--implicit-check-not` allows its text only where a directive matches it.
+        allowed = {line for text in options.implicit_nots if text for line in output.buffer.lines_with(text)}
+        self.selected |= self.whole | allowed
+
+    def reserved_names(self, alignment: Alignment) -> dict[Section, set[str]]:
+        """Returns the names that new variables must avoid in each section, since old directives need them there."""
+        shared = {one.lstrip("#").partition("=")[0] for one in self.options.definitions}
+        by_section: dict[Section, set[str]] = defaultdict(set)
+        defined_in: dict[str, Section] = {}
+        section = self.output.sections[0]
+        for old in alignment.old:
+            line = self.output.line_at(old.matches[0].span.start) if old.matches else old.successor
+            section = section if line is None else self.output.lines[line].section
+            for (_, name), is_definition, is_numeric in old.directive.pattern.variables if old.is_kept else ():
+                by_section[section].add(name)
+                if (
+                    is_numeric
+                    or name.startswith("$")
+                    or not (is_definition or defined_in.get(name, section) is section)
+                ):
+                    shared.add(name)
+                if is_definition:
+                    defined_in[name] = section
+        for value, (name, _) in alignment.inherited.items():
+            (shared if value.is_global else by_section[self.output.lines[value.line].section]).add(name)
+        return {one: shared | by_section[one] if one in by_section else shared for one in self.output.sections}
+
+
+def _above_expectations(buffer: Buffer, line: int) -> int:
+    """An `expected-error @below` must stay next to its op."""
+    while line and buffer.line(line - 1).lstrip().startswith("//") and "expected-" in buffer.line(line - 1):
+        line -= 1
+    return line
