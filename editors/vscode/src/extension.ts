@@ -5,7 +5,7 @@ import type { Location, Position } from "vscode-languageclient/node";
 import { Dumps } from "./dumps";
 import { closeGroupsOfEndedPreviews } from "./groups";
 import { Previews } from "./previews";
-import { NAME } from "./protocol";
+import { NAME, UPDATE_CHECKS_COMMAND } from "./protocol";
 import { Server } from "./server";
 import { type ReleaseChoices, Status } from "./status";
 
@@ -44,6 +44,11 @@ export function activate(context: vscode.ExtensionContext): void {
     ...dumps.commands,
     restart,
     chooseRelease: () => status.chooseRelease(),
+    updateChecksOfFile: () => {
+      const document = vscode.window.activeTextEditor?.document;
+      const uri = document && server.running?.code2ProtocolConverter.asUri(document.uri);
+      return uri && vscode.commands.executeCommand(UPDATE_CHECKS_COMMAND, { uri });
+    },
     showLog: () => {
       server.log.show(true);
     },
@@ -72,6 +77,7 @@ export function activate(context: vscode.ExtensionContext): void {
     dumps,
     closeGroupsOfEndedPreviews(context.workspaceState),
     server.runs,
+    server.testing,
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),
     vscode.workspace.onDidOpenTextDocument(startFor),

@@ -60,6 +60,18 @@ export interface Listing {
 }
 
 export const RUN_TEST_COMMAND = `${NAME}.runTest`;
+export const LIST_RUN_LINES_COMMAND = `${NAME}.listRunLines`;
+export const UPDATE_CHECKS_COMMAND = `${NAME}.updateChecks`;
+
+export interface RunRequest {
+  uri: string;
+  line?: number | undefined;
+}
+
+export interface RunLine {
+  line: number;
+  command: string;
+}
 
 export interface RunResult {
   verdict: "passed" | "failed" | "refused";
@@ -67,6 +79,9 @@ export interface RunResult {
   output: string;
   /** The line of a failure, from 0. */
   line?: number | null;
+  /** The line of `output` with the nearest miss. */
+  outputLine: number | null;
+  failures: { line: number; message: string; pattern: string; nearest: string | null }[];
 }
 
 export interface ReleaseStatus {

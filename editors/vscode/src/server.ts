@@ -16,10 +16,12 @@ import {
   type PreviewRequest,
   releaseNotification,
   RUN_TEST_COMMAND,
+  type RunRequest,
 } from "./protocol";
 import { Runs } from "./runs";
 import { serverSettings } from "./settings";
 import type { Status } from "./status";
+import { Testing } from "./testing";
 
 // Schemes such as `git` are left out, or the old side of a diff would have its problems listed too.
 const SCHEMES = ["file", "untitled", "vscode-vfs"];
@@ -28,6 +30,7 @@ const DOCUMENTS = SCHEMES.map((scheme) => ({ language: "mlir", scheme }));
 export class Server {
   readonly log = vscode.window.createOutputChannel(NAME, { log: true });
   readonly runs = new Runs();
+  readonly testing = new Testing(() => this.running, this.runs);
   private client: LanguageClient | undefined;
   isWanted = false;
   private turn = Promise.resolve();
@@ -83,6 +86,7 @@ export class Server {
       }
     });
     await client.start();
+    this.testing.listAll();
   }
 
   private async disconnect(): Promise<void> {
@@ -116,7 +120,7 @@ export class Server {
             return own(args[0] as never);
           }
           if (command === RUN_TEST_COMMAND && this.running) {
-            return this.runs.run(this.running, args[0]);
+            return this.testing.runFromLens(this.running, args[0] as RunRequest);
           }
           return command === PREVIEW_COMMAND
             ? this.showPreview(args[0] as PreviewRequest)

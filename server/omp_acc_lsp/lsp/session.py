@@ -48,6 +48,8 @@ class Session(LanguageServer):
         self.documents: dict[str, Document] = {}
         self.editor_settings: dict[str, Any] = {}  # the client's section `omp-acc-lsp`
         self.initial_settings: dict[str, Any] = {}
+        # This publishes diagnostics after a change that the client cannot know of.
+        self.republish: Callable[[list[Document]], None] = lambda documents: None
         self.scheduler = Scheduler(self.protocol, self.documents)
 
     def document_feature(self, method: str, *, if_closed: object = None) -> Callable[[DocumentHandler], None]:

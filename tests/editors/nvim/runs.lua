@@ -26,7 +26,7 @@ end)
 local function run()
   local told
   vim.notify = function(message)
-    told = message
+    told = told or message:match("^%a+: ")
   end
   local params = { textDocument = vim.lsp.util.make_text_document_params(source) }
   local lens = client:request_sync("textDocument/codeLens", params, 90000, source).result[1]
@@ -38,10 +38,20 @@ local function run()
 end
 
 seen.passed = run()
+vim.api.nvim_buf_set_lines(source, -2, -1, true, { "omp.critical.declare @b" })
+local missed = run()
+seen.miss = missed[vim.api.nvim_win_get_cursor(vim.fn.bufwinid("omp-acc-lsp://run"))[1]]
+vim.cmd("OmpAccUpdateChecks")
+wait_for("new check", function()
+  return vim.fn.search("CHECK.*@b", "nw") > 0
+end)
+vim.api.nvim_buf_set_lines(source, 1, -1, true, { "// CHECK: @a", "" })
 vim.api.nvim_buf_set_lines(source, -2, -1, true, { "func.func @f() -> i32 { return }" })
 local failed = run()
 seen.failed, seen.place = failed[1], failed[2]
-seen.marker = from("RUN").lnum + 1
+seen.marker = wait_for("diagnostic of the run", function()
+  return from("RUN")
+end).lnum + 1
 seen.windows = #vim.api.nvim_tabpage_list_wins(0)
 
 vim.cmd("silent write")

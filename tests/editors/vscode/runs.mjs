@@ -28,6 +28,12 @@ try {
   seen.jump = await code.until(code.status("Ln 4,"), () => link.first().click({ modifiers: ["Control"] }));
   await page.keyboard.type(" ");
   await marker.first().waitFor({ state: "detached" });
+  await code.command("Testing: Focus on Test Explorer View");
+  await code.command("Test: Run All Tests");
+  const row = page.locator(".test-explorer .monaco-list-row", { hasText: "test.mlir" });
+  await row.locator(".codicon-testing-error-icon").waitFor();
+  seen.listed = await row.count();
+  await page.screenshot({ path: screenshot });
   console.log(JSON.stringify(seen));
 } catch (error) {
   await page.screenshot({ path: screenshot });

@@ -83,6 +83,7 @@ end
 local function add_commands(client, buffer)
   add_preview_commands(buffer)
   require("omp-acc-lsp.dumps").add_commands(buffer)
+  require("omp-acc-lsp.run").add_commands(client, buffer)
   vim.api.nvim_buf_create_user_command(buffer, "OmpAccRelease", function(call)
     if call.args == "" then
       local status = vim.b[buffer].omp_acc_lsp_release

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 
 from omp_acc_lsp.ide.symbol_index import use_counts, uses_at
 from omp_acc_lsp.lsp.document import Document
-from omp_acc_lsp.lsp.handlers.tools import lit_runs
+from omp_acc_lsp.lsp.handlers.tools import check_updates, lit_runs
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.text.phrases import counted
 
@@ -47,6 +47,7 @@ def _resolved(session: Session, lens: lsp.CodeLens) -> lsp.CodeLens:
 
 def register(session: Session) -> None:
     lit_runs.register(session)
+    check_updates.register(session)
 
     @session.document_feature(lsp.TEXT_DOCUMENT_CODE_LENS, if_closed=[])
     def on_lenses(document: Document, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:

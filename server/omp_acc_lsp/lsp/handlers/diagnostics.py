@@ -10,6 +10,7 @@ from omp_acc_lsp.analysis.reporting.shown import MAX_SHOWN
 from omp_acc_lsp.dumps.detection import HEAD_LENGTH, is_dump
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.release_status import ReleaseStatus
+from omp_acc_lsp.lsp.handlers.tools import run_results
 from omp_acc_lsp.lsp.handlers.tools.checks import ToolChecks
 from omp_acc_lsp.lsp.server import configuration
 from omp_acc_lsp.lsp.session import NAME, Session
@@ -89,8 +90,11 @@ class _Publisher:
         return [to_protocol(diagnostic, document, support) for diagnostic in document.diagnostics]
 
     def _tool_diagnostics(self, document: Document) -> list[lsp.Diagnostic]:
-        found, support = self.checks.found_in(document)[:MAX_SHOWN], DiagnosticSupport.of(self._session)
-        return [to_protocol(diagnostic, document, support, str(tool)) for tool, diagnostic in found]
+        found = [(str(tool), diagnostic) for tool, diagnostic in self.checks.found_in(document)]
+        if results := run_results.current_results(document):
+            found += ((run_results.SOURCE, diagnostic) for diagnostic in results.diagnostics())
+        support = DiagnosticSupport.of(self._session)
+        return [to_protocol(diagnostic, document, support, source) for source, diagnostic in found[:MAX_SHOWN]]
 
     def republish(self, documents: list[Document]) -> None:
         """Publishes after a change that the client cannot know of, and so would not pull."""
@@ -130,7 +134,7 @@ def _has_changed_kind(document: Document) -> bool:
 
 def register(session: Session) -> None:
     publisher = _Publisher(session)
-    session.scheduler.publish = publisher.publish
+    session.scheduler.publish, session.republish = publisher.publish, publisher.republish
     settings = configuration.Configuration(session, publisher.checks, publisher.republish)
     configuration.register(session, settings)
 

@@ -13,6 +13,7 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.markup import markup
 from omp_acc_lsp.lsp.handlers.source_files import definition_at
 from omp_acc_lsp.lsp.handlers.symbol_kinds import protocol_kind
+from omp_acc_lsp.lsp.handlers.tools.run_hover import with_run_results
 from omp_acc_lsp.lsp.session import Session
 
 
@@ -54,6 +55,7 @@ def register(session: Session) -> None:
     def on_hover(document: Document, params: lsp.HoverParams) -> lsp.Hover | None:
         offset = document.offset(params.position)
         found = hover(document.snapshot_at(offset), offset)
+        found = with_run_results(found, document, offset)
         if found is None:
             return None
         contents = markup(found.markdown, session, "text_document.hover.content_format")

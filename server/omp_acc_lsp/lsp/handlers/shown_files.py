@@ -40,11 +40,12 @@ class ShownFiles:
         file.chmod(0o444)
         return file
 
-    async def show(self, file: Path) -> bool:
-        """Asks the client to open the file, and returns whether it did."""
+    async def show(self, file: Path, line: int | None = None) -> bool:
+        """Asks the client to open the file, at `line` if there is one, and returns whether it did."""
         if not self.can_show:
             return False
-        params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True)
+        selection = None if line is None else lsp.Range(lsp.Position(line, 0), lsp.Position(line, 0))
+        params = lsp.ShowDocumentParams(uri=file.as_uri(), take_focus=True, selection=selection)
         with suppress(TimeoutError, JsonRpcException):
             result = await asyncio.wait_for(self._session.window_show_document_async(params), _TIMEOUT_SECONDS)
             return result is None or bool(result.success)

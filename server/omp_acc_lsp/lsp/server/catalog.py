@@ -20,7 +20,13 @@ from omp_acc_lsp.lsp.server.messages import APPLY_ACTION, QUERY_COMMANDS, Messag
 # The methods and commands of each module.
 HANDLED_BY = {
     "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CODE_ACTION_RESOLVE, APPLY_ACTION],
-    "code_lenses": [lsp.TEXT_DOCUMENT_CODE_LENS, lsp.CODE_LENS_RESOLVE, "omp-acc-lsp.runTest"],
+    "code_lenses": [
+        lsp.TEXT_DOCUMENT_CODE_LENS,
+        lsp.CODE_LENS_RESOLVE,
+        "omp-acc-lsp.runTest",
+        "omp-acc-lsp.listRunLines",
+        "omp-acc-lsp.updateChecks",
+    ],
     "completion": [lsp.TEXT_DOCUMENT_COMPLETION, lsp.TEXT_DOCUMENT_SIGNATURE_HELP],
     "dumps": [*QUERY_COMMANDS, "omp-acc-lsp.compileWithDumps", "omp-acc-lsp.condenseDump"],
     "editing": [
@@ -61,6 +67,7 @@ ACTION_KINDS = [
     "refactor.inline.directive",
     "refactor.extract.module",
     "source.history",
+    "refactor.rewrite.checks",
 ]
 # A user waits for these, so they are loaded in the first pause. Editors ask for the others in the background.
 PRELOADED = ["queries", "completion", "actions"]

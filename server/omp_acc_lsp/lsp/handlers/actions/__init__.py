@@ -22,6 +22,7 @@ from omp_acc_lsp.lsp.handlers.actions import expansions, porting
 from omp_acc_lsp.lsp.handlers.actions.forms import ActionId, can_defer, for_client, versioned
 from omp_acc_lsp.lsp.handlers.diagnostics import DiagnosticSupport, to_protocol
 from omp_acc_lsp.lsp.handlers.dumps import actions as dumps
+from omp_acc_lsp.lsp.handlers.tools import check_updates
 from omp_acc_lsp.lsp.server.messages import APPLY_ACTION
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Applicability, Diagnostic, QuickFix, Severity
@@ -102,6 +103,7 @@ def sources(
         expansions.KIND: partial(expansions.actions, may_be_disabled=may_be_disabled),
         dumps.EXTRACT_KIND: dumps.extractions,
         dumps.HISTORY_KIND: dumps.in_dump,
+        check_updates.KIND: partial(check_updates.actions, session),
     }
 
 
