@@ -9,14 +9,15 @@ from hashlib import sha1
 
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path
 
-# Splitting at this puts each string, value and block name at an odd index.
-NAMES = re.compile(rf"({QUOTED}|[%^][\w$.-]+)")
+# In these patterns each alternative starts with a plain character, since `re` then skips other text far faster.
+# Splitting at this one puts each string, value and block name at an odd index.
+NAMES = re.compile(rf"({QUOTED}|%[\w$.-]++|\^[\w$.-]++)")
 
 _PARENTHESES = rf'\((?:[^()"\n]++|{QUOTED}|' * 24 + "(?!)" + r")*+\)" * 24
-_LOCATION = re.compile(rf"({QUOTED})| loc{_PARENTHESES}")
+_LOCATION = re.compile(rf"({QUOTED}| loc{_PARENTHESES})")
 _BLOCK_COMMENT = re.compile(r":[ \t]+// (?:pred|\d+ preds|no pred).*")
-_ALIAS_USE = re.compile(rf"{QUOTED}|([#!][A-Za-z_][\w$-]*+)(?![.<])")
-_SYMBOL = re.compile(rf"{QUOTED}|({SYMBOL_NAME})")
+_ALIAS_USE = re.compile(rf"{QUOTED}|#[\w$-]++(?![.<])|![\w$-]++(?![.<])")
+_SYMBOL = re.compile(rf"{QUOTED}|{SYMBOL_NAME}")
 _DISTINCT = re.compile(r"distinct\[\d+\]")
 # Where the name of an attribute is implied, the printer leaves it out, unless the attribute has an alias.
 _IMPLIED_NAME = re.compile(r"= #\w+\.[\w.]+(?=<)")
@@ -34,12 +35,20 @@ def digest(text: str) -> bytes:
 
 
 def without_locations(text: str) -> str:
-    return "".join(filter(None, _LOCATION.split(text))) if " loc(" in text else text
+    return _replacing_locations(text, "")
 
 
 def with_blank_locations(text: str) -> str:
     """Replaces each location with spaces, so that no offset changes."""
-    return _LOCATION.sub(lambda match: match[1] or " " * len(match[0]), text) if " loc(" in text else text
+    return _replacing_locations(text, " ")
+
+
+def _replacing_locations(text: str, filler: str) -> str:
+    if " loc(" not in text:
+        return text
+    parts = _LOCATION.split(text)
+    parts[1::2] = [part if part[0] == '"' else filler * len(part) for part in parts[1::2]]
+    return "".join(parts)
 
 
 def without_names(text: str) -> str:
@@ -61,7 +70,7 @@ def _full_name(written: str) -> str | None:
 
 def symbols_in(text: str) -> list[str]:
     found = dict.fromkeys(_SYMBOL.findall(text)) if "@" in text else {}
-    return [symbol_path(token)[0] for token in found if token]
+    return [symbol_path(token)[0] for token in found if token[0] == "@"]
 
 
 class Aliases:

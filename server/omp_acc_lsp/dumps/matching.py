@@ -60,11 +60,11 @@ class Alignment:
 
     def __init__(self, old: Content, new: Content) -> None:
         self.old, self.new = Lines(old), Lines(new)
-        self.pairs: dict[int, int] = {}  # the new line of each old one
-        self._taken: frozenset[int] = frozenset()  # new lines that are paired, though they may lie in a gap
+        self.pairs = {0: 0}  # the new line of each old one
+        self._taken: frozenset[int] = frozenset({0})  # new lines that are paired, though they may lie in a gap
         levels = [(self.old.trees, self.new.trees), (self.old.operands, self.new.operands)]
         levels += [(self.old.shapes, self.new.shapes), (self.old.ops, self.new.ops)]
-        gaps = [LineRanges(range(len(self.old.texts)), range(len(self.new.texts)))]
+        gaps = [LineRanges(range(1, len(self.old.texts)), range(1, len(self.new.texts)))]
         for level, (left, right) in enumerate(levels):
             gaps = [smaller for gap in gaps for smaller in self._pair_in_order(left, right, gap)]
             if level < 2:

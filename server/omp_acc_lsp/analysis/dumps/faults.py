@@ -55,8 +55,12 @@ class Checker:
             return [(fault, False) for fault in faults]
         earlier = self._faults(succession.before)
         faults = _without(faults, [fault for fault in earlier if fault.is_certain])
-        introduced = _without(faults, earlier_unseen := [fault for fault in earlier if not fault.is_certain])
-        unseen = [fault for fault in faults if fault not in introduced] if earlier_unseen else []
+        if faults and succession.subject.modules and not succession.before.modules:
+            # Only now is it known what module the earlier state was in.
+            in_module = self._faults(succession.subject._replace(content=succession.before.content))
+            earlier = [*earlier, *(fault._replace(is_certain=False) for fault in _without(in_module, earlier))]
+        introduced = _without(faults, [fault for fault in earlier if not fault.is_certain])
+        unseen = [fault for fault in faults if fault not in introduced]
         if unseen and succession.before_in_module:
             unseen = _without(unseen, self._faults(succession.before_in_module))
         return [*((fault, False) for fault in introduced), *((fault, True) for fault in unseen)]
@@ -137,7 +141,7 @@ def _origin(succession: Succession, step: Step, was_unseen: bool) -> str:
     if succession.is_first:
         return f"already there {here}, where the dump first shows this symbol"
     if was_unseen:
-        return f"first seen {here}, since the sections before show no module"
+        return f"first seen {here}, but perhaps older: it depends on the module, which the section before leaves out"
     return f"introduced by {quoted(succession.pass_name)}" if succession.pass_name else f"introduced {here}"
 
 
