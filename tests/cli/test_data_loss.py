@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from omp_acc_lsp.cli import jobs
 from omp_acc_lsp.cli.check import Options, check
 from omp_acc_lsp.syntax.limits import MAX_CHARACTERS
 from support.samples import OFFLOAD, PASS, UNDEFINED
@@ -82,7 +81,7 @@ def test_a_filter_prints_its_input_if_the_settings_are_wrong(tmp_path):
 
 def test_a_filter_prints_its_input_after_an_internal_error(monkeypatch, capsysbinary):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(BROKEN), encoding="utf-8"))
-    monkeypatch.setattr(jobs, "fix_all", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("omp_acc_lsp.analysis.reporting.fixing.fix_all", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         check(["-"], Options(fixes=True))
     assert capsysbinary.readouterr().out == BROKEN

@@ -140,8 +140,9 @@ def test_a_line_that_is_not_understood_decides_nothing(command):
     assert errors(f"// RUN: {command}\n{LOCK}// -----\n{LOCK}{EXPECTED}") == []
 
 
-def test_the_header_of_a_dump_splits_any_file():
-    assert errors(f"{PLAIN}{LOCK}// -----// IR Dump After CSE (cse) //----- //\n{LOCK}") == []
+def test_the_header_of_a_dump_is_a_comment_in_a_test():
+    header = "// -----// IR Dump After CSE (cse) //----- //\n"
+    assert errors(f"{PLAIN}func.func @f() {{\n{header}  return\n}}\n") == []
 
 
 @pytest.mark.parametrize("wrapper", ["env A=1 not", "not env A=1", "not --crash", "!"])

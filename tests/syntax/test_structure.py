@@ -232,9 +232,8 @@ def test_we_find_the_ops_that_llvm_finds(name):
     assert op_names(VALID[name]) == op_names(llvm.generic_form(VALID[name]))
 
 
-def test_each_dump_after_a_pass_is_a_file_of_its_own():
-    dump = "// -----// IR Dump After CSE (cse) //----- //\nfunc.func private @f()\n"
-    assert findings(dump * 2) == []
+def test_the_header_of_a_dump_is_a_comment_in_a_module():
+    assert findings("func.func @f() {\n  // -----// IR Dump After CSE (cse) //----- //\n  return\n}\n") == []
 
 
 def test_chunks_are_files_of_their_own():

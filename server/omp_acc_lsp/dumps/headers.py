@@ -17,7 +17,11 @@ _LINE = re.compile(rf"{_MARK}(Before|After) (.*?)(?: //-+ //)?\s*")
 _ANCHOR = re.compile(r" \('([^' ]+)' operation(?:: @(.*))?\)$")
 _FAILED = re.compile(r" Failed(?=$|:| \()")
 # Up to LLVM 22 a pass is `CSE (cse)`. Since 23 it is `CSEPass: cse{options}`.
-_PASSES = (re.compile(r"(.*?): ([^\s{]*)(?:\{.*)?"), re.compile(r"(.*) \(([^\s()]*)\)"), re.compile(r"(.*)()"))
+_PASSES = (
+    re.compile(r"(.*?): (unknown<.*>|[^\s{]*)(?:\{.*)?"),
+    re.compile(r"(.*) \(([^\s()]*)\)"),
+    re.compile(r"(.*)()"),
+)
 
 
 class Header(NamedTuple):

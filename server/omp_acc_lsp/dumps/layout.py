@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.spans import Span
 
 # An op's name has a dot, which tells it from most words. A file's name in a message is followed by a colon.
@@ -16,6 +17,7 @@ _IS_OP = re.compile(OP_START).match
 _IS_ALIAS = re.compile(ALIAS_START).match
 _IS_INSIDE_OP = re.compile(rf"[}}\])]|\^\w|(?:return|call)\b|{OP_START}").match
 _RESOURCES = re.compile(r"\{-#.*?\n#-\}", re.DOTALL)
+_STRING = re.compile(QUOTED)
 _OPENS_REGION = re.compile(r"\{\s*(?://[^\"]*)?$").search
 
 
@@ -56,13 +58,14 @@ def layout_of(body: str) -> Layout:
             found = None if depth else _RESOURCES.match(body, start)
             resources, end = (found[0], found.end()) if found else ("", start)
             break
-    is_last_line_open = len(stops) < len(starts) and not depth and not _is_balanced(body[body.rfind("\n") :])
-    if depth or is_last_line_open or not starts:
+    spans = [Span(start, stop) for start, stop in zip(starts, [*stops, end], strict=False)]
+    if depth or not spans or _is_unfinished(body[max(body.rfind("\n", *spans[-1]), spans[-1].start) : spans[-1].end]):
         return Layout(aliases="\n".join(aliases), end=end, is_cut_off=True)
-    spans = (Span(start, stop) for start, stop in zip(starts, [*stops, end], strict=False))
     ops = tuple(Span(start, stop - body.endswith("\r", start, stop)) for start, stop in spans)
     return Layout(ops, "\n".join(aliases), resources, end)
 
 
-def _is_balanced(line: str) -> bool:
-    return line.count("(") <= line.count(")") and line.count('"') % 2 == 0
+def _is_unfinished(line: str) -> bool:
+    """Returns whether the last line of an op stops inside brackets or a string."""
+    code = _STRING.sub("", line).partition("//")[0].replace("<=", "")
+    return '"' in code or any(code.count(opener) > code.count(closer) for opener, closer in ("()", "{}", "<>"))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lit import split_file
 from omp_acc_lsp.lit.directives import DIRECTIVE, RUN, read_directives
 from omp_acc_lsp.lit.invocations import Invocation, invocations_in
-from omp_acc_lsp.syntax.parser.chunks import DASHES, DEFAULT_SEPARATORS, DUMP_HEADER, Code, Separator, Source
+from omp_acc_lsp.syntax.parser.chunks import DASHES, DEFAULT_SEPARATORS, Code, Separator, Source
 from omp_acc_lsp.text.lines import line_end, line_start
 from omp_acc_lsp.text.spans import Span
 
@@ -78,7 +78,7 @@ def read_script(text: str) -> Script:
     if not directives.run_lines:
         return Script()
     invocations, uses_split_file = invocations_in(directives.run_lines)
-    separators = [*(_of_parts(invocations) if uses_split_file else ()), DUMP_HEADER]
+    separators = list(_of_parts(invocations)) if uses_split_file else []
     separators += map(_at_marker, sorted({marker for one in invocations if (marker := one.split_marker)}))
     # Where it is not known how the file is read, it is split as one without `RUN` lines.
     if not invocations or not all(one.is_understood for one in invocations):

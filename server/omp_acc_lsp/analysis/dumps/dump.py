@@ -65,15 +65,6 @@ class Dump:
         """Returns every change of a symbol in its compilation, under whichever name."""
         return [*reversed(list(self._changes(state, forward=False))), *self._changes(state, forward=True)]
 
-    def neighbour(self, state: State, forward: bool) -> State | None:
-        """Returns the next or the previous state that differs, in the section that first shows it."""
-        changes = self._changes(state, forward=forward)
-        if (change := next(changes, None)) is None:
-            return None
-        if forward or change.before is None:
-            return change.after if forward else None
-        return earlier.after if (earlier := next(changes, None)) else self.first_state(change.before)
-
     def first_state(self, state: State) -> State:
         """Returns a symbol as its compilation first prints it under that name."""
         steps = (step for step in self._steps if step.compilation == self._steps[state.section.index].compilation)

@@ -13,7 +13,7 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.dumps.extraction import Surroundings
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.dumps.reading import no_such_symbol, sections_of
+from omp_acc_lsp.cli.dumps.reading import no_sections, no_such_symbol, sections_of
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.cli.text_report import print_refusal
@@ -39,12 +39,8 @@ def extract(name: str, release: str | Registry | None, symbol: str, point: Point
         is_tree = bool(inputs.tree_files(name))
         release = release or settings_for(Path(name) if is_tree else Path(name).parent).release
         with nullcontext() if is_tree else inputs.opened(name) as source:
-            if source is None or source.is_dump:
+            if source is None or source.is_dump or any(point):
                 text = _Search(name, symbol, point).in_sections(sections_of(name, source)).extracted(release)
-            elif any(point):
-                raise inputs.UnreadableError(
-                    name, "this is not a pass dump, so --after, --before and --line do not apply"
-                )
             else:
                 text = _from_module(name, Analysis(inputs.decode(name, source.whole()).text, release), symbol)
     except (SettingsError, inputs.UnreadableError, ExtractionError) as error:
@@ -101,6 +97,8 @@ class _Search:
             if not is_past:
                 self._consider(step)
         pass_name, symbol = self._point.after or self._point.before, quoted(symbol_token(self._symbol))
+        if not self._passes and self._point.line is None:
+            raise no_sections(self._name)
         if self._symbol not in self._known:
             raise no_such_symbol(self._name, self._symbol, self._known)
         if self._found is None:

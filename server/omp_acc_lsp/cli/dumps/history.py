@@ -15,7 +15,7 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.dumps.subjects import Succession
 from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.dumps.reading import CheckedStep, checked_steps, no_such_symbol, sections_of
+from omp_acc_lsp.cli.dumps.reading import CheckedStep, checked_steps, no_sections, no_such_symbol, sections_of
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS, print_error
 from omp_acc_lsp.cli.reports import CheckedFile, json_row
 from omp_acc_lsp.cli.text_report import TextReport, has_color
@@ -25,8 +25,6 @@ from omp_acc_lsp.dumps.history import Change, State, Step
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import counted, printable
-
-_NO_SECTIONS = "there is no `IR Dump` header in it; --mlir-print-ir-after-all writes them to standard error"
 
 
 class Query(NamedTuple):
@@ -82,7 +80,7 @@ class _Reader:
             yield from entries
             yield from checked.notices
         if not self._sections:
-            raise inputs.UnreadableError(self._name, _NO_SECTIONS)
+            raise no_sections(self._name)
         if self._symbol and self._symbol not in self._known:
             raise no_such_symbol(self._name, self._symbol, self._known)
 

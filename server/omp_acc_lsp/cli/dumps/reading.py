@@ -38,6 +38,11 @@ def _blocks_in(file: Path) -> Iterator[str]:
         yield from blocks_of(stream)
 
 
+def no_sections(name: str) -> inputs.UnreadableError:
+    advice = "--mlir-print-ir-after-all writes them to standard error, also with --run-reproducer"
+    return inputs.UnreadableError(name, f"this is not a pass dump, since it has no `IR Dump` header; {advice}")
+
+
 def no_such_symbol(name: str, symbol: str, known: Collection[str]) -> inputs.UnreadableError:
     # A Fortran procedure's symbol ends with its name.
     meant = next((one for one in sorted(known) if one.endswith(f"P{symbol.lower()}")), None) or nearest(symbol, known)

@@ -24,10 +24,8 @@ class Separator(NamedTuple):
     starts_line: bool = False  # if set, only whitespace may precede it on its line
 
 
-# This line precedes each dump of `--mlir-print-ir-after-all`.
-DUMP_HEADER = Separator(re.compile(r"// -----// IR Dump .*"), starts_line=True)
 DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
-DEFAULT_SEPARATORS = (DUMP_HEADER, DASHES)
+DEFAULT_SEPARATORS = (DASHES,)
 CHUNK_MARK = "// -----"  # each default separator starts with it
 
 

@@ -1,0 +1,115 @@
+"""A fault is reported once, where it first appears, and a valid dump is clean."""
+
+import pytest
+
+from omp_acc_lsp.analysis.dumps import faults
+from support.generators.pass_dumps import (
+    BARRIER,
+    FAULT,
+    PRIVATE,
+    PRIVATIZER,
+    after,
+    before,
+    diagnostics,
+    function,
+    module,
+)
+
+
+def origins(text):
+    """Returns the section, the marked text and the end of the message of each diagnostic."""
+    return [
+        (text.count("IR Dump", 0, one.span.start) - 1, text[slice(*one.span)], one.message.rpartition("; ")[2])
+        for one in diagnostics(text)
+    ]
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_a_fault_is_reported_where_it_first_appears(line_break):
+    text = after("a", module(function())) + after("cse", function(FAULT)) + after("b", function(BARRIER, FAULT))
+    text += after("c", module(function(BARRIER, FAULT))) + after("d", module(function(FAULT, name="g")))
+    assert origins(text.replace("\n", line_break))[0] == (1, "omp.section", "introduced by `cse`")
+    assert len(diagnostics(text[: text.index("IR Dump After D")])) == 1
+
+
+def test_a_second_fault_of_the_same_kind_is_new():
+    text = after("a", function()) + after("b", function(FAULT)) + after("c", function(FAULT, FAULT))
+    assert [(section, origin) for section, _, origin in origins(text)] == [(1, "introduced by `b`"), (2, "introduced by `c`")]  # fmt: skip
+
+
+def test_a_fault_that_comes_back_is_reported_again():
+    text = "".join(after(name, function(*ops)) for name, ops in zip("abcd", [[], [FAULT], [], [FAULT]], strict=True))
+    assert [section for section, *_ in origins(text)] == [1, 3]
+
+
+def test_no_pass_is_blamed_for_the_first_state():
+    assert origins(after("a", function(FAULT)))[0][2].startswith("already there after `a`")
+    assert origins(before("a", function()) + before("b", function(FAULT)))[0][2] == "introduced by `a`"
+
+
+def test_a_function_alone_may_use_any_symbol():
+    assert diagnostics(after("a", function(PRIVATE)) + after("a", PRIVATIZER)) == []
+    assert diagnostics(after("a", module(function())) + after("b", function(PRIVATE))) == []
+
+
+def test_a_function_alone_is_checked_against_the_last_module():
+    text = after("a", module("omp.critical.declare @p", function())) + after("b", function(PRIVATE))
+    (found,) = diagnostics(text)
+    assert found.code == "wrong-symbol-kind"
+    assert found.related[0].span == (text.index("@p"), text.index("@p") + 2)
+
+
+def test_a_pass_that_erases_a_declaration_breaks_its_users_once():
+    text = after("a", module(PRIVATIZER, function(PRIVATE))) + after("b", function(PRIVATE))
+    text += after("dce", module(function(PRIVATE))) + after("c", function(PRIVATE, BARRIER))
+    assert origins(text + after("d", module(function(PRIVATE, BARRIER)))) == [(2, "@p", "introduced by `dce`")]
+
+
+@pytest.mark.parametrize(
+    ("op", "head"), [(PRIVATE, "module"), ("omp.taskwait nowait", 'module attributes {llvm.target_triple = "x"}')]
+)
+def test_no_pass_is_blamed_for_what_only_the_module_reveals(op, head):
+    (found,) = diagnostics(after("a", function(op)) + after("b", module(function(op), head=head)))
+    assert "first seen after `b`" in found.message
+
+
+def test_ops_without_a_symbol_and_duplicates_are_checked():
+    ops = ["%0 = arith.constant 1 : i32", function(), '"a.b"(%0) : (i32) -> ()']
+    text = after("a", module(*ops)) + after("b", module(*ops, function())) + after("c", "omp.wsloop {\n  a.b %9\n}")
+    assert [one.code for one in diagnostics(text)] == ["redefined-symbol"]
+
+
+def test_repeated_text_is_analysed_once(monkeypatch):
+    texts, analysis = [], faults.Analysis
+    monkeypatch.setattr(faults, "Analysis", lambda text, release: texts.append(text) or analysis(text, release))
+    states = [module(function(*ops), function(BARRIER, name="g")) for ops in ([], [], [BARRIER], [BARRIER])]
+    diagnostics("".join(after(name, state) for name, state in zip("abcd", states, strict=True)))
+    assert [sum(name in text for text in texts) for name in ("@f", "@g")] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "a.f90:7:3: error: no",
+        "\x1b[1ma.f90:7:3: \x1b[0m\x1b[0;1;31merror: \x1b[0m\x1b[1mno\x1b[0m",
+        'error: loc("a.f90":7:3): no',
+        'loc("a.f90":7:3): error: no',
+        'x.mlir:1:1: error: no\n  omp.flush // x.mlir:1:1: error: no\n  ^\nx.mlir:1:1: note: see current operation: "omp.flush"() : () -> ()',
+    ],
+)
+def test_a_tools_message_is_linked_to_its_op(message):
+    state = function(f'{BARRIER} loc("a.f90":6:3)', 'omp.flush loc("a.f90":7:3)')
+    text = f"{after('a', function())}{message}\n{after('b', state, failed=True)}"
+    found, failure = diagnostics(text)
+    assert (found.severity, found.message, failure.code) == ("info", "the tool's error: no", "failed-pass")
+    assert found.related[0].span.start == text.rindex("omp.flush")
+
+
+def test_a_message_is_not_linked_to_one_of_several_ops():
+    (found,) = diagnostics(after("a", function(BARRIER, BARRIER)) + "a.mlir:1:1: error: 'omp.barrier' op no\n")
+    assert found.related == ()
+
+
+def test_a_section_that_is_cut_off_has_no_errors():
+    text = after("a", function(PRIVATE))
+    assert [one.code for one in diagnostics(text + text[:-20])] == ["incomplete-section"]
