@@ -17,6 +17,7 @@ from benchmarks.previews import previews
 from benchmarks.requests import requests
 from benchmarks.responsiveness import beside, burst, launch
 from benchmarks.scaling import scaling
+from benchmarks.streaming import streaming
 
 TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     table.__name__: table
@@ -34,6 +35,7 @@ TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
         errors,
         previews,
         dump,
+        streaming,
     )
 }
 
