@@ -8,21 +8,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from omp_acc_grammar.elements import Syntax, from_json
+from omp_acc_grammar.elements import InferredType, Syntax, from_json
 
 # Raise this when the rows of a table change their form or meaning, so that users' cached tables are made again.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The dialects of directives, which differ from host dialects in kind however well we come to know those.
 OMP_AND_ACC = ("omp", "acc")
 
-# How well a dialect is known. Each of these can grow without the others, as can `Registry.complete_dialects`.
-# The ops of these are checked against their constraints, traits and rules.
-CHECKED_DIALECTS = OMP_AND_ACC
-# The tables have all of the custom syntax of these, so text that does not match it is an error.
-EXACT_SYNTAX_DIALECTS = OMP_AND_ACC
-# The tables define every attribute of these, so its body is parsed and not kept as text.
+# The tables define the body of every attribute of these, so it is parsed and not kept as text.
 DECODED_DIALECTS = OMP_AND_ACC
+# This is among the traits of a host op whose custom form is parsed in C++, as a whole or in part.
+CPP_PARSER = "HasCppParser"
 
 
 class Group(NamedTuple):
@@ -31,7 +28,9 @@ class Group(NamedTuple):
     name: str
     arity: str = "one"  # or `optional`, or `variadic`
     type: str = ""  # the only type that it can have, if there is one
-    constraint: str = ""  # otherwise a family of types, such as `integer`, or `!omp.iterated` for all of that name
+    # Otherwise this is a family of types, such as `integer`, or `!omp.iterated` for all of that name. That of a host op
+    # may be several, with `|` between them.
+    constraint: str = ""
     clause: str = ""  # the keyword that introduces it in custom form
 
 
@@ -40,7 +39,7 @@ class AttributeSlot(NamedTuple):
 
     name: str
     # One of: any, unit, bool, integer, string, symbol_name, flat_symbol, symbol, type, dense, dialect,
-    # keyword (an enum of a host dialect) and property.
+    # and only in a host op float, keyword (an enum) and property.
     kind: str = "any"
     detail: str = ""  # the type of an integer or of a dense array's items; a dialect attribute's name
     depth: int = 0  # how many arrays are around the `kind`
@@ -48,6 +47,7 @@ class AttributeSlot(NamedTuple):
     default: str = ""
     minimum: int | None = None
     clause: str = ""
+    cases: Sequence[str] = ()  # the words with which a keyword or a property can start
 
 
 class RegionSlot(NamedTuple):
@@ -55,6 +55,7 @@ class RegionSlot(NamedTuple):
     min_blocks: int = 0
     max_blocks: int | None = None
     clause: str = ""
+    is_variadic: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,8 @@ class Definition:
     ancestors: tuple[str, ...] = ()  # one of these ops must be around it, at any depth
     implicit_terminator: str = ""
     same_type: tuple[tuple[str, ...], ...] = ()  # sets of groups that share one type
+    derived_types: tuple[InferredType, ...] = ()  # the groups whose type follows from that of another
+    successors: Mapping[str, str] = field(default_factory=dict)  # each is `one` or `variadic`
     argument_groups: tuple[str, ...] = ()  # the operand groups that define block arguments, in their order
     cases: tuple[str, ...] = ()  # of an enum
     separator: str = ""  # between the cases of an enum whose cases combine
@@ -85,13 +88,13 @@ class Definition:
     def is_omp_or_acc(self) -> bool:
         return self.name.partition(".")[0] in OMP_AND_ACC
 
-    @cached_property
+    @property
     def is_checked(self) -> bool:
-        return self.name.partition(".")[0] in CHECKED_DIALECTS
+        return True
 
     @cached_property
     def has_exact_syntax(self) -> bool:
-        return self.name.partition(".")[0] in EXACT_SYNTAX_DIALECTS
+        return self.is_omp_or_acc
 
     @cached_property
     def has_decoded_attributes(self) -> bool:
@@ -122,7 +125,7 @@ class Definition:
     @staticmethod
     def from_row(name: str, row: Mapping[str, Any]) -> Definition:
         def named(key: str, slot: Any) -> dict[str, Any]:
-            return {fields["name"]: slot(**fields) for fields in row.get(key, ())}
+            return {one["name"]: slot(**{k: from_json(v) for k, v in one.items()}) for one in row.get(key, ())}
 
         return Definition(
             name,
@@ -136,6 +139,8 @@ class Definition:
             ancestors=tuple(row.get("ancestors", ())),
             implicit_terminator=row.get("implicit_terminator", ""),
             same_type=from_json(row.get("same_type", [])),
+            derived_types=from_json(row.get("derived_types", [])),
+            successors=row.get("successors", {}),
             argument_groups=tuple(row.get("argument_groups", ())),
             cases=tuple(row.get("cases", ())),
             separator=row.get("separator", ""),

@@ -70,7 +70,7 @@ class AttributeValue(NamedTuple):
     """An attribute, or one more item of it.
 
     `spelling` is `short` (what the attribute's kind leaves necessary), `full`, `case` (an enum's
-    keyword) or `dictionary`. An attribute named `_` is read and dropped.
+    keyword), `number` or `dictionary`. An attribute named `_` is read and dropped.
     """
 
     name: str
@@ -131,9 +131,10 @@ class AnyOrder(NamedTuple):
 
 
 class Repeat(NamedTuple):
-    """`body` once or more, with commas between."""
+    """`body` once or more, with a comma or nothing between."""
 
     body: Syntax
+    separator: str = ","
 
 
 class Counted(NamedTuple):
@@ -192,7 +193,7 @@ def to_json(value: Any) -> Any:
     """An element becomes `{"Name": [fields]}`, and a sequence a list."""
     if not isinstance(value, tuple):
         return value
-    items = [to_json(item) for item in value]
+    items = [to_json(item) for item in (value[:1] if isinstance(value, Repeat) and value.separator else value)]
     return {type(value).__name__: items} if isinstance(value, Element) else items
 
 

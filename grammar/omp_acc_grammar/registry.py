@@ -26,8 +26,8 @@ class Registry:
 
     name: str  # for messages, such as `LLVM 22`
     table: Table = field(repr=False)
-    # The table has every op of these dialects, so a name that it lacks is an error.
-    complete_dialects: frozenset[str] = field(repr=False)
+    # The table is certain to describe these dialects as this LLVM has them. Its other rows are from another release.
+    exact_dialects: frozenset[str] = field(repr=False)
     behaviours: frozenset[Behaviour] = field(repr=False)
     translation_gaps: Mapping[str, Sequence[TranslationGap]] = field(repr=False)  # by the name of the op
     skips_unknown_clauses: bool = False  # the text is for a newer LLVM than the table
@@ -35,6 +35,11 @@ class Registry:
     is_from_tree: bool = False
     differences: Differences | None = field(default=None, repr=False)  # from the nearest bundled table
     has_unseen_code: bool = False  # it is not of a bundled release, so its C++ may do what we have never seen
+
+    @property
+    def complete_dialects(self) -> frozenset[str]:
+        """The table has every op that these dialects had in the release that it was made from."""
+        return self.table.dialects
 
     @property
     def unseen_code_note(self) -> str:
@@ -54,10 +59,10 @@ class Registry:
         return behaviour in self.behaviours
 
 
-def registry_of(table: Table, name: str, complete_dialects: Sequence[str] = OMP_AND_ACC) -> Registry:
+def registry_of(table: Table, name: str) -> Registry:
     """Makes a registry for any table, whether or not its release is one that we know."""
     release = table.release
-    return Registry(name, table, frozenset(complete_dialects), behaviours_of(release), translation_gaps_of(release))
+    return Registry(name, table, table.extracted_dialects, behaviours_of(release), translation_gaps_of(release))
 
 
 def registry_of_tree(sections: Sections, version: str) -> Registry:
@@ -69,6 +74,7 @@ def registry_of_tree(sections: Sections, version: str) -> Registry:
     is_bundled_release = release in RELEASES and bool(rest) and not rest.startswith("0")
     return replace(
         registry_of(table, f"your LLVM {version}".strip()),
+        exact_dialects=table.extracted_dialects if is_bundled_release else frozenset((*OMP_AND_ACC, *sections.get("dialects", ()))),
         is_from_tree=True,
         differences=differences_between(load_table(nearest), table),
         has_unseen_code=not is_bundled_release,
@@ -84,4 +90,4 @@ def bundled(release: int) -> Registry:
 @cache
 def newer_than(release: int) -> Registry:
     """Returns the registry for an LLVM that has changed since a bundled release, in ways that no table shows."""
-    return replace(bundled(release), skips_unknown_clauses=True)
+    return replace(bundled(release), exact_dialects=frozenset(OMP_AND_ACC), skips_unknown_clauses=True)

@@ -13,21 +13,7 @@ from omp_acc_grammar.extract.parse_table import parse_table
 from omp_acc_grammar.extract.rows import form_rows
 from omp_acc_grammar.extract.sections import sections_of
 from omp_acc_grammar.extract.tree import VERIFIED_SOURCES, OdsTree, Sources, TreeNotFoundError, find_tree, version_in
-from omp_acc_grammar.table import TABLES, Sections, table_of
-
-_HOST_SOURCES = [
-    ("builtin", "mlir/IR/BuiltinOps.td"),
-    ("func", "mlir/Dialect/Func/IR/FuncOps.td"),
-    ("arith", "mlir/Dialect/Arith/IR/ArithOps.td"),
-    ("math", "mlir/Dialect/Math/IR/MathOps.td"),
-    ("llvm", "mlir/Dialect/LLVMIR/LLVMOps.td"),
-    ("llvm", "mlir/Dialect/LLVMIR/LLVMTypes.td"),
-    ("memref", "mlir/Dialect/MemRef/IR/MemRefOps.td"),
-    ("scf", "mlir/Dialect/SCF/IR/SCFOps.td"),
-    ("cf", "mlir/Dialect/ControlFlow/IR/ControlFlowOps.td"),
-    ("fir", "flang/Optimizer/Dialect/FIROps.td"),
-    ("hlfir", "flang/Optimizer/HLFIR/HLFIROps.td"),
-]
+from omp_acc_grammar.table import HOST_RELEASE, REMOVED, TABLES, Sections, dialect_of, host_sections, table_of
 
 
 def _extract(tree: OdsTree, sources: Sources, release: int) -> Sections:
@@ -46,11 +32,26 @@ def _write(file: Path, sections: Sections) -> None:
     print(f"{file}: " + ", ".join(f"{len(rows)} {key}" for key, rows in sections.items()))
 
 
+def _write_host(host: Sections, release: int, folder: Path) -> None:
+    if release == HOST_RELEASE:
+        _write(folder / "host.json", host | {"forms": form_rows(Formats(release))})
+        (folder / "attributes.json").write_text(parse_table(), encoding="utf-8")
+        return
+    # A dialect whose ODS files are missing keeps its rows, and is only struck from `dialects`.
+    changes: Sections = {}
+    for key, rows in json.loads(json.dumps(host)).items():
+        base = host_sections(HOST_RELEASE)[key]
+        known = (name for name in base if key == "dialects" or dialect_of(name) in host["dialects"])
+        changes[key] = {name: REMOVED for name in known if name not in rows}
+        changes[key] |= {name: row for name, row in rows.items() if row != base.get(name)}
+    _write(folder / f"host-{release}.json", changes)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m omp_acc_grammar.extract", description=__doc__)
     parser.add_argument("source", type=Path, help="an install prefix, a build folder, or a .toml file of changes")
     parser.add_argument(
-        "--host", action="store_true", help="also write what all releases share, which needs include/flang"
+        "--host", action="store_true", help="also write the host dialects, as far as the folder has them"
     )
     parser.add_argument("--output", type=Path, default=TABLES, help="the folder to write to")
     arguments = parser.parse_args()
@@ -68,9 +69,7 @@ def main() -> None:
         release = int(version.partition(".")[0])
         own = _extract(tree, VERIFIED_SOURCES, release)
         if arguments.host:
-            host = _extract(tree, _HOST_SOURCES, release)
-            _write(arguments.output / "host.json", host | {"forms": form_rows(Formats(release))})
-            (arguments.output / "attributes.json").write_text(parse_table(), encoding="utf-8")
+            _write_host(_extract(tree, tree.host_sources(), release), release, arguments.output)
     _write(arguments.output / f"llvm-{release}.json", own)
     for owner, part in table_of(own, release).opaque_parts():
         print(f"opaque in {owner}: {part}")

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import CHECKED_DIALECTS, AttributeSlot, Definition, Group, RegionSlot
+from omp_acc_grammar.definitions import OMP_AND_ACC, AttributeSlot, Definition, Group, RegionSlot
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.rows import to_row, with_attribute_syntax
-from omp_acc_grammar.table import TABLES, Sections, load_table, read_sections
+from omp_acc_grammar.table import REMOVED, TABLES, Sections, load_table, read_sections
 
 Change = Mapping[str, Any]
 _Slot = TypeVar("_Slot", bound=Group | AttributeSlot)
@@ -38,13 +38,13 @@ def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
             ops[name] = _with_clause(ops[name], keyword, change, formats)
 
     own = read_sections(TABLES / f"llvm-{base.release}.json")
-    own["ops"] = {name: to_row(op) for name, op in ops.items() if op.is_checked}
+    own["ops"] = {name: to_row(op) for name, op in ops.items() if op.is_omp_or_acc}
     for name, change in changes.get("attributes", {}).items():
         own["attributes"][name] = to_row(_changed_attribute(base.attributes.get(name), name, change, formats))
-    host: Sections = {"ops": {}, "types": {}}
-    host["ops"] = {name: to_row(op) for name, op in ops.items() if not op.is_checked and op is not base.ops.get(name)}
+    host: Sections = {"ops": {}, "types": {}, "dialects": dict.fromkeys(base.extracted_dialects - {*OMP_AND_ACC}, REMOVED)}
+    host["ops"] = {name: to_row(op) for name, op in ops.items() if not op.is_omp_or_acc and op is not base.ops.get(name)}
     for name in changes.get("types", ()):
-        (own if name.partition(".")[0] in CHECKED_DIALECTS else host)["types"][name] = {}
+        (own if name.partition(".")[0] in OMP_AND_ACC else host)["types"][name] = {}
     return changes["release"], own, host
 
 
@@ -66,7 +66,7 @@ def _changed_op(op: Definition, change: Change, formats: Formats) -> Definition:
     )
     if "format" in change or op.syntax is None:
         return formats.compile(op, change.get("format"))
-    if dropped and op.is_checked:
+    if dropped and op.is_omp_or_acc:
         op = _with_oilist(op, [clause for clause in _oilist(op) if not _sets_any(clause, dropped)])
     prefix = formats.compile(op, change["prefix"]).syntax if "prefix" in change else ()
     return replace(op, syntax=(*(prefix or ()), *(op.syntax or ())))

@@ -23,14 +23,14 @@ _ALL_GROUPS = {"operands": el.ALL_OPERANDS, "results": el.ALL_RESULTS}
 
 
 class Formats:
-    """What `custom.formats` defines for one release."""
+    """What `custom.formats` and `host.formats` define for one release."""
 
     def __init__(self, release: int) -> None:
         self.directives: dict[tuple[str, int], tuple[list[str], Format]] = {}
         self.ops: dict[str, Format] = {}
         self.forms: dict[str, Format] = {}
         self.cases: dict[str, tuple[str, ...]] = {}
-        text = (_HERE / "custom.formats").read_text(encoding="utf-8")
+        text = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("custom.formats", "host.formats"))
         entries: list[Any] = _PARSER.parse(text, start="formats").children
         for entry in sorted(entries, key=_last_release, reverse=True):
             if release <= _last_release(entry):
@@ -47,10 +47,10 @@ class Formats:
             case "cases", [name, names]:
                 self.cases[str(name)] = tuple(map(str, names.children))
 
-    def compile(self, definition: Definition, ods_format: str | None, successors: Sequence[str] = ()) -> Definition:
+    def compile(self, definition: Definition, ods_format: str | None) -> Definition:
         """Gives `definition` its syntax, and adds what is not known of that to its opaque parts."""
         written = self.ops.get(definition.name) or self.forms.get(definition.name)
-        if definition.is_checked and ods_format is not None:
+        if definition.is_omp_or_acc and ods_format is not None:
             written = None  # `custom.formats` describes a C++ parser that this LLVM no longer has
         if written is None and ods_format is None:
             return _without_syntax(definition, "its parser in C++")
@@ -60,17 +60,17 @@ class Formats:
             line = (ods_format or "").split("\n")[max(error.line, 1) - 1].strip()
             return _without_syntax(definition, f"its assembly format, at: {line}")
         unknown: list[str] = []
-        syntax = _Compiler(self, definition, successors, {}, unknown, is_ods=written is None).sequence(tree)
+        syntax = _Compiler(self, definition, {}, unknown, is_ods=written is None).sequence(tree)
         if written and not fits(syntax, definition, definition.operands):
             return _without_syntax(definition, "its parser in C++, whose fields have changed")
-        if unknown and not definition.is_checked:
+        if unknown and not definition.is_omp_or_acc:
             return definition
         parts = tuple(dict.fromkeys((*definition.opaque_parts, *unknown)))
         return replace(definition, syntax=syntax, opaque_parts=parts)
 
 
 def _without_syntax(definition: Definition, part: str) -> Definition:
-    return replace(definition, opaque_parts=(*definition.opaque_parts, part)) if definition.is_checked else definition
+    return replace(definition, opaque_parts=(*definition.opaque_parts, part)) if definition.is_omp_or_acc else definition
 
 
 def _last_release(entry: Format) -> float:
@@ -85,7 +85,6 @@ class _Compiler:
         self,
         formats: Formats,
         definition: Definition,
-        successors: Sequence[str],
         names: Mapping[str, str],
         unknown: list[str],
         *,
@@ -93,7 +92,6 @@ class _Compiler:
     ) -> None:
         self.formats = formats
         self.definition = definition
-        self.successors = successors
         self.names = names
         self.unknown = unknown  # collects a phrase for each opaque element
         self.is_ods = is_ods
@@ -125,11 +123,11 @@ class _Compiler:
             case "literal", [text]:
                 if text[1:-1].strip() not in ("", r"\n"):  # the others only space the printed form
                     yield el.Literal(text[1:-1])
-            case "variable", [name] if self.is_ods and self.definition.is_checked:
+            case "variable", [name] if self.is_ods:
                 yield from self._ods_variable(self._name(name))
             case "qualified", [inner]:
                 is_attribute = inner.data == "variable" and self._name(inner.children[0]) in self.definition.attributes
-                if is_attribute and self.definition.is_checked:
+                if is_attribute and self.definition.is_omp_or_acc:
                     yield el.AttributeValue(self._name(inner.children[0]), False, "full")
                 else:
                     yield from self._elements(inner)
@@ -140,7 +138,7 @@ class _Compiler:
                 yield el.ImpliedType(self._name(group), self._name(text))
             case "unless_type", [name]:
                 yield el.UnlessType(self._name(name))
-            case "properties", [] if self.definition.is_checked:
+            case "properties", []:
                 yield el.PropertyDictionary()
             case "variable" | "item", [name]:
                 yield self._variable(self._name(name), is_item=tree.data == "item")
@@ -179,8 +177,8 @@ class _Compiler:
                 yield el.Choice(tuple(map(self.sequence, alternatives)))
             case "any_order", alternatives:
                 yield el.AnyOrder(tuple(map(self.sequence, alternatives)))
-            case "repeat", [body]:
-                yield el.Repeat(self.sequence(body))
+            case "repeat", [keyword, _, body, _]:
+                yield el.Repeat(self.sequence(body), "," if keyword == "list" else "")
             case "counted", [sizes, group, body]:
                 yield el.Counted(self._name(sizes), self._name(group), self.sequence(body))
             case "struct", listed:
@@ -202,7 +200,7 @@ class _Compiler:
             return el.Operands(name, required=arity == "one", many=arity == "variadic")
         if name in self.definition.regions:
             return el.Region(name)
-        if name in self.successors:
+        if name in self.definition.successors:
             return el.Successor()
         return el.AttributeValue(name, is_item, "short")
 
@@ -228,21 +226,21 @@ class _Compiler:
             return self._unknown_directive(name, given, f"`custom<{name}>`")
         own, body = self.formats.directives[name, len(given)]
         names = dict(zip(own, given, strict=True))
-        syntax = _Compiler(self.formats, self.definition, self.successors, names, self.unknown).sequence(body)
+        syntax = _Compiler(self.formats, self.definition, names, self.unknown).sequence(body)
         if self.is_ods and not fits(syntax, self.definition, given):
             return self._unknown_directive(name, given, f"`custom<{name}>`, whose parameters have changed")
         return syntax
 
     def _unknown_directive(self, name: str, given: Sequence[str], part: str) -> Syntax:
         """One that ends in the op's region keeps its known clauses, and is opaque only where another one is written."""
-        if not (name.endswith("Region") and list(self.definition.regions) == given[:1] and self.definition.is_checked):
+        if not (name.endswith("Region") and list(self.definition.regions) == given[:1] and self.definition.is_omp_or_acc):
             return self._opaque(given, part)
         clauses: list[Element] = []
         rest = list(given[1:])
         for (directive, _), (fields, body) in self.formats.directives.items():
             prefix = fields[0].removesuffix("vars") if directive.startswith("Known") else None
             if prefix and set(fields) == {field for field in rest if field.startswith(prefix)}:
-                syntax = _Compiler(self.formats, self.definition, self.successors, {}, self.unknown).sequence(body)
+                syntax = _Compiler(self.formats, self.definition, {}, self.unknown).sequence(body)
                 if fits(syntax, self.definition, fields):
                     clauses.append(el.Choice((syntax, ())))
                     rest = [field for field in rest if field not in fields]

@@ -41,16 +41,16 @@ def without_unknown_kinds(op: Definition) -> Definition:
 
 def fits(syntax: el.Syntax, definition: Definition, operands: Iterable[str] = ()) -> bool:
     """Tells whether syntax from `custom.formats` still suits the fields that ODS has, and mentions all `operands`."""
-    if not definition.is_checked:
-        return True  # the syntax of a host op names attributes freely
     unread = set(operands) & definition.operands.keys()
     for element in el.walk(syntax):
         match element:
             case el.Operands(group) | el.Types(group):
-                if group in definition.attributes:
+                if group in definition.attributes and definition.is_omp_or_acc:
                     return False
                 unread.discard(group)
             case el.AttributeValue(name) | el.ImpliedAttribute(name) | el.Counted(name) if name != "_":
+                if not definition.is_omp_or_acc:
+                    continue  # the parser of a host op also makes attributes that ODS does not list
                 slot = definition.attributes.get(name)
                 is_case = isinstance(element, el.AttributeValue) and element.spelling == "case"
                 if slot is None or slot.kind == UNKNOWN or (is_case and slot.kind != "dialect"):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from omp_acc_grammar.definitions import AttributeSlot, Group, RegionSlot
@@ -53,6 +54,7 @@ _PARAMETER_KINDS = {
     "SymbolRefAttr": "symbol",
     "LocationAttr": "any",
 }
+_OTHER_OPS = {"FirEndOp": "fir.end"}  # hlfir names it without including its ODS file
 _DENSE_ITEM_TYPES = {"Bool": "i1", "I32": "i32", "I64": "i64"}
 
 
@@ -81,7 +83,16 @@ class Records:
         """Returns the op that a trait names by its C++ class, or an empty string if it is of another dialect."""
         wanted = class_name.strip().rpartition("::")[2]
         ops = (self._all[name] for name in self._all["!instanceof"]["Op"])
-        return next((self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), "")
+        return next((self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), _OTHER_OPS.get(wanted, ""))
+
+    def type_of_class(self, class_name: str) -> str:
+        """Returns the name of the type that has this qualified C++ class, or an empty string."""
+        return self._types_by_class.get(class_name, "")
+
+    @cached_property
+    def _types_by_class(self) -> dict[str, str]:
+        types = (self._all[name] for name in self._all["!instanceof"].get("TypeDef", ()))
+        return {one["cppType"].removeprefix("::"): f"!{self.name(one)}" for one in types if one["mnemonic"]}
 
     def traits(self, record: Record) -> Iterator[Record]:
         for trait in map(self.__getitem__, record["traits"]):
@@ -106,14 +117,14 @@ class Records:
                 found[name] = self[reference]["summary"]
         return {name: " ".join(text.split()) for name, text in found.items() if text}
 
-    def group(self, name: str, record: Record, *, is_checked: bool) -> Group:
+    def group(self, name: str, record: Record, family_of: Callable[[Records, Record], str]) -> Group:
         arity = "variadic" if is_a(record, "Variadic") else "optional" if is_a(record, "Optional") else "one"
         while record.get("baseType") and (is_a(record, "Variadic") or is_a(record, "Optional")):
             record = self[record["baseType"]]
         only_type = self._only_type(record)
-        return Group(name, arity, only_type, self._family(record) if is_checked and not only_type else "")
+        return Group(name, arity, only_type, "" if only_type else family_of(self, record))
 
-    def _family(self, record: Record) -> str:
+    def family(self, record: Record) -> str:
         if is_a(record, "TypeDef") and record["mnemonic"]:
             return f"!{self.name(record)}"
         if {allowed["def"] for allowed in record.get("allowedTypes", ())} == _NUMBER_TYPES:
@@ -127,7 +138,7 @@ class Records:
             return f"!{self.name(record)}"
         return _ONLY_TYPES.get(record["!name"], "")
 
-    def attribute(self, name: str, record: Record, *, is_checked: bool) -> AttributeSlot:
+    def attribute(self, name: str, record: Record, *, is_host: bool) -> AttributeSlot:
         slot = AttributeSlot(name, required=not (record.get("isOptional") or record.get("defaultValue")))
         if default := record.get("defaultValue"):
             slot = slot._replace(default=default.rpartition("::")[2])
@@ -139,10 +150,24 @@ class Records:
         if record["!name"] == "ArrayAttr":
             return slot._replace(depth=slot.depth + 1)
         kind = next((kind for name, kind in _ATTRIBUTE_KINDS.items() if is_a(record, name)), "any")
-        if is_checked and kind == "any" and record.get("valueType"):
+        if is_host and (cases := self._cases(record)):
+            return slot._replace(kind="property" if kind == "property" else "keyword", cases=cases)
+        if is_host and (is_a(record, "FloatAttrBase") or record["!name"] == "Builtin_StringAttr"):
+            return slot._replace(kind="float" if kind == "any" else "string")
+        if not is_host and kind == "any" and record.get("valueType"):
             # Custom form leaves out the type of such an attribute, so it cannot be read as any other is.
             kind = "integer" if record["!name"] == "IndexAttr" else UNKNOWN
         return slot._replace(kind=kind, detail=self._detail(kind, record))
+
+    def _cases(self, constraint: Record) -> tuple[str, ...]:
+        """Returns the keywords of an enum that has no attribute of its own in custom form."""
+        if is_a(constraint, "Property") and constraint.get("mnemonic"):
+            return (constraint["mnemonic"],)
+        # The llvm dialect wraps some enums, such as `LinkageEnum`, in an attribute that ODS knows only by its name.
+        enum = self._all.get(f"{constraint['!name']}Enum", constraint)
+        enum = self[constraint["enum"]] if is_a(constraint, "Property") and "enum" in constraint else enum
+        cases = (self[case]["str"] for case in enum.get("enumerants", ()))
+        return () if is_a(constraint, "AttrDef") else tuple(filter(None, cases))
 
     @staticmethod
     def _wrapped(record: Record) -> Record | None:
@@ -191,6 +216,8 @@ class Records:
     @staticmethod
     def region(name: str, record: Record) -> RegionSlot:
         blocks = record.get("blocks")
+        if is_a(record, "VariadicRegion"):
+            return RegionSlot(name, is_variadic=True)
         if is_a(record, "SizedRegion"):
             return RegionSlot(name, blocks or 1, blocks or 1)
         if is_a(record, "MinSizedRegion"):

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import CHECKED_DIALECTS, AttributeSlot, Definition, RegionSlot
+from omp_acc_grammar.definitions import CPP_PARSER, OMP_AND_ACC, AttributeSlot, Definition, RegionSlot
 from omp_acc_grammar.extract.clauses import argument_groups, clause_keywords
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.opaque import with_unknown_constraints, without_unknown_kinds
+from omp_acc_grammar.extract.predicates import allowed_kinds
 from omp_acc_grammar.extract.records import UNKNOWN, Record, Records, is_a
 from omp_acc_grammar.table import Row
 
@@ -35,7 +36,7 @@ _OPENERS = [el.Literal(bracket) for bracket in "([{<"]
 _DIRECTIVE = re.compile(r"custom<\w+>\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
 # How `TypesMatchWith` derives a type, by a piece of its C++.
-_DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee"}
+_DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee", "VectorType>($_self).getElementType": "element"}
 
 
 def op_row(
@@ -43,14 +44,17 @@ def op_row(
 ) -> Row:
     """Returns the op's row of the table. `attributes` defines the omp and acc attributes that it may have."""
     definition = _op_definition(records, op)
-    if definition.is_checked:
+    if definition.is_omp_or_acc:
         definition = with_unknown_constraints(definition, attributes)
-    if op["assemblyFormat"] is not None or op["hasCustomAssemblyFormat"] or not definition.is_checked:
-        successors = [name for name, _ in records.fields(op, "successors")]
-        definition = formats.compile(definition, op["assemblyFormat"], successors)
+    elif op["hasCustomAssemblyFormat"] or "custom<" in (op["assemblyFormat"] or ""):
+        definition = replace(definition, traits=definition.traits | {CPP_PARSER})
+    if op["assemblyFormat"] is not None or op["hasCustomAssemblyFormat"]:
+        definition = formats.compile(definition, op["assemblyFormat"])
     syntax = definition.syntax
-    row = to_row(replace(definition, syntax=syntax and (*syntax, *_derived_types(records, op))))
-    if for_user:
+    row = to_row(replace(definition, syntax=syntax and (*syntax, *definition.derived_types)))
+    if for_user and not definition.is_omp_or_acc:
+        row |= {"summary": op["summary"] or "", "cpp_clauses": ["*"] * (CPP_PARSER in definition.traits)}
+    elif for_user:
         texts = records.argument_summaries(op)
         # Where a clause has several arguments, the first of them speaks for it.
         # The keyword of one that C++ parses is not in ODS, but by convention it is in the name of the operands.
@@ -77,6 +81,12 @@ def attribute_definition(records: Records, attribute: Record, formats: Formats) 
         definition = replace(definition, cases=cases, separator=enum.get("separator", "").strip())
     has_syntax = attribute["assemblyFormat"] is not None or attribute["hasCustomAssemblyFormat"]
     return with_attribute_syntax(definition, attribute["assemblyFormat"] if has_syntax else "", formats)
+
+
+def host_attribute_definition(records: Records, attribute: Record, formats: Formats) -> Definition:
+    """Only an enum gets its syntax. Of any other attribute, the table has the name alone."""
+    is_enum = "enum" in attribute or records.name(attribute) in formats.cases
+    return attribute_definition(records, attribute, formats) if is_enum else Definition(records.name(attribute))
 
 
 def with_attribute_syntax(definition: Definition, text: str | None, formats: Formats) -> Definition:
@@ -121,7 +131,8 @@ def form_rows(formats: Formats) -> dict[str, Row]:
 
 def _op_definition(records: Records, op: Record) -> Definition:
     name = records.name(op)
-    is_checked = name.partition(".")[0] in CHECKED_DIALECTS
+    is_host = name.partition(".")[0] not in OMP_AND_ACC
+    family_of = allowed_kinds if is_host else Records.family
     arguments = dict(records.fields(op, "arguments"))
     operands = [key for key, record in arguments.items() if is_a(record, "TypeConstraint")]
     results = dict(records.fields(op, "results"))
@@ -136,23 +147,27 @@ def _op_definition(records: Records, op: Record) -> Definition:
         return tuple(records.op_named(name) for match in found if match for name in match[1].split(","))
 
     same_type = [tuple(trait["values"]) for trait in traits if is_a(trait, "AllTypesMatch")]
+    same_type += [(trait["lhs"], trait["rhs"]) for trait in traits if trait.get("transformer") == "$_self"]
     if "SameOperandsAndResultType" in trait_names:
         same_type.append((*operands, *results))
     if "SameTypeOperands" in trait_names:
         same_type.append(tuple(operands))
+    parents = ops_named_by("HasParent")
     return Definition(
         name,
-        operands={key: records.group(key, arguments[key], is_checked=is_checked) for key in operands},
-        results={key: records.group(key, record, is_checked=is_checked) for key, record in results.items()},
+        operands={key: records.group(key, arguments[key], family_of) for key in operands},
+        results={key: records.group(key, record, family_of) for key, record in results.items()},
         attributes={
-            key: records.attribute(key, record, is_checked=is_checked)
+            key: records.attribute(key, record, is_host=is_host)
             for key, record in arguments.items()
             if key not in operands
         },
         regions={key: records.region(key, record) for key, record in records.fields(op, "regions")},
         traits=frozenset(trait_names & _KEPT_TRAITS),
-        parents=ops_named_by("HasParent") if is_checked else (),
-        ancestors=ops_named_by("HasAncestor") if is_checked else (),
+        parents=() if is_host and "" in parents else parents,
+        ancestors=ops_named_by("HasAncestor"),
+        successors={key: "variadic" if is_a(one, "VariadicSuccessor") else "one" for key, one in records.fields(op, "successors")},
+        derived_types=tuple(_derived_types(records, op)),
         implicit_terminator=next(iter(ops_named_by("SingleBlockImplicitTerminator")), ""),
         same_type=tuple(same_type),
     )
@@ -168,7 +183,9 @@ def _derived_types(records: Records, op: Record) -> Iterator[el.InferredType]:
 def to_row(definition: Definition) -> Row:
     """Reverses `Definition.from_row`, and leaves out the fields that have their default."""
     definition = without_unknown_kinds(definition)
-    keywords = clause_keywords(definition.syntax or ()) if definition.is_checked else {}
+    keywords = clause_keywords(definition.syntax or ()) if definition.is_omp_or_acc else {}
+
+    arguments = argument_groups(definition.syntax or ()) if definition.is_omp_or_acc else ()
 
     def slots(by_name: Mapping[str, Any]) -> list[Row]:
         filled = (slot._replace(clause=keywords.get(name, "")) for name, slot in by_name.items())
@@ -187,7 +204,9 @@ def to_row(definition: Definition) -> Row:
         "ancestors": definition.ancestors,
         "implicit_terminator": definition.implicit_terminator,
         "same_type": definition.same_type,
-        "argument_groups": [name for name in argument_groups(definition.syntax or ()) if name in definition.operands],
+        "derived_types": el.to_json(definition.derived_types),
+        "successors": definition.successors,
+        "argument_groups": [name for name in arguments if name in definition.operands],
         "cases": definition.cases,
         "separator": definition.separator,
         "opaque_parts": definition.opaque_parts,

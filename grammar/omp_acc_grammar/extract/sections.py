@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from omp_acc_grammar.definitions import CHECKED_DIALECTS
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.extract.formats import Formats
 from omp_acc_grammar.extract.records import Records
-from omp_acc_grammar.extract.rows import attribute_definition, op_row, to_row
+from omp_acc_grammar.extract.rows import attribute_definition, host_attribute_definition, op_row, to_row
 from omp_acc_grammar.table import Sections
 
 
@@ -21,8 +21,10 @@ def sections_of(dumps: Iterable[tuple[str, str | bytes]], release: int, *, for_u
     sections: Sections = {"ops": {}, "attributes": {}, "types": {}}
     for dialect, dump in dumps:
         records = Records(dump)
-        own = records.instances("AttrDef", dialect) if dialect in CHECKED_DIALECTS else ()
-        attributes = {records.name(record): attribute_definition(records, record, formats) for record in own}
+        define = attribute_definition if dialect in OMP_AND_ACC else host_attribute_definition
+        attributes = {records.name(one): define(records, one, formats) for one in records.instances("AttrDef", dialect)}
+        if dialect not in OMP_AND_ACC:
+            sections.setdefault("dialects", {})[dialect] = {}
         sections["attributes"] |= {name: to_row(definition) for name, definition in attributes.items()}
         for op in records.instances("Op", dialect):
             sections["ops"][records.name(op)] = op_row(records, op, formats, attributes, for_user=for_user)

@@ -15,6 +15,22 @@ VERIFIED_SOURCES: Sources = (
     ("omp", "mlir/Dialect/OpenMP/OpenMPOps.td"),
     ("acc", "mlir/Dialect/OpenACC/OpenACCOps.td"),
 )
+HOST_SOURCES: Sources = (
+    ("builtin", "mlir/IR/BuiltinOps.td"),
+    ("func", "mlir/Dialect/Func/IR/FuncOps.td"),
+    ("arith", "mlir/Dialect/Arith/IR/ArithOps.td"),
+    ("math", "mlir/Dialect/Math/IR/MathOps.td"),
+    ("llvm", "mlir/Dialect/LLVMIR/LLVMOps.td"),
+    ("llvm", "mlir/Dialect/LLVMIR/LLVMTypes.td"),
+    ("llvm", "mlir/Dialect/LLVMIR/LLVMIntrinsicOps.td"),
+    ("memref", "mlir/Dialect/MemRef/IR/MemRefOps.td"),
+    ("scf", "mlir/Dialect/SCF/IR/SCFOps.td"),
+    ("cf", "mlir/Dialect/ControlFlow/IR/ControlFlowOps.td"),
+    ("fir", "flang/Optimizer/Dialect/FIROps.td"),
+    ("fircg", "flang/Optimizer/Dialect/FIRCG/CGOps.td"),
+    ("hlfir", "flang/Optimizer/HLFIR/HLFIROps.td"),
+)
+_WITH_NEIGHBOURS = (*VERIFIED_SOURCES, *(source for source in HOST_SOURCES if source[0] == "fir"))
 
 _INCLUDE = re.compile(r'^\s*include\s+"([^"\n]+)"', re.MULTILINE)
 _CACHE_ENTRY = re.compile(r"^(\w+):\w+=(.+)$", re.MULTILINE)
@@ -31,7 +47,7 @@ class OdsTree(NamedTuple):
     @property
     def _search_path(self) -> list[Path]:
         """As in LLVM's build, a dialect's files can also include their neighbours by the bare name."""
-        own = ((folder / name).parent for folder in self.include_folders for _, name in VERIFIED_SOURCES)
+        own = ((folder / name).parent for folder in self.include_folders for _, name in _WITH_NEIGHBOURS)
         return [*self.include_folders, *own]
 
     def version_command(self) -> list[str]:
@@ -43,10 +59,15 @@ class OdsTree(NamedTuple):
         start = [str(self.tblgen), "--dump-json", *(f"-I{folder}" for folder in self._search_path)]
         return [(dialect, [*start, str(self.find(name) or name)]) for dialect, name in sources]
 
-    def files(self) -> list[Path]:
+    def host_sources(self) -> Sources:
+        """Returns the sources of the host dialects that the tree has all files of."""
+        lacking = {dialect for dialect, name in HOST_SOURCES if self.find(name) is None}
+        return [(dialect, name) for dialect, name in HOST_SOURCES if dialect not in lacking]
+
+    def files(self, sources: Sources = VERIFIED_SOURCES) -> list[Path]:
         """Returns every `.td` file that the commands read. The table is out of date when one of them changes."""
         found: set[Path] = set()
-        names = [name for _, name in VERIFIED_SOURCES]
+        names = [name for _, name in sources]
         for name in names:  # the list grows
             if file := self.find(name):
                 found.add(file)
@@ -76,7 +97,7 @@ def find_tree(folder: Path) -> OdsTree:
         source = entries.get("CMAKE_HOME_DIRECTORY", root)
         mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", source.parent / "mlir")
         # Some `.td` files, such as `OmpCommon.td`, are generated into the build folder.
-        includes = [mlir / "include", source / "include", root / "tools/mlir/include", *includes]
+        includes = [mlir / "include", source / "include", source.parent / "flang/include", root / "tools/mlir/include", *includes]
         if "LLVM_DIR" in entries:  # MLIR alone is built against another LLVM, whose `lib/cmake/llvm` this is
             binaries.append(entries["LLVM_DIR"].parent.parent.parent / "bin")
     tblgen = next(filter(None, (shutil.which("llvm-tblgen", path=place) for place in binaries)), None)

@@ -102,6 +102,8 @@ class AttributeReader:
         text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
         text = t.without_trivia(text) if text.startswith(("-", "@")) and len(tokens) == 1 else text
         is_leaf = part.spelling != "full" and slot.depth <= part.is_item
+        if part.spelling == "dictionary":  # it holds one string
+            return Attribute("string", t.unquoted(text[1:-1].strip()))
         if text[:1] == "@":
             is_name = slot.name == "sym_name" and slot.kind != "flat_symbol"
             return Attribute("string", t.symbol_path(text)[0]) if is_name else Attribute("symbol", text)
@@ -111,7 +113,7 @@ class AttributeReader:
             return _enum(self._registry.table.attributes[slot.detail], re.findall(r"\w+", text))
         if not is_leaf or slot.kind == "any" or text[:1] == "#":
             return self.parse(text)
-        if slot.kind in ("integer", "dense", "bool"):
+        if slot.kind in ("integer", "float", "dense", "bool"):
             kind = "bool" if text in ("true", "false") else "float" if "." in text else "integer"
             return Attribute(kind, text, slot.detail * (slot.kind == "integer"))
         if slot.kind in ("unit", "string", "type"):

@@ -66,6 +66,9 @@ class Interpreter(Cursor):
             case el.Operands(group, required, many):
                 found = self.comma_list(lambda: self._operand(group)) if many else self._operand(group)
                 return found or not required
+            case el.Types(group) if self.next == t.ANGLES and self._may_omit_type_name(group):
+                self._types.state(group, [lambda _: None], Tokens(start, start + 1))
+                self.advance()
             case el.Types(group, required, many):
                 types = self.types() if many else list(filter(None, [self.type()]))
                 self._types.state(group, types, Tokens(start, self.position))
@@ -79,6 +82,10 @@ class Interpreter(Cursor):
                 self._add_attribute(name, AttributePart(Tokens(start, self.position), spelling, is_item))
             case el.ImpliedAttribute(name, is_item, value):
                 self._add_attribute(name, AttributePart(Tokens(start - 1, start), "implied", is_item, value))
+            case el.Repeat(body, ""):
+                while self._sequence(body):
+                    pass
+                return self.position > start
             case el.Repeat(body):
                 return self.comma_list(lambda: self._sequence(body))
             case el.AnyOrder(alternatives):
@@ -101,6 +108,8 @@ class Interpreter(Cursor):
                 layout.signature_alias = start
                 self._types.state(el.ALL_OPERANDS, [itemgetter(start)] * len(layout.operands), Tokens(start, start + 1))
                 self.advance()
+            case el.FunctionType() if self.next == t.DIALECT_TYPE and not self._definition.is_omp_or_acc:
+                raise OpaqueSyntaxError  # it may be an alias of a function type
             case el.FunctionType(inputs, results):
                 if (signature := self.function_type()) is None:
                     return False
@@ -109,7 +118,7 @@ class Interpreter(Cursor):
             case el.InferredType():
                 self._types.inferences.append(element)
             case el.ImpliedType(group, text):
-                self._types.state(group, [lambda _: text], Tokens(start, start))
+                self._types.state(group, [lambda _: text or None], Tokens(start, start))
             case el.UnlessType(name):
                 return next(filter(t.is_type, self.kinds[start:]), None) != f"{name}<>"
             case el.PropertyDictionary():
@@ -121,7 +130,7 @@ class Interpreter(Cursor):
                 before = len(layout.groups.get(group, ()))
                 if not self._sequence(body):
                     return False
-                size = str(len(layout.groups[group]) - before)
+                size = str(len(layout.groups.get(group, ())) - before)
                 self._add_attribute(name, AttributePart(Tokens(start, self.position), "implied", True, size))
             case el.Successor():
                 if not self.take(t.BLOCK):
@@ -135,6 +144,12 @@ class Interpreter(Cursor):
                 if self.next == t.LOCATION:
                     self.advance()
         return True
+
+    def _may_omit_type_name(self, name: str) -> bool:
+        """Returns whether ODS allows only one type's name there, so that `<1>` can stand for `!llvm.ptr<1>`."""
+        group = self._definition.operands.get(name) or self._definition.results.get(name)
+        allowed = group.constraint if group and not self._definition.is_omp_or_acc else ""
+        return allowed.startswith("!") and "|" not in allowed
 
     def _skip_opaque(self, is_enclosed: bool) -> None:
         if not is_enclosed:
@@ -173,7 +188,11 @@ class Interpreter(Cursor):
         if spelling == "case":
             return self._case(self._table.attributes[slot.detail])
         if spelling == "dictionary":
-            return self.take(t.DICTIONARY)
+            is_empty = self.next == t.EMPTY_BRACES
+            self._layout.regions += [""] * is_empty
+            return self.take_if(is_empty or self.next == t.DICTIONARY, t.DICTIONARY)
+        if spelling == "number":
+            return self.take_if(t.is_number(self.next), "an integer")
         if spelling == "full" or slot.depth > is_item:
             return self._any_attribute(slot.name)
         if self.next == t.DIALECT_ATTRIBUTE and _may_be_alias(slot, is_item):
@@ -191,6 +210,8 @@ class Interpreter(Cursor):
                 return self.take("true") or self.take("false")
             case "integer":
                 return self.take_if(t.is_number(self.next), "an integer")
+            case "float":
+                return self.take_if(t.is_number(self.next), "a number")
             case "dense" if is_item:
                 return self.take_if(t.is_number(self.next), "an integer")
             case "type":
@@ -200,7 +221,7 @@ class Interpreter(Cursor):
             case "dialect" if self._definition.has_decoded_attributes:
                 return self._dialect_attribute(self._table.attributes[slot.detail])
             case "dialect" | "keyword" | "property":
-                return self._host_attribute()
+                return self._host_attribute(slot)
         return self._any_attribute(slot.name)
 
     def _case(self, enum: Definition, *, may_be_quoted: bool = False) -> bool:
@@ -230,13 +251,19 @@ class Interpreter(Cursor):
                 return self.take_if(self.next == _KIND_BY_OPENER[opener], f"`{opener}{example[:-3]}{example[-2]}`")
         return self._case(definition, may_be_quoted=True)
 
-    def _host_attribute(self) -> bool:
-        if not t.is_word(self.next):
-            return self.take_if(self.next in (t.ANGLES, t.DIALECT_ATTRIBUTE, t.STRING))
-        self.advance()
-        while self.take("|"):
-            self.require(self.take_if(t.is_word(self.next)))
-        self.take(t.ANGLES)
+    def _host_attribute(self, slot: AttributeSlot) -> bool:
+        """Consumes an enum's keywords, or the body of an attribute, which stays text."""
+        if not slot.cases:
+            definition = self._table.attributes.get(slot.detail)
+            if definition and definition.syntax:
+                return self._dialect_attribute(definition)
+            return self.take_if(self.next in (t.ANGLES, t.DIALECT_ATTRIBUTE), "an attribute")
+        if slot.kind == "keyword" and self.next in (t.STRING, t.ANGLES, t.DIALECT_ATTRIBUTE):
+            return self.take(self.next)
+        if not self._case(Definition(slot.name, cases=tuple(slot.cases), separator="|" * (slot.kind == "property"))):
+            return False
+        if slot.kind == "property" and len(slot.cases) == 1:  # its name is followed by its flags
+            self.require(self.take(t.ANGLES))
         return True
 
     def _any_attribute(self, name: str) -> bool:

@@ -32,7 +32,7 @@ def unknown_clauses(definition: Definition, kinds: Sequence[str], clauses: Seque
         clause
         for clause in clauses
         if clause.keyword not in known
-        and (definition.has_exact_syntax or clause.keyword in definition.attributes)
+        and (definition.is_omp_or_acc or clause.keyword in definition.attributes)
         and can_be_skipped(clause)
     ]
 

@@ -78,7 +78,7 @@ class Shapes:
             return replace(_opaque(shape, layout, mismatch.failure), newer_clauses=layout.newer_clauses)
         except OpaqueSyntaxError:
             return failed
-        layout.clauses = failed.clauses if definition.has_exact_syntax else []
+        layout.clauses = failed.clauses if definition.is_omp_or_acc else []
         return layout
 
     def _read_label(self, shape: Shape) -> OpLayout:
@@ -92,7 +92,7 @@ class Shapes:
             return _opaque(shape, layout, mismatch.failure)
         except OpaqueSyntaxError:
             return _opaque(shape, layout, None)
-        if definition.has_exact_syntax:
+        if definition.is_omp_or_acc:
             layout.clauses = list(clauses_in(shape, start))
         return layout
 

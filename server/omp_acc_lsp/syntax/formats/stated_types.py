@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from omp_acc_grammar.definitions import Definition
-from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, InferredType
+from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, FunctionType, InferredType, Types, walk
 from omp_acc_lsp.syntax.formats.cursor import MismatchError
 from omp_acc_lsp.syntax.formats.layout import Failure, OpLayout, Tokens, TypeSource
 from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
@@ -32,7 +32,10 @@ class StatedTypes:
         layout = self._layout
         if ALL_OPERANDS in layout.groups and (sizes := self._definition.group_sizes(len(layout.operands))):
             layout.groups = self._definition.grouped(sizes)
-        members = layout.groups | {ALL_OPERANDS: list(range(len(layout.operands)))}
+        # The types of all operands are in the order of their groups, which need not be that of the text.
+        ordered = [index for name in self._definition.operands for index in layout.groups.get(name, ())]
+        is_grouped = len(ordered) == len(layout.operands)
+        members = layout.groups | {ALL_OPERANDS: ordered if is_grouped else list(range(len(layout.operands)))}
         for group, place in self._places.items():
             if group == ALL_OPERANDS or group in self._definition.operands:
                 values, types = len(members.get(group, ())), len(self._types[group])
@@ -63,6 +66,9 @@ class StatedTypes:
                 known = [_constant(source)]
             elif derivation == "last":
                 known = known[len(known) - size :]
+            elif derivation == "with_condition":  # `fir.iterate_while` lists its `i1` only together with its counter
+                known = known if len(known) == len(self._layout.arguments) else [_constant("i1"), *known]
+                self._types[group] = known
             elif derivation != "same":
                 known = [_derived(derivation, type_) for type_ in known]
             if known and (group == source or group not in self._types):
@@ -75,13 +81,19 @@ class StatedTypes:
                 for name in names:
                     self._types.setdefault(name, known[:1] * self._size(name))
 
-    def _result_types(self) -> list[TypeSource | None]:
+    def _result_types(self) -> list[TypeSource | None] | None:
         if ALL_RESULTS in self._types:
             return list(self._types[ALL_RESULTS])
         found: list[TypeSource | None] = []
         for slot in self._definition.results.values():
+            if slot.arity != "one" and slot.name not in self._types and not self._can_state(slot.name):
+                return None  # C++ infers how many there are
             found += self._types.get(slot.name) or [None] * (slot.arity == "one")
         return found
+
+    def _can_state(self, group: str) -> bool:
+        stated = (one[-1] if isinstance(one, FunctionType) else one[0] for one in walk(self._definition.syntax or ()) if isinstance(one, Types | FunctionType))
+        return not {group, ALL_RESULTS}.isdisjoint(stated)
 
 
 def _constant(type_: str) -> TypeSource:

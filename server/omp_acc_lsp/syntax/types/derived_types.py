@@ -14,7 +14,9 @@ def _comparison_result(compared: str) -> str | None:
 
 DERIVATIONS: dict[str, Callable[[str], str | None]] = {
     "pointee": lambda pointer: parse_type(pointer).pointee.text or None,
+    "element": lambda vector: parse_type(vector).element.text or None,
     "boolean": _comparison_result,
     "fir_ref": "!fir.ref<{}>".format,
+    "fir_tdesc": "!fir.tdesc<{}>".format,
     "fir_heap": "!fir.heap<{}>".format,
 }
