@@ -88,10 +88,6 @@ class Definition:
     def is_omp_or_acc(self) -> bool:
         return self.name.partition(".")[0] in OMP_AND_ACC
 
-    @property
-    def is_checked(self) -> bool:
-        return True
-
     @cached_property
     def has_exact_syntax(self) -> bool:
         return self.is_omp_or_acc

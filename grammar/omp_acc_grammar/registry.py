@@ -74,7 +74,9 @@ def registry_of_tree(sections: Sections, version: str) -> Registry:
     is_bundled_release = release in RELEASES and bool(rest) and not rest.startswith("0")
     return replace(
         registry_of(table, f"your LLVM {version}".strip()),
-        exact_dialects=table.extracted_dialects if is_bundled_release else frozenset((*OMP_AND_ACC, *sections.get("dialects", ()))),
+        exact_dialects=table.extracted_dialects
+        if is_bundled_release
+        else frozenset((*OMP_AND_ACC, *sections.get("dialects", ()))),
         is_from_tree=True,
         differences=differences_between(load_table(nearest), table),
         has_unseen_code=not is_bundled_release,

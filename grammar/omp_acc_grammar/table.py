@@ -88,7 +88,9 @@ def table_of(own: Sections, release: int) -> Table:
     omp_acc_ops = frozenset(name for name in own["ops"] if dialect_of(name) in OMP_AND_ACC)
     dialects = frozenset((*OMP_AND_ACC, *_host_base()["dialects"]))
     extracted = frozenset((*OMP_AND_ACC, *host["dialects"], *replaced))
-    return Table(release, ops, attributes, types, forms, omp_acc_ops, ops.having_trait("IsTerminator"), dialects, extracted)
+    return Table(
+        release, ops, attributes, types, forms, omp_acc_ops, ops.having_trait("IsTerminator"), dialects, extracted
+    )
 
 
 def dialect_of(name: str) -> str:

@@ -41,8 +41,14 @@ def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
     own["ops"] = {name: to_row(op) for name, op in ops.items() if op.is_omp_or_acc}
     for name, change in changes.get("attributes", {}).items():
         own["attributes"][name] = to_row(_changed_attribute(base.attributes.get(name), name, change, formats))
-    host: Sections = {"ops": {}, "types": {}, "dialects": dict.fromkeys(base.extracted_dialects - {*OMP_AND_ACC}, REMOVED)}
-    host["ops"] = {name: to_row(op) for name, op in ops.items() if not op.is_omp_or_acc and op is not base.ops.get(name)}
+    host: Sections = {
+        "ops": {},
+        "types": {},
+        "dialects": dict.fromkeys(base.extracted_dialects - {*OMP_AND_ACC}, REMOVED),
+    }
+    host["ops"] = {
+        name: to_row(op) for name, op in ops.items() if not op.is_omp_or_acc and op is not base.ops.get(name)
+    }
     for name in changes.get("types", ()):
         (own if name.partition(".")[0] in OMP_AND_ACC else host)["types"][name] = {}
     return changes["release"], own, host

@@ -61,7 +61,10 @@ class Formats:
             return _without_syntax(definition, f"its assembly format, at: {line}")
         unknown: list[str] = []
         syntax = _Compiler(self, definition, {}, unknown, is_ods=written is None).sequence(tree)
-        if written and not fits(syntax, definition, definition.operands):
+        needed = [
+            name for name, group in definition.operands.items() if definition.is_omp_or_acc or group.arity == "one"
+        ]
+        if written and not fits(syntax, definition, needed):
             return _without_syntax(definition, "its parser in C++, whose fields have changed")
         if unknown and not definition.is_omp_or_acc:
             return definition
@@ -70,7 +73,9 @@ class Formats:
 
 
 def _without_syntax(definition: Definition, part: str) -> Definition:
-    return replace(definition, opaque_parts=(*definition.opaque_parts, part)) if definition.is_omp_or_acc else definition
+    return (
+        replace(definition, opaque_parts=(*definition.opaque_parts, part)) if definition.is_omp_or_acc else definition
+    )
 
 
 def _last_release(entry: Format) -> float:
@@ -227,13 +232,15 @@ class _Compiler:
         own, body = self.formats.directives[name, len(given)]
         names = dict(zip(own, given, strict=True))
         syntax = _Compiler(self.formats, self.definition, names, self.unknown).sequence(body)
-        if self.is_ods and not fits(syntax, self.definition, given):
+        if self.is_ods and self.definition.is_omp_or_acc and not fits(syntax, self.definition, given):
             return self._unknown_directive(name, given, f"`custom<{name}>`, whose parameters have changed")
         return syntax
 
     def _unknown_directive(self, name: str, given: Sequence[str], part: str) -> Syntax:
         """One that ends in the op's region keeps its known clauses, and is opaque only where another one is written."""
-        if not (name.endswith("Region") and list(self.definition.regions) == given[:1] and self.definition.is_omp_or_acc):
+        if not (
+            name.endswith("Region") and list(self.definition.regions) == given[:1] and self.definition.is_omp_or_acc
+        ):
             return self._opaque(given, part)
         clauses: list[Element] = []
         rest = list(given[1:])

@@ -83,7 +83,9 @@ class Records:
         """Returns the op that a trait names by its C++ class, or an empty string if it is of another dialect."""
         wanted = class_name.strip().rpartition("::")[2]
         ops = (self._all[name] for name in self._all["!instanceof"]["Op"])
-        return next((self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), _OTHER_OPS.get(wanted, ""))
+        return next(
+            (self.name(op) for op in ops if op["!name"].split("_", 1)[-1] == wanted), _OTHER_OPS.get(wanted, "")
+        )
 
     def type_of_class(self, class_name: str) -> str:
         """Returns the name of the type that has this qualified C++ class, or an empty string."""

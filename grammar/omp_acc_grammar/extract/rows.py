@@ -36,7 +36,12 @@ _OPENERS = [el.Literal(bracket) for bracket in "([{<"]
 _DIRECTIVE = re.compile(r"custom<\w+>\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
 # How `TypesMatchWith` derives a type, by a piece of its C++.
-_DERIVATIONS = {"getI1SameShape": "boolean", "MemRefType>($_self).getElementType": "pointee", "VectorType>($_self).getElementType": "element"}
+_DERIVATIONS = {
+    "getI1SameShape": "boolean",
+    "MemRefType>($_self).getElementType": "pointee",
+    "VectorType>($_self).getElementType": "element",
+    "getValAndBoolStructType": "with_flag",
+}
 
 
 def op_row(
@@ -166,7 +171,10 @@ def _op_definition(records: Records, op: Record) -> Definition:
         traits=frozenset(trait_names & _KEPT_TRAITS),
         parents=() if is_host and "" in parents else parents,
         ancestors=ops_named_by("HasAncestor"),
-        successors={key: "variadic" if is_a(one, "VariadicSuccessor") else "one" for key, one in records.fields(op, "successors")},
+        successors={
+            key: "variadic" if is_a(one, "VariadicSuccessor") else "one"
+            for key, one in records.fields(op, "successors")
+        },
         derived_types=tuple(_derived_types(records, op)),
         implicit_terminator=next(iter(ops_named_by("SingleBlockImplicitTerminator")), ""),
         same_type=tuple(same_type),

@@ -97,7 +97,13 @@ def find_tree(folder: Path) -> OdsTree:
         source = entries.get("CMAKE_HOME_DIRECTORY", root)
         mlir = entries.get("LLVM_EXTERNAL_MLIR_SOURCE_DIR", source.parent / "mlir")
         # Some `.td` files, such as `OmpCommon.td`, are generated into the build folder.
-        includes = [mlir / "include", source / "include", source.parent / "flang/include", root / "tools/mlir/include", *includes]
+        includes = [
+            mlir / "include",
+            source / "include",
+            source.parent / "flang/include",
+            root / "tools/mlir/include",
+            *includes,
+        ]
         if "LLVM_DIR" in entries:  # MLIR alone is built against another LLVM, whose `lib/cmake/llvm` this is
             binaries.append(entries["LLVM_DIR"].parent.parent.parent / "bin")
     tblgen = next(filter(None, (shutil.which("llvm-tblgen", path=place) for place in binaries)), None)

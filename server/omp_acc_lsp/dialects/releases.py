@@ -10,10 +10,10 @@ from omp_acc_grammar.registry import Registry, bundled, newer_than
 from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE, RELEASES
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext, Fields, read_fields
-from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
-from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
+from omp_acc_lsp.syntax.formats.slips import shape_of
+from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import line_before
 
@@ -43,6 +43,7 @@ class Release(NamedTuple):
     evidence: Op | None = None  # the op whose syntax decided
     is_development: bool = False  # it may be from between two releases, and have the syntax of either
     is_from_ident: bool = False
+    is_certain: bool = False  # the user has chosen it, or the text names a release and not a version between two
 
     @property
     def number(self) -> int:
@@ -56,12 +57,12 @@ class Release(NamedTuple):
 
 def chosen(choice: str | Registry) -> Release:
     if isinstance(choice, Registry):
-        return Release(choice)
+        return Release(choice, is_certain=True)
     if choice == "main":
         return Release(newer_than(LATEST_RELEASE), f"an LLVM after {LATEST_RELEASE}")
     if choice == UNKNOWN:
         return Release(newer_than(LATEST_RELEASE), "your LLVM", is_development=True)
-    return Release(bundled(int(choice)))
+    return Release(bundled(int(choice)), is_certain=True)
 
 
 def likeliest(buffer: Buffer) -> int:
@@ -92,7 +93,8 @@ def stated_in(buffer: Buffer) -> Release | None:
             if ident[2] and number > DEFAULT_RELEASE:
                 return Release(newer_than(likeliest(buffer)), f"LLVM {number}.0.0", is_development=True)
             nearest = max(number, RELEASES[0])
-            return Release(bundled(nearest), "" if nearest == number else f"LLVM {number}", is_from_ident=True)
+            unsupported = "" if nearest == number else f"LLVM {number}"
+            return Release(bundled(nearest), unsupported, is_from_ident=True, is_certain=not ident[2])
     # flang names itself since 20. Only before that does it spell out each entry of the data layout.
     is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
     return Release(bundled(RELEASES[0]), f"a flang before {RELEASES[0]}") if is_old_flang else None
@@ -130,12 +132,7 @@ def _fields_in(op: Op, registry: Registry) -> Fields | None:
 
 
 def _layout_in(op: Op, registry: Registry) -> OpLayout:
-    regions = iter(op.node.regions)
-    shape = tuple(
-        (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
-        for token in op.node.tokens
-    )
-    return shapes_of(registry).read_op(shape)
+    return shapes_of(registry).read_op(shape_of(op.node))
 
 
 def _context_for(own: ChunkContext, registry: Registry) -> ChunkContext:

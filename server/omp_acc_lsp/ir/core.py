@@ -81,9 +81,7 @@ class Op:
             self.dialect in self.context.registry.complete_dialects or "." not in self.name or self.misspells_dialect
         ):
             return True
-        return self.node.layout.failure is not None and (
-            definition is None or definition.has_exact_syntax or self.is_generic
-        )
+        return self.node.layout.failure is not None
 
     @property
     def misspells_dialect(self) -> bool:

@@ -90,7 +90,7 @@ def _read_fields(node: Node, definition: Definition | None, context: ChunkContex
     if definition is not None and not layout.is_opaque:
         groups = (_generic_groups if layout.is_generic else _custom_groups)(node, definition, fields)
         fields.groups, fields.has_groups = groups or fields.groups, groups is not None
-        if may_be_mistyped and definition.is_checked:
+        if may_be_mistyped and definition.is_omp_or_acc:
             is_known = _note_mistyped_attributes(node, definition, fields, context)
         fields.is_complete = fields.has_groups and is_known and not fields.malformed and not fields.mistyped_attributes
         if fields.is_complete and (layout.has_opaque_part or _may_have_unknown_arguments(definition, fields)):

@@ -81,7 +81,7 @@ class Unit:
         for op in self.ops:
             if op.definition is None:
                 self.unknown_ops.append(op)
-            elif op.definition.is_checked:
+            else:
                 self.checked_ops.append(op)
                 if op.definition.is_omp_or_acc:
                     continue

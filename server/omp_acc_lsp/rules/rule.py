@@ -112,9 +112,13 @@ def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]
     return _declare(code, severity, "text")
 
 
-def is_checked(definition: Definition) -> bool:
-    """Selects every op of the dialects that are checked."""
-    return definition.is_checked
+def is_any_op(_: Definition) -> bool:
+    """Selects every op that has a definition."""
+    return True
+
+
+def is_host_op(definition: Definition) -> bool:
+    return not definition.is_omp_or_acc
 
 
 def having(*fields: str) -> Selector:

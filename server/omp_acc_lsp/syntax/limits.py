@@ -22,8 +22,8 @@ BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
 
 
 def is_unknown_op(name: str, registry: Registry) -> bool:
-    """Returns whether the name is missing from a dialect whose table is complete."""
-    return name not in registry.table.ops and name.partition(".")[0] in registry.complete_dialects
+    """Returns whether the name is missing from a dialect whose table is certain to be complete."""
+    return name not in registry.table.ops and name.partition(".")[0] in registry.exact_dialects
 
 
 def past_limit(span: Span, message: str) -> ParseError:

@@ -23,7 +23,7 @@ _sorted_aliases: WeakKeyDictionary[ChunkContext, list[str]] = WeakKeyDictionary(
 
 @unit_rule("undefined-alias")
 def undefined_alias(context: CheckContext) -> Iterator[Finding]:
-    """An omp or acc op uses an alias that is not defined.
+    """An op uses an alias that is not defined.
 
     ```diff
      !pointer = !llvm.ptr

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from omp_acc_grammar.definitions import CHECKED_DIALECTS, Definition
+from omp_acc_grammar.definitions import CPP_PARSER, Definition
 from omp_acc_lsp.ir.core import Block, Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import has_reliable_parent
@@ -95,14 +95,23 @@ def _whole_blocks(op: Op) -> list[Block]:
 
 
 def _needs_terminators(definition: Definition) -> bool:
-    return definition.is_checked and bool(definition.regions) and "NoTerminator" not in definition.traits
+    return bool(definition.regions) and "NoTerminator" not in definition.traits
+
+
+def _is_ended_by_parser(block: Block, op: Op, definition: Definition) -> bool:
+    """Returns whether LLVM adds the terminator when it parses the op."""
+    if op.is_generic or op.dialect == "llvm":
+        return False
+    # The last region of hlfir's assignments and masks gets a `fir.end`, which ODS does not say.
+    is_last = block.region is not None and block.region.name == [*definition.regions][-1]
+    return bool(definition.implicit_terminator) or (op.dialect == "hlfir" and is_last and op.has_trait(CPP_PARSER))
 
 
 @op_rule("missing-terminator", _needs_terminators, only_if=has_regions)
 def missing_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """A block of an omp or acc op does not end in a terminator.
+    """A block does not end in a terminator.
 
-    The fix adds the one that the region wants, with the value that it most likely yields.
+    In an omp or acc op, the fix adds the one that the region wants, with the value that it most likely yields.
 
     ```diff
      func.func @f() {
@@ -114,20 +123,19 @@ def missing_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if op.definition and op.definition.implicit_terminator and not op.is_generic:
-        return
+    assert op.definition is not None
     for block in _whole_blocks(op):
-        if block.ops and may_be_terminator(block.ops[-1]):
+        if (block.ops and may_be_terminator(block.ops[-1])) or _is_ended_by_parser(block, op, op.definition):
             continue
         if not any(inner.has_trait("IsTerminator") for inner in block.ops):
             place = block.ops[-1].place if block.ops else block.place
-            fixes = add_terminator(block) if may_build_fixes(context) else []
+            fixes = add_terminator(block) if op.definition.is_omp_or_acc and may_build_fixes(context) else []
             yield Finding(place, f"this block of {quoted(op.name)} does not end in a terminator", fixes=fixes)
 
 
-@op_rule("misplaced-terminator", lambda definition: definition.is_checked and definition.regions, only_if=has_regions)
+@op_rule("misplaced-terminator", lambda definition: definition.regions, only_if=has_regions)
 def misplaced_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """More ops follow an omp or acc terminator, or any terminator in a block of an omp or acc op.
+    """More ops follow a terminator.
 
     ```diff
      func.func @f() {
@@ -149,12 +157,12 @@ def misplaced_terminator(op: Op, context: CheckContext) -> Iterator[Finding]:
 
 
 @op_rule("misplaced-terminator", "omp.terminator", "acc.terminator")
-def terminator_among_host_ops(op: Op, context: CheckContext) -> Iterator[Finding]:
+def terminator_among_unknown_ops(op: Op, context: CheckContext) -> Iterator[Finding]:
     region = op.block.region
     if region is None:
         if context.query(_last_op) is not op:
             yield Finding(op.place, f"{quoted(op.name)} ends a region, and cannot appear between the ops of a module")
-    elif region.node.is_whole and region.op.dialect not in CHECKED_DIALECTS:
+    elif region.node.is_whole and region.op.definition is None:
         context.mark_untracked()
         if op is not op.block.ops[-1]:
             yield from _followed(op, op.block.ops[op.block.ops.index(op) + 1], context)

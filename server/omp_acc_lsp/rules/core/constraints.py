@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from omp_acc_grammar.behaviours import Verifies
-from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_grammar.definitions import CPP_PARSER, AttributeSlot, Definition, Group
 from omp_acc_lsp.dialects.acc.device_types import ASYNC
-from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
+from omp_acc_lsp.dialects.type_constraints import family_of
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
-from omp_acc_lsp.rules.rule import is_checked, is_generic, op_rule, parse_error_rule
+from omp_acc_lsp.rules.rule import is_any_op, is_generic, op_rule, parse_error_rule
+from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
 from omp_acc_lsp.text.phrases import counted, quoted
 
 _KIND_TITLES = {
@@ -30,22 +32,27 @@ _KIND_TITLES = {
     "dense": "an `array<{}: ...>`",
     "dialect": "a `#{}`",
     "any": "any attribute",
+    "float": "a float",
+    "keyword": "a case of an enum",
+    "property": "a property",
 }
 
 
 def _expected_type(type_: str | None, group: Group, context: CheckContext) -> str | None:
     if group.type:
         return quoted(group.type) if context.types.differ(type_, group.type) else None
-    family = TYPE_FAMILIES.get(group.constraint)
+    family = family_of(group.constraint)
     if family is None or not (parsed := context.types.parse(type_)).is_known:
         return None
     if parsed.dialect and context.registry.has_unseen_code and group.constraint.startswith(("omp_", "acc_")):
         return None  # C++ says which types have the interface
-    may_be_unranked = group.constraint.startswith("acc") and context.registry.holds(Verifies.UNRANKED_MEMREF_VARIABLES)
+    may_be_unranked = not family.is_ranked or (
+        group.constraint.startswith("acc") and context.registry.holds(Verifies.UNRANKED_MEMREF_VARIABLES)
+    )
     return family.title if (parsed.is_unranked and not may_be_unranked) or not family.has(parsed) else None
 
 
-@op_rule("operand-type", is_checked, only_if=lambda layout: layout.operands or layout.result_types != [])
+@op_rule("operand-type", is_any_op, only_if=lambda layout: layout.operands or layout.result_types != [], is_local=True)
 def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An operand or a result has a type that its op does not allow there.
 
@@ -64,38 +71,59 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     for name, group in _constrained(op.definition):
         for index in groups.get(name, ()):
             use = Use(op, index)
-            type_ = use.stated_type
+            type_ = use.stated_type or use.type
             wanted = _expected_type(type_, group, context) if type_ != group.type else None
             # If the stated type is not the value's, `mistyped-value` reports that instead.
             if type_ and wanted and not context.types.differ(type_, use.type):
                 yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
-    if op.definition.results:
-        for group, type_ in zip(op.definition.results.values(), op.result_types, strict=False):
-            if type_ and type_ != group.type and (wanted := _expected_type(type_, group, context)):
-                yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+    for group, type_ in _results(op, op.definition):
+        if type_ and type_ != group.type and (wanted := _expected_type(type_, group, context)):
+            yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+
+
+def _results(op: Op, definition: Definition) -> list[tuple[Group, str | None]]:
+    """Returns the type of each result with its group, as far as the groups can be told."""
+    groups, types = [*definition.results.values()], op.result_types
+    if len(groups) == 1:
+        return [(groups[0], type_) for type_ in types[: 1 if groups[0].arity == "one" else None]]
+    return list(zip(takewhile(lambda group: group.arity == "one", groups), types, strict=False))
+
+
+def _types_of(op: Op, definition: Definition, name: str) -> list[str | None]:
+    if name in definition.results:
+        return [type_ for group, type_ in _results(op, definition) if group.name == name]
+    return [use.stated_type for use in op.group(name)]
 
 
 @cache
 def _constrained(definition: Definition) -> list[tuple[str, Group]]:
-    return [
-        (name, group) for name, group in definition.operands.items() if group.type or group.constraint in TYPE_FAMILIES
-    ]
+    return [(name, group) for name, group in definition.operands.items() if group.type or family_of(group.constraint)]
 
 
-@op_rule("operand-type", lambda definition: definition.is_checked and definition.same_type)
+@op_rule("operand-type", lambda definition: definition.same_type, is_local=True)
 def operands_of_one_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for names in op.definition.same_type:
-        firsts = [use.stated_type for name in names if (use := op.operand(name))]
-        results = op.result_types if names[-1] in op.definition.results else []
-        first, *others = [*firsts, *results, None]
+        first, *others = [*(type_ for name in names for type_ in _types_of(op, op.definition, name)[:1]), None]
+        if context.types.parse(first).name == "tensor":
+            continue  # some traits let the extents of tensors differ
         if other := next((other for other in others if context.types.differ(first, other)), None):
             yield Finding(
                 op.place, f"{quoted(op.name)} needs one type, but has {quoted(first or '')} and {quoted(other)}"
             )
 
 
-@op_rule("operand-count", is_checked, only_if=is_generic)
+@op_rule("operand-type", lambda definition: definition.derived_types, only_if=is_generic, is_local=True)
+def derived_types(op: Op, context: CheckContext) -> Iterator[Finding]:
+    assert op.definition is not None
+    for name, derivation, source in op.definition.derived_types:
+        stated, original = (next(iter(_types_of(op, op.definition, one)), None) for one in (name, source))
+        wanted = original and DERIVATIONS[derivation](context.types.parse(original).text)
+        if stated and wanted and context.types.differ(stated, wanted):
+            yield Finding(op.place, f"{quoted(name)} must be {quoted(wanted)} here, but is {quoted(stated)}")
+
+
+@op_rule("operand-count", is_any_op, only_if=is_generic, is_local=True)
 def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for name, group in op.definition.operands.items() if op.is_generic else ():
@@ -106,16 +134,20 @@ def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
             )
 
 
-@op_rule("result-count", is_checked, only_if=is_generic)
-def generic_results(op: Op, context: CheckContext) -> Iterator[Finding]:
+@op_rule("result-count", is_any_op, is_local=True)
+def stated_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     groups, stated = op.definition.results.values(), len(op.result_types)
     is_known = op.node.layout.result_types is not None or op.aliased_signature is not None
-    if op.is_generic and is_known and stated != len(groups) and all(group.arity == "one" for group in groups):
+    fewest, is_bounded = (
+        sum(group.arity == "one" for group in groups),
+        all(group.arity != "variadic" for group in groups),
+    )
+    if is_known and (stated < fewest or (is_bounded and stated > len(groups))):
         yield Finding(op.place, f"{quoted(op.name)} has {counted(len(groups), 'result')}, but its type lists {stated}")
 
 
-def _kind_title(slot: AttributeSlot) -> str:
+def kind_title(slot: AttributeSlot) -> str:
     return "an array, each item " * slot.depth + _KIND_TITLES[slot.kind].format(slot.detail)
 
 
@@ -140,7 +172,7 @@ def attribute_kind(context: CheckContext) -> Iterator[Finding]:
         for name in op.fields.mistyped_attributes:
             assert op.definition is not None
             place = op.attribute_place(name)
-            message = f"{field_title(op, name)} must be {_kind_title(op.definition.attributes[name])}"
+            message = f"{field_title(op, name)} must be {kind_title(op.definition.attributes[name])}"
             # LLVM's parser drops the device types of `async` that lack an operand, if others have an operand.
             is_dropped = name in ASYNC.bare and name not in op.fields.dictionary_of and op.group(ASYNC.group)
             finding = Finding(place, message, op.named_if_distant(place), (), Severity.WARNING if is_dropped else None)
@@ -148,10 +180,10 @@ def attribute_kind(context: CheckContext) -> Iterator[Finding]:
 
 
 def _has_required_attributes(definition: Definition) -> bool:
-    return definition.is_checked and any(slot.required for slot in definition.attributes.values())
+    return any(slot.required for slot in definition.attributes.values())
 
 
-@op_rule("missing-attribute", _has_required_attributes)
+@op_rule("missing-attribute", _has_required_attributes, is_local=True)
 def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op lacks an attribute that it must have. In custom form, this is one that has no clause.
 
@@ -161,16 +193,18 @@ def missing_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     assert op.definition is not None
+    if op.has_trait(CPP_PARSER) and not op.is_generic:
+        return  # the parser makes attributes that are not written
     for name, slot in op.definition.attributes.items():
         if slot.required and name not in op.attributes and (op.is_generic or not slot.clause):
-            yield Finding(op.place, f"{quoted(op.name)} needs the attribute {quoted(name)}: {_kind_title(slot)}")
+            yield Finding(op.place, f"{quoted(op.name)} needs the attribute {quoted(name)}: {kind_title(slot)}")
 
 
 def _has_minimum(definition: Definition) -> bool:
-    return definition.is_checked and any(slot.minimum is not None for slot in definition.attributes.values())
+    return any(slot.minimum is not None for slot in definition.attributes.values())
 
 
-@op_rule("attribute-range", _has_minimum)
+@op_rule("attribute-range", _has_minimum, is_local=True)
 def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A number is smaller than its clause allows, or an alignment is not a power of two.
 
@@ -197,7 +231,7 @@ def attribute_range(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(op.attribute_place(name), "an alignment must be a power of two")
 
 
-@op_rule("attribute-kind", is_checked, only_if=is_generic)
+@op_rule("attribute-kind", lambda definition: definition.is_omp_or_acc, only_if=is_generic, is_local=True)
 def needless_properties(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     properties = op.node.layout.attributes.get("properties") if op.is_generic else None

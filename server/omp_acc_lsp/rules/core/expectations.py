@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_grammar.definitions import CHECKED_DIALECTS
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.rules.rule import text_rule
@@ -29,6 +29,6 @@ def unmet_expectation(comment: Span, line: int, op: Op | None) -> Iterator[Diagn
      }
     ```
     """
-    if op is not None and op.dialect in CHECKED_DIALECTS and op.is_readable:
+    if op is not None and op.dialect in OMP_AND_ACC and op.is_readable:
         message = f"an error is expected on line {line + 1}, but this {quoted(op.name)} has none there"
         yield Diagnostic(comment, Severity.WARNING, _UNMET, message)

@@ -7,7 +7,6 @@ may be right there. Any other error holds: LLVM seldom drops a rule, and never p
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from itertools import pairwise
 
 from omp_acc_grammar.definitions import OMP_AND_ACC
@@ -17,6 +16,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Failure
+from omp_acc_lsp.syntax.formats.slips import is_typo
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 
 # These rules conclude something from what an op lacks, which a clause or a property that we do not know may supply.
@@ -37,14 +37,13 @@ _NEVER_ADJACENT = {
     **dict.fromkeys(_SEPARATORS, (*_SEPARATORS, ")", "]", "end")),
 }
 _DICTIONARIES = (t.DICTIONARY, t.ANGLES)
-_MIN_TYPO_LENGTH = 5
 _OWN_NAME = re.compile(r"[#!](?:omp|acc)\b")
 
 
 def may_be_right_later(error: Diagnostic, op: Op, snapshot: Snapshot) -> bool:
     """Returns whether an addition to LLVM could explain an error in `op`."""
     if error.code == "unknown-op":
-        return op.dialect in OMP_AND_ACC and not _is_typo(op.name, op.context.table.omp_acc_ops)
+        return op.dialect in OMP_AND_ACC and not is_typo(op.name, op.context.table.omp_acc_ops)
     if error.code in ("syntax-error", "malformed-type"):
         return _may_be_new_syntax(error, op, snapshot)
     if error.code == "operand-count":
@@ -57,9 +56,9 @@ def may_be_right_later(error: Diagnostic, op: Op, snapshot: Snapshot) -> bool:
 
 def _may_be_new_syntax(error: Diagnostic, op: Op, snapshot: Snapshot) -> bool:
     layout, text = op.node.layout, snapshot.text[slice(*error.span)]
-    if any(_is_typo(text, [edit.text for edit in fix.edits]) for fix in error.fixes):
+    if any(is_typo(text, [edit.text for edit in fix.edits]) for fix in error.fixes):
         return False
-    if op.definition is None or not op.definition.has_exact_syntax or (op.is_generic and layout.failure):
+    if op.definition is None or not op.definition.is_omp_or_acc or (op.is_generic and layout.failure):
         return error.code == "malformed-type" or _OWN_NAME.search(text) is not None
     if layout.failure:
         return not _is_malformed(op, layout.failure, error)
@@ -97,18 +96,6 @@ def _class_of(token: str) -> str:
         return "region"
     kind = t.kind_of(token)
     return "type" if t.is_type(kind) else {t.VALUE: "value", t.SYMBOL: "symbol"}.get(kind, kind)
-
-
-def _is_typo(word: str, known: Iterable[str]) -> bool:
-    """Returns whether one letter that is added, dropped, changed or swapped with the next gives a known word."""
-
-    def without_a_letter(text: str) -> set[str]:
-        return {text, *(text[:index] + text[index + 1 :] for index in range(len(text)))}
-
-    if not _MIN_TYPO_LENGTH <= len(word) <= 100:
-        return False
-    own = without_a_letter(word)
-    return any(abs(len(other) - len(word)) < 2 and not own.isdisjoint(without_a_letter(other)) for other in known)
 
 
 def _has_other_groups(op: Op) -> bool:

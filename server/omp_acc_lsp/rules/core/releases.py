@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from omp_acc_grammar.definitions import EXACT_SYNTAX_DIALECTS, OMP_AND_ACC
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE
 from omp_acc_lsp.dialects.releases import Release, is_newer_syntax, releases_that_read
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.rules.core.host_releases import adjusted_host_error, host_dialect_of
 from omp_acc_lsp.rules.core.newer_llvm import may_be_right_later
 from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.rules.rule import text_rule
@@ -60,16 +61,22 @@ def adjusted_for_release(
             diagnostic = _without_unreliable_fixes(diagnostic, snapshot)
         if diagnostic.severity is not Severity.ERROR or diagnostic.code in _RELEASE_INDEPENDENT:
             yield diagnostic
+        elif (op := snapshot.op_at(diagnostic.span.start)) and _is_host_error(diagnostic, op):
+            yield from filter(None, [adjusted_host_error(diagnostic, op, release)])
         elif release.unsupported_release and _may_be_right(diagnostic, snapshot, release):
             note = (
                 f" (for {release.registry.name}; this file is for {release.unsupported_release}, where it may be right)"
             )
             yield diagnostic._replace(severity=Severity.INFO, message=diagnostic.message + note, fixes=())
         elif diagnostic.code in _ABOUT_SYNTAX and (named := named + 1) <= _MAX_NAMED:
-            op = snapshot.op_at(diagnostic.span.start)
             yield diagnostic._replace(message=diagnostic.message + (_release_note(op, release) if op else ""))
         else:
             yield diagnostic
+
+
+def _is_host_error(error: Diagnostic, op: Op) -> bool:
+    """Returns false for an omp or acc attribute on a host op, too."""
+    return bool(host_dialect_of(error, op)) and not _OWN_ATTRIBUTE.search(error.message)
 
 
 def _without_unreliable_fixes(diagnostic: Diagnostic, snapshot: Snapshot) -> Diagnostic:
@@ -113,9 +120,9 @@ def _may_be_right_earlier(diagnostic: Diagnostic, snapshot: Snapshot) -> bool:
     if op is None:
         return False
     if diagnostic.code == "mistyped-value":
-        return op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_generic  # the type may be one that the syntax implies
+        return op.dialect in OMP_AND_ACC and not op.is_generic  # the type may be one that the syntax implies
     # Any other syntax error is about brackets or strings, which are the same in every release.
-    return (op.dialect in EXACT_SYNTAX_DIALECTS and not op.is_readable) or bool(
+    return (op.dialect in OMP_AND_ACC and not op.is_readable) or bool(
         _OWN_ATTRIBUTE.search(snapshot.text, *diagnostic.span)
     )
 

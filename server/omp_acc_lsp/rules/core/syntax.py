@@ -13,7 +13,8 @@ from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
-from omp_acc_lsp.rules.rule import chunk_rule, is_checked, op_rule, parse_error_rule, unit_rule
+from omp_acc_lsp.rules.rule import chunk_rule, op_rule, parse_error_rule, unit_rule
+from omp_acc_lsp.syntax.formats.slips import is_typo
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -30,10 +31,10 @@ def _parse_errors(segments: Iterable[Segment], code: str) -> Iterator[Finding]:
 
 @chunk_rule("syntax-error")
 def syntax_error(chunk: Chunk) -> Iterator[Finding]:
-    """The text does not follow MLIR's structure, or the syntax of an omp or acc op.
+    """The text does not follow MLIR's structure, or the syntax of its op.
 
-    For ops of other dialects, only what all ops share is checked: closed brackets and strings, and the generic form.
-    The fixes correct a typo, reorder, merge or drop clauses, and update the syntax of older releases.
+    For ops of dialects without a table, only what all ops share is checked: closed brackets and strings, and
+    the generic form. The fixes correct a typo, reorder, merge or drop clauses, and update the syntax of older releases.
 
     ```diff
      func.func @f(%n: i32) {
@@ -68,7 +69,7 @@ def syntax_errors_in_ops(context: CheckContext) -> Iterator[Finding]:
             yield finding
 
 
-@op_rule("syntax-error", is_checked, only_if=lambda layout: layout.newer_clauses)
+@op_rule("syntax-error", lambda op: op.is_omp_or_acc, only_if=lambda layout: layout.newer_clauses)
 def skipped_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for keyword, tokens in op.node.layout.skipped_clauses:
@@ -96,7 +97,7 @@ def limit_exceeded(chunk: Chunk) -> Iterator[Finding]:
 
 @parse_error_rule("unknown-op")
 def unknown_op(context: CheckContext) -> Iterator[Finding]:
-    """The omp or acc dialect has no op of this name, or the name lacks or misspells its dialect.
+    """A dialect has no op of this name, or the name lacks or misspells its dialect.
 
     Ops of dialects that we do not know are never reported.
 
@@ -121,7 +122,8 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
 
 @lru_cache(4096)
 def _nearest_op(name: str, registry: Registry) -> str | None:
-    return nearest(name, [*registry.table.ops, *BARE_OPS])
+    known = [*registry.table.ops, *BARE_OPS]
+    return nearest(name, [one for one in known if is_typo(name, [one])] or known)
 
 
 def _lacks_dialect(op: Op) -> bool:

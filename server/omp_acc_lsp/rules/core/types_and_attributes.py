@@ -9,10 +9,9 @@ from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, typo_fixes
-from omp_acc_lsp.rules.rule import chunk_rule, unit_rule
+from omp_acc_lsp.rules.rule import chunk_rule, is_any_op, op_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
 from omp_acc_lsp.syntax.formats.layout import Tokens
-from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
@@ -20,7 +19,7 @@ _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
 
 @unit_rule("malformed-type")
 def malformed_type(context: CheckContext) -> Iterator[Finding]:
-    """A builtin, llvm or FIR type on an omp or acc op has a syntax error inside.
+    """A type's dialect has no type of this name, or a builtin, llvm or FIR type has a syntax error inside.
 
     ```diff
     -omp.private {type = private} @pair : !llvm.struct<(i32, f23)>
@@ -40,28 +39,31 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
                 and context.types.differ(use.type, use.stated_type)
                 for use in context.unit.link_errors.other_type_text
             ):
-                yield _type_finding(op, node, index, errors[node.tokens[index]])
-    for op in [op for op in context.unit.checked_ops if op.node.layout.is_generic]:
-        for name in op.fields.dictionary_of if op.is_readable else ():
-            attribute = op.attributes[name]
-            if attribute.kind == "type" and (error := type_error(attribute.text)):
-                yield Finding(op.attribute_place(name), f"{quoted(error)} in this type is not well formed")
+                place = Place(op.segment, node.span_of(op.segment.text, Tokens(index, index + 1)))
+                yield _type_finding(op, place, errors[node.tokens[index]])
 
 
-@unit_rule("operand-type")
-def token_type(context: CheckContext) -> Iterator[Finding]:
+@op_rule("malformed-type", is_any_op, only_if=lambda layout: layout.is_generic or layout.dictionaries, is_local=True)
+def malformed_type_attribute(op: Op, context: CheckContext) -> Iterator[Finding]:
+    for name in op.fields.dictionary_of:
+        attribute = op.attributes[name]
+        if attribute.kind == "type" and (error := op.context.type_error(attribute.text)):
+            yield _type_finding(op, op.attribute_place(name), error)
+
+
+@op_rule("operand-type", lambda definition: definition.is_omp_or_acc, is_local=True)
+def token_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     # Before LLVM 23 there is no such type. Since then, even an op that takes any type does not take this one.
-    for op in [op for op in context.unit.checked_ops if "token" in op.node.tokens and op.is_readable]:
+    if "token" in op.node.tokens and op.definition:
         attributes = [attribute.text for attribute in op.attributes.values() if attribute.kind == "type"]
-        declared = op.definition.operands.items() if op.definition else ()
+        declared = op.definition.operands.items()
         # `operand_type` reports an operand that has a narrower constraint.
         uses = [use for name, group in declared if not (group.type or group.constraint) for use in op.group(name)]
         if "token" in (*attributes, *(use.stated_type for use in uses)):
             yield Finding(op.place, f"{quoted(op.name)} cannot work on the type `token`")
 
 
-def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:
-    place = Place(op.segment, node.span_of(op.segment.text, Tokens(index, index + 1)))
+def _type_finding(op: Op, place: Place, error: str) -> Finding:
     if error[0] != "!" or error[1:] in op.context.table.types:
         return Finding(place, f"{quoted(error)} in this type is not well formed", op.named_if_distant(place))
     suggestion = nearest(error, (f"!{name}" for name in op.context.table.types))
@@ -72,10 +74,10 @@ def _type_finding(op: Op, node: Node, index: int, error: str) -> Finding:
 
 
 def _own_attributes(op: Op) -> Iterator[Finding]:
-    """Parses the dictionaries of a host op that have omp or acc attributes. The others are not checked."""
+    """Parses the dictionaries of a module, and those of an op without a table that have omp or acc attributes."""
     for index in op.node.layout.dictionaries:
         token = op.node.tokens[index]
-        if _OWN_ATTRIBUTE.search(token):
+        if op.name == "builtin.module" or _OWN_ATTRIBUTE.search(token):
             try:
                 op.context.attribute_reader.parse_dictionary(token)
             except MalformedAttributeError as error:
@@ -86,7 +88,8 @@ def _own_attributes(op: Op) -> Iterator[Finding]:
 @unit_rule("syntax-error")
 def attributes_of_host_ops(context: CheckContext) -> Iterator[Finding]:
     for op in context.unit.marked_host_ops:
-        yield from _own_attributes(op)
+        if op.node.layout.is_opaque or op.definition is None:
+            yield from _own_attributes(op)
 
 
 @chunk_rule("syntax-error")

@@ -206,7 +206,7 @@ def result_count(context: CheckContext) -> Iterator[Finding]:
     """
     for op in context.unit.link_errors.miscounted_results:
         layout = op.node.layout
-        if op.is_generic or (op.definition and op.definition.has_exact_syntax):
+        if op.is_generic or op.definition:
             has, named = (
                 counted(len(op.result_types), "result"),
                 counted(sum(name.size for name in layout.result_names), "name"),

@@ -49,7 +49,7 @@ class AttributeReader:
         return text
 
     def _decoded(self, name: str, body: str, depth: int) -> Attribute:
-        value = _decoded(self._registry, name, body)
+        value = decoded(self._registry, name, body)
         if "#" not in body:
             return value
         return value._replace(items=tuple(self._resolved(item, body, depth) for item in value.items))
@@ -128,7 +128,8 @@ def _enum(definition: Definition, cases: Sequence[str]) -> Attribute:
 
 
 @lru_cache(1024)
-def _decoded(registry: Registry, name: str, body: str) -> Attribute:
+def decoded(registry: Registry, name: str, body: str) -> Attribute:
+    """Parses the body of the attribute `name`, or raises `MalformedAttributeError`."""
     table = registry.table
     definition = table.attributes.get(name)
     if definition is None:
@@ -136,7 +137,7 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
         message = f"there is no attribute {quoted('#' + name)}{did_you_mean(suggestion and '#' + suggestion)}"
         correction = (name.partition(".")[2], suggestion.partition(".")[2]) if suggestion else None
         raise MalformedAttributeError(message, _NOWHERE, correction=correction)
-    if definition.syntax is None and definition.opaque_parts:
+    if definition.syntax is None and (definition.opaque_parts or not definition.is_omp_or_acc):
         return Attribute("other", body, name)
     tokens = _body_tokens(body)
     if definition.cases:
@@ -146,12 +147,14 @@ def _decoded(registry: Registry, name: str, body: str) -> Attribute:
         Interpreter(table, definition, t.kinds_of(tokens), layout, 0).read()
     except MismatchError as mismatch:
         index = mismatch.failure.tokens.first
-        if END in mismatch.failure.expected:  # LLVM reads no further than it must
-            return _decoded(registry, name, " ".join(tokens[:index]))
+        if END in mismatch.failure.expected and index:  # LLVM reads no further than it must
+            return decoded(registry, name, " ".join(tokens[:index]))
         found = tokens[index] if index < len(tokens) else None
         message, suggestion = expectation(mismatch.failure.expected, found)
         correction = (found, suggestion) if found and suggestion else None
         raise MalformedAttributeError(f"in {quoted('#' + name)}: {message}", _NOWHERE, correction=correction) from None
+    if not definition.has_decoded_attributes:
+        return Attribute("other", body, name)
     reader = AttributeReader(registry, lambda _: None)
     items = []
     for key, slot in definition.attributes.items():

@@ -10,7 +10,7 @@ from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, FunctionType, InferredType, Types, walk
 from omp_acc_lsp.syntax.formats.cursor import MismatchError
 from omp_acc_lsp.syntax.formats.layout import Failure, OpLayout, Tokens, TypeSource
-from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
+from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS, NUMBERED_DERIVATIONS
 from omp_acc_lsp.text.phrases import counted
 
 
@@ -69,6 +69,9 @@ class StatedTypes:
             elif derivation == "with_condition":  # `fir.iterate_while` lists its `i1` only together with its counter
                 known = known if len(known) == len(self._layout.arguments) else [_constant("i1"), *known]
                 self._types[group] = known
+            elif derivation in NUMBERED_DERIVATIONS:
+                parts = self._layout.attributes.get(NUMBERED_DERIVATIONS[derivation][0], ())
+                known = [_numbered(derivation, type_, [part.tokens.first for part in parts]) for type_ in known]
             elif derivation != "same":
                 known = [_derived(derivation, type_) for type_ in known]
             if known and (group == source or group not in self._types):
@@ -92,7 +95,11 @@ class StatedTypes:
         return found
 
     def _can_state(self, group: str) -> bool:
-        stated = (one[-1] if isinstance(one, FunctionType) else one[0] for one in walk(self._definition.syntax or ()) if isinstance(one, Types | FunctionType))
+        stated = (
+            one[-1] if isinstance(one, FunctionType) else one[0]
+            for one in walk(self._definition.syntax or ())
+            if isinstance(one, Types | FunctionType)
+        )
         return not {group, ALL_RESULTS}.isdisjoint(stated)
 
 
@@ -102,6 +109,18 @@ def _constant(type_: str) -> TypeSource:
 
 def _derived(derivation: str, source: TypeSource) -> TypeSource:
     return lambda tokens: _derive(derivation, source(tokens))
+
+
+def _numbered(derivation: str, source: TypeSource, places: Sequence[int]) -> TypeSource:
+    return lambda tokens: _derive_numbered(derivation, source(tokens), *[tokens[place] for place in places])
+
+
+@lru_cache(1024)
+def _derive_numbered(derivation: str, original: str | None, *numbers: str) -> str | None:
+    if not original or not all(number.isdecimal() and len(number) < 19 for number in numbers):
+        return None
+    result = NUMBERED_DERIVATIONS[derivation][1](original, [*map(int, numbers)])
+    return result and sys.intern(result)
 
 
 @lru_cache(1024)

@@ -7,9 +7,11 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from sys import intern
 
+from omp_acc_grammar.table import dialect_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.error_messages import parse_error_of
 from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.formats.slips import is_slip
 from omp_acc_lsp.syntax.limits import MAX_NESTED_REGIONS, past_limit
 from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
@@ -264,12 +266,12 @@ class OpScanner(ABC):
             statement.give_up_brackets()
         if not (statement.broken_token or layout.failure or statement.unmatched):
             return node
-        # Among the ops in custom form, only those of omp and acc are checked against their syntax.
-        is_host_op = layout.definition is not None and not layout.definition.has_exact_syntax
+        # A whole file in the syntax of another release must not run into the limit on syntax errors.
+        is_exact = layout.definition is None or dialect_of(node.name) in self._shapes.registry.exact_dialects
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
         if statement.broken_token:
             self._report(statement.broken_token)
-        elif layout.failure and not is_host_op and not is_cut_short and shape[0] != "}":
+        elif layout.failure and not is_cut_short and shape[0] != "}" and (is_exact or is_slip(self._shapes, shape)):
             self._unreadable.append(node)
         elif statement.unmatched and not is_cut_short and shape[0] != "}":
             self._report(statement.unmatched)

@@ -1,0 +1,55 @@
+"""Tells a typing slip from what may be the syntax of a release whose table we do not have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
+
+_SEPARATORS = (",", ":", "=", "->", "to")
+_MIN_TYPO_LENGTH = 5
+_MAX_TYPO_LENGTH = 100
+
+
+def shape_of(node: Node) -> Shape:
+    regions = iter(node.regions)
+    return tuple(
+        (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
+        for token in node.tokens
+    )
+
+
+@lru_cache(1024)
+def is_slip(shapes: Shapes, shape: Shape) -> bool:
+    """Returns whether an op's syntax error is one in any release.
+
+    That is so if brackets or counts do not match, or if one separator or one letter is all that is wrong.
+    """
+    failure = shapes.read_op(shape).failure
+    if failure is None:
+        return False
+    if failure.message or t.JUNK in shape or any(shape.count(a) != shape.count(b) for a, b in ("()", "[]", "{}")):
+        return True
+    before, rest = shape[: failure.tokens.first], shape[failure.tokens.first :]
+    mended = [(*before, kind, *rest) for kind in failure.expected if kind in _SEPARATORS]
+    mended += [(*before, kind, *rest[1:]) for kind in failure.expected if rest and is_typo(rest[0], [kind])]
+    if rest and rest[0] in _SEPARATORS:
+        mended.append((*before, *rest[1:]))
+    if before and before[-1] in _SEPARATORS:
+        mended.append((*before[:-1], *rest))
+    return any(not shapes.read_op(one).is_opaque for one in mended)
+
+
+def is_typo(word: str, known: Iterable[str]) -> bool:
+    """Returns whether one letter that is added, dropped, changed or swapped with the next gives a known word."""
+
+    def without_a_letter(text: str) -> set[str]:
+        return {text, *(text[:index] + text[index + 1 :] for index in range(len(text)))}
+
+    if not _MIN_TYPO_LENGTH <= len(word) <= _MAX_TYPO_LENGTH:
+        return False
+    own = without_a_letter(word)
+    return any(abs(len(other) - len(word)) < 2 and not own.isdisjoint(without_a_letter(other)) for other in known)
