@@ -89,10 +89,6 @@ class Definition:
         return self.name.partition(".")[0] in OMP_AND_ACC
 
     @cached_property
-    def has_exact_syntax(self) -> bool:
-        return self.is_omp_or_acc
-
-    @cached_property
     def has_decoded_attributes(self) -> bool:
         return self.name.partition(".")[0] in DECODED_DIALECTS
 

@@ -26,17 +26,18 @@ def differences_between(bundled: Table, own: Table) -> Differences | None:
     """Returns None if the tables have the same ops, clauses and enums."""
     redefined, added_fields, lost_fields, added_cases = set(), {}, {}, {}
     words = set(removed := bundled.omp_acc_ops - own.omp_acc_ops)
-    for name in bundled.omp_acc_ops & own.omp_acc_ops:
+    for name in [name for name in bundled.ops if name in own.ops and not bundled.ops.has_same_row(name, own.ops)]:
         old, new = bundled.ops[name], own.ops[name]
         before, after = _fields(old), _fields(new)
-        if _is_redefined(old, new):
+        if old.is_omp_or_acc and _is_redefined(old, new):
             redefined.add(name)
-        if added := after.keys() - before.keys():
+        if old.is_omp_or_acc and (added := after.keys() - before.keys()):
             added_fields[name] = frozenset(added)
         if lost := {field for field, slot in before.items() if after.get(field) != slot}:
             lost_fields[name] = frozenset(lost)
-        words |= (before.keys() - after.keys()) | (old.clauses - new.clauses)
-    for name, old in bundled.attributes.items():
+        if old.is_omp_or_acc:
+            words |= (before.keys() - after.keys()) | (old.clauses - new.clauses)
+    for name, old in [item for item in bundled.attributes.items() if item[1].is_omp_or_acc]:
         cases = frozenset((own.attributes.get(name) or Definition(name)).cases)
         if added := set(cases).difference(old.cases):
             added_cases[name] = frozenset(added)

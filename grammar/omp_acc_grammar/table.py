@@ -50,6 +50,9 @@ class Definitions(Mapping[str, Definition]):
     def __len__(self) -> int:
         return len(self._rows)
 
+    def has_same_row(self, name: str, other: Definitions) -> bool:
+        return bool(self._rows[name] == other._rows[name])
+
     def having_trait(self, trait: str) -> frozenset[str]:
         return frozenset(name for name, row in self._rows.items() if trait in row.get("traits", ()))
 

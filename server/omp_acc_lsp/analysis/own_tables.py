@@ -11,11 +11,13 @@ from omp_acc_lsp.ir.changed_ops import is_new
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.core.host_releases import host_dialect_of, is_wrong_in_any_release
 from omp_acc_lsp.rules.findings import Diagnostic, Finding, Fix, Severity
 from omp_acc_lsp.rules.rule import Rule
 
 # This rule holds for a new op too, and in any LLVM.
 _UNRESOLVED_SYMBOL = "unresolved-symbol"
+_ABOUT_PARSING = ("syntax-error", "malformed-type", "malformed-attribute")
 _WORD = re.compile(r"(?<![%@^\w.])[\w.]+")
 
 
@@ -49,12 +51,18 @@ def _with_valid_fixes(finding: Finding, registry: Registry) -> Finding:
 
 
 def with_unseen_parsers(diagnostic: Diagnostic, snapshot: Snapshot, registry: Registry) -> Diagnostic:
-    """Softens an error in text that the tree parses in C++, or in a type of a dialect whose table is not the tree's."""
-    if diagnostic.code == "malformed-type":
+    """Softens an error in text that the tree parses in C++, or in a host dialect's type or attribute."""
+    op = snapshot.op_at(diagnostic.span.start) if diagnostic.code in _ABOUT_PARSING else None
+    if (
+        diagnostic.severity is not Severity.ERROR
+        or op is None
+        or (host_dialect_of(diagnostic, op) and is_wrong_in_any_release(diagnostic, op))
+    ):
+        return diagnostic
+    if diagnostic.code != "syntax-error":
         is_unseen = not snapshot.text.startswith(("!omp.", "!acc."), diagnostic.span.start)
     else:
-        op = snapshot.op_at(diagnostic.span.start) if diagnostic.code == "syntax-error" else None
-        is_unseen = op is not None and _fails_in_cpp(op)
+        is_unseen = _fails_in_cpp(op)
     message = diagnostic.message + registry.unseen_code_note
     return diagnostic._replace(severity=Severity.INFO, message=message, fixes=()) if is_unseen else diagnostic
 

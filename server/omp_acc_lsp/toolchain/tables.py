@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_grammar.definitions import FORMAT_VERSION
-from omp_acc_grammar.extract.tree import OdsTree, TreeNotFoundError, find_tree, version_in
+from omp_acc_grammar.extract.tree import VERIFIED_SOURCES, OdsTree, TreeNotFoundError, find_tree, version_in
 from omp_acc_grammar.registry import Registry, registry_of_tree
 from omp_acc_grammar.table import LATEST_RELEASE, RELEASES, Sections
 from omp_acc_lsp import __version__
@@ -49,9 +49,13 @@ def stamp(folder: Path) -> Hashable:
     """Returns a value that changes when the tables have to be made again. It is cheap enough to be polled."""
     try:
         tree = find_tree(folder)
-        return tuple(_stamp_of(file) for file in (tree.tblgen, *tree.files()))
+        return tuple(_stamp_of(file) for file in (tree.tblgen, *_files(tree)))
     except (TreeNotFoundError, OSError) as error:
         return str(error)
+
+
+def _files(tree: OdsTree) -> list[Path]:
+    return tree.files([*VERIFIED_SOURCES, *tree.host_sources()])
 
 
 def _stamp_of(file: Path) -> tuple[str, int, int]:
@@ -60,7 +64,7 @@ def _stamp_of(file: Path) -> tuple[str, int, int]:
 
 
 def _cache_key(tree: OdsTree) -> str:
-    contents = [(str(file), hashlib.sha256(file.read_bytes()).hexdigest()) for file in tree.files()]
+    contents = [(str(file), hashlib.sha256(file.read_bytes()).hexdigest()) for file in _files(tree)]
     parts = [FORMAT_VERSION, __version__, _stamp_of(tree.tblgen), contents]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
@@ -82,6 +86,7 @@ async def extracted_tables(folder: Path) -> TreeTables:
         key = _cache_key(tree)
         version = version_in(decoded(await _output_of(tree.version_command()))) or _version_in_headers(folder)
         dumps = [(dialect, await _output_of(command)) for dialect, command in tree.commands()]
+        dumps += await _host_dumps(tree)
         sections, registry = await asyncio.to_thread(_extracted, dumps, version)
         if key == _cache_key(tree):  # otherwise a file was saved meanwhile
             _store(cache_file(folder), {"key": key, "version": version, "sections": sections})
@@ -89,6 +94,17 @@ async def extracted_tables(folder: Path) -> TreeTables:
         choice, title = _nearest_bundled(version or _version_in_headers(folder))
         return TreeTables(choice, printable(f"the tables of {folder} could not be made, so {title} used: {error}"))
     return TreeTables(registry)
+
+
+async def _host_dumps(tree: OdsTree) -> list[tuple[str, bytes]]:
+    """Leaves out a dialect that `llvm-tblgen` cannot read, as in a build without flang. Its bundled table serves."""
+    dumps, failed = [], set()
+    for dialect, command in tree.commands(tree.host_sources()):
+        try:
+            dumps.append((dialect, await _output_of(command)))
+        except ToolError:
+            failed.add(dialect)
+    return [dump for dump in dumps if dump[0] not in failed]
 
 
 async def _output_of(command: Sequence[str]) -> bytes:

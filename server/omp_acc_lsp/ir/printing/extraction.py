@@ -20,7 +20,7 @@ _LINE_BREAK = re.compile(rf"({t.QUOTED})|(?:[^\S\n]*+(?://.*+)?\n)++\s*+")
 def data_of(op: Op) -> OpData | None:
     """Returns None unless `op` is an omp or acc op and everything that LLVM derives from its text is known."""
     definition, layout = op.definition, op.node.layout
-    if definition is None or not definition.has_exact_syntax or not op.is_readable or _has_stray_parts(op):
+    if definition is None or not definition.is_omp_or_acc or not op.is_readable or _has_stray_parts(op):
         return None
     if layout.skipped_clauses:
         return None

@@ -24,7 +24,7 @@ Candidate = Sequence[int | str]
 def clause_fixes(op: Op) -> list[Fix]:
     """Returns fixes for an op whose parsing stopped at the keyword of a clause."""
     definition, failure = op.node.layout.definition, op.node.layout.failure
-    if definition is None or failure is None or not definition.has_exact_syntax:
+    if definition is None or failure is None or not definition.is_omp_or_acc:
         return []
     clauses = list(_with_regions(op, definition))
     failing = next((clause for clause in clauses if clause.tokens.first == failure.tokens.first), None)

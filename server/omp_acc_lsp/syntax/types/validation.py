@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
-from omp_acc_lsp.syntax.tokens import is_alias, is_type
-from omp_acc_lsp.syntax.types.model import MAX_TYPE_DEPTH, Type
+from omp_acc_lsp.syntax.tokens import is_alias, is_type, is_word
+from omp_acc_lsp.syntax.types.model import MAX_TYPE_DEPTH, Type, parse_type
 from omp_acc_lsp.syntax.types.parser import FIR_BOXES, FIR_POINTERS, FUNCTION, LLVM_WITHOUT_BODY
 
 # The outline that each type must have: an `x` after each dimension, a `T` for each inner type, and a comma before
@@ -25,6 +26,12 @@ _OUTLINES = {
         " ".join(FIR_POINTERS + FIR_BOXES): r"T(?:,.+)?",
         "!fir.array": r"(?:\*x|(?:(?:[0-9]+|\?)x)+)T(?:,.+)?",
         "!fir.logical !fir.boxchar !fir.shape !fir.shapeshift !fir.shift !fir.slice": r",[0-9]+",
+        "!fir.boxproc !fir.tdesc": "T",
+        "!fir.vector": "[0-9]+xT",
+        "!fir.int !fir.unsigned": r",[0-9]+",
+        "!hlfir.expr": r"(?:(?:[0-9]+|\?)x)*T(?:,\?)?",
+        "!llvm.func": r"T*(?:,\.\.\.)?",
+        "!fir.type": r"T*(?:,.+)?",
         "!fir.char": r",[0-9]+(?:,(?:[0-9]+|\?))?",
     }.items()
     for name in names.split()
@@ -35,17 +42,20 @@ _UNLISTED = {*(f"llvm.{name}" for name in LLVM_WITHOUT_BODY), "llvm.vec", "fir.r
 
 def syntax_error_in(type_: Type, known_types: Container[str]) -> str | None:
     """Returns the name of the innermost part of the type that is certainly wrong, if there is one."""
-    error, level = None, [type_]
-    for _ in range(MAX_TYPE_DEPTH):
-        for part in level:
-            if part.dialect and part.is_known and part.name[1:] not in known_types and part.name[1:] not in _UNLISTED:
-                return part.name
-        error = next((part.name.removeprefix("!llvm.") for part in level if _is_malformed(part)), error)
-        # Records are skipped: flang writes them, and they are most of the text of its types.
-        inner = (inner for part in level if part.name != "!fir.type" for inner in part.inner + part.results)
-        if not (level := list(dict.fromkeys(inner))):
-            break
-    return error
+    names, error = _names_and_error(type_.text, 0)
+    return min((name for name in names if name[1:] not in known_types and name[1:] not in _UNLISTED), default=error)
+
+
+@lru_cache(4096)
+def _names_and_error(text: str, depth: int) -> tuple[frozenset[str], str | None]:
+    """Returns the names of the dialects' types in a type, and its malformed part. Many types share large records."""
+    type_ = parse_type(text)
+    names = frozenset([type_.name] if type_.dialect and type_.is_known else [])
+    error = type_.name.removeprefix("!llvm.") if _is_malformed(type_) else None
+    for inner in dict.fromkeys(type_.inner_texts + type_.result_texts) if depth < MAX_TYPE_DEPTH else ():
+        inner_names, inner_error = _names_and_error(inner, depth + 1)
+        names, error = names | inner_names, inner_error or error
+    return names, error
 
 
 def _is_malformed(type_: Type) -> bool:
@@ -54,9 +64,11 @@ def _is_malformed(type_: Type) -> bool:
         return has_body and type_.name.isidentifier()  # no other builtin type has a body
     if not has_body:
         return not type_.is_opaque_pointer
+    if type_.name == "!fir.type" and not (type_.identifier and all(map(is_word, type_.member_names))):
+        return True
     outline = [
         *(f"{size}x" for size in type_.dimensions),
-        *("T" if _may_be_type(inner) else "_" for inner in type_.inner),
+        *("T" if _may_be_type(inner) else "_" for inner in type_.inner + type_.results),
         *(f",{parameter}" for parameter in type_.parameters),
     ]
     return not _OUTLINES[type_.name].fullmatch("".join(outline))
