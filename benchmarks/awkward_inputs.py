@@ -80,10 +80,20 @@ def descriptors(size: int) -> Input:
     return Input("Descriptors in 20 KB lines", _module(_function("user", range(1)), *globals_))
 
 
+def unclosed_brace(effort: Effort) -> Case:
+    function = long_function(effort.scaled(20_000))
+    return Case(function, "Open a brace", insertions(function.text, r"omp\.parallel .*", " {", _EDITS))
+
+
+def renamed_privatizer(effort: Effort) -> Case:
+    shared = shared_privatizer(effort.scaled(1_000))
+    return Case(shared, "Rename it", insertions(shared.text, r"omp\.private .*@", "x", _EDITS))
+
+
 def cases(effort: Effort) -> Iterator[Case]:
     function = long_function(effort.scaled(20_000))
     yield Case(function, "Misspell a privatizer", misspellings(function.text, _EDITS))
-    yield Case(function, "Open a brace", insertions(function.text, r"omp\.parallel .*", " {", _EDITS))
+    yield unclosed_brace(effort)
 
     usual = openmp(effort.lines)
     yield Case(usual, "Add a line at the top", [Change(0, 0, inserted="\n")] * _EDITS, breaks=False)
@@ -94,7 +104,7 @@ def cases(effort: Effort) -> Iterator[Case]:
     yield Case(usual, "Delete a closing quote", [Change(*place, removed='"') for place in quotes])
 
     shared = shared_privatizer(effort.scaled(1_000))
-    yield Case(shared, "Rename it", insertions(shared.text, r"omp\.private .*@", "x", _EDITS))
+    yield renamed_privatizer(effort)
     yield Case(shared, "Misspell a value in it", insertions(shared.text, r"omp\.yield\(%arg", "9", _EDITS))
 
     long_lines = descriptors(effort.scaled(3 << 20))

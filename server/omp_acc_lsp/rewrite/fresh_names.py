@@ -77,6 +77,8 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
 def without_shadowing(lines: Sequence[str], outer_names: Collection[str]) -> list[str]:
     """Renames the values in new `lines` that would redefine one of `outer_names`."""
     own = set(VALUE_NAME.findall("\n".join(lines)))
+    if own.isdisjoint(outer_names):
+        return list(lines)
     names = FreshNames([*own, *outer_names])
     renamed = {old: names.fresh(old) for old in sorted(own) if old in outer_names}
     return [with_names(line, renamed) for line in lines]

@@ -15,7 +15,7 @@ from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY, Reference, SymbolTable, dec
 from omp_acc_lsp.rules.acc.data_ops import needs_recipe
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity, typo_fixes
-from omp_acc_lsp.rules.fixes.budget import may_build_fixes
+from omp_acc_lsp.rules.fixes.budget import has_many_users, may_build_fixes
 from omp_acc_lsp.rules.fixes.declarations import create_declaration
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule
 from omp_acc_lsp.rules.seen_on import seen_on
@@ -68,7 +68,9 @@ class _BadReference(NamedTuple):
         suggestion = None if name is None else symbol_token(name)
         later = _consequence(reference, found, context)
         outcome = f" (LLVM's verifier accepts this; {later})" if later else ""
-        creations = create_declaration(reference, context) if found is None and may_build_fixes(context) else []
+        # So many users with the same typo mean that the declaration was renamed, and that no other is wanted.
+        is_missing = found is None and not (name and context.query(has_many_users, reference.path[0]))
+        creations = create_declaration(reference, context) if is_missing and may_build_fixes(context) else []
         place = reference.place
         return Finding(
             place,
