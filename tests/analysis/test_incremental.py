@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omp_acc_grammar.registry import bundled
-from omp_acc_lsp.analysis import check_results, verifier
+from omp_acc_lsp.analysis import check_results, module_updates
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.parser import scanner
@@ -90,7 +90,7 @@ def test_an_edit_costs_the_op_that_it_touched_and_the_users_of_its_symbol(monkey
     parsed, verified = [], []
     parse, verify = scanner.Scanner.outermost_op, check_results.verify
     monkeypatch.setattr(scanner.Scanner, "outermost_op", lambda *args: parsed.append(parse(*args)) or parsed[-1])
-    monkeypatch.setattr(verifier, "verify", lambda unit, cache: verified.append(unit) or verify(unit, cache))
+    monkeypatch.setattr(module_updates, "verify", lambda unit, cache: verified.append(unit) or verify(unit, cache))
 
     def cost(old, new):
         parsed.clear()

@@ -1,12 +1,14 @@
 """An answer costs what it needs and an edit what it touched, and both give what a complete analysis gives."""
 
 import itertools
+import os
 import random
 import re
+import sys
 
 import pytest
 
-from omp_acc_lsp.analysis import excerpts, verifier
+from omp_acc_lsp.analysis import excerpts, module_updates
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
@@ -117,7 +119,8 @@ def test_there_is_no_excerpt_if_indentation_may_mislead(old, new):
 
 def test_an_interrupted_analysis_does_nothing_twice(monkeypatch):
     work = [
-        counted(monkeypatch, *one) for one in ((Scanner, "outermost_op"), (assembler, "bind"), (verifier, "verify"))
+        counted(monkeypatch, *one)
+        for one in ((Scanner, "outermost_op"), (assembler, "bind"), (module_updates, "verify"))
     ]
     expected, once = everything(Analysis(MODULE)), list(map(len, work))
     analysis = Analysis(MODULE)
@@ -186,3 +189,35 @@ def test_edits_that_are_parsed_in_a_window_give_a_fresh_analysis(seed):
             analysis.edit(each)
             if each is edit:
                 assert everything(analysis) == everything(Analysis(analysis.buffer.text))
+
+
+def test_an_error_that_the_latest_release_has_too_does_not_make_it_read_the_text(monkeypatch):
+    read = "omp.atomic.read %x = %y memory_order(release) : !llvm.ptr, !llvm.ptr, i32"
+    text = MODULE.replace("llvm.ident", "x.ident").replace(
+        "(%x: !llvm.ptr) {", f"(%x: !llvm.ptr, %y: !llvm.ptr) {{\n{read}", 1
+    )
+    analysis = Analysis(text.replace("llvm.call @leaf0(%mine) : (!llvm.ptr) -> ()", ""))
+    _ = analysis.snapshot
+    parsed = counted(monkeypatch, Scanner, "outermost_op")
+    assert [diagnostic.code for diagnostic in analysis.diagnostics] == ["memory-order"]
+    assert len(parsed) == 3  # the function, and the two ends of the module
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+def test_results_from_a_second_process_are_the_same_and_follow_edits(monkeypatch):
+    text = MODULE.replace("@p4 %x", "@q4 %x")
+    expected, analysis = everything(Analysis(text)), Analysis(text)
+    _ = analysis.snapshot
+
+    with monkeypatch.context() as patch:
+        children, fork = [], os.fork
+        patch.setattr(os, "fork", lambda: children.append(fork()) or children[0])
+        patch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+        patch.setattr(module_updates, "_MIN_OPS_TO_FORK", 0)
+        here = counted(patch, module_updates, "verify")
+        analysis.on_progress = lambda _: os.waitid(os.P_PID, children[0], os.WEXITED | os.WNOWAIT)
+        assert everything(analysis) == expected
+    assert len(here) == 2  # the units with a finding
+    analysis.on_progress, text = None, replace(analysis, text, "@p0 : !word", "@p0 : f64")
+    assert "mismatched-privatizer" in [diagnostic.code for diagnostic in analysis.diagnostics]
+    assert everything(analysis) == everything(Analysis(text))

@@ -23,7 +23,7 @@ MAX_FINDINGS_OF_RULE = 3_000
 # These conclude nothing from what an op lacks, so they also hold beside a clause that is opaque.
 _ABOUT_ONE_PART = ("operand-type", "attribute-range", "wrong-parent", "missing-terminator")
 _FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
-_failed_rules: set[str] = set()
+failed_rules: set[str] = set()
 _type_of = attrgetter("type")
 
 Report = tuple[Rule, Finding]
@@ -54,8 +54,8 @@ def findings_of(rule: Rule, *subject: object) -> list[Finding]:
 
 def _note_failure(rule: Rule) -> None:
     """Logs a rule's exception once. A bug in one rule must not cost the user the results of the others."""
-    if rule.code not in _failed_rules:
-        _failed_rules.add(rule.code)
+    if rule.code not in failed_rules:
+        failed_rules.add(rule.code)
         import logging  # here, so that `check` starts sooner
 
         logging.getLogger(__name__).exception("the rule %s failed", rule.code)

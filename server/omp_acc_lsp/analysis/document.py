@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 __all__ = ["RELEASE_CHOICES", "Analysis"]
 
 # This is the share of a whole analysis that is spent before verification. It serves progress reports.
-_PARSING_SHARE = 0.6
+_PARSING_SHARE = 0.5
+_SMALL_SHARE = 0.2  # of a text
 
 
 def _as_choice(release: int | str | Registry) -> str | Registry:
@@ -225,9 +226,23 @@ class Analysis:
             return None
         if (error := first_error_that_latest_may_accept(found)) is None:
             return None
+        if releases.latest() not in self._snapshots and self._latest_has_too(error):
+            return None
         snapshot = self._snapshot_for(releases.latest())
         latest = self._latest_verifier.diagnostics(snapshot, self._progress(1, 1))
         if any(diagnostic.severity is Severity.ERROR for diagnostic in latest):
             return None
         self._release = Release(releases.latest(), evidence=self._first_snapshot().op_at(error.span.start))
         return latest
+
+    def _latest_has_too(self, error: Diagnostic) -> bool:
+        """Looks for an error with the latest release in its top-level op alone, which saves reading the text twice."""
+        snapshot = self.snapshot
+        place, chunk = snapshot.place_at(error.span.start), snapshot.chunk_at(error.span.start)
+        if place is None or len(place.segment.text) > _SMALL_SHARE * self.buffer.length:
+            return False
+        around = (segment for segment in chunk.unusual_segments if segment.kind in ("module", "end"))
+        segments = {place.segment, *around, *chunk.alias_segments}
+        parts = sorted(Span(0, len(segment.text)).shifted(snapshot.start_of(segment)) for segment in segments)
+        found = Verifier().diagnostics(Snapshot.of_parts(self.buffer, releases.latest(), parts), lambda _: None)
+        return any(other[:3] == error[:3] for other in found)

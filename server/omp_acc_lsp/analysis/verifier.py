@@ -7,30 +7,25 @@ of its queries has a different result now. The diagnostics always equal those of
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from omp_acc_lsp.analysis.affected_ops import affected_ops
 from omp_acc_lsp.analysis.check_results import (
     MAX_FINDINGS_OF_RULE,
     CheckResult,
     Report,
     findings_of,
-    verify,
-    verify_again,
 )
 from omp_acc_lsp.analysis.dependency_index import DependencyIndex
-from omp_acc_lsp.ir.binding.alias_edits import changed_aliases
+from omp_acc_lsp.analysis.module_updates import EarlierResults, ModuleUpdate
 from omp_acc_lsp.ir.module import Chunk, Module
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.ir.symbols import declared_name, symbols_in
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rewrite.editing import Change
 from omp_acc_lsp.rules.catalog import rules_of
-from omp_acc_lsp.rules.context import QueryCache
-from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix, Severity
+from omp_acc_lsp.rules.findings import Diagnostic, Finding, QuickFix
 from omp_acc_lsp.rules.rule import Rule
 from omp_acc_lsp.text.spans import Edit, Related
 
@@ -50,24 +45,14 @@ class _ChunkResult(NamedTuple):
         return budget == self.budget or self.errors < min(budget, self.budget)
 
 
-class _ModuleUpdate(NamedTuple):
-    """The changes that bring a module's `DependencyIndex` up to date."""
-
-    dependency_index: DependencyIndex | None
-    removed: set[Unit]
-    check_results: dict[Unit, CheckResult]
-    reports: Sequence[Report]
-    deferred: Collection[Unit]  # stale units that were not checked, because the limit of errors was reached
-    errors: int
-
-
 class Verifier:
     def __init__(self, verified: Mapping[Module, _ChunkResult] | None = None, *, is_limited: bool = True) -> None:
         # The key is the top level of a chunk, which stays the same object until an edit touches the chunk.
         self._verified = verified or {}
         self._is_limited = is_limited
         self._ownership = object()
-        self._unsaved: dict[Unit, CheckResult] = {}  # the results of a run that was interrupted
+        # This has the results of a run that was interrupted.
+        self._unsaved: WeakKeyDictionary[Snapshot, dict[Unit, CheckResult]] = WeakKeyDictionary()
 
     def copy(self) -> Verifier:
         """Returns a verifier that starts with the results so far, and changes none of them in place."""
@@ -80,9 +65,8 @@ class Verifier:
 
     def diagnostics(self, snapshot: Snapshot, on_progress: Callable[[float], None]) -> list[Diagnostic]:
         tops = {chunk.modules[0] for chunk in snapshot.chunks}
-        earlier = _EarlierResults(
-            snapshot, (one for top, one in self._verified.items() if top not in tops), self._unsaved
-        )
+        edited = (one.dependency_indexes for top, one in self._verified.items() if top not in tops)
+        earlier = EarlierResults(snapshot, edited, self._unsaved.setdefault(snapshot, {}))
         length = 0
 
         def on_verifying(unit: Unit) -> None:
@@ -92,7 +76,7 @@ class Verifier:
 
         budget = MAX_ERRORS if self._is_limited else inf
         stale: dict[Chunk, float] = {}
-        updates: dict[Module, _ModuleUpdate] = {}
+        updates: dict[Module, ModuleUpdate] = {}
         for chunk in snapshot.chunks:
             if (kept := self._verified.get(chunk.modules[0])) and kept.is_valid_for(budget):
                 budget = max(budget - kept.errors, 0)
@@ -102,7 +86,7 @@ class Verifier:
                 updates[module] = earlier.update_for(module, budget, on_verifying)
                 budget = max(budget - updates[module].errors, 0)
         # No result has been stored up to here, so it was safe for `on_progress` to cancel the work.
-        self._unsaved = {}
+        self._unsaved.clear()
         self._verified = {
             chunk.modules[0]: self._verify(chunk, updates, stale[chunk])
             if chunk in stale
@@ -117,7 +101,7 @@ class Verifier:
                 placed[_placed(rule, finding, snapshot)] = None
         return list(placed)
 
-    def _verify(self, chunk: Chunk, updates: Mapping[Module, _ModuleUpdate], budget: float) -> _ChunkResult:
+    def _verify(self, chunk: Chunk, updates: Mapping[Module, ModuleUpdate], budget: float) -> _ChunkResult:
         reports = [(rule, finding) for rule in rules_of("chunk") for finding in findings_of(rule, chunk)]
         dependency_indexes = {}
         for module in chunk.modules:
@@ -131,88 +115,6 @@ class Verifier:
         return _ChunkResult(
             reports, dependency_indexes, budget, sum(updates[module].errors for module in chunk.modules)
         )
-
-
-class _EarlierResults:
-    """The previous results for the edited chunks, whose units and modules are matched with the new ones."""
-
-    def __init__(self, snapshot: Snapshot, chunks: Iterable[_ChunkResult], unsaved: dict[Unit, CheckResult]) -> None:
-        self._snapshot = snapshot
-        self._unsaved = unsaved
-        self._dependency_indexes = {
-            module: dependency_index
-            for chunk in chunks
-            for module, dependency_index in chunk.dependency_indexes.items()
-        }
-        self._by_braces = {(module.op, module.end): module for module in self._dependency_indexes}
-        self._by_tokens = {_tokens_of(module): module for module in self._dependency_indexes}
-        tables = [
-            dependency_index.check_results
-            for dependency_index in self._dependency_indexes.values()
-            if dependency_index.check_results
-        ]
-        self._check_results = tables[0] if len(tables) == 1 else dict(chain(*map(dict.items, tables)))
-
-    def update_for(self, module: Module, budget: float, on_verifying: Callable[[Unit], None]) -> _ModuleUpdate:
-        cache = QueryCache(module)
-        before = self._by_braces.get((module.op, module.end)) or self._by_tokens.get(_tokens_of(module))
-        if before and before.table.nested.keys() == module.table.nested.keys() and before in self._dependency_indexes:
-            dependency_index = self._dependency_indexes.pop(before)
-            removed, added = _difference(before, module)
-            symbols = _changed_symbols(before, module, removed, added)
-            if module.units and (old := dependency_index.aliases) is not (new := module.units[0].context.aliases):
-                # A finding may suggest any alias, and an alias may be all that uses a symbol.
-                values = (aliases.get(name, "") for name in changed_aliases(old, new) for aliases in (old, new))
-                symbols |= symbols_in("\n".join(values))
-                added = added | (dependency_index.with_reports - removed)
-            stale = added | (dependency_index.invalidated_by(symbols, cache).union(dependency_index.deferred) - removed)
-        else:
-            dependency_index, removed, stale = None, set(), set(module.units)
-        check_results: dict[Unit, CheckResult] = {}
-        reports: list[Report] = []
-        errors, known = 0, dependency_index.check_results if dependency_index else {}
-        # The units are checked in text order, so that the limit falls where it would in a fresh analysis.
-        with_reports = dependency_index.with_reports - removed if dependency_index else ()
-        for unit in sorted(stale.union(with_reports), key=lambda unit: self._snapshot.start_of(unit.roots[0].segment)):
-            if errors >= budget:
-                break
-            if unit in stale:
-                on_verifying(unit)
-                check_results[unit] = self._unsaved[unit] = self._result_for(unit, cache)
-            found = (check_results.get(unit) or known[unit]).reports
-            reports += found
-            errors += sum((finding.severity or rule.severity) is Severity.ERROR for rule, finding in found)
-        return _ModuleUpdate(dependency_index, removed, check_results, reports, stale.difference(check_results), errors)
-
-    def _result_for(self, unit: Unit, cache: QueryCache) -> CheckResult:
-        if check_result := self._unsaved.get(unit) or self._check_results.get(unit):
-            return verify_again(unit, cache, check_result)
-        revisions, unit.revisions = unit.revisions, ()
-        for count, revision in enumerate(revisions, 1):
-            if (earlier := revision.earlier()) and (check_result := self._check_results.get(earlier)):
-                return verify_again(unit, cache, check_result, affected_ops(revisions[:count], unit))
-        return verify(unit, cache)
-
-
-def _difference(earlier: Module, module: Module) -> tuple[set[Unit], set[Unit]]:
-    """Returns the units that were removed and the units that were added."""
-    if module.replacement and module.replacement.earlier() is earlier:
-        return module.replacement.removed, module.replacement.added
-    before, after = set(earlier.units), set(module.units)
-    return before - after, after - before
-
-
-def _tokens_of(module: Module) -> tuple[tuple[str, ...], ...]:
-    return tuple(op.node.tokens if op else () for op in (module.op, module.end))
-
-
-def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: set[Unit]) -> set[str]:
-    """Returns the symbols whose declaration may have changed, or that may have become used or unused."""
-    mentioned = [set().union(*(unit.mentioned_symbols for unit in units)) for units in (removed, added)]
-    declared = set().union(*(unit.declared_names for unit in (*removed, *added)))
-    # If a name is declared twice the first declaration counts, and the order of the ops may have changed.
-    duplicated = (declared_name(op) for one in (before, module) for op, _ in one.table.duplicates)
-    return declared | (mentioned[0] ^ mentioned[1]) | set(filter(None, duplicated))
 
 
 def _placed(rule: Rule, finding: Finding, snapshot: Snapshot) -> Diagnostic:

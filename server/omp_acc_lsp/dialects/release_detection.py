@@ -12,6 +12,7 @@ from omp_acc_grammar.table import DEFAULT_RELEASE, RELEASES
 from omp_acc_lsp.dialects.releases import NEWER_CLAUSES, Release, chosen, is_newer_syntax, releases_that_read
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.ir.unit import Unit
 
@@ -21,27 +22,43 @@ class Detector:
 
     def __init__(self) -> None:
         self._evidence: WeakKeyDictionary[Unit, _Evidence] = WeakKeyDictionary()
+        self._foreign: WeakKeyDictionary[Module, list[Unit]] = WeakKeyDictionary()
 
     def release_of(self, snapshot: Snapshot) -> Release:
         """Returns the release that reads the most ops. `snapshot` has been read by the likeliest one."""
         first = snapshot.registry.table.release
-        units = [
-            self._evidence_in(unit) for chunk in snapshot.chunks for module in chunk.modules for unit in module.units
-        ]
-        foreign = [(unit.op(index), readers) for unit in units for index, readers in unit.foreign.items()]
+        modules = [module for chunk in snapshot.chunks for module in chunk.modules]
+
+        def units() -> Iterator[_Evidence]:
+            return (self._evidence_in(unit) for module in modules for unit in module.units)
+
+        unusual = [self._evidence_in(unit) for module in modules for unit in self._with_foreign_ops(module)]
+        foreign = [(unit.op(index), readers) for unit in unusual for index, readers in unit.foreign.items()]
         newer = next((op for op, readers in foreign if not readers and is_newer_syntax(op)), None)
-        if newer and (newer.definition is None or not any(unit.has_older_dictionary for unit in units)):
+        if newer and (newer.definition is None or not any(unit.has_older_dictionary for unit in units())):
             return chosen("main")._replace(evidence=newer)
         # The sign that made another release the likeliest may be in a comment or a name, so an op must confirm it.
-        own = None if first == DEFAULT_RELEASE else next((op for unit in units for op in unit.against_default()), None)
+        own = (
+            None if first == DEFAULT_RELEASE else next((op for unit in units() for op in unit.against_default()), None)
+        )
         best = first if own else DEFAULT_RELEASE
         if any(readers for _, readers in foreign):
             preferred = (best, DEFAULT_RELEASE, *reversed(RELEASES))
-            best = min(preferred, key=lambda release: sum(unit.unread[release] for unit in units))
+            best = min(preferred, key=lambda release: sum(unit.unread[release] for unit in units()))
         if best == DEFAULT_RELEASE:
             return Release(bundled(best))
         evidence = own if best == first else next((op for op, readers in foreign if best in readers), own)
         return Release(bundled(best), evidence=evidence)
+
+    def _with_foreign_ops(self, module: Module) -> list[Unit]:
+        """Returns the units that have an op which the first release cannot read. An edit seldom changes the list."""
+        if (found := self._foreign.get(module)) is None:
+            candidates, change = module.units, module.replacement
+            if change and (earlier := change.earlier()) and (before := self._foreign.get(earlier)) is not None:
+                changed = change.added.union(before) - change.removed
+                candidates = list(filter(changed.__contains__, module.units) if len(changed) > 1 else changed)
+            found = self._foreign[module] = [unit for unit in candidates if self._evidence_in(unit).foreign]
+        return found
 
     def _evidence_in(self, unit: Unit) -> _Evidence:
         if (found := self._evidence.get(unit)) is None:
