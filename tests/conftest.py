@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_internal_error(caplog):
     """Fails a test in which a rule raised. The verifier only logs that, which could pass for a clean result."""
-    check_results._failed_rules.clear()
+    check_results.failed_rules.clear()
     yield
     errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
     assert not [record.exc_text for record in errors if record.name.startswith("omp_acc_lsp")]
