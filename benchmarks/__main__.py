@@ -12,6 +12,7 @@ from benchmarks.dumps import dump
 from benchmarks.editing import awkward, editing, growth
 from benchmarks.endurance import bad, errors, memory
 from benchmarks.inputs import BenchmarkError
+from benchmarks.laziness import laziness
 from benchmarks.measuring import USUAL_LINES, Effort, Row
 from benchmarks.previews import previews
 from benchmarks.requests import requests
@@ -24,6 +25,7 @@ TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
     for table in (
         editing,
         awkward,
+        laziness,
         requests,
         scaling,
         launch,
