@@ -34,8 +34,11 @@ VALUES = {
     "boxchar suffix": "!fir.boxchar<1>",
     "expr": "!hlfir.expr<?xf32>",
     "mask": "!hlfir.expr<?x!fir.logical<4>>",
-    "ptr": "!llvm.ptr",
+    "ptr source": "!llvm.ptr",
     "struct": "!llvm.struct<(i32, f32)>",
+    "matrix": "!hlfir.expr<?x?xf32>",
+    "object": "!fir.class<none>",
+    "table": "!fir.array<8xf32>",
     "memref": "memref<?xf32>",
 }
 ARGUMENTS = ", ".join(f"%{name}: {type_}" for names, type_ in VALUES.items() for name in names.split())
@@ -82,11 +85,11 @@ def test_each_op_is_offered_with_a_snippet_and_has_a_form(release):
         one
         for source in (function("‸"), function("‸").replace("  return\n", ""), "fi‸")
         for one in ask(complete, source, release).items
-        if one.kind is Kind.OP and one.label in table.ops and table.ops[one.label].syntax is not None
+        if one.kind is Kind.OP and one.label in table.ops
     ]
     assert len(offered) > 300
     assert [one.label for one in offered if not one.template or one.label not in one.plain_text()] == []
-    assert all(form_of(table, op).text.startswith(op.name) for op in table.ops.values())
+    assert all(op.name in form_of(table, op).text for op in table.ops.values())
 
 
 def test_every_op_of_flang_is_described():
@@ -100,6 +103,8 @@ def test_every_op_of_flang_is_described():
         ("%v = fir.lo‸", "fir.load", "fir.load ${1:%ref} : ${2:!fir.ref<i32>}"),
         ("fir.lo‸ %ref : !fir.ref<i32>", "fir.load", "fir.load"),
         ("arith.‸", "arith.muli", "${1:%muli} = arith.muli ${2:%lhs}, ${3:%rhs} : ${4:i32}"),
+        ("llvm.‸", "llvm.intr.vscale", '${1:%vscale} = "llvm.intr.vscale"() : () -> ${2:i32}'),
+        ("arith.‸", "arith.mulf", "${1:%mulf} = arith.mulf ${2:%lhs}, ${3:%rhs} : ${4:f32}"),
         ("fir.‸", "fir.if", "fir.if ${1:%condition} {\n  $0\n}"),
         ("%v = fir.alloca !fir.‸", "!fir.char", "!fir.char<${1:1},${2:?}>"),
         ("%v = fir.alloca !fir.b‸<i32>", "!fir.box", "!fir.box<i32>"),
@@ -127,6 +132,9 @@ def test_a_snippet_defines_no_name_twice():
         ("%v = arith.addf %x, %y fastmath<nnan,‸> : f32", "ninf", "nnan"),
         ("%v = fir.declare %ref {fortran_attrs = #fir.var_attrs<‸>}", "intent_in", "nsw"),
         ("%v = fir.declare %ref {‸}", "uniq_name", "sym_name"),
+        ("%v = arith.addf ‸", "%x", "%a"),
+        ("%v = fir.load ‸", "%ref", "%x"),
+        ("%v = fir.box_offset %box_ref ‸", "base_addr", "slt"),
         ("fir.store %a ‸", "to", "step"),
         ("fir.do_loop %k = %lb to %ub step %step ‸ {\n}", "unordered", "to"),
         ("fir.‸", "fir.load", "arith.addi"),
@@ -148,6 +156,7 @@ def test_what_is_offered(body, offered, absent):
         ("%v = arith.addi %a, %‸", "%rhs"),
         ("%v = fir.addc %z, ‸", "%rhs"),
         ("%v = fir.embox %array(‸", "%shape"),
+        ("llvm.call %ptr(‸", "%callee_operands…"),
         ("fir.do_loop %k = %lb to ‸", "%upperBound"),
         ('"fir.store"(%a, %r‸ef) : (i32, !fir.ref<i32>) -> ()', "memref"),
     ],

@@ -98,7 +98,10 @@ def _active_field(site: Site, fields: Sequence[Field]) -> int | None:
     # Without a word, the cursor is at the field that must come next, or in a token that has parts, such as a type.
     starts = [elements[len(site.before)]] if len(site.before) in elements else expected
     for element in starts or [elements.get(max(elements, default=0))] * bool(site.brackets):
-        if found := [index for index, field in enumerate(fields) if field.element is element]:
+        found = [index for index, field in enumerate(fields) if field.element is element]
+        # The form leaves out rare alternatives, whose operands the main one has too.
+        found = found or [index for index, field in enumerate(fields) if field.group and field.element == element]
+        if found:
             passed = sum(elements.get(index) is element for index, kind in enumerate(site.kinds) if kind == t.VALUE)
             return found[min(passed, len(found) - 1)]
     return None

@@ -13,6 +13,7 @@ from omp_acc_lsp.ide.completion.pieces import joined
 from omp_acc_lsp.ide.completion.site import Site
 from omp_acc_lsp.ide.completion.snippets import SnippetBuilder
 from omp_acc_lsp.ide.descriptions import example_of
+from omp_acc_lsp.ide.descriptions.forms import spelling_of, syntax_of
 from omp_acc_lsp.ir.snapshot import Snapshot
 
 _BODY = "<[^<>]*+(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>[^<>]*+)*+>"
@@ -33,7 +34,7 @@ class _Snippet(NamedTuple):
 
 
 def host_template(site: Site, definition: Definition) -> Template:
-    """Returns the op with a placeholder for each part to fill in. It is empty if the op's syntax is unknown."""
+    """Returns the op with a placeholder for each part to fill in."""
     result, count, rest, defined = _snippet(definition, site.registry)
     fresh = {name: site.fresh(name) for name in defined}
     parts = (
@@ -49,21 +50,19 @@ def _snippet(definition: Definition, registry: Registry) -> _Snippet:
     example = example_of(definition)
     if example and not (registry.is_from_tree and _is_outdated(example, registry)):
         return _from_example(example)
-    if definition.syntax is None:
-        return _Snippet("", "", (), frozenset())
     defined = set()
 
     def record(name: str) -> str:
         defined.add(name)
         return name
 
-    rest = joined(SnippetBuilder(registry.table, definition, record).build(definition.syntax))
+    rest = joined(SnippetBuilder(registry.table, definition, record).build(syntax_of(definition)))
     results = sum(group.arity == "one" for group in definition.results.values())
-    name = "return" if definition.name == "func.return" else definition.name
+    name = "return" if definition.name == "func.return" else spelling_of(definition)
     return _Snippet(
-        f"%{name.rpartition('.')[2]}" if results else "",
+        f"%{definition.name.rpartition('.')[2]}" if results else "",
         f":{results}" * (results > 1),
-        (name, *[" "] * bool(rest), *rest),
+        (name, *[" "] * bool(rest and definition.syntax), *rest),
         frozenset(defined),
     )
 

@@ -11,7 +11,7 @@ from omp_acc_lsp.dialects.omp.clauses import EXCLUSIVE_FIELDS, OPPOSITE_HINTS
 from omp_acc_lsp.dialects.omp.constructs import CANCELLED
 from omp_acc_lsp.dialects.omp.maps import FORBIDDEN_FLAGS, map_direction, map_flags
 from omp_acc_lsp.dialects.operand_sources import required_sources
-from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
+from omp_acc_lsp.dialects.type_constraints import family_of
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import is_known_to_be_other
 from omp_acc_lsp.ir.symbols import KIND_BY_ATTRIBUTE, KIND_BY_OP, SymbolKind
@@ -36,7 +36,7 @@ def symbol_kind(owner: str, attribute: str) -> SymbolKind | None:
 def type_fits(type_: str | None, group: Group, types: Types) -> bool:
     if group.type:
         return not types.differ(type_, group.type)
-    family = TYPE_FAMILIES.get(group.constraint)
+    family = family_of(group.constraint)
     return family is None or not (parsed := types.parse(type_)).is_known or family.has(parsed)
 
 

@@ -9,7 +9,7 @@ from omp_acc_grammar import elements as el
 from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
-from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
+from omp_acc_lsp.dialects.type_constraints import family_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Placeholder, Template
 from omp_acc_lsp.ide.completion.pieces import Piece, joined
@@ -128,7 +128,7 @@ class SnippetBuilder:
             return ("[", *self.value(slot, depth - 1), "]")
         slot = slot._replace(kind=_UNSTATED_KINDS.get(slot.name, slot.kind))
         match slot.kind:
-            case "dialect" if slot.detail not in self._table.attributes:
+            case "dialect" if not self._has_body(slot):
                 return (Placeholder(slot.name),)
             case "dialect":
                 inner = self._table.attributes[slot.detail]
@@ -162,6 +162,8 @@ class SnippetBuilder:
                 is_bare = len(returned) == 1 and not self._definition.is_omp_or_acc
                 returned = returned if is_bare else [opener, *returned, closer]
                 return [opener, *self._types(inputs), closer, _literal("->"), *returned]
+            case el.Word():
+                return [_placeholder("name", "name")]
             case el.Successor():
                 return [_placeholder(t.BLOCK, "^block")]
             case el.AttributeValue(name, is_item, spelling):
@@ -207,19 +209,19 @@ class SnippetBuilder:
     def _type(self, name: str) -> str:
         group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
         if not (self._definition.is_omp_or_acc or group.type):
-            family = TYPE_FAMILIES.get(group.constraint)
+            family = family_of(group.constraint)
             return next((one for one in _HOST_TYPES if family and family.has(parse_type(one))), _HOST_TYPES[0])
         if group.constraint in _EXAMPLES:
             return _EXAMPLES[group.constraint]
         return group.type or ("i32" if is_number(group) else self._pointer)
 
     def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
+        if slot.cases and spelling != "full":
+            return [_one_of(slot.cases)]
         if spelling == "full" or slot.depth > is_item:
             # Several kinds of token can be any attribute, and this one is never followed by a type.
             return [Piece(t.DICTIONARY, self.value(slot, max(slot.depth - is_item, 0)))]
-        if slot.kind in ("keyword", "property") or (
-            slot.kind == "dialect" and slot.detail not in self._table.attributes
-        ):
+        if slot.kind in ("keyword", "property") or (slot.kind == "dialect" and not self._has_body(slot)):
             return [_placeholder(t.DICTIONARY, slot.name)]
         if slot.kind != "dialect":
             return [] if slot.kind == "unit" else [self._short(slot)]
@@ -227,6 +229,11 @@ class SnippetBuilder:
             return [_one_of(self.cases(slot))]
         inner, cases = self._table.attributes[slot.detail], self.cases(slot)
         return SnippetBuilder(self._table, inner, fits=lambda _, case: case in cases).build(inner.syntax or ())
+
+    def _has_body(self, slot: AttributeSlot) -> bool:
+        """Returns whether the table has the syntax of a dialect's attribute. It lacks that of most host attributes."""
+        inner = self._table.attributes.get(slot.detail)
+        return inner is not None and inner.syntax is not None
 
     def _short(self, slot: AttributeSlot) -> Piece:
         match slot.kind:
