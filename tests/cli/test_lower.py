@@ -62,3 +62,12 @@ a.mlir:2:10: error: `%x` is not defined [undefined-value]
 omp-acc-lsp: {PASS} needs a module without errors
 """
     assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": UNDEFINED}) == (1, "", stderr)
+
+
+@pytest.mark.parametrize("line", ["%v = arith.adi %a, %a : i32", "%v = arith.addi %a %a : i32", "return %a : i32"])
+def test_a_module_with_an_error_in_a_host_dialect_is_refused(run, line):
+    text = f"func.func @f(%a: i32) {{\n  {line}\n" + "  return\n" * ("=" in line) + "}\n"
+    status, output, stderr = run("lower", "-", "--llvm", "22", "--pass", PASS, stdin=text)
+    assert (status, output) == (1, "")
+    assert stderr.startswith("-:2:")
+    assert stderr.endswith("needs a module without errors\n")

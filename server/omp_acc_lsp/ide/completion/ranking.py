@@ -8,8 +8,8 @@ from functools import cache
 
 from omp_acc_grammar.definitions import Group
 from omp_acc_lsp.dialects.type_constraints import TYPE_FAMILIES
+from omp_acc_lsp.ide.completion.sample_types import is_number
 from omp_acc_lsp.ide.completion.site import Site
-from omp_acc_lsp.ide.completion.snippets import is_number
 from omp_acc_lsp.ir.op_queries import text_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.types.model import Type
@@ -26,8 +26,8 @@ def _is_float(type_: Type) -> bool:
 
 
 _is_variable = TYPE_FAMILIES["acc_variable"].has
-# The tables have no constraints for the host dialects. A pattern matches an op's name and a group's, with a space
-# between them.
+# Many operands of host ops take more types than are usual there. A pattern matches an op's name and a group's, with a
+# space between them.
 _HOST_OPERANDS = [
     (re.compile(r".* (?:memref|addr|ref|base|box)|hlfir\.assign lhs"), _is_variable),
     (re.compile(r"(?:arith\.\w+f|llvm\.f(?:add|sub|mul|div|rem|cmp)) [lr]hs"), _is_float),

@@ -6,45 +6,22 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from omp_acc_grammar import elements as el
-from omp_acc_grammar.definitions import AttributeSlot, Definition, Group
+from omp_acc_grammar.definitions import AttributeSlot, Definition
 from omp_acc_grammar.table import Table
 from omp_acc_lsp.dialects.terminators import ending_of
-from omp_acc_lsp.dialects.type_constraints import family_of
 from omp_acc_lsp.ide.completion import legality
 from omp_acc_lsp.ide.completion.items import END, Placeholder, Template
 from omp_acc_lsp.ide.completion.pieces import Piece, joined
+from omp_acc_lsp.ide.completion.sample_types import sample_type, usual_pointer
 from omp_acc_lsp.ide.descriptions.forms import required_in_dictionary
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.types.model import parse_type
 
-_POINTERS = {"omp": "!llvm.ptr", "acc": "memref<f32>"}
-# These groups have no constraint and take numbers. The other such groups take variables, which are pointers.
-_NUMBERS = re.compile(r"expr|schedule_chunk|host_eval_vars|allocator_vars|doacross_depend_vars|counters?")
 # The table does not state the kind of the items of these arrays.
 _UNSTATED_KINDS = {"alignments": "integer", "linear_var_types": "type"}
-# These are types for the constraints that neither a number nor the usual pointer meets.
-_EXAMPLES = {
-    "!omp.iterated": "!omp.iterated<!llvm.ptr>",
-    "!omp.affinity_entry_ty": "!omp.affinity_entry_ty<!llvm.ptr, i64>",
-    "!acc.private_type": "!acc.private_type<memref<f32>>",
-    "signless_integer": "i64",
-    "number": "f32",
-}
-# A host op's placeholder has the first of these that its constraint allows.
-_HOST_TYPES = (
-    *("i32", "f32", "index", "complex<f32>", "!llvm.ptr", "memref<?xf32>", "vector<4xf32>", "!fir.ref<i32>"),
-    *("!fir.box<!fir.array<?xf32>>", "!fir.shape<1>", "!fir.boxchar<1>", "!fir.boxproc<() -> ()>"),
-    *("!fir.array<8xf32>", "!hlfir.expr<?xf32>", "!fir.logical<4>", "!llvm.struct<(i32, f32)>"),
-)
 # These are the default of their placeholder, although they are not the first case of their enum.
 _USUAL_CASES = ("generic",)
 # A list of device types is the rare form of a clause, and the modifiers of `dyn_groupprivate` are invalid alone.
 _RARE_STARTS = ("[", "cgroup", "fallback")
-
-
-def is_number(group: Group) -> bool:
-    """Returns whether an omp or acc op usually has a number there, and not a variable."""
-    return group.constraint.startswith("integer") or _NUMBERS.fullmatch(group.name) is not None
 
 
 def _literal(text: str) -> Piece:
@@ -91,7 +68,6 @@ class SnippetBuilder:
         self._definition = definition
         self._fresh = fresh
         self._fits = fits
-        self._pointer = _POINTERS.get(definition.name.partition(".")[0], "i32")
         self._has_end = False
         self._written: set[str] = set()  # the operand groups that the snippet has so far
 
@@ -204,16 +180,7 @@ class SnippetBuilder:
         if name == el.ALL_OPERANDS:
             # If the snippet has left out a list of operands, it leaves out their type too.
             names = [one for one in names if one in self._written or self._definition.operands[one].arity == "one"]
-        return _with_commas(_placeholder(t.DIALECT_TYPE, self._type(one)) for one in names)
-
-    def _type(self, name: str) -> str:
-        group = self._definition.operands.get(name) or self._definition.results.get(name) or Group(name)
-        if not (self._definition.is_omp_or_acc or group.type):
-            family = family_of(group.constraint)
-            return next((one for one in _HOST_TYPES if family and family.has(parse_type(one))), _HOST_TYPES[0])
-        if group.constraint in _EXAMPLES:
-            return _EXAMPLES[group.constraint]
-        return group.type or ("i32" if is_number(group) else self._pointer)
+        return _with_commas(_placeholder(t.DIALECT_TYPE, sample_type(self._definition, one)) for one in names)
 
     def _attribute(self, slot: AttributeSlot, is_item: bool, spelling: str) -> list[Piece]:
         if slot.cases and spelling != "full":
@@ -250,7 +217,7 @@ class SnippetBuilder:
                 return _one_of(["true", "false"])
             case "type":
                 is_recipe = self._definition.name.endswith(".recipe")
-                return _placeholder(t.DIALECT_TYPE, self._pointer if is_recipe else "f32")
+                return _placeholder(t.DIALECT_TYPE, usual_pointer(self._definition) if is_recipe else "f32")
         return _placeholder("1", self._number(slot))
 
     def _number(self, slot: AttributeSlot) -> str:
