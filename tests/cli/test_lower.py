@@ -64,9 +64,9 @@ omp-acc-lsp: {PASS} needs a module without errors
     assert run("lower", "a.mlir", "--pass", PASS, files={"a.mlir": UNDEFINED}) == (1, "", stderr)
 
 
-@pytest.mark.parametrize("line", ["%v = arith.adi %a, %a : i32", "%v = arith.addi %a %a : i32", "return %a : i32"])
+@pytest.mark.parametrize("line", ["arith.adi %a, %a : i32", "arith.addi %a %a : i32", "arith.addf %a, %a : i32"])
 def test_a_module_with_an_error_in_a_host_dialect_is_refused(run, line):
-    text = f"func.func @f(%a: i32) {{\n  {line}\n" + "  return\n" * ("=" in line) + "}\n"
+    text = f"func.func @f(%a: i32) {{\n  %v = {line}\n  return\n}}\n"
     status, output, stderr = run("lower", "-", "--llvm", "22", "--pass", PASS, stdin=text)
     assert (status, output) == (1, "")
     assert stderr.startswith("-:2:")
