@@ -1,3 +1,4 @@
+local fortran = require("omp-acc-lsp.fortran")
 local plugin = require("omp-acc-lsp")
 
 plugin.prepare()
@@ -11,7 +12,15 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { plugin.server() },
-  filetypes = { "mlir" },
+  filetypes = { "mlir", "fortran" },
+  -- The server attaches when `attach` is called. Without a folder, `root_markers` decide it.
+  root_dir = function(buffer, attach)
+    if fortran.is_fortran(buffer) then
+      fortran.when_test(buffer, attach)
+    else
+      attach()
+    end
+  end,
   -- One server handles all files, and each file finds its own `.omp-acc-lsp.toml`.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient/node";
 import { Dumps } from "./dumps";
+import { watchFortranTests } from "./fortran";
 import { closeGroupsOfEndedPreviews } from "./groups";
 import { Previews } from "./previews";
 import { NAME, UPDATE_CHECKS_COMMAND } from "./protocol";
@@ -81,6 +82,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.entries(commands).map(([name, action]) => vscode.commands.registerCommand(`${NAME}.${name}`, action)),
     vscode.workspace.onDidGrantWorkspaceTrust(restartIfWanted),
     vscode.workspace.onDidOpenTextDocument(startFor),
+    watchFortranTests((document) => void server.attachToFortranTest(document)),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration(`${NAME}.server`)) {
         clearTimeout(pendingRestart);

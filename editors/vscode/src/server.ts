@@ -8,6 +8,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { completeSelection } from "./completion";
+import { FortranTests } from "./fortran";
 import { findServer, SetupError } from "./programs";
 import {
   extensions,
@@ -33,6 +34,7 @@ export class Server {
   readonly testing = new Testing(() => this.running, this.runs);
   private client: LanguageClient | undefined;
   isWanted = false;
+  private fortranTests: FortranTests | undefined;
   private turn = Promise.resolve();
 
   constructor(
@@ -50,6 +52,12 @@ export class Server {
   async needed(): Promise<LanguageClient | undefined> {
     await (this.isWanted ? this.turn : this.restart());
     return this.running;
+  }
+
+  async attachToFortranTest(document: vscode.TextDocument): Promise<void> {
+    if (await this.needed()) {
+      this.fortranTests?.attach(document);
+    }
   }
 
   restart(): Promise<void> {
@@ -80,6 +88,11 @@ export class Server {
     });
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {
+        // The client forgets its features when the server ends, and registers its own only after this event.
+        this.fortranTests = undefined;
+        if (newState === State.Running) {
+          void client.start().then(() => (this.fortranTests = new FortranTests(client)));
+        }
         this.status.setState(
           newState === State.Running ? "running" : newState === State.Starting ? "starting" : "stopped",
         );

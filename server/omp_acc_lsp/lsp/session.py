@@ -22,6 +22,20 @@ _FOR_FORTRAN_TESTS = {
     lsp.TEXT_DOCUMENT_CODE_ACTION,
     lsp.TEXT_DOCUMENT_CODE_LENS,
     lsp.TEXT_DOCUMENT_HOVER,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL_DELTA,
+    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE,
+}
+# In a test of either language, `handlers/checks.py` gets these first.
+_ABOUT_CHECKS = {
+    lsp.TEXT_DOCUMENT_COMPLETION,
+    lsp.TEXT_DOCUMENT_DECLARATION,
+    lsp.TEXT_DOCUMENT_DEFINITION,
+    lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT,
+    lsp.TEXT_DOCUMENT_HOVER,
+    lsp.TEXT_DOCUMENT_PREPARE_RENAME,
+    lsp.TEXT_DOCUMENT_REFERENCES,
+    lsp.TEXT_DOCUMENT_RENAME,
 }
 
 
@@ -63,10 +77,21 @@ class Session(LanguageServer):
             def with_document(params: Any) -> object:
                 subject = params.text_document if hasattr(params, "text_document") else params.item
                 document = self.documents.get(subject.uri)
-                found = document.answer(method, handler, params) if document and _serves(method, document) else None
+                found = document and self._answer(method, handler, document, params)
                 return if_closed if found is None else found
 
         return register
+
+    def _answer(self, method: str, handler: DocumentHandler, document: Document, params: Any) -> object:
+        def usual() -> object:
+            return document.answer(method, handler, params) if _serves(method, document) else None
+
+        is_in_test = method in _ABOUT_CHECKS and document.buffer.has("RUN:")
+        if not (is_in_test and (document.is_fortran or "//" in document.buffer.line(params.position.line))):
+            return usual()
+        from omp_acc_lsp.lsp.handlers import checks  # here, so that only a test pays for it
+
+        return checks.answer(self, method, document, params, usual)
 
     def read_initialization_options(self, options: Any) -> None:
         """Reads the options of `initialize`, which are either our section of the settings or contain it."""

@@ -178,3 +178,17 @@ def test_the_status_line_shows_the_tables_of_a_tree(tmp_path):
         "own_tree.lua", tmp_path, INPUTS / "session.mlir", llvm_tool("llvm-tblgen").parent, options=ON_RUNTIME_PATH
     )
     assert seen == ["LLVM 20", "LLVM 22 (your tree)"]
+
+
+def test_only_the_comments_of_a_fortran_test_are_ours(tmp_path):
+    (other := tmp_path / "other.f90").write_text("end\n")
+    assert run("fortran.lua", tmp_path, shutil.copy(INPUTS / "crew.f90", tmp_path), other, options=ON_RUNTIME_PATH) == {
+        "codes": ["misspelt-check"],
+        "formatters": 0,
+        "formatexpr": "",
+        "clients_of_other": 0,
+        "token": "variable",
+        "tokens_of_code": 0,
+        "jump": "subroutine crew(n)",
+        "once_a_test": "unused-check-prefix",
+    }

@@ -19,7 +19,8 @@ pytestmark = pytest.mark.xdist_group("vscode")
 
 HERE = Path(__file__).parent
 INPUTS = HERE.with_name("inputs")
-# Like LLVM's extension, it has the language `mlir`, a grammar for it, and answers of its own.
+# Like LLVM's extension, it has the language `mlir`, a grammar for it, and answers of its own. It is a Fortran
+# extension too.
 NEIGHBOUR = {
     "package.json": {
         "name": "neighbour",
@@ -30,16 +31,31 @@ NEIGHBOUR = {
         "activationEvents": ["onLanguage:mlir"],
         "capabilities": {"untrustedWorkspaces": {"supported": True}},
         "contributes": {
-            "languages": [{"id": "mlir", "extensions": [".mlir", ".mlirbc"], "configuration": "./language.json"}],
-            "grammars": [{"language": "mlir", "scopeName": "source.mlir", "path": "./grammar.json"}],
+            "languages": [
+                {"id": "mlir", "extensions": [".mlir", ".mlirbc"], "configuration": "./language.json"},
+                {"id": "FortranFreeForm", "extensions": [".f90"]},
+            ],
+            "grammars": [
+                {"language": "mlir", "scopeName": "source.mlir", "path": "./grammar.json"},
+                {"language": "FortranFreeForm", "scopeName": "source.fortran.free", "path": "./fortran.json"},
+            ],
         },
     },
     "language.json": {"comments": {"lineComment": "//"}, "brackets": [["{", "}"], ["(", ")"]]},
     "grammar.json": {"scopeName": "source.mlir", "patterns": [{"match": "//.*", "name": "comment.line.mlir"}]},
+    "fortran.json": {
+        "scopeName": "source.fortran.free",
+        "patterns": [{"begin": "!", "end": "$", "name": "comment.line.fortran"}],
+    },
 }
 NEIGHBOUR_CODE = """
-const { languages, Hover } = require("vscode");
-exports.activate = () => languages.registerHoverProvider("mlir", { provideHover: () => new Hover("The neighbour") });
+const { languages, Hover, TextEdit } = require("vscode");
+exports.activate = () => {
+  languages.registerHoverProvider("mlir", { provideHover: () => new Hover("The neighbour") });
+  languages.registerDocumentFormattingEditProvider("FortranFreeForm", {
+    provideDocumentFormattingEdits: (document) => [TextEdit.insert(document.positionAt(0), "! formatted\\n")],
+  });
+};
 """
 
 
@@ -54,6 +70,7 @@ def neighbour(path):
 def test_typing_in_the_output_of_flang(vsix, tmp_path):
     (project := tmp_path / "project").mkdir()
     file = Path(shutil.copy(INPUTS / "typing.fir", project))
+    shutil.copy(INPUTS / "crew.f90", project / "crew[1].f90")
     (project / "other.cir").write_text("func.func @from_clang() {\n  omp.barier\n  return\n}\n")
     environment = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
     others = [neighbour(tmp_path / "neighbour.vsix")]
@@ -74,4 +91,5 @@ def test_typing_in_the_output_of_flang(vsix, tmp_path):
         "filled": "omp.parallel private(@_QFsaxpyEn_private_i32 %0 -> %private_arg : !fir.ref<i32>)",
         "byName": ["%1", "total", "!fir.ref<f32>"],
         "firstSymbol": "saxpy (@_QPsaxpy)",
+        "fortran": {"colours": 4, "function": "Ln 6, Col 12", "formatted": "! formatted"},
     }

@@ -96,8 +96,31 @@ async function valuesAndSymbols() {
   seen.otherFile = await code.textOf(page.locator(".tab.active"));
 }
 
+async function fortranTest() {
+  await code.ask("crew", "crew");
+  await editor.locator(".squiggly-warning").waitFor();
+  await lineWith("fir.load")
+    .locator("span span", { hasText: /^SIZE$/ })
+    .waitFor();
+  const classes = await lineWith("fir.load")
+    .locator("span span")
+    .evaluateAll((parts) => parts.map((part) => part.classList[0]));
+  const landed = await code.until(code.status("Ln 6,"), async () => {
+    await code.goTo(3, 5);
+    await page.keyboard.press("F12");
+  });
+  // With two formatters, the editor would ask for a choice.
+  const formatted = await code.until(lineWith("formatted"), () => code.command("Format Document"));
+  seen.fortran = { colours: new Set(classes).size, function: landed, formatted };
+  await code.until(lineWith("CHECK-NEXT"), async () => {
+    await code.goTo(6, 5);
+    await code.command("Auto Fix");
+  });
+  await editor.locator(".squiggly-warning").waitFor({ state: "hidden" });
+}
+
 try {
-  for (const step of [hoverBesideAnotherExtension, enterAfterWholeWords, placeholders, valuesAndSymbols]) {
+  for (const step of [hoverBesideAnotherExtension, enterAfterWholeWords, placeholders, valuesAndSymbols, fortranTest]) {
     await step();
   }
   console.log(JSON.stringify(seen));

@@ -81,8 +81,13 @@ local function add_preview_commands(buffer)
 end
 
 local function add_commands(client, buffer)
-  add_preview_commands(buffer)
-  require("omp-acc-lsp.dumps").add_commands(buffer)
+  local fortran = require("omp-acc-lsp.fortran")
+  if fortran.is_fortran(buffer) then
+    fortran.on_attach(client, buffer)
+  else
+    add_preview_commands(buffer)
+    require("omp-acc-lsp.dumps").add_commands(buffer)
+  end
   require("omp-acc-lsp.run").add_commands(client, buffer)
   vim.api.nvim_buf_create_user_command(buffer, "OmpAccRelease", function(call)
     if call.args == "" then
@@ -107,7 +112,7 @@ local function on_attach(event)
     return
   end
   add_commands(client, event.buf)
-  if client:supports_method("textDocument/inlayHint") then
+  if client:supports_method("textDocument/inlayHint", event.buf) then
     vim.lsp.inlay_hint.enable(true, { bufnr = event.buf })
   end
   if client:supports_method("textDocument/codeLens") then

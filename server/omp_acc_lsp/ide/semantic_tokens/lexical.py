@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from omp_acc_lsp.ide.semantic_tokens.roles import DECLARED, Role
 from omp_acc_lsp.syntax import tokens as t
+from omp_acc_lsp.text.lines import skip_spaces
 
 # A piece has a start, an end and a role. It is never empty, and never contains a line break.
 Piece: TypeAlias = tuple[int, int, int]
@@ -46,6 +47,7 @@ _DIRECTIVE = re.compile(
     r"(?<![^\s/])(?:(?!(?:TODO|FIXME|NOTE|XXX|NB)\b)[A-Z][A-Z0-9_-]++(?:\{LITERAL\})?:|omp-acc-lsp:"
     r"|(?P<expectation>expected-(?:error|warning|note|remark)(?:-re)?(?: *+@(?:[+-][0-9]++|[a-z]++))?))"
 )
+_WITHOUT_PATTERN = ("RUN:", "COM:", "DEFINE:", "REDEFINE:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "omp-acc-lsp:")
 
 
 def pieces_of(text: str) -> list[Piece]:
@@ -131,5 +133,13 @@ def _comment(comment: str, start: int) -> Iterator[Piece]:
         return
     yield start, start + found.start(), Role.COMMENT
     yield start + found.start(), start + found.end(), Role.DIRECTIVE
-    if found.end() < len(comment):
-        yield start + found.end(), start + len(comment), Role.COMMENT
+    position, origin = found.end(), skip_spaces(comment, found.end())
+    if not found["expectation"] and found[0] not in _WITHOUT_PATTERN and origin < len(comment):
+        from omp_acc_lsp.ide.filecheck.colours import pattern_roles  # here, so that only a test pays for it
+
+        for first, end, role in pattern_roles(comment[origin:], "{" in found[0]):
+            if position < origin + first:
+                yield start + position, start + origin + first, Role.COMMENT
+            yield start + origin + first, start + (position := origin + end), role
+    if position < len(comment):
+        yield start + position, start + len(comment), Role.COMMENT

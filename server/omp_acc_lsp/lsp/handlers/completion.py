@@ -30,7 +30,7 @@ _KINDS = {
 }
 
 
-def _items(found: Completions, document: Document, session: Session) -> list[lsp.CompletionItem]:
+def items_for_client(found: Completions, document: Document, session: Session) -> list[lsp.CompletionItem]:
     has_snippets = session.capability(f"{_ITEM}.snippet_support")
     formats = f"{_ITEM}.documentation_format"
     modes = session.capability(f"{_ITEM}.insert_text_mode_support.value_set") or ()
@@ -95,7 +95,7 @@ def register(session: Session) -> None:
         if not document.analysis.snapshot.is_read:
             return None
         found = complete(document.analysis.snapshot, document.offset(params.position))
-        return lsp.CompletionList(is_incomplete=found.is_incomplete, items=_items(found, document, session))
+        return lsp.CompletionList(is_incomplete=found.is_incomplete, items=items_for_client(found, document, session))
 
     @session.document_feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
     def on_signature_help(document: Document, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:

@@ -11,7 +11,7 @@ from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.session import Session
 
 
-class _RefusalError(JsonRpcException):
+class RefusalError(JsonRpcException):
     """A refusal that is shown to the user. It is not an internal error."""
 
     CODE = lsp.LSPErrorCodes.RequestFailed.value
@@ -33,7 +33,7 @@ def register(session: Session) -> None:
         try:
             edits = rename(document.analysis.snapshot, document.offset(params.position), params.new_name)
         except RenameError as refusal:
-            raise _RefusalError(str(refusal)) from None
+            raise RefusalError(str(refusal)) from None
         return document.workspace_edit(edits)
 
     @session.document_feature(lsp.TEXT_DOCUMENT_FORMATTING, if_closed=[])

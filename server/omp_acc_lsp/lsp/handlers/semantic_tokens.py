@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from itertools import count
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter
+from omp_acc_lsp.ide.semantic_tokens.highlighter import Highlighter, TokenRange
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.token_data import Encoder, Parts, edits_between, joined
 from omp_acc_lsp.lsp.session import Session
@@ -25,6 +26,12 @@ class _TokenCache:
     sent: Parts = field(default_factory=list)
 
     def parts(self, document: Document, span: Span) -> Parts:
+        if document.is_fortran:
+            from omp_acc_lsp.ide.filecheck.colours import fortran_roles
+            from omp_acc_lsp.lsp.handlers.checks import checks_of
+
+            whole = TokenRange(re.sub(r"\r(?!\n)", "\n", document.buffer.text), fortran_roles(checks_of(document)))
+            return self.encoder.parts(document, [(0, whole)], span)
         return self.encoder.parts(document, self.highlighter.token_ranges(document.analysis.snapshot, span), span)
 
 
