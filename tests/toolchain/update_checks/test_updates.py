@@ -213,7 +213,7 @@ async def test_filechecks_flags_are_respected(flags):
         (f"{RUN}omp.flish\n", "mlir-opt failed at line 2"),
         ("// RUN: mlir-opt %s | sort | FileCheck %s\n", "`sort` is not run"),
         (
-            f"{RUN.strip()} -implicit-check-not={{{{addi}}}} -check-prefix=COM\n{FUNCTION}",
+            f"{RUN.strip()} -check-prefix=COM\n{FUNCTION}",
             "FileCheck fails on the result",
         ),
     ],

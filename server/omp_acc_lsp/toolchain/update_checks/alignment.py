@@ -11,11 +11,13 @@ from itertools import groupby, pairwise
 from omp_acc_lsp.lit.filecheck.directives import REFUSED_KINDS, Directive
 from omp_acc_lsp.lit.filecheck.matching import Match, Matcher, likeness
 from omp_acc_lsp.lit.filecheck.options import Options
+from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.filecheck.pieces import Capture
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.update_checks.output import SIGILS, Output, Value
 
 _LEAST_LIKENESS = 0.55
+_VALUE = re.compile(r"%[\w$.-]+")
 _UNORDERED = ("NOT", "DAG", "SAME", "EMPTY")
 
 
@@ -40,8 +42,8 @@ class Alignment:
         self._matcher = Matcher(output.text, options.switches)
         self._stale = stale
         self.old = [Old(line, directive, directive.kind) for line, directive in directives.items()]
-        for kind, (first, *others) in groupby(self.old, key=lambda old: old.kind):
-            first.kind = "" if kind == "DAG" and not others else kind
+        for kind, (old, *others) in groupby(self.old, key=lambda old: old.kind):
+            old.kind = "" if kind == "DAG" and not others else kind
         # New lines define these variables of stale directives again. The flag says that one holds the sigil.
         self.inherited: dict[Value, tuple[str, bool]] = {}
         self._values = dict(one.partition("=")[::2] for one in options.definitions)
@@ -164,7 +166,8 @@ class Alignment:
         captures = [piece for piece in pattern.pieces if isinstance(piece, Capture)]
         names = {capture.name.text for capture in captures}
         defining = [value.line for value, (name, _) in self.inherited.items() if name in names and value.line in lines]
-        scores = {line: likeness(pattern, output.lines[line].code, {}) for line in defining or lines}
+        unnamed = parse_pattern(_VALUE.sub("%", pattern.text), is_literal=old.directive.is_literal)
+        scores = {line: likeness(unnamed, _VALUE.sub("%", output.lines[line].code), {}) for line in defining or lines}
         line = max(scores, key=scores.__getitem__, default=None)
         if line is None or not (defining or scores[line] >= _LEAST_LIKENESS):
             return None

@@ -12,10 +12,10 @@ from omp_acc_lsp.lit.filecheck.matching import Matcher
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.update_checks.alignment import Alignment, Old
-from omp_acc_lsp.toolchain.update_checks.output import Section
+from omp_acc_lsp.toolchain.update_checks.output import Mention, Section
 from omp_acc_lsp.toolchain.update_checks.rendering import Rendered, Renderer, Variable
 from omp_acc_lsp.toolchain.update_checks.runs import Run
-from omp_acc_lsp.toolchain.update_checks.selection import is_bare, is_construct
+from omp_acc_lsp.toolchain.update_checks.selection import is_bare, is_construct, with_inputs
 
 # What a kept pattern leaves out of a construct gets a check if it is more than types and braces.
 _HAS_CLAUSE = re.compile(r"\w\(|\{\w|[%@]|^[ )]*[a-z]")
@@ -49,10 +49,13 @@ class Draft:
         self._checked = {line for old in alignment.old for line in self._lines_of(old)}
         self._incomplete: set[int] = set()  # lines that have lost a `SAME`
         self._reserved = run.reserved_names(alignment)
-        wanted = {old.successor for old in alignment.old if old.successor is not None}
-        wanted |= run.selected | {value.line for value in alignment.inherited}
+        left_out = set(self._left_out(alignment))
+        wanted = with_inputs(run.output, run.selected | {one.value.line for one in left_out}, self._checked)
+        wanted |= {old.successor for old in alignment.old if old.successor is not None}
+        wanted |= {value.line for value in alignment.inherited}
         self._wanted = sorted(wanted - self._checked - set(banned))
-        self._renderer.inherited, self._renderer.wanted = alignment.inherited, set(self._wanted)
+        self._renderer.inherited = alignment.inherited
+        self._renderer.wanted = left_out.union(*(run.output.lines[line].mentions for line in self._wanted))
         self._renderer.texts = dict(one.partition("=")[::2] for one in run.options.definitions)
         for is_unordered, group in groupby(alignment.old, key=lambda old: old.kind == "DAG"):
             olds = list(group)
@@ -65,6 +68,14 @@ class Draft:
             return range(0)
         line_at = self._output.line_at
         return range(line_at(old.matches[0].span.start), line_at(old.matches[-1].span.end) + 1)
+
+    def _left_out(self, alignment: Alignment) -> Iterator[Mention]:
+        """Yields the operands that come after the last kept pattern on the line of a construct."""
+        spans = (old.matches[-1].span for old in alignment.old if old.matches and old.kind != "DAG")
+        for number, end in {self._output.line_at(span.end): span.end for span in spans}.items():
+            line = self._output.lines[number]
+            if number in self._run.selected and is_construct(line, self._output):
+                yield from (one for one in line.mentions if one.span.start > end and one.value.token[0] == "%")
 
     def _take(self, olds: Sequence[Old]) -> None:
         """Passes one old directive, or a group of `DAG` directives."""
@@ -128,7 +139,7 @@ class Draft:
             return
         start, end = renderer.whole_tokens(number, Span(self._cursor, end))
         is_needed = is_forced or number in self._incomplete
-        if number in self._run.selected and self._previous and self._previous.kind != "DAG":
+        if line.section in self._run.own and self._previous and self._previous.kind != "DAG":
             defined = (one for one in line.mentions if start < one.span.start < end and one.value.line == number)
             is_needed |= any(one.value in renderer.inherited or renderer.is_needed_later(one) for one in defined)
             is_needed |= is_construct(line, self._output) and bool(_HAS_CLAUSE.search(self._output.text[start:end]))

@@ -38,7 +38,7 @@ _GROUPS = {
     "operands": "RESULT",
 }
 _GROUP_SUFFIX = re.compile(r"_(?:vars?|expr|operands?|ptr|value)$")
-_LOOPS = ("omp.loop_nest", "acc.loop", "fir.do_loop", "scf.for")
+_LOOPS = ("omp.loop_nest", "omp.canonical_loop", "acc.loop", "fir.do_loop", "scf.for")
 _CALLEE = re.compile(r"@(?:__kmpc_|__tgt_)?([\w.]+)\(")
 _CONSTANT = re.compile(r"constant[ (](-?[0-9]+|true|false)\b(?!\.)")
 
@@ -80,6 +80,9 @@ class Names:
         entry = entry_of(value)
         source = entry.clause.keyword if entry else value.op.name.rpartition(".")[2] if value.op else ""
         role = _ROLES.get(source, source)
+        if source == "declare" and value.op and (declared := next(iter(value.op.operands), None)):
+            inner = entry_of(declared) or (declared.op and declared.op.dialect in ("omp", "acc"))
+            return f"{self._meaning(declared)}_{role}" if inner else f"{source_name(value)}_{role}"
         if variable := source_name(value).partition("(")[0]:
             return f"{variable}_{role}"
         if entry or (value.op and value.op.dialect in ("omp", "acc")):

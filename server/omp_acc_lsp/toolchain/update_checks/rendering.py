@@ -37,7 +37,7 @@ class Renderer:
     def __init__(self, output: Output, names: Names, volatile: Mapping[int, list[Span]]) -> None:
         self._output, self._names, self._volatile = output, names, volatile
         self.inherited: Mapping[Value, tuple[str, bool]] = {}
-        self.wanted: Collection[int] = ()  # the lines that get new checks
+        self.wanted: Collection[Mention] = ()  # those that get new checks
         self.reserved: Collection[str] = ()  # the names that the test's own directives need here
         self.texts: dict[str, str] = {}  # what each variable holds
         self._variables: dict[Value, Variable] = {}
@@ -61,7 +61,7 @@ class Renderer:
         return variable if variable and self._holders.get(variable.name) is value else None
 
     def is_needed_later(self, mention: Mention) -> bool:
-        return any(one.line > mention.line and one.line in self.wanted for one in mention.value.mentions)
+        return any(one.line > mention.line and one in self.wanted for one in mention.value.mentions)
 
     def whole_tokens(self, number: int, span: Span) -> Span:
         """Shrinks a span of a line until it cuts no word, name or volatile part."""

@@ -35,6 +35,9 @@ class Rewriter:
             for prefix in prefixes
         }
         self.directives = {line: directive for run in runs for line, directive in run.directives.items()}
+        # New patterns are aligned and indented, unless those of the test are not.
+        gaps = [one.pattern_start - one.span.end for one in self.directives.values() if one.kind != "LABEL"]
+        self._is_aligned = 2 * sum(gap > 1 for gap in gaps) >= len(gaps)
         self.stale = set(rejected)
         self.unserved: list[set[int]] = [set() for _ in runs]  # the lines of each output that no prefix can check
         while not self._settle():
@@ -108,7 +111,12 @@ class Rewriter:
             return Edit(Span(start, buffer.line_span(line + 1).start if is_alone else end), "")
         if line in self._detached:
             written = buffer.text[slice(*directive.span)]
-            return Edit(directive.span, directive.prefix + written.removeprefix(f"{directive.prefix}-NEXT") + " " * 5)
+            return Edit(
+                directive.span,
+                directive.prefix
+                + written.removeprefix(f"{directive.prefix}-NEXT")
+                + " " * len("-NEXT") * self._is_aligned,
+            )
         return None
 
     def _new_lines(self, is_partial: bool) -> Iterator[tuple[int, str]]:
@@ -133,7 +141,10 @@ class Rewriter:
 
     def _is_own(self, line: Merged) -> bool:
         runs = ((self._runs[run], new.line) for run, new in line.of_runs.items())
-        return any(number in run.selected or run.output.lines[number].section in run.own for run, number in runs)
+        return any(
+            run.output.lines[number].section in run.own or not run.output.lines[number].section.name
+            for run, number in runs
+        )
 
     def _text(self, line: Merged, prefix: str, kind: str, pattern: str) -> str:
         run, new, buffer = self._runs[next(iter(line.of_runs))], line.first, self._buffer
@@ -143,5 +154,5 @@ class Rewriter:
         directive = f"{prefix}-{kind}:" if kind else f"{prefix}:"
         if not {"strict-whitespace", "match-full-lines"} <= run.options.switches:
             depth = run.output.lines[new.line].depth + 2 * (kind == "SAME")
-            directive = f"{directive} ".ljust(max(map(len, self._readers)) + _WIDTH + 2 * depth)
+            directive = f"{directive} ".ljust((max(map(len, self._readers)) + _WIDTH + 2 * depth) * self._is_aligned)
         return f"{indentation}{self._leader}{directive}{pattern}"

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from omp_acc_lsp.lit.directives import read_directives
 from omp_acc_lsp.lit.filecheck.directives import directives_in
+from omp_acc_lsp.lit.filecheck.matching import Matcher
+from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.split_file import parts_of
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
@@ -56,11 +58,14 @@ class Run:
         lowered = {section for section, source in origin.items() if source.has_constructs}
         self.selected = selection.selected(output, self.own, lowered)
         self.whole: set[int] = set()  # the lines of the sections that are checked from end to end
-        if checks_all or not (self.selected or self.directives.keys() if not only else self.selected):
+        if checks_all or (not self.selected and (only or not self.directives)):
             self.whole = selection.everything(output, self.own)
         # `--implicit-check-not` allows its text only where a directive matches it.
-        allowed = {line for text in options.implicit_nots if text for line in output.buffer.lines_with(text)}
-        self.selected |= self.whole | allowed
+        matcher, within = Matcher(output.text, options.switches), Span(0, len(output.text))
+        allowed = (
+            match for text in options.implicit_nots for match in matcher.matches(parse_pattern(text), within, {})
+        )
+        self.selected |= self.whole | {output.line_at(match.span.start) for match in allowed}
 
     def reserved_names(self, alignment: Alignment) -> dict[Section, set[str]]:
         """Returns the names that new variables must avoid in each section, since old directives need them there."""

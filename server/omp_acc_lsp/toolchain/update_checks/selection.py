@@ -23,7 +23,7 @@ _CLAUSE_BLOCK = re.compile(r"(?:omp\.(?:private|reduction|copy)|reduce\.|omp_loo
 def is_construct(line: Line, output: Output) -> bool:
     """Returns whether a line is an omp or acc op, has such an attribute, or is what one was lowered to."""
     if line.is_module:
-        return "omp.requires" in line.code
+        return "omp.requires" in line.code and "clause_requires none" not in line.code
     if output.is_llvm_ir:
         return line.parent is not None and bool(_LOWERED.search(line.code))
     return line.op.startswith(("omp.", "acc.")) or bool(_ATTRIBUTE.search(line.code))
@@ -44,18 +44,21 @@ def everything(output: Output, sections: Iterable[Section]) -> set[int]:
 
 
 def selected(output: Output, sections: Collection[Section], lowered: Collection[Section]) -> set[int]:
-    """Returns the constructs, their declarations and what feeds them.
-
-    Those of `lowered` that have no construct left are taken whole.
-    """
+    """Returns the constructs and their declarations. Those of `lowered` that have no construct left are taken whole."""
     chosen: set[int] = set()
     for section in sections:
         seeds = set(_seeds(output, section))
         is_declaration = section.name and output.lines[section.head].op.startswith(("omp.", "acc."))
         chosen |= everything(output, [section]) if is_declaration or (section in lowered and not seeds) else seeds
+    return chosen
+
+
+def with_inputs(output: Output, lines: Iterable[int], checked: set[int]) -> set[int]:
+    """Returns the lines with those that feed or enclose them, as far as they have no check yet."""
+    chosen = set(lines) - checked
     pending = list(chosen)
     while pending:
-        needed = set(_needed_by(output, output.lines[pending.pop()])) - chosen
+        needed = set(_needed_by(output, output.lines[pending.pop()])) - chosen - checked
         chosen |= needed
         pending += needed
     return chosen

@@ -17,7 +17,7 @@ from omp_acc_lsp.toolchain.update_checks.output import Output, Section
 
 _MAIN = "_QQmain"
 _STATEMENT = re.compile(
-    r"[ \t]*(?:(?P<end>end[ \t]*(?:(?:subroutine|function|program|interface)\b|(?:!|$)))"
+    r"(?!c\s)[ \t]*(?:(?P<end>end[ \t]*(?:(?:subroutine|function|program|interface)\b|(?:!|$)))"
     r"|(?:abstract[ \t]+)?(?P<interface>interface)\b(?![ \t]*=)"
     r"|(?!end)(?:\w+(?:[ \t]*\((?:[^()!]|\([^()]*\))*\)|\*[0-9]+)?[ \t]+){0,5}?"
     r"(?P<kind>subroutine|function|program)[ \t]+(?P<name>\w+))",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
@@ -73,10 +73,10 @@ async def update_checks(test: Test, *, checks_all: bool = False, line: int | Non
         errors = await _errors(test._replace(text=result.text))
         if not errors:
             text = (result if line is None else rewriter.rewritten(is_partial=True)).text
-            return Updated(text, list(_notes(rewriter, runs)))
+            return Updated(text, list(_notes(rewriter)))
         # Only FileCheck can tell whether an old numeric expression still holds.
         blamed = {result.lines[failed] for failed in errors if failed is not None}
-        if not (old := blamed & rewriter.directives.keys()):
+        if not (old := {one for one in rewriter.directives if one in blamed}):
             break
         rejected |= old
     failed, reason = next(iter(errors.items()))
@@ -108,12 +108,12 @@ def _leader(test: Test) -> str:
     return leader if re.search(rf"^[ \t]*{leader}RUN:", test.text, re.MULTILINE) else f"{leader} "
 
 
-def _notes(rewriter: Rewriter, runs: Sequence[Run]) -> Iterator[str]:
+def _notes(rewriter: Rewriter) -> Iterator[str]:
     lost = rewriter.lost()
     for directive in lost[:_MOST_NAMED]:
         name = "-".join(filter(None, (directive.prefix, directive.kind)))
         yield f"removed {quoted(f'{name}: {directive.pattern.text}')}, which no longer holds"
     if more := len(lost[_MOST_NAMED:]):
         yield f"removed {counted(more, 'more directive')}"
-    if count := sum(len(lines & run.selected) for lines, run in zip(rewriter.unserved, runs, strict=True)):
+    if count := sum(map(len, rewriter.unserved)):
         yield f"runs with the same prefixes differ in {counted(count, 'line')}, which a prefix for each run would check"
