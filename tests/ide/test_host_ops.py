@@ -1,6 +1,7 @@
 """Hover, completion and signature help on the ops of the host dialects."""
 
 import re
+from dataclasses import replace
 from textwrap import dedent, indent
 
 import pytest
@@ -194,3 +195,8 @@ def test_hover_on_an_op_that_does_not_parse_shows_an_example():
 )
 def test_hover_on_a_keyword(body, told):
     assert ask(hover, function(body)).markdown.endswith(told)
+
+
+def test_an_op_of_the_users_tree_is_described_by_its_summary():
+    new = replace(OPS["fir.load"], name="fir.fetch", summary="fetch a <value>")
+    assert describe_op(new) == r"fetch a \<value\>"

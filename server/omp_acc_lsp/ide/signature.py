@@ -97,7 +97,8 @@ def _active_field(site: Site, fields: Sequence[Field]) -> int | None:
     expected = [one.element for one in site.trace.expected_tokens if one.definition is site.syntax]
     # Without a word, the cursor is at the field that must come next, or in a token that has parts, such as a type.
     starts = [elements[len(site.before)]] if len(site.before) in elements else expected
-    for element in starts or [elements.get(max(elements, default=0))] * bool(site.brackets):
+    latest = list(elements.values())[-1:] if site.brackets else []
+    for element in starts or latest:
         found = [index for index, field in enumerate(fields) if field.element is element]
         # The form leaves out rare alternatives, whose operands the main one has too.
         found = found or [index for index, field in enumerate(fields) if field.group and field.element == element]

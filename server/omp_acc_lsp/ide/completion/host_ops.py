@@ -28,21 +28,21 @@ _DEFINED = re.compile(r"%\w+(?= = |: )|@name\b")
 
 class _Snippet(NamedTuple):
     result: str  # a name for the results, or empty if there are none
-    count: str  # `:2` for two results
+    suffix: str  # `:2` for two results
     rest: Template
     defined: frozenset[str]  # the names in `rest` that must be new
 
 
 def host_template(site: Site, definition: Definition) -> Template:
     """Returns the op with a placeholder for each part to fill in."""
-    result, count, rest, defined = _snippet(definition, site.registry)
+    result, suffix, rest, defined = _snippet(definition, site.registry)
     fresh = {name: site.fresh(name) for name in defined}
     parts = (
         part._replace(default=fresh[part.default]) if isinstance(part, Placeholder) and part.default in fresh else part
         for part in rest
     )
     has_result = result and not site.names_results
-    return (Placeholder(site.fresh(result)), f"{count} = ", *parts) if has_result else tuple(parts)
+    return (Placeholder(site.fresh(result)), f"{suffix} = ", *parts) if has_result else tuple(parts)
 
 
 @lru_cache(4096)
@@ -76,8 +76,8 @@ def _from_example(example: str) -> _Snippet:
     results = _RESULTS.match(example)
     rest = example[results.end() :] if results else example
     parts = [_placeholder(part) if index % 2 else part for index, part in enumerate(_FILLED_IN.split(rest))]
-    result, count = results.groups("") if results else ("", "")
-    return _Snippet(result, count, tuple(parts), frozenset(_DEFINED.findall(rest)))
+    result, suffix = results.groups("") if results else ("", "")
+    return _Snippet(result, suffix, tuple(parts), frozenset(_DEFINED.findall(rest)))
 
 
 def _placeholder(text: str) -> Placeholder:
