@@ -144,6 +144,7 @@ def test_a_keystroke_neither_joins_the_text_nor_visits_other_ops(old, new, monke
     assert analysis.diagnostics == []
     text = replace(analysis, MODULE, old, new)
     with monkeypatch.context() as patch:
+        patch.delattr(buffer.Buffer, "text")
         visited = counted(patch, assembler.Assembler, "_member")
         assert analysis.diagnostics
     assert len(visited) <= 2

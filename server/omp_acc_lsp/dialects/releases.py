@@ -82,10 +82,11 @@ def stated_in(buffer: Buffer) -> Release | None:
     """Returns the release of the compiler that wrote the text, if the text shows it."""
     if not any(map(buffer.has, _PRODUCER_ATTRIBUTES)):
         return None
-    text, position = buffer.text, -1
-    while (position := text.find("llvm.ident", position + 1)) >= 0:
-        ident = _IDENT.match(text, position)
-        if ident and not line_before(text, position).lstrip().startswith("//"):
+    for line in buffer.lines_with("llvm.ident"):
+        # An attribute may be wrapped after its name or after its `=`.
+        text = buffer.slice(buffer.line_span(line).start, buffer.line_span(line + 2).end)
+        ident = _IDENT.search(text)
+        if ident and not line_before(text, ident.start()).lstrip().startswith("//"):
             number = int(ident[1])
             if number > LATEST_RELEASE:
                 return Release(newer_than(LATEST_RELEASE), f"LLVM {number}")
@@ -96,7 +97,7 @@ def stated_in(buffer: Buffer) -> Release | None:
             unsupported = "" if nearest == number else f"LLVM {number}"
             return Release(bundled(nearest), unsupported, is_from_ident=True, is_certain=not ident[2])
     # flang names itself since 20. Only before that does it spell out each entry of the data layout.
-    is_old_flang = "#dlti.dl_spec<#dlti.dl_entry<" in text and "fir.defaultkind" in text and "RUN:" not in text
+    is_old_flang = all(map(buffer.has, ("#dlti.dl_spec<#dlti.dl_entry<", "fir.defaultkind"))) and not buffer.has("RUN:")
     return Release(bundled(RELEASES[0]), f"a flang before {RELEASES[0]}") if is_old_flang else None
 
 

@@ -32,18 +32,20 @@ def past_limit(span: Span, message: str) -> ParseError:
 
 def refusal(buffer: Buffer, known_good: Unchanged) -> ParseError | None:
     """Returns the reason why the text is not parsed at all, if there is one."""
-    text, first = buffer.text, Span(0, 1)
-    if text.startswith(_BYTECODE_STARTS):
+    length, first = buffer.length, Span(0, 1)
+    if buffer.slice(0, len(_BYTECODE_STARTS[0])).startswith(_BYTECODE_STARTS):
         return ParseError(Span(0, len(_BYTECODE_STARTS[0])), BYTECODE)
-    if len(text) > MAX_CHARACTERS:
+    if length > MAX_CHARACTERS:
         return past_limit(first, f"the file has more than {MAX_CHARACTERS:,} characters, so it is not checked")
-    if len(text) > MAX_LINES and buffer.line_count > MAX_LINES:
+    if length > MAX_LINES and buffer.line_count > MAX_LINES:
         return past_limit(first, f"the file has more than {MAX_LINES:,} lines, so it is not checked")
     # A line with that many tokens is longer than this step.
-    offsets = [*range(known_good.head, len(text) - known_good.tail, MAX_TOKENS_ON_LINE), len(text) - known_good.tail]
-    for line in sorted(set(map(buffer.line_of, offsets))) if len(text) > MAX_TOKENS_ON_LINE else ():
+    offsets = [*range(known_good.head, length - known_good.tail, MAX_TOKENS_ON_LINE), length - known_good.tail]
+    for line in sorted(set(map(buffer.line_of, offsets))) if length > MAX_TOKENS_ON_LINE else ():
         start, end = buffer.line_span(line)
-        if end - start > MAX_TOKENS_ON_LINE and any(islice(TOKEN.finditer(text, start, end), MAX_TOKENS_ON_LINE, None)):
+        if end - start > MAX_TOKENS_ON_LINE and any(
+            islice(TOKEN.finditer(buffer.line(line)), MAX_TOKENS_ON_LINE, None)
+        ):
             message = f"this line has more than {MAX_TOKENS_ON_LINE:,} tokens, so the file is not checked"
             return past_limit(Span(start, start + 1), message)
     return None
