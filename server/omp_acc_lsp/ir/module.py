@@ -28,7 +28,7 @@ class Module:
     last_op: Op | None = None
     table: SymbolTable = field(default_factory=SymbolTable)
     replacement: Replacement | None = None
-    _mentions: Counter[str] | None = None
+    _mentions: dict[str, int] | None = None
     # The reference is weak, so that what a keystroke replaces is freed at once, without the cycle collector.
     _parent: ref[Module] | None = None
 
@@ -59,7 +59,7 @@ class Module:
     def mentions(self) -> Mapping[str, int]:
         """The number of units that refer to each symbol, which may be 0."""
         if self._mentions is None:
-            self._mentions = Counter(chain.from_iterable(unit.mentioned_symbols for unit in self.units))
+            self._mentions = dict(Counter(chain.from_iterable(unit.mentioned_symbols for unit in self.units)))
         return self._mentions
 
     def with_replaced(self, changes: Sequence[tuple[Member, Member]]) -> Module:
@@ -70,10 +70,11 @@ class Module:
         for old, new in changes:
             module.units[self.units.index(old.unit)] = new.unit
             module.last_op = new.root if old.root is module.last_op else module.last_op
-            if module._mentions is not None and old.unit.mentioned_symbols != new.unit.mentioned_symbols:
-                module._mentions = module._mentions.copy() if module._mentions is self._mentions else module._mentions
-                module._mentions.subtract(old.unit.mentioned_symbols)
-                module._mentions.update(new.unit.mentioned_symbols)
+        if self._mentions is not None:
+            change = Counter(name for _, new in changes for name in new.unit.mentioned_symbols)
+            change.subtract(name for old, _ in changes for name in old.unit.mentioned_symbols)
+            counts = {name: self._mentions.get(name, 0) + more for name, more in change.items() if more}
+            module._mentions = self._mentions | counts if counts else self._mentions
         return module
 
 

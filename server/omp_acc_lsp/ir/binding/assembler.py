@@ -124,7 +124,7 @@ class Assembler:
         ]
         if any(before.name != after.name for before, after in changes):
             return False
-        chunk.members.update(earlier.members)
+        chunk.members = earlier.members.copy()
         for old, _ in pairs:
             chunk.members.pop(old, None)
         chunk.members.update((after.root.segment, after) for _, after in changes)
