@@ -64,6 +64,16 @@ def test_a_section_before_a_pass_shows_the_work_of_the_last_pass_on_that_symbol(
     assert changes(after("a", whole) + before("c", less)) == [(None, "f", ONE_BARRIER_LESS)]
 
 
+def test_the_generic_form_of_a_failed_pass_is_no_change_to_other_symbols():
+    def generic(name):
+        ops = '  "scf.if"(%0) ({\n    "scf.yield"() : () -> ()\n  }) : (i1) -> ()\n  "func.return"() : () -> ()'
+        return f'"func.func"() <{{sym_name = "{name}"}}> ({{\n{ops}\n}}) : () -> ()'
+
+    text = after("a", module(function("scf.if %0 {\n}", BARRIER), function("scf.if %0 {\n}", name="g")))
+    failed = module(generic("f"), generic("g"), head='"builtin.module"() (').replace("( {", "({") + ") : () -> ()"
+    assert changes(text + after("b", failed, failed=True)) == [("b", "f", ONE_BARRIER_LESS)]
+
+
 def test_nested_modules_have_their_own_symbols():
     inner = module(function(FLUSH, FLUSH, FLUSH, BARRIER), head="module @inner")
     text = after("a", module(function(), inner)) + after("b", function()) + after("b", function(FLUSH, FLUSH, FLUSH))
@@ -113,6 +123,23 @@ def test_sibling_regions_may_use_one_name_for_different_values():
         return (f"a.b {{\n  {LOAD(name, 'arg0', kind)}\n  a.c %{name}\n}}" for name, kind in ((first, "i8"), (second, "i32")))  # fmt: skip
 
     assert diff(function(*regions(0, 0)), function(BARRIER, *regions(1, 2))) == [f"+{BARRIER}"]
+
+
+def test_a_diff_of_long_repetitive_code_stays_short():
+    def loads(kinds):
+        return function(*(LOAD(number, "arg0", kind) for number, kind in enumerate(kinds)))
+
+    old = ["i8", "i32", "f32"] * 300
+    lines = diff(loads(old), loads(kind for index, kind in enumerate(old) if index % 300 != 1))
+    assert [(line[0], line[-3:]) for line in lines] == [("-", "i32")] * 3
+
+
+def test_each_step_keeps_the_scope_that_it_had():
+    text = "".join(
+        after(name, function(*ops, name=f"f{n}")) for name, ops in (("a", []), ("b", [BARRIER])) for n in range(9)
+    )
+    barriers = [sum(state.content.op_counts[BARRIER] for state in step.scope.values()) for step in steps(text)]
+    assert barriers == [0] * 9 + [*range(1, 10)]
 
 
 def match(old, new, marked):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from omp_acc_lsp.dumps.contents import Aliases, Content
 from omp_acc_lsp.dumps.headers import Header
@@ -141,22 +142,17 @@ class History:
             successions.append(Succession(before, state, pass_name))
         step.successions = successions
         step.is_first = not is_complete and not any(before for before, _, _ in successions)
-        step.changes = list(self._changes(step, is_complete=is_complete))
+        step.changes = list(_changes(step, header, is_complete=is_complete))
         if is_complete:
             kept = {state.key for state in renamed.values()}
             erased = (state for key, state in gone.items() if key not in kept)
             step.changes += (Change(state, None, self._pass_name(header, first), step.section) for state in erased)
-        if first.is_module or step.changes or step.is_first:
-            remaining = {key: state for key, state in old.items() if key not in gone} if gone else old
-            step.scope = compilation.scope = {**remaining, **states}
+        if not first.is_module and (step.changes or step.is_first):
+            step.scope = compilation.scope = _updated(old, states)
         if first.is_module:
+            step.scope = compilation.scope = {key: state for key, state in old.items() if key not in gone} | states
             compilation.module_paths = [(), *(key.modules for key in step.scope if key.is_module and key.modules)]
             compilation.has_module |= not first.modules
-
-    def _changes(self, step: Step, *, is_complete: bool) -> Iterator[Change]:
-        for before, after, pass_name in step.successions:
-            if _differ(before.content, after.content) if before else is_complete:
-                yield Change(before, after, pass_name, step.section)
 
     def _pass_name(self, header: Header, key: Key) -> str | None:
         """Returns the pass that made an op what it is. A section before a pass shows the work of the one before."""
@@ -164,6 +160,25 @@ class History:
             return header.pass_name
         earlier = self._compilation.last_run.get(key)
         return earlier.pass_name if earlier and earlier.is_before else None
+
+
+def _changes(step: Step, header: Header, *, is_complete: bool) -> Iterator[Change]:
+    for before, after, pass_name in step.successions:
+        if not (_differ(before.content, after.content) if before else is_complete):
+            continue
+        change = Change(before, after, pass_name, step.section)
+        # One invalid op puts its whole module into generic form.
+        is_suspect = header.has_failed and (after.is_alone or (after.name and header.anchor_symbol == after.name))
+        if not change.is_in_other_form or is_suspect or change.added or change.removed:
+            yield change
+
+
+def _updated(scope: Scope, states: dict[Key, State]) -> Scope:
+    """Returns a scope with newer states. Each step keeps its own, so most share all but the latest few states."""
+    recent, older = scope.maps if isinstance(scope, ChainMap) else ({}, scope)
+    if len(recent) ** 2 > len(older):
+        recent, older = {}, {**older, **recent}
+    return ChainMap({**recent, **states}, cast("dict[Key, State]", older))
 
 
 def _differ(one: Content, other: Content) -> bool:

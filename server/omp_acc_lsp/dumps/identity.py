@@ -56,7 +56,7 @@ class Compilation:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self.scope: dict[Key, State] = {}
+        self.scope: Mapping[Key, State] = {}
         self.has_module = False  # if set, the scope has all the symbols
         self.last_run: dict[Key, Header] = {}  # the last pass that ran on each op
         self.module_paths: list[tuple[str, ...]] = [()]
@@ -73,7 +73,7 @@ class Compilation:
 
     def ends_before(self, header: Header, printed: Sequence[Printed], output: str) -> bool:
         """Returns whether a section belongs to another compilation. `output` is the text before its header."""
-        if not self.scope:
+        if self._first_pass is None:
             return False
         if _COMMAND.search(output):
             return True

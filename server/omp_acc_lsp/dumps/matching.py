@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from omp_acc_lsp.dumps.layout import opens_region
 from omp_acc_lsp.dumps.states import State
 from omp_acc_lsp.text.differences import LineRanges, changes_between, lines_of
 from omp_acc_lsp.text.spans import Span
+
+_LOOKAHEAD = 100  # lines of both states together
 
 
 class Name(NamedTuple):
@@ -76,7 +78,7 @@ class Alignment:
             return []
         old = [left[line] if line not in self.pairs else f"old {line}" for line in gap.old]
         new = [right[line] if line not in self._taken else f"new {line}" for line in gap.new]
-        changes = changes_between(old, new)
+        changes = [part for change in changes_between(old, new) for part in _narrowed(old, new, change)]
         i = j = 0
         for change in [*changes, LineRanges(range(len(old), len(old)), range(len(new), len(new)))]:
             self.pairs.update(zip(gap.old[i : change.old.start], gap.new[j : change.new.start], strict=True))
@@ -94,6 +96,22 @@ class Alignment:
             if line not in self.pairs and free.get(key):
                 self.pairs[line] = free[key].pop()
         self._taken = frozenset(self.pairs.values())
+
+
+def _narrowed(old: Sequence[str], new: Sequence[str], change: LineRanges) -> Iterator[LineRanges]:
+    """Splits a long change at each nearest pair of equal lines. In repetitive code no line is unique to go by."""
+    i, j, old_stop, new_stop = change.old.start, change.new.start, change.old.stop, change.new.stop
+    while min(old_stop - i, new_stop - j) > 0 and len(change.old) + len(change.new) > _LOOKAHEAD:
+        # Of two equally near pairs, the one that skips more of the longer side comes first.
+        step = -1 if old_stop - i > new_stop - j else 1
+        near = ((i + a, j + total - a) for total in range(_LOOKAHEAD) for a in range(total + 1)[::step])
+        found = next(((k, m) for k, m in near if k < old_stop and m < new_stop and old[k] == new[m]), None)
+        if found is None:
+            break
+        if found != (i, j):
+            yield LineRanges(range(i, found[0]), range(j, found[1]))
+        i, j = found[0] + 1, found[1] + 1
+    yield LineRanges(range(i, old_stop), range(j, new_stop))
 
 
 @lru_cache(4)

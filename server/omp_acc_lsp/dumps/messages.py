@@ -10,6 +10,7 @@ from omp_acc_lsp.dumps.contents import Aliases, op_name_on, without_locations, w
 from omp_acc_lsp.dumps.headers import COLOUR
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.text.differences import lines_of
+from omp_acc_lsp.text.lines import line_around
 from omp_acc_lsp.text.spans import Span
 
 _LONGEST_LINE = 3000
@@ -24,7 +25,7 @@ _FORMS = (
     re.compile(r"(?:[\w./+-]+: )?(?:fatal |LLVM )?(?P<kind>error|ERROR): (?P<text>.*)"),
     re.compile(r".*: (?P<text>Assertion .* failed\.?)"),
 )
-_MAY_BE_MESSAGE = re.compile(r"^.*?(?:error|ERROR|warning|remark|Assertion)\b.*", re.MULTILINE)
+_MAY_BE_MESSAGE = re.compile(r"error: .*|ERROR: .*|warning: .*|remark: .*|Assertion .*")
 _CARET = re.compile(rf"\n(?:{COLOUR.pattern}|[ \t~])*\^(?!bb)")
 _NAMED_OP = re.compile(r"'(\w+\.[\w.]+)' op\b|operation '(\w+\.[\w.]+)'")
 _CURRENT_OP = re.compile(rf"see current operation: (?:{COLOUR.pattern}|\s)*([^\r\n\x1b]+)")
@@ -43,16 +44,17 @@ class Message(NamedTuple):
 def messages_in(section: Section) -> Iterator[Message]:
     start, text = section.output_span.start, section.text_of(section.output_span)
     found = []
-    for line in _MAY_BE_MESSAGE.finditer(text):
-        plain = COLOUR.sub("", line[0][:_LONGEST_LINE]).lstrip("\ufeff").rstrip()
+    for sign in _MAY_BE_MESSAGE.finditer(text):
+        line = line_around(text, sign.start())
+        plain = COLOUR.sub("", text[slice(*line)][:_LONGEST_LINE]).lstrip("\ufeff").rstrip()
         # The line above a caret is quoted from the input, and an indented one is IR.
-        if not plain[:1].isspace() and not _CARET.match(text, line.end()):
+        if not plain[:1].isspace() and not _CARET.match(text, sign.end()):
             match = next(filter(None, (form.fullmatch(plain) for form in _FORMS)), None)
             found += [(line, match.groupdict())] if match else []
-    for (line, parts), end in zip(found, [*(line.start() for line, _ in found[1:]), len(text)], strict=False):
-        current = _CURRENT_OP.search(text, line.end(), end)
+    for (line, parts), end in zip(found, [*(line.start for line, _ in found[1:]), len(text)], strict=False):
+        current = _CURRENT_OP.search(text, line.end, end)
         yield Message(
-            Span(line.start(), line.start() + len(line[0].rstrip())).shifted(start),
+            line.shifted(start),
             parts.get("kind", "error").lower(),
             parts["text"],
             (parts["line"], parts["column"]) if parts.get("line") else None,

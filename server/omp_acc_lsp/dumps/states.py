@@ -13,6 +13,9 @@ from omp_acc_lsp.text.spans import Span
 
 MINUS = "\N{MINUS SIGN}"
 
+# Custom form may leave out these terminators.
+_MAY_BE_IMPLICIT = (".yield", ".terminator", "fir.result", "fir.end")
+
 
 class State(NamedTuple):
     """A top-level op as one section prints it."""
@@ -50,17 +53,28 @@ class Change(NamedTuple):
 
     @property
     def added(self) -> Counter[str]:
-        return _counts(self.after) - _counts(self.before)
+        return self._beyond(self.after, self.before)
 
     @property
     def removed(self) -> Counter[str]:
-        return _counts(self.before) - _counts(self.after)
+        return self._beyond(self.before, self.after)
+
+    @property
+    def is_in_other_form(self) -> bool:
+        """Whether only one state is in generic form. A tool prints that for IR which does not verify."""
+        return bool(self.before and self.after and self.before.content.is_generic != self.after.content.is_generic)
+
+    def _beyond(self, one: State | None, other: State | None) -> Counter[str]:
+        counts = _counts(one) - _counts(other)
+        if self.is_in_other_form:
+            return Counter({name: count for name, count in counts.items() if not name.endswith(_MAY_BE_IMPLICIT)})
+        return counts
 
     @property
     def modified(self) -> Counter[str]:
         """Counts the ops that remain, but with other types, attributes or clauses."""
         counts: Counter[str] = Counter()
-        if self.before and self.after and self.before.content.is_generic == self.after.content.is_generic:
+        if self.before and self.after and not self.is_in_other_form:
             for line, count in (self.after.content.shapes - self.before.content.shapes).items():
                 counts[op_name_on(line) or ""] += count
         del counts[""]
@@ -88,6 +102,8 @@ def summary(changes: Iterable[Change], limit: int = 4) -> str:
         return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)])
     if modified := sum((change.modified for change in changes), Counter[str]()):
         return f"modified {', '.join(_listed('', modified, limit))}"
+    if any(change.is_in_other_form for change in changes):
+        return "the same ops, in another form"
     return "changed only operands, attributes or the order of ops" if changes else "no change"
 
 

@@ -39,7 +39,8 @@ class Surroundings:
             raise ExtractionError("this op is not in a function or another symbol")
         states = (self.state, *self._scope.values())
         source = next((state for state in states if state.content.aliases.text or not state.is_alone), self.state)
-        aliases, start, parts = source.content.aliases, 0, []
+        aliases, start = source.content.aliases, 0
+        parts: list[str] = []
         for key, text in _module(self._scope, (), aliases):
             start = sum(map(len, parts)) if key == self.state.key else start
             parts.append(f"{text}\n")
