@@ -100,6 +100,15 @@ async def test_fortran_names_its_variables_and_has_no_path_line_number_or_data_l
     assert outcome.verdict == "passed"
 
 
+async def test_a_name_follows_its_clause_when_definition_and_use_both_change():
+    text = (await updated(RUN + FUNCTION)).text
+    text = text.replace("%four = arith.constant 4", "%four = arith.constant 8").replace(
+        "(close) {\n    omp", "(spread) {omp"
+    )
+    text = text.replace("  %four =", "  %two = arith.constant 2 : i32\n  %four =")
+    assert "CHECK: %[[NUM_THREADS:.*]] = arith.constant 8 : i32" in checks(await stable(text))
+
+
 async def test_runs_share_the_lines_that_they_agree_on():
     runs = "// RUN: mlir-opt %s | FileCheck %s -check-prefixes=ALL,PLAIN\n"
     runs += "// RUN: mlir-opt %s -cse | FileCheck %s -check-prefixes=ALL,CSE\n"

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from omp_acc_lsp.lit.filecheck.directives import REFUSED_KINDS, Directive
 from omp_acc_lsp.lit.filecheck.matching import Match, Matcher, likeness
-from omp_acc_lsp.lit.filecheck.options import Options
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.filecheck.pieces import Capture
 from omp_acc_lsp.text.spans import Span
-from omp_acc_lsp.toolchain.update_checks.output import SIGILS, Output, Value
+from omp_acc_lsp.toolchain.update_checks.output import SIGILS, Section, Value
+from omp_acc_lsp.toolchain.update_checks.runs import Run
 
 _LEAST_LIKENESS = 0.55
 _VALUE = re.compile(r"%[\w$.-]+")
@@ -37,11 +38,12 @@ class Old:
 class Alignment:
     """Matches in order as FileCheck does, but passes over a directive that fails or whose match would fail others."""
 
-    def __init__(self, output: Output, options: Options, directives: Mapping[int, Directive], stale: Collection[int]):
-        self._output, self._options = output, options
+    def __init__(self, run: Run, stale: Collection[int]) -> None:
+        output, options = run.output, run.options
+        self._output, self._options, self._names = output, options, run.names
         self._matcher = Matcher(output.text, options.switches)
         self._stale = stale
-        self.old = [Old(line, directive, directive.kind) for line, directive in directives.items()]
+        self.old = [Old(line, directive, directive.kind) for line, directive in run.directives.items()]
         for kind, (old, *others) in groupby(self.old, key=lambda old: old.kind):
             old.kind = "" if kind == "DAG" and not others else kind
         # New lines define these variables of stale directives again. The flag says that one holds the sigil.
@@ -58,6 +60,29 @@ class Alignment:
             self._match_all([one for one in block if one.kind != "LABEL"], within, block)
             self._find_successors(block, within)
             self._test_exclusions(block, within)
+
+    def reserved_names(self) -> dict[Section, set[str]]:
+        """Returns the names that new variables must avoid in each section, since old directives need them there."""
+        shared = {one.lstrip("#").partition("=")[0] for one in self._options.definitions}
+        by_section: dict[Section, set[str]] = defaultdict(set)
+        defined_in: dict[str, Section] = {}
+        section = self._output.sections[0]
+        for old in self.old:
+            line = self._output.line_at(old.matches[0].span.start) if old.matches else old.successor
+            section = section if line is None else self._output.lines[line].section
+            for (_, name), is_definition, is_numeric in old.directive.pattern.variables if old.is_kept else ():
+                by_section[section].add(name)
+                if (
+                    is_numeric
+                    or name.startswith("$")
+                    or not (is_definition or defined_in.get(name, section) is section)
+                ):
+                    shared.add(name)
+                if is_definition:
+                    defined_in[name] = section
+        for value, (name, _) in self.inherited.items():
+            (shared if value.is_global else by_section[self._output.lines[value.line].section]).add(name)
+        return {one: shared | by_section[one] if one in by_section else shared for one in self._output.sections}
 
     def _match_all(self, olds: Sequence[Old], within: Span, block: Sequence[Old] = ()) -> None:
         before = dict(self._values), dict(self.inherited)
@@ -168,9 +193,15 @@ class Alignment:
         defining = [value.line for value, (name, _) in self.inherited.items() if name in names and value.line in lines]
         unnamed = parse_pattern(_VALUE.sub("%", pattern.text), is_literal=old.directive.is_literal)
         scores = {line: likeness(unnamed, _VALUE.sub("%", output.lines[line].code), {}) for line in defining or lines}
-        line = max(scores, key=scores.__getitem__, default=None)
-        if line is None or not (defining or scores[line] >= _LEAST_LIKENESS):
+        alike = defining or [line for line in lines if scores[line] >= _LEAST_LIKENESS]
+        if not alike:
             return None
+        # Constants look much the same, so one whose variable would get the old name is preferred.
+        stems = {re.sub("_[0-9]+$", "", name) for name in names}
+        results = {
+            line: one.value for line in alike for one in output.lines[line].mentions[:1] if one.value.line == line
+        }
+        line = max(alike, key=lambda one: (one in results and self._names.of(results[one]) in stems, scores[one]))
         defined = [one.value for one in output.lines[line].mentions if one == one.value.mentions[0]]
         for capture, value in zip(captures, defined, strict=False):
             if not defining and (len(captures) == len(defined) or capture.span.start <= 1):

@@ -48,7 +48,7 @@ class Draft:
         self._section: Section | None = None
         self._checked = {line for old in alignment.old for line in self._lines_of(old)}
         self._incomplete: set[int] = set()  # lines that have lost a `SAME`
-        self._reserved = run.reserved_names(alignment)
+        self._reserved = alignment.reserved_names()
         left_out = set(self._left_out(alignment))
         wanted = with_inputs(run.output, run.selected | {one.value.line for one in left_out}, self._checked)
         wanted |= {old.successor for old in alignment.old if old.successor is not None}

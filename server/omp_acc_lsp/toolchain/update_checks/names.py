@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.dialects.host.source_names import source_name
+from omp_acc_lsp.dialects.host.source_names import boxed_name, source_name
 from omp_acc_lsp.dialects.omp.clauses import entry_of
 from omp_acc_lsp.ir import core
 from omp_acc_lsp.toolchain.update_checks.output import Output, Value
@@ -83,11 +83,15 @@ class Names:
         if source == "declare" and value.op and (declared := next(iter(value.op.operands), None)):
             inner = entry_of(declared) or (declared.op and declared.op.dialect in ("omp", "acc"))
             return f"{self._meaning(declared)}_{role}" if inner else f"{source_name(value)}_{role}"
-        if variable := source_name(value).partition("(")[0]:
+        if variable := source_name(value).partition("(")[0] or (entry and boxed_name(entry.operand)):
             return f"{variable}_{role}"
         if entry or (value.op and value.op.dialect in ("omp", "acc")):
             return role
-        return "IV" if value.op is None and value.owner.name in _LOOPS else self._clauses.get(value, "")
+        if value.op is None and value.owner.name in _LOOPS:
+            return "IV"
+        if value.op is None and (region := value.block.region) and region.keyword:
+            return f"{region.keyword}_ARG{value.index}"
+        return self._clauses.get(value, "")
 
     @cached_property
     def _values(self) -> dict[int, core.Value]:

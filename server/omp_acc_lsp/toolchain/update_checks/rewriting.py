@@ -45,7 +45,7 @@ class Rewriter:
 
     def _settle(self) -> bool:
         """Makes one attempt, and returns whether it stands. What fails in one run changes the lines of the others."""
-        self._alignments = [Alignment(run.output, run.options, run.directives, self.stale) for run in self._runs]
+        self._alignments = [Alignment(run, self.stale) for run in self._runs]
         failing = [{old.line for old in alignment.old if not old.is_kept} for alignment in self._alignments]
         self.stale = self.stale.union(*failing)
         if any(self.stale & run.directives.keys() != own for run, own in zip(self._runs, failing, strict=True)):

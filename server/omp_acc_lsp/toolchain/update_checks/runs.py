@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from omp_acc_lsp.lit.directives import read_directives
@@ -15,9 +14,8 @@ from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.check_trace import CheckStep
 from omp_acc_lsp.toolchain.process import decoded
 from omp_acc_lsp.toolchain.update_checks import selection
-from omp_acc_lsp.toolchain.update_checks.alignment import Alignment
 from omp_acc_lsp.toolchain.update_checks.names import Names
-from omp_acc_lsp.toolchain.update_checks.output import Output, Section
+from omp_acc_lsp.toolchain.update_checks.output import Output
 from omp_acc_lsp.toolchain.update_checks.sources import Source, homes, origins
 from omp_acc_lsp.toolchain.update_checks.volatile import volatile_spans
 
@@ -66,29 +64,6 @@ class Run:
             match for text in options.implicit_nots for match in matcher.matches(parse_pattern(text), within, {})
         )
         self.selected |= self.whole | {output.line_at(match.span.start) for match in allowed}
-
-    def reserved_names(self, alignment: Alignment) -> dict[Section, set[str]]:
-        """Returns the names that new variables must avoid in each section, since old directives need them there."""
-        shared = {one.lstrip("#").partition("=")[0] for one in self.options.definitions}
-        by_section: dict[Section, set[str]] = defaultdict(set)
-        defined_in: dict[str, Section] = {}
-        section = self.output.sections[0]
-        for old in alignment.old:
-            line = self.output.line_at(old.matches[0].span.start) if old.matches else old.successor
-            section = section if line is None else self.output.lines[line].section
-            for (_, name), is_definition, is_numeric in old.directive.pattern.variables if old.is_kept else ():
-                by_section[section].add(name)
-                if (
-                    is_numeric
-                    or name.startswith("$")
-                    or not (is_definition or defined_in.get(name, section) is section)
-                ):
-                    shared.add(name)
-                if is_definition:
-                    defined_in[name] = section
-        for value, (name, _) in alignment.inherited.items():
-            (shared if value.is_global else by_section[self.output.lines[value.line].section]).add(name)
-        return {one: shared | by_section[one] if one in by_section else shared for one in self.output.sections}
 
 
 def _above_expectations(buffer: Buffer, line: int) -> int:
