@@ -52,8 +52,8 @@ class Tally:
         )
 
 
-def compare(labelled, release):
-    """`labelled` has a label for each text."""
+def compare(labelled, release, *, every_dialect=False):
+    """`labelled` has a label for each text. Without `every_dialect`, only misses in omp and acc count."""
     tally = Tally()
     # Only 22 comes with flang.
     labelled = {text: label for text, label in labelled.items() if release == 22 or not llvm.uses_fir(text)}
@@ -64,14 +64,14 @@ def compare(labelled, release):
             tally.false_errors += [(label, errors[0].message, text)] if errors else []
         elif errors:
             tally.refused += 1
-        elif is_in_scope(result := llvm.verify(text, release=release), text):
+        elif is_in_scope(result := llvm.verify(text, release=release), text) or every_dialect:
             tally.refused += 1
             tally.misses.append((label, first_error(result), text))
     return tally
 
 
 def is_in_scope(result, text):
-    """Returns whether LLVM crashes, or objects to a name or to an omp or acc op. Other dialects are not verified."""
+    """Returns whether LLVM crashes, or objects to a name or to an omp or acc op."""
     line = "".join(text.split("\n")[result.line - 1 : result.line])
     return result.outcome == "crashes" or _IN_SCOPE.search(f"{first_error(result)} {line}") is not None
 
@@ -97,10 +97,13 @@ def on_mutants(release, count, seed):
     return compare(Mutator(valid_modules(release), seed).mutants(count), release)
 
 
+def report(title, tally):
+    for kind, cases in (("false error", tally.false_errors), ("missed", tally.misses)):
+        for label, message, _ in cases:
+            print(f"{kind}: {message[:130]}\n    {label[:230]}")
+    print(f"{title}: {tally}")
+
+
 if __name__ == "__main__":
     release, count, seed = (*map(int, sys.argv[1:]), 0)[:3]
-    result = on_mutants(release, count, seed)
-    for title, cases in (("false error", result.false_errors), ("missed", result.misses)):
-        for label, message, _ in cases:
-            print(f"{title}: {message[:130]}\n    {label[:230]}")
-    print(f"LLVM {release}: {result}")
+    report(f"LLVM {release}", on_mutants(release, count, seed))

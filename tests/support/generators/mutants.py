@@ -1,4 +1,4 @@
-"""Makes random mutations on the omp and acc lines of valid modules."""
+"""Makes random mutations on those lines of valid modules that name an op of some dialects."""
 
 import random
 import re
@@ -6,8 +6,6 @@ import re
 TOKEN = re.compile(r'"[^"\n]*"|[%@^!#]?[\w.$]+(?:#\d+)?|->|\S')
 _CLAUSE = re.compile(r" [a-zA-Z_]+\((?:[^()]|\([^()]*\))*\)")
 _ENTRY = re.compile(r"(?<=[{ ])[\w.]+ = (?:[^,<>\[\]{}]|<(?:[^<>]|<[^<>]*>)*>|\[(?:[^][]|\[[^][]*\])*\])+(?:, )?")
-_OWN_OP = re.compile(r'^\s*(?:%[^=]*= )?"?((?:omp|acc)\.[\w.]+)')
-_OWN_LINE = re.compile(r"\b(?:omp|acc)\.|^\s*\^")
 _TYPES = ["i1", "i32", "i64", "f32", "index", "!llvm.ptr", "memref<i32>", "memref<4xf32>"]
 _IS_TYPE = re.compile(r"[if]\d+|index|!llvm\.ptr|memref<[^<>]*>")
 
@@ -15,11 +13,14 @@ _IS_TYPE = re.compile(r"[if]\d+|index|!llvm\.ptr|memref<[^<>]*>")
 class Mutator:
     """`modules` are the valid ones. They also lend their words, clauses and lines to each other."""
 
-    def __init__(self, modules, seed):
+    def __init__(self, modules, seed, dialects="omp|acc"):
         self.random = random.Random(seed)
         self.modules = modules
-        self.lines = [line for module in modules for line in module.splitlines() if _OWN_OP.match(line)]
-        self.names = sorted({_OWN_OP.match(line)[1] for line in self.lines})
+        self._dialects = dialects
+        self._op = re.compile(rf'^\s*(?:%[^=]*= )?"?((?:{dialects})\.[\w.]+)')
+        self._line = re.compile(rf"\b(?:{dialects})\.|^\s*\^")
+        self.lines = [line for module in modules for line in module.splitlines() if self._op.match(line)]
+        self.names = sorted({self._op.match(line)[1] for line in self.lines})
         self.mutations = [getattr(self, name) for name in dir(self) if name.startswith("mutate_")]
 
     def mutants(self, count):
@@ -27,7 +28,7 @@ class Mutator:
         while len(made) < count:
             module = self.random.choice(self.modules)
             lines = module.split("\n")
-            rows = [row for row, line in enumerate(lines) if _OWN_LINE.search(line.partition("//")[0])]
+            rows = [row for row, line in enumerate(lines) if self._line.search(line.partition("//")[0])]
             if not rows:
                 continue
             row = self.random.choice(rows)
@@ -50,8 +51,8 @@ class Mutator:
 
     def _kindred(self, line):
         """Lines of the same op, if there are several."""
-        name = _OWN_OP.match(line)
-        same = [other for other in self.lines if name and _OWN_OP.match(other)[1] == name[1]]
+        name = self._op.match(line)
+        same = [other for other in self.lines if name and self._op.match(other)[1] == name[1]]
         return same if len(same) > 3 and self.random.random() < 0.8 else self.lines
 
     def mutate_drop_token(self, line, *_):
@@ -87,7 +88,7 @@ class Mutator:
         return self._replace(line, word, lambda _: self._borrow(word, self._kindred(line)))
 
     def mutate_other_op(self, line, *_):
-        dialect = _OWN_OP.match(line)
+        dialect = self._op.match(line)
         names = [name for name in self.names if dialect and name[:3] == dialect[1][:3]]
         return line.replace(dialect[1], self.random.choice(names), 1) if names else None
 
@@ -98,7 +99,8 @@ class Mutator:
         clause = self._borrow(_CLAUSE, self._kindred(line))
         if self.random.random() < 0.7:
             clause = re.sub(r"%[\w.$]+(?= :|\)| ->)", lambda _: self._borrow(r"%[\w.$]+", lines), clause, count=1)
-        return self._replace(line, rf"{_CLAUSE.pattern}|(?:omp|acc)\.[\w.]+(?= |$)", lambda before: before + clause)
+        after = rf"{_CLAUSE.pattern}|(?:{self._dialects})\.[\w.]+(?= |$)"
+        return self._replace(line, after, lambda before: before + clause)
 
     def mutate_drop_attribute(self, line, *_):
         return self._replace(line, rf"{_ENTRY.pattern}| ?\{{omp.composite\}}", lambda _: "")

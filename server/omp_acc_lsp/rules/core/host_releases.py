@@ -18,7 +18,10 @@ from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.formats.slips import is_slip, is_typo, shape_of
 
 # These rules ask for the same in every release.
-IN_EVERY_RELEASE = ("mistyped-value", "missing-terminator", "misplaced-terminator", "entry-block")
+IN_EVERY_RELEASE = (
+    *("mistyped-value", "missing-terminator", "misplaced-terminator", "entry-block"),
+    *("returned-values", "branch-arguments", "region-results", "region-arguments", "invalid-constant"),
+)
 # These follow from an op's row in the table.
 _FROM_THE_ROW = ("operand-type", "operand-count", "result-count", "attribute-kind", "missing-attribute", "region-shape")
 _ABOUT_A_NAME = ("unknown-op", "malformed-type", "malformed-attribute")

@@ -127,7 +127,8 @@ class Type(TypeSyntax):
         level = [self]
         for _ in range(MAX_TYPE_DEPTH):
             yield from level
-            level = list(dict.fromkeys(inner for part in level for inner in part.inner + part.results))
+            if not (level := list(dict.fromkeys(inner for part in level for inner in part.inner + part.results))):
+                break
 
     @property
     def layout(self) -> str:
