@@ -38,6 +38,13 @@ def test_llvm_agrees(release):
         assert is_refused or not [d for d in findings(text, release) if d.severity == "error"], op
 
 
+@pytest.mark.also_with_llvm
+def test_a_mask_of_another_rank():
+    text = module_with("hlfir.sum %a mask %b : (!hlfir.expr<?xf32>, !hlfir.expr<?x?x!fir.logical<4>>) -> f32")
+    assert [d.code for d in findings(text)] == ["invalid-intrinsic"]
+    llvm.assert_verifier("crashes", text)
+
+
 def test_a_type_that_we_do_not_know_is_not_judged():
     assert findings(module_with("fir.convert %a : (!other.handle) -> f32")) == []
 
