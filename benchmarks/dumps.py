@@ -36,6 +36,6 @@ def _session(dump: Input, command: Command) -> Figures:
 
 
 def dump(effort: Effort) -> Iterator[Row]:
-    input_ = pass_dump(effort.scaled(120))
+    input_ = pass_dump(effort.scaled(124))
     for row in compared(partial(_session, input_), effort.runs):
         yield input_.columns | row

@@ -86,7 +86,7 @@ class Session(LanguageServer):
         def usual() -> object:
             return document.answer(method, handler, params) if _serves(method, document) else None
 
-        is_in_test = method in _ABOUT_CHECKS and document.buffer.has("RUN:")
+        is_in_test = method in _ABOUT_CHECKS and not document.is_dump and document.buffer.has("RUN:")
         if not (is_in_test and (document.is_fortran or "//" in document.buffer.line(params.position.line))):
             return usual()
         from omp_acc_lsp.lsp.handlers import checks  # here, so that only a test pays for it

@@ -2,6 +2,7 @@
 // A test is open there whose three RUN lines pass, are refused and fail. Prints as JSON what the user sees.
 
 import { writeFileSync } from "node:fs";
+import { readDump } from "./dumps.mjs";
 import { Workbench } from "./workbench.mjs";
 
 const [browserPath, address, machineSettings, toolchain, screenshot] = process.argv.slice(2);
@@ -34,6 +35,7 @@ try {
   await row.locator(".codicon-testing-error-icon").waitFor();
   seen.listed = await row.count();
   await page.screenshot({ path: screenshot });
+  seen.dump = await readDump(code);
   console.log(JSON.stringify(seen));
 } catch (error) {
   await page.screenshot({ path: screenshot });

@@ -102,6 +102,7 @@ def test_a_session_in_an_untrusted_folder_with_only_python_on_path(vsix, tmp_pat
 def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     file, home = tmp_path / "project/test.mlir", tmp_path / "home"
     file.parent.mkdir()
+    shutil.copy(INPUTS / "passes.log", file.parent)
     commands = ["mlir-opt %s", "grep a %s", "mlir-opt %s | FileCheck %s"]
     file.write_text("".join(f"// RUN: {command}\n" for command in commands) + "// CHECK: absent\n")
     with serving(vsix, file, home, {"PATH": f"{Path(sys.executable).resolve().parent}:/usr/bin:/bin"}) as address:
@@ -111,6 +112,12 @@ def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     assert done.returncode == 0, done.stderr
 
     seen = json.loads(done.stdout)
+    assert seen.pop("dump") == {
+        "unchanged": "2 passesno change",
+        "diff": "cse on @sum",
+        "removed": "canonicalizeremoved `arith.addi`",
+        "previous": "Ln 11, Col 7",
+    }
     assert seen.pop("refused").startswith("// Refused: `grep` is not run")
     assert seen.pop("failed").startswith("// Failed: FileCheck failed at line 4")
     assert seen.pop("listed") == 1

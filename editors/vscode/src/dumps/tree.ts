@@ -5,7 +5,7 @@ import { NAME } from "../protocol";
 import type { Listing, Place, Row } from "./protocol";
 
 const ICONS = {
-  changed: new vscode.ThemeIcon("diff-modified", new vscode.ThemeColor("gitDecoration.modifiedResourceForeground")),
+  changed: new vscode.ThemeIcon("diff-modified", new vscode.ThemeColor("charts.blue")),
   unchanged: new vscode.ThemeIcon("dash", new vscode.ThemeColor("disabledForeground")),
   first: new vscode.ThemeIcon("circle-outline"),
   failed: new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground")),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -11,6 +12,7 @@ from omp_acc_lsp.dumps.diffs import compared
 from omp_acc_lsp.dumps.history import Change, History, State, Step, summary
 from omp_acc_lsp.dumps.matching import line_in
 from omp_acc_lsp.dumps.sections import Section
+from omp_acc_lsp.dumps.top_level import Key
 from omp_acc_lsp.ide.outline import Item
 from omp_acc_lsp.ir.symbols import KIND_DECLARED_BY
 from omp_acc_lsp.syntax.tokens import symbol_token
@@ -19,6 +21,7 @@ from omp_acc_lsp.text.spans import Span
 
 NO_CHANGE = "no change"
 FIRST_STATE = "first state in the dump"
+_TOP_MODULE = None, Key(())
 
 Mark = Literal["changed", "unchanged", "first", "failed", "uncertain"]
 
@@ -77,13 +80,35 @@ def telling_sections(sections: Iterable[Section]) -> Iterator[tuple[Section, boo
         yield section, not is_plain or mark_of([step]) != "unchanged"
 
 
+def _steps_of(dump: Dump) -> Iterator[Step]:
+    return (dump.step(section.index) for section in dump.sections if section.header)
+
+
+def _subject_of(step: Step) -> tuple[str | None, Key | None]:
+    """Identifies the op that a section's pass ran on."""
+    header = step.section.header
+    return header.anchor_symbol if header else None, step.printed[0].key if step.printed else None
+
+
+def _passes_of(dump: Dump) -> Iterator[list[Step]]:
+    """Yields the sections of each pass. A nested pipeline runs all its passes on one op, and then on the next."""
+    nested: dict[tuple[str, int], list[Step]] = {}
+    times: Counter[object] = Counter()  # a pipeline may have a pass twice
+    for _, steps in groupby(_steps_of(dump), lambda step: (step.compilation, _subject_of(step) == _TOP_MODULE)):
+        for step in steps:
+            title, subject = title_of(step), _subject_of(step)
+            times[title, subject] += 1
+            nested.setdefault((title, times[title, subject]), []).append(step)
+        yield from nested.values()
+        nested, times = {}, Counter()
+
+
 def runs_of(dump: Dump) -> Iterator[list[Step]]:
     """Yields the neighbouring sections in which one pass ran on different ops."""
     run: list[Step] = []
     seen: set[object] = set()
-    for step in (dump.step(section.index) for section in dump.sections if section.header):
-        assert step.section.header is not None
-        subject = step.section.header.anchor_symbol, step.printed[0].key if step.printed else None
+    for step in _steps_of(dump):
+        subject = _subject_of(step)
         if run and ((title_of(step), step.compilation) != (title_of(run[0]), run[0].compilation) or subject in seen):
             yield run
             run, seen = [], set()
@@ -96,7 +121,7 @@ def runs_of(dump: Dump) -> Iterator[list[Step]]:
 def pass_rows(dump: Dump) -> list[Row]:
     """Lists the passes. Neighbours that changed nothing share one row."""
     rows = []
-    for is_unchanged, group in groupby(map(_pass_row, runs_of(dump)), lambda row: row.mark == "unchanged"):
+    for is_unchanged, group in groupby(map(_pass_row, _passes_of(dump)), lambda row: row.mark == "unchanged"):
         members = list(group)
         if is_unchanged and len(members) > 1:
             members = [Row(f"{len(members):,} passes", NO_CHANGE, members[0].offset, "unchanged", members)]

@@ -23,6 +23,12 @@ _MIN_CLOSED_CHARACTERS = 50_000
 _PAUSE_SECONDS = 2
 
 
+def collect_recent() -> None:
+    """Frees what a long piece of work has dropped, which would otherwise pile up and then be frozen."""
+    if gc.get_count()[0] > _MAX_TO_COLLECT:
+        gc.collect(0)
+
+
 class Collector:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None

@@ -38,6 +38,21 @@ def test_the_passes_that_changed_nothing_share_a_row(server):
     assert [row["label"] for row in rows[-1]["children"]] == ["strip-debuginfo", "cse"]
 
 
+def test_a_nested_pipeline_is_listed_by_pass():
+    def section(name, function, ops):
+        body = "".join(f"  omp.{op}\n" for op in ops)
+        return f"// -----// IR Dump After P ({name}) //----- //\nfunc.func @{function}() {{\n{body}  return\n}}\n\n"
+
+    states = [("a", []), ("b", ["barrier"]), ("c", ["barrier"]), ("b", ["barrier", "taskwait"])]
+    with opened("".join(section(name, function, ops) for function in "fg" for name, ops in states)) as server:
+        rows = execute(server, "dumpPasses")["rows"]
+    assert [(row["label"], row["description"], [child["label"] for child in row["children"]]) for row in rows[1:]] == [
+        ("b", "+2 `omp.barrier`", ["@f", "@g"]),
+        ("c", "no change", []),
+        ("b", "+2 `omp.taskwait`", ["@f", "@g"]),
+    ]
+
+
 def test_a_diff_has_no_renumbered_values(server):
     changed = [line for line in execute(server, "dumpDiff", 30)["diff"].splitlines()[2:] if line[0] in "+-"]
     assert [line.split(" = ")[1].split()[0] for line in changed] == [

@@ -18,6 +18,7 @@ from omp_acc_lsp.analysis.reporting.shown import most_severe, shown
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.lsp.document import NOT_CHECKED, Document, DocumentHandler
 from omp_acc_lsp.lsp.handlers.dumps.requests import answer
+from omp_acc_lsp.lsp.server.garbage_collection import collect_recent
 from omp_acc_lsp.lsp.server.messages import Message
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
@@ -175,6 +176,7 @@ class DumpDocument(Document):
             self.fraction_analysed = len(found) / len(sections)
             self.checkpoint()
             found[index] = self.dump.diagnostics(index)
+            collect_recent()
             is_new |= bool(found[index])
             if is_new and self.is_large and time.monotonic() >= due:
                 break

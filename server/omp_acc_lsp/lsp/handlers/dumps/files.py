@@ -79,7 +79,11 @@ def register(session: Session) -> None:
         text = document.buffer.text if document and text is None else text or ""
         if document and document.is_dump:
             return warn("refusal", "This file is a dump. Extract a function from it, and compile that.")
-        toolchain = toolchain_for(session, document) if document else Toolchain(toolchain_folder(session))
+        # The release of a large document would have to wait for its worker.
+        is_at_hand = document is not None and not document.is_large
+        toolchain = (
+            toolchain_for(session, document) if document and is_at_hand else Toolchain(toolchain_folder(session))
+        )
         path, options = path_of(uri) or Path(name_of(uri)), optional(fields, "options", str) or ""
         async with jobs.job("Compiling", (COMPILE, uri)):
             try:

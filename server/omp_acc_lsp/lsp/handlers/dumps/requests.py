@@ -75,7 +75,7 @@ def _at_declaration(request: _Request) -> object:
     view = document.view_of(document.dump.sections[document.index_at(params.position.line)])
     offset = view.offset(params.position)
     symbol = view.has_line(params.position.line) and symbol_at(view.buffer.text, offset)
-    if not symbol or definition(view.analysis.snapshot, offset):
+    if not symbol or definition(view.snapshot_at(offset), offset):
         return found
     state = declaration_of(document.dump.step(view.section.index), view.section.ir_span.start + offset)
     if state is None:
@@ -86,7 +86,7 @@ def _at_declaration(request: _Request) -> object:
 
 
 def _of_each_section(request: _Request) -> list[Any]:
-    return [item for _, items in request.answers() for item in items]
+    return [item for _, items in request.answers() for item in items or ()]
 
 
 def _selections(request: _Request) -> list[lsp.SelectionRange]:
