@@ -27,10 +27,10 @@ def setting(program, name):
 
 
 @cache
-def hlfir(program, *flags, release=22):
+def hlfir(program, *flags, release=22, action="-emit-hlfir"):
     """Compiles the program with OpenMP, unless the program lies in a folder named `openacc`."""
     language = _LANGUAGES.get(program.parent.name, _LANGUAGES["openmp"])
-    command = [llvm_tool("flang-new", release), "-fc1", "-emit-hlfir", *language, *flags]
+    command = [llvm_tool("flang-new", release), "-fc1", action, *language, *flags]
     command += setting(program, "Flags")
     with tempfile.TemporaryDirectory() as modules:
         subprocess.run([*command, program, "-o", "out.mlir"], cwd=modules, capture_output=True, check=True)

@@ -31,7 +31,7 @@ def modules(kind):
         programs = [Path(folder, f"part{number}.f90") for number in range(len(parts))]
         for program, part in zip(programs, parts, strict=True):
             program.write_text(part)
-        return [flang.hlfir(program, f"-emit-{kind}") for program in programs]
+        return [flang.hlfir(program, action=f"-emit-{kind}") for program in programs]
 
 
 def small_modules(kind):
