@@ -49,15 +49,13 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     const { Collapsed, None } = vscode.TreeItemCollapsibleState;
     const selection = new vscode.Range(line, character, line, character);
     const target = [vscode.Uri.parse(this.uri ?? ""), { selection, viewColumn: columnOf(this.uri) }];
-    return {
-      label,
-      description,
-      tooltip: `${label}: ${description}`,
-      iconPath: ICONS[state],
-      contextValue: state === "unchanged" || state === "first" ? undefined : "hasDiff",
-      collapsibleState: children.length > 0 ? Collapsed : None,
-      command: { title: "Go to the Section", command: "vscode.open", arguments: target },
-    };
+    const item = new vscode.TreeItem(label, children.length > 0 ? Collapsed : None);
+    item.description = description;
+    item.tooltip = `${label}: ${description}`;
+    item.iconPath = ICONS[state];
+    item.contextValue = state === "unchanged" || state === "first" ? undefined : "hasDiff";
+    item.command = { title: "Go to the Section", command: "vscode.open", arguments: target };
+    return item;
   }
 
   dispose(): void {
