@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from omp_acc_lsp.analysis import excerpts, module_updates
+from omp_acc_lsp.analysis import excerpts, module_updates, parallel
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
@@ -205,20 +205,23 @@ def test_an_error_that_the_latest_release_has_too_does_not_make_it_read_the_text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
-def test_results_from_a_second_process_are_the_same_and_follow_edits(monkeypatch):
-    text = MODULE.replace("@p4 %x", "@q4 %x")
-    expected, analysis = everything(Analysis(text)), Analysis(text)
-    _ = analysis.snapshot
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break, monkeypatch):
+    text = MODULE.replace("@p4 %x", "@q4 %x").replace("@p5 %x ->", "@p5 %x").replace("\n", line_break)
+    expected, analysis, fork = everything(Analysis(text)), Analysis(text), os.fork
+
+    def fork_and_wait():
+        if process_id := fork():
+            os.waitid(os.P_PID, process_id, os.WEXITED | os.WNOWAIT)
+        return process_id
 
     with monkeypatch.context() as patch:
-        children, fork = [], os.fork
-        patch.setattr(os, "fork", lambda: children.append(fork()) or children[0])
-        patch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
-        patch.setattr(module_updates, "_MIN_OPS_TO_FORK", 0)
-        here = counted(patch, module_updates, "verify")
-        analysis.on_progress = lambda _: os.waitid(os.P_PID, children[0], os.WEXITED | os.WNOWAIT)
+        patch.setattr(os, "fork", fork_and_wait)
+        patch.setattr(parallel, "is_worthwhile", lambda _: True)
+        parsed, verified = counted(patch, Scanner, "outermost_op"), counted(patch, module_updates, "verify")
         assert everything(analysis) == expected
-    assert len(here) == 2  # the units with a finding
-    analysis.on_progress, text = None, replace(analysis, text, "@p0 : !word", "@p0 : f64")
+    assert len(parsed) == 3  # the function with a syntax error, and the two ends of the module
+    assert len(verified) == 3  # the units with a finding
+    text = replace(analysis, text, "@p0 : !word", "@p0 : f64")
     assert "mismatched-privatizer" in [diagnostic.code for diagnostic in analysis.diagnostics]
     assert everything(analysis) == everything(Analysis(text))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import closing
 from copy import copy
 from typing import TYPE_CHECKING
 
 from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.analysis import parallel
 from omp_acc_lsp.analysis.own_tables import with_unseen_parsers
 from omp_acc_lsp.analysis.verifier import Verifier
 from omp_acc_lsp.dialects import releases
@@ -17,6 +19,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lit.script import Script, read_fortran_script, read_script, touches_directive
 from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
+from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.limits import refusal
 from omp_acc_lsp.syntax.parser.chunks import CHUNK_MARK, Code
 from omp_acc_lsp.text.buffer import Buffer
@@ -177,16 +180,31 @@ class Analysis:
             buffer, unchanged = self.buffer, self._unchanged.get(registry)
             if reason := refusal(buffer, unchanged if earlier and earlier.is_read and unchanged else Unchanged()):
                 self._snapshots[registry] = Snapshot.unread(buffer.text, registry, reason)
+            elif earlier:
+                unchanged, separators = unchanged if self._changes_in_place else None, self._own_script().separators
+                on_progress = self._progress(0, _PARSING_SHARE)
+                self._snapshots[registry] = Snapshot(buffer, registry, earlier, unchanged, on_progress, separators)
             else:
-                unchanged = unchanged if self._changes_in_place else None
-                separators, on_progress = self._own_script().separators, self._progress(0, _PARSING_SHARE)
-                draft = None if earlier else self._drafts.setdefault(registry, Draft())
-                self._snapshots[registry] = Snapshot(
-                    buffer, registry, earlier, unchanged, on_progress, separators, draft
-                )
+                self._snapshots[registry] = self._from_scratch(registry)
             self._unchanged.pop(registry, None)
             self._drafts, self._top_level = {}, None
         return self._snapshots[registry]
+
+    def _from_scratch(self, registry: Registry) -> Snapshot:
+        buffer, separators = self.buffer, self._own_script().separators
+        draft, on_progress = self._drafts.setdefault(registry, Draft()), self._progress(0, _PARSING_SHARE)
+        if self.is_fortran or not parallel.is_worthwhile(buffer.length):
+            return Snapshot(buffer, registry, None, None, on_progress, separators, draft)
+        from omp_acc_lsp.analysis.parallel.parsing import ParallelParser  # here, so that `check` starts sooner
+
+        on_progress(0)  # a request may be waiting already
+        with closing(ParallelParser(buffer, separators, shapes_of(registry), draft.segments)) as parser:
+
+            def receive(share: float) -> None:
+                parser.receive()
+                on_progress(share)
+
+            return Snapshot(buffer, registry, None, None, receive, separators, draft)
 
     def _progress(self, start: float, end: float) -> Callable[[float], None]:
         tell = self.on_progress

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from typing import NamedTuple
 
+from omp_acc_lsp.analysis import parallel
 from omp_acc_lsp.analysis.affected_ops import affected_ops
 from omp_acc_lsp.analysis.check_results import (
     CheckResult,
@@ -24,8 +23,6 @@ from omp_acc_lsp.ir.symbols import declared_name, symbols_in
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.context import QueryCache
 from omp_acc_lsp.rules.findings import Severity
-
-_MIN_OPS_TO_FORK = 4_000  # with fewer, starting a second process takes longer than it saves
 
 
 class ModuleUpdate(NamedTuple):
@@ -134,14 +131,10 @@ def _second_process(
     units: Sequence[Unit], cache: QueryCache
 ) -> Iterator[Callable[[], Iterable[tuple[Unit, CheckResult]]]]:
     """Has some of the units verified on another core, if that is worth it. It gives a function that polls for them."""
-    is_much = len(units) > 1 and sum(len(unit.ops) for unit in units) >= _MIN_OPS_TO_FORK
-    if sys.platform != "linux" or not is_much or len(os.sched_getaffinity(0)) < 2:
+    if len(units) < 2 or not parallel.is_worthwhile(sum(len(unit.roots[0].segment.text) for unit in units)):
         yield tuple
         return
-    from omp_acc_lsp.analysis.second_process import SecondProcess  # here, so that `check` starts sooner
+    from omp_acc_lsp.analysis.parallel.verifying import ParallelVerifier  # here, so that `check` starts sooner
 
-    process = SecondProcess(units, cache)
-    try:
-        yield process.results
-    finally:
-        process.stop()
+    with closing(ParallelVerifier(units, cache)) as verifier:
+        yield verifier.results

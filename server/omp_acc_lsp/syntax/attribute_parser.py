@@ -43,11 +43,18 @@ _TERMINALS = _PUNCTUATION | {
 _DENSE_ARRAY = re.compile(rf"array{t.TRIVIA}<{t.TRIVIA}(\w+|!{t.SUFFIX}){t.TRIVIA}(?::((?s:.*)))?>")
 _DENSE_ITEM = re.compile(rf"{t.TRIVIA}((?:{t.TRIVIA}[^\s,])*+){t.TRIVIA}(,?)")
 _DIALECT_ATTRIBUTE = re.compile(rf"#(?:(\w+)<{t.TRIVIA}({t.NAME})((?s:.*))>|([\w$-]*\.[\w.$-]*)((?s:.*)))")
+_SIMPLE_VALUE = re.compile(
+    r'"(?P<string>[ !#-\[\]-~]*+)"|#(?P<name>[a-z]++\.[a-z_]++)(?P<body><[\w, ]++>)'
+    r"|(?P<number>-?[0-9]++(?:\.[0-9]++(?:e[-+][0-9]++)?)?)(?: : (?P<type>i[1-9][0-9]?|index|f32|f64))?"
+)
+_SIMPLE_ENTRY = re.compile(rf"(?P<key>[a-z]++[_.][a-z_.]++|name) = (?:{_SIMPLE_VALUE.pattern})(?=, |\}}\Z)")
 
 
 @lru_cache(4096)
 def parse_attribute(text: str) -> Attribute:
     """Parses one attribute, or raises `MalformedAttributeError`."""
+    if (simple := _simple(text)) is not None:
+        return simple
     try:
         attribute: Any = _parser().parse(_tokens(text))
     except UnexpectedTokenError as error:
@@ -59,6 +66,28 @@ def parse_attribute(text: str) -> Attribute:
         ) from None
     assert isinstance(attribute, Attribute)
     return attribute
+
+
+def _simple(text: str) -> Attribute | None:
+    """Reads what compilers write most often, several times faster than the parser does."""
+    if match := _SIMPLE_VALUE.fullmatch(text):
+        return _simple_value(match, "")
+    items, position = [], 1
+    while text.startswith("{") and (match := _SIMPLE_ENTRY.match(text, position)):
+        items.append(_simple_value(match, match["key"]))
+        position = match.end() + len(", ")
+        if match.end() + 1 == len(text) and len({item.key for item in items}) == len(items):
+            return Attribute("dictionary", "", "", tuple(items), "", Span(0, len(text)))
+    return None
+
+
+def _simple_value(match: re.Match[str], key: str) -> Attribute:
+    span = Span(*match.span())
+    if (string := match["string"]) is not None:
+        return Attribute("string", string, "", (), key, span)
+    if number := match["number"]:
+        return Attribute("float" if "." in number else "integer", number, match["type"] or "", (), key, span)
+    return Attribute("dialect", match["body"], match["name"], (), key, span)
 
 
 def _in_words(terminals: set[str]) -> str:

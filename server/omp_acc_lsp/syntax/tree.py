@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from sys import intern
 from typing import NamedTuple
 
 from omp_acc_lsp.syntax.formats.layout import OpLayout, Tokens
@@ -13,7 +14,7 @@ from omp_acc_lsp.syntax.tokens import skip_trivia
 from omp_acc_lsp.text.spans import Related, Span
 
 # This represents a whole region among an op's tokens.
-REGION_TOKEN = "{…}"
+REGION_TOKEN = intern("{…}")
 _FEW_TOKENS = 50
 
 

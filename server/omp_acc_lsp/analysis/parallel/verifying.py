@@ -1,0 +1,51 @@
+"""Verifies units in a second process, which tells of those without findings and what their checks depend on."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterator, Sequence
+from weakref import ref
+
+from omp_acc_lsp.analysis.check_results import CheckResult, failed_rules, verify
+from omp_acc_lsp.analysis.parallel.process import SecondProcess
+from omp_acc_lsp.ir.unit import Unit
+from omp_acc_lsp.rules.catalog import all_rules
+from omp_acc_lsp.rules.context import Dependency, QueryCache
+
+
+class ParallelVerifier:
+    """An op is sent as its index in its unit, and a rule as its index among all the rules. None comes last."""
+
+    def __init__(self, units: Sequence[Unit], cache: QueryCache) -> None:
+        self._units = units
+        self._cache = cache
+        self._rules = (*all_rules(), None)
+        self._process = SecondProcess(self._messages())
+
+    def close(self) -> None:
+        self._process.close()
+
+    def results(self) -> Iterator[tuple[Unit, CheckResult]]:
+        """Yields those that have arrived since the last call."""
+        for index, queries, untracked in map(pickle.loads, self._process.received()):
+            unit, rules = self._units[index], self._rules
+            ops = (*unit.ops, None)
+            dependencies = {
+                query: Dependency(self._cache[query], [(ops[op], rules[rule]) for op, rule in checks])
+                for query, checks in queries.items()
+            }
+            yield unit, CheckResult((), dependencies, [(ops[op], rules[n]) for op, n in untracked], ref(unit.context))
+
+    def _messages(self) -> Iterator[bytes]:
+        rules, failures = {rule: number for number, rule in enumerate(self._rules)}, len(failed_rules)
+        for index, unit in reversed(list(enumerate(self._units))):
+            reports, dependencies, untracked, _ = verify(unit, self._cache)
+            if len(failed_rules) > failures:
+                return  # the first process is to meet the bug too, and report it
+            if not reports and untracked is not None:
+                ops = {op: number for number, op in enumerate((*unit.ops, None))}
+                queries = {
+                    query: [(ops[op], rules[rule]) for op, rule in dependency.checks]
+                    for query, dependency in dependencies.items()
+                }
+                yield pickle.dumps((index, queries, [(ops[op], rules[rule]) for op, rule in untracked]))
