@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from omp_acc_lsp.analysis import excerpts, module_updates, parallel
+from omp_acc_lsp.analysis import check_results, excerpts, module_updates, parallel
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
@@ -225,3 +225,10 @@ def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break,
     text = replace(analysis, text, "@p0 : !word", "@p0 : f64")
     assert "mismatched-privatizer" in [diagnostic.code for diagnostic in analysis.diagnostics]
     assert everything(analysis) == everything(Analysis(text))
+
+
+def test_a_copy_of_a_declaration_gets_only_the_checks_that_look_outside_it(monkeypatch):
+    whole = counted(monkeypatch, check_results._Run, "check_ops")
+    [unused] = Analysis(text := MODULE.replace("@p4 %x", "@p3 %x")).diagnostics
+    assert (unused.code, text[slice(*unused.span)]) == ("unused-declaration", "@p4")
+    assert [ops[0].name for _, ops in whole].count("omp.private") == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -16,12 +17,16 @@ from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
+from omp_acc_lsp.syntax.tokens import NAME
 
 # This is more than are ever shown, because some may be expected by a test or suppressed.
 MAX_FINDINGS_OF_RULE = 3_000
 
 # These conclude nothing from what an op lacks, so they also hold beside a clause that is opaque.
 _ABOUT_ONE_PART = ("operand-type", "attribute-range", "wrong-parent", "missing-terminator")
+_MAX_DECLARATIONS = 2_000
+_MAX_DECLARATION_LENGTH = 4_000
+_SYMBOL = re.compile(f"@{NAME}")
 _FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
 failed_rules: set[str] = set()
 _type_of = attrgetter("type")
@@ -62,10 +67,33 @@ def _note_failure(rule: Rule) -> None:
 
 
 def verify(unit: Unit, cache: QueryCache) -> CheckResult:
-    run = _Run(unit, cache)
+    run, text, passed = _Run(unit, cache), _text_without_name(unit), unit.context.variants.passed_declarations
+    if text in passed:
+        for index, rule in passed[text]:
+            if index is None:
+                run.check_unit([rule])
+            else:
+                run.check_op(unit.ops[index], [rule])
+        return run.check_result({})
     run.check_unit(_unit_rules(unit))
     run.check_ops(unit.ops)
-    return run.check_result({})
+    result = run.check_result({})
+    if text and not result.reports and len(passed) < _MAX_DECLARATIONS:
+        checks = [*(result.untracked or ()), *(check for one in result.dependencies.values() for check in one.checks)]
+        passed[text] = [(op and unit.ops.index(op), rule) for op, rule in dict.fromkeys(checks)]
+    return result
+
+
+def _text_without_name(unit: Unit) -> str:
+    """Returns the text of a short declaration that refers to no other, or else an empty string.
+
+    flang repeats a few privatizers under many names. Once one has passed, the others need only the checks that look
+    outside them.
+    """
+    text = unit.roots[0].segment.text
+    if len(unit.roots) > 1 or len(text) > _MAX_DECLARATION_LENGTH or text.count("@") != 1:
+        return ""
+    return _SYMBOL.sub("@", text) if unit.roots[0].name.startswith(("omp.", "acc.")) and unit.declared_names else ""
 
 
 def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: set[Op] | None = None) -> CheckResult:
@@ -126,6 +154,7 @@ class _Run:
 
     def check_unit(self, applicable: Iterable[Rule]) -> None:
         context = self._context
+        context.op = None
         for context.rule in applicable:
             for finding in findings_of(context.rule, context):
                 self._report(context.rule, finding)

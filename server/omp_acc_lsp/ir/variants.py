@@ -52,6 +52,8 @@ class Variants:
     def __init__(self) -> None:
         self._of_shapes: dict[OpLayout, _OfShape] = {}
         self._count = 0
+        # For each text of a declaration that was without findings, this has the checks that its copies need.
+        self.passed_declarations: dict[str, list[Any]] = {}
 
     def assign(self, ops: Iterable[Op]) -> None:
         """Sets the `variant` of each op that has none yet."""

@@ -9,16 +9,19 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from threading import Thread
+from time import monotonic
 from typing import NoReturn
 
 _LENGTH = struct.Struct("I")
 _PIPE_BYTES = 1 << 16
+_POLL_SECONDS = 0.002
 
 
 class SecondProcess:
     def __init__(self, messages: Iterable[bytes]) -> None:
         """`messages` is a generator, which runs only in the fork."""
         self._pending = bytearray()
+        self._next_poll = 0.0
         self._process_id: int | None = None
         self._input, output = os.pipe()
         os.set_blocking(self._input, False)
@@ -30,9 +33,11 @@ class SecondProcess:
 
     def received(self) -> Iterator[bytearray]:
         """Yields the messages that have arrived since the last call."""
-        pending = self._pending
+        if not self._process_id or (now := monotonic()) < self._next_poll:
+            return
+        pending, self._next_poll = self._pending, now + _POLL_SECONDS
         try:
-            pending += os.read(self._input, _PIPE_BYTES) if self._process_id else b""
+            pending += os.read(self._input, _PIPE_BYTES)
         except BlockingIOError:
             return
         while self._process_id and len(pending) >= _LENGTH.size:
