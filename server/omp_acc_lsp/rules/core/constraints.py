@@ -14,6 +14,7 @@ from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
 from omp_acc_lsp.rules.common.fields import field_title
 from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.core.types_and_attributes import has_unknown_name
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import is_any_op, is_generic, op_rule, parse_error_rule
@@ -39,6 +40,8 @@ _KIND_TITLES = {
 
 
 def _expected_type(type_: str | None, group: Group, context: CheckContext) -> str | None:
+    if type_ and has_unknown_name(type_, context):
+        return None
     if group.type:
         return quoted(group.type) if context.types.differ(type_, group.type) else None
     family = family_of(group.constraint)

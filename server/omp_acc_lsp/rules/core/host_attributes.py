@@ -13,12 +13,14 @@ from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.core.constraints import kind_title
+from omp_acc_lsp.rules.core.types_and_attributes import dictionary_errors
 from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import is_host_op, op_rule
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.dialect_attributes import decoded
 from omp_acc_lsp.syntax.formats.error_messages import expectation
 from omp_acc_lsp.syntax.formats.layout import OpLayout
+from omp_acc_lsp.syntax.tree import REGION_TOKEN
 from omp_acc_lsp.text.phrases import quoted
 
 # ODS does not list these.
@@ -65,6 +67,14 @@ def _check_body(value: Attribute, slot: AttributeSlot, context: CheckContext) ->
     dialect = dialect_of(name)
     if dialect in context.registry.complete_dialects and dialect not in OMP_AND_ACC and name not in _UNLISTED:
         decoded(context.registry, name, value.text)
+
+
+@op_rule("syntax-error", lambda definition: CPP_PARSER in definition.traits, is_local=True)
+def inner_dictionaries(op: Op, context: CheckContext) -> Iterator[Finding]:
+    """Parses the dictionaries that are not the op's own, such as those of a function's parameters."""
+    for index, token in enumerate(op.node.tokens):
+        if token[0] == "{" and token is not REGION_TOKEN and index not in op.node.layout.dictionaries:
+            yield from dictionary_errors(op, index)
 
 
 @op_rule("attribute-kind", is_host_op, only_if=lambda layout: layout.is_generic or layout.dictionaries, is_local=True)

@@ -73,6 +73,9 @@ def _is_misspelt(error: Diagnostic) -> bool:
     *_, name, suggestion = "", "", *_QUOTED_NAME.findall(error.message)
     if "did you mean" not in error.message or not is_typo(name, [suggestion]):
         return False
+    # These come in families whose names differ by a letter, such as `sin` and `sinh`.
+    if name.startswith(("llvm.intr.", "math.")) and not set(name) <= set(suggestion):
+        return False
     tables = [bundled(release).table for release in RELEASES]
     return not any(name in rows for table in tables for rows in (table.ops, table.types, table.attributes))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from omp_acc_grammar.table import dialect_of
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
 from omp_acc_lsp.rules.context import CheckContext
@@ -12,6 +13,7 @@ from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import chunk_rule, is_any_op, op_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
 from omp_acc_lsp.syntax.formats.layout import Tokens
+from omp_acc_lsp.syntax.types.validation import is_unknown_name
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 
 _OWN_ATTRIBUTE = re.compile(r"[#{ ](?:omp|acc)[.<]")
@@ -32,8 +34,8 @@ def malformed_type(context: CheckContext) -> Iterator[Finding]:
     nodes += [(op, block.label) for op, _ in nodes for region in op.regions for block in region.blocks if block.label]
     for op, node in nodes:
         for index in (index for index, token in enumerate(node.tokens) if token in errors):
-            # If the value has another type, `mistyped-value` gives the better message.
-            if not any(
+            # If the value has another type, `mistyped-value` gives the better message, except for an unknown name.
+            if is_unknown_name(errors[node.tokens[index]], op.context.table.types) or not any(
                 use.op is op
                 and use.stated_type == node.tokens[index]
                 and context.types.differ(use.type, use.stated_type)
@@ -63,8 +65,15 @@ def token_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(op.place, f"{quoted(op.name)} cannot work on the type `token`")
 
 
+def has_unknown_name(type_: str, context: CheckContext) -> bool:
+    """Returns whether a type is certain to name one that does not exist, so that nothing more need be said of it."""
+    error = context.unit.context.type_error(type_)
+    is_exact = error is not None and dialect_of(error[1:]) in context.registry.exact_dialects
+    return is_exact and is_unknown_name(error or "", context.registry.table.types)
+
+
 def _type_finding(op: Op, place: Place, error: str) -> Finding:
-    if error[0] != "!" or error[1:] in op.context.table.types:
+    if not is_unknown_name(error, op.context.table.types):
         return Finding(place, f"{quoted(error)} in this type is not well formed", op.named_if_distant(place))
     suggestion = nearest(error, (f"!{name}" for name in op.context.table.types))
     fixes = typo_fixes(place, suggestion and place.text.replace(error, suggestion))
@@ -76,13 +85,16 @@ def _type_finding(op: Op, place: Place, error: str) -> Finding:
 def _own_attributes(op: Op) -> Iterator[Finding]:
     """Parses the dictionaries of a module, and those of an op without a table that have omp or acc attributes."""
     for index in op.node.layout.dictionaries:
-        token = op.node.tokens[index]
-        if op.name == "builtin.module" or _OWN_ATTRIBUTE.search(token):
-            try:
-                op.context.attribute_reader.parse_dictionary(token)
-            except MalformedAttributeError as error:
-                place = op.place_within(index, error.span)
-                yield Finding(place, error.message, op.named_if_distant(place), typo_fixes(place, error.replacement))
+        if op.name == "builtin.module" or _OWN_ATTRIBUTE.search(op.node.tokens[index]):
+            yield from dictionary_errors(op, index)
+
+
+def dictionary_errors(op: Op, token: int) -> Iterator[Finding]:
+    try:
+        op.context.attribute_reader.parse_dictionary(op.node.tokens[token])
+    except MalformedAttributeError as error:
+        place = op.place_within(token, error.span)
+        yield Finding(place, error.message, op.named_if_distant(place), typo_fixes(place, error.replacement))
 
 
 @unit_rule("syntax-error")

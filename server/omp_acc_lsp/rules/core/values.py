@@ -10,6 +10,7 @@ from omp_acc_lsp.ir.core import Use, Value
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rewrite.op_editing import with_stated_type
 from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.core.types_and_attributes import has_unknown_name
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity, typo_fixes
 from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, may_build_fixes
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
@@ -119,6 +120,8 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
         agreeing.setdefault((use.value, use.stated_type), []).append(use)
     for (value, stated), (use, *others) in agreeing.items():
         if value and value.type and stated and context.types.differ(value.type, stated):
+            if any(has_unknown_name(type_, context) for type_ in (value.type, stated)) and use.op.is_readable:
+                continue  # `malformed-type` reports it
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
             related = [(value.place, "defined here"), *use.op.named_if_distant(use.place)]
             related += [(other.place, "also used so here") for other in others[:_MAX_RELATED]]

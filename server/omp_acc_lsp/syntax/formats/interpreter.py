@@ -188,6 +188,8 @@ class Interpreter(Cursor):
         if spelling == "case":
             return self._case(self._table.attributes[slot.detail])
         if spelling == "dictionary":
+            if self.next == "{" and self.kinds[self.position + 1] == "}":  # inside brackets these are two tokens
+                return self.take("{") and self.take("}")
             is_empty = self.next == t.EMPTY_BRACES
             self._layout.regions += [""] * is_empty
             return self.take_if(is_empty or self.next == t.DICTIONARY, t.DICTIONARY)

@@ -34,6 +34,7 @@ _STRUCT = re.compile(rf"(?:({QUOTED})\s*(?:,\s*(?=\S)|$))?(?:(opaque)|(packed)?\
 _RECORD = re.compile(r"([^\s(<{]+)\s*(?:\(([^()]*)\))?\s*(<)?\s*(?:\{(.*)\})?\s*>?", re.DOTALL)
 _PUNCTUATION = re.compile(rf"{QUOTED}|->|[<>(){{}}\[\],]")
 _IS_INTEGER = re.compile(r"0x[0-9A-Fa-f]{1,16}|[0-9]{1,20}").fullmatch
+_IS_TWO_NUMBERS = re.compile(r"[0-9]+\s+[0-9]+").fullmatch
 _LEADING_ZEROS = re.compile(r"^([su]?i|\[|)0+(?=[0-9])")
 
 
@@ -134,8 +135,14 @@ def _function(text: str) -> TypeSyntax:
 
 
 def _parameters(name: str, items: tuple[str, ...]) -> tuple[str, ...]:
-    found = tuple(str(integer_value(item)) if _IS_INTEGER(item) else without_trivia(item) for item in items)
+    found = tuple(map(_parameter, items))
     return found[:-1] if found and _DEFAULTS.get(name) == (len(found) - 1, found[-1]) else found
+
+
+def _parameter(item: str) -> str:
+    if _IS_INTEGER(item):
+        return str(integer_value(item))
+    return item if _IS_TWO_NUMBERS(item) else without_trivia(item)  # `1 2` must not become `12`
 
 
 def _qualified(text: str) -> str:

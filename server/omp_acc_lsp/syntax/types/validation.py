@@ -43,7 +43,11 @@ _UNLISTED = {*(f"llvm.{name}" for name in LLVM_WITHOUT_BODY), "llvm.vec", "fir.r
 def syntax_error_in(type_: Type, known_types: Container[str]) -> str | None:
     """Returns the name of the innermost part of the type that is certainly wrong, if there is one."""
     names, error = _names_and_error(type_.text, 0)
-    return min((name for name in names if name[1:] not in known_types and name[1:] not in _UNLISTED), default=error)
+    return min((name for name in names if is_unknown_name(name, known_types)), default=error)
+
+
+def is_unknown_name(name: str, known_types: Container[str]) -> bool:
+    return name[0] == "!" and name[1:] not in known_types and name[1:] not in _UNLISTED
 
 
 @lru_cache(4096)
