@@ -18,6 +18,8 @@ OMP_AND_ACC = ("omp", "acc")
 
 # The tables define the body of every attribute of these, so it is parsed and not kept as text.
 DECODED_DIALECTS = OMP_AND_ACC
+# These accept an op of any name in generic form.
+OPEN_DIALECTS = ("llvm",)
 # This is among the traits of a host op whose custom form is parsed in C++, as a whole or in part.
 CPP_PARSER = "HasCppParser"
 

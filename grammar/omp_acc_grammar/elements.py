@@ -70,7 +70,7 @@ class AttributeValue(NamedTuple):
     """An attribute, or one more item of it.
 
     `spelling` is `short` (what the attribute's kind leaves necessary), `full`, `case` (an enum's
-    keyword), `number` or `dictionary`. An attribute named `_` is read and dropped.
+    keyword), `number`, `angles` or `dictionary`. An attribute named `_` is read and dropped.
     """
 
     name: str

@@ -20,6 +20,7 @@ _KINDS = {
     "IndexType": "index",
     "FloatType": "float",
     "FunctionType": "function",
+    "ComplexType": "complex",
     "TupleType": "tuple",
     "VectorType": "vector",
     "TensorType": "tensor",

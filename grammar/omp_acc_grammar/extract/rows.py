@@ -40,6 +40,7 @@ _DERIVATIONS = {
     "getI1SameShape": "boolean",
     "MemRefType>($_self).getElementType": "pointee",
     "VectorType>($_self).getElementType": "element",
+    "ComplexType>($_self).getElementType": "element",
     "getValAndBoolStructType": "with_flag",
 }
 

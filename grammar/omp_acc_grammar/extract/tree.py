@@ -20,6 +20,8 @@ HOST_SOURCES: Sources = (
     ("func", "mlir/Dialect/Func/IR/FuncOps.td"),
     ("arith", "mlir/Dialect/Arith/IR/ArithOps.td"),
     ("math", "mlir/Dialect/Math/IR/MathOps.td"),
+    ("complex", "mlir/Dialect/Complex/IR/ComplexOps.td"),
+    ("complex", "mlir/Dialect/Complex/IR/ComplexAttributes.td"),
     ("llvm", "mlir/Dialect/LLVMIR/LLVMOps.td"),
     ("llvm", "mlir/Dialect/LLVMIR/LLVMTypes.td"),
     ("llvm", "mlir/Dialect/LLVMIR/LLVMIntrinsicOps.td"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from omp_acc_grammar.definitions import OMP_AND_ACC, Definition
+from omp_acc_grammar.definitions import OMP_AND_ACC, OPEN_DIALECTS, Definition
 from omp_acc_lsp.ir.fields import ChunkContext, Fields, read_fields
 from omp_acc_lsp.ir.regions import Block, Region
 from omp_acc_lsp.ir.values import Place, Use, Value
@@ -50,13 +50,15 @@ class Op:
         return definition is not None and trait in definition.traits
 
     @property
+    def needs_definition(self) -> bool:
+        """Whether its name is an error unless the table has it."""
+        is_open = self.is_generic and self.dialect in OPEN_DIALECTS
+        return self.dialect in self.context.registry.complete_dialects and not is_open
+
+    @property
     def may_be_symbol_table(self) -> bool:
         definition = self.definition
-        return (
-            "SymbolTable" in definition.traits
-            if definition
-            else self.dialect not in self.context.registry.complete_dialects
-        )
+        return "SymbolTable" in definition.traits if definition else not self.needs_definition
 
     @property
     def is_generic(self) -> bool:
@@ -77,9 +79,7 @@ class Op:
     def is_erroneous(self) -> bool:
         """Whether this is text with a reported syntax error, which may have been meant as any op."""
         definition = self.definition
-        if definition is None and (
-            self.dialect in self.context.registry.complete_dialects or "." not in self.name or self.misspells_dialect
-        ):
+        if definition is None and (self.needs_definition or "." not in self.name or self.misspells_dialect):
             return True
         return self.node.layout.failure is not None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
+from omp_acc_grammar.definitions import OPEN_DIALECTS
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.syntax.tokens import TOKEN
 from omp_acc_lsp.syntax.tree import ParseError
@@ -23,7 +24,8 @@ BYTECODE = "this is MLIR bytecode; `mlir-opt` prints it as text"
 
 def is_unknown_op(name: str, registry: Registry) -> bool:
     """Returns whether the name is missing from a dialect whose table is certain to be complete."""
-    return name not in registry.table.ops and name.partition(".")[0] in registry.exact_dialects
+    dialect = name.partition(".")[0]
+    return name not in registry.table.ops and dialect in registry.exact_dialects and dialect not in OPEN_DIALECTS
 
 
 def past_limit(span: Span, message: str) -> ParseError:

@@ -13,10 +13,10 @@ from support.tools import llvm_is_enabled
 INPUTS = Path(__file__).parent / "inputs"
 VALUES = "%n: i32, %i: index, %x: f32, %c: i1, %p: !llvm.ptr, %s: !llvm.struct<(ptr, i64)>, %r: !fir.ref<i32>"
 
-# Each is the body of a function, with the code and a part of the message of its one error.
+# Each is the body of a function, with the code and a part of the message of an error in it.
 ERRORS = {
     "%0 = fir.lod %r : !fir.ref<i32>": "unknown-op: did you mean `fir.load`?",
-    '%0 = "llvm.intr.sqr"(%x) : (f32) -> f32': "unknown-op: did you mean `llvm.intr.sqrt`?",
+    "%0 = llvm.intr.sqr(%x) : (f32) -> f32": "unknown-op: did you mean `llvm.intr.sqrt`?",
     "%0 = fircg.ext_embo %r : (!fir.ref<i32>) -> !fir.box<i32>": "unknown-op: did you mean `fircg.ext_embox`?",
     "%0 = fir.load %r : !fir.rf<i32>": "malformed-type: did you mean `!fir.ref`?",
     "%0 = fir.alloca !fir.char<1 2>": "malformed-type: `!fir.char`",
@@ -24,7 +24,7 @@ ERRORS = {
     "%0 = arith.addi %n %n : i32": "syntax-error: expected `,`",
     "fir.store %n %r : !fir.ref<i32>": "syntax-error: expected `to`",
     "%0 = arith.cmpi sgtt, %n, %n : i32": "syntax-error: did you mean `sgt`?",
-    "%0 = fir.call @g(%n) : () -> i32": "syntax-error: 1 value but 0 types",
+    "%0 = fir.call @g(%n) : () -> i32": "syntax-error: 1 value but no types",
     '%0 = llvm.icmp "sgtt" %n, %n : i32': "malformed-attribute: did you mean `sgt`?",
     "%0 = arith.negf %x {a = #arith.fastmat<fast>} : f32": "malformed-attribute: did you mean `#arith.fastmath`?",
     "%0 = fir.alloca i32 {a = #fir.var_attrs<pointer target>}": "malformed-attribute: expected `,` or `>`",
@@ -39,6 +39,7 @@ ERRORS = {
     "%0 = fir.alloca !fir.array<?xi32>, %n": "mistyped-value: used as `index`",
     "fir.if %c { scf.yield }": "wrong-parent: not in `fir.if`",
     "scf.execute_region { %0 = fir.undefined i32 }": "missing-terminator: `scf.execute_region`",
+    "%0 = complex.abs %x : f32": "operand-type: takes `complex`",
     "llvm.unreachable": "misplaced-terminator: more ops follow",
 }
 
@@ -68,7 +69,7 @@ def test_rare_forms_are_read_and_valid(name, release):
         analysis = Analysis(form, release)
         assert [one.message for one in analysis.diagnostics if one.severity == "error"] == []
         ops = (op for unit in analysis.snapshot.chunks[0].modules[-1].units for op in unit.unreadable_ops)
-        assert {op.name for op in ops} <= {"memref.transpose", "memref.prefetch", "func.call_indirect"}
+        assert {op.name for op in ops} <= {"memref.transpose", "func.call_indirect"}
 
 
 def severities(body, release):
@@ -122,7 +123,7 @@ def test_each_release_has_its_own_llvm_dialect():
 
 
 def test_what_every_release_rejects_is_an_error_in_a_file_that_states_none():
-    assert severities("%0 = arith.addi %x, %x : f32", "auto") == {"error"}
+    assert [one.severity for one in findings(in_function("%0 = arith.addi %x, %x : f32"), "auto")] == ["error"]
 
 
 def test_a_long_file_of_another_flang_does_not_reach_the_limit_on_errors():

@@ -71,16 +71,23 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     assert op.definition is not None
     groups = op.fields.groups
+    reported: set[str | None] = set()  # a host op often states one type for several values
     for name, group in _constrained(op.definition):
         for index in groups.get(name, ()):
             use = Use(op, index)
             type_ = use.stated_type or use.type
             wanted = _expected_type(type_, group, context) if type_ != group.type else None
             # If the stated type is not the value's, `mistyped-value` reports that instead.
-            if type_ and wanted and not context.types.differ(type_, use.type):
+            if type_ and wanted and type_ not in reported and not context.types.differ(type_, use.type):
+                reported |= set() if op.definition.is_omp_or_acc else {type_}
                 yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
     for group, type_ in _results(op, op.definition):
-        if type_ and type_ != group.type and (wanted := _expected_type(type_, group, context)):
+        if (
+            type_
+            and type_ != group.type
+            and type_ not in reported
+            and (wanted := _expected_type(type_, group, context))
+        ):
             yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
 
 

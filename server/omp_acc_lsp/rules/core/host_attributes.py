@@ -16,6 +16,7 @@ from omp_acc_lsp.rules.core.constraints import kind_title
 from omp_acc_lsp.rules.core.types_and_attributes import dictionary_errors
 from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import is_host_op, op_rule
+from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.attribute import Attribute, MalformedAttributeError
 from omp_acc_lsp.syntax.formats.dialect_attributes import decoded
 from omp_acc_lsp.syntax.formats.error_messages import expectation
@@ -73,7 +74,7 @@ def _check_body(value: Attribute, slot: AttributeSlot, context: CheckContext) ->
 def inner_dictionaries(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Parses the dictionaries that are not the op's own, such as those of a function's parameters."""
     for index, token in enumerate(op.node.tokens):
-        if token[0] == "{" and token is not REGION_TOKEN and index not in op.node.layout.dictionaries:
+        if t.kind_of(token) == t.DICTIONARY and token is not REGION_TOKEN and index not in op.node.layout.dictionaries:
             yield from dictionary_errors(op, index)
 
 

@@ -110,9 +110,7 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
     ```
     """
     for op in context.unit.unknown_ops:
-        if op.node.layout.failure is None and (
-            op.dialect in context.registry.complete_dialects or _lacks_dialect(op) or op.misspells_dialect
-        ):
+        if op.node.layout.failure is None and (op.needs_definition or _lacks_dialect(op) or op.misspells_dialect):
             suggestion = _nearest_op(op.name, context.registry)
             replacement = suggestion and (f'"{suggestion}"' if op.is_generic else suggestion)
             message = f"there is no op named {quoted(op.name)}{did_you_mean(suggestion)}"

@@ -193,6 +193,8 @@ class Interpreter(Cursor):
             is_empty = self.next == t.EMPTY_BRACES
             self._layout.regions += [""] * is_empty
             return self.take_if(is_empty or self.next == t.DICTIONARY, t.DICTIONARY)
+        if spelling == "angles":
+            return self.take(t.ANGLES)
         if spelling == "number":
             return self.take_if(t.is_number(self.next), "an integer")
         if spelling == "full" or slot.depth > is_item:

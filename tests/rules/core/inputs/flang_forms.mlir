@@ -38,7 +38,7 @@ func.func @values(%i: index, %n: i32, %z: complex<f32>, %r: !fir.ref<!pair>, %f:
   %8 = fir.type_desc !pair
   %9 = fir.undefined !fir.array<2x2xi32>
   %10 = fir.insert_on_range %9, %n from (0, 0) to (1, 1) : (!fir.array<2x2xi32>, i32) -> !fir.array<2x2xi32>
-  %11 = fir.pack_array %b stack innermost no_copy constraints {max_size = 8 : ui64, min_stride = 2 : ui64} heuristics <loop_only> : (!fir.box<!fir.array<?xf32>>) -> !fir.box<!fir.array<?xf32>>
+  %11 = fir.pack_array %b stack whole no_copy constraints {max_size = 8 : ui64, min_stride = 2 : ui64} heuristics <loop_only> : (!fir.box<!fir.array<?xf32>>) -> !fir.box<!fir.array<?xf32>>
   %shape = fir.shape %i : (index) -> !fir.shape<1>
   %12 = hlfir.designate %r{"to"} <%shape> (%i:%i:%i) shape %shape : (!fir.ref<!pair>, !fir.shape<1>, index, index, index, !fir.shape<1>) -> !fir.box<!fir.array<?xf32>>
   fir.prefetch %4 {read, data, localityHint = 3 : i32} : !fir.ref<i32>
@@ -54,7 +54,7 @@ func.func @values(%i: index, %n: i32, %z: complex<f32>, %r: !fir.ref<!pair>, %f:
   return
 }
 func.func @loops(%i: index, %n: i32, %c: i1, %x: !fir.ref<i32>, %a: !fir.ref<!fir.array<2xi32>>, %mask: !fir.ref<!fir.array<2x!fir.logical<4>>>) {
-  %0 = fir.do_loop %j = %i to %i step %i unordered reduce(#fir.reduce_attr<add> -> %x : !fir.ref<i32>) -> index {
+  %0 = fir.do_loop %j = %i to %i step %i reduce(#fir.reduce_attr<add> -> %x : !fir.ref<i32>) -> index {
     fir.result %j : index
   }
   %1 = fir.iterate_while (%j = %i to %i step %i) and (%ok = %c) {

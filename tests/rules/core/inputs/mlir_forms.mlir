@@ -121,6 +121,7 @@ llvm.func @calls(%p: !llvm.ptr, %n: i32, %x: f32, %v: vector<2xf32>, %c: i1) att
   llvm.intr.vastart %p : !llvm.ptr
   llvm.intr.assume %c ["align"(%p, %n : !llvm.ptr, i32)] : i1
   "llvm.intr.memcpy"(%p, %p, %n) <{isVolatile = false}> : (!llvm.ptr, !llvm.ptr, i32) -> ()
+  "llvm.unregistered"() : () -> ()
   llvm.fence syncscope("one") release
   llvm.switch %n : i32, ^call [
     1: ^with(%n : i32),
