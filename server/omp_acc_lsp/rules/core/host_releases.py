@@ -16,7 +16,9 @@ from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
 from omp_acc_lsp.syntax.formats.slips import is_slip, is_typo, shape_of
+from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
+UNSTATED_RELEASE = "the file does not state its release, and in another this may be right)"
 # These rules ask for the same in every release.
 IN_EVERY_RELEASE = (
     *("mistyped-value", "missing-terminator", "misplaced-terminator", "entry-block"),
@@ -42,13 +44,15 @@ def adjusted_host_error(error: Diagnostic, op: Op, release: Release) -> Diagnost
 
     In that case it is an info if the file may still be for the table's release, and is dropped if it is not.
     """
+    if op.node.tokens[op.node.layout.name_token] in BARE_OPS and op.parent and op.parent.definition is None:
+        return None  # a bare `return` may be of the dialect of the op around it
     dialect = host_dialect_of(error, op)
     is_possible = dialect in release.registry.exact_dialects and not release.unsupported_release
     if (is_possible and release.is_certain) or is_wrong_in_any_release(error, op):
         return error
     if not release.unsupported_release and _is_wrong_in_all_bundled(error, op, dialect):
         return error
-    note = f" (for {release.registry.name}; the file does not state its release, and in another this may be right)"
+    note = f" (for {release.registry.name}; {UNSTATED_RELEASE}"
     return error._replace(severity=Severity.INFO, message=error.message + note) if is_possible else None
 
 

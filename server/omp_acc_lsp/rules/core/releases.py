@@ -11,7 +11,7 @@ from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE
 from omp_acc_lsp.dialects.releases import Release, is_newer_syntax, releases_that_read
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.snapshot import Snapshot
-from omp_acc_lsp.rules.core.host_releases import adjusted_host_error, host_dialect_of
+from omp_acc_lsp.rules.core.host_releases import UNSTATED_RELEASE, adjusted_host_error, host_dialect_of
 from omp_acc_lsp.rules.core.newer_llvm import may_be_right_later
 from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.rules.rule import text_rule
@@ -44,7 +44,7 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
 
 def first_error_that_latest_may_accept(diagnostics: Sequence[Diagnostic]) -> Diagnostic | None:
     """Returns the first error, if all of them are of rules that the latest release has relaxed."""
-    errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity is Severity.ERROR]
+    errors = [one for one in diagnostics if one.severity is Severity.ERROR or one.message.endswith(UNSTATED_RELEASE)]
     return errors[0] if errors and all(map(_is_relaxed_in_latest, errors)) else None
 
 
