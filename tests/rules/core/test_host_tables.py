@@ -128,3 +128,13 @@ def test_what_every_release_rejects_is_an_error_in_a_file_that_states_none():
 
 def test_a_long_file_of_another_flang_does_not_reach_the_limit_on_errors():
     assert severities("fir.store %n to %r novel : !fir.ref<i32>\n  fir.brand_new\n  " * 2600, 21) == set()
+
+
+def test_the_data_layout_is_parsed():
+    text = (
+        'module attributes {dlti.dl_spec = #dlti.dl_spec<i8 = dense<8> : vector<2xi64>, "dlti.endianness" = "big">} {}'
+    )
+    assert findings(text) == []
+    assert [text[one.span.start + 1 : one.span.end + 1] for one in findings(text.replace(",", ""))] == [
+        '"dlti.endianness"'
+    ]

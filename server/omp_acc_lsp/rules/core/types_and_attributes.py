@@ -12,6 +12,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, typo_fixes
 from omp_acc_lsp.rules.rule import chunk_rule, is_any_op, op_rule, unit_rule
 from omp_acc_lsp.syntax.attribute import MalformedAttributeError
+from omp_acc_lsp.syntax.attribute_parser import parse_attribute
 from omp_acc_lsp.syntax.formats.layout import Tokens
 from omp_acc_lsp.syntax.types.validation import is_unknown_name
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -108,4 +109,18 @@ def attributes_of_host_ops(context: CheckContext) -> Iterator[Finding]:
 def attributes_of_modules(chunk: Chunk) -> Iterator[Finding]:
     for module in chunk.modules:
         for op in filter(None, (module.op, module.end)):
-            yield from _own_attributes(op)
+            yield from list(_own_attributes(op)) or _data_layout(op)
+
+
+def _data_layout(module: Op) -> Iterator[Finding]:
+    """Parses the pairs of `#dlti.dl_spec<key = value, ...>`, which read as an array once each `=` is a comma."""
+    layout = module.attributes.get("dlti.dl_spec")
+    if layout is None or layout.type != "dlti.dl_spec" or not layout.text.startswith("<"):
+        return
+    place = module.attribute_place("dlti.dl_spec")
+    try:
+        parse_attribute(f"[{layout.text[1:-1].replace('=', ',')}]")
+    except MalformedAttributeError as error:
+        start = place.text.rfind(layout.text)
+        span = error.span.shifted(place.span.start + start) if start >= 0 else place.span
+        yield Finding(Place(place.segment, span), f"in the data layout: {error.message}")

@@ -150,7 +150,8 @@ def value_not_available(context: CheckContext) -> Iterator[Finding]:
     reported: set[Value] = set()
     for use in context.unit.link_errors.not_dominated:
         value = use.value
-        if value is None or value in reported:
+        # After a syntax error in an op, its arguments may have been given to the wrong pair of braces.
+        if value is None or value in reported or (value.op is None and value.owner.is_erroneous):
             continue
         reported.add(value)
         blocks = [op.block for op in (use.op, *use.op.ancestors())]
