@@ -12,7 +12,9 @@ from support.tools import llvm_tool
 @pytest.mark.parametrize("release", FULL_RELEASES)
 def test_the_table_is_what_the_extractor_makes(release, tmp_path):
     prefix = llvm_tool("llvm-tblgen", release).parents[1]
-    subprocess.run([sys.executable, "-m", "omp_acc_grammar.extract", prefix, "--output", tmp_path, "--host"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "omp_acc_grammar.extract", prefix, "--output", tmp_path, "--host"], check=True
+    )
     made = {file.name: file.read_text() for file in tmp_path.iterdir()}
     assert f"llvm-{release}.json" in made
     assert made == {name: (TABLES / name).read_text() for name in made}
