@@ -10,6 +10,8 @@ import pytest
 
 from omp_acc_lsp.analysis import check_results, excerpts, module_updates, parallel
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.settings import Settings
+from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
 from omp_acc_lsp.ir.binding import assembler
@@ -141,12 +143,12 @@ def test_an_interrupted_analysis_does_nothing_twice(monkeypatch):
 @pytest.mark.parametrize(("old", "new"), [("@p3 %x", "@q3 %x"), ("%mine : !llvm.ptr) {", "%mine : !llvm.ptr) { {")])
 def test_a_keystroke_neither_joins_the_text_nor_visits_other_ops(old, new, monkeypatch):
     analysis = Analysis(MODULE)
-    assert analysis.diagnostics == []
-    text = replace(analysis, MODULE, old, new)
+    assert shown(analysis, Settings()) == []
     with monkeypatch.context() as patch:
         patch.delattr(buffer.Buffer, "text")
+        text = replace(analysis, MODULE, old, new)
         visited = counted(patch, assembler.Assembler, "_member")
-        assert analysis.diagnostics
+        assert shown(analysis, Settings())
     assert len(visited) <= 2
     assert everything(analysis) == everything(Analysis(text))
 

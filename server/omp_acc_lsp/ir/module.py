@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 from weakref import ref
 
 from omp_acc_lsp.ir.core import Op
@@ -15,6 +16,9 @@ from omp_acc_lsp.ir.symbols import SymbolTable
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.tree import Segment, Segments
+
+Item = TypeVar("Item")
+_mentioned_symbols = attrgetter("mentioned_symbols")
 
 
 @dataclass(eq=False)
@@ -28,7 +32,7 @@ class Module:
     last_op: Op | None = None
     table: SymbolTable = field(default_factory=SymbolTable)
     replacement: Replacement | None = None
-    _mentions: dict[str, int] | None = None
+    _tallies: dict[Callable[[Unit], Collection[Any]], dict[Any, int]] = field(default_factory=dict)
     # The reference is weak, so that what a keystroke replaces is freed at once, without the cycle collector.
     _parent: ref[Module] | None = None
 
@@ -58,23 +62,30 @@ class Module:
     @property
     def mentions(self) -> Mapping[str, int]:
         """The number of units that refer to each symbol, which may be 0."""
-        if self._mentions is None:
-            self._mentions = dict(Counter(chain.from_iterable(unit.mentioned_symbols for unit in self.units)))
-        return self._mentions
+        return self.tally(_mentioned_symbols)
+
+    def tally(self, items_of: Callable[[Unit], Collection[Item]]) -> Mapping[Item, int]:
+        """Counts the units that have each item, which may be 0. After most edits, only the new units are asked.
+
+        `items_of` must cache its results, since it is also asked about the units that an edit has replaced.
+        """
+        if items_of not in self._tallies:
+            self._tallies[items_of] = dict(Counter(chain.from_iterable(map(items_of, self.units))))
+        return self._tallies[items_of]
 
     def with_replaced(self, changes: Sequence[tuple[Member, Member]]) -> Module:
         """Returns the next version, without children, in which some ops replace others that had the same name."""
         table = self.table.with_replaced({new.name: new.root for _, new in changes if new.name is not None})
-        module = Module(self.op, self.end, list(self.units), [], self.last_op, table, _mentions=self._mentions)
+        module = Module(self.op, self.end, list(self.units), [], self.last_op, table)
         module.replacement = Replacement(ref(self), {old.unit for old, _ in changes}, {new.unit for _, new in changes})
         for old, new in changes:
             module.units[self.units.index(old.unit)] = new.unit
             module.last_op = new.root if old.root is module.last_op else module.last_op
-        if self._mentions is not None:
-            change = Counter(name for _, new in changes for name in new.unit.mentioned_symbols)
-            change.subtract(name for old, _ in changes for name in old.unit.mentioned_symbols)
-            counts = {name: self._mentions.get(name, 0) + more for name, more in change.items() if more}
-            module._mentions = self._mentions | counts if counts else self._mentions
+        for items_of, tally in self._tallies.copy().items():  # a fork on another thread may add to it
+            change = Counter(item for _, new in changes for item in items_of(new.unit))
+            change.subtract(item for old, _ in changes for item in items_of(old.unit))
+            counts = {item: tally.get(item, 0) + more for item, more in change.items() if more}
+            module._tallies[items_of] = tally | counts if counts else tally
         return module
 
 

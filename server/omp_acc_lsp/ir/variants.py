@@ -35,7 +35,6 @@ class Variant:
     """
 
     is_readable: bool
-    stated_types: Sequence[str]  # the types that have a `!` or a body
     # For the types of the operands with which an op has passed its local rules, this has the rules that remain.
     remaining_rules: dict[tuple[str | None, ...], Any] = field(default_factory=dict)
 
@@ -69,7 +68,7 @@ class Variants:
             for index in with_names:
                 key = key, *_without_names(tokens[index])
             if (variant := variants.get(key)) is None:
-                variant = variants[key] = Variant(op.is_readable, [tokens[i] for i in layout.compound_type_tokens])
+                variant = variants[key] = Variant(op.is_readable)
                 self._count += 1
             op.variant = variant
 

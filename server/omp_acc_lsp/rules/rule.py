@@ -103,7 +103,7 @@ def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
 
 
 def chunk_rule(code: str) -> Callable[[ChunkCheck], ChunkCheck]:
-    """Checks a whole chunk. It runs at every keystroke, so it must not look inside the ops of a module."""
+    """Checks a whole chunk. It runs at every keystroke, so it may look inside ops only by `Module.tally`."""
     return _declare(code, Severity.ERROR, "chunk")
 
 

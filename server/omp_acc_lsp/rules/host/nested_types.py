@@ -60,12 +60,12 @@ def redefined_type(chunk: Chunk) -> Iterator[Finding]:
     +llvm.func @g(!llvm.struct<"pair", (i32, f32)>)
     ```
     """
-    units = [unit for module in chunk.modules for unit in module.units]
     spellings: dict[tuple[str, str | None], list[Type]] = {}
-    for type_ in set(chain.from_iterable(map(_named_types, units))):
+    for type_ in {type_ for module in chunk.modules for type_, units in module.tally(_named_types).items() if units}:
         spellings.setdefault((type_.name, type_.identifier), []).append(type_)
     for _, types in sorted(spellings.items()):
         if any(_difference(types[0], other) for other in types[1:]):
+            units = [unit for module in chunk.modules for unit in module.units]
             (first, place), *others = _first_places(units, types).items()
             for other, other_place in others:
                 if difference := _difference(first, other):
@@ -74,6 +74,10 @@ def redefined_type(chunk: Chunk) -> Iterator[Finding]:
 
 
 def _named_types(unit: Unit) -> Sequence[Type]:
+    if not (
+        unit.context.aliases or any("type<" in op.segment.text or "struct" in op.segment.text for op in unit.roots)
+    ):
+        return ()
     if (found := _named_types_by_unit.get(unit)) is None:
         stated = map(unit.context.types.parse, unit.stated_types)
         found = _named_types_by_unit[unit] = tuple(set(chain.from_iterable(map(_named_parts, stated))))

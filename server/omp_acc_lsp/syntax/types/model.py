@@ -127,8 +127,9 @@ class Type(TypeSyntax):
         level = [self]
         for _ in range(MAX_TYPE_DEPTH):
             yield from level
-            if not (level := list(dict.fromkeys(inner for part in level for inner in part.inner + part.results))):
+            if not (texts := [text for part in level for text in part.inner_texts + part.result_texts]):
                 break
+            level = [*map(parse_type, texts if len(texts) == 1 else dict.fromkeys(texts))]
 
     @property
     def layout(self) -> str:
