@@ -15,6 +15,8 @@ from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.navigation import definition
 from omp_acc_lsp.ir.binding import assembler
+from omp_acc_lsp.lsp.document import LARGE_CHARACTERS, Document
+from omp_acc_lsp.lsp.server.messages import Message
 from omp_acc_lsp.syntax.parser import chunk_parser
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.text import buffer
@@ -234,3 +236,12 @@ def test_a_copy_of_a_declaration_gets_only_the_checks_that_look_outside_it(monke
     [unused] = Analysis(text := MODULE.replace("@p4 %x", "@p3 %x")).diagnostics
     assert (unused.code, text[slice(*unused.span)]) == ("unused-declaration", "@p4")
     assert [ops[0].name for _, ops in whole].count("omp.private") == 1
+
+
+def test_a_large_document_is_ready_for_a_hover_before_it_is_analysed(monkeypatch):
+    document = Document("", 1, f'{MODULE}#pad = "{"." * LARGE_CHARACTERS}"\n', "utf-16")
+    requests = [Message(1, f"textDocument/{method}", 1, {}) for method in ("hover", "definition", "references")]
+    assert list(map(document.is_ready_for, requests)) == [True, True, False]
+    parsed, offset = counted(monkeypatch, Scanner, "outermost_op"), MODULE.index("@p3 %x") + 1
+    assert "privatizer" in hover(document.snapshot_at(offset), offset).markdown
+    assert len(parsed) == 5  # the function, two declarations, and the two ends of the module

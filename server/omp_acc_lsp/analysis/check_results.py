@@ -162,6 +162,7 @@ class _Run:
     def check_ops(self, ops: Iterable[Op]) -> None:
         """Runs all the rules of each op, except the local ones that an op like it has passed."""
         registry = self._context.registry
+        remaining: Sequence[Rule] | None
         for op in ops:
             if (variant := op.variant) is None or None in op.operands:
                 remaining = rules_for(op.name, op.node.layout, registry)

@@ -73,8 +73,10 @@ class Buffer:
 
     def slice(self, start: int, end: int) -> str:
         """Returns `text[start:end]`, for offsets that are not negative."""
-        if self._text is not None or (start == 0 and end >= self.length):
-            return self.text[start:end]
+        if self._text is not None:
+            return self._text[start:end]
+        if start == 0 and end >= self.length:
+            return self.text
         return "".join([text for _, text in self._pieces(start, end)])
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[_Block, str]]:

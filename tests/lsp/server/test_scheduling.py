@@ -110,6 +110,16 @@ def test_while_a_large_document_is_analysed_others_are_served_and_its_own_messag
         assert server.finish() == ""
 
 
+def test_a_hover_interrupts_the_check_and_passes_a_request_for_diagnostics():
+    with initialized(INSTRUMENTED, {"textDocument": {"diagnostic": {}}}) as server:
+        pull = asking("diagnostic")
+        hold(server, opening(HELD), pull)
+        assert server.ask(hovering(0, 11))["range"] == span(0, 10, 12)
+        server.send(command("release"))
+        assert [each["message"] for each in server.outcome(pull)["items"]] == ["`%x` is not defined"]
+        assert server.finish() == ""
+
+
 def test_a_request_in_the_background_gives_way_to_a_hover_and_is_abandoned_for_an_edit():
     with initialized(INSTRUMENTED) as server:
         stale, current = asking("foldingRange"), asking("foldingRange")

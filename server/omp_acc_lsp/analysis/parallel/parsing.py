@@ -110,7 +110,7 @@ class _Encoder:
                 head if (head := known((node.tokens, node.layout))) is not None else self._new_head(node),
                 node.start,
                 node.end,
-                node.regions and [*map(self._region, node.regions)],
+                [*map(self._region, node.regions)] if node.regions else (),
             )
             for node in nodes
         ]

@@ -46,7 +46,7 @@ def register(session: Session) -> None:
 
     def all_tokens(document: Document, previous_id: str | None) -> lsp.SemanticTokens | lsp.SemanticTokensDelta:
         cache = tokens_of(document)
-        parts = cache.parts(document, Span(0, len(document.buffer.text)))
+        parts = cache.parts(document, Span(0, document.buffer.length))
         earlier = cache.sent if previous_id is not None and previous_id == cache.result_id else None
         cache.result_id, cache.sent = next(result_ids), parts
         if earlier is None:
