@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import median
 from typing import IO, NamedTuple
 
 from benchmarks.client import SERVER
@@ -62,8 +61,7 @@ def streaming(effort: Effort) -> Iterator[Row]:
             dump = Path(folder, "passes.log")
             writing = _write_dump(dump, max(effort.lines // _LINES_FOR_A_ROUTINE, 1), flags, effort.scaled(megabytes))
             for command in ("history", "check"):
-                runs = [_usage([*SERVER, command, dump.name], folder) for _ in range(effort.runs)]
-                seconds, peak = map(median, zip(*runs, strict=True))
+                seconds, peak = _usage([*SERVER, command, dump.name], folder)
                 yield {
                     "Input": name,
                     "MB": shown(dump.stat().st_size / 10**6),
