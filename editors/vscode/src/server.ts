@@ -31,7 +31,8 @@ const DOCUMENTS = SCHEMES.map((scheme) => ({ language: "mlir", scheme }));
 export class Server {
   readonly log = vscode.window.createOutputChannel(NAME, { log: true });
   readonly runs = new Runs();
-  readonly testing = new Testing(() => this.running, this.runs);
+  // Trusting a folder in order to run its tests restarts the server, so a run waits for that.
+  readonly testing = new Testing(() => this.turn.then(() => this.running), this.runs);
   private client: LanguageClient | undefined;
   isWanted = false;
   private fortranTests: FortranTests | undefined;

@@ -40,7 +40,7 @@ export class Testing implements vscode.Disposable {
   ];
 
   constructor(
-    private readonly client: () => LanguageClient | undefined,
+    private readonly client: () => Promise<LanguageClient | undefined>,
     private readonly runs: Runs,
   ) {}
 
@@ -102,7 +102,7 @@ export class Testing implements vscode.Disposable {
   }
 
   private async runLines(document: vscode.TextDocument): Promise<RunLine[]> {
-    const client = this.client();
+    const client = await this.client();
     const isSynced = client?.getFeature("textDocument/didOpen").getProvider(document);
     if (!client || !isSynced || !document.getText().includes("RUN:")) {
       return [];
@@ -137,7 +137,7 @@ export class Testing implements vscode.Disposable {
   }
 
   private async runOne(run: vscode.TestRun, item: vscode.TestItem, shows: boolean): Promise<void> {
-    const client = this.client();
+    const client = await this.client();
     if (!client || !item.uri) {
       run.errored(item, new vscode.TestMessage("The server is not running."));
       return;

@@ -29,13 +29,17 @@ try {
   seen.jump = await code.until(code.status("Ln 4,"), () => link.first().click({ modifiers: ["Control"] }));
   await page.keyboard.type(" ");
   await marker.first().waitFor({ state: "detached" });
+  seen.gutter = await editor.locator(".testing-run-glyph").count();
+
+  // Without its refused line, the whole test runs from the Testing view, once the folder is trusted.
+  await code.goTo(2, 1);
+  await page.keyboard.press("Control+Shift+K");
   await code.command("Testing: Focus on Test Explorer View");
   await code.command("Test: Run All Tests");
-  const row = page.locator(".test-explorer .monaco-list-row", { hasText: "test.mlir" });
-  await row.locator(".codicon-testing-error-icon").waitFor();
-  seen.listed = await row.count();
+  await page.locator(".monaco-dialog-box .monaco-button", { hasText: "Trust" }).click();
+  await marker.first().waitFor();
+  seen.listed = await code.textOf(page.locator(".test-explorer .monaco-list-row .label"));
   await page.screenshot({ path: screenshot });
-  seen.dump = await readDump(code);
   console.log(JSON.stringify(seen));
 } catch (error) {
   await page.screenshot({ path: screenshot });

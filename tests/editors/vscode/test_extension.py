@@ -120,7 +120,7 @@ def test_runs_that_pass_are_refused_and_fail(vsix, tmp_path):
     }
     assert seen.pop("refused").startswith("// Refused: `grep` is not run")
     assert seen.pop("failed").startswith("// Failed: FileCheck failed at line 4")
-    assert seen.pop("listed") == 1
+    assert (seen.pop("gutter"), seen.pop("listed").startswith("test.mlir")) == (3, True)
     assert seen.pop("jump").startswith("Ln 4,")
     assert seen == {"passed": "// Passed: mlir-opt ended as expected", "stale": 0, "link": "test.mlir:4"}
 

@@ -109,6 +109,16 @@ async def test_a_name_follows_its_clause_when_definition_and_use_both_change():
     assert "CHECK: %[[NUM_THREADS:.*]] = arith.constant 8 : i32" in checks(await stable(text))
 
 
+async def test_a_construct_that_a_pass_erases_must_stay_away():
+    body = "%no = arith.constant false\nacc.wait\nacc.update if(%no) dataOperands(%on : memref<f32>)\nreturn"
+    device = "%on = acc.update_device varPtr(%a : memref<f32>) -> memref<f32>"
+    text = await stable(
+        f"{RUN.replace('%s', '%s -canonicalize', 1)}func.func @f(%a: memref<f32>) {{\n{device}\n{body}\n}}"
+    )
+    outcome = await run_test(Toolchain(real_folder()), Buffer(text.replace(" if(%no)", "")), "a.mlir")
+    assert outcome.summary.startswith("Failed: FileCheck")
+
+
 async def test_runs_share_the_lines_that_they_agree_on():
     runs = "// RUN: mlir-opt %s | FileCheck %s -check-prefixes=ALL,PLAIN\n"
     runs += "// RUN: mlir-opt %s -cse | FileCheck %s -check-prefixes=ALL,CSE\n"
@@ -174,8 +184,13 @@ REFRESHES = {
     "an exclusion that fails goes": (["CHECK-NOT: x.y", "CHECK: omp.z"], "x.y\nomp.z", ["CHECK: omp.z"]),
     "a line that is no longer next stays": (
         ["CHECK: omp.a", "CHECK-NEXT: omp.z"],
-        "omp.a\nx.y\nomp.z",
+        "omp.a\n" + "x.y\n" * 11 + "omp.z",
         ["CHECK: omp.a", "CHECK: omp.z"],
+    ),
+    "a short gap before a next line is filled": (
+        ["CHECK: omp.a", "CHECK-NEXT: omp.z"],
+        "omp.a\nx.y\nomp.z",
+        ["CHECK: omp.a", "CHECK-NEXT: x.y", "CHECK-NEXT: omp.z"],
     ),
     "unordered and counted lines stay": (
         ["CHECK-DAG: omp.c", "CHECK-DAG: omp.a", "CHECK-COUNT-2: omp.d", "CHECK-EMPTY:"],

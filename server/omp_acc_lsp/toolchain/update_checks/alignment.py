@@ -210,7 +210,7 @@ class Alignment:
         return line
 
     def _test_exclusions(self, block: Sequence[Old], within: Span) -> None:
-        spans = [self._extent(old) for old in block]
+        spans = [self.extent(old) for old in block]
         inherited = {name: value.token[not holds_sigil :] for value, (name, holds_sigil) in self.inherited.items()}
         for index, old in enumerate(block):
             if old.kind == "NOT" and self._is_usable(old):
@@ -220,7 +220,8 @@ class Alignment:
                     old.directive.pattern, Span(start, end), inherited | dict(old.values)
                 )
 
-    def _extent(self, old: Old) -> Span | None:
+    def extent(self, old: Old) -> Span | None:
+        """Returns the output that a directive matches, or that its successor will."""
         if old.matches:
             return Span(old.matches[0].span.start, old.matches[-1].span.end)
         return None if old.successor is None else self._output.lines[old.successor].span

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.filecheck.matching import Matcher
@@ -19,6 +19,7 @@ from omp_acc_lsp.toolchain.update_checks.selection import is_bare, is_construct,
 
 # What a kept pattern leaves out of a construct gets a check if it is more than types and braces.
 _HAS_CLAUSE = re.compile(r"\w\(|\{\w|[%@]|^[ )]*[a-z]")
+_LONGEST_GAP = 10
 
 
 class New(NamedTuple):
@@ -52,7 +53,8 @@ class Draft:
         left_out = set(self._left_out(alignment))
         wanted = with_inputs(run.output, run.selected | {one.value.line for one in left_out}, self._checked)
         wanted |= {old.successor for old in alignment.old if old.successor is not None}
-        wanted |= {value.line for value in alignment.inherited}
+        self._contiguous = run.whole.union(*self._gaps(alignment))
+        wanted |= self._contiguous | {value.line for value in alignment.inherited}
         self._wanted = sorted(wanted - self._checked - set(banned))
         self._renderer.inherited = alignment.inherited
         self._renderer.wanted = left_out.union(*(run.output.lines[line].mentions for line in self._wanted))
@@ -68,6 +70,14 @@ class Draft:
             return range(0)
         line_at = self._output.line_at
         return range(line_at(old.matches[0].span.start), line_at(old.matches[-1].span.end) + 1)
+
+    def _gaps(self, alignment: Alignment) -> Iterator[range]:
+        """Yields the few lines that have come between a `NEXT` and the directive before it."""
+        placed = [(old, span) for old in alignment.old if (span := alignment.extent(old))]
+        for (_, before), (old, span) in pairwise(placed):
+            gap = range(self._output.line_at(before.end) + 1, self._output.line_at(span.start))
+            if old.kind == "NEXT" and len(gap) <= _LONGEST_GAP and all(self._output.lines[one].code for one in gap):
+                yield gap
 
     def _left_out(self, alignment: Alignment) -> Iterator[Mention]:
         """Yields the operands that come after the last kept pattern on the line of a construct."""
@@ -169,7 +179,7 @@ class Draft:
             if len(self.new) == before:
                 return
             self._enter(line.section)
-        is_tight |= is_bare(line) or number in self._run.whole or not self._is_excluded
+        is_tight |= is_bare(line) or number in self._contiguous or not self._is_excluded
         may_be_next = is_tight and not kind and self._is_adjacent(number)
         if not may_be_next:
             self._exclude(number)

@@ -53,11 +53,11 @@ class Run:
         if only:
             self.own = {section for section, source in origin.items() if source == only}
             self.own |= selection.declarations(output, self.own)
-        lowered = {section for section, source in origin.items() if source.has_constructs}
-        self.selected = selection.selected(output, self.own, lowered)
-        self.whole: set[int] = set()  # the lines of the sections that are checked from end to end
-        if checks_all or (not self.selected and (only or not self.directives)):
-            self.whole = selection.everything(output, self.own)
+        self.selected = selection.selected(output, self.own)
+        whole = {one for one in self.own & origin.keys() if selection.has_lost_constructs(output, one, origin[one])}
+        if checks_all or (not (self.selected or whole) and (only or not self.directives)):
+            whole = self.own
+        self.whole = selection.everything(output, whole)  # the lines that are checked with no gap between them
         # `--implicit-check-not` allows its text only where a directive matches it.
         matcher, within = Matcher(output.text, options.switches), Span(0, len(output.text))
         allowed = (

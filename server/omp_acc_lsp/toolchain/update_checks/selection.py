@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.toolchain.update_checks.output import Line, Output, Section
+from omp_acc_lsp.toolchain.update_checks.sources import Source
 
 _DECLARES = ("hlfir.declare", "fir.declare")
 _ATTRIBUTE = re.compile(r"[{ ](?:omp|acc)\.(?!var_name)\w+(?: =|[,}])")
@@ -43,14 +45,20 @@ def everything(output: Output, sections: Iterable[Section]) -> set[int]:
     }
 
 
-def selected(output: Output, sections: Collection[Section], lowered: Collection[Section]) -> set[int]:
-    """Returns the constructs and their declarations. Those of `lowered` that have no construct left are taken whole."""
+def selected(output: Output, sections: Iterable[Section]) -> set[int]:
+    """Returns the constructs and their declarations."""
     chosen: set[int] = set()
     for section in sections:
-        seeds = set(_seeds(output, section))
         is_declaration = section.name and output.lines[section.head].op.startswith(("omp.", "acc."))
-        chosen |= everything(output, [section]) if is_declaration or (section in lowered and not seeds) else seeds
+        chosen.update(everything(output, [section]) if is_declaration else _seeds(output, section))
     return chosen
+
+
+def has_lost_constructs(output: Output, section: Section, source: Source) -> bool:
+    """Returns whether a pass has erased or replaced a construct. Only a check of every line can show its absence."""
+    printed = Counter(line.op for number in section.lines if (line := output.lines[number]).closes is None)
+    is_missing = not output.is_llvm_ir and bool(Counter(source.ops) - printed)
+    return is_missing or (source.has_constructs and not _seeds(output, section))
 
 
 def with_inputs(output: Output, lines: Iterable[int], checked: set[int]) -> set[int]:

@@ -33,6 +33,7 @@ class Source(NamedTuple):
     symbol: str  # what the output knows it by
     lines: range
     has_constructs: bool
+    ops: tuple[str, ...] = ()  # in MLIR, the names of its omp and acc ops, without terminators, which may be implicit
 
 
 def symbols_in(analysis: Analysis) -> Iterator[Source]:
@@ -55,7 +56,8 @@ def function_at(analysis: Analysis, line: int, *, is_fortran: bool) -> Source | 
 
 def _source(op: Op, name: str, analysis: Analysis) -> Source:
     first, last = map(analysis.buffer.line_of, analysis.snapshot.span_of(op.whole_place))
-    return Source(name, name, range(first, last + 1), any(inner.dialect in ("omp", "acc") for inner in op.walk()))
+    ops = tuple(one.name for one in op.walk() if one.dialect in ("omp", "acc") and not one.has_trait("IsTerminator"))
+    return Source(name, name, range(first, last + 1), bool(ops), ops)
 
 
 def _outside_modules(op: Op) -> Iterator[Op]:
