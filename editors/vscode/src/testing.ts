@@ -55,7 +55,7 @@ export class Testing implements vscode.Disposable {
     const uri = client.protocol2CodeConverter.asUri(request.uri);
     await this.list(await vscode.workspace.openTextDocument(uri));
     const test = this.testOf(uri);
-    const item = (request.line === undefined ? undefined : test?.children.get(String(request.line))) ?? test;
+    const item = test && (childrenOf(test.children).find(({ range }) => range?.start.line === request.line) ?? test);
     if (item) {
       await this.runAll(new vscode.TestRunRequest([item], [], this.profile, false, true), undefined, true);
     }
@@ -91,7 +91,9 @@ export class Testing implements vscode.Disposable {
     // With several RUN lines, each has the button in its gutter.
     test.range = lines.length > 1 ? undefined : new vscode.Range(lines[0].line, 0, lines[0].line, 0);
     const children = (lines.length > 1 ? lines : []).map(({ line, command }) => {
-      const child = test.children.get(String(line)) ?? this.controller.createTestItem(String(line), "", uri);
+      // A result stays with its command when lines move.
+      const id = `${String(lines.filter((other) => other.command === command && other.line < line).length)} ${command}`;
+      const child = test.children.get(id) ?? this.controller.createTestItem(id, "", uri);
       child.label = command.replaceAll("$(", "\\$("); // which would start an icon
       child.range = new vscode.Range(line, 0, line, 0);
       child.sortText = String(line).padStart(9, "0");
@@ -158,6 +160,9 @@ export class Testing implements vscode.Disposable {
       run.failed(item, messagesOf(result, item.uri), Date.now() - start);
     } else {
       run.passed(item, Date.now() - start);
+      item.children.forEach((child) => {
+        run.passed(child);
+      });
     }
     if (document.version !== version) {
       this.controller.invalidateTestResults(item);

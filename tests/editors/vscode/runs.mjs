@@ -39,7 +39,8 @@ try {
   await page.locator(".monaco-dialog-box .monaco-button", { hasText: "Trust" }).click();
   await marker.first().waitFor();
   seen.listed = await code.textOf(page.locator(".test-explorer .monaco-list-row .label"));
-  await page.screenshot({ path: screenshot });
+  await page.locator(".view-line", { hasText: "Failed:" }).first().waitFor();
+  seen.dump = await readDump(code);
   console.log(JSON.stringify(seen));
 } catch (error) {
   await page.screenshot({ path: screenshot });
