@@ -94,7 +94,7 @@ async def allowed_step(command: Command, toolchain: Toolchain, test: TestFile) -
     if program == split_file.PROGRAM and not command.redirections:
         return _splitting(Step(Tool(program, Path(program)), expects, []), words, test)
     named = named_by(program)
-    if named is None or named[0] not in TOOL_NAMES:
+    if named is None:
         allowed = quoted_list([*TOOL_NAMES, split_file.PROGRAM, "not"], "and")
         raise ToolError(f"{quoted(program)} is not run: only {allowed} are")
     name, release = named

@@ -13,10 +13,9 @@ from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.toolchain.errors import ToolError
 
 TOOL_NAMES = ("mlir-opt", "fir-opt", "mlir-translate", "tco", "FileCheck", "flang", "bbc")
-COMPILER = "flang"  # no `RUN` line may name it
 
 _SUFFIX = ".exe" if os.name == "nt" else ""
-_PROGRAM = re.compile(rf"(?P<name>{'|'.join(TOOL_NAMES)}|{COMPILER})(?:-(?P<release>[0-9]{{1,3}}))?")
+_PROGRAM = re.compile(rf"(?P<name>{'|'.join(TOOL_NAMES)})(?:-(?P<release>[0-9]{{1,3}}))?")
 _COMMENT = re.compile(r"//.*")
 _FIR_OP = re.compile(r'(?:= |\n[ \t]*+)"?(?:fir|hlfir|cuf)\.\w++(?! =|[,}])')
 _FIR_TYPE = re.compile(r"!(?:hl)?fir\.")
@@ -24,7 +23,7 @@ _FIR_TYPE = re.compile(r"!(?:hl)?fir\.")
 
 @dataclass(frozen=True)
 class Tool:
-    name: str  # one of `TOOL_NAMES`, or `COMPILER`
+    name: str  # one of `TOOL_NAMES`
     path: Path
 
     def __str__(self) -> str:

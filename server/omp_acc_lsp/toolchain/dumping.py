@@ -6,21 +6,16 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from omp_acc_lsp.syntax.suffixes import is_fortran_file
 from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.toolchain.catalog import passes_of
-from omp_acc_lsp.toolchain.discovery import COMPILER, Tool, Toolchain, is_fir
+from omp_acc_lsp.toolchain.discovery import Tool, Toolchain, is_fir
 from omp_acc_lsp.toolchain.errors import OutputLimitError, ToolError
+from omp_acc_lsp.toolchain.fortran_flags import FRONTEND
 from omp_acc_lsp.toolchain.messages import failure
 from omp_acc_lsp.toolchain.process import LIMITS, Finished, decoded, encoded, run, scratch_folder
 from omp_acc_lsp.toolchain.transforms import ALLOW_UNREGISTERED, output_of, pipeline_argument, without_expectations
 
-_FORTRAN_SUFFIX = re.compile(r"\.(?:f(?:77|90|95|03|08|18|or|pp)?|cuf)", re.IGNORECASE)
-# Other flags may load a plugin or write a file.
-_FLANG_FLAG = re.compile(
-    r"-O[0-3]|-[DU]\w+(?:=[\w.+-]*)?|-(?:no)?cpp|-f(?:openacc|openmp(?:-version=\d+|-is-target-device|-simd|-force-usm)?)"
-    r"|-fdo-concurrent-to-openmp=\w+|-f(?:fixed|free)-form|-ffixed-line-length=\w+|-fdefault-\w+-8|-ffast-math|-fstack-arrays",
-    re.ASCII,
-)
 _FLAGS_FOR_SENTINEL = {"omp": ["-fopenmp", "-fopenmp-version=52"], "acc": ["-fopenacc"]}
 _SENTINEL = re.compile(r"^(?:[ \t]*!|[c*])\$(omp|acc)", re.IGNORECASE | re.MULTILINE)
 
@@ -49,7 +44,7 @@ async def compile_with_dumps(toolchain: Toolchain, path: Path, text: str, option
 
     A tool that fails or crashes still gives the dump so far. Raises `ToolError` if there is none.
     """
-    if _FORTRAN_SUFFIX.fullmatch(path.suffix):
+    if is_fortran_file(path.name):
         compilation = _of_fortran(toolchain, path, text, options.split())
     else:
         text = without_expectations(text)
@@ -68,13 +63,13 @@ async def compile_with_dumps(toolchain: Toolchain, path: Path, text: str, option
 
 
 def _of_fortran(toolchain: Toolchain, path: Path, text: str, flags: list[str]) -> _Compilation:
-    if refused := next((flag for flag in flags if not _FLANG_FLAG.fullmatch(flag)), None):
+    if refused := next((flag for flag in flags if not re.fullmatch(FRONTEND, flag)), None):
         raise ToolError(f"{quoted(refused)} is not a flag of flang that is known to be harmless")
     implied = (flag for sentinel in _SENTINEL.findall(text) for flag in _FLAGS_FOR_SENTINEL[sentinel.lower()])
     # Included files and modules are read from beside the source. New modules go to the scratch folder.
     includes = [f"-I{path.parent}"] if path.is_absolute() else []
     arguments = ["-fc1", "-emit-llvm", *includes, *dict.fromkeys(implied), *flags]
-    return _Compilation(toolchain.require(COMPILER), arguments, f"input{path.suffix}")
+    return _Compilation(toolchain.require("flang"), arguments, f"input{path.suffix}")
 
 
 async def _of_mlir(toolchain: Toolchain, text: str, pipeline: str) -> _Compilation:
@@ -94,7 +89,7 @@ async def _of_mlir(toolchain: Toolchain, text: str, pipeline: str) -> _Compilati
 
 async def _run(compilation: _Compilation, text: str, printing: list[str]) -> Finished:
     tool, arguments, file_name, _ = compilation
-    if tool.name == COMPILER:
+    if tool.name == "flang":
         printing = [word for flag in printing for word in ("-mmlir", flag)]
     with scratch_folder() as folder:
         (folder / file_name).write_bytes(encoded(text))
