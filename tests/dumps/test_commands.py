@@ -33,7 +33,10 @@ func.func @"two x"(%a: i32, %b: i32) -> i32 {
 """
 PROGRAM = """\
 subroutine total(n, a, s)
-  real :: a(n), s
+  real :: a(:), s
+  !$omp target map(tofrom: a)
+  a(1) = 0
+  !$omp end target
   !$omp parallel do reduction(+: s) firstprivate(n)
   do i = 1, n
     s = s + a(i) * a(i)
@@ -167,7 +170,8 @@ def test_each_kind_of_flangs_dumps_has_the_same_history(run, tmp_path):
         log = subprocess.run(command, capture_output=True, check=True).stderr
         assert run("check", "-", text=log)[:2] == (0, "")
         histories.append(rows(run("history", "-", "--symbol", "_QPtotal", "--format", "json", text=log)))
-        for point in (["--line", "2"], ["--after", "cse"], []):
+        assert "--mlir-print-op-generic" in run("extract", "-", "--symbol", "_QPtotal", "--line", "2", text=log).stderr
+        for point in (["--after", "fir-to-llvm-ir"], []):
             llvm.assert_verifier("accepts", run("extract", "-", "--symbol", "_QPtotal", *point, text=log).output)
     assert histories[0] == histories[1]
     assert {("cse", "_QPtotal"), ("external-name-interop", "total_")} <= {row[:2] for row in histories[0]}

@@ -74,6 +74,11 @@ def test_the_generic_form_of_a_failed_pass_is_no_change_to_other_symbols():
     assert changes(text + after("b", failed, failed=True)) == [("b", "f", ONE_BARRIER_LESS)]
 
 
+def test_flangs_conversion_is_named_in_the_section_of_the_pass_that_it_runs():
+    text = after("a", function(BARRIER)) + after("llvm-add-comdats", function())
+    assert changes(text)[0][2] == f"{ONE_BARRIER_LESS} (by `fir-to-llvm-ir`, which runs this pass)"
+
+
 def test_nested_modules_have_their_own_symbols():
     inner = module(function(FLUSH, FLUSH, FLUSH, BARRIER), head="module @inner")
     text = after("a", module(function(), inner)) + after("b", function()) + after("b", function(FLUSH, FLUSH, FLUSH))

@@ -13,6 +13,8 @@ from omp_acc_lsp.text.spans import Span
 
 MINUS = "\N{MINUS SIGN}"
 
+# These remove no op. The pass that runs them is printed later, so its work shows first in their sections.
+_RUN_BY = {"llvm-add-comdats": "fir-to-llvm-ir"}
 # Custom form may leave out these terminators.
 _MAY_BE_IMPLICIT = (".yield", ".terminator", "fir.result", "fir.end")
 
@@ -99,7 +101,9 @@ def summary(changes: Iterable[Change], limit: int = 4) -> str:
     removed: Counter[str] = sum((change.removed for change in changes), Counter())
     added: Counter[str] = sum((change.added for change in changes), Counter())
     if removed or added:
-        return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)])
+        outer = _RUN_BY.get(changes[0].pass_name or "") if removed else None
+        note = f" (by `{outer}`, which runs this pass)" if outer else ""
+        return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)]) + note
     if modified := sum((change.modified for change in changes), Counter[str]()):
         return f"modified {', '.join(_listed('', modified, limit))}"
     if any(change.is_in_other_form for change in changes):

@@ -95,6 +95,8 @@ class Checker:
             is_nested = _is_unresolved(found) and "::" in text[slice(*found.span)]
             if not start <= found.span.start <= end or found.severity is Severity.HINT or is_nested:
                 continue
+            if is_misprinted(found) and found.code not in self.settings.severities:
+                continue
             own = tuple(note.shifted(-start) for note in found.related if start <= note.span.start <= end)
             elsewhere = ((bisect_right(needs, note.span.start) - 1, note) for note in found.related)
             declarations = tuple(
@@ -106,6 +108,11 @@ class Checker:
             descriptions = (message, _NUMBERED.sub("", line)), (message,), (op_name_on(line) or message,)
             span = Span(found.span.start - start, min(found.span.end, end) - start)
             yield Fault(found._replace(span=span, related=own, fixes=()), declarations, descriptions)
+
+
+def is_misprinted(diagnostic: Diagnostic) -> bool:
+    """Returns whether the IR is valid, and only LLVM's printer has written it in a way that LLVM cannot read."""
+    return diagnostic.severity is Severity.INFO and diagnostic.code in ("mistyped-value", "unreadable-clause")
 
 
 def _is_unresolved(diagnostic: Diagnostic) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.dumps.extraction import Surroundings
+from omp_acc_lsp.analysis.dumps.faults import is_misprinted
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.dumps.reading import no_sections, no_such_symbol, sections_of
@@ -50,8 +51,10 @@ def extract(name: str, release: str | Registry | None, symbol: str, point: Point
     sys.stdout.flush()
     # A bug report wants the faulty IR, so it is printed all the same.
     result = Analysis(text, release)
-    errors = [found for found in result.diagnostics if found.severity is Severity.ERROR]
+    errors = [found for found in result.diagnostics if found.severity is Severity.ERROR or is_misprinted(found)]
     print_refusal(CheckedFile("<output>", result.buffer, errors))
+    if any(map(is_misprinted, errors)):
+        _note("LLVM can read this IR if it is printed with --mlir-print-op-generic")
     return FOUND_ERRORS if errors else SUCCESS
 
 

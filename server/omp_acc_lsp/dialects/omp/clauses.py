@@ -98,7 +98,12 @@ def entry_of(argument: Value) -> ClauseEntry | None:
 def maps_a_descriptor(entry: ClauseEntry) -> bool:
     """Returns whether the operand maps a FIR box. flang then gives the argument the box's type, and not the map's."""
     source = entry.operand.defining_op
-    held = source.attributes.get(field_name(source, "var_type")) if source and source.name == "omp.map.info" else None
+    if source is None or source.name != "omp.map.info":
+        return False
+    # Until `omp-map-info-finalization` has run, the map has only the address in the box.
+    if (pointer := source.operand("var_ptr")) and (address := pointer.defining_op) and address.name == "fir.box_addr":
+        return True
+    held = source.attributes.get(field_name(source, "var_type"))
     return held is not None and entry.operand.op.context.types.parse(held.text).is_box
 
 
