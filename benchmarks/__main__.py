@@ -13,6 +13,7 @@ from benchmarks.editing import awkward, editing, growth
 from benchmarks.endurance import bad, errors, memory
 from benchmarks.inputs import BenchmarkError
 from benchmarks.laziness import laziness
+from benchmarks.lit_tests import lit
 from benchmarks.measuring import USUAL_LINES, Effort, Row
 from benchmarks.previews import previews
 from benchmarks.requests import requests
@@ -38,6 +39,7 @@ TABLES: dict[str, Callable[[Effort], Iterable[Row]]] = {
         previews,
         dump,
         streaming,
+        lit,
     )
 }
 

@@ -93,6 +93,13 @@ def test_a_folder_stands_for_its_mlir_files_that_are_not_hidden(run):
     assert [file for file, *_ in places(outcome)] == ["ir/a.mlir", "ir/b.fir", "ir/deep.mlir/c.cir"]
 
 
+def test_only_the_comments_of_a_fortran_test_are_checked(run):
+    test = "!RUN: bbc %s | FileCheck %s\n!CHECK: [[UNSET]]\nend\n"
+    files = {"ir/test.F90": test, "ir/other.f90": "! CHECK: [[UNSET]]\nend\n"}
+    assert [place[:2] for place in places(run("check", "--format", "json", "ir", files=files))] == [("ir/test.F90", 2)]
+    assert run("check", "ir/other.f90", files=files)[:2] == (0, "")
+
+
 def test_a_folder_with_nothing_to_check_does_not_pass(run):
     status, _, stderr = run("check", "ir", "docs", files={"ir/a.mlir": PRIVATE, "docs/a.txt": ""})
     reason = "omp-acc-lsp: docs: no `.mlir`, `.fir` or `.cir` file was found in this folder"

@@ -26,7 +26,7 @@ _PRODUCER_ATTRIBUTES = ("llvm.ident", "fir.defaultkind")
 
 _IDENT = re.compile(r'llvm\.ident\s*=\s*"[^"\n]*?(?:clang|flang|LLVM)[\w-]* version ([0-9]{1,3})\b(\.0\.0)?')
 # Names that LLVM has added since the latest release that has a table.
-_NEWER_OP = re.compile(r"omp\.(?:error|interop\.\w+)")
+NEWER_OP = re.compile(r"omp\.(?:error|interop\.\w+)")
 NEWER_CLAUSES = frozenset({"name", "structured", "dataClause", "inclusiveUpperbound"})
 # A text with one of these is most likely for the latest release, so that one reads it first.
 _SIGNS_OF_LATEST = ("kernel_type", "var_ptr_type", "taskloop.context", "acc.par_width")
@@ -103,7 +103,7 @@ def stated_in(buffer: Buffer) -> Release | None:
 
 def is_newer_syntax(op: Op) -> bool:
     """Returns whether the op, or a clause of it, is known to have come after the latest release."""
-    if _NEWER_OP.fullmatch(op.name):
+    if NEWER_OP.fullmatch(op.name):
         return True
     if NEWER_CLAUSES.isdisjoint(op.node.tokens):
         return False

@@ -84,6 +84,10 @@ CORRECTIONS = {
         "CHECK{LITERL}: [[1]]": "CHECK{LITERAL}: [[1]]",
         "CHECK{LITERAL}-NEXT: [[1]]": "CHECK-NEXT{LITERAL}: [[1]]",
         "CHECK-SAME-LITERAL: [[1]]": "CHECK-SAME{LITERAL}: [[1]]",
+        "CHECK.NEXT: a": "CHECK-NEXT: a",
+        "CHECK-COUNT 2: a": "CHECK-COUNT-2: a",
+        "CHECK:-NEXT a": "CHECK-NEXT: a",
+        "CHECK{RAW}: [[1]]": "CHECK{LITERAL}: [[1]]",
         "CHECK-NEXT-DAG: a": None,
         "CHECK-LABEL-NOT: a": None,
         "CHECK-COUNT: a": None,
@@ -112,6 +116,13 @@ CORRECTIONS = {
         "CHECK-NOT: f(.*)": "CHECK-NOT: f({{.*}})",
         "CHECK-NOT: f(%{{X}})": "CHECK-NOT: f(%[[X]])",
         "CHECK-NOT: %{{\\d+}}": "CHECK-NOT: %{{[0-9]+}}",
+        "CHECK-NOT: %{X}": "CHECK-NOT: %[[X]]",
+        "CHECK-NOT: %{{[[X]]}}": "CHECK-NOT: %[[X]]",
+        "CHECK-NOT: %[.*] %": "CHECK-NOT: %{{.*}} %",
+        "CHECK-NOT: %arg[0-9]+": "CHECK-NOT: %arg{{[0-9]+}}",
+        "CHECK-NOT: fir.(load|store)": "CHECK-NOT: fir.{{load|store}}",
+        "CHECK-NOT: omp\\.barrier": "CHECK-NOT: omp.barrier",
+        "CHECK-NOT: omp.barrier$": "CHECK-NOT: omp.barrier{{$}}",
         "CHECK-NOT{LITERAL}: %[[X]]": "CHECK-NOT: %[[X]]",
     },
     "empty-check-capture": {"CHECK: [[Y:]] = g": "CHECK: [[Y:.*]] = g"},
@@ -122,6 +133,7 @@ CORRECTIONS = {
         "CHECK-NOT: omp.wsloop no_wait": "CHECK-NOT: omp.wsloop nowait",
         "CHECK-NOT: omp.parallel {{.*}} num_thread(": "CHECK-NOT: omp.parallel {{.*}} num_threads(",
         "CHECK-NOT: numthreads": "CHECK-NOT: num_threads",
+        "CHECK-NOT: omp.parallel proc_bind(sprad)": "CHECK-NOT: omp.parallel proc_bind(spread)",
         "CHECK-NOT: omp.parallel nowait": None,
         "CHECK-NOT: omp.taskloop.context": None,
         "CHECK-NOT: acc.frobnicate": None,
@@ -143,7 +155,9 @@ CORRECTIONS = {
     },
     "undefined-check-variable": {"CHECK: [[XX]]": "CHECK: [[X]]", "CHECK: [[#X]]": None},
     "variable-in-label": {"CHECK-LABEL: @g(%[[Y:.*]]: i32)": "CHECK-LABEL: @g(\n{mark} CHECK-SAME: %[[Y:.*]]: i32)"},
+    "invalid-run-line": {"RUN: FileCheck %s": None, "RUN: mlir-opt %s | Filecheck %s": RUN, "RUN: mlir-opt \\": None},
     "run-line-never-runs": {
+        "RUN cat %s | FileCheck %s": "RUN: cat %s | FileCheck %s",
         "RUN mlir-opt %s --cse": "RUN: mlir-opt %s --cse",
         "RUN : mlir-opt %s": "RUN: mlir-opt %s",
         "Run: mlir-opt %s": "RUN: mlir-opt %s",
@@ -168,6 +182,13 @@ def test_a_fault_is_reported_once_and_corrected(code, mark, ending):
 
 
 HARMLESS = [
+    *(
+        "CHECK-NOT: acc.loop {{.*}} independent",
+        "EXPECTED OUTPUT: omp.barrier",
+        "éCHECK: a",
+        "CHECK: ^bb1",
+        "CHECK: @a$b",
+    ),
     *(
         "CHECK that the op is kept",
         "CHECK lines follow",
@@ -222,6 +243,11 @@ def test_what_is_unknown_or_intended_is_not_a_fault(lines):
     assert codes(*lines) == []
 
 
+@pytest.mark.parametrize("command", ["%not_todo_cmd bbc %s 2>&1 | FileCheck %s", f"%if x86 %{{ {RUN[5:]} %}}"])
+def test_the_usual_wrappers_of_flang_hide_no_prefix(command):
+    assert codes(f"RUN: {command}", FIRST, "CHECK-NXT: a") == ["misspelt-check"]
+
+
 def test_each_run_needs_its_own_definitions():
     runs = (f"{RUN} --check-prefixes=ALL,HOST", f"{RUN} --check-prefixes=ALL,DEVICE")
     (found,) = reported(commented(*runs, "HOST: [[A:.*]]", "DEVICE: b", "ALL: [[A]]"))
@@ -243,6 +269,7 @@ def test_a_part_of_a_split_file_has_its_own_directives():
         ((f"{RUN} --check-prefix=A", "A: a", FIRST), (f"{RUN} --check-prefixes=A,CHECK", "A: a", FIRST)),
         ((f"{RUN} --check-prefixes=CHECK,A", FIRST), (f"{RUN} --check-prefixes=CHECK", FIRST)),
         ((f"{RUN} --implicit-check-not=acc.copy_in", FIRST), (f"{RUN} --implicit-check-not=acc.copyin", FIRST)),
+        ((RUN, RUN[5:], FIRST), (RUN, RUN, FIRST)),
         (("RUN: mlir-opt %s", FIRST), (RUN, FIRST)),
     ],
 )
@@ -250,6 +277,10 @@ def test_a_run_line_is_corrected(wrong, right):
     text = commented(*wrong)
     assert fixed(text, reported(text)[0]) == commented(*right)
     assert codes(*right) == []
+
+
+def test_too_many_runs_are_not_read():
+    assert codes(*[RUN] * 201, "CHECK: [[UNSET]]") == ["limit-exceeded"]
 
 
 def test_a_run_line_after_the_end_never_runs():

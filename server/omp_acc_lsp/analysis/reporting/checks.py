@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.dialects.releases import Release
-from omp_acc_lsp.lit.rules.rule import LitTest
+from omp_acc_lsp.lit.filecheck.checks import MAX_RUNS
+from omp_acc_lsp.lit.rules.rule import Fault, LitTest
 from omp_acc_lsp.rules.catalog import lit_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.lines import line_end, line_start
@@ -47,12 +49,16 @@ def check_diagnostics(analysis: Analysis, settings: Settings) -> list[Diagnostic
 
 def _checked(text: str, release: tuple[Release, bool], *, is_fortran: bool) -> _Result:
     test = LitTest(text, release[0], is_release_guessed=release[1], is_fortran=is_fortran)
+    if test.has_too_many_runs:
+        message = f"this test runs FileCheck more than {MAX_RUNS} times, so its directives are not checked"
+        note = Diagnostic(test.run_lines[0].span, Severity.INFO, "limit-exceeded", message)
+        return _Result(text, release, re.compile(""), [note])
     found = {
         (fault.span, rule.code): Diagnostic(
             fault.span, rule.severity, rule.code, fault.message, fault.related, fault.fixes
         )
         for rule in lit_rules()
-        for fault in rule.check(test)
+        for fault in cast("Iterable[Fault]", rule.check(test))
     }
     marks = ["!", "#", r"^[Cc*]\s", r"/\*"] if is_fortran else []
     words = map(re.escape, ("//", "--- ", "END.", "-check-prefix", *test.prefixes, *test.words_sought_in_code))

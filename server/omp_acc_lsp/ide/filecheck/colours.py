@@ -35,16 +35,17 @@ def pattern_roles(text: str, is_literal: bool) -> tuple[tuple[int, int, int], ..
 
 def fortran_roles(checks: Checks) -> array[int]:
     """Returns the same for the whole text, in a row. Its code is left to the editor and to a Fortran server."""
-    return array("I", [number for part in sorted(_of_directives(checks)) for number in part])
+    numbers = array("I")
+    for start, end, role in sorted(_of_directives(checks)):
+        # lit, and runs with different prefixes, may each read the same line in their own way.
+        if not numbers or start >= numbers[-2]:
+            numbers.extend((start, end, role))
+    return numbers
 
 
 def _of_directives(checks: Checks) -> Iterator[tuple[int, int, int]]:
     yield from ((*line.span, Role.DIRECTIVE) for line in checks.run_lines)
-    reached = 0
     for directive in checks.directives:
-        # Runs with different prefixes may read the same line differently.
-        if directive.span.start >= reached:
-            origin, reached = directive.pattern_span
-            yield *directive.span, Role.DIRECTIVE
-            for start, end, role in pattern_roles(directive.pattern.text, directive.is_literal):
-                yield origin + start, origin + end, role
+        yield *directive.span, Role.DIRECTIVE
+        for start, end, role in pattern_roles(directive.pattern.text, directive.is_literal):
+            yield directive.pattern_start + start, directive.pattern_start + end, role

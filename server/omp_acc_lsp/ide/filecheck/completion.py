@@ -114,6 +114,8 @@ def _in_pattern(text: str, found: list[tuple[Reading, Directive]], registry: Reg
     # With a letter in the place of the word, the pattern shows whether a clause can stand there.
     mentions = mentions_in(f"{typed[: word.start()]}x", directive.is_literal)
     span = Span(offset - len(word[0]), end)
+    if mentions and mentions[-1].is_argument and mentions[-1].span.start == word.start():
+        return Completions(span, [])
     if mentions and mentions[-1].span.start == word.start() and (op := registry.table.ops.get(mentions[-1].op)):
         clauses = sorted(op.clauses - {one.text for one in mentions})
         return Completions(

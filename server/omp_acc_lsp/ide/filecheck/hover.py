@@ -14,7 +14,7 @@ def hover(checks: Checks, registry: Registry, offset: int) -> Hover | None:
     for _, directive in checks.readings_at(offset):
         for word in mentions_in(directive.pattern.text, directive.is_literal):
             span, op = word.span.shifted(directive.pattern_start), registry.table.ops.get(word.op or word.text)
-            if op and span.start <= offset <= span.end:
+            if op and not word.is_argument and span.start <= offset <= span.end:
                 title = f"{md.code(word.text)} of {md.code(op.name)}" if word.op else md.code_block(op.name)
                 description = describe_clause(op, word.text) if word.op else describe_op(op)
                 return Hover(span, md.paragraphs(title, description)) if description else None

@@ -95,7 +95,7 @@ def rename(checks: Checks, variable: Variable, new_name: str) -> list[Edit]:
 
 def _meaning(checks: Checks) -> dict[int, list[int | None]]:
     """For each run, lists the position of each occurrence's definition. It is -1 for a flag."""
-    meanings = {}
+    meanings: dict[int, list[int | None]] = {}
     for reading in checks.readings:
         links = list(links_in(reading))
         numbers = {site.span: number for number, (site, _) in enumerate(links)}

@@ -7,18 +7,23 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from omp_acc_lsp.lit.directives import RunLine, read_directives
 from omp_acc_lsp.lit.filecheck.comments import comments_in
 from omp_acc_lsp.lit.filecheck.directives import Directive, directives_in
 from omp_acc_lsp.lit.filecheck.options import FileCheckRun, Options, filecheck_runs
-from omp_acc_lsp.lit.invocations import invocations_in
+from omp_acc_lsp.lit.invocations import invocations_in, unwrapped
 from omp_acc_lsp.lit.split_file import parts_of
 from omp_acc_lsp.text.lines import LINE_BREAK, line_around, line_end
 from omp_acc_lsp.text.spans import Span
 
-# These are known not to start FileCheck themselves. `t` is the program that a test has built, `%t`.
-_COMPILER = re.compile(r"(?:[\w-]+-(?:opt|translate)|(?:flang|clang)[\w+-]*|bbc|opt|llc|lli|t(?:\.\w+)?)(?:-[0-9]+)?")
+MAX_RUNS = 200  # each may read the whole text
+
+# These are known not to start FileCheck themselves. `t` is the program that a test has built, `%t`, and `if` is `%if`.
+_COMPILER = re.compile(
+    r"(?:[\w-]+-(?:opt|translate)|(?:flang|clang)[\w+-]*|bbc|tco|opt|llc|lli|mlir-\w+|if|t(?:\.\w+)?)(?:-[0-9]+)?"
+)
 _FILECHECK = re.compile(r"file-?check", re.IGNORECASE)
 
 
@@ -51,7 +56,9 @@ class Checks:
         self.text = text
         self.is_fortran = is_fortran
         self.run_lines = read_directives(text).run_lines
-        self.runs = list(filecheck_runs(self.run_lines))
+        runs = list(islice(filecheck_runs(self.run_lines), MAX_RUNS + 1))
+        self.has_too_many_runs = len(runs) > MAX_RUNS
+        self.runs = [] if self.has_too_many_runs else runs
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -84,10 +91,13 @@ class Checks:
     def knows_all_prefixes(self) -> bool:
         """Whether no script, substitution or shell can start FileCheck with prefixes that are not in `prefixes`."""
         mentions = sum(len(_FILECHECK.findall(line.command)) for line in self.run_lines)
+        piped = {unwrapped(command)[0] for run in self.runs for command in run.upstream}
         return (
             mentions == len(self.runs)
             and all(run.is_understood and self._read_by(run) and not run.options.unknown_flags for run in self.runs)
-            and all(tool.parses_mlir or _COMPILER.fullmatch(tool.program) for tool in invocations_in(self.run_lines)[0])
+            and all(
+                _COMPILER.fullmatch(one.program) or one.program in piped for one in invocations_in(self.run_lines)[0]
+            )
         )
 
     @cached_property

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-_MLIR_COMMENT = re.compile(r"//[/!* \t]*+([^\r\n]++)")
+_MLIR_COMMENT = re.compile(r"//[/!* \t]*+([^\r\n]*+)")
 # In fixed form, a letter or a star in the first column starts a comment too.
-_FORTRAN_COMMENT = re.compile(r"(?:!|(?<![^\r\n])[Cc*](?=[ \t]))[/! \t]*+([^\r\n]++)")
+_FORTRAN_COMMENT = re.compile(r"(?:!|(?<![^\r\n])[Cc*](?=[ \t]))[/! \t]*+([^\r\n]*+)")
 
 _ENGLISH = re.compile(
     r"(?<!\S)(?:the|an|is|are|was|be|that|this|these|it|its|we|lines?|should|would|must|will|can|cannot|does|has|have"

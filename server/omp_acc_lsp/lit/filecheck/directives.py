@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
-from string import ascii_letters, digits
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.filecheck.options import Options
@@ -17,12 +15,11 @@ SUFFIXES = ("NEXT", "SAME", "NOT", "DAG", "LABEL", "EMPTY")
 # These are the kinds of the directives that FileCheck recognises and refuses.
 JOINED_NOT, BAD_COUNT, UNDERSCORE = REFUSED_KINDS = "joined with NOT", "bad count", "underscore"
 
-_WORD_CHARACTERS = frozenset(f"{ascii_letters}{digits}_-")
 _MOST_REPEATS = 2**31 - 1
 _JOINED = "(?:DAG|NEXT|SAME|EMPTY)"
 _ENDING = re.compile(
     rf"(?:(?P<dash>[-_])(?:(?P<suffix>{'|'.join(SUFFIXES)})|COUNT-(?P<count>[0-9]{{1,20}})))?"
-    r"(?P<literal>\{\s*LITERAL\s*(?:,\s*LITERAL\s*)*\})?:"
+    r"(?P<literal>\{[ \t]*LITERAL[ \t]*(?:,[ \t]*LITERAL[ \t]*)*\})?:"
     rf"|[-_](?:(?P<joined>{_JOINED}-NOT:|NOT-{_JOINED}:)|COUNT-(?!0*[1-9][0-9]*\{{)[\w-]*:?)"
 )
 
@@ -44,35 +41,32 @@ class Directive(NamedTuple):
 def directives_in(text: str, options: Options, within: Span | None = None) -> list[Directive]:
     """Returns the directives in order. The first on a line has the rest of that line as its pattern."""
     keeps_blanks = {"strict-whitespace", "match-full-lines"} <= options.switches
-    finder = _finder(options.prefixes, options.comment_prefixes)
     found = []
-    position, end = within or (0, len(text))
-    while match := finder.search(text, position, end):
-        start, prefix = match.start(), match[1]
-        position = match.end(1)
-        if start and text[start - 1] in _WORD_CHARACTERS:
-            continue
-        if prefix in options.comment_prefixes:
-            position = match.end() if match[2].startswith(":") else position
-        elif reading := _read(match[2], keeps_blanks):
+    for match in _finder(options.prefixes, options.comment_prefixes).finditer(text, *(within or ())):
+        prefix, rest = match.group("prefix", "rest")
+        if prefix not in options.comment_prefixes and (reading := _read(rest, keeps_blanks)):
+            start, position = match.span("prefix")
             length, kind, skipped, pattern, repeats, is_literal = reading
             span = Span(start, position + length)
             found.append(Directive(span, prefix, kind, position + skipped, pattern, repeats, is_literal))
-            position = match.end()
     return found
 
 
-def is_read(line: str, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> bool:
-    """Returns whether a line starts with a directive, or with a prefix of comments."""
-    match = _finder(prefixes, comment_prefixes).match(line)
-    return bool(match and (match[2].startswith(":") if match[1] in comment_prefixes else _ENDING.match(match[2])))
+def is_read(text: str, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> bool:
+    """Returns whether a text has a directive, or a prefix of comments."""
+    return bool(_finder(prefixes, comment_prefixes).search(text))
 
 
 @lru_cache(256)
-def _finder(*groups: Iterable[str]) -> re.Pattern[str]:
-    """Where one prefix starts another, FileCheck tries only the longest."""
-    prefixes = sorted({prefix for group in groups for prefix in group if prefix}, key=len, reverse=True)
-    return re.compile(rf"({'|'.join(map(re.escape, prefixes)) or '(?!)'})([^\r\n]*)")
+def _finder(prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> re.Pattern[str]:
+    """A prefix must start a word. Where one prefix starts another, FileCheck tries only the longer."""
+    known = sorted(filter(None, {*prefixes, *comment_prefixes}))
+    choices = []
+    for prefix in known:
+        longer = (re.escape(one.removeprefix(prefix)) for one in known if one != prefix and one.startswith(prefix))
+        conditions = [f"(?<![A-Za-z0-9_-]{re.escape(prefix)})", *(f"(?!{rest})" for rest in longer)]
+        choices.append(re.escape(prefix) + "".join(conditions) + "(?=:)" * (prefix in comment_prefixes))
+    return re.compile(rf"(?P<prefix>{'|'.join(choices) or '(?!)'})(?={_ENDING.pattern})(?P<rest>[^\r\n]*)")
 
 
 @lru_cache(100_000)

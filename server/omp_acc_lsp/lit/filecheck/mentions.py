@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.filecheck.options import FileCheckRun
@@ -15,8 +16,10 @@ from omp_acc_lsp.text.spans import Span
 
 ANYTHING = "\0"  # stands for each character of a regular expression or a variable
 
+_MOST_OPS = 8  # in one pattern
 _OP = re.compile(r"""(?:(?<![\w.#!@%^$"'<-])|(?<=")(?=[\w.]+"\())(?:omp|acc)\.[\w.]*+(?![ \t]*=[^=])""")
 _TOKEN = re.compile(r"""(?<=[ \t)])[A-Za-z_]\w*+(?![.<])|->|[(\[<{}>\])]|[:="]""")
+_ARGUMENT = re.compile(r"[A-Za-z_]\w*+(?![.<(=])")
 
 _PRINTS_MLIR = re.compile(r"(?:[\w-]+-opt|bbc)(?:-[0-9]+)?")
 _MLIR_FLAG = re.compile(r"--?emit-(?:fir|hlfir|mlir|cir|final-mlir)")
@@ -28,6 +31,7 @@ class Mention(NamedTuple):
     is_whole: bool  # the pattern shows where the word ends, so it cannot match the start of a longer one
     op: str = ""  # for a clause, the op before it
     has_parentheses: bool = False
+    is_argument: bool = False  # it is the first word in the parentheses of a clause
 
 
 def plain_text(pattern: str, *, is_literal: bool) -> str:
@@ -42,7 +46,7 @@ def mentions_in(pattern: str, is_literal: bool) -> tuple[Mention, ...]:
     if "omp." not in pattern and "acc." not in pattern:
         return ()
     text = plain_text(pattern, is_literal=is_literal)
-    ops = list(_OP.finditer(text))
+    ops = list(islice(_OP.finditer(text), _MOST_OPS))
     found: list[Mention] = []
     for op, following in zip(ops, [*ops[1:], None], strict=False):
         found.append(_mention(op))
@@ -56,7 +60,7 @@ def _mention(word: re.Match[str], op: str = "") -> Mention:
 
 
 def _clauses(text: str, op: re.Match[str], end: int) -> Iterator[Mention]:
-    """Yields the words outside brackets, up to the op's types, attributes or region."""
+    """Yields the words outside brackets, and their keywords, up to the op's types, attributes or region."""
     depth = 0
     for token in _TOKEN.finditer(text, op.end(), end):
         if token[0] in "([<{":
@@ -69,6 +73,8 @@ def _clauses(text: str, op: re.Match[str], end: int) -> Iterator[Mention]:
             return
         elif not depth:
             yield _mention(token, op[0])
+            if argument := _ARGUMENT.match(text, token.end() + 1) if text.startswith("(", token.end()) else None:
+                yield _mention(argument, op[0])._replace(is_argument=True)
         if depth < 0:
             return
 

@@ -12,13 +12,13 @@ from omp_acc_lsp.lit.filecheck.directives import SUFFIXES, is_read
 from omp_acc_lsp.lit.filecheck.options import DEFAULT_PREFIX
 
 _HEAD = re.compile(
-    r"(?P<name>[-\w]{1,80}+)(?P<modifier>[ \t]?[{(\[][ \t]*(?i:lit\w*)[ \t]*[})\]]?)?"
-    r"(?P<late>(?: ?- ?| )[A-Z][-A-Z0-9]{1,20}+(?=[ \t]*:))?(?P<colon>[ \t]*[:\uff1a]|[;.,](?= ))?[ \t]*"
+    r"(?P<name>[-\w]{1,80}+)(?P<modifier>[ \t]?[{(\[][ \t]*(?i:lit\w*)[ \t]*[})\]]?|\{\w+\}(?=:))?"
+    r"(?P<late>(?: ?- ?|[ .])[A-Z0-9][-A-Z0-9]{0,20}+(?=[ \t]*:))?(?P<colon>[ \t]*[:;\uff1a]|[.,](?= ))?[ \t]*"
 )
 _SUFFIX = re.compile(rf"-(?:{'|'.join(SUFFIXES)}|COUNT-[0-9]+)$")
 _COUNT = re.compile(r"([A-Z]+)-?([0-9]+)")
 _CAPITALS = re.compile(r"[A-Z][A-Z0-9_-]*")
-_START_OF_IR = re.compile(r"[%@^#!]\S|[a-z_]+\.[a-z_]|(?:call|define|store|br|ret) ")
+_START_OF_IR = re.compile(r"[%@^#!]\S|[a-z_]+\.[a-z_]|(?:call|define|store|br|ret) |(?:return|\})$")
 _LITERAL = "LITERAL"
 _LONGEST_COMMENT = 1000  # the rest tells nothing more
 
@@ -57,9 +57,9 @@ class _Head(NamedTuple):
 @lru_cache(100_000)
 def unread_directive(comment: str, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> Unread | None:
     """`comment` is the text after the comment mark."""
-    if not (match := _HEAD.match(comment)) or is_read(comment, prefixes, comment_prefixes):
+    if not (match := _HEAD.match(comment)) or is_read(match[0], prefixes, comment_prefixes):
         return None
-    name = "-".join(filter(None, (match["name"].strip("-"), (match["late"] or "").strip(" -"))))
+    name = "-".join(filter(None, (match["name"].strip("-"), (match["late"] or "").strip(" .-"))))
     if (name in _OTHER_WORDS and name not in prefixes) or _TURNED_OFF.search(name):
         return None
     rest = comment[match.end() : _LONGEST_COMMENT].rstrip()
@@ -71,7 +71,7 @@ def unread_directive(comment: str, prefixes: tuple[str, ...], comment_prefixes: 
     suffixes = (name.removeprefix(f"{prefix}-") for prefix in prefixes if name.startswith(f"{prefix}-"))
     if any(one.partition("-")[0] in (*SUFFIXES, "COUNT") or (one.islower() and not is_prose(rest)) for one in suffixes):
         return Unread(Cause.TYPO, head.written)
-    return _with_other_prefix(head)
+    return None if match["late"] else _with_other_prefix(head)
 
 
 def _meant(head: _Head, prefixes: tuple[str, ...]) -> tuple[str, str] | None:

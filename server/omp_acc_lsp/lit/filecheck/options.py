@@ -14,6 +14,8 @@ DEFAULT_PREFIX = "CHECK"
 
 _PROGRAM = re.compile(r"FileCheck(?:-[0-9]+)?(?:\.exe)?")
 _SOURCE = re.compile(r"%/?s")
+# Such a command is run as it is, or not at all.
+_CONDITIONAL = re.compile(r"^%if [^%]*%\{((?:(?!%[{}]).)*)%\}$")
 _FLAG = re.compile(r"--?([\w-]+)(?:=(.*))?", re.DOTALL)
 # The value of such a flag may also be the next word.
 _VALUE_FLAGS = (
@@ -57,7 +59,7 @@ def filecheck_runs(run_lines: Sequence[RunLine]) -> Iterator[FileCheckRun]:
     """Yields the runs in order. A line that needs a real shell is left out."""
     for run_line in run_lines:
         try:
-            pipelines = pipelines_of(run_line.command)
+            pipelines = pipelines_of(_CONDITIONAL.sub(r"\1", run_line.command))
         except ShellError:
             continue
         for pipeline in pipelines:
@@ -85,7 +87,8 @@ def filecheck_runs(run_lines: Sequence[RunLine]) -> Iterator[FileCheckRun]:
 def read_options(arguments: Sequence[str]) -> tuple[Options, list[str]]:
     """Returns the options, and the arguments that are not flags."""
     values: dict[str, list[str]] = {name: [] for name in _VALUE_FLAGS}
-    definitions, unknown, files, switches = [], [], [], set()
+    definitions, unknown, files = [], [], []
+    switches: set[str] = set()
     words = iter(arguments)
     for word in words:
         flag = _FLAG.fullmatch(word)

@@ -41,7 +41,7 @@ def parse_pattern(text: str, *, is_literal: bool = False) -> Pattern:
     try:
         for piece in _pieces(text):
             pieces.append(piece)
-        _check_same_line_uses(pieces)
+        _check_same_line_uses(pieces, text.rfind("|"))
     except PatternError as raised:
         error = raised.with_traceback(None)
     return Pattern(text, tuple(pieces), tuple(one for piece in pieces for one in _occurrences(piece)), error)
@@ -110,7 +110,7 @@ def _occurrences(piece: Piece) -> Iterator[Occurrence]:
             yield Occurrence(piece.name, is_definition=True, is_numeric=True)
 
 
-def _check_same_line_uses(pieces: list[Piece]) -> None:
+def _check_same_line_uses(pieces: list[Piece], last_bar: int) -> None:
     """A string that is used on the line that defines it becomes a reference to a group, of which there are few."""
     groups = 0
     group_of: dict[str, int] = {}
@@ -122,9 +122,7 @@ def _check_same_line_uses(pieces: list[Piece]) -> None:
             group_of[piece.name.text] = groups + 1
             groups += 1 + validated(piece.regex).groups
         elif isinstance(piece, Regex):
-            has_bar = any(
-                "|" in getattr(one, "regex", getattr(one, "text", "")) for one in pieces if one.span >= piece.span
-            )
-            groups += validated(piece.regex).groups + has_bar
+            # FileCheck adds a group of its own if there is a `|` anywhere in the rest of the pattern.
+            groups += validated(piece.regex).groups + (piece.span.start < last_bar)
         elif isinstance(piece, Numeric):
             groups += bool(piece.name)

@@ -90,6 +90,7 @@ def _unused(prefix: str, run: FileCheckRun, test: LitTest) -> Fault:
     span = test.written(prefix, run.run_line)
     written = set(re.findall(r"(?://|!)[ \t]*+([A-Z][\w-]*?)(?:-(?:LABEL|NEXT|SAME|NOT|DAG))?:", test.text))
     meant = meant_word(prefix, sorted(written - {prefix, *run.options.prefixes, *run.options.comment_prefixes}))
+    meant = meant if run.options.given_prefixes else None
     fixes = change_to(meant, span, Applicability.GUESS)
     if span and len(run.options.prefixes) > 1 and "," in test.text[span.start - 1] + test.text[span.end : span.end + 1]:
         is_last = test.text[span.start - 1] == ","

@@ -22,9 +22,12 @@ _SLIP = re.compile(
     rf"\[(?P<capture>{NAME}:{_REGEX})\]\]?"
     rf"|(?P<sigil>[%@^])?\[(?P<use>#?{NAME})\]"
     rf"|(?:\{{ ?)?\{{(?P<braced>{_REGEX})\}}(?:\}}(?![^{{]*\{{))?"
-    r"|(?<![.\\])(?P<bare>\.[*+])"
+    r"|(?<![.\\])(?P<bare>\.[*+]|(?<=[%^a-z])\[0-9\][*+])"
+    rf"|(?<=[%@])\{{(?P<in_braces>{NAME})\}}|(?<=[%@])\[(?P<bracketed>\.[*+])\]"
+    r"|(?<=\.)[{(](?P<choice>\w+(?:\|\w+)+)[})]|(?P<escaped>(?:omp|acc)(?:\\\.\w*)+)|^\^(?=omp\.|acc\.)|(?<=[a-z{)])\$$"
 )
 _MISPLACED_VARIABLE = re.compile(rf"({NAME})(:{_REGEX})?")
+_VARIABLE_IN_REGEX = re.compile(rf"(?<!\\)\[\[({NAME})\]\]")
 _PERL_CLASS = re.compile(r"(?:\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\[^dws]|[^\\\[])*+\\([dws])")
 _POSIX_CLASSES = {"d": "[0-9]", "w": "[[:alnum:]_]", "s": "[[:space:]]"}
 
@@ -65,6 +68,8 @@ def _defined_names(test: LitTest) -> set[str]:
 
 
 def _without_modifier(directive: Directive, text: str) -> tuple[QuickFix, ...]:
+    if not directive.is_literal:
+        return ()
     modifier = Span(text.index("{", directive.span.start), directive.span.end - 1)
     return (QuickFix("Remove `{LITERAL}`", (Edit(modifier, ""),)),)
 
@@ -87,6 +92,9 @@ def _slips(text: str, is_literal: bool) -> tuple[_Slip, ...]:
             if variable[1].isupper():
                 needed = "" if variable[2] else variable[1]
                 found.append((piece.span, "is a regular expression, not a variable", f"[[{piece.regex}]]", needed))
+        elif isinstance(piece, Regex) and (inside := _VARIABLE_IN_REGEX.search(piece.regex)):
+            meant = inside[0] if inside[0] == piece.regex else ""
+            found.append((piece.span, "is a regular expression, in which a variable is not replaced", meant, inside[1]))
         elif isinstance(piece, Regex | Capture) and (perl := _PERL_CLASS.match(piece.regex)):
             end = piece.span.end - 2 - len(piece.regex) + perl.end()
             found.append((Span(end - 2, end), f"matches only the letter {perl[1]}", _POSIX_CLASSES[perl[1]], ""))
@@ -102,8 +110,10 @@ def _in_text(match: re.Match[str]) -> _Slip:
         before, after = match.string[: match.start()], match.string[match.end() :]
         has_second = after.startswith("]") and before.count("[") <= before.count("]")
         return Span(span.start, span.end + has_second), "is plain text", f"[[{name}]]", needed
-    meant = f"[[{match['capture']}]]" if match["capture"] else f"{{{{{match['braced'] or match['bare']}}}}}"
-    return span, "is plain text", meant, ""
+    if variable := match["capture"] or match["in_braces"]:
+        return span, "is plain text", f"[[{variable}]]", match["in_braces"] or ""
+    regex = match["braced"] or match["bracketed"] or match["choice"] or match[0]
+    return span, "is plain text", match["escaped"].replace("\\", "") if match["escaped"] else f"{{{{{regex}}}}}", ""
 
 
 @lit_rule("empty-check-capture", Severity.WARNING)

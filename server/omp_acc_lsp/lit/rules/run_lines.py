@@ -14,10 +14,14 @@ from omp_acc_lsp.text.phrases import did_you_mean, quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
 _COMMAND = r"(?:not +)?(?:%\w+|[\w-]+-(?:opt|translate)|bbc|tco|flang|FileCheck|split-file)(?:-[0-9]+)?(?: |$)"
-_ALMOST_RUN = re.compile(rf"(([A-Za-z]{{2,4}})(?:[ \t]*[-:;.,=\uff1a])?)[ \t]*(?<!\w)(?={_COMMAND}|\||--?[a-z])")
+_ALMOST_RUN = re.compile(
+    rf"(([A-Za-z]{{2,4}})(?:[ \t]*[-:;.,=\uff1a])?)[ \t]*(?<!\w)(?={_COMMAND}|\||--?[a-z]|[\w./-]+ .*%[st]\b)"
+)
 _CONTINUATION = re.compile(
     rf"(?:\||&&|2>&1)[ \t]*(?:\||{_COMMAND})|FileCheck\S* +(?:%s|-)|--?[a-z][\w-]+(?:[= ]|$)|%s "
 )
+_WHOLE_COMMAND = re.compile(rf"{_COMMAND}.*\| *FileCheck")
+_MISSPELT_FILECHECK = re.compile(r"\| *(?!FileCheck)((?i:file-?check))(?= )")
 _END = re.compile(r"END\.[ \t]*(?:[\r\n]|$)")
 _MISSING_PIPE = re.compile(r"(?:(?<=[^|\s;&(])(?<!RUN:)(?<!\bnot)(?<!--crash)( +)|( *(?:\|\||>) *))(?=FileCheck\S* )")
 
@@ -52,6 +56,11 @@ def run_line_never_runs(test: LitTest) -> Iterator[Fault]:
             fix = QuickFix("Continue the `RUN` line", edits, Applicability.UNSAFE)
             message = "this continues a command, but lit reads only the lines that have `RUN:`"
             yield Fault(Span(start, start + len(comment.rstrip())), message, (fix,))
+        elif _WHOLE_COMMAND.match(comment) and line_start(text, start) in ends and not is_prose(comment):
+            fix = QuickFix("Add `RUN:`", (Edit(Span(start, start), f"{RUN} "),))
+            yield Fault(
+                Span(start, start + len(comment.rstrip())), "this command has no `RUN:`, so it never runs", (fix,)
+            )
     if end_mark := _END.search(text):
         for late in re.compile(rf"(?://|!)[ \t]*+({RUN})").finditer(text, end_mark.end()):
             if not any(line.span.start == late.start(1) for line in test.run_lines):
@@ -99,6 +108,8 @@ def _missing_pipe(test: LitTest, line: RunLine) -> Iterator[Fault]:
 def invalid_run_line(test: LitTest) -> Iterator[Fault]:
     """A command is cut in two: the `\\` that continues a `RUN` line is missing, or no `RUN` line follows it.
 
+    FileCheck then has nothing to read. A misspelling of its name is reported here too.
+
     ```diff
     -// RUN: mlir-opt %s
     +// RUN: mlir-opt %s \\
@@ -117,6 +128,15 @@ def invalid_run_line(test: LitTest) -> Iterator[Fault]:
             yield Fault(line.span, "this continues a command, but the `RUN` line before does not end with `\\`", (fix,))
         elif line is test.run_lines[-1] and line.command.endswith(("|", "&&")):
             yield Fault(line.span, "this command ends with an operator, and nothing follows it")
+        if misspelt := _MISSPELT_FILECHECK.search(line.command):
+            span = test.written(misspelt[1], line)
+            message = f"there is no program {quoted(misspelt[1])}{did_you_mean('FileCheck')}"
+            yield Fault(span or line.span, message, change_to("FileCheck", span, Applicability.UNSAFE))
+    for run in test.runs:
+        has_input = run.upstream or re.search(r"<|\|\||-input-file|-allow-empty", run.run_line.command)
+        if run.is_understood and not (has_input or run.may_fail or run.options.unknown_flags):
+            span = test.written("FileCheck", run.run_line) or run.run_line.span
+            yield Fault(span, "FileCheck has no input here; it needs a `|` before it, or `--input-file`")
 
 
 def _end_of(line: RunLine, test: LitTest) -> int:

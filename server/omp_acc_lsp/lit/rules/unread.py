@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from omp_acc_lsp.lit.filecheck.directives import SUFFIXES
 from omp_acc_lsp.lit.filecheck.near_misses import Cause, Unread, unread_directive
 from omp_acc_lsp.lit.rules.rule import Fault, LitTest, change_to, lit_rule
+from omp_acc_lsp.lit.rules.run_lines import run_line_never_runs
 from omp_acc_lsp.rules.findings import Applicability, QuickFix, Severity
 from omp_acc_lsp.text.phrases import counted, did_you_mean, quoted, quoted_list
 from omp_acc_lsp.text.spans import Edit, Related, Span
 
-_STRAY = re.compile(rf"(?:CHECK)?-?({'|'.join(SUFFIXES)}):|:(?= [a-z_]+\.[a-z_])")
+_PREFIX_FLAG = re.compile(r"""-check-prefix(?:es)?[= ]["']?([\w,-]+)""")
+_STRAY = re.compile(rf"(?:CHECK)?-?({'|'.join(SUFFIXES)}):|-({'|'.join(SUFFIXES)})(?= )|:(?= [a-z_]+\.[a-z_])")
 
 
 def _found(test: LitTest, cause: Cause) -> Iterator[tuple[Span, Unread]]:
@@ -48,7 +50,7 @@ def misspelt_check(test: LitTest) -> Iterator[Fault]:
     for directive in test.directives:
         if stray := _STRAY.match(directive.pattern.text):
             span = Span(directive.span.start, directive.pattern_start + stray.end())
-            kind = stray[1] or directive.kind
+            kind = stray[1] or stray[2] or directive.kind
             meant = f"{directive.prefix}{'-' * bool(kind)}{kind}:" if kind != "COUNT" else None
             message = f"{quoted(stray[0])} comes after the colon, so it is a part of the pattern{did_you_mean(meant)}"
             if stray[1] or directive.pattern_start == directive.span.end:
@@ -92,10 +94,11 @@ def inactive_check_prefix(test: LitTest) -> Iterator[Fault]:
     by_prefix: dict[str, list[tuple[Span, Unread]]] = {}
     for span, unread in _found(test, Cause.OTHER_PREFIX):
         by_prefix.setdefault(unread.prefix, []).append((span, unread))
+    # A `RUN` line that was turned off, or that never runs, may name a prefix.
+    named = {one for flag in _PREFIX_FLAG.findall(test.text if by_prefix else "") for one in flag.split(",")}
     for prefix, lines in by_prefix.items():
         first = next((span for span, unread in lines if unread.is_surely_check), None)
-        # A `RUN` line that was turned off, or that never runs, may name it.
-        if first and not re.search(rf"-check-prefix(?:es)?[= ][\"']?(?:[\w-]+,)*{prefix}(?![\w-])", test.text):
+        if first and prefix not in named:
             amount = "this line checks" if len(lines) == 1 else f"its {counted(len(lines), 'line')} check"
             known = quoted_list(test.prefixes[:5], "and")
             message = f"no `RUN` line enables {quoted(prefix)}, so {amount} nothing; FileCheck reads {known}"
@@ -136,8 +139,7 @@ def checks_never_read(test: LitTest) -> Iterator[Fault]:
         for start, comment in test.unread_comments
         if (unread := unread_directive(comment, (), ())) and unread.is_surely_check
     )
-    # If FileCheck is named, it is in a `RUN` line that was turned off, or that another rule reports.
-    if (first := next(checks, None)) and not re.search(r"(?i:file-?check)\S* +(?:%s|-)", test.text):
+    if (first := next(checks, None)) and not any(run_line_never_runs(test)):
         last = test.run_lines[-1]
         end = test.whole(last).start + len(test.text[slice(*test.whole(last))].rstrip())
         fix = QuickFix("Pipe the output to FileCheck", (Edit(Span(end, end), " | FileCheck %s"),))

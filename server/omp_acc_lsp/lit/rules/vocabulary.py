@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from omp_acc_grammar import elements
@@ -32,6 +33,7 @@ _ON_ANY_OP = ("attributes", "loc")
 _LONE_CLAUSE = re.compile(r"([a-z]\w{4,})(\(|$)")
 _OWN_PASS = re.compile(r"\s-[\w-]*(?:omp|acc|openmp|pipeline)")
 _NEAR = 0.8
+_MOST_REPORTED = 500  # each suggestion compares many names
 
 
 class _Absence(NamedTuple):
@@ -70,8 +72,19 @@ def _all_keywords(registry: Registry) -> frozenset[str]:
     )
 
 
+@lru_cache(MAX_REGISTRIES)
+def _all_clauses(registry: Registry) -> list[str]:
+    return sorted({clause for op in registry.table.omp_acc_ops for clause in registry.table.ops[op].clauses})
+
+
+def _takes_any_word(op: str, registry: Registry) -> bool:
+    return any(isinstance(part, elements.Word) for part in elements.walk(registry.table.ops[op].syntax or ()))
+
+
 def _can_print(word: Mention, registry: Registry) -> bool:
     known = _keywords(word.op, registry) if word.op else _names(registry)
+    if known and word.op and not word.has_parentheses:
+        known |= registry.table.ops[word.op].attributes.keys()  # a wildcard may hide the `{` of a dictionary
     return (
         known is None or word.text in known or (not word.is_whole and any(one.startswith(word.text) for one in known))
     )
@@ -100,7 +113,9 @@ def _absence(word: Mention, registry: Registry) -> _Absence | None:
     elsewhere = f", which is in LLVM {listed([str(number) for number in others], 'and')}" if others else ""
     if word.op:
         meant = None if others else nearest(word.text, sorted(_keywords(word.op, registry) or ()), cutoff=_NEAR)
-        is_of_other_op = word.text in _all_keywords(registry)
+        is_of_other_op = word.text in _all_keywords(registry) and not word.is_argument
+        if word.is_argument and _takes_any_word(word.op, registry):
+            return None
         # A bare word may also be a type or a value of an attribute.
         if not (word.has_parentheses or others or meant or is_of_other_op):
             return None
@@ -158,20 +173,19 @@ def _lone_clause(pattern: str, registry: Registry) -> tuple[Mention, _Absence] |
     """Without an op, a word may be of any dialect, so only a near miss of a clause counts."""
     if not (match := _LONE_CLAUSE.match(pattern)):
         return None
-    word, known = match[1], _all_keywords(registry)
-    if any(word + match[2] in f"{one}(" for one in (*known, *registry.table.ops)):
-        return None
-    clauses = sorted({clause for op in registry.table.omp_acc_ops for clause in registry.table.ops[op].clauses})
+    word, clauses = match[1], _all_clauses(registry)
     respelt = next((one for one in clauses if one.replace("_", "").lower() == word.replace("_", "").lower()), None)
     meant = respelt or (meant_word(word, clauses) if match[2] else None)
+    if not meant or any(word + match[2] in f"{one}(" for one in (*_all_keywords(registry), *registry.table.ops)):
+        return None
     absence = _Absence(f"{registry.name} has no clause {quoted(word)}", meant, True)
-    return (Mention(Span(0, len(word)), word, bool(match[2])), absence) if meant else None
+    return (Mention(Span(0, len(word)), word, bool(match[2])), absence)
 
 
 def _may_be_newer(word: Mention, absence: _Absence, test: LitTest) -> bool:
     """The input need not show the release of the compiler or the pass that makes the ops of the output."""
     makes_ops = test.is_fortran or any(_OWN_PASS.search(line.command) for line in test.run_lines)
-    is_after_latest = word.text in releases.NEWER_CLAUSES if word.op else releases._NEWER_OP.fullmatch(word.text)
+    is_after_latest = word.text in releases.NEWER_CLAUSES if word.op else releases.NEWER_OP.fullmatch(word.text)
     return bool(is_after_latest) or (makes_ops and LATEST_RELEASE in absence.releases)
 
 
@@ -198,7 +212,7 @@ def check_cannot_fail(test: LitTest) -> Iterator[Fault]:
      func.func private @f()
     ```
     """
-    for span, (message, meant, *_) in _missing_words(test, negative=True):
+    for span, (message, meant, *_) in islice(_missing_words(test, negative=True), _MOST_REPORTED):
         fixes = change_to(meant, span, Applicability.UNSAFE)
         yield Fault(span, f"this check cannot fail: {message}{did_you_mean(meant)}", fixes)
 
@@ -223,7 +237,7 @@ def check_cannot_match(test: LitTest) -> Iterator[Fault]:
      }
     ```
     """
-    for span, (message, meant, is_explained, _) in _missing_words(test, negative=False):
+    for span, (message, meant, is_explained, _) in islice(_missing_words(test, negative=False), _MOST_REPORTED):
         if is_explained:
             fixes = change_to(meant, span, Applicability.UNSAFE)
             yield Fault(span, f"this check cannot match: {message}{did_you_mean(meant)}", fixes)
