@@ -87,10 +87,14 @@ class Op:
     def misspells_dialect(self) -> bool:
         """Whether the dialect is a typo, as in `opm.parallel`. In generic form, it would be an unregistered one."""
         dialect, _, rest = self.name.partition(".")
-        if self.is_generic or len(dialect) > 4 or self.definition is not None:
+        if self.is_generic or self.definition is not None:
             return False
+        # In a host dialect only a letter dropped from a long name counts, since `cir.load` is no typo for `fir.load`.
+        hosts = (own for own in self.context.table.dialects if f"{own}.{rest}" in self.context.table.ops)
+        if len(dialect) > 3 and any(own[:i] + own[i + 1 :] == dialect for own in hosts for i in range(len(own))):
+            return True
         meant = [own for own in OMP_AND_ACC if f"{own}.{rest}" in self.context.table.omp_acc_ops]
-        is_near = any(set(dialect) <= set(own) and len(dialect) > 1 for own in meant)
+        is_near = any(set(dialect) <= set(own) and 1 < len(dialect) <= 4 for own in meant)
         # Another dialect may well have a `loop` or a `yield`.
         parent = self.parent
         return is_near and (rest not in ("loop", "yield") or (parent is not None and parent.dialect in meant))

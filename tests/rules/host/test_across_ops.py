@@ -111,7 +111,7 @@ def test_regions():
           }
           %2:2 = fir.do_loop %j = %i to %i step %i iter_args(%k = %n) -> (index, i32) {
             fir.result %j, %j : index, index
-        //                 ^^ error region-results: `fir.do_loop` has `i32` here
+        //                 ^^ error region-results: `fir.do_loop` needs `i32` here
           }
           %3 = scf.while (%k = %n) : (i32) -> i32 {
             scf.condition(%c) %k : i32

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_grammar.definitions import CPP_PARSER, Definition, RegionSlot
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import has_reliable_parent
 from omp_acc_lsp.rules.common.fields import parent_title
@@ -44,7 +45,11 @@ def wrong_parent(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.place, message, fixes=fixes)
 
 
-@op_rule("wrong-parent", lambda definition: "SymbolOpInterface" in definition.traits and definition.name != _MODULE)
+def _declares_symbol(definition: Definition) -> bool:
+    return definition.name in FUNCTIONS or ("SymbolOpInterface" in definition.traits and definition.name != _MODULE)
+
+
+@op_rule("wrong-parent", _declares_symbol)
 def symbol_outside_module(op: Op, context: CheckContext) -> Iterator[Finding]:
     parent = op.parent
     if parent and parent.definition and not parent.has_trait("SymbolTable") and has_reliable_parent(op):

@@ -101,7 +101,7 @@ def region_results(op: Op, context: CheckContext) -> Iterator[Finding]:
         lasts = [block.ops[-1] for block in region.blocks if block.ops]
         for last in lasts:
             if last.name == terminator and last.is_readable:
-                yield from passed_values(last.uses, results, last, f"{quoted(op.name)} has", (op.place, "the op"))
+                yield from passed_values(last.uses, results, last, f"{quoted(op.name)} needs", (op.place, "the op"))
         is_open = all(last.definition and last.is_readable and not last.has_trait("IsTerminator") for last in lasts)
         if results and has_implicit_end and is_open:
             message = f"this region must end in {quoted(terminator)} with {counted(len(results), 'value')}"
@@ -112,7 +112,9 @@ def region_results(op: Op, context: CheckContext) -> Iterator[Finding]:
 def while_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     for last in (block.ops[-1] for region in op.regions for block in region.blocks if block.ops):
         if last.name == "scf.condition" and last.is_readable:
-            yield from passed_values(last.group("args"), op.result_types, last, "`scf.while` has", (op.place, "the op"))
+            yield from passed_values(
+                last.group("args"), op.result_types, last, "`scf.while` needs", (op.place, "the op")
+            )
         elif last.name == "scf.yield" and last.is_readable:
             carried = [use.stated_type for use in op.uses]
             yield from passed_values(last.uses, carried, last, "`scf.while` carries", (op.place, "the op"))
@@ -125,7 +127,7 @@ def carried_values(op: Op, context: CheckContext) -> Iterator[Finding]:
     has_counter = "finalValue" in op.attributes if op.is_generic else len(results) == len(initial) + 1
     carried = results[1:] if has_counter and op.dialect == "fir" else results
     if results or op.name != "fir.do_loop" or not op.is_generic:
-        yield from passed_values(initial, carried, op, "the loop's results need", (op.place, "the loop"))
+        yield from passed_values(initial, carried, op, "the loop's type needs", (op.place, "the loop"))
 
 
 @op_rule("region-arguments", *FUNCTIONS, "scf.while", "scf.for", "scf.if", "scf.execute_region", only_if=has_regions)
