@@ -147,3 +147,17 @@ def test_it_needs_a_folder(run):
     done = run(None, "check", "-", "--llvm", "toolchain")
     assert done.returncode == 2
     assert "needs --toolchain" in done.stderr
+
+
+def test_a_host_dialect_comes_from_the_tree(run, tmp_path):
+    tree = trees.copied_tree(tmp_path / "with flang", host=["fir"])
+    new_op = """def fir_PaintOp : fir_Op<"paint", []> {
+      let arguments = (ins AnyReferenceLike:$canvas);
+      let assemblyFormat = "`on` $canvas attr-dict `:` type($canvas)";
+    }
+    def fir_LoadOp """
+    trees.edit(tree / "include/flang/Optimizer/Dialect/FIROps.td", "def fir_LoadOp ", new_op)
+    body = ["fir.paint on %r : !fir.ref<i32>", "fir.paint on %n : i32", "fir.paint %r : !fir.ref<i32>", "fir.other"]
+    text = "\n".join(["func.func @f(%n: i32, %r: !fir.ref<i32>) {", *body, "return", "}"])
+    done = run(tree, "check", "--format", "json", "-", text=text)
+    assert errors(done) == ["operand-type", "syntax-error", "unknown-op"]

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from omp_acc_grammar.extract.sections import sections_of
-from omp_acc_grammar.extract.tree import find_tree
+from omp_acc_grammar.extract.tree import HOST_SOURCES, VERIFIED_SOURCES, find_tree
 from omp_acc_grammar.registry import registry_of_tree
 from omp_acc_grammar.table import TABLES
 from support.tools import llvm_tool
@@ -14,10 +14,10 @@ OMP_OPS = "include/mlir/Dialect/OpenMP/OpenMPOps.td"
 OMP_CLAUSES = "include/mlir/Dialect/OpenMP/OpenMPClauses.td"
 
 
-def copied_tree(folder, release=22):
-    """Makes `folder` an install prefix with the ODS files of a release."""
+def copied_tree(folder, release=22, host=()):
+    """Makes `folder` an install prefix with a release's ODS files of omp, acc and the `host` dialects."""
     tree = find_tree(llvm_tool("llvm-tblgen", release).parent)
-    for file in tree.files():
+    for file in tree.files([*VERIFIED_SOURCES, *(source for source in HOST_SOURCES if source[0] in host)]):
         copy = folder / "include" / file.relative_to(tree.include_folders[0])
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
