@@ -1,6 +1,7 @@
 import ast
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ SERVER = Path(omp_acc_lsp.__file__).parent
 SOURCES = {file.relative_to(SERVER).as_posix(): file.read_text(encoding="utf-8") for file in SERVER.rglob("*.py")}
 # These detect a text's release, explain that choice, show it, port the text, or look for the tools of that release.
 MAY_KNOW_NUMBERS = re.compile(
-    r"(dialects|porting|rules/core)/release(s|_detection)\.py|toolchain/.*|cli/doctor\.py|.*/release_status\.py"
+    r"(dialects|porting|rules/core)/(host_)?release(s|_detection)\.py|toolchain/.*|cli/doctor\.py|.*/release_status\.py"
 )
 
 UNTRANSLATABLE = "llvm.func @f() {\n  omp.taskwait nowait\n  llvm.return\n}\n"
@@ -101,7 +102,7 @@ def test_two_tables_of_one_release_share_no_cached_result():
         assert [diagnostic.code for diagnostic in analysis.diagnostics] == expected
 
 
-def test_an_unknown_name_is_an_error_only_in_a_complete_dialect():
+def test_an_unknown_name_is_an_error_only_in_an_exact_dialect():
     text = "func.func @f() {\n  arith.nothing\n  return\n}\n"
-    with_arith = registry_of(load_table(22), "LLVM 22", ("omp", "acc", "arith"))
-    assert (codes(text, bundled(22)), codes(text, with_arith)) == ([], ["unknown-op"])
+    without_arith = replace(bundled(22), exact_dialects=frozenset({"omp", "acc"}))
+    assert (codes(text, bundled(22)), codes(text, without_arith)) == (["unknown-op"], [])

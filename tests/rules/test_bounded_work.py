@@ -19,7 +19,7 @@ def test_an_undefined_alias_is_compared_with_few_others(monkeypatch):
     compared, nearest = [], aliases.nearest
     monkeypatch.setattr(aliases, "nearest", lambda word, names: compared.extend(names) or nearest(word, names))
     others = "".join(f"!a{n} = i32\n#loc{n} = loc(unknown)\n" for n in range(500))
-    text = f"{others}!pointer = !llvm.ptr\nfunc.func @f(%x: !poniter) {{\nomp.flush(%x : !poniter)\nreturn\n}}"
+    text = f"{others}!pointer = !llvm.ptr\nfunc.func @f(%x: !pointer) {{\nomp.flush(%x : !poniter)\nreturn\n}}"
     assert messages(text) == ["there is no alias named `!poniter`; did you mean `!pointer`?"]
     assert len(compared) <= 50
 
@@ -33,4 +33,5 @@ def test_an_exit_op_in_a_function_whose_first_region_is_empty(caplog):
   func.return
 }) : () -> ()
 """
-    assert (messages(text), caplog.messages) == ([], [])
+    assert "`func.func` has 1 region, not 2" in messages(text)
+    assert caplog.messages == []

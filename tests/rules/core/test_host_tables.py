@@ -138,3 +138,7 @@ def test_the_data_layout_is_parsed():
     assert [text[one.span.start + 1 : one.span.end + 1] for one in findings(text.replace(",", ""))] == [
         '"dlti.endianness"'
     ]
+
+
+def test_the_dictionary_of_a_parameter_is_parsed():
+    assert [one.code for one in findings("func.func private @f(i32 {a.b, a.c a.d})")] == ["syntax-error"]

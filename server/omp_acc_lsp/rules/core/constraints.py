@@ -18,6 +18,7 @@ from omp_acc_lsp.rules.core.types_and_attributes import has_unknown_name
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import is_any_op, is_generic, op_rule, parse_error_rule
+from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -40,8 +41,11 @@ _KIND_TITLES = {
 
 
 def _expected_type(type_: str | None, group: Group, context: CheckContext) -> str | None:
-    if type_ and has_unknown_name(type_, context):
-        return None
+    wanted = _unmet_constraint(type_, group, context)
+    return None if wanted and type_ and has_unknown_name(type_, context) else wanted
+
+
+def _unmet_constraint(type_: str | None, group: Group, context: CheckContext) -> str | None:
     if group.type:
         return quoted(group.type) if context.types.differ(type_, group.type) else None
     family = family_of(group.constraint)
@@ -144,7 +148,11 @@ def group_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
             )
 
 
-@op_rule("result-count", is_any_op, is_local=True)
+def _may_miscount_results(layout: OpLayout) -> bool:
+    return layout.definition is None or len(layout.result_types or ()) != len(layout.definition.results)
+
+
+@op_rule("result-count", is_any_op, only_if=_may_miscount_results, is_local=True)
 def stated_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     groups, stated = op.definition.results.values(), len(op.result_types)

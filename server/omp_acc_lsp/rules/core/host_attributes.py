@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from omp_acc_grammar.definitions import CPP_PARSER, OMP_AND_ACC, AttributeSlot
+from omp_acc_grammar.definitions import CPP_PARSER, OMP_AND_ACC, AttributeSlot, Definition
+from omp_acc_grammar.elements import AttributeValue, walk
 from omp_acc_grammar.table import dialect_of
 from omp_acc_lsp.ir.attribute_kinds import fits
 from omp_acc_lsp.ir.core import Op
@@ -70,7 +71,11 @@ def _check_body(value: Attribute, slot: AttributeSlot, context: CheckContext) ->
         decoded(context.registry, name, value.text)
 
 
-@op_rule("syntax-error", lambda definition: CPP_PARSER in definition.traits, is_local=True)
+def _may_have_inner_dictionaries(definition: Definition) -> bool:
+    return AttributeValue("_", False, "dictionary") in walk(definition.syntax or ())
+
+
+@op_rule("syntax-error", _may_have_inner_dictionaries, is_local=True)
 def inner_dictionaries(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Parses the dictionaries that are not the op's own, such as those of a function's parameters."""
     for index, token in enumerate(op.node.tokens):
