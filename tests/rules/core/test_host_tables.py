@@ -83,6 +83,7 @@ def severities(body, release):
         "%0 = fir.lod %r : !fir.ref<i32>",
         "%0 = fir.undefined !fir.rf<i32>",
         "%0 = fir.load %r !fir.ref<i32>",
+        "%0 = fir.undefined !fir.char<1 ?>",
         "%0 = fir.convert %n : (i32 -> i64",
         "%0 = arith.addi %n %n : i32",
         "%0 = arith.negf %x fastmath<contrct> : f32",

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from omp_acc_grammar.definitions import OMP_AND_ACC
+from omp_acc_grammar.elements import Literal, walk
 from omp_acc_grammar.registry import bundled
 from omp_acc_grammar.table import RELEASES, dialect_of
 from omp_acc_lsp.dialects.releases import Release
@@ -15,7 +16,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import shapes_of
-from omp_acc_lsp.syntax.formats.slips import is_slip, is_typo, shape_of
+from omp_acc_lsp.syntax.formats.slips import is_slip, is_slip_in_type, is_typo, shape_of
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 UNSTATED_RELEASE = "the file does not state its release, and in another this may be right)"
@@ -62,6 +63,8 @@ def is_wrong_in_any_release(error: Diagnostic, op: Op) -> bool:
         if op.node.layout.failure is None or op.is_generic:
             return True
         return not _is_read_by_a_release(op) and is_slip(shapes_of(op.context.registry), shape_of(op.node))
+    if error.code == "malformed-type" and "not well formed" in error.message:
+        return any(is_slip_in_type(token) for token in op.node.tokens if t.is_type(t.kind_of(token)))
     if error.code in _ABOUT_A_NAME:
         return _is_misspelt(error)
     return error.code in IN_EVERY_RELEASE
@@ -98,7 +101,8 @@ def _is_wrong_in_all_bundled(error: Diagnostic, op: Op, dialect: str) -> bool:
     if failure := op.node.layout.failure:
         # What a release adds to an op's syntax starts with a keyword or with `<`.
         found = (*shape_of(op.node), "")[failure.tokens.first]
-        is_addition = (t.is_word(found) and not t.is_type(found)) or found == t.ANGLES
+        is_own = op.definition is not None and Literal(found) in walk(op.definition.syntax or ())
+        is_addition = (t.is_word(found) and not t.is_type(found) and not is_own) or found == t.ANGLES
         return not (is_addition or _is_read_by_a_release(op))
     rows = [bundled(release).table.ops.get(op.name) for release in RELEASES]
     fields = [row and (row.operands, row.results, row.attributes, row.regions) for row in rows]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 
 _SEPARATORS = (",", ":", "=", "->", "to")
+_UNSEPARATED = re.compile(r"(?:[0-9?*)]|(?<!-)>) +(?!x )[\w?!]")
 _MIN_TYPO_LENGTH = 5
 _MAX_TYPO_LENGTH = 100
 
@@ -43,13 +45,18 @@ def is_slip(shapes: Shapes, shape: Shape) -> bool:
     return any(not shapes.read_op(one).is_opaque for one in mended)
 
 
+def is_slip_in_type(text: str) -> bool:
+    """Returns whether a malformed type lacks a parenthesis, or the separator between two of its parts."""
+    return text.count("(") != text.count(")") or _UNSEPARATED.search(text) is not None
+
+
 def is_typo(word: str, known: Iterable[str]) -> bool:
     """Returns whether one letter that is added, dropped, changed or swapped with the next gives a known word."""
 
     def without_a_letter(text: str) -> set[str]:
         return {text, *(text[:index] + text[index + 1 :] for index in range(len(text)))}
 
-    if not _MIN_TYPO_LENGTH <= len(word) <= _MAX_TYPO_LENGTH:
+    if len(word) > _MAX_TYPO_LENGTH or (len(word) < _MIN_TYPO_LENGTH and "." not in word):
         return False
     own = without_a_letter(word)
     return any(abs(len(other) - len(word)) < 2 and not own.isdisjoint(without_a_letter(other)) for other in known)
