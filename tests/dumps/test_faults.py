@@ -73,6 +73,17 @@ def test_no_pass_is_blamed_for_what_only_the_module_reveals(op, head):
     assert "first seen after `b`" in found.message
 
 
+@pytest.mark.parametrize("is_module_scope", [False, True])
+def test_a_call_may_be_changed_before_its_callee(is_module_scope):
+    old, new = "func.func private @g()", "func.func private @g(!llvm.ptr)"
+    caller = function("fir.call @g(%arg0) : (!llvm.ptr) -> ()")
+    text = after("a", module(function("fir.call @g() : () -> ()"), old))
+    text += after("b", module(caller, old), on="f") if is_module_scope else after("b", caller)
+    assert diagnostics(text + after("c", module(caller, new))) == []
+    (found,) = diagnostics(text + after("c", module(caller, old, function(name="h"))))
+    assert (found.code, "first seen after `c`" in found.message) == ("call-signature", True)
+
+
 def test_ops_without_a_symbol_and_duplicates_are_checked():
     ops = ["%0 = arith.constant 1 : i32", function(), '"a.b"(%0) : (i32) -> ()']
     text = after("a", module(*ops)) + after("b", module(*ops, function())) + after("c", "omp.wsloop {\n  a.b %9\n}")

@@ -72,10 +72,8 @@ class Checker:
             if len(self._cache) >= _MAX_CACHED:
                 self._cache.clear()
             known = self._cache[identity] = digest(subject.content.text), self._in_any_module(subject)
-        # A pass on a function may add a declaration to the module, which no section shows until the next module.
         return [
-            fault._replace(is_certain=False) if subject.is_alone and _is_unresolved(fault.diagnostic) else fault
-            for fault in known[1]
+            one._replace(is_certain=False) if _may_be_transient(one.diagnostic, subject) else one for one in known[1]
         ]
 
     def _in_any_module(self, subject: Subject) -> list[Fault]:
@@ -115,6 +113,12 @@ def is_misprinted(diagnostic: Diagnostic) -> bool:
     return diagnostic.severity is Severity.INFO and diagnostic.code in ("mistyped-value", "unreadable-clause")
 
 
+def _may_be_transient(diagnostic: Diagnostic, subject: Subject) -> bool:
+    """flang's passes on one function add declarations to its module, and change its calls before their callees."""
+    is_lenient_call = diagnostic.code == "call-signature" and diagnostic.severity is not Severity.ERROR
+    return (subject.is_alone and _is_unresolved(diagnostic)) or (subject.is_midway and is_lenient_call)
+
+
 def _is_unresolved(diagnostic: Diagnostic) -> bool:
     return diagnostic.code == "unresolved-symbol"
 
@@ -148,7 +152,7 @@ def _origin(succession: Succession, step: Step, was_unseen: bool) -> str:
     if succession.is_first:
         return f"already there {here}, where the dump first shows this symbol"
     if was_unseen:
-        return f"first seen {here}, but perhaps older: it depends on the module, which the section before leaves out"
+        return f"first seen {here}, but perhaps older, since it takes the whole module to tell"
     return f"introduced by {quoted(succession.pass_name)}" if succession.pass_name else f"introduced {here}"
 
 

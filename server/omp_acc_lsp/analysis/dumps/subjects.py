@@ -22,6 +22,7 @@ class Subject(NamedTuple):
     needs: tuple[tuple[Key, Content], ...]  # the declarations of the symbols that it mentions
     modules: tuple[Content, ...]  # those around it, outermost first; there are none before a module is printed
     is_alone: bool
+    is_midway: bool  # the pass ran on one op, and may not have reached the others yet
 
     @property
     def identity(self) -> bytes:
@@ -47,7 +48,7 @@ class Succession(NamedTuple):
     state: State
     subject: Subject
     before: Subject | None
-    before_in_module: Subject | None  # the last that was printed with its module
+    before_in_module: Subject | None  # the last that was printed around a pass on its whole module
     pass_name: str | None
     former_name: str | None
     is_first: bool  # the dump does not show how the op came to be so
@@ -68,11 +69,11 @@ class Subjects:
         for earlier, state, pass_name in step.successions:
             subject, key = _subject(state, step), earlier.key if earlier else None
             before, in_module = (self._last.pop(key), self._last_in_module.pop(key, None)) if key else (None, None)
-            if before is None or before.is_alone > subject.is_alone or before.identity != subject.identity:
+            if before is None or before.is_midway > subject.is_midway or before.identity != subject.identity:
                 former_name, is_first = earlier.name if earlier else None, not (earlier or pass_name)
                 found.append(Succession(state, subject, before, in_module, pass_name, former_name, is_first))
             self._last[state.key] = subject
-            if latest := in_module if state.is_alone else subject:
+            if latest := in_module if subject.is_midway else subject:
                 self._last_in_module[state.key] = latest
         return found
 
@@ -85,7 +86,8 @@ def _subject(state: State, step: Step) -> Subject:
         (one.key, one.content.outline if one.op_name in _READ_IN_OUTLINE else one.content)
         for one in _needs(state, step)
     )
-    return Subject(state.content, tuple(needs), modules, state.is_alone)
+    is_midway = state.is_alone or bool(step.section.header and step.section.header.anchor_symbol)
+    return Subject(state.content, tuple(needs), modules, state.is_alone, is_midway)
 
 
 def _needs(state: State, step: Step) -> Iterator[State]:
