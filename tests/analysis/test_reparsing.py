@@ -109,7 +109,7 @@ def test_typing_gives_what_a_fresh_analysis_gives(seed, reparsed_ranges, monkeyp
         ("  %v7 = ", "  omp.terminator\n  %v7 = ", ["misplaced-terminator"]),
         ("%v7 -> %mine : !llvm.ptr) {", "%v7 -> %mine : !llvm.ptr) { {", ["syntax-error"]),
         ("  }\n  %v7 = ", "  \n  %v7 = ", ["syntax-error"]),
-        ("  %v7 = ", "  omp.master {\n    omp.barrier\n  %v7 = ", ["syntax-error"]),
+        ("  %v7 = ", "  omp.master {\n    omp.flush\n  %v7 = ", ["syntax-error"]),
         ("  %v7 = ", "  llvm.br ^nowhere\n  %v7 = ", ["undefined-block"]),
     ],
 )
