@@ -110,7 +110,7 @@ def test_typing_gives_what_a_fresh_analysis_gives(seed, reparsed_ranges, monkeyp
         ("%v7 -> %mine : !llvm.ptr) {", "%v7 -> %mine : !llvm.ptr) { {", ["syntax-error"]),
         ("  }\n  %v7 = ", "  \n  %v7 = ", ["syntax-error"]),
         ("  %v7 = ", "  omp.master {\n    omp.flush\n  %v7 = ", ["syntax-error"]),
-        ("  %v7 = ", "  llvm.br ^nowhere\n  %v7 = ", ["undefined-block"]),
+        ("  %v7 = ", "  llvm.br ^nowhere\n  %v7 = ", ["misplaced-terminator", "undefined-block"]),
     ],
 )
 def test_an_edit_reaches_the_ops_that_depend_on_it(old, new, found, reparsed_ranges):
