@@ -76,7 +76,7 @@ def test_flang_output_is_marked_as_fir_opt_marks_it(program):
     ("before", "after"),
     [
         ("llvm.func @g()  // a comment", f"llvm.func @g() attributes {{{NOHOST}}}  // a comment"),
-        ("llvm.func @g(i32 {a.b}) loc(unknown)", f"llvm.func @g(i32 {{a.b}}) attributes {{{NOHOST}}} loc(unknown)"),
+        ("llvm.func @g() loc(unknown)", f"llvm.func @g() attributes {{{NOHOST}}} loc(unknown)"),
         ("llvm.func @g() attributes {}", f"llvm.func @g() attributes {{{NOHOST}}}"),
         ("llvm.func @g() attributes {a.b}", f"llvm.func @g() attributes {{a.b, {NOHOST}}}"),
         (

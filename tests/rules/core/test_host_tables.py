@@ -118,7 +118,7 @@ def test_the_version_in_the_file_decides(version, expected):
 
 def test_each_release_has_its_own_llvm_dialect():
     with_size, without = "llvm.intr.lifetime.start 4, %p : !llvm.ptr", "llvm.intr.lifetime.start %p : !llvm.ptr"
-    assert [severities(with_size, release) for release in (21, 22, "auto")] == [set(), {"error"}, {"info"}]
+    assert [severities(with_size, release) for release in (21, 22, "auto")] == [set(), {"error"}, set()]
     assert [severities(without, release) for release in (21, 22, "auto")] == [{"error"}, set(), set()]
     assert ["llvm.mlir.ifunc" in load_table(release).ops for release in (20, 22)] == [False, True]
 

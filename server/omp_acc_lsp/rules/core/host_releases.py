@@ -37,13 +37,17 @@ def host_dialect_of(error: Diagnostic, op: Op | None) -> str:
     if op is None:
         return ""
     dialect = dialect_of(_name_in(error)) if error.code in _ABOUT_A_NAME else op.dialect
+    if error.code == "malformed-type" and "." not in _name_in(error) and op.dialect not in OMP_AND_ACC:
+        # The types inside a type of the llvm dialect go without its name.
+        dialect = "llvm" if any("!llvm." in token for token in op.node.tokens) else ""
     return dialect if dialect in op.context.table.dialects and dialect not in OMP_AND_ACC else ""
 
 
 def adjusted_host_error(error: Diagnostic, op: Op, release: Release) -> Diagnostic | None:
     """Keeps the error unless it could be a difference between releases.
 
-    In that case it is an info if the file may still be for the table's release, and is dropped if it is not.
+    In that case it is an info if the file may still be for the table's release. It is dropped if the file is not, or if
+    we know the release that accepts the op.
     """
     if op.node.tokens[op.node.layout.name_token] in BARE_OPS and op.parent and op.parent.definition is None:
         return None  # a bare `return` may be of the dialect of the op around it
@@ -53,6 +57,8 @@ def adjusted_host_error(error: Diagnostic, op: Op, release: Release) -> Diagnost
         return error
     if not release.unsupported_release and _is_wrong_in_all_bundled(error, op, dialect):
         return error
+    if error.code in ("unknown-op", "syntax-error") and _is_of_another_release(op):
+        return None
     note = f" (for {release.registry.name}; {UNSTATED_RELEASE}"
     return error._replace(severity=Severity.INFO, message=error.message + note) if is_possible else None
 
@@ -85,6 +91,12 @@ def _is_misspelt(error: Diagnostic) -> bool:
         return False
     tables = [bundled(release).table for release in RELEASES]
     return not any(name in rows for table in tables for rows in (table.ops, table.types, table.attributes))
+
+
+def _is_of_another_release(op: Op) -> bool:
+    if op.definition is None:
+        return any(op.name in bundled(release).table.ops for release in RELEASES)
+    return _is_read_by_a_release(op)
 
 
 def _is_read_by_a_release(op: Op) -> bool:

@@ -29,7 +29,7 @@ _SHAPED = {
 _DEFAULTS = {"!llvm.ptr": (0, "0"), "memref": (0, "0"), "!fir.char": (1, "1")}
 
 _NAME_AND_BODY = re.compile(r"(!?[\w.$-]+)\s*(?:<(.*)>)?", re.DOTALL)
-_BARE_LLVM_TYPE = re.compile(rf"(?:{'|'.join(LLVM_WITHOUT_BODY)}|struct|array|func|vec|target)\b")
+_BARE_LLVM_TYPE = re.compile(rf"(?:{'|'.join(LLVM_WITHOUT_BODY)}|struct|array|func|vec|target|byte)\b")
 _STRUCT = re.compile(rf"(?:({QUOTED})\s*(?:,\s*(?=\S)|$))?(?:(opaque)|(packed)?\s*\((.*)\))?", re.DOTALL)
 _RECORD = re.compile(r"([^\s(<{]+)\s*(?:\(([^()]*)\))?\s*(<)?\s*(?:\{(.*)\})?\s*>?", re.DOTALL)
 _PUNCTUATION = re.compile(rf"{QUOTED}|->|[<>(){{}}\[\],]")
