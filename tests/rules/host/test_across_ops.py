@@ -135,6 +135,12 @@ def test_regions():
         ("func.func private @g(i32 {llvm.noalias})", "`llvm.noalias` is for a pointer"),
         ('llvm.mlir.global internal @g("abc") : !llvm.array<2 x i8>', "`!llvm.array<3 x i8>`"),
         ("llvm.mlir.global internal @g() comdat(@table::@g) : i32", "no `llvm.comdat_selector`"),
+        ("module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.pt = dense<64> : vector<4xi64>>} {}", "`!llvm.ptr`?"),
+        (
+            "module attributes {dlti.dl_spec = #dlti.dl_spec<i8 = dense<8> : vector<2xi64>, i8 = 8>} {}",
+            "describes `i8` twice",
+        ),
+        ("func.func @f(%x: !fir.ref<i8>) {\n fir.convert %x : !fir.ref<i8>\n return\n}", "a function type"),
         ("func.func private @g(!fir.type<t{a:i32}>, !fir.ref<!fir.type<t{b:i32}>>)", "the member `a`"),
     ],
 )

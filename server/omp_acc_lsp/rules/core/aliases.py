@@ -53,7 +53,7 @@ def undefined_attribute_alias(context: CheckContext) -> Iterator[Finding]:
 def wrong_signature(context: CheckContext) -> Iterator[Finding]:
     for op in context.unit.link_errors.wrong_signatures:
         token = op.node.layout.signature_alias
-        if token is None or not op.is_generic:
+        if token is None or (not op.is_generic and is_alias(op.node.tokens[token])):
             continue
         written, place = op.node.tokens[token], op.token_place(token)
         if signature := op.aliased_signature:

@@ -119,8 +119,16 @@ def _data_layout(module: Op) -> Iterator[Finding]:
         return
     place = module.attribute_place("dlti.dl_spec")
     try:
-        parse_attribute(f"[{layout.text[1:-1].replace('=', ',')}]")
+        items = parse_attribute(f"[{layout.text[1:-1].replace('=', ',')}]").items
     except MalformedAttributeError as error:
         start = place.text.rfind(layout.text)
         span = error.span.shifted(place.span.start + start) if start >= 0 else place.span
         yield Finding(Place(place.segment, span), f"in the data layout: {error.message}")
+        return
+    are_pairs = len(items) == 2 * layout.text.count("=")
+    keys = [item.text for item in items[::2] if item.kind == "type" and are_pairs]
+    for index, key in enumerate(keys):
+        if wrong := module.context.type_error(key):
+            yield _type_finding(module, place, wrong)._replace(fixes=())
+        elif key in keys[:index]:
+            yield Finding(place, f"the data layout describes {quoted(key)} twice")
