@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from omp_acc_grammar.elements import FunctionType, walk
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Chunk
@@ -61,6 +62,19 @@ def wrong_signature(context: CheckContext) -> Iterator[Finding]:
             yield Finding(place, f"{values} but {types} in {quoted(written)}; each value needs one")
         elif not is_alias(op.context.attribute_reader.followed(written)) or written not in op.context.aliases:
             yield Finding(place, f"expected a function type, as in `(...) -> ...`, found {quoted(written)}")
+
+
+@parse_error_rule("syntax-error")
+def plain_type_as_signature(context: CheckContext) -> Iterator[Finding]:
+    # A host op's syntax gives up at a dialect's type in the place of its function type, as that may be an alias.
+    for op in context.unit.unreadable_ops:
+        layout, tokens = op.node.layout, op.node.tokens
+        if not (layout.is_opaque and layout.failure is None and op.definition) or op.definition.opaque_parts:
+            continue
+        has_signature = any(isinstance(one, FunctionType) for one in walk(op.definition.syntax or ()))
+        if has_signature and tokens[-2:-1] == (":",) and context.types.parse(tokens[-1]).dialect:
+            message = f"expected a function type, as in `(...) -> ...`, found {quoted(tokens[-1])}"
+            yield Finding(op.token_place(len(tokens) - 1), message)
 
 
 def _undefined(alias: str, op: Op, place: Place) -> Finding:

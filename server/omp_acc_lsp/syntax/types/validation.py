@@ -24,7 +24,7 @@ _OUTLINES = {
         "!llvm.array": r"-?[0-9]+xT",
         "!llvm.struct": r"T*(?:,packed|,opaque)?",
         " ".join(FIR_POINTERS + FIR_BOXES): r"T(?:,.+)?",
-        "!fir.array": r"(?:\*x|(?:(?:[0-9]+|\?)x)+)T(?:,.+)?",
+        "!fir.array": r"(?:\*x|(?:(?:[0-9]+|\?)x)*)T(?:,.+)?",
         "!fir.logical !fir.boxchar !fir.shape !fir.shapeshift !fir.shift !fir.slice": r",[0-9]+",
         "!fir.boxproc !fir.tdesc": "T",
         "!fir.vector": "[0-9]+xT",
