@@ -119,6 +119,13 @@ async def test_a_construct_that_a_pass_erases_must_stay_away():
     assert outcome.summary.startswith("Failed: FileCheck")
 
 
+async def test_no_variable_reads_as_a_directive():
+    runs = RUN + "// RUN: mlir-opt %s | FileCheck %s -check-prefix=NUM_THREADS\n"
+    function = FUNCTION.replace("%n: i32", '%n: i32 {fir.bindc_name = "dry_run"}').replace("(%four", "(%n")
+    text = await stable(runs + function + FUNCTION.replace("@f", "@g"))
+    assert {"DRY_RUN_2", "NUM_THREADS_2"} == set(re.findall(r"\[\[(\w+):", text))
+
+
 async def test_runs_share_the_lines_that_they_agree_on():
     runs = "// RUN: mlir-opt %s | FileCheck %s -check-prefixes=ALL,PLAIN\n"
     runs += "// RUN: mlir-opt %s -cse | FileCheck %s -check-prefixes=ALL,CSE\n"

@@ -39,7 +39,7 @@ class Draft:
         self.detached: list[Old] = []  # kept, but no longer on the line after the match before it
         self._run, self._output, self._banned = run, run.output, banned
         self._matcher = Matcher(run.output.text, run.options.switches)
-        self._renderer = Renderer(run.output, run.names, run.volatile)
+        self._renderer = Renderer(run.output, run.names, run.volatile, run.all_prefixes)
         self._cursor = self._label_end = 0  # in the output
         self._slots = run.region  # where the next new line may go
         self._previous: Old | None = None

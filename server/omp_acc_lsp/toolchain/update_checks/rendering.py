@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from itertools import count
 from typing import NamedTuple
 
+from omp_acc_lsp.lit.directives import DIRECTIVE
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.update_checks.names import Names
 from omp_acc_lsp.toolchain.update_checks.output import SIGILS, Mention, Output, Value
@@ -34,8 +35,8 @@ def _escaped(text: str, special: re.Pattern[str]) -> str:
 
 
 class Renderer:
-    def __init__(self, output: Output, names: Names, volatile: Mapping[int, list[Span]]) -> None:
-        self._output, self._names, self._volatile = output, names, volatile
+    def __init__(self, output: Output, names: Names, volatile: Mapping[int, list[Span]], prefixes: set[str]) -> None:
+        self._output, self._names, self._volatile, self._prefixes = output, names, volatile, prefixes
         self.inherited: Mapping[Value, tuple[str, bool]] = {}
         self.wanted: Collection[Mention] = ()  # those that get new checks
         self.reserved: Collection[str] = ()  # the names that the test's own directives need here
@@ -118,6 +119,9 @@ class Renderer:
         base = "$" * value.is_global + self._names.of(value)
         names = (f"{base}_{number}" if number > 1 else base for number in count(1))
         taken = {variable.name for variable in defined.values()}
-        return Variable(
-            next(name for name in names if not (name in self._holders or name in self.reserved or name in taken))
-        )
+        return Variable(next(name for name in names if name not in taken and self._is_free(name)))
+
+    def _is_free(self, name: str) -> bool:
+        # With its colon, the definition of `RUN` or `DEVICE` would be a directive of lit or of another run.
+        is_directive = name.lstrip("$") in self._prefixes or DIRECTIVE.search(f"{name}:")
+        return not (is_directive or name in self._holders or name in self.reserved)

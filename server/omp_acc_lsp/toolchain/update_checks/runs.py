@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from omp_acc_lsp.lit.directives import read_directives
 from omp_acc_lsp.lit.filecheck.directives import directives_in
 from omp_acc_lsp.lit.filecheck.matching import Matcher
+from omp_acc_lsp.lit.filecheck.options import filecheck_runs
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.split_file import parts_of
 from omp_acc_lsp.text.buffer import Buffer
@@ -42,8 +43,10 @@ class Run:
         self.region = range(buffer.line_of(span.start), last)  # the lines that FileCheck reads
         found = ((buffer.line_of(one.span.start), one) for one in directives_in(buffer.text, options))
         self.directives = {line: directive for line, directive in found if line in self.region}
+        run_lines = read_directives(buffer.text).run_lines
+        self.all_prefixes = {prefix for run in filecheck_runs(run_lines) for prefix in run.options.prefixes}
         # Several parts may have a function of one name.
-        command = next(one.command for one in read_directives(buffer.text).run_lines if check.run_line in one.lines)
+        command = next(one.command for one in run_lines if check.run_line in one.lines)
         read = [range(*map(buffer.line_of, part.span)) for part in parts if f"/{part.name}" in command]
         origin = origins(output, [one for one in sources if not read or any(one.lines.start in part for part in read)])
         self.homes = {

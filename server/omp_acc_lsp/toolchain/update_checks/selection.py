@@ -12,6 +12,7 @@ from omp_acc_lsp.toolchain.update_checks.sources import Source
 _DECLARES = ("hlfir.declare", "fir.declare")
 _ATTRIBUTE = re.compile(r"[{ ](?:omp|acc)\.(?!var_name)\w+(?: =|[,}])")
 _SYMBOL = re.compile(r"@([\w$.-]+)")
+_RUNTIME_GLOBAL = re.compile(r"@(\.offload_(?:sizes|maptypes)|\w+_kernel_environment)(?![\w.])")
 _NOISE = re.compile(r"source_filename = |target (?:datalayout|triple) = |attributes #|!llvm\.(?:ident|module\.flags) ")
 # In LLVM IR, constructs have become calls of the runtime, atomic instructions, and hints for loops.
 _LOWERED = re.compile(
@@ -115,6 +116,6 @@ def _needed_by(output: Output, line: Line) -> Iterator[int]:
         if output.is_llvm_ir and output.lines[value.line].op in ("alloca", "getelementptr"):
             users = (mention.line for mention in value.mentions)
             yield from (user for user in users if output.lines[user].op in ("store", "getelementptr"))
-    if output.is_llvm_ir and (used := set(_SYMBOL.findall(line.code)) & {".offload_sizes", ".offload_maptypes"}):
+    if output.is_llvm_ir and (used := _RUNTIME_GLOBAL.findall(line.code)):
         heads = (section.head for section in output.sections)
         yield from (head for head in heads if output.lines[head].code.partition(" ")[0][1:] in used)
