@@ -247,7 +247,8 @@ class Analysis:
         if releases.latest() not in self._snapshots and self._latest_has_too(error):
             return None
         snapshot = self._snapshot_for(releases.latest())
-        latest = self._latest_verifier.diagnostics(snapshot, self._progress(1, 1))
+        verified = self._latest_verifier.diagnostics(snapshot, self._progress(1, 1))
+        latest = list(adjusted_for_release(Release(releases.latest()), verified, snapshot))
         if any(diagnostic.severity is Severity.ERROR for diagnostic in latest):
             return None
         self._release = Release(releases.latest(), evidence=self._first_snapshot().op_at(error.span.start))

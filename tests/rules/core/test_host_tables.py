@@ -143,3 +143,8 @@ def test_the_data_layout_is_parsed():
 
 def test_the_dictionary_of_a_parameter_is_parsed():
     assert [one.code for one in findings("func.func private @f(i32 {a.b, a.c a.d})")] == ["syntax-error"]
+
+
+def test_a_host_type_of_the_latest_release_selects_it():
+    found = Analysis(in_function("%0 = llvm.mlir.undef : !llvm.array<4 x byte<8>>")).diagnostics
+    assert [one.code for one in found] == ["inferred-release"]

@@ -44,8 +44,15 @@ def inferred_release(release: Release, probe: Snapshot) -> Iterator[Diagnostic]:
 
 def first_error_that_latest_may_accept(diagnostics: Sequence[Diagnostic]) -> Diagnostic | None:
     """Returns the first error, if all of them are of rules that the latest release has relaxed."""
-    errors = [one for one in diagnostics if one.severity is Severity.ERROR or one.message.endswith(UNSTATED_RELEASE)]
+    errors = [one for one in diagnostics if one.severity is Severity.ERROR or _is_type_of_latest(one)]
     return errors[0] if errors and all(map(_is_relaxed_in_latest, errors)) else None
+
+
+def _is_type_of_latest(diagnostic: Diagnostic) -> bool:
+    """Returns whether it is about a host type that the latest release has added. That is only an info."""
+    if diagnostic.code != "malformed-type" or not diagnostic.message.endswith(UNSTATED_RELEASE):
+        return False
+    return any(f"no type `!{name}`" in diagnostic.message for name in bundled(LATEST_RELEASE).table.types)
 
 
 def _is_relaxed_in_latest(error: Diagnostic) -> bool:
