@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
 from omp_acc_lsp.rewrite.builder import OpBuilder
@@ -60,6 +60,12 @@ class Body(OpBuilder):
         second = self.invariant(f"{name_hint}.stride", element_op(self.null(), ["1"], type_))
         return self.invariant(f"{name_hint}.size", f"llvm.ptrtoint {second} : {PTR} to i64")
 
+    def alignment_of(self, name_hint: str, type_: str) -> str:
+        """Returns the alignment of a type as its offset behind one byte."""
+        behind = element_op(self.null(), ["0", "1"], f"!llvm.struct<(i8, {type_})>")
+        offset = self.invariant(f"{name_hint}.offset", behind)
+        return self.invariant(f"{name_hint}.alignment", f"llvm.ptrtoint {offset} : {PTR} to i64")
+
     def at_start(self, *lines: str) -> None:
         self.prologue += lines
 
@@ -86,8 +92,8 @@ class Body(OpBuilder):
     def address_bits(self, name_hint: str, address: str) -> str:
         return self.cast(name_hint, "ptrtoint", address, PTR, I64)
 
-    def intrinsic(self, name_hint: str, name: str, left: str, right: str) -> str:
-        return self.value(name_hint, f"llvm.intr.{name}({left}, {right}) : (i64, i64) -> i64")
+    def intrinsic(self, name_hint: str, name: str, left: str, right: str, type_: str = I64) -> str:
+        return self.value(name_hint, f"llvm.intr.{name}({left}, {right}) : ({type_}, {type_}) -> {type_}")
 
     def select(self, name_hint: str, condition: str, if_true: str, if_false: str, type_: str = I64) -> str:
         return self.value(name_hint, f"llvm.select {condition}, {if_true}, {if_false} : i1, {type_}")
@@ -154,18 +160,28 @@ class Body(OpBuilder):
             self.add(f"llvm.br {done}")
         self.label(done)
 
-    @contextmanager
-    def counting(self, name_hint: str, first: str, last: str, step: str | None = None) -> Iterator[str]:
+    def counting(self, name_hint: str, first: str, last: str, step: str | None = None) -> AbstractContextManager[str]:
         """Writes a loop over the `i64` values from `first` to `last` inclusive, and yields its counter."""
+        return self._loop(name_hint, first, "sle", last, step, I64, "")
+
+    def repeating(self, name_hint: str, count: str, type_: str, attributes: str) -> AbstractContextManager[str]:
+        """Writes a loop from 0 to below an unsigned `count`. The `attributes` go on the branch back to its head."""
+        return self._loop(name_hint, self.integer(0, type_), "ult", count, None, type_, attributes)
+
+    @contextmanager
+    def _loop(
+        self, name_hint: str, first: str, predicate: str, end: str, step: str | None, type_: str, attributes: str
+    ) -> Iterator[str]:
         head, body, done = (self.names.block(f"{name_hint}.{part}") for part in ("head", "body", "done"))
         counter = self.names.value(name_hint)
-        self.add(f"llvm.br {head}({first} : i64)")
-        self.label(head, (counter, I64))
-        self.add(f"llvm.cond_br {self.compare(f'{name_hint}.in_range', 'sle', counter, last)}, {body}, {done}")
+        self.add(f"llvm.br {head}({first} : {type_})")
+        self.label(head, (counter, type_))
+        goes_on = self.compare(f"{name_hint}.in_range", predicate, counter, end, type_)
+        self.add(f"llvm.cond_br {goes_on}, {body}, {done}")
         self.label(body)
         yield counter
-        following = self.arithmetic(f"{name_hint}.next", "add", counter, step or self.constant(1))
-        self.add(f"llvm.br {head}({following} : i64)")
+        following = self.arithmetic(f"{name_hint}.next", "add", counter, step or self.integer(1, type_), type_)
+        self.add(f"llvm.br {head}({following} : {type_}) {attributes}".rstrip())
         self.label(done)
 
 

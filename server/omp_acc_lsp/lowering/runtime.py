@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from omp_acc_lsp.lowering.abi import Extensions
@@ -57,6 +57,7 @@ END_SERIALIZED_PARALLEL = Function("@__kmpc_end_serialized_parallel", _SITE)
 
 FORK_TEAMS = Function("@__kmpc_fork_teams", (PTR, I32, PTR), is_variadic=True)
 PUSH_NUM_TEAMS = Function("@__kmpc_push_num_teams_51", (*_SITE, I32, I32, I32))  # at least, at most, thread limit
+BOUND_NUM_THREADS = Function("@__kmpc_bound_num_threads", (PTR,), I32)
 GET_TEAM_NUM = Function("@omp_get_team_num", (), I32)
 GET_NUM_TEAMS = Function("@omp_get_num_teams", (), I32)
 
@@ -105,6 +106,22 @@ TASKYIELD = Function("@__kmpc_omp_taskyield", (*_SITE, I32), I32)
 TASKGROUP = Function("@__kmpc_taskgroup", _SITE)
 END_TASKGROUP = Function("@__kmpc_end_taskgroup", _SITE)
 
+# The thread, how many variables, and a `kmp_taskred_input_t` for each. The modifier's also says if it shares work.
+TASKRED_INIT = Function("@__kmpc_taskred_init", (I32, I32, PTR), PTR)
+TASKRED_MODIFIER_INIT = Function("@__kmpc_taskred_modifier_init", (*_SITE, I32, I32, PTR), PTR)
+TASKRED_MODIFIER_FINI = Function("@__kmpc_task_reduction_modifier_fini", (*_SITE, I32))
+# The thread, the taskgroup or null for the current one, and the variable or any thread's copy of it.
+TASKRED_GET_DATA = Function("@__kmpc_task_reduction_get_th_data", (I32, PTR, PTR), PTR)
+
+# Each returns 1 if the caller must leave the construct. All but the barrier take a `Cancellation`.
+CANCEL = Function("@__kmpc_cancel", (*_SITE, I32), I32)
+CANCELLATION_POINT = Function("@__kmpc_cancellationpoint", (*_SITE, I32), I32)
+CANCELLATION_STATUS = Function("@kmp_get_cancellation_status", (I32,), I32)
+CANCEL_BARRIER = Function("@__kmpc_cancel_barrier", _SITE, I32)
+
+ALIGNED_ALLOC = Function("@__kmpc_aligned_alloc", (I32, I64, I64, PTR), PTR)  # thread, alignment, size, allocator
+FREE = Function("@__kmpc_free", (I32, PTR, PTR))
+
 # ---- libatomic, for what no instruction can access at once. Each starts with a size and an address.
 
 ATOMIC_LOAD = Function("@__atomic_load", (I64, PTR, PTR, I32))
@@ -143,6 +160,13 @@ class Ident(IntFlag):
     ATOMIC_REDUCE = 0x10
     EXPLICIT_BARRIER = 0x20
     IMPLICIT_BARRIER = 0x40
+
+
+class Cancellation(IntEnum):
+    PARALLEL = 1
+    LOOP = 2
+    SECTIONS = 3
+    TASKGROUP = 4
 
 
 class TaskFlag(IntFlag):

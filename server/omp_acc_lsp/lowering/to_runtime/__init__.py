@@ -16,9 +16,11 @@ before a line is written; a construct refuses what only it can see by raising `U
 - `code.slot`, `code.constant` and `code.address_of` go to the entry block. `code.when`, `code.either` and
   `code.counting` split the current block. `code.call` declares the function, and `code.kmpc` also passes the call
   site and the thread.
+- `code.parts` lets a construct write an op that lies deep in its region, such as `omp.scan`. `code.exits` and
+  `code.cleanups` tell `barriers.py` how a cancellation leaves a construct.
 - `code.output` (`output.py`) holds what the module gains: globals, functions and type aliases, under free names.
 
-`clauses/`, `forking.py` and `tasking.py` hold what several constructs share. A construct that
+`clauses/`, `barriers.py`, `forking.py` and `tasking.py` hold what several constructs share. A construct that
 does not copy its region walks it with `ops_with_comments`. `selection.py` decides what else must be lowered
 when only one construct is lowered, and `driver.py` turns all this into edits.
 """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -52,6 +53,10 @@ class Code(Body):
         self._bound: dict[Value, str] = {}
         self._rebound: set[Value] = set()
         self.find_thread: Callable[[], str] = self._query_thread  # to be replaced where a parameter has it
+        self.parts: dict[Op, Callable[[], None]] = {}  # how a construct wants an op deep in its region to be written
+        self.exits: dict[Op, str] = {}  # the block at which each cancellable construct ends
+        # What must be undone at a terminator, or when a cancellation jumps out of a construct.
+        self.cleanups: defaultdict[Op, list[Callable[[], None]]] = defaultdict(list)
 
     def take_lines(self) -> list[str]:
         """Returns and clears the lines written since the last call, except for the prologue."""
@@ -100,8 +105,7 @@ class Code(Body):
         types = self.function.context.types
         type_ = source.type or type_of(value)
         if type_ is None:
-            uses = self.output.rewrite.snapshot.locate(self.function).unit.uses_of(value)
-            type_ = next(filter(None, (use.stated_type for use in uses)), None)
+            type_ = next(filter(None, (use.stated_type for use in self.output.uses_of(value))), None)
         if type_ is None or not is_llvm_type(type_, types):
             what = f"is {quoted(type_)}, which the llvm dialect lacks" if type_ else "has a type that could not be read"
             raise UnsupportedError(value.owner, f"{quoted(value.spelling)} {what}", value.place)

@@ -28,12 +28,16 @@ from omp_acc_lsp.rewrite.fresh_names import names_in
 from omp_acc_lsp.text.phrases import quoted
 
 _MORE_ON_LINE = re.compile(r"[ \t]*[^\s]")
+_IN_FIR = (
+    "the module is in FIR, which `tco --emit-final-mlir` must convert first; `lower` runs it with `--with-toolchain` "
+    "or `--toolchain DIR`, and so does the preview `omp-to-runtime, after tco`"
+)
 
 
 def check_module(module: Module, op: Op) -> None:
     """Raises `UnsupportedError` at `op` unless the module is for a 64-bit host and has no FIR left."""
     if any(other.dialect in ("fir", "hlfir") for unit in module.units for other in unit.ops):
-        raise UnsupportedError(op, "the module is in FIR; `tco --emit-final-mlir` turns it into the llvm dialect")
+        raise UnsupportedError(op, _IN_FIR)
     for outer in module.with_ancestors:
         for name in ("omp.is_target_device", "omp.is_gpu"):
             if (flag := outer.attribute(name)) and flag.text == "true":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I32, PTR, Function
+from omp_acc_lsp.lowering.to_runtime.barriers import cancellable
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import Reductions
 from omp_acc_lsp.lowering.to_runtime.code import Code
@@ -24,7 +25,8 @@ class Microtask:
         reductions = Reductions(op, inner)
         if op.name == "omp.parallel":
             privates.wait_for_team()
-        inner.region(op.regions[0], self._kind)
+        with cancellable(op, inner):
+            inner.region(op.regions[0], self._kind)
         reductions.combine_across_threads()
         privates.release(inner)
 

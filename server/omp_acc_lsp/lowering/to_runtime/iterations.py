@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering.llvm_text import bits_of
 from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range
-from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
 
 BOUNDS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
@@ -24,6 +25,14 @@ class Loop(NamedTuple):
     trips: str
 
 
+def collapsed_count(nest: Op) -> int:
+    """Before release 22 all loops are collapsed. Since then, those past `collapse` run in sequence."""
+    if nest.definition is None or "collapse_num_loops" not in nest.definition.attributes:
+        return len(nest.regions[0].arguments)
+    stated = nest.attributes.get("collapse_num_loops")
+    return (stated and stated.integer) or 1
+
+
 class Iterations:
     """Writes the trip counts of a loop nest into `code`."""
 
@@ -34,13 +43,20 @@ class Iterations:
             Loop(variable, lower, step, self._count(variable.name[1:], lower, upper, step))
             for variable, lower, upper, step in zip(nest.regions[0].arguments, *map(nest.group, BOUNDS), strict=True)
         ]
-        # Before release 22 all loops are collapsed. Since then, those past `collapse` run in sequence.
-        stated = nest.attributes.get("collapse_num_loops")
-        is_stated = nest.definition is not None and "collapse_num_loops" in nest.definition.attributes
-        self._collapsed = ((stated and stated.integer) or 1) if is_stated else len(self.loops)
+        self._collapsed = collapsed_count(nest)
         counts = (loop.trips for loop in self.loops[: self._collapsed])
         count = reduce(lambda product, factor: code.arithmetic("collapsed.count", "mul", product, factor), counts)
         self.range = Range(code.constant(0), code.arithmetic("iteration.last", "sub", count, code.constant(1)))
+
+    def captured_by(self, inner: Outlined) -> Iterations:
+        """Returns the same iterations for `numbered` in a function that is outlined from the one with the counts."""
+        result = copy(self)
+        result._code = inner
+        result.loops = [
+            self.loops[0],
+            *(loop._replace(trips=inner.capture(loop.trips, I64)) for loop in self.loops[1:]),
+        ]
+        return result
 
     @contextmanager
     def numbered(self, number: str) -> Iterator[None]:

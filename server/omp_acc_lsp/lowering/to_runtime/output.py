@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.signatures import parameter_types
 from omp_acc_lsp.ir.value_names import module_values
@@ -26,7 +26,7 @@ class Output:
         self.module = module
         self.module_values = module_values(module)
         self.rewrite = rewrite
-        self.lowers = lowers  # false of an omp op that is to stay
+        self._lowers = lowers  # false of an omp op that is to stay
         self.functions: list[list[str]] = []  # these go after the current function
         self.aliases: list[str] = []  # these go before it, or before its module
         self.globals: list[str] = []
@@ -34,6 +34,12 @@ class Output:
         self._symbols: dict[Hashable, str] = {}
         self._symbol_names = FreshNames(is_reserved=module.table.symbols.__contains__)
         self._alias_names = FreshNames(is_reserved=lambda name: name in module.units[0].context.aliases)
+
+    def is_replaced(self, op: Op) -> bool:
+        return op.dialect == "omp" and self._lowers(op)
+
+    def uses_of(self, value: Value) -> Sequence[Use]:
+        return self.rewrite.snapshot.locate(value.owner).unit.uses_of(value)
 
     def symbol(self, name_hint: str) -> str:
         """Returns a fresh symbol, with its `@`."""

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 def lower(op: Op, code: Code) -> None:
     code.output.rewrite.checkpoint()
     keep_clause_comments(code, op)
-    if write := constructs()[op.name].lower:
+    if op in code.parts:
+        code.parts.pop(op)()
+    elif write := constructs()[op.name].lower:
         write(op, code)
 
 
@@ -45,6 +47,8 @@ def write_region(code: Code, region: Region, name_hint: str) -> list[str]:
         for op in block.ops:
             keep_comments(code, text[position : op.node.start], is_after_copy=is_after_copy)
             position, is_after_copy = op.node.end, op not in exits and _write(code, op, labels)
+            for clean_up in code.cleanups.pop(op, ()) if op in exits else ():
+                clean_up()
             if done and op in exits:
                 code.add(f"llvm.br {done}")
     keep_comments(code, text[position : region.node.span.end], is_after_copy=is_after_copy)
@@ -81,7 +85,7 @@ def defined_inside(op: Op) -> Iterator[Value]:
 
 def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
     """Lowers, copies or drops an op, and returns whether it was copied."""
-    if op.dialect == "omp" and code.output.lowers(op):
+    if code.output.is_replaced(op):
         lower(op, code)
         return False
     if op.name in RETURNS:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, COMPOSITE, DECLARATIONS, is_loop_wrapper, lock_of
@@ -11,8 +11,8 @@ from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
-from omp_acc_lsp.lowering.to_runtime.table import EXITS, is_description
-from omp_acc_lsp.text.phrases import quoted
+from omp_acc_lsp.lowering.to_runtime.barriers import is_cancellable
+from omp_acc_lsp.lowering.to_runtime.table import EXITS, HANDLE_GROUPS, is_description
 
 # They are valid only inside the construct that they belong to.
 _DEPENDENT = (*CANCELLATION, "omp.ordered", "omp.ordered.region", "omp.scan", "omp.distribute")
@@ -41,9 +41,8 @@ def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> S
     """Returns the ops to lower with `chosen`. Raises `UnsupportedError` if they cannot be lowered on their own."""
     everything = [op for unit in module.units for op in unit.omp_acc_ops if op.dialect == "omp"]
     ops = {op for construct in chosen for op in _lowered_together(construct)}
-    # LLVM's translation would give the critical sections that stay a lock of their own.
-    while others := _sharing_a_lock(ops, everything):
-        ops.update(op for critical in others for op in _lowered_together(critical))
+    while others := _sharing_something(ops, everything):
+        ops.update(op for other in others for op in _lowered_together(other))
     # Users come after what they use, so one backward pass handles chains of descriptions.
     for op in filter(is_description, reversed(everything)):
         users = [use.op for result in op.results for use in snapshot.locate(op).unit.uses_of(result)]
@@ -58,6 +57,7 @@ def selection_for(chosen: Sequence[Op], module: Module, snapshot: Snapshot) -> S
     outermost = [op for op in everything if op in ops and ops.isdisjoint(op.ancestors())]
     for op in outermost:
         _check_surroundings(op)
+    _check_allocations(ops, everything)
     return Selection(outermost, ops)
 
 
@@ -70,6 +70,7 @@ def _is_part(op: Op) -> bool:
     parent = op.parent
     return parent is not None and (
         is_loop_wrapper(parent)
+        or op.name == "omp.taskloop.wrapper"
         or parent.name in ("omp.sections", "omp.atomic.capture")
         or (COMPOSITE in op.attributes and parent.name == "omp.parallel" and COMPOSITE in parent.attributes)
     )
@@ -77,14 +78,29 @@ def _is_part(op: Op) -> bool:
 
 def _lowered_together(op: Op) -> Iterator[Op]:
     yield op
+    # Each barrier of a team that can be cancelled is a cancellation point.
+    if op.name == "omp.parallel" and is_cancellable(op):
+        yield from (inner for inner in op.walk() if inner.dialect == "omp")
     for inner in op.children:
         if _is_part(inner) or any(each.name in _DEPENDENT for each in inner.walk()):
             yield from _lowered_together(inner)
 
 
-def _sharing_a_lock(ops: set[Op], everything: list[Op]) -> list[Op]:
-    locks = set(map(lock_of, ops)) - {None}
-    return [op for op in everything if op not in ops and lock_of(op) in locks]
+def _shared_by(op: Op) -> set[Hashable]:
+    """Returns the op's loop handles, or its lock: LLVM's translation would give a critical section another."""
+    handles = (use.value for group in HANDLE_GROUPS for use in op.group(group))
+    return {lock_of(op), *handles} - {None}
+
+
+def _sharing_something(ops: set[Op], everything: list[Op]) -> list[Op]:
+    shared = {each for op in ops for each in _shared_by(op)}
+    return [op for op in everything if op not in ops and not shared.isdisjoint(_shared_by(op))]
+
+
+def _check_allocations(ops: set[Op], everything: list[Op]) -> None:
+    for op in (op for op in everything if op in ops and op.name in ("omp.allocate_dir", "omp.allocate_free")):
+        if not ops.issuperset(filter(_is_construct, op.top_level.walk())):
+            raise UnsupportedError(op, "it moves a variable that other constructs may use; lower the whole function")
 
 
 def _check_surroundings(op: Op) -> None:
@@ -92,6 +108,8 @@ def _check_surroundings(op: Op) -> None:
         raise UnsupportedError(op, "it is inside `omp.target`, which may run on a device; lower that first")
     if op.name == "omp.ordered":
         raise UnsupportedError(op, "its loop must set up the dependences; lower the loop")
+    if op.name in (*CANCELLATION, "omp.scan"):
+        raise UnsupportedError(op, "it is lowered only with the construct that it belongs to; lower that")
     team = enclosing(op, "omp.parallel")
-    if team and (cancel := next((inner for inner in team.walk() if inner.name in CANCELLATION), None)):
-        raise UnsupportedError(op, f"its team has {quoted(cancel.name)}, and cancellation is not lowered")
+    if team and is_cancellable(team):
+        raise UnsupportedError(op, "an `omp.cancel` may make its team leave it; lower the `omp.parallel`")

@@ -9,14 +9,7 @@ from pkgutil import walk_packages
 from typing import TYPE_CHECKING, NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import argument_count
-from omp_acc_lsp.dialects.omp.constructs import (
-    CANCELLATION,
-    COMBINED,
-    COMPOSITE,
-    REWRITTEN_BY_FLANG,
-    TASKLOOP_WRAPPERS,
-    TASKLOOPS,
-)
+from omp_acc_lsp.dialects.omp.constructs import COMBINED, COMPOSITE, REWRITTEN_BY_FLANG
 from omp_acc_lsp.dialects.omp.renamed import NEWER_NAMES, field_name
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
@@ -32,25 +25,17 @@ Lowering = Callable[[Op, "Code"], None]
 
 EXITS = ("omp.terminator", "omp.yield")
 
-_FAMILIES = {
-    "cancellation": CANCELLATION,
-    "a scan": ("omp.scan",),
-    "a loop of tasks": (*TASKLOOPS, *TASKLOOP_WRAPPERS),
-    "a loop transformation": (
-        *("omp.canonical_loop", "omp.new_cli", "omp.tile", "omp.fuse"),
-        *("omp.unroll_heuristic", "omp.unroll_partial"),
-    ),
-    "a construct that flang's passes turn into others": (*REWRITTEN_BY_FLANG, "omp.workshare.loop_wrapper"),
-}
+_FOR_FLANG = (*REWRITTEN_BY_FLANG, "omp.workshare.loop_wrapper")
 # These fields are written under a keyword that is not their name.
 _KEYWORDS = {"reduction_mod": "reduction", "tile_sizes": "tiles"}
 # These fields hold the part of a clause that comes from an `omp.iterator`.
 _ITERATED = ("depend_iterated", "depend_iterated_kinds")
 # The block arguments of these are their own, and no clause's.
-_WITH_OWN_ARGUMENTS = ("omp.loop_nest", "omp.atomic.update")
+_WITH_OWN_ARGUMENTS = ("omp.loop_nest", "omp.canonical_loop", "omp.atomic.update", "omp.atomic.compare")
+HANDLE_GROUPS = ("cli", "applyee", "applyees", "generatees")
 # The operand groups that take a description. Any other would need its value, and it has none.
 _DESCRIBED = (
-    *("bounds", "members", "map_vars"),
+    *("bounds", "members", "map_vars", *HANDLE_GROUPS),
     *("has_device_addr_vars", "is_device_ptr_vars", "use_device_addr_vars", "use_device_ptr_vars"),
 )
 
@@ -99,7 +84,7 @@ def check(op: Op) -> None:
     """Raises `UnsupportedError` unless the op and all its clauses are handled."""
     known = constructs().get(op.name)
     if known is None:
-        family = next((f", which is {family}," for family, names in _FAMILIES.items() if op.name in names), "")
+        family = ", which is a construct that flang's passes turn into others," * (op.name in _FOR_FLANG)
         raise UnsupportedError(op, f"{quoted(op.name)}{family} is not lowered to runtime calls")
     if not op.is_readable or op.definition is None:
         raise UnsupportedError(op, f"the clauses of {quoted(op.name)} could not be read")
@@ -125,7 +110,7 @@ def check_dimensions(op: Op) -> None:
 
 
 def check_use_of_description(use: Use) -> None:
-    """Raises `UnsupportedError` unless this use of a map or of bounds is in a clause that reads it."""
+    """Raises `UnsupportedError` unless this use of a map, bounds or a loop handle is in a clause that reads it."""
     groups = use.op.fields.groups if use.op.dialect == "omp" else {}
     if not any(use.position in groups.get(group, ()) for group in _DESCRIBED):
         reason = f"{quoted(use.spelling)} describes a map, and has no value for {quoted(use.op.name)} to use"

@@ -1,10 +1,11 @@
-"""Finds the type of a value of the input, and its value if it is a constant."""
+"""Finds the type of a value of the input, its value if it is a constant, and where it is available."""
 
 from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.core import Op, Region, Value
+from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.syntax.tokens import is_location
 from omp_acc_lsp.syntax.types.model import Type, parse_type
@@ -30,6 +31,23 @@ def integer_of(value: Value | None) -> int | None:
 
 def is_static_allocation(op: Op) -> bool:
     return op.name == "llvm.alloca" and integer_of(op.operands[0]) is not None
+
+
+def has_dynamic_allocation(region: Region) -> bool:
+    """Returns whether the region takes stack whose size or number of copies is not known."""
+    allocations = (op for op in region.ops if op.name == "llvm.alloca")
+    return any(not is_static_allocation(op) or op.block is not region.blocks[0] for op in allocations)
+
+
+def always_runs_after(op: Op, first: Op) -> bool:
+    """Returns whether `first` dominates `op`."""
+    region = first.block.region
+    beside = next((outer for outer in (op, *op.ancestors()) if outer.block.region is region), None)
+    if beside is None or region is None:
+        return False
+    if beside.block is first.block:
+        return beside.node.start > first.node.start
+    return first.block is region.blocks[0] or Dominance(region).dominates(first.block, beside.block)
 
 
 def global_type(op: Op) -> str | None:

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.dialects.omp.constructs import TASKLOOP_WRAPPERS
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering.runtime import I64, PTR
-from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.name_hints import name_hint_for
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 from omp_acc_lsp.text.phrases import quoted
@@ -41,9 +42,18 @@ def linear_variables(op: Op, code: Code) -> Iterator[Linear]:
             raise refusal(op, _GROUP, "linear", f"{quoted(use.spelling)} is not known to be the address of an integer")
         name_hint, original = f"{name_hint_for(use.value)}.linear", code.use(use)
         code.comment(f"{op.name}: linear({use.spelling}) counts on from its value here")
-        start = code.load(f"{name_hint}.start", original, type_)
+        start = _start(use, type_, f"{name_hint}.start", code)
         copy = code.slot(name_hint, type_)
         yield Linear(use.value, type_, original, copy, start, code.use_as(step, type_, f"{name_hint}.step"))
+
+
+def _start(use: Use, type_: str, name_hint: str, code: Code) -> str:
+    wrapper, owner = use.op.parent, use.value and use.value.owner
+    is_in_task = wrapper is not None and wrapper.name in TASKLOOP_WRAPPERS
+    if is_in_task and isinstance(code, Outlined) and owner and code.op not in (owner, *owner.ancestors()):
+        # The last task of the loop may hand its value back before another starts.
+        return code.capture(code.outer.load(name_hint, code.outer.use(use), type_), type_)
+    return code.load(name_hint, code.use(use), type_)
 
 
 @contextmanager

@@ -5,13 +5,15 @@ from __future__ import annotations
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, PrivateVariable, variables_of
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError
-from omp_acc_lsp.lowering.runtime import BARRIER, PTR, Ident
+from omp_acc_lsp.lowering.runtime import PTR
+from omp_acc_lsp.lowering.to_runtime.barriers import barrier
+from omp_acc_lsp.lowering.to_runtime.clauses.allocators import ALLOCATE, Allocations
 from omp_acc_lsp.lowering.to_runtime.code import Code, Storage
 from omp_acc_lsp.lowering.to_runtime.table import refusal
-from omp_acc_lsp.lowering.to_runtime.values import is_static_allocation
+from omp_acc_lsp.lowering.to_runtime.values import has_dynamic_allocation
 from omp_acc_lsp.rewrite.inlining import is_used
 
-PRIVATE = (GROUP, *ATTRIBUTES)
+PRIVATE = (GROUP, *ATTRIBUTES, *ALLOCATE)
 
 
 class Privates:
@@ -22,6 +24,8 @@ class Privates:
 
     def __init__(self, op: Op, code: Code, storage: Storage | None = None) -> None:
         self._op, self._code, self._storage = op, code, storage
+        self._allocations = Allocations(op, code)
+        code.cleanups[op].append(lambda: self.release(code))
         try:
             self.variables = variables_of(op, code.output.module)
         except CannotRewriteError as error:
@@ -36,7 +40,7 @@ class Privates:
         """Writes the barrier of `private_barrier`. All threads of the team must reach the construct."""
         if NEEDS_BARRIER in self._op.attributes:
             self._code.comment("private_barrier: no thread writes an original before all have read it")
-            self._code.kmpc(BARRIER, flags=Ident.IMPLICIT_BARRIER)
+            barrier([self._op, *self._op.ancestors()], self._code)
 
     def release(self, code: Code) -> None:
         """Inlines the `dealloc` regions into `code`, which is the function of the setup or is outlined from it."""
@@ -44,22 +48,28 @@ class Privates:
             if variable.dealloc:
                 code.comment(f"dealloc of {variable.symbol}")
                 code.inline(variable.dealloc, [code.name_of(variable.argument)], f"{variable.name_hint}.dealloc")
+        self._allocations.free(code)
 
     def _initialize(self, variable: PrivateVariable) -> str:
         code, slot = self._code, "%unused"
+        allocated = self._allocations.storage_for(variable.original)
         if variable.needs_storage:
             name_hint = f"{variable.name_hint}.private"
-            slot = (self._storage or code.slot)(name_hint, variable.privatizer.attributes["type"].text)
+            slot = (allocated or self._storage or code.slot)(name_hint, variable.privatizer.attributes["type"].text)
             slot = code.cast(name_hint, "addrspacecast", slot, PTR, code.type_of(variable.argument))
-        return (self._inline(variable, variable.setup, slot) if variable.setup else None) or slot
-
-    def _inline(self, variable: PrivateVariable, region: Region, private: str) -> str | None:
-        code, kind = self._code, region.name.removesuffix("_region")
+        if variable.setup is None:
+            return slot
         # The variable may be, or point to, what the region allocates. In release 20 it always is.
-        storage = self._storage if region is variable.setup else None
-        for op in region.ops if storage and not variable.is_its_storage else ():
-            if op.name == "llvm.alloca" and not (is_static_allocation(op) and op.block is region.blocks[0]):
-                raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack that a task would outlive")
+        storage = self._storage if variable.is_its_storage else allocated or self._storage
+        if storage and not variable.is_its_storage and has_dynamic_allocation(variable.setup):
+            why = "that an allocator cannot replace" if allocated else "that a task would outlive"
+            raise refusal(self._op, GROUP, "private", f"{variable.symbol} needs stack {why}")
+        return self._inline(variable, variable.setup, slot, storage) or slot
+
+    def _inline(
+        self, variable: PrivateVariable, region: Region, private: str, storage: Storage | None = None
+    ) -> str | None:
+        code, kind = self._code, region.name.removesuffix("_region")
         original = code.use(variable.original) if is_used(region.arguments[0]) else "%unused"
         code.comment(f"{kind} of {variable.symbol}")
         return code.inline(

@@ -1,4 +1,4 @@
-"""Divides a range of iteration numbers among threads or teams."""
+"""Divides a range of iteration numbers among threads, teams or tasks."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64
+from omp_acc_lsp.lowering.to_runtime.barriers import cancellable, gather_team, is_cancellable
 from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 
 
@@ -29,6 +31,7 @@ class Schedule(IntEnum):
 
 
 _MODIFIERS = {"ordered": 32, "monotonic": 1 << 29, "nonmonotonic": 1 << 30}
+_TASKS_PER_THREAD = 10
 
 
 class Range(NamedTuple):
@@ -69,10 +72,11 @@ def shared_statically(
     if chunk:
         stride = code.load(f"{name_hint}.stride", bounds.stride, I64)
         reach = code.arithmetic(f"{name_hint}.reach", "sub", own.last, own.first)
-        with _chunks(code, name_hint, Range(own.first, whole.last), reach, stride) as piece:
+        with cancellable(op, code), _chunks(code, name_hint, Range(own.first, whole.last), reach, stride) as piece:
             yield piece
     else:
-        yield own
+        with cancellable(op, code):
+            yield own
     code.comment(f"{op.name}: this caller's share is done")
     code.kmpc(runtime.FOR_STATIC_FINI)
 
@@ -83,19 +87,30 @@ def dispatched(
 ) -> Iterator[Range]:
     """Writes a dynamic schedule, in which each thread asks the runtime for one range after another."""
     bounds, one = _BoundSlots(code, "wsloop"), code.constant(1)
+    gather_team([op, *op.ancestors()], code)
     number = schedule + sum(_MODIFIERS[modifier] for modifier in modifiers)
     terms = [f"{schedule.value} ({schedule.in_words})", *(f"{_MODIFIERS[name]:#x} ({name})" for name in modifiers)]
     code.comment(f"{op.name}: schedule {' + '.join(terms)}")
     code.kmpc(runtime.DISPATCH_INIT, code.integer(number), *whole, one, chunk or one)
     ask, work, done = (code.names.block(f"wsloop.{name}") for name in ("ask", "chunk", "done"))
+
+    def ask_for_range(block: str, if_found: str) -> None:
+        code.label(block)
+        code.comment(f"{op.name}: the next range, or 0 once there is none")
+        found = code.kmpc(runtime.DISPATCH_NEXT, *bounds.slots, name_hint="wsloop.found")
+        has_work = code.compare("wsloop.has_work", "ne", found, code.integer(0), I32)
+        code.add(f"llvm.cond_br {has_work}, {if_found}, {done}")
+
+    if is_cancellable(op):
+        code.exits[op] = code.names.block("wsloop.skip")
     code.add(f"llvm.br {ask}")
-    code.label(ask)
-    code.comment(f"{op.name}: the next range, or 0 once there is none")
-    found = code.kmpc(runtime.DISPATCH_NEXT, *bounds.slots, name_hint="wsloop.found")
-    code.add(f"llvm.cond_br {code.compare('wsloop.has_work', 'ne', found, code.integer(0), I32)}, {work}, {done}")
+    ask_for_range(ask, work)
     code.label(work)
     yield bounds.read()
     code.add(f"llvm.br {ask}")
+    if skip := code.exits.pop(op, None):
+        # The runtime can reuse its record of the loop only when each thread has been told that nothing is left.
+        ask_for_range(skip, skip)
     code.label(done)
 
 
@@ -121,16 +136,45 @@ def shared_by_team_number(code: Code, whole: Range, chunk: str | None) -> Iterat
         with _chunks(code, "distribute", Range(first, whole.last), reach, stride) as piece:
             yield piece
         return
-    share = code.arithmetic("distribute.share", "udiv", count, teams)
-    spare = code.arithmetic("distribute.spare", "urem", count, teams)
+    yield _even_share(code, "distribute", count, teams, team)
+
+
+@contextmanager
+def shared_among_tasks(op: Op, code: Code, whole: Range) -> Iterator[Range]:
+    """Writes a loop over the tasks of a task loop. They get the ranges that `__kmpc_taskloop` would give them."""
+    one, stated = code.constant(1), op.operand("grainsize") or op.operand("num_tasks")
+    if stated:
+        size = code.intrinsic("taskloop.size", "smax", code.use_as(stated, I64, "taskloop.stated"), one)
+    else:
+        code.comment(f"{op.name}: {_TASKS_PER_THREAD} tasks for each thread of the team")
+        threads = code.resized("threads", code.call(runtime.BOUND_NUM_THREADS, [code.ident()], "threads.i32"), I32, I64)
+        size = code.arithmetic("taskloop.size", "mul", threads, code.constant(_TASKS_PER_THREAD))
+    if op.operand("grainsize") and attribute_text(op, "grainsize_mod") == "strict":
+        code.comment(f"{op.name}: each task but the last gets exactly `grainsize` iterations")
+        with _chunks(code, "taskloop", whole, code.arithmetic("taskloop.reach", "sub", size, one), size) as piece:
+            yield piece
+        return
+    code.comment(f"{op.name}: each task gets an even share of the iterations")
+    count = code.arithmetic("taskloop.count", "add", whole.last, one)
+    if op.operand("grainsize"):
+        size = code.intrinsic("taskloop.wanted", "smax", code.arithmetic("taskloop.grains", "udiv", count, size), one)
+    tasks = code.intrinsic("taskloop.tasks", "smin", size, count)
+    with code.repeating("taskloop.number", tasks, I64, "") as number:
+        yield _even_share(code, "taskloop", count, tasks, number)
+
+
+def _even_share(code: Code, name_hint: str, count: str, parts: str, part: str) -> Range:
+    """Returns one of `parts` ranges of `count` iterations. The first ones take one each of those that are left over."""
+    share = code.arithmetic(f"{name_hint}.share", "udiv", count, parts)
+    spare = code.arithmetic(f"{name_hint}.spare", "urem", count, parts)
 
     def start_of(name_hint: str, number: str) -> str:
         even = code.arithmetic(f"{name_hint}.even", "mul", number, share)
         return code.arithmetic(name_hint, "add", even, code.intrinsic(f"{name_hint}.extra", "smin", number, spare))
 
-    first = start_of("distribute.first", team)
-    end = start_of("distribute.end", code.arithmetic("next_team", "add", team, one))
-    yield Range(first, code.arithmetic("distribute.last", "sub", end, one))
+    first = start_of(f"{name_hint}.first", part)
+    end = start_of(f"{name_hint}.end", code.arithmetic(f"{name_hint}.following", "add", part, code.constant(1)))
+    return Range(first, code.arithmetic(f"{name_hint}.last", "sub", end, code.constant(1)))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Lowers the four atomic constructs. Their hints and `atomic_control` only guide the choice of instructions."""
+"""Lowers the atomic constructs. Their hints, `weak` and `atomic_control` only guide the choice of instructions."""
 
 from __future__ import annotations
 
@@ -35,6 +35,7 @@ def write(op: Op, code: Code) -> None:
 
 
 @construct("omp.atomic.update", "x", "atomic_control", *_CLAUSES)
+@construct("omp.atomic.compare", "x", "weak", *_CLAUSES)
 def update(op: Op, code: Code) -> None:
     _update(op, op, code, wants_new=False)
 

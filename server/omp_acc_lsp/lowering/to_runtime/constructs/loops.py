@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
-from omp_acc_lsp.lowering.runtime import I64, Ident
+from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.barriers import barrier, end_cancellation, end_with_barrier, is_cancellable
 from omp_acc_lsp.lowering.to_runtime.clauses.linear import LINEAR, Linear, linear_iteration, linear_variables
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
@@ -22,7 +23,7 @@ from omp_acc_lsp.lowering.to_runtime.clauses.schedules import (
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
 from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
-from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
+from omp_acc_lsp.lowering.to_runtime.constructs.scan import Scan, is_scanned
 from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
 from omp_acc_lsp.lowering.to_runtime.table import construct, part, refusal
 
@@ -40,49 +41,63 @@ part("omp.loop_nest", *BOUNDS, "loop_inclusive", "collapse_num_loops")
 @construct("omp.wsloop", "nowait", "ordered", *_SCHEDULE, *_ORDER, *LINEAR, *PRIVATE, *REDUCTION)
 @construct("omp.simd", *_SIMD_HINTS, *_ORDER, *LINEAR, *PRIVATE, *REDUCTION)
 def loop(op: Op, code: Code) -> None:
-    wrappers: dict[str, Op] = {}
-    nest = op
-    while nest.name != "omp.loop_nest":
-        wrappers[nest.name] = nest
-        [nest] = ops_with_comments(nest, code)
+    wrappers, nest = wrappers_and_nest(op, code)
     distribute, wsloop = wrappers.get("omp.distribute"), wrappers.get("omp.wsloop")
 
     with ExitStack() as ends:
         linear = [
             variable
             for wrapper in wrappers.values()
-            for variable in ends.enter_context(_variables(wrapper, code, is_for_team=wsloop is not None))
+            for variable in ends.enter_context(variables_of(wrapper, nest, code, is_for_team=wsloop is not None))
         ]
+        scan = Scan(list(wrappers.values()), nest, code) if is_scanned(nest) else None
+        if scan:
+            ends.callback(scan.clean_up)
+        is_ordered = wsloop is not None and (scan is not None or _has_ordered_regions(wsloop))
         iterations = Iterations(nest, code)
         own = iterations.range
         if distribute:
             own = ends.enter_context(_among_teams(distribute, code, own, is_in_parallel=wsloop is not None))
         if wsloop:
-            own = ends.enter_context(_among_threads(wsloop, code, own, iterations))
+            own = ends.enter_context(_among_threads(wsloop, code, own, iterations, is_ordered=is_ordered))
         if "omp.simd" in wrappers:
             code.comment("omp.simd: a plain loop, which LLVM may vectorize as it would any other")
         with code.counting("iteration", *own) as number:
-            with iterations.numbered(number), linear_iteration(linear, code, number, iterations.range.last):
+            with (
+                iterations.numbered(number),
+                linear_iteration(linear, code, number, iterations.range.last),
+                scan.iteration() if scan else nullcontext(),
+            ):
                 code.region(nest.regions[0], "loop_nest")
-            if wsloop and _has_ordered_regions(wsloop):
+            if is_ordered:
                 code.comment("omp.wsloop: ordered; the turn passes to the next iteration")
                 code.kmpc(runtime.DISPATCH_FINI)
 
 
+def wrappers_and_nest(op: Op, code: Code) -> tuple[dict[str, Op], Op]:
+    """Returns `op` and the wrappers in it by their names, and the `omp.loop_nest` that they hold."""
+    wrappers: dict[str, Op] = {}
+    while op.name != "omp.loop_nest":
+        wrappers[op.name] = op
+        [op] = ops_with_comments(op, code)
+    return wrappers, op
+
+
 @contextmanager
-def _variables(wrapper: Op, code: Code, *, is_for_team: bool) -> Iterator[list[Linear]]:
+def variables_of(wrapper: Op, nest: Op, code: Code, *, is_for_team: bool) -> Iterator[list[Linear]]:
     """Sets up and finishes a wrapper's private, reduction and linear variables, around the whole composite loop."""
-    privates, reductions = Privates(wrapper, code), Reductions(wrapper, code)
+    privates = Privates(wrapper, code)
+    reductions = None if is_scanned(nest) else Reductions(wrapper, code)
     linear = list(linear_variables(wrapper, code))
     if is_for_team and linear:
         code.comment("linear: no thread hands a value back before all have read the first")
-        code.kmpc(runtime.BARRIER, flags=Ident.IMPLICIT_BARRIER)
+        barrier([wrapper, *wrapper.ancestors()], code)
     elif is_for_team:
         privates.wait_for_team()
     yield linear
-    if wrapper.name == "omp.simd":
+    if reductions and wrapper.name == "omp.simd":
         reductions.combine_alone(is_shared=is_for_team)
-    else:
+    elif reductions:
         reductions.combine_across_threads()
     privates.release(code)
     if wrapper.name == "omp.wsloop":
@@ -105,7 +120,7 @@ def _among_teams(op: Op, code: Code, whole: Range, *, is_in_parallel: bool) -> I
 
 
 @contextmanager
-def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> Iterator[Range]:
+def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations, *, is_ordered: bool) -> Iterator[Range]:
     kind, modifier = attribute_text(op, "schedule_kind") or "static", attribute_text(op, "schedule_mod")
     if kind not in _KINDS:
         raise refusal(op, "schedule_kind", f"schedule({kind})")
@@ -115,7 +130,7 @@ def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> 
     has_dependences = "ordered" in op.attributes and is_doacross(op)
     if has_dependences:
         begin_doacross(op, iterations, code)
-    if _has_ordered_regions(op):
+    if is_ordered:
         sharing = dispatched(op, code, whole, schedule, chunk, "ordered")
     elif kind == "static":
         sharing = shared_statically(op, code, whole, schedule, chunk)
@@ -126,6 +141,10 @@ def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations) -> 
         yield own
     if has_dependences:
         code.kmpc(runtime.DOACROSS_FINI)
+    end_cancellation(op, code)
+    if op.parent and op.parent.name == "omp.distribute" and is_cancellable(op):
+        code.comment("omp.distribute: the team's next range is a new loop, which may be cancelled in its turn")
+        barrier([op, *op.ancestors()], code)
 
 
 def _has_ordered_regions(wsloop: Op) -> bool:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.lowering.to_runtime.barriers import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.table import construct
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I64
+from omp_acc_lsp.lowering.to_runtime.barriers import end_cancellation, end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range, Schedule, shared_statically
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
-from omp_acc_lsp.lowering.to_runtime.constructs.synchronization import end_with_barrier
 from omp_acc_lsp.lowering.to_runtime.table import construct, part
 
 part("omp.section")
@@ -34,6 +34,7 @@ def sections(op: Op, code: Code) -> None:
             code.region(section.regions[0], block[1:])
             code.add(f"llvm.br {done}")
         code.label(done)
+    end_cancellation(op, code)
     reductions.combine_across_threads()
     privates.release(code)
     end_with_barrier(op, code)

@@ -7,6 +7,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import integer_of
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, PTR, Function, Ident
+from omp_acc_lsp.lowering.to_runtime.barriers import barrier, end_with_barrier, gather_team
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.table import construct, refusal
@@ -14,16 +15,10 @@ from omp_acc_lsp.syntax.tokens import symbol_path
 from omp_acc_lsp.text.phrases import quoted
 
 
-def end_with_barrier(op: Op, code: Code) -> None:
-    if "nowait" not in op.attributes:
-        code.comment(f"end of {op.name}: the implicit barrier")
-        code.kmpc(runtime.BARRIER, flags=Ident.IMPLICIT_BARRIER)
-
-
 @construct("omp.barrier")
-def barrier(_: Op, code: Code) -> None:
+def explicit_barrier(op: Op, code: Code) -> None:
     code.comment("omp.barrier")
-    code.kmpc(runtime.BARRIER, flags=Ident.EXPLICIT_BARRIER)
+    barrier(op.ancestors(), code, Ident.EXPLICIT_BARRIER)
 
 
 @construct("omp.flush", "varList")
@@ -81,6 +76,8 @@ def single(op: Op, code: Code) -> None:
         privates.release(code)
         code.kmpc(runtime.END_SINGLE)
     variables = op.group("copyprivate_vars")
+    if variables:
+        gather_team(op.ancestors(), code)
     for variable, symbol in zip(variables, op.items("copyprivate_syms"), strict=True):
         copier = code.output.module.table.lookup(symbol_path(symbol.text))
         if copier is None or copier.name != "llvm.func" or code.type_of(variable) != PTR:

@@ -2,19 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, TaskFlag, flag_names
+from omp_acc_lsp.lowering.to_runtime.barriers import cancellable
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
-from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.clauses.reduction_variables import Reduction, fields_of, reductions_of
+from omp_acc_lsp.lowering.to_runtime.clauses.task_reductions import join_reductions, register_reductions
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.table import construct
 from omp_acc_lsp.lowering.to_runtime.tasking import DEPEND, Task, dependences_of
 
-
 # `mergeable` only permits something, and the runtime never makes use of it.
-@construct("omp.task", "if_expr", "final", "untied", "mergeable", "priority", "event_handle", *DEPEND, *PRIVATE)
+TASK_CLAUSES = ("if_expr", "final", "untied", "mergeable", "priority", *fields_of("in_reduction"), *PRIVATE)
+
+
+@construct("omp.task", "event_handle", *DEPEND, *TASK_CLAUSES)
 def task(op: Op, code: Code) -> None:
-    created = Task(op, code, "task", _flags(op, code))
+    with new_task(op, code, "task") as body:
+        body.region(op.regions[0], "task")
+
+
+@contextmanager
+def new_task(op: Op, code: Code, kind: str) -> Iterator[Outlined]:
+    """Creates a task with the clauses of `op`, and yields the function into which its work is to be written."""
+    created = Task(op, code, kind, _flags(op, code, "it" if kind == "task" else "a task"))
     if priority := op.operand("priority"):
         created.prioritize(code.use_as(priority, I32, "priority"))
     if handle := op.operand("event_handle"):
@@ -23,19 +38,21 @@ def task(op: Op, code: Code) -> None:
         code.store(code.address_bits("event.handle", event), code.pointer(handle), I64)
     # The creator sets the variables up, so that `firstprivate` sees the values of this moment.
     privates = Privates(op, code, created.field)
-    created.body.region(op.regions[0], "task")
+    join_reductions(op, created.body)
+    with cancellable(op, created.body):
+        yield created.body
     privates.release(created.body)
     created.launch(code.operand(op, "if_expr") or True)
 
 
-def _flags(op: Op, code: Code) -> str:
+def _flags(op: Op, code: Code, what: str) -> str:
     flags = TaskFlag(0) if "untied" in op.attributes else TaskFlag.TIED
     flags |= TaskFlag.PRIORITY if op.operand("priority") else 0
     flags |= TaskFlag.DETACHABLE if op.operand("event_handle") else 0
     final = code.operand(op, "final")
     in_words = flag_names(flags) or "untied"
     maybe_final = f", plus {int(TaskFlag.FINAL)} if it is final" if final else ""
-    code.comment(f"omp.task: allocate it, with flags {int(flags)} ({in_words}){maybe_final}")
+    code.comment(f"{op.name}: allocate {what}, with flags {int(flags)} ({in_words}){maybe_final}")
     if final is None:
         return code.integer(int(flags))
     return code.select("task.flags", final, code.integer(int(flags | TaskFlag.FINAL)), code.integer(int(flags)), I32)
@@ -57,10 +74,24 @@ def taskyield(_: Op, code: Code) -> None:
     code.kmpc(runtime.TASKYIELD, code.integer(0), name_hint="yielded")
 
 
-@construct("omp.taskgroup")
+@construct("omp.taskgroup", *fields_of("task_reduction"))
 def taskgroup(op: Op, code: Code) -> None:
-    code.comment("omp.taskgroup")
+    reductions = reductions_of(op, "task_reduction", code)
+    for reduction in reductions:
+        code.bind(reduction.argument, code.use(reduction.original))
+    with new_taskgroup(op, reductions, code):
+        code.region(op.regions[0], "taskgroup")
+
+
+@contextmanager
+def new_taskgroup(op: Op, reductions: Sequence[Reduction], code: Code) -> Iterator[None]:
+    def end() -> None:
+        code.comment(f"end of {op.name}: wait for its tasks and their descendants")
+        code.kmpc(runtime.END_TASKGROUP)
+
+    code.comment(op.name + ": its tasks form a group" * (op.name != "omp.taskgroup"))
     code.kmpc(runtime.TASKGROUP)
-    code.region(op.regions[0], "taskgroup")
-    code.comment("end of omp.taskgroup: wait for its tasks and their descendants")
-    code.kmpc(runtime.END_TASKGROUP)
+    register_reductions(op, reductions, code)
+    code.cleanups[op].append(end)
+    yield
+    end()
