@@ -87,6 +87,11 @@ def _parser() -> argparse.ArgumentParser:
     lower.add_argument("file", nargs="?", metavar="FILE", help="a file, or - for standard input")
     lower.add_argument("--pass", dest="passes", action="append", metavar="NAME", help="a pass to run; may be repeated")
     lower.add_argument("--diff", action="store_true", help="print only what changes, as a unified diff")
+    lower.add_argument(
+        "--with-toolchain",
+        action="store_true",
+        help="have your tco convert FIR before omp-to-runtime; --toolchain DIR implies this",
+    )
     lower.add_argument("--list", action="store_true", help="list the bundled passes")
 
     emit = commands.add_parser("emit", parents=[release], help="print a module for an OpenACC directive")
@@ -193,7 +198,16 @@ def _run(arguments: argparse.Namespace) -> int:
         return check(arguments.paths, options)
     from omp_acc_lsp.cli.lower import list_passes, lower
 
-    return list_passes() if arguments.list else lower(arguments.file, release, arguments.passes, as_diff=arguments.diff)
+    if arguments.list:
+        return list_passes()
+    return lower(
+        arguments.file,
+        release,
+        arguments.passes,
+        as_diff=arguments.diff,
+        with_toolchain=arguments.with_toolchain,
+        folder=getattr(arguments, "toolchain", None),
+    )
 
 
 def _arguments(argv: Sequence[str] | None) -> argparse.Namespace:

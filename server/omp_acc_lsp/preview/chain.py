@@ -86,6 +86,9 @@ class Chain:
 
     async def take(self, step: Step) -> None:
         """Applies one step to `text`. Raises `RefusalError`."""
+        if self._converts_before(step):
+            await self.take(Conversion())
+            self.remarks.append(f"The FIR was first converted to the llvm dialect by {self.backends[-1]}")
         if isinstance(step, Pass):
             await in_background(self._lower, step)
             self.backends.append(BUNDLED)
@@ -99,6 +102,12 @@ class Chain:
             except ToolError as error:
                 where = "" if self._is_untouched else " (its input was the result of the passes before it)"
                 raise RefusalError(f"{error}{where}") from None
+
+    def _converts_before(self, step: Step) -> bool:
+        """A tool that is merely on PATH runs only as a step of its own, but one in the user's folder was asked for."""
+        needs_llvm_dialect = isinstance(step, ConstructLowering) or step is all_passes()[TO_RUNTIME]
+        is_one_module = self._chunk is not None or len(self.snapshot.chunks) == 1
+        return needs_llvm_dialect and is_one_module and self._toolchain.folder is not None and is_fir(self._written)
 
     @property
     def _is_untouched(self) -> bool:

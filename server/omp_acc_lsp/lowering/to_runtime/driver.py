@@ -14,6 +14,7 @@ from omp_acc_lsp.lowering.privatizers.placement import stack_block
 from omp_acc_lsp.lowering.privatizers.variables import alloca_space
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError, Rewriter, UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.faults import refuse_faults
 from omp_acc_lsp.lowering.to_runtime.output import Output
 from omp_acc_lsp.lowering.to_runtime.regions import defined_inside, lower
 from omp_acc_lsp.lowering.to_runtime.table import (
@@ -52,11 +53,13 @@ def check_module(module: Module, op: Op) -> None:
 
 def lower_constructs(outermost: Sequence[Op], lowers: Callable[[Op], bool], module: Module, rewrite: Rewriter) -> None:
     """Lowers `outermost`, which is in source order. `lowers` is true for these and for the inner ops to lower."""
-    for op in (op for outer in outermost for op in outer.walk() if op.dialect == "omp" and lowers(op)):
+    ops = [op for outer in outermost for op in outer.walk() if op.dialect == "omp" and lowers(op)]
+    for op in ops:
         _check(op, rewrite)
+    refuse_faults(ops, module, rewrite.snapshot)
     output, function = Output(module, rewrite, lowers), None
-    for function, ops in groupby(outermost, lambda op: op.top_level):
-        _lower_in(function, list(ops), output)
+    for function, own in groupby(outermost, lambda op: op.top_level):
+        _lower_in(function, list(own), output)
         rewrite.lines_after(function, [line for lines in output.functions for line in lines])
         output.functions.clear()
         if module.op is None:

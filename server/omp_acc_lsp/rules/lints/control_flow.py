@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
-from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS, callee_of
+from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.dialects.host.memory import sources
-from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, TASKLOOPS, is_loop_wrapper, lock_of
+from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, is_loop_wrapper, lock_of
+from omp_acc_lsp.dialects.omp.teams import NEW_TEAM, WAITING, WHY_PARTIAL, waits
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
 from omp_acc_lsp.rules.context import CheckContext
@@ -16,18 +17,10 @@ from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted
 
-_WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare", "omp.scope")
-_NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
-# For each of these regions, the reason why the threads of a team are not all in it together.
-_WHY_PARTIAL = {
-    **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
-    **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
-    **dict.fromkeys(("omp.wsloop", *TASKLOOPS), "the threads run different iterations of"),
-}
 _HANGS = "the program hangs, or the threads meet at different barriers"
 
 
-@op_rule("partial-barrier", *_WAITING, severity=Severity.WARNING)
+@op_rule("partial-barrier", *WAITING, severity=Severity.WARNING)
 def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Not all the threads of a team reach a barrier.
 
@@ -47,31 +40,27 @@ def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if not _waits(op):
+    if not waits(op):
         return
     subject = "this barrier" if op.name == "omp.barrier" else f"the barrier at the end of this {quoted(op.name)}"
     inner = op
     for outer in op.ancestors():
         # One wrapper directly in another is a composite construct, or an error.
-        if outer.name in _WHY_PARTIAL and not (inner is op and is_loop_wrapper(outer)):
-            message = f"{_WHY_PARTIAL[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
+        if outer.name in WHY_PARTIAL and not (inner is op and is_loop_wrapper(outer)):
+            message = f"{WHY_PARTIAL[outer.name]} the {quoted(outer.name)} around {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(outer.place, "not all the threads are here together")])
             return
         if test := _thread_test(inner, context):
             message = f"only some threads reach {subject}, so {_HANGS}"
             yield Finding(op.place, message, [(test.place, "this depends on the thread")], severity=Severity.INFO)
             return
-        if outer.name in _NEW_TEAM or outer.definition is None:
+        if outer.name in NEW_TEAM or outer.definition is None:
             return
         inner = outer
 
 
-def _waits(op: Op) -> bool:
-    return op.name in _WAITING and "nowait" not in op.attributes
-
-
 def _may_wait(blocks: Iterable[Block]) -> bool:
-    return any(_waits(op) or op.name in CALLS for block in blocks for outer in block.ops for op in outer.walk())
+    return any(waits(op) or op.name in CALLS for block in blocks for outer in block.ops for op in outer.walk())
 
 
 def _thread_test(op: Op, context: CheckContext) -> Op | None:

@@ -12,8 +12,9 @@ program allocate_clause
     end function
   end interface
   integer(omp_allocator_handle_kind) :: pages
+  integer(8), parameter :: default_space = 99  ! as in omp.h; the module has the number of an older runtime
   integer :: i, round, mine, total, misplaced, tasks
-  pages = omp_init_allocator(omp_default_mem_space, 3, [omp_alloctrait(omp_atk_alignment, 4096), &
+  pages = omp_init_allocator(default_space, 3, [omp_alloctrait(omp_atk_alignment, 4096), &
     omp_alloctrait(omp_atk_pool_size, 100000), omp_alloctrait(omp_atk_fallback, omp_atv_abort_fb)])
   misplaced = 0
   tasks = 0

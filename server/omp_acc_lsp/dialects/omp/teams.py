@@ -1,0 +1,76 @@
+"""What the threads of a team run, also by way of calls, and where they wait for each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from omp_acc_lsp.dialects.host.functions import FUNCTIONS, RETURNS, callee_of
+from omp_acc_lsp.dialects.omp.constructs import TASKLOOPS
+from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.symbol_scope import SymbolScope
+
+WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare", "omp.scope")
+NEW_TEAM = ("omp.parallel", "omp.teams", "omp.target", *FUNCTIONS)
+# For each of these regions, the reason why the threads of a team are not all in it together.
+WHY_PARTIAL = {
+    **dict.fromkeys(("omp.single", "omp.master", "omp.masked", "omp.section", "omp.task"), "one thread runs"),
+    **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
+    **dict.fromkeys(("omp.wsloop", *TASKLOOPS), "the threads run different iterations of"),
+}
+
+
+def waits(op: Op) -> bool:
+    """Returns whether `op` is a barrier or ends in one."""
+    return op.name in WAITING and "nowait" not in op.attributes
+
+
+def partial_region_around(op: Op) -> Op | None:
+    """Returns the innermost construct around `op` that the threads of its team are not all in together."""
+    for outer in op.ancestors():
+        if outer.name in WHY_PARTIAL:
+            return outer
+        if outer.name in NEW_TEAM or outer.definition is None:
+            break
+    return None
+
+
+def called_function(call: Op, scope: SymbolScope) -> Op | None:
+    """Returns the function that a direct call runs, if the module has its body."""
+    path = callee_of(call)
+    callee = scope.lookup(path, call) if path else None
+    return callee if callee and callee.regions and callee.regions[0].blocks else None
+
+
+def barrier_behind(call: Op, scope: SymbolScope) -> Op | None:
+    """Returns an op that waits for the team, and that the call reaches whatever its arguments are."""
+    pending, seen = [call], set()
+    while pending:
+        function = called_function(pending.pop(), scope)
+        if function is None or function in seen:
+            continue
+        seen.add(function)
+        for op in _always_run(function):
+            if waits(op):
+                return op
+            pending.append(op)
+    return None
+
+
+def _always_run(function: Op) -> Iterator[Op]:
+    blocks, dominance = function.regions[0].blocks, Dominance(function.regions[0])
+    ends = [block for block in blocks if block.ops and block.ops[-1].name in RETURNS]
+    for block in blocks:
+        if block is blocks[0] or (ends and all(dominance.dominates(block, end) for end in ends)):
+            yield from block.ops
+
+
+def run_by(construct: Op, scope: SymbolScope, seen: set[Op]) -> Iterator[Op]:
+    """Yields the ops in a construct and in all that it may call, but for the functions in `seen`, which grows."""
+    pending = [construct]
+    while pending:
+        for op in pending.pop().walk():
+            yield op
+            if (function := called_function(op, scope)) and function not in seen:
+                seen.add(function)
+                pending.append(function)
