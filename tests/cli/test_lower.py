@@ -2,7 +2,10 @@ import subprocess
 
 import pytest
 
+from support import running
+from support.fake_tools import fake_tool, notes_of
 from support.samples import OFFLOAD, OFFLOAD_DIFF, OFFLOAD_MARKED, PASS, UNDEFINED
+from support.tools import llvm_tool
 
 SPELLINGS = {
     "LF": lambda text: text,
@@ -33,6 +36,32 @@ def test_git_applies_the_diff(run, tmp_path, spelled):
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
     subprocess.run(["git", "-c", "core.autocrlf=false", "apply", "-p0"], input=diff.encode(), cwd=tmp_path, check=True)
     assert (tmp_path / "a.mlir").read_bytes().decode() == spelled(OFFLOAD_MARKED)
+
+
+FIR = (
+    "// a comment\nfunc.func @f(%n: !fir.ref<i32>) {\n  %0 = fir.load %n : !fir.ref<i32>\n  omp.barrier\n  return\n}\n"
+)
+TO_RUNTIME = ("--pass", "omp-to-runtime")
+
+
+def test_fir_goes_through_the_tco_of_a_toolchain(run):
+    plain = "llvm.func   @g()\n"
+    text = f"{FIR}// -----\n{plain}// -----\n{FIR}".replace("\n", "\r\n")
+    status, output, stderr = run("lower", "-", *TO_RUNTIME, "--toolchain", llvm_tool("tco").parent, stdin=text)
+    assert (status, stderr) == (0, "-: note: `tco --emit-final-mlir` has converted the FIR first\n")
+    first, second, third = output.replace("\r\n", "\n").split("// -----\n")
+    assert (first, second, output.count("\r\n")) == (third, plain, output.count("\n"))
+    assert first.startswith("// a comment\n")
+    assert "call void @__kmpc_barrier(" in running.llvm_ir(first)
+
+
+def test_tco_runs_only_on_request(run, tmp_path):
+    tco = fake_tool(tmp_path / "bin", "tco", "Path(NOTES).touch(); sys.exit('out of luck')")
+    on_path = {"PATH": str(tco.parent)}
+    status, _, stderr = run("lower", "-", *TO_RUNTIME, stdin=FIR, environment=on_path)
+    assert (status, "`--with-toolchain`" in stderr, notes_of(tco).exists()) == (1, True, False)
+    status, output, stderr = run("lower", "-", *TO_RUNTIME, "--with-toolchain", stdin=FIR, environment=on_path)
+    assert (status, output, "the FIR was not converted: tco failed: out of luck" in stderr) == (1, "", True)
 
 
 def test_list(run):

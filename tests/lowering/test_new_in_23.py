@@ -53,7 +53,6 @@ def run(name, text):
         ),
         (region("omp.target kernel_type(bare)", region("omp.teams")) + " {omp.combined}", "`kernel_type(bare)`"),
         (region("omp.teams dyn_groupprivate(%n : i32)"), "`dyn_groupprivate`"),
-        (region("omp.taskloop.context", loop("omp.taskloop.wrapper")) + " {omp.combined}", "a loop of tasks"),
         (iterator("", "%x"), "`omp.iterator`"),
         (f"{iterator('', '%x')}‸omp.taskwait depend(taskdependin -> %all : {ADDRESSES})", "it has an iterator"),
         (f"{iterator(MAP, '%m')}‸omp.target_update map_iterated(%all : {ADDRESSES})", "`map_iterated`"),

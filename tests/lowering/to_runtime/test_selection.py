@@ -14,6 +14,16 @@ SECTIONS = region("omp.sections", region("omp.section", "llvm.store %n, %x : i32
 COMPOSITE = region(
     "omp.parallel", f"omp.wsloop {{\n{loop('omp.simd', 'omp.flush')} {{omp.composite}}\n}} {{omp.composite}}"
 )
+TILED = "\n".join(
+    [
+        "%outer = omp.new_cli\n%inner = omp.new_cli",
+        region(
+            "omp.canonical_loop(%outer) %i : i32 in range(%n)",
+            region("‸omp.canonical_loop(%inner) %j : i32 in range(%n)", "omp.flush"),
+        ),
+        "omp.tile <- (%outer, %inner) sizes(%n, %n : i32, i32)",
+    ]
+)
 
 
 @pytest.mark.parametrize(
@@ -24,6 +34,12 @@ COMPOSITE = region(
         (region("omp.parallel", SECTIONS.replace("llvm.store", "‸llvm.store")), "parallel"),
         (COMPOSITE.replace("omp.loop_nest", "‸omp.loop_nest"), "parallel flush"),
         (loop("‸omp.wsloop ordered(0)", region("omp.ordered.region", "omp.flush")), "flush"),
+        (region("omp.parallel", loop("‸omp.taskloop", "omp.flush")), "parallel flush"),
+        (
+            region("‸omp.parallel", "omp.cancel cancellation_construct_type(parallel)\nomp.barrier") + "\nomp.flush",
+            "flush",
+        ),
+        (TILED, "flush"),
         # Left to LLVM's translation, the second would get another lock.
         ("\n".join([region("‸omp.critical"), region("omp.single", region("omp.critical"))]), "single"),
     ],

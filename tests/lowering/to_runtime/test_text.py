@@ -173,8 +173,10 @@ def test_release_20_has_no_arguments_for_has_device_addr():
 @pytest.mark.parametrize(
     ("source", "place", "words"),
     [
-        (function(region("omp.parallel", CANCEL)), "omp.cancel", "cancellation"),
-        (function(loop("omp.taskloop")), "omp.taskloop", "`omp.taskloop`"),
+        (function(region("omp.workshare")), "omp.workshare", "flang's passes"),
+        (function(region("omp.parallel", f"‸{CANCEL}")), "omp.cancel", "only with the construct"),
+        (function(region("omp.parallel", f"{CANCEL}\n{region('omp.master', 'omp.barrier')}")), "omp.master", "skip"),
+        (function("‸omp.allocate_dir (%x : !llvm.ptr)\nomp.barrier"), "omp.allocate_dir", "the whole function"),
         (function("omp.taskwait nowait"), "nowait", "`nowait` on `omp.taskwait`"),
         (
             function(region("omp.parallel allocate(%n : i32 -> %x : !llvm.ptr)")),
@@ -200,7 +202,7 @@ def test_release_20_has_no_arguments_for_has_device_addr():
         (function("%0 = omp.threadprivate %x : !llvm.ptr -> !llvm.ptr"), "omp.threadprivate", "address of a global"),
         (function(region("omp.target", "‸omp.barrier")), "omp.barrier", "inside `omp.target`"),
         (function(region("omp.parallel", f"‸omp.barrier\n{CANCEL}")), "omp.barrier", "`omp.cancel`"),
-        (function(region("‸omp.parallel", f"scf.if %c {{\n{CANCEL}\n}}")), "omp.cancel", "cancellation"),
+        (function(region("‸omp.parallel", f"scf.if %c {{\n{CANCEL}\n}}")), "omp.cancel", "inside `scf.if`"),
     ],
 )
 def test_a_refusal_names_its_place_and_reason(source, place, words):

@@ -85,7 +85,7 @@ def defined_inside(op: Op) -> Iterator[Value]:
 
 def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
     """Lowers, copies or drops an op, and returns whether it was copied."""
-    if code.output.is_replaced(op):
+    if op in code.parts or code.output.is_replaced(op):
         lower(op, code)
         return False
     if op.name in RETURNS:

@@ -4,7 +4,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from support import flang, running
-from support.client import on_line
+from support.client import PRODUCT, on_line
 from support.fake_tools import fake_tool, notes_of, real_folder
 from support.previewing import SHOWS_DOCUMENTS, previewing
 
@@ -142,6 +142,16 @@ async def test_tco_runs_only_once_it_is_picked(tmp_path):
         assert notes_of(tco).read_text() == "--emit-final-mlir -"
         assert result["notes"][0]["text"].endswith("so the whole module is lowered")
         assert not running.omp_ops(result["text"])
+
+
+async def test_the_tco_of_a_toolchain_folder_needs_no_step_of_its_own(tmp_path):
+    fake_tool(tmp_path, "tco", f"print({LLVM!r})")
+    async with previewing(command=[*PRODUCT, "--toolchain", tmp_path]) as editor:
+        editor.open(FIR)
+        result = await editor.preview(WHOLE)
+        assert result["backend"] == "tco, bundled"
+        assert [note["text"] for note in result["notes"]] == ["The FIR was first converted to the llvm dialect by tco"]
+        assert "@__kmpc_fork_call" in result["text"]
 
 
 async def test_without_tco_the_passes_that_work_on_fir_are_offered():

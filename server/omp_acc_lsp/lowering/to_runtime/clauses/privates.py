@@ -25,6 +25,7 @@ class Privates:
     def __init__(self, op: Op, code: Code, storage: Storage | None = None) -> None:
         self._op, self._code, self._storage = op, code, storage
         self._allocations = Allocations(op, code)
+        self._allocations.allocate_other_copies()
         code.cleanups[op].append(lambda: self.release(code))
         try:
             self.variables = variables_of(op, code.output.module)

@@ -9,6 +9,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, TaskFlag, flag_names
 from omp_acc_lsp.lowering.to_runtime.barriers import cancellable
+from omp_acc_lsp.lowering.to_runtime.clauses.allocators import ALLOCATE, Allocations
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
 from omp_acc_lsp.lowering.to_runtime.clauses.reduction_variables import Reduction, fields_of, reductions_of
 from omp_acc_lsp.lowering.to_runtime.clauses.task_reductions import join_reductions, register_reductions
@@ -74,8 +75,9 @@ def taskyield(_: Op, code: Code) -> None:
     code.kmpc(runtime.TASKYIELD, code.integer(0), name_hint="yielded")
 
 
-@construct("omp.taskgroup", *fields_of("task_reduction"))
+@construct("omp.taskgroup", *fields_of("task_reduction"), *ALLOCATE)
 def taskgroup(op: Op, code: Code) -> None:
+    Allocations(op, code).allocate_other_copies()
     reductions = reductions_of(op, "task_reduction", code)
     for reduction in reductions:
         code.bind(reduction.argument, code.use(reduction.original))

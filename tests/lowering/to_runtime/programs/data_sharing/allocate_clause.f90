@@ -12,9 +12,8 @@ program allocate_clause
     end function
   end interface
   integer(omp_allocator_handle_kind) :: pages
-  integer(8), parameter :: default_space = 99  ! as in omp.h; the module has the number of an older runtime
   integer :: i, round, mine, total, misplaced, tasks
-  pages = omp_init_allocator(default_space, 3, [omp_alloctrait(omp_atk_alignment, 4096), &
+  pages = omp_init_allocator(omp_low_lat_mem_space, 3, [omp_alloctrait(omp_atk_alignment, 4096), &
     omp_alloctrait(omp_atk_pool_size, 100000), omp_alloctrait(omp_atk_fallback, omp_atv_abort_fb)])
   misplaced = 0
   tasks = 0
@@ -34,8 +33,17 @@ program allocate_clause
     tasks = tasks + mine
     !$omp end task
     !$omp end masked
+    !$omp single private(mine) allocate(pages: mine)
+    call check(mine)
+    !$omp end single
+    !$omp sections private(mine) allocate(pages: mine)
+    call check(mine)
+    !$omp end sections
     !$omp end parallel
   end do
+  !$omp teams num_teams(2) private(mine) allocate(pages: mine)
+  call check(mine)
+  !$omp end teams
   !$omp parallel private(mine) allocate(mine)
   mine = 2
   !$omp end parallel
