@@ -12,7 +12,7 @@ from omp_acc_lsp.ir.core import Op
 
 class Overrun(NamedTuple):
     bounds: Op
-    index: int  # the first or last of the section, counted from 0
+    outside: int  # the first or last index of the section, counted from 0
     size: int  # of the array in that dimension
 
 

@@ -89,7 +89,7 @@ def _lowered_together(op: Op) -> Iterator[Op]:
 def _shared_by(op: Op) -> set[Hashable]:
     """Returns the op's loop handles, or its lock: LLVM's translation would give a critical section another."""
     handles = (use.value for group in HANDLE_GROUPS for use in op.group(group))
-    return {lock_of(op), *handles} - {None}
+    return {each for each in (lock_of(op), *handles) if each is not None}
 
 
 def _sharing_something(ops: set[Op], everything: list[Op]) -> list[Op]:
@@ -99,7 +99,7 @@ def _sharing_something(ops: set[Op], everything: list[Op]) -> list[Op]:
 
 def _check_allocations(ops: set[Op], everything: list[Op]) -> None:
     for op in (op for op in everything if op in ops and op.name in ("omp.allocate_dir", "omp.allocate_free")):
-        if not ops.issuperset(filter(_is_construct, op.top_level.walk())):
+        if any(_is_construct(other) and other not in ops for other in op.top_level.walk()):
             raise UnsupportedError(op, "it moves a variable that other constructs may use; lower the whole function")
 
 

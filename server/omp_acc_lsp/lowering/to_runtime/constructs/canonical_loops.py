@@ -123,12 +123,8 @@ def _fuse(fuse: Op, loop: Op, code: Code) -> None:
 
 def _tile(tile: Op, outermost: Op, code: Code) -> None:
     loops, stated = _loops_of(tile, code), tile.group("sizes")
-    for size in stated:
-        number = integer_of(size.value)
-        if number is None and not _is_known_before(size, outermost):
-            raise UnsupportedError(tile, f"the size {quoted(size.spelling)} is not known before the loops", size.place)
-        if number is not None and number < 1:
-            raise UnsupportedError(tile, f"the size {quoted(size.spelling)} is not positive", size.place)
+    for use in stated:
+        _check_size(use, outermost)
     for outer in loops[:-1]:
         list(ops_with_comments(outer, code))
     trip_counts = [loop.group("tripCount")[0] for loop in loops]
@@ -150,8 +146,12 @@ def _tile(tile: Op, outermost: Op, code: Code) -> None:
         code.region(loops[-1].regions[0], "canonical_loop")
 
 
-def _is_known_before(size: Use, loop: Op) -> bool:
-    return size.value in visible_values(InsertionPoint.before(loop))
+def _check_size(size: Use, loop: Op) -> None:
+    number = integer_of(size.value)
+    if number is None and size.value not in set(visible_values(InsertionPoint.before(loop))):
+        raise UnsupportedError(size.op, f"the size {quoted(size.spelling)} is not known before the loops", size.place)
+    if number is not None and number < 1:
+        raise UnsupportedError(size.op, f"the size {quoted(size.spelling)} is not positive", size.place)
 
 
 def _tile_count(hint: str, count: str, size: str, wide: str, code: Code) -> str:

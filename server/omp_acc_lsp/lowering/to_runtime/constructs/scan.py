@@ -44,7 +44,7 @@ class Scan:
         self._reductions = Reductions(loop, code)
         self.clean_up = self._reductions.clean_up
         for reduction in (each for wrapper in inner for each in reductions_of(wrapper, "reduction", code)):
-            if reduction.original.value not in (each.argument for each, _ in self._reductions.copies):
+            if reduction.original.value not in [each.argument for each, _ in self._reductions.copies]:
                 raise reduction.refusal(f"{quoted(reduction.original.spelling)} is not scanned by {quoted(loop.name)}")
             code.bind(reduction.argument, code.use(reduction.original))
 
