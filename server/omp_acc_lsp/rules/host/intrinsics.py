@@ -12,7 +12,7 @@ _OF_VALUES = ("hlfir.sum", "hlfir.product", "hlfir.maxval", "hlfir.minval")
 _OF_LOCATIONS = ("hlfir.maxloc", "hlfir.minloc")
 _OF_MASKS = ("hlfir.any", "hlfir.all", "hlfir.count")
 # The ranks that each operand group may have.
-_RANKS = {
+_RANKS: dict[str, dict[str, tuple[int, ...]]] = {
     "hlfir.dot_product": {"lhs": (1,), "rhs": (1,)},
     "hlfir.matmul": {"lhs": (1, 2), "rhs": (1, 2)},
     "hlfir.matmul_transpose": {"lhs": (2,), "rhs": (1, 2)},
