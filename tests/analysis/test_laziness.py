@@ -245,3 +245,14 @@ def test_a_large_document_is_ready_for_a_hover_before_it_is_analysed(monkeypatch
     parsed, offset = counted(monkeypatch, Scanner, "outermost_op"), MODULE.index("@p3 %x") + 1
     assert "privatizer" in hover(document.snapshot_at(offset), offset).markdown
     assert len(parsed) == 5  # the function, two declarations, and the two ends of the module
+
+
+def test_undoing_the_renaming_of_a_declaration_does_not_check_its_users_again(monkeypatch):
+    analysis = Analysis(MODULE)
+    assert analysis.diagnostics == []
+    text = replace(analysis, MODULE, "@p0 :", "@p00 :")
+    assert [one.code for one in analysis.diagnostics].count("unresolved-symbol") == 2
+    checked = counted(monkeypatch, check_results._Run, "check_op")
+    replace(analysis, text, "@p00 :", "@p0 :")
+    assert analysis.diagnostics == []
+    assert "unresolved-symbol" not in [rule.code for _, _, rules in checked for rule in rules]

@@ -43,6 +43,8 @@ class CheckResult(NamedTuple):
     # It is None if a rule reached its limit of findings, so that some checks never ran.
     untracked: Collection[Check] | None
     context: ref[ChunkContext]  # with other aliases, an equal declaration may mean something else
+    # If an edit elsewhere has caused the reports, this is the result before it, which holds again after an undo.
+    before_reports: CheckResult | None = None
 
 
 def findings_of(rule: Rule, *subject: object) -> list[Finding]:
@@ -104,8 +106,13 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
     """
     if earlier.untracked is None or earlier.context() is not unit.context:
         return verify(unit, cache)
-    outdated = {query for query, dependency in earlier.dependencies.items() if cache[query] != dependency.result}
-    checks = {*earlier.untracked, *(check for query in outdated for check in earlier.dependencies[query].checks)}
+    if affected is None and earlier.before_reports and not _outdated(earlier.before_reports, cache):
+        earlier = earlier.before_reports
+    outdated = _outdated(earlier, cache)
+    checks = {
+        *(earlier.untracked or ()),
+        *(check for query in outdated for check in earlier.dependencies[query].checks),
+    }
     if not checks and affected is None:
         return earlier
     # The rules to run again on each op. The ops in `whole` get all their rules.
@@ -113,7 +120,8 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
     for subject, rule in checks:
         stale[subject].add(rule)
     run, whole, registry = _Run(unit, cache), affected or (), unit.context.registry
-    run.check_unit([rule for rule in _unit_rules(unit) if affected is not None or rule in stale[None]])
+    if affected is not None or None in stale:
+        run.check_unit([rule for rule in _unit_rules(unit) if affected is not None or rule in stale[None]])
     for op in [op for op in unit.ops if op in stale or op in whole]:
         if op in whole:
             run.check_ops([op])
@@ -131,7 +139,14 @@ def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: 
         )
 
     kept = ((query, [*filter(is_kept, dependency.checks)]) for query, dependency in earlier.dependencies.items())
-    return run.check_result({query: Dependency(cache[query], users) for query, users in kept if users})
+    result = run.check_result({query: Dependency(cache[query], users) for query, users in kept if users})
+    if result.reports and affected is None:
+        return result._replace(before_reports=earlier.before_reports if earlier.reports else earlier)
+    return result
+
+
+def _outdated(result: CheckResult, cache: QueryCache) -> list[Query]:
+    return [query for query, dependency in result.dependencies.items() if cache[query] != dependency.result]
 
 
 def _unit_rules(unit: Unit) -> Sequence[Rule]:
@@ -214,6 +229,8 @@ class _Run:
 
 def _tied_to(op: Op, finding: Finding) -> Finding:
     """Adds the op's name as a related place to a finding that is not on the op's first line."""
-    if any(place == op.place for place, _ in finding.related):
+    node, (segment, (start, _)) = op.node, finding.place
+    is_on_first_line = segment is op.segment and node.start <= start and segment.text.find("\n", node.start, start) < 0
+    if (is_on_first_line and not node.layout.name_token) or any(place == op.place for place, _ in finding.related):
         return finding
     return finding._replace(related=(*finding.related, *op.named_if_distant(finding.place)))

@@ -39,7 +39,7 @@ class ParallelVerifier:
     def _messages(self) -> Iterator[bytes]:
         rules, failures = {rule: number for number, rule in enumerate(self._rules)}, len(failed_rules)
         for index, unit in reversed(list(enumerate(self._units))):
-            reports, dependencies, untracked, _ = verify(unit, self._cache)
+            reports, dependencies, untracked, *_ = verify(unit, self._cache)
             if len(failed_rules) > failures:
                 return  # the first process is to meet the bug too, and report it
             if not reports and untracked is not None:
