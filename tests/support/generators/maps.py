@@ -53,6 +53,8 @@ def random_maps(choose, release):
         bounds = [f"%bounds{index}_{dimension}" for dimension in range(choose.randint(0, rank))]
         for name in bounds:
             lower_, upper, extent = choose.randrange(3), choose.randint(2, 4), choose.randint(2, 4)
+            if upper == 3 and type_.startswith("!llvm.array<3 "):
+                upper = 4  # which is no constant, since the pass refuses one that is past the end
             # LLVM 21 finds the start of a section with the extents of the wrong dimensions.
             extent = extent if release >= 22 else 3
             limits = f"lower_bound(%n{lower_} : i64) upper_bound(%n{upper} : i64) extent(%n{extent} : i64)"
