@@ -30,8 +30,12 @@ try {
   await page.keyboard.type(" ");
   await marker.first().waitFor({ state: "detached" });
   seen.gutter = await editor.locator(".testing-run-glyph").count();
+  seen.dump = await readDump(code);
 
   // Without its refused line, the whole test runs from the Testing view, once the folder is trusted.
+  await code.command("View: Close All Editor Groups");
+  await code.ask("test.mlir", "test.mlir");
+  await editor.locator(".testing-run-glyph").first().waitFor();
   await code.goTo(2, 1);
   await page.keyboard.press("Control+Shift+K");
   await code.command("Testing: Focus on Test Explorer View");
@@ -40,7 +44,6 @@ try {
   await marker.first().waitFor();
   seen.listed = await code.textOf(page.locator(".test-explorer .monaco-list-row .label"));
   await page.locator(".view-line", { hasText: "Failed:" }).first().waitFor();
-  seen.dump = await readDump(code);
   console.log(JSON.stringify(seen));
 } catch (error) {
   await page.screenshot({ path: screenshot });
