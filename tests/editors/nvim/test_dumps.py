@@ -1,10 +1,13 @@
 import shutil
 
+import pytest
+
 from editors.nvim.test_plugin import ON_RUNTIME_PATH, run
 from lsp.handlers.dumps.opened_dump import DUMP, MINUS, PATH
 from support.fake_tools import fake_tool
 
 
+@pytest.mark.slow
 def test_a_log_is_read_as_a_dump_and_fortran_is_compiled_to_one(tmp_path):
     tools, fortran = fake_tool(tmp_path / "bin", "flang", f"sys.stderr.write({DUMP!r})").parent, tmp_path / "a.f90"
     fortran.write_text("end\n")

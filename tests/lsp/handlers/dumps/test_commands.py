@@ -38,6 +38,7 @@ def test_the_passes_that_changed_nothing_share_a_row(server):
     assert [row["label"] for row in rows[-1]["children"]] == ["strip-debuginfo", "cse"]
 
 
+@pytest.mark.slow
 def test_a_nested_pipeline_is_listed_by_pass():
     def section(name, function, ops):
         body = "".join(f"  omp.{op}\n" for op in ops)
@@ -116,6 +117,7 @@ def test_a_function_is_extracted_from_a_dump_and_from_a_module(server):
     assert "not a pass dump" in server.ask(pipes.command("omp-acc-lsp.dumpPasses", {"uri": pipes.URI}))["refusal"]
 
 
+@pytest.mark.slow
 def test_a_client_without_views_is_shown_files_and_places():
     with opened(capabilities={"window": {"showDocument": {"support": True}}}) as server:
         assert ask(server, "codeAction", range=span(33, 6, 6), context={"diagnostics": [], "triggerKind": 2}) == []
@@ -143,6 +145,7 @@ def test_a_condensed_dump_has_the_same_changes(server):
         assert reason in server.ask(pipes.command("omp-acc-lsp.condenseDump", {"file": file.as_uri()}))["refusal"]
 
 
+@pytest.mark.slow
 def test_a_file_that_is_not_open_is_compiled(tmp_path):
     fake_tool(tmp_path, "flang", f"sys.stderr.write({DUMP!r}); sys.exit('error: it went wrong')")
     with opened(initializationOptions={"toolchain": {"path": str(tmp_path)}}) as server:

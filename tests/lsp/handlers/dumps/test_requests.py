@@ -51,7 +51,7 @@ def server():
         yield server
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize("line_end", [pytest.param("\n", marks=pytest.mark.slow), "\r\n"], ids=["lf", "crlf"])
 def test_a_section_answers_as_a_file_of_its_own_does(line_end):
     dump = ("é𝛑 of the build\n" + "".join(LINES)).replace("\n", line_end).replace("@counter", '@"é𝛑"')
     first, own = FIRST + 1, "".join(dump.splitlines(keepends=True)[FIRST + 1 : LAST + 2])
@@ -163,6 +163,7 @@ def test_a_large_dump_is_answered_before_it_is_checked():
         assert server.pushed(URI)[1][0][0] == span(text.count("\n") - 4, 2, 14)
 
 
+@pytest.mark.slow
 def test_a_long_dump_gives_tokens_and_hints_for_what_is_in_view():
     text = padded(MAX_CHARACTERS_AT_ONCE)
     by_range = {"textDocument": {"semanticTokens": {"requests": {"range": True, "full": True}}}}
@@ -173,6 +174,7 @@ def test_a_long_dump_gives_tokens_and_hints_for_what_is_in_view():
         assert {token[0] for token in tokens} >= {last - 19, last - 17, last - 6}
 
 
+@pytest.mark.slow
 def test_past_the_limit_the_commands_for_the_terminal_are_named():
     with opened(HEADER * (MAX_SECTIONS + 1)) as server:
         ((_, message),) = server.pushed(URI)[1]
