@@ -119,12 +119,13 @@ def _has_its_parts(op: Op) -> bool:
 
 @lru_cache(2048)
 def _has_known_parts(type_: Type) -> bool:
-    return all(part.is_known and not _is_older(part) for part in type_.walk())
+    return all(part.is_known and not _is_unusual(part) for part in type_.walk())
 
 
-def _is_older(type_: Type) -> bool:
-    """LLVM still reads an array without extents, as one of unknown rank."""
-    return type_.name in _OLDER_TYPES or (type_.name == "!fir.array" and not type_.dimensions)
+def _is_unusual(type_: Type) -> bool:
+    """LLVM reads an array without extents as one of unknown rank, and gives a negative parameter another meaning."""
+    is_negative = any(parameter.startswith("-") for parameter in type_.parameters)
+    return type_.name in _OLDER_TYPES or is_negative or (type_.name == "!fir.array" and not type_.dimensions)
 
 
 def _finding(op: Op, problem: Problem) -> Finding:

@@ -25,14 +25,14 @@ _OUTLINES = {
         "!llvm.struct": r"T*(?:,packed|,opaque)?",
         " ".join(FIR_POINTERS + FIR_BOXES): r"T(?:,.+)?",
         "!fir.array": r"(?:\*x|(?:(?:[0-9]+|\?)x)*)T(?:,.+)?",
-        "!fir.logical !fir.boxchar !fir.shape !fir.shapeshift !fir.shift !fir.slice": r",[0-9]+",
+        "!fir.logical !fir.boxchar !fir.shape !fir.shapeshift !fir.shift !fir.slice": r",-?[0-9]+",
         "!fir.boxproc !fir.tdesc": "T",
         "!fir.vector": "[0-9]+xT",
         "!fir.int !fir.unsigned": r",[0-9]+",
         "!hlfir.expr": r"(?:(?:[0-9]+|\?)x)*T(?:,\?)?",
         "!llvm.func": r"T*(?:,\.\.\.)?",
         "!fir.type": r"T*(?:,.+)?",
-        "!fir.char": r",[0-9]+(?:,(?:[0-9]+|\?))?",
+        "!fir.char": r",-?[0-9]+(?:,(?:-?[0-9]+|\?))?",
     }.items()
     for name in names.split()
 }
