@@ -9,17 +9,17 @@ from weakref import ref
 from omp_acc_lsp.analysis.check_results import CheckResult, failed_rules, verify
 from omp_acc_lsp.analysis.parallel.process import SecondProcess
 from omp_acc_lsp.ir.unit import Unit
-from omp_acc_lsp.rules.catalog import all_rules
+from omp_acc_lsp.rules.catalog import rules_of
 from omp_acc_lsp.rules.context import Dependency, QueryCache
 
 
 class ParallelVerifier:
-    """An op is sent as its index in its unit, and a rule as its index among all the rules. None comes last."""
+    """An op is sent as its index in its unit, and a rule as its index among those of units and ops. None comes last."""
 
     def __init__(self, units: Sequence[Unit], cache: QueryCache) -> None:
         self._units = units
         self._cache = cache
-        self._rules = (*all_rules(), None)
+        self._rules = (*rules_of("op", "unit", "parse_errors"), None)
         self._process = SecondProcess(self._messages())
 
     def close(self) -> None:
