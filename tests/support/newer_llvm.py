@@ -16,7 +16,7 @@ from pathlib import Path
 from support import llvm
 from support.tools import _missing, llvm_is_enabled, node
 
-_HERE = Path(__file__).parent
+_WORKERS = Path(__file__).with_name("workers")
 _FLAGS = ("--allow-unregistered-dialect", "--mlir-disable-threading")
 
 
@@ -65,9 +65,9 @@ def _folder(variable, what):
 def _worker(release):
     if release == "main":
         folder = _folder("LLVM_MAIN_BINDINGS", "A later main of LLVM")
-        return _Worker([sys.executable, _HERE / "bindings_mlir_opt.py", folder])
+        return _Worker([sys.executable, _WORKERS / "bindings_mlir_opt.py", folder])
     folder = _folder("LLVM23_WASM", "mlir-opt of LLVM 23")
-    return _Worker([node(), _HERE / "wasm_mlir_opt.mjs", folder])
+    return _Worker([node(), _WORKERS / "wasm_mlir_opt.mjs", folder])
 
 
 def run(text, *flags, release=23):

@@ -41,7 +41,8 @@ class Lines:
                 del visible[spelling]
             outer = regions[-1]
             regions += [[]] * opens_region(text)
-            parts, names = NAMES.split(text), []
+            parts = NAMES.split(text)
+            names: list[Name] = []
             results = text.partition(" = ")[0].count("%") if text.startswith("%") else 0
             for index in range(1, len(parts), 2):
                 if (spelling := parts[index])[0] != '"':
