@@ -1,6 +1,6 @@
 """Compares our errors in the host dialects with the real verifier's. For a long run, from `tests/`:
 
-python -m support.host_agreement COUNT [SEED]
+python -m rules.agreement.host_sweeps COUNT [SEED]
 """
 
 import sys
