@@ -1,4 +1,4 @@
-! LLVM 22 translates neither these reductions nor `collapse`, a variable step or `strict` on a task loop.
+! LLVM 22 does not translate task reductions.
 ! Prints: 1 2 3 4 1 2 3 4 1 2
 ! Prints: 180 5 -1
 ! Prints: 5050 5051 5052 100 200
