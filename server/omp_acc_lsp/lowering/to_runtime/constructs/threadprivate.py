@@ -6,6 +6,7 @@ import re
 
 from omp_acc_lsp.dialects.host.memory import sources
 from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import PTR, THREADPRIVATE_CACHED
 from omp_acc_lsp.lowering.to_runtime.code import Code
@@ -20,7 +21,7 @@ _LOCAL = re.compile(r"^(?:private|internal)$|linkage<(?:private|internal)>")
 def threadprivate(op: Op, code: Code) -> None:
     original = op.uses[0]
     source = original.value and sources(original.value, frozenset({"llvm.addrspacecast"}))[-1].op
-    symbol = source.attributes["global_name"].text if source and source.name == "llvm.mlir.addressof" else ""
+    symbol = attribute_text(source, "global_name") if source and source.name == "llvm.mlir.addressof" else ""
     variable = code.output.module.table.lookup(symbol_path(symbol)) if symbol else None
     type_ = global_type(variable) if variable else None
     if variable is None or type_ is None:
