@@ -7,10 +7,10 @@ import pytest
 from omp_acc_lsp.analysis import check_results
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import fix_all
+from omp_acc_lsp.analysis.reporting.reference import entries
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.ir.binding import assembler
 from omp_acc_lsp.ir.core import Op
-from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.syntax.parser import reparsing
 from omp_acc_lsp.syntax.parser.scanner import Scanner
 from omp_acc_lsp.text.spans import Edit, Span

@@ -102,8 +102,8 @@ def main():
         import atheris
     with atheris.instrument_imports(include=["omp_acc_lsp"]) if options.atheris else nullcontext():
         from fuzz.targets import TARGETS
+        from omp_acc_lsp.analysis.reporting.catalog import all_rules
         from omp_acc_lsp.lowering.catalog import all_passes
-        from omp_acc_lsp.rules.catalog import all_rules
 
         all_rules(), all_passes()  # which import their modules
     target = TARGETS[options.target]

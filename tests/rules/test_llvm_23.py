@@ -3,8 +3,8 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting import reference
 from omp_acc_lsp.analysis.reporting.fixing import port_all
-from omp_acc_lsp.rules import reference
 from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.marks import findings

@@ -3,8 +3,8 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.rules import reference
-from omp_acc_lsp.rules.catalog import all_rules
+from omp_acc_lsp.analysis.reporting import reference
+from omp_acc_lsp.analysis.reporting.catalog import all_rules
 from support import llvm
 from support.marks import findings
 from support.tools import ROOT

@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import quote
 
 from omp_acc_lsp import __version__
+from omp_acc_lsp.analysis.reporting.reference import Entry, entries
 from omp_acc_lsp.cli.reports import CheckedFile
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
-from omp_acc_lsp.rules.reference import Entry, entries
 from omp_acc_lsp.text.spans import Span
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

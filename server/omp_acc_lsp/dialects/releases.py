@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -72,6 +73,11 @@ def likeliest(buffer: Buffer) -> int:
 
 def latest() -> Registry:
     return bundled(LATEST_RELEASE)
+
+
+def releases_where(holds: Callable[[Registry], bool]) -> dict[int, Registry]:
+    """Returns the bundled releases of which something is true, by their numbers."""
+    return {number: bundled(number) for number in RELEASES if holds(bundled(number))}
 
 
 def read_first(buffer: Buffer) -> Registry:

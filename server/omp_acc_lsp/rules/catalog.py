@@ -1,4 +1,4 @@
-"""Finds all the rules, and those that apply to an op."""
+"""Finds the rules about MLIR, and those that apply to an op."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 from pkgutil import walk_packages
+from types import ModuleType
 
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp import rules
@@ -13,30 +14,22 @@ from omp_acc_lsp.rules.rule import RULES, Rule
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 
 
-@cache
-def _load(package: str) -> None:
-    for module in walk_packages(import_module(package).__path__, f"{package}."):
+def rules_in(package: ModuleType) -> Sequence[Rule]:
+    """Imports the modules of a package, and returns the rules that they declare."""
+    prefix = f"{package.__name__}."
+    for module in walk_packages(package.__path__, prefix):
         import_module(module.name)
+    return [rule for rule in RULES if rule.check.__module__.startswith(prefix)]
 
 
 @cache
-def all_rules() -> Sequence[Rule]:
-    _load(rules.__name__)
-    lit_rules()
-    return tuple(RULES)
-
-
-@cache
-def lit_rules() -> Sequence[Rule]:
-    """The rules about `RUN` lines and FileCheck are beside the reader of those, and only a test needs them."""
-    _load("omp_acc_lsp.lit.rules")
-    return [rule for rule in RULES if rule.subject == "lit"]
+def mlir_rules() -> Sequence[Rule]:
+    return rules_in(rules)
 
 
 @cache
 def rules_of(*subjects: str) -> Sequence[Rule]:
-    _load(rules.__name__)
-    return [rule for rule in RULES if rule.subject in subjects]
+    return [rule for rule in mlir_rules() if rule.subject in subjects]
 
 
 @lru_cache(20_000)

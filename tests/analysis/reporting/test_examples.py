@@ -3,9 +3,9 @@
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting import reference
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
-from omp_acc_lsp.rules import reference
 from support import llvm
 
 EXAMPLES = [

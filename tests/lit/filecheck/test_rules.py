@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting import reference
 from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
-from omp_acc_lsp.rules import reference
-from omp_acc_lsp.rules.catalog import lit_rules
+from omp_acc_lsp.lit.rules.catalog import lit_rules
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from support.marks import reported

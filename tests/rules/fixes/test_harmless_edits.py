@@ -8,6 +8,7 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all
+from omp_acc_lsp.analysis.reporting.reference import entries
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.ide.completion import complete
 from omp_acc_lsp.ide.conversion import conversion_at
@@ -15,7 +16,6 @@ from omp_acc_lsp.ide.rename import RenameError, rename
 from omp_acc_lsp.lowering.catalog import all_passes
 from omp_acc_lsp.lowering.emitter.expansion import expansion_at
 from omp_acc_lsp.lowering.pipeline import RefusedError, lowered
-from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.text.spans import Edit, apply_edits
 from support import llvm
 from support.differential import refusals

@@ -6,8 +6,8 @@ import pytest
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.fixing import edits_of
+from omp_acc_lsp.analysis.reporting.reference import entries
 from omp_acc_lsp.rules.findings import Severity
-from omp_acc_lsp.rules.reference import entries
 from omp_acc_lsp.text.spans import apply_edits
 from support import llvm
 from support.differential import refusals

@@ -11,8 +11,8 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.lit.filecheck.checks import MAX_RUNS
+from omp_acc_lsp.lit.rules.catalog import lit_rules
 from omp_acc_lsp.lit.rules.rule import Fault, LitTest
-from omp_acc_lsp.rules.catalog import lit_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.lines import line_end, line_start
 from omp_acc_lsp.text.spans import Edit, Span, common_ends

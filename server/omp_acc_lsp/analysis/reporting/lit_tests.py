@@ -8,9 +8,9 @@ from functools import cache
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lit.expectations import EXPECTED_ERROR
+from omp_acc_lsp.lit.rules.catalog import lit_rules
 from omp_acc_lsp.lit.script import ErrorPolicy
 from omp_acc_lsp.lit.split_file import parts_of
-from omp_acc_lsp.rules.catalog import lit_rules
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import RELEASE_CHOICES
-from omp_acc_lsp.rules.catalog import all_rules
+from omp_acc_lsp.analysis.reporting.catalog import all_codes
 from omp_acc_lsp.rules.findings import Severity
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, printable, quoted, quoted_list
 
@@ -70,7 +70,7 @@ def _settings_in(table: dict[str, Any]) -> Settings:
     rules = table.get("rules", {})
     if not isinstance(rules, dict):
         raise ValueError('`rules` must be a table, with lines such as `unresolved-symbol = "error"`')
-    codes = sorted({rule.code for rule in all_rules()})
+    codes = all_codes()
     for code in rules:
         if code not in codes:
             raise ValueError(f"there is no rule named {quoted(code)}{did_you_mean(nearest(code, codes))}")

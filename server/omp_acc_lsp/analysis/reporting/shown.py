@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.reporting.catalog import all_codes
 from omp_acc_lsp.analysis.reporting.expectations import sort_by_expectations
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.suppression import unsuppressed
@@ -55,9 +56,10 @@ def _reported(analysis: Analysis, settings: Settings) -> list[Diagnostic]:
         return analysis.diagnostics
     unexcused, excused = sort_by_expectations(analysis) if has_expectations else (analysis.diagnostics, [])
     comments = list(ignore_comments(buffer, is_fortran=analysis.is_fortran)) if has_comments else []
+    invalid = invalid_ignore(comments, all_codes()) if comments else ()
     found = [
         diagnostic._replace(severity=severity)
-        for diagnostic in (*unexcused, *of_checks, *invalid_ignore(comments))
+        for diagnostic in (*unexcused, *of_checks, *invalid)
         if (severity := levels.get(diagnostic.code, diagnostic.severity))
     ]
     # A setting can hide what a test expects, but cannot make it fail.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.lines import line_of_op_at
-from omp_acc_lsp.rules.catalog import lit_rules
+from omp_acc_lsp.lit.rules.catalog import lit_rules
 from omp_acc_lsp.rules.core.ignore_comments import IGNORE, IGNORE_FILE, IgnoreComment
 from omp_acc_lsp.rules.findings import Diagnostic
 

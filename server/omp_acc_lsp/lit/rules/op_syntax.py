@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_grammar.registry import Registry, bundled
-from omp_acc_grammar.table import RELEASES
+from omp_acc_grammar.registry import Registry
+from omp_acc_lsp.dialects.releases import releases_where
 from omp_acc_lsp.lit.filecheck.mentions import Mention
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.filecheck.pieces import Regex, Text
@@ -20,20 +20,22 @@ _BEFORE_TABLES = re.compile(
 )
 
 
-def releases_of_syntax(op: Mention, pattern: str, registry: Registry, *, is_literal: bool) -> list[int] | None:
+def releases_of_syntax(
+    op: Mention, pattern: str, registry: Registry, *, is_literal: bool
+) -> dict[int, Registry] | None:
     """Returns the releases that read the op as it is spelt, or None unless that shows it to be of another release.
 
     A pattern that no release reads is not wrong, since `{{.*}}` may stand for more than one value.
     """
     text = _as_ir(pattern, is_literal=is_literal)[op.span.start :]
     if _BEFORE_TABLES.match(text):
-        return []
+        return {}
     kinds = t.kinds_of(filter(None, t.TOKEN.findall(text, len(op.text))))
     # The last token may be only the start of one.
     kinds = kinds if text.endswith((" ", ")")) else kinds[:-1]
     if not kinds or _reads(op.text, kinds, registry):
         return None
-    return [number for number in RELEASES if _reads(op.text, kinds, bundled(number))] or None
+    return releases_where(lambda other: _reads(op.text, kinds, other)) or None
 
 
 def _as_ir(pattern: str, *, is_literal: bool) -> str:

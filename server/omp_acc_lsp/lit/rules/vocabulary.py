@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from omp_acc_grammar import elements
 from omp_acc_grammar.definitions import OMP_AND_ACC
-from omp_acc_grammar.registry import MAX_REGISTRIES, Registry, bundled
-from omp_acc_grammar.table import LATEST_RELEASE, RELEASES
+from omp_acc_grammar.registry import MAX_REGISTRIES, Registry
 from omp_acc_lsp.dialects import releases
 from omp_acc_lsp.lit.filecheck.comments import meant_word
 from omp_acc_lsp.lit.filecheck.mentions import Mention, mentions_in, prints_mlir
@@ -40,7 +39,7 @@ class _Absence(NamedTuple):
     message: str
     meant: str | None
     is_explained: bool  # it is a typo, or is known from another release
-    releases: Sequence[int] = ()  # the others that have it
+    releases: Mapping[int, Registry] = {}  # the others that have it
 
 
 @lru_cache(MAX_REGISTRIES)
@@ -105,11 +104,7 @@ def _absences(pattern: str, is_literal: bool, registry: Registry) -> tuple[tuple
 
 
 def _absence(word: Mention, registry: Registry) -> _Absence | None:
-    others = [
-        number
-        for number in RELEASES
-        if _can_print(word, bundled(number)) and (not word.op or bundled(number).has(word.op))
-    ]
+    others = releases.releases_where(lambda other: _can_print(word, other) and (not word.op or other.has(word.op)))
     elsewhere = f", which is in LLVM {listed([str(number) for number in others], 'and')}" if others else ""
     if word.op:
         meant = None if others else nearest(word.text, sorted(_keywords(word.op, registry) or ()), cutoff=_NEAR)
@@ -186,7 +181,7 @@ def _may_be_newer(word: Mention, absence: _Absence, test: LitTest) -> bool:
     """The input need not show the release of the compiler or the pass that makes the ops of the output."""
     makes_ops = test.is_fortran or any(_OWN_PASS.search(line.command) for line in test.run_lines)
     is_after_latest = word.text in releases.NEWER_CLAUSES if word.op else releases.NEWER_OP.fullmatch(word.text)
-    return bool(is_after_latest) or (makes_ops and LATEST_RELEASE in absence.releases)
+    return bool(is_after_latest) or (makes_ops and releases.latest() in absence.releases.values())
 
 
 def _is_in_code(word: Mention, test: LitTest) -> bool:

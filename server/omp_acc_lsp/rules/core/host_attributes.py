@@ -77,7 +77,7 @@ def _may_have_inner_dictionaries(definition: Definition) -> bool:
 
 @op_rule("syntax-error", _may_have_inner_dictionaries, is_local=True)
 def inner_dictionaries(op: Op, context: CheckContext) -> Iterator[Finding]:
-    """Parses the dictionaries that are not the op's own, such as those of a function's parameters."""
+    # Parses the dictionaries that are not the op's own, such as those of a function's parameters.
     for index, token in enumerate(op.node.tokens):
         if t.kind_of(token) == t.DICTIONARY and token is not REGION_TOKEN and index not in op.node.layout.dictionaries:
             yield from dictionary_errors(op, index)

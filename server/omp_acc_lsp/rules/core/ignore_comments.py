@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.rules.catalog import all_rules
 from omp_acc_lsp.rules.findings import Diagnostic, QuickFix, Severity
 from omp_acc_lsp.rules.rule import text_rule
 from omp_acc_lsp.syntax.tokens import QUOTED, has_code
@@ -55,7 +54,7 @@ def ignore_comments(buffer: Buffer, *, is_fortran: bool = False) -> Iterator[Ign
 
 
 @text_rule(_INVALID, Severity.WARNING)
-def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
+def invalid_ignore(comments: Sequence[IgnoreComment], known: Sequence[str]) -> Iterator[Diagnostic]:
     """A comment that should silence a rule has a typo, or names a rule that does not exist.
 
     `docs/settings.md` describes these comments.
@@ -66,7 +65,6 @@ def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
      func.func private @f()
     ```
     """
-    known = {rule.code for rule in all_rules()}
     for verb, codes, *_ in comments:
         if verb.text not in _VERBS:
             yield _typo(verb, f"expected {quoted_list(_VERBS)} after {quoted(MARK)}", nearest(verb.text, _VERBS))
@@ -74,7 +72,7 @@ def invalid_ignore(comments: Sequence[IgnoreComment]) -> Iterator[Diagnostic]:
             yield _typo(verb, f"{quoted(verb.text)} needs the code of a rule", None)
         else:
             for code in (code for code in codes if code.text not in known):
-                yield _typo(code, f"there is no rule named {quoted(code.text)}", nearest(code.text, sorted(known)))
+                yield _typo(code, f"there is no rule named {quoted(code.text)}", nearest(code.text, known))
 
 
 def _typo(word: Word, message: str, meant: str | None) -> Diagnostic:
