@@ -90,9 +90,23 @@ def test_ops_without_a_symbol_and_duplicates_are_checked():
     assert [one.code for one in diagnostics(text)] == ["redefined-symbol"]
 
 
-def test_repeated_text_is_analysed_once(monkeypatch):
-    texts, analysis = [], faults.Analysis
-    monkeypatch.setattr(faults, "Analysis", lambda text, release: texts.append(text) or analysis(text, release))
+@pytest.fixture
+def texts(monkeypatch):
+    """Collects the texts that are analysed."""
+    found, shown = [], faults.shown
+    monkeypatch.setattr(faults, "shown", lambda one, settings: found.append(one.buffer.text) or shown(one, settings))
+    return found
+
+
+def test_a_privatizer_under_many_names_is_analysed_once_unless_it_has_a_fault(texts):
+    good = [PRIVATIZER.replace("@p", name) for name in ("@good1", "@good2")]
+    bad = [f"omp.private {{type = firstprivate}} {name} : i32" for name in ("@bad1", "@bad2")]
+    dump = after("a", module(*good, *bad))
+    assert [dump.count("\n", 0, found.span.start) for found in diagnostics(dump)] == [4, 5]
+    assert sum("@good" in text for text in texts) == 1
+
+
+def test_repeated_text_is_analysed_once(texts):
     states = [module(function(*ops), function(BARRIER, name="g")) for ops in ([], [], [BARRIER], [BARRIER])]
     diagnostics("".join(after(name, state) for name, state in zip("abcd", states, strict=True)))
     assert [sum(name in text for text in texts) for name in ("@f", "@g")] == [2, 1]

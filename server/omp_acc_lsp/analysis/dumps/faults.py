@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.dumps.recent import RecentAnalyses
 from omp_acc_lsp.analysis.dumps.subjects import Subject, Succession
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
@@ -40,6 +40,8 @@ class Checker:
         self.on_progress: Callable[[float], None] | None = None
         # For each subject's identity, a digest of the text that was analysed, and its faults.
         self._cache: dict[bytes, tuple[bytes, list[Fault]]] = {}
+        self._clean: set[bytes] = set()  # the `nameless_identity` of each subject without faults
+        self._recent = RecentAnalyses(settings.release)
 
     def new_in(self, succession: Succession, step: Step) -> list[Diagnostic]:
         """Returns the faults that a state is the first to have, with offsets in the dump."""
@@ -66,12 +68,17 @@ class Checker:
         return [*((fault, False) for fault in introduced), *((fault, True) for fault in unseen)]
 
     def _faults(self, subject: Subject, needs_offsets: bool = False) -> list[Fault]:
-        identity = subject.identity
+        identity, nameless = subject.identity, subject.nameless_identity
+        if nameless in self._clean:
+            return []
         known = self._cache.get(identity)
         if known is None or (needs_offsets and known[0] != digest(subject.content.text)):
             if len(self._cache) >= _MAX_CACHED:
                 self._cache.clear()
+                self._clean.clear()
             known = self._cache[identity] = digest(subject.content.text), self._in_any_module(subject)
+            if nameless and not known[1]:
+                self._clean.add(nameless)
         return [
             one._replace(is_certain=False) if _may_be_transient(one.diagnostic, subject) else one for one in known[1]
         ]
@@ -85,10 +92,12 @@ class Checker:
 
     def _analysed(self, subject: Subject, default_module: str) -> Iterator[Fault]:
         text, (start, *needs) = subject.module(default_module)
-        analysis = Analysis(text, self.settings.release)
+        analysis = self._recent.take(subject.symbol, text)
         analysis.on_progress = self.on_progress
+        diagnostics = shown(analysis, self.settings)
+        self._recent.keep(subject.symbol, analysis)
         end = start + len(subject.content.text)
-        for found in shown(analysis, self.settings):
+        for found in diagnostics:
             # A hint is about tidiness, which a pass does not owe. A nested module is not among the needs.
             is_nested = _is_unresolved(found) and "::" in text[slice(*found.span)]
             if not start <= found.span.start <= end or found.severity is Severity.HINT or is_nested:

@@ -18,6 +18,7 @@ _READ_IN_OUTLINE = (*FUNCTIONS, *GLOBAL.declared_by)
 class Subject(NamedTuple):
     """It refers to no section, so that a streamed dump is not kept in memory."""
 
+    symbol: str | None
     content: Content
     needs: tuple[tuple[Key, Content], ...]  # the declarations of the symbols that it mentions
     modules: tuple[Content, ...]  # those around it, outermost first; there are none before a module is printed
@@ -29,6 +30,15 @@ class Subject(NamedTuple):
         """This is equal for two subjects that have the same faults."""
         contents = (self.content, *(content for _, content in self.needs), *self.modules)
         return digest(b"".join(content.fingerprint for content in contents).hex())
+
+    @property
+    def nameless_identity(self) -> bytes | None:
+        """The same without the name of an omp or acc declaration. flang repeats a few privatizers under many names."""
+        text = self.content.text
+        if self.needs or not text.lstrip().startswith(("omp.", "acc.")) or len(self.content.mentions) != 1:
+            return None
+        nameless = self.content.self_contained.replace(f"@{self.symbol} ", "@ ", 1)
+        return digest(nameless + b"".join(module.fingerprint for module in self.modules).hex())
 
     def module(self, default: str) -> tuple[str, list[int]]:
         """Returns a module to analyse, and where the op and each of its needs start there."""
@@ -87,7 +97,7 @@ def _subject(state: State, step: Step) -> Subject:
         for one in _needs(state, step)
     )
     is_midway = state.is_alone or bool(step.section.header and step.section.header.anchor_symbol)
-    return Subject(state.content, tuple(needs), modules, state.is_alone, is_midway)
+    return Subject(state.name, state.content, tuple(needs), modules, state.is_alone, is_midway)
 
 
 def _needs(state: State, step: Step) -> Iterator[State]:
