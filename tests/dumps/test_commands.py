@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support import llvm
-from support.generators.pass_dumps import BARRIER, FAULT, FLUSH, PRIVATE, PRIVATIZER, after, function, module
+from support.generators.pass_dumps import BARRIER, FAULT, FLUSH, PRIVATE, PRIVATIZER, after, before, function, module
 from support.tools import llvm_tool
 
 DUMP = (
@@ -77,7 +77,9 @@ def test_history_of_a_symbol_or_an_op(run, choice):
 @pytest.mark.parametrize(
     ("arguments", "text", "reason"),
     [
-        (["history", "dump.log"], function(), "no `IR Dump` header"),
+        (["history", "dump.log"], function(), "no line starts with an `IR Dump` header"),
+        (["history", "dump.log"], b"\x1f\x8b\x08", "it is compressed"),
+        (["history", "dump.log"], DUMP.encode("utf-16"), "UTF-16"),
         (["history", "missing.log"], "", "No such file"),
         (["history", "dump.log", "--symbol", "x"], DUMP, "no symbol `@x`"),
         (["extract", "dump.log", "--symbol", "x"], function(), "no symbol `@x`"),
@@ -85,6 +87,7 @@ def test_history_of_a_symbol_or_an_op(run, choice):
         (["extract", "dump.log", "--symbol", "f", "--after", "cse"], function(), "not a pass dump"),
         (["lower", "dump.log", "--pass", "convert-openacc-to-scf"], DUMP, "`omp-acc-lsp extract`"),
     ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_what_cannot_be_done_is_refused(run, arguments, text, reason):
     status, output, stderr = run(*arguments, text=text)
@@ -111,6 +114,24 @@ def test_fix_leaves_a_dump_as_it_is(run, tmp_path):
 def test_extract_picks_a_state(run, point):
     outcome = run("extract", "-", "--symbol", "f", *point, text=DUMP)
     assert outcome == (0, module(PRIVATIZER, function(PRIVATE, BARRIER)) + "\n", "")
+
+
+@pytest.mark.parametrize(("flag", "ops"), [("a", [BARRIER]), ("b", [FLUSH])])
+def test_what_a_pass_left_is_what_the_next_was_given(run, flag, ops):
+    text = before("a", function()) + before("a", function(name="g")) + before("b", function(BARRIER))
+    text += before("c", function(FLUSH)) + before("d", function())
+    assert run("extract", "-", "--symbol", "f", "--after", flag, text=text) == (0, module(function(*ops)) + "\n", "")
+
+
+def test_pretty_locations_are_no_change_no_fault_and_are_not_extracted(run):
+    def state(line):
+        ops = function(f"{BARRIER} a/b.f90:{line}:3", f'{FLUSH} "x"(#loc{line})', f"{BARRIER} [unknown]")
+        return ops.replace("ptr)", f"ptr b.f90:{line}:1)") + f" b.f90:{line}:1"
+
+    text = after("a", state(1)) + after("b", state(2))
+    assert rows(run("history", "-", "--format", "json", text=text)) == []
+    assert run("extract", "-", "--symbol", "f", text=text).output == module(function(BARRIER, FLUSH, BARRIER)) + "\n"
+    assert run("check", "-", text=text + after("c", state(3).replace(BARRIER, FAULT.replace("\n", "\n  ")))).status == 1
 
 
 def test_extract_prints_a_faulty_state_and_says_so(run):

@@ -138,3 +138,17 @@ def test_a_message_is_not_linked_to_one_of_several_ops():
 def test_a_section_that_is_cut_off_has_no_errors():
     text = after("a", function(PRIVATE))
     assert [one.code for one in diagnostics(text + text[:-20])] == ["incomplete-section"]
+
+
+def test_regions_that_the_printer_skipped_are_no_fault():
+    assert diagnostics(after("a", "func.func @f() {...}") + after("b", "module {...}")) == []
+
+
+def test_a_crash_is_shown():
+    (found,) = diagnostics(after("a", function()) + "Stack dump:\n0.\tProgram arguments: flang\n")
+    assert (found.code, "crashed" in found.message) == ("tool-message", True)
+
+
+def test_a_fault_in_a_nested_pass_names_the_pass_that_runs_it():
+    ((_, _, origin),) = origins(after("a", function()) + after("llvm-add-comdats", function(FAULT)))
+    assert origin == "introduced by `fir-to-llvm-ir`, or by `llvm-add-comdats`, which it runs"

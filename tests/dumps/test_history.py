@@ -107,6 +107,23 @@ def test_another_compilation_starts_afresh(second):
     assert changes(text) == [("b", "f", ONE_BARRIER_LESS)]
 
 
+def test_a_compilation_with_other_passes_may_follow_one_that_reached_the_llvm_dialect():
+    lowered = module(function().replace("func.func", "llvm.func").replace("return", "llvm.return"))
+    text = after("a", module(function())) + after("b", lowered) + after("c", function(FLUSH))
+    assert [step.compilation for step in steps(text)] == [0, 0, 1]
+
+
+def test_what_a_nested_pass_is_given_is_the_work_of_the_pass_that_runs_it():
+    text = before("convert-math-to-llvm", function(BARRIER)) + before("llvm-add-comdats", module(function()))
+    assert changes(text) == [("fir-to-llvm-ir", "f", ONE_BARRIER_LESS)]
+
+
+def test_comments_on_the_users_of_values_are_no_change():
+    loads = [LOAD(0, "arg0", "i8") + comment for comment in (" // unused", " // users: %1, %2")]
+    assert changes(after("a", function(loads[0])) + after("b", function(loads[1]))) == []
+    assert changes(after("a", function('a.b "x // y"')) + after("b", function('a.b "x // z"')))
+
+
 def test_a_pass_that_runs_again_and_undoes_another_is_in_the_same_compilation():
     text = after("a", function()) + after("b", function(BARRIER)) + after("a", function())
     assert changes(text)[1] == ("a", "f", ONE_BARRIER_LESS)

@@ -36,6 +36,13 @@ def test_header(words, header):
 
 
 @pytest.mark.parametrize(
+    ("prefix", "is_header"), [("visiting foo", True), ("}", True), ("  ", False), ("// CHECK:", False), ("//", False)]
+)
+def test_a_header_may_follow_output_without_a_line_feed(prefix, is_header):
+    assert len(sections_in(TWO + prefix + after("a", function()))) == 2 + is_header
+
+
+@pytest.mark.parametrize(
     "text",
     [
         TWO,

@@ -15,7 +15,14 @@ NAMES = re.compile(rf"({QUOTED}|%[\w$.-]++|\^[\w$.-]++)")
 
 _PARENTHESES = rf'\((?:[^()"\n]++|{QUOTED}|' * 24 + "(?!)" + r")*+\)" * 24
 _LOCATION = re.compile(rf"({QUOTED}| loc{_PARENTHESES})")
+# `--mlir-pretty-debuginfo` prints locations without `loc`. These are the usual ones.
+_PLACE = r'(?:[^\s"(),<>\[\]]+:\d+:\d+(?: to \d*:\d+)?|\[unknown\]|#loc\d*)'
+_PRETTY_LOCATION = re.compile(
+    rf"({QUOTED}| (?:{_PLACE}|{QUOTED}\({_PLACE}\)|\[{_PLACE}(?:, {_PLACE})*\])(?![^,)\r\n]))"
+)
+_PRETTY_END = re.compile(r"(?::\d+:\d+(?: to \d*:\d+)?|\[unknown\]|#loc\d*)\]*\Z")
 _BLOCK_COMMENT = re.compile(r":[ \t]+// (?:pred|\d+ preds|no pred).*")
+_COMMENT = re.compile(r' // [^"\n]*+(?!")')
 _ALIAS_USE = re.compile(rf"{QUOTED}|#[\w$-]++(?![.<])|![\w$-]++(?![.<])")
 _SYMBOL = re.compile(rf"{QUOTED}|{SYMBOL_NAME}")
 _DISTINCT = re.compile(r"distinct\[\d+\]")
@@ -43,10 +50,16 @@ def with_blank_locations(text: str) -> str:
     return _replacing_locations(text, " ")
 
 
+def has_pretty_locations(text: str) -> bool:
+    """Returns whether an op ends with a location as `--mlir-pretty-debuginfo` prints it."""
+    return _PRETTY_END.search(text[-40:]) is not None
+
+
 def _replacing_locations(text: str, filler: str) -> str:
-    if " loc(" not in text:
+    is_pretty = has_pretty_locations(text)
+    if not is_pretty and " loc(" not in text:
         return text
-    parts = _LOCATION.split(text)
+    parts = (_PRETTY_LOCATION if is_pretty else _LOCATION).split(text)
     parts[1::2] = [part if part[0] == '"' else filler * len(part) for part in parts[1::2]]
     return "".join(parts)
 
@@ -131,8 +144,8 @@ class Content:
 
     @property
     def readable(self) -> str:
-        """The same without locations and without the comments that list a block's predecessors."""
-        return _BLOCK_COMMENT.sub(":", without_locations(self.unindented))
+        """The same without locations and comments, which list a block's predecessors or a value's users."""
+        return without_locations(_COMMENT.sub("", _BLOCK_COMMENT.sub(":", self.unindented)))
 
     @property
     def comparable(self) -> str:
@@ -164,6 +177,11 @@ class Content:
     @property
     def is_generic(self) -> bool:
         return self.text[:200].lstrip().startswith('"')
+
+    @property
+    def is_only_for_reading(self) -> bool:
+        """Whether a flag has made the printer write what no parser reads: pretty locations, or `{...}` for a region."""
+        return "{...}" in self.text or has_pretty_locations(self.text)
 
     @cached_property
     def outline(self) -> Content:

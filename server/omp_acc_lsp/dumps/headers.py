@@ -11,8 +11,8 @@ from omp_acc_lsp.text.lines import line_end
 COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 _MARK = "// -----// IR Dump "
-_LONGEST_PREFIX = 40
-_PREFIX = re.compile(rf"\ufeff?(?:{COLOUR.pattern})*")
+_LONGEST_PREFIX = 4_000
+_END = " //----- //"
 _LINE = re.compile(rf"{_MARK}(Before|After) (.*?)(?: //-+ //)?\s*")
 _ANCHOR = re.compile(r" \('([^' ]+)' operation(?:: @(.*))?\)$")
 _FAILED = re.compile(r" Failed(?=$|:| \()")
@@ -22,6 +22,8 @@ _PASSES = (
     re.compile(r"(.*) \(([^\s()]*)\)"),
     re.compile(r"(.*)()"),
 )
+# The first of each pair removes no op. The second runs it, but is printed later, so its work shows there first.
+RUN_BY = {"llvm-add-comdats": "fir-to-llvm-ir"}
 
 
 class Header(NamedTuple):
@@ -44,8 +46,11 @@ class Header(NamedTuple):
 
 @lru_cache(4096)
 def header_on(line: str) -> Header | None:
-    match = _LINE.fullmatch(COLOUR.sub("", line).lstrip("\ufeff"))
-    if match is None:
+    prefix, mark, rest = COLOUR.sub("", line).lstrip("\ufeff").partition(_MARK)
+    # A header may follow output that lacks its line feed. After a space, it is quoted or in a comment.
+    if prefix and (prefix[-1].isspace() or prefix[-1] == "/" or "// " in prefix or not rest.rstrip().endswith(_END)):
+        return None
+    if (match := _LINE.fullmatch(mark + rest)) is None:
         return None
     anchor = _ANCHOR.search(match[2])
     described, failures = _FAILED.subn("", match[2][: anchor.start() if anchor else None], count=1)
@@ -55,11 +60,10 @@ def header_on(line: str) -> Header | None:
 
 
 def next_header(text: str, position: int = 0) -> int:
-    """Returns the start of the first header line from `position` on, or -1. A header is never indented."""
+    """Returns the start of the first header line from `position` on, or -1."""
     while (mark := text.find(_MARK, position)) >= 0:
         earliest = max(mark - _LONGEST_PREFIX, 0)
-        start = text.rfind("\n", earliest, mark) + 1
-        position = line_end(text, mark)
-        if (start or not earliest) and _PREFIX.fullmatch(text, start, mark) and header_on(text[start:position]):
+        start, position = text.rfind("\n", earliest, mark) + 1, line_end(text, mark)
+        if (start or not earliest) and header_on(text[start:position]):
             return start
     return -1

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from omp_acc_lsp.dumps.contents import Aliases, Content
-from omp_acc_lsp.dumps.headers import Header
+from omp_acc_lsp.dumps.headers import RUN_BY, Header
 from omp_acc_lsp.dumps.identity import Compilation, distance, renames
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.dumps.states import Change, State, summary
@@ -158,6 +158,8 @@ class History:
         """Returns the pass that made an op what it is. A section before a pass shows the work of the one before."""
         if not header.is_before:
             return header.pass_name
+        if header.flag in RUN_BY:
+            return RUN_BY[header.flag]
         earlier = self._compilation.last_run.get(key)
         return earlier.pass_name if earlier and earlier.is_before else None
 

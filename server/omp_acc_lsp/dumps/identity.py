@@ -58,6 +58,7 @@ class Compilation:
         self.number = number
         self.scope: Mapping[Key, State] = {}
         self.has_module = False  # if set, the scope has all the symbols
+        self.is_lowered = False  # the last module defined functions, and all were of the LLVM dialect
         self.last_run: dict[Key, Header] = {}  # the last pass that ran on each op
         self.module_paths: list[tuple[str, ...]] = [()]
         self._first_pass: tuple[str, str] | None = None
@@ -67,6 +68,9 @@ class Compilation:
     def note(self, header: Header, printed: Sequence[Printed]) -> None:
         self._first_pass = self._first_pass or (header.when, header.name)
         self._has_failed |= header.has_failed
+        if printed[0].key == Key(()):
+            is_defined = any(op.op_name == "llvm.func" and "\n" in op.content.text for op in printed)
+            self.is_lowered = is_defined and not any(op.op_name == "func.func" for op in printed)
         if self._first_pass == (header.when, header.name):
             for op in printed:
                 self._first_counts.setdefault(op.key, op.content.op_counts)
@@ -75,7 +79,7 @@ class Compilation:
         """Returns whether a section belongs to another compilation. `output` is the text before its header."""
         if self._first_pass is None:
             return False
-        if _COMMAND.search(output):
+        if _COMMAND.search(output) or self._is_no_longer_lowered(printed):
             return True
         is_first_pass = self._first_pass == (header.when, header.name)
         new = [op for op in printed if op.key.name and op.key not in self.scope]
@@ -93,6 +97,14 @@ class Compilation:
             return False
         is_repeated = any(op.key in self.scope for op in printed)
         return bool(_RESULT.search(output)) or (self._has_failed and is_repeated) or self._goes_back(printed)
+
+    def _is_no_longer_lowered(self, printed: Sequence[Printed]) -> bool:
+        """Returns whether the module had only `llvm.func`, and now there is only `func.func`."""
+        return (
+            self.is_lowered
+            and any(op.op_name == "func.func" for op in printed)
+            and not any(op.op_name == "llvm.func" for op in printed)
+        )
 
     def _goes_back(self, printed: Sequence[Printed]) -> bool:
         """Returns whether ops that the passes had removed are there again."""

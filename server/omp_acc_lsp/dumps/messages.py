@@ -24,8 +24,10 @@ _FORMS = (
     # Without a location, only an error is about the IR. The driver's warnings are about its flags.
     re.compile(r"(?:[\w./+-]+: )?(?:fatal |LLVM )?(?P<kind>error|ERROR): (?P<text>.*)"),
     re.compile(r".*: (?P<text>Assertion .* failed\.?)"),
+    re.compile(r"(?P<text>UNREACHABLE executed.*)"),
+    re.compile(r"(?P<crash>Stack dump:)"),
 )
-_MAY_BE_MESSAGE = re.compile(r"error: .*|ERROR: .*|warning: .*|remark: .*|Assertion .*")
+_MAY_BE_MESSAGE = re.compile(r"error: .*|ERROR: .*|warning: .*|remark: .*|Assertion .*|UNREACHABLE .*|Stack dump:.*")
 _CARET = re.compile(rf"\n(?:{COLOUR.pattern}|[ \t~])*\^(?!bb)")
 _NAMED_OP = re.compile(r"'(\w+\.[\w.]+)' op\b|operation '(\w+\.[\w.]+)'")
 _CURRENT_OP = re.compile(rf"see current operation: (?:{COLOUR.pattern}|\s)*([^\r\n\x1b]+)")
@@ -56,7 +58,7 @@ def messages_in(section: Section) -> Iterator[Message]:
         yield Message(
             line.shifted(start),
             parts.get("kind", "error").lower(),
-            parts["text"],
+            "it crashed, and its stack follows" if "crash" in parts else parts["text"],
             (parts["line"], parts["column"]) if parts.get("line") else None,
             Span(*current.span(1)).shifted(start) if current else None,
         )

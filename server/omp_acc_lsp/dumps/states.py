@@ -7,14 +7,13 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from omp_acc_lsp.dumps.contents import Content, op_name_on
+from omp_acc_lsp.dumps.headers import RUN_BY
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.dumps.top_level import Key
 from omp_acc_lsp.text.spans import Span
 
 MINUS = "\N{MINUS SIGN}"
 
-# These remove no op. The pass that runs them is printed later, so its work shows first in their sections.
-_RUN_BY = {"llvm-add-comdats": "fir-to-llvm-ir"}
 # Custom form may leave out these terminators.
 _MAY_BE_IMPLICIT = (".yield", ".terminator", "fir.result", "fir.end")
 
@@ -101,7 +100,7 @@ def summary(changes: Iterable[Change], limit: int = 4) -> str:
     removed: Counter[str] = sum((change.removed for change in changes), Counter())
     added: Counter[str] = sum((change.added for change in changes), Counter())
     if removed or added:
-        outer = _RUN_BY.get(changes[0].pass_name or "") if removed else None
+        outer = RUN_BY.get(changes[0].pass_name or "") if removed else None
         note = f" (by `{outer}`, which runs this pass)" if outer else ""
         return ", ".join([*_listed(MINUS, removed, limit), *_listed("+", added, limit)]) + note
     if modified := sum((change.modified for change in changes), Counter[str]()):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.dumps.contents import Aliases, Content
+from omp_acc_lsp.dumps.contents import Aliases, Content, has_pretty_locations
 from omp_acc_lsp.dumps.history import State, Step
 from omp_acc_lsp.dumps.top_level import Key
 from omp_acc_lsp.rewrite.extraction import ExtractionError, extracted
@@ -66,7 +66,7 @@ def _module(scope: Mapping[Key, State], path: tuple[str, ...], aliases: Aliases)
 
 
 def _text(content: Content, aliases: Aliases, depth: int) -> str:
-    if content.aliases.text not in ("", aliases.text):
+    if content.aliases.text not in ("", aliases.text) or has_pretty_locations(content.text):
         content = Content(content.self_contained, aliases)
     return "\n".join(_indented(content.unindented.split("\n"), depth))
 

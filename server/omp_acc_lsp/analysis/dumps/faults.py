@@ -13,6 +13,7 @@ from omp_acc_lsp.analysis.dumps.subjects import Subject, Succession
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.dumps.contents import digest, op_name_on
+from omp_acc_lsp.dumps.headers import RUN_BY
 from omp_acc_lsp.dumps.history import Step
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.text.lines import line_around, line_end
@@ -96,6 +97,8 @@ class Checker:
         analysis.on_progress = self.on_progress
         diagnostics = shown(analysis, self.settings)
         self._recent.keep(subject.symbol, analysis)
+        if subject.content.is_only_for_reading and any(found.code == "syntax-error" for found in diagnostics):
+            return
         end = start + len(subject.content.text)
         for found in diagnostics:
             # A hint is about tidiness, which a pass does not owe. A nested module is not among the needs.
@@ -162,6 +165,8 @@ def _origin(succession: Succession, step: Step, was_unseen: bool) -> str:
         return f"already there {here}, where the dump first shows this symbol"
     if was_unseen:
         return f"first seen {here}, but perhaps older, since it takes the whole module to tell"
+    if outer := RUN_BY.get(succession.pass_name or ""):
+        return f"introduced by {quoted(outer)}, or by {quoted(header.pass_name)}, which it runs"
     return f"introduced by {quoted(succession.pass_name)}" if succession.pass_name else f"introduced {here}"
 
 

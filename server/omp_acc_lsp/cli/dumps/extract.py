@@ -86,6 +86,7 @@ class _Search:
         self._passes: set[str] = set()
         self._latest: tuple[State, Step] | None = None
         self._found: Surroundings | None = None
+        self._awaits_result = False  # the pass has started, and the dump may show only what the next one is given
         self._runs: list[int] = []  # the lines of the sections that fit
 
     def in_sections(self, sections: Iterator[Section]) -> Surroundings:
@@ -125,18 +126,18 @@ class _Search:
         earlier = self._latest if self._latest and self._latest[1].compilation == step.compilation else None
         self._latest = (state, step) if state else earlier
         pass_name = point.after or point.before
-        if pass_name is None:
-            chosen = self._latest if state else None
-        elif (
-            pass_name.removeprefix("--") not in (header.flag, header.name)
-            or (header.anchor_symbol not in (None, *self._names) and not (state and state.key.modules))
-            or not (state or step.section.is_cut_off)
-        ):
-            return
-        elif header.is_before:
-            chosen = self._latest if point.before else None
+        is_the_pass = (
+            (pass_name or "").removeprefix("--") in (header.flag or header.name, header.name)
+            and (header.anchor_symbol in (None, *self._names) or bool(state and state.key.modules))
+            and bool(state or step.section.is_cut_off)
+        )
+        if point.before:
+            chosen = (self._latest if header.is_before else earlier) if is_the_pass else None
         else:
-            chosen = earlier if point.before else state and (state, step)
+            is_result = (self._awaits_result and earlier) if header.is_before else is_the_pass
+            chosen = (state, step) if state and (is_result or pass_name is None) else None
+        if state:
+            self._awaits_result = is_the_pass and header.is_before
         if chosen:
             self._found = Surroundings(*chosen)
             if (line := chosen[1].section.line + 1) not in self._runs[-1:]:

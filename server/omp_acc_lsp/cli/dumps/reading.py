@@ -22,9 +22,21 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Related, Span
 
+_UNREADABLE = {
+    (
+        b"\x1f\x8b",
+        b"\xfd7zXZ",
+        b"\x28\xb5\x2f\xfd",
+    ): "it is compressed; unpack it into a pipe, and give `-` as the file",
+    (b"\xff\xfe", b"\xfe\xff"): "it is UTF-16 text; save the file as UTF-8",
+}
+
 
 def sections_of(name: str, source: inputs.Source | None) -> Iterator[Section]:
     """Without a source, `name` is the folder of a dump. Raises `UnreadableError`."""
+    for start, reason in _UNREADABLE.items():
+        if source and source.head.startswith(start):
+            raise inputs.UnreadableError(name, reason)
     files = ((str(file), _blocks_in(file)) for file in inputs.tree_files(name))
     try:
         with inputs.reading(name):
@@ -40,7 +52,9 @@ def _blocks_in(file: Path) -> Iterator[str]:
 
 def no_sections(name: str) -> inputs.UnreadableError:
     advice = "--mlir-print-ir-after-all writes them to standard error, also with --run-reproducer"
-    return inputs.UnreadableError(name, f"this is not a pass dump, since it has no `IR Dump` header; {advice}")
+    return inputs.UnreadableError(
+        name, f"this is not a pass dump, since no line starts with an `IR Dump` header; {advice}"
+    )
 
 
 def no_such_symbol(name: str, symbol: str, known: Collection[str]) -> inputs.UnreadableError:
