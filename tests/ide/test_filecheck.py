@@ -75,6 +75,8 @@ def test_a_rename_changes_one_variable_of_those_with_its_name():
     ("lines", "name", "flags"),
     [
         ([": [[‸A:.*]]"], "1st", ""),
+        ([": [[‸A:.*]]"], "DRY_RUN", ""),
+        ([": [[‸A:.*]]"], "DEVICE", f"\n{RUN} --check-prefix=DEVICE"),
         ([": [[B:.*]]", ": [[‸A:.*]]", ": [[B]]"], "B", ""),
         ([": [[‸A:.*]]", ": [[B:.*]]", ": [[A]]"], "B", ""),
         ([": [[‸A:.*]]", ": [[B]]"], "B", "-DB=1"),
@@ -176,6 +178,12 @@ def test_hover_describes_an_op_or_a_clause():
     clause, op, nothing = (hover(checks, bundled(22), cursor + step) for step in (0, -3, 16))
     assert clause.markdown.startswith("`num_threads` of `omp.parallel`\n\n")
     assert (checks.text[slice(*op.span)], "team" in op.markdown, nothing) == ("omp.parallel", True, None)
+
+
+def test_a_clause_in_a_check_same_has_hover_and_completion():
+    checks, cursor = at_cursor(f"{RUN}\n// CHECK: omp.parallel\n// CHECK-SAME: ‸num_threads(")
+    assert hover(checks, bundled(22), cursor).markdown.startswith("`num_threads` of `omp.parallel`")
+    assert "proc_bind" in [item.label for item in complete(checks, bundled(22), cursor).items]
 
 
 def test_colours_are_the_same_in_mlir_and_in_fortran():

@@ -171,5 +171,7 @@ def replace(name: str, before: bytes, after: bytes) -> None:
         draft.chmod(stat.S_IMODE(status.st_mode))
         # This comes last, so that a save has the least time to intervene. A file named twice already holds `after`.
         if file.read_bytes() not in (before, after):
-            raise OSError("it was changed while it was being checked, and is left as it was saved; run --fix again")
+            raise OSError(
+                "it was changed while it was being checked, and is left as it was saved; run the command again"
+            )
         draft.replace(file)

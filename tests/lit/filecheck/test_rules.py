@@ -98,13 +98,19 @@ CORRECTIONS = {
         "CHECK ret void": "CHECK: ret void",
         "CHECK return": "CHECK: return",
         "CHECK }": "CHECK: }",
+        "CHECK error: this is wrong": "CHECK: error: this is wrong",
         "CHECK; omp.barrier": "CHECK: omp.barrier",
         "CHECK-NOT nowait": "CHECK-NOT: nowait",
         "CHECK-EMPTY": "CHECK-EMPTY:",
         "CHECK{LITERAL} [[1]]": "CHECK{LITERAL}: [[1]]",
         "CHECK\uff1a omp.barrier": "CHECK: omp.barrier",
     },
-    "inactive-check-prefix": {"HOST: omp.barrier": None, "HOST-NEXT: a": None, "CHECK2: %[[X]]": None},
+    "inactive-check-prefix": {
+        "BEFORE: %[[X]]": None,
+        "HOST: omp.barrier": None,
+        "HOST-NEXT: a": None,
+        "CHECK2: %[[X]]": None,
+    },
     "pattern-is-plain-text": {
         "CHECK-NOT: f(%[X])": "CHECK-NOT: f(%[[X]])",
         "CHECK-NOT: f([X])": "CHECK-NOT: f([[X]])",
@@ -123,6 +129,7 @@ CORRECTIONS = {
         "CHECK-NOT: fir.(load|store)": "CHECK-NOT: fir.{{load|store}}",
         "CHECK-NOT: omp\\.barrier": "CHECK-NOT: omp.barrier",
         "CHECK-NOT: omp.barrier$": "CHECK-NOT: omp.barrier{{$}}",
+        "CHECK-NOT: omp.barrier CHECK: omp.flush": None,
         "CHECK-NOT{LITERAL}: %[[X]]": "CHECK-NOT: %[[X]]",
     },
     "empty-check-capture": {"CHECK: [[Y:]] = g": "CHECK: [[Y:.*]] = g"},
@@ -132,6 +139,8 @@ CORRECTIONS = {
         "CHECK-NOT: %{{.*}} = omp.map_info": "CHECK-NOT: %{{.*}} = omp.map.info",
         "CHECK-NOT: omp.wsloop no_wait": "CHECK-NOT: omp.wsloop nowait",
         "CHECK-NOT: omp.parallel {{.*}} num_thread(": "CHECK-NOT: omp.parallel {{.*}} num_threads(",
+        "CHECK-NOT: opm.parallel": "CHECK-NOT: omp.parallel",
+        "CHECK-NOT: acc::loop": "CHECK-NOT: acc.loop",
         "CHECK-NOT: numthreads": "CHECK-NOT: num_threads",
         "CHECK-NOT: omp.parallel proc_bind(sprad)": "CHECK-NOT: omp.parallel proc_bind(spread)",
         "CHECK-NOT: omp.parallel nowait": None,
@@ -211,6 +220,7 @@ HARMLESS = [
     *("CHECK-NOT: acc.own = 1", "CHECK-NOT: #acc.device_type<host>", "CHECK-NOT: @omp.own", "CHECK-NOT: other.op"),
     *("CHECK-NOT: omp.parallel num_", "CHECK-NOT: omp.parallel { own(", "CHECK-NOT: omp.wsloop schedule(static)"),
     *("CHECK: omp.parallel num_threads(%{{.*}})", "CHECK: omp.yield(%[[X]] : i32) loc(", "CHECK: omp.unheard_of"),
+    *("CHECK: omp.target{{.*}} use_device_ptr(", "BEFORE: omp.barrier is here", "CHECK-NOT: ^bb1: // no predecessors"),
     *("CHECK: omp.cancel cancellation_construct_type(loop)", "CHECK: acc.loop gang vector control("),
 ]
 
@@ -236,6 +246,9 @@ def test_prose_and_sound_patterns_are_not_faults():
         (RUN, "RUNX: mlir-opt %s | FileCheck %s --check-prefix=LATER", "CHECK: a", "LATER-NEXT: b"),
         ("RUN: mlir-opt %s -o %t", "RUN: FileCheck --input-file %t %s", "CHECK: a"),
         ("RUN: mlir-opt %s \\", "RUN:   | FileCheck %s \\", "RUN: --check-prefix A", "A: a"),
+        ("RUN: mlir-opt %s | %if a %{ FileCheck %s %} %else %{ true %}", "CHECK: a"),
+        ("RUN: mlir-opt %s | ! FileCheck %s", "CHECK: a"),
+        ("RUN: mlir-opt %s -o %t", "RUN: tco %t -o %t.ll", "RUN: FileCheck %s < %t.ll", "CHECK-NOT: omp.par.entry"),
         ("CHECK-NXT: this file is no test", "CHECK: [[UNSET]]"),
     ],
 )
@@ -246,6 +259,30 @@ def test_what_is_unknown_or_intended_is_not_a_fault(lines):
 @pytest.mark.parametrize("command", ["%not_todo_cmd bbc %s 2>&1 | FileCheck %s", f"%if x86 %{{ {RUN[5:]} %}}"])
 def test_the_usual_wrappers_of_flang_hide_no_prefix(command):
     assert codes(f"RUN: {command}", FIRST, "CHECK-NXT: a") == ["misspelt-check"]
+
+
+def test_the_scripts_of_flang_hide_no_prefix():
+    script = "RUN: %python %S/../test_errors.py %s %flang_fc1"
+    assert codes(script, RUN, FIRST, "ERROR: a.b is wrong", "CHECK-NXT: a") == ["misspelt-check"]
+    assert codes(script, FIRST) == ["checks-never-read"]
+
+
+@pytest.mark.parametrize("rest", ["-o %t && FileCheck %s < %t", "-o - | tee %t | FileCheck %s"])
+def test_mlir_is_still_mlir_in_a_file(rest):
+    assert codes(f"RUN: %flang_fc1 -emit-hlfir %s {rest}", "CHECK-NOT: omp.paralel") == ["check-cannot-fail"]
+
+
+def test_a_remark_after_an_exclusion_is_a_part_of_it():
+    assert codes(RUN, "CHECK-NOT: omp.barrier // must be gone") == ["pattern-is-plain-text"]
+
+
+def test_a_clause_on_the_same_line_belongs_to_the_op_before():
+    head = (RUN, "CHECK: omp.parallel", "CHECK-NOT: if(", "CHECK-SAME: proc_bind(close)")
+    text = commented(*head, "CHECK-SAME: num_thread(%{{.*}})")
+    assert fixed(text, *reported(text)) == text.replace("num_thread", "num_threads")
+    sound = ("SAME: threads(", "SAME: own = dense(1)", "SAME: loc(callsite(", "SAME: privates", "NEXT: num_thread(")
+    assert [line for line in sound if codes(*head, f"CHECK-{line}")] == []
+    assert codes(RUN, "CHECK: omp.target", "CHECK-SAME: use_device_addr(") == []
 
 
 def test_each_run_needs_its_own_definitions():
@@ -312,6 +349,8 @@ def test_fortran_is_read_only_in_the_comments_of_a_test():
     assert reported("print *, 'a' // 'RUN: b'\n! CHECK-NXT: a\nend", is_fortran=True) == []
     fixed_form = f"C {RUN}\nC CHECK: a\n* CHECK-NXT: b\n      END\n// CHECK: c\n"
     assert [one.code for one in reported(fixed_form, is_fortran=True)] == ["misspelt-check", "check-outside-comment"]
+    unspaced = f"C {RUN}\nC CHECK: a\n*CHECK-NXT: b\nCCHECK: c.d\n      PRINT *, 'Hi! CHECK %d'\n"
+    assert [one.code for one in reported(unspaced, is_fortran=True)] == ["misspelt-check"] * 2
 
 
 @pytest.mark.parametrize("mark", ["//", "!"])

@@ -151,7 +151,8 @@ async def test_each_part_of_a_split_file_gets_its_own_checks():
 
 
 async def test_one_function_is_updated_while_another_fails():
-    stale = "// CHECK-LABEL: func.func @g(\n// CHECK: omp.taskwait\n" + FUNCTION.replace("@f", "@g")
+    stale = "// CHECK-LABEL: func.func @g(\n// CHECK: omp.taskwait\n// CHECK-NOT: omp.parallel\n"
+    stale += FUNCTION.replace("@f", "@g")
     text = await stable(RUN + stale + FUNCTION, line=len((RUN + stale).splitlines()) + 9 - 1)
     assert text.startswith(RUN + stale + "// CHECK-LABEL: func.func @f(\n")
 
@@ -188,7 +189,26 @@ REFRESHES = {
         "omp.a\nx.y\nomp.m\nomp.n\nx.y\nomp.z",
         ["CHECK: omp.a", "CHECK-NOT: bad", "CHECK: omp.m", "CHECK-NEXT: omp.n", "CHECK-NOT: bad", "CHECK: omp.z"],
     ),
-    "an exclusion that fails goes": (["CHECK-NOT: x.y", "CHECK: omp.z"], "x.y\nomp.z", ["CHECK: omp.z"]),
+    "an exclusion still covers the rest of its line": (
+        ["CHECK: omp.a", "CHECK-NOT: if(", "CHECK-SAME: {"],
+        "omp.a nowait {",
+        ["CHECK: omp.a", "CHECK-NOT: if(", "CHECK-SAME: nowait", "CHECK-NOT: if(", "CHECK-SAME: {"],
+    ),
+    "an exclusion goes with its function": (
+        ["CHECK-LABEL: @gone", "CHECK-NOT: x.y", "CHECK: omp.z"],
+        "x.y\nomp.z",
+        ["CHECK: omp.z"],
+    ),
+    "an exclusion goes with its variable": (
+        ["CHECK: [[V:%.*]] = long.gone.away", "CHECK-NOT: x.y [[V]]", "CHECK: omp.z"],
+        "x.y %0\nomp.z",
+        ["CHECK: omp.z"],
+    ),
+    "an exclusion of another number stays": (
+        ["CHECK: omp.a [[#N:]]", "CHECK-NOT: x.y [[#N]]"],
+        "omp.a 1\nx.y 2",
+        ["CHECK: omp.a [[#N:]]", "CHECK-NOT: x.y [[#N]]"],
+    ),
     "a line that is no longer next stays": (
         ["CHECK: omp.a", "CHECK-NEXT: omp.z"],
         "omp.a\n" + "x.y\n" * 11 + "omp.z",
@@ -224,6 +244,26 @@ REFRESHES = {
 async def test_a_refresh(case):
     old, output, new = REFRESHES[case]
     assert await refreshed(old, output) == new
+
+
+@pytest.mark.parametrize("pattern", ["x.y", "omp.m", "x.y [[#N]]", "{{(}}", "[[UNSET]]"])
+async def test_an_exclusion_that_fails_is_left_to_its_author(pattern):
+    with pytest.raises(ToolError, match="on line 4 fails, which may be a regression"):
+        await refreshed(["CHECK: omp.a [[#N:]]", f"CHECK-NOT: {pattern}"], "omp.a 1\nx.y 1\nomp.m")
+
+
+async def test_a_line_offset_keeps_pointing_at_its_op():
+    run = RUN.replace("%s", "%s -mlir-print-debuginfo -mlir-print-local-scope", 1)
+    check = "// CHECK: omp.taskwait loc({{.*}}:[[@LINE+1]]:1)\n"
+    text = await stable(f"{run}func.func @f() {{\n{check}omp.taskwait\nomp.barrier\nreturn\n}}\n")
+    assert check.replace("+1", "+2") in text
+
+
+async def test_what_a_refresh_leaves_weak_gets_a_note():
+    run = f"{RUN.strip()} -implicit-check-not=arith.addi\n"
+    _, (excused, unchecked) = await updated(f"{run}// CHECK: omp.parallel {{{{.*}}}} proc_bind(close)\n{FUNCTION}")
+    assert re.fullmatch("added a check of .* arith.addi .*, which `--implicit-check-not` forbade", excused)
+    assert "which does not check `num_threads`;" in unchecked
 
 
 @pytest.mark.parametrize(

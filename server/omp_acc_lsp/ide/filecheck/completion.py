@@ -92,7 +92,7 @@ def _in_command(checks: Checks, before: str, offset: int) -> Completions | None:
 
 
 def _in_pattern(text: str, found: list[tuple[Reading, Directive]], registry: Registry, offset: int) -> Completions:
-    directive = found[0][1]
+    reading, directive = found[0]
     typed = text[max(directive.span.end, offset - _LONGEST_LINE) : offset]
     end = _end(_REST_OF_WORD, text, offset)
     takes_variables = not directive.is_literal and directive.kind != "LABEL"
@@ -112,7 +112,8 @@ def _in_pattern(text: str, found: list[tuple[Reading, Directive]], registry: Reg
     if word is None or parse_pattern(typed, is_literal=directive.is_literal).error:
         return Completions(Span(offset, offset), [])
     # With a letter in the place of the word, the pattern shows whether a clause can stand there.
-    mentions = mentions_in(f"{typed[: word.start()]}x", directive.is_literal)
+    continued_op = reading.continued_ops.get(directive.span, "")
+    mentions = mentions_in(f"{typed[: word.start()]}x", directive.is_literal, continued_op)
     span = Span(offset - len(word[0]), end)
     if mentions and mentions[-1].is_argument and mentions[-1].span.start == word.start():
         return Completions(span, [])

@@ -11,8 +11,9 @@ from omp_acc_lsp.lit.filecheck.mentions import mentions_in
 
 
 def hover(checks: Checks, registry: Registry, offset: int) -> Hover | None:
-    for _, directive in checks.readings_at(offset):
-        for word in mentions_in(directive.pattern.text, directive.is_literal):
+    for reading, directive in checks.readings_at(offset):
+        continued_op = reading.continued_ops.get(directive.span, "")
+        for word in mentions_in(directive.pattern.text, directive.is_literal, continued_op):
             span, op = word.span.shifted(directive.pattern_start), registry.table.ops.get(word.op or word.text)
             if op and not word.is_argument and span.start <= offset <= span.end:
                 title = f"{md.code(word.text)} of {md.code(op.name)}" if word.op else md.code_block(op.name)

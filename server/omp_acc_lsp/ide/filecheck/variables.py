@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.ide.rename import RenameError
+from omp_acc_lsp.lit.directives import DIRECTIVE
 from omp_acc_lsp.lit.filecheck.checks import Checks, Reading
 from omp_acc_lsp.lit.filecheck.numeric import NAME
 from omp_acc_lsp.lit.filecheck.variables import Site, flag_definition, links_in
@@ -88,6 +89,8 @@ def rename(checks: Checks, variable: Variable, new_name: str) -> list[Edit]:
         raise RenameError(f"{quoted(variable.name)} is used in a flag of FileCheck, where it cannot be renamed.")
     edits = [Edit(span, name) for span in variable.places]
     renamed = Checks(apply_edits(checks.text, edits), is_fortran=checks.is_fortran)
+    if DIRECTIVE.search(f"{name}:") or len(renamed.directives) != len(checks.directives):
+        raise RenameError(f"lit or FileCheck would read {quoted(f'{name}:')} as a directive.")
     if _meaning(renamed) != _meaning(checks) or len(_kinds(renamed, name)) > max(len(_kinds(checks, name)), 1):
         raise RenameError(f"With the name {quoted(name)}, a use would get another value, or none.")
     return edits

@@ -7,11 +7,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from omp_acc_lsp.lit.directives import RunLine, read_directives
 from omp_acc_lsp.lit.filecheck.comments import comments_in
 from omp_acc_lsp.lit.filecheck.directives import Directive, directives_in
+from omp_acc_lsp.lit.filecheck.mentions import last_op
 from omp_acc_lsp.lit.filecheck.options import FileCheckRun, Options, filecheck_runs
 from omp_acc_lsp.lit.invocations import invocations_in, unwrapped
 from omp_acc_lsp.lit.split_file import parts_of
@@ -24,6 +25,7 @@ MAX_RUNS = 200  # each may read the whole text
 _COMPILER = re.compile(
     r"(?:[\w-]+-(?:opt|translate)|(?:flang|clang)[\w+-]*|bbc|tco|opt|llc|lli|mlir-\w+|if|t(?:\.\w+)?)(?:-[0-9]+)?"
 )
+_FLANG_SCRIPT = re.compile(r"/test_(?:errors|symbols|folding|modfile)\.py$")  # nor do these
 _FILECHECK = re.compile(r"file-?check", re.IGNORECASE)
 
 
@@ -45,6 +47,15 @@ class Reading:
     def broken_patterns(self) -> str:
         """The patterns that have an error, whose variables are not all known."""
         return "\n".join(one.pattern.text for one in self.directives if one.pattern.error)
+
+    @cached_property
+    def continued_ops(self) -> dict[Span, str]:
+        """For the span of each `SAME`, the omp or acc op that an earlier directive names on its line of the output."""
+        found: dict[Span, str] = {}
+        for before, one in pairwise(one for one in self.directives if one.kind != "NOT"):
+            if one.kind == "SAME":
+                found[one.span] = last_op(before.pattern.text, before.is_literal) or found.get(before.span, "")
+        return found
 
     def directive_in(self, span: Span) -> Directive | None:
         index = bisect_left(self.directives, span.start, key=lambda directive: directive.span.start)
@@ -96,7 +107,8 @@ class Checks:
             mentions == len(self.runs)
             and all(run.is_understood and self._read_by(run) and not run.options.unknown_flags for run in self.runs)
             and all(
-                _COMPILER.fullmatch(one.program) or one.program in piped for one in invocations_in(self.run_lines)[0]
+                _COMPILER.fullmatch(one.program) or one.program in piped or any(map(_FLANG_SCRIPT.search, one.files))
+                for one in invocations_in(self.run_lines)[0]
             )
         )
 

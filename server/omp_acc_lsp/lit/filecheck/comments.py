@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator
 
 _MLIR_COMMENT = re.compile(r"//[/!* \t]*+([^\r\n]*+)")
 # In fixed form, a letter or a star in the first column starts a comment too.
-_FORTRAN_COMMENT = re.compile(r"(?:!|(?<![^\r\n])[Cc*](?=[ \t]))[/! \t]*+([^\r\n]*+)")
+_FORTRAN_COMMENT = re.compile(
+    r"""(?:!|(?<![^\r\n])(?:[Cc](?=[ \t])|\*|(?=[Cc]?CHECK[-:])))[/! \t]*+([^\r\n]*+)"""
+    r"""|'[^'\r\n]*+'|"[^"\r\n]*+\""""
+)
 
 _ENGLISH = re.compile(
     r"(?<!\S)(?:the|an|is|are|was|be|that|this|these|it|its|we|lines?|should|would|must|will|can|cannot|does|has|have"
@@ -17,6 +20,7 @@ _ENGLISH = re.compile(
 )
 _TWO_WORDS = re.compile(r"([A-Za-z]+),? +[A-Za-z]+(?:[ ,]|$)")
 _SIGN_OF_IR = re.compile(r"[%@{}\[\]=<>!^#]|[a-z]\.[a-z_]|\w\(|\w_\w|^\)")
+_MESSAGE = re.compile(r"(?:error|warning|note|remark|not yet implemented): ")
 _PATTERN_SYNTAX = re.compile(r"\[\[\S|\{\{")
 # Lines of IR may start with these, which makes them look like English.
 _IR_KEYWORDS = frozenset(
@@ -27,7 +31,8 @@ _IR_KEYWORDS = frozenset(
 
 def comments_in(text: str, *, is_fortran: bool) -> Iterator[re.Match[str]]:
     """Yields the comments. The group of each match is its text after the comment mark."""
-    return (_FORTRAN_COMMENT if is_fortran else _MLIR_COMMENT).finditer(text)
+    found = (_FORTRAN_COMMENT if is_fortran else _MLIR_COMMENT).finditer(text)
+    return (match for match in found if match[1] is not None)  # the others are strings
 
 
 def is_prose(text: str) -> bool:
@@ -38,6 +43,8 @@ def is_prose(text: str) -> bool:
 
 
 def looks_like_pattern(text: str) -> bool:
+    if _MESSAGE.match(text):
+        return True
     return not is_prose(text) and bool(_SIGN_OF_IR.search(text) or text.partition(" ")[0] in _IR_KEYWORDS)
 
 

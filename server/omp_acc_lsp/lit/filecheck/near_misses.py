@@ -28,6 +28,7 @@ _OTHER_WORDS = frozenset(
     | {"RUN", "COM", "REQUIRES", "UNSUPPORTED", "XFAIL", "DEFINE", "REDEFINE", "ALLOW_RETRIES", "OPTIONS", "TEST"}
     | {"ERROR", "WARNING", "PORTABILITY", "BECAUSE", "DEF", "REF", "CASE", "SEE", "IMPORTANT"}
 )
+_ALSO_PREFIXES = ("BEFORE", "AFTER", "INPUT", "OUTPUT")
 # With such a word in its prefix, a directive was turned off on purpose.
 _TURNED_OFF = re.compile(r"(?:^|[-_])(?:TODO|FIXME|DISABLED?|SKIP(?:PED)?|OFF|COM|XFAIL|BROKEN)(?:[-_]|$)")
 
@@ -60,9 +61,10 @@ def unread_directive(comment: str, prefixes: tuple[str, ...], comment_prefixes: 
     if not (match := _HEAD.match(comment)) or is_read(match[0], prefixes, comment_prefixes):
         return None
     name = "-".join(filter(None, (match["name"].strip("-"), (match["late"] or "").strip(" .-"))))
-    if (name in _OTHER_WORDS and name not in prefixes) or _TURNED_OFF.search(name):
-        return None
     rest = comment[match.end() : _LONGEST_COMMENT].rstrip()
+    is_prefix = name in prefixes or (name in _ALSO_PREFIXES and ("[[" in rest or "{{" in rest))
+    if (name in _OTHER_WORDS and not is_prefix) or _TURNED_OFF.search(name):
+        return None
     head = _Head(match[0].rstrip(), name, (match["colon"] or "").endswith(":"), bool(match["modifier"]), rest)
     if meant := _meant(head, prefixes):
         return _misspelt(head, *meant)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from omp_acc_lsp.lit.filecheck.directives import Directive
+from omp_acc_lsp.lit.filecheck.mentions import mentions_in
 from omp_acc_lsp.lit.filecheck.numeric import NAME
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.lit.filecheck.pieces import Capture, Regex, Text
@@ -41,6 +42,8 @@ def pattern_is_plain_text(test: LitTest) -> Iterator[Fault]:
     Such a `CHECK-NOT` can never fail, and any other directive never passes. The same goes for a variable in a
     `{LITERAL}` directive or between `{{` and `}}`, and for `\\d`, `\\w` and `\\s`, which match only a letter.
 
+    A comment or another directive after the pattern of a `CHECK-NOT` is a part of that pattern, with the same effect.
+
     ```diff
      // RUN: mlir-opt %s | FileCheck %s
      // CHECK: @f([[TYPE:.*]])
@@ -59,6 +62,19 @@ def pattern_is_plain_text(test: LitTest) -> Iterator[Fault]:
                 message = f"{quoted(test.text[slice(*where)])} {problem}{effect}{did_you_mean(meant)}"
                 fixes = change_to(meant, where, Applicability.UNSAFE) or _without_modifier(directive, test.text)
                 yield Fault(where, message, fixes)
+    yield from _remarks_in_exclusions(test)
+
+
+def _remarks_in_exclusions(test: LitTest) -> Iterator[Fault]:
+    mark = "!" if test.is_fortran else "//"
+    directive = rf"(?:{'|'.join(map(re.escape, test.prefixes))})(?:-[A-Z]+)?: "
+    # The output may have comments too, so only a sentence after an op counts.
+    remark = re.compile(rf"(?<=\S)[ \t]+((?:{mark} ?)?(?={directive})|{mark} (?=[A-Za-z]+(?: [A-Za-z]+)+\.?$))")
+    for one in (one for one in test.directives if one.kind == "NOT"):
+        found = remark.search(one.pattern.text)
+        if found and mentions_in(one.pattern.text[: found.start()], one.is_literal):
+            span = Span(one.pattern_start + found.start(1), one.pattern_span.end)
+            yield Fault(span, f"{quoted(test.text[slice(*span)])} is a part of the pattern, so this check cannot fail")
 
 
 def _defined_names(test: LitTest) -> set[str]:

@@ -23,7 +23,7 @@ _CONTINUATION = re.compile(
 _WHOLE_COMMAND = re.compile(rf"{_COMMAND}.*\| *FileCheck")
 _MISSPELT_FILECHECK = re.compile(r"\| *(?!FileCheck)((?i:file-?check))(?= )")
 _END = re.compile(r"END\.[ \t]*(?:[\r\n]|$)")
-_MISSING_PIPE = re.compile(r"(?:(?<=[^|\s;&(])(?<!RUN:)(?<!\bnot)(?<!--crash)( +)|( *(?:\|\||>) *))(?=FileCheck\S* )")
+_MISSING_PIPE = re.compile(r"(?:(?<=[^|\s;&(!{])(?<!RUN:)(?<!\bnot)(?<!--crash)( +)|( *(?:\|\||>) *))(?=FileCheck\S* )")
 
 
 @lit_rule("run-line-never-runs", Severity.WARNING)

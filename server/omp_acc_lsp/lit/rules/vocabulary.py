@@ -30,6 +30,7 @@ _DISCARDABLE = (
 )
 _ON_ANY_OP = ("attributes", "loc")
 _LONE_CLAUSE = re.compile(r"([a-z]\w{4,})(\(|$)")
+_MISSPELT_DIALECT = re.compile(r"(?<!\S)(?!omp\.|acc\.)(?i:(omp|opm|mop|acc|cac|openmp|openacc))(?:\.|::)([\w.]+)")
 _OWN_PASS = re.compile(r"\s-[\w-]*(?:omp|acc|openmp|pipeline)")
 _NEAR = 0.8
 _MOST_REPORTED = 500  # each suggestion compares many names
@@ -40,6 +41,9 @@ class _Absence(NamedTuple):
     meant: str | None
     is_explained: bool  # it is a typo, or is known from another release
     releases: Mapping[int, Registry] = {}  # the others that have it
+
+
+_Missing = tuple[Mention, _Absence]
 
 
 @lru_cache(MAX_REGISTRIES)
@@ -89,10 +93,20 @@ def _can_print(word: Mention, registry: Registry) -> bool:
     )
 
 
+def _is_of_longer_name(word: Mention, registry: Registry) -> bool:
+    """`omp.target` also matches `omp.target_data`, and a `SAME` may start in the middle of a keyword."""
+    ops = [op for op in registry.table.omp_acc_ops if word.op and op.startswith(word.op)]
+    keywords = (one for op in ops for one in _keywords(op, registry) or () if word.span.start == 0)
+    is_ending = any(one.endswith(word.text) for one in keywords)
+    return is_ending or any(_can_print(word._replace(op=op), registry) for op in ops)
+
+
 @lru_cache(100_000)
-def _absences(pattern: str, is_literal: bool, registry: Registry) -> tuple[tuple[Mention, _Absence], ...]:
-    words = mentions_in(pattern, is_literal)
+def _absences(pattern: str, is_literal: bool, continued_op: str, registry: Registry) -> tuple[_Missing, ...]:
+    words = mentions_in(pattern, is_literal, continued_op)
+    whole_ops = {word.text for word in words if word.is_whole}
     missing = (word for word in words if not _can_print(word, registry))
+    missing = (word for word in missing if word.op in whole_ops or not _is_of_longer_name(word, registry))
     if found := tuple((word, absence) for word in missing if (absence := _absence(word, registry))):
         return found
     for op in (word for word in words if not word.op and word.is_whole and _keywords(word.text, registry)):
@@ -111,6 +125,9 @@ def _absence(word: Mention, registry: Registry) -> _Absence | None:
         is_of_other_op = word.text in _all_keywords(registry) and not word.is_argument
         if word.is_argument and _takes_any_word(word.op, registry):
             return None
+        # A `SAME` may be about a type or a dictionary, where any word can stand.
+        if word.is_continued and not (word.has_parentheses and not word.is_argument and (meant or others)):
+            return None
         # A bare word may also be a type or a value of an attribute.
         if not (word.has_parentheses or others or meant or is_of_other_op):
             return None
@@ -124,23 +141,23 @@ def _absence(word: Mention, registry: Registry) -> _Absence | None:
     return _Absence(message, meant, bool(others or meant or is_old), others)
 
 
-def _patterns(test: LitTest, *, negative: bool) -> Iterator[tuple[int, str, bool]]:
-    """Yields the start and the text of each pattern that is only matched against MLIR, and whether it is literal."""
+def _patterns(test: LitTest, *, negative: bool) -> Iterator[tuple[int, str, bool, str]]:
+    """Yields each pattern that is only matched against MLIR: its start, then the arguments of `mentions_in`."""
     commands = "\n".join(line.command for line in test.run_lines)
-    is_on_mlir: dict[tuple[int, str, bool], bool] = {}
+    is_on_mlir: dict[tuple[int, str, bool, str], bool] = {}
     for reading in test.readings:
         is_mlir = "ignore-case" not in reading.options.switches and all(
             prints_mlir(run, commands) and not run.may_fail for run in reading.runs
         )
         patterns = [
-            (one.pattern_start, one.pattern.text, one.is_literal)
+            (one.pattern_start, one.pattern.text, one.is_literal, reading.continued_ops.get(one.span, ""))
             for one in reading.directives
             if (one.kind == "NOT") == negative
-            and (negative or "omp." in one.pattern.text or "acc." in one.pattern.text)
+            and (negative or one.kind == "SAME" or "omp." in one.pattern.text or "acc." in one.pattern.text)
         ]
         for text in reading.options.implicit_nots if negative else ():
             patterns += [
-                (span.start, text, False) for run in reading.runs if (span := test.written(text, run.run_line))
+                (span.start, text, False, "") for run in reading.runs if (span := test.written(text, run.run_line))
             ]
         for pattern in patterns:
             is_on_mlir[pattern] = is_mlir and is_on_mlir.get(pattern, True)
@@ -151,20 +168,20 @@ def _missing_words(test: LitTest, *, negative: bool) -> Iterator[tuple[Span, _Ab
     release = test.release
     if release.unsupported_release or release.is_development:
         return
-    for start, pattern, is_literal in _patterns(test, negative=negative):
-        for word, absence in _absences(pattern, is_literal, release.registry):
+    for start, pattern, is_literal, continued_op in _patterns(test, negative=negative):
+        for word, absence in _absences(pattern, is_literal, continued_op, release.registry):
             if not (test.is_release_guessed and _may_be_newer(word, absence, test)) and (
                 absence.releases or not _is_in_code(word, test)
             ):
                 yield word.span.shifted(start), absence
-        if negative and (absence_of_clause := _lone_clause(pattern, release.registry)):
-            word, absence = absence_of_clause
+        if negative and (lone := _lone_clause(pattern, release.registry) or _other_dialect(pattern, release.registry)):
+            word, absence = lone
             if not _is_in_code(word, test):
                 yield word.span.shifted(start), absence
 
 
 @lru_cache(4096)
-def _lone_clause(pattern: str, registry: Registry) -> tuple[Mention, _Absence] | None:
+def _lone_clause(pattern: str, registry: Registry) -> _Missing | None:
     """Without an op, a word may be of any dialect, so only a near miss of a clause counts."""
     if not (match := _LONE_CLAUSE.match(pattern)):
         return None
@@ -175,6 +192,15 @@ def _lone_clause(pattern: str, registry: Registry) -> tuple[Mention, _Absence] |
         return None
     absence = _Absence(f"{registry.name} has no clause {quoted(word)}", meant, True)
     return (Mention(Span(0, len(word)), word, bool(match[2])), absence)
+
+
+def _other_dialect(pattern: str, registry: Registry) -> _Missing | None:
+    """Finds an op whose dialect is misspelt, as in `opm.barrier`, `OMP.barrier` and `omp::barrier`."""
+    if not (match := _MISSPELT_DIALECT.search(pattern)):
+        return None
+    meant = f"{'omp' if 'o' in match[1].lower() else 'acc'}.{match[2]}"
+    absence = _Absence(f"{registry.name} has no op {quoted(match[0])}", meant, True)
+    return (Mention(Span(*match.span()), match[0], True), absence) if meant in registry.table.omp_acc_ops else None
 
 
 def _may_be_newer(word: Mention, absence: _Absence, test: LitTest) -> bool:

@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 from omp_acc_lsp.lit.filecheck.directives import REFUSED_KINDS, Directive
 from omp_acc_lsp.lit.filecheck.matching import Match, Matcher, likeness
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
-from omp_acc_lsp.lit.filecheck.pieces import Capture
+from omp_acc_lsp.lit.filecheck.pieces import Capture, Regex, Text, Use
 from omp_acc_lsp.text.spans import Span
 from omp_acc_lsp.toolchain.update_checks.output import SIGILS, Section, Value
 from omp_acc_lsp.toolchain.update_checks.runs import Run
@@ -32,6 +32,7 @@ class Old:
     matches: list[Match] = field(default_factory=list)
     values: Mapping[str, str] = field(default_factory=dict)  # for a `NOT`, those of the variables before it
     is_kept: bool = False
+    is_orphan: bool = False  # for a `NOT`: its label, or the definition of a variable that it uses, is gone
     successor: int | None = None  # for one that is not kept, the line of the output that it has turned into
 
 
@@ -212,13 +213,21 @@ class Alignment:
     def _test_exclusions(self, block: Sequence[Old], within: Span) -> None:
         spans = [self.extent(old) for old in block]
         inherited = {name: value.token[not holds_sigil :] for value, (name, holds_sigil) in self.inherited.items()}
+        has_label = True
+        undefined: set[str] = set()
         for index, old in enumerate(block):
+            pattern = old.directive.pattern
+            has_label = bool(spans[index]) if old.kind == "LABEL" else has_label
+            defined = {one.name.text for one in pattern.variables if one.is_definition}
+            undefined = undefined - defined if old.is_kept else undefined | (defined - inherited.keys())
+            old.is_orphan = not has_label or any(one.name.text in undefined for one in pattern.variables)
             if old.kind == "NOT" and self._is_usable(old):
                 start = max((span.end for span in spans[:index] if span), default=within.start)
                 end = min((span.start for span in spans[index:] if span), default=within.end)
-                old.is_kept = not self._matcher.search(
-                    old.directive.pattern, Span(start, end), inherited | dict(old.values)
-                )
+                # Only FileCheck can tell whether a numeric expression matches.
+                is_numeric = not all(isinstance(piece, Text | Regex | Capture | Use) for piece in pattern.pieces)
+                values = inherited | dict(old.values)
+                old.is_kept = is_numeric or not self._matcher.search(pattern, Span(start, end), values)
 
     def extent(self, old: Old) -> Span | None:
         """Returns the output that a directive matches, or that its successor will."""

@@ -122,9 +122,11 @@ class Draft:
 
     def _advance(self, span: Span, old: Old | None) -> None:
         """Writes the lines before `span`, which `old` stands for."""
-        self._complete(span.start)
         start = self._exclusions[-1].line + 1 if self._exclusions else self._slots.start
         self._slots = range(start, old.line if old else self._run.region.stop)
+        # A `NOT` covers the rest of the line too, so it must stand on both sides of a new `SAME`.
+        self._complete(span.start)
+        self._exclude(self._output.line_at(self._cursor))
         # A new label would end the scope of the variables that the old lines share.
         self._may_label = "enable-var-scope" not in self._run.options.switches or not old or old.kind == "LABEL"
         for number in self._wanted_before(self._output.line_at(span.start) + (old is None)):
@@ -239,4 +241,4 @@ class Draft:
         )
         self._renderer.accept(rendered)
         self._checked.add(number)
-        self._is_excluded &= not (self._exclusions and kind != "SAME")
+        self._is_excluded &= not self._exclusions

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.expectations import retargeted
@@ -12,11 +12,12 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import indentation_at, line_break_of
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from omp_acc_lsp.toolchain.update_checks.alignment import Alignment
-from omp_acc_lsp.toolchain.update_checks.draft import Draft
+from omp_acc_lsp.toolchain.update_checks.draft import Draft, New
 from omp_acc_lsp.toolchain.update_checks.merging import Merged, merged
 from omp_acc_lsp.toolchain.update_checks.runs import Run
 
 _LEADER = re.compile(r"[ \t]*(?://+|!|^[#;Cc*])?[ \t]*$")
+_LINE_OFFSET = re.compile(r"(?<=@LINE)( ?)([+-])( ?)([0-9]{1,9})(?= ?\]\])")
 _WIDTH = len("-LABEL: ")
 
 
@@ -28,7 +29,7 @@ class Rewritten(NamedTuple):
 class Rewriter:
     def __init__(self, buffer: Buffer, runs: Sequence[Run], leader: str, rejected: Collection[int]) -> None:
         """`leader` starts a comment. `rejected` are the lines of directives that FileCheck has failed on."""
-        self._buffer, self._runs, self._leader = buffer, runs, leader
+        self._buffer, self.runs, self._leader = buffer, runs, leader
         prefixes = dict.fromkeys(prefix for run in runs for prefix in run.options.prefixes)
         self._readers = {
             prefix: frozenset(index for index, run in enumerate(runs) if prefix in run.options.prefixes)
@@ -45,12 +46,12 @@ class Rewriter:
 
     def _settle(self) -> bool:
         """Makes one attempt, and returns whether it stands. What fails in one run changes the lines of the others."""
-        self._alignments = [Alignment(run, self.stale) for run in self._runs]
-        failing = [{old.line for old in alignment.old if not old.is_kept} for alignment in self._alignments]
+        self.alignments = [Alignment(run, self.stale) for run in self.runs]
+        failing = [{old.line for old in alignment.old if not old.is_kept} for alignment in self.alignments]
         self.stale = self.stale.union(*failing)
-        if any(self.stale & run.directives.keys() != own for run, own in zip(self._runs, failing, strict=True)):
+        if any(self.stale & run.directives.keys() != own for run, own in zip(self.runs, failing, strict=True)):
             return False
-        drafts = list(map(Draft, self._runs, self._alignments, self.unserved))
+        drafts = list(map(Draft, self.runs, self.alignments, self.unserved))
         self._detached = {old.line for draft in drafts for old in draft.detached}
         self._merged = merged([draft.new for draft in drafts], self._readers)
         before = len(self.stale), sum(map(len, self.unserved))
@@ -63,7 +64,7 @@ class Rewriter:
     def own_lines(self) -> set[int]:
         """Returns the old directives that are about the sections whose checks may change."""
         found = set()
-        for run, alignment in zip(self._runs, self._alignments, strict=True):
+        for run, alignment in zip(self.runs, self.alignments, strict=True):
             is_own = is_all = len(run.own) == len(run.output.sections)
             for old in alignment.old:
                 line = run.output.line_at(old.matches[0].span.start) if old.matches else old.successor
@@ -72,9 +73,13 @@ class Rewriter:
                 found |= {old.line} if is_own else set()
         return found
 
+    def new_for(self, run: int) -> Iterator[New]:
+        """Yields the new directives that the run with this number reads."""
+        return (line.of_runs[run] for line in self._merged if run in line.of_runs and run not in line.unserved)
+
     def lost(self) -> list[Directive]:
         """Returns the stale directives that nothing takes the place of."""
-        olds = [old for alignment in self._alignments for old in alignment.old]
+        olds = [old for alignment in self.alignments for old in alignment.old]
         replaced = {old.line for old in olds if old.successor is not None or old.kind == "SAME"}
         return [self.directives[line] for line in sorted(self.stale & self.own_lines() - replaced)]
 
@@ -101,7 +106,16 @@ class Rewriter:
             lines += [] if edit and edit.span.start == start and not edit.text else [line]
         moved = {old: new for new, old in enumerate(lines) if old is not None}
         edits += retargeted(buffer, lambda line: moved.get(line, line))
+        edits += self._line_offsets(moved, self.stale.intersection(own))
         return Rewritten(apply_edits(buffer.text, edits), lines)
+
+    def _line_offsets(self, moved: Mapping[int, int], removed: Collection[int]) -> Iterator[Edit]:
+        """Keeps each `[[@LINE+1]]` pointing at its line of code."""
+        for line in (line for line in self._buffer.lines_with("@LINE") if line not in removed):
+            for offset in _LINE_OFFSET.finditer(self._buffer.text, *self._buffer.line_span(line)):
+                before, sign, after, distance = offset.groups()
+                if (target := line + int(sign + distance)) in moved:
+                    yield Edit(Span(*offset.span()), f"{before}{sign}{after}{abs(moved[target] - moved[line])}")
 
     def _edit(self, line: int, directive: Directive) -> Edit | None:
         buffer, (start, end) = self._buffer, self._buffer.line_span(line)
@@ -126,7 +140,7 @@ class Rewriter:
         unused -= {directive.prefix for line, directive in self.directives.items() if line not in self.stale}
         fillers: dict[int, list[str]] = {}
         for prefix in sorted(unused):
-            if not all("allow-unused-prefixes" in self._runs[run].options.switches for run in self._readers[prefix]):
+            if not all("allow-unused-prefixes" in self.runs[run].options.switches for run in self._readers[prefix]):
                 fitting = [index for index, line in enumerate(lines) if self._readers[prefix] <= line.of_runs.keys()]
                 fillers.setdefault(max(fitting, default=-1), []).append(prefix)
         for index, line in enumerate(lines):
@@ -140,14 +154,14 @@ class Rewriter:
             )
 
     def _is_own(self, line: Merged) -> bool:
-        runs = ((self._runs[run], new.line) for run, new in line.of_runs.items())
+        runs = ((self.runs[run], new.line) for run, new in line.of_runs.items())
         return any(
             run.output.lines[number].section in run.own or not run.output.lines[number].section.name
             for run, number in runs
         )
 
     def _text(self, line: Merged, prefix: str, kind: str, pattern: str) -> str:
-        run, new, buffer = self._runs[next(iter(line.of_runs))], line.first, self._buffer
+        run, new, buffer = self.runs[next(iter(line.of_runs))], line.first, self._buffer
         # In fixed form, a `!` in the sixth column would continue a statement.
         like = buffer.line_span(new.slot if new.like is None else new.like).start
         indentation = "" if self._leader.startswith("!") and new.like is None else indentation_at(buffer.text, like)

@@ -66,7 +66,8 @@ class Run:
         allowed = (
             match for text in options.implicit_nots for match in matcher.matches(parse_pattern(text), within, {})
         )
-        self.selected |= self.whole | {output.line_at(match.span.start) for match in allowed}
+        self.implicitly_excluded = {output.line_at(match.span.start) for match in allowed}
+        self.selected |= self.whole | self.implicitly_excluded
 
 
 def _above_expectations(buffer: Buffer, line: int) -> int:

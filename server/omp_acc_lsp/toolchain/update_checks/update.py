@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.lit.directives import read_directives
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.phrases import counted, quoted
+from omp_acc_lsp.text.phrases import quoted
 from omp_acc_lsp.toolchain.check_trace import CheckStep, trace
 from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
 from omp_acc_lsp.toolchain.lit_runner import Checks, run_test
+from omp_acc_lsp.toolchain.update_checks import review
 from omp_acc_lsp.toolchain.update_checks.rewriting import Rewriter
 from omp_acc_lsp.toolchain.update_checks.runs import Run
 from omp_acc_lsp.toolchain.update_checks.sources import function_at, procedures_in, symbols_in
 from omp_acc_lsp.toolchain.update_checks.volatile import moved
 
 _MOST_ATTEMPTS = 10
-_MOST_NAMED = 3
 _MOST_OUTPUT_BYTES = 2 * 2**20
 
 
@@ -69,11 +68,12 @@ async def update_checks(test: Test, *, checks_all: bool = False, line: int | Non
     rejected: set[int] = set()
     for _ in range(_MOST_ATTEMPTS):
         rewriter = await asyncio.to_thread(Rewriter, buffer, runs, _leader(test), rejected)
+        review.refuse_failed_exclusions(rewriter)
         result = rewriter.rewritten()
         errors = await _errors(test._replace(text=result.text))
         if not errors:
             text = (result if line is None else rewriter.rewritten(is_partial=True)).text
-            return Updated(text, list(_notes(rewriter)))
+            return Updated(text, list(review.notes(rewriter)))
         # Only FileCheck can tell whether an old numeric expression still holds.
         blamed = {result.lines[failed] for failed in errors if failed is not None}
         if not (old := {one for one in rewriter.directives if one in blamed}):
@@ -106,14 +106,3 @@ def _leader(test: Test) -> str:
     """Comments are spaced like the first `RUN` line."""
     leader = "!" if test.is_fortran else "//"
     return leader if re.search(rf"^[ \t]*{leader}RUN:", test.text, re.MULTILINE) else f"{leader} "
-
-
-def _notes(rewriter: Rewriter) -> Iterator[str]:
-    lost = rewriter.lost()
-    for directive in lost[:_MOST_NAMED]:
-        name = "-".join(filter(None, (directive.prefix, directive.kind)))
-        yield f"removed {quoted(f'{name}: {directive.pattern.text}')}, which no longer holds"
-    if more := len(lost[_MOST_NAMED:]):
-        yield f"removed {counted(more, 'more directive')}"
-    if count := sum(map(len, rewriter.unserved)):
-        yield f"runs with the same prefixes differ in {counted(count, 'line')}, which a prefix for each run would check"
