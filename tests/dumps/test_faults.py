@@ -1,8 +1,10 @@
 """A fault is reported once, where it first appears, and a valid dump is clean."""
 
+import random
+
 import pytest
 
-from omp_acc_lsp.analysis.dumps import faults
+from omp_acc_lsp.analysis.dumps import faults, recent
 from support.generators.pass_dumps import (
     BARRIER,
     FAULT,
@@ -104,6 +106,22 @@ def test_a_privatizer_under_many_names_is_analysed_once_unless_it_has_a_fault(te
     dump = after("a", module(*good, *bad))
     assert [dump.count("\n", 0, found.span.start) for found in diagnostics(dump)] == [4, 5]
     assert sum("@good" in text for text in texts) == 1
+
+
+def test_reusing_analyses_changes_no_result(monkeypatch):
+    pick = random.Random(1)
+    ops = [BARRIER, FAULT, PRIVATE, "omp.flush(%9 : i32)", "omp.flush(%arg0 : !t)", "omp.flush("]
+    declarations = [PRIVATIZER, "omp.critical.declare @p", "omp.critical.declare @q"]
+
+    def state():
+        functions = (function(*pick.sample(ops, 2), name=name) for name in "fg")
+        return pick.choice(["", "!t = i32\n", "!t = !llvm.ptr\n"]) + module(pick.choice(declarations), *functions)
+
+    text = "".join(after(f"p{number}", state()) for number in range(25))
+    reused = diagnostics(text)
+    monkeypatch.setattr(recent, "_MAX_ANALYSES", 0)
+    assert len({found.code for found in reused}) > 3
+    assert reused == diagnostics(text)
 
 
 def test_repeated_text_is_analysed_once(texts):
