@@ -1,1 +1,1 @@
-"""Checks pass dumps. Each distinct state of a top-level op gets one ordinary `Analysis`, and repeats get none."""
+"""Checks pass dumps. Each distinct state of a top-level op is analysed once, and repeats are not."""
