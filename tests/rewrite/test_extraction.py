@@ -77,6 +77,10 @@ def test_a_symbol_of_a_nested_module_keeps_the_modules_around_it():
     )
 
 
+def test_line_endings_leave_no_trace():
+    assert extract(MODULE.replace("\n", "\r\n"), "f") == extract(MODULE, "f")
+
+
 def test_resources_come_along():
     text = "llvm.mlir.global @g(dense_resource<blob> : tensor<1xi32>) : !llvm.array<1 x i32>\n"
     text += '{-#\n  dialect_resources: {builtin: {blob: "0x0400000001000000"}}\n#-}\n'

@@ -114,7 +114,8 @@ class _Extraction:
         if any("dense_resource" in line for line in lines):
             others = (segment.text for segment in self._chunk.segments if segment.kind == "other")
             lines += (text[text.index("{-#") :] for text in others if "{-#" in text)
-        return LINE_BREAK.sub("\n", "\n".join([*lines, ""]))
+        # The parser has turned each CRLF into a space and a line feed.
+        return "".join(f"{line.rstrip(' ')}\n" for text in lines for line in LINE_BREAK.split(text))
 
 
 def _module_of(op: Op, parent: Module) -> Module | None:
