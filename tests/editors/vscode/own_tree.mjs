@@ -10,16 +10,9 @@ const code = await Workbench.open(browserPath, address);
 const item = code.status(/LLVM \d/);
 const seen = {};
 
-try {
+await code.report(seen, screenshot, async () => {
   seen.byWorkspace = await code.textOf(item);
   await code.until(code.row("Your own LLVM"), () => item.click());
   await code.row("Your own LLVM").click();
   seen.byUser = await code.textOf(code.status("(your tree)"));
-  console.log(JSON.stringify(seen));
-} catch (error) {
-  await code.page.screenshot({ path: screenshot });
-  console.error(seen, `See ${screenshot}`);
-  throw error;
-} finally {
-  await code.browser.close();
-}
+});

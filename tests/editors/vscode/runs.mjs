@@ -18,7 +18,7 @@ function run(index, verdict) {
   return code.until(report.locator(".view-line", { hasText: verdict }), () => lens.click());
 }
 
-try {
+await code.report(seen, screenshot, async () => {
   seen.passed = await run(0, "Passed:");
   seen.refused = await run(1, "Refused:");
   seen.stale = await report.locator(".view-line", { hasText: "Passed:" }).count();
@@ -44,11 +44,4 @@ try {
   await marker.first().waitFor();
   seen.listed = await code.textOf(page.locator(".test-explorer .monaco-list-row .label"));
   await page.locator(".view-line", { hasText: "Failed:" }).first().waitFor();
-  console.log(JSON.stringify(seen));
-} catch (error) {
-  await page.screenshot({ path: screenshot });
-  console.error(seen, `See ${screenshot}`);
-  throw error;
-} finally {
-  await code.browser.close();
-}
+});

@@ -212,7 +212,7 @@ async function otherPrograms() {
   await lineWith(page.locator(".output-view"), "other-server").first().waitFor();
 }
 
-try {
+await code.report(seen, screenshot, async () => {
   for (const step of [
     findingsAndNavigation,
     lensesAndSettings,
@@ -224,11 +224,4 @@ try {
   ]) {
     await step();
   }
-  console.log(JSON.stringify(seen));
-} catch (error) {
-  await page.screenshot({ path: screenshot });
-  console.error(seen, `See ${screenshot}`);
-  throw error;
-} finally {
-  await code.browser.close();
-}
+});

@@ -119,15 +119,8 @@ async function fortranTest() {
   await editor.locator(".squiggly-warning").waitFor({ state: "hidden" });
 }
 
-try {
+await code.report(seen, screenshot, async () => {
   for (const step of [hoverBesideAnotherExtension, enterAfterWholeWords, placeholders, valuesAndSymbols, fortranTest]) {
     await step();
   }
-  console.log(JSON.stringify(seen));
-} catch (error) {
-  await page.screenshot({ path: screenshot });
-  console.error(seen, `See ${screenshot}`);
-  throw error;
-} finally {
-  await code.browser.close();
-}
+});

@@ -27,6 +27,20 @@ export class Workbench {
     this.input = page.locator(".quick-input-widget input[type=text]");
   }
 
+  /** Runs `steps`, prints `seen` as JSON, and closes the browser. A failure leaves a screenshot. */
+  async report(seen, screenshot, steps) {
+    try {
+      await steps();
+      console.log(JSON.stringify(seen));
+    } catch (error) {
+      await this.page.screenshot({ path: screenshot });
+      console.error(seen, `See ${screenshot}`);
+      throw error;
+    } finally {
+      await this.browser.close();
+    }
+  }
+
   /** Does `act` until `result` shows, then `finish`, and returns its text. A busy editor drops popups and keys. */
   async until(result, act, finish = async () => {}) {
     const deadline = Date.now() + PATIENCE_MS;
