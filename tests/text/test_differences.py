@@ -3,15 +3,10 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omp_acc_lsp.text.differences import LineRanges, changes_between, edits_between, hunks, lines_of
+from omp_acc_lsp.text.differences import changes_between, edits_between, hunks_between, lines_of
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 
 TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "d\r\n", "}\n", "\n", "é", "x"]), max_size=30).map("".join)
-
-
-def diff(before, after):
-    old, new = lines_of(before), lines_of(after)
-    return hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
 
 
 @given(TEXTS, TEXTS)
@@ -26,7 +21,7 @@ def test_the_edits_give_the_new_text_and_split_no_line_end(before, after):
 def test_patch_accepts_the_diff(tmp_path_factory, before, after):
     file = tmp_path_factory.mktemp("patch") / "a"
     file.write_bytes(before.encode())
-    if body := diff(before, after):
+    if body := hunks_between(before, after):
         command = ["patch", "--binary", "--quiet", "--fuzz=0", file]
         subprocess.run(command, input=f"--- a\n+++ a\n{body}".encode(), check=True)
     assert file.read_bytes() == after.encode()

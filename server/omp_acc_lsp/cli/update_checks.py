@@ -13,7 +13,7 @@ from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
 from omp_acc_lsp.cli.signals import run_async
 from omp_acc_lsp.syntax.suffixes import is_fortran_file
-from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import hunks_between
 from omp_acc_lsp.text.phrases import printable
 from omp_acc_lsp.toolchain.discovery import Toolchain
 from omp_acc_lsp.toolchain.errors import ToolError
@@ -48,8 +48,7 @@ def _update(name: str, release: str | Registry | None, folder: Path | None, *, a
     for note in notes:
         print(f"{printable(name)}: note: {note}", file=sys.stderr)
     if as_diff:
-        old, new = lines_of("".join(before)), lines_of("".join(after))
-        body = hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
+        body = hunks_between("".join(before), "".join(after))
         sys.stdout.buffer.write(
             (body and f"--- {name}\toriginal\n+++ {name}\tupdated\n{body}").encode(errors="surrogateescape")
         )

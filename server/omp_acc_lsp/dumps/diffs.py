@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from omp_acc_lsp.dumps.contents import NAMES
 from omp_acc_lsp.dumps.matching import Alignment, Name, aligned
 from omp_acc_lsp.dumps.states import Change, State
-from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import hunks_between
 
 
 def compared(before: State | None, after: State | None) -> tuple[str, str]:
@@ -54,5 +54,4 @@ def _respelled(line: str, spellings: Iterable[str]) -> str:
 
 def unified(change: Change) -> str:
     """Returns the hunks of a unified diff. Their lines count from the first of the op."""
-    old, new = map(lines_of, compared(change.before, change.after))
-    return hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
+    return hunks_between(*compared(change.before, change.after))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dumps.contents import NAMES, Content, op_name_on
 from omp_acc_lsp.dumps.layout import opens_region
 from omp_acc_lsp.dumps.states import State
-from omp_acc_lsp.text.differences import LineRanges, changes_between, lines_of
+from omp_acc_lsp.text.differences import LineRanges, changes_between, lines_of, with_unchanged
 from omp_acc_lsp.text.spans import Span
 
 _LOOKAHEAD = 100  # lines of both states together
@@ -80,10 +80,8 @@ class Alignment:
         old = [left[line] if line not in self.pairs else f"old {line}" for line in gap.old]
         new = [right[line] if line not in self._taken else f"new {line}" for line in gap.new]
         changes = [part for change in changes_between(old, new) for part in _narrowed(old, new, change)]
-        i = j = 0
-        for change in [*changes, LineRanges(range(len(old), len(old)), range(len(new), len(new)))]:
-            self.pairs.update(zip(gap.old[i : change.old.start], gap.new[j : change.new.start], strict=True))
-            i, j = change.old.stop, change.new.stop
+        for unchanged, _ in with_unchanged(changes, old, new):
+            self.pairs.update((gap.old[i], gap.new[j]) for i, j in zip(*unchanged, strict=True))
         return [LineRanges(gap.old[a.start : a.stop], gap.new[b.start : b.stop]) for a, b in changes]
 
     def _pair_moved(self, left: Sequence[str], right: Sequence[str]) -> None:

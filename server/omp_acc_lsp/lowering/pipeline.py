@@ -14,7 +14,7 @@ from omp_acc_lsp.lowering.catalog import Pass, all_passes
 from omp_acc_lsp.lowering.rewriter import Rewriter, UnsupportedError
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax.separation import apply_separated
-from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import hunks_between
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -145,6 +145,5 @@ def lowered(analysis: Analysis, passes: Sequence[Pass], *, at: int | None = None
 def diff(before: str, after: str, name: str, passes: Sequence[Pass]) -> str:
     """Returns a unified diff that `patch` accepts."""
     title = f"after {', '.join(pass_.name for pass_ in passes)}"
-    old, new = lines_of(before), lines_of(after)
-    body = hunks(old, new, changes_between(old, new), LineRanges(range(len(old)), range(len(new))))
+    body = hunks_between(before, after)
     return body and f"--- {name}\toriginal\n+++ {name}\t{title}\n{body}"

@@ -10,7 +10,7 @@ from omp_acc_lsp.preview.chain import Chain
 from omp_acc_lsp.preview.functions import Function, function_at, lines_in_llvm_ir, lines_in_mlir
 from omp_acc_lsp.preview.merging import losses
 from omp_acc_lsp.preview.steps import Request
-from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import LineRanges, all_lines, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import quoted
 
 
@@ -25,7 +25,7 @@ class View(NamedTuple):
 
 def view_of(request: Request, chain: Chain) -> View:
     old, new = lines_of(chain.baseline), lines_of(chain.text)
-    shown = whole = LineRanges(range(len(old)), range(len(new)))
+    shown = whole = all_lines(old, new)
     function = function_at(chain.snapshot, chain.at or 0) if request.scope == "function" else None
     remark = None
     if function is None:

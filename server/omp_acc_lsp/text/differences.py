@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
@@ -25,6 +25,10 @@ class LineRanges(NamedTuple):
     new: range
 
 
+def all_lines(old: Sized, new: Sized) -> LineRanges:
+    return LineRanges(range(len(old)), range(len(new)))
+
+
 def lines_of(text: str) -> list[str]:
     """Splits a text into lines that keep their line breaks."""
     return _LINE.findall(text)
@@ -33,7 +37,7 @@ def lines_of(text: str) -> list[str]:
 def changes_between(old: Sequence[str], new: Sequence[str], within: LineRanges | None = None) -> list[LineRanges]:
     """Returns the changed lines in order, by patience diff. An unchanged line lies between any two changes."""
     found: list[LineRanges] = []
-    pending = [within or LineRanges(range(len(old)), range(len(new)))]
+    pending = [within or all_lines(old, new)]
     while pending:
         ranges = _trimmed(old, new, pending.pop())
         if not ranges.old and not ranges.new:
@@ -79,6 +83,20 @@ def _matched(old: Sequence[str], new: Sequence[str], ranges: LineRanges) -> list
         return [ranges]
     matcher = SequenceMatcher(None, [old[i] for i in ranges.old], [new[j] for j in ranges.new], autojunk=False)
     return [LineRanges(ranges.old[i:k], ranges.new[j:m]) for tag, i, k, j, m in matcher.get_opcodes() if tag != "equal"]
+
+
+def with_unchanged(changes: Iterable[LineRanges], old: Sized, new: Sized) -> Iterator[tuple[LineRanges, LineRanges]]:
+    """Yields each run of unchanged lines with the change after it. The change after the last run is empty."""
+    i = j = 0
+    for change in (*changes, LineRanges(range(len(old), len(old)), range(len(new), len(new)))):
+        yield LineRanges(range(i, change.old.start), range(j, change.new.start)), change
+        i, j = change.old.stop, change.new.stop
+
+
+def hunks_between(before: str, after: str) -> str:
+    """Returns the body of a unified diff of two whole texts."""
+    old, new = lines_of(before), lines_of(after)
+    return hunks(old, new, changes_between(old, new), all_lines(old, new))
 
 
 def hunks(old: Sequence[str], new: Sequence[str], changes: Sequence[LineRanges], within: LineRanges) -> str:

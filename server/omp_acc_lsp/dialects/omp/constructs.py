@@ -47,12 +47,6 @@ def is_loop_wrapper(op: Op | None) -> bool:
     return op is not None and op.has_trait(LOOP_WRAPPER)
 
 
-def op_with_clauses(wrapper: Op) -> Op:
-    """Returns the op that has the clauses of a loop wrapper: the wrapper itself, or a task loop's context."""
-    parent = wrapper.parent
-    return parent if wrapper.name == "omp.taskloop.wrapper" and parent and parent.name in TASKLOOPS else wrapper
-
-
 def combinable_children(op: Op) -> list[Op]:
     """Returns the constructs directly inside `op` with which `omp.combined` would join it."""
     return [inner for inner in op.children if inner.has_trait(COMPOSABLE) or inner.has_trait(LOOP_WRAPPER)]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from omp_acc_lsp.ir.core import Block
 from omp_acc_lsp.preview.merging.statements import LABEL, MODULE, Body, Named, Statement
-from omp_acc_lsp.text.differences import LineRanges, changes_between
+from omp_acc_lsp.text.differences import changes_between, with_unchanged
 
 Key = Callable[[Statement], str]
 
@@ -42,12 +42,10 @@ def _aligned(
 ) -> Iterator[tuple[Statement, Statement]]:
     if not (old and new and keys):
         return
-    i = j = 0
-    end = LineRanges(range(len(old), len(old)), range(len(new), len(new)))
-    for left, right in (*changes_between([*map(keys[0], old)], [*map(keys[0], new)]), end):
-        yield from zip(old[i : left.start], new[j : right.start], strict=True)
+    changes = changes_between([*map(keys[0], old)], [*map(keys[0], new)])
+    for unchanged, (left, right) in with_unchanged(changes, old, new):
+        yield from ((old[i], new[j]) for i, j in zip(*unchanged, strict=True))
         yield from _aligned(old[left.start : left.stop], new[right.start : right.stop], keys[1:])
-        i, j = left.stop, right.stop
 
 
 def _value_numbers(top: Body) -> dict[Statement, str]:

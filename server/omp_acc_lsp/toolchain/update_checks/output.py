@@ -11,32 +11,33 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from omp_acc_lsp.lit.filecheck.matching import canonical
+from omp_acc_lsp.syntax.parser.op_scanner import MODULES
+from omp_acc_lsp.syntax.tokens import QUOTED
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Span
 
 SIGILS = "%^#!@"
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
 _IS_LLVM_IR = re.compile(r"^(?:; ModuleID = |define .*\{$)", re.MULTILINE)
-_MLIR_CODE = re.compile(rf'(?:{_STRING}|(?!//)[^"])*+(?:".*)?')
-_LLVM_CODE = re.compile(rf'(?:{_STRING}|[^";])*+(?:".*)?')
-_MLIR_TOKEN = re.compile(rf"{_STRING}|([%^][\w$.-]++|(?<![\w>])[#!][\w$.]++)")
-_LLVM_TOKEN = re.compile(rf"{_STRING}|(%[\w$.-]++|[!#][0-9]++|@(?:[0-9]++|\.offload_\w+\.[0-9]++)(?![\w.]))")
+_MLIR_CODE = re.compile(rf'(?:{QUOTED}|(?!//)[^"])*+(?:".*)?')
+_LLVM_CODE = re.compile(rf'(?:{QUOTED}|[^";])*+(?:".*)?')
+_MLIR_TOKEN = re.compile(rf"{QUOTED}|([%^][\w$.-]++|(?<![\w>])[#!][\w$.]++)")
+_LLVM_TOKEN = re.compile(rf"{QUOTED}|(%[\w$.-]++|[!#][0-9]++|@(?:[0-9]++|\.offload_\w+\.[0-9]++)(?![\w.]))")
 _LLVM_LABEL = re.compile(r"([\w$.-]+):$")
 _GLOBAL = re.compile(r"^([#!@%][\w$.-]++) = (type )?", re.MULTILINE)
 _OP = re.compile(r'(?P<results>[%@#!][^=(]*= )?(?:(?:tail|musttail) )?"?(?P<name>[A-Za-z_][\w.$]*+)?')
-_SYMBOL = re.compile(rf'\bsym_name = "([^"]*)"|@([\w$.-]+|{_STRING})')
+_SYMBOL = re.compile(rf'\bsym_name = "([^"]*)"|@([\w$.-]+|{QUOTED})')
 _ENTRY_BLOCK = "^bb0"
-_MODULES = ("module", "builtin.module", "gpu.module")
+_MODULES = ("module", *MODULES)
 _MESSAGE = re.compile(r"(?:\S.*?: )?(?:error|warning|remark|note): ")
 
 
 @dataclass(eq=False)
 class Value:
-    """Whatever the printer numbers: a value, a block, an alias or a node of metadata."""
+    """Something that the printer numbers: a value, a block, an alias or a node of metadata."""
 
     token: str  # with its sigil
-    line: int  # that defines it
+    line: int  # the line that defines it
     is_global: bool = False
     mentions: list[Mention] = field(default_factory=list, repr=False)
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from omp_acc_lsp.lit.split_file import parts_of
-from omp_acc_lsp.text.differences import LineRanges, changes_between
+from omp_acc_lsp.text.differences import changes_between, with_unchanged
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits, common_ends
 from omp_acc_lsp.toolchain.update_checks.output import Output
 
@@ -55,15 +55,14 @@ def _known(output: Output, number: int) -> Iterator[Span]:
 
 
 def _counterparts(output: Output, other: Output) -> Iterator[tuple[int, int]]:
-    """A constant may be shared in one of the two only, so their lines need not correspond."""
+    """Pairs the lines of two outputs. They may differ in number, if only one output shares a constant."""
     if len(output.lines) == len(other.lines):
         yield from enumerate(range(len(other.lines)))
         return
     old, new = ([_NUMBERED.sub("", line.code) for line in one.lines] for one in (output, other))
-    start = other_start = 0
-    for change in [*changes_between(old, new), LineRanges(range(len(old), len(old)), range(len(new), len(new)))]:
-        yield from zip(range(start, change.old.stop), range(other_start, change.new.stop), strict=False)
-        start, other_start = change.old.stop, change.new.stop
+    for unchanged, change in with_unchanged(changes_between(old, new), old, new):
+        yield from zip(*unchanged, strict=True)
+        yield from zip(*change, strict=False)
 
 
 def _differences(code: str, other: str) -> Iterator[Span]:

@@ -23,7 +23,7 @@ from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.uris import name_of, path_of
 from omp_acc_lsp.preview.functions import op_on_line
 from omp_acc_lsp.rewrite.extraction import ExtractionError, extracted
-from omp_acc_lsp.text.differences import LineRanges, changes_between, hunks, lines_of
+from omp_acc_lsp.text.differences import all_lines, changes_between, hunks, lines_of
 from omp_acc_lsp.text.phrases import printable
 
 
@@ -102,7 +102,7 @@ def _diff(document: Document, fields: Mapping[str, Any]) -> _Answer:
             raise _RefusalError("The dump has no two states to compare here.")
         raise _RefusalError("This section is the same as the previous state, apart from names and locations.")
     old, new = lines_of(found.before), lines_of(found.after)
-    changes, whole = changes_between(old, new), LineRanges(range(len(old)), range(len(new)))
+    changes, whole = changes_between(old, new), all_lines(old, new)
     title, symbol = printable(found.title), printable(found.symbol)
     diff = f"--- {symbol}\tbefore {title}\n+++ {symbol}\tafter {title}\n{hunks(old, new, changes, whole)}"
     focus = min(changes[0].new.start, max(len(new) - 1, 0)) if changes else 0
