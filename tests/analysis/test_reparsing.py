@@ -175,7 +175,10 @@ def test_an_abandoned_analysis_starts_again(calls):
     assert everything(analysis) == everything(Analysis(analysis.buffer.text))
 
 
-def test_the_ops_that_edits_replace_are_freed():
+def test_the_ops_that_edits_replace_are_freed(request):
+    gc.freeze()  # so that the collections below do not scan what other tests have left
+    request.addfinalizer(gc.unfreeze)
+
     def ops_alive():
         gc.collect()
         gc.collect()  # what the first took out of weak dictionaries

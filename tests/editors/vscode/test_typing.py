@@ -13,9 +13,7 @@ import pytest
 from editors.vscode.code_server import serving
 from support.tools import chromium, node
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.xdist_group("vscode")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("vscode")]
 
 HERE = Path(__file__).parent
 INPUTS = HERE.with_name("inputs")
