@@ -123,6 +123,15 @@ def _parser() -> argparse.ArgumentParser:
     point.add_argument("--before", metavar="PASS", help="in a dump, take what this pass's last run was given")
     point.add_argument("--line", type=_positive, metavar="N", help="in a dump, take the symbol as it is at this line")
 
+    transfers = commands.add_parser(
+        "transfers", parents=[release], help="list what each construct moves between host and device"
+    )
+    transfers.add_argument("file", metavar="FILE", help="a module, or - for standard input")
+    transfers.add_argument("--symbol", metavar="NAME", help="only this function, without @")
+    transfers.add_argument(
+        "--format", choices=["text", "json"], default="text", help="the output format (default: text)"
+    )
+
     update = commands.add_parser(
         "update-checks",
         parents=[release],
@@ -181,6 +190,10 @@ def _run(arguments: argparse.Namespace) -> int:
 
         point = Point(arguments.after, arguments.before, arguments.line)
         return extract(arguments.file, release, arguments.symbol, point)
+    if arguments.command == "transfers":
+        from omp_acc_lsp.cli.transfers import transfers
+
+        return transfers(arguments.file, release, arguments.symbol, arguments.format)
     if arguments.command == "check":
         from omp_acc_lsp.cli.check import Options, check
 

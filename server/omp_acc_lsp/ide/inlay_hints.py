@@ -9,6 +9,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.flang_names import declared_by
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, clause_ranges
+from omp_acc_lsp.dialects.transfers.constructs import ROLES, function_of
 from omp_acc_lsp.ide.directives.nests import combined_name
 from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
 from omp_acc_lsp.ir import symbols
@@ -32,15 +33,16 @@ class Hint(NamedTuple):
 
 def inlay_hints(snapshot: Snapshot, span: Span, kinds: Collection[str]) -> list[Hint]:
     """Returns the hints in `span`, in the order of the text. `kinds` selects among `KINDS`."""
-    finders = [finder for kind, finder in KINDS.items() if kind in kinds]
+    finders = [finder for kind, finder in _FINDERS.items() if kind in kinds]
     hints = []
-    for start, root in _roots_touching(snapshot, span) if finders else ():
+    for start, root in _roots_touching(snapshot, span) if kinds else ():
         inside = span.shifted(-start)
+        ops = list(_ops_touching(root, inside))
+        found = [hint for op in ops for finder in finders for hint in finder(op)]
+        found += _transfer_totals(ops, inside, snapshot) if _TRANSFERS in kinds else ()
         hints += [
             Hint(start + offset, shortened(label, _MAX_LABEL_LENGTH), leads)
-            for op in _ops_touching(root, inside)
-            for finder in finders
-            for offset, label, leads in finder(op)
+            for offset, label, leads in found
             if inside.start <= offset <= inside.end
         ]
     return sorted(hints)
@@ -106,6 +108,16 @@ def _segment_sizes(op: Op) -> Iterator[Hint]:
             yield Hint(start + size.span.start, f"{group}:", leads=True)
 
 
+def _transfer_totals(ops: list[Op], span: Span, snapshot: Snapshot) -> Iterator[Hint]:
+    """Shows the totals after the construct's name, since its line is often too long for its end to be seen."""
+    constructs = [op for op in ops if op.name in ROLES and op.place.span.touches(span)]
+    for function in dict.fromkeys(map(function_of, constructs)):
+        from omp_acc_lsp.ide.transfers import tables_of  # most files do not need it
+
+        for table in tables_of(function, snapshot):
+            yield Hint(table.construct.place.span.end, table.totals, leads=False)
+
+
 def _closing_braces(op: Op) -> Iterator[Hint]:
     text = op.segment.text
     for region in op.regions:
@@ -127,9 +139,11 @@ def _title(op: Op) -> str:
 
 
 # The keys are the names that the settings use.
-KINDS: dict[str, Callable[[Op], Iterator[Hint]]] = {
+_FINDERS: dict[str, Callable[[Op], Iterator[Hint]]] = {
     "blockArguments": _block_arguments,
     "segmentSizes": _segment_sizes,
     "mappedVariables": _mapped_variables,
     "closingBraces": _closing_braces,
 }
+_TRANSFERS = "transfers"
+KINDS = (*_FINDERS, _TRANSFERS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.memory import DECLARES
 from omp_acc_lsp.dialects.host.source_names import flang_name
 from omp_acc_lsp.dialects.omp.clauses import clause_ranges, entry_of
+from omp_acc_lsp.dialects.transfers.constructs import ROLES
 from omp_acc_lsp.ide import markdown as md
 from omp_acc_lsp.ide.descriptions import describe_clause, describe_op
 from omp_acc_lsp.ide.hover.clauses import describe_entry, ranges_table, segment_sizes_table
@@ -106,11 +107,20 @@ def _describe_op(op: Op, snapshot: Snapshot) -> str:
     return md.paragraphs(
         md.code_block(op.name),
         directive,
+        _transfers(op, snapshot),
         data_op_facts(op, snapshot),
         description,
         ranges_table(op),
         device_types_table(op),
     )
+
+
+def _transfers(op: Op, snapshot: Snapshot) -> str:
+    if op.name not in ROLES:
+        return ""
+    from omp_acc_lsp.ide.transfers import hover_table  # most hovers do not need it
+
+    return hover_table(op, snapshot)
 
 
 def _origin(value: Value, snapshot: Snapshot) -> str:

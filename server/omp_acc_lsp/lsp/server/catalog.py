@@ -15,11 +15,11 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from omp_acc_lsp.lsp.handlers.token_data import LEGEND
-from omp_acc_lsp.lsp.server.messages import APPLY_ACTION, QUERY_COMMANDS, Message
+from omp_acc_lsp.lsp.server.messages import APPLY_ACTION, DUMP_QUERIES, SHOW_TRANSFERS, Message
 
 # The methods and commands of each module.
 HANDLED_BY = {
-    "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CODE_ACTION_RESOLVE, APPLY_ACTION],
+    "actions": [lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CODE_ACTION_RESOLVE, APPLY_ACTION, SHOW_TRANSFERS],
     "code_lenses": [
         lsp.TEXT_DOCUMENT_CODE_LENS,
         lsp.CODE_LENS_RESOLVE,
@@ -28,7 +28,7 @@ HANDLED_BY = {
         "omp-acc-lsp.updateChecks",
     ],
     "completion": [lsp.TEXT_DOCUMENT_COMPLETION, lsp.TEXT_DOCUMENT_SIGNATURE_HELP],
-    "dumps": [*QUERY_COMMANDS, "omp-acc-lsp.compileWithDumps", "omp-acc-lsp.condenseDump"],
+    "dumps": [*DUMP_QUERIES, "omp-acc-lsp.compileWithDumps", "omp-acc-lsp.condenseDump"],
     "editing": [
         lsp.TEXT_DOCUMENT_PREPARE_RENAME,
         lsp.TEXT_DOCUMENT_RENAME,
@@ -66,6 +66,7 @@ ACTION_KINDS = [
     "refactor.rewrite.preview",
     "refactor.inline.directive",
     "refactor.extract.module",
+    "refactor.transfers",
     "source.history",
     "refactor.rewrite.checks",
 ]

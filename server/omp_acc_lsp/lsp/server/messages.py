@@ -13,8 +13,10 @@ DUMP_DIFF = "omp-acc-lsp.dumpDiff"
 DUMP_HISTORY = "omp-acc-lsp.dumpHistory"
 DUMP_STEP = "omp-acc-lsp.dumpStep"
 EXTRACT = "omp-acc-lsp.extract"
+SHOW_TRANSFERS = "omp-acc-lsp.showTransfers"
 # These commands only read one document, as most requests do.
-QUERY_COMMANDS = (DUMP_PASSES, DUMP_DIFF, DUMP_HISTORY, DUMP_STEP, EXTRACT)
+DUMP_QUERIES = (DUMP_PASSES, DUMP_DIFF, DUMP_HISTORY, DUMP_STEP, EXTRACT)
+QUERY_COMMANDS = (*DUMP_QUERIES, SHOW_TRANSFERS)
 
 _IN_BACKGROUND = {
     lsp.TEXT_DOCUMENT_CODE_LENS,

@@ -18,7 +18,7 @@ from omp_acc_lsp.analysis.reporting.fixing import edits_of, fix_all, port_all
 from omp_acc_lsp.ide.conversion import conversion_at
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers import previews
-from omp_acc_lsp.lsp.handlers.actions import expansions, porting
+from omp_acc_lsp.lsp.handlers.actions import expansions, porting, transfers
 from omp_acc_lsp.lsp.handlers.actions.forms import ActionId, can_defer, for_client, versioned
 from omp_acc_lsp.lsp.handlers.diagnostics import DiagnosticSupport, to_protocol
 from omp_acc_lsp.lsp.handlers.dumps import actions as dumps
@@ -102,6 +102,7 @@ def sources(
         previews.KIND: previews.actions,
         expansions.KIND: partial(expansions.actions, may_be_disabled=may_be_disabled),
         dumps.EXTRACT_KIND: dumps.extractions,
+        transfers.KIND: transfers.actions,
         dumps.HISTORY_KIND: dumps.in_dump,
         check_updates.KIND: partial(check_updates.actions, session),
     }
@@ -151,6 +152,8 @@ def _edit_for(session: Session, action_id: ActionId) -> lsp.WorkspaceEdit | None
 
 
 def register(session: Session) -> None:
+    transfers.register(session)
+
     @session.document_feature(lsp.TEXT_DOCUMENT_CODE_ACTION, if_closed=[])
     def on_code_action(document: Document, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
         return _available(session, document, params)

@@ -1,0 +1,1 @@
+"""What the omp and acc constructs of a function move between host and device. Start at `presence.py`."""
