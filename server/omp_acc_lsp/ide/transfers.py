@@ -125,12 +125,9 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
     if transfer.item.kind in _KINDS:
         yield _KINDS[transfer.item.kind]
     elif transfer.is_partly_present:
-        yield "only a part of it is present, which is an error at run time"
+        yield "only a part of it is present" + ", which is an error at run time" * (role is not Role.UPDATE)
     elif all(transfer.before):
-        holders = {case[0].op for case in transfer.before}
-        holders = {op for op in holders if op.name in ROLES} or holders
-        own = {one.op for case in transfer.before for one in case if one.op.name in ROLES}
-        yield f"present {_since(holders if holders <= own or not own else own, snapshot)}"
+        yield f"present {_since(transfer.before, snapshot)}"
         calls = {one.op for case in transfer.before for one in case if one.op.name in CALLS}
         if calls and not any(one.is_held for case in transfer.before for one in case):
             yield f"assuming that the call on {_lines(calls, snapshot)} does not release it"
@@ -143,6 +140,8 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
         yield from ["released"] * (role is Role.EXIT and any(transfer.before) and "from" not in flags)
     elif not flags & {"to", "from"}:
         yield "only allocated"
+    elif "from" in flags and not transfer.staying and role is Role.REGION:
+        yield "released before the region ends"
     if (transfer.to_device and "always_to" in flags) or (transfer.from_device and "always_from" in flags):
         yield "always copied"
 
@@ -168,10 +167,12 @@ def _doubts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[s
         yield f"unless {' or '.join(others)} has mapped it"
 
 
-def _since(holders: set[Op], snapshot: Snapshot) -> str:
-    if constructs := {op for op in holders if op.name in ROLES}:
-        return f"since {_lines(constructs, snapshot)}"
-    return "as a declared global" if any("global" in op.name for op in holders) else "already"
+def _since(cases: Cases, snapshot: Snapshot) -> str:
+    if any("global" in one.op.name for case in cases for one in case):
+        return "as a declared global"
+    firsts = (next((one.op for one in case if one.op.name in ROLES), None) for case in cases)
+    constructs = set(filter(None, firsts))
+    return f"since {_lines(constructs, snapshot)}" if constructs else "already"
 
 
 def _lines(ops: set[Op], snapshot: Snapshot) -> str:

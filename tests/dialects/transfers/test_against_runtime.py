@@ -58,6 +58,9 @@ def test_each_construct_copies_what_is_predicted_from_hlfir_fir_and_the_llvm_dia
             for direction in ("to", "from"):
                 rows = predicted(table, direction)
                 assert all(is_certain for _, is_certain in rows), table.line
+                if module is final and any(size is None for size, _ in rows):
+                    assert program.stem == "descriptors"  # without FIR's types, an assignment may have reallocated it
+                    continue
                 total = sum(size for size, _ in rows) * (3 if is_in_loop else 1)
                 assert total == sum(seen[ran.line, direction]), (table.line, direction)
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dialects.acc.data_ops import COPYING_EXIT_OPS
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.fir_types import is_box_address
+from omp_acc_lsp.dialects.host.constants import CONVERSIONS
+from omp_acc_lsp.dialects.host.fir_types import entity_of, is_box_address
 from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.dialects.host.source_names import variable_operand
 from omp_acc_lsp.dialects.omp.maps import map_flags
@@ -24,6 +25,7 @@ from omp_acc_lsp.dialects.transfers.addresses import (
 )
 from omp_acc_lsp.dialects.transfers.flow_graph import FlowGraph
 from omp_acc_lsp.ir.core import Op, Use, Value
+from omp_acc_lsp.syntax.types.model import Type
 
 _MAX_COPIES = 6
 _COPIES = ("llvm.intr.memcpy", "llvm.intr.memmove")
@@ -35,6 +37,7 @@ _INQUIRIES = frozenset(
         "fircg.ext_declare",
     }
 )
+_BORROWING = (*CALLS, "fir.freemem", "memref.dealloc")  # these keep no address
 _READING_CALLS = ("_FortranAioOutput", "_FortranASum", "_FortranASize", "_FortranAMaxval", "_FortranAMinval")
 _UPDATED_GROUPS = ("reduction_vars", "in_reduction_vars", "task_reduction_vars", "linear_vars", "copyprivate_vars")
 
@@ -58,8 +61,8 @@ class Contents:
         self.graph = FlowGraph(function)
         self.addresses = Addresses()
         self.accesses: dict[Value | str, list[Access]] = defaultdict(list)
-        self.escaped: set[Value | str] = set()  # the variables whose address is kept somewhere
-        self.calls: list[Op] = []
+        self._escaped: dict[Value | str, list[Address]] = defaultdict(list)  # the addresses that are kept somewhere
+        self._calls: list[Op] = []
         self._writers: dict[Address, list[Op]] = {}
         self._held: dict[tuple[Address, Op], Value | Cell] = {}
         for op in function.walk():
@@ -69,17 +72,19 @@ class Contents:
                 self._add(op)
 
     def _add(self, op: Op) -> None:
-        if memory.is_user_call(op):
-            self.calls.append(op)
+        if memory.is_user_call(op) and callee_of(op) not in (("malloc",), ("free",)):
+            self._calls.append(op)
         for use in _updated(op) if op.dialect in ("omp", "acc") else op.uses:
             if use.value is None or not is_address(use.value):
                 continue
             address, is_read = self.addresses.of(use.value), memory.is_read(use)
-            if not (is_read or memory.is_write(use) or op.name in CALLS or op.dialect in ("omp", "acc", "hlfir")):
+            if _keeps_shape(use):
+                address = address.then(POINTEE)
+            if not (is_read or memory.is_write(use) or op.name in _BORROWING or op.dialect in ("omp", "acc", "hlfir")):
                 target = memory.target_of(op)
                 if target and target.value and type_of(use.value).is_box and self._is_for_map(target.value):
                     continue
-                self.escaped.add(address.root)
+                self._escaped[address.root].append(address)
             is_read |= op.name in CALLS and (callee_of(op) or ("",))[-1].startswith(_READING_CALLS)
             is_read |= op.dialect == "hlfir" and op.name != "hlfir.assign" and bool(op.results)
             self.accesses[address.root].append(Access(use, address, not is_read and not _is_kept(use)))
@@ -87,9 +92,15 @@ class Contents:
     def _is_for_map(self, target: Value) -> bool:
         return target.op is not None and target.op.name == "fir.alloca" and "bindc_name" not in target.op.attributes
 
-    def is_shared(self, address: Address) -> bool:
+    def has_escaped(self, address: Address) -> bool:
+        return any(_may_contain(one, address) for one in self._escaped.get(address.root, ()))
+
+    def can_reach(self, call: Op, address: Address) -> bool:
         """Returns whether a call can reach the variable without being passed it."""
-        return isinstance(address.root, str) or address.root in self.escaped
+        if not isinstance(address.root, str) or self.has_escaped(address):
+            return self.has_escaped(address)
+        # Only an internal procedure can name a static variable of a Fortran procedure or program.
+        return not address.root.startswith("_QF") or (callee_of(call) or ("_QF",))[-1].startswith("_QF")
 
     @cached_property
     def _indirect_writers(self) -> list[Op]:
@@ -99,16 +110,11 @@ class Contents:
     def writers(self, address: Address) -> list[Op]:
         """Returns the ops that may change what is at the address."""
         if address not in self._writers:
+            accesses = self.accesses.get(address.root, ())
             self._writers[address] = [
-                *(
-                    access.use.op
-                    for access in self.accesses.get(address.root, ())
-                    if access.may_write
-                    and not access.address.is_apart_from(address)
-                    and POINTEE not in access.address.path[len(address.path) :]
-                ),
-                *(self.calls if self.is_shared(address) else ()),
-                *(self._indirect_writers if address.root in self.escaped and not address.path else ()),
+                *(one.use.op for one in accesses if one.may_write and _may_contain(one.address, address)),
+                *(call for call in self._calls if self.can_reach(call, address)),
+                *(self._indirect_writers if not address.path and self.has_escaped(address) else ()),
             ]
         return self._writers[address]
 
@@ -139,6 +145,22 @@ class Contents:
             return None
         is_plain = is_assignment or (writer.name in memory.STORES and len(writer.operands) == 2)
         return member_of(source.value, rest) if is_plain else None
+
+
+def _may_contain(one: Address, other: Address) -> bool:
+    """Returns whether an access through the first address may reach the second. Data does not reach its descriptor."""
+    return not one.is_apart_from(other) and POINTEE not in one.path[len(other.path) :]
+
+
+def _keeps_shape(use: Use) -> bool:
+    """Returns whether it is an allocatable array that a scalar is assigned to, which does not allocate it anew."""
+    op = use.op
+    position = 1 if op.name == "hlfir.assign" else 0 if callee_of(op) == ("_FortranAAssign",) else None
+    if use.position != position or len(op.operands) < 2:
+        return False
+    values = op.operands[1 - use.position], use.value
+    source, target = (type_of(memory.sources(one, CONVERSIONS)[-1]) if one else Type() for one in values)
+    return is_box_address(target) and entity_of(source).rank == 0 and entity_of(target).rank != 0
 
 
 def _is_kept(use: Use) -> bool:

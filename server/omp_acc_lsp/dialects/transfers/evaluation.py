@@ -6,9 +6,10 @@ import operator
 from collections.abc import Callable
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.arithmetic import predicate_of, reduction_operator
+from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, predicate_of, reduction_operator
 from omp_acc_lsp.dialects.host.constants import CONSTANTS, CONVERSIONS, number_of
 from omp_acc_lsp.dialects.host.fir_types import entity_of, is_box_address
+from omp_acc_lsp.dialects.host.functions import callee_of
 from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, Step, Subscripts, is_address, type_of
 from omp_acc_lsp.dialects.transfers.contents import Cell, Contents
 from omp_acc_lsp.dialects.transfers.polynomials import ONE, ZERO, Polynomial, Unknown
@@ -22,6 +23,9 @@ _RING: dict[str, Callable[[Polynomial, Polynomial], Polynomial]] = {
     **dict.fromkeys(("arith.addi", "llvm.add", "index.add"), operator.add),
     **dict.fromkeys(("arith.subi", "llvm.sub", "index.sub"), operator.sub),
     **dict.fromkeys(("arith.muli", "llvm.mul", "index.mul"), operator.mul),
+}
+_RELATIONS: dict[str, Callable[[int, int], bool]] = {
+    name: getattr(operator, name.removeprefix("s")) for name in ("eq", "ne", "slt", "sle", "sgt", "sge")
 }
 _DIVISIONS = ("arith.divsi", "llvm.sdiv")
 _SHAPES = {"fir.shape": (EXTENT,), "fir.shape_shift": (LOWER_BOUND, EXTENT), "fir.shift": (LOWER_BOUND,)}
@@ -63,6 +67,9 @@ class Evaluator:
             return _RING[op.name](self.number(uses[0]), self.number(uses[1]))
         if op.name in _DIVISIONS and len(uses) == 2:
             return _quotient(self.number(uses[0]), self.number(uses[1]), use)
+        if op.name in INTEGER_COMPARISONS and len(uses) == 2 and (relation := _RELATIONS.get(predicate_of(op))):
+            difference = (self.number(uses[0]) - self.number(uses[1])).constant
+            return None if difference is None else Polynomial.of(int(relation(difference, 0)))
         if op.name in memory.LOADS:
             return self._loaded(first, op, use) if len(uses) == 1 else None
         if op.name in ("fir.box_dims", "memref.dim") and len(uses) == 2:
@@ -87,18 +94,16 @@ class Evaluator:
         condition = op.uses[0].defining_op if op.name.endswith(".select") and len(op.operands) == 3 else None
         if condition and condition.name == "fir.is_present":
             return self.number(op.uses[1])
-        if condition and predicate_of(condition) == "eq" and len(condition.operands) == 2:
-            left, right = map(self.number, condition.uses)
-            if (difference := (left - right).constant) is not None:
-                return self.number(op.uses[2 if difference else 1])
-        return None
+        is_true = self.number(op.uses[0]).constant if condition else None
+        return None if is_true is None else self.number(op.uses[1 if is_true else 2])
 
     def _loaded(self, pointer: Value, load: Op, use: Use) -> Polynomial:
         address = self.addresses.of(pointer)
         held = self.contents.held(address, load)
         if isinstance(held, Value):
             stored = self._number(held, use)
-            if stored.constant is not None or self.addresses.is_temporary(address):
+            is_unallocated = stored == ZERO and address.path[-3::2] == (_DIMENSIONS, EXTENT)
+            if not is_unallocated and (stored.constant is not None or self.addresses.is_temporary(address)):
                 return stored
             held = Cell(address, self.contents.graph.latest(self.contents.writers(address), load))
         key = self.resolved(held.address, load), held.writers
@@ -144,12 +149,35 @@ class Evaluator:
     def _described(self, descriptor: Value, at: Op, index: int, which: int, text: str, depth: int) -> Polynomial:
         address = self.addresses.of(descriptor)
         held = self.contents.held(address, at)
-        if isinstance(held, Value) and depth < 4:
-            found = self.dimension(held, at, index, which, depth + 1)
-            # The variables in an `allocate` statement may have changed since, so only a constant is taken.
-            if found.constant is not None or self.addresses.is_temporary(address):
-                return found
+        if isinstance(held, Cell):
+            found = self._allocated(held, index, which)
+        else:
+            found = self.dimension(held, at, index, which, depth + 1) if depth < 4 else None
+        # The variables in an `allocate` statement may have changed since, so only a constant is taken.
+        is_constant = found and found.constant is not None and (found, which) != (ZERO, EXTENT)
+        if found and (is_constant or self.addresses.is_temporary(address)):
+            return found
         return self.inquiry(address, text, held)
+
+    def _allocated(self, descriptor: Cell, index: int, which: int) -> Polynomial | None:
+        """Returns what the Fortran runtime was told to allocate, or the extent of what was assigned."""
+        last, *others = descriptor.writers
+        if last is None or others or not self.contents.graph.is_on_host(last):
+            return None
+        if last.name == "hlfir.assign" and last.operands[0] and which == EXTENT:
+            stated = "".join(entity_of(type_of(last.operands[0])).extents[index : index + 1])
+            return Polynomial.of(int(stated)) if stated.isdecimal() and len(stated) < 19 else None
+        if not _callee(last).endswith("Allocate"):
+            return None
+        earlier = last.block.ops[: last.block.ops.index(last)]
+        writers = set(self.contents.writers(descriptor.address))
+        for call in (op for op in reversed(earlier) if op in writers):
+            if not _callee(call).endswith("SetBounds") or len(call.operands) != 4:
+                break
+            _, dimension, lower, upper = call.uses
+            if self.number(dimension).constant == index:
+                return self.number(upper) - self.number(lower) + ONE if which == EXTENT else self.number(lower)
+        return None
 
     # ---- Addresses
 
@@ -172,6 +200,10 @@ class Evaluator:
         if not isinstance(step, Subscripts):
             return step
         return step._replace(indices=tuple(self.number(one) if isinstance(one, Use) else one for one in step.indices))
+
+
+def _callee(op: Op) -> str:
+    return (callee_of(op) or ("",))[-1] if memory.is_runtime_call(op) else ""
 
 
 def _is_anonymous(address: Address) -> bool:

@@ -55,8 +55,10 @@ class _Candidate:
             return False
         if any(op.is_erroneous or (op.dialect in ("omp", "acc") and not op.is_readable) for op in self._loop):
             return False
-        is_reachable = contents.is_shared(item.storage.address) or not item.storage.address.is_on_stack
-        if (is_reachable or self._may_alias(item.storage.address)) and not self._loop.isdisjoint(contents.calls):
+        address = item.storage.address
+        # The caller may have passed a global, which a callee can name.
+        is_foreign = self._may_alias(address) or (isinstance(address.root, Value) and address.root.op is None)
+        if any(memory.is_user_call(op) and (is_foreign or contents.can_reach(op, address)) for op in self._loop):
             return False
         accesses = [one for some in contents.accesses.values() for one in some if one.use.op in self._loop]
         accesses = [one for one in accesses if self._touches(one)]
@@ -102,7 +104,7 @@ class _Candidate:
         declared = self._contents.addresses.declared.get(address.root)
         if declared and declared.op and declared.op.name in memory.DECLARES:
             return any("var_attrs" in token and "target" in token for token in declared.op.node.tokens)
-        return self._contents.is_shared(address) or not address.is_on_stack
+        return self._contents.has_escaped(address) or not address.is_on_stack
 
     def _may_alias(self, address: Address) -> bool:
         """Returns whether the address may lead into another variable. Fortran forbids that, except for pointers."""

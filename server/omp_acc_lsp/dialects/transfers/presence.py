@@ -82,12 +82,15 @@ class Transfers:
     def _at_entry(self, item: Item) -> Cases:
         root, path = item.storage.address
         variable = self._scope.lookup((root,), item.source) if isinstance(root, str) else None
-        if variable and _is_resident(variable, has_pointer=POINTEE in path):
+        is_declared_here = any(
+            one.storage == item.storage for op, items in self._items.items() if "declare_" in op.name for one in items
+        )
+        if variable and not is_declared_here and _is_resident(variable, has_pointer=POINTEE in path):
             return frozenset({(Reference(variable, is_held=True),)})
         is_allocated_here = isinstance(root, Value) and root.op is not None and root.op.name in memory.ALLOCATIONS
         types = type_of(item.variable.value).layers if item.variable.value else []
         is_local = is_allocated_here and not any(layer.name == "!fir.ptr" for layer in types[1:] if POINTEE in path)
-        if is_local or declared_name(self.function) in ("_QQmain", "main"):
+        if is_local or declared_name(self.function) in ("_QQmain", "main") or self.function.name == "acc.global_ctor":
             return ABSENT
         return ABSENT | {(Reference(self.function, is_repeated=True),)}
 
@@ -144,7 +147,7 @@ class Transfers:
         passed = [contents.addresses.of(value) for value in call.operands if value]
         passed += [self.evaluator.resolved(address, call) for address in passed if POINTEE in address.path]
         for storage, cases in state.items():
-            if contents.is_shared(storage.address) or not all(map(storage.address.is_apart_from, passed)):
+            if contents.can_reach(call, storage.address) or not all(map(storage.address.is_apart_from, passed)):
                 roles, more = self._callees.roles(call), set(cases)
                 if Role.ENTER in roles:
                     unknown = Reference(call, is_repeated=True)
@@ -162,6 +165,9 @@ class Transfers:
                 how = overlap(storage, item.storage)
                 if how is Overlap.HELD and other.size and item.size and is_below(other.size, item.size):
                     how = how if storage == item.storage else Overlap.PARTIAL
+                rest = storage.address.rest_after(item.storage.address) or ()
+                if item.source.dialect == "omp" and rest[1:].count(POINTEE) == 1 and rest[0] != POINTEE and key[1]:
+                    how = Overlap.PARTIAL  # the descriptor of a component is a part of its record
                 # The runtime is content with a part of a variable that is mapped implicitly.
                 found.append((storage, Overlap.HELD if how is Overlap.PARTIAL and key[1] else how))
             related = (pair for pair in found if pair[1] is not Overlap.NONE)
@@ -227,7 +233,7 @@ class Transfers:
         is_partial &= not all(before)
         to, back = (is_active and direction in flags for direction in ("to", "from"))
         if role is Role.UPDATE:
-            is_there = any(before) or "present" in flags
+            is_there = (any(before) or "present" in flags) and not is_partial
             return Transfer(item, to and is_there, back and is_there, before, is_partly_present=is_partial)
         to &= role is not Role.EXIT and ("always_to" in flags or not (all(before) or "present" in flags))
         if role is Role.ENTER or item.kind is Kind.NO_CREATE:

@@ -16,6 +16,7 @@ program descriptors
   type(point) :: single, several(3)
   allocate(field(0:9, 12), one%values(25))
   view => store
+  field = 1
   !$omp target map(tofrom: field(:, 2:5)) map(to: words)
   field(1, 3) = len_trim(words(1))
   !$omp end target
@@ -41,4 +42,16 @@ program descriptors
   !$omp target exit data map(mapper(ends), from: single)
   !$omp target data map(mapper(ends), from: several)
   !$omp end target data
+  !$omp target data map(to: one%values)
+  !$omp target
+  one%values(2) = 1
+  !$omp end target
+  !$omp end target data
+  !$omp target
+  one%values(2) = one%weights(1)
+  !$omp end target
+  !$omp target enter data map(mapper(ends), to: single)
+  !$omp target enter data map(always, mapper(ends), to: single)
+  !$omp target exit data map(mapper(ends), delete: single)
+  !$omp target exit data map(mapper(ends), from: single)
 end program
