@@ -56,7 +56,9 @@ def _functions(name: str, snapshot: Snapshot, symbol: str | None) -> list[Op]:
     functions = dict.fromkeys(function_of(op) for op in ops if op.name in ROLES or op.is_erroneous)
     if symbol is None:
         return list(functions)
-    known = {one for module in modules for one in module.table.symbols} | set(filter(None, map(declared_name, functions)))
+    known = {one for module in modules for one in module.table.symbols} | set(
+        filter(None, map(declared_name, functions))
+    )
     if symbol not in known:
         raise no_such_symbol(name, symbol, known)
     return [function for function in functions if declared_name(function) == symbol]

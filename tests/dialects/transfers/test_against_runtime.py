@@ -8,11 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.dialects.transfers.constructs import ROLES, function_of
 from omp_acc_lsp.dialects.transfers.hoisting import loop_around
-from omp_acc_lsp.ide.transfers import tables_of
 from support import flang, running
+from support.transfers import tables
 
 HERE = Path(__file__).parent
 WITH_DEVICE = "-fopenmp-targets=x86_64-unknown-linux-gnu"
@@ -24,13 +22,6 @@ def runtime(tmp_path_factory):
     compiled = tmp_path_factory.mktemp("runtime") / "runtime.o"
     subprocess.run(["cc", "-c", "-fPIC", HERE / "counting_runtime.c", "-o", compiled], check=True)
     return compiled
-
-
-def tables(module):
-    snapshot = Analysis(module).snapshot
-    ops = (op for chunk in snapshot.chunks for one in chunk.modules for root in one.ops for op in root.walk())
-    functions = dict.fromkeys(function_of(op) for op in ops if op.name in ROLES)
-    return [table for function in functions for table in tables_of(function, snapshot)]
 
 
 def copies(module, constructs, runtime, folder):
@@ -101,7 +92,10 @@ def random_module(seeds):
     for seed in seeds:
         lines += [f"llvm.func @f{seed}(%c: i1) {{", "%one = llvm.mlir.constant(1 : i64) : i64"]
         lines += ["%yes = llvm.mlir.constant(true) : i1", "%no = llvm.mlir.constant(false) : i1"]
-        lines += [f"%{name}_ = llvm.alloca %one x !llvm.array<{size} x i8> : (i64) -> !llvm.ptr" for name, size in SIZES.items()]
+        lines += [
+            f"%{name}_ = llvm.alloca %one x !llvm.array<{size} x i8> : (i64) -> !llvm.ptr"
+            for name, size in SIZES.items()
+        ]
         lines += random_statements(random.Random(seed), iter(range(10**6)), 0, has_branches=seed % 2)
         lines += ["llvm.return", "}"]
     lines += ["llvm.func @forget()", "llvm.func @main() -> i32 {", "%zero = llvm.mlir.constant(0 : i32) : i32"]

@@ -97,7 +97,9 @@ def _implicit(construct: Op, named: set[Value | str], evaluator: Evaluator, scop
     inside = dict.fromkeys(construct.walk())
     uses = [use for op in inside if op is not construct for use in op.uses if use.value and is_address(use.value)]
     # Flang makes a loop's variable private on the loop.
-    named = named | {evaluator.addresses.of(use.value).root for use in uses if use.value and use.op.name == "acc.private"}
+    named = named | {
+        evaluator.addresses.of(use.value).root for use in uses if use.value and use.op.name == "acc.private"
+    }
     defaults = (attribute_text(op, "defaultAttr") for op in (construct, *construct.ancestors()) if op.dialect == "acc")
     default = next(filter(None, defaults), "")
     for use in uses:

@@ -25,7 +25,9 @@ _DEVICE_GROUPS = ("has_device_addr_vars", "is_device_ptr_vars")
 
 def omp_items(construct: Op, evaluator: Evaluator, scope: SymbolScope) -> Iterator[Item]:
     reader, maps = _Reader(evaluator, scope, (), []), construct.group("map_vars")
-    private = {maps[one.integer or 0].defining_op for one in construct.items("private_maps") if _is_in(one.integer, maps)}
+    private = {
+        maps[one.integer or 0].defining_op for one in construct.items("private_maps") if _is_in(one.integer, maps)
+    }
     for item in reader.items(maps):
         is_private = item.source in private and item.kind is Kind.MAPPED
         yield item._replace(remarks=(*item.remarks, "mapped for a private copy")) if is_private else item
@@ -97,7 +99,7 @@ class _Reader:
             None if ranges is None else self._size(op, variable, ranges, is_boxed=is_boxed),
             _kind(op),
             flags | {f"always_{one}" for one in _DIRECTIONS if "always" in flags},
-            is_copied and size_in_bytes(op.context.types.parse(mapped_type(named))) or 0,
+            (size_in_bytes(op.context.types.parse(mapped_type(named))) or 0) * is_copied,
             ("the stride is ignored",) * _has_stride(name),
         )
 

@@ -1,32 +1,22 @@
-"""Follows the runtime's reference counts along every path through a function, to find which maps copy data."""
+"""Decides from the reference counts which maps of a function copy data."""
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.functions import callee_of
-from omp_acc_lsp.dialects.omp.declare_target import mark_of
 from omp_acc_lsp.dialects.transfers.acc import acc_items
-from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, type_of
 from omp_acc_lsp.dialects.transfers.calls import Callees
-from omp_acc_lsp.dialects.transfers.constructs import ROLES, STRUCTURED, Role
+from omp_acc_lsp.dialects.transfers.constructs import ROLES, Role
+from omp_acc_lsp.dialects.transfers.counts import Counts
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
-from omp_acc_lsp.dialects.transfers.flow_graph import Node
-from omp_acc_lsp.dialects.transfers.items import Item, Kind, Overlap, Storage, overlap
+from omp_acc_lsp.dialects.transfers.items import Item, Kind, Overlap, Storage
 from omp_acc_lsp.dialects.transfers.omp import omp_items
-from omp_acc_lsp.dialects.transfers.polynomials import is_below
-from omp_acc_lsp.dialects.transfers.references import ABSENT, Cases, Reference, bounded, released, taken
-from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.dialects.transfers.references import Cases, Reference
+from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
-from omp_acc_lsp.ir.symbols import declared_name
 
-State = dict[Storage, Cases]  # storage without an entry is as it was when the function began
-
-_MAX_VISITS = 40  # of one node
-_ASSOCIATING_CALLS = ("_FortranAAllocatableAllocate", "_FortranAAllocatableDeallocate", "_FortranAPointer")
+_READERS = {"omp": omp_items, "acc": acc_items}
 
 
 class Transfer(NamedTuple):
@@ -51,185 +41,20 @@ class Transfers:
     def __init__(self, function: Op, scope: SymbolScope, *, reads_callees: bool = True) -> None:
         self.function = function
         self.evaluator = Evaluator(function)
-        self._scope = scope
-        self._callees = Callees(scope, reads_bodies=reads_callees)
         graph = self.evaluator.contents.graph
         constructs = [op for op in function.walk() if op.name in ROLES and op.is_readable and graph.is_on_host(op)]
-        self._items = {op: _merged(self._read(op)) for op in constructs}
-        self._by_root: dict[Value | str, dict[Storage, Item]] = defaultdict(dict)
-        for item in (item for items in self._items.values() for item in items if item.kind is Kind.MAPPED):
-            self._by_root[item.storage.address.root].setdefault(item.storage, item)
-        self._initial = {one: self._at_entry(item) for items in self._by_root.values() for one, item in items.items()}
-        self._overlaps: dict[tuple[Storage, bool], list[tuple[Storage, Overlap]]] = {}
-        self._before: dict[Op, State] = {}
-        self._at_end: dict[Op, State] = {}
-        self._solve(graph.entry)
-        self.of = {op: [self._transfer(op, item) for item in items] for op, items in self._items.items()}
-
-    def _read(self, construct: Op) -> Iterator[Item]:
-        return (omp_items if construct.dialect == "omp" else acc_items)(construct, self.evaluator, self._scope)
-
-    def runs(self, construct: Op) -> bool | None:
-        """Returns whether the construct uses the device, or None if its `if` or `self` clause decides at run time."""
-        wanted = {"if_expr": True, "ifCond": True, "selfCond": False}
-        values = [(self.evaluator.number(use).constant, on) for name, on in wanted.items() for use in construct.group(name)]
-        if "selfAttr" in construct.attributes or any(value is not None and bool(value) != on for value, on in values):
-            return False
-        return None if any(value is None for value, _ in values) else True
-
-    # ---- The state
-
-    def _at_entry(self, item: Item) -> Cases:
-        root, path = item.storage.address
-        variable = self._scope.lookup((root,), item.source) if isinstance(root, str) else None
-        is_declared_here = any(
-            one.storage == item.storage for op, items in self._items.items() if "declare_" in op.name for one in items
-        )
-        if variable and not is_declared_here and _is_resident(variable, has_pointer=POINTEE in path):
-            return frozenset({(Reference(variable, is_held=True),)})
-        is_allocated_here = isinstance(root, Value) and root.op is not None and root.op.name in memory.ALLOCATIONS
-        types = type_of(item.variable.value).layers if item.variable.value else []
-        is_local = is_allocated_here and not any(layer.name == "!fir.ptr" for layer in types[1:] if POINTEE in path)
-        if is_local or declared_name(self.function) in ("_QQmain", "main") or self.function.name == "acc.global_ctor":
-            return ABSENT
-        return ABSENT | {(Reference(self.function, is_repeated=True),)}
-
-    def _solve(self, entry: Node) -> None:
-        states, pending = {entry: dict(self._initial)}, deque([entry])
-        visits: dict[Node, int] = defaultdict(int)
-        while pending:
-            node = pending.popleft()
-            visits[node] += 1
-            state = self._after(node, states[node])
-            for successor in node.successors:
-                old = states.get(successor)
-                new = state if old is None else {one: _joined(cases, state[one]) for one, cases in old.items()}
-                if new != old:
-                    states[successor] = new
-                    if successor not in pending and visits[successor] < _MAX_VISITS:
-                        pending.append(successor)
-
-    def _after(self, node: Node, state: State) -> State:
-        if node.closes in self._items and node.closes:
-            state = self._leave(node.closes, state)
-        for op in node.ops:
-            if op in self._items:
-                role, self._before[op] = ROLES[op.name], state
-                if role in (*STRUCTURED, Role.ENTER):
-                    state = self._enter(op, state)
-                if role in (Role.KERNEL, Role.EXIT):
-                    state = self._leave(op, state)
-            elif memory.is_user_call(op):
-                state = state | dict(self._called(op, state))
-            elif descriptor := self._associated(op):
-                inside = (one for one in self._by_root[descriptor.root] if POINTEE in (one.address.rest_after(descriptor) or ()))
-                state = state | {one: self._reset(one, state[one]) for one in inside}
-        return state
-
-    def _reset(self, storage: Storage, cases: Cases) -> Cases:
-        """New data is not on the device, unless a `declare` directive puts it there."""
-        kept = frozenset(tuple(one for one in case if one.is_held) for case in cases)
-        item = self._by_root[storage.address.root][storage]
-        is_pointer = item.variable.value and any(one.name == "!fir.ptr" for one in type_of(item.variable.value).layers)
-        return kept | self._initial[storage] if is_pointer else kept
-
-    def _associated(self, op: Op) -> Address | None:
-        """Returns the pointer or the descriptor that the op may give other data."""
-        if op.name in ("fir.store", "llvm.store", "llvm.intr.memcpy"):
-            target = memory.target_of(op)
-        else:
-            target = op.uses[0] if (callee_of(op) or ("",))[-1].startswith(_ASSOCIATING_CALLS) and op.operands else None
-        address = self.evaluator.addresses.of(target.value) if target and target.value else None
-        return address if address and address.root in self._by_root else None
-
-    def _called(self, call: Op, state: State) -> Iterator[tuple[Storage, Cases]]:
-        contents = self.evaluator.contents
-        passed = [contents.addresses.of(value) for value in call.operands if value]
-        passed += [self.evaluator.resolved(address, call) for address in passed if POINTEE in address.path]
-        for storage, cases in state.items():
-            if contents.can_reach(call, storage.address) or not all(map(storage.address.is_apart_from, passed)):
-                roles, more = self._callees.roles(call), set(cases)
-                if Role.ENTER in roles:
-                    unknown = Reference(call, is_repeated=True)
-                    more.update((*case, unknown) for case in cases if not any(memory.is_user_call(one.op) for one in case))
-                if Role.EXIT in roles:
-                    more.update(tuple(one for one in case if ROLES.get(one.op.name) is Role.REGION or one.is_held) for case in cases)
-                yield storage, bounded(more)
-
-    def _related(self, item: Item) -> list[tuple[Storage, Overlap]]:
-        """Returns the storage that can hold the item, with its own first."""
-        key = item.storage, "implicit" in item.flags
-        if key not in self._overlaps:
-            found = []
-            for storage, other in self._by_root[item.storage.address.root].items():
-                how = overlap(storage, item.storage)
-                if how is Overlap.HELD and other.size and item.size and is_below(other.size, item.size):
-                    how = how if storage == item.storage else Overlap.PARTIAL
-                rest = storage.address.rest_after(item.storage.address) or ()
-                if item.source.dialect == "omp" and rest[1:].count(POINTEE) == 1 and rest[0] != POINTEE and key[1]:
-                    how = Overlap.PARTIAL  # the descriptor of a component is a part of its record
-                # The runtime is content with a part of a variable that is mapped implicitly.
-                found.append((storage, Overlap.HELD if how is Overlap.PARTIAL and key[1] else how))
-            related = (pair for pair in found if pair[1] is not Overlap.NONE)
-            self._overlaps[key] = sorted(related, key=lambda pair: pair[0] != item.storage)
-        return self._overlaps[key]
-
-    def _holders(self, item: Item, state: State) -> tuple[list[Storage], bool]:
-        """Returns the storage whose count the item may change, and whether that is certain."""
-        related = self._related(item)
-        if certain := [one for one, how in related if how is Overlap.HELD and all(state[one])]:
-            return certain[:1], True
-        others = [one for one, _ in related if one != item.storage and _is_mapped_here(state[one])]
-        return [*[item.storage] * (item.storage in state), *others], not others
-
-    def _enter(self, construct: Op, state: State) -> State:
-        runs, changed = self.runs(construct), {}
-        for item in self._items[construct] if runs is not False else ():
-            if item.kind is Kind.MAPPED:
-                is_held = "ompx_hold" in item.flags or (construct.dialect == "acc" and construct.name != "acc.enter_data")
-                holders, is_certain = self._holders(item, state)
-                for storage in holders:
-                    cases = state[storage]
-                    if "present" in item.flags and is_certain:
-                        cases = frozenset(filter(None, cases)) or frozenset({(Reference(self.function),)})
-                    new = {
-                        taken(case, Reference(construct, is_held)) if case or storage == item.storage else case
-                        for case in cases
-                    }
-                    changed[storage] = bounded(new if runs and is_certain else new | state[storage])
-        return state | changed
-
-    def _leave(self, construct: Op, state: State) -> State:
-        self._at_end[construct] = state
-        runs, changed = self.runs(construct), {}
-        for item in self._items[construct] if runs is not False else ():
-            if item.kind is Kind.MAPPED:
-                holders, is_certain = self._holders(item, state)
-                for storage in holders:
-                    new = self._released(construct, item, state[storage], is_optional=not (runs and is_certain))
-                    is_sure = ROLES[construct.name] in STRUCTURED or (runs and (is_certain or storage == item.storage))
-                    changed[storage] = new if is_sure else _joined(new, state[storage])
-        return state | changed
-
-    def _released(self, construct: Op, item: Item, cases: Iterable[tuple[Reference, ...]], *, is_optional: bool) -> Cases:
-        is_deleted = "delete" in item.flags
-        return bounded(
-            rest for case in cases for rest in released(case, construct, is_deleted=is_deleted, is_optional=is_optional)
-        )
-
-    # ---- The result
-
-    def _cases(self, item: Item, state: State) -> Cases:
-        holders, _ = self._holders(item, state)
-        return frozenset(case for one in holders for case in state[one]) or ABSENT
+        items = {op: _merged(_READERS[op.dialect](op, self.evaluator, scope)) for op in constructs}
+        self._counts = Counts(function, items, self.evaluator, scope, Callees(scope, reads_bodies=reads_callees))
+        self.runs = self._counts.runs
+        self.of = {op: [self._transfer(op, item) for item in found] for op, found in items.items()}
 
     def _transfer(self, construct: Op, item: Item) -> Transfer:
-        role, flags, state = ROLES[construct.name], item.flags, self._before.get(construct, self._initial)
+        role, flags, state = ROLES[construct.name], item.flags, self._counts.before.get(construct, self._counts.initial)
         is_active = self.runs(construct) is not False and not (item.size and item.size.constant == 0)
         if item.kind not in (Kind.MAPPED, Kind.NO_CREATE):
             return Transfer(item, is_active and item.kind is Kind.FIRSTPRIVATE and "to" in flags, False, frozenset())
-        before = self._cases(item, state)
-        is_partial = any(how is Overlap.PARTIAL and all(state[one]) for one, how in self._related(item))
+        before = self._counts.cases(item, state)
+        is_partial = any(how is Overlap.PARTIAL and all(state[one]) for one, how in self._counts.related(item))
         is_partial &= not all(before)
         to, back = (is_active and direction in flags for direction in ("to", "from"))
         if role is Role.UPDATE:
@@ -238,28 +63,12 @@ class Transfers:
         to &= role is not Role.EXIT and ("always_to" in flags or not (all(before) or "present" in flags))
         if role is Role.ENTER or item.kind is Kind.NO_CREATE:
             return Transfer(item, to, False, before, is_partly_present=is_partial)
-        at_end = [case for case in self._cases(item, self._at_end.get(construct, state)) if case]
+        at_end = [case for case in self._counts.cases(item, self._counts.at_end.get(construct, state)) if case]
         if role is Role.EXIT and "present" in flags and not at_end:
             at_end = [(Reference(self.function),)]
-        staying = self._released(construct, item, at_end, is_optional=self.runs(construct) is None)
+        staying = self._counts.released(construct, item, at_end, is_optional=self.runs(construct) is None)
         back &= bool(at_end) and ("always_from" in flags or not all(staying))
         return Transfer(item, to, back, before, staying, is_partial)
-
-
-def _joined(one: Cases, other: Cases) -> Cases:
-    return one if one is other else bounded(one | other)
-
-
-def _is_mapped_here(cases: Cases) -> bool:
-    return any(one.op.name in ROLES for case in cases for one in case)
-
-
-def _is_resident(variable: Op, *, has_pointer: bool) -> bool:
-    """Returns whether a global is on the device throughout. For OpenMP, that is not so of the data of a descriptor."""
-    if mark := mark_of(variable):
-        return mark.capture_clause != "link" and mark.device_type != "host" and (mark.automap or not has_pointer)
-    declared = variable.attributes.get("acc.declare")
-    return declared is not None and "link" not in " ".join([declared.text, *(item.text for item in declared.items)])
 
 
 def _merged(items: Iterable[Item]) -> list[Item]:
@@ -269,7 +78,7 @@ def _merged(items: Iterable[Item]) -> list[Item]:
         key = item.storage, item.kind
         if other := found.get(key):
             implicit = {"implicit"} - (item.flags & other.flags)
-            item = other._replace(flags=(item.flags | other.flags) - implicit)  # noqa: PLW2901
+            item = other._replace(flags=(item.flags | other.flags) - implicit)
         found[key] = item
     for storage, kind in list(found):
         # Flang also passes a string by value, and only that map has its name.

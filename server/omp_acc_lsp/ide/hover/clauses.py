@@ -13,7 +13,7 @@ from omp_acc_lsp.ide.short_types import abbreviated
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.snapshot import Snapshot
 
-_MAX_NAMES = 8
+_MAX_NAMES = 32
 
 
 @if_familiar(otherwise="")

@@ -65,5 +65,7 @@ def transfer_in_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
         names += f" (and {len(found) - 5} more)" if found[5:] else ""
         verb, pronoun = ("are", "them") if found[1:] else ("is", "it")
         unless = f", unless a caller has mapped {pronoun}" if any(any(one.before) for one in found) else ""
-        message = f"{names} {verb} copied in each iteration{unless}; a data region around the loop would copy {pronoun} once"
+        message = (
+            f"{names} {verb} copied in each iteration{unless}; a data region around the loop would copy {pronoun} once"
+        )
         yield Finding(op.place, message)
