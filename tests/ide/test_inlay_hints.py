@@ -24,7 +24,7 @@ def check(source, *kinds):
 GENERIC = """\
 func.func @f(%x: !llvm.ptr, %n: i32) {
   %m = omp.map.info var_ptr(%x : !llvm.ptr, i32) map_clauses(to) capture(ByRef) -> !llvm.ptr {name = "größe"}
-  "omp.target"(%n, %m) <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, «host_eval_vars:»1, 0, 0, 0, «map_vars:»1, 0, 0>}> ({
+  "omp.target"«up to 4 B to device»(%n, %m) <{operandSegmentSizes = array<i32: 0, 0, 0, 0, 0, «host_eval_vars:»1, 0, 0, 0, «map_vars:»1, 0, 0>}> ({
   ^bb0(«host_eval %n ->»%a: i32, «map_entries %m ->»%b«(größe)»: !llvm.ptr, %spare: i32):
     omp.terminator
   }) : (i32, !llvm.ptr) -> ()
@@ -40,7 +40,7 @@ def test_generic_form(line_end):
 
 @pytest.mark.parametrize(
     ("kind", "others"),
-    [("blockArguments", "«[^«»]*[^>]»"), ("segmentSizes", "«[^«»]*[^:]»"), ("mappedVariables", "«[^«»]*[>:]»")],
+    [("blockArguments", "«[^«»]*[^>]»"), ("segmentSizes", "«[^«»]*[^:]»"), ("mappedVariables", "«[^«»]*[^)]»")],
 )
 def test_each_kind_alone(kind, others):
     check(re.sub(others, "", GENERIC), kind)

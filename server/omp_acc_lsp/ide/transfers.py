@@ -27,6 +27,7 @@ Size = dict[tuple[str, ...], int]  # the factor of each product of names
 
 _HEADER = ("Variable", "Moves", "Bytes", "Notes")
 _DIRECTIONS = {(True, True): "both ways", (True, False): "to device", (False, True): "from device"}
+_LENIENT = (Role.UPDATE, Role.EXIT)  # these tolerate data that is not present
 _KINDS = {
     Kind.BY_VALUE: "passed by value, as an argument of the kernel",
     Kind.FIRSTPRIVATE: "firstprivate, so copied at each launch",
@@ -125,7 +126,7 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
     if transfer.item.kind in _KINDS:
         yield _KINDS[transfer.item.kind]
     elif transfer.is_partly_present:
-        yield "only a part of it is present" + ", which is an error at run time" * (role is not Role.UPDATE)
+        yield "only a part of it is present" + ", which is an error at run time" * (role not in _LENIENT)
     elif all(transfer.before):
         yield f"present {_since(transfer.before, snapshot)}"
         calls = {one.op for case in transfer.before for one in case if one.op.name in CALLS}
@@ -135,7 +136,7 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
             yield "another reference keeps it there" if all(transfer.staying) else "released"
     elif "present" in flags:
         yield "must be present already"
-    elif role in (Role.EXIT, Role.UPDATE):
+    elif role in _LENIENT:
         yield from ["not on the device"] * (not any(transfer.before))
         yield from ["released"] * (role is Role.EXIT and any(transfer.before) and "from" not in flags)
     elif not flags & {"to", "from"}:
@@ -149,7 +150,7 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
 def _doubts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[str]:
     """Says what cannot be known from the function."""
     role, flags = ROLES[construct.name], transfer.item.flags
-    if role in (Role.EXIT, Role.UPDATE) and not transfer.is_present:
+    if role in _LENIENT and not transfer.is_present:
         is_last = role is Role.EXIT and "always_from" not in flags and "delete" not in flags
         yield "only if it is present" + ", and this is its last reference" * is_last
         return

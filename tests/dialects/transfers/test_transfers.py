@@ -196,7 +196,7 @@ def test_the_code_action_shows_the_functions_tables_in_a_file():
             server.ask(pipes.asking("codeAction", range=pipes.span(line, 0, 0), context=context)) for line in range(4)
         ]
         assert list(map(len, offered)) == [1, 0, 0, 1]
-        command = offered[0][0]["command"]
+        command = offered[0][0]
         server.ask(pipes.command(command["command"], *command["arguments"]))
         shown = server.next("window/showDocument")["params"]["uri"]
         text = Path(url2pathname(urlparse(shown).path)).read_text()

@@ -37,6 +37,7 @@ class Counts:
         self._items = items
         self._scope = scope
         self._callees = callees
+        self._declared = {one.storage for op, found in items.items() if "declare_" in op.name for one in found}
         self._by_root: dict[Value | str, dict[Storage, Item]] = defaultdict(dict)
         for item in (item for items in self._items.values() for item in items if item.kind is Kind.MAPPED):
             self._by_root[item.storage.address.root].setdefault(item.storage, item)
@@ -59,10 +60,7 @@ class Counts:
     def _at_entry(self, item: Item) -> Cases:
         root, path = item.storage.address
         variable = self._scope.lookup((root,), item.source) if isinstance(root, str) else None
-        is_declared_here = any(
-            one.storage == item.storage for op, items in self._items.items() if "declare_" in op.name for one in items
-        )
-        if variable and not is_declared_here and _is_resident(variable, has_pointer=POINTEE in path):
+        if variable and item.storage not in self._declared and _is_resident(variable, has_pointer=POINTEE in path):
             return frozenset({(Reference(variable, is_held=True),)})
         is_allocated_here = isinstance(root, Value) and root.op is not None and root.op.name in memory.ALLOCATIONS
         types = type_of(item.variable.value).layers if item.variable.value else []

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.dialects.host.fir_types import CHARACTER, entity_of, is_box_address
 from omp_acc_lsp.dialects.host.source_names import stated_name
 from omp_acc_lsp.dialects.omp.maps import iterated_item, map_flags, mapped_type
 from omp_acc_lsp.dialects.transfers import items
-from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Subscripts, type_of
+from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, Subscripts, type_of
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
 from omp_acc_lsp.dialects.transfers.items import Item, Kind, Range, Storage
 from omp_acc_lsp.dialects.transfers.polynomials import ONE, Polynomial, product
@@ -136,6 +137,7 @@ class _Reader:
 
     def _members(self, outer: Item, mapper: Op, count: Polynomial | None) -> Iterator[Item]:
         evaluator, argument = Evaluator(mapper), mapper.regions[0].arguments[0]
+        own = re.compile(rf"(?<![\w%]){re.escape(evaluator.addresses.name(Address(argument)))}(?=%)")
         name = evaluator.addresses.names[argument] = outer.name or outer.variable.spelling
         reader = _Reader(evaluator, self._scope, (*self._mappers, mapper), self._expanded)
         base, section = outer.storage
@@ -152,7 +154,7 @@ class _Reader:
             yield member._replace(
                 source=outer.source,
                 variable=outer.variable,
-                name=_member_name(name, member, evaluator) if address.root is argument else member.name,
+                name=_member_name(name, own, member, evaluator) if address.root is argument else member.name,
                 storage=storage,
                 size=product([member.size, count]) if is_uniform else None,
                 flags=flags,
@@ -161,12 +163,13 @@ class _Reader:
             )
 
 
-def _member_name(outer: str, member: Item, evaluator: Evaluator) -> str:
+def _member_name(outer: str, own: re.Pattern[str], member: Item, evaluator: Evaluator) -> str:
+    """Replaces the mapper's `own` name for its variable by the name of what it maps."""
     address = member.storage.address
     if member.name.startswith(f"{outer}%") or not address.path:
         return member.name if address.path else outer
     if "%" in member.name[1:]:
-        return f"{outer}%{member.name[1:].partition('%')[2]}"
+        return f"{outer}%" + own.sub(lambda _: outer, member.name[1:].partition("%")[2])
     return evaluator.addresses.name(address) or f"{outer}%{member.name or f'<member {address.path[0]}>'}"
 
 

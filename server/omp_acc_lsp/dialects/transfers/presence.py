@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.transfers.acc import acc_items
+from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address
 from omp_acc_lsp.dialects.transfers.calls import Callees
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, Role
 from omp_acc_lsp.dialects.transfers.counts import Counts
@@ -84,4 +85,11 @@ def _merged(items: Iterable[Item]) -> list[Item]:
         # Flang also passes a string by value, and only that map has its name.
         if kind is Kind.BY_VALUE and (mapped := found.get((storage, Kind.MAPPED))):
             found[storage, Kind.MAPPED] = mapped._replace(name=found.pop((storage, kind)).name or mapped.name)
-    return list(found.values())
+    return [item for item in found.values() if not _is_moved_with_record(item, found)]
+
+
+def _is_moved_with_record(item: Item, others: dict[tuple[Storage, Kind], Item]) -> bool:
+    root, path = item.storage.address
+    lengths = (length for length in range(len(path)) if POINTEE not in path[length:])
+    records = (others.get((Storage(Address(root, path[:length])), item.kind)) for length in lengths)
+    return any(record and item.flags - {"implicit"} <= record.flags for record in records)
