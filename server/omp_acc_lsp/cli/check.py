@@ -115,7 +115,7 @@ class _Run:
 
         trees = set(filter(inputs.tree_files, paths))
         for name in inputs.files_in(paths, self.report_failure, trees):
-            if settings := settings_in(Path(name) if name in trees else Path(name).parent):
+            if settings := settings_in(inputs.settings_folder(name)):
                 data = self._piped if name == inputs.STANDARD_INPUT else None
                 yield Job(
                     name, settings, options.fixes, options.unsafe_fixes, data, options.with_toolchain, options.toolchain

@@ -7,7 +7,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -77,6 +77,11 @@ def tree_files(name: str) -> list[Path]:
     return []
 
 
+def settings_folder(name: str) -> Path:
+    """Returns the folder in which the search for an input's settings starts."""
+    return Path(name) if tree_files(name) else Path(name).parent
+
+
 def size_of(name: str) -> int:
     """Returns the size of a regular file, and 0 for anything else."""
     return Path(name).stat().st_size if name != STANDARD_INPUT and os.path.isfile(name) else 0  # noqa: PTH113
@@ -85,6 +90,14 @@ def size_of(name: str) -> int:
 def read(name: str) -> Contents:
     """Raises `UnreadableError`."""
     return decode(name, read_bytes(name))
+
+
+def read_module(name: str) -> Contents:
+    """Reads a file for a command that takes no dump. Raises `UnreadableError`."""
+    with opened(name) as source:
+        if source.is_dump:
+            raise UnreadableError(name, "this is a pass dump; `omp-acc-lsp extract` makes a module of it")
+        return decode(name, source.whole())
 
 
 def read_bytes(name: str) -> bytes:
@@ -124,6 +137,11 @@ def opened(name: str) -> Iterator[Source]:
             stream = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(Path(name).open("rb"))
             head = stream.read(HEAD_LENGTH)
         yield Source(name, head, stream)
+
+
+def opened_unless_tree(name: str) -> AbstractContextManager[Source | None]:
+    """Opens an input, but gives None for the folder of a dump. Raises `UnreadableError`."""
+    return nullcontext() if tree_files(name) else opened(name)
 
 
 @contextmanager

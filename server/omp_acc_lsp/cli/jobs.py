@@ -93,11 +93,9 @@ def _run_on_dump(job: Job, source: inputs.Source | None) -> Outcome:
 
 def _run(job: Job) -> Outcome:
     try:
-        if inputs.tree_files(job.name):
-            return _run_on_dump(job, None)
         piped = None if job.data is None else nullcontext(inputs.Source(job.name, job.data, BytesIO()))
-        with piped or inputs.opened(job.name) as source:
-            if source.is_dump:
+        with piped or inputs.opened_unless_tree(job.name) as source:
+            if source is None or source.is_dump:
                 return _run_on_dump(job, source)
             data = source.whole()
         is_fortran = is_fortran_file(job.name)

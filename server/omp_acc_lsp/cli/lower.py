@@ -42,14 +42,13 @@ def lower(
     input_name, notes = name, []
     try:
         passes = passes_named(pass_names)
-        with inputs.opened(name) as source:
-            if source.is_dump:
-                raise inputs.UnreadableError(name, "this is a pass dump; `omp-acc-lsp extract` makes a module of it")
-            mark, before = inputs.decode(name, source.whole())
+        mark, before = inputs.read_module(name)
         analysis = Analysis(before, release or settings_for(Path(name).parent).release)
         for pass_ in passes:
             if pass_.name == TO_RUNTIME and (with_toolchain or folder) and (tco := _convert(analysis, folder)):
-                print(f"{name}: note: `{tco} --emit-final-mlir` has converted the FIR first", file=sys.stderr)
+                print(
+                    f"{printable(name)}: note: `{tco} --emit-final-mlir` has converted the FIR first", file=sys.stderr
+                )
                 input_name = f"<output of {tco}>"
             source_name = name if analysis.buffer.text == before else f"<input of {pass_.name}>"
             notes += [(source_name, note) for note in lowered(analysis, [pass_]).notes]

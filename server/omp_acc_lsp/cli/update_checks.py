@@ -23,7 +23,7 @@ from omp_acc_lsp.toolchain.update_checks.update import Test, update_checks
 def update_files(
     names: Sequence[str], release: str | Registry | None, folder: Path | None, *, as_diff: bool, checks_all: bool
 ) -> int:
-    """A file that fails is left as it is, and does not stop the others."""
+    """Updates each test. One that fails is left as it is, and does not stop the others."""
     status = SUCCESS
     for name in dict.fromkeys(names):
         try:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
-from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_grammar.registry import Registry
@@ -37,9 +35,8 @@ class Point(NamedTuple):
 def extract(name: str, release: str | Registry | None, symbol: str, point: Point) -> int:
     symbol = symbol.removeprefix("@")
     try:
-        is_tree = bool(inputs.tree_files(name))
-        release = release or settings_for(Path(name) if is_tree else Path(name).parent).release
-        with nullcontext() if is_tree else inputs.opened(name) as source:
+        release = release or settings_for(inputs.settings_folder(name)).release
+        with inputs.opened_unless_tree(name) as source:
             if source is None or source.is_dump or any(point):
                 text = _Search(name, symbol, point).in_sections(sections_of(name, source)).extracted(release)
             else:

@@ -6,8 +6,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from pathlib import Path
 from textwrap import indent
 from typing import Any, NamedTuple
 
@@ -45,9 +43,8 @@ class _Entry(NamedTuple):
 
 def history(name: str, release: str | Registry | None, query: Query, format_name: str, color: str) -> int:
     try:
-        is_tree = bool(inputs.tree_files(name))
-        settings = settings_for(Path(name) if is_tree else Path(name).parent).with_release(release)
-        with nullcontext() if is_tree else inputs.opened(name) as source:
+        settings = settings_for(inputs.settings_folder(name)).with_release(release)
+        with inputs.opened_unless_tree(name) as source:
             reader = _Reader(name, query)
             events = reader.events(sections_of(name, source), settings)
             if format_name == "json":

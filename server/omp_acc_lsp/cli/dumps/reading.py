@@ -33,7 +33,7 @@ _UNREADABLE = {
 
 
 def sections_of(name: str, source: inputs.Source | None) -> Iterator[Section]:
-    """Without a source, `name` is the folder of a dump. Raises `UnreadableError`."""
+    """Yields the sections of `source`, or else of the folder `name`. Raises `UnreadableError`."""
     for start, reason in _UNREADABLE.items():
         if source and source.head.startswith(start):
             raise inputs.UnreadableError(name, reason)
