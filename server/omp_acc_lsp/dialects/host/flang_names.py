@@ -13,6 +13,8 @@ from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import type_attribute
 
+MAIN_PROGRAM = "_QQmain"
+
 _NAME = r"[a-z_$][a-z0-9_$]*"
 SCOPES = rf"(?:M{_NAME}(?:S{_NAME})*)?(?:F(?:{_NAME})?)*(?:B[0-9]+)?"
 _UNIQUED = re.compile(rf"_Q({SCOPES})(EC|[EPTNC])({_NAME})?((?:KN?[0-9]+)*)([.X][\w.$-]*)?")
@@ -142,7 +144,7 @@ def _scopes(prefix: str) -> tuple[Scope, ...]:
 
 
 def _generated(name: str) -> FlangName:
-    if name == "_QQmain":
+    if name == MAIN_PROGRAM:
         return FlangName("main program")
     if literal := _LITERAL.fullmatch(name):
         # A long literal is named by its hash, which is in lower case.

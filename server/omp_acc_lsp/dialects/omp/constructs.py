@@ -23,6 +23,8 @@ COMPOSITE = "omp.composite"
 COMBINED = "omp.combined"
 COMPOSABLE = "ComposableOpInterface"
 NEVER_COMBINED = ("omp.sections", "omp.workshare", "omp.workdistribute")
+# These are the operand groups of `omp.loop_nest` and `omp.iterator`.
+RANGE_GROUPS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 LOOP_WRAPPER = "LoopWrapperInterface"
 # The wrappers that each wrapper may hold in place of its loop.
 NESTABLE = {

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from omp_acc_lsp.dialects.omp.constructs import RANGE_GROUPS
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import source_text, source_texts
 from omp_acc_lsp.ir.core import Op, Use
-
-_RANGE_GROUPS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 
 
 def iterated_item(use: Use) -> tuple[str, Use]:
@@ -18,7 +17,7 @@ def iterated_item(use: Use) -> tuple[str, Use]:
     last = [*body.ops][-1:] if body else []
     if op is None or body is None or not last or last[0].name != "omp.yield" or not last[0].operands:
         return "", use
-    ranges = zip(body.arguments, *(source_texts(op, group) for group in _RANGE_GROUPS), strict=False)
+    ranges = zip(body.arguments, *(source_texts(op, group) for group in RANGE_GROUPS), strict=False)
     texts = (f"{name.name} = {lower}:{upper}{f':{step}' * (step != '1')}" for name, lower, upper, step in ranges)
     return f"iterator({', '.join(texts)})", Use(last[0], 0)
 

@@ -19,7 +19,6 @@ _PROGRAM_UNIT = re.compile(
     r"(subroutine|function|program|entry|module[ \t]+procedure|module(?![ \t]+(?:subroutine|function)\b))[ \t]+(\w+)",
     re.IGNORECASE,
 )
-_MAIN = "_QQmain"
 
 
 class _Function(NamedTuple):
@@ -55,8 +54,8 @@ def function_at(checks: Checks, snapshot: Snapshot, offset: int) -> Span | None:
 
 def _in_fortran(symbol: str) -> tuple[str, str]:
     """Returns the names that a symbol's procedure and module have in the source."""
-    if symbol == _MAIN:
-        return _MAIN, ""
+    if symbol == flang_names.MAIN_PROGRAM:
+        return flang_names.MAIN_PROGRAM, ""
     if (decoded := flang_names.decode(symbol)) is None:
         return symbol.partition(".")[0].lower(), ""
     return decoded.name, next((scope.name for scope in decoded.scopes if scope.kind == "module"), "")
@@ -69,4 +68,4 @@ def _fortran_functions(text: str) -> Iterator[_Function]:
         if kind == "module":
             module = name
         else:
-            yield _Function(_MAIN if kind == "program" else name, Span(*unit.span(2)), module)
+            yield _Function(flang_names.MAIN_PROGRAM if kind == "program" else name, Span(*unit.span(2)), module)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import count
@@ -15,6 +16,11 @@ from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.toolchain.process import encoded, scratch_folder
 
 _TIMEOUT_SECONDS = 5
+
+
+def file_name_for(title: str) -> str:
+    """Returns a name that any file system takes, with the end of `title`."""
+    return re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
 
 
 class ShownFiles:
@@ -39,6 +45,14 @@ class ShownFiles:
         file.write_bytes(encoded(text))
         file.chmod(0o444)
         return file
+
+    def show_without_waiting(self, name: str, text: str) -> None:
+        """Writes a file and has the client open it, or else says where it is. Any thread may call this."""
+        file = self.write(name, text)
+        if self.can_show:
+            self._session.window_show_document(lsp.ShowDocumentParams(file.as_uri(), take_focus=True))
+        else:
+            self._session.show_message(lsp.MessageType.Info, f"The result is in {file}")
 
     async def show(self, file: Path, line: int | None = None) -> bool:
         """Asks the client to open the file, at `line` if there is one, and returns whether it did."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host.constants import CONSTANTS, number_of
+from omp_acc_lsp.dialects.omp.constructs import RANGE_GROUPS
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import has_readable_arguments
 from omp_acc_lsp.rules.common.regions import exits, yields_one
@@ -12,8 +13,6 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import counted, quoted
-
-_RANGE_GROUPS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 
 
 @op_rule("iterator", "omp.iterator")
@@ -34,7 +33,7 @@ def iterator_ranges(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    lower, upper, steps = map(op.group, _RANGE_GROUPS)
+    lower, upper, steps = map(op.group, RANGE_GROUPS)
     if not op.is_generic and op.regions and has_readable_arguments(op.regions[0]):
         variables = len(op.regions[0].arguments)
         if variables != len(steps):

@@ -8,14 +8,13 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.dialects.host.flang_names import decode
+from omp_acc_lsp.dialects.host.flang_names import MAIN_PROGRAM, decode
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.symbols import declared_name
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import skip_spaces
 from omp_acc_lsp.toolchain.update_checks.output import Output, Section
 
-_MAIN = "_QQmain"
 _STATEMENT = re.compile(
     r"(?!c\s)[ \t]*(?:(?P<end>end[ \t]*(?:(?:subroutine|function|program|interface)\b|(?:!|$)))"
     r"|(?:abstract[ \t]+)?(?P<interface>interface)\b(?![ \t]*=)"
@@ -30,7 +29,7 @@ class Source(NamedTuple):
     """A procedure in Fortran, or a symbol in MLIR."""
 
     name: str
-    symbol: str  # what the output knows it by
+    symbol: str  # its name in the output
     lines: range
     has_constructs: bool
     ops: tuple[str, ...] = ()  # in MLIR, the names of its omp and acc ops, without terminators, which may be implicit
@@ -82,17 +81,17 @@ def procedures_in(buffer: Buffer) -> list[Source]:
                 name, lines = opening["name"].lower(), range(first, line + 1)
                 has_constructs = any(_FORTRAN_DIRECTIVE.match(buffer.line(one)) for one in lines)
                 found.append(
-                    Source(name, _MAIN if opening["kind"].lower() == "program" else name, lines, has_constructs)
+                    Source(name, MAIN_PROGRAM if opening["kind"].lower() == "program" else name, lines, has_constructs)
                 )
     return sorted(found, key=lambda source: source.lines.start)
 
 
 def origins(output: Output, sources: Sequence[Source]) -> dict[Section, Source]:
-    """Pairs as many as are in the same order on both sides, since checks must follow the order of the output."""
+    """Pairs sections with sources that are in the same order, since checks must follow the order of the output."""
     symbols = {source.symbol for source in sources}
 
     def symbol(section: Section) -> str:
-        decoded = decode(section.name) if section.is_function and section.name not in (*symbols, _MAIN) else None
+        decoded = decode(section.name) if section.is_function and section.name not in (*symbols, MAIN_PROGRAM) else None
         return section.name if section.name in symbols else decoded.name if decoded else section.name.removesuffix("_")
 
     sections = [section for section in output.sections if section.name]

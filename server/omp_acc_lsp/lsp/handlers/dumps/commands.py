@@ -5,7 +5,6 @@ They run on the document's worker. docs/dumps.md describes them.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from omp_acc_lsp.ide.dumps.passes import Row
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers.command_arguments import document_and_fields, optional
 from omp_acc_lsp.lsp.handlers.dumps.document import DumpDocument
-from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
+from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles, file_name_for
 from omp_acc_lsp.lsp.server.messages import DUMP_DIFF, DUMP_HISTORY, DUMP_PASSES, DUMP_STEP, EXTRACT
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.lsp.uris import name_of, path_of
@@ -127,20 +126,17 @@ def _extract(document: Document, fields: Mapping[str, Any]) -> _Answer:
 
 
 def _show(session: Session, files: ShownFiles, document: Document, answer: _Answer) -> None:
-    """Does not wait for the client, since only the main thread could."""
+    """Shows an answer without waiting for the client, which only the main thread could do."""
     if answer.file:
         name, text = answer.file
-        file = files.write(re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)[-100:], text)
-        params, place = lsp.ShowDocumentParams(file.as_uri(), take_focus=True), f"The result is in {file}"
-    else:
-        row = answer.result
-        start = lsp.Position(row["line"], row["character"])
-        params = lsp.ShowDocumentParams(document.uri, take_focus=True, selection=lsp.Range(start, start))
-        place = f"Line {start.line + 1}, {row['label']}: {row['description']}"
+        files.show_without_waiting(file_name_for(name), text)
+        return
+    row = answer.result
+    start = lsp.Position(row["line"], row["character"])
     if files.can_show:
-        session.window_show_document(params)
-    if not (files.can_show and answer.file):
-        session.show_message(lsp.MessageType.Info, place)
+        selection = lsp.Range(start, start)
+        session.window_show_document(lsp.ShowDocumentParams(document.uri, take_focus=True, selection=selection))
+    session.show_message(lsp.MessageType.Info, f"Line {start.line + 1}, {row['label']}: {row['description']}")
 
 
 def register(session: Session) -> None:

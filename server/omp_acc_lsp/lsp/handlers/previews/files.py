@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from lsprotocol import types as lsp
 
-from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
+from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles, file_name_for
 from omp_acc_lsp.lsp.session import Session
 from omp_acc_lsp.preview.steps import Request
 from omp_acc_lsp.preview.views import View
@@ -24,7 +22,6 @@ async def show_as_file(session: Session, files: ShownFiles, request: Request, vi
     comment, suffix, text = (";", "ll", view.after) if request.is_translation else ("#", "diff", view.diff)
     preamble = "".join(f"{comment} {line}\n" for line in (f"Backend: {backend}", *notes))
     title = ".".join([request.file_name, *(step.name for step in request.steps)])
-    name = re.sub(r"[^\w.-]", "_", title, flags=re.ASCII)[-100:]
-    file = files.write(f"{name}.{suffix}", preamble + text)
+    file = files.write(f"{file_name_for(title)}.{suffix}", preamble + text)
     if not await files.show(file):
         session.show_message(lsp.MessageType.Info, f"The preview is in {file}")
