@@ -13,7 +13,8 @@ def ops_in_text_order(snapshot):
 
 def everything(analysis):
     """Returns all that a user can see of an analysis: structure, what each name resolves to, and diagnostics."""
-    snapshot = analysis.snapshot
+    # The diagnostics come first, because they may settle on another release, which has its own snapshot.
+    diagnostics, snapshot = analysis.diagnostics, analysis.snapshot
 
     def at(thing):
         return thing and snapshot.span_of(thing.place)
@@ -29,4 +30,4 @@ def everything(analysis):
             [at(mention.declaration(snapshot.locate(op).module)) for mention in mentions_in(op)],
         )
 
-    return [described(op) for op in ops_in_text_order(snapshot)], analysis.diagnostics
+    return [described(op) for op in ops_in_text_order(snapshot)], diagnostics
