@@ -9,7 +9,8 @@ import re
 
 from omp_acc_grammar.extract.records import Record, Records, is_a
 
-_FIR_VARIABLE = "!fir.ref !fir.ptr !fir.heap !fir.llvm_ptr !fir.box !fir.class !fir.boxchar !fir.boxproc !fir.vector"
+_FIR_POINTER = "!fir.ref !fir.ptr !fir.heap !fir.llvm_ptr"
+_FIR_VARIABLE = f"{_FIR_POINTER} !fir.box !fir.class !fir.boxchar !fir.boxproc !fir.vector"
 # The kinds that a snippet allows, by its last name. Classes that ODS defines are not listed, since it has their names.
 _KINDS = {
     "isSignlessInteger": "signless_integer",
@@ -39,10 +40,11 @@ _KINDS = {
     "LLVMTokenType": "!llvm.token",
     "BaseBoxType": "!fir.box !fir.class",
     "isa_complex": "complex",
-    "isBoxAddressOrValue": "!fir.box !fir.class !fir.ref",
-    "isRefOfConstantSizeAggregateType": "!fir.ref",
+    "isBoxAddressOrValue": f"!fir.box !fir.class {_FIR_POINTER}",
+    "isRefOfConstantSizeAggregateType": _FIR_POINTER,
     "isFortranVariableType": _FIR_VARIABLE,
-    "isFortranValueType": "!hlfir.expr !fir.logical !fir.vector vector integer index float complex",
+    "isFortranValueType": "!hlfir.expr !fir.logical !fir.vector vector integer !fir.int index float complex"
+    " !fir.boxproc tuple",
     "isFortranScalarCharacterExprType": "!hlfir.expr",
     "isFortranArrayCharacterExprType": "!hlfir.expr",
     "isFortranScalarCharacterType": f"!hlfir.expr !fir.char {_FIR_VARIABLE}",

@@ -38,7 +38,7 @@ TYPE_FAMILIES = {
     "memref": _Constraint("a ranked memref", lambda type_: type_.name == "memref"),
     "number": _Constraint(
         "an integer, a float or a complex number",
-        lambda type_: type_.is_integer or type_.is_float or type_.name in ("complex", "tf32"),
+        lambda type_: type_.is_integer or type_.is_float or type_.name == "complex",
     ),
     **{
         name: _Constraint(f"an `{name}`", partial(_is_named, name))
@@ -48,7 +48,7 @@ TYPE_FAMILIES = {
 
 # The constraints of host ops also have these kinds of types, and the names of types.
 _KINDS = {
-    "float": _Constraint("a float", lambda type_: type_.is_float or type_.name == "tf32"),
+    "float": _Constraint("a float", lambda type_: type_.is_float),
     "any_memref": _Constraint("a memref", partial(_is_named, "memref")),
     "function": _Constraint("a function", partial(_is_named, FUNCTION)),
     "llvm_type": _Constraint(

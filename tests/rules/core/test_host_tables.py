@@ -148,3 +148,13 @@ def test_the_dictionary_of_a_parameter_is_parsed():
 def test_a_host_type_of_the_latest_release_selects_it():
     found = Analysis(in_function("%0 = llvm.mlir.undef : !llvm.array<4 x byte<8>>")).diagnostics
     assert [one.code for one in found] == ["inferred-release"]
+
+
+def test_a_long_list_of_expected_keywords_is_cut_short():
+    (found,) = findings("llvm.func intrnal @f()")
+    assert "other keywords, found `intrnal`; did you mean `internal`?" in found.message
+    assert len(found.message) < 200
+
+
+def test_a_global_string_may_hold_any_bytes():
+    assert findings(r'llvm.mlir.global constant @s("\80a\00") : !llvm.array<3 x i8>') == []

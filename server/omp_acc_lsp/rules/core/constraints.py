@@ -22,6 +22,7 @@ from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS
 from omp_acc_lsp.text.phrases import counted, quoted
 
+_LONGEST_TYPE_LIST = 90
 _KIND_TITLES = {
     "unit": "a name with no value",
     "bool": "`true` or `false`",
@@ -84,7 +85,7 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             # If the stated type is not the value's, `mistyped-value` reports that instead.
             if type_ and wanted and type_ not in reported and not context.types.differ(type_, use.type):
                 reported |= set() if op.definition.is_omp_or_acc else {type_}
-                yield Finding(use.place, f"{field_title(op, name)} takes {wanted}, but this is {quoted(type_)}")
+                yield Finding(use.place, f"{field_title(op, name)} {_mismatch('takes {}, but this is', wanted, type_)}")
     for group, type_ in _results(op, op.definition):
         if (
             type_
@@ -92,7 +93,12 @@ def operand_type(op: Op, context: CheckContext) -> Iterator[Finding]:
             and type_ not in reported
             and (wanted := _expected_type(type_, group, context))
         ):
-            yield Finding(op.place, f"the result of {quoted(op.name)} must be {wanted}, but is {quoted(type_)}")
+            yield Finding(op.place, f"the result of {quoted(op.name)} {_mismatch('must be {}, but is', wanted, type_)}")
+
+
+def _mismatch(phrase: str, wanted: str, type_: str) -> str:
+    """Leaves out the list of allowed types where it is too long to help."""
+    return f"{phrase.format(wanted) if len(wanted) <= _LONGEST_TYPE_LIST else 'cannot be'} {quoted(type_)}"
 
 
 def _results(op: Op, definition: Definition) -> list[tuple[Group, str | None]]:

@@ -107,5 +107,8 @@ def _kind(type_: Type) -> str:
 @type_rule("invalid-cast", "fir.volatile_cast")
 def volatile_cast(op: TypedOp) -> Problems:
     source, result = op.operands[0], op.result
-    if source.name != result.name or differ(source.element, result.element):
+    # The address of a box may be volatile, and so may the box.
+    levels = zip(source.layers, result.layers, strict=False)
+    is_alike = all((one.name, one.dimensions) == (other.name, other.dimensions) for one, other in levels)
+    if not is_alike or differ(source.layers[-1], result.layers[-1]):
         yield f"changes only whether a type is volatile, and cannot convert {named(source)} to {named(result)}"

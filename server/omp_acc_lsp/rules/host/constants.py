@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from omp_acc_lsp.rules.host.typed_op import Problems, TypedOp, differ, named, type_rule
+from omp_acc_lsp.dialects.host.llvm_types import type_of_string
+from omp_acc_lsp.rules.host.typed_op import Problems, TypedOp, named, type_rule
 from omp_acc_lsp.syntax.attribute import Attribute
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.text.phrases import quoted
@@ -27,11 +28,10 @@ def constant(op: TypedOp) -> Problems:
     value = op.attributes.get("value")
     if value is None:
         return
-    if value.kind == "string" and value.text.isascii() and op.name == "llvm.mlir.constant":
-        yield from op.result_must_be(f"!llvm.array<{len(value.text)} x i8>")
-    if value.kind not in _DEFAULT_TYPES or not op.understands(
-        own := op.parse(value.type or _DEFAULT_TYPES[value.kind])
-    ):
+    if value.kind == "string" and op.name == "llvm.mlir.constant" and (wanted := type_of_string(value.text)):
+        yield from op.result_must_be(wanted)
+    own = op.parse(value.type or _DEFAULT_TYPES.get(value.kind))
+    if value.kind not in _DEFAULT_TYPES or not op.understands(own):
         return
     yield from _literal(value, own)
     result = op.result
@@ -40,7 +40,9 @@ def constant(op: TypedOp) -> Problems:
         if own.is_integer and not own.is_signless_integer:
             yield f"takes a signless integer, not {named(own)}"
     elif own.is_float:
-        if differ(own, result) and not (result.is_integer and result.width == own.width):
+        # LLVM compares a float only with one of the builtin scalars, and takes an integer for its bits.
+        is_scalar = (result.is_float or result.is_integer) and not result.dialect
+        if is_scalar and not (result.is_integer and result.width == own.width):
             yield from op.result_must_be(own)
     elif not result.is_integer:
         yield f"gives an integer for the value {quoted(value.text)}, not {named(result)}"

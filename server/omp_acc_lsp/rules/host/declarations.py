@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS, signature_of
-from omp_acc_lsp.dialects.host.llvm_types import is_foreign_to_llvm
+from omp_acc_lsp.dialects.host.llvm_types import is_foreign_to_llvm, type_of_string
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text, type_attribute
 from omp_acc_lsp.ir.symbols import declared_name_place
@@ -73,11 +73,10 @@ def parameter_attributes(op: Op, context: CheckContext) -> Iterator[Finding]:
 @op_rule("invalid-declaration", "llvm.mlir.global")
 def llvm_global(op: Op, context: CheckContext) -> Iterator[Finding]:
     type_, value = context.types.parse(type_attribute(op, "global_type")), op.attributes.get("value")
+    wanted = type_of_string(value.text) if value and value.kind == "string" else None
     if is_foreign_to_llvm(type_):
         yield Finding(declared_name_place(op), f"a global holds a type of LLVM IR, not {quoted(type_.text)}")
     elif value and op.region("initializer"):
         yield Finding(declared_name_place(op), "a global has either a value or an initializer region, not both")
-    elif value and value.kind == "string" and value.text.isascii():
-        wanted = f"!llvm.array<{len(value.text)} x i8>"
-        if type_ and context.types.differ(type_.text, wanted):
-            yield Finding(declared_name_place(op), f"this string is {quoted(wanted)}, not {quoted(type_.text)}")
+    elif wanted and context.types.differ(type_.text, wanted):
+        yield Finding(declared_name_place(op), f"this string is {quoted(wanted)}, not {quoted(type_.text)}")

@@ -119,7 +119,8 @@ def save_result(op: TypedOp) -> Problems:
     if value.name == "!fir.array" and not op["shape"]:
         yield f"needs a shape for {named(value)}"
     yield from same_rank(op, "shape", len(value.dimensions))
-    yield from lengths(op, value, fir.length_parameters(fir.scalar_of(value)))
+    if value.name != "!fir.array":
+        yield from lengths(op, value, fir.length_parameters(value))
 
 
 @type_rule("invalid-shape", "hlfir.shape_of")

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.context import CheckContext
+from omp_acc_lsp.rules.core.constraints import operand_type
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.host.type_lists import has_mistyped_operand, restate_result
 from omp_acc_lsp.rules.rule import op_rule
@@ -19,8 +20,8 @@ from omp_acc_lsp.syntax.types.comparison import Sameness, compare
 from omp_acc_lsp.syntax.types.model import Type, parse_type
 from omp_acc_lsp.text.phrases import quoted
 
-# Flang 19 has these, and its rules are not those of the release that we know.
-_OLDER_TYPES = ("!fir.complex", "!fir.real")
+# Flang 19 has the first two and LLVM 23 has the last. Their rules are not those of the release that we know.
+_OF_OTHER_RELEASES = ("!fir.complex", "!fir.real", "!llvm.byte")
 
 
 class Problem(NamedTuple):
@@ -88,7 +89,7 @@ def named(type_: Type) -> str:
 
 
 def type_rule(code: str, *names: str, needs_all_types: bool = True) -> Callable[[Verifier], Verifier]:
-    """Checks the ops of these names. It says nothing about one that has an unknown, malformed or misstated type.
+    """Checks the ops of these names. It skips one with an unknown type, or with a type that another rule reports.
 
     Without `needs_all_types`, a type that the syntax implies may be missing, because it could not be worked out.
     """
@@ -101,7 +102,7 @@ def type_rule(code: str, *names: str, needs_all_types: bool = True) -> Callable[
             types = [type_ for type_ in typed.operands + typed.results if type_ or needs_all_types]
             if _has_its_parts(op) and all(map(typed.understands, types)):
                 problem = next(verify(typed), None)
-                if problem and not has_mistyped_operand(op):
+                if problem and not has_mistyped_operand(op) and not any(operand_type(op, context)):
                     yield _finding(op, Problem(problem) if isinstance(problem, str) else problem)
 
         return verify
@@ -125,7 +126,7 @@ def _has_known_parts(type_: Type) -> bool:
 def _is_unusual(type_: Type) -> bool:
     """LLVM reads an array without extents as one of unknown rank, and gives a negative parameter another meaning."""
     is_negative = any(parameter.startswith("-") for parameter in type_.parameters)
-    return type_.name in _OLDER_TYPES or is_negative or (type_.name == "!fir.array" and not type_.dimensions)
+    return type_.name in _OF_OTHER_RELEASES or is_negative or (type_.name == "!fir.array" and not type_.dimensions)
 
 
 def _finding(op: Op, problem: Problem) -> Finding:

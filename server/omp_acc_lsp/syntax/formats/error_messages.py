@@ -10,6 +10,9 @@ from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError
 from omp_acc_lsp.text.phrases import did_you_mean, listed, nearest, quoted
 from omp_acc_lsp.text.spans import Related
 
+_MAX_KEYWORDS = 20
+_KEYWORD_EXAMPLES = 4
+
 
 def parse_error_of(failure: Failure, node: Node, text: str) -> ParseError:
     span = node.span_of(text, failure.tokens)
@@ -27,11 +30,19 @@ def parse_error_of(failure: Failure, node: Node, text: str) -> ParseError:
 
 def expectation(expected: Sequence[str], found: str | None) -> tuple[str, str | None]:
     """Returns a message, and the expected keyword that `found` may be a typo for."""
-    wanted = listed([kind if " " in kind or kind[0] == "`" else quoted(kind) for kind in expected])
+    wanted = _alternatives(expected)
     if found is None:
         return f"expected {wanted} after this", None
     suggestion = nearest(found, filter(t.is_word, expected)) if t.is_word(found) else None
     return f"expected {wanted}, found {quoted(found)}{did_you_mean(suggestion)}", suggestion
+
+
+def _alternatives(expected: Sequence[str]) -> str:
+    """Lists what may come next. Of many keywords, such as all the calling conventions, only the first are named."""
+    keywords = list(filter(t.is_word, expected))
+    omitted = keywords[_KEYWORD_EXAMPLES:] if len(keywords) > _MAX_KEYWORDS else []
+    named = [kind if " " in kind or kind[0] == "`" else quoted(kind) for kind in expected if kind not in omitted]
+    return listed([*named, f"one of {len(omitted)} other keywords"] if omitted else named)
 
 
 def _misplaced_clause(keyword: str, index: int, node: Node) -> str | None:

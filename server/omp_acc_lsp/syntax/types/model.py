@@ -69,7 +69,7 @@ class Type(TypeSyntax):
 
     @property
     def is_float(self) -> bool:
-        return _FLOAT.fullmatch(self.name) is not None
+        return self.name == "tf32" or _FLOAT.fullmatch(self.name) is not None
 
     @property
     def width(self) -> int | None:
