@@ -116,7 +116,6 @@ TASKRED_GET_DATA = Function("@__kmpc_task_reduction_get_th_data", (I32, PTR, PTR
 # Each returns 1 if the caller must leave the construct. All but the barrier take a `Cancellation`.
 CANCEL = Function("@__kmpc_cancel", (*_SITE, I32), I32)
 CANCELLATION_POINT = Function("@__kmpc_cancellationpoint", (*_SITE, I32), I32)
-CANCELLATION_STATUS = Function("@kmp_get_cancellation_status", (I32,), I32)
 CANCEL_BARRIER = Function("@__kmpc_cancel_barrier", _SITE, I32)
 
 ALIGNED_ALLOC = Function("@__kmpc_aligned_alloc", (I32, I64, I64, PTR), PTR)  # thread, alignment, size, allocator
@@ -172,6 +171,7 @@ class Cancellation(IntEnum):
 class TaskFlag(IntFlag):
     TIED = 0x1
     FINAL = 0x2
+    DESTRUCTOR = 0x8
     PRIORITY = 0x20
     DETACHABLE = 0x40
 

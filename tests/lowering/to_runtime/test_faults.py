@@ -34,6 +34,8 @@ SCAN = "omp.scan inclusive(%mine : !llvm.ptr)"
 STORE = "llvm.store %n, %v : i32, !llvm.ptr"
 ALLOCATE = "omp.allocate_dir (%v : !llvm.ptr)"
 
+CANCEL = "omp.cancel cancellation_construct_type(parallel) if(%c)\n"
+
 
 def variable(type_, body):
     return function(f"{ONE}%v = llvm.alloca %one x {type_} : (i64) -> !llvm.ptr\n{body}", SUM)
@@ -84,6 +86,7 @@ REFUSED = [
     (function(linear("%x", "%p = llvm.load %x : !llvm.ptr -> !llvm.ptr")), "%x", "accessed as `!llvm.ptr`"),
     (calling(team("omp.master"), loop("omp.wsloop").replace("%n", "%c").replace("i32", "i1")), "llvm.call", "hang"),
     (calling(team("omp.critical"), "llvm.br ^next\n^next:\n" + CALL.replace("@g", "@h")), "llvm.call", "hang"),
+    (calling(region("omp.parallel", CANCEL + CALL), SOMETIMES), "llvm.call", "threads that have cancelled"),
     (calling(region("omp.parallel", OWN + CALL), ADDRESS + WRITE), "%g", "`@state` itself"),
     (calling(region("omp.parallel", OWN + CALL), ADDRESS + READ), "%g", "`@state` itself"),
     (calling(region("omp.parallel", OWN + WRITE), ""), "%g", "`@state` itself"),
@@ -114,6 +117,8 @@ LOWERED = [
     calling(team("omp.master"), SOMETIMES),
     calling(team("omp.master"), region("omp.parallel", "omp.barrier")),
     calling(team("omp.master"), CALL),
+    calling(region("omp.parallel", CANCEL + region("omp.master", CALL)), SOMETIMES),
+    calling(region("omp.parallel", CANCEL + CALL), region("omp.parallel", "omp.barrier")),
     calling(region("omp.master", CALL), "omp.barrier"),
     calling(region("omp.parallel", OWN + READ), ""),
     calling(f"{OWN}{CALL}\n{region('omp.parallel')}", ADDRESS + WRITE),

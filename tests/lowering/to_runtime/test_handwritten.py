@@ -252,12 +252,34 @@ SWAP_ZERO = f"""
   %swapped = llvm.load %cell : !llvm.ptr -> f64
   %whole = llvm.fptosi %swapped : f64 to i64
   {show("%whole")}"""
-CANCELLED_SCOPE = f"""
+CANCEL_BY_FIRST = """
   %thread = llvm.call @omp_get_thread_num() : () -> i32
   %wide = llvm.sext %thread : i32 to i64
   %is_first = llvm.icmp "eq" %wide, %c0 : i64
-  omp.cancel cancellation_construct_type(parallel) if(%is_first)
+  omp.cancel cancellation_construct_type(parallel) if(%is_first)"""
+CANCELLED_SCOPE = f"""
+  {CANCEL_BY_FIRST}
   {region("omp.scope private(@counted %y -> %own : !llvm.ptr)", region("omp.taskgroup", "omp.barrier"))}
+  llvm.store %c1, %x : i64, !llvm.ptr"""
+
+# The first task cancels the others, which the runtime then discards without running them.
+DISCARDED_TASKS = f"""
+  omp.taskloop.context num_tasks(%c100 : i64) private(@counted %y -> %own : !llvm.ptr) {{
+    omp.taskloop.wrapper {{
+      {nest("omp.cancel cancellation_construct_type(taskgroup)")}
+    }}
+    omp.terminator
+  }} {{omp.combined}}"""
+# Each iteration waits for the one before it, and the thread that has the first ones has cancelled the team.
+WAIT_FOR_EARLIER = """
+  %earlier = llvm.sub %i, %c1 : i64
+  omp.ordered depend_type(dependsink) depend_vec(%earlier : i64) {doacross_num_loops = 1 : i64}
+  omp.ordered depend_type(dependsource) depend_vec(%i : i64) {doacross_num_loops = 1 : i64}"""
+CANCELLED_DOACROSS = f"""
+  {CANCEL_BY_FIRST}
+  omp.wsloop ordered(1) {{
+    {nest(WAIT_FOR_EARLIER)}
+  }}
   llvm.store %c1, %x : i64, !llvm.ptr"""
 
 
@@ -277,6 +299,8 @@ def test_release_23(tmp_path):
         "scope": (f"{region('omp.parallel', region(scope, in_scope))}\n{SHOW}\n{SHOW_Y}", lambda n: [3 * n, 0]),
         "tasks_in_scope": task_modifier("@sum", "scope"),
         "cancelled_scope": (f"{region('omp.parallel', CANCELLED_SCOPE)}\n{SHOW}\n{SHOW_ALIVE}", lambda _: [0, 0]),
+        "cancelled_doacross": (f"{region('omp.parallel', CANCELLED_DOACROSS)}\n{SHOW}", lambda _: [0]),
+        "discarded_tasks": (f"{by_one_thread(DISCARDED_TASKS)}\n{SHOW_ALIVE}", lambda _: [0]),
         "freed": (f"{allocated('align(4096) allocator(%c1 : i64)', freed)}\n{SHOW}\n{SHOW_Y}", lambda _: [10, 0]),
     }
     result = check(cases, tmp_path, 23, OMP_CANCELLATION="true")

@@ -2,17 +2,24 @@
 
 The threads of a cancelled team may be at different barriers. They meet all the same, because each leaves the parallel
 region through exactly one `__kmpc_cancel_barrier` that sees the request.
+
+The runtime has room for one request for each team. A team therefore gathers before a loop that can be cancelled too, so
+that the two requests are never pending together.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import takewhile
 
+from omp_acc_lsp.dialects.host.functions import CALLS
 from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, TASKLOOPS
+from omp_acc_lsp.dialects.omp.teams import NEW_TEAM, WAITING, barrier_behind, called_function, partial_region_around
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text, enclosing
+from omp_acc_lsp.ir.symbol_scope import ModuleScope, SymbolScope
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import I32, Cancellation, Ident
@@ -56,6 +63,8 @@ def cancellable(op: Op, code: Code) -> Iterator[None]:
         yield
         return
     code.exits[op] = code.names.block(f"{op.name.removeprefix('omp.')}.exit")
+    if op.name == "omp.parallel":
+        _gather_before_calls(op, code)
     yield
     if op.name == "omp.parallel":
         code.comment("end of omp.parallel: meet the threads that have cancelled it")
@@ -99,22 +108,44 @@ def end_with_barrier(op: Op, code: Code) -> None:
         barrier(op.ancestors(), code)
 
 
-def gather_team(inside: Iterable[Op], code: Code) -> None:
-    """Goes before a call that either all threads of a team must make, or none."""
+def gather_team(op: Op, code: Code) -> None:
+    """Goes before something that either all threads of a team must do, or none. It is written in place of `op`."""
     if cancellable_team(code):
-        code.comment("the runtime needs the whole team for what follows, so leave now if it is cancelled")
-        barrier(inside, code)
+        code.comment("the whole team is needed for what follows, so leave now if it is cancelled")
+        barrier(op.ancestors(), code)
 
 
 def end_cancellation(op: Op, code: Code) -> None:
     """Has the runtime forget that a loop or `omp.sections` is cancelled. Another barrier must follow."""
-    if "nowait" in op.attributes or not is_cancellable(op):
-        return
-    if team := cancellable_team(code):
-        code.comment(f"{op.name}: the next barrier would not tell its cancellation from that of omp.parallel")
-        code.kmpc(runtime.BARRIER, flags=Ident.IMPLICIT_BARRIER)
-        status = code.call(runtime.CANCELLATION_STATUS, [code.integer(Cancellation.PARALLEL.value)], "cancellation")
-        with leaving_if(status, [op, *op.ancestors()], team, code):
-            code.kmpc(runtime.BARRIER, flags=Ident.IMPLICIT_BARRIER)
-    code.comment(f"{op.name}: this barrier ends its cancellation")
-    cancel_barrier(code)
+    if "nowait" not in op.attributes and is_cancellable(op):
+        code.comment(f"{op.name}: this barrier ends its cancellation")
+        cancel_barrier(code)
+
+
+def _gather_before_calls(team: Op, code: Code) -> None:
+    """A called function cannot leave the parallel region, so it would wait forever for a thread that has."""
+    scope = ModuleScope(code.output.rewrite.snapshot.locate(team).unit, code.output.module)
+    for call in (op for op in _run_together(team) if op.name in CALLS):
+        if barrier_behind(call, scope):
+            code.preludes[call] = partial(gather_team, call, code)
+        elif found := _team_construct_behind(call, scope):
+            reason = f"this call may reach an {quoted(found.name)}, which needs the threads that have cancelled it"
+            raise UnsupportedError(team, reason, call.place)
+
+
+def _team_construct_behind(call: Op, scope: SymbolScope) -> Op | None:
+    """Returns a barrier or a worksharing construct of the caller's team that the call may reach."""
+    pending, seen = [call], set()
+    while pending:
+        op = pending.pop()
+        if op.name in WAITING:
+            return op
+        if (function := called_function(op, scope)) and function not in seen:
+            seen.add(function)
+            pending += _run_together(function)
+    return None
+
+
+def _run_together(outer: Op) -> Iterator[Op]:
+    """Yields the ops of a parallel region or a function that all threads of its team may run."""
+    return (op for op in outer.walk() if enclosing(op, *NEW_TEAM) is outer and not partial_region_around(op))

@@ -54,6 +54,7 @@ class Code(Body):
         self._rebound: set[Value] = set()
         self.find_thread: Callable[[], str] = self._query_thread  # to be replaced where a parameter has it
         self.parts: dict[Op, Callable[[], None]] = {}  # how a construct wants an op deep in its region to be written
+        self.preludes: dict[Op, Callable[[], None]] = {}  # what a construct wants to be written before such an op
         self.exits: dict[Op, str] = {}  # the block at which each cancellable construct ends
         # What must be undone at a terminator, or when a cancellation jumps out of a construct.
         self.cleanups: defaultdict[Op, list[Callable[[], None]]] = defaultdict(list)

@@ -85,6 +85,8 @@ def defined_inside(op: Op) -> Iterator[Value]:
 
 def _write(code: Code, op: Op, labels: Mapping[str, str]) -> bool:
     """Lowers, copies or drops an op, and returns whether it was copied."""
+    if op in code.preludes:
+        code.preludes.pop(op)()
     if op in code.parts or code.output.is_replaced(op):
         lower(op, code)
         return False

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.llvm_text import element_op
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR, Function
-from omp_acc_lsp.lowering.to_runtime.code import Code
+from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.table import refusal
 
 DEPEND = ("depend_vars", "depend_kinds")
 
 # A `kmp_task_t`: a second block of data, the entry, the part to resume, the destructor and the priority.
 _HEADER = ("ptr", "ptr", I32, "ptr", "ptr")
-_PRIORITY = 4
+_DESTRUCTOR, _PRIORITY = 3, 4
 _DEPENDENCE = "!llvm.struct<(i64, i64, i8)>"  # the address, a length that the runtime ignores, and the kind
 _KINDS = {"in": 1, "out": 3, "inout": 3, "mutexinoutset": 4, "inoutset": 8}
 
@@ -27,9 +30,8 @@ class Task:
 
     def __init__(self, op: Op, code: Code, kind: str, flags: str, device: str | None = None) -> None:
         self._op, self._code, self._kind = op, code, kind
-        self.body = code.outline(op, kind)
-        self._parameters = self.body.names.value("thread"), self.body.names.value("task")
-        self.body.find_thread = lambda: self._parameters[0]
+        self._parameters: dict[Outlined, tuple[str, str]] = {}
+        self.body = self._outline(kind)
         # An alias lets the type be used before its last field is known.
         self._type = code.output.alias(self.body.title, op)
         self._fields = list(_HEADER)
@@ -50,9 +52,23 @@ class Task:
     def prioritize(self, priority: str) -> None:
         self._code.store(priority, self._field("priority", _PRIORITY), I32)
 
+    @contextmanager
+    def destructor(self) -> Iterator[Outlined]:
+        """Yields the function that ends a task with `TaskFlag.DESTRUCTOR`, even one that a cancellation discards."""
+        inner = self._outline(f"{self._kind}_destructor")
+        yield inner
+        address = self._code.address_of(
+            f"{self._kind}.destructor", self._finish(inner, "frees the task's variables").symbol
+        )
+        self._code.store(address, self._field("destructor", _DESTRUCTOR), PTR)
+
     def launch(self, is_deferred: str | bool) -> None:
         """Queues or runs the task, after the op's dependences. `is_deferred` may be an `i1` value."""
-        code, entry = self._code, self._finish_body()
+        code, entry = self._code, self._finish(self.body, "what the task runs")
+        code.output.aliases += [
+            f"// A task of {entry.symbol}: the runtime's {len(_HEADER)} fields, then the task's own data",
+            f"{self._type} = !llvm.struct<({', '.join(self._fields)})>",
+        ]
         dependences = dependences_of(self._op, code)
 
         def defer() -> None:
@@ -77,8 +93,15 @@ class Task:
     def _field(self, name_hint: str, index: int) -> str:
         return self._code.element(name_hint, self.address, ["0", str(index)], self._type)
 
-    def _finish_body(self) -> Function:
-        body, (thread, task) = self.body, self._parameters
+    def _outline(self, kind: str) -> Outlined:
+        """Begins a function that the runtime calls with the thread and the task."""
+        inner = self._code.outline(self._op, kind)
+        self._parameters[inner] = inner.names.value("thread"), inner.names.value("task")
+        inner.find_thread = lambda: self._parameters[inner][0]
+        return inner
+
+    def _finish(self, body: Outlined, about: str) -> Function:
+        thread, task = self._parameters[body]
         for outer, inner, type_ in body.captures:
             is_own = outer in self._own
             address = outer if is_own else self.field(f"{inner[1:]}.captured", type_)
@@ -88,11 +111,7 @@ class Task:
             else:
                 self._code.store(outer, address, type_)
                 body.load_at_start(inner, body.invariant(f"{inner[1:]}.address", field), type_)
-        body.output.aliases += [
-            f"// A task of {body.symbol}: the runtime's {len(_HEADER)} fields, then the task's own data",
-            f"{self._type} = !llvm.struct<({', '.join(self._fields)})>",
-        ]
-        return body.finish(f"{self._op.name}: what the task runs", [(thread, I32), (task, PTR)], I32)
+        return body.finish(f"{self._op.name}: {about}", [(thread, I32), (task, PTR)], I32)
 
 
 def dependences_of(op: Op, code: Code) -> list[str]:

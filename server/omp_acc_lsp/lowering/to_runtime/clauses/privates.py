@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from omp_acc_lsp.ir.core import Op, Region
 from omp_acc_lsp.lowering.privatizers.variables import ATTRIBUTES, GROUP, NEEDS_BARRIER, PrivateVariable, variables_of
 from omp_acc_lsp.lowering.rewriter import CannotRewriteError
@@ -16,6 +18,18 @@ from omp_acc_lsp.rewrite.inlining import is_used
 PRIVATE = (GROUP, *ATTRIBUTES, *ALLOCATE)
 
 
+def needs_release(op: Op, code: Code) -> bool:
+    """Returns whether the op's private variables may have something to free."""
+    return any(variable.dealloc for variable in _variables(op, code)) or any(map(op.group, ALLOCATE))
+
+
+def _variables(op: Op, code: Code) -> Sequence[PrivateVariable]:
+    try:
+        return variables_of(op, code.output.module)
+    except CannotRewriteError as error:
+        raise refusal(op, GROUP, "private", str(error)) from None
+
+
 class Privates:
     """Writes the setup into `code`, and binds the clause's block arguments there.
 
@@ -27,10 +41,7 @@ class Privates:
         self._allocations = Allocations(op, code)
         self._allocations.allocate_other_copies()
         code.cleanups[op].append(lambda: self.release(code))
-        try:
-            self.variables = variables_of(op, code.output.module)
-        except CannotRewriteError as error:
-            raise refusal(op, GROUP, "private", str(error)) from None
+        self.variables = _variables(op, code)
         for variable in self.variables:
             code.bind(variable.argument, self._initialize(variable))
         for variable in self.variables:

@@ -11,7 +11,7 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64
-from omp_acc_lsp.lowering.to_runtime.barriers import cancellable, gather_team, is_cancellable
+from omp_acc_lsp.lowering.to_runtime.barriers import cancellable, is_cancellable
 from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 
 
@@ -87,7 +87,6 @@ def dispatched(
 ) -> Iterator[Range]:
     """Writes a dynamic schedule, in which each thread asks the runtime for one range after another."""
     bounds, one = _BoundSlots(code, "wsloop"), code.constant(1)
-    gather_team([op, *op.ancestors()], code)
     number = schedule + sum(_MODIFIERS[modifier] for modifier in modifiers)
     terms = [f"{schedule.value} ({schedule.in_words})", *(f"{_MODIFIERS[name]:#x} ({name})" for name in modifiers)]
     code.comment(f"{op.name}: schedule {' + '.join(terms)}")

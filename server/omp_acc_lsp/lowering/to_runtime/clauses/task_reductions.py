@@ -8,7 +8,6 @@ from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, PTR
-from omp_acc_lsp.lowering.to_runtime.barriers import gather_team
 from omp_acc_lsp.lowering.to_runtime.clauses.reduction_variables import Reduction, reductions_of
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.values import has_dynamic_allocation
@@ -28,7 +27,6 @@ def register_reductions(op: Op, reductions: Sequence[Reduction], code: Code) -> 
 
 def begin_task_modifier(op: Op, copies: Sequence[tuple[Reduction, str]], code: Code) -> None:
     """Begins a taskgroup whose reductions end up in the threads' own `copies`."""
-    gather_team([op, *op.ancestors()], code)
     arguments = _shares_work(op, code), code.integer(len(copies)), _inputs(op, copies, code)
     code.kmpc(runtime.TASKRED_MODIFIER_INIT, *arguments, name_hint="taskgroup")
 

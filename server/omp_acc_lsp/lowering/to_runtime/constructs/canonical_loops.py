@@ -19,6 +19,8 @@ from omp_acc_lsp.lowering.to_runtime.table import construct, description
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
 from omp_acc_lsp.text.phrases import quoted
 
+_UNROLLING = ("omp.unroll_heuristic", "omp.unroll_partial")
+
 description("omp.new_cli")
 
 
@@ -59,6 +61,8 @@ def _loop(name_hint: str, count: str, type_: str, handle: Use | None, code: Code
     unrolling = _transformation_of(handle, code)
     if unrolling is None:
         return code.repeating(name_hint, count, type_, "")
+    if unrolling.name not in _UNROLLING:
+        raise UnsupportedError(unrolling, "it transforms a loop that another transformation has made")
     code.comment(f"{unrolling.name}: the branch back to the head of this loop asks LLVM to unroll it")
     factor = integer_attribute(unrolling, "unroll_factor")
     options = "disable = false" + (f", count = {factor} : i64" if factor else "")

@@ -9,10 +9,16 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I64
-from omp_acc_lsp.lowering.to_runtime.barriers import barrier, end_cancellation, end_with_barrier, is_cancellable
+from omp_acc_lsp.lowering.to_runtime.barriers import (
+    barrier,
+    end_cancellation,
+    end_with_barrier,
+    gather_team,
+    is_cancellable,
+)
 from omp_acc_lsp.lowering.to_runtime.clauses.linear import LINEAR, Linear, linear_iteration, linear_variables
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
-from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions, modifier_of
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import (
     Range,
     Schedule,
@@ -43,6 +49,8 @@ part("omp.loop_nest", *BOUNDS, "loop_inclusive", "collapse_num_loops")
 def loop(op: Op, code: Code) -> None:
     wrappers, nest = wrappers_and_nest(op, code)
     distribute, wsloop = wrappers.get("omp.distribute"), wrappers.get("omp.wsloop")
+    if wsloop and _needs_whole_team(wsloop):
+        gather_team(op, code)
 
     with ExitStack() as ends:
         linear = [
@@ -145,6 +153,12 @@ def _among_threads(op: Op, code: Code, whole: Range, iterations: Iterations, *, 
     if op.parent and op.parent.name == "omp.distribute" and is_cancellable(op):
         code.comment("omp.distribute: the team's next range is a new loop, which may be cancelled in its turn")
         barrier([op, *op.ancestors()], code)
+
+
+def _needs_whole_team(wsloop: Op) -> bool:
+    """Returns whether the threads of the loop share a record in the runtime, or wait for each other's iterations."""
+    is_static = attribute_text(wsloop, "schedule_kind") in ("", "static")
+    return not is_static or "ordered" in wsloop.attributes or bool(modifier_of(wsloop)) or is_cancellable(wsloop)
 
 
 def _has_ordered_regions(wsloop: Op) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.lowering.runtime import I64
-from omp_acc_lsp.lowering.to_runtime.barriers import end_cancellation, end_with_barrier
+from omp_acc_lsp.lowering.to_runtime.barriers import end_cancellation, end_with_barrier, gather_team, is_cancellable
 from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
-from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions
+from omp_acc_lsp.lowering.to_runtime.clauses.reductions import REDUCTION, Reductions, modifier_of
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range, Schedule, shared_statically
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
@@ -17,6 +17,8 @@ part("omp.section")
 
 @construct("omp.sections", "nowait", *PRIVATE, *REDUCTION)
 def sections(op: Op, code: Code) -> None:
+    if is_cancellable(op) or modifier_of(op) == "task":
+        gather_team(op, code)
     privates, reductions = Privates(op, code), Reductions(op, code)
     privates.wait_for_team()
     count = sum(inner.name == "omp.section" for inner in op.regions[0].ops)

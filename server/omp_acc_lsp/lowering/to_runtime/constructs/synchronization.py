@@ -77,7 +77,7 @@ def single(op: Op, code: Code) -> None:
         code.kmpc(runtime.END_SINGLE)
     variables = op.group("copyprivate_vars")
     if variables:
-        gather_team(op.ancestors(), code)
+        gather_team(op, code)
     for variable, symbol in zip(variables, op.items("copyprivate_syms"), strict=True):
         copier = code.output.module.table.lookup(symbol_path(symbol.text))
         if copier is None or copier.name != "llvm.func" or code.type_of(variable) != PTR:

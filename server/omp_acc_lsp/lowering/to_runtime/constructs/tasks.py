@@ -10,7 +10,7 @@ from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.runtime import I32, I64, TaskFlag, flag_names
 from omp_acc_lsp.lowering.to_runtime.barriers import cancellable
 from omp_acc_lsp.lowering.to_runtime.clauses.allocators import ALLOCATE, Allocations
-from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates
+from omp_acc_lsp.lowering.to_runtime.clauses.privates import PRIVATE, Privates, needs_release
 from omp_acc_lsp.lowering.to_runtime.clauses.reduction_variables import Reduction, fields_of, reductions_of
 from omp_acc_lsp.lowering.to_runtime.clauses.task_reductions import join_reductions, register_reductions
 from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
@@ -42,12 +42,15 @@ def new_task(op: Op, code: Code, kind: str) -> Iterator[Outlined]:
     join_reductions(op, created.body)
     with cancellable(op, created.body):
         yield created.body
-    privates.release(created.body)
+    if needs_release(op, code):
+        with created.destructor() as destructor:
+            privates.release(destructor)
     created.launch(code.operand(op, "if_expr") or True)
 
 
 def _flags(op: Op, code: Code, what: str) -> str:
     flags = TaskFlag(0) if "untied" in op.attributes else TaskFlag.TIED
+    flags |= TaskFlag.DESTRUCTOR if needs_release(op, code) else 0
     flags |= TaskFlag.PRIORITY if op.operand("priority") else 0
     flags |= TaskFlag.DETACHABLE if op.operand("event_handle") else 0
     final = code.operand(op, "final")
