@@ -87,12 +87,32 @@ class Translates(Behaviour):
     FIR_CONVERSION_NEEDS_SYMBOLS = (22,)
     IMPLICIT_ROUTINE_NEEDS_FUNCTION = 22, 23
     HOST_FALLBACK_NEEDS_BLOCK = 22, 23
+    NEEDS_ADDRESS_OF_GLOBAL = 20, 21, 22  # as the operand of `omp.threadprivate`
+    FAILS_ON_SURPLUS_BOUNDS = 20, 21, 22
+    CRASHES_ON_MAP_AS_ADDRESS = 20, 21, 22
+    CRASHES_ON_INDEX_TYPE = 20, 21, 22
+    NEEDS_DEVICE_FLAGS = 20, 21, 22  # the target triple alone does not make a device module
+    FAILS_ON_REVERSED_CAST = 20, 21, 22
+    FAILS_ON_LINEAR_AGGREGATE = (22,)
+
+    # A later release may learn to handle these, so in one that is not listed the lints report them as infos.
+    FAILS_ON_OPERAND_WIDTH = 20, 21, 22
+    FAILS_ON_THREAD_COUNT_WIDTH = 21, 22  # in a device module
+    FAILS_ON_DEVICE_NUMBER_WIDTH = (22,)  # of `omp.target_allocmem` and `omp.target_freemem`
+    FAILS_ON_TILE_SIZE_TYPE = (22,)
+    FAILS_ON_ATOMIC_TYPE = 20, 21, 22
+    FAILS_ON_UPDATE_OPERANDS = 20, 21, 22  # the one op of an atomic update must use the old value, and only once
+    NEEDS_BOTH_BOUNDS = 20, 21, 22
+    KERNEL_NEEDS_SUBPROGRAM = 21, 22
+    TILING_NEEDS_CONTROL = 22, 23  # one induction variable for each tile size
 
     # The IR may be right, so the lints report these only in these releases.
     TRIP_COUNT_ON_HOST = 21, 22  # it crashes unless the bounds of a kernel's loop are `host_eval` arguments
     SPMD_KERNELS = 21, 22  # every thread of such a kernel runs the ops around its loop
     NO_CONSTRUCTS_THAT_FLANG_LOWERS = 20, 21, 22  # `omp.loop`, `omp.workshare` and `omp.workdistribute`
     NO_REDUCTION_MODIFIERS = 20, 21, 22
+    NEEDS_CONSTANT_TASKLOOP_STEP = (22,)
+    ATOMIC_READ_CONVERTS = (20,)  # to the type of an `llvm.alloca` that is its destination
     NO_COLLAPSED_TASKLOOP = 20, 21, 22
     NO_PRIVATE_ON_DEFERRED_TARGET = (21,)
     NO_FIRSTPRIVATE_ON_TARGET = (20,)

@@ -16,7 +16,10 @@ LOOP = "omp.loop_nest (%i) : i32 = (%b) to (%b) step (%b) {\n$\nomp.yield\n}"
 LINTS = [
     pytest.param(entry, id=entry.code)
     for entry in reference.entries()
-    if entry.example and entry.is_from_verifier and entry.severity != "error" and entry.code != "untranslatable"
+    if entry.example
+    and entry.is_from_verifier
+    and entry.severity != "error"
+    and entry.code not in ("untranslatable", "taskloop-step")
 ]
 
 

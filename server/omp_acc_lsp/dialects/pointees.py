@@ -39,10 +39,18 @@ def stated_pointees(op: Op) -> Iterator[tuple[Use, str]]:
 
 
 def pointee_mismatches(op: Op, scope: SymbolScope) -> Iterator[Mismatch]:
-    """Yields the variables that are known not to be of the type that `op` states, if that is a number."""
+    """Yields the variables that are known not to be of the type that `op` states, if either is a number."""
     for address, text in stated_pointees(op):
         stated, held = scope.types.parse(text), stored_type(address.value, scope)
         if not stated.width:
+            # A whole aggregate or a pointer certainly does not fit a variable that is a number.
+            if (
+                held
+                and stated.is_known
+                and scope.types.parse(held).width
+                and scope.types.differ(held, _first_part(stated).text)
+            ):
+                yield Mismatch(address, text, f"holds {quoted(held)}")
             continue
         # An atomic access may go to the first part of an aggregate, but `linear` replaces the whole variable.
         is_linear = address in op.group("linear_vars")

@@ -102,9 +102,9 @@ def parse_error_rule(code: str) -> Callable[[UnitCheck], UnitCheck]:
     return _declare(code, Severity.ERROR, "parse_errors")
 
 
-def chunk_rule(code: str) -> Callable[[ChunkCheck], ChunkCheck]:
+def chunk_rule(code: str, severity: Severity = Severity.ERROR) -> Callable[[ChunkCheck], ChunkCheck]:
     """Checks a whole chunk. It runs at every keystroke, so it may look inside ops only by `Module.tally`."""
-    return _declare(code, Severity.ERROR, "chunk")
+    return _declare(code, severity, "chunk")
 
 
 def text_rule(code: str, severity: Severity) -> Callable[[TextCheck], TextCheck]:

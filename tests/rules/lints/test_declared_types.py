@@ -13,7 +13,7 @@ PAIR = "!llvm.struct<(i32, f64)>"
 
 @pytest.mark.parametrize("construct", ["parallel", "task", "target", "wsloop", "simd", "distribute", "taskloop"])
 def test_a_privatizer_for_another_type_on_each_construct(construct):
-    body = region() if construct in ("parallel", "task", "target") else loop()
+    body = region() if construct in ("parallel", "task", "target") else loop(bounds="(%n) to (%n) step (%one)")
     mark = "{ // warning mismatched-privatizer: too small"
     clause = f"omp.{construct} private(@word %wide -> %mine : !llvm.ptr) {mark}{body[1:]}"
     check(WORD, function(f"{ONE}%wide = llvm.alloca %one x i64 : (i32) -> !llvm.ptr\n{clause}"))

@@ -8,6 +8,7 @@ from omp_acc_lsp.dialects.host.functions import FUNCTIONS, RETURNS, callee_of
 from omp_acc_lsp.dialects.omp.constructs import TASKLOOPS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.dominance import Dominance
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
 
 WAITING = ("omp.barrier", "omp.wsloop", "omp.sections", "omp.single", "omp.workshare", "omp.scope")
@@ -33,6 +34,11 @@ def partial_region_around(op: Op) -> Op | None:
         if outer.name in NEW_TEAM or outer.definition is None:
             break
     return None
+
+
+def is_first_thread_only(op: Op) -> bool:
+    outer = enclosing(op, "omp.master", "omp.masked", "omp.parallel", "omp.teams")
+    return outer is not None and outer.name in ("omp.master", "omp.masked") and not outer.operands
 
 
 def called_function(call: Op, scope: SymbolScope) -> Op | None:
@@ -66,11 +72,11 @@ def _always_run(function: Op) -> Iterator[Op]:
 
 
 def run_by(construct: Op, scope: SymbolScope, seen: set[Op]) -> Iterator[Op]:
-    """Yields the ops in a construct and in all that it may call, but for the functions in `seen`, which grows."""
+    """Yields the ops in a construct and in all that its other threads may call, but for the functions in `seen`."""
     pending = [construct]
     while pending:
         for op in pending.pop().walk():
             yield op
-            if (function := called_function(op, scope)) and function not in seen:
+            if (function := called_function(op, scope)) and function not in seen and not is_first_thread_only(op):
                 seen.add(function)
                 pending.append(function)

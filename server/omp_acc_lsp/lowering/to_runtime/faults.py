@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from omp_acc_lsp.dialects.host.functions import CALLS
-from omp_acc_lsp.dialects.omp.map_bounds import overruns
 from omp_acc_lsp.dialects.omp.teams import barrier_behind, partial_region_around, run_by
-from omp_acc_lsp.dialects.omp.threadprivate import bypassing_access, global_behind, threadprivate_global
+from omp_acc_lsp.dialects.omp.threadprivate import bypassing_access, global_behind, may_be_meant, threadprivate_global
 from omp_acc_lsp.dialects.pointees import pointee_mismatches
+from omp_acc_lsp.dialects.sections import overruns
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.op_queries import enclosing
@@ -38,7 +38,11 @@ def refuse_faults(ops: Sequence[Op], module: Module, snapshot: Snapshot) -> None
         if op.name == "omp.parallel":
             _check_calls(op, scope)
         for inner in run_by(op, scope, visited) if threadprivate and op.name in ("omp.parallel", "omp.teams") else ():
-            if (access := bypassing_access(inner, threadprivate)) and (path := global_behind(access)):
+            if (
+                (access := bypassing_access(inner, threadprivate))
+                and not may_be_meant(access)
+                and (path := global_behind(access))
+            ):
                 reason = f"its threads access {quoted(symbol_token(path[-1]))} itself here, and not their own copies"
                 raise UnsupportedError(op, f"{reason} from `omp.threadprivate`", access.place)
 

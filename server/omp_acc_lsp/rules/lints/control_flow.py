@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS
 from omp_acc_lsp.dialects.host.constants import CONVERSIONS, constant_op, number_of
 from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
-from omp_acc_lsp.dialects.host.memory import sources
+from omp_acc_lsp.dialects.host.memory import is_runtime_call, sources
 from omp_acc_lsp.dialects.omp.constructs import DEFERRED_CONSTRUCTS, is_loop_wrapper, lock_of
-from omp_acc_lsp.dialects.omp.teams import NEW_TEAM, WAITING, WHY_PARTIAL, waits
+from omp_acc_lsp.dialects.omp.teams import NEW_TEAM, WAITING, WHY_PARTIAL, barrier_behind, called_function, waits
 from omp_acc_lsp.ir.core import Block, Op, Value
 from omp_acc_lsp.ir.dominance import reachable_from
 from omp_acc_lsp.rules.context import CheckContext
@@ -24,8 +24,8 @@ _HANGS = "the program hangs, or the threads meet at different barriers"
 def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     """Not all the threads of a team reach a barrier.
 
-    A worksharing construct without `nowait` ends in a barrier too. If the barrier depends on a test of
-    `omp_get_thread_num`, this is an info.
+    A worksharing construct without `nowait` ends in a barrier too, and so does a call of a function that always
+    reaches one. If the barrier depends on a test of `omp_get_thread_num`, this is an info.
 
     ```diff
      llvm.func @f() {
@@ -43,6 +43,26 @@ def partial_barrier(op: Op, context: CheckContext) -> Iterator[Finding]:
     if not waits(op):
         return
     subject = "this barrier" if op.name == "omp.barrier" else f"the barrier at the end of this {quoted(op.name)}"
+    yield from _check_reached_by_all(op, subject, context)
+
+
+@op_rule("partial-barrier", *WHY_PARTIAL, "omp.parallel", severity=Severity.WARNING)
+def barrier_in_callee(op: Op, context: CheckContext) -> Iterator[Finding]:
+    needed = "omp_get_thread_num" if op.name == "omp.parallel" else "call"
+    start = 0 if op.name == "omp.parallel" else op.node.start
+    pending = op.children if op.segment.text.find(needed, start, op.node.end) >= 0 else []
+    while pending:
+        inner = pending.pop()
+        if inner.regions and inner.name not in WHY_PARTIAL and inner.name not in NEW_TEAM:
+            pending += inner.children
+        elif inner.name in CALLS and not is_runtime_call(inner) and called_function(inner, context):
+            context.mark_untracked()
+            if barrier := barrier_behind(inner, context):
+                for finding in _check_reached_by_all(inner, "the barrier behind this call", context):
+                    yield finding._replace(related=[*finding.related, (barrier.place, "the callee waits here")])
+
+
+def _check_reached_by_all(op: Op, subject: str, context: CheckContext) -> Iterator[Finding]:
     inner = op
     for outer in op.ancestors():
         # One wrapper directly in another is a composite construct, or an error.

@@ -10,12 +10,13 @@ from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.privatizers import is_firstprivate
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.module import Module
+from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.symbols import PRIVATIZER
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.devices import device_type_of
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.rules.seen_on import seen_on
+from omp_acc_lsp.rules.seen_on import seen_on, severity_in
 from omp_acc_lsp.text.phrases import quoted
 
 _OPS_WITH_GAPS = {f"omp.{name}" for gap in TRANSLATION_GAPS for name in gap.ops.split()}
@@ -23,6 +24,15 @@ _OPS_WITH_GAPS = {f"omp.{name}" for gap in TRANSLATION_GAPS for name in gap.ops.
 
 def _has_target_triple(module: Module) -> bool:
     return module.attribute("llvm.target_triple") is not None
+
+
+def _is_bound_for_llvm(op: Op, context: CheckContext) -> bool:
+    return enclosing(op, "llvm.func") is not None or context.query(_has_target_triple)
+
+
+def severity_of_limit(op: Op, behaviour: Translates, context: CheckContext) -> Severity:
+    """A limit of translation is only an info in code that may never be translated, such as a test of the parser."""
+    return severity_in(context.registry, behaviour) if _is_bound_for_llvm(op, context) else Severity.INFO
 
 
 @op_rule("untranslatable", *_OPS_WITH_GAPS, *REWRITTEN_BY_FLANG, "omp.loop_nest", severity=Severity.INFO)
@@ -41,8 +51,7 @@ def untranslatable(op: Op, context: CheckContext) -> Iterator[Finding]:
     ```
     """
     for gap, field, subject in _gaps_in(op, context):
-        is_llvm = any(outer.name == "llvm.func" for outer in op.ancestors())
-        if not is_llvm and (op.name in REWRITTEN_BY_FLANG or not context.query(_has_target_triple)):
+        if not _is_bound_for_llvm(op, context) or (op.name in REWRITTEN_BY_FLANG and not enclosing(op, "llvm.func")):
             return
         # In a device module, only the kernels of a host function are translated.
         if op.name != "omp.target" and context.query(is_device_module) and device_type_of(op, context) == "host":

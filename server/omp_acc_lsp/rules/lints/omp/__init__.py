@@ -1,0 +1,1 @@
+"""Lints of the omp dialect."""
