@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from omp_acc_grammar.unfamiliar import if_familiar
 from omp_acc_lsp.dialects.host.functions import CALLS
@@ -64,9 +65,20 @@ class Table(NamedTuple):
         return ", ".join(filter(None, (to and f"{to} to device", back and f"{back} from device"))) or "nothing moves"
 
 
-@if_familiar(otherwise=())
+# Scrolling asks for the same tables again and again. They depend on other functions too, so they go with the snapshot.
+_latest: WeakKeyDictionary[Snapshot, tuple[Op, Sequence[Table]]] = WeakKeyDictionary()
+
+
 def tables_of(function: Op, snapshot: Snapshot) -> Sequence[Table]:
     """Returns a table for each construct of a function that names or uses a variable."""
+    latest = _latest.get(snapshot)
+    if latest is None or latest[0] is not function:
+        latest = _latest[snapshot] = function, _tables(function, snapshot)
+    return latest[1]
+
+
+@if_familiar(otherwise=())
+def _tables(function: Op, snapshot: Snapshot) -> Sequence[Table]:
     _, module, unit = snapshot.locate(function)
     transfers, symbol = Transfers(function, ModuleScope(unit, module)), declared_name(function) or ""
     return [
@@ -130,7 +142,8 @@ def _facts(construct: Op, transfer: Transfer, snapshot: Snapshot) -> Iterator[st
     elif all(transfer.before):
         yield f"present {_since(transfer.before, snapshot)}"
         calls = {one.op for case in transfer.before for one in case if one.op.name in CALLS}
-        if calls and not any(one.is_held for case in transfer.before for one in case):
+        references = (one for case in transfer.before for one in case)
+        if calls and not any(one.is_held or ROLES.get(one.op.name) is Role.REGION for one in references):
             yield f"assuming that the call on {_lines(calls, snapshot)} does not release it"
         if role is Role.EXIT:
             yield "another reference keeps it there" if all(transfer.staying) else "released"

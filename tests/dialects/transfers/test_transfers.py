@@ -12,7 +12,7 @@ import pytest
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.ide.hover import hover
 from omp_acc_lsp.ide.inlay_hints import inlay_hints
-from omp_acc_lsp.text.spans import Span
+from omp_acc_lsp.text.spans import Edit, Span
 from support import flang, llvm, pipes
 from support.transfers import tables
 
@@ -202,3 +202,16 @@ def test_the_code_action_shows_the_functions_tables_in_a_file():
         text = Path(url2pathname(urlparse(shown).path)).read_text()
     assert ":4: acc.enter_data in @f: 40 B to device\n" in text
     assert ":6: acc.serial in @f: nothing moves\n" in text
+
+
+def test_an_early_enter_data_is_still_seen_after_many_branches():
+    body = f"scf.if %c {{\n{ENTER}}}\n" + "scf.if %c {\n%x = arith.constant 0 : i32\n}\n" * 60 + COPY
+    assert rows(function(body))[-1][3] == "unless it is still mapped from line 5"
+
+
+def test_the_hint_follows_edits_elsewhere_in_the_loop():
+    module = function(f"scf.for %i = %n to %n step %n {{\n{COPY}// here\n}}")
+    analysis, at = Analysis(module), module.index("// here")
+    assert [found.code for found in analysis.diagnostics] == ["transfer-in-loop"]
+    analysis.edit(Edit(Span(at, at), f"%read = memref.load %a[%i] : {ARRAY} "))
+    assert analysis.diagnostics == []

@@ -19,7 +19,8 @@ from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.syntax.types.model import Type
 
 POINTEE = "*"  # the step from a pointer or a descriptor to its data
-DERIVING = memory.ADDRESSING | {"fir.box_offset"}
+_VIEWS = memory.VIEWS | {"fir.box_offset", "hlfir.copy_in"}
+DERIVING = memory.ADDRESSING | _VIEWS
 
 _MAX_STEPS = 64  # the limit also ends a cycle in a broken file
 _DYNAMIC_INDEX = -(2**31)
@@ -126,7 +127,7 @@ def _derivation(value: Value) -> tuple[Value | None, Sequence[Step]]:
     op = value.op
     if op is None:
         return _mapped_by(value)
-    if op.dialect == "acc" and op.name not in RECIPE_USERS and (variable := variable_operand(op)):
+    if op.dialect == "acc" and op.name not in (*RECIPE_USERS, "acc.use_device") and (variable := variable_operand(op)):
         return variable.value, ()
     if op.name == "llvm.extractvalue" and op.operands:
         return member_of(op.operands[0], _position(op)), ()
@@ -136,7 +137,7 @@ def _derivation(value: Value) -> tuple[Value | None, Sequence[Step]]:
         return base, (*_subscripts(op, op.uses[1:]), POINTEE)
     if op.name not in DERIVING:
         return None, ()
-    if op.name in memory.VIEWS or op.name == "fir.box_offset":
+    if op.name in _VIEWS:
         slices = [use for use in op.uses[1:] if use.defining_op and use.defining_op.name == "fir.slice"]
         return base, _subscripts(op, slices)
     if op.name == "hlfir.designate":

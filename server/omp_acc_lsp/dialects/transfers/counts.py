@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host import memory
@@ -22,7 +22,7 @@ from omp_acc_lsp.ir.symbols import declared_name
 
 State = dict[Storage, Cases]  # storage without an entry is as it was when the function began
 
-_MAX_VISITS = 40  # of one node
+_MAX_SWEEPS = 40  # a few are enough, unless `bounded` keeps changing its choice
 _ASSOCIATING_CALLS = ("_FortranAAllocatableAllocate", "_FortranAAllocatableDeallocate", "_FortranAPointer")
 
 
@@ -45,7 +45,7 @@ class Counts:
         self._overlaps: dict[tuple[Storage, bool], list[tuple[Storage, Overlap]]] = {}
         self.before: dict[Op, State] = {}
         self.at_end: dict[Op, State] = {}
-        self._solve(evaluator.contents.graph.entry)
+        self._solve(evaluator.contents.graph.in_order())
 
     def runs(self, construct: Op) -> bool | None:
         """Returns whether the construct uses the device, or None if its `if` or `self` clause decides at run time."""
@@ -69,20 +69,20 @@ class Counts:
             return ABSENT
         return ABSENT | {(Reference(self.function, is_repeated=True),)}
 
-    def _solve(self, entry: Node) -> None:
-        states, pending = {entry: dict(self.initial)}, deque([entry])
-        visits: dict[Node, int] = defaultdict(int)
-        while pending:
-            node = pending.popleft()
-            visits[node] += 1
-            state = self._after(node, states[node])
-            for successor in node.successors:
-                old = states.get(successor)
-                new = state if old is None else {one: _joined(cases, state[one]) for one, cases in old.items()}
-                if new != old:
-                    states[successor] = new
-                    if successor not in pending and visits[successor] < _MAX_VISITS:
-                        pending.append(successor)
+    def _solve(self, nodes: list[Node]) -> None:
+        states, changed = {nodes[0]: self.initial}, {nodes[0]}
+        for _ in range(_MAX_SWEEPS):
+            for node in filter(changed.__contains__, nodes):
+                changed.remove(node)
+                state = self._after(node, states[node])
+                for successor in node.successors:
+                    old = states.get(successor)
+                    new = state if old is None else {one: _joined(cases, state[one]) for one, cases in old.items()}
+                    if new != old:
+                        states[successor] = new
+                        changed.add(successor)
+            if not changed:
+                return
 
     def _after(self, node: Node, state: State) -> State:
         if node.closes in self._items and node.closes:
@@ -211,7 +211,7 @@ class Counts:
 
 
 def _joined(one: Cases, other: Cases) -> Cases:
-    return one if one is other else bounded(one | other)
+    return one if one is other or other <= one else bounded(one | other)
 
 
 def _is_mapped_here(cases: Cases) -> bool:

@@ -66,6 +66,17 @@ class FlowGraph:
                 self._pending.append((op, node, node := Node(closes=op)))
         return node
 
+    def in_order(self) -> list[Node]:
+        """Returns the nodes that can be reached, in reverse postorder."""
+        order, seen, stack = [], {self.entry}, [(self.entry, iter(self.entry.successors))]
+        while stack:
+            if successor := next((one for one in stack[-1][1] if one not in seen), None):
+                seen.add(successor)
+                stack.append((successor, iter(successor.successors)))
+            else:
+                order.append(stack.pop()[0])
+        return order[::-1]
+
     def is_on_host(self, op: Op) -> bool:
         return op in self._positions
 
