@@ -231,6 +231,16 @@ def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break,
     assert everything(analysis) == everything(Analysis(text))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+def test_units_that_were_bound_ahead_see_an_alias_that_comes_after_them(monkeypatch):
+    monkeypatch.setattr(parallel, "is_worthwhile", lambda _: True)
+    declarations = "".join(f"omp.private {{type = private}} @p{number} : !late\n" for number in range(3))
+    text = f"{declarations}!late = !llvm.nothing\nllvm.func @f() {{\n  llvm.return\n}}\n"
+    codes = [diagnostic.code for diagnostic in Analysis(text).diagnostics]
+    assert codes.count("malformed-type") == 3
+    assert "undefined-alias" not in codes
+
+
 def test_a_copy_of_a_declaration_gets_only_the_checks_that_look_outside_it(monkeypatch):
     whole = counted(monkeypatch, check_results._Run, "check_ops")
     [unused] = Analysis(text := MODULE.replace("@p4 %x", "@p3 %x")).diagnostics

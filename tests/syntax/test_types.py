@@ -2,7 +2,6 @@ import pytest
 
 from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.syntax.types.comparison import Sameness, Types
-from omp_acc_lsp.syntax.types.model import parse_type
 from omp_acc_lsp.syntax.types.validation import syntax_error_in
 from support import llvm
 
@@ -53,7 +52,7 @@ def test_aliases_that_never_end_leave_the_type_unknown():
 def test_deep_types_are_compared_and_checked_without_recursion():
     one, other = ("tuple<" * 3000 + f"{leaf}" + ">" * 3000 for leaf in ("i32", "i64"))
     assert Types({}).compare(one, other) is UNKNOWN
-    assert syntax_error_in(parse_type(one), ()) is None
+    assert syntax_error_in(one, ()) is None
 
 
 UNUSUAL_BUT_VALID = """
@@ -85,9 +84,7 @@ MALFORMED = {
 
 
 def test_validation():
-    errors = {
-        text: syntax_error_in(parse_type(text), bundled(22).table.types) for text in [*UNUSUAL_BUT_VALID, *MALFORMED]
-    }
+    errors = {text: syntax_error_in(text, bundled(22).table.types) for text in [*UNUSUAL_BUT_VALID, *MALFORMED]}
     assert errors == dict.fromkeys(UNUSUAL_BUT_VALID) | MALFORMED
 
 

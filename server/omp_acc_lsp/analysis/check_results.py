@@ -12,6 +12,7 @@ from weakref import ref
 from omp_acc_lsp.analysis.own_tables import guarded_findings
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
+from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
@@ -84,6 +85,15 @@ def verify(unit: Unit, cache: QueryCache) -> CheckResult:
         checks = [*(result.untracked or ()), *(check for one in result.dependencies.values() for check in one.checks)]
         passed[text] = [(op and unit.ops.index(op), rule) for op, rule in dict.fromkeys(checks)]
     return result
+
+
+def check_ahead(unit: Unit) -> None:
+    """Does the part of `verify` that needs no module. That then repeats only the checks that have found something."""
+    _ = unit.mentioned_symbols, [*map(unit.context.type_error, unit.stated_types)]
+    if unchecked := {variant for variant in unit.variants if variant.family.remaining_rules is None}:
+        run = _Run(unit, QueryCache(Module(units=[unit])))
+        for op in [op for op in unit.checked_ops if op.variant in unchecked]:
+            run.check_locally(op)
 
 
 def _text_without_name(unit: Unit) -> str:
@@ -176,19 +186,29 @@ class _Run:
 
     def check_ops(self, ops: Iterable[Op]) -> None:
         """Runs all the rules of each op, except the local ones that an op like it has passed."""
-        registry = self._context.registry
-        remaining: Sequence[Rule] | None
+        is_well_typed = not self._context.unit.link_errors
         for op in ops:
-            if (variant := op.variant) is None or None in op.operands:
-                remaining = rules_for(op.name, op.node.layout, registry)
-            elif (remaining := variant.remaining_rules.get(types := (*map(_type_of, op.operands),))) is None:
-                local, remaining = local_and_other_rules(op.name, op.node.layout, registry)
-                reported = len(self._reports)
-                self.check_op(op, local)
-                if len(self._reports) == reported and not self._exhausted:
-                    variant.remaining_rules[types] = remaining
+            remaining = op.variant.family.remaining_rules if is_well_typed and op.variant else None
+            if remaining is None:
+                remaining = self.check_locally(op)
             if remaining:
                 self.check_op(op, remaining)
+
+    def check_locally(self, op: Op) -> Sequence[Rule]:
+        """Runs the local rules of an op, unless one like it has passed them. It returns the rules that remain."""
+        variant, registry = op.variant, self._context.registry
+        if variant is None or None in op.operands:
+            return rules_for(op.name, op.node.layout, registry)
+        if (remaining := variant.remaining_rules.get(types := (*map(_type_of, op.operands),))) is not None:
+            return remaining
+        local, remaining = local_and_other_rules(op.name, op.node.layout, registry)
+        reported = len(self._reports)
+        self.check_op(op, local)
+        if len(self._reports) == reported and not self._exhausted:
+            variant.remaining_rules[types] = remaining
+            if None not in types and types == tuple([use.stated_type for use in op.uses]):
+                variant.family.remaining_rules = remaining
+        return remaining
 
     def check_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         if not op.is_readable:

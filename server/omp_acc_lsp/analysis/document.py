@@ -195,13 +195,17 @@ class Analysis:
         draft, on_progress = self._drafts.setdefault(registry, Draft()), self._progress(0, _PARSING_SHARE)
         if self.is_fortran or not parallel.is_worthwhile(buffer.length):
             return Snapshot(buffer, registry, None, None, on_progress, separators, draft)
-        from omp_acc_lsp.analysis.parallel.parsing import ParallelParser  # here, so that `check` starts sooner
+        # These are imported here, so that `check` starts sooner.
+        from omp_acc_lsp.analysis.parallel.parsing import ParallelParser
+        from omp_acc_lsp.analysis.parallel.preparing import Preparer
 
         on_progress(0)  # a request may be waiting already
         with closing(ParallelParser(buffer, separators, shapes_of(registry), draft.segments)) as parser:
+            preparer = Preparer(buffer, registry, draft)
 
             def receive(share: float) -> None:
                 parser.receive()
+                preparer.catch_up()
                 on_progress(share)
 
             return Snapshot(buffer, registry, None, None, receive, separators, draft)

@@ -73,7 +73,7 @@ class Op:
     @property
     def is_readable(self) -> bool:
         """Whether its operand groups and attributes are known. If not, nothing may be concluded from them."""
-        return self.variant.is_readable if self.variant else (self._fields or self.fields).is_complete
+        return self.variant.family.is_readable if self.variant else (self._fields or self.fields).is_complete
 
     @property
     def is_erroneous(self) -> bool:

@@ -38,8 +38,8 @@ class ChunkContext:
         self.aliases = aliases
         self.types = Types(aliases)
         self.attribute_reader = AttributeReader(registry, aliases.get)
-        self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.parse(type_), table.types))
-        self.variants = Variants()
+        self.type_error = lru_cache(_MAX_KEPT)(lambda type_: syntax_error_in(self.types.expanded(type_), table.types))
+        self.variants = Variants(aliases)
         self.known_fields: dict[tuple[OpLayout, Hashable], Fields] = {}
         self.clause_attribute = lru_cache(_MAX_KEPT)(partial(_clause_attribute, self.attribute_reader))
         self.dictionary = lru_cache(_MAX_KEPT)(partial(_dictionary, self.attribute_reader))

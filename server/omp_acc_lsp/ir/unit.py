@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 from weakref import ref
@@ -50,7 +51,8 @@ class LinkErrors:
 
 
 _all_errors = attrgetter(*(one.name for one in fields(LinkErrors)))
-_variant_of, _is_readable = attrgetter("variant"), attrgetter("is_readable")
+_variant_of, _is_readable = attrgetter("variant"), attrgetter("family.is_readable")
+_stated_types = attrgetter("stated_types")
 
 
 class Revision(NamedTuple):
@@ -109,9 +111,10 @@ class Unit:
     @cached_property
     def stated_types(self) -> Collection[str]:
         """The types with a `!` or a body that are written in checked ops, and in the labels of their blocks."""
-        nodes = [op.node for op in self.checked_ops]
-        nodes += [label for node in nodes if node.regions for one in node.regions for label, _ in one.blocks if label]
-        return tuple({node.tokens[index] for node in nodes for index in node.layout.compound_type_tokens})
+        regions = chain.from_iterable(op.node.regions for op in self.checked_ops if op.regions)
+        labels = [label for region in regions for label, _ in region.blocks if label]
+        in_labels = {label.tokens[index] for label in labels for index in label.layout.compound_type_tokens}
+        return tuple(in_labels.union(*map(_stated_types, self.variants)))
 
     @cached_property
     def declared_names(self) -> frozenset[str]:

@@ -7,23 +7,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, count
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
+from omp_acc_lsp.syntax.types.extents import without_extents
 
 if TYPE_CHECKING:
     from omp_acc_lsp.ir.core import Op
 
 _MAX_KEPT = 20_000
+# Their ops ask at most whether two extents are equal. In others, such as llvm, an index has to be within an extent.
+_WITH_FAMILIES = ("fir", "hlfir", "func", "omp", "acc")
 _IGNORED_KINDS = (t.VALUE, t.BLOCK, t.LOCATION)
 _KINDS_LIKE_TOKENS = (t.LONG_NUMBER, t.ITERATED_TYPE, *(f"{name}<>" for name in t.BUILTIN_WITH_ANGLES.split("|")))
 _KINDS_WITH_NAMES = (t.SYMBOL, t.DICTIONARY, t.ANGLES)
 # Between two strings there is always a comma or a space, so this cannot take the end of one for the start of another.
-_without_names = re.compile(rf'(@){t.NAME}|(name = ")[\w$.%():-]++').split
+_NAME = re.compile(rf'(@){t.NAME}|(name = ")[\w$.%():-]++')
+
+
+@dataclass(slots=True, eq=False)
+class Family:
+    """The variants that differ only in the extents of their types, and have equal extents in the same places."""
+
+    is_readable: bool
+    # Once an op has passed its local rules with operands of the types that it states, these rules remain.
+    remaining_rules: Sequence[Any] | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -34,23 +48,26 @@ class Variant:
     attributes such as `uniq_name`, whose keys end in `name`.
     """
 
-    is_readable: bool
+    family: Family
+    stated_types: Sequence[str]  # those with a `!` or a body
     # For the types of the operands with which an op has passed its local rules, this has the rules that remain.
-    remaining_rules: dict[tuple[str | None, ...], Any] = field(default_factory=dict)
+    remaining_rules: dict[tuple[str | None, ...], Sequence[Any]]
 
 
 class _OfShape(NamedTuple):
-    pick: Callable[[Sequence[str]], Hashable]  # gives the tokens that count as they are
+    pick: Callable[[tuple[str, ...]], tuple[str, ...]]  # gives the tokens that count as they are
     with_names: Sequence[int]  # the tokens that count without the names in them
     variants: dict[Hashable, Variant]
+    families: dict[Hashable, Family]
 
 
 class Variants:
     """The variants of one chunk."""
 
-    def __init__(self) -> None:
+    def __init__(self, aliases: Iterable[str]) -> None:
         self._of_shapes: dict[OpLayout, _OfShape] = {}
         self._count = 0
+        self._may_hide_extents = any(alias.startswith("!") for alias in aliases)
         # For each text of a declaration that was without findings, this has the checks that its copies need.
         self.passed_declarations: dict[str, list[Any]] = {}
 
@@ -63,14 +80,30 @@ class Variants:
             if op.variant is not None:
                 continue
             layout, tokens = op.node.layout, op.node.tokens
-            pick, with_names, variants = of_shapes.get(layout) or of_shapes.setdefault(layout, _of_shape(tokens))
+            pick, with_names, variants, families = of_shapes.get(layout) or of_shapes.setdefault(
+                layout, _of_shape(tokens)
+            )
             key = pick(tokens)
             for index in with_names:
-                key = key, *_without_names(tokens[index])
+                key += _without_names(tokens[index])
             if (variant := variants.get(key)) is None:
-                variant = variants[key] = Variant(op.is_readable)
-                self._count += 1
+                variant = variants[key] = self._new_variant(op, key, families)
             op.variant = variant
+
+    def _new_variant(self, op: Op, key: Iterable[str], families: dict[Hashable, Family]) -> Variant:
+        self._count += 1
+        types = [op.node.tokens[index] for index in op.node.layout.compound_type_tokens]
+        if not types or self._may_hide_extents or op.dialect not in _WITH_FAMILIES:
+            return Variant(Family(op.is_readable), types, {})
+        texts, extents = zip(*map(without_extents, key), strict=True)
+        numbers = [*chain.from_iterable(extents)]
+        pattern = texts, *map(dict(zip(numbers, count())).get, numbers)
+        return Variant(families.get(pattern) or families.setdefault(pattern, Family(op.is_readable)), types, {})
+
+
+@lru_cache(256)
+def _without_names(token: str) -> tuple[str, ...]:
+    return ("\0".join(filter(None, _NAME.split(token))),)
 
 
 def _of_shape(tokens: Sequence[str]) -> _OfShape:
@@ -82,4 +115,8 @@ def _of_shape(tokens: Sequence[str]) -> _OfShape:
     }
     with_names = [index for index, kind in kinds.items() if kind in _KINDS_WITH_NAMES]
     others = [index for index, kind in kinds.items() if kind not in _KINDS_WITH_NAMES]
-    return _OfShape(itemgetter(*others) if others else len, with_names, {})
+    # With a single index, `itemgetter` gives no tuple, so that one is a slice.
+    pick = (
+        itemgetter(*others) if len(others) > 1 else itemgetter(slice(others[0], others[0] + 1) if others else slice(0))
+    )
+    return _OfShape(pick, with_names, {}, {})

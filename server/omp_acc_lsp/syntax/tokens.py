@@ -23,7 +23,7 @@ LOCATION = "a location"
 REGION = "a region's `{`"
 EMPTY_BRACES = "`{}`"  # a region or a dictionary, whichever the op wants
 JUNK = "broken text"
-LONG_NUMBER = "0.0"  # any number of three characters or more; only a count of results depends on its value
+LONG_NUMBER = "0.0"  # any number but a single digit; only a count of results depends on its value
 
 _KIND_BY_SIGIL = {
     "%": VALUE,
@@ -125,7 +125,7 @@ def kind_of(token: str) -> str:
         return kind
     if token[-1] == ">" and (keyword := _WORD.match(token)):
         return f"{keyword[0]}<>"
-    return LOCATION if is_location(token) else LONG_NUMBER if len(token) > 2 and is_number(token) else token
+    return LOCATION if is_location(token) else LONG_NUMBER if is_number(token) else token
 
 
 class _Kinds(dict[str, str]):
@@ -145,6 +145,12 @@ known_kind = _Kinds().__getitem__
 
 def kinds_of(tokens: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(known_kind, tokens))
+
+
+def kind_after(kinds: list[str], token: str) -> str:
+    """Returns the kind of a token that follows `kinds`. The count of results in `%a:12` is its own kind."""
+    kind = known_kind(token)
+    return token if kind is LONG_NUMBER and kinds[-2:] == [VALUE, ":"] else kind
 
 
 def is_number(kind: str) -> bool:

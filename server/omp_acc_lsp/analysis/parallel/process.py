@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import logging
 import os
 import signal
@@ -13,7 +14,8 @@ from time import monotonic
 from typing import NoReturn
 
 _LENGTH = struct.Struct("I")
-_PIPE_BYTES = 1 << 16
+_PIPE_BYTES = 1 << 20
+_READ_BYTES = 1 << 16
 _POLL_SECONDS = 0.002
 
 
@@ -25,6 +27,8 @@ class SecondProcess:
         self._process_id: int | None = None
         self._input, output = os.pipe()
         os.set_blocking(self._input, False)
+        with suppress(OSError):  # the system may allow less
+            fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # so that the fork need not wait while we are busy
         with suppress(OSError):  # there may be no memory for it
             self._process_id = os.fork()
         if self._process_id == 0:
@@ -37,7 +41,7 @@ class SecondProcess:
             return
         pending, self._next_poll = self._pending, now + _POLL_SECONDS
         try:
-            pending += os.read(self._input, _PIPE_BYTES)
+            pending += os.read(self._input, _READ_BYTES)
         except BlockingIOError:
             return
         while self._process_id and len(pending) >= _LENGTH.size:

@@ -62,7 +62,7 @@ class Assembler:
         """`replaced` has the indices of the new segments, if the others are where they were in the earlier chunk."""
         others = [(index, parsed.items[index]) for index in parsed.unusual if parsed.items[index].kind != "op"]
         alias_segments = tuple(segment for _, segment in others if segment.aliases)
-        chunk = Chunk(start, parsed, self._context_of(alias_segments), alias_segments)
+        chunk = Chunk(start, parsed, self.context_of(alias_segments), alias_segments)
         for segment, reparsed in reparsed_ranges.items() if reparsed_ranges else ():
             earlier = self._known.get(reparsed.earlier)
             if earlier and earlier.is_alone and earlier.unit.context is chunk.context:
@@ -73,7 +73,7 @@ class Assembler:
                 self._fill(chunk, module, number, segments, _sharing_values(segments) if has_values else [])
         return chunk
 
-    def _context_of(self, segments: tuple[Segment, ...]) -> ChunkContext:
+    def context_of(self, segments: tuple[Segment, ...]) -> ChunkContext:
         if segments not in self._contexts:
             aliases = {alias.name: alias.value for segment in segments for alias in segment.aliases}
             same = (chunk.context for chunk in self._earlier[:4] if chunk.context.aliases == aliases)
@@ -84,7 +84,7 @@ class Assembler:
         known = self._known.get(segment)
         if known and known.is_alone and (known.unit.context is context or self._carry_over(known.unit, context)):
             return known if known.module == module else known._replace(module=module)
-        if (unit := self._new_units.get(segment)) is None:
+        if (unit := self._new_units.get(segment)) is None or unit.context is not context:
             unit = self._new_units[segment] = bind([segment], context)
         self._on_binding(segment)
         return Member(module, unit.roots[0], unit, declared_name(unit.roots[0]), is_alone=True)

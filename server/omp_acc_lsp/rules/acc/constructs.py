@@ -74,7 +74,7 @@ def repeated_use_device(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield Finding(use.place, message, [(earlier.place, "first here")])
 
 
-@op_rule("clause-lengths", *PRIVATIZING_CONSTRUCTS)
+@op_rule("clause-lengths", *PRIVATIZING_CONSTRUCTS, is_local=True)
 def recipe_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     assert op.definition is not None
     for group, (_, names) in PRIVATIZING.items():

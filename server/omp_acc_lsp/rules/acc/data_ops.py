@@ -17,7 +17,7 @@ from omp_acc_lsp.text.phrases import quoted, quoted_list
 _SELF_PRIVATIZING_POINTERS = ("!fir.ref", "!fir.ptr", "!fir.heap")
 
 
-@op_rule("data-clause", having("dataClause"))
+@op_rule("data-clause", having("dataClause"), is_local=True)
 def data_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A data op names a clause that it cannot come from, or has a modifier that it cannot have.
 
@@ -50,7 +50,7 @@ def data_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
         )
 
 
-@op_rule("data-op-types", having("varType"))
+@op_rule("data-op-types", having("varType"), is_local=True)
 def data_op_types(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The variable, its `varType` and its device copy do not go together.
 

@@ -28,7 +28,7 @@ def parsed_bare_device_types(op: Op, clause: TaggedClause) -> list[str]:
     return [] if is_forgotten and clause is not tagged.GANG else bare_device_types(op, clause)
 
 
-@op_rule("device-type-lists", *COMPUTE_CONSTRUCTS, "acc.update", "acc.loop")
+@op_rule("device-type-lists", *COMPUTE_CONSTRUCTS, "acc.update", "acc.loop", is_local=True)
 def device_type_lists(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The operands of a clause do not match its lists of device types and sizes.
 
@@ -82,7 +82,7 @@ def _segments(op: Op, clause: TaggedClause) -> Iterator[Finding]:
         yield Finding(op.attribute_place(clause.devices), message)
 
 
-@op_rule("conflicting-clauses", *COMPUTE_CONSTRUCTS, "acc.data", "acc.update")
+@op_rule("conflicting-clauses", *COMPUTE_CONSTRUCTS, "acc.data", "acc.update", is_local=True)
 def bare_and_with_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     # Where the bare `async` of `acc.update` is an attribute of that name, the verifier overlooks it.
     overlooks_async = op.name == "acc.update" and context.registry.has(op.name, "async")
@@ -94,7 +94,7 @@ def bare_and_with_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
                 yield Finding(op.clause_place(clause.group), message)
 
 
-@op_rule("repeated-device-type", "acc.loop")
+@op_rule("repeated-device-type", "acc.loop", is_local=True)
 def repeated_device_type(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A loop has `collapse`, `gang`, `worker` or `vector` twice for one device type.
 

@@ -22,7 +22,7 @@ def _why_unreadable(op: Op, keyword: str, tokens: tuple[str, ...]) -> str | None
     return None
 
 
-@op_rule("unreadable-clause", having("asyncOperands", "gang"))
+@op_rule("unreadable-clause", having("asyncOperands", "gang"), is_local=True)
 def unreadable_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A clause is written as LLVM prints it, but LLVM's parser refuses it.
 

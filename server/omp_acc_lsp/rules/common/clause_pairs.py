@@ -99,7 +99,7 @@ def team_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.clause_place(upper_group), message)
 
 
-@op_rule("missing-clause", *_ONE_NEEDED)
+@op_rule("missing-clause", *_ONE_NEEDED, is_local=True)
 def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     """An op lacks a clause that it must have, or that another of its clauses needs.
 
@@ -119,7 +119,7 @@ def missing_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
         yield Finding(op.place, f"{quoted(op.name)} needs {wanted}")
 
 
-@op_rule("missing-clause", *_DEPENDENT)
+@op_rule("missing-clause", *_DEPENDENT, is_local=True)
 def dependent_clause(op: Op, context: CheckContext) -> Iterator[Finding]:
     clause, needed = (field_name(op, name) for name in _DEPENDENT[op.name])
     if has_field(op, clause) and not has_field(op, needed):

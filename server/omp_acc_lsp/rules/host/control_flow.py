@@ -44,6 +44,8 @@ def returned_values(op: Op, context: CheckContext) -> Iterator[Finding]:
     if owner is None or not owner.is_readable or not has_reliable_ancestors(op):
         return
     if owner.name == f"{op.dialect}.func" and (signature := signature_of(owner)):
+        if [use.stated_type for use in op.uses] == list(signature.results):
+            return  # finding the place of the name takes longer than the whole check
         related = declared_name_place(owner), "the function"
         yield from passed_values(op.uses, signature.results, op, "the function returns", related)
     elif owner.name == "llvm.mlir.global" and owner is op.parent:

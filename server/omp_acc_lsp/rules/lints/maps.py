@@ -54,7 +54,7 @@ def _enum_map_types(op: Op) -> list[str]:
     return [KEYWORDS.get(case, case) for case in enum.cases] if enum else []
 
 
-@op_rule("member-indices", "omp.map.info", severity=Severity.WARNING)
+@op_rule("member-indices", "omp.map.info", severity=Severity.WARNING, is_local=True)
 def member_indices(op: Op, context: CheckContext) -> Iterator[Finding]:
     """A map does not have one index path for each of its `members`, or a path leads to no field.
 

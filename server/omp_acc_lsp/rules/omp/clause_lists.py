@@ -42,7 +42,7 @@ def _with_operands_only(op: Op, group: str, attribute: str) -> Iterator[Finding]
     yield from one_item_each(op, group, attribute)
 
 
-@op_rule("clause-lengths", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS))
+@op_rule("clause-lengths", having(*REDUCTION_GROUPS), only_if=written(*REDUCTION_GROUPS), is_local=True)
 def clause_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The operands of a clause, and the list that has an item for each, differ in length.
 
@@ -66,7 +66,7 @@ def clause_lengths(op: Op, context: CheckContext) -> Iterator[Finding]:
             yield from one_item_each(op, group, group.replace("vars", "byref"), may_be_absent=True)
 
 
-@op_rule("clause-lengths", having("private_vars"), only_if=written("private_vars"))
+@op_rule("clause-lengths", having("private_vars"), only_if=written("private_vars"), is_local=True)
 def privatizer_count(op: Op, context: CheckContext) -> Iterator[Finding]:
     if verifies_privatizers(op.name, context.registry):
         yield from one_item_each(op, "private_vars", "private_syms")

@@ -100,7 +100,8 @@ class AttributeReader:
 
     def _part(self, slot: AttributeSlot, part: AttributePart, tokens: Sequence[str]) -> Attribute:
         text = part.implied or (tokens[0] if len(tokens) == 1 else joined(tokens))
-        text = t.without_trivia(text) if text.startswith(("-", "@")) and len(tokens) == 1 else text
+        if len(tokens) == 1 and (text.startswith("-") or (text.startswith("@") and ":" in text)):
+            text = t.without_trivia(text)
         is_leaf = part.spelling != "full" and slot.depth <= part.is_item
         if part.spelling == "dictionary":  # it holds one string
             return Attribute("string", t.unquoted(text[1:-1].strip()))

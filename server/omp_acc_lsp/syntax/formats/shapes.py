@@ -36,12 +36,19 @@ class Shapes:
         self.read_op = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
         self.read_label = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
         # These are the shapes of the lines that the scanner has found to be well formed and to hold a single op.
-        self.plain_lines: dict[Shape, OpLayout] = {}
+        # A layout is filled in when it is needed, which it is not for a line that opens a region.
+        self.plain_lines: dict[Shape, OpLayout | None] = {}
 
     def note_plain_line(self, shape: Shape) -> None:
         if len(self.plain_lines) >= _MAX_SHAPES:
             self.plain_lines.clear()
-        self.plain_lines[shape] = self.read_op(shape)
+        self.plain_lines[shape] = None
+
+    def plain_layout(self, shape: Shape) -> OpLayout | None:
+        """Returns the layout of a line, if its shape is known to be plain."""
+        if (layout := self.plain_lines.get(shape)) is None and shape in self.plain_lines:
+            layout = self.plain_lines[shape] = self.read_op(shape)
+        return layout
 
     def _read_op(self, shape: Shape) -> OpLayout:
         layout = OpLayout()

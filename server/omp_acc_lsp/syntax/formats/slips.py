@@ -18,10 +18,13 @@ _MAX_TYPO_LENGTH = 100
 
 def shape_of(node: Node) -> Shape:
     regions = iter(node.regions)
-    return tuple(
-        (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if token is REGION_TOKEN else t.kind_of(token)
-        for token in node.tokens
-    )
+    kinds: list[str] = []
+    for token in node.tokens:
+        is_region = token is REGION_TOKEN
+        kinds.append(
+            (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if is_region else t.kind_after(kinds, token)
+        )
+    return tuple(kinds)
 
 
 @lru_cache(1024)

@@ -36,9 +36,7 @@ class Statement:
 
     def add(self, token: str, end: int, kind: str | None = None) -> None:
         self.tokens.append(token if kind in (t.REGION, t.EMPTY_BRACES) else sys.intern(token))
-        kind = kind or t.kind_of(token)
-        is_count = kind is t.LONG_NUMBER and self.kinds[-2:] == [t.VALUE, ":"]
-        self.kinds.append(token if is_count else kind)
+        self.kinds.append(kind or t.kind_after(self.kinds, token))
         self.end = end
 
     def open(self, bracket: str, position: int) -> None:

@@ -47,9 +47,9 @@ class Types:
         return self.parse(pointer).pointee.text or None
 
     def _parse(self, type_: str | None) -> Type:
-        return parse_type(type_ and self._expanded(type_))
+        return parse_type(type_ and self.expanded(type_))
 
-    def _expanded(self, type_: str) -> str:
+    def expanded(self, type_: str) -> str:
         """Replaces the aliases. It stops at a cycle or an explosion, which leaves the type unknown."""
         for _ in range(_MAX_NESTED_ALIASES if self._aliases else 0):
             budget = _MAX_EXPANSION

@@ -7,6 +7,7 @@ from collections.abc import Container
 from functools import lru_cache
 
 from omp_acc_lsp.syntax.tokens import is_alias, is_type, is_word
+from omp_acc_lsp.syntax.types.extents import without_extents
 from omp_acc_lsp.syntax.types.model import MAX_TYPE_DEPTH, Type, parse_type
 from omp_acc_lsp.syntax.types.parser import FIR_BOXES, FIR_POINTERS, FUNCTION, LLVM_WITHOUT_BODY
 
@@ -40,9 +41,14 @@ _OUTLINES = {
 _UNLISTED = {*(f"llvm.{name}" for name in LLVM_WITHOUT_BODY), "llvm.vec", "fir.real", "fir.complex"}
 
 
-def syntax_error_in(type_: Type, known_types: Container[str]) -> str | None:
+def syntax_error_in(text: str, known_types: Container[str]) -> str | None:
     """Returns the name of the innermost part of the type that is certainly wrong, if there is one."""
-    names, error = _names_and_error(type_.text, 0)
+    # No extent is a syntax error, so only a faulty type has to be read with its own.
+    return _error_in(without_extents(text)[0], known_types) and _error_in(text, known_types)
+
+
+def _error_in(text: str, known_types: Container[str]) -> str | None:
+    names, error = _names_and_error(text, 0)
     return min((name for name in names if is_unknown_name(name, known_types)), default=error)
 
 

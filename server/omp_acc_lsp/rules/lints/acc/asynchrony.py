@@ -44,9 +44,9 @@ def async_mismatch(op: Op, context: CheckContext) -> Iterator[Finding]:
     if not constructs or not any(map(is_async, (op, *constructs, *users.exits))):
         return
     for data_op, construct in [(op, constructs[0]), *((other, constructs[-1]) for other in users.exits)]:
-        own, wanted = queues_of(data_op), queues_of(construct)
         if have_same_queues(data_op, construct):
             continue
+        own, wanted = queues_of(data_op), queues_of(construct)
         first, second = (data_op, construct) if data_op is op else (construct, data_op)
         is_repeated = any(len({queue.device_type for queue in queues}) < len(queues) for queues in (own, wanted))
         if is_repeated or not (are_queues_known(data_op) and are_queues_known(construct)):

@@ -20,7 +20,12 @@ from omp_acc_lsp.text.phrases import quoted
 _ONCE_FOR_A_DEVICE = (device_types.ASYNC, device_types.NUM_GANGS, device_types.NUM_WORKERS, device_types.VECTOR_LENGTH)
 
 
-@op_rule("clause-twice-for-device", having(*(clause.group for clause in _ONCE_FOR_A_DEVICE)), severity=Severity.WARNING)
+@op_rule(
+    "clause-twice-for-device",
+    having(*(clause.group for clause in _ONCE_FOR_A_DEVICE)),
+    severity=Severity.WARNING,
+    is_local=True,
+)
 def clause_twice_for_device(op: Op, context: CheckContext) -> Iterator[Finding]:
     """One device type has two values of `async`, `num_gangs`, `num_workers` or `vector_length`.
 
