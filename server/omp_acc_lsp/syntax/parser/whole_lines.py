@@ -96,7 +96,8 @@ class WholeLines:
 
     def _tokens(self, text: str) -> list[str]:
         """Splits a text. A long type that was seen before is compared with it, which is far quicker than a scan."""
-        tokens, position = [], 0
+        tokens: list[str] = []
+        position = 0
         while len(text) - position > _LONG and (start := text.find("!", position)) >= 0:
             type_ = self._long_types.get(prefix := text[start : start + _PREFIX])
             if not (type_ and text.startswith(type_, start)):
