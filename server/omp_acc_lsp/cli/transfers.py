@@ -10,8 +10,8 @@ from omp_acc_grammar.registry import Registry
 from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.dumps.reading import no_such_symbol
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
+from omp_acc_lsp.cli.symbols import declared_symbols, no_such_symbol, snapshot_of
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, function_of
 from omp_acc_lsp.ide.transfers import Row, Table, as_text, tables_of
 from omp_acc_lsp.ir.core import Op
@@ -22,7 +22,8 @@ from omp_acc_lsp.text.phrases import printable
 
 def transfers(name: str, release: str | Registry | None, symbol: str | None, output_format: str) -> int:
     try:
-        snapshot = _read(name, release)
+        text = inputs.read_module(name).text
+        snapshot = snapshot_of(name, Analysis(text, release or settings_for(Path(name).parent).release))
         functions = _functions(name, snapshot, symbol and symbol.removeprefix("@"))
     except (SettingsError, inputs.UnreadableError) as error:
         print_error(error)
@@ -39,26 +40,13 @@ def transfers(name: str, release: str | Registry | None, symbol: str | None, out
     return FOUND_ERRORS if broken else SUCCESS
 
 
-def _read(name: str, release: str | Registry | None) -> Snapshot:
-    with inputs.opened(name) as source:
-        if source.is_dump:
-            raise inputs.UnreadableError(name, "this is a pass dump; `omp-acc-lsp extract` makes a module of it")
-        text = inputs.decode(name, source.whole()).text
-    analysis = Analysis(text, release or settings_for(Path(name).parent).release)
-    if not analysis.snapshot.is_read:
-        raise inputs.UnreadableError(name, analysis.diagnostics[0].message)
-    return analysis.snapshot
-
-
 def _functions(name: str, snapshot: Snapshot, symbol: str | None) -> list[Op]:
     modules = [module for chunk in snapshot.chunks for module in chunk.modules]
     ops = (op for module in modules for root in module.ops for op in root.walk())
     functions = dict.fromkeys(function_of(op) for op in ops if op.name in ROLES or op.is_erroneous)
     if symbol is None:
         return list(functions)
-    known = {one for module in modules for one in module.table.symbols} | set(
-        filter(None, map(declared_name, functions))
-    )
+    known = declared_symbols(snapshot).union(filter(None, map(declared_name, functions)))
     if symbol not in known:
         raise no_such_symbol(name, symbol, known)
     return [function for function in functions if declared_name(function) == symbol]

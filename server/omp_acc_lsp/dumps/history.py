@@ -13,15 +13,16 @@ from omp_acc_lsp.dumps.headers import RUN_BY, Header
 from omp_acc_lsp.dumps.identity import Compilation, distance, renames
 from omp_acc_lsp.dumps.sections import Section
 from omp_acc_lsp.dumps.states import Change, State, summary
-from omp_acc_lsp.dumps.top_level import MODULES, Found, Key, Printed, in_module, op_at
+from omp_acc_lsp.dumps.top_level import FoundOp, Key, PrintedOp, in_module, op_at
+from omp_acc_lsp.syntax.parser.op_scanner import MODULES
 
 __all__ = ["Change", "History", "State", "Step", "summary"]
 
 Scope = Mapping[Key, State]
 
 
-class Succession(NamedTuple):
-    """An op of a section, with the way it was last printed."""
+class Transition(NamedTuple):
+    """The state of an op in a section, with its previous state. Unlike in a `Change`, the two may be equal."""
 
     before: State | None
     after: State
@@ -35,8 +36,8 @@ class Step:
     section: Section
     compilation: int
     scope: Scope  # the latest state of each symbol, though perhaps as an earlier section printed it
-    printed: Sequence[Printed] = ()
-    successions: Sequence[Succession] = ()  # it is empty for a section that repeats the one before
+    printed: Sequence[PrintedOp] = ()
+    transitions: Sequence[Transition] = ()  # it is empty for a section that repeats the one before
     changes: Sequence[Change] = ()
     is_first: bool = False  # nothing in it was printed before, so what its pass did is unknown
     _is_alone: bool = field(default=False, repr=False)
@@ -90,7 +91,7 @@ class History:
         self._last, self._last_body = step, body
         return step
 
-    def _split(self, section: Section, body: str) -> tuple[list[Printed], bool]:
+    def _split(self, section: Section, body: str) -> tuple[list[PrintedOp], bool]:
         """Returns the ops of a section, and whether they are printed without their module."""
         ops = [op_at(body, span) for span in section.layout.ops]
         if len(ops) > 1 or ops[0].op_name not in MODULES:
@@ -103,12 +104,12 @@ class History:
         self._contents = {op.content.text: op.content for op in printed}
         return printed, bool(path)
 
-    def _path_of(self, module: Found) -> tuple[str, ...]:
+    def _path_of(self, module: FoundOp) -> tuple[str, ...]:
         """Returns where a module that is printed alone belongs. That is nowhere for the outermost one."""
         known = (key.modules for key in self._compilation.scope if key.is_module and key.modules[-1:] == (module.name,))
         return next(known, (module.name,) if module.name and module.op_name != "builtin.module" else ())
 
-    def _alone(self, op: Found, content: Content) -> Printed:
+    def _alone(self, op: FoundOp, content: Content) -> PrintedOp:
         """Finds the op in its module. If nested modules have its name too, it is taken for the most similar."""
         scope = self._compilation.scope
         paths = self._compilation.module_paths
@@ -121,10 +122,10 @@ class History:
                 )
             )
         if not candidates:
-            return Printed(Key((), op.name, 0 if op.name else -1), op.op_name, op.span, content)
+            return PrintedOp(Key((), op.name, 0 if op.name else -1), op.op_name, op.span, content)
         earlier = candidates[0].content
         is_same = earlier.text == content.text and earlier.aliases.text == content.aliases.text
-        return Printed(candidates[0].key, op.op_name, op.span, earlier if is_same else content)
+        return PrintedOp(candidates[0].key, op.op_name, op.span, earlier if is_same else content)
 
     def _compare(self, step: Step, header: Header) -> None:
         compilation, first = self._compilation, step.printed[0].key
@@ -135,13 +136,13 @@ class History:
         gone = {key: old[key] for key in inside if key not in states}
         renamed = renames(list(gone.values()), [op for op in step.printed if op.key not in old])
         is_complete = first.is_module and first in old
-        successions = []
+        transitions = []
         for key, state in states.items():
             before = old.get(key) or renamed.get(key)
             pass_name = self._pass_name(header, before.key if before else first) if before or is_complete else None
-            successions.append(Succession(before, state, pass_name))
-        step.successions = successions
-        step.is_first = not is_complete and not any(before for before, _, _ in successions)
+            transitions.append(Transition(before, state, pass_name))
+        step.transitions = transitions
+        step.is_first = not is_complete and not any(before for before, _, _ in transitions)
         step.changes = list(_changes(step, header, is_complete=is_complete))
         if is_complete:
             kept = {state.key for state in renamed.values()}
@@ -165,7 +166,7 @@ class History:
 
 
 def _changes(step: Step, header: Header, *, is_complete: bool) -> Iterator[Change]:
-    for before, after, pass_name in step.successions:
+    for before, after, pass_name in step.transitions:
         if not (_differ(before.content, after.content) if before else is_complete):
             continue
         change = Change(before, after, pass_name, step.section)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from omp_acc_lsp.dumps.contents import Content, renumbered
 from omp_acc_lsp.dumps.headers import Header
 from omp_acc_lsp.dumps.states import State
-from omp_acc_lsp.dumps.top_level import Key, Printed
+from omp_acc_lsp.dumps.top_level import Key, PrintedOp
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, unquoted
 
 _SYMBOL = re.compile(rf"{SYMBOL_NAME}|sym_name = {QUOTED}")
@@ -22,7 +22,7 @@ def distance(one: Counter[str], other: Counter[str]) -> int:
     return (one - other).total() + (other - one).total()
 
 
-def renames(gone: Sequence[State], new: Sequence[Printed]) -> dict[Key, State]:
+def renames(gone: Sequence[State], new: Sequence[PrintedOp]) -> dict[Key, State]:
     """Returns the earlier state of each new symbol that records its former name, or differs in nothing but names."""
     if not (gone and new):
         return {}
@@ -65,7 +65,7 @@ class Compilation:
         self._first_counts: dict[Key, Counter[str]] = {}
         self._has_failed = False
 
-    def note(self, header: Header, printed: Sequence[Printed]) -> None:
+    def note(self, header: Header, printed: Sequence[PrintedOp]) -> None:
         self._first_pass = self._first_pass or (header.when, header.name)
         self._has_failed |= header.has_failed
         if printed[0].key == Key(()):
@@ -75,7 +75,7 @@ class Compilation:
             for op in printed:
                 self._first_counts.setdefault(op.key, op.content.op_counts)
 
-    def ends_before(self, header: Header, printed: Sequence[Printed], output: str) -> bool:
+    def ends_before(self, header: Header, printed: Sequence[PrintedOp], output: str) -> bool:
         """Returns whether a section belongs to another compilation. `output` is the text before its header."""
         if self._first_pass is None:
             return False
@@ -98,7 +98,7 @@ class Compilation:
         is_repeated = any(op.key in self.scope for op in printed)
         return bool(_RESULT.search(output)) or (self._has_failed and is_repeated) or self._goes_back(printed)
 
-    def _is_no_longer_lowered(self, printed: Sequence[Printed]) -> bool:
+    def _is_no_longer_lowered(self, printed: Sequence[PrintedOp]) -> bool:
         """Returns whether the module had only `llvm.func`, and now there is only `func.func`."""
         return (
             self.is_lowered
@@ -106,7 +106,7 @@ class Compilation:
             and not any(op.op_name == "llvm.func" for op in printed)
         )
 
-    def _goes_back(self, printed: Sequence[Printed]) -> bool:
+    def _goes_back(self, printed: Sequence[PrintedOp]) -> bool:
         """Returns whether ops that the passes had removed are there again."""
         keys = [op.key for op in printed if op.key in self._first_counts and op.key in self.scope]
         first = _total(self._first_counts, keys)

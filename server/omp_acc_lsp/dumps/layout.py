@@ -36,7 +36,7 @@ def opens_region(line: str) -> bool:
 
 
 def layout_of(body: str) -> Layout:
-    """`body` starts with the line break of the header."""
+    """Returns the parts of a section's body, which starts with the line break of the header."""
     starts: list[int] = []
     stops: list[int] = []
     aliases: list[str] = []

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dumps.contents import Content, op_name_on
 from omp_acc_lsp.dumps.layout import OP_START, opens_region
+from omp_acc_lsp.syntax.parser.op_scanner import MODULES
 from omp_acc_lsp.syntax.tokens import QUOTED, SYMBOL_NAME, symbol_path, unquoted
 from omp_acc_lsp.text.lines import indentation_at, line_end
 from omp_acc_lsp.text.spans import Span
-
-MODULES = ("builtin.module", "gpu.module")
 
 _MAX_NESTED_MODULES = 16
 _CUSTOM_NAME = re.compile(rf"\s*[\w$.]+(?: \w+(?:\(\w+\))?| {QUOTED}| \{{[^{{}}]*\}})* ({SYMBOL_NAME})")
@@ -35,27 +34,27 @@ class Key(NamedTuple):
         return self.name is None and not self.number
 
 
-class Printed(NamedTuple):
+class PrintedOp(NamedTuple):
     key: Key
     op_name: str
     span: Span  # in the body of the section
     content: Content  # that of a module is its first and its last line
 
 
-class Found(NamedTuple):
+class FoundOp(NamedTuple):
     span: Span
     op_name: str
     name: str | None
 
 
-def op_at(body: str, span: Span) -> Found:
+def op_at(body: str, span: Span) -> FoundOp:
     first = body[span.start : min(line_end(body, span.start), span.end)]
     if first.lstrip().startswith('"'):
         found = _GENERIC_NAME.search(first) or _GENERIC_NAME.search(body, _last_line(body, span), span.end)
         name = unquoted(found[1]) if found else None
     else:
         name = symbol_path(found[1])[0] if (found := _CUSTOM_NAME.match(first)) else None
-    return Found(span, op_name_on(first) or "", name)
+    return FoundOp(span, op_name_on(first) or "", name)
 
 
 def _last_line(body: str, span: Span) -> int:
@@ -63,15 +62,15 @@ def _last_line(body: str, span: Span) -> int:
 
 
 def in_module(
-    body: str, module: Found, path: tuple[str, ...], content_of: Callable[[str], Content]
-) -> Iterator[Printed]:
+    body: str, module: FoundOp, path: tuple[str, ...], content_of: Callable[[str], Content]
+) -> Iterator[PrintedOp]:
     """Yields a module and its ops, with those of the modules inside it."""
     inside = Span(line_end(body, module.span.start), _last_line(body, module.span))
     if inside.end <= inside.start or not opens_region(body[module.span.start : inside.start]):
-        yield Printed(Key(path), module.op_name, module.span, content_of(body[slice(*module.span)]))
+        yield PrintedOp(Key(path), module.op_name, module.span, content_of(body[slice(*module.span)]))
         return
     own = f"{body[module.span.start : inside.start]}\n{body[inside.end : module.span.end]}"
-    yield Printed(Key(path), module.op_name, module.span, content_of(own))
+    yield PrintedOp(Key(path), module.op_name, module.span, content_of(own))
     seen: Counter[object] = Counter()
     for op in _with_runs_joined(_ops_in(body, inside, indentation_at(body, module.span.start))):
         if op.op_name in MODULES and len(path) < _MAX_NESTED_MODULES:
@@ -80,10 +79,10 @@ def in_module(
         else:
             key = Key(path, op.name, seen[op.name] + (op.name is None))
             seen[op.name] += 1
-            yield Printed(key, op.op_name, op.span, content_of(body[slice(*op.span)]))
+            yield PrintedOp(key, op.op_name, op.span, content_of(body[slice(*op.span)]))
 
 
-def _ops_in(body: str, inside: Span, outer_indentation: str) -> Iterator[Found]:
+def _ops_in(body: str, inside: Span, outer_indentation: str) -> Iterator[FoundOp]:
     first = _FIRST_INDENTATION.search(body, *inside)
     if first is None:
         return
@@ -98,7 +97,7 @@ def _ops_in(body: str, inside: Span, outer_indentation: str) -> Iterator[Found]:
         yield op if is_indented else op._replace(name=None)
 
 
-def _with_runs_joined(ops: Iterator[Found]) -> Iterator[Found]:
+def _with_runs_joined(ops: Iterator[FoundOp]) -> Iterator[FoundOp]:
     """Joins neighbours that declare no symbol, since only their position identifies them and they may share values."""
     for is_unnamed, run in groupby(ops, lambda op: op.name is None and op.op_name not in MODULES):
         members = list(run)

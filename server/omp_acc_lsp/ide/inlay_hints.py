@@ -9,9 +9,10 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.flang_names import declared_by
 from omp_acc_lsp.dialects.host.source_names import source_name
 from omp_acc_lsp.dialects.omp.clauses import ClauseEntry, clause_entries, clause_ranges
+from omp_acc_lsp.dialects.omp.maps import defining_map
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, function_of
 from omp_acc_lsp.ide.directives.nests import combined_name
-from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_info
+from omp_acc_lsp.ide.directives.omp_maps import descriptor_of
 from omp_acc_lsp.ir import symbols
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES
@@ -88,7 +89,7 @@ def _block_arguments(op: Op) -> Iterator[Hint]:
 def _mapped_variables(op: Op) -> Iterator[Hint]:
     groups = {clause.group: clause.op.group(clause.group) for clause in clause_ranges(op)}
     for _, span, entry, operand in _clause_arguments(op):
-        if source := map_info(operand):
+        if source := defining_map(operand):
             descriptor = descriptor_of(source, groups[entry.clause.group])
             if name := source_name(descriptor.results[0] if descriptor else operand.value):
                 yield Hint(span.end, f"(data of {name})" if descriptor else f"({name})", leads=False)

@@ -1,4 +1,4 @@
-"""A dump that is open in an editor. Any section can be asked about, and nothing is done before it is."""
+"""A dump that is open in an editor. Each section is read only when it is first asked about."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 from omp_acc_lsp.analysis.dumps.extraction import Surroundings
 from omp_acc_lsp.analysis.dumps.faults import Checker
 from omp_acc_lsp.analysis.dumps.notices import notices_in
-from omp_acc_lsp.analysis.dumps.subjects import Subjects, Succession
+from omp_acc_lsp.analysis.dumps.subjects import Candidate, Subjects
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.dumps.history import Change, History, State, Step
 from omp_acc_lsp.dumps.sections import Section, sections_in
@@ -26,7 +26,7 @@ class Dump:
         self._checker: Checker = earlier._checker if earlier and earlier.settings == settings else Checker(settings)
         self._history, self._subjects = History(), Subjects()
         self._steps: list[Step] = []
-        self._successions: list[list[Succession]] = []
+        self._candidates: list[list[Candidate]] = []
         self._diagnostics: dict[int, list[Diagnostic]] = {}
 
     @cached_property
@@ -51,12 +51,12 @@ class Dump:
         """Returns the faults that first appear in a section, and what the tool wrote after it."""
         if index not in self._diagnostics:
             step = self.step(index)
-            while len(self._successions) <= index:
-                self._tell(len(self._successions))
-                self._successions.append(self._subjects.in_step(self._steps[len(self._successions)]))
+            while len(self._candidates) <= index:
+                self._tell(len(self._candidates))
+                self._candidates.append(self._subjects.in_step(self._steps[len(self._candidates)]))
             self._checker.on_progress = lambda _: self._tell(index)
             following = self.sections[index + 1] if index + 1 < len(self.sections) else None
-            found = [one for succession in self._successions[index] for one in self._checker.new_in(succession, step)]
+            found = [one for candidate in self._candidates[index] for one in self._checker.new_in(candidate, step)]
             found += notices_in(step.section, following, self.settings)
             self._diagnostics[index] = sorted(found, key=lambda diagnostic: diagnostic[:4])
         return self._diagnostics[index]
@@ -68,7 +68,7 @@ class Dump:
     def first_state(self, state: State) -> State:
         """Returns a symbol as its compilation first prints it under that name."""
         steps = (step for step in self._steps if step.compilation == self._steps[state.section.index].compilation)
-        return next(one.after for step in steps for one in step.successions if one.after.key == state.key)
+        return next(one.after for step in steps for one in step.transitions if one.after.key == state.key)
 
     def _changes(self, state: State, *, forward: bool) -> Iterator[Change]:
         key, own = state.key, state.section.index

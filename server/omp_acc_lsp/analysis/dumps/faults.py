@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.dumps.recent import RecentAnalyses
-from omp_acc_lsp.analysis.dumps.subjects import Subject, Succession
+from omp_acc_lsp.analysis.dumps.subjects import Candidate, Subject
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.dumps.contents import digest, op_name_on
@@ -44,28 +44,28 @@ class Checker:
         self._clean: set[bytes] = set()  # the `nameless_identity` of each subject without faults
         self._recent = RecentAnalyses(settings.release)
 
-    def new_in(self, succession: Succession, step: Step) -> list[Diagnostic]:
+    def new_in(self, candidate: Candidate, step: Step) -> list[Diagnostic]:
         """Returns the faults that a state is the first to have, with offsets in the dump."""
-        if not self._new(succession, needs_offsets=False):
+        if not self._new(candidate, needs_offsets=False):
             return []
-        found = self._new(succession, needs_offsets=True)
-        return [_placed(fault, _origin(succession, step, was_unseen), succession, step) for fault, was_unseen in found]
+        found = self._new(candidate, needs_offsets=True)
+        return [_placed(fault, _origin(candidate, step, was_unseen), candidate, step) for fault, was_unseen in found]
 
-    def _new(self, succession: Succession, *, needs_offsets: bool) -> list[tuple[Fault, bool]]:
-        """Each new fault comes with whether it was there before, though it could not be reported."""
-        faults = [fault for fault in self._faults(succession.subject, needs_offsets) if fault.is_certain]
-        if not faults or succession.before is None:
+    def _new(self, candidate: Candidate, *, needs_offsets: bool) -> list[tuple[Fault, bool]]:
+        """Returns each new fault, with whether it was there before but could not be reported."""
+        faults = [fault for fault in self._faults(candidate.subject, needs_offsets) if fault.is_certain]
+        if not faults or candidate.before is None:
             return [(fault, False) for fault in faults]
-        earlier = self._faults(succession.before)
+        earlier = self._faults(candidate.before)
         faults = _without(faults, [fault for fault in earlier if fault.is_certain])
-        if faults and succession.subject.modules and not succession.before.modules:
+        if faults and candidate.subject.modules and not candidate.before.modules:
             # Only now is it known what module the earlier state was in.
-            in_module = self._faults(succession.subject._replace(content=succession.before.content))
+            in_module = self._faults(candidate.subject._replace(content=candidate.before.content))
             earlier = [*earlier, *(fault._replace(is_certain=False) for fault in _without(in_module, earlier))]
         introduced = _without(faults, [fault for fault in earlier if not fault.is_certain])
         unseen = [fault for fault in faults if fault not in introduced]
-        if unseen and succession.before_in_module:
-            unseen = _without(unseen, self._faults(succession.before_in_module))
+        if unseen and candidate.before_in_module:
+            unseen = _without(unseen, self._faults(candidate.before_in_module))
         return [*((fault, False) for fault in introduced), *((fault, True) for fault in unseen)]
 
     def _faults(self, subject: Subject, needs_offsets: bool = False) -> list[Fault]:
@@ -157,25 +157,25 @@ def _beyond(
     return left
 
 
-def _origin(succession: Succession, step: Step, was_unseen: bool) -> str:
+def _origin(candidate: Candidate, step: Step, was_unseen: bool) -> str:
     header = step.section.header
     assert header is not None
     here = f"{header.when.lower()} {quoted(header.pass_name)}"
-    if succession.is_first:
+    if candidate.is_first:
         return f"already there {here}, where the dump first shows this symbol"
     if was_unseen:
         return f"first seen {here}, but perhaps older, since it takes the whole module to tell"
-    if outer := RUN_BY.get(succession.pass_name or ""):
+    if outer := RUN_BY.get(candidate.pass_name or ""):
         return f"introduced by {quoted(outer)}, or by {quoted(header.pass_name)}, which it runs"
-    return f"introduced by {quoted(succession.pass_name)}" if succession.pass_name else f"introduced {here}"
+    return f"introduced by {quoted(candidate.pass_name)}" if candidate.pass_name else f"introduced {here}"
 
 
-def _placed(fault: Fault, origin: str, succession: Succession, step: Step) -> Diagnostic:
-    state, found = succession.state, fault.diagnostic
+def _placed(fault: Fault, origin: str, candidate: Candidate, step: Step) -> Diagnostic:
+    state, found = candidate.state, fault.diagnostic
     related = [note.shifted(state.span.start) for note in found.related]
     for index, note in fault.declarations:
         # A declaration was analysed without its aliases, locations and body, so only its first line is certain.
-        declared = step.scope[succession.subject.needs[index][0]]
+        declared = step.scope[candidate.subject.needs[index][0]]
         first = declared.content.text[: line_end(declared.content.text, 0)]
         is_exact = note.span.end <= len(first) and declared.content.self_contained.startswith(first[: note.span.end])
         span = note.span if is_exact else Span(len(first) - len(first.lstrip()), len(first))

@@ -16,7 +16,7 @@ _READ_IN_OUTLINE = (*FUNCTIONS, *GLOBAL.declared_by)
 
 
 class Subject(NamedTuple):
-    """It refers to no section, so that a streamed dump is not kept in memory."""
+    """An op with what its rules read. It refers to no section, so that a streamed dump is not kept in memory."""
 
     symbol: str | None
     content: Content
@@ -52,8 +52,8 @@ class Subject(NamedTuple):
         return "\n".join([*parts, *(tail for _, _, tail in reversed(wrappers)), ""]), [starts[-1], *starts[:-1]]
 
 
-class Succession(NamedTuple):
-    """A state that may have other faults than the one before."""
+class Candidate(NamedTuple):
+    """A state that must be checked, since its faults may differ from those of the previous one."""
 
     state: State
     subject: Subject
@@ -72,16 +72,16 @@ class Subjects:
         self._last: dict[Key, Subject] = {}
         self._last_in_module: dict[Key, Subject] = {}
 
-    def in_step(self, step: Step) -> list[Succession]:
+    def in_step(self, step: Step) -> list[Candidate]:
         if step.compilation != self._compilation:
             self._compilation, self._last, self._last_in_module = step.compilation, {}, {}
         found = []
-        for earlier, state, pass_name in step.successions:
+        for earlier, state, pass_name in step.transitions:
             subject, key = _subject(state, step), earlier.key if earlier else None
             before, in_module = (self._last.pop(key), self._last_in_module.pop(key, None)) if key else (None, None)
             if before is None or before.is_midway > subject.is_midway or before.identity != subject.identity:
                 former_name, is_first = earlier.name if earlier else None, not (earlier or pass_name)
-                found.append(Succession(state, subject, before, in_module, pass_name, former_name, is_first))
+                found.append(Candidate(state, subject, before, in_module, pass_name, former_name, is_first))
             self._last[state.key] = subject
             if latest := in_module if subject.is_midway else subject:
                 self._last_in_module[state.key] = latest

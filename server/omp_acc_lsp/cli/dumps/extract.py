@@ -12,9 +12,10 @@ from omp_acc_lsp.analysis.dumps.extraction import Surroundings
 from omp_acc_lsp.analysis.dumps.faults import is_misprinted
 from omp_acc_lsp.analysis.reporting.settings import SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.dumps.reading import no_sections, no_such_symbol, sections_of
+from omp_acc_lsp.cli.dumps.reading import no_sections, sections_of
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, FOUND_ERRORS, SUCCESS, print_error
 from omp_acc_lsp.cli.reports import CheckedFile
+from omp_acc_lsp.cli.symbols import declared_symbols, no_such_symbol, snapshot_of
 from omp_acc_lsp.cli.text_report import print_refusal
 from omp_acc_lsp.dumps.history import History, State, Step
 from omp_acc_lsp.dumps.sections import Section
@@ -56,13 +57,10 @@ def extract(name: str, release: str | Registry | None, symbol: str, point: Point
 
 
 def _from_module(name: str, analysis: Analysis, symbol: str) -> str:
-    snapshot = analysis.snapshot
-    if not snapshot.is_read:
-        raise inputs.UnreadableError(name, analysis.diagnostics[0].message)
+    snapshot = snapshot_of(name, analysis)
     found = declarations_of(snapshot, symbol)
     if not found:
-        known = {one for chunk in snapshot.chunks for module in chunk.modules for one in module.table.symbols}
-        raise no_such_symbol(name, symbol, known)
+        raise no_such_symbol(name, symbol, declared_symbols(snapshot))
     if len(found) > 1:
         line = analysis.buffer.line_of(snapshot.span_of(found[0].place).start) + 1
         _note(f"{name} has {len(found)} symbols of that name; this is the one at line {line}")
@@ -116,7 +114,7 @@ class _Search:
         if header is None:
             return
         self._passes.add(header.pass_name)
-        self._known.update(filter(None, (one.after.name for one in step.successions)))
+        self._known.update(filter(None, (one.after.name for one in step.transitions)))
         self._names.update(one.symbol for one in step.changes if one.symbol and one.former_name in self._names)
         states = (state for state in step.states if state.key.name in self._names)
         state = min(states, key=lambda state: len(state.key.modules), default=None)

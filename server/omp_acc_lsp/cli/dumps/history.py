@@ -10,12 +10,13 @@ from textwrap import indent
 from typing import Any, NamedTuple
 
 from omp_acc_grammar.registry import Registry
-from omp_acc_lsp.analysis.dumps.subjects import Succession
+from omp_acc_lsp.analysis.dumps.subjects import Candidate
 from omp_acc_lsp.analysis.reporting.settings import Settings, SettingsError, settings_for
 from omp_acc_lsp.cli import inputs
-from omp_acc_lsp.cli.dumps.reading import CheckedStep, checked_steps, no_sections, no_such_symbol, sections_of
+from omp_acc_lsp.cli.dumps.reading import CheckedStep, checked_steps, no_sections, sections_of
 from omp_acc_lsp.cli.exit_codes import BAD_USAGE, SUCCESS, print_error
 from omp_acc_lsp.cli.reports import CheckedFile, json_row
+from omp_acc_lsp.cli.symbols import no_such_symbol
 from omp_acc_lsp.cli.text_report import TextReport, has_color
 from omp_acc_lsp.dumps.contents import op_name_on
 from omp_acc_lsp.dumps.diffs import unified
@@ -71,7 +72,7 @@ class _Reader:
         """Yields the entries, and what the tool wrote between them."""
         for checked in checked_steps(sections, settings, self._is_wanted):
             self._sections += checked.step.section.header is not None
-            self._known.update(filter(None, (one.after.name for one in checked.step.successions)))
+            self._known.update(filter(None, (one.after.name for one in checked.step.transitions)))
             entries = list(self._entries(checked))
             self._changed += any(entry.change for entry in entries)
             yield from entries
@@ -81,8 +82,8 @@ class _Reader:
         if self._symbol and self._symbol not in self._known:
             raise no_such_symbol(self._name, self._symbol, self._known)
 
-    def _is_wanted(self, succession: Succession) -> bool:
-        return self._follows(succession.state, succession.former_name)
+    def _is_wanted(self, candidate: Candidate) -> bool:
+        return self._follows(candidate.state, candidate.former_name)
 
     def _follows(self, state: State, former_name: str | None) -> bool:
         if not self._symbol:
@@ -98,9 +99,9 @@ class _Reader:
             for change in step.changes
             if self._follows(change.latest, change.former_name)
         }
-        for succession, fault in checked.faults:
-            state, header = succession.state, step.section.header
-            pass_name = succession.pass_name or (header.pass_name if header and not header.is_before else None)
+        for candidate, fault in checked.faults:
+            state, header = candidate.state, step.section.header
+            pass_name = candidate.pass_name or (header.pass_name if header and not header.is_before else None)
             entry = entries.get(state.key) or _Entry(step, state, pass_name, None, [])
             entries[state.key] = entry._replace(faults=[*entry.faults, fault])
         return (entry for entry in entries.values() if op is None or _concerns(entry, op))

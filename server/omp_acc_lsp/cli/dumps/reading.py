@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from omp_acc_lsp.analysis.dumps.faults import Checker
 from omp_acc_lsp.analysis.dumps.notices import notices_in
-from omp_acc_lsp.analysis.dumps.subjects import Subjects, Succession
+from omp_acc_lsp.analysis.dumps.subjects import Candidate, Subjects
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.cli import inputs
 from omp_acc_lsp.cli.reports import CheckedFile
@@ -17,9 +17,7 @@ from omp_acc_lsp.dumps.history import History, Step
 from omp_acc_lsp.dumps.sections import Section, SectionTooLongError, streamed
 from omp_acc_lsp.dumps.streams import blocks_of
 from omp_acc_lsp.rules.findings import Diagnostic
-from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.buffer import Buffer
-from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Related, Span
 
 _UNREADABLE = {
@@ -57,20 +55,14 @@ def no_sections(name: str) -> inputs.UnreadableError:
     )
 
 
-def no_such_symbol(name: str, symbol: str, known: Collection[str]) -> inputs.UnreadableError:
-    # A Fortran procedure's symbol ends with its name.
-    meant = next((one for one in sorted(known) if one.endswith(f"P{symbol.lower()}")), None) or nearest(symbol, known)
-    return inputs.UnreadableError(name, f"there is no symbol {quoted(symbol_token(symbol))}{did_you_mean(meant)}")
-
-
 class CheckedStep(NamedTuple):
     step: Step
-    faults: list[tuple[Succession, CheckedFile]]  # each has one diagnostic
+    faults: list[tuple[Candidate, CheckedFile]]  # each has one diagnostic
     notices: list[CheckedFile]
 
 
 def checked_steps(
-    sections: Iterator[Section], settings: Settings, is_wanted: Callable[[Succession], bool] = lambda _: True
+    sections: Iterator[Section], settings: Settings, is_wanted: Callable[[Candidate], bool] = lambda _: True
 ) -> Iterator[CheckedStep]:
     history, subjects, checker = History(), Subjects(), Checker(settings)
     for section, following in pairwise(chain(sections, [None])):
@@ -78,9 +70,9 @@ def checked_steps(
         step = history.add(section)
         near = [section, *filter(None, [following])]
         faults = [
-            (succession, _excerpt(found, [section, *(step.scope[key].section for key, _ in succession.subject.needs)]))
-            for succession in filter(is_wanted, subjects.in_step(step))
-            for found in checker.new_in(succession, step)
+            (candidate, _excerpt(found, [section, *(step.scope[key].section for key, _ in candidate.subject.needs)]))
+            for candidate in filter(is_wanted, subjects.in_step(step))
+            for found in checker.new_in(candidate, step)
         ]
         yield CheckedStep(step, faults, [_excerpt(found, near) for found in notices_in(section, following, settings)])
 

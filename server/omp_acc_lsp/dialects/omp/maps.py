@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntFlag
 from functools import lru_cache
 
@@ -49,6 +50,24 @@ class MapType(IntFlag):
 
 # That integer has no keyword for these bits.
 _WITHOUT_KEYWORD = MapType.PTR_AND_OBJ | MapType.TARGET_PARAM | MapType.ATTACH
+
+
+def defining_map(use: Use) -> Op | None:
+    """Returns the `omp.map.info` that defines an operand, if it is readable."""
+    op = use.defining_op
+    return op if op and op.name == "omp.map.info" and op.is_readable else None
+
+
+def with_members(uses: Sequence[Use]) -> list[Op]:
+    """Returns the maps that define the operands, each once and followed by its members."""
+    found: dict[Op, None] = {}
+    waiting = list(reversed(uses))
+    while waiting:
+        source = defining_map(waiting.pop())
+        if source and source not in found:
+            found[source] = None
+            waiting += reversed(source.group("members"))
+    return list(found)
 
 
 def mapped_type(map_info: Op) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.dialects.host.fir_types import CHARACTER, entity_of, is_box_address
 from omp_acc_lsp.dialects.host.source_names import stated_name
-from omp_acc_lsp.dialects.omp.maps import iterated_item, map_flags, mapped_type
+from omp_acc_lsp.dialects.omp.maps import iterated_item, map_flags, mapped_type, with_members
 from omp_acc_lsp.dialects.transfers import items
 from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, Subscripts, type_of
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
@@ -42,19 +42,6 @@ def _is_in(index: int | None, uses: Sequence[Use]) -> bool:
     return index is not None and 0 <= index < len(uses)
 
 
-def _with_members(uses: Sequence[Use]) -> dict[Op, Use]:
-    """Returns the maps, each with its `var_ptr`."""
-    found: dict[Op, Use] = {}
-    waiting = list(reversed(uses))
-    while waiting:
-        op = waiting.pop().defining_op
-        variable = op.operand("var_ptr") if op and op.name == "omp.map.info" and op.is_readable else None
-        if op and variable and op not in found:
-            found[op] = variable
-            waiting += reversed(op.group("members"))
-    return found
-
-
 class _Reader:
     def __init__(self, evaluator: Evaluator, scope: SymbolScope, mappers: tuple[Op, ...], expanded: list[Op]) -> None:
         self._evaluator = evaluator
@@ -64,7 +51,7 @@ class _Reader:
 
     def items(self, uses: Sequence[Use]) -> Iterator[Item]:
         address_of = self._evaluator.addresses.of
-        maps = {op: (use, use.value) for op, use in _with_members(uses).items() if use.value}
+        maps = {op: (use, use.value) for op in with_members(uses) if (use := op.operand("var_ptr")) and use.value}
         pointers = {op for op in maps if op.operand("var_ptr_ptr")}
         described = {address_of(maps[op][1]) for op in pointers}
         descriptors = {address_of(value): op for op, (_, value) in reversed(maps.items()) if op not in pointers}

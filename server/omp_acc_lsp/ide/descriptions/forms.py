@@ -44,7 +44,7 @@ class _Word(NamedTuple):
 
 
 def form_of(table: Table, definition: Definition) -> Form:
-    """Optional parts are in brackets, and `…` follows a list."""
+    """Returns the custom form of an op. Optional parts are in brackets, and `…` follows a list."""
     text, fields = spelling_of(definition), []
     previous = _Word(text if definition.syntax is None else "")
     for word in _Writer(table, definition).words(syntax_of(definition)):

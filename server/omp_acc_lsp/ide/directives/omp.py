@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, repeat, zip_longest
 
 from omp_acc_lsp.dialects.omp.clauses import HINTS
+from omp_acc_lsp.dialects.omp.maps import defining_map
 from omp_acc_lsp.dialects.omp.renamed import field_name
 from omp_acc_lsp.ide.directives.directive import Clause, Directive, assembled, flags
 from omp_acc_lsp.ide.directives.expressions import operand_clauses, source_text, source_texts
 from omp_acc_lsp.ide.directives.nests import LEAF_NAMES, nest_name, nest_of
 from omp_acc_lsp.ide.directives.omp_iterators import task_clauses
-from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, map_info, mapped_item
+from omp_acc_lsp.ide.directives.omp_maps import descriptor_of, map_clauses, mapped_item
 from omp_acc_lsp.ide.directives.omp_sharing import sharing_clauses
 from omp_acc_lsp.ide.directives.reductions import identifier_of
 from omp_acc_lsp.ir.core import Op
@@ -105,7 +106,7 @@ def _data_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
     for group, keyword in _DEVICE_LISTS.items():
         uses = op.group(group)
         # The data of an allocatable has a map of its own, beside its descriptor's.
-        named = (use for use in uses if not ((source := map_info(use)) and descriptor_of(source, uses)))
+        named = (use for use in uses if not ((source := defining_map(use)) and descriptor_of(source, uses)))
         for item in map(mapped_item, named):
             # Flang passes a device pointer into the region by a second entry.
             yield Clause(keyword, (item,), is_implicit=keyword == "has_device_addr" and item in pointers)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from omp_acc_lsp.dialects.host import flang_names
 from omp_acc_lsp.dialects.host.source_names import stated_name
-from omp_acc_lsp.dialects.omp.maps import map_direction, map_flags
+from omp_acc_lsp.dialects.omp.maps import defining_map, map_direction, map_flags, with_members
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ide.directives.expressions import data_item, source_text
 from omp_acc_lsp.ide.directives.omp_iterators import iterated_item, with_modifier
@@ -17,32 +17,27 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 _MODIFIERS = ("always", "close", "present", "ompx_hold")
 
 
-def map_info(use: Use) -> Op | None:
-    op = use.defining_op
-    return op if op and op.name == "omp.map.info" and op.is_readable else None
-
-
 def mapped_item(use: Use) -> str:
-    source = map_info(use)
+    source = defining_map(use)
     return data_item(source) if source else source_text(use)
 
 
 def map_clauses(op: Op, snapshot: Snapshot) -> Iterator[Clause]:
     yield from (clause for _, clause in clauses_by_map(op, snapshot))
-    yield from (Clause("map", (source_text(use),)) for use in op.group("map_vars") if map_info(use) is None)
+    yield from (Clause("map", (source_text(use),)) for use in op.group("map_vars") if defining_map(use) is None)
     for iterator, item in map(iterated_item, op.group("map_iterated")):
-        source = map_info(item)
+        source = defining_map(item)
         clause = _clause(op, source, source, snapshot) if source else Clause("map", (source_text(item),))
         yield with_modifier(iterator, clause)
 
 
 def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Clause]]:
     """Yields each item of a clause with its ops. An allocatable has one op for its descriptor and one for its data."""
-    maps = _with_members(op.group("map_vars"))
+    maps = with_members(op.group("map_vars"))
     data_of = {_variable(source): source for source in maps if source.operand("var_ptr_ptr")}
     described = {_variable(source) for source in maps if not source.operand("var_ptr_ptr")}
     privatized = {item.integer for item in op.items("private_maps")}
-    for_privates = {map_info(use) for index, use in enumerate(op.group("map_vars")) if index in privatized}
+    for_privates = {defining_map(use) for index, use in enumerate(op.group("map_vars")) if index in privatized}
     for source in maps:
         variable = _variable(source)
         is_data = variable is not None and source.operand("var_ptr_ptr") and variable in described
@@ -57,24 +52,13 @@ def clauses_by_map(op: Op, snapshot: Snapshot) -> Iterator[tuple[list[Op], Claus
 def descriptor_of(data: Op, uses: Sequence[Use]) -> Op | None:
     """Returns the map of the descriptor whose data `data` maps."""
     variable = _variable(data) if data.operand("var_ptr_ptr") else None
-    maps = filter(None, map(map_info, uses)) if variable else ()
+    maps = filter(None, map(defining_map, uses)) if variable else ()
     return next((other for other in maps if _variable(other) is variable and not other.operand("var_ptr_ptr")), None)
 
 
 def _variable(source: Op) -> Value | None:
     use = source.operand("var_ptr")
     return use.value if use else None
-
-
-def _with_members(uses: Sequence[Use]) -> list[Op]:
-    found: dict[Op, None] = {}
-    waiting = list(reversed(uses))
-    while waiting:
-        source = map_info(waiting.pop())
-        if source and source not in found:
-            found[source] = None
-            waiting += reversed(source.group("members"))
-    return list(found)
 
 
 def _clause(op: Op, source: Op, data: Op, snapshot: Snapshot) -> Clause:

@@ -70,8 +70,8 @@ def cause_of(change: Change) -> str:
     return change.pass_name or "a pass that is not in the dump"
 
 
-def telling_sections(sections: Iterable[Section]) -> Iterator[tuple[Section, bool]]:
-    """Yields each section with whether the history would be another without it, or lose a message of the tool."""
+def sections_with_relevance(sections: Iterable[Section]) -> Iterator[tuple[Section, bool]]:
+    """Yields each section with whether leaving it out would change the history, or lose a message of the tool."""
     history = History()
     for section in sections:
         step = history.add(section)
@@ -170,7 +170,7 @@ def end_of(step: Step) -> int:
 def _symbol_items(step: Step, with_unchanged_symbols: bool) -> Iterator[Item]:
     header, changes = step.section.header, {change.after.key: change for change in step.changes if change.after}
     assert header is not None
-    first = {after.key for before, after, _ in step.successions if before is None}
+    first = {after.key for before, after, _ in step.transitions if before is None}
     is_alone = len(step.printed) == 1
     if not (is_alone or changes or header.anchor_symbol or with_unchanged_symbols):
         return

@@ -45,7 +45,7 @@ def plain_text(pattern: str, *, is_literal: bool) -> str:
 
 @lru_cache(100_000)
 def mentions_in(pattern: str, is_literal: bool, continued_op: str = "") -> tuple[Mention, ...]:
-    """`continued_op` is the op whose line a `SAME` goes on with."""
+    """Finds the ops and clauses in a pattern. `continued_op` is the op whose line a `SAME` continues."""
     if not continued_op and "omp." not in pattern and "acc." not in pattern:
         return ()
     text = plain_text(pattern, is_literal=is_literal)

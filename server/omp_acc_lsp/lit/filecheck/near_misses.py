@@ -57,7 +57,7 @@ class _Head(NamedTuple):
 
 @lru_cache(100_000)
 def unread_directive(comment: str, prefixes: tuple[str, ...], comment_prefixes: tuple[str, ...]) -> Unread | None:
-    """`comment` is the text after the comment mark."""
+    """Returns the directive that a comment was meant as, if any. `comment` is the text after the comment mark."""
     if not (match := _HEAD.match(comment)) or is_read(match[0], prefixes, comment_prefixes):
         return None
     name = "-".join(filter(None, (match["name"].strip("-"), (match["late"] or "").strip(" .-"))))

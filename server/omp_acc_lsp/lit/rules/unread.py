@@ -170,6 +170,6 @@ def check_outside_comment(test: LitTest) -> Iterator[Fault]:
 
 
 def _reads_source(test: LitTest) -> bool:
-    """Whether a compiler reads the text as it is, and not what a preprocessor or a filter leaves of it."""
+    """Returns whether a compiler reads the text as it is, and not what a preprocessor or a filter leaves of it."""
     is_filtered = any(re.search(r"\b(?:sed|grep|awk|not)\b| -E\b", line.command) for line in test.run_lines)
     return not is_filtered and not (test.is_fortran and re.search(r"#\s*if|/\*", test.text))

@@ -23,7 +23,7 @@ _UNORDERED = ("NOT", "DAG", "SAME", "EMPTY")
 
 
 @dataclass(eq=False)
-class Old:
+class OldCheck:
     """A directive that the test has."""
 
     line: int  # of the test
@@ -44,7 +44,7 @@ class Alignment:
         self._output, self._options, self._names = output, options, run.names
         self._matcher = Matcher(output.text, options.switches)
         self._stale = stale
-        self.old = [Old(line, directive, directive.kind) for line, directive in run.directives.items()]
+        self.old = [OldCheck(line, directive, directive.kind) for line, directive in run.directives.items()]
         for kind, (old, *others) in groupby(self.old, key=lambda old: old.kind):
             old.kind = "" if kind == "DAG" and not others else kind
         # New lines define these variables of stale directives again. The flag says that one holds the sigil.
@@ -85,14 +85,14 @@ class Alignment:
             (shared if value.is_global else by_section[self._output.lines[value.line].section]).add(name)
         return {one: shared | by_section[one] if one in by_section else shared for one in self._output.sections}
 
-    def _match_all(self, olds: Sequence[Old], within: Span, block: Sequence[Old] = ()) -> None:
+    def _match_all(self, olds: Sequence[OldCheck], within: Span, block: Sequence[OldCheck] = ()) -> None:
         before = dict(self._values), dict(self.inherited)
         self._match_each(olds, within, block, None)
         if not all(one.is_kept or one.kind == "NOT" for one in olds):
             self._values, self.inherited = before
             self._match_each(olds, within, block, self._latest_starts(olds, within))
 
-    def _latest_starts(self, olds: Sequence[Old], within: Span) -> list[list[int]]:
+    def _latest_starts(self, olds: Sequence[OldCheck], within: Span) -> list[list[int]]:
         """Item `[i][k]` is the negated last offset from which `k + 1` of the directives after the `i`th can match."""
         rows: list[list[int]] = []
         row: list[int] = []
@@ -104,11 +104,11 @@ class Alignment:
                     row[length : length + 1] = [-match.span.start]
         return rows[::-1]
 
-    def _is_usable(self, old: Old) -> bool:
+    def _is_usable(self, old: OldCheck) -> bool:
         return not (old.line in self._stale or old.directive.pattern.error or old.kind in REFUSED_KINDS)
 
     def _match_each(
-        self, olds: Sequence[Old], within: Span, block: Sequence[Old], latest: list[list[int]] | None
+        self, olds: Sequence[OldCheck], within: Span, block: Sequence[OldCheck], latest: list[list[int]] | None
     ) -> None:
         cursor = floor = within.start  # a group of `DAG` directives is searched for from its floor
         taken: list[Span] = []
@@ -138,7 +138,7 @@ class Alignment:
                         self._values.pop(variable.name.text, None)
             has_head = has_head if old.kind == "SAME" else old.is_kept
 
-    def _matches(self, old: Old, within: Span, taken: Sequence[Span]) -> Iterator[Match]:
+    def _matches(self, old: OldCheck, within: Span, taken: Sequence[Span]) -> Iterator[Match]:
         pattern, buffer, (start, end) = old.directive.pattern, self._output.buffer, within
         line = buffer.line_of(start)
         if old.kind == "EMPTY":
@@ -161,7 +161,7 @@ class Alignment:
             yield match
             start = match.span.end
 
-    def _bind(self, match: Match, earlier: Sequence[Old]) -> bool:
+    def _bind(self, match: Match, earlier: Sequence[OldCheck]) -> bool:
         """Takes over the match's variables, unless it uses one that no new line can define."""
         output, inherited = self._output, {}
         for name, span in match.guesses.items():
@@ -176,7 +176,7 @@ class Alignment:
         self._values |= {name: output.text[slice(*span)] for name, span in (match.guesses | match.captures).items()}
         return True
 
-    def _find_successors(self, block: Sequence[Old], within: Span) -> None:
+    def _find_successors(self, block: Sequence[OldCheck], within: Span) -> None:
         output = self._output
         start = output.line_at(within.start) + (within.start > 0)
         for index, old in enumerate(block):
@@ -187,7 +187,7 @@ class Alignment:
                 old.successor = self._successor(old, range(start, output.line_at(end) + (end == len(output.text))))
                 start = start if old.successor is None else old.successor + 1
 
-    def _successor(self, old: Old, lines: range) -> int | None:
+    def _successor(self, old: OldCheck, lines: range) -> int | None:
         pattern, output = old.directive.pattern, self._output
         captures = [piece for piece in pattern.pieces if isinstance(piece, Capture)]
         names = {capture.name.text for capture in captures}
@@ -210,7 +210,7 @@ class Alignment:
                 self.inherited.setdefault(value, (capture.name.text, holds_sigil))
         return line
 
-    def _test_exclusions(self, block: Sequence[Old], within: Span) -> None:
+    def _test_exclusions(self, block: Sequence[OldCheck], within: Span) -> None:
         spans = [self.extent(old) for old in block]
         inherited = {name: value.token[not holds_sigil :] for value, (name, holds_sigil) in self.inherited.items()}
         has_label = True
@@ -229,7 +229,7 @@ class Alignment:
                 values = inherited | dict(old.values)
                 old.is_kept = is_numeric or not self._matcher.search(pattern, Span(start, end), values)
 
-    def extent(self, old: Old) -> Span | None:
+    def extent(self, old: OldCheck) -> Span | None:
         """Returns the output that a directive matches, or that its successor will."""
         if old.matches:
             return Span(old.matches[0].span.start, old.matches[-1].span.end)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from omp_acc_lsp.lit.filecheck.matching import Matcher
 from omp_acc_lsp.lit.filecheck.patterns import parse_pattern
 from omp_acc_lsp.text.spans import Span
-from omp_acc_lsp.toolchain.update_checks.alignment import Alignment, Old
+from omp_acc_lsp.toolchain.update_checks.alignment import Alignment, OldCheck
 from omp_acc_lsp.toolchain.update_checks.output import Mention, Section
 from omp_acc_lsp.toolchain.update_checks.rendering import Rendered, Renderer, Variable
 from omp_acc_lsp.toolchain.update_checks.runs import Run
@@ -22,7 +22,9 @@ _HAS_CLAUSE = re.compile(r"\w\(|\{\w|[%@]|^[ )]*[a-z]")
 _LONGEST_GAP = 10
 
 
-class New(NamedTuple):
+class NewCheck(NamedTuple):
+    """A directive that is to be written."""
+
     slot: int  # the line of the test above which it goes
     kind: str
     pattern: str
@@ -35,15 +37,15 @@ class Draft:
     """Walks through the output as FileCheck will, so that it knows where each pattern is going to match."""
 
     def __init__(self, run: Run, alignment: Alignment, banned: Collection[int]) -> None:
-        self.new: list[New] = []
-        self.detached: list[Old] = []  # kept, but no longer on the line after the match before it
+        self.new: list[NewCheck] = []
+        self.detached: list[OldCheck] = []  # kept, but no longer on the line after the match before it
         self._run, self._output, self._banned = run, run.output, banned
         self._matcher = Matcher(run.output.text, run.options.switches)
         self._renderer = Renderer(run.output, run.names, run.volatile, run.all_prefixes)
         self._cursor = self._label_end = 0  # in the output
         self._slots = run.region  # where the next new line may go
-        self._previous: Old | None = None
-        self._exclusions: list[Old] = []  # the `NOT` directives since then
+        self._previous: OldCheck | None = None
+        self._exclusions: list[OldCheck] = []  # the `NOT` directives since then
         self._is_excluded = True  # whether they already stand after the last line
         self._may_label = True
         self._section: Section | None = None
@@ -65,7 +67,7 @@ class Draft:
                 self._take(step)
         self._advance(Span(len(run.output.text), len(run.output.text)), None)
 
-    def _lines_of(self, old: Old) -> range:
+    def _lines_of(self, old: OldCheck) -> range:
         if not old.matches:
             return range(0)
         line_at = self._output.line_at
@@ -87,7 +89,7 @@ class Draft:
             if number in self._run.selected and is_construct(line, self._output):
                 yield from (one for one in line.mentions if one.span.start > end and one.value.token[0] == "%")
 
-    def _take(self, olds: Sequence[Old]) -> None:
+    def _take(self, olds: Sequence[OldCheck]) -> None:
         """Passes one old directive, or a group of `DAG` directives."""
         if not olds:
             return
@@ -105,7 +107,7 @@ class Draft:
         elif old.kind == "SAME":
             self._incomplete.add(self._output.line_at(self._cursor))
 
-    def _keep(self, olds: Sequence[Old], span: Span) -> None:
+    def _keep(self, olds: Sequence[OldCheck], span: Span) -> None:
         output, first = self._output, self._output.line_at(span.start)
         if olds[0].kind in ("NEXT", "EMPTY") and not self._is_adjacent(first):
             self.detached.append(olds[0])
@@ -120,7 +122,7 @@ class Draft:
         self._cursor = span.end
         self._label_end = span.end if olds[0].kind == "LABEL" else self._label_end
 
-    def _advance(self, span: Span, old: Old | None) -> None:
+    def _advance(self, span: Span, old: OldCheck | None) -> None:
         """Writes the lines before `span`, which `old` stands for."""
         start = self._exclusions[-1].line + 1 if self._exclusions else self._slots.start
         self._slots = range(start, old.line if old else self._run.region.stop)
@@ -236,9 +238,8 @@ class Draft:
         continues = previous and lines and self._output.lines[lines[-1]].section is section
         slot = start if continues else max(start, min(self._run.homes[section], stop))
         self._slots = range(slot, stop)
-        self.new.append(
-            New(slot, kind, rendered.pattern, number, may_be_next, previous.line if previous and continues else None)
-        )
+        like = previous.line if previous and continues else None
+        self.new.append(NewCheck(slot, kind, rendered.pattern, number, may_be_next, like))
         self._renderer.accept(rendered)
         self._checked.add(number)
         self._is_excluded &= not self._exclusions

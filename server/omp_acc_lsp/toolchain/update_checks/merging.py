@@ -7,18 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from omp_acc_lsp.toolchain.update_checks.draft import New
+from omp_acc_lsp.toolchain.update_checks.draft import NewCheck
 
 Readers = Mapping[str, frozenset[int]]  # the runs that read each prefix, by their numbers
 
 
 class Merged(NamedTuple):
-    of_runs: dict[int, New]
+    of_runs: dict[int, NewCheck]
     prefixes: list[str]
     unserved: set[int]  # the runs that need it, but whose prefixes are all shared with one that does not
 
     @property
-    def first(self) -> New:
+    def first(self) -> NewCheck:
         return next(iter(self.of_runs.values()))
 
     @property
@@ -26,11 +26,11 @@ class Merged(NamedTuple):
         return "NEXT" if all(new.may_be_next for new in self.of_runs.values()) else self.first.kind
 
 
-def merged(drafts: Sequence[Sequence[New]], readers: Readers) -> list[Merged]:
+def merged(drafts: Sequence[Sequence[NewCheck]], readers: Readers) -> list[Merged]:
     """Returns the lines in the order of the test. Each run's own lines stay in their order."""
     found: list[Merged] = []
     for family in _families(readers):
-        slots: dict[int, list[dict[int, New]]] = defaultdict(list)
+        slots: dict[int, list[dict[int, NewCheck]]] = defaultdict(list)
         for run in sorted(family):
             for slot in {new.slot for new in drafts[run]}:
                 slots[slot] = list(_joined(slots[slot], run, [new for new in drafts[run] if new.slot == slot]))
@@ -46,8 +46,8 @@ def _families(readers: Readers) -> list[frozenset[int]]:
     return sorted(families, key=min)
 
 
-def _joined(lines: list[dict[int, New]], run: int, own: Sequence[New]) -> Iterator[dict[int, New]]:
-    def key(new: New) -> tuple[str, str, bool]:
+def _joined(lines: list[dict[int, NewCheck]], run: int, own: Sequence[NewCheck]) -> Iterator[dict[int, NewCheck]]:
+    def key(new: NewCheck) -> tuple[str, str, bool]:
         return new.kind, new.pattern, new.may_be_next and not any(map(str.isalpha, new.pattern))
 
     keys = [key(next(iter(line.values()))) for line in lines]
@@ -58,7 +58,7 @@ def _joined(lines: list[dict[int, New]], run: int, own: Sequence[New]) -> Iterat
             yield from (*lines[i:k], *({run: new} for new in own[j:m]))
 
 
-def _with_prefixes(of_runs: dict[int, New], readers: Readers) -> Merged:
+def _with_prefixes(of_runs: dict[int, NewCheck], readers: Readers) -> Merged:
     left, prefixes = set(of_runs), []
     for prefix in sorted(readers, key=lambda prefix: -len(readers[prefix])):
         if readers[prefix] <= left:

@@ -112,8 +112,8 @@ class Renderer:
             return Variable(*self.inherited[value])
         line = self._output.lines[mention.line]
         # The name of what a construct or a declaration defines tells the reader something, even if it is not used.
-        is_telling = value.line == mention.line and line.op.startswith(("omp.", "acc.", "hlfir.declare"))
-        if not (is_telling or self.is_needed_later(mention)):
+        is_worth_a_name = value.line == mention.line and line.op.startswith(("omp.", "acc.", "hlfir.declare"))
+        if not (is_worth_a_name or self.is_needed_later(mention)):
             return None
         # A name with `$` outlives a label under `--enable-var-scope`.
         base = "$" * value.is_global + self._names.of(value)

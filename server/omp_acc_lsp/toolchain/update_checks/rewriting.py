@@ -12,7 +12,7 @@ from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import indentation_at, line_break_of
 from omp_acc_lsp.text.spans import Edit, Span, apply_edits
 from omp_acc_lsp.toolchain.update_checks.alignment import Alignment
-from omp_acc_lsp.toolchain.update_checks.draft import Draft, New
+from omp_acc_lsp.toolchain.update_checks.draft import Draft, NewCheck
 from omp_acc_lsp.toolchain.update_checks.merging import Merged, merged
 from omp_acc_lsp.toolchain.update_checks.runs import Run
 
@@ -73,7 +73,7 @@ class Rewriter:
                 found |= {old.line} if is_own else set()
         return found
 
-    def new_for(self, run: int) -> Iterator[New]:
+    def new_for(self, run: int) -> Iterator[NewCheck]:
         """Yields the new directives that the run with this number reads."""
         return (line.of_runs[run] for line in self._merged if run in line.of_runs and run not in line.unserved)
 
@@ -84,7 +84,7 @@ class Rewriter:
         return [self.directives[line] for line in sorted(self.stale & self.own_lines() - replaced)]
 
     def rewritten(self, *, is_partial: bool = False) -> Rewritten:
-        """If `is_partial`, the stale directives of other functions stay as they are."""
+        """Returns the edited test. If `is_partial`, the stale directives of other functions stay as they are."""
         buffer, own = self._buffer, self.own_lines() if is_partial else self.directives.keys()
         line_break = line_break_of(buffer.text)
         added: dict[int, list[str]] = {}

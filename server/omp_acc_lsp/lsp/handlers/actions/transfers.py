@@ -50,11 +50,8 @@ def register(session: Session) -> None:
         op = _op_at(document, optional(fields, "line", int) or 0) if document.is_whole_file else None
         tables = tables_of(function_of(op), document.analysis.snapshot) if op else ()
         text = as_text(tables, str(path_of(document.uri) or name_of(document.uri)))
-        if not text:
-            session.show_message(lsp.MessageType.Info, "No construct in this function maps a variable.")
-        elif files.can_show:
-            uri = files.write("transfers.log", text).as_uri()
-            session.window_show_document(lsp.ShowDocumentParams(uri, take_focus=True))
+        if text:
+            files.show_without_waiting("transfers.log", text)
         else:
-            session.show_message(lsp.MessageType.Info, f"The result is in {files.write('transfers.log', text)}")
+            session.show_message(lsp.MessageType.Info, "No construct in this function maps a variable.")
         return {"text": text}

@@ -27,7 +27,7 @@ from omp_acc_lsp.text.phrases import printable
 
 
 class _RefusalError(Exception):
-    """Its text is a sentence for the user."""
+    """A command cannot be carried out. The message is a sentence for the user."""
 
 
 class _Answer(NamedTuple):

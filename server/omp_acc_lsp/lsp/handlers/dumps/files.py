@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from omp_acc_lsp.dumps.detection import is_dump
 from omp_acc_lsp.dumps.sections import SectionTooLongError, streamed
 from omp_acc_lsp.dumps.streams import blocks_of
-from omp_acc_lsp.ide.dumps.passes import telling_sections
+from omp_acc_lsp.ide.dumps.passes import sections_with_relevance
 from omp_acc_lsp.lsp.handlers.command_arguments import optional
 from omp_acc_lsp.lsp.handlers.previews.jobs import Jobs
 from omp_acc_lsp.lsp.handlers.shown_files import ShownFiles
@@ -46,9 +46,9 @@ def _condensed(path: Path) -> str | None:
     """Returns the sections of a dump that tell something, or None if they are too long."""
     kept, length = [], 0
     with path.open("rb") as file:
-        for section, is_telling in telling_sections(streamed([("", blocks_of(file))])):
+        for section, is_relevant in sections_with_relevance(streamed([("", blocks_of(file))])):
             stop_if_cancelled()
-            if is_telling:
+            if is_relevant:
                 kept.append(section.text)
                 length += len(kept[-1])
             if length > MAX_CONDENSED_CHARACTERS:

@@ -22,7 +22,7 @@ KIND = "refactor.rewrite.checks"
 
 
 def actions(session: Session, document: Document, where: lsp.Range) -> Iterator[lsp.CodeAction]:
-    """Nothing runs until the action is chosen."""
+    """Yields an action for the function at the cursor. Nothing runs until the action is chosen."""
     is_test = document.is_whole_file and document.analysis.script.is_test and document.buffer.has("FileCheck")
     if not (is_test and toolchain_for(session, document).find("FileCheck")):
         return
@@ -66,10 +66,8 @@ def register(session: Session) -> None:
         document, fields = document_and_fields(session, arguments)
         line, checks_all = optional(fields, "line", int), bool(optional(fields, "all", bool))
         try:
-            kind, (is_changed, summary) = (
-                lsp.MessageType.Info,
-                await _update(session, document, line, checks_all=checks_all),
-            )
+            is_changed, summary = await _update(session, document, line, checks_all=checks_all)
+            kind = lsp.MessageType.Info
         except ToolError as error:
             kind, is_changed, summary = lsp.MessageType.Warning, False, f"The CHECK lines were not updated: {error}"
         session.show_message(kind, summary)
