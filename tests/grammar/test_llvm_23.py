@@ -143,7 +143,7 @@ def test_parents():
 
 def test_the_cases_of_each_enum():
     for name, attribute in NEW.attributes.items():
-        if attribute.cases and name != "acc.par_dim":
+        if attribute.cases and name.startswith(("omp.", "acc.")) and name != "acc.par_dim":
             words = " ".join(getattr(one, "text", "wrong") for one in attribute.syntax)
             text = '"test.op"() {{a = #{}<{} {}>}} : () -> ()'.format(*name.split("."), words)
             assert first_error(text).partition("one of: ")[2].split(", ") == list(attribute.cases), name

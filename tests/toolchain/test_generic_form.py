@@ -42,4 +42,4 @@ async def test_the_check_on_save_gets_past_them():
 
     text = module(DESCRIPTOR + DEVICE_TYPES)
     assert await lines_found(text) == []
-    assert await lines_found(text.replace(") {\n", ") -> i32 {\n", 1)) == [12]
+    assert await lines_found(text.replace("  return", "  vector.nothing\n  return")) == [12]

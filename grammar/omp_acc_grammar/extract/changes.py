@@ -30,6 +30,7 @@ def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
         for name in names.split():
             start = ops[change["like"]] if "like" in change else ops.get(name, Definition(name))
             ops[name] = _changed_op(replace(start, name=name), change, formats)
+    ops = {name: _with_types_renamed(op, changes.get("renamed_types", {})) for name, op in ops.items()}
     for name in changes.get("removed", ()):
         del ops[name]
     for keyword, change in changes.get("clauses", {}).items():
@@ -52,6 +53,16 @@ def derived_sections(file: Path) -> tuple[int, Sections, Sections]:
     for name in changes.get("types", ()):
         (own if name.partition(".")[0] in OMP_AND_ACC else host)["types"][name] = {}
     return changes["release"], own, host
+
+
+def _with_types_renamed(op: Definition, new_names: Mapping[str, str]) -> Definition:
+    def renamed(groups: Mapping[str, Group]) -> dict[str, Group]:
+        return {
+            name: one._replace(constraint=new_names.get(one.constraint, one.constraint)) for name, one in groups.items()
+        }
+
+    operands, results = renamed(op.operands), renamed(op.results)
+    return op if (operands, results) == (op.operands, op.results) else replace(op, operands=operands, results=results)
 
 
 def _changed_op(op: Definition, change: Change, formats: Formats) -> Definition:

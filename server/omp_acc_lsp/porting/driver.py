@@ -135,7 +135,7 @@ def _adopt_ported_ops(unit: Unit, new_ops: Callable[[], dict[int, Op]]) -> None:
     for op in (*unit.unreadable_ops, *(op for op in unit.unknown_ops if op.is_erroneous)):
         if (new := new_ops().get(op.node.start)) and new.is_readable:
             op.node, op.definition, op.context, op._fields = new.node, new.definition, new.context, new.fields
-            op.operands = [None] * len(new.operands)
+            op.operands, op.variant = [None] * len(new.operands), None
 
 
 def _names_in(chunk: Chunk) -> FreshNames:

@@ -6,10 +6,14 @@ from omp_acc_lsp.analysis.document import Analysis
 from omp_acc_lsp.analysis.reporting import reference
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
+from omp_acc_lsp.lit.rules.catalog import lit_rules
 from support import llvm
 
+LIT_CODES = {rule.code for rule in lit_rules()}  # tests/lit gives their examples to FileCheck
 EXAMPLES = [
-    pytest.param(entry, id=entry.code) for entry in reference.entries() if entry.example and not entry.is_from_verifier
+    pytest.param(entry, id=entry.code)
+    for entry in reference.entries()
+    if entry.example and not entry.is_from_verifier and entry.code not in LIT_CODES
 ]
 
 

@@ -46,7 +46,7 @@ wait_for("new check", function()
   return vim.fn.search("CHECK.*@b", "nw") > 0
 end)
 vim.api.nvim_buf_set_lines(source, 1, -1, true, { "// CHECK: @a", "" })
-vim.api.nvim_buf_set_lines(source, -2, -1, true, { "func.func @f() -> i32 { return }" })
+vim.api.nvim_buf_set_lines(source, -2, -1, true, { "func.func @f() { index.nothing }" })
 local failed = run()
 seen.failed, seen.place = failed[1], failed[2]
 seen.marker = wait_for("diagnostic of the run", function()

@@ -85,7 +85,7 @@ def test_a_run_line_and_the_check_on_save(tmp_path):
 
     passed = seen.pop("passed")
     assert (passed[0], passed[-2]) == ("// Passed: FileCheck's checks hold", "  omp.critical.declare @a")
-    assert seen.pop("failed").startswith("// Failed: mlir-opt failed at line 3: 'func.return' op")
+    assert seen.pop("failed").startswith("// Failed: mlir-opt failed at line 3: custom op 'index.nothing'")
     assert seen.pop("place").endswith("a.mlir:3")
     assert seen.pop("refused").startswith("// Refused: `grep` is not run")
     assert seen == {"windows": 2, "saved": 3, "marker": 3, "miss": "  omp.critical.declare @b"}

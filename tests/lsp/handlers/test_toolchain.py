@@ -16,7 +16,8 @@ from support.tools import PRODUCT
 NAME = "omp-acc-lsp"
 RUN_TEST = f"{NAME}.runTest"
 LIT = "// RUN: mlir-opt %s \\\n// RUN:   | FileCheck %s\n// RUN: cat %s\n// CHECK: @a\nomp.critical.declare @a\n"
-BOTH_ERRORS = "func.func @f() -> i32 {\n  return\n}\n// -----\nomp.nothing\n"
+# We have no table of the index dialect, so only the tool finds the first error.
+BOTH_ERRORS = "func.func @f() {\n  index.nothing\n}\n// -----\nomp.nothing\n"
 
 
 def configure(editor, **section):

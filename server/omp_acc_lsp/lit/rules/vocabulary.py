@@ -247,14 +247,11 @@ def check_cannot_match(test: LitTest) -> Iterator[Fault]:
 
     ```diff
      // RUN: mlir-opt %s | FileCheck %s
-    -// CHECK: omp.reduction.declare @sum
-    +// CHECK: omp.declare_reduction @sum
-     omp.declare_reduction @sum : i32 init {
-     ^bb0(%unused: i32):
-       omp.yield(%unused : i32)
-     } combiner {
-     ^bb0(%left: i32, %right: i32):
-       omp.yield(%left : i32)
+     func.func @wait() {
+    -  // CHECK: omp.taskwiat
+    +  // CHECK: omp.taskwait
+       omp.taskwait
+       return
      }
     ```
     """
