@@ -7,6 +7,7 @@ from support import llvm, running
 from support.generators.maps import MODULE
 
 ONE = "%one = llvm.mlir.constant(1 : i64) : i64\n"
+ZERO = "%zero = llvm.mlir.constant(0 : i32) : i32\n"
 SUM = """omp.declare_reduction @sum : i32 init {
 ^entry(%a: i32):
   omp.yield(%a : i32)
@@ -102,6 +103,9 @@ REFUSED = [
         "task_reduction",
         "not its first allocation",
     ),
+    (variable("i8", region("omp.parallel reduction(@sum %v -> %a : !llvm.ptr)")), "reduction", "`%v` holds `i8`"),
+    (variable("i64", region("omp.taskgroup task_reduction(@sum %v -> %a : !llvm.ptr)")), "task_", "`%v` holds `i64`"),
+    (function(ZERO + loop("omp.simd").replace("step (%n)", "step (%zero)")), "%zero", "is 0"),
     (function("omp.allocate_dir (%x : !llvm.ptr)"), "%x", "neither a global nor"),
     (variable("i32", f"{STORE}\n{ALLOCATE}"), "%v", "used before"),
     (variable("i32", f"llvm.br ^next\n^next:\n{ALLOCATE}"), "%v", "not in the first block"),
@@ -135,6 +139,14 @@ def test_a_fault_is_refused_at_its_place(source, place, words):
     found, message = refusal(source)
     assert found.startswith(place)
     assert words in message
+
+
+def test_a_loop_is_not_fused_across_a_barrier():
+    first, second = (region(f"omp.canonical_loop(%{name}) %i : i32 in range(%n)") for name in "ab")
+    source = function(f"%a = omp.new_cli\n%b = omp.new_cli\n{first}\nomp.barrier\n{second}\nomp.fuse <- (%a, %b)")
+    found, message = refusal(source)
+    assert found == "omp.barrier"
+    assert "between loops that are fused" in message
 
 
 @pytest.mark.also_with_llvm

@@ -19,7 +19,7 @@ from omp_acc_lsp.dialects.omp.constructs import CANCELLATION, TASKLOOPS
 from omp_acc_lsp.dialects.omp.teams import NEW_TEAM, WAITING, barrier_behind, called_function, partial_region_around
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text, enclosing
-from omp_acc_lsp.ir.symbol_scope import ModuleScope, SymbolScope
+from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.lowering import runtime
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import I32, Cancellation, Ident
@@ -124,7 +124,7 @@ def end_cancellation(op: Op, code: Code) -> None:
 
 def _gather_before_calls(team: Op, code: Code) -> None:
     """A called function cannot leave the parallel region, so it would wait forever for a thread that has."""
-    scope = ModuleScope(code.output.rewrite.snapshot.locate(team).unit, code.output.module)
+    scope = code.output.scope_of(team)
     for call in (op for op in _run_together(team) if op.name in CALLS):
         if barrier_behind(call, scope):
             code.preludes[call] = partial(gather_team, call, code)

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering.llvm_text import bits_of
+from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.runtime import I64
 from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range
 from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
+from omp_acc_lsp.text.phrases import quoted
 
 BOUNDS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 
@@ -87,8 +89,10 @@ class Iterations:
 
     def _count(self, name_hint: str, *bounds: Use) -> str:
         code = self._code
+        if integer_of(bounds[2].value) == 0:
+            raise UnsupportedError(bounds[2].op, f"its step {quoted(bounds[2].spelling)} is 0", bounds[2].place)
         known = [number for use in bounds if (number := integer_of(use.value)) is not None]
-        if len(known) == len(bounds) and known[2]:
+        if len(known) == len(bounds):
             start, stop, stride = known
             stop += (1 if stride > 0 else -1) * self._is_inclusive
             if (count := max(-((start - stop) // stride), 0)) < 1 << 63:

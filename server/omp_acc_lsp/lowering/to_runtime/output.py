@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.module import Module
 from omp_acc_lsp.ir.signatures import parameter_types
+from omp_acc_lsp.ir.symbol_scope import ModuleScope
 from omp_acc_lsp.ir.value_names import module_values
 from omp_acc_lsp.lowering.abi import extensions_for
 from omp_acc_lsp.lowering.llvm_text import Body, initialized_global, string_global
@@ -40,6 +41,9 @@ class Output:
 
     def uses_of(self, value: Value) -> Sequence[Use]:
         return self.rewrite.snapshot.locate(value.owner).unit.uses_of(value)
+
+    def scope_of(self, op: Op) -> ModuleScope:
+        return ModuleScope(self.rewrite.snapshot.locate(op).unit, self.module)
 
     def symbol(self, name_hint: str) -> str:
         """Returns a fresh symbol, with its `@`."""

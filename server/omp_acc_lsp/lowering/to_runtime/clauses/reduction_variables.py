@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.host.stored_types import stored_type
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
 from omp_acc_lsp.ir.core import Op, Region, Use, Value
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
@@ -102,4 +103,15 @@ def reductions_of(op: Op, clause: str, code: Code) -> list[Reduction]:
         found.append(Reduction(clause, original, argument, symbol.text, declaration, is_by_reference))
         if is_by_reference and op.context.types.differ(found[-1].type, PTR):
             raise refusal(op, group, clause, f"{quoted(symbol.text)} is by reference, but not for a pointer")
+        if not is_by_reference:
+            _check_width(found[-1], code)
     return found
+
+
+def _check_width(reduction: Reduction, code: Code) -> None:
+    """Combining would overrun a narrower variable, and change only a part of a wider one."""
+    scope = code.output.scope_of(reduction.original.op)
+    held, reduced = map(scope.types.parse, (stored_type(reduction.original.value, scope), reduction.type))
+    if held.width and reduced.width and (held.width + 7) // 8 != (reduced.width + 7) // 8:
+        variable = f"{quoted(reduction.original.spelling)} holds {quoted(held.text)}"
+        raise reduction.refusal(f"{reduction.symbol} is for {quoted(reduced.text)}, but {variable}")

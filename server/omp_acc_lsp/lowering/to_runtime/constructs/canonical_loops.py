@@ -15,11 +15,9 @@ from omp_acc_lsp.lowering.llvm_text import bits_of
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
 from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
-from omp_acc_lsp.lowering.to_runtime.table import construct, description
+from omp_acc_lsp.lowering.to_runtime.table import construct, description, is_description
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
 from omp_acc_lsp.text.phrases import quoted
-
-_UNROLLING = ("omp.unroll_heuristic", "omp.unroll_partial")
 
 description("omp.new_cli")
 
@@ -61,8 +59,6 @@ def _loop(name_hint: str, count: str, type_: str, handle: Use | None, code: Code
     unrolling = _transformation_of(handle, code)
     if unrolling is None:
         return code.repeating(name_hint, count, type_, "")
-    if unrolling.name not in _UNROLLING:
-        raise UnsupportedError(unrolling, "it transforms a loop that another transformation has made")
     code.comment(f"{unrolling.name}: the branch back to the head of this loop asks LLVM to unroll it")
     factor = integer_attribute(unrolling, "unroll_factor")
     options = "disable = false" + (f", count = {factor} : i64" if factor else "")
@@ -118,11 +114,16 @@ def _fuse(fuse: Op, loop: Op, code: Code) -> None:
     if len(positions) < len(members) or positions != sorted(positions):
         raise UnsupportedError(fuse, "its loops do not follow each other in one block")
     for between in ops[positions[0] : positions[-1]]:
-        if between not in members and (between.regions or between.name in CALLS or target_of(between)):
+        if between not in members and _depends_on_order(between):
             raise UnsupportedError(between, "it lies between loops that are fused, and may depend on their order")
     # Only at the last loop are all trip counts known.
     if loop is members[-1]:
         _write_loops(members, next(iter(fuse.group("generatees")[index:]), None), code)
+
+
+def _depends_on_order(op: Op) -> bool:
+    is_construct = op.dialect == "omp" and not is_description(op)
+    return bool(is_construct or op.regions or op.name in CALLS or target_of(op))
 
 
 def _tile(tile: Op, outermost: Op, code: Code) -> None:
