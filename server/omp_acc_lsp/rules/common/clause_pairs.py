@@ -49,9 +49,10 @@ def conflicting_clauses(op: Op, context: CheckContext) -> Iterator[Finding]:
 
     ```diff
      func.func @f(%n: i32) {
+       %one = arith.constant 1 : i32
     -  omp.taskloop grainsize(%n : i32) num_tasks(%n : i32) {
     +  omp.taskloop grainsize(%n : i32) {
-         omp.loop_nest (%i) : i32 = (%n) to (%n) step (%n) {
+         omp.loop_nest (%i) : i32 = (%one) to (%n) step (%one) {
            omp.yield
          }
        }

@@ -37,12 +37,12 @@ def taskloop_step(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     wrapper = op.parent.parent if op.parent and op.parent.name == "omp.simd" else op.parent
     if wrapper and wrapper.name == "omp.taskloop" and context.registry.holds(Translates.NEEDS_CONSTANT_TASKLOOP_STEP):
-        severity = severity_of_limit(op, Translates.NEEDS_CONSTANT_TASKLOOP_STEP, context)
-        for use in op.group("loop_steps") if severity is Severity.WARNING else ():
+        for use in op.group("loop_steps"):
             if use.value and _is_known_at_run_time(use.value):
                 outcome = f"{seen_on(Translates.NEEDS_CONSTANT_TASKLOOP_STEP)} does not pass it to the task, and fails"
+                severity = severity_of_limit(op, Translates.NEEDS_CONSTANT_TASKLOOP_STEP, context)
                 related = [(wrapper.place, "the task loop")]
-                yield Finding(use.place, f"this step is not a constant; {outcome}", related)
+                yield Finding(use.place, f"this step is not a constant; {outcome}", related, severity=severity)
 
 
 def _is_known_at_run_time(value: Value) -> bool:
