@@ -77,20 +77,8 @@ class Unit:
     revisions: Sequence[Revision] = ()  # the latest first
 
     def __post_init__(self) -> None:
-        self.checked_ops: list[Op] = []
-        self.unknown_ops: list[Op] = []
-        self.marked_host_ops: list[Op] = []  # that may have an attribute of omp or acc
-        for op in self.ops:
-            if op.definition is None:
-                self.unknown_ops.append(op)
-            else:
-                self.checked_ops.append(op)
-                if op.definition.is_omp_or_acc:
-                    continue
-            for index in op.node.layout.dictionaries:
-                if "omp" in (token := op.node.tokens[index]) or "acc" in token:
-                    self.marked_host_ops.append(op)
-                    break
+        self.unknown_ops = [op for op in self.ops if op.definition is None]
+        self.checked_ops = [op for op in self.ops if op.definition] if self.unknown_ops else self.ops
 
     @property
     def omp_acc_ops(self) -> list[Op]:

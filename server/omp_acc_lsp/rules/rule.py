@@ -87,7 +87,8 @@ def op_rule(
     `only_if` saves time: it rules out, once for each shape, the ops in which the check can find nothing.
 
     So does `is_local`. It promises that whether the check finds something depends only on the op's `Variant`, on the
-    types of its operands and on the registry. Once one op has passed, the check is not run on others like it.
+    types of its operands and on the registry. Once one op has passed, the check is not run on others like it. In the
+    dialects that have a `Family`, it may ask whether two extents are equal, but not how large one is.
     """
     return _declare(code, severity, "op", on, only_if, is_local=is_local)
 

@@ -100,8 +100,8 @@ def dictionary_errors(op: Op, token: int) -> Iterator[Finding]:
 
 @unit_rule("syntax-error")
 def attributes_of_host_ops(context: CheckContext) -> Iterator[Finding]:
-    for op in context.unit.marked_host_ops:
-        if op.node.layout.is_opaque or op.definition is None:
+    for op in (*context.unit.unknown_ops, *context.unit.unreadable_ops):
+        if op.definition is None or (op.node.layout.is_opaque and not op.definition.is_omp_or_acc):
             yield from _own_attributes(op)
 
 

@@ -79,7 +79,10 @@ def _named_types(unit: Unit) -> Sequence[Type]:
     ):
         return ()
     if (found := _named_types_by_unit.get(unit)) is None:
-        stated = map(unit.context.types.parse, unit.stated_types)
+        types = unit.context.types
+        stated = [
+            types.parse(text) for text in map(types.expanded, unit.stated_types) if "type" in text or "struct" in text
+        ]
         found = _named_types_by_unit[unit] = tuple(set(chain.from_iterable(map(_named_parts, stated))))
     return found
 
