@@ -19,7 +19,7 @@ def snapshot_of(name: str, analysis: Analysis) -> Snapshot:
 
 
 def declared_symbols(snapshot: Snapshot) -> set[str]:
-    return {symbol for chunk in snapshot.chunks for module in chunk.modules for symbol in module.table.symbols}
+    return {symbol for module in snapshot.modules for symbol in module.table.symbols}
 
 
 def no_such_symbol(name: str, symbol: str, known: Collection[str]) -> UnreadableError:

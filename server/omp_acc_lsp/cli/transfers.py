@@ -41,8 +41,7 @@ def transfers(name: str, release: str | Registry | None, symbol: str | None, out
 
 
 def _functions(name: str, snapshot: Snapshot, symbol: str | None) -> list[Op]:
-    modules = [module for chunk in snapshot.chunks for module in chunk.modules]
-    ops = (op for module in modules for root in module.ops for op in root.walk())
+    ops = (op for module in snapshot.modules for root in module.ops for op in root.walk())
     functions = dict.fromkeys(function_of(op) for op in ops if op.name in ROLES or op.is_erroneous)
     if symbol is None:
         return list(functions)

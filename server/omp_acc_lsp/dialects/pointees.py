@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from omp_acc_lsp.dialects.atomics import atomic_ops
 from omp_acc_lsp.dialects.host.constants import number_of
-from omp_acc_lsp.dialects.host.memory import VIEWS, accessed_type, final_uses
+from omp_acc_lsp.dialects.host.memory import COPIES, VIEWS, accessed_type, final_uses
 from omp_acc_lsp.dialects.host.stored_types import stored_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.text.phrases import quoted
-
-_COPIES = ("llvm.intr.memcpy", "llvm.intr.memmove")
 
 
 class Mismatch(NamedTuple):
@@ -74,7 +72,7 @@ def _other_accesses(address: Use, stated: Type, scope: SymbolScope) -> Iterator[
         if address.op not in op.ancestors():
             continue
         type_ = type_attribute(op, "elem_type") if op.name == "llvm.getelementptr" else accessed_type(use)
-        size = number_of(op.operands[2]) if op.name in _COPIES and op.operands[2:] else None
+        size = number_of(op.operands[2]) if op.name in COPIES and op.operands[2:] else None
         if type_ and scope.types.differ(type_, stated.text):
             yield f"is accessed as {quoted(type_)} in the loop"
         elif size and 8 * size > max(stated.width or 0, 8):

@@ -27,7 +27,7 @@ class Detector:
     def release_of(self, snapshot: Snapshot) -> Release:
         """Returns the release that reads the most ops. `snapshot` has been read by the likeliest one."""
         first = snapshot.registry.table.release
-        modules = [module for chunk in snapshot.chunks for module in chunk.modules]
+        modules = snapshot.modules
 
         def units() -> Iterator[_Evidence]:
             return (self._evidence_in(unit) for module in modules for unit in module.units)

@@ -119,6 +119,11 @@ class Snapshot:
         return self._chunks
 
     @property
+    def modules(self) -> list[Module]:
+        """The modules of all chunks, with the nested ones."""
+        return [module for chunk in self.chunks for module in chunk.modules]
+
+    @property
     def is_read(self) -> bool:
         return self._code is not None
 

@@ -43,7 +43,7 @@ class ExtractionError(Exception):
 
 def declarations_of(snapshot: Snapshot, name: str) -> list[Op]:
     """Returns the ops with this symbol in every chunk and module. Definitions come before declarations."""
-    modules = [module for chunk in snapshot.chunks for module in chunk.modules]
+    modules = snapshot.modules
     found = [op for module in modules if (op := module.table.symbols.get(name))]
     tables = (op for module in modules for op in module.ops if op.name == "gpu.module")
     found = found or [op for table in tables if (op := table_inside(table).symbols.get(name))]

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def cached_by_unit(function: Callable[[Unit], Result]) -> Callable[[Unit], Result]:
-    """The results must not refer to the unit or its ops, which would keep them alive."""
+    """Caches `function`. Its results must not refer to the unit or its ops, which would keep them alive."""
     results: WeakKeyDictionary[Unit, Result] = WeakKeyDictionary()
 
     def cached(unit: Unit) -> Result:

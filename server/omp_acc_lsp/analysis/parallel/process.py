@@ -21,7 +21,7 @@ _POLL_SECONDS = 0.002
 
 class SecondProcess:
     def __init__(self, messages: Iterable[bytes]) -> None:
-        """`messages` is a generator, which runs only in the fork."""
+        """Forks this process. `messages` is a generator, which runs only in the fork."""
         self._pending = bytearray()
         self._next_poll = 0.0
         self._process_id: int | None = None

@@ -1,4 +1,4 @@
-"""Verifies units in a second process, which tells of those without findings and what their checks depend on."""
+"""Verifies units in a second process, which reports those without findings, and what their checks depend on."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from omp_acc_lsp.rules.context import Dependency, QueryCache
 
 
 class ParallelVerifier:
-    """An op is sent as its index in its unit, and a rule as its index among those of units and ops. None comes last."""
+    """Collects the results of the fork, which sends each op and rule as an index. The last index stands for None."""
 
     def __init__(self, units: Sequence[Unit], cache: QueryCache) -> None:
         self._units = units
@@ -26,7 +26,7 @@ class ParallelVerifier:
         self._process.close()
 
     def results(self) -> Iterator[tuple[Unit, CheckResult]]:
-        """Yields those that have arrived since the last call."""
+        """Yields the results that have arrived since the last call."""
         for index, queries, untracked in map(pickle.loads, self._process.received()):
             unit, rules = self._units[index], self._rules
             ops = (*unit.ops, None)

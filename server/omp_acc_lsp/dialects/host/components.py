@@ -1,13 +1,21 @@
-"""The components of a derived type that `fir.coordinate_of` selects."""
+"""The components of a derived type that `fir.coordinate_of` and `hlfir.designate` select."""
 
 from __future__ import annotations
 
 import re
 
 from omp_acc_lsp.ir.core import Op, Value
+from omp_acc_lsp.ir.op_queries import attribute_text
 
 _MAX_DEPTH = 32  # the limit also ends a cycle in a broken file
 _NAME = re.compile(r"[A-Za-z_][\w$.]*")
+_IN_BRACES = re.compile(r'\{ ?"([\w$.]+)" ?\}')
+
+
+def designated_component(designate: Op) -> str:
+    """Returns the component that an `hlfir.designate` selects, or an empty string."""
+    written = _IN_BRACES.search(" ".join(designate.node.tokens))
+    return attribute_text(designate, "component") or (written[1] if written else "")
 
 
 def component_path(address: Value | None) -> tuple[Value | None, list[str]]:

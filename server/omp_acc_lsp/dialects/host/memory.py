@@ -21,6 +21,7 @@ ALLOCATIONS = ALLOCAS | {"fir.allocmem", "memref.alloc"}
 GLOBAL_ADDRESSES = {"llvm.mlir.addressof": "global_name", "fir.address_of": "symbol", "memref.get_global": "name"}
 LOADS = frozenset({"llvm.load", "fir.load", "memref.load", "affine.load"})
 STORES = frozenset({"llvm.store", "fir.store", "memref.store", "affine.store", "hlfir.assign"})
+COPIES = ("llvm.intr.memcpy", "llvm.intr.memmove")
 
 # The result of these ops refers to the whole of what their first operand points to.
 VIEWS = DECLARES | {

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.acc.data_ops import RECIPE_USERS
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.components import component_path
+from omp_acc_lsp.dialects.host.components import component_path, designated_component
 from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.fir_types import is_box_address
 from omp_acc_lsp.dialects.host.source_names import source_name, variable_operand
@@ -24,7 +23,6 @@ DERIVING = memory.ADDRESSING | _VIEWS
 
 _MAX_STEPS = 64  # the limit also ends a cycle in a broken file
 _DYNAMIC_INDEX = -(2**31)
-_COMPONENT = re.compile(r'\{ ?"([\w$.]+)" ?\}')
 
 
 class Subscripts(NamedTuple):
@@ -141,8 +139,7 @@ def _derivation(value: Value) -> tuple[Value | None, Sequence[Step]]:
         slices = [use for use in op.uses[1:] if use.defining_op and use.defining_op.name == "fir.slice"]
         return base, _subscripts(op, slices)
     if op.name == "hlfir.designate":
-        written = _COMPONENT.search(" ".join(op.node.tokens))
-        component = attribute_text(op, "component") or (written[1] if written else "")
+        component = designated_component(op)
         return base, (*filter(None, [component]), *_subscripts(op, op.group("indices") + op.group("substring")))
     if op.name == "llvm.getelementptr":
         return base, _element_steps(op)

@@ -28,7 +28,6 @@ from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.types.model import Type
 
 _MAX_COPIES = 6
-_COPIES = ("llvm.intr.memcpy", "llvm.intr.memmove")
 # These look at an address or a descriptor, and not at the data.
 _INQUIRIES = frozenset(
     {
@@ -138,7 +137,7 @@ class Contents:
         rest = address.rest_after(self.addresses.of(target.value))
         if rest is None or POINTEE in rest:
             return None
-        if writer.name in _COPIES:
+        if writer.name in memory.COPIES:
             return self.held(self.addresses.of(source.value).then(*rest), writer, depth + 1)
         is_assignment = writer.name == "hlfir.assign"
         if is_assignment and (is_address(source.value) or is_box_address(type_of(target.value))):

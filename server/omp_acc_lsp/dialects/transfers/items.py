@@ -7,17 +7,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.fir_types import CHARACTER, entity_of
+from omp_acc_lsp.dialects.sections import ENDS
 from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, Subscripts, type_of
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
 from omp_acc_lsp.dialects.transfers.polynomials import ONE, ZERO, Polynomial, is_at_most, is_below, product
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.syntax.types.sizes import size_in_bytes
-
-_BOUNDS = {
-    "omp.map.bounds": ("lower_bound", "upper_bound", "extent"),
-    "acc.bounds": ("lowerbound", "upperbound", "extent"),
-}
 
 
 class Kind(Enum):
@@ -110,9 +106,10 @@ def ranges_of(source: Op, evaluator: Evaluator) -> list[Range] | None:
     """Returns the bounds of a map or a data op, or None if they cannot be read."""
     ranges = []
     for bounds in (use.defining_op for use in source.group("bounds")):
-        if bounds is None or bounds.name not in _BOUNDS or not bounds.is_readable:
+        if bounds is None or bounds.name not in ENDS or not bounds.is_readable:
             return None
-        lower, upper, extent = (use and evaluator.number(use) for use in map(bounds.operand, _BOUNDS[bounds.name]))
+        uses = map(bounds.operand, (*ENDS[bounds.name], "extent"))
+        lower, upper, extent = (use and evaluator.number(use) for use in uses)
         first = lower or ZERO
         if (last := upper or (extent and first + extent - ONE)) is None:
             return None

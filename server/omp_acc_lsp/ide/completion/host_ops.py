@@ -68,7 +68,7 @@ def _snippet(definition: Definition, registry: Registry) -> _Snippet:
 
 
 def _is_outdated(example: str, registry: Registry) -> bool:
-    modules = (module for chunk in Snapshot(example, registry).chunks for module in chunk.modules)
+    modules = Snapshot(example, registry).modules
     return any(unit.unreadable_ops or unit.unknown_ops for module in modules for unit in module.units)
 
 

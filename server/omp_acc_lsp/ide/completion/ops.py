@@ -105,7 +105,7 @@ def _whole_constructs(site: Site, legal: set[str]) -> Iterator[Completion]:
 def _is_outdated(text: str, registry: Registry) -> bool:
     """Returns whether a construct has an op or a clause that the user's tree no longer reads."""
     snapshot = Snapshot(_PLACEHOLDER.sub(lambda found: found[1].partition("|")[0], text), registry)
-    units = [unit for chunk in snapshot.chunks for module in chunk.modules for unit in module.units]
+    units = [unit for module in snapshot.modules for unit in module.units]
     return any(op.dialect in OMP_AND_ACC for unit in units for op in (*unit.unreadable_ops, *unit.unknown_ops))
 
 

@@ -6,11 +6,11 @@ import re
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.host.arithmetic import INTEGER_COMPARISONS, predicate_of
+from omp_acc_lsp.dialects.host.components import designated_component
 from omp_acc_lsp.dialects.host.constants import LITERALS
 from omp_acc_lsp.dialects.host.source_names import boxed_name, outermost, source_name, stated_name, variable_operand
 from omp_acc_lsp.ide.directives.directive import Clause
 from omp_acc_lsp.ir.core import Op, Use
-from omp_acc_lsp.ir.op_queries import attribute_text
 
 _MAX_DEPTH = 8
 _MAX_LENGTH = 60
@@ -113,8 +113,7 @@ def _designator(op: Op, depth: int) -> _Term | None:
     texts = [term.text for term in terms if term]
     if len(texts) < len(terms) or "complex_part" in op.attributes:
         return None
-    written = re.search(r'\{ ?"([\w$]+)" ?\}', " ".join(op.node.tokens))
-    component = attribute_text(op, "component") or (written[1] if written else "")
+    component = designated_component(op)
     text, rest, subscripts = texts[0] + (component and f"%{component}"), texts[1:], []
     for is_triplet in _triplets(op, indices):
         parts, rest = (rest[:3], rest[3:]) if is_triplet else (rest[:1], rest[1:])

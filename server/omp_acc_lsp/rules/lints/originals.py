@@ -115,7 +115,7 @@ def _may_copy_out(end: Use, copy: Value, construct: Op) -> bool:
     if memory.is_write(end) and source and _is_from(source.value, copy):
         return True
     # Once flang has lowered an assignment, all that is left of it is a copy of a descriptor or a call.
-    is_lowered = end.op.name in ("llvm.intr.memcpy", "llvm.intr.memmove") or memory.is_runtime_call(end.op)
+    is_lowered = end.op.name in memory.COPIES or memory.is_runtime_call(end.op)
     return is_lowered and is_conditional(end.op, construct)
 
 

@@ -54,7 +54,7 @@ def is_slip_in_type(text: str) -> bool:
 
 
 def is_typo(word: str, known: Iterable[str]) -> bool:
-    """Returns whether one letter that is added, dropped, changed or swapped with the next gives a known word."""
+    """Returns whether one letter that is added, dropped, changed or moved gives a known word."""
 
     def without_a_letter(text: str) -> set[str]:
         return {text, *(text[:index] + text[index + 1 :] for index in range(len(text)))}
