@@ -8,6 +8,7 @@ from copy import copy
 from functools import reduce
 from typing import NamedTuple
 
+from omp_acc_lsp.dialects.omp.constructs import RANGE_GROUPS
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.lowering.llvm_text import bits_of
 from omp_acc_lsp.lowering.rewriter import UnsupportedError
@@ -16,8 +17,6 @@ from omp_acc_lsp.lowering.to_runtime.clauses.schedules import Range
 from omp_acc_lsp.lowering.to_runtime.code import Code, Outlined
 from omp_acc_lsp.lowering.to_runtime.values import integer_of
 from omp_acc_lsp.text.phrases import quoted
-
-BOUNDS = ("loop_lower_bounds", "loop_upper_bounds", "loop_steps")
 
 
 class Loop(NamedTuple):
@@ -43,7 +42,9 @@ class Iterations:
         self._is_inclusive = "loop_inclusive" in nest.attributes
         self.loops = [
             Loop(variable, lower, step, self._count(variable.name[1:], lower, upper, step))
-            for variable, lower, upper, step in zip(nest.regions[0].arguments, *map(nest.group, BOUNDS), strict=True)
+            for variable, lower, upper, step in zip(
+                nest.regions[0].arguments, *map(nest.group, RANGE_GROUPS), strict=True
+            )
         ]
         self._collapsed = collapsed_count(nest)
         counts = (loop.trips for loop in self.loops[: self._collapsed])

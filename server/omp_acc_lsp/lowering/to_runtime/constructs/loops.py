@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 
+from omp_acc_lsp.dialects.omp.constructs import RANGE_GROUPS
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.lowering import runtime
@@ -30,7 +31,7 @@ from omp_acc_lsp.lowering.to_runtime.code import Code
 from omp_acc_lsp.lowering.to_runtime.comments import ops_with_comments
 from omp_acc_lsp.lowering.to_runtime.constructs.ordered import begin_doacross, is_doacross
 from omp_acc_lsp.lowering.to_runtime.constructs.scan import Scan, is_scanned
-from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
+from omp_acc_lsp.lowering.to_runtime.iterations import Iterations
 from omp_acc_lsp.lowering.to_runtime.table import construct, part, refusal
 
 # These permit or promise something, and a plain loop is right without making use of it.
@@ -40,7 +41,7 @@ _SIMD_HINTS = ("aligned_vars", "alignments", "if_expr", "nontemporal_vars", "saf
 _SCHEDULE = ("schedule_kind", "schedule_chunk", "schedule_mod", "schedule_simd")
 _KINDS = {schedule.name.lower(): schedule for schedule in Schedule if schedule < Schedule.DISTRIBUTE_CHUNKED}
 
-part("omp.loop_nest", *BOUNDS, "loop_inclusive", "collapse_num_loops")
+part("omp.loop_nest", *RANGE_GROUPS, "loop_inclusive", "collapse_num_loops")
 
 
 @construct("omp.distribute", "dist_schedule_static", "dist_schedule_chunk_size", *_ORDER, *PRIVATE)

@@ -6,13 +6,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from omp_acc_lsp.dialects.omp.clauses import arguments_of
+from omp_acc_lsp.dialects.omp.constructs import RANGE_GROUPS
 from omp_acc_lsp.dialects.omp.kernel import kernel_of, nest_of
 from omp_acc_lsp.dialects.omp.renamed import operands_of
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.lowering.runtime import I32
 from omp_acc_lsp.lowering.to_runtime.code import Code
-from omp_acc_lsp.lowering.to_runtime.iterations import BOUNDS, Iterations
+from omp_acc_lsp.lowering.to_runtime.iterations import Iterations
 from omp_acc_lsp.lowering.to_runtime.table import check_dimensions
 
 HOST_EVAL = "host_eval_vars"
@@ -64,7 +65,7 @@ def _iterations(target: Op, code: Code) -> str | int:
     loop = kernel.loop if kernel and kernel.needs_trip_count else None
     if loop is None or not enclosing(loop, "omp.teams"):
         return 0
-    if any(use.value not in evaluated for group in BOUNDS for use in loop.group(group)):
+    if any(use.value not in evaluated for group in RANGE_GROUPS for use in loop.group(group)):
         return 0
     code.comment("omp.target: count the iterations, by which the runtime may choose the number of teams")
     return code.arithmetic("iterations", "add", Iterations(loop, code).range.last, code.constant(1))
