@@ -242,7 +242,7 @@ class Analysis:
     def _if_only_latest_accepts(self, found: list[Diagnostic]) -> list[Diagnostic] | None:
         """Changes to the latest release, and returns its diagnostics, if it has none of the errors of the default one.
 
-        Both read such a text in the same way, so only verification can tell, and the snapshot so far was as good.
+        Both read the omp and acc ops of such a text in the same way, so only verification can tell.
         """
         if self._choice != "auto" or releases.stated_in(self.buffer) or self.release.evidence:
             return None

@@ -158,3 +158,21 @@ def test_a_long_list_of_expected_keywords_is_cut_short():
 
 def test_a_global_string_may_hold_any_bytes():
     assert findings(r'llvm.mlir.global constant @s("\80a\00") : !llvm.array<3 x i8>') == []
+
+
+@pytest.mark.parametrize("body", ["%0 = fir.store 3 : index", "fir.alloca %n : i32", "%0 = fir.call(@g) : i32"])
+def test_the_name_of_another_op_is_an_error_in_a_file_that_states_no_release(body):
+    assert [severities(body, release) for release in ("auto", "main")] == [{"error"}, set()]
+
+
+@pytest.mark.parametrize(
+    ("body", "values"),
+    [
+        ("fir.store %n to %r : !fir.ref<i64>", ["%r"]),
+        ("%0 = arith.addi %n, %i : i64", ["%n"]),
+        ("%0 = fir.shape %n, %i : (i64, i64) -> !fir.shape<2>", ["%n", "%i"]),
+    ],
+)
+def test_each_wrong_type_gives_one_error(body, values):
+    text = in_function(body)
+    assert [(one.code, text[slice(*one.span)]) for one in findings(text)] == [("mistyped-value", v) for v in values]

@@ -59,6 +59,8 @@ def adjusted_host_error(error: Diagnostic, op: Op, release: Release) -> Diagnost
         return error
     if error.code in ("unknown-op", "syntax-error") and _is_of_another_release(op):
         return None
+    if is_possible and error.code == "syntax-error" and _starts_like_another_op(op):
+        return error
     note = f" (for {release.registry.name}; {UNSTATED_RELEASE}"
     return error._replace(severity=Severity.INFO, message=error.message + note) if is_possible else None
 
@@ -97,6 +99,15 @@ def _is_of_another_release(op: Op) -> bool:
     if op.definition is None:
         return any(op.name in bundled(release).table.ops for release in RELEASES)
     return _is_read_by_a_release(op)
+
+
+def _starts_like_another_op(op: Op) -> bool:
+    """Returns whether the op fails right after its name, at a token that no new keyword or attribute starts with."""
+    layout = op.node.layout
+    if layout.failure is None or layout.failure.tokens.first != layout.name_token + 1:
+        return False
+    found = (*shape_of(op.node), "")[layout.name_token + 1]
+    return found in (t.VALUE, "(", ":") or t.is_number(found) or t.is_type(found)
 
 
 def _is_read_by_a_release(op: Op) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from omp_acc_grammar.definitions import OMP_AND_ACC
 from omp_acc_lsp.dialects.omp.clauses import entry_of, maps_a_descriptor
-from omp_acc_lsp.ir.core import Use, Value
+from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.visibility import InsertionPoint, visible_values
 from omp_acc_lsp.rewrite.op_editing import with_stated_type
 from omp_acc_lsp.rules.context import CheckContext
@@ -16,6 +17,7 @@ from omp_acc_lsp.rules.fixes.budget import MAX_EXPLAINED, may_build_fixes
 from omp_acc_lsp.rules.fixes.isolation import bring_inside
 from omp_acc_lsp.rules.rule import parse_error_rule
 from omp_acc_lsp.syntax.formats.layout import Tokens
+from omp_acc_lsp.syntax.tokens import is_type, kind_of
 from omp_acc_lsp.text.phrases import counted, did_you_mean, nearest, quoted
 
 _MAX_RELATED = 10
@@ -116,10 +118,10 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
     """
     # The mistake may be in the definition, so the uses that agree with each other are reported as one.
     agreeing: dict[tuple[Value | None, str | None], list[Use]] = {}
-    for use in context.unit.link_errors.other_type_text:
+    for use in _mistyped_uses(context):
         agreeing.setdefault((use.value, use.stated_type), []).append(use)
     for (value, stated), (use, *others) in agreeing.items():
-        if value and value.type and stated and context.types.differ(value.type, stated):
+        if value and value.type and stated:
             if any(has_unknown_name(type_, context) for type_ in (value.type, stated)) and use.op.is_readable:
                 continue  # `malformed-type` reports it
             message = f"{quoted(use.spelling)} has the type {quoted(value.type)}, but is used as {quoted(stated)}"
@@ -130,6 +132,20 @@ def mistyped_value(context: CheckContext) -> Iterator[Finding]:
                 yield Finding(use.place, message, related, severity=Severity.INFO)
                 continue
             yield Finding(use.place, message, related, _restate_type(use) if may_build_fixes(context) else [])
+
+
+def _mistyped_uses(context: CheckContext) -> Iterator[Use]:
+    """Yields only one use in a host op that states a single type, from which those of all its operands follow."""
+    by_op: dict[Op, list[Use]] = {}
+    for use in context.unit.link_errors.other_type_text:
+        if context.types.differ(use.type, use.stated_type):
+            by_op.setdefault(use.op, []).append(use)
+    for op, uses in by_op.items():
+        types = [token for token in op.node.tokens if is_type(kind_of(token))] if len(uses) > 1 else []
+        if len(types) == 1 and op.dialect not in OMP_AND_ACC:
+            yield next((use for use in uses if use.stated_type in types), uses[0])
+        else:
+            yield from uses
 
 
 @parse_error_rule("value-not-available")
