@@ -41,8 +41,8 @@ def translation_errors(texts, release=22):
     return errors
 
 
-def slip(line, text, rng):
-    """Returns the line with one typing slip."""
+def with_typo(line, text, rng):
+    """Returns the line with one typo."""
 
     def change(pattern, new):
         match = rng.choice([*re.finditer(pattern, line)] or [None])
@@ -55,7 +55,7 @@ def slip(line, text, rng):
     def another(pattern):
         return pattern, lambda _: rng.choice(re.findall(pattern, text))
 
-    slips = [
+    typos = [
         *map(another, (r"%[\w#]+", _OP_NAME, r"@[\w.]+")),
         (_OP_NAME, without_a_letter),
         (_NUMBER_TYPE, lambda _: rng.choice(_NUMBER_TYPES)),
@@ -63,17 +63,17 @@ def slip(line, text, rng):
         (r", %[\w#]+", lambda _: ""),
         (r"^.+", lambda whole: "" if whole.count("{") == whole.count("}") else whole),
     ]
-    return change(*rng.choice(slips))
+    return change(*rng.choice(typos))
 
 
 def mutant(text, rng):
-    """Makes a slip on a line with an omp op or, one time in five, changes a number type throughout the module."""
+    """Makes a typo on a line with an omp op or, one time in five, changes a number type throughout the module."""
     if rng.randrange(5) == 0:
         old, new = rng.choice(re.findall(_NUMBER_TYPE, text) or ["i32"]), rng.choice(_NUMBER_TYPES)
         return Mutant(f"{old} to {new}", text, re.sub(_NUMBER_TYPE, lambda m: new if m[0] == old else m[0], text))
     lines = text.split("\n")
     row = rng.choice([row for row, line in enumerate(lines) if "omp." in line])
-    before, lines[row] = lines[row], slip(lines[row], text, rng)
+    before, lines[row] = lines[row], with_typo(lines[row], text, rng)
     return Mutant(f"{before.strip()}\n    to {lines[row].strip()}", text, "\n".join(lines))
 
 
@@ -110,6 +110,6 @@ if __name__ == "__main__":
     for one, error, codes in failures:
         if not codes:
             print(f"missed: {error.splitlines()[0][:130]}\n    {one.label[:400]}")
-    for kind, is_slip in (("slips", True), ("changed types", False)):
-        found = [bool(codes) for one, _, codes in failures if ("\n" in one.label) == is_slip]
+    for kind, is_typo in (("typos", True), ("changed types", False)):
+        found = [bool(codes) for one, _, codes in failures if ("\n" in one.label) == is_typo]
         print(f"{kind}: something new about {sum(found)} of {len(found)}")

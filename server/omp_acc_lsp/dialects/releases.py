@@ -12,8 +12,7 @@ from omp_acc_grammar.table import DEFAULT_RELEASE, LATEST_RELEASE, RELEASES
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import SEGMENT_SIZES, ChunkContext, Fields, read_fields
 from omp_acc_lsp.syntax.formats.layout import OpLayout
-from omp_acc_lsp.syntax.formats.shapes import shapes_of
-from omp_acc_lsp.syntax.formats.slips import shape_of
+from omp_acc_lsp.syntax.formats.shapes import shape_of, shapes_of
 from omp_acc_lsp.syntax.tree import Node
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.lines import line_before

@@ -78,7 +78,7 @@ def severities(body, release):
 
 @pytest.mark.parametrize("release", ["auto", 20, 21, 22, 23, "main"])
 @pytest.mark.parametrize(
-    "slip",
+    "typo",
     [
         "%0 = fir.lod %r : !fir.ref<i32>",
         "%0 = fir.undefined !fir.rf<i32>",
@@ -90,8 +90,8 @@ def severities(body, release):
         "fir.store %x to %r : !fir.ref<i32>",
     ],
 )
-def test_a_slip_is_an_error_in_any_release(slip, release):
-    assert severities(slip, release) == {"error"}
+def test_a_typo_is_an_error_in_any_release(typo, release):
+    assert severities(typo, release) == {"error"}
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,7 @@ from typing import Any
 
 from omp_acc_lsp.analysis.parallel.process import SecondProcess
 from omp_acc_lsp.syntax.formats.layout import OpLayout
-from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
-from omp_acc_lsp.syntax.formats.slips import shape_of
+from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes, shape_of
 from omp_acc_lsp.syntax.parser.chunks import Code, Separator, Source
 from omp_acc_lsp.syntax.parser.segments import Parser
 from omp_acc_lsp.syntax.tree import BlockNode, Node, RegionNode, Segment

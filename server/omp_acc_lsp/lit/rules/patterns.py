@@ -19,7 +19,7 @@ from omp_acc_lsp.text.spans import Edit, Span
 
 # This is a regular expression that no IR is spelt like.
 _REGEX = r"(?:\.[*+]|\[\^?[-\w ,]+\][*+]|\\[dwsS][*+])+"
-_SLIP = re.compile(
+_TYPO = re.compile(
     rf"\[(?P<capture>{NAME}:{_REGEX})\]\]?"
     rf"|(?P<sigil>[%@^])?\[(?P<use>#?{NAME})\]"
     rf"|(?:\{{ ?)?\{{(?P<braced>{_REGEX})\}}(?:\}}(?![^{{]*\{{))?"
@@ -32,7 +32,7 @@ _VARIABLE_IN_REGEX = re.compile(rf"(?<!\\)\[\[({NAME})\]\]")
 _PERL_CLASS = re.compile(r"(?:\[\^?\]?(?:\[:\w+:\]|[^\]])*\]|\\[^dws]|[^\\\[])*+\\([dws])")
 _POSIX_CLASSES = {"d": "[0-9]", "w": "[[:alnum:]_]", "s": "[[:space:]]"}
 
-_Slip = tuple[Span, str, str, str]  # where, what is wrong, the correction, and the variable that must exist for that
+_Typo = tuple[Span, str, str, str]  # where, what is wrong, the correction, and the variable that must exist for that
 
 
 @lit_rule("pattern-is-plain-text", Severity.WARNING)
@@ -52,10 +52,10 @@ def pattern_is_plain_text(test: LitTest) -> Iterator[Fault]:
      func.func private @f(i32)
     ```
     """
-    found = [(one, slips) for one in test.directives if (slips := _slips(one.pattern.text, one.is_literal))]
+    found = [(one, typos) for one in test.directives if (typos := _typos(one.pattern.text, one.is_literal))]
     defined = _defined_names(test) if found else set()
-    for directive, slips in found:
-        for span, problem, meant, variable in slips:
+    for directive, typos in found:
+        for span, problem, meant, variable in typos:
             if not variable or variable in defined:
                 where = span.shifted(directive.pattern_start)
                 effect = ", so this check cannot fail" * (directive.kind == "NOT")
@@ -91,7 +91,7 @@ def _without_modifier(directive: Directive, text: str) -> tuple[QuickFix, ...]:
 
 
 @lru_cache(100_000)
-def _slips(text: str, is_literal: bool) -> tuple[_Slip, ...]:
+def _typos(text: str, is_literal: bool) -> tuple[_Typo, ...]:
     pattern = parse_pattern(text)
     if is_literal:
         problem = "is plain text under `{LITERAL}`"
@@ -100,10 +100,10 @@ def _slips(text: str, is_literal: bool) -> tuple[_Slip, ...]:
             one.span for one in pattern.pieces if isinstance(one, Regex | Capture) and re.fullmatch(_REGEX, one.regex)
         )
         return (*((span, problem, "", name) for span, name in names), *((span, problem, "", "") for span in wildcards))
-    found: list[_Slip] = []
+    found: list[_Typo] = []
     for piece in () if pattern.error else pattern.pieces:
         if isinstance(piece, Text):
-            found += map(_in_text, _SLIP.finditer(text, *piece.span))
+            found += map(_in_text, _TYPO.finditer(text, *piece.span))
         elif isinstance(piece, Regex) and (variable := _MISPLACED_VARIABLE.fullmatch(piece.regex)):
             if variable[1].isupper():
                 needed = "" if variable[2] else variable[1]
@@ -117,7 +117,7 @@ def _slips(text: str, is_literal: bool) -> tuple[_Slip, ...]:
     return tuple(found)
 
 
-def _in_text(match: re.Match[str]) -> _Slip:
+def _in_text(match: re.Match[str]) -> _Typo:
     span = Span(match.start() + bool(match["sigil"]), match.end())
     if name := match["use"]:
         # After a sigil it cannot be a subscript or a list.

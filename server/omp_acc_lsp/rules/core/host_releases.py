@@ -15,8 +15,8 @@ from omp_acc_lsp.dialects.releases import Release
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
 from omp_acc_lsp.syntax import tokens as t
-from omp_acc_lsp.syntax.formats.shapes import shapes_of
-from omp_acc_lsp.syntax.formats.slips import is_slip, is_slip_in_type, is_typo, shape_of
+from omp_acc_lsp.syntax.formats.shapes import shape_of, shapes_of
+from omp_acc_lsp.syntax.formats.typos import has_typo, has_typo_in_type, is_typo
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 
 UNSTATED_RELEASE = "the file does not state its release, and in another this may be right)"
@@ -70,9 +70,9 @@ def is_wrong_in_any_release(error: Diagnostic, op: Op) -> bool:
         # Any other syntax error is in what all ops share, such as brackets and dictionaries.
         if op.node.layout.failure is None or op.is_generic:
             return True
-        return not _is_read_by_a_release(op) and is_slip(shapes_of(op.context.registry), shape_of(op.node))
+        return not _is_read_by_a_release(op) and has_typo(shapes_of(op.context.registry), shape_of(op.node))
     if error.code == "malformed-type" and "not well formed" in error.message:
-        return any(is_slip_in_type(token) for token in op.node.tokens if t.is_type(t.kind_of(token)))
+        return any(has_typo_in_type(token) for token in op.node.tokens if t.is_type(t.kind_of(token)))
     if error.code in _ABOUT_A_NAME:
         return _is_misspelt(error)
     return error.code in IN_EVERY_RELEASE

@@ -16,7 +16,7 @@ from omp_acc_lsp.ir.snapshot import Snapshot
 from omp_acc_lsp.rules.findings import Diagnostic
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import Failure
-from omp_acc_lsp.syntax.formats.slips import is_typo
+from omp_acc_lsp.syntax.formats.typos import is_typo
 from omp_acc_lsp.syntax.tree import REGION_TOKEN
 
 # These rules conclude something from what an op lacks, which a clause or a property that we do not know may supply.

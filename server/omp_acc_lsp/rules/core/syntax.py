@@ -14,7 +14,7 @@ from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule, parse_error_rule, unit_rule
-from omp_acc_lsp.syntax.formats.slips import is_typo
+from omp_acc_lsp.syntax.formats.typos import is_typo
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted

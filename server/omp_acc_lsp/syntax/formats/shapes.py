@@ -18,6 +18,7 @@ from omp_acc_lsp.syntax.formats.interpreter import Interpreter, OpaqueSyntaxErro
 from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, OpLayout, Result, ResultName, Tokens
 from omp_acc_lsp.syntax.formats.newer_clauses import SkippingInterpreter, unknown_clauses
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
+from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 
 Shape = tuple[str, ...]
 
@@ -107,6 +108,17 @@ class Shapes:
 @lru_cache(MAX_REGISTRIES)
 def shapes_of(registry: Registry) -> Shapes:
     return Shapes(registry)
+
+
+def shape_of(node: Node) -> Shape:
+    regions = iter(node.regions)
+    kinds: list[str] = []
+    for token in node.tokens:
+        is_region = token is REGION_TOKEN
+        kinds.append(
+            (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if is_region else t.kind_after(kinds, token)
+        )
+    return tuple(kinds)
 
 
 def _completed(layout: OpLayout, shape: Shape) -> OpLayout:

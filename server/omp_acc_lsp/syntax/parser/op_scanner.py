@@ -11,7 +11,7 @@ from omp_acc_grammar.table import dialect_of
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.error_messages import parse_error_of
 from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
-from omp_acc_lsp.syntax.formats.slips import is_slip
+from omp_acc_lsp.syntax.formats.typos import has_typo
 from omp_acc_lsp.syntax.limits import MAX_NESTED_REGIONS, past_limit
 from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
@@ -271,7 +271,7 @@ class OpScanner(ABC):
         is_cut_short = self.opened_module or not all(region.is_whole for region in statement.regions)
         if statement.broken_token:
             self._report(statement.broken_token)
-        elif layout.failure and not is_cut_short and shape[0] != "}" and (is_exact or is_slip(self._shapes, shape)):
+        elif layout.failure and not is_cut_short and shape[0] != "}" and (is_exact or has_typo(self._shapes, shape)):
             self._unreadable.append(node)
         elif statement.unmatched and not is_cut_short and shape[0] != "}":
             self._report(statement.unmatched)

@@ -1,4 +1,4 @@
-"""Tells a typing slip from what may be the syntax of a release whose table we do not have."""
+"""Tells a typo from what may be the syntax of a release whose table we do not have."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.shapes import Shape, Shapes
-from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 
 _SEPARATORS = (",", ":", "=", "->", "to")
 _UNSEPARATED = re.compile(r"(?:[0-9?*)]|(?<!-)>) +(?!x )[\w?!]")
@@ -16,19 +15,8 @@ _MIN_TYPO_LENGTH = 5
 _MAX_TYPO_LENGTH = 100
 
 
-def shape_of(node: Node) -> Shape:
-    regions = iter(node.regions)
-    kinds: list[str] = []
-    for token in node.tokens:
-        is_region = token is REGION_TOKEN
-        kinds.append(
-            (t.REGION if next(regions).blocks else t.EMPTY_BRACES) if is_region else t.kind_after(kinds, token)
-        )
-    return tuple(kinds)
-
-
 @lru_cache(1024)
-def is_slip(shapes: Shapes, shape: Shape) -> bool:
+def has_typo(shapes: Shapes, shape: Shape) -> bool:
     """Returns whether an op's syntax error is one in any release.
 
     That is so if brackets or counts do not match, or if one separator or one letter is all that is wrong.
@@ -48,7 +36,7 @@ def is_slip(shapes: Shapes, shape: Shape) -> bool:
     return any(not shapes.read_op(one).is_opaque for one in mended)
 
 
-def is_slip_in_type(text: str) -> bool:
+def has_typo_in_type(text: str) -> bool:
     """Returns whether a malformed type lacks a parenthesis, or the separator between two of its parts."""
     return text.count("(") != text.count(")") or _UNSEPARATED.search(text) is not None
 
