@@ -10,8 +10,8 @@ from omp_acc_lsp.toolchain.process import Limits
 from support.fake_tools import fake_tool, notes_of, real_folder
 
 SPLIT = "// -----\n"
-# Only the host dialect's verifier finds this one.
-HOST_ERROR = "func.func @f() -> i32 {\n  return\n}\n"
+# We have no table of the affine dialect, so only the tool finds this one.
+HOST_ERROR = "func.func @f() {\n  affine.yield\n}\n"
 OUR_ERROR = "func.func @f() {\n  omp.section {\n    omp.terminator\n  }\n  return\n}\n"
 
 
@@ -28,8 +28,8 @@ def places(text, diagnostics):
 async def test_each_chunk_is_checked_and_ours_are_not_repeated(release):
     text = SPLIT.join([HOST_ERROR, OUR_ERROR, "// nothing\n", HOST_ERROR]).replace("\n", "\r\n")
     diagnostics = await found(text, real_folder(release))
-    assert places(text, diagnostics) == [(2, "return"), (15, "return")]
-    assert diagnostics[0].message.startswith("'func.return' op has 0 operands")
+    assert places(text, diagnostics) == [(2, "affine.yield"), (15, "affine.yield")]
+    assert diagnostics[0].message.startswith("'affine.yield' op")
 
 
 async def test_a_syntax_error_that_llvm_puts_a_line_earlier_is_not_repeated():
@@ -37,8 +37,8 @@ async def test_a_syntax_error_that_llvm_puts_a_line_earlier_is_not_repeated():
 
 
 async def test_columns_are_bytes():
-    text = '\ufefffunc.func @f() -> i32 attributes {a = "éééééééé"} { return }'
-    assert places(text, await found(text)) == [(1, "return")]
+    text = '\ufefffunc.func @f() -> i32 attributes {a = "éééééééé"} { affine.yield }'
+    assert places(text, await found(text)) == [(1, "affine.yield")]
 
 
 async def test_notes_are_related_and_quoted_input_is_no_message(tmp_path):
@@ -53,14 +53,14 @@ async def test_notes_are_related_and_quoted_input_is_no_message(tmp_path):
 
 
 async def test_an_op_with_a_source_location_is_blamed_in_the_text():
-    text = '#l = loc("a.f90":9:1)\nfunc.func @f() -> !fir.ref<i32> {\n  return loc(#l)\n} loc(#l)\n'
-    assert places(text, await found(text)) == [(3, "return")]
+    text = '#l = loc("a.f90":9:1)\nfunc.func @f() -> !fir.ref<i32> {\n  affine.yield loc(#l)\n} loc(#l)\n'
+    assert places(text, await found(text)) == [(3, "affine.yield")]
 
 
 async def test_an_expected_error_is_left_out_and_one_on_another_line_is_not():
-    expected = HOST_ERROR.replace("  return", "  // expected-error @below {{has 0 operands}}\n  return")
+    expected = HOST_ERROR.replace("  affine", "  // expected-error @below {{only terminates}}\n  affine")
     text = f"{expected}{SPLIT}// expected-error @below {{{{x}}}}\n{HOST_ERROR}"
-    assert places(text, await found(text)) == [(8, "return")]
+    assert places(text, await found(text)) == [(8, "affine.yield")]
 
 
 async def test_a_crash_is_a_warning_on_its_chunk_unless_we_have_an_error_there(tmp_path):
