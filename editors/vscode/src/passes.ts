@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { plain } from "./notifications";
 import { LIST_PASSES_COMMAND, type Listing, type ListingRequest, type Step, type Tool } from "./protocol";
 
 interface Choice extends vscode.QuickPickItem {
@@ -26,13 +27,13 @@ function needing(tool: Tool, label: string, steps: Choice["steps"]): Choice {
   if ("name" in tool) {
     return { label, description: tool.name, steps };
   }
-  return { label, description: "not found", steps: () => void vscode.window.showWarningMessage(tool.refusal) };
+  return { label, description: "not found", steps: () => void vscode.window.showWarningMessage(plain(tool.refusal)) };
 }
 
 async function pickOfTool(client: LanguageClient, request: ListingRequest): Promise<Step[] | undefined> {
   const { passes, optimizer } = await list(client, { ...request, tools: true });
   if ("refusal" in optimizer) {
-    void vscode.window.showWarningMessage(optimizer.refusal);
+    void vscode.window.showWarningMessage(plain(optimizer.refusal));
     return undefined;
   }
   const items = passes

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+import { plain } from "./notifications";
 import { pickSteps } from "./passes";
 import { keyOf, Preview, SCHEME } from "./preview";
 import { APPLY_COMMAND, NAME, type PreviewRequest, type Refusal } from "./protocol";
@@ -130,7 +131,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
   private async chain(preview: Preview): Promise<void> {
     const refusal = preview.isTranslation ? "Nothing can follow the translation to LLVM IR." : preview.loss;
     if (refusal !== undefined) {
-      void vscode.window.showInformationMessage(refusal);
+      void vscode.window.showInformationMessage(plain(refusal));
       return;
     }
     const { uri, line } = preview.request;
@@ -150,7 +151,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
 
   private async apply(preview: Preview): Promise<void> {
     if (preview.refusal !== undefined) {
-      void vscode.window.showWarningMessage(`This preview cannot be applied: ${preview.refusal}`);
+      void vscode.window.showWarningMessage(plain(`This preview cannot be applied: ${preview.refusal}`));
       return;
     }
     const params = { command: APPLY_COMMAND, arguments: [{ uri: preview.request.uri, id: preview.result?.id }] };
@@ -158,7 +159,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     if (answer.refusal === undefined) {
       await this.close(preview);
     } else if (!answer.cancelled) {
-      void vscode.window.showWarningMessage(answer.refusal);
+      void vscode.window.showWarningMessage(plain(answer.refusal));
     }
   }
 
@@ -180,7 +181,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.File
     if (isAnswered && preview.staleness !== undefined) {
       const { uri, line } = preview.request;
       void vscode.window
-        .showWarningMessage(preview.staleness, ...preview.instead)
+        .showWarningMessage(plain(preview.staleness), ...preview.instead)
         .then((pass) => (pass === undefined ? undefined : this.show({ uri, line, passes: [pass] })));
     }
     return isAnswered && preview.staleness === undefined;

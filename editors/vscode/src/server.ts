@@ -9,6 +9,7 @@ import {
 } from "vscode-languageclient/node";
 import { completeSelection } from "./completion";
 import { FortranTests } from "./fortran";
+import { plain } from "./notifications";
 import { findServer, SetupError } from "./programs";
 import {
   extensions,
@@ -152,7 +153,7 @@ export class Server {
       error instanceof SetupError
         ? { title: "Open Settings", command: "workbench.action.openSettings", args: [error.setting] }
         : { title: "Show Log", command: `${NAME}.showLog`, args: [] };
-    const chosen = await vscode.window.showErrorMessage(message, action, {
+    const chosen = await vscode.window.showErrorMessage(plain(message), action, {
       title: "Try Again",
       command: `${NAME}.restart`,
       args: [],

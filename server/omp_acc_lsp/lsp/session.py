@@ -119,4 +119,5 @@ class Session(LanguageServer):
         return lsp.PositionEncodingKind(self.server_capabilities.position_encoding or "utf-16").value
 
     def show_message(self, kind: lsp.MessageType, message: str) -> None:
-        self.window_show_message(lsp.ShowMessageParams(type=kind, message=message))
+        # VS Code would turn `[text](command:...)` in a user's text into a link that runs the command.
+        self.window_show_message(lsp.ShowMessageParams(type=kind, message=message.replace("](", "] (")))

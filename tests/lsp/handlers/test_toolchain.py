@@ -67,6 +67,13 @@ async def test_a_lens_runs_its_line_on_the_text_as_it_is_now():
     await until(lambda: not report.parent.exists())
 
 
+async def test_a_message_makes_no_link_of_the_users_text():
+    async with connected(command=[*PRODUCT, "--toolchain", real_folder()]) as editor:
+        editor.open("// RUN: '[here](command:a)' %s\n")
+        await editor.execute(RUN_TEST, [{"uri": URI, "line": 0}])
+        assert "[here] (command:a)" in editor.client.messages[-1].message
+
+
 async def test_the_tools_diagnostics_are_pushed_on_save_and_go_when_stale():
     async with connected(command=[*PRODUCT, "--toolchain", real_folder()]) as editor:
         configure(editor, toolchain={"checkOnSave": True})

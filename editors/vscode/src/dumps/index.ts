@@ -3,6 +3,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { plain } from "../notifications";
 import { NAME } from "../protocol";
 import { isDump, onHiddenDump, treatDumpsAsMlir } from "./detection";
 import { type Argument, type Command, execute, type Place, type Result } from "./protocol";
@@ -230,9 +231,4 @@ function diffColumn(): vscode.ViewColumn | undefined {
   const isDiff = ({ input }: vscode.Tab) =>
     input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
   return vscode.window.tabGroups.all.find(({ tabs }) => tabs.some(isDiff))?.viewColumn;
-}
-
-/** A notification would turn `[text](command:...)` in a name from the dump into a link. */
-function plain(message: string): string {
-  return message.replaceAll("](", "] (");
 }
