@@ -68,3 +68,9 @@ def test_counts_of_results_of_two_digits_are_told_apart():
     lines = [f'%r{count}:{count} = "test.op"() : () -> ({", ".join(["i32"] * 11)})' for count in (11, 12, 10)]
     text = "".join(f"func.func @f{number}() {{\n  {line}\n  return\n}}\n" for number, line in enumerate(lines))
     assert faulty_functions(text) == [1, 2]
+
+
+def test_each_constant_is_held_against_its_type():
+    constants = ["10 : i8", "300 : i8", "10 : i32", "99999999999 : i32", "11 : i32", "1.5 : i32"]
+    functions = "func.func @f{}() {{\n  %0 = arith.constant {}\n  return\n}}\n"
+    assert faulty_functions("".join(functions.format(*pair) for pair in enumerate(constants))) == [1, 3, 5]

@@ -89,7 +89,7 @@ def verify(unit: Unit, cache: QueryCache) -> CheckResult:
 
 def check_ahead(unit: Unit) -> None:
     """Does the part of `verify` that needs no module. That then repeats only the checks that have found something."""
-    _ = unit.mentioned_symbols, [*map(unit.context.type_error, unit.stated_types)]
+    _ = unit.unreadable_ops, unit.mentioned_symbols, [*map(unit.context.type_error, unit.stated_types)]
     if unchecked := {variant for variant in unit.variants if variant.family.remaining_rules is None}:
         run = _Run(unit, QueryCache(Module(units=[unit])))
         for op in [op for op in unit.checked_ops if op.variant in unchecked]:

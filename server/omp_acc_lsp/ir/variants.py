@@ -33,7 +33,10 @@ _NAME = re.compile(rf'(@){t.NAME}|(name = ")[\w$.%():-]++')
 
 @dataclass(slots=True, eq=False)
 class Family:
-    """The variants that differ only in the extents of their types, and have equal extents in the same places."""
+    """The variants that differ only in the extents of their types, and have equal extents in the same places.
+
+    The constants of one wide integer type are a family too.
+    """
 
     is_readable: bool
     # Once an op has passed its local rules with operands of the types that it states, these rules remain.
@@ -90,15 +93,28 @@ class Variants:
                 variant = variants[key] = self._new_variant(op, key, families)
             op.variant = variant
 
-    def _new_variant(self, op: Op, key: Iterable[str], families: dict[Hashable, Family]) -> Variant:
+    def _new_variant(self, op: Op, key: Sequence[str], families: dict[Hashable, Family]) -> Variant:
         self._count += 1
         types = [op.node.tokens[index] for index in op.node.layout.compound_type_tokens]
-        if not types or self._may_hide_extents or op.dialect not in _WITH_FAMILIES:
+        if types and op.dialect in _WITH_FAMILIES and not self._may_hide_extents:
+            pattern = _pattern_of_extents(key)
+        elif _is_modest_constant(op, key):
+            pattern = ()
+        else:
             return Variant(Family(op.is_readable), types, {})
-        texts, extents = zip(*map(without_extents, key), strict=True)
-        numbers = [*chain.from_iterable(extents)]
-        pattern = texts, *map(dict(zip(numbers, count())).get, numbers)
         return Variant(families.get(pattern) or families.setdefault(pattern, Family(op.is_readable)), types, {})
+
+
+def _pattern_of_extents(key: Sequence[str]) -> Hashable:
+    texts, extents = zip(*map(without_extents, key), strict=True)
+    numbers = [*chain.from_iterable(extents)]
+    return texts, *map(dict(zip(numbers, count())).get, numbers)
+
+
+def _is_modest_constant(op: Op, key: Sequence[str]) -> bool:
+    """Returns whether the op only gives a number that surely fits its type, as an extent or a bound does."""
+    is_number = op.name == "arith.constant" and len(key) == 1 and key[0].isdecimal() and len(key[0]) < 10
+    return is_number and op.result_types in (["index"], ["i32"], ["i64"])
 
 
 @lru_cache(256)

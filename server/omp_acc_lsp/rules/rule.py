@@ -43,9 +43,10 @@ class Rule:
     is_local: bool = False
 
     def applies_to(self, definition: Definition) -> bool:
-        return definition.name in self.op_names or bool(
-            self.op_tests and any(test(definition) for test in self.op_tests)
-        )
+        for test in self.op_tests:
+            if test(definition):
+                return True
+        return definition.name in self.op_names
 
     @property
     def is_hand_written(self) -> bool:

@@ -41,7 +41,11 @@ class Cursor:
         self._expected.clear()
 
     def take(self, kind: str) -> bool:
-        return self.take_if(self.kinds[self.position] == kind, kind)
+        if self.kinds[self.position] == kind:
+            self.advance()
+            return True
+        self._expected.append(kind)
+        return False
 
     def take_if(self, condition: bool, *wanted: str) -> bool:
         if condition:
