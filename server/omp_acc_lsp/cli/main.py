@@ -47,7 +47,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="omp-acc-lsp",
         parents=[release],
-        description="A language server for MLIR's omp and acc dialects. With no command, it serves LSP on stdio.",
+        description="A language server for MLIR's omp and acc dialects, and for the FIR, HLFIR and core dialects "
+        "around them. It also reads pass dumps and lit tests, and needs no LLVM. With no command, it serves LSP on "
+        "standard input and output.",
+        epilog="Run omp-acc-lsp COMMAND --help for the options of a command.",
     )
     parser.add_argument("--version", action="version", version=f"omp-acc-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="serve LSP on standard input and output (the default)")
@@ -56,11 +59,15 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser(
         "check",
         parents=[release],
-        help="report the errors and warnings in files",
-        description="Exits with 1 if there is an error, and with 2 if a file or its settings cannot be read.",
+        help="report faults in modules, lit tests and pass dumps",
+        description="Reports the errors and warnings in modules, lit tests and pass dumps. Exits with 1 if there is an "
+        "error, and with 2 if a file or its settings cannot be read.",
     )
     check.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file, a folder of MLIR files, or - for standard input"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file, a folder of MLIR files and Fortran tests, or - for standard input",
     )
     check.add_argument(
         "--format",
