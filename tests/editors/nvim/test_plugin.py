@@ -190,5 +190,5 @@ def test_only_the_comments_of_a_fortran_test_are_ours(tmp_path):
         "token": "variable",
         "tokens_of_code": 0,
         "jump": "subroutine crew(n)",
-        "once_a_test": "unused-check-prefix",
+        "once_a_test": "no-checks",
     }

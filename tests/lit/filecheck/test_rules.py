@@ -53,6 +53,18 @@ def test_the_mended_examples_pass_and_those_with_errors_fail(tmp_path):
             assert (run.returncode == 0) == (sign == "+"), (entry.code, run.stderr)
 
 
+def test_a_missing_prefix_is_an_error_once_the_test_has_checks():
+    assert codes(RUN) == codes(f"{RUN} --check-prefixes=A,B") == ["no-checks"]
+    assert codes(f"{RUN} --check-prefixes=A,B", "A: x") == ["unused-check-prefix"]
+    assert "unused-check-prefix" in codes(RUN, "CHECK omp.barrier")
+
+
+@pytest.mark.parametrize(("rest", "severity"), [((), "warning"), (("-----",), "error")])
+def test_a_missing_prefix_may_be_in_the_parts_that_an_excerpt_lacks(rest, severity):
+    text = commented("RUN: mlir-opt --split-input-file %s | FileCheck %s --check-prefixes=A,B", "A: x", *rest)
+    assert [(one.code, one.severity) for one in reported(text)] == [("unused-check-prefix", severity)]
+
+
 CORRECTIONS = {
     "misspelt-check": {
         "CEHCK: omp.barrier": "CHECK: omp.barrier",

@@ -55,7 +55,7 @@ def _checked(text: str, release: tuple[Release, bool], *, is_fortran: bool) -> _
         return _Result(text, release, re.compile(""), [note])
     found = {
         (fault.span, rule.code): Diagnostic(
-            fault.span, rule.severity, rule.code, fault.message, fault.related, fault.fixes
+            fault.span, fault.severity or rule.severity, rule.code, fault.message, fault.related, fault.fixes
         )
         for rule in lit_rules()
         for fault in cast("Iterable[Fault]", rule.check(test))

@@ -10,6 +10,7 @@ from omp_acc_lsp.lit.filecheck.options import FLAGS, FileCheckRun
 from omp_acc_lsp.lit.filecheck.variables import flag_definition
 from omp_acc_lsp.lit.rules.rule import Fault, LitTest, change_to, lit_rule
 from omp_acc_lsp.rules.findings import Applicability, QuickFix, Severity
+from omp_acc_lsp.syntax.parser.chunks import CHUNK_MARK
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
 from omp_acc_lsp.text.spans import Edit, Span
 
@@ -66,7 +67,8 @@ def _refusals(run: FileCheckRun) -> Iterator[tuple[str, str, str | None]]:
 def unused_check_prefix(test: LitTest) -> Iterator[Fault]:
     """FileCheck is given a prefix that no directive has.
 
-    `--allow-unused-prefixes` permits that, as long as some other prefix has a directive.
+    `--allow-unused-prefixes` permits that, as long as some other prefix has a directive. It is only a warning in a file
+    that looks like the first part of a longer test: its `RUN` line splits the input, but it has no `// -----`.
 
     ```diff
     -// RUN: mlir-opt %s | FileCheck %s --check-prefixes=CHECK,DEVICE
@@ -75,6 +77,37 @@ def unused_check_prefix(test: LitTest) -> Iterator[Fault]:
      func.func private @f()
     ```
     """
+    if not _has_no_checks(test):
+        yield from (_unused(prefix, run, test) for prefix, run in _unused_prefixes(test))
+
+
+@lit_rule("no-checks", Severity.WARNING)
+def no_checks(test: LitTest) -> Iterator[Fault]:
+    """A test runs FileCheck, but has no directive at all.
+
+    FileCheck refuses that. It is only a warning, since the file is more likely a new test or an excerpt of one.
+    `omp-acc-lsp update-checks` writes the directives.
+
+    ```diff
+     // RUN: mlir-opt %s | FileCheck %s
+    +// CHECK: @f
+     func.func private @f()
+    ```
+    """
+    for _, run in _unused_prefixes(test) if _has_no_checks(test) else ():
+        message = "this test has no checks yet, so FileCheck will fail; `update-checks` writes them"
+        yield Fault(test.written("FileCheck", run.run_line) or run.run_line.span, message)
+
+
+def _has_no_checks(test: LitTest) -> bool:
+    """Whether only the `RUN` lines mention a prefix, so that not even a mistyped directive has one."""
+    prefixes = {"CHECK", *(prefix for reading in test.readings for prefix in reading.options.prefixes)}
+    return not test.directives and not any(
+        prefix in line for line in test.text.split("\n") if "RUN:" not in line for prefix in prefixes
+    )
+
+
+def _unused_prefixes(test: LitTest) -> Iterator[tuple[str, FileCheckRun]]:
     for reading in (reading for reading in test.readings if reading.is_certain):
         options, used = reading.options, {directive.prefix for directive in reading.directives}
         if (used and "allow-unused-prefixes" in options.switches) or (
@@ -82,8 +115,7 @@ def unused_check_prefix(test: LitTest) -> Iterator[Fault]:
         ):
             continue
         for run in (run for run in reading.runs if not run.may_fail):
-            for prefix in (one for one in options.prefixes if one not in used and _PREFIX.fullmatch(one)):
-                yield _unused(prefix, run, test)
+            yield from ((one, run) for one in options.prefixes if one not in used and _PREFIX.fullmatch(one))
 
 
 def _unused(prefix: str, run: FileCheckRun, test: LitTest) -> Fault:
@@ -97,4 +129,6 @@ def _unused(prefix: str, run: FileCheckRun, test: LitTest) -> Fault:
         with_comma = Span(span.start - is_last, span.end + (not is_last))
         fixes += (QuickFix(f"Remove {quoted(prefix)}", (Edit(with_comma, ""),)),)
     message = f"no directive has the prefix {quoted(prefix)}{did_you_mean(meant)}"
-    return Fault(span or test.written("FileCheck", run.run_line) or run.run_line.span, message, fixes)
+    fault = Fault(span or test.written("FileCheck", run.run_line) or run.run_line.span, message, fixes)
+    is_excerpt = "-split-input-file" in run.run_line.command and CHUNK_MARK not in test.text
+    return fault._replace(severity=Severity.WARNING) if is_excerpt else fault

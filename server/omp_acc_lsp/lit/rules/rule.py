@@ -28,6 +28,7 @@ class Fault(NamedTuple):
     message: str
     fixes: tuple[QuickFix, ...] = ()
     related: tuple[Related, ...] = ()
+    severity: Severity | None = None  # in place of the rule's
 
 
 LitCheck = TypeVar("LitCheck", bound=Callable[[LitTest], Iterable[Fault]])
