@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from omp_acc_lsp.dialects.transfers.hoisting import loop_around
+from omp_acc_lsp.dialects.transfers.loops import Loops
 from support import flang, running
 from support.transfers import tables
 
@@ -45,7 +45,7 @@ def test_each_construct_copies_what_is_predicted_from_hlfir_fir_and_the_llvm_dia
     seen = copies(final, lowered, runtime, tmp_path)
     for module in (flang.hlfir(program, WITH_DEVICE), flang.hlfir(program, WITH_DEVICE, action="-emit-fir"), final):
         for table, ran in zip(tables(module), lowered, strict=True):
-            is_in_loop = bool(loop_around(table.construct))
+            is_in_loop = bool(Loops().around(table.construct))
             for direction in ("to", "from"):
                 rows = predicted(table, direction)
                 assert all(is_certain for _, is_certain in rows), table.line

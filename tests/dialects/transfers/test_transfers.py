@@ -215,3 +215,51 @@ def test_the_hint_follows_edits_elsewhere_in_the_loop():
     assert [found.code for found in analysis.diagnostics] == ["transfer-in-loop"]
     analysis.edit(Edit(Span(at, at), f"%read = memref.load %a[%i] : {ARRAY} "))
     assert analysis.diagnostics == []
+
+
+@pytest.mark.parametrize("action", ["-emit-hlfir", "-emit-fir"])
+def test_data_stays_on_the_device_when_it_gets_another_name(action):
+    [program] = HERE.glob("openmp/*.f90")
+    *_, moved, swapped = rows(flang.hlfir(program, action=action), "_QPrenamed")
+    assert moved[:2] == ("new", "nothing")
+    assert swapped[3].startswith("unless it is still mapped")
+
+
+def test_a_selected_buffer_may_be_either():
+    select = f"%p = arith.select %c, %a, %given : {ARRAY}\n"
+    _, leaving, kernel = rows(function(ENTER + select + EXIT.replace("%a ", "%p ") + COPY))
+    assert (leaving[1], kernel[1:]) == ("from device", ("both ways", "40", "unless it is still mapped from line 4"))
+
+
+def entered_twice(first, second):
+    """Returns the second row of two `enter data`, each with the first index, the last index and the device."""
+    lines = [f"%c{number} = llvm.mlir.constant({number} : i64) : i64" for number in range(10)]
+    lines.append("%a = llvm.alloca %c1 x !llvm.array<10 x f64> : (i64) -> !llvm.ptr")
+    for index, (lower, upper, device) in enumerate((first, second)):
+        lines.append(f"""%b{index} = omp.map.bounds lower_bound(%c{lower} : i64) upper_bound(%c{upper} : i64)
+        %m{index} = omp.map.info var_ptr(%a : !llvm.ptr, !llvm.array<10 x f64>) map_clauses(to) capture(ByRef)
+          bounds(%b{index}) -> !llvm.ptr {{name = "a"}}
+        omp.target_enter_data device({device} : i64) map_entries(%m{index} : !llvm.ptr)""")
+    return rows("\n".join(["llvm.func @f(%n: i64) {", *lines, "llvm.return", "}"]))[1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "moves", "note"),
+    [
+        ((0, 9, "%c0"), (5, 9, "%c0"), "nothing", "present"),
+        ((0, 4, "%c0"), (5, 9, "%c0"), "to device", ""),
+        ((0, 9, "%c0"), (0, 9, "%c1"), "to device", ""),
+        ((0, 9, "%c0"), (0, 9, "%n"), "to device", "unless"),
+        ((0, 9, "%n"), (0, 9, "%n"), "nothing", "present"),
+    ],
+)
+def test_presence_depends_on_the_bounds_and_the_device_and_not_on_the_name(first, second, moves, note):
+    row = entered_twice(first, second)
+    assert (row[1], row[3].partition(" ")[0]) == (moves, note)
+
+
+def test_the_hint_skips_a_function_that_is_too_large(monkeypatch):
+    module = function(f"scf.for %i = %n to %n step %n {{\n{COPY}}}")
+    assert [found.code for found in Analysis(module).diagnostics] == ["transfer-in-loop"]
+    monkeypatch.setattr("omp_acc_lsp.rules.lints.transfers.MAX_OPS", 5)
+    assert Analysis(module).diagnostics == []

@@ -34,7 +34,12 @@ _FLAGS = {
     "acc.present": ("present",),
     "acc.reduction": ("to", "from", "implicit"),  # a reduction implies a copy
 }
-_MODIFIERS = {"always": ("always_to", "always_from"), "alwaysin": ("always_to",), "alwaysout": ("always_from",)}
+_MODIFIERS = {
+    "always": ("always_to", "always_from"),
+    "alwaysin": ("always_to",),
+    "alwaysout": ("always_from",),
+    "zero": ("zero",),
+}
 
 
 def acc_items(construct: Op, evaluator: Evaluator, scope: SymbolScope) -> Iterator[Item]:
@@ -62,6 +67,7 @@ def _stated(construct: Op, source: Op, use: Use, variable: Value, evaluator: Eva
     cases = (case for op in ops if "modifiers" in op.attributes for case in op.attributes["modifiers"].cases)
     flags.update(flag for case in cases for flag in _MODIFIERS.get(case, ()))
     flags.update(["implicit"] * (attribute_text(source, "implicit") == "true"))
+    flags.update(["zero"] * any("_zero" in attribute_text(op, "dataClause") for op in ops))
     flags.update(["delete"] * ("finalize" in construct.attributes))
     flags -= {Role.ENTER: {"from"}, Role.EXIT: {"to"}}.get(ROLES[construct.name], set())
     ranges = items.ranges_of(source, evaluator)
@@ -113,7 +119,8 @@ def _implicit(construct: Op, named: set[Value | str], evaluator: Evaluator, scop
         is_scalar = len(type_.layers) < 3 and not (type_.is_box or type_.dimensions or held.is_array or held.members)
         is_scalar &= bool(held) and held.name not in (CHARACTER, RECORD)
         kind, flags = Kind.MAPPED, {"present"} if "present" in default and not is_scalar else {"to", "from"}
-        if is_scalar and construct.name != "acc.kernels":
+        is_reduced = all(one.op.name == "acc.reduction" for one in uses if one.value is variable)
+        if is_scalar and construct.name != "acc.kernels" and not is_reduced:
             kind, flags = Kind.BY_VALUE, set()
         size, name = _whole_size(variable, construct, evaluator, scope), evaluator.addresses.name(storage.address)
         own_name = evaluator.addresses.name(evaluator.addresses.of(variable))

@@ -12,6 +12,7 @@ from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.fir_types import is_box_address
 from omp_acc_lsp.dialects.host.source_names import source_name, variable_operand
 from omp_acc_lsp.dialects.omp.clauses import entry_of
+from omp_acc_lsp.dialects.transfers.constructs import SEQUENTIAL_LOOPS
 from omp_acc_lsp.dialects.transfers.polynomials import Polynomial
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import attribute_text
@@ -52,6 +53,16 @@ class Address(NamedTuple):
             one != another and type(one) is type(another) is not Subscripts and POINTEE not in (one, another)
             for one, another in pairs
         )
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether it is one of several addresses, as a `select`, a branch or a loop decides."""
+        if not isinstance(self.root, Value):
+            return False
+        op, block = self.root.op, self.root.block
+        if op:
+            return op.name.endswith(".select") or bool(op.regions)
+        return self.root.owner.name in SEQUENTIAL_LOOPS or bool(block.region and block is not block.region.blocks[0])
 
     @property
     def is_on_stack(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from omp_acc_lsp.dialects.host.functions import callee_of
+from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.dialects.host.memory import is_user_call
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, Role
 from omp_acc_lsp.ir.core import Op
@@ -12,7 +12,15 @@ from omp_acc_lsp.ir.symbol_scope import SymbolScope
 
 _MAX_FUNCTIONS = 200
 _RELEASING = re.compile("acc_(copyout|delete|unmap_data)|omp_target_disassociate_ptr")
+_SELECTING = re.compile("omp_set_default_device|acc_set_device_|acc_shutdown")
 _HARMLESS = re.compile(r"(omp|acc)_(get|set|is|in)_|(malloc|free|printf|puts)$")
+
+
+def selects_device(op: Op) -> bool:
+    """Returns whether later constructs may use another device than earlier ones."""
+    if op.name == "acc.set":
+        return op.is_readable and bool(op.group("deviceNum") or "device_type" in op.attributes)
+    return op.name == "acc.shutdown" or (op.name in CALLS and bool(_SELECTING.search((callee_of(op) or ("",))[-1])))
 
 
 class Callees:

@@ -64,15 +64,20 @@ class Contents:
         self._calls: list[Op] = []
         self._writers: dict[Address, list[Op]] = {}
         self._held: dict[tuple[Address, Op], Value | Cell] = {}
-        for op in function.walk():
+        ops = list(function.walk())
+        self._mapped = {use.value for op in ops if op.is_readable and (use := variable_operand(op))}
+        for op in ops:
+            if memory.is_user_call(op) and callee_of(op) not in (("malloc",), ("free",)):
+                self._calls.append(op)
             if op.name in memory.DECLARES and op.results:
                 self.addresses.of(op.results[0])
-            elif op.name not in DERIVING and op.name not in _INQUIRIES:
+            elif op.operands and op.name not in DERIVING and op.name not in _INQUIRIES:
                 self._add(op)
 
     def _add(self, op: Op) -> None:
-        if memory.is_user_call(op) and callee_of(op) not in (("malloc",), ("free",)):
-            self._calls.append(op)
+        if op.name in memory.STORES and (located := _located(op.operands[0])):
+            address = self.addresses.of(located)
+            self._escaped[address.root].append(address)
         for use in _updated(op) if op.dialect in ("omp", "acc") else op.uses:
             if use.value is None or not is_address(use.value):
                 continue
@@ -81,15 +86,14 @@ class Contents:
                 address = address.then(POINTEE)
             if not (is_read or memory.is_write(use) or op.name in _BORROWING or op.dialect in ("omp", "acc", "hlfir")):
                 target = memory.target_of(op)
-                if target and target.value and type_of(use.value).is_box and self._is_for_map(target.value):
+                if target and target.value and type_of(use.value).is_box and _is_temporary(target.value):
+                    if target.value not in self._mapped:  # the runtime gets the descriptor, as for `a = b` in FIR
+                        self.accesses[address.root].append(Access(use, address, may_write=True))
                     continue
                 self._escaped[address.root].append(address)
             is_read |= op.name in CALLS and (callee_of(op) or ("",))[-1].startswith(_READING_CALLS)
             is_read |= op.dialect == "hlfir" and op.name != "hlfir.assign" and bool(op.results)
             self.accesses[address.root].append(Access(use, address, not is_read and not _is_kept(use)))
-
-    def _is_for_map(self, target: Value) -> bool:
-        return target.op is not None and target.op.name == "fir.alloca" and "bindc_name" not in target.op.attributes
 
     def has_escaped(self, address: Address) -> bool:
         return any(_may_contain(one, address) for one in self._escaped.get(address.root, ()))
@@ -100,6 +104,13 @@ class Contents:
             return self.has_escaped(address)
         # Only an internal procedure can name a static variable of a Fortran procedure or program.
         return not address.root.startswith("_QF") or (callee_of(call) or ("_QF",))[-1].startswith("_QF")
+
+    @cached_property
+    def accesses_by_op(self) -> dict[Op, list[Access]]:
+        found = defaultdict(list)
+        for access in (access for accesses in self.accesses.values() for access in accesses):
+            found[access.use.op].append(access)
+        return found
 
     @cached_property
     def _indirect_writers(self) -> list[Op]:
@@ -124,13 +135,13 @@ class Contents:
             cell = self._held[address, at] = Cell(address, writers)
             # A local variable is not read before it is written.
             relevant = writers - {None} if address.is_on_stack and POINTEE not in address.path else writers
-            found = {writer and depth < _MAX_COPIES and self._written(writer, address, depth) for writer in relevant}
+            found = {writer and depth < _MAX_COPIES and self.written(writer, address, depth) for writer in relevant}
             only = found.pop() if len(found) == 1 else None
             is_better = isinstance(only, Cell) and self.addresses.is_temporary(address)
             self._held[address, at] = only if only and (is_better or isinstance(only, Value)) else cell
         return self._held[address, at]
 
-    def _written(self, writer: Op, address: Address, depth: int) -> Value | Cell | None:
+    def written(self, writer: Op, address: Address, depth: int = 0) -> Value | Cell | None:
         target, source = memory.target_of(writer), memory.source_of(writer)
         if not (target and target.value and source and source.value and self.graph.is_on_host(writer)):
             return None
@@ -144,6 +155,17 @@ class Contents:
             return None
         is_plain = is_assignment or (writer.name in memory.STORES and len(writer.operands) == 2)
         return member_of(source.value, rest) if is_plain else None
+
+
+def _is_temporary(target: Value) -> bool:
+    return target.op is not None and target.op.name == "fir.alloca" and "bindc_name" not in target.op.attributes
+
+
+def _located(number: Value | None) -> Value | None:
+    """Returns the address that an integer was made from, as by `loc`."""
+    op = number.op if number else None
+    source = op.operands[0] if op and op.name == "fir.convert" and op.operands else None
+    return source if number and source and is_address(source) and not is_address(number) else None
 
 
 def _may_contain(one: Address, other: Address) -> bool:

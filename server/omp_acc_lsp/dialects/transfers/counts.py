@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.functions import callee_of
+from omp_acc_lsp.dialects.host.functions import CALLS, callee_of
 from omp_acc_lsp.dialects.omp.declare_target import mark_of
-from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, type_of
-from omp_acc_lsp.dialects.transfers.calls import Callees
+from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, is_address, type_of
+from omp_acc_lsp.dialects.transfers.calls import Callees, selects_device
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, STRUCTURED, Role
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
 from omp_acc_lsp.dialects.transfers.flow_graph import Node
 from omp_acc_lsp.dialects.transfers.items import Item, Kind, Overlap, Storage, overlap
+from omp_acc_lsp.dialects.transfers.pointers import POINTER_STORES, associated_by, stores_new_data
 from omp_acc_lsp.dialects.transfers.polynomials import is_below
 from omp_acc_lsp.dialects.transfers.references import ABSENT, Cases, Reference, bounded, released, taken
 from omp_acc_lsp.ir.core import Op, Value
@@ -23,7 +24,7 @@ from omp_acc_lsp.ir.symbols import declared_name
 State = dict[Storage, Cases]  # storage without an entry is as it was when the function began
 
 _MAX_SWEEPS = 40  # a few are enough, unless `bounded` keeps changing its choice
-_ASSOCIATING_CALLS = ("_FortranAAllocatableAllocate", "_FortranAAllocatableDeallocate", "_FortranAPointer")
+_CHANGING = frozenset({*CALLS, *POINTER_STORES, "acc.set", "acc.shutdown"})
 
 
 class Counts:
@@ -37,11 +38,14 @@ class Counts:
         self._items = items
         self._scope = scope
         self._callees = callees
+        is_first = declared_name(function) in ("_QQmain", "main") or function.name == "acc.global_ctor"
+        self._unknown = ABSENT if is_first else ABSENT | {(Reference(function, is_repeated=True),)}
         self._declared = {one.storage for op, found in items.items() if "declare_" in op.name for one in found}
         self._by_root: dict[Value | str, dict[Storage, Item]] = defaultdict(dict)
         for item in (item for items in self._items.values() for item in items if item.kind is Kind.MAPPED):
             self._by_root[item.storage.address.root].setdefault(item.storage, item)
         self.initial = {one: self._at_entry(item) for items in self._by_root.values() for one, item in items.items()}
+        self._chosen = {root for root in self._by_root if Address(root).is_chosen}
         self._overlaps: dict[tuple[Storage, bool], list[tuple[Storage, Overlap]]] = {}
         self.before: dict[Op, State] = {}
         self.at_end: dict[Op, State] = {}
@@ -65,9 +69,7 @@ class Counts:
         is_allocated_here = isinstance(root, Value) and root.op is not None and root.op.name in memory.ALLOCATIONS
         types = type_of(item.variable.value).layers if item.variable.value else []
         is_local = is_allocated_here and not any(layer.name == "!fir.ptr" for layer in types[1:] if POINTEE in path)
-        if is_local or declared_name(self.function) in ("_QQmain", "main") or self.function.name == "acc.global_ctor":
-            return ABSENT
-        return ABSENT | {(Reference(self.function, is_repeated=True),)}
+        return ABSENT if is_local else self._unknown
 
     def _solve(self, nodes: list[Node]) -> None:
         states, changed = {nodes[0]: self.initial}, {nodes[0]}
@@ -94,16 +96,48 @@ class Counts:
                     state = self._enter(op, state)
                 if role in (Role.KERNEL, Role.EXIT):
                     state = self._leave(op, state)
+            elif op.name not in _CHANGING:
+                continue
+            elif selects_device(op):
+                state = {one: _joined(cases, self.initial[one]) for one, cases in state.items()}
+            elif callee_of(op) == ("_FortranAMoveAlloc",) and len(op.operands) > 1:
+                state = state | dict(self._moved(op, state))
             elif memory.is_user_call(op):
                 state = state | dict(self._called(op, state))
-            elif descriptor := self._associated(op):
+            elif (descriptor := associated_by(op, self.evaluator.contents)) and descriptor.root in self._by_root:
                 inside = (
                     one
                     for one in self._by_root[descriptor.root]
                     if POINTEE in (one.address.rest_after(descriptor) or ())
                 )
-                state = state | {one: self._reset(one, state[one]) for one in inside}
+                state = state | {one: self._associate(op, one, state) for one in inside}
         return state
+
+    def _moved(self, call: Op, state: State) -> Iterator[tuple[Storage, Cases]]:
+        """After `move_alloc`, the data has another name, and is on the device if it was before."""
+        target, source = (self.evaluator.addresses.of(one) if one else Address("") for one in call.operands[:2])
+        for storage, cases in state.items():
+            if POINTEE in (storage.address.rest_after(source) or ()):
+                yield storage, self._reset(storage, cases)
+            elif POINTEE in (rest := storage.address.rest_after(target) or ()):
+                earlier = storage._replace(address=source.then(*rest))
+                others = (state[one] for one in state if overlap(one, earlier) is not Overlap.NONE)
+                # The counts of a variable that no construct names are not followed.
+                unknown = ABSENT | {(Reference(call, is_repeated=True),)}
+                yield storage, state.get(earlier) or bounded(unknown.union(*others))
+
+    def _associate(self, op: Op, storage: Storage, state: State) -> Cases:
+        """Storage is named after a pointer, so a swap of two pointers leaves each with the references of either."""
+        cases, source = self._reset(storage, state[storage]), memory.source_of(op)
+        if op.dialect == "llvm" and source and not stores_new_data(op, storage.address, self.evaluator.contents):
+            pointees = (one for one in state if POINTEE in one.address.path)
+            return bounded(cases.union(*(state[one] for one in pointees), self._unknown))
+        if source and source.value and is_address(source.value):
+            data = self.evaluator.resolved(self.evaluator.addresses.of(source.value), op)
+            others = (one for one in self._by_root.get(data.root, ()) if not one.address.is_apart_from(data))
+            kept = [state[storage]] * self.evaluator.contents.has_escaped(storage.address)
+            return bounded(cases.union(*kept, *(state[one] for one in others))) if POINTEE in data.path else cases
+        return cases
 
     def _reset(self, storage: Storage, cases: Cases) -> Cases:
         """New data is not on the device, unless a `declare` directive puts it there."""
@@ -111,15 +145,6 @@ class Counts:
         item = self._by_root[storage.address.root][storage]
         is_pointer = item.variable.value and any(one.name == "!fir.ptr" for one in type_of(item.variable.value).layers)
         return kept | self.initial[storage] if is_pointer else kept
-
-    def _associated(self, op: Op) -> Address | None:
-        """Returns the pointer or the descriptor that the op may give other data."""
-        if op.name in ("fir.store", "llvm.store", "llvm.intr.memcpy"):
-            target = memory.target_of(op)
-        else:
-            target = op.uses[0] if (callee_of(op) or ("",))[-1].startswith(_ASSOCIATING_CALLS) and op.operands else None
-        address = self.evaluator.addresses.of(target.value) if target and target.value else None
-        return address if address and address.root in self._by_root else None
 
     def _called(self, call: Op, state: State) -> Iterator[tuple[Storage, Cases]]:
         contents = self.evaluator.contents
@@ -154,9 +179,16 @@ class Counts:
                     how = Overlap.PARTIAL  # the descriptor of a component is a part of its record
                 # The runtime is content with a part of a variable that is mapped implicitly.
                 found.append((storage, Overlap.HELD if how is Overlap.PARTIAL and key[1] else how))
+            found += ((one, Overlap.UNKNOWN) for one in self.initial if self._may_be_same(one, item.storage))
             related = (pair for pair in found if pair[1] is not Overlap.NONE)
             self._overlaps[key] = sorted(related, key=lambda pair: pair[0] != item.storage)
         return self._overlaps[key]
+
+    def _may_be_same(self, one: Storage, other: Storage) -> bool:
+        """Returns whether one of two variables may be the other, as when a loop swaps two buffers."""
+        pair, has_escaped = (one.address, other.address), self.evaluator.contents.has_escaped
+        is_possible = not self._chosen.isdisjoint((one.address.root, other.address.root))
+        return is_possible and pair[0].root != pair[1].root and all(end.is_chosen or has_escaped(end) for end in pair)
 
     def _holders(self, item: Item, state: State) -> tuple[list[Storage], bool]:
         """Returns the storage whose count the item may change, and whether that is certain."""

@@ -35,6 +35,7 @@ class Range(NamedTuple):
 class Storage(NamedTuple):
     address: Address
     section: tuple[Range | None, ...] = ()  # None stands for a whole dimension, and no entry for the whole variable
+    device: Polynomial | None = None  # None stands for the default device
 
 
 class Item(NamedTuple):
@@ -44,7 +45,7 @@ class Item(NamedTuple):
     storage: Storage
     size: Polynomial | None  # in bytes
     kind: Kind = Kind.MAPPED
-    # Any of `to`, `from`, `always_to`, `always_from`, `present`, `delete`, `ompx_hold` and `implicit`.
+    # Any of `to`, `from`, `always_to`, `always_from`, `present`, `delete`, `ompx_hold`, `zero` and `implicit`.
     flags: frozenset[str] = frozenset()
     descriptor_size: int = 0  # of the descriptor that is copied to the device even if the data is there
     remarks: tuple[str, ...] = ()
@@ -59,6 +60,10 @@ class Overlap(Enum):
 
 def overlap(held: Storage, wanted: Storage) -> Overlap:
     """Returns how much of `wanted` lies in `held`."""
+    if held.device != wanted.device:
+        is_other = held.device and wanted.device and (held.device - wanted.device).constant
+        is_apart = is_other or overlap(held._replace(device=wanted.device), wanted) is Overlap.NONE
+        return Overlap.NONE if is_apart else Overlap.UNKNOWN
     if held.address.is_apart_from(wanted.address):
         return Overlap.NONE
     paths = held.address.path, wanted.address.path

@@ -12,7 +12,7 @@ from omp_acc_lsp.dialects.transfers import items
 from omp_acc_lsp.dialects.transfers.addresses import POINTEE, Address, Subscripts, type_of
 from omp_acc_lsp.dialects.transfers.evaluation import Evaluator
 from omp_acc_lsp.dialects.transfers.items import Item, Kind, Range, Storage
-from omp_acc_lsp.dialects.transfers.polynomials import ONE, Polynomial, product
+from omp_acc_lsp.dialects.transfers.polynomials import ONE, ZERO, Polynomial, product
 from omp_acc_lsp.ir.core import Op, Use, Value
 from omp_acc_lsp.ir.op_queries import attribute_text, type_attribute
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
@@ -75,6 +75,8 @@ class _Reader:
         address = evaluator.resolved(address.then(POINTEE) if pointer or is_boxed else address, op)
         name, ranges = stated_name(named) or stated_name(op), items.ranges_of(op, evaluator)
         is_whole = not name.endswith((")", "]")) if name else "implicit" in flags
+        if is_whole and named is op and not is_boxed and ranges:
+            is_whole = _may_cover(ranges, op)  # only flang puts the section in the name
         section = () if is_whole else items.section_of(ranges or (), variable, op, evaluator)
         if not name and not section:
             name = evaluator.addresses.name(address)
@@ -127,7 +129,7 @@ class _Reader:
         own = re.compile(rf"(?<![\w%]){re.escape(evaluator.addresses.name(Address(argument)))}(?=%)")
         name = evaluator.addresses.names[argument] = outer.name or outer.variable.spelling
         reader = _Reader(evaluator, self._scope, (*self._mappers, mapper), self._expanded)
-        base, section = outer.storage
+        base, section, _ = outer.storage
         for member in reader.items(mapper.children[-1].group("map_vars")):
             address = member.storage.address
             storage = member.storage
@@ -158,6 +160,14 @@ def _member_name(outer: str, own: re.Pattern[str], member: Item, evaluator: Eval
     if "%" in member.name[1:]:
         return f"{outer}%" + own.sub(lambda _: outer, member.name[1:].partition("%")[2])
     return evaluator.addresses.name(address) or f"{outer}%{member.name or f'<member {address.path[0]}>'}"
+
+
+def _may_cover(ranges: list[Range], op: Op) -> bool:
+    """Returns whether the bounds may be those of the whole variable."""
+    stated, count = op.context.types.parse(mapped_type(op)), items.element_count(ranges)
+    size = product([count, items.constant_size(stated.layers[-1])]) if stated else None
+    is_other_size = size is not None and size.constant is not None and size != items.constant_size(stated)
+    return not is_other_size and all(one.first == ZERO for one in ranges)
 
 
 def _kind(op: Op) -> Kind:

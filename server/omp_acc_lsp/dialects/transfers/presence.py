@@ -44,10 +44,15 @@ class Transfers:
         self.evaluator = Evaluator(function)
         graph = self.evaluator.contents.graph
         constructs = [op for op in function.walk() if op.name in ROLES and op.is_readable and graph.is_on_host(op)]
-        items = {op: _merged(_READERS[op.dialect](op, self.evaluator, scope)) for op in constructs}
+        items = {op: self._items(op, scope) for op in constructs}
         self._counts = Counts(function, items, self.evaluator, scope, Callees(scope, reads_bodies=reads_callees))
         self.runs = self._counts.runs
         self.of = {op: [self._transfer(op, item) for item in found] for op, found in items.items()}
+
+    def _items(self, construct: Op, scope: SymbolScope) -> list[Item]:
+        found = _merged(_READERS[construct.dialect](construct, self.evaluator, scope))
+        device = next(map(self.evaluator.number, construct.group("device")), None)
+        return [item._replace(storage=item.storage._replace(device=device)) for item in found] if device else found
 
     def _transfer(self, construct: Op, item: Item) -> Transfer:
         role, flags, state = ROLES[construct.name], item.flags, self._counts.before.get(construct, self._counts.initial)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from omp_acc_lsp.dialects.transfers.constructs import ROLES, SEQUENTIAL_LOOPS, STRUCTURED, function_of
@@ -14,11 +15,37 @@ from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.text.phrases import quoted_list
 
 if TYPE_CHECKING:
-    from omp_acc_lsp.dialects.transfers.presence import Transfers
+    from omp_acc_lsp.dialects.transfers.hoisting import Loop
+    from omp_acc_lsp.dialects.transfers.presence import Transfer, Transfers
+
+MAX_OPS = 4000  # of a function, which is analysed as a whole after each edit
 
 
-def _analysed_functions(_: Unit) -> dict[Op, Transfers]:
-    return {}
+class _Analyses:
+    """What the checks of one unit share. The imports are late, since most files have no construct in a loop."""
+
+    def __init__(self, _: Unit) -> None:
+        from omp_acc_lsp.dialects.transfers.loops import Loops
+
+        self._loops = Loops()
+        self._is_small: dict[Op, bool] = {}
+        self._functions: dict[Op, Transfers] = {}
+        self._bodies: dict[frozenset[Op], Loop] = {}
+
+    def hoistable(self, construct: Op, context: CheckContext) -> list[Transfer]:
+        function = function_of(construct)
+        if function not in self._is_small:
+            self._is_small[function] = next(islice(function.walk(), MAX_OPS, None), None) is None
+        if not (self._is_small[function] and (body := self._loops.around(construct))):
+            return []
+        from omp_acc_lsp.dialects.transfers.hoisting import Loop
+        from omp_acc_lsp.dialects.transfers.presence import Transfers
+
+        if function not in self._functions:
+            self._functions[function] = Transfers(function, context, reads_callees=False)
+        if body not in self._bodies:
+            self._bodies[body] = Loop(body, self._functions[function])
+        return list(self._bodies[body].hoistable(construct))
 
 
 @op_rule("transfer-in-loop", *(name for name, role in ROLES.items() if role in STRUCTURED), severity=Severity.HINT)
@@ -50,17 +77,8 @@ def transfer_in_loop(op: Op, context: CheckContext) -> Iterator[Finding]:
     around = [op, *op.ancestors()]
     if not any(one.name in SEQUENTIAL_LOOPS or (one.block.region and one.block.region.blocks[1:]) for one in around):
         return
-    # These are imported here, since most files have no construct in a loop.
-    from omp_acc_lsp.dialects.transfers.hoisting import hoistable, loop_around
-    from omp_acc_lsp.dialects.transfers.presence import Transfers
-
     context.mark_untracked()
-    if not (loop := loop_around(op)):
-        return
-    analysed, function = context.derived(_analysed_functions), function_of(op)
-    if function not in analysed:
-        analysed[function] = Transfers(function, context, reads_callees=False)
-    if found := list(hoistable(op, loop, analysed[function])):
+    if found := context.derived(_Analyses).hoistable(op, context):
         names = quoted_list([one.item.name or one.item.variable.spelling for one in found[:5]], "and")
         names += f" (and {len(found) - 5} more)" if found[5:] else ""
         verb, pronoun = ("are", "them") if found[1:] else ("is", "it")

@@ -45,3 +45,33 @@ subroutine loops(a, b, c, n)
     c(1) = 0
   end do
 end
+
+subroutine zeroed()
+  real :: a(10)
+  do k=1,10
+  !$acc serial copyout(zero:a)
+  a(1)=a(1)+1
+  !$acc end serial
+  end do
+end
+
+subroutine device_address()
+  real :: a(10)
+  do k=1,10
+  !$acc data copyin(a)
+  !$acc host_data use_device(a)
+  call ext(a)
+  !$acc end host_data
+  !$acc end data
+  end do
+end
+
+subroutine on_many_devices()
+  real :: a(10)
+  do k=1,10
+  !$acc set device_num(k)
+  !$acc serial copy(a)
+  a(1)=a(1)+1
+  !$acc end serial
+  end do
+end

@@ -69,3 +69,118 @@ subroutine loops(a, b, n)
   end do
   !$omp end target data
 end
+
+subroutine in_namelist()
+  real :: a(10)
+  namelist /nl/ a
+  do i=1,10
+    !$omp target map(a)
+    a(1)=1
+    !$omp end target
+    write(*,nml=nl)
+  end do
+end
+
+subroutine on_many_devices()
+  real :: a(10)
+  do i=1,10
+    !$omp target map(a) device(i)
+    a(1)=1+a(1)
+    !$omp end target
+  end do
+end
+
+subroutine is_volatile()
+  real, volatile :: a(10)
+  do i=1,10
+    !$omp target map(a)
+    a(1)=1+a(1)
+    !$omp end target
+  end do
+end
+
+subroutine copied_on_host()
+  real :: a(10), b(10)
+  do i=1,10
+    !$omp target map(a)
+    a(1)=a(1)+1
+    !$omp end target
+    !$omp parallel firstprivate(a)
+    b(1)=a(1)
+    !$omp end parallel
+  end do
+end
+
+subroutine cray_pointer()
+  real :: a(10), b(10)
+  pointer (ip, b)
+  ip = loc(a)
+  do i=1,10
+    !$omp target map(a)
+    a(1)=a(1)+1
+    !$omp end target
+    b(1)=0
+  end do
+end
+
+subroutine many_threads(a)
+  real :: a(10)
+  !$omp parallel
+  do i=1,10
+    !$omp target map(a)
+    a(1)=a(1)+1
+    !$omp end target
+    !$omp barrier
+  end do
+  !$omp end parallel
+end
+
+subroutine assigned_by_runtime(a,b)
+  real :: a(:)
+  real, allocatable :: b(:)
+  do i=1,10
+    !$omp target map(a)
+    a(1)=a(1)+1
+    !$omp end target
+    b = a
+  end do
+end
+
+subroutine printed_before_exit(err)
+  real :: a(10)
+  do i=1,10
+    !$omp target map(a)
+    a(1)=a(1)+1
+    !$omp end target
+    if (err < 1) then
+      print *, a
+      exit
+    end if
+  end do
+end
+
+subroutine converges()
+  real :: a(10), err
+  real, allocatable :: b(:)
+  allocate(b(5))
+  do i=1,10
+    ! Hint: `a` and `b` are
+    !$omp target map(a,err,b)
+    a(1)=a(1)+b(1); err=a(1)
+    !$omp end target
+    if (err < 1) exit
+    if (err > 9) stop
+  end do
+  print *, a, b
+end
+
+subroutine renamed()
+  real, allocatable :: old(:), new(:)
+  real, pointer :: p(:), q(:), t(:)
+  allocate(old(5), p(10), q(20))
+  !$omp target enter data map(to: old, p)
+  call move_alloc(old, new)
+  t => p; p => q; q => t
+  !$omp target data map(new, q)
+  !$omp end target data
+end
