@@ -105,6 +105,7 @@ class Translates(Behaviour):
     NEEDS_BOTH_BOUNDS = 20, 21, 22
     KERNEL_NEEDS_SUBPROGRAM = 21, 22
     TILING_NEEDS_CONTROL = 22, 23  # one induction variable for each tile size
+    TILING_NEEDS_NARROW_SIZE = (22,)  # no wider than its induction variable
 
     # The IR may be right, so the lints report these only in these releases.
     TRIP_COUNT_ON_HOST = 21, 22  # it crashes unless the bounds of a kernel's loop are `host_eval` arguments

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.atomics import atomic_ops
 from omp_acc_lsp.dialects.host.constants import number_of
 from omp_acc_lsp.dialects.host.memory import COPIES, VIEWS, accessed_type, final_uses
-from omp_acc_lsp.dialects.host.stored_types import stored_type
+from omp_acc_lsp.dialects.host.stored_types import item_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
@@ -39,15 +39,11 @@ def stated_pointees(op: Op) -> Iterator[tuple[Use, str]]:
 def pointee_mismatches(op: Op, scope: SymbolScope) -> Iterator[Mismatch]:
     """Yields the variables that are known not to be of the type that `op` states, if either is a number."""
     for address, text in stated_pointees(op):
-        stated, held = scope.types.parse(text), stored_type(address.value, scope)
+        stated, held = scope.types.parse(text), item_type(address.value, scope)
         if not stated.width:
             # A whole aggregate or a pointer certainly does not fit a variable that is a number.
-            if (
-                held
-                and stated.is_known
-                and scope.types.parse(held).width
-                and scope.types.differ(held, _first_part(stated).text)
-            ):
+            is_number = stated.is_known and scope.types.parse(held).width
+            if held and is_number and scope.types.differ(held, _only_part(stated).text):
                 yield Mismatch(address, text, f"holds {quoted(held)}")
             continue
         # An atomic access may go to the first part of an aggregate, but `linear` replaces the whole variable.
@@ -62,6 +58,12 @@ def pointee_mismatches(op: Op, scope: SymbolScope) -> Iterator[Mismatch]:
 def _first_part(type_: Type) -> Type:
     while type_.dialect == "llvm" and (inner := type_.element if type_.is_array else type_.member(0)):
         type_ = inner
+    return type_
+
+
+def _only_part(type_: Type) -> Type:
+    while type_.dialect == "llvm" and len(type_.members) == 1:
+        type_ = type_.members[0]
     return type_
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from omp_acc_lsp.dialects.host.constants import number_of
-from omp_acc_lsp.dialects.host.memory import variable_of
+from omp_acc_lsp.dialects.host.constants import CONVERSIONS, number_of
+from omp_acc_lsp.dialects.host.memory import sources, variable_of
 from omp_acc_lsp.dialects.omp.maps import mapped_type
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import type_attribute
@@ -14,6 +14,7 @@ from omp_acc_lsp.syntax.types.model import Type
 
 # The operand groups of the first and the last index.
 ENDS = {"omp.map.bounds": ("lower_bound", "upper_bound"), "acc.bounds": ("lowerbound", "upperbound")}
+_SIGNS = {"arith.addi": 1, "llvm.add": 1, "arith.subi": -1, "llvm.sub": -1}
 
 
 class Overrun(NamedTuple):
@@ -81,6 +82,18 @@ def constant_ends(bounds: Op) -> tuple[int, int] | None:
     return None if first is None or last is None else (first, last)
 
 
-def _integer(use: Use | None) -> int | None:
+def bounds_with_needed_extent(map_info: Op) -> list[Op]:
+    """If the map's type is that of one element, translation finds the section by the extents of all but the last."""
+    inner = [bounds for use in map_info.group("bounds")[:-1] if (bounds := use.defining_op) and bounds.name in ENDS]
+    type_ = map_info.context.types.parse(mapped_type(map_info) if inner else None)
+    return [bounds for bounds in inner if bounds.is_readable] if type_.width or type_.members else []
+
+
+def _integer(use: Use | None, depth: int = 3) -> int | None:
+    """Evaluates sums and differences too, which is how frontends rebase the indices of the source."""
+    op = sources(use.value, CONVERSIONS)[-1].op if use and use.value else None
+    if op and op.name in _SIGNS and len(op.operands) == 2 and depth:
+        left, right = (_integer(operand, depth - 1) for operand in op.uses)
+        return None if left is None or right is None else left + _SIGNS[op.name] * right
     number = number_of(use.value) if use else None
     return number if isinstance(number, int) else None

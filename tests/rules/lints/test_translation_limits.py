@@ -89,8 +89,11 @@ ROWS = [
     (mapped(LOWER + EXTENT), "", "i64", T.NEEDS_BOTH_BOUNDS),
     (mapped(LOWER + UPPER, rank=2), "", "i64", T.NEEDS_BOTH_BOUNDS),
     (mapped(LOWER + UPPER + EXTENT, rank=2), "i64", "", None),
+    (mapped(LOWER + UPPER + "extent(%n : i32)", rank=2), "", "i64", T.FAILS_ON_OPERAND_WIDTH),
+    (mapped(LOWER + UPPER + "extent(%n : i32)"), "i64", "", None),
     (mapped(LOWER + UPPER, ROW, rank=2), "", "i64", T.FAILS_ON_SURPLUS_BOUNDS),
     (GLOBAL + threadprivate("%g"), "i32", "", None),
+    (GLOBAL.replace("@row", "@f") + threadprivate("%g"), "", "i32", T.NEEDS_ADDRESS_OF_GLOBAL),
     (threadprivate("%x"), "", "i32", T.NEEDS_ADDRESS_OF_GLOBAL),
     (f"{GLOBAL}%e = llvm.getelementptr %g[1] : (!llvm.ptr) -> !llvm.ptr, T\n{threadprivate('%e')}", "", "f64", None),
     (LINEAR, "i32|f32", PAIR, T.FAILS_ON_LINEAR_AGGREGATE),
@@ -112,8 +115,8 @@ DEBUG = """
 """
 
 
-def with_debug_info(scope):
-    target = f'omp.target {region()} loc(fused{scope}["{__file__}":2:1])'
+def with_debug_info(*scopes):
+    target = "\n".join(f'omp.target {region()} loc(fused{scope}["{__file__}":2:1])' for scope in scopes)
     return f'{DEBUG}llvm.func @f() {{\n{target}\nllvm.return\n}} loc(fused<#host>["a.c":1:1])\n'
 
 
@@ -123,6 +126,7 @@ RIGHT += [module(ON_DEVICE, "i32", DEVICE), with_debug_info("<#own>")]
 WRONG = {module(body, type_): seen for body, _, wrong, seen in ROWS for type_ in filter(None, wrong.split("|"))}
 WRONG[module(ON_DEVICE, "i64", DEVICE)] = T.FAILS_ON_THREAD_COUNT_WIDTH
 WRONG |= dict.fromkeys(map(with_debug_info, ("", "<#host>", "<#block>")), T.KERNEL_NEEDS_SUBPROGRAM)
+WRONG[with_debug_info("<#own>", "<#own>")] = T.KERNEL_NEEDS_SUBPROGRAM
 
 
 def severities(text, release=22):
@@ -161,15 +165,21 @@ def test_the_fixes_make_it_translate():
         if fixes := findings(text)[0].fixes:
             fixed.append(apply_edits(text, fixes[0].edits))
             assert [d.message for d in findings(fixed[-1])] == [], fixed[-1]
-    assert len(fixed) == 15
+    assert len(fixed) == 16
     if llvm_is_enabled():
         assert [error for error in translation_errors(fixed) if error] == []
 
 
-def test_a_limit_is_an_info_where_it_may_not_matter():
+def test_a_limit_is_a_warning_in_any_function_but_an_info_in_an_untried_release():
     text = module(f"omp.masked filter(%v : T) {region()}", "i64")
     assert severities(text, 23) == {"info"}
-    assert severities(text.replace("llvm.func", "func.func").replace("llvm.return", "return")) == {"info"}
+    assert severities(text.replace("llvm.func", "func.func").replace("llvm.return", "return")) == {"warning"}
+
+
+@pytest.mark.parametrize(("clause", "expected"), [("", {"warning"}), ("bind(thread)", set())])
+def test_the_counter_of_a_generic_loop_that_is_shared_out(clause, expected):
+    text = module(f"omp.parallel {region(f'omp.loop {clause} {nest()}')}", "i16")
+    assert severities(text.replace("llvm.func", "func.func").replace("llvm.return", "return")) == expected
 
 
 @pytest.mark.only_with_llvm

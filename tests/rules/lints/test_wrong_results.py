@@ -7,6 +7,7 @@ from omp_acc_lsp.text.spans import Edit, Span
 from rules.lints.helpers import check, fixed, function, loop, region
 from support import llvm
 from support.marks import findings
+from support.tools import llvm_is_enabled
 
 pytestmark = pytest.mark.also_with_llvm
 
@@ -40,6 +41,20 @@ def test_a_barrier_behind_calls():
         callee("team", f"omp.parallel {region('omp.barrier')}"),
         callee("hasty", f"omp.wsloop nowait {loop()}"),
         function("omp.parallel " + region(f"{call('outer')}omp.critical {region(calls)}")),
+    )
+
+
+def test_a_barrier_in_a_loop_of_the_callee():
+    def steps(every, some):
+        test = 'llvm.br ^test\n^test:\n%more = llvm.icmp "slt" %n, %n : i32\nllvm.cond_br %more, ^body, ^end'
+        return f"{test}\n^body:\n{every}\nllvm.cond_br %more, ^some, ^test\n^some:\n{some}\nllvm.br ^test\n^end:"
+
+    mark = "// warning partial-barrier"
+    check(
+        callee("every", steps("omp.barrier", "")),
+        callee("some", steps("", "omp.barrier")),
+        callee("structured", "scf.for %i = %n to %n step %n : i32 {\nomp.barrier\n}"),
+        function(f"omp.master {region(call('every', mark) + call('some') + call('structured', mark))}"),
     )
 
 
@@ -101,6 +116,36 @@ def test_pointees():
     """)
 
 
+def test_pointees_that_are_elements_or_too_small():
+    body = """
+        %one = llvm.mlir.constant(1 : i32) : i32
+        %row = llvm.alloca %one x !llvm.array<4 x f32> : (i32) -> !llvm.ptr
+        %item = llvm.getelementptr %row[0, %one] : (!llvm.ptr, i32) -> !llvm.ptr, !llvm.array<4 x f32>
+        omp.atomic.write %item = %one : !llvm.ptr, i32 // warning mismatched-pointee: holds `f32`
+        %real = llvm.mlir.undef : f32
+        omp.atomic.write %item = %real : !llvm.ptr, f32
+        %offset = llvm.getelementptr %row[4] : (!llvm.ptr) -> !llvm.ptr, i8
+        omp.atomic.write %offset = %real : !llvm.ptr, f32
+        %pair = llvm.mlir.undef : !llvm.struct<(f32, f32)>
+        %number = llvm.alloca %one x f32 : (i32) -> !llvm.ptr
+        omp.atomic.write %number = %pair : !llvm.ptr, !llvm.struct<(f32, f32)> // warning mismatched-pointee
+    """
+    check(function(body))
+
+
+def test_an_acc_update_that_ignores_the_old_value():
+    check("""
+        func.func @f(%x: memref<i32>, %n: i32) {
+          acc.atomic.update %x : memref<i32> { // warning atomic-update-operands
+          ^entry(%old: i32):
+            %new = arith.addi %n, %n : i32
+            acc.yield %new : i32
+          }
+          return
+        }
+    """)
+
+
 @pytest.mark.parametrize(
     ("type_", "bounds", "is_outside"),
     [
@@ -117,7 +162,8 @@ def test_sections_in_both_dialects(type_, bounds, is_outside):
     text = check(f"""
         func.func @f(%x: {type_}) {{
           %one = arith.constant 1 : index
-          %six = arith.constant 6 : index
+          %seven = arith.constant 7 : index
+          %six = arith.subi %seven, %one : index
           %first = acc.bounds lowerbound(%one : index) upperbound(%one : index)
           %b = acc.bounds lowerbound(%one : index) upperbound(%six : index) {mark}
           %copy = acc.copyin varPtr(%x : {type_}) bounds({bounds}) -> {type_} {{structured = false}}
@@ -169,6 +215,17 @@ def test_tile_sizes_beyond_the_loop_s_own_counters():
     text = check(acc_function(acc_loop(tile, acc_loop(""), "// warning surplus-tile-sizes: 2 sizes for 1 loop")))
     llvm.assert_verifier("crashes", text, "--pass-pipeline=builtin.module(func.func(acc-loop-tiling))")
     assert findings(text, 21) == []
+
+
+@pytest.mark.parametrize(
+    ("size", "is_wrong"), [("0 : i32", True), ("4 : i64", True), ("-1 : i64", False), ("4 : i16", False)]
+)
+def test_tile_sizes_that_are_zero_or_too_wide(size, is_wrong):
+    tiled = acc_loop(f"tile({{%size : {size[-3:]}}})", mark="// warning unusable-tile-size" * is_wrong)
+    text = check(acc_function(f"%size = arith.constant {size}\n{tiled}").replace("index", "i32"))
+    if size == "4 : i64" and llvm_is_enabled():
+        tiling = "--pass-pipeline=builtin.module(func.func(acc-loop-tiling))"
+        assert ["error" in llvm.verify(one, tiling).stderr for one in (text, fixed(text))] == [True, False]
 
 
 def test_a_misspelt_attribute_of_a_module():

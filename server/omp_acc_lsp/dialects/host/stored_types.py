@@ -15,17 +15,32 @@ _MAX_NESTED_CLAUSES = 16
 
 
 def stored_type(pointer: Value | None, scope: SymbolScope) -> str | None:
-    if pointer is None:
-        return None
-    if not scope.types.parse(pointer.type).is_opaque_pointer:
+    if pointer and not scope.types.parse(pointer.type).is_opaque_pointer:
         return scope.types.pointee(pointer.type)
+    origin = _origin(pointer, scope)
+    return _type_made_by(origin, scope) if origin else None
+
+
+def item_type(pointer: Value | None, scope: SymbolScope) -> str | None:
+    """Like `stored_type`, for an access to one item: the address of an array's element gives that element's type."""
+    origin = None if (found := stored_type(pointer, scope)) else _origin(pointer, scope)
+    if origin is None or origin.name not in ("llvm.alloca", "llvm.getelementptr"):
+        return found
+    type_ = scope.types.parse(type_attribute(origin, "elem_type"))
+    for step in origin.items("rawConstantIndices")[1:]:
+        type_ = type_.element if type_.is_array else type_.member(step.integer)
+    # An offset in bytes says nothing of what is there.
+    return type_.text if type_ and type_.layers[-1].name != "i8" else None
+
+
+def _origin(pointer: Value | None, scope: SymbolScope) -> Op | None:
     for _ in range(_MAX_NESTED_CLAUSES):
         pointer = variable_of(pointer)
         if pointer is None or pointer.op:
             break
         entry = entry_of(pointer)
         pointer = entry.operand.value if entry else None
-    return _type_made_by(pointer.op, scope) if pointer and pointer.op and not is_in_bytes(pointer, scope) else None
+    return pointer.op if pointer and pointer.op and not is_in_bytes(pointer, scope) else None
 
 
 def is_in_bytes(pointer: Value, scope: SymbolScope) -> bool:

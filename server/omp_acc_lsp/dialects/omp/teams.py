@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_lsp.dialects.host.functions import FUNCTIONS, RETURNS, callee_of
 from omp_acc_lsp.dialects.omp.constructs import TASKLOOPS
-from omp_acc_lsp.ir.core import Op
+from omp_acc_lsp.ir.core import Block, Op, Region
 from omp_acc_lsp.ir.dominance import Dominance
 from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.ir.symbol_scope import SymbolScope
@@ -19,6 +19,12 @@ WHY_PARTIAL = {
     **dict.fromkeys(("omp.critical", "omp.ordered.region"), "one thread at a time runs"),
     **dict.fromkeys(("omp.wsloop", *TASKLOOPS), "the threads run different iterations of"),
 }
+# The thread that meets one of these runs its regions.
+_RUN_IN_PLACE = {
+    *("fir.do_loop", "fir.iterate_while", "scf.for", "scf.while", "affine.for"),
+    *("scf.execute_region", "memref.alloca_scope", "omp.taskgroup", "omp.target_data"),
+}
+_ENDS = {*RETURNS, "omp.terminator", "scf.yield"}
 
 
 def waits(op: Op) -> bool:
@@ -49,7 +55,7 @@ def called_function(call: Op, scope: SymbolScope) -> Op | None:
 
 
 def barrier_behind(call: Op, scope: SymbolScope) -> Op | None:
-    """Returns an op that waits for the team, and that the call reaches whatever its arguments are."""
+    """Returns an op that waits for the team, and that the call always reaches if each loop runs at least once."""
     pending, seen = [call], set()
     while pending:
         function = called_function(pending.pop(), scope)
@@ -64,11 +70,32 @@ def barrier_behind(call: Op, scope: SymbolScope) -> Op | None:
 
 
 def _always_run(function: Op) -> Iterator[Op]:
-    blocks, dominance = function.regions[0].blocks, Dominance(function.regions[0])
-    ends = [block for block in blocks if block.ops and block.ops[-1].name in RETURNS]
-    for block in blocks:
-        if block is blocks[0] or (ends and all(dominance.dominates(block, end) for end in ends)):
-            yield from block.ops
+    pending = [function.regions[0]]
+    while pending:
+        for op in (op for block in _unconditional_blocks(pending.pop()) for op in block.ops):
+            yield op
+            if op.name in _RUN_IN_PLACE:
+                pending += (region for region in op.regions if region.blocks)
+
+
+def _unconditional_blocks(region: Region) -> list[Block]:
+    """Returns the blocks on every path to the region's end, and on every path through a loop that starts at one."""
+    blocks, dominance = region.blocks, Dominance(region)
+    ends = [block for block in blocks if block.ops and block.ops[-1].name in _ENDS]
+    found = [
+        blocks[0],
+        *(block for block in blocks[1:] if ends and all(dominance.dominates(block, end) for end in ends)),
+    ]
+    latches: dict[Block, list[Block]] = {}
+    for block in filter(dominance.is_reachable, blocks):
+        for header in block.successors:
+            if dominance.dominates(header, block):
+                latches.setdefault(header, []).append(block)
+    for header in found:  # it grows, so inner loops are visited too
+        if ends := latches.pop(header, []):
+            body = (block for block in blocks if block is not header and dominance.dominates(header, block))
+            found += (block for block in body if all(dominance.dominates(block, end) for end in ends))
+    return list(dict.fromkeys(found))
 
 
 def run_by(construct: Op, scope: SymbolScope, seen: set[Op]) -> Iterator[Op]:

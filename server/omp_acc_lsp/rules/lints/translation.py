@@ -16,7 +16,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.lints.devices import device_type_of
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.rules.seen_on import seen_on, severity_in
+from omp_acc_lsp.rules.seen_on import seen_on
 from omp_acc_lsp.text.phrases import quoted
 
 _OPS_WITH_GAPS = {f"omp.{name}" for gap in TRANSLATION_GAPS for name in gap.ops.split()}
@@ -28,11 +28,6 @@ def _has_target_triple(module: Module) -> bool:
 
 def _is_bound_for_llvm(op: Op, context: CheckContext) -> bool:
     return enclosing(op, "llvm.func") is not None or context.query(_has_target_triple)
-
-
-def severity_of_limit(op: Op, behaviour: Translates, context: CheckContext) -> Severity:
-    """A limit of translation is only an info in code that may never be translated, such as a test of the parser."""
-    return severity_in(context.registry, behaviour) if _is_bound_for_llvm(op, context) else Severity.INFO
 
 
 @op_rule("untranslatable", *_OPS_WITH_GAPS, *REWRITTEN_BY_FLANG, "omp.loop_nest", severity=Severity.INFO)

@@ -16,9 +16,10 @@ from omp_acc_lsp.ir.op_queries import enclosing
 from omp_acc_lsp.rules.acc.device_types import for_device
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
+from omp_acc_lsp.rules.fixes.integers import cast_fixes
 from omp_acc_lsp.rules.rule import op_rule, written
 from omp_acc_lsp.rules.seen_on import seen_on, severity_in
-from omp_acc_lsp.text.phrases import counted
+from omp_acc_lsp.text.phrases import counted, quoted
 
 _RANKS = {"seq": 0, "vector": 1, "worker": 2, "gang": 3}
 
@@ -149,6 +150,35 @@ def surplus_tile_sizes(op: Op, context: CheckContext) -> Iterator[Finding]:
             message = f"`tile` has {counted(len(sizes), 'size')} for {counted(loops, 'loop')}; {outcome}"
             severity = severity_in(context.registry, Translates.TILING_NEEDS_CONTROL)
             yield Finding(sizes[loops].place, message, severity=severity)
+
+
+@op_rule("unusable-tile-size", "acc.loop", severity=Severity.WARNING, only_if=written("tileOperands"))
+def unusable_tile_size(op: Op, context: CheckContext) -> Iterator[Finding]:
+    """A tile size of an `acc.loop` is 0, or has a wider type than its induction variable.
+
+    A negative size stands for `*`, and may have any type.
+
+    ```diff
+     func.func @f(%n: i32) {
+    -  %size = arith.constant 0 : i32
+    +  %size = arith.constant 8 : i32
+       acc.loop tile({%size : i32}) control(%i : i32) = (%n : i32) to (%n : i32) step (%n : i32) {
+         acc.yield
+       } attributes {independent = [#acc.device_type<none>]}
+       return
+     }
+    ```
+    """
+    for _, sizes in operands_by_device_type(op, tagged.TILE):
+        for size, end in zip(sizes, op.group("upperbound"), strict=False):
+            number, bits, limit = number_of(size.value), *(context.types.parse(use.type).width for use in (size, end))
+            if number == 0:
+                yield Finding(size.place, "this tile size is 0, so the loop over the tiles never advances")
+            elif bits and limit and bits > limit and (number or 0) >= 0:
+                outcome = f"{seen_on(Translates.TILING_NEEDS_NARROW_SIZE, '--acc-loop-tiling')} reports an error and skips it"
+                message = f"this tile size is wider than its loop's {quoted(end.type or '')}; {outcome}"
+                severity = severity_in(context.registry, Translates.TILING_NEEDS_NARROW_SIZE)
+                yield Finding(size.place, message, (), cast_fixes([size], f"i{limit}", context), severity)
 
 
 def _nested_loops(op: Op) -> int:

@@ -11,9 +11,8 @@ from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.op_queries import reliable_children
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.translation import severity_of_limit
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.rules.seen_on import seen_on
+from omp_acc_lsp.rules.seen_on import seen_on, severity_in
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.text.phrases import quoted
 
@@ -27,12 +26,13 @@ _READ_MODIFY_WRITE = {
 
 
 def _finding(op: Op, message: str, behaviour: Translates, context: CheckContext) -> Finding:
-    """LLVM does not translate the atomics of acc, so for those it is an info that names no tool."""
+    """LLVM does not translate the atomics of acc, so for those it names no tool, and a type is only an info."""
     parent = op.parent
     related = [(parent.place, "in this capture")] if parent and parent.name in atomic_ops("capture") else []
     if op.dialect == "acc":
-        return Finding(op.place, message, related, severity=Severity.INFO)
-    severity = severity_of_limit(op, behaviour, context)
+        is_limit = behaviour is Translates.FAILS_ON_ATOMIC_TYPE
+        return Finding(op.place, message, related, severity=Severity.INFO if is_limit else Severity.WARNING)
+    severity = severity_in(context.registry, behaviour)
     return Finding(op.place, f"{message}; {seen_on(behaviour)} cannot translate it", related, severity=severity)
 
 
@@ -74,7 +74,7 @@ def _is_exchange(op: Op, type_: Type) -> bool:
 def atomic_update_operands(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The one op of an atomic update does not combine the old value with another.
 
-    To store a value, use an atomic write. In acc, which LLVM does not translate, it is an info.
+    To store a value, use an atomic write.
 
     ```diff
      llvm.func @f(%count: !llvm.ptr, %by: i32) {

@@ -6,25 +6,24 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.maps import mapped_type
-from omp_acc_lsp.dialects.sections import ENDS, array_shape, constant_ends, overruns
+from omp_acc_lsp.dialects.sections import ENDS, array_shape, bounds_with_needed_extent, constant_ends, overruns
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.rewrite.editing import Change, append
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Fix, Severity
 from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.integers import Integers
-from omp_acc_lsp.rules.lints.translation import severity_of_limit
 from omp_acc_lsp.rules.rule import having, op_rule
-from omp_acc_lsp.rules.seen_on import seen_on
+from omp_acc_lsp.rules.seen_on import seen_on, severity_in
 from omp_acc_lsp.syntax.formats.layout import OpLayout
 from omp_acc_lsp.text.phrases import counted, quoted, quoted_list
 
 
-def _has_bounds(layout: OpLayout) -> bool:
+def has_bounds(layout: OpLayout) -> bool:
     return layout.is_generic or bool(layout.groups.get("bounds"))
 
 
-@op_rule("section-out-of-bounds", having("bounds"), severity=Severity.WARNING, only_if=_has_bounds)
+@op_rule("section-out-of-bounds", having("bounds"), severity=Severity.WARNING, only_if=has_bounds)
 def section_out_of_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The constant bounds of a map or of an acc data op reach outside an array of constant shape.
 
@@ -64,7 +63,7 @@ def _count_from_zero(bounds: Op, size: int, context: CheckContext) -> list[Fix]:
     return [Fix.guess(f"Change to the indices {max(ends[0] - 1, 0)} to {size - 1}", build.inserted(), *changes)]
 
 
-@op_rule("untranslatable-bounds", "omp.map.info", severity=Severity.WARNING, only_if=_has_bounds)
+@op_rule("untranslatable-bounds", "omp.map.info", severity=Severity.WARNING, only_if=has_bounds)
 def untranslatable_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
     """The bounds of a map lack an operand that translation reads, or have more dimensions than the array.
 
@@ -90,13 +89,12 @@ def untranslatable_bounds(op: Op, context: CheckContext) -> Iterator[Finding]:
         bounds = use.defining_op
         if bounds is None or bounds.name != "omp.map.bounds" or not bounds.is_readable:
             continue
-        needs_extent = use != uses[-1] and (type_.width or type_.members)
-        needed = (*ENDS[bounds.name], *(["extent"] if needs_extent else []))
+        needed = (*ENDS[bounds.name], *(["extent"] if bounds in bounds_with_needed_extent(op) else []))
         if missing := [group for group in needed if not bounds.operand(group)]:
             outcome = f"{seen_on(Translates.NEEDS_BOTH_BOUNDS)} cannot do without"
             message = f"these bounds have no {quoted_list(missing, 'and no')}, which {outcome}"
             fixes = _complete(bounds, missing, context) if may_build_fixes(context) else []
-            severity = severity_of_limit(op, Translates.NEEDS_BOTH_BOUNDS, context)
+            severity = severity_in(context.registry, Translates.NEEDS_BOTH_BOUNDS)
             yield Finding(bounds.place, message, [(use.place, "used here")], fixes, severity)
 
 

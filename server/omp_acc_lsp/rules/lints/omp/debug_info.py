@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -68,9 +69,14 @@ def _kernels(unit: Unit) -> Iterator[tuple[Op, Op]]:
                 yield op, function
 
 
+def _described(unit: Unit) -> list[tuple[str, str, int]]:
+    """Returns the locations of each kernel and its function. The number tells equal pairs apart."""
+    return [(_location(kernel), _location(function), index) for index, (kernel, function) in enumerate(_kernels(unit))]
+
+
 @cached_by_unit
-def _location_pairs(unit: Unit) -> frozenset[tuple[str, str]]:
-    return frozenset((_location(kernel), _location(function)) for kernel, function in _kernels(unit))
+def _kernel_locations(unit: Unit) -> frozenset[tuple[str, str, int]]:
+    return frozenset(_described(unit))
 
 
 @chunk_rule("kernel-subprogram", Severity.WARNING)
@@ -95,20 +101,23 @@ def kernel_subprogram(chunk: Chunk) -> Iterator[Finding]:
     ```
     """
     for module in chunk.modules:
-        if not (pairs := [pair for pair, units in module.tally(_location_pairs).items() if units]):
+        if not (counts := +Counter(module.tally(_kernel_locations))):
             continue
         subprogram = _locations_of(chunk).subprogram
+        owners = Counter(subprogram(own) for own, _, _ in counts.elements())
         faulty = {
-            (own, outer)
-            for own, outer in pairs
+            (own, outer, index)
+            for own, outer, index in counts
             if subprogram(outer)
             and not subprogram(outer).endswith(_UNKNOWN)
-            and subprogram(own) in ("", subprogram(outer))
+            and not subprogram(own).endswith(_UNKNOWN)
+            and (subprogram(own) in ("", subprogram(outer)) or owners[subprogram(own)] > 1)
         }
-        units = [unit for unit in module.units if faulty & _location_pairs(unit)] if faulty else []
-        for kernel, function in (found for unit in units for found in _kernels(unit)):
-            if (_location(kernel), _location(function)) in faulty:
-                outcome = f"{seen_on(Translates.KERNEL_NEEDS_SUBPROGRAM)} gives it that of its function, and fails"
+        for unit in (unit for unit in module.units if faulty & _kernel_locations(unit)) if faulty else ():
+            for (kernel, function), key in zip(_kernels(unit), _described(unit), strict=True):
+                if key not in faulty:
+                    continue
+                outcome = f"{seen_on(Translates.KERNEL_NEEDS_SUBPROGRAM)} fails when two functions share one"
                 message = f"the kernel's location has no subprogram of its own; {outcome}"
                 severity = severity_in(chunk.context.registry, Translates.KERNEL_NEEDS_SUBPROGRAM)
                 yield Finding(kernel.place, message, [(function.place, "this has a subprogram")], (), severity)

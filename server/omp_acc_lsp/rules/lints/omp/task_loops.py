@@ -11,7 +11,6 @@ from omp_acc_lsp.dialects.host.memory import LOADS
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
-from omp_acc_lsp.rules.lints.translation import severity_of_limit
 from omp_acc_lsp.rules.rule import op_rule
 from omp_acc_lsp.rules.seen_on import seen_on
 
@@ -40,9 +39,7 @@ def taskloop_step(op: Op, context: CheckContext) -> Iterator[Finding]:
         for use in op.group("loop_steps"):
             if use.value and _is_known_at_run_time(use.value):
                 outcome = f"{seen_on(Translates.NEEDS_CONSTANT_TASKLOOP_STEP)} does not pass it to the task, and fails"
-                severity = severity_of_limit(op, Translates.NEEDS_CONSTANT_TASKLOOP_STEP, context)
-                related = [(wrapper.place, "the task loop")]
-                yield Finding(use.place, f"this step is not a constant; {outcome}", related, severity=severity)
+                yield Finding(use.place, f"this step is not a constant; {outcome}", [(wrapper.place, "the task loop")])
 
 
 def _is_known_at_run_time(value: Value) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.host import memory
-from omp_acc_lsp.dialects.host.functions import FUNCTIONS
+from omp_acc_lsp.dialects.host.functions import CALLS, FUNCTIONS
 from omp_acc_lsp.dialects.omp.teams import is_first_thread_only, run_by
 from omp_acc_lsp.dialects.omp.threadprivate import bypassing_access, global_behind, threadprivate_global
 from omp_acc_lsp.ir.core import Op, Use
@@ -29,7 +29,7 @@ from omp_acc_lsp.text.phrases import quoted
 _TEAMS = ("omp.parallel", "omp.teams")
 # Translation looks through the first of these, and the others are gone before it.
 _SAME_ADDRESS = memory.VIEWS - {"llvm.bitcast"}
-_OTHER_ADDRESSES = {*memory.ALLOCATIONS, *memory.LOADS, "omp.threadprivate"}
+_OTHER_ADDRESSES = {*memory.ALLOCATIONS, *memory.LOADS, *CALLS, "omp.threadprivate"}
 
 
 @op_rule("threadprivate-operand", "omp.threadprivate", severity=Severity.WARNING)
@@ -48,12 +48,19 @@ def threadprivate_operand(op: Op, context: CheckContext) -> Iterator[Finding]:
     """
     for use in op.group("sym_addr"):
         address = use.value and memory.sources(use.value, _SAME_ADDRESS)[-1]
-        if address is None or ((source := address.op) and source.name in memory.GLOBAL_ADDRESSES):
-            continue
-        if source is None or source.name in _OTHER_ADDRESSES or (source.dialect == "llvm" and source.is_readable):
-            found = f"comes from {quoted(source.name)}" if source else "is an argument"
+        if address and (found := _other_than_global(address.op, context)):
             outcome = f"{seen_on(Translates.NEEDS_ADDRESS_OF_GLOBAL)} needs the address of a global, and fails"
             yield Finding(use.place, f"{quoted(use.spelling)} {found}; {outcome}", [(address.place, "defined here")])
+
+
+def _other_than_global(source: Op | None, context: CheckContext) -> str:
+    if source is None:
+        return "is an argument"
+    if source.name in memory.GLOBAL_ADDRESSES:
+        symbol = context.lookup(path, source) if (path := memory.global_path(source)) else None
+        return "is the address of a function" if symbol and symbol.name in FUNCTIONS else ""
+    is_other = source.name in _OTHER_ADDRESSES or (source.dialect == "llvm" and source.is_readable)
+    return f"comes from {quoted(source.name)}" if is_other else ""
 
 
 @cached_by_unit

@@ -8,15 +8,16 @@ from typing import NamedTuple
 from omp_acc_grammar.behaviours import Translates
 from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.dialects.omp.renamed import operands_of
+from omp_acc_lsp.dialects.sections import bounds_with_needed_extent
 from omp_acc_lsp.ir.core import Op, Use
 from omp_acc_lsp.ir.op_queries import attribute_text
 from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.fixes.integers import cast_fixes
+from omp_acc_lsp.rules.lints.common.sections import has_bounds
 from omp_acc_lsp.rules.lints.devices import device_type_of
-from omp_acc_lsp.rules.lints.translation import severity_of_limit
 from omp_acc_lsp.rules.rule import op_rule
-from omp_acc_lsp.rules.seen_on import seen_on
+from omp_acc_lsp.rules.seen_on import seen_on, severity_in
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.text.phrases import quoted, quoted_list
 
@@ -58,7 +59,7 @@ def _finding(
     )
     is_wide = (_bits(context.types.parse(uses[0].type)) or 0) > 32
     fixes = cast_fixes(uses, wanted[-1 if is_wide else 0], context)
-    return Finding(uses[0].place, message, (), fixes, severity_of_limit(uses[0].op, behaviour, context))
+    return Finding(uses[0].place, message, (), fixes, severity_in(context.registry, behaviour))
 
 
 @op_rule("runtime-width", *_WIDTHS, severity=Severity.WARNING, only_if=lambda layout: layout.operands)
@@ -90,13 +91,28 @@ def _is_compiled_for_device(op: Op, context: CheckContext) -> bool:
     return context.query(is_device_module) and device_type_of(op, context) != "host"
 
 
+@op_rule("runtime-width", "omp.map.info", severity=Severity.WARNING, only_if=has_bounds)
+def extent_width(op: Op, context: CheckContext) -> Iterator[Finding]:
+    for bounds in bounds_with_needed_extent(op):
+        if uses := [use for use in bounds.group("extent") if _bits(context.types.parse(use.type)) not in (None, 64)]:
+            yield _finding(uses, "this extent", ["i64"], Translates.FAILS_ON_OPERAND_WIDTH, context)
+
+
+def _is_shared_by_runtime(wrapper: Op) -> bool:
+    """An `omp.loop` becomes a worksharing or `distribute` loop, unless it binds to one thread."""
+    if wrapper.name != "omp.loop":
+        return wrapper.name in _SHARED_BY_RUNTIME
+    binding = attribute_text(wrapper, "bind_kind") or (wrapper.parent.name if wrapper.parent else "")
+    return binding.removeprefix("omp.") in ("parallel", "teams")
+
+
 @op_rule("runtime-width", "omp.loop_nest", severity=Severity.WARNING)
 def counter_width(op: Op, context: CheckContext) -> Iterator[Finding]:
     bits = _bits(context.types.parse(op.uses[0].type)) if op.operands else None
     if bits is None or bits in (32, 64):
         return
     wrapper = op.parent.parent if op.parent and op.parent.name == "omp.simd" else op.parent
-    if wrapper is None or wrapper.name not in _SHARED_BY_RUNTIME or not wrapper.is_readable:
+    if wrapper is None or not wrapper.is_readable or not _is_shared_by_runtime(wrapper):
         return
     # Only for static chunks on the host does translation widen the counter.
     is_static = attribute_text(wrapper, "schedule_kind") == "static" and "ordered" not in wrapper.attributes
