@@ -175,7 +175,7 @@ def unusable_tile_size(op: Op, context: CheckContext) -> Iterator[Finding]:
             if number == 0:
                 yield Finding(size.place, "this tile size is 0, so the loop over the tiles never advances")
             elif bits and limit and bits > limit and (number or 0) >= 0:
-                outcome = f"{seen_on(Translates.TILING_NEEDS_NARROW_SIZE, '--acc-loop-tiling')} reports an error and skips it"
+                outcome = f"{seen_on(Translates.TILING_NEEDS_NARROW_SIZE, '--acc-loop-tiling')} refuses that"
                 message = f"this tile size is wider than its loop's {quoted(end.type or '')}; {outcome}"
                 severity = severity_in(context.registry, Translates.TILING_NEEDS_NARROW_SIZE)
                 yield Finding(size.place, message, (), cast_fixes([size], f"i{limit}", context), severity)
