@@ -104,7 +104,7 @@ class Translates(Behaviour):
     FAILS_ON_UPDATE_OPERANDS = 20, 21, 22  # the one op of an atomic update must use the old value, and only once
     NEEDS_BOTH_BOUNDS = 20, 21, 22
     KERNEL_NEEDS_SUBPROGRAM = 21, 22
-    TILING_NEEDS_CONTROL = 22, 23  # one induction variable for each tile size
+    TILING_NEEDS_CONTROL = (22,)  # one induction variable for each tile size
     TILING_NEEDS_NARROW_SIZE = (22,)  # no wider than its induction variable
 
     # The IR may be right, so the lints report these only in these releases.

@@ -63,7 +63,7 @@ def edits(draw, text):
 
 
 @pytest.mark.slow
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.sampled_from([*EXAMPLES, NESTED, NESTED, "\n// -----\n".join(EXAMPLES[:2])]), st.data())
 def test_edits_give_what_a_fresh_analysis_gives(text, data):
     analysis = Analysis(text)

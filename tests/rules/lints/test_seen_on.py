@@ -149,6 +149,13 @@ CASES = {
     Translates.IMPLICIT_ROUTINE_NEEDS_FUNCTION: Case(
         "acc.routine @routine func(@gone)", crashes, ("mlir-opt", "--acc-implicit-routine")
     ),
+    Translates.TILING_NEEDS_CONTROL: Case(
+        "func.func @f(%n: index) {\n%size = arith.constant 2 : index\n"
+        "acc.loop tile({%size : index, %size : index}) control(%i : index) = (%n : index) to (%n : index) step (%n : index) {\n"
+        "acc.yield\n} attributes {independent = [#acc.device_type<none>]}\nreturn\n}",
+        crashes,
+        ("mlir-opt", "--acc-loop-tiling"),
+    ),
     Translates.HOST_FALLBACK_NEEDS_BLOCK: Case(
         "func.func @f() {\nacc.parallel {\n}\nreturn\n}",
         crashes,

@@ -14,7 +14,7 @@ from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.clauses import clause_fixes
 from omp_acc_lsp.rules.fixes.old_syntax import with_old_syntax_note
 from omp_acc_lsp.rules.rule import chunk_rule, op_rule, parse_error_rule, unit_rule
-from omp_acc_lsp.syntax.formats.typos import is_typo
+from omp_acc_lsp.syntax.formats.typos import mistyped_as
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.phrases import did_you_mean, nearest, quoted
@@ -120,8 +120,18 @@ def unknown_op(context: CheckContext) -> Iterator[Finding]:
 
 @lru_cache(4096)
 def _nearest_op(name: str, registry: Registry) -> str | None:
-    known = [*registry.table.ops, *BARE_OPS]
-    return nearest(name, [one for one in known if is_typo(name, [one])] or known)
+    dialect, _, rest = name.partition(".")
+    if rest and dialect in registry.complete_dialects:  # either the dialect or the rest is probably right
+        elsewhere = (f"{other}.{rest}" for other in sorted(registry.complete_dialects))
+        known = [*_ops_of(dialect, registry), *filter(registry.table.ops.__contains__, elsewhere)]
+    else:
+        known = [*registry.table.ops, *BARE_OPS]
+    return nearest(name, [*mistyped_as(name, known)] or known)
+
+
+@lru_cache(64)
+def _ops_of(dialect: str, registry: Registry) -> list[str]:
+    return [name for name in registry.table.ops if name.startswith(f"{dialect}.")]
 
 
 def _lacks_dialect(op: Op) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from omp_acc_lsp.syntax import tokens as t
@@ -43,11 +43,16 @@ def has_typo_in_type(text: str) -> bool:
 
 def is_typo(word: str, known: Iterable[str]) -> bool:
     """Returns whether one letter that is added, dropped, changed or moved gives a known word."""
+    return any(mistyped_as(word, known))
 
-    def without_a_letter(text: str) -> set[str]:
-        return {text, *(text[:index] + text[index + 1 :] for index in range(len(text)))}
 
-    if len(word) > _MAX_TYPO_LENGTH or (len(word) < _MIN_TYPO_LENGTH and "." not in word):
-        return False
-    own = without_a_letter(word)
-    return any(abs(len(other) - len(word)) < 2 and not own.isdisjoint(without_a_letter(other)) for other in known)
+def mistyped_as(word: str, known: Iterable[str]) -> Iterator[str]:
+    """Yields the known words of which `word` is a typo."""
+    if len(word) <= _MAX_TYPO_LENGTH and (len(word) >= _MIN_TYPO_LENGTH or "." in word):
+        own = _without_a_letter(word)
+        yield from (one for one in known if abs(len(one) - len(word)) < 2 and own & _without_a_letter(one))
+
+
+@lru_cache(2048)
+def _without_a_letter(word: str) -> frozenset[str]:
+    return frozenset({word, *(word[:index] + word[index + 1 :] for index in range(len(word)))})

@@ -112,6 +112,7 @@ def _available(
     session: Session, document: Document, params: lsp.CodeActionParams
 ) -> list[lsp.CodeAction | lsp.Command]:
     only = params.context.only
+    where = document.range(document.span(params.range))  # some commands carry it, so it must lie in the text
     # VS Code lists a disabled action only when it has asked for that kind, and otherwise hides its reason.
     may_be_disabled = bool(only and session.capability("text_document.code_action.disabled_support"))
     found: list[lsp.CodeAction | lsp.Command] = []
@@ -122,7 +123,7 @@ def _available(
         if not document.is_whole_file and kind in (_FIX_ALL, porting.KIND):
             continue
         try:
-            for index, action in enumerate(source(document, params.range) if _is_wanted(kind, params.context) else ()):
+            for index, action in enumerate(source(document, where) if _is_wanted(kind, params.context) else ()):
                 if kind == porting.KIND and any(other.title == action.title for other in found):
                     continue  # it is among the quick fixes too
                 # An editor that asks to fix all by name, as on saving, has already chosen it.
@@ -131,7 +132,7 @@ def _available(
                     action.edit = _file_edit(document, kind)
                     if action.edit is None:
                         continue
-                found.append(for_client(session, action, ActionId.of(document, params.range, action, index)))
+                found.append(for_client(session, action, ActionId.of(document, where, action, index)))
         except Exception:
             _log.exception("the code actions of the kind %s failed", kind)  # the other kinds are still listed
     return found
