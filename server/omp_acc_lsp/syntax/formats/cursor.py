@@ -41,13 +41,10 @@ class Cursor:
         self._expected.clear()
 
     def take(self, kind: str) -> bool:
-        if self.kinds[self.position] == kind:
-            self.advance()
-            return True
-        self._expected.append(kind)
-        return False
+        return self.take_if(self.kinds[self.position] == kind, kind)
 
     def take_if(self, condition: bool, *wanted: str) -> bool:
+        """Every token is tried through this method, so that the probe for completion can see what is expected."""
         if condition:
             self.advance()
         else:
