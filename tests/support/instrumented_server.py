@@ -33,8 +33,11 @@ _shown, _register, _folds = document.shown, diagnostics.register, structure.fold
 
 
 @op_rule("injected", "omp.flush")
-def injected(op, scope):
+def injected(op, context):
     raise ZeroDivisionError
+
+
+injected.__module__ = "omp_acc_lsp.rules.injected"  # the catalog takes the rules of that package
 
 
 def register(session):

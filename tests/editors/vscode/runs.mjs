@@ -43,5 +43,6 @@ await code.report(seen, screenshot, async () => {
   await page.locator(".monaco-dialog-box .monaco-button", { hasText: "Trust" }).click();
   await marker.first().waitFor();
   seen.listed = await code.textOf(page.locator(".test-explorer .monaco-list-row .label"));
-  await page.locator(".view-line", { hasText: "Failed:" }).first().waitFor();
+  // The report opens at the nearest miss, far below its verdict.
+  await report.locator(".view-line", { hasText: "Output of mlir-opt" }).first().waitFor();
 });
