@@ -116,6 +116,8 @@ class Client:
             case {"method": "textDocument/publishDiagnostics", "params": params}:
                 self.published[params["uri"]].append(params.get("version"))
                 self.diagnostics[params["uri"]] = params["diagnostics"]
+            case {"method": "window/showMessage", "params": {"type": kind, "message": text}} if kind == _ERROR:
+                raise BenchmarkError(text)  # work that has failed would look fast
             case {"method": "$/progress"}:
                 self.has_shown_progress = True
             case {"method": _, "id": number}:

@@ -1,5 +1,8 @@
 """Memory is flat while a document is edited, is given back when it is closed, and is not scanned again and again."""
 
+import subprocess
+import sys
+
 import pytest
 
 from support.pipes import (
@@ -61,3 +64,39 @@ def test_typing_never_has_the_whole_document_scanned_and_closing_frees_it():
         server.send(closing())
         server.pushed()
         assert server.ask(command("count_objects"))["ops"] < 10
+
+
+COLLECTING_BESIDE_A_WORKER = """
+import asyncio, gc, sys
+from concurrent.futures import ThreadPoolExecutor
+from omp_acc_lsp.lsp.server.garbage_collection import Collector
+
+def build_tuples():
+    while not is_done:
+        tuple(map(lambda number: [number], range(3)))
+
+async def collect():
+    collector = Collector()
+    for _ in range(300):
+        garbage = [[] for _ in range(5000)]
+        for cycle in garbage:
+            cycle.append(cycle)
+        del garbage
+        collector.collect(0)
+
+gc.disable()
+gc.freeze()
+survivors = [[] for _ in range(15_000)]
+gc.collect()
+sys.setswitchinterval(1e-5)
+is_done = False
+job = ThreadPoolExecutor().submit(build_tuples)
+asyncio.run(collect())
+is_done = True
+job.result()
+"""
+
+
+def test_a_collection_does_not_disturb_a_worker():
+    done = subprocess.run([sys.executable, "-c", COLLECTING_BESIDE_A_WORKER], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")

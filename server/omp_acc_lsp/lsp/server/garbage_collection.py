@@ -33,6 +33,7 @@ class Collector:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
         self._characters = 0
+        self._survivors = 0  # the objects that have survived a collection and are not frozen
         # Since the last full collection:
         self._first_characters = self._peak_characters = 0
         self._frozen = 0
@@ -45,9 +46,10 @@ class Collector:
         if (new := gc.get_count()[0]) > _MAX_TO_COLLECT:  # as after didOpen, whose objects nearly all survive
             self._freeze(new)
         elif new > _MIN_TO_COLLECT:
-            gc.collect()
-            if (alive := len(gc.get_objects())) > 4 * new:
-                self._freeze(alive)
+            # This is an estimate, because `gc.get_objects` would break a tuple that a worker is still building.
+            self._survivors += max(new - gc.collect(), 0)
+            if self._survivors > 4 * new:
+                self._freeze(0)
         if self._is_much_closed and not characters:
             self._collect_all()
         elif self._is_much_closed or self._is_replaced(0.25):
@@ -62,12 +64,12 @@ class Collector:
         replaced = self._frozen - max(self._characters - self._first_characters, 0) * _OBJECTS_PER_CHARACTER
         return replaced > share * (self._characters * _OBJECTS_PER_CHARACTER + _MAX_TO_COLLECT)
 
-    def _freeze(self, objects: int) -> None:
+    def _freeze(self, new: int) -> None:
         if self._is_replaced(0.5):  # memory is bounded even if no pause comes
             self._collect_all()
         else:
             gc.freeze()
-            self._frozen += objects
+            self._frozen, self._survivors = self._frozen + self._survivors + new, 0
 
     def _collect_all(self) -> None:
         gc.unfreeze()
@@ -75,4 +77,4 @@ class Collector:
         gc.collect()  # again, for the values of weak dictionaries whose keys the first has freed
         gc.freeze()
         self._first_characters = self._peak_characters = self._characters
-        self._frozen = 0
+        self._frozen = self._survivors = 0
