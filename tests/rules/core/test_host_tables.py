@@ -55,6 +55,15 @@ def test_an_error(body):
     assert any((one.severity, one.code) == ("error", code) and phrase in one.message for one in found), found
 
 
+@pytest.mark.parametrize(
+    ("type_", "corrected"),
+    [("!fir.ref<!fir.re<i32>>", ["!fir.ref<!fir.ref<i32>>"]), ("!llvm.array<4 x byte<8>>", []), ("!fir.ref<!t>", [])],
+)
+def test_the_fix_for_a_misspelt_type_changes_just_that_name(type_, corrected):
+    [found] = Analysis(f"!t = !fir.bx<i32>\n{in_function('', f'%a: {type_}')}", 22).diagnostics
+    assert [edit.text for fix in found.fixes for edit in fix.edits] == corrected
+
+
 def test_llvm_rejects_each_error():
     texts = [in_function(body) for body in ERRORS]
     result = llvm.verify("// -----\n".join([*texts, in_function("")]), "--split-input-file")

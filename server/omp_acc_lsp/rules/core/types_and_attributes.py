@@ -77,7 +77,9 @@ def _type_finding(op: Op, place: Place, error: str) -> Finding:
     if not is_unknown_name(error, op.context.table.types):
         return Finding(place, f"{quoted(error)} in this type is not well formed", op.named_if_distant(place))
     suggestion = nearest(error, (f"!{name}" for name in op.context.table.types))
-    fixes = typo_fixes(place, suggestion and place.text.replace(error, suggestion))
+    # The name is not in the text if it is behind an alias, or without its prefix as in `!llvm.array<4 x byte<8>>`.
+    corrected, count = re.subn(rf"{re.escape(error)}(?![\w$.-])", suggestion or "", place.text)
+    fixes = typo_fixes(place, corrected if suggestion and count else None)
     return Finding(
         place, f"there is no type {quoted(error)}{did_you_mean(suggestion)}", op.named_if_distant(place), fixes
     )
