@@ -63,6 +63,12 @@ def test_team_sizes(clause, severity, release):
     fixed(check(kernel(f"{LOAD}%w = llvm.add %v, %k : i32\n{teams}"), release=release), release)
 
 
+@pytest.mark.parametrize("release", [20, 21, 22, 23])
+def test_the_launch_may_take_the_thread_limit_from_the_target(release):
+    clauses = f"{'kernel_type(generic) ' * (release == 23)}thread_limit(%n : i32)"
+    check(kernel(f"{LOAD}omp.teams thread_limit(%v : i32) {region()}", clauses), release=release)
+
+
 def test_a_team_size_in_fir():
     text = check("""
         func.func @f(%n: !fir.ref<i64>) {

@@ -77,7 +77,9 @@ def missing_host_eval(op: Op, context: CheckContext) -> Iterator[Finding]:
     teams = _teams_in(op)
     if teams is None or context.query(is_device_module):
         return
-    if sizes := _computed_on_device(operands_of(teams, *TEAM_SIZES), op):
+    # flang gives the `thread_limit` of a combined construct to `omp.target` too, and the launch takes that one.
+    needed = (name for name in TEAM_SIZES if not operands_of(op, name))
+    if sizes := _computed_on_device(operands_of(teams, *needed), op):
         is_constant = all(constant_op(use.value) for use in sizes)
         outcome = f"{seen_on(Translates.TEAM_SIZES_ON_HOST)} launches the kernel as if the clause were not there"
         yield _not_passed(sizes, op, outcome, is_constant, context)
