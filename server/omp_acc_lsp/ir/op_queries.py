@@ -60,5 +60,9 @@ def reliable_children(op: Op) -> list[Op] | None:
 
 
 def has_readable_arguments(region: Region) -> bool:
-    label = region.blocks[0].label if region.blocks else None
-    return region.node.is_whole and (label is None or label.layout.failure is None)
+    """Returns false after a syntax error, and if both the op and a label name the arguments, which is an error too."""
+    entry = region.blocks[0] if region.blocks else None
+    if entry is None or entry.label is None:
+        return region.node.is_whole
+    is_named_twice = bool(entry.arguments) and entry.arguments[0].node is region.op.node
+    return region.node.is_whole and entry.label.layout.failure is None and not is_named_twice

@@ -175,6 +175,9 @@ OLD_PROGRAMS = (
     "compute_constructs",
     "loops",
     "data_regions",
+    "declare_and_routine",
+    "dynamic_data",
+    "queues_and_devices",
 )
 
 
@@ -183,3 +186,11 @@ def test_the_output_of_flang_19_has_no_error(program):
     analysis = Analysis(flang.hlfir(program, release=19))
     assert analysis.release.unsupported_release == "a flang before 20"
     assert [d.message for d in analysis.diagnostics if d.severity in ("error", "warning")] == []
+
+
+def test_the_label_of_a_target_in_flang_19_is_one_fault(tmp_path):
+    program = tmp_path / "kernel.f90"
+    program.write_text("subroutine s(x, y)\n!$omp target\nx = y\n!$omp end target\nend\n")
+    text = flang.hlfir(program, release=19)
+    assert told(text, "auto") == [("info", "entry-block")]
+    assert [one for one in told(text, "22") if one[0] != "info"] == [("error", "entry-block")]

@@ -37,6 +37,21 @@ def test_the_type_behind_an_opaque_pointer(definition, mark):
     check(WORD, "llvm.mlir.global external @real() : f32\n", function(f"{ONE}%v = {definition}\n{construct}"))
 
 
+@pytest.mark.parametrize(("is_device", "mark"), [("true", ""), ("false", "// warning mismatched-privatizer")])
+def test_a_mapped_string_has_no_bounds_in_a_device_module(is_device, mark):
+    kernel = f"""
+        %map = omp.map.info var_ptr(%x : !llvm.ptr, i8) map_clauses(to) capture(ByRef) -> !llvm.ptr
+        omp.target map_entries(%map -> %d : !llvm.ptr) {{
+          omp.parallel private(@string %d -> %mine : !llvm.ptr) {{ {mark}
+            omp.terminator
+          }}
+          omp.terminator
+        }}
+    """
+    privatizer = "omp.private {type = private} @string : !llvm.array<4 x i8>\n"
+    check(f"module attributes {{omp.is_target_device = {is_device}}} {{\n", privatizer, function(kernel), "}")
+
+
 def test_arguments_of_one_type_that_are_swapped_show_in_their_use():
     check(
         SUM,

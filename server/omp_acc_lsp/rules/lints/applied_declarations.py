@@ -8,6 +8,7 @@ from typing import NamedTuple
 from omp_acc_lsp.dialects.host.memory import accessed_type
 from omp_acc_lsp.dialects.host.stored_types import allocated_type, stored_type
 from omp_acc_lsp.dialects.omp.clauses import REDUCTION_GROUPS, ClauseEntry, clause_ranges
+from omp_acc_lsp.dialects.omp.declare_target import is_device_module
 from omp_acc_lsp.ir.core import Op, Value
 from omp_acc_lsp.ir.op_queries import type_attribute
 from omp_acc_lsp.ir.symbols import PRIVATIZER, REDUCTION, Reference, SymbolKind
@@ -64,6 +65,9 @@ def mismatched_content(applied: AppliedDeclaration, wanted: str, context: CheckC
     """If the variable's type is not `wanted`, returns that type and the evidence for it in words."""
     variable = applied.entry.operand
     if found := stored_type(variable.value, context):
+        # In a device module, flang leaves out the bounds of a map, so a string seems to be one character.
+        if context.types.parse(wanted).element.text == found and context.query(is_device_module):
+            return None
         is_other = context.types.differ(found, wanted) and not _is_only_used_as(wanted, found, applied, context)
         return (found, f"{quoted(variable.spelling)} holds {quoted(found)}") if is_other else None
     argument, bits = applied.argument, context.types.parse(wanted).width
