@@ -33,6 +33,7 @@ def with_op_edited(name, change):
     return registry_of_tree(sections, "22.1.0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

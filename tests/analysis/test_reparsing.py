@@ -200,6 +200,7 @@ def one_line_apart(text):
     return ("".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", [one for one in entries() if one.is_from_verifier], ids=lambda one: one.code)
 def test_each_line_brings_a_rules_finding_or_takes_it_away(entry, monkeypatch):
     """The finding may be far from the line, so this shows a rule that reads more than `scope.py` allows."""

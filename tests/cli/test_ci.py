@@ -65,6 +65,7 @@ def test_sarif(run):
     assert (rule["id"], rule["defaultConfiguration"]) == ("redefined-symbol", {"level": "error"})
 
 
+@pytest.mark.slow
 def test_several_processes_print_what_one_does(run):
     files = {f"{number}.mlir": (UNDEFINED, PRIVATE, REDEFINED, b"\xff")[number % 4] for number in range(12)}
     files["0.mlir"] += "".join(f"func.func private @f{number}()\n" for number in range(3000))  # it ends last

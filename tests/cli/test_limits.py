@@ -86,6 +86,7 @@ def functions_with_errors(count):
     return "".join(f"func.func @f{number}() {{ omp.flush(%v : i32) return }}\n" for number in range(count))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("separator", ["\n", "\n// -----\n"])
 def test_verification_stops_soon_after_the_errors_that_are_shown(separator):
     analysis = Analysis(functions_with_errors(verifier.MAX_ERRORS + 100).replace("\n", separator))
@@ -100,6 +101,7 @@ def test_errors_that_are_turned_off_hide_no_others(monkeypatch):
     assert [one.code for one in shown(analysis, Settings(severities={"undefined-value": None}))] == ["unknown-op"]
 
 
+@pytest.mark.slow
 def test_the_limit_of_errors_falls_after_edits_where_it_would_in_a_fresh_analysis(monkeypatch):
     monkeypatch.setattr(verifier, "MAX_ERRORS", 3)
     random, analysis, lines, cut_short = Random(0), Analysis(""), [], 0
@@ -116,6 +118,7 @@ def test_the_limit_of_errors_falls_after_edits_where_it_would_in_a_fresh_analysi
     assert 30 < cut_short < 270
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", ["{}", "func.func @f() {{\n{}return\n}}\n"], ids=["top", "function"])
 @pytest.mark.parametrize("op", ["omp.oops", '"acc.oops"() : () -> ()'])
 def test_unknown_ops_count_towards_the_limit_of_syntax_errors(frame, op):

@@ -148,6 +148,7 @@ def typos(text, marks):
         yield line, text[: match.start()] + match[0] + text[match.start() :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("marks", ["{", "}", "()", "<>", "[]", '"', ":", ",", "="])
 @pytest.mark.parametrize("name", EXAMPLES)
 @pytest.mark.parametrize("wrapper", ["{}", "module {{\n{}}}\n"], ids=["bare", "in a module"])

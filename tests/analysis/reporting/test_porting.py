@@ -107,6 +107,7 @@ omp.taskloop {{
     assert re.findall(r"@\S+", fixed(text)) == ["@+5", "@-2", "@-6"]
 
 
+@pytest.mark.slow
 def test_a_function_with_more_errors_than_are_shown_is_ported_in_one_round():
     count = MAX_SHOWN + 200
     result = fix_all(Analysis(f"llvm.func @f() {{\n{TARGET * count}llvm.return\n}}\n", 23), Settings())

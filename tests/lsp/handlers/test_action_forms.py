@@ -76,6 +76,7 @@ def test_a_stale_action_edits_nothing(client):
         assert len(server.params_of("window/showMessage")) == (0 if client is RESOLVES else 3)
 
 
+@pytest.mark.slow
 @DEFERRING
 def test_a_chosen_action_holds_up_no_other_document_and_can_be_abandoned(client):
     with pipes.initialized(pipes.INSTRUMENTED, client) as server:

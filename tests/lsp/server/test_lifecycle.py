@@ -50,6 +50,7 @@ def test_what_came_before_the_end_of_the_input_is_answered_with_little_loaded():
     assert not imported & {"_ssl", "importlib.metadata", "omp_acc_lsp.lowering", "omp_acc_lsp.ide.completion"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["shutdown", "exit", "end of input", "broken pipe", "death", "unnoticed death"])
 def test_the_server_ends_in_the_middle_of_an_analysis(ending):
     client = subprocess.Popen([sys.executable, "-ISc", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
@@ -77,6 +78,7 @@ def test_the_server_ends_in_the_middle_of_an_analysis(ending):
             assert server.outcome(hover) == -32800
 
 
+@pytest.mark.slow
 def test_the_server_ends_while_its_client_does_not_read():
     with initialized() as server:
         server.send(request("x" * 1_000_000))  # which the error repeats

@@ -53,6 +53,7 @@ def test_the_examples_of_the_rules(release):
     assert check([entry.version(sign) for entry in entries() for sign in "-+"], release)
 
 
+@pytest.mark.slow
 @RELEASES
 def test_mutants(release):
     assert check(Mutator(fixture_chunks(release), release).mutants(100), release)

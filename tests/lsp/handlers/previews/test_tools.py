@@ -203,6 +203,7 @@ async def until(condition):
         await asyncio.sleep(0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["request", "own token", "server's token", "later preview"])
 async def test_a_cancelled_preview_stops_and_shows_nothing(tmp_path, way):
     tool = WaitingTool(tmp_path)
