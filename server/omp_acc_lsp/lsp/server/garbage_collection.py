@@ -33,7 +33,7 @@ class Collector:
     def __init__(self) -> None:
         self._timer: asyncio.TimerHandle | None = None
         self._characters = 0
-        self._survivors = 0  # the objects that have survived a collection and are not frozen
+        self._survivors = 0  # the objects that are taken to be alive, and are not frozen yet
         # Since the last full collection:
         self._first_characters = self._peak_characters = 0
         self._frozen = 0
@@ -44,12 +44,13 @@ class Collector:
         if self._timer:
             self._timer.cancel()
         if (new := gc.get_count()[0]) > _MAX_TO_COLLECT:  # as after didOpen, whose objects nearly all survive
-            self._freeze(new)
+            self._survivors += new
+            self._freeze()
         elif new > _MIN_TO_COLLECT:
             # This is an estimate, because `gc.get_objects` would break a tuple that a worker is still building.
             self._survivors += max(new - gc.collect(), 0)
             if self._survivors > 4 * new:
-                self._freeze(0)
+                self._freeze()
         if self._is_much_closed and not characters:
             self._collect_all()
         elif self._is_much_closed or self._is_replaced(0.25):
@@ -64,12 +65,13 @@ class Collector:
         replaced = self._frozen - max(self._characters - self._first_characters, 0) * _OBJECTS_PER_CHARACTER
         return replaced > share * (self._characters * _OBJECTS_PER_CHARACTER + _MAX_TO_COLLECT)
 
-    def _freeze(self, new: int) -> None:
+    def _freeze(self) -> None:
         if self._is_replaced(0.5):  # memory is bounded even if no pause comes
             self._collect_all()
         else:
             gc.freeze()
-            self._frozen, self._survivors = self._frozen + self._survivors + new, 0
+            self._frozen += self._survivors
+            self._survivors = 0
 
     def _collect_all(self) -> None:
         gc.unfreeze()
