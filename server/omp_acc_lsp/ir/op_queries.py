@@ -64,5 +64,4 @@ def has_readable_arguments(region: Region) -> bool:
     entry = region.blocks[0] if region.blocks else None
     if entry is None or entry.label is None:
         return region.node.is_whole
-    is_named_twice = bool(entry.arguments) and entry.arguments[0].node is region.op.node
-    return region.node.is_whole and entry.label.layout.failure is None and not is_named_twice
+    return region.node.is_whole and entry.label.layout.failure is None and not entry.has_label_after_arguments

@@ -31,6 +31,14 @@ class Block:
         return self.region.op if self.region else None
 
     @property
+    def has_label_after_arguments(self) -> bool:
+        """Whether it has a label although its op names its arguments, which is an error."""
+        op = self.parent
+        if op is None or self.label is None or op.node.layout.is_opaque:
+            return False
+        return bool(self.arguments) and self.arguments[0].node is op.node
+
+    @property
     def place(self) -> Place:
         """The block's name, or the brace before an entry block that has none."""
         assert self.region is not None

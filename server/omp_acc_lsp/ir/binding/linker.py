@@ -174,7 +174,7 @@ class Linker:
         for block in region.blocks:
             if block.label is None:
                 continue
-            if block.arguments and block.arguments[0].node is region.op.node and not region.op.node.layout.is_opaque:
+            if block.has_label_after_arguments:
                 self._errors.labels_after_arguments.append(block)
             if by_name.setdefault(block.label.tokens[0], block) is not block:
                 self._errors.redefined_blocks.append((block, by_name[block.label.tokens[0]]))

@@ -94,10 +94,9 @@ def redefined_value(context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    errors = context.unit.link_errors
-    for value, earlier in errors.redefined:
+    for value, earlier in context.unit.link_errors.redefined:
         # `entry-block` reports a label that repeats the op's arguments, as it did before LLVM 20.
-        if value.op is None and value.block is earlier.block and value.block in errors.labels_after_arguments:
+        if value.op is None and value.block is earlier.block and value.block.has_label_after_arguments:
             continue
         yield Finding(value.place, f"{quoted(value.name)} is already defined", [(earlier.place, "first defined here")])
 
