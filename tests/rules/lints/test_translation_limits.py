@@ -100,7 +100,7 @@ ROWS = [
     (
         f"{MAP}omp.target_enter_data map_entries(%map : !llvm.ptr)",
         "i64",
-        "!llvm.struct<(index)>",
+        "index|!llvm.array<2 x index>",  # Inside a struct it is undefined behaviour that 22 sometimes survives.
         T.CRASHES_ON_INDEX_TYPE,
     ),
     (f"{MAP}llvm.store %n, %map : i32, !llvm.ptr", "", "i32", T.CRASHES_ON_MAP_AS_ADDRESS),
