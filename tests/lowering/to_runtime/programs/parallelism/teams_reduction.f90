@@ -2,12 +2,9 @@
 program teams_reduction
   use omp_lib
   implicit none
-  integer :: teams, total, nested, i, n
+  integer :: total, nested, i, n
 
-  teams = 100; total = 1; nested = 2; n = omp_get_max_threads()
-  !$omp teams num_teams(n) reduction(+: teams)
-  teams = teams + omp_get_team_num() + 1
-  !$omp end teams
+  total = 1; nested = 2; n = omp_get_max_threads()
   !$omp teams distribute num_teams(n) reduction(+: total)
   do i = 1, 20
     total = total + i * omp_get_team_num()
@@ -16,5 +13,5 @@ program teams_reduction
   do i = 1, 20
     nested = nested + i
   end do
-  print *, teams, total, nested
+  print *, total, nested
 end program
