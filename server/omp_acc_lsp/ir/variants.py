@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, count
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,8 +26,9 @@ _WITH_FAMILIES = ("fir", "hlfir", "func", "omp", "acc")
 _IGNORED_KINDS = (t.VALUE, t.BLOCK, t.LOCATION)
 _KINDS_LIKE_TOKENS = (t.LONG_NUMBER, t.ITERATED_TYPE, *(f"{name}<>" for name in t.BUILTIN_WITH_ANGLES.split("|")))
 _KINDS_WITH_NAMES = (t.SYMBOL, t.DICTIONARY, t.ANGLES)
+_SYMBOL = re.compile(f"@{t.NAME}")
 # Between two strings there is always a comma or a space, so this cannot take the end of one for the start of another.
-_NAME = re.compile(rf'(@){t.NAME}|(name = ")[\w$.%():-]++')
+_NAME_STRING = re.compile(r'name = "[\w$.%():-]++')
 
 
 @dataclass(slots=True, eq=False)
@@ -106,9 +106,13 @@ class Variants:
 
 
 def _pattern_of_extents(key: Sequence[str]) -> Hashable:
-    texts, extents = zip(*map(without_extents, key), strict=True)
-    numbers = [*chain.from_iterable(extents)]
-    return texts, *map(dict(zip(numbers, count())).get, numbers)
+    pattern: list[str | int] = []
+    numbers: dict[str, int] = {}
+    for text, extents in map(without_extents, key):
+        pattern.append(text)
+        for extent in extents:
+            pattern.append(numbers.setdefault(extent, len(numbers)))
+    return tuple(pattern)
 
 
 def _is_modest_constant(op: Op, key: Sequence[str]) -> bool:
@@ -119,7 +123,7 @@ def _is_modest_constant(op: Op, key: Sequence[str]) -> bool:
 
 @lru_cache(256)
 def _without_names(token: str) -> tuple[str, ...]:
-    return ("\0".join(filter(None, _NAME.split(token))),)
+    return (_NAME_STRING.sub('name = "\0', _SYMBOL.sub("@\0", token) if "@" in token else token),)
 
 
 def _of_shape(tokens: Sequence[str]) -> _OfShape:

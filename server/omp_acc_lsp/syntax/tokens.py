@@ -117,12 +117,11 @@ _IS_BUILTIN_TYPE = re.compile(
 def kind_of(token: str) -> str:
     if len(token) < 2:
         return token
-    if token[0] == "<" and token[-1] == "-":
+    kind = _KIND_BY_SIGIL.get(token[0])
+    if kind is ANGLES and token[-1] == "-":
         return "<-"
-    if token.startswith(ITERATED_TYPE[:-1]):
-        return ITERATED_TYPE
-    if kind := _KIND_BY_SIGIL.get(token[0]):
-        return kind
+    if kind:
+        return ITERATED_TYPE if kind is DIALECT_TYPE and token.startswith(ITERATED_TYPE[:-1]) else kind
     if token[-1] == ">" and (keyword := _WORD.match(token)):
         return f"{keyword[0]}<>"
     return LOCATION if is_location(token) else LONG_NUMBER if is_number(token) else token

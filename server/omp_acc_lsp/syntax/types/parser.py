@@ -35,7 +35,7 @@ _RECORD = re.compile(r"([^\s(<{]+)\s*(?:\(([^()]*)\))?\s*(<)?\s*(?:\{(.*)\})?\s*
 _PUNCTUATION = re.compile(rf"{QUOTED}|->|[<>(){{}}\[\],]")
 _IS_INTEGER = re.compile(r"0x[0-9A-Fa-f]{1,16}|[0-9]{1,20}").fullmatch
 _IS_TWO_NUMBERS = re.compile(r"[0-9]+\s+[0-9]+").fullmatch
-_LEADING_ZEROS = re.compile(r"^([su]?i|\[|)0+(?=[0-9])")
+_LEADING_ZEROS = re.compile(r"([su]?i|\[|)0+(?=[0-9])")
 
 
 class TypeSyntax(NamedTuple):
@@ -70,7 +70,7 @@ def parse_outermost(text: str) -> TypeSyntax:
         match = _NAME_AND_BODY.fullmatch(f"{match[1]}.{match[2].strip()}") if match[2] else None
     if match is None:
         return TypeSyntax(text)
-    type_, body = TypeSyntax(text, _LEADING_ZEROS.sub(r"\1", match[1])), match[2]
+    type_, body = TypeSyntax(text, _without_leading_zeros(match[1])), match[2]
     if body is None:
         return type_
     if not is_known_name(type_.name):
@@ -113,16 +113,18 @@ def _with_body(type_: TypeSyntax, body: str) -> TypeSyntax:
 def _with_element(type_: TypeSyntax, body: str) -> TypeSyntax:
     name, dimensions, position = type_.name, [], 0
     while name in _SHAPED and (dimension := _SHAPED[name].match(body, position)):
-        dimensions.append(_LEADING_ZEROS.sub(r"\1", without_trivia(dimension[1])))
+        dimensions.append(_without_leading_zeros(without_trivia(dimension[1])))
         position = dimension.end()
     element, *rest = _list(body[position:]) or ("",)
     if name == "!hlfir.expr" and element.endswith("?"):  # it is polymorphic
         element, rest = element[:-1], ["?"]
-    return type_._replace(
-        inner_texts=(_qualified(element) if name == "!llvm.array" else element,),
-        dimensions=tuple(dimensions),
-        parameters=_parameters(name, tuple(rest)),
-    )
+    inner_texts = (_qualified(element) if name == "!llvm.array" else element,)
+    return TypeSyntax(type_.text, name, inner_texts, tuple(dimensions), _parameters(name, tuple(rest)))
+
+
+def _without_leading_zeros(text: str) -> str:
+    zeros = _LEADING_ZEROS.match(text)
+    return zeros[1] + text[zeros.end() :] if zeros else text
 
 
 def _function(text: str) -> TypeSyntax:
