@@ -10,6 +10,7 @@ import pytest
 
 from omp_acc_lsp.analysis import check_results, excerpts, module_updates, parallel
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.analysis.parallel import process
 from omp_acc_lsp.analysis.reporting.settings import Settings
 from omp_acc_lsp.analysis.reporting.shown import shown
 from omp_acc_lsp.ide.hover import hover
@@ -208,20 +209,25 @@ def test_an_error_that_the_latest_release_has_too_does_not_make_it_read_the_text
     assert len(parsed) == 3  # the function, and the two ends of the module
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
-@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
-def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break, monkeypatch):
-    text = MODULE.replace("@p4 %x", "@q4 %x").replace("@p5 %x ->", "@p5 %x").replace("\n", line_break)
-    expected, analysis, fork = everything(Analysis(text)), Analysis(text), os.fork
+def let_the_second_process_finish_first(patch):
+    fork = os.fork
 
     def fork_and_wait():
         if process_id := fork():
             os.waitid(os.P_PID, process_id, os.WEXITED | os.WNOWAIT)
         return process_id
 
+    patch.setattr(os, "fork", fork_and_wait)
+    patch.setattr(parallel, "is_worthwhile", lambda _: True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break, monkeypatch):
+    text = MODULE.replace("@p4 %x", "@q4 %x").replace("@p5 %x ->", "@p5 %x").replace("\n", line_break)
+    expected, analysis = everything(Analysis(text)), Analysis(text)
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fork", fork_and_wait)
-        patch.setattr(parallel, "is_worthwhile", lambda _: True)
+        let_the_second_process_finish_first(patch)
         parsed, verified = counted(patch, Scanner, "outermost_op"), counted(patch, module_updates, "verify")
         assert everything(analysis) == expected
     assert len(parsed) == 3  # the function with a syntax error, and the two ends of the module
@@ -229,6 +235,19 @@ def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break,
     text = replace(analysis, text, "@p0 : !word", "@p0 : f64")
     assert "mismatched-privatizer" in [diagnostic.code for diagnostic in analysis.diagnostics]
     assert everything(analysis) == everything(Analysis(text))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+def test_nothing_is_parsed_that_the_second_process_has_sent_already(monkeypatch):
+    let_the_second_process_finish_first(monkeypatch)
+    monkeypatch.setattr(process, "_READ_BYTES", 1000)
+    text = "".join(f"llvm.func @f{number}()\n" for number in range(50))
+    parsed, shares = counted(monkeypatch, Scanner, "outermost_op"), []
+    analysis = Analysis(text)
+    analysis.on_progress = shares.append
+    assert analysis.diagnostics == []
+    assert len(parsed) == 1  # the second process does not look at the first line
+    assert shares == sorted(shares)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")

@@ -204,9 +204,12 @@ class Analysis:
             preparer = Preparer(buffer, registry, draft)
 
             def receive(share: float) -> None:
-                parser.receive()
-                preparer.catch_up()
-                on_progress(share)
+                # What the fork has sent comes first, since the fork can take over our parsing but not our binding.
+                may_be_behind = True
+                while may_be_behind:
+                    parser.receive()
+                    may_be_behind = preparer.catch_up()
+                    on_progress(max(share, preparer.share_prepared))
 
             return Snapshot(buffer, registry, None, None, receive, separators, draft)
 

@@ -27,20 +27,24 @@ class Preparer:
         self._draft = draft
         self._assembler = Assembler(registry, draft=draft)
         self._may_guess = not (buffer.has(CHUNK_MARK) or _FINDS_ALIAS(buffer.text, buffer.text.rfind("\n}")))
+        self._length = buffer.length
+        self.share_prepared = 0.0  # of the text
         self._seen = 0
         self._aliases: tuple[Segment, ...] = ()
 
-    def catch_up(self) -> None:
-        """Prepares the segments that the draft has gained since the last call."""
+    def catch_up(self) -> bool:
+        """Prepares the segments that the draft has gained since the last call, and returns whether it did."""
         segments, units = self._draft.segments, self._draft.units
         if not self._may_guess or self._seen == len(segments):
-            return
+            return False
         new, self._seen = [*islice(reversed(segments.values()), len(segments) - self._seen)][::-1], len(segments)
         if aliases := tuple(segment for segment in new if segment.aliases):
             self._aliases += aliases
-            return  # more of them may follow
+            return False  # more of them may follow
         for segment in new:
             if segment.is_ordinary and segment not in units:
                 unit = units[segment] = bind([segment], self._assembler.context_of(self._aliases))
                 if not unit.link_errors and len(unit.ops) <= _MAX_CHECKED_OPS:
                     check_ahead(unit)
+        self.share_prepared += sum(len(segment.text) for segment in new) / self._length
+        return True

@@ -39,10 +39,11 @@ class SecondProcess:
         """Yields the messages that have arrived since the last call."""
         if not self._process_id or (now := monotonic()) < self._next_poll:
             return
-        pending, self._next_poll = self._pending, now + _POLL_SECONDS
+        pending = self._pending
         try:
             pending += os.read(self._input, _READ_BYTES)
         except BlockingIOError:
+            self._next_poll = now + _POLL_SECONDS
             return
         while self._process_id and len(pending) >= _LENGTH.size:
             if len(pending) < (end := _LENGTH.size + _LENGTH.unpack_from(pending)[0]):
