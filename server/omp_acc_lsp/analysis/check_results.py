@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -18,7 +17,7 @@ from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
-from omp_acc_lsp.syntax.tokens import NAME
+from omp_acc_lsp.syntax.tokens import without_symbol_names
 
 # This is more than are ever shown, because some may be expected by a test or suppressed.
 MAX_FINDINGS_OF_RULE = 3_000
@@ -27,7 +26,6 @@ MAX_FINDINGS_OF_RULE = 3_000
 _ABOUT_ONE_PART = ("operand-type", "attribute-range", "wrong-parent", "missing-terminator")
 _MAX_DECLARATIONS = 2_000
 _MAX_DECLARATION_LENGTH = 4_000
-_SYMBOL = re.compile(f"@{NAME}")
 _FEW_OPS = 1_000  # a smaller unit does not keep its index of users after it is checked
 failed_rules: set[str] = set()
 _type_of = attrgetter("type")
@@ -105,7 +103,8 @@ def _text_without_name(unit: Unit) -> str:
     text = unit.roots[0].segment.text
     if len(unit.roots) > 1 or len(text) > _MAX_DECLARATION_LENGTH or text.count("@") != 1:
         return ""
-    return _SYMBOL.sub("@", text) if unit.roots[0].name.startswith(("omp.", "acc.")) and unit.declared_names else ""
+    is_declaration = unit.roots[0].name.startswith(("omp.", "acc.")) and unit.declared_names
+    return without_symbol_names(text) if is_declaration else ""
 
 
 def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: set[Op] | None = None) -> CheckResult:

@@ -26,7 +26,6 @@ _WITH_FAMILIES = ("fir", "hlfir", "func", "omp", "acc")
 _IGNORED_KINDS = (t.VALUE, t.BLOCK, t.LOCATION)
 _KINDS_LIKE_TOKENS = (t.LONG_NUMBER, t.ITERATED_TYPE, *(f"{name}<>" for name in t.BUILTIN_WITH_ANGLES.split("|")))
 _KINDS_WITH_NAMES = (t.SYMBOL, t.DICTIONARY, t.ANGLES)
-_SYMBOL = re.compile(f"@{t.NAME}")
 # Between two strings there is always a comma or a space, so this cannot take the end of one for the start of another.
 _NAME_STRING = re.compile(r'name = "[\w$.%():-]++')
 
@@ -123,7 +122,7 @@ def _is_modest_constant(op: Op, key: Sequence[str]) -> bool:
 
 @lru_cache(256)
 def _without_names(token: str) -> tuple[str, ...]:
-    return (_NAME_STRING.sub('name = "\0', _SYMBOL.sub("@\0", token) if "@" in token else token),)
+    return (_NAME_STRING.sub('name = "\0', t.without_symbol_names(token)),)
 
 
 def _of_shape(tokens: Sequence[str]) -> _OfShape:

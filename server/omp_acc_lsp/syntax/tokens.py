@@ -104,6 +104,7 @@ SKIP_TRIVIA = re.compile(TRIVIA)
 _IS_NUMBER = re.compile(_SPACED_NUMBER).fullmatch
 _WORD = re.compile(NAME)
 _IS_WORD = _WORD.fullmatch
+_BARE_SYMBOL = re.compile(f"@{NAME}")
 _IS_ALIAS = re.compile(r"[!#][\w$-]+").fullmatch
 _STARTS_LOCATION = re.compile(rf"loc{TRIVIA}\(").match
 _STRING_OR_TRIVIA = re.compile(rf"({QUOTED})|{_WHITESPACE_OR_COMMENT}")
@@ -117,11 +118,12 @@ _IS_BUILTIN_TYPE = re.compile(
 def kind_of(token: str) -> str:
     if len(token) < 2:
         return token
-    kind = _KIND_BY_SIGIL.get(token[0])
-    if kind is ANGLES and token[-1] == "-":
+    if token[0] == "<" and token[-1] == "-":
         return "<-"
-    if kind:
-        return ITERATED_TYPE if kind is DIALECT_TYPE and token.startswith(ITERATED_TYPE[:-1]) else kind
+    if token.startswith(ITERATED_TYPE[:-1]):
+        return ITERATED_TYPE
+    if kind := _KIND_BY_SIGIL.get(token[0]):
+        return kind
     if token[-1] == ">" and (keyword := _WORD.match(token)):
         return f"{keyword[0]}<>"
     return LOCATION if is_location(token) else LONG_NUMBER if is_number(token) else token
@@ -191,6 +193,11 @@ def skip_trivia(text: str, position: int) -> int:
 def without_trivia(text: str) -> str:
     """Removes whitespace and comments outside strings, so that `- 1` becomes `-1` and `@a :: @b` becomes `@a::@b`."""
     return _STRING_OR_TRIVIA.sub(r"\1" if '"' in text else "", text)
+
+
+def without_symbol_names(text: str) -> str:
+    """Replaces each unquoted symbol's name with a NUL, so that texts which differ only in those names become equal."""
+    return _BARE_SYMBOL.sub("@\0", text) if "@" in text else text
 
 
 def integer_value(token: str) -> int:
