@@ -25,6 +25,8 @@ from omp_acc_lsp.text.spans import Edit, Span
 from support.dumps import everything
 from support.generators.edits import RandomEditor, undoing
 
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+
 KERNEL = """\
   omp.private {{type = private}} @p{0} : !word
   llvm.func @leaf{0}(%x: !llvm.ptr) {{
@@ -221,7 +223,7 @@ def let_the_second_process_finish_first(patch):
     patch.setattr(parallel, "is_worthwhile", lambda _: True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+@ON_LINUX
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])
 def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break, monkeypatch):
     text = MODULE.replace("@p4 %x", "@q4 %x").replace("@p5 %x ->", "@p5 %x").replace("\n", line_break)
@@ -237,7 +239,7 @@ def test_results_from_a_second_process_are_the_same_and_follow_edits(line_break,
     assert everything(analysis) == everything(Analysis(text))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+@ON_LINUX
 def test_nothing_is_parsed_that_the_second_process_has_sent_already(monkeypatch):
     let_the_second_process_finish_first(monkeypatch)
     monkeypatch.setattr(process, "_READ_BYTES", 1000)
@@ -250,7 +252,7 @@ def test_nothing_is_parsed_that_the_second_process_has_sent_already(monkeypatch)
     assert shares == sorted(shares)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets a second process")
+@ON_LINUX
 def test_units_that_were_bound_ahead_see_an_alias_that_comes_after_them(monkeypatch):
     monkeypatch.setattr(parallel, "is_worthwhile", lambda _: True)
     declarations = "".join(f"omp.private {{type = private}} @p{number} : !late\n" for number in range(3))

@@ -39,12 +39,15 @@ class SecondProcess:
         """Yields the messages that have arrived since the last call."""
         if not self._process_id or (now := monotonic()) < self._next_poll:
             return
-        pending = self._pending
         try:
-            pending += os.read(self._input, _READ_BYTES)
+            arrived = os.read(self._input, _READ_BYTES)
         except BlockingIOError:
+            arrived = b""
+        if not arrived:  # the fork is busy, or has ended
             self._next_poll = now + _POLL_SECONDS
             return
+        pending = self._pending
+        pending += arrived
         while self._process_id and len(pending) >= _LENGTH.size:
             if len(pending) < (end := _LENGTH.size + _LENGTH.unpack_from(pending)[0]):
                 return
