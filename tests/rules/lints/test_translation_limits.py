@@ -100,7 +100,7 @@ ROWS = [
     (
         f"{MAP}omp.target_enter_data map_entries(%map : !llvm.ptr)",
         "i64",
-        "index|!llvm.array<2 x index>",  # Inside a struct it is undefined behaviour that 22 sometimes survives.
+        "index|!llvm.array<2 x index>",
         T.CRASHES_ON_INDEX_TYPE,
     ),
     (f"{MAP}llvm.store %n, %map : i32, !llvm.ptr", "", "i32", T.CRASHES_ON_MAP_AS_ADDRESS),
@@ -142,6 +142,13 @@ def test_what_is_translated_is_clean():
 def test_what_is_not_translated_gets_a_warning():
     assert [text for text in WRONG if severities(text) != {"warning"}] == []
     assert [text for text, seen in WRONG.items() if seen and seen_on(seen) not in findings(text)[0].message] == []
+
+
+def test_an_index_inside_a_struct_gets_a_warning():
+    """It is not in `ROWS`, because its translation is undefined behaviour that LLVM 22 sometimes survives."""
+    [found] = findings(module(f"{MAP}omp.target_enter_data map_entries(%map : !llvm.ptr)", "!llvm.struct<(index)>"))
+    assert (found.code, found.severity) == ("index-in-llvm", "warning")
+    assert seen_on(T.CRASHES_ON_INDEX_TYPE) in found.message
 
 
 @pytest.mark.only_with_llvm
