@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from omp_acc_grammar.registry import bundled
 from omp_acc_lsp.analysis import check_results, module_updates
 from omp_acc_lsp.analysis.document import Analysis
-from omp_acc_lsp.syntax.formats.shapes import shapes_of
+from omp_acc_lsp.syntax.formats import shapes
 from omp_acc_lsp.syntax.parser import scanner
 from omp_acc_lsp.text.buffer import Buffer
 from omp_acc_lsp.text.spans import Edit, Span
@@ -73,9 +73,11 @@ def test_edits_give_what_a_fresh_analysis_gives(text, data):
         edit = data.draw(edits(before))
         analysis.edit(edit)
         incremental = everything(analysis)
-        shapes_of(bundled(22)).plain_lines.clear()  # so that the fresh one takes none of the short cuts
         fresh = Analysis(analysis.buffer.text)
-        assert incremental == everything(fresh)
+        with pytest.MonkeyPatch.context() as patch:  # so that the fresh one takes none of the short cuts
+            shapes.shapes_of(bundled(22)).plain_lines.clear()
+            patch.setattr(shapes, "is_surely_plain", lambda _: False)
+            assert incremental == everything(fresh)
         lines = range(fresh.buffer.line_count + 1)
         assert [*map(analysis.buffer.line_span, lines)] == [*map(fresh.buffer.line_span, lines)]
         if data.draw(st.booleans()):

@@ -67,6 +67,7 @@ def _nested(opener: str, closer: str, special: str, other: str, depth: int) -> s
 _ANGLES = _nested("<(?!=)", ">(?!=)", r"<>\-", r'->?+|"[^"\\\n]*+"', depth=24)
 _CHAIN = "<[a-z0-9.!?]*+(?:" * 4 + "<[a-z0-9.!?]*+>" + ")?>" * 4 + "(?!=)"
 _BRACES = _nested(r"\{", r"\}", "{}^", rf"{QUOTED}|/(?!/)", depth=6)
+_FLAT_DICTIONARY = r'\{[a-z][a-z_.]*+ = [^{}^"%/\n]*+(?:"[^"\\\n]*+"[^{}^"%/\n]*+)*+\}'
 _PARENTHESES = _nested(r"\(", r"\)", "()", QUOTED, depth=4)
 
 # `{ omp.terminator }` is a region, so a lone name makes a dictionary only if it has no spaces around it and is not a
@@ -77,12 +78,16 @@ _DICTIONARY_START = rf"(?=\{{(?:\s*+(?:{NAME}|{QUOTED})\s*+[=,]|(?:{QUOTED}|{_NO
 _TOKEN = "|".join(
     [
         r"[,:()=]",
-        # These three are only fast paths for most values, most names, and simple nested types.
+        "->",
+        # These are only fast paths, for the usual values, types, dictionaries, symbols and names.
+        r"%[0-9]++#[0-9]++",
         rf"%{SUFFIX}(?! ?+[#\s/\0])",
         rf"![a-z][a-z._]*+{_CHAIN}",
+        _FLAT_DICTIONARY,
+        rf"@{NAME}(?! ?+[:\s/\0])",
         rf"{NAME}(?! ?+[<(\s/\0])",
+        rf"(?!loc){NAME}(?=\()",
         rf"%{SUFFIX}(?:{TRIVIA}#[0-9]++)?",
-        "->",
         rf"<-(?!\s*[0-9])|<{TRIVIA}-(?={TRIVIA}\()",
         rf"(?:[!#]{SUFFIX}|(?!affine_set)(?:{BUILTIN_WITH_ANGLES}){TRIVIA}|(?=<[^{{])){_ANGLES}",
         rf"<{_BRACES}>",

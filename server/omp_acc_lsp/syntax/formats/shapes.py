@@ -18,6 +18,7 @@ from omp_acc_lsp.syntax.formats.interpreter import Interpreter, OpaqueSyntaxErro
 from omp_acc_lsp.syntax.formats.layout import Clause, Failure, Operand, OpLayout, Result, ResultName, Tokens
 from omp_acc_lsp.syntax.formats.newer_clauses import SkippingInterpreter, unknown_clauses
 from omp_acc_lsp.syntax.parser.lines import BARE_OPS
+from omp_acc_lsp.syntax.parser.plain_shapes import is_surely_plain
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node
 
 Shape = tuple[str, ...]
@@ -36,7 +37,7 @@ class Shapes:
         self.table = registry.table
         self.read_op = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_op(shape), shape))
         self.read_label = lru_cache(_MAX_SHAPES)(lambda shape: _completed(self._read_label(shape), shape))
-        # These are the shapes of the lines that the scanner has found to be well formed and to hold a single op.
+        # These are the shapes of the lines that are known to be well formed and to hold a single op.
         # A layout is filled in when it is needed, which it is not for a line that opens a region.
         self.plain_lines: dict[Shape, OpLayout | None] = {}
 
@@ -45,9 +46,16 @@ class Shapes:
             self.plain_lines.clear()
         self.plain_lines[shape] = None
 
+    def is_plain(self, shape: Shape) -> bool:
+        if shape in self.plain_lines:
+            return True
+        if is_plain := is_surely_plain(shape):
+            self.note_plain_line(shape)
+        return is_plain
+
     def plain_layout(self, shape: Shape) -> OpLayout | None:
         """Returns the layout of a line, if its shape is known to be plain."""
-        if (layout := self.plain_lines.get(shape)) is None and shape in self.plain_lines:
+        if (layout := self.plain_lines.get(shape)) is None and self.is_plain(shape):
             layout = self.plain_lines[shape] = self.read_op(shape)
         return layout
 

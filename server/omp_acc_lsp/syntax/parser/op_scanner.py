@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from functools import lru_cache
-from sys import intern
 
 from omp_acc_grammar.table import dialect_of
 from omp_acc_lsp.syntax import tokens as t
@@ -17,6 +15,8 @@ from omp_acc_lsp.syntax.parser import lines
 from omp_acc_lsp.syntax.parser.braces import BraceRepair, opens_unbraced_body
 from omp_acc_lsp.syntax.parser.brackets import CLOSERS, any_braces_end, body_end, group_end, opener_after
 from omp_acc_lsp.syntax.parser.characters import with_bad_characters
+from omp_acc_lsp.syntax.parser.line_tokens import LineTokenizer
+from omp_acc_lsp.syntax.parser.plain_shapes import CONTEXT_DEPENDENT
 from omp_acc_lsp.syntax.parser.statement import Statement, op_name
 from omp_acc_lsp.syntax.parser.whole_lines import MAX_PLAIN_LINE_LENGTH
 from omp_acc_lsp.syntax.tree import REGION_TOKEN, Node, ParseError, RegionNode
@@ -27,24 +27,15 @@ from omp_acc_lsp.text.spans import Span
 MODULES = ("builtin.module", "gpu.module")
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items() if opener != "<"}
-# The meaning of these tokens depends on more than the shape of their line.
-_CONTEXT_DEPENDENT = frozenset(["{", "<", "loc", "-", *t.BUILTIN_WITH_ANGLES.split("|")])
 # The last token of a line may continue on the next, as in `%a #1` and `@a :: @b`.
 _MAY_EXTEND_TOKEN = re.compile(rf"{t.TRIVIA}(?:#[0-9]|:{t.TRIVIA}[:@])").match
-
-_MAX_REPEATED_LENGTH = 200
-
-
-@lru_cache(1024)
-def _tokens_and_kinds(line: str) -> tuple[tuple[str, ...], Shape]:
-    tokens = tuple(map(intern, t.TOKEN.findall(line)))
-    return tokens, t.kinds_of(tokens)
 
 
 class OpScanner(ABC):
     """Scans from `base` on. It works in offsets of `text`, and stores offsets from `base`."""
 
-    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair) -> None:
+    def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, tokenizer: LineTokenizer) -> None:
+        self._tokenizer = tokenizer
         self._shapes = shapes
         self._text = text
         self._base = base
@@ -144,20 +135,17 @@ class OpScanner(ABC):
         if end - statement.start > MAX_PLAIN_LINE_LENGTH:
             return None
         line = self._text[statement.start : max(end, 0)].rstrip().removesuffix("{").rstrip().removesuffix("(").rstrip()
-        tokens, shape = (
-            _tokens_and_kinds(line) if len(line) < _MAX_REPEATED_LENGTH else _tokens_and_kinds.__wrapped__(line)
-        )
-        if shape not in self._shapes.plain_lines:
+        tokens, shape = self._tokenizer.split(line)
+        if not self._shapes.is_plain(shape):
             return shape
-        if _MAY_EXTEND_TOKEN(self._text, statement.start + len(line) - line.endswith(":")):
-            return None
-        statement.tokens, statement.kinds = list(tokens), list(shape)
-        statement.end = statement.start + len(line)
+        end = statement.start + len(line)
+        if self._text[end : end + 2] == " {" or not _MAY_EXTEND_TOKEN(self._text, end - line.endswith(":")):
+            statement.tokens, statement.kinds, statement.end = list(tokens), list(shape), end
         return None
 
     def _note_if_plain(self, statement: Statement, shape: Shape) -> None:
         is_valid = not (statement.open_brackets or statement.unmatched or statement.broken_token)
-        if is_valid and tuple(statement.kinds) == shape and _CONTEXT_DEPENDENT.isdisjoint(shape):
+        if is_valid and tuple(statement.kinds) == shape and CONTEXT_DEPENDENT.isdisjoint(shape):
             self._shapes.note_plain_line(shape)
 
     def _add_token(self, statement: Statement, token: str, position: int) -> None:
@@ -242,8 +230,7 @@ class OpScanner(ABC):
             statement.broken_token = ParseError(Span(statement.end - 1, statement.end), "expected `{` after this")
         start, self.position = (statement.end, statement.end) if brace is None else (brace, brace + 1)
         span = Span(start - self._base, self.position - self._base)
-        is_empty_dictionary = statement.kinds[-1:] == ["attributes"] and lines.EMPTY_BRACES.match(self._text, start)
-        if self._depth == 0 and statement.name in MODULES and not is_empty_dictionary:
+        if self._depth == 0 and statement.name in MODULES and not self._is_empty_dictionary(statement, start):
             self.opened_module = True
             region = RegionNode(span, [])
         elif self._depth >= MAX_NESTED_REGIONS:
@@ -257,12 +244,15 @@ class OpScanner(ABC):
         is_empty = region.is_whole and not region.blocks and not self.opened_module
         statement.add(REGION_TOKEN, self.position, t.EMPTY_BRACES if is_empty else t.REGION)
 
+    def _is_empty_dictionary(self, statement: Statement, brace: int) -> bool:
+        return statement.kinds[-1:] == ["attributes"] and lines.EMPTY_BRACES.match(self._text, brace) is not None
+
     def _node(self, statement: Statement) -> Node:
         shape, tokens = tuple(statement.kinds), tuple(statement.tokens)
         layout = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
         start, end = statement.start - self._base, statement.end - self._base
         node = Node(op_name(tokens[layout.name_token]), start, end, tokens, layout, tuple(statement.regions))
-        if not self.opened_module:
+        if statement.open_brackets and not self.opened_module:
             statement.give_up_brackets()
         if not (statement.broken_token or layout.failure or statement.unmatched):
             return node

@@ -19,7 +19,7 @@ from omp_acc_lsp.text.spans import Related, Span
 
 class Scanner(OpScanner):
     def __init__(self, shapes: Shapes, text: str, base: int, repair: BraceRepair, whole_lines: WholeLines) -> None:
-        super().__init__(shapes, text, base, repair)
+        super().__init__(shapes, text, base, repair, whole_lines.tokenizer)
         self._whole_lines = whole_lines
         self._outermost_indent = 0
 
@@ -54,7 +54,7 @@ class Scanner(OpScanner):
 
     def _node(self, statement: Statement) -> Node:
         node = super()._node(statement)
-        if node.layout.failure is None and is_unknown_op(node.name, self._shapes.registry):
+        if not (node.layout.definition or node.layout.failure) and is_unknown_op(node.name, self._shapes.registry):
             # LLVM's parser refuses it, so it counts towards the limit of syntax errors. A rule writes the message.
             self._report(ParseError(Span(statement.start, statement.start + 1), "", code="unknown-op"))
         return node
