@@ -119,7 +119,10 @@ class Definition:
     @staticmethod
     def from_row(name: str, row: Mapping[str, Any]) -> Definition:
         def named(key: str, slot: Any) -> dict[str, Any]:
-            return {one["name"]: slot(**{k: from_json(v) for k, v in one.items()}) for one in row.get(key, ())}
+            return {
+                one["name"]: slot(**one | {"cases": tuple(one["cases"])} if "cases" in one else one)
+                for one in row.get(key, ())
+            }
 
         return Definition(
             name,

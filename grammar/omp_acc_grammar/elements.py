@@ -200,5 +200,5 @@ def to_json(value: Any) -> Any:
 def from_json(value: Any) -> Any:
     if isinstance(value, dict):
         ((name, fields),) = value.items()
-        return _BY_NAME[name](*map(from_json, fields))
+        return _BY_NAME[name](*(map(from_json, fields) if list in map(type, fields) else fields))
     return tuple(map(from_json, value)) if isinstance(value, list) else value

@@ -33,7 +33,10 @@ def has_field(op: Op, field: str) -> bool:
 
 def enclosing(op: Op, *names: str) -> Op | None:
     """Returns the nearest op around `op` that has one of these names."""
-    return next((ancestor for ancestor in op.ancestors() if ancestor.name in names), None)
+    region = op.block.region
+    while region and region.op.name not in names:
+        region = region.op.block.region
+    return region.op if region else None
 
 
 def is_known_to_be_other(op: Op | None, *names: str) -> bool:
@@ -56,7 +59,8 @@ def has_reliable_ancestors(op: Op) -> bool:
 def reliable_children(op: Op) -> list[Op] | None:
     """Returns the ops directly inside `op`, or None if it has no region or there is a syntax error among them."""
     is_whole = bool(op.regions) and all(region.node.is_whole for region in op.regions)
-    return op.children if is_whole and not any(inner.is_erroneous for inner in op.children) else None
+    children = op.children
+    return children if is_whole and not any(inner.is_erroneous for inner in children) else None
 
 
 def has_readable_arguments(region: Region) -> bool:

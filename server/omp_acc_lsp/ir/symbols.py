@@ -113,6 +113,8 @@ def _kinds_by_attribute(definition: Definition) -> dict[str, SymbolKind]:
 
 def references_of(op: Op) -> list[Reference]:
     found: list[Reference] = []
+    if "@" not in "".join(op.node.tokens) and not op.context.aliases:
+        return found  # this saves reading its attributes
     kinds = _kinds_by_attribute(op.definition) if op.definition else KIND_BY_OP.get(op.name, {})
     for name, attribute in op.attributes.items():
         if (kind := kinds.get(name)) is None:

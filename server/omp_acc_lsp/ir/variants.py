@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from omp_acc_lsp.syntax import tokens as t
 from omp_acc_lsp.syntax.formats.layout import OpLayout
@@ -27,7 +27,7 @@ _IGNORED_KINDS = (t.VALUE, t.BLOCK, t.LOCATION)
 _KINDS_LIKE_TOKENS = (t.LONG_NUMBER, t.ITERATED_TYPE, *(f"{name}<>" for name in t.BUILTIN_WITH_ANGLES.split("|")))
 _KINDS_WITH_NAMES = (t.SYMBOL, t.DICTIONARY, t.ANGLES)
 # Between two strings there is always a comma or a space, so this cannot take the end of one for the start of another.
-_NAME_STRING = re.compile(r'name = "[\w$.%():-]++')
+_NAME_STRING = re.compile(r'name = "[A-Za-z0-9_$.%():-]++')
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +56,8 @@ class Variant:
     remaining_rules: dict[tuple[str | None, ...], Sequence[Any]]
 
 
-class _OfShape(NamedTuple):
+@dataclass(slots=True)
+class _OfShape:
     pick: Callable[[tuple[str, ...]], tuple[str, ...]]  # gives the tokens that count as they are
     with_names: Sequence[int]  # the tokens that count without the names in them
     variants: dict[Hashable, Variant]
@@ -82,14 +83,12 @@ class Variants:
             if op.variant is not None:
                 continue
             layout, tokens = op.node.layout, op.node.tokens
-            pick, with_names, variants, families = of_shapes.get(layout) or of_shapes.setdefault(
-                layout, _of_shape(tokens)
-            )
-            key = pick(tokens)
-            for index in with_names:
+            known = of_shapes.get(layout) or of_shapes.setdefault(layout, _of_shape(tokens))
+            key = known.pick(tokens)
+            for index in known.with_names:
                 key += _without_names(tokens[index])
-            if (variant := variants.get(key)) is None:
-                variant = variants[key] = self._new_variant(op, key, families)
+            if (variant := known.variants.get(key)) is None:
+                variant = known.variants[key] = self._new_variant(op, key, known.families)
             op.variant = variant
 
     def _new_variant(self, op: Op, key: Sequence[str], families: dict[Hashable, Family]) -> Variant:

@@ -102,7 +102,8 @@ def region_results(op: Op, context: CheckContext) -> Iterator[Finding]:
     for region in op.regions:
         lasts = [block.ops[-1] for block in region.blocks if block.ops]
         for last in lasts:
-            if last.name == terminator and last.is_readable:
+            # Finding the place of the op takes longer than the whole check.
+            if last.name == terminator and last.is_readable and [use.stated_type for use in last.uses] != results:
                 yield from passed_values(last.uses, results, last, f"{quoted(op.name)} needs", (op.place, "the op"))
         is_open = all(last.definition and last.is_readable and not last.has_trait("IsTerminator") for last in lasts)
         if results and has_implicit_end and is_open:

@@ -36,12 +36,12 @@ class Interpreter(AttributeCursor):
         return True
 
     def _element(self, element: el.Element) -> bool:
+        if type(element) is el.Literal:  # half of all elements are, and a class pattern is slow
+            return self.take(element.text)
         layout, start = self._layout, self.position
         match element:
-            case el.Literal(text):
-                return self.take(text)
             case el.Choice(alternatives):
-                return any(self._sequence(alternative) for alternative in alternatives)
+                return any(map(self._sequence, alternatives))
             case el.Operands(group, required, many):
                 found = self.comma_list(lambda: self._operand(group)) if many else self._operand(group)
                 return found or not required
@@ -69,7 +69,7 @@ class Interpreter(AttributeCursor):
                 return self.comma_list(lambda: self._sequence(body))
             case el.AnyOrder(alternatives):
                 left = list(alternatives)
-                while clause := next((clause for clause in left if self._sequence(clause)), None):
+                while clause := next(filter(self._sequence, left), None):
                     left.remove(clause)
             case el.Argument(group):
                 if not self.take(t.VALUE):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from omp_acc_grammar.definitions import Definition
 from omp_acc_grammar.elements import ALL_OPERANDS, ALL_RESULTS, FunctionType, InferredType, Types, walk
 from omp_acc_lsp.syntax.formats.cursor import MismatchError
-from omp_acc_lsp.syntax.formats.layout import Failure, OpLayout, Tokens, TypeSource
+from omp_acc_lsp.syntax.formats.layout import Failure, Operand, OpLayout, Tokens, TypeSource
 from omp_acc_lsp.syntax.types.derived_types import DERIVATIONS, NUMBERED_DERIVATIONS
 from omp_acc_lsp.text.phrases import counted
 
@@ -46,7 +46,7 @@ class StatedTypes:
         self._infer()
         for group, indices in members.items():
             for index, source in zip(indices, self._types.get(group, ()), strict=False):
-                layout.operands[index] = layout.operands[index]._replace(type=source)
+                layout.operands[index] = Operand(layout.operands[index].token, source)
         unused = {group: iter(types) for group, types in self._types.items()}
         layout.arguments = [
             argument._replace(type=next(unused.get(argument.group, iter(())), None)) for argument in layout.arguments

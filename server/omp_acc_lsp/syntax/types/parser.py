@@ -32,7 +32,9 @@ _NAME_AND_BODY = re.compile(r"(!?[\w.$-]+)\s*(?:<(.*)>)?", re.DOTALL)
 _BARE_LLVM_TYPE = re.compile(rf"(?:{'|'.join(LLVM_WITHOUT_BODY)}|struct|array|func|vec|target|byte)\b")
 _STRUCT = re.compile(rf"(?:({QUOTED})\s*(?:,\s*(?=\S)|$))?(?:(opaque)|(packed)?\s*\((.*)\))?", re.DOTALL)
 _RECORD = re.compile(r"([^\s(<{]+)\s*(?:\(([^()]*)\))?\s*(<)?\s*(?:\{(.*)\})?\s*>?", re.DOTALL)
-_PUNCTUATION = re.compile(rf"{QUOTED}|->|[<>(){{}}\[\],]")
+# Passing over a simple type at once saves most of the steps in a large record.
+_SIMPLE_ANGLES = r'<[^][<>(){}"-]*+(?:' * 3 + r'<[^][<>(){}"-]*+>' + ")?>" * 3
+_PUNCTUATION = re.compile(rf"{QUOTED}|->|{_SIMPLE_ANGLES}|[<>(){{}}\[\],]")
 _IS_INTEGER = re.compile(r"0x[0-9A-Fa-f]{1,16}|[0-9]{1,20}").fullmatch
 _IS_TWO_NUMBERS = re.compile(r"[0-9]+\s+[0-9]+").fullmatch
 _LEADING_ZEROS = re.compile(r"([su]?i|\[|)0+(?=[0-9])")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import lru_cache
 
 from omp_acc_lsp.syntax.tokens import is_alias, is_type, is_word
@@ -59,13 +59,20 @@ def is_unknown_name(name: str, known_types: Container[str]) -> bool:
 @lru_cache(4096)
 def _names_and_error(text: str, depth: int) -> tuple[frozenset[str], str | None]:
     """Returns the names of the dialects' types in a type, and its malformed part. Many types share large records."""
-    type_ = parse_type(text)
-    names = frozenset([type_.name] if type_.dialect and type_.is_known else [])
-    error = type_.name.removeprefix("!llvm.") if _is_malformed(type_) else None
-    for inner in dict.fromkeys(type_.inner_texts + type_.result_texts) if depth < MAX_TYPE_DEPTH else ():
+    names, error, inner_texts = _outermost_level(text)
+    for inner in inner_texts if depth < MAX_TYPE_DEPTH else ():
         inner_names, inner_error = _names_and_error(inner, depth + 1)
         names, error = names | inner_names, inner_error or error
     return names, error
+
+
+@lru_cache(4096)
+def _outermost_level(text: str) -> tuple[frozenset[str], str | None, Collection[str]]:
+    """Does the same for one level, which may appear at many depths, and adds the distinct types inside it."""
+    type_ = parse_type(text)
+    names = frozenset([type_.name] if type_.dialect and type_.is_known else [])
+    error = type_.name.removeprefix("!llvm.") if _is_malformed(type_) else None
+    return names, error, dict.fromkeys(type_.inner_texts + type_.result_texts)
 
 
 def _is_malformed(type_: Type) -> bool:

@@ -44,8 +44,9 @@ def index_in_llvm(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    name = field_name(op, _TYPE_ATTRIBUTES[op.name])
-    if enclosing(op, "llvm.func") and _has_index(type_attribute(op, name), context):
+    if not enclosing(op, "llvm.func"):
+        return
+    if _has_index(type_attribute(op, name := field_name(op, _TYPE_ATTRIBUTES[op.name])), context):
         yield Finding(op.attribute_place(name), _index_message("this type"))
 
 
