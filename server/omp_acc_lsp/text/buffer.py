@@ -25,6 +25,10 @@ class _Block:
         self.breaks = text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
         self.measures: dict[Callable[[str], int], int] = {}
 
+    def has(self, needle: str) -> bool:
+        # Looking for one character is many times quicker than for a string, and often finds that it is missing.
+        return all(map(self.text.__contains__, needle)) and needle in self.text
+
     @cached_property
     def line_starts(self) -> array[int]:
         breaks = LINE_BREAK if "\r" in self.text else _LINE_FEED
@@ -113,14 +117,14 @@ class Buffer:
         for needle, indices in self._blocks_with.copy().items():  # a fork on another thread may add to it
             buffer._blocks_with[needle] = [
                 *(index for index in indices if index < first),
-                *(index for index, block in enumerate(own.blocks, first) if needle in block.text),
+                *(index for index, block in enumerate(own.blocks, first) if block.has(needle)),
                 *(index + new_blocks for index in indices if index > last),
             ]
         return buffer
 
     def _having(self, needle: str) -> list[int]:
         if needle not in self._blocks_with:
-            self._blocks_with[needle] = [i for i, block in enumerate(self._index.blocks) if needle in block.text]
+            self._blocks_with[needle] = [i for i, block in enumerate(self._index.blocks) if block.has(needle)]
         return self._blocks_with[needle]
 
     def has(self, needle: str) -> bool:

@@ -22,11 +22,12 @@ class Separator(NamedTuple):
 
     pattern: re.Pattern[str]  # it stays within a line
     starts_line: bool = False  # if set, only whitespace may precede it on its line
+    needle: str = ""  # if set, every match contains it, and a text without it is not searched
 
 
-DASHES = Separator(re.compile(r"// -----[^\S\n]*$", re.MULTILINE), starts_line=True)
-DEFAULT_SEPARATORS = (DASHES,)
 CHUNK_MARK = "// -----"  # each default separator starts with it
+DASHES = Separator(re.compile(rf"{CHUNK_MARK}[^\S\n]*$", re.MULTILINE), starts_line=True, needle=CHUNK_MARK)
+DEFAULT_SEPARATORS = (DASHES,)
 
 
 class _Gap(NamedTuple):
@@ -89,10 +90,11 @@ class Code:
         self.edited_lines = Difference(start, end - self.difference.growth, end)
         before, growth = earlier._gaps if earlier else [], self.difference.growth
         origin = max(start - 1, 0)  # a pattern may test for the start of the text
-        lines = self.slice(origin, end)
+        possible = [one for one in separators if not one.needle or self.buffer.has(one.needle)]
+        lines = self.slice(origin, end) if possible else ""
         found = [
             _Gap(origin + gap.start, origin + gap.end, gap.skips_chunk)
-            for gap in _gaps_in(lines, Span(start - origin, len(lines)), separators)
+            for gap in _gaps_in(lines, Span(start - origin, len(lines)), possible)
         ]
         self._gaps: list[_Gap] = [
             *(gap for gap in before if gap.start < start),
@@ -145,7 +147,7 @@ def _languages(gaps: Iterable[_Gap]) -> list[bool]:
 
 
 def _gaps_in(text: str, lines: Span, separators: Sequence[Separator]) -> Iterator[_Gap]:
-    found = ((match, starts_line) for pattern, starts_line in separators for match in pattern.finditer(text, *lines))
+    found = ((match, one.starts_line) for one in separators for match in one.pattern.finditer(text, *lines))
     position = lines.start
     for match, starts_line in sorted(found, key=lambda one: one[0].start()):
         start = match.start()
