@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 from weakref import ref
@@ -17,6 +18,7 @@ from omp_acc_lsp.rules.catalog import local_and_other_rules, rules_for, rules_of
 from omp_acc_lsp.rules.context import Check, CheckContext, Dependency, Query, QueryCache
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.rule import Rule
+from omp_acc_lsp.rules.unit_cache import TALLIED
 from omp_acc_lsp.syntax.tokens import without_symbol_names
 
 # This is more than are ever shown, because some may be expected by a test or suppressed.
@@ -74,20 +76,30 @@ def verify(unit: Unit, cache: QueryCache) -> CheckResult:
             if index is None:
                 run.check_unit([rule])
             else:
-                run.check_op(unit.ops[index], [rule])
+                run.check_readable_op(unit.ops[index], [rule])
         return run.check_result({})
     run.check_unit(_unit_rules(unit))
     run.check_ops(unit.ops)
     result = run.check_result({})
-    if text and not result.reports and len(passed) < _MAX_DECLARATIONS:
+    if text and not (result.reports or unit.unreadable_ops) and len(passed) < _MAX_DECLARATIONS:
         checks = [*(result.untracked or ()), *(check for one in result.dependencies.values() for check in one.checks)]
         passed[text] = [(op and unit.ops.index(op), rule) for op, rule in dict.fromkeys(checks)]
     return result
 
 
+def tally_ahead(unit: Unit) -> None:
+    """Works out what a unit adds to the facts about its module. Later, two processes would both have to."""
+    _ = unit.mentioned_symbols
+    for items_of in () if unit.context.registry.differences else TALLIED:  # else only a rule may ask, under its guard
+        with suppress(Exception):  # the rule that asks is to meet the bug, and report it
+            items_of(unit)
+
+
 def check_ahead(unit: Unit) -> None:
     """Does the part of `verify` that needs no module. That then repeats only the checks that have found something."""
-    _ = unit.unreadable_ops, unit.mentioned_symbols, [*map(unit.context.type_error, unit.stated_types)]
+    if is_declaration(unit):
+        return  # most are copies, which need none of this
+    _ = unit.unreadable_ops, [*map(unit.context.type_error, unit.stated_types)]
     if unchecked := {variant for variant in unit.variants if variant.family.remaining_rules is None}:
         run = _Run(unit, QueryCache(Module(units=[unit])))
         for op in [op for op in unit.checked_ops if op.variant in unchecked]:
@@ -103,8 +115,11 @@ def _text_without_name(unit: Unit) -> str:
     text = unit.roots[0].segment.text
     if len(unit.roots) > 1 or len(text) > _MAX_DECLARATION_LENGTH or text.count("@") != 1:
         return ""
-    is_declaration = unit.roots[0].name.startswith(("omp.", "acc.")) and unit.declared_names
-    return without_symbol_names(text) if is_declaration else ""
+    return without_symbol_names(text) if is_declaration(unit) else ""
+
+
+def is_declaration(unit: Unit) -> bool:
+    return unit.roots[0].name.startswith(("omp.", "acc.")) and bool(unit.declared_names)
 
 
 def verify_again(unit: Unit, cache: QueryCache, earlier: CheckResult, affected: set[Op] | None = None) -> CheckResult:
@@ -214,6 +229,9 @@ class _Run:
             if not op.fields.lacks_opaque_part:
                 return
             applicable = [rule for rule in applicable if rule.code in _ABOUT_ONE_PART and not rule.is_hand_written]
+        self.check_readable_op(op, applicable)
+
+    def check_readable_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         context = self._context
         context.op = op
         is_guarded = context.registry.differences or context.registry.has_unseen_code

@@ -16,6 +16,7 @@ from omp_acc_lsp.dialects.release_detection import Detector
 from omp_acc_lsp.dialects.releases import RELEASE_CHOICES, Release
 from omp_acc_lsp.ir.binding.assembler import Draft
 from omp_acc_lsp.ir.snapshot import Snapshot
+from omp_acc_lsp.lit.directives import RUN
 from omp_acc_lsp.lit.script import Script, read_fortran_script, read_script, touches_directive
 from omp_acc_lsp.rules.core.releases import adjusted_for_release, first_error_that_latest_may_accept, inferred_release
 from omp_acc_lsp.rules.findings import Diagnostic, Severity
@@ -171,7 +172,9 @@ class Analysis:
         return self._script if self.snapshot.is_read and self._script else Script()
 
     def _own_script(self) -> Script:
-        self._script = self._script or (read_fortran_script if self.is_fortran else read_script)(self.buffer.text)
+        if self._script is None:
+            read = read_fortran_script if self.is_fortran else read_script
+            self._script = read(self.buffer.text) if self.is_fortran or self.buffer.has(RUN) else Script()
         return self._script
 
     def _snapshot_for(self, registry: Registry) -> Snapshot:
@@ -205,10 +208,12 @@ class Analysis:
 
             def receive(share: float) -> None:
                 # What the fork has sent comes first, since the fork can take over our parsing but not our binding.
-                may_be_behind = True
-                while may_be_behind:
+                # Local rules only fill the time until it is done, since the next fork can share those that are left.
+                on_progress(max(share, preparer.share_prepared))
+                while parser.is_running:
                     parser.receive()
-                    may_be_behind = preparer.catch_up()
+                    if not (preparer.catch_up() or preparer.check_next()):
+                        break
                     on_progress(max(share, preparer.share_prepared))
 
             return Snapshot(buffer, registry, None, None, receive, separators, draft)

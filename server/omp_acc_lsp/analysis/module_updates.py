@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.analysis import parallel
 from omp_acc_lsp.analysis.affected_ops import affected_ops
+from omp_acc_lsp.analysis.batches import Batches, batches_from_both_ends, batches_of, verify_together
 from omp_acc_lsp.analysis.check_results import (
     CheckResult,
     Report,
@@ -77,7 +78,7 @@ class EarlierResults:
         with_reports = dependency_index.with_reports - removed if dependency_index else ()
         # The units are checked in text order, so that the limit falls where it would in a fresh analysis.
         units = sorted(stale.union(with_reports), key=lambda unit: self._snapshot.start_of(unit.roots[0].segment))
-        with _second_process([unit for unit in units if self._is_new(unit)], cache) as found_elsewhere:
+        with _divided([unit for unit in units if self._is_new(unit)], cache) as (batches, found_elsewhere):
             for unit in units:
                 if errors >= budget:
                     break
@@ -85,6 +86,8 @@ class EarlierResults:
                     on_verifying(unit)
                     if unit not in self._finished:
                         self._finished.update(found_elsewhere())
+                    if unit in batches and unit not in self._finished:
+                        self._finished.update(verify_together(batches[unit], cache))
                     check_results[unit] = self._finished.get(unit) or self._result_for(unit, cache)
                     self._finished[unit] = check_results[unit]
                 found = (check_results.get(unit) or known[unit]).reports
@@ -127,14 +130,18 @@ def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: 
 
 
 @contextmanager
-def _second_process(
+def _divided(
     units: Sequence[Unit], cache: QueryCache
-) -> Iterator[Callable[[], Iterable[tuple[Unit, CheckResult]]]]:
-    """Has some of the units verified on another core, if that is worth it. It gives a function that polls for them."""
+) -> Iterator[tuple[Batches, Callable[[], Iterable[tuple[Unit, CheckResult]]]]]:
+    """Has some of the units verified on another core, if that is worth it.
+
+    It gives the batches for this process, and a function that polls for the other's results.
+    """
     if len(units) < 2 or not parallel.is_worthwhile(sum(len(unit.roots[0].segment.text) for unit in units)):
-        yield tuple
+        yield batches_of(units), tuple
         return
     from omp_acc_lsp.analysis.parallel.verifying import ParallelVerifier  # here, so that `check` starts sooner
 
-    with closing(ParallelVerifier(units, cache)) as verifier:
-        yield verifier.results
+    own, others = batches_from_both_ends(units)
+    with closing(ParallelVerifier(units, others, cache)) as verifier:
+        yield own, verifier.results

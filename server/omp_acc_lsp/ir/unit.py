@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import ref
 
 from omp_acc_lsp.ir.core import Block, Op, Use, Value
@@ -77,6 +77,7 @@ class Unit:
     revisions: Sequence[Revision] = ()  # the latest first
 
     def __post_init__(self) -> None:
+        self.facts: dict[object, Any] = {}  # what rules have worked out, by their functions
         self.unknown_ops = [op for op in self.ops if op.definition is None]
         self.checked_ops = [op for op in self.ops if op.definition] if self.unknown_ops else self.ops
 

@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ir.unit import Unit
 
 Result = TypeVar("Result")
 
+# A whole analysis asks these about every unit, so they may be asked early, while a unit is in the processor's cache.
+TALLIED: list[Callable[[Unit], object]] = []
+
+
+def tallied(function: Callable[[Unit], Result]) -> Callable[[Unit], Result]:
+    """Adds a function that caches its results to `TALLIED`."""
+    TALLIED.append(function)
+    return function
+
 
 def cached_by_unit(function: Callable[[Unit], Result]) -> Callable[[Unit], Result]:
-    """Caches `function`. Its results must not refer to the unit or its ops, which would keep them alive."""
-    results: WeakKeyDictionary[Unit, Result] = WeakKeyDictionary()
+    """Caches `function` in each unit."""
 
     def cached(unit: Unit) -> Result:
-        if unit not in results:
-            results[unit] = function(unit)
-        return results[unit]
+        if function not in (facts := unit.facts):
+            facts[function] = function(unit)
+        result: Result = facts[function]
+        return result
 
     return cached

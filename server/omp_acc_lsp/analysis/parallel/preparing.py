@@ -1,17 +1,20 @@
 """Binds segments as soon as they are parsed, and so leaves more of the parsing to the second process.
 
-A unit also gets its local rules. Otherwise both processes would work out the same variants when they verify.
+While there is time, a unit also gets its local rules. Otherwise both processes would work out the same variants
+when they verify.
 """
 
 from __future__ import annotations
 
 import re
+from collections import deque
 from itertools import islice
 
 from omp_acc_grammar.registry import Registry
-from omp_acc_lsp.analysis.check_results import check_ahead
+from omp_acc_lsp.analysis.check_results import check_ahead, tally_ahead
 from omp_acc_lsp.ir.binding.assembler import Assembler, Draft
 from omp_acc_lsp.ir.binding.binder import bind
+from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.syntax.parser.chunks import CHUNK_MARK
 from omp_acc_lsp.syntax.tree import Segment
 from omp_acc_lsp.text.buffer import Buffer
@@ -30,6 +33,7 @@ class Preparer:
         self._length = buffer.length
         self.share_prepared = 0.0  # of the text
         self._seen = 0
+        self._unchecked: deque[Unit] = deque()
         self._aliases: tuple[Segment, ...] = ()
 
     def catch_up(self) -> bool:
@@ -45,6 +49,14 @@ class Preparer:
             if segment.is_ordinary and segment not in units:
                 unit = units[segment] = bind([segment], self._assembler.context_of(self._aliases))
                 if not unit.link_errors and len(unit.ops) <= _MAX_CHECKED_OPS:
-                    check_ahead(unit)
+                    tally_ahead(unit)
+                    self._unchecked.append(unit)
         self.share_prepared += sum(len(segment.text) for segment in new) / self._length
+        return True
+
+    def check_next(self) -> bool:
+        """Runs the local rules on one of the units, and returns whether one was left."""
+        if not self._unchecked:
+            return False
+        check_ahead(self._unchecked.popleft())
         return True

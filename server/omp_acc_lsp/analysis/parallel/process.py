@@ -35,6 +35,10 @@ class SecondProcess:
             _send(messages, output)
         os.close(output)
 
+    @property
+    def is_running(self) -> bool:
+        return bool(self._process_id)
+
     def received(self) -> Iterator[bytearray]:
         """Yields the messages that have arrived since the last call."""
         if not self._process_id or (now := monotonic()) < self._next_poll:
@@ -42,10 +46,10 @@ class SecondProcess:
         try:
             arrived = os.read(self._input, _READ_BYTES)
         except BlockingIOError:
-            arrived = b""
-        if not arrived:  # the fork is busy, or has ended
             self._next_poll = now + _POLL_SECONDS
             return
+        if not arrived:
+            self.stop()
         pending = self._pending
         pending += arrived
         while self._process_id and len(pending) >= _LENGTH.size:

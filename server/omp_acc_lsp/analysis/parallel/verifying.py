@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from weakref import ref
 
+from omp_acc_lsp.analysis.batches import Batches, verify_together
 from omp_acc_lsp.analysis.check_results import CheckResult, failed_rules, verify
 from omp_acc_lsp.analysis.parallel.process import SecondProcess
 from omp_acc_lsp.ir.unit import Unit
@@ -16,8 +17,9 @@ from omp_acc_lsp.rules.context import Dependency, QueryCache
 class ParallelVerifier:
     """Collects the results of the fork, which sends each op and rule as an index. The last index stands for None."""
 
-    def __init__(self, units: Sequence[Unit], cache: QueryCache) -> None:
+    def __init__(self, units: Sequence[Unit], batches: Batches, cache: QueryCache) -> None:
         self._units = units
+        self._batches = batches
         self._cache = cache
         self._rules = (*rules_of("op", "unit", "parse_errors"), None)
         self._process = SecondProcess(self._messages())
@@ -38,8 +40,11 @@ class ParallelVerifier:
 
     def _messages(self) -> Iterator[bytes]:
         rules, failures = {rule: number for number, rule in enumerate(self._rules)}, len(failed_rules)
+        finished: dict[Unit, CheckResult] = {}
         for index, unit in reversed(list(enumerate(self._units))):
-            reports, dependencies, untracked, *_ = verify(unit, self._cache)
+            if unit in self._batches:
+                finished = dict(verify_together(self._batches[unit], self._cache))
+            reports, dependencies, untracked, *_ = finished.get(unit) or verify(unit, self._cache)
             if len(failed_rules) > failures:
                 return  # the first process is to meet the bug too, and report it
             if not reports and untracked is not None:

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from lsprotocol import types as lsp
 
+from omp_acc_lsp.analysis import parallel
 from omp_acc_lsp.lsp.document import Document
 from omp_acc_lsp.lsp.handlers import diagnostics
 from omp_acc_lsp.lsp.server import catalog, transport
@@ -46,6 +47,7 @@ async def _serve(session: Session) -> NoReturn:
             lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE
         )
         gc.freeze()  # all of this lives as long as the process
+        loop.call_soon(parallel.preload)  # after the response, while the client gets the first document ready
 
     @session.feature(lsp.EXIT)
     def exit_(_: None) -> None:

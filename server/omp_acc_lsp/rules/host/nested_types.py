@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
-from weakref import WeakKeyDictionary
 
 from omp_acc_lsp.ir.core import Op, Place
 from omp_acc_lsp.ir.module import Chunk
@@ -14,6 +13,7 @@ from omp_acc_lsp.rules.context import CheckContext
 from omp_acc_lsp.rules.findings import Finding
 from omp_acc_lsp.rules.host.typed_op import differ, named
 from omp_acc_lsp.rules.rule import chunk_rule, is_any_op, op_rule
+from omp_acc_lsp.rules.unit_cache import cached_by_unit, tallied
 from omp_acc_lsp.syntax.types.model import Type
 from omp_acc_lsp.text.phrases import counted, quoted
 
@@ -32,7 +32,6 @@ _CANNOT_HOLD = {
     }.items()
     for outer in outers.split()
 }
-_named_types_by_unit: WeakKeyDictionary[Unit, Sequence[Type]] = WeakKeyDictionary()
 
 
 @op_rule("malformed-type", is_any_op, only_if=lambda layout: layout.compound_type_tokens, is_local=True)
@@ -73,18 +72,16 @@ def redefined_type(chunk: Chunk) -> Iterator[Finding]:
                     yield Finding(other_place, message, [(place, "first defined here")])
 
 
+@tallied
+@cached_by_unit
 def _named_types(unit: Unit) -> Sequence[Type]:
     if not (
         unit.context.aliases or any("type<" in op.segment.text or "struct" in op.segment.text for op in unit.roots)
     ):
         return ()
-    if (found := _named_types_by_unit.get(unit)) is None:
-        types = unit.context.types
-        stated = [
-            types.parse(text) for text in map(types.expanded, unit.stated_types) if "type" in text or "struct" in text
-        ]
-        found = _named_types_by_unit[unit] = tuple(set(chain.from_iterable(map(_named_parts, stated))))
-    return found
+    types = unit.context.types
+    stated = [types.parse(one) for one in map(types.expanded, unit.stated_types) if "type" in one or "struct" in one]
+    return tuple(set(chain.from_iterable(map(_named_parts, stated))))
 
 
 @lru_cache(4096)

@@ -17,7 +17,7 @@ from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.findings import Finding, Severity
 from omp_acc_lsp.rules.rule import chunk_rule
 from omp_acc_lsp.rules.seen_on import seen_on, severity_in
-from omp_acc_lsp.rules.unit_cache import cached_by_unit
+from omp_acc_lsp.rules.unit_cache import cached_by_unit, tallied
 from omp_acc_lsp.syntax.tokens import QUOTED, SUFFIX, is_location
 from omp_acc_lsp.syntax.tree import Segment
 
@@ -74,6 +74,7 @@ def _described(unit: Unit) -> list[tuple[str, str, int]]:
     return [(_location(kernel), _location(function), index) for index, (kernel, function) in enumerate(_kernels(unit))]
 
 
+@tallied
 @cached_by_unit
 def _kernel_locations(unit: Unit) -> frozenset[tuple[str, str, int]]:
     return frozenset(_described(unit))

@@ -22,7 +22,7 @@ from omp_acc_lsp.rules.fixes.budget import may_build_fixes
 from omp_acc_lsp.rules.fixes.names import names_near
 from omp_acc_lsp.rules.rule import has_regions, op_rule
 from omp_acc_lsp.rules.seen_on import seen_on
-from omp_acc_lsp.rules.unit_cache import cached_by_unit
+from omp_acc_lsp.rules.unit_cache import cached_by_unit, tallied
 from omp_acc_lsp.syntax.tokens import symbol_token
 from omp_acc_lsp.text.phrases import quoted
 
@@ -63,6 +63,7 @@ def _other_than_global(source: Op | None, context: CheckContext) -> str:
     return f"comes from {quoted(source.name)}" if is_other else ""
 
 
+@tallied
 @cached_by_unit
 def _made_threadprivate(unit: Unit) -> frozenset[tuple[str, ...]]:
     has_any = any("omp.threadprivate" in root.segment.text for root in unit.roots)
