@@ -119,10 +119,8 @@ class Definition:
     @staticmethod
     def from_row(name: str, row: Mapping[str, Any]) -> Definition:
         def named(key: str, slot: Any) -> dict[str, Any]:
-            return {
-                one["name"]: slot(**one | {"cases": tuple(one["cases"])} if "cases" in one else one)
-                for one in row.get(key, ())
-            }
+            slots = (one | {"cases": tuple(one["cases"])} if "cases" in one else one for one in row.get(key, ()))
+            return {one["name"]: slot(**one) for one in slots}
 
         return Definition(
             name,

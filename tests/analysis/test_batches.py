@@ -4,6 +4,7 @@ import pytest
 
 from omp_acc_lsp.analysis import batches, check_results, module_updates
 from omp_acc_lsp.analysis.document import Analysis
+from omp_acc_lsp.rules import context
 from omp_acc_lsp.rules.fixes.budget import MAX_PER_UNIT
 from omp_acc_lsp.rules.lints import control_flow
 from omp_acc_lsp.text.spans import Edit, Span
@@ -49,13 +50,8 @@ def one_by_one(text):
 @pytest.fixture
 def batched(monkeypatch):
     """The units that have been given to a batch."""
-    units = []
-
-    def spy(batch, cache):
-        units.extend(batch)
-        return batches.verify_together(batch, cache)
-
-    monkeypatch.setattr(module_updates, "verify_together", spy)
+    units, run = [], batches.BatchVerifier._run
+    monkeypatch.setattr(batches.BatchVerifier, "_run", lambda self, batch: units.extend(batch) or run(self, batch))
     return units
 
 
@@ -95,6 +91,16 @@ def test_a_rule_that_fails_in_a_batch_is_reported_and_costs_no_other_result(batc
     assert batched
     assert check_results.failed_rules == {"zero-step"}
     caplog.clear()
+
+
+def test_a_batch_leaves_most_findings_until_a_request_can_interrupt(monkeypatch):
+    analysis = Analysis(module_with(*(f"llvm.call @g{number}() : () -> ()" for number in range(40))))
+    _ = analysis.snapshot
+    events, nearest = [], context._nearest_symbol
+    monkeypatch.setattr(context, "_nearest_symbol", lambda *arguments: events.append("x") or nearest(*arguments))
+    analysis.on_progress = lambda _: events.append(" ")
+    assert len(analysis.diagnostics) == events.count("x") == 40
+    assert max(map(len, "".join(events).split())) == batches._MAX_FINDINGS
 
 
 def test_batches_shrink_before_two_processes_meet():

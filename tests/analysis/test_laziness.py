@@ -262,6 +262,15 @@ def test_units_that_were_bound_ahead_see_an_alias_that_comes_after_them(monkeypa
     assert "undefined-alias" not in codes
 
 
+def test_the_named_types_of_a_unit_follow_the_first_alias_of_its_chunk():
+    function = "func.func @f{0}() {{\n  %0 = fir.undefined !fir.ref<!fir.type <t{{a:i{0}}}>>\n  return\n}}\n"
+    analysis = Analysis(text := function.format(32) + function.format(64))
+    _ = analysis.diagnostics
+    text = replace(analysis, text, "func.func", "!unused = i32\nfunc.func")
+    assert [one.code for one in analysis.diagnostics] == ["redefined-type"]
+    assert analysis.diagnostics == Analysis(text).diagnostics
+
+
 def test_a_copy_of_a_declaration_gets_only_the_checks_that_look_outside_it(monkeypatch):
     whole = counted(monkeypatch, check_results._Run, "check_ops")
     [unused] = Analysis(text := MODULE.replace("@p4 %x", "@p3 %x")).diagnostics

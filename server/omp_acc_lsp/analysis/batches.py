@@ -1,11 +1,12 @@
 """Verifies many small units together, one rule at a time.
 
-That is quicker than one unit after another, since a rule's code stays in the processor's cache. The results are those
-of `verify`: a batch only looks for the checks that find something, and those are then run again as usual.
+That is quicker than one unit after another, since a rule's code stays in the processor's cache. A batch only sorts out
+the checks that pass. The others run again when their unit's result is asked for, as they would after an edit.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf
 from weakref import ref
@@ -23,9 +24,14 @@ Batches = dict[Unit, Sequence[Unit]]
 # The op is None for the rules about a whole unit.
 _Subject = tuple[CheckContext, Op | None]
 
-_MAX_OPS = 1_500  # of a batch, since a request may have to wait for it
+# A size is counted in ops, with some more for the unit itself and for long lines.
+_MAX_SIZE = 2_800  # of a batch, since a request may have to wait for it
+_SIZE_OF_UNIT = 20
+_CHARACTERS_PER_OP = 100
 _MIN_UNITS = 4
-# When two processes work towards each other, their batches shrink up to this share, so that little is done twice.
+_MAX_FINDINGS = 3  # of a rule in a batch, since one may take long to build and is thrown away
+# Two processes that work towards each other batch only this share each, in ever smaller batches, so that they do little
+# twice where they meet.
 _OWN_SHARE = 0.45
 
 
@@ -37,7 +43,7 @@ def batches_of(units: Sequence[Unit]) -> Batches:
 def batches_from_both_ends(units: Sequence[Unit]) -> tuple[Batches, Batches]:
     """Returns the batches of a process that starts at the first unit, and of one that starts at the last."""
     usual = [*filter(_may_join_batch, units)]
-    share = _OWN_SHARE * sum(len(unit.ops) for unit in usual)
+    share = _OWN_SHARE * sum(map(_size_of, usual))
     return _grouped(usual, share), _grouped(usual[::-1], share)
 
 
@@ -47,35 +53,52 @@ def _may_join_batch(unit: Unit) -> bool:
     return not (is_guarded or is_declaration(unit) or unit.unknown_ops or unit.link_errors)
 
 
-def _grouped(units: Sequence[Unit], ops_left: float) -> Batches:
+def _size_of(unit: Unit) -> int:
+    return _SIZE_OF_UNIT + len(unit.ops) + len(unit.roots[0].segment.text) // _CHARACTERS_PER_OP
+
+
+def _grouped(units: Sequence[Unit], left: float) -> Batches:
     batches: list[list[Unit]] = []
     room = 0.0
-    for unit in units:
-        if room < len(unit.ops):
+    for unit, size in zip(units, map(_size_of, units), strict=True):
+        if room < size:
             batches.append([])
-            room = min(ops_left / 2, _MAX_OPS)
+            room = min(left / 2, _MAX_SIZE)
         batches[-1].append(unit)
-        room, ops_left = room - len(unit.ops), ops_left - len(unit.ops)
+        room, left = room - size, left - size
     return {batch[0]: batch for batch in batches if len(batch) >= _MIN_UNITS}
 
 
-def verify_together(batch: Sequence[Unit], cache: QueryCache) -> Iterator[tuple[Unit, CheckResult]]:
-    """Yields the result for each unit, except one with an op that cannot be read."""
-    contexts = [CheckContext(unit, cache) for unit in batch if not unit.unreadable_ops]
-    for context in contexts:
-        check_ahead(context.unit)
-        context.fixes_built = MAX_PER_UNIT  # so that none are built yet
-    with_findings: set[CheckContext] = set()
-    for rules, subjects in _by_rules(contexts):
-        for rule in rules:
-            with_findings.update(_finding_something(rule, subjects))
-    for context in contexts:
-        unit = context.unit
+class BatchVerifier:
+    """Runs a batch when the result for its first unit is asked for."""
+
+    def __init__(self, batches: Batches, cache: QueryCache) -> None:
+        self._batches = batches
+        self._cache = cache
+        self._contexts: dict[Unit, CheckContext] = {}
+        self._unfinished: set[CheckContext] = set()
+
+    def result_for(self, unit: Unit) -> CheckResult | None:
+        """Returns what `verify` would, or None if no batch has the unit, or it has an op that cannot be read."""
+        if unit in self._batches:
+            self._run(self._batches[unit])
+        if (context := self._contexts.pop(unit, None)) is None:
+            return None
         result = CheckResult((), context.dependencies, tuple(context.untracked_checks), ref(unit.context))
-        if context in with_findings:
-            result = verify_again(unit, cache, result)._replace(before_reports=None)
+        if context in self._unfinished:
+            result = verify_again(unit, self._cache, result)._replace(before_reports=None)
         unit.forget_users()
-        yield unit, result
+        return result
+
+    def _run(self, batch: Sequence[Unit]) -> None:
+        self._contexts = {unit: CheckContext(unit, self._cache) for unit in batch if not unit.unreadable_ops}
+        for unit, context in self._contexts.items():
+            check_ahead(unit)
+            context.fixes_built = MAX_PER_UNIT  # so that none are built yet
+        self._unfinished, findings = set(), Counter[Rule]()
+        for rules, subjects in _by_rules([*self._contexts.values()]):
+            for rule in rules:
+                self._unfinished.update(_not_passed(rule, subjects, findings))
 
 
 def _by_rules(contexts: Sequence[CheckContext]) -> list[tuple[Sequence[Rule], list[_Subject]]]:
@@ -91,15 +114,17 @@ def _by_rules(contexts: Sequence[CheckContext]) -> list[tuple[Sequence[Rule], li
     return [(rules_of("unit"), [(context, None) for context in contexts]), *groups.values()]
 
 
-def _finding_something(rule: Rule, subjects: Sequence[_Subject]) -> Iterator[CheckContext]:
-    """Runs a rule, and marks each check that finds something as untracked, so that `verify_again` repeats it."""
-    check = rule.check
+def _not_passed(rule: Rule, subjects: Sequence[_Subject], findings: Counter[Rule]) -> Iterator[CheckContext]:
+    """Runs a rule, and marks each check that has not passed as untracked, so that `verify_again` repeats it."""
+    check, is_given_up = rule.check, findings.get(rule, 0) >= _MAX_FINDINGS
     for context, op in subjects:
         context.op, context.rule = op, rule
         try:
-            is_passed = next(iter(check(op, context) if op else check(context)), None) is None
+            if not is_given_up and next(iter(check(op, context) if op else check(context)), None) is None:
+                continue
         except Exception:  # the bug is reported when the check is repeated
-            is_passed = False
-        if not is_passed:
-            context.mark_untracked()
-            yield context
+            pass
+        findings[rule] += 1
+        is_given_up = findings[rule] >= _MAX_FINDINGS
+        context.mark_untracked()
+        yield context

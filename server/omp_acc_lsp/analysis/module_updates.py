@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from omp_acc_lsp.analysis import parallel
 from omp_acc_lsp.analysis.affected_ops import affected_ops
-from omp_acc_lsp.analysis.batches import Batches, batches_from_both_ends, batches_of, verify_together
+from omp_acc_lsp.analysis.batches import BatchVerifier, batches_from_both_ends, batches_of
 from omp_acc_lsp.analysis.check_results import (
     CheckResult,
     Report,
@@ -86,9 +86,8 @@ class EarlierResults:
                     on_verifying(unit)
                     if unit not in self._finished:
                         self._finished.update(found_elsewhere())
-                    if unit in batches and unit not in self._finished:
-                        self._finished.update(verify_together(batches[unit], cache))
-                    check_results[unit] = self._finished.get(unit) or self._result_for(unit, cache)
+                    result = self._finished.get(unit) or batches.result_for(unit)
+                    check_results[unit] = result or self._result_for(unit, cache)
                     self._finished[unit] = check_results[unit]
                 found = (check_results.get(unit) or known[unit]).reports
                 reports += found
@@ -132,16 +131,16 @@ def _changed_symbols(before: Module, module: Module, removed: set[Unit], added: 
 @contextmanager
 def _divided(
     units: Sequence[Unit], cache: QueryCache
-) -> Iterator[tuple[Batches, Callable[[], Iterable[tuple[Unit, CheckResult]]]]]:
+) -> Iterator[tuple[BatchVerifier, Callable[[], Iterable[tuple[Unit, CheckResult]]]]]:
     """Has some of the units verified on another core, if that is worth it.
 
     It gives the batches for this process, and a function that polls for the other's results.
     """
     if len(units) < 2 or not parallel.is_worthwhile(sum(len(unit.roots[0].segment.text) for unit in units)):
-        yield batches_of(units), tuple
+        yield BatchVerifier(batches_of(units), cache), tuple
         return
     from omp_acc_lsp.analysis.parallel.verifying import ParallelVerifier  # here, so that `check` starts sooner
 
     own, others = batches_from_both_ends(units)
     with closing(ParallelVerifier(units, others, cache)) as verifier:
-        yield own, verifier.results
+        yield BatchVerifier(own, cache), verifier.results

@@ -9,7 +9,7 @@ from omp_acc_lsp.ir.unit import Unit
 
 Result = TypeVar("Result")
 
-# A whole analysis asks these about every unit, so they may be asked early, while a unit is in the processor's cache.
+# A whole analysis asks these about every unit, so `tally_ahead` may ask early. Importing the rules fills the list.
 TALLIED: list[Callable[[Unit], object]] = []
 
 
@@ -20,7 +20,7 @@ def tallied(function: Callable[[Unit], Result]) -> Callable[[Unit], Result]:
 
 
 def cached_by_unit(function: Callable[[Unit], Result]) -> Callable[[Unit], Result]:
-    """Caches `function` in each unit."""
+    """Caches `function`. A unit outlives an edit of an alias that it does not use, so no result may depend on one."""
 
     def cached(unit: Unit) -> Result:
         if function not in (facts := unit.facts):

@@ -1,7 +1,7 @@
 """Turns the syntax trees that a fork has parsed into bytes, and back.
 
-A tree goes as columns with one row for each node. One pickler writes all the trees, so each distinct token and sequence
-of tokens is sent only once. A layout goes as its shape the first time, and as a number after that.
+A tree goes as columns with one row for each node. One pickler writes all the trees, so a token, or the tokens of a
+repeated line, go only once. A layout goes as its shape the first time, and as a number after that.
 """
 
 from __future__ import annotations
@@ -71,6 +71,7 @@ class Decoder:
 
     def decoded(self, message: bytearray) -> tuple[Node, Any]:
         self._stream.seek(0)
+        self._stream.truncate()
         self._stream.write(message)
         self._stream.seek(0)
         details, new_shapes, names, starts, ends, tokens, layouts, regions = self._unpickler.load()

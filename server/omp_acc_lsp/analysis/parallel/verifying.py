@@ -6,7 +6,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from weakref import ref
 
-from omp_acc_lsp.analysis.batches import Batches, verify_together
+from omp_acc_lsp.analysis.batches import Batches, BatchVerifier
 from omp_acc_lsp.analysis.check_results import CheckResult, failed_rules, verify
 from omp_acc_lsp.analysis.parallel.process import SecondProcess
 from omp_acc_lsp.ir.unit import Unit
@@ -19,7 +19,7 @@ class ParallelVerifier:
 
     def __init__(self, units: Sequence[Unit], batches: Batches, cache: QueryCache) -> None:
         self._units = units
-        self._batches = batches
+        self._batches = BatchVerifier(batches, cache)
         self._cache = cache
         self._rules = (*rules_of("op", "unit", "parse_errors"), None)
         self._process = SecondProcess(self._messages())
@@ -40,11 +40,8 @@ class ParallelVerifier:
 
     def _messages(self) -> Iterator[bytes]:
         rules, failures = {rule: number for number, rule in enumerate(self._rules)}, len(failed_rules)
-        finished: dict[Unit, CheckResult] = {}
         for index, unit in reversed(list(enumerate(self._units))):
-            if unit in self._batches:
-                finished = dict(verify_together(self._batches[unit], self._cache))
-            reports, dependencies, untracked, *_ = finished.get(unit) or verify(unit, self._cache)
+            reports, dependencies, untracked, *_ = self._batches.result_for(unit) or verify(unit, self._cache)
             if len(failed_rules) > failures:
                 return  # the first process is to meet the bug too, and report it
             if not reports and untracked is not None:

@@ -73,12 +73,17 @@ def redefined_type(chunk: Chunk) -> Iterator[Finding]:
 
 
 @tallied
-@cached_by_unit
 def _named_types(unit: Unit) -> Sequence[Type]:
-    if not (
-        unit.context.aliases or any("type<" in op.segment.text or "struct" in op.segment.text for op in unit.roots)
-    ):
-        return ()
+    return _named_types_in(unit) if unit.context.aliases or _may_spell_named_type(unit) else ()
+
+
+@cached_by_unit
+def _may_spell_named_type(unit: Unit) -> bool:
+    return any("type<" in op.segment.text or "struct" in op.segment.text for op in unit.roots)
+
+
+@cached_by_unit
+def _named_types_in(unit: Unit) -> Sequence[Type]:
     types = unit.context.types
     stated = [types.parse(one) for one in map(types.expanded, unit.stated_types) if "type" in one or "struct" in one]
     return tuple(set(chain.from_iterable(map(_named_parts, stated))))

@@ -61,7 +61,8 @@ class LineTokenizer:
         if len(_templates) >= _MAX_KEPT:
             _templates.clear()
         found = self._scan(line)
-        _templates[key] = (known == _SCANS_BEFORE_TEMPLATE and _template_of(line, *found)) or known + 1
+        template = _template_of(line, *found) if known == _SCANS_BEFORE_TEMPLATE else None
+        _templates[key] = template or known + 1
         return found
 
     def _scan(self, line: str) -> _Split:
@@ -109,7 +110,11 @@ def _template_of(line: str, tokens: tuple[str, ...], shape: Shape) -> _Template 
             return None  # `0x1` is one token, and `1x1` is two
         places.append(slice(start, end))
     with_digits = [index for index, token in enumerate(tokens) if token == shape[index] and _has_digit(token)]
-    return _Template(itemgetter(*places), itemgetter(*with_digits) if with_digits else len, {})
+    return _Template(itemgetter(*places), itemgetter(*with_digits) if with_digits else _nothing, {})
+
+
+def _nothing(_: object) -> None:
+    return None
 
 
 def _has_digit(token: str) -> bool:

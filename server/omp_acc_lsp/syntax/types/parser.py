@@ -169,5 +169,5 @@ def _outermost(text: str, wanted: str) -> list[int]:
         mark = match[0]
         if not depth and mark == wanted:
             offsets.append(match.start())
-        depth += (mark in "<({[") - (mark in ">)}]")
+        depth += (mark in "<({[") - (mark in ">)}]")  # a string or a whole `<...>` is in neither
     return offsets
