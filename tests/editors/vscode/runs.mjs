@@ -24,7 +24,8 @@ await code.report(seen, screenshot, async () => {
   seen.stale = await report.locator(".view-line", { hasText: "Passed:" }).count();
   seen.failed = await run(2, "Failed:");
   await marker.first().waitFor();
-  const link = report.locator(".detected-link", { hasText: "test.mlir" });
+  // The link gets the second class while Control is held over it, which is how a retried click finds it.
+  const link = report.locator(".detected-link, .detected-link-active", { hasText: "test.mlir" });
   seen.link = await code.textOf(link);
   seen.jump = await code.until(code.status("Ln 4,"), () => link.first().click({ modifiers: ["Control"] }));
   await page.keyboard.type(" ");
