@@ -12,6 +12,7 @@ from math import inf
 from weakref import ref
 
 from omp_acc_lsp.analysis.check_results import CheckResult, check_ahead, is_declaration, verify_again
+from omp_acc_lsp.analysis.own_tables import needs_guard
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.unit import Unit
 from omp_acc_lsp.rules.catalog import rules_for, rules_of
@@ -48,9 +49,7 @@ def batches_from_both_ends(units: Sequence[Unit]) -> tuple[Batches, Batches]:
 
 
 def _may_join_batch(unit: Unit) -> bool:
-    registry = unit.context.registry
-    is_guarded = registry.differences or registry.has_unseen_code
-    return not (is_guarded or is_declaration(unit) or unit.unknown_ops or unit.link_errors)
+    return not (needs_guard(unit.context.registry) or is_declaration(unit) or unit.unknown_ops or unit.link_errors)
 
 
 def _size_of(unit: Unit) -> int:
@@ -116,15 +115,15 @@ def _by_rules(contexts: Sequence[CheckContext]) -> list[tuple[Sequence[Rule], li
 
 def _not_passed(rule: Rule, subjects: Sequence[_Subject], findings: Counter[Rule]) -> Iterator[CheckContext]:
     """Runs a rule, and marks each check that has not passed as untracked, so that `verify_again` repeats it."""
-    check, is_given_up = rule.check, findings.get(rule, 0) >= _MAX_FINDINGS
+    check = rule.check
     for context, op in subjects:
         context.op, context.rule = op, rule
+        is_given_up = findings.get(rule, 0) >= _MAX_FINDINGS
         try:
             if not is_given_up and next(iter(check(op, context) if op else check(context)), None) is None:
                 continue
         except Exception:  # the bug is reported when the check is repeated
             pass
         findings[rule] += 1
-        is_given_up = findings[rule] >= _MAX_FINDINGS
         context.mark_untracked()
         yield context

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 from weakref import ref
 
-from omp_acc_lsp.analysis.own_tables import guarded_findings
+from omp_acc_lsp.analysis.own_tables import guarded_findings, needs_guard
 from omp_acc_lsp.ir.core import Op
 from omp_acc_lsp.ir.fields import ChunkContext
 from omp_acc_lsp.ir.module import Module
@@ -234,7 +234,7 @@ class _Run:
     def check_readable_op(self, op: Op, applicable: Sequence[Rule]) -> None:
         context = self._context
         context.op = op
-        is_guarded = context.registry.differences or context.registry.has_unseen_code
+        is_guarded = needs_guard(context.registry)
         for rule in [rule for rule in applicable if rule not in self._exhausted] if self._exhausted else applicable:
             context.rule = rule
             try:

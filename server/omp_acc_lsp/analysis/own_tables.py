@@ -21,6 +21,11 @@ _ABOUT_PARSING = ("syntax-error", "malformed-type", "malformed-attribute")
 _WORD = re.compile(r"(?<![%@^\w.])[\w.]+")
 
 
+def needs_guard(registry: Registry) -> bool:
+    """Returns whether the rules about ops have to run through `guarded_findings`."""
+    return bool(registry.differences or registry.has_unseen_code)
+
+
 def guarded_findings(rule: Rule, op: Op, context: CheckContext) -> list[Finding]:
     """Returns what the rule finds, or nothing if it is hand-written and reads something that has changed."""
     registry = context.registry

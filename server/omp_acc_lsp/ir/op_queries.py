@@ -33,10 +33,7 @@ def has_field(op: Op, field: str) -> bool:
 
 def enclosing(op: Op, *names: str) -> Op | None:
     """Returns the nearest op around `op` that has one of these names."""
-    region = op.block.region
-    while region and region.op.name not in names:
-        region = region.op.block.region
-    return region.op if region else None
+    return next((ancestor for ancestor in op.ancestors() if ancestor.name in names), None)
 
 
 def is_known_to_be_other(op: Op | None, *names: str) -> bool:

@@ -45,6 +45,5 @@ def local_and_other_rules(name: str, layout: OpLayout, registry: Registry) -> tu
 
 @lru_cache(2_000)
 def _rules_by_name(name: str, registry: Registry) -> Sequence[Rule]:
-    if (definition := registry.table.ops.get(name)) is None:
-        return ()
-    return [rule for rule in rules_of("op") if name in rule.op_names or (rule.op_tests and rule.applies_to(definition))]
+    definition = registry.table.ops.get(name)
+    return [rule for rule in rules_of("op") if rule.applies_to(definition)] if definition else ()

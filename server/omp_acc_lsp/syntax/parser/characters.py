@@ -31,8 +31,6 @@ def with_bad_characters(parse_errors: list[ParseError], text: str, within: Span 
     """Adds an error for each bad character of `text`, and sorts. It replaces any other error that starts there."""
     start, end = within or (0, len(text))
     found = [] if _is_clean(text[start:end]) else list(islice(_bad_characters(text, start, end), MAX_SYNTAX_ERRORS))
-    if not (found or parse_errors):
-        return found
     explained = {parse_error.span.start for parse_error in found}
     found += [parse_error for parse_error in parse_errors if parse_error.span.start not in explained]
     return sorted(found, key=lambda parse_error: parse_error.span)

@@ -252,7 +252,7 @@ class OpScanner(ABC):
         layout = self._shapes.read_label(shape) if statement.is_label else self._shapes.read_op(shape)
         start, end = statement.start - self._base, statement.end - self._base
         node = Node(op_name(tokens[layout.name_token]), start, end, tokens, layout, tuple(statement.regions))
-        if statement.open_brackets and not self.opened_module:
+        if not self.opened_module:
             statement.give_up_brackets()
         if not (statement.broken_token or layout.failure or statement.unmatched):
             return node

@@ -44,9 +44,8 @@ def index_in_llvm(op: Op, context: CheckContext) -> Iterator[Finding]:
      }
     ```
     """
-    if not enclosing(op, "llvm.func"):
-        return
-    if _has_index(type_attribute(op, name := field_name(op, _TYPE_ATTRIBUTES[op.name])), context):
+    name = field_name(op, _TYPE_ATTRIBUTES[op.name])
+    if enclosing(op, "llvm.func") and _has_index(type_attribute(op, name), context):
         yield Finding(op.attribute_place(name), _index_message("this type"))
 
 
